@@ -1,0 +1,177 @@
+"""Settings: flags, then `CLAIMFLOW_*` variables, then `claimflow.toml` in the home folder."""
+
+import difflib
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import platformdirs
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+)
+
+from claimflow.decoding import read_toml
+from claimflow.errors import InputError
+
+PREFIX = "CLAIMFLOW_"
+FILE_NAME = "claimflow.toml"
+
+
+def _listed(separators: str) -> BeforeValidator:
+    """Let a list be written as JSON, or as one string with separators."""
+
+    def split(value: Any) -> Any:
+        if isinstance(value, Path):
+            return [value]
+        if not isinstance(value, str):
+            return value
+        if value.lstrip().startswith("["):
+            return json.loads(value)
+        return [part.strip() for part in re.split(f"[{separators}]", value) if part.strip()]
+
+    return BeforeValidator(split)
+
+
+def _http(url: str) -> str:
+    if not re.match(r"https?://[^/\s]+", url):
+        raise ValueError("must be an address that starts with http:// or https://")
+    return url.rstrip("/")
+
+
+def _table(value: Any) -> Any:
+    return json.loads(value) if isinstance(value, str) else value
+
+
+# Scheduled runs start in a temporary folder, so no path may stay relative.
+Absolute = Annotated[Path, AfterValidator(lambda path: Path(os.path.abspath(path.expanduser())))]
+Paths = Annotated[list[Absolute], _listed(os.pathsep + ",")]
+Url = Annotated[str, AfterValidator(_http)]
+Table = Annotated[dict[str, str], BeforeValidator(_table)]
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+ReaderName = Literal["none", "local", "llm"]
+
+
+class Settings(BaseModel):
+    """docs/settings.md describes each field."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    home: Absolute = platformdirs.user_data_path("claimflow")
+    sources: Paths = []
+    offline: bool = False
+    vocabulary: Paths = []
+    products: Paths = []
+    series: Table = {}
+
+    arxiv_api_url: Url = "https://export.arxiv.org/api/query"
+    arxiv_url: Url = "https://arxiv.org"
+    arxiv_delay: float = Field(3, ge=0, allow_inf_nan=False)
+    github_api_url: Url = "https://api.github.com"
+    github_token: SecretStr | None = None
+    http_retries: int = Field(2, ge=0)
+    http_timeout: Seconds = 20
+    cache_hours: float = Field(20, ge=0, allow_inf_nan=False)
+    fetch_pages: bool = True
+    allow_hosts: Annotated[list[str], _listed(", ")] = []
+
+    reader: ReaderName = "none"
+    embedding_model: str | None = None
+    nli_model: str | None = None
+    llm_url: Url | None = None
+    llm_model: str | None = None
+    llm_key: SecretStr | None = None
+    llm_timeout: Seconds = 120
+    llm_max_requests: int = Field(200, ge=0)
+    llm_max_tokens: int = Field(400_000, ge=0)
+
+    work_pool: str = "gpu"
+    gpu_hours_per_day: float = Field(8, ge=0, allow_inf_nan=False)
+    job_attempts: int = Field(3, ge=1)
+    engines: Table = {}
+
+    inbox: Absolute | None = None
+    inbox_interval: Seconds = 60
+    inbox_settle: float = Field(2, ge=0, allow_inf_nan=False)
+    recheck_interval: Seconds = 6 * 3600
+    recheck_days: int = Field(90, ge=0)
+    dispatch_interval: Seconds = 300
+    collect_interval: Seconds = 120
+    webhook_url: SecretStr | None = None
+
+    @property
+    def cache(self) -> Path:
+        """Holds only what can be fetched or computed again."""
+        return self.home / "cache"
+
+
+PATH_FIELDS = ("sources", "vocabulary", "products", "inbox")
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Flags that are None, or empty lists, count as not given."""
+    given = {name: value for name, value in flags.items() if value not in (None, [], ())}
+    variables = {
+        name.removeprefix(PREFIX).lower(): value
+        for name, value in os.environ.items()
+        if name.startswith(PREFIX) and value.strip()
+    }
+    home = Path(given.get("home") or variables.get("home") or Settings().home).expanduser()
+    file = home / FILE_NAME
+    saved = _relative_to(home, read_toml(file)) if os.path.isfile(file) else {}
+    if "home" in saved:
+        raise InputError(f"{file}: home cannot be set in the home folder; set {PREFIX}HOME")
+
+    values: dict[str, Any] = {}
+    origins: dict[str, str] = {}
+    for layer, spelling in ((saved, f"{file}: {{}}"), (variables, None), (given, "{}")):
+        for name, value in layer.items():
+            origins[name] = spelling.replace("{}", name) if spelling else PREFIX + name.upper()
+            if name not in Settings.model_fields:
+                raise InputError(_unknown(origins[name], name, as_variable=spelling is None))
+            values[name] = value
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first["msg"].removeprefix("Value error, ")
+        raise InputError(f"{origins[str(first['loc'][0])]}: {cause}") from None
+
+
+def _relative_to(home: Path, saved: Mapping[str, Any]) -> dict[str, Any]:
+    def anchored(value: Any) -> Any:
+        if isinstance(value, list):
+            return [anchored(part) for part in value]
+        return home / Path(value).expanduser() if isinstance(value, str) else value
+
+    return {name: anchored(v) if name in PATH_FIELDS else v for name, v in saved.items()}
+
+
+def _unknown(origin: str, name: str, *, as_variable: bool) -> str:
+    close = difflib.get_close_matches(name.lower(), Settings.model_fields, n=1)
+    if not close:
+        return f"{origin} is not a setting"
+    meant = PREFIX + close[0].upper() if as_variable else close[0]
+    return f"{origin} is not a setting; did you mean {meant}?"
+
+
+def as_variables(settings: Settings) -> dict[str, str]:
+    """The variables that give another process the same settings, secrets included."""
+    variables = {PREFIX + "HOME": str(settings.home)}
+    for name, value in settings.model_dump(mode="json", exclude_unset=True).items():
+        secret = getattr(settings, name)
+        if isinstance(secret, SecretStr):
+            variables[PREFIX + name.upper()] = secret.get_secret_value()
+        elif value is not None:
+            variables[PREFIX + name.upper()] = (
+                value if isinstance(value, str) else json.dumps(value)
+            )
+    return variables
