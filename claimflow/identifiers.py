@@ -1,0 +1,111 @@
+"""Every spelling of an arXiv id."""
+
+import re
+from typing import NamedTuple
+
+_ARCHIVES = (
+    "acc-phys|adap-org|alg-geom|ao-sci|astro-ph|atom-ph|bayes-an|chao-dyn|chem-ph|cmp-lg|comp-gas"
+    "|cond-mat|cs|dg-ga|funct-an|gr-qc|hep-ex|hep-lat|hep-ph|hep-th|math-ph|math|mtrl-th|nlin"
+    "|nucl-ex|nucl-th|patt-sol|physics|plasm-ph|q-alg|q-bio|quant-ph|solv-int|supr-con"
+)
+_MONTH = r"[0-9]{2}(?:0[1-9]|1[0-2])"
+_VERSION = r"(?:v(?P<version>[1-9][0-9]{0,2}))?"
+_BLANK = r"[x?*_#]"
+
+_KEY = re.compile(
+    rf"(?P<month>{_MONTH})\.(?P<serial>[0-9]{{4,5}})|(?:{_ARCHIVES})/{_MONTH}[0-9]{{3}}"
+)
+
+# What, standing just before them, says that some digits are meant as an id.
+_ANNOUNCED = re.compile(
+    r"(?:arxiv[\s:.#*_\[(]{0,6}(?:(?:id|no|preprint|号|编号)[\s:.*_\[(]{0,6})?"
+    r"|/(?:abs|pdf|html|papers?|overview)/|\babs/|\[\[)$",
+    re.IGNORECASE,
+)
+_IN_ADDRESS = re.compile(r"https?://([^/\s]+)/[^\s()<>\[\]|\u2e80-\uffff]*$", re.IGNORECASE)
+_PAPER_HOSTS = re.compile(r"xiv|huggingface|hf\.co|papers|semanticscholar", re.IGNORECASE)
+_UNIT_AFTER = re.compile(r"\s?(?:[%×倍秒元]|(?:ms|s|x|[kmgt]i?b|tok(?:en)?s?)(?![a-z-]))", re.I)
+_LOOK_BACK = 120
+
+_SPELLINGS = re.compile(
+    "|".join(
+        f"(?P<{name}>{pattern})"
+        for name, pattern in {
+            "blank": rf"(?<![0-9a-z])(?:[0-9]{{2}}(?:[0-9]{{2}}|xx)|xxxx|yymm)\."
+            rf"(?:[0-9]{{0,4}}{_BLANK}{{2,5}}|[0-9]{{4}}[x?]|n{{4,5}}|tbd|tba|todo)(?![0-9a-z])",
+            "dotted": r"(?<![0-9])(?<![0-9][.,])[0-9]{4}\.[0-9]{2,7}(?![0-9]|\.[0-9])",
+            "dashed": r"(?<![0-9])[0-9]{4}[-_][0-9]{5}(?![0-9])",
+            "old": rf"(?<![a-z-])(?:{_ARCHIVES})(?:\.[a-z]{{2}})?/[0-9]{{7}}(?![0-9])",
+        }.items()
+    ).join(("(?:", ")" + _VERSION)),
+    re.IGNORECASE,
+)
+_NARROW = {0xFF01 + offset: 0x21 + offset for offset in range(94)} | {0xA0: 0x20, 0x3000: 0x20}
+
+
+class FoundId(NamedTuple):
+    """`key` is the id with its version, if any. It is not `valid` for a placeholder or a slip."""
+
+    key: str
+    start: int
+    end: int
+    valid: bool
+
+
+def split_version(key: str) -> tuple[str, int | None]:
+    """`2106.09685v2` gives `("2106.09685", 2)`."""
+    match = re.fullmatch(r"(.*[0-9])v([0-9]{1,3})", key)
+    return (match[1], int(match[2])) if match else (key, None)
+
+
+def is_valid(key: str) -> bool:
+    """Whether arXiv could have given this id, with or without a version."""
+    paper, version = split_version(key)
+    match = _KEY.fullmatch(paper)
+    if not match or version == 0:
+        return False
+    if not match["month"]:
+        return True
+    # The scheme began in April 2007, and its serial grew to five digits in 2015.
+    return match["month"] >= "0704" and len(match["serial"]) == (4 if paper < "15" else 5)
+
+
+def find_ids(text: str) -> list[FoundId]:
+    """The ids in prose, addresses, DOIs, file names and card numbers, in order."""
+    narrow = text.translate(_NARROW)
+    found = (_read(match, narrow) for match in _SPELLINGS.finditer(narrow))
+    return [spelling for spelling in found if spelling]
+
+
+def _read(match: re.Match[str], text: str) -> FoundId | None:
+    before = text[max(0, match.start() - _LOOK_BACK) : match.start()]
+    announced = bool(_ANNOUNCED.search(before[-24:]))
+    address = _IN_ADDRESS.search(before)
+    if address and not _PAPER_HOSTS.search(address[0]):
+        return None
+    key = _key(match)
+    valid = is_valid(key)
+    if not announced and not _stands_alone(match, text, valid):
+        return None
+    return FoundId(key, match.start(), match.end(), valid)
+
+
+def _key(match: re.Match[str]) -> str:
+    version = f"v{match['version']}" if match["version"] else ""
+    if match["old"]:
+        return re.sub(r"\.[a-z]{2}/", "/", match["old"].lower()) + version
+    if match["dashed"]:
+        return re.sub("[-_]", ".", match["dashed"]) + version
+    return (match["blank"] or match["dotted"]).lower() + version
+
+
+def _stands_alone(match: re.Match[str], text: str, valid: bool) -> bool:
+    """Whether digits that nothing announces are still an id, and not a decimal or a range."""
+    if match["blank"]:
+        return bool(re.match(rf"{_MONTH}\.(?:[0-9]{{0,3}}[x?]{{2}}|tbd)", match["blank"].lower()))
+    if not valid or _UNIT_AFTER.match(text, match.end()):
+        return False
+    previous = text[match.start() - 1 : match.start()]
+    if match["dashed"]:
+        return previous in ("-", "_", "/") or text.startswith(".", match.end())
+    return previous not in ("$", "¥", "€")
