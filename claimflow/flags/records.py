@@ -1,0 +1,77 @@
+"""A doubt as one brief states it, with what was found about it."""
+
+import datetime as dt
+from typing import Literal
+
+from claimflow.model import Doubt, Evidence, FlagKind, Grid, Record
+
+Risk = Literal["low", "medium", "medium-high", "high"]
+Condition = Literal[
+    "model", "gpu", "gpu_variant", "engine_version", "prefix_cache", "lengths", "concurrency"
+]
+
+
+class Figure(Record):
+    """What one source reports for one subject. `text` is the value as the brief writes it."""
+
+    source: str
+    subject: str
+    metric: str
+    value: float
+    unit: str
+    text: str
+    line: int
+    conditions: dict[Condition, str] = {}
+
+
+class Comparison(Record):
+    """Measurements that a brief sets against each other.
+
+    `subjects` are spelled as in the product data where they are known there. `stated` holds the
+    conditions on which all sources agree, `missing` those that some source leaves out, and
+    `differing` those that sources state differently. `suspected` are the conditions that the
+    author names as a possible cause.
+    """
+
+    metric: str
+    subjects: list[str]
+    figures: list[Figure]
+    stated: dict[Condition, str] = {}
+    missing: list[Condition] = []
+    differing: list[Condition] = []
+    suspected: list[Condition] = []
+
+
+class Assessment(Record):
+    """What the evidence shows about a doubt.
+
+    `facts` are the things established, free of wording. A finding has changed when it holds a
+    fact that the earlier one lacked, so neither a rewording nor an outage changes it. `thin`
+    marks a doubt that gives too little to assess, for which an earlier day's finding stands.
+    """
+
+    outcome: str | None = None
+    finding: str
+    next_step: str
+    evidence: list[Evidence] = []
+    table: Grid | None = None
+    not_looked_up: list[str] = []
+    facts: list[str] = []
+    thin: bool = False
+    comparison: Comparison | None = None
+
+
+class Carry(Record):
+    """The brief's own word on where a doubt comes from. Without a date, the brief before."""
+
+    date: dt.date | None = None
+    label: str | None = None
+
+
+class Sighting(Assessment):
+    """One doubt in one brief. The sightings of the same doubt form a flag."""
+
+    doubt: Doubt
+    kind: FlagKind
+    risk: Risk | None = None
+    claims: list[str] = []
