@@ -264,6 +264,8 @@ class Claim(Verdict):
     source: str | None = None
     previous_status: Status | None = None
     """Set where the verdict has flipped although the claim's words have not changed."""
+    look_again: bool = False
+    """The evidence has changed since a person decided."""
 
 
 class Grid(Record):
@@ -294,7 +296,13 @@ class Flag(Record):
     labels: dict[str, str] = {}
     """Its label by day."""
     first_seen: dt.date | None = None
+    last_seen: dt.date | None = None
     age_days: int | None = None
+    series: str = ""
+    decision: str | None = None
+    """Who decided what, with their note."""
+    look_again: bool = False
+    """The evidence has changed since that decision."""
     previous_finding: str | None = None
     """Set where the finding has changed."""
     aliases: list[str] = []

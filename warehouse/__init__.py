@@ -1,0 +1,1 @@
+"""DuckDB: migrations, views and every SQL statement that claimflow runs."""

@@ -1,0 +1,228 @@
+"""The warehouse's files: one writer at a time, and a snapshot for everyone who reads.
+
+Any open DuckDB connection blocks a writer in another process. So only claimflow opens the store,
+under a file lock, and after each write it publishes a read-only copy by rename.
+"""
+
+import datetime as dt
+import filecmp
+import json
+import logging
+import os
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from duckdb import DuckDBPyConnection as Connection
+from filelock import FileLock, Timeout
+
+from claimflow.errors import WarehouseError
+from claimflow.warehouse import migrate
+
+__all__ = ["Connection", "Row", "Warehouse", "insert", "now", "rows", "transaction"]
+
+log = logging.getLogger(__name__)
+Row = dict[str, Any]
+
+LOCK_SECONDS = 600
+_CONFIG: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "storage_compatibility_version": "v1.0.0",
+}
+
+
+class Warehouse:
+    def __init__(self, home: Path) -> None:
+        self.snapshot = home / "claimflow.duckdb"
+        self.store = home / "warehouse" / "store.duckdb"
+        # Present from before a write until after its snapshot, so that a crash is noticed.
+        self._unpublished = self.store.with_name("unpublished")
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction."""
+        with self.session() as con, transaction(con):
+            yield con
+
+    @contextmanager
+    def session(self, wait: float = LOCK_SECONDS) -> Iterator[Connection]:
+        """The store, locked and migrated, for several transactions and one snapshot."""
+        try:
+            self.store.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.store.with_name("lock"), timeout=wait):
+                with self._open_store() as con:
+                    yield con
+                self._publish()
+        except Timeout as error:
+            raise WarehouseError(f"another run has held {self.store} for {wait:g} s") from error
+        except OSError as error:
+            raise WarehouseError(f"cannot write {self.store}: {error.strerror}") from error
+        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
+            raise WarehouseError(f"cannot write {self.store}: {_cause(error)}") from error
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """The snapshot, rebuilt first if it is missing, behind or damaged."""
+        if self._unpublished.exists():
+            with suppress(WarehouseError):  # a writer at work will publish it
+                self._republish(wait=0)
+        con = self._open_snapshot()
+        if con is None:
+            self._republish()
+            con = self._open_snapshot()
+        if con is None:
+            raise WarehouseError(f"cannot open {self.snapshot}")
+        with con:
+            try:
+                yield con
+            except duckdb.IOException as error:
+                self._republish()
+                raise SnapshotRebuiltError(
+                    f"{self.snapshot} was damaged and has been rebuilt; run the command again"
+                ) from error
+
+    def _republish(self, wait: float = LOCK_SECONDS) -> None:
+        with self.session(wait):
+            pass
+
+    def _open_snapshot(self) -> Connection | None:
+        # Attached rather than opened: DuckDB would hand back the instance, and so the old
+        # file, that any other connection of this process holds.
+        con = duckdb.connect(config=_CONFIG)
+        with ExitStack() as failed, suppress(duckdb.Error):
+            failed.callback(con.close)
+            path = str(self.snapshot).replace("'", "''")
+            con.execute(f"attach '{path}' as claimflow (read_only, type duckdb); use claimflow")
+            if not migrate.pending(con):
+                failed.pop_all()
+                return con
+        return None
+
+    @contextmanager
+    def _open_store(self) -> Iterator[Connection]:
+        if not self.store.exists():
+            self._create()
+        # At rest the two files are equal. If not, the store must prove whole before it may
+        # replace the snapshot, which is its only backup.
+        suspect = not (self.snapshot.exists() and _same(self.store, self.snapshot))
+        with ExitStack() as stack:
+            try:
+                con = stack.enter_context(duckdb.connect(self.store, config=_CONFIG))
+                migrate.pending(con)
+                if suspect:
+                    _read_every_block(con)
+            except duckdb.Error as error:
+                raise self._unreadable(_cause(error)) from error
+            self._unpublished.touch()
+            migrate.migrate(con)
+            yield con
+            # Closing would swallow a failure here, and the snapshot would lack the log's rows.
+            con.execute("checkpoint")
+
+    def _create(self) -> None:
+        if (snapshot := self._open_snapshot()) is not None:
+            snapshot.close()
+            raise self._unreadable("the file is missing")
+        draft = self.store.with_name("new.duckdb")
+        for leftover in (draft, _wal(draft)):
+            leftover.unlink(missing_ok=True)
+        with duckdb.connect(draft, config=_CONFIG) as con:
+            migrate.create_ledger(con)
+            con.execute("checkpoint")
+        draft.replace(self.store)
+
+    def _unreadable(self, cause: str) -> WarehouseError:
+        if "lock" in cause.lower().split():
+            return WarehouseError(
+                f"another program has {self.store} open; close it, and query {self.snapshot}"
+            )
+        if any(text in cause for text in ("Permission denied", "Read-only", "No space")):
+            return WarehouseError(f"cannot write {self.store}: {cause}")
+        return WarehouseError(
+            f"the warehouse {self.store} is damaged ({cause}) and was not changed. To recover, "
+            f"move it and any .wal file beside it away, copy the snapshot {self.snapshot} "
+            "to its place, and make the copy writable"
+        )
+
+    def _publish(self) -> None:
+        draft = self.store.with_name("snapshot.part")
+        try:
+            draft.unlink(missing_ok=True)
+            shutil.copyfile(self.store, draft)
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            draft.chmod(0o444)
+            # A reader's leftover log would be replayed onto the new file.
+            _wal(self.snapshot).unlink(missing_ok=True)
+            draft.replace(self.snapshot)
+        finally:
+            draft.unlink(missing_ok=True)
+        self._unpublished.unlink()
+
+
+class SnapshotRebuiltError(WarehouseError):
+    """Reading again will work."""
+
+
+def _wal(database: Path) -> Path:
+    return database.with_name(database.name + ".wal")
+
+
+def _same(one: Path, other: Path) -> bool:
+    filecmp.clear_cache()
+    return filecmp.cmp(one, other, shallow=False)
+
+
+def _cause(error: duckdb.Error) -> str:
+    return str(error).splitlines()[0]
+
+
+def _read_every_block(con: Connection) -> None:
+    """DuckDB verifies a block's checksum only when it reads the block."""
+    for (table,) in con.execute("select table_name from duckdb_tables()").fetchall():
+        con.execute(f'select max(hash(columns(*))) from "{table}"').fetchall()
+
+
+@contextmanager
+def transaction(con: Connection) -> Iterator[None]:
+    con.begin()
+    try:
+        yield
+    except BaseException:
+        with suppress(duckdb.Error):
+            con.rollback()
+        raise
+    con.commit()
+
+
+def now() -> dt.datetime:
+    return dt.datetime.now(dt.UTC)
+
+
+def rows(con: Connection, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+    result = con.execute(sql, list(parameters))
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, values, strict=True)) for values in result.fetchall()]
+
+
+_column_types: dict[str, dict[str, str]] = {}
+
+
+def insert(con: Connection, table: str, records: Sequence[Mapping[str, Any]]) -> None:
+    """Add rows in one statement. A JSON column takes a list or a dict, not its text.
+
+    The rows travel as one JSON text, since binding values one by one is about 100 times slower.
+    """
+    if not records:
+        return
+    if table not in _column_types:
+        _column_types[table] = {r[0]: r[1] for r in con.execute(f"describe {table}").fetchall()}
+    shape = json.dumps([{name: _column_types[table][name] for name in records[0]}])
+    con.execute(
+        f"insert into {table} by name select record.* "
+        f"from (select unnest(from_json_strict(?, '{shape}')) as record)",
+        [json.dumps(list(records), default=str, ensure_ascii=False)],
+    )
