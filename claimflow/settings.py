@@ -4,7 +4,9 @@ import difflib
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -114,11 +116,24 @@ class Settings(BaseModel):
 
 
 PATH_FIELDS = ("sources", "vocabulary", "products", "inbox")
+_in_use: ContextVar[Settings | None] = ContextVar("settings", default=None)
+
+
+@contextmanager
+def using(settings: Settings) -> Iterator[None]:
+    """Within the block, `load_settings` starts from these instead of the file and variables."""
+    token = _in_use.set(settings)
+    try:
+        yield
+    finally:
+        _in_use.reset(token)
 
 
 def load_settings(**flags: Any) -> Settings:
     """Flags that are None, or empty lists, count as not given."""
     given = {name: value for name, value in flags.items() if value not in (None, [], ())}
+    if in_use := _in_use.get():
+        return Settings(**(in_use.model_dump(exclude_unset=True) | given))
     variables = {
         name.removeprefix(PREFIX).lower(): value
         for name, value in os.environ.items()

@@ -1,15 +1,30 @@
 import os
+import socket
+import tempfile
 
 import pytest
 
+from claimflow.telemetry import turn_off_telemetry
+
 CLOSED_PORT = "http://127.0.0.1:9"
+
+# Prefect reads these once, when it is imported.
+turn_off_telemetry()
+_prefect_home = tempfile.TemporaryDirectory(prefix="prefect-")
+os.environ["PREFECT_HOME"] = _prefect_home.name
+os.environ.pop("PREFECT_API_URL", None)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has a home of its own, and no setting that leads off this machine."""
     for name in list(os.environ):
-        if name.startswith("CLAIMFLOW_") or name in ("PREFECT_API_URL", "GITHUB_TOKEN"):
+        if name.startswith("CLAIMFLOW_") or name == "GITHUB_TOKEN":
             monkeypatch.delenv(name)
     folder = tmp_path / "home"
     monkeypatch.setenv("CLAIMFLOW_HOME", str(folder))
@@ -18,3 +33,21 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("CLAIMFLOW_ARXIV_DELAY", "0")
     monkeypatch.setenv("CLAIMFLOW_FETCH_PAGES", "false")
     return folder
+
+
+@pytest.fixture(scope="session")
+def prefect_server(tmp_path_factory):
+    from claimflow.flows.server import local_server
+
+    with local_server(tmp_path_factory.mktemp("prefect"), free_port()) as api_url:
+        yield api_url
+
+
+@pytest.fixture
+def prefect_api(prefect_server, monkeypatch):
+    """A real Prefect server, configured for this process and for its children."""
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    monkeypatch.setenv("PREFECT_API_URL", prefect_server)
+    with temporary_settings({PREFECT_API_URL: prefect_server}):
+        yield prefect_server

@@ -1,0 +1,75 @@
+"""What the commands share."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from claimflow.errors import InputError
+from claimflow.report.escape import terminal
+
+
+class ListFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+
+
+class ReaderChoice(StrEnum):
+    NONE = "none"
+    LOCAL = "local"
+    LLM = "llm"
+
+
+ListFormatOption = Annotated[ListFormat, typer.Option("--format", help="How to print the list.")]
+SourcesOption = Annotated[
+    list[Path] | None,
+    typer.Option(help="A local library, read before the network. May be repeated."),
+]
+OfflineOption = Annotated[
+    bool, typer.Option("--offline", help="Use only local libraries and the cache.")
+]
+ReaderOption = Annotated[
+    ReaderChoice | None, typer.Option(help="What reads statements in prose. Default: none.")
+]
+OutputOption = Annotated[Path | None, typer.Option(help="Write to this file instead.")]
+
+
+def to_json(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False, indent=2, default=str)
+    # JSON escapes the C0 controls only; a terminal also acts on C1.
+    return text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)})
+
+
+def print_json(value: Any) -> None:
+    print(to_json(value))
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Folded to fit a terminal; in a pipe, one line a row."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for column in columns:
+        table.add_column(Text(terminal(column)), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text("" if cell is None else terminal(str(cell))) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else 100_000)
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def write_output(text: str, output: Path | None) -> None:
+    if output is None:
+        print(text)
+        return
+    try:
+        output.write_text(text + "\n", encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {output}: {error.strerror}") from error

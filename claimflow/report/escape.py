@@ -1,0 +1,37 @@
+"""A brief is untrusted: wherever its text is shown, it stays text."""
+
+import re
+
+# Control characters, and the marks that reorder text on a screen.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~#!&$@]|:(?=//)|(?<=www)\.")
+_LOOKALIKES = str.maketrans("<>[]@`", "‹›［］＠'")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)
+
+
+def terminal(text: str) -> str:
+    """One line, with nothing that a terminal would act on."""
+    return printable(" ".join(text.split()))
+
+
+def markdown(text: str) -> str:
+    """Character references, because not every renderer honours a backslash before `<`."""
+    return _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", terminal(text))
+
+
+def chat(text: str) -> str:
+    """Chat services share no way to escape, so links and mentions get look-alike signs."""
+    return terminal(text).translate(_LOOKALIKES)
+
+
+def spreadsheet(text: str) -> str:
+    """A leading apostrophe keeps a cell from being read as a formula."""
+    return printable("'" + text if _FORMULA.match(text) else text)
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"

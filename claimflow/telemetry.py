@@ -1,0 +1,16 @@
+"""Prefect reports usage unless told not to before it is imported."""
+
+import os
+
+_OFF = {
+    "DO_NOT_TRACK": "1",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_TELEMETRY_ENABLE_RESOURCE_METRICS": "false",
+    "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+}
+
+
+def turn_off_telemetry() -> None:
+    for name, value in _OFF.items():
+        os.environ.setdefault(name, value)

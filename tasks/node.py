@@ -1,0 +1,45 @@
+"""One definition of each node: a Prefect task inside a flow run, a plain call outside.
+
+A temporary Prefect server costs 7 to 11 s, which a command without a server should not pay.
+"""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar, cast
+
+from prefect import Task, task
+from prefect.cache_policies import NO_CACHE
+from prefect.context import FlowRunContext
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def in_flow_run() -> bool:
+    return FlowRunContext.get() is not None
+
+
+def as_task(function: Callable[..., R], name: str) -> Task[..., R]:
+    """A task whose runs are named for the step, and for the first argument with a `label`."""
+
+    def run_name(parameters: dict[str, Any]) -> str:
+        labels = (getattr(value, "label", None) for value in parameters.values())
+        label = next((text for text in labels if isinstance(text, str)), None)
+        return f"{name} · {label}" if label else name
+
+    options: dict[str, Any] = {"task_run_name": run_name, "persist_result": False}
+    return cast("Task[..., R]", task(name=name, cache_policy=NO_CACHE, **options)(function))
+
+
+def node(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        prefect_task = cache(lambda: as_task(function, name))
+
+        @wraps(function)
+        def call(*args: P.args, **kwargs: P.kwargs) -> R:
+            step = cast("Callable[P, R]", prefect_task()) if in_flow_run() else function
+            return step(*args, **kwargs)
+
+        return call
+
+    return decorate
