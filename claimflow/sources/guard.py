@@ -1,0 +1,66 @@
+"""Keeps addresses taken from a brief away from this machine and its private networks."""
+
+import ipaddress
+import socket
+import threading
+from collections.abc import Collection
+from concurrent.futures import Future
+
+from claimflow.sources.faults import Fault, Unreachable
+
+RESOLVE_SECONDS = 4
+NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    if isinstance(ip, ipaddress.IPv6Address):
+        translated = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in NAT64 else None
+        if inner := ip.ipv4_mapped or ip.sixtofour or translated:
+            return is_public(str(inner))
+        if ip.is_site_local:
+            return False
+    return ip.is_global and not (ip.is_multicast or ip.is_reserved)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def resolve(host: str, port: int) -> list[str]:
+    """The system's resolver has no time-out of its own, so it runs in a thread."""
+    answer: Future[list[str]] = Future()
+
+    def ask() -> None:
+        try:
+            found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+            answer.set_result(list(dict.fromkeys(str(entry[4][0]) for entry in found)))
+        except (OSError, UnicodeError) as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=ask, daemon=True).start()
+    try:
+        return answer.result(RESOLVE_SECONDS)
+    except (OSError, UnicodeError) as error:
+        silent = isinstance(error, TimeoutError) or error.args[0] == socket.EAI_AGAIN
+        raise Unreachable(f"the name {host} could not be resolved", silent=silent) from None
+
+
+def vetted_addresses(host: str, port: int, allowed: Collection[str] | None) -> list[str]:
+    """Where a connection to the host may go. `allowed` is None for hosts the user configured.
+
+    The caller connects to these very addresses, so a name cannot be rebound after the check.
+    """
+    addresses = resolve(host, port)
+    if allowed is None or _is_allowed(host, port, allowed) or all(map(is_public, addresses)):
+        return addresses
+    raise Fault(f"{host} is a private address; add it to CLAIMFLOW_ALLOW_HOSTS to have it read")
+
+
+def _is_allowed(host: str, port: int, allowed: Collection[str]) -> bool:
+    name = host.lower().rstrip(".")
+    spellings = {name, f"[{name}]", f"{name}:{port}", f"[{name}]:{port}"}
+    return not spellings.isdisjoint(entry.lower() for entry in allowed)

@@ -1,0 +1,199 @@
+"""The one HTTP layer: redirects, retries, politeness and the cache, over `transport`."""
+
+import logging
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+from claimflow import __version__
+from claimflow.model import Unavailable
+from claimflow.settings import Settings
+from claimflow.sources.cache import FOREVER, Cache
+from claimflow.sources.faults import Fault, Stalled, Throttled, Transient, Unreachable
+from claimflow.sources.guard import is_loopback
+from claimflow.sources.messages import Reply, Request
+from claimflow.sources.pacing import Pacer
+
+__all__ = ["Http", "Policy", "Reply"]
+
+log = logging.getLogger(__name__)
+
+USER_AGENT = f"claimflow/{__version__} (checks the citations of research briefs)"
+MAX_REDIRECTS = 5
+TOTAL_TIME_FACTOR = 6
+FIRST_BACK_OFF = 0.25
+LONGEST_WAIT = 30.0
+COOL_DOWN = 60.0
+BAN_COOL_DOWN = 600.0
+OUTAGE_SECONDS = 300.0
+SILENT_HOSTS_MEAN_NO_NETWORK = 2
+
+
+@dataclass(frozen=True)
+class Policy:
+    """How one service is to be asked."""
+
+    max_age: float = 0
+    """Seconds for which a reply of status 200 is reused. At 0 nothing is stored."""
+    delay: float = 0
+    """Seconds between requests to the host, across processes."""
+    lane: str = ""
+    """Names a part of the host that has a rate limit of its own."""
+    timeout: float | None = None
+    retries: int | None = None
+    max_bytes: int = 20_000_000
+    untrusted: bool = False
+    """The address comes from a brief, so it must be public."""
+    bans: frozenset[int] = frozenset()
+    """Statuses after which a retry would prolong the refusal."""
+    check: Callable[[Reply], None] | None = None
+    """Raises `Transient`, or another `Fault`, if a reply of status 200 is not what it should be."""
+    admit: Callable[[str], float] | None = None
+    """Sees each address before it is requested. Returns its delay, or raises `Fault`."""
+
+
+DEFAULT = Policy()
+
+
+class Http:
+    """Gives a `Reply` for any final status, 404 included, and `Unavailable` for any fault."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.cache = Cache(settings.cache)
+        self._pacer = Pacer(self.cache, cool_downs=settings.arxiv_delay > 0)
+        self._silent_hosts: set[str] = set()
+        self._any_answered = False
+        self._outage_logged = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Http, (self.settings,)
+
+    def get(
+        self,
+        url: str,
+        *,
+        params: Mapping[str, str | int] | None = None,
+        headers: Mapping[str, str] | None = None,
+        policy: Policy = DEFAULT,
+    ) -> Reply | Unavailable:
+        """Offline, a cached reply of any age serves."""
+        if params:
+            url += ("&" if "?" in url else "?") + urlencode(params)
+        key = repr((url, sorted((headers or {}).items())))
+        max_age = FOREVER if self.settings.offline else policy.max_age
+        if max_age and (stored := self.cache.read("http", key, max_age)):
+            return Reply.from_bytes(stored)
+        if self.settings.offline:
+            return Unavailable(reason="offline, and not in the cache")
+        reply = self._send(Request("GET", url, _headers(headers)), policy)
+        if policy.max_age and isinstance(reply, Reply) and reply.status == 200:
+            self.cache.write("http", key, reply.to_bytes())
+        return reply
+
+    def post(
+        self,
+        url: str,
+        payload: Any,
+        *,
+        headers: Mapping[str, str] | None = None,
+        policy: Policy = DEFAULT,
+    ) -> Reply | Unavailable:
+        """Send JSON. Never cached. Offline, only an endpoint on this machine is asked."""
+        if self.settings.offline and not is_loopback(urlsplit(url).hostname or ""):
+            return Unavailable(reason="offline")
+        sent = _headers({"Content-Type": "application/json", **(headers or {})})
+        return self._send(Request("POST", url, sent, payload), policy)
+
+    def _send(self, request: Request, policy: Policy) -> Reply | Unavailable:
+        try:
+            for _ in range(MAX_REDIRECTS + 1):
+                reply = self._persist(request, policy)
+                if reply.location is None:
+                    return reply
+                request = request.redirected(reply.location)
+            raise Fault(f"{request.host} redirects more than {MAX_REDIRECTS} times")
+        except Fault as fault:
+            return Unavailable(reason=str(fault))
+
+    def _persist(self, request: Request, policy: Policy) -> Reply:
+        """Ask one address, again after a passing fault, with a growing pause."""
+        lane = f"{request.host} {policy.lane}"
+        delay = max(policy.delay, policy.admit(request.url) if policy.admit else 0)
+        retries = self.settings.http_retries if policy.retries is None else policy.retries
+        attempt = 0
+        while True:
+            try:
+                with self._pacer.turn(lane, delay):
+                    return _accepted(self._exchange(request, policy), request.host, policy)
+            except (Transient, Throttled, Stalled, Unreachable) as fault:
+                pause = _pause(fault, attempt, delay)
+                if attempt >= retries or pause is None:
+                    self._give_up(request.host, lane, fault)
+                    raise
+                log.debug("%s; trying again in %g s", fault, pause)
+                time.sleep(pause)
+                attempt += 1
+
+    def _exchange(self, request: Request, policy: Policy) -> Reply:
+        from claimflow.sources.transport import Limits, exchange
+
+        if self._network_is_down and not is_loopback(urlsplit(request.url).hostname or ""):
+            raise Fault("the network could not be reached")
+        idle = policy.timeout or self.settings.http_timeout
+        allowed = self.settings.allow_hosts if policy.untrusted else None
+        reply = exchange(request, Limits(idle, idle * TOTAL_TIME_FACTOR, policy.max_bytes, allowed))
+        self._any_answered = True
+        return reply
+
+    @property
+    def _network_is_down(self) -> bool:
+        return not self._any_answered and len(self._silent_hosts) >= SILENT_HOSTS_MEAN_NO_NETWORK
+
+    def _give_up(self, host: str, lane: str, fault: Fault) -> None:
+        reason = str(fault)
+        if isinstance(fault, Throttled):
+            seconds = fault.seconds or COOL_DOWN
+            self._pacer.hold(lane, seconds, reason)
+            self._pacer.cool_down(lane, seconds, reason)
+            log.warning("%s; it is not asked again for now", reason)
+        elif isinstance(fault, Stalled):
+            self._pacer.hold(lane, COOL_DOWN, reason)
+            log.warning("%s", reason)
+        elif isinstance(fault, Unreachable):
+            self._pacer.hold(lane, OUTAGE_SECONDS, reason)
+            if fault.silent:
+                self._silent_hosts.add(host)
+            if not self._outage_logged:
+                log.warning("%s; what needs the network is reported as unavailable", reason)
+            self._outage_logged = True
+
+
+def _headers(extra: Mapping[str, str] | None) -> dict[str, str]:
+    return {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip", "Accept": "*/*", **(extra or {})}
+
+
+def _accepted(reply: Reply, host: str, policy: Policy) -> Reply:
+    status = reply.status
+    if status in policy.bans:
+        raise Throttled(f"{host} refuses requests (HTTP {status})", BAN_COOL_DOWN)
+    if status == 429 or (status == 403 and reply.wait is not None):
+        raise Throttled(f"the rate limit of {host} is exceeded (HTTP {status})", reply.wait)
+    if status == 503 and (policy.delay or reply.wait is not None):
+        raise Throttled(f"{host} is overloaded (HTTP 503)", reply.wait)
+    if status >= 500 or status == 408:
+        raise Transient(f"{host} answered HTTP {status}")
+    if status == 200 and policy.check:
+        policy.check(reply)
+    return reply
+
+
+def _pause(fault: Fault, attempt: int, delay: float) -> float | None:
+    """How long to wait before the next try, or None if there should be none."""
+    if isinstance(fault, Stalled | Unreachable):
+        return None
+    back_off = min(max(delay, FIRST_BACK_OFF) * 2.0 ** min(attempt, 10), LONGEST_WAIT)
+    asked = fault.seconds or 0 if isinstance(fault, Throttled) else 0
+    return max(back_off, asked) if asked <= LONGEST_WAIT else None

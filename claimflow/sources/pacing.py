@@ -1,0 +1,72 @@
+"""When a host may be asked: spacing and cool-downs, shared by all processes of one home."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from claimflow.model import Record
+from claimflow.sources.cache import Cache
+from claimflow.sources.faults import Fault
+
+LONGEST_COOL_DOWN = 3600.0
+
+
+class CoolDown(Record):
+    until: float
+    reason: str
+
+
+class LastRequest(Record):
+    at: float
+
+
+class Pacer:
+    """With `cool_downs` off, a host that throttles is left alone for this run only."""
+
+    def __init__(self, cache: Cache, *, cool_downs: bool) -> None:
+        self._cache = cache
+        self._cool_downs = cool_downs
+        self._held: dict[str, CoolDown] = {}
+        self._last: dict[str, float] = {}
+
+    @contextmanager
+    def turn(self, lane: str, delay: float) -> Iterator[None]:
+        """Hold the lane's one connection, `delay` seconds after its last request ended."""
+        self._refuse_if_cooling(lane)
+        if not delay:
+            yield
+            return
+        with self._cache.lock(f"pace {lane}"):
+            self._refuse_if_cooling(lane)
+            shared = self._cache.load("pace", lane, LastRequest)
+            last = max(self._last.get(lane, 0), shared.at if shared else 0)
+            time.sleep(min(delay, max(0, last + delay - time.time())))
+            self._stamp(lane)  # counts even if this process is killed during the request
+            try:
+                yield
+            finally:
+                self._stamp(lane)
+
+    def hold(self, lane: str, seconds: float, reason: str) -> None:
+        """Leave the lane alone in this run."""
+        until = time.time() + min(seconds, LONGEST_COOL_DOWN)
+        self._held[lane] = CoolDown(until=until, reason=reason)
+
+    def cool_down(self, lane: str, seconds: float, reason: str) -> None:
+        """Have every process leave the lane alone."""
+        if self._cool_downs:
+            until = time.time() + min(seconds, LONGEST_COOL_DOWN)
+            self._cache.save("cool-downs", lane, CoolDown(until=until, reason=reason))
+
+    def _refuse_if_cooling(self, lane: str) -> None:
+        now = time.time()
+        if (held := self._held.get(lane)) and held.until > now:
+            raise Fault(held.reason)
+        if self._cool_downs:
+            shared = self._cache.load("cool-downs", lane, CoolDown, LONGEST_COOL_DOWN)
+            if shared and shared.until > now:
+                raise Fault(shared.reason)
+
+    def _stamp(self, lane: str) -> None:
+        self._last[lane] = time.time()
+        self._cache.save("pace", lane, LastRequest(at=self._last[lane]))
