@@ -51,7 +51,7 @@ class Policy:
     check: Callable[[Reply], None] | None = None
     """Raises `Transient`, or another `Fault`, if a reply of status 200 is not what it should be."""
     admit: Callable[[str], float] | None = None
-    """Sees each address before it is requested. Returns its delay, or raises `Fault`."""
+    """Sees the address before each try. Returns its delay, or raises `Fault`."""
 
 
 DEFAULT = Policy()
@@ -121,10 +121,10 @@ class Http:
     def _persist(self, request: Request, policy: Policy) -> Reply:
         """Ask one address, again after a passing fault, with a growing pause."""
         lane = f"{request.host} {policy.lane}"
-        delay = max(policy.delay, policy.admit(request.url) if policy.admit else 0)
         retries = self.settings.http_retries if policy.retries is None else policy.retries
         attempt = 0
         while True:
+            delay = max(policy.delay, policy.admit(request.url) if policy.admit else 0)
             try:
                 with self._pacer.turn(lane, delay):
                     return _accepted(self._exchange(request, policy), request.host, policy)

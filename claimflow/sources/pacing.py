@@ -9,6 +9,7 @@ from claimflow.sources.cache import Cache
 from claimflow.sources.faults import Fault
 
 LONGEST_COOL_DOWN = 3600.0
+LONGEST_WAIT = 120.0
 
 
 class CoolDown(Record):
@@ -40,7 +41,10 @@ class Pacer:
             self._refuse_if_cooling(lane)
             shared = self._cache.load("pace", lane, LastRequest)
             last = max(self._last.get(lane, 0), shared.at if shared else 0)
-            time.sleep(min(delay, max(0, last + delay - time.time())))
+            wait = min(delay, max(0, last + delay - time.time()))
+            if wait > LONGEST_WAIT:
+                raise Fault(f"the host asks for {delay:g} s between requests")
+            time.sleep(wait)
             self._stamp(lane)  # counts even if this process is killed during the request
             try:
                 yield

@@ -1,0 +1,114 @@
+"""Which files the `--sources` paths name, and what each is."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+
+from claimflow.decoding import read_toml
+from claimflow.errors import InputError
+from claimflow.identifiers import find_ids
+
+RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json")
+PAPER_SUFFIXES = (".html", ".htm", ".pdf")
+PAGE_MAP = "sources.toml"
+SNIFFED_BYTES = 100_000
+TRACKING = re.compile(r"utm_.*|ref|ref_src|spm|fbclid|gclid")
+
+
+@dataclass
+class LibraryFiles:
+    records: list[Path] = field(default_factory=list)
+    papers: dict[str, list[Path]] = field(default_factory=dict)
+    """By id, with the version if the name has one."""
+    pages: dict[str, Path] = field(default_factory=dict)
+    """By `page_key`."""
+    maps: list[Path] = field(default_factory=list)
+
+    def __iter__(self) -> Iterator[Path]:
+        yield from (*self.records, *self.maps, *self.pages.values())
+        for paths in self.papers.values():
+            yield from paths
+
+
+def survey(paths: Iterable[Path]) -> LibraryFiles:
+    """A file that is named must be usable. In a folder, files of other kinds are passed over."""
+    files = LibraryFiles()
+    for path in paths:
+        try:
+            if path.is_dir():
+                taken = [_take(file, files, named=False) for file in _walk(path)]
+                if not any(taken) and any(path.iterdir()):
+                    raise InputError(f"{path}: holds no records, saved papers or {PAGE_MAP}")
+            elif not path.is_file():
+                raise InputError(f"{path}: no such source library")
+            elif not _take(path, files, named=True):
+                raise InputError(
+                    f"{path}: not a source library: expected JSONL records, a {PAGE_MAP}, "
+                    "or a PDF or HTML file named by its arXiv id"
+                )
+        except OSError as error:
+            raise InputError(f"{error.filename or path}: {error.strerror}") from error
+    return files
+
+
+def page_key(url: str) -> str:
+    """The same for addresses that differ only in ways that do not change the page."""
+    try:
+        parts = urlsplit(url.strip())
+    except ValueError:
+        return url
+    query = urlencode([pair for pair in parse_qsl(parts.query) if not TRACKING.fullmatch(pair[0])])
+    path = unquote(parts.path).removesuffix("/index.html").rstrip("/")
+    return f"{parts.netloc.lower().removeprefix('www.')}{path}?{query}"
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from filter(Path.is_file, files)
+
+
+def _take(path: Path, files: LibraryFiles, *, named: bool) -> bool:
+    suffix = path.suffix.lower()
+    if path.name == PAGE_MAP or (named and suffix == ".toml"):
+        files.maps.append(path)
+        files.pages = _read_page_map(path) | files.pages
+    elif suffix in RECORD_SUFFIXES and (named or _looks_like_records(path)):
+        files.records.append(path)
+    elif suffix in PAPER_SUFFIXES and (key := _key_in_name(path)):
+        files.papers.setdefault(key, []).append(path)
+    else:
+        return False
+    return True
+
+
+def _looks_like_records(path: Path) -> bool:
+    with path.open("rb") as file:
+        first = file.read(SNIFFED_BYTES).replace(b"\0", b"").lstrip().partition(b"\n")[0]
+    return b'"title"' in first and (b'"abstract"' in first or b'"summary"' in first)
+
+
+def _key_in_name(path: Path) -> str | None:
+    """A file name cannot hold the slash of an old-style id, so any separator stands for it."""
+    name = re.sub(r"(?<=[a-zA-Z])[-_ ]?(?=[0-9]{7}(?![0-9]))", "/", path.stem)
+    return next((found.key for found in find_ids(name) if found.valid), None)
+
+
+def _read_page_map(path: Path) -> dict[str, Path]:
+    saved = read_toml(path)
+    listed = saved.get("pages", saved)
+    if not isinstance(listed, dict):
+        raise InputError(f'{path}: pages must be a table of "address" = "file"')
+    pages = {}
+    for url, name in listed.items():
+        if not isinstance(name, str) or not url.lower().startswith(("http://", "https://")):
+            raise InputError(f'{path}: under [pages], write "address" = "file"; found {url!r}')
+        file = path.parent / name
+        if not os.path.isfile(file):
+            raise InputError(f"{path}: the saved page {name!r} does not exist")
+        pages[page_key(url)] = file
+    return pages

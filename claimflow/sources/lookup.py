@@ -1,0 +1,66 @@
+"""The one door to every source."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from claimflow.identifiers import is_valid, split_version
+from claimflow.model import Document, Paper, Unavailable
+from claimflow.settings import Settings
+from claimflow.sources.http import Http
+from claimflow.sources.library import Library
+from claimflow.sources.metadata import Lookup, Metadata
+from claimflow.sources.versions import key_of
+
+
+class Sources:
+    """Make one for each run: it remembers failures. Threads may share it.
+
+    Only a faulty library raises (`InputError`). Any other failure is an `Unavailable`.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.http = Http(settings)
+        self._library = Library(settings.sources, self.http.cache)
+        self._metadata = Metadata(self.http)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Sources, (self.settings,)
+
+    def papers(self, keys: Iterable[str], refresh: bool = False) -> dict[str, Lookup]:
+        """By id, with or without a version. `refresh` asks arXiv again, once a run."""
+        local = {key: self._local(key) for key in dict.fromkeys(keys)}
+        lacking = [key for key, found in local.items() if found is None]
+        remote = self._metadata.papers(lacking, refresh=refresh)
+        return {key: found or self._explained(key, remote[key]) for key, found in local.items()}
+
+    def find_titles(self, titles: Iterable[str]) -> dict[str, Lookup]:
+        return {
+            title: self._library.find_title(title) or self._metadata.find_title(title)
+            for title in dict.fromkeys(titles)
+        }
+
+    def latest(self, papers: Iterable[Paper]) -> dict[str, Paper]:
+        """The newest version of each paper that has since been revised, by id."""
+        revised = [p.id for p in papers if p.version and (p.latest_version or 0) > p.version]
+        return {
+            paper_id: found
+            for paper_id, found in self.papers(revised).items()
+            if isinstance(found, Paper)
+        }
+
+    def full_text(self, paper: Paper) -> Document | Unavailable:
+        return Unavailable(reason=f"no full text of {key_of(paper)}")
+
+    def page(self, url: str) -> Document | Unavailable:
+        return Unavailable(reason="pages are not read")
+
+    def _local(self, key: str) -> Lookup | None:
+        if not is_valid(key):
+            return Unavailable(reason=f"{key} is not a valid arXiv id")
+        return self._library.paper(key)
+
+    def _explained(self, key: str, found: Lookup) -> Lookup:
+        if isinstance(found, Unavailable) and (held := self._library.paper(split_version(key)[0])):
+            return Unavailable(reason=f"{found.reason}; the library has only {key_of(held)}")
+        return found
