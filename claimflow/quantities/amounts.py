@@ -1,0 +1,181 @@
+"""Find the amounts of a plain text, and pass over digits that are names, dates or labels."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from claimflow.quantities import idioms
+from claimflow.quantities.numerals import ENGLISH, read_numeral
+from claimflow.quantities.quantity import Amount, Direction
+from claimflow.quantities.units import CURRENCIES, read_multiplier, read_unit
+
+_NOT_QUANTITIES = {
+    "address": r"(?:https?://|www\.)[!-'*-~]+",
+    "arxiv_id": r"\d{4}\.(?:\d{4,5}|x{4,5})(?:v\d+)?",
+    "date": r"(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?[\w-]{0,80}|(?:19|20)\d\d-[01]\d(?!\d)"
+    r"|\d{4} ?年|\d\d? ?月(?: ?\d\d? ?[日号])?",
+    "time_of_day": r"\d\d?:\d\d?(?::\d\d)?(?![\d.])",
+    "version": r"\d{1,4}(?:\.\d{1,4}){2,}",
+    "card": r"\d{1,6}(?:-\d{1,6}){2,}",
+    "label": r"[§#第] ?[\d.一二三四五六七八九十]+|[图表] ?\d(?![\d.%x×倍])",
+    "marker": r"\(\d\)|\[\d{1,3}(?:[,-] ?\d{1,3})*\]|^ ?\d\d?[.)、](?!\d)|(?<=[ :;，])\d\)",
+    "shape": r"\d{1,5}[x×]\d{1,5}(?![\d^.])[A-Za-z]?",
+    "rating": r"\d{1,6} ?[▲★⭐]",
+    "error": r"(?:±|\+/-) ?[\d.]+",
+}
+_NAME = r"[A-Za-z]\w*+(?:[-.@_](?![\d.]{1,9} ?[%×倍]|[\d.]{1,9}x\b)\w++)*+"
+_CANDIDATE = re.compile(
+    rf"""(?P<skip>{"|".join(_NOT_QUANTITIES.values())})"""
+    rf"|(?P<amount>[$¥€×]?\d|\.(?<![\w.)%]\.)\d|[一二两三四五六七八九十百千{idioms.FIRST_CHARACTERS}]"
+    rf"|(?i:{ENGLISH}|{idioms.FIRST_WORDS})(?:fold)?\b)|{_NAME}",
+    re.ASCII,
+)
+_REST_OF_WORD = re.compile(r"\w*+(?:\.\d++)*+", re.ASCII)
+_LAST_WORD = re.compile(r"(?<![A-Za-z])([A-Za-z]+)\.? $")
+_DEVICE = re.compile(r" ?[x×] ?(?=NVIDIA|Nvidia|AMD|RTX|TPU|[A-Z]{1,2}\d{2}|L4|T4|[34]090|GPUs)")
+_OR_MORE = re.compile(r"[+多余]?")
+_CLASSIFIER = re.compile(r"[个种项条款类张块台步层轮次组份篇名家卡路万亿]")
+_COUNTED = re.compile(r" (?!and|to|in|on|with|by|for|benchmark|dataset)[a-z]| ?[个条张步次]")
+_FACTOR_OF = re.compile(r"factors? of (?:[a-z]+ ){0,2}[~≈]?$")
+_RANGE = re.compile(r" ?(?:-{1,3}|—|~|至|到) ?|[- ]to[- ]| and ")
+_FROM = re.compile(r"(?:(?<!ranging )(?<!range )(?<!ranges )\bfrom|从|由)[^,，。;\d]{0,12}$", re.I)
+_BETWEEN = re.compile(r"between [~≈]?$", re.IGNORECASE)
+_SHARES_UNIT = re.compile(
+    r" ?(?:/|、|和|与|→|->|,|,? and|to|vs\.?|[\u4e00-\u9fff]{0,3}[至到]) ?", re.IGNORECASE
+)
+_SIGNS: dict[str, Direction] = {"+": "up", "↑": "up", "-": "down", "↓": "down"}
+_YEARS = range(2001, 2036)
+_LOOK_BACK = 30
+
+
+def find_amounts(text: str, numbered: frozenset[str]) -> list[Amount]:
+    """`numbered` holds the words whose next number is part of a name, such as `llama`."""
+    amounts = list(_scan(text, numbered))
+    for index in range(len(amounts) - 2, -1, -1):
+        first, second = amounts[index : index + 2]
+        if _SHARES_UNIT.fullmatch(text, first.end, second.start):
+            listed = text[first.end] == "," and first.step != second.step / second.scale
+            amounts[index] = first if listed else _with_unit_of(first, second)
+    return amounts
+
+
+def _scan(text: str, numbered: frozenset[str]) -> Iterator[Amount]:
+    position = 0
+    while match := _CANDIDATE.search(text, position):
+        start, position = match.span()
+        if not match["amount"]:
+            continue
+        amount = idioms.read_idiom(text, start) or _read_range(text, start)
+        if amount and _is_quantity(text, amount, numbered):
+            position = amount.end
+            yield _with_sign(text, amount)
+        elif text[start].isascii() and (rest := _REST_OF_WORD.match(text, position)):
+            position = rest.end()
+
+
+def _before(text: str, position: int) -> str:
+    return text[max(0, position - _LOOK_BACK) : position]
+
+
+def _read_single(text: str, start: int) -> Amount | None:
+    prefix = text[start : start + 1]
+    dimension = "ratio" if prefix == "×" else CURRENCIES.get(prefix, "number")
+    name = "" if dimension == "number" else prefix
+    numeral = read_numeral(text, start + len(name))
+    if not numeral:
+        return None
+    end, scale = numeral.end, 1.0
+    if device := _DEVICE.match(text, end) if numeral.step == 1 else None:
+        end += len(device[0].rstrip())
+    else:
+        if not read_unit(text, end) and (multiplier := read_multiplier(text, end)):
+            scale, end = multiplier
+        gap = _OR_MORE.match(text, end)
+        if gap and (found := read_unit(text, gap.end())):
+            unit, end = found
+            dimension, name, scale = unit.dimension, unit.name, scale * unit.size
+        elif _FACTOR_OF.search(_before(text, start)):
+            dimension, name = "ratio", "×"
+        elif re.match("[A-Za-z0-9]", text[end : end + 1]) and text[end - 1].isascii():
+            if not text.startswith("token", end):
+                return None
+    value = numeral.value * scale
+    return Amount(
+        start=start,
+        end=end,
+        value=value,
+        high=value,
+        step=numeral.step * scale,
+        scale=scale,
+        dimension=dimension,
+        unit=name,
+        spelled=numeral.spelled,
+    )
+
+
+def _read_range(text: str, start: int) -> Amount | None:
+    first = _read_single(text, start)
+    link = first and _RANGE.match(text, first.end)
+    second = link and _read_single(text, link.end())
+    if not (first and link and second):
+        return first
+    if first.unit and not second.unit and text[start] in CURRENCIES:
+        second = replace(second, dimension=first.dimension, unit=first.unit)
+    low, before = _with_unit_of(first, second), _before(text, start)
+    if low.dimension != second.dimension or low.value >= second.value:
+        return first
+    if link[0] == " and " and not _BETWEEN.search(before):
+        return first
+    if link[0].strip() in ("to", "至", "到") and _FROM.search(before):
+        return first
+    return replace(low, end=second.end, high=second.value, step=min(low.step, second.step))
+
+
+def _with_unit_of(bare: Amount, other: Amount) -> Amount:
+    """The first number of `80 and 150 ms` or of `1-3B`."""
+    if bare.unit or bare.spelled != other.spelled:
+        return bare
+    if bare.scale != 1:
+        return bare if other.dimension in ("ratio", "percent", "points") else _relabel(bare, other)
+    if not other.unit and bare.value * other.scale > other.value:
+        return bare
+    return replace(
+        _relabel(bare, other),
+        value=bare.value * other.scale,
+        high=bare.high * other.scale,
+        step=bare.step * other.scale,
+        scale=other.scale,
+    )
+
+
+def _relabel(amount: Amount, other: Amount) -> Amount:
+    return replace(amount, dimension=other.dimension, unit=other.unit)
+
+
+def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:
+    written = text[amount.start : amount.end]
+    if amount.spelled and not written.isascii() and not amount.fraction:
+        if (
+            written in ("一位", "一周", "百万", "千万")
+            or text[amount.start - 1 : amount.start] in "数几"
+        ):
+            return amount.start == 0 and bool(amount.unit)
+        counted = amount.scale > 1 or _CLASSIFIER.match(text, amount.end)
+        return bool(amount.unit or (counted and amount.value > 1))
+    if amount.unit or amount.scale != 1:
+        return True
+    if amount.spelled:
+        return amount.value > 1
+    word = _LAST_WORD.search(_before(text, amount.start))
+    if word and word[1][0].isupper() and word[1].lower() in numbered:
+        return False
+    is_year = len(written) == 4 and amount.step == 1 and amount.value in _YEARS
+    return not is_year or bool(_COUNTED.match(text, amount.end))
+
+
+def _with_sign(text: str, amount: Amount) -> Amount:
+    start = amount.start
+    sign, earlier = text[max(0, start - 1) : start], text[max(0, start - 2) : max(0, start - 1)]
+    if sign in _SIGNS and not (earlier.isdigit() or earlier in ("-", "%", "×")):
+        return replace(amount, start=start - 1, direction=_SIGNS[sign])
+    return amount

@@ -1,0 +1,164 @@
+"""Share a sentence's words out among its amounts, and give each word its part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from claimflow.quantities.vocabulary import Token
+
+DIRECTIONS = frozenset({"up", "down", "better", "worse"})
+QUALIFIERS = frozenset({"up_to", "reaching", "at_least", "at_most", "about", "average"})
+SEPARATORS = frozenset({"stop", "clause", "comma", "and"})
+VERBS = DIRECTIONS | {"verb", "keep", "reach"}
+MARKERS = {"baseline": "baseline", "versus": "baseline", "condition": "condition"}
+MARKERS["with"] = "condition"
+
+_BETWEEN_LISTED = QUALIFIERS | {"and", "comma"}
+_BETWEEN_PAIRED = QUALIFIERS | DIRECTIONS | {"to", "filler", "reach"}
+_CUT_STRENGTH = {"stop": 9, "clause": 7, "versus": 6, "comma": 5, "and": 4, "with": 3}
+_CUT_STRENGTH |= {"baseline": 2, "open": 2, "close": 2, "verb": 1, "keep": 1, "condition": 1}
+_REACH = 60
+
+
+@dataclass
+class Clause:
+    """A run of amounts (`A`, `A and B`, `from A to B`) with the token positions around it."""
+
+    amounts: list[int]
+    paired: bool = False
+    start: int = 0
+    end: int = 0
+    left: list[int] = field(default_factory=list)
+    """The words that say what is measured, before the run and after it."""
+    right: list[int] = field(default_factory=list)
+    subject: list[int] = field(default_factory=list)
+    leading: dict[int, str] = field(default_factory=dict)
+    """Conditions and baselines, before the run and after it."""
+    trailing: dict[int, str] = field(default_factory=dict)
+    lead_in: list[int] = field(default_factory=list)
+
+
+def split_clauses(tokens: Sequence[Token], positions: Sequence[int]) -> list[Clause]:
+    """One clause for each run among the amounts at `positions`."""
+    clauses = _runs(tokens, positions)
+    if not clauses:
+        return []
+    clauses[-1].end = len(tokens)
+    for one, other in pairwise(clauses):
+        one.end = other.start = _cut(tokens, one, other)
+    for clause in clauses:
+        clause.start = max(clause.start, clause.amounts[0] - _REACH)
+        clause.end = min(clause.end, clause.amounts[-1] + _REACH)
+        _read_left(tokens, clause)
+        _read_right(tokens, clause)
+    return clauses
+
+
+def _runs(tokens: Sequence[Token], positions: Sequence[int]) -> list[Clause]:
+    clauses: list[Clause] = []
+    for position in positions:
+        if clauses and len(clauses[-1].amounts) < _REACH:
+            run = clauses[-1]
+            last = run.amounts[-1]
+            one, other = tokens[last].amount, tokens[position].amount
+            cues = {token.cue for token in tokens[last + 1 : position]}
+            if one and other and one.dimension == other.dimension and not run.paired:
+                run.paired = len(run.amounts) == 1 and _is_pair(tokens, last, position, cues)
+                if run.paired or (cues and cues <= _BETWEEN_LISTED and position - last < 4):
+                    run.amounts.append(position)
+                    continue
+        clauses.append(Clause([position]))
+    return clauses
+
+
+def _is_pair(tokens: Sequence[Token], first: int, second: int, between: set[str]) -> bool:
+    if "to" not in between:
+        return False
+    opened = any(token.cue == "from" for token in tokens[max(0, first - 6) : first])
+    near = second - first < 8 and not between & SEPARATORS
+    return between <= _BETWEEN_PAIRED or (opened and near)
+
+
+def _cut(tokens: Sequence[Token], one: Clause, other: Clause) -> int:
+    """Where the words between two runs pass from the first to the second."""
+    gap = range(one.amounts[-1] + 1, other.amounts[0])
+
+    def strength(position: int) -> tuple[float, int]:
+        token, following = tokens[position], tokens[position + 1]
+        value: float = _CUT_STRENGTH.get(token.cue, 0)
+        if token.cue in ("comma", "and"):
+            opens = following.cue in VERBS | QUALIFIERS or position + 1 == gap.stop
+            value += 1.5 * opens + (token.cue == "comma" and following.cue == "and")
+        # After a Chinese comma comes the next clause's lead-in; after an English one, a list.
+        return value + 1.6 * (token.text == "，"), -position if token.text == "，" else position
+
+    best = max(gap, key=strength, default=gap.stop)
+    if best < gap.stop and strength(best)[0]:
+        return best
+    return next((at + 1 for at in gap if tokens[at].metric), gap.start + len(gap) // 2)
+
+
+def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
+    role = ""
+    first = clause.amounts[0]
+    for position in range(clause.start, first):
+        cue = tokens[position].cue
+        starts_predicate = cue == "and" and tokens[position + 1].cue in VERBS
+        if cue in ("stop", "clause", "comma") or starts_predicate:
+            clause.lead_in += clause.subject + clause.left
+            clause.subject, clause.left, role = [], [], ""
+        elif cue == "condition_end":
+            if not role:
+                clause.leading |= dict.fromkeys(clause.left, "condition")
+                clause.left = []
+            role = ""
+        elif cue in MARKERS:
+            role = MARKERS[cue]
+        elif cue == "verb":
+            clause.subject += clause.left
+            clause.left, role = [], ""
+        elif cue in VERBS or cue in ("by", "to", "from"):
+            role = role if cue == "to" else ""
+            clause.left.append(position)
+        elif role and cue not in QUALIFIERS:
+            if role == "baseline" and _ends_chinese_baseline(tokens, position):
+                role = ""
+                clause.left.append(position)
+            else:
+                clause.leading[position] = role
+        else:
+            clause.left.append(position)
+
+
+def _ends_chinese_baseline(tokens: Sequence[Token], position: int) -> bool:
+    """In 比基线吞吐提升 nothing but the metric shows where the baseline ends."""
+    token, following = tokens[position : position + 2]
+    next_says_amount = following.cue in VERBS | QUALIFIERS or following.amount is not None
+    return bool(token.metric) and not token.text.isascii() and next_says_amount
+
+
+def _read_right(tokens: Sequence[Token], clause: Clause) -> None:
+    role = "right"
+    last = clause.amounts[-1]
+    for position in range(last + 1, clause.end):
+        cue = tokens[position].cue
+        if cue == "at_least" and tokens[position].text == "over":
+            cue = "baseline"
+        if cue in MARKERS:
+            role = MARKERS[cue] if role or cue != "with" else ""
+        elif cue in ("stop", "clause", "verb", "keep"):
+            role = ""
+        elif cue in ("comma", "and"):
+            listing = role != "right" and tokens[position].text != "，"
+            role = role if listing and _continues_list(tokens, position) else ""
+        elif role == "right":
+            clause.right.append(position)
+        elif role:
+            clause.trailing[position] = role
+
+
+def _continues_list(tokens: Sequence[Token], separator: int) -> bool:
+    following = tokens[separator + 1 : separator + 2]
+    if tokens[separator].cue == "comma":
+        return any(token.is_name or token.cue == "and" for token in following)
+    return not any(token.cue in VERBS for token in following)

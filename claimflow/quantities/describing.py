@@ -1,0 +1,182 @@
+"""Say what each amount of a sentence is about. A clause borrows what it leaves unsaid."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from claimflow.quantities import modifiers
+from claimflow.quantities.clauses import Clause, split_clauses
+from claimflow.quantities.lists import find_items
+from claimflow.quantities.quantity import RELATIVE, Amount, Direction
+from claimflow.quantities.vocabulary import Token, Vocabulary
+
+# How closely a word belongs to a quantity, by where it stands.
+OWN = 1.0
+BORROWED = 0.7
+SHARED = 0.55
+ELSEWHERE = 0.15
+
+_NEIGHBOURS = 6
+_REACH = 80
+
+
+@dataclass
+class Description:
+    """Token positions, sorted by the part that they play for one amount."""
+
+    position: int
+    amount: Amount
+    clause: Clause
+    core: list[int]
+    roles: dict[int, str]
+    weights: dict[int, float]
+    qualifiers: set[str]
+    directions: list[Direction]
+    metrics: tuple[str, ...] = ()
+    borrowed: bool = False
+    foreign: set[int] = field(default_factory=set)
+    """The other items of its list."""
+
+
+def describe(
+    tokens: Sequence[Token], positions: Sequence[int], vocabulary: Vocabulary
+) -> list[Description]:
+    clauses = split_clauses(tokens, positions)
+    results = frozenset(positions)
+    described: list[Description] = []
+    for index, clause in enumerate(clauses):
+        run = _describe_run(tokens, clause, results, vocabulary)
+        earlier = described[-max(_NEIGHBOURS, len(run)) :]
+        for place, description in enumerate(run):
+            _share_context(tokens, description, clauses, index)
+            if earlier:
+                parallel = len(run) > 1 and len(earlier) >= len(run) and not clause.paired
+                model = earlier[place - len(run)] if parallel else _model(description, earlier)
+                _borrow(tokens, description, model)
+        described += run
+    for index, description in enumerate(described):
+        if not description.metrics:
+            _borrow_late(tokens, description, described[index + 1 : index + 3], vocabulary)
+        nearby = range(max(0, description.position - _REACH), description.position + _REACH)
+        for position in nearby[: len(tokens) - nearby.start]:
+            if position in description.foreign or position not in description.weights:
+                description.weights[position] = ELSEWHERE
+    return described
+
+
+def _metrics(
+    tokens: Sequence[Token], positions: Iterable[int], anchor: int, vocabulary: Vocabulary
+) -> tuple[str, ...]:
+    nearest_first = sorted(positions, key=lambda at: abs(at - anchor - 0.6))
+    return vocabulary.narrowest(tokens[at].metric for at in nearest_first if tokens[at].metric)
+
+
+def _describe_run(
+    tokens: Sequence[Token], clause: Clause, results: frozenset[int], vocabulary: Vocabulary
+) -> list[Description]:
+    listed = len(clause.amounts) > 1 and not clause.paired
+    items = find_items(tokens, clause, results) if listed else None
+    qualifiers = modifiers.qualifiers(tokens, clause)
+    directions = modifiers.directions(tokens, clause)
+    run = []
+    for place, position in enumerate(clause.amounts):
+        amount = tokens[position].amount
+        assert amount is not None
+        own = items[place] if items else []
+        foreign = {at for item in items or () for at in item} - set(own)
+        core = [at for at in (*clause.left, *clause.right) if at not in foreign]
+        roles = {at: r for at, r in (clause.leading | clause.trailing).items() if at not in foreign}
+        weights = dict.fromkeys((*clause.lead_in, *clause.subject), SHARED)
+        weights |= dict.fromkeys((*core, *roles, *own), OWN)
+        beside = tokens[position - 1].cue if place else ""
+        description = Description(
+            position,
+            amount,
+            clause,
+            core,
+            roles,
+            weights,
+            {beside} if beside in modifiers.QUALIFIERS else set(qualifiers),
+            [amount.direction] if amount.direction else directions,
+            foreign=foreign,
+        )
+        description.metrics = _metrics(tokens, {*core, *own}, position, vocabulary)
+        run.append(description)
+    return run
+
+
+def _share_context(
+    tokens: Sequence[Token], description: Description, clauses: Sequence[Clause], index: int
+) -> None:
+    """An opening phrase holds for the clauses after it, a closing one for those before."""
+    clause = clauses[index]
+    earlier = clauses[max(0, index - _NEIGHBOURS) : index][::-1]
+    later = clauses[index + 1 : index + 1 + _NEIGHBOURS]
+    for role in ("condition", "baseline"):
+        if role in clause.leading.values() or role in clause.trailing.values():
+            offers = [other.leading for other in earlier if role not in clause.leading.values()]
+        else:
+            offers = [other.leading for other in earlier] + [other.trailing for other in later]
+        offer = next((offer for offer in offers if role in offer.values()), {})
+        for position in (at for at in offer if offer[at] == role):
+            description.roles.setdefault(position, role)
+            description.weights.setdefault(position, SHARED)
+    if not any(tokens[at].is_name for at in (*clause.subject, *clause.left, *clause.lead_in)):
+        for other in earlier[::-1][:1]:
+            for position in (*other.lead_in, *other.subject):
+                description.weights.setdefault(position, SHARED)
+
+
+def _model(description: Description, earlier: Sequence[Description]) -> Description:
+    """The earlier amount that an elliptical clause most likely continues."""
+    dimension = description.amount.dimension
+    return next((d for d in reversed(earlier) if d.amount.dimension == dimension), earlier[-1])
+
+
+def _borrow(tokens: Sequence[Token], description: Description, model: Description) -> None:
+    amount, clause = description.amount, description.clause
+    alike = amount.dimension == model.amount.dimension
+    restates = tokens[clause.start].cue == "open"
+    both_relative = {amount.dimension, model.amount.dimension} <= RELATIVE
+    has_verb = any(tokens[at].cue in modifiers.DIRECTIONS | {"keep"} for at in clause.left)
+    has_verb |= any(
+        tokens[at].cue in ("verb", "stop") for at in range(clause.start, description.position)
+    )
+    if not description.metrics and (alike or restates or both_relative):
+        description.metrics, description.borrowed = model.metrics, True
+        named = any(tokens[at].is_name for at in description.core)
+        for position in model.core:
+            if not (named and tokens[position].is_name):
+                description.weights.setdefault(position, BORROWED)
+    if has_verb or not (alike or both_relative):
+        return
+    continues = description.borrowed or modifiers.previous_cue(tokens, description.position) == "by"
+    if (
+        not description.directions
+        and continues
+        and "keep" not in {tokens[at].cue for at in model.core}
+    ):
+        description.directions = model.directions
+    if not description.qualifiers and not restates:
+        description.qualifiers = {
+            f"shared_{name}" for name in model.qualifiers & {"up_to", "average"}
+        }
+
+
+def _borrow_late(
+    tokens: Sequence[Token],
+    description: Description,
+    later: Sequence[Description],
+    vocabulary: Vocabulary,
+) -> None:
+    """Without a metric in its own words or before them, look at the rest of the clause."""
+    clause = description.clause
+    description.borrowed = True
+    following = [other for other in later if other.amount.dimension == description.amount.dimension]
+    if following and not any(tokens[at].terms for at in clause.right):
+        description.metrics = following[0].metrics
+        description.directions = description.directions or following[0].directions
+    for positions in (clause.subject, clause.leading, clause.trailing, clause.lead_in[-8:]):
+        own = [at for at in positions if at not in description.foreign]
+        description.metrics = description.metrics or _metrics(
+            tokens, own, description.position, vocabulary
+        )

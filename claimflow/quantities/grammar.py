@@ -1,0 +1,154 @@
+"""Text to quantities: amounts first, then the words of each sentence that holds one."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from claimflow.quantities import modifiers
+from claimflow.quantities.amounts import find_amounts
+from claimflow.quantities.clauses import DIRECTIONS
+from claimflow.quantities.describing import OWN, Description, describe
+from claimflow.quantities.folding import Plain, strip_markup
+from claimflow.quantities.quantity import Amount, Quantity, size_term
+from claimflow.quantities.vocabulary import Token, Vocabulary
+
+_SENTENCE_END = re.compile(
+    r"[。!?●]|\.(?<!\bvs\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bal\.)(?<!\bFig\.)(?<!approx\.)"
+    r"(?= +[^a-z ]| {2}|[A-Z][a-z]|$)"
+)
+
+
+def parse(text: str, vocabulary: Vocabulary) -> list[Quantity]:
+    """The quantities of a text in order. `text[q.start:q.end]` is `q.text`."""
+    plain = strip_markup(text)
+    amounts = find_amounts(plain.text, vocabulary.numbered)
+    if not amounts:
+        return []
+    bounds = [0, *(match.end() for match in _SENTENCE_END.finditer(plain.text)), len(plain.text)]
+    quantities: list[Quantity] = []
+    for index, group in groupby(amounts, key=lambda amount: bisect_right(bounds, amount.start)):
+        start, end = bounds[index - 1], bounds[index]
+        tokens = list(_tokens(plain.text, start, end, group, vocabulary))
+        sentence = _sentence_span(text, plain, start, end)
+        found = [
+            _quantity(text, plain, sentence, tokens, description, setting)
+            for description, setting in _descriptions(tokens, vocabulary)
+        ]
+        quantities += _link_pairs(found)
+    return quantities
+
+
+def _sentence_span(text: str, plain: Plain, start: int, end: int) -> tuple[int, int]:
+    first = plain.ends[start - 1] if start else 0
+    last = plain.ends[end - 1] if end < len(plain.text) else len(text)
+    sentence = text[first:last]
+    return last - len(sentence.lstrip()), first + len(sentence.rstrip())
+
+
+def _tokens(
+    text: str, start: int, end: int, amounts: Iterable[Amount], vocabulary: Vocabulary
+) -> Iterator[Token]:
+    for amount in amounts:
+        yield from _words(text[start : amount.start], vocabulary)
+        term = size_term(amount.value) + ("bit" if amount.dimension == "bits" else "")
+        yield Token(term, (term,), amount=amount)
+        start = amount.end
+    yield from _words(text[start:end], vocabulary, last=True)
+
+
+def _words(text: str, vocabulary: Vocabulary, last: bool = False) -> list[Token]:
+    """The words up to an amount. `over` and `under` qualify a number only right before it."""
+    words = list(vocabulary.tokens(text))
+    for index, word in enumerate(words):
+        if word.text in ("over", "under", "within") and (last or index < len(words) - 1):
+            words[index] = word._replace(cue="baseline" if word.text == "over" else "condition")
+    return words
+
+
+def _is_setting(tokens: Sequence[Token], position: int, amount: Amount) -> bool:
+    if amount.direction or amount.dimension in ("ratio", "points"):
+        return False
+    before = modifiers.previous_cue(tokens, position)
+    after = tokens[position + 1 : position + 4]
+    if amount.dimension == "bits":
+        return True
+    if amount.dimension == "number" and (amount.step >= 1 or amount.scale > 1):
+        return before not in ("from", "to", "by", "versus")
+    return before == "condition" and not any(token.cue in DIRECTIONS for token in after)
+
+
+def _descriptions(
+    tokens: Sequence[Token], vocabulary: Vocabulary
+) -> Iterator[tuple[Description, bool]]:
+    """Settings are words to the results around them, so the results are described first."""
+    amounts = {at: token.amount for at, token in enumerate(tokens) if token.amount}
+    results = [at for at, amount in amounts.items() if not _is_setting(tokens, at, amount)]
+    of_results = {d.position: d for d in describe(tokens, results, vocabulary)}
+    if len(results) == len(amounts):
+        yield from ((description, False) for description in of_results.values())
+        return
+    for description in describe(tokens, list(amounts), vocabulary):
+        position = description.position
+        yield of_results.get(position, description), position not in of_results
+
+
+def _quantity(
+    text: str,
+    plain: Plain,
+    sentence: tuple[int, int],
+    tokens: Sequence[Token],
+    description: Description,
+    setting: bool,
+) -> tuple[Quantity, bool]:
+    """The quantity, and whether it ends a pair that the previous one began."""
+    amount, clause, position = description.amount, description.clause, description.position
+    about: dict[str, float] = {}
+    for at, weight in description.weights.items():
+        for term in tokens[at].terms if at != position else ():
+            if weight > about.get(term, 0):
+                about[term] = weight
+
+    def terms(positions: Iterable[int]) -> frozenset[str]:
+        return frozenset(term for at in positions for term in tokens[at].terms)
+
+    start, end = plain.span(amount.start, amount.end)
+    directions = description.directions
+    opener = next((t.cue for t in tokens[clause.start : clause.start + 2] if t.cue != "comma"), "")
+    versus = opener in ("versus", "baseline") and clause.start > 0 and not directions
+    own = [at for at, weight in description.weights.items() if weight == OWN]
+    placed = {"start": start, "end": end, "direction": directions[0] if directions else None}
+    quantity = Quantity(
+        **vars(amount) | placed,
+        text=text[start:end],
+        sentence=sentence,
+        sense=modifiers.sense(tokens, clause, amount, directed=bool(directions)),
+        directions=frozenset(directions),
+        qualifiers=frozenset(description.qualifiers),
+        metrics=description.metrics,
+        borrowed=description.borrowed,
+        noun=modifiers.counted(tokens, position) if amount.dimension == "number" else (),
+        subject=terms(description.core),
+        baseline=terms(at for at, role in description.roles.items() if role == "baseline"),
+        condition=terms(at for at, role in description.roles.items() if role == "condition"),
+        names=terms(at for at in own if tokens[at].is_name),
+        about=about,
+        setting=setting,
+        reference=(clause.paired and position == clause.amounts[0]) or versus,
+    )
+    return quantity, (clause.paired and position == clause.amounts[1]) or versus
+
+
+def _link_pairs(found: Sequence[tuple[Quantity, bool]]) -> list[Quantity]:
+    quantities = [quantity for quantity, _ in found]
+    for index, (quantity, ends_pair) in enumerate(found):
+        nearby = range(index - 1, max(-1, index - 4), -1)
+        at = next((n for n in nearby if quantities[n].dimension == quantity.dimension), None)
+        if not ends_pair or at is None:
+            continue
+        if not quantity.reference:
+            quantities[index] = replace(quantity, origin=quantities[at])
+        elif not quantities[at].reference:
+            quantities[at] = replace(quantities[at], origin=quantity)
+    return quantities

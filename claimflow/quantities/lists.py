@@ -1,0 +1,67 @@
+"""Pair a list of amounts with its list of things: `A and B by 2× and 3×, respectively`."""
+
+from collections.abc import Iterator, Sequence
+
+from claimflow.quantities.clauses import MARKERS, VERBS, Clause
+from claimflow.quantities.vocabulary import Token
+
+_ENDS_ITEM = VERBS | set(MARKERS) | {"stop", "clause", "by", "respectively", "condition_end"}
+_LONGEST_ITEM = 9
+_REACH = 60
+
+Items = list[list[int]]
+
+
+def find_items(tokens: Sequence[Token], clause: Clause, results: frozenset[int]) -> Items | None:
+    """The token positions of the thing that each amount of the run belongs to."""
+    first, last = clause.amounts[0], clause.amounts[-1]
+    before = range(max(0, first - _REACH), first)
+    after = range(last + 1, clause.end)
+    candidates = [
+        items
+        for region in (before, after)
+        for chain in _chains(tokens, region, results)
+        if (items := _fit(tokens, chain, len(clause.amounts)))
+    ]
+
+    def remoteness(items: Items) -> int:
+        start, end = items[0][0], items[-1][-1]
+        alike = all(any(tokens[at].is_name for at in item) for item in items) or all(
+            any(tokens[at].metric for at in item) for item in items
+        )
+        return (first - end if end < first else start - last) - 8 * alike
+
+    return min(candidates, key=remoteness, default=None)
+
+
+def _chains(tokens: Sequence[Token], region: range, results: frozenset[int]) -> Iterator[Items]:
+    """Each stretch of phrases that only commas and conjunctions divide."""
+    chain: Items = [[]]
+    depth = 0
+    for position in region:
+        token = tokens[position]
+        depth = max(0, depth + (token.cue == "open") - (token.cue == "close"))
+        names_metric = bool(token.metric) and token.text.endswith(("up", "比"))
+        ends = token.cue in _ENDS_ITEM and not names_metric
+        if position in results or ends or token.text in ("，", "over"):
+            yield chain
+            chain = [[]]
+        elif token.cue in ("and", "comma") and not depth:
+            chain.append([])
+        elif token.terms or not token.cue:
+            chain[-1].append(position)
+    yield chain
+
+
+def _fit(tokens: Sequence[Token], chain: Items, count: int) -> Items | None:
+    items = [item for item in chain if item]
+    if len(items) > count:
+        # An introductory phrase, or what follows the list, is set off by a comma too.
+        joined = [n for n, item in enumerate(items) if n and tokens[item[0] - 1].cue == "and"]
+        if not joined or joined[-1] + 1 < count:
+            return None
+        items = items[joined[-1] + 1 - count : joined[-1] + 1]
+    if len(items) != count or any(len(item) > _LONGEST_ITEM for item in items[1:-1]):
+        return None
+    width = max(len(item) for item in items[1:-1] or [min(items, key=len)]) + 2
+    return [items[0][-width:], *items[1:-1], items[-1][:width]]

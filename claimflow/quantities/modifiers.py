@@ -1,0 +1,96 @@
+"""What the words next to an amount do to it: qualifier, direction, sense and counted noun."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from claimflow.quantities.clauses import DIRECTIONS, QUALIFIERS, Clause
+from claimflow.quantities.quantity import RELATIVE, Amount, Direction, Sense
+from claimflow.quantities.vocabulary import Token
+
+_POSTPOSED = {"or_more": "at_least", "or_less": "at_most", "average": "average"}
+_TRANSPARENT = QUALIFIERS | {"filler", "reach", "open", "respectively"}
+_LONGEST_NOUN = 5
+
+
+def previous_cue(tokens: Sequence[Token], position: int) -> str:
+    """The part played by the word before, passing over qualifiers and articles."""
+    earlier = reversed(tokens[max(0, position - 5) : position])
+    return next((token.cue for token in earlier if token.cue not in _TRANSPARENT), "")
+
+
+def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
+    """`mean_metric` marks an average that may belong to the metric: `mean latency`."""
+    first, last = clause.amounts[0], clause.amounts[-1]
+    found = set()
+    for position in (*clause.left, *clause.right, *clause.trailing):
+        cue, text = tokens[position].cue, tokens[position].text
+        following = tokens[position + 1 : position + 4]
+        if cue == "average":
+            of_metric = any(token.metric and not token.cue for token in following[:2])
+            adverbial = text.startswith("on") or any(
+                t.amount or t.cue in DIRECTIONS for t in following[:1]
+            )
+            found.add("mean_metric" if of_metric and not adverbial else "average")
+        elif position < first and cue in QUALIFIERS:
+            if _governs(tokens, position, first):
+                found.add(cue)
+        elif last < position <= last + 2 and cue in _POSTPOSED:
+            found.add(_POSTPOSED[cue])
+        elif position == last + 1 and text in ("左右", "上下"):
+            found.add("about")
+    if any(tokens[position].text == "onaverage" for position in clause.lead_in[-4:]):
+        found.add("average")
+    return found
+
+
+def _governs(tokens: Sequence[Token], qualifier: int, amount: int) -> bool:
+    token = tokens[qualifier]
+    between = tokens[qualifier + 1 : amount]
+    if all(other.cue in _TRANSPARENT or other.cue == "by" for other in between):
+        return True
+    # 最高提升 3 倍 and "a maximum speedup of 3×" stand apart from their number.
+    reaches = not token.text.isascii() or token.text.startswith("max")
+    return reaches and token.cue != "about" and len(between) <= 5
+
+
+def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
+    """The directions that the clause names, the nearest first."""
+    first, last = clause.amounts[0], clause.amounts[-1]
+    near = [(first - at, at) for at in clause.left if first - at < 16]
+    near += [(at - last, at) for at in clause.right if at - last < 8]
+    cues = (tokens[position].cue for _, position in sorted(near))
+    return [cast(Direction, cue) for cue in cues if cue in DIRECTIONS]
+
+
+def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: bool) -> Sense:
+    if amount.dimension in ("ratio", "points") or amount.direction:
+        return "change"
+    before = previous_cue(tokens, clause.amounts[0])
+    after = [tokens[position].cue for position in clause.right[:3]]
+    if clause.paired or before in ("to", "from"):
+        return "share" if amount.fraction or after[:1] == ["of"] else "level"
+    if before in DIRECTIONS or before == "by":
+        return "change"
+    if amount.dimension not in RELATIVE:
+        return "change" if set(after[:1]) & DIRECTIONS else "level"
+    is_part = after[:1] == ["of"] and tokens[clause.right[0]].text == "of"
+    kept = any(tokens[position].cue == "keep" for position in clause.left)
+    if is_part or (kept and not set(after) & DIRECTIONS):
+        return "share"
+    if directed:
+        return "change"
+    return "share" if amount.fraction or tokens[clause.amounts[0] - 1].text == "的" else "level"
+
+
+def counted(tokens: Sequence[Token], position: int) -> tuple[str, ...]:
+    """The terms of the noun phrase after a number."""
+    terms: list[str] = []
+    for token in tokens[position + 1 : position + 1 + _LONGEST_NOUN]:
+        if token.amount and not terms:
+            continue
+        if token.cue and not token.terms and (token.text.isascii() or token.cue != "filler"):
+            if token.text == "的":
+                continue
+            break
+        terms += token.terms
+    return tuple(terms)

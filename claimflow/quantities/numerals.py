@@ -1,0 +1,74 @@
+"""Numerals in digits, English words and Chinese characters."""
+
+import re
+from typing import NamedTuple
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ENGLISH = {word: value for value, word in enumerate(_SMALL.split())} | {
+    word: 10 * tens for tens, word in enumerate(_TENS.split(), start=2)
+}
+_HAN_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六七八九")} | {"两": 2}
+_HAN_PLACES = {"十": 10, "百": 100, "千": 1000}
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+
+DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,5}(?![0-9])|[0-9]{1,15})(?:\.[0-9]{1,12})?|\.[0-9]{1,12}"
+ENGLISH = (
+    rf"(?:{'|'.join(_TENS.split())})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?"
+    rf"|{'|'.join(reversed(_SMALL.split()[1:]))}"
+)
+HAN = "[一二两三四五六七八九十百千][零一二两三四五六七八九十百千]{0,8}(?:点[零一二三四五六七八九]{1,4})?"
+_POWER = r"\^-?[0-9]{1,2}|⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}"
+_NUMERAL = re.compile(
+    rf"""
+      10(?P<power>{_POWER})
+    | (?P<digits>{DIGITS})(?:(?:\ ?[×x]\ ?10(?=[\^⁻⁰¹²³⁴⁵⁶⁷⁸⁹])|e)(?P<exponent>{_POWER}|-?[0-9]{{1,2}}\b))?
+    | (?P<english>(?i:{ENGLISH}))(?=fold|(?![A-Za-z]))
+    | (?P<han>{HAN})
+    """,
+    re.VERBOSE,
+)
+
+
+class Numeral(NamedTuple):
+    value: float
+    step: float
+    end: int
+    spelled: bool
+
+
+def read_numeral(text: str, position: int = 0) -> Numeral | None:
+    match = _NUMERAL.match(text, position)
+    if not match:
+        return None
+    if match["power"]:
+        value = _power(match["power"])
+        return Numeral(value, value / 10, match.end(), spelled=False)
+    if digits := match["digits"]:
+        power = _power(match["exponent"] or "0")
+        step = 10.0 ** -len(digits.partition(".")[2])
+        return Numeral(float(digits.replace(",", "")) * power, step * power, match.end(), False)
+    if match["english"]:
+        words = re.split("[- ]", match["english"].casefold())
+        return Numeral(sum(_ENGLISH.get(word, 0) for word in words), 1, match.end(), spelled=True)
+    whole, _, decimals = match["han"].partition("点")
+    fraction = sum(_HAN_DIGITS[digit] / 10**place for place, digit in enumerate(decimals, start=1))
+    return Numeral(_han_integer(whole) + fraction, 10.0 ** -len(decimals), match.end(), True)
+
+
+def _power(exponent: str) -> float:
+    return 10.0 ** int(exponent.translate(_SUPERSCRIPTS).lstrip("^"))
+
+
+def _han_integer(characters: str) -> int:
+    total = digit = 0
+    for character in characters:
+        if character in _HAN_PLACES:
+            total += (digit or 1) * _HAN_PLACES[character]
+            digit = 0
+        else:
+            digit = _HAN_DIGITS[character]
+    return total + digit

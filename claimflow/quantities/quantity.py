@@ -1,0 +1,92 @@
+"""The records of the grammar: an amount as written, and the quantity that a sentence makes of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Direction = Literal["up", "down", "better", "worse"]
+Sense = Literal["change", "share", "level"]
+
+RELATIVE = frozenset({"ratio", "percent", "points"})
+_QUALIFIERS = ("up_to", "at_least", "at_most", "average", "about")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Amount:
+    """A number or a range with its unit.
+
+    `value`, `high` and `step` (the place of the last digit) are in the dimension's base unit,
+    which is `scale` times smaller than the written one.
+    """
+
+    start: int
+    end: int
+    value: float
+    high: float
+    step: float
+    scale: float = 1.0
+    dimension: str = "number"
+    unit: str = ""
+    spelled: bool = False
+    """Written in words."""
+    fraction: bool = False
+    """A part of a whole, such as `half` or `1/50`. Its dimension is percent."""
+    direction: Direction | None = None
+
+    @property
+    def is_range(self) -> bool:
+        return self.high != self.value
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The values that would be written this way."""
+        return self.value - self.step / 2, self.high + self.step / 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quantity(Amount):
+    """An amount with what it is about. All sets hold the vocabulary's language-neutral terms."""
+
+    text: str
+    sentence: tuple[int, int]
+    sense: Sense = "level"
+    """`30% less` is a change, `30% of the original` a share, `30% accuracy` a level."""
+    directions: frozenset[Direction] = frozenset()
+    """Every direction named in its clause. `direction` is the nearest."""
+    qualifiers: frozenset[str] = frozenset()
+    metrics: tuple[str, ...] = ()
+    borrowed: bool = False
+    """The metrics come from a neighbouring clause."""
+    noun: tuple[str, ...] = ()
+    """What a plain number counts."""
+    subject: frozenset[str] = frozenset()
+    baseline: frozenset[str] = frozenset()
+    condition: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()
+    """The proper names in its own clause."""
+    about: Mapping[str, float] = field(default_factory=dict, compare=False)
+    """Each term of the sentence, and how closely it belongs to this quantity, from 0 to 1."""
+    setting: bool = False
+    """A count or a condition of the experiment, rather than its result."""
+    reference: bool = False
+    """The value compared against: A in `A → B` and in `B versus A`."""
+    origin: "Quantity | None" = None
+    """A, on the B of such a pair."""
+
+    @property
+    def metric(self) -> str | None:
+        return self.metrics[0] if self.metrics else None
+
+    @property
+    def qualifier(self) -> str | None:
+        return next((name for name in _QUALIFIERS if name in self.qualifiers), None)
+
+
+def size_term(value: float) -> str:
+    """One term for a size however it is written: 70B, 70 billion and 700亿; 32K and 32,768."""
+    if 1024 <= value < 1e6 and value % 1024 == 0 and value % 1000:
+        return f"{value / 1024:g}k"
+    for scale, suffix in ((1e9, "b"), (1e6, "m"), (1e3, "k")):
+        if value >= scale:
+            return f"{value / scale:g}{suffix}"
+    return f"{value:g}"

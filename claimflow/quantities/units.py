@@ -1,0 +1,140 @@
+"""Units and multipliers, each with its size in the base unit of its dimension."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+_PER_SECOND = ("/s", "/sec", "/second", " per second", " / s", "/秒", "每秒")
+
+
+def _rates(*things: str) -> str:
+    return "|".join(thing + per for thing in things for per in _PER_SECOND)
+
+
+# dimension -> size -> spellings. Spellings of three letters or more match in any case.
+_UNITS: dict[str, dict[float, str]] = {
+    "ratio": {1: "×|x|X|倍|times|fold|x times"},
+    "percent": {1: "%|percent|per cent|pct"},
+    "points": {
+        1: "pp|p.p.|%p|pt|pts|point|points|percentage point|percentage points|percentage-point"
+        "|percent points|% points|absolute points|absolute percentage points|个百分点|百分点|个点"
+    },
+    "time": {
+        1e-9: "ns|nanoseconds|纳秒",
+        1e-6: "μs|us|microsecond|microseconds|微秒",
+        1e-3: "ms|msec|millisecond|milliseconds|毫秒",
+        1: "s|sec|secs|second|seconds|秒|秒钟",
+        60: "min|mins|minute|minutes|分钟",
+        3600: "h|hr|hrs|hour|hours|小时|个小时|GPU hours|GPU-hours|GPU hour|GPU-hour|GPU小时"
+        "|GPU 小时|个GPU小时|个 GPU 小时|卡时",
+        86400: "day|days|天|GPU days|GPU-days",
+        604800: "week|weeks|周",
+        2629800: "month|months|个月",
+    },
+    "bytes": {
+        1: "byte|bytes|字节",
+        1e3: "KB|kB|KiB|kilobytes",
+        1e6: "MB|MiB|megabytes",
+        1e9: "GB|GiB|gigabytes",
+        1e12: "TB|TiB|terabytes",
+    },
+    "bits": {1: "bit|bits|bpw|比特|位"},
+    "bandwidth": {
+        1e3: _rates("KB"),
+        1e6: _rates("MB", "MiB"),
+        1e9: _rates("GB", "GiB"),
+        1e12: _rates("TB"),
+        1e3 / 8: "kbps",
+        1e6 / 8: "Mbps",
+        1e9 / 8: "Gbps",
+    },
+    "token_rate": {
+        1: _rates("token", "tokens", "tok", "toks", "t", "词元", "个token", "个 token") + "|tps",
+        1 / 60: "tokens/min|tokens per minute",
+    },
+    "request_rate": {
+        1: _rates("req", "request", "requests", "queries", "请求") + "|qps|rps",
+        1 / 60: "req/min|requests per minute|rpm",
+    },
+    "frame_rate": {1: _rates("frames", "帧") + "|fps"},
+    "frequency": {1: "Hz", 1e3: "kHz", 1e6: "MHz", 1e9: "GHz"},
+    "operations": {
+        1e9: "GFLOPS|GOPS|GFLOP/s",
+        1e12: "TFLOPS|TOPS|TFLOP/s|TFLOPs/s",
+        1e15: "PFLOPS|PFLOP/s",
+    },
+    "energy": {
+        1e-12: "pJ",
+        1e-9: "nJ",
+        1e-6: "μJ|uJ",
+        1e-3: "mJ|毫焦",
+        1: "J|joules|焦耳|焦",
+        1e3: "kJ|千焦",
+        3.6: "mWh",
+        3600: "Wh|瓦时",
+        3.6e6: "kWh|千瓦时",
+        3.6e12: "GWh",
+    },
+    "power": {1e-6: "μW|uW", 1e-3: "mW|毫瓦", 1: "W|watts|瓦", 1e3: "kW|千瓦", 1e6: "MW|兆瓦"},
+    "length": {1e-9: "nm|纳米", 1e-3: "mm|毫米", 1e-2: "cm|厘米"},
+    "area": {1: "mm2|mm^2|mm²|平方毫米"},
+    "decibels": {1: "dB|分贝"},
+    "money": {1: "USD|dollar|dollars|美元|美金", 0.01: "cents|美分"},
+    "yuan": {1: "RMB|CNY|元"},
+}
+_MULTIPLIERS: dict[float, str] = {
+    1e2: "hundred",
+    1e3: "k|K|thousand|千",
+    1e4: "万",
+    1e6: "M|million|百万",
+    1e7: "千万",
+    1e8: "亿",
+    1e9: "B|b|bn|G|billion|十亿",
+    1e11: "千亿",
+    1e12: "T|trillion|万亿",
+}
+CURRENCIES = {"$": "money", "¥": "yuan", "€": "euros"}
+# Words that begin like a Chinese unit.
+_NOT_A_UNIT = "(?!元素|元组|位置|位于|周期|焦点|天然)"
+
+
+class Unit(NamedTuple):
+    dimension: str
+    size: float
+    name: str
+
+
+def _key(spelling: str) -> str:
+    return spelling.lower() if len(spelling) > 2 else spelling
+
+
+def _pattern(spellings: Iterable[str]) -> re.Pattern[str]:
+    def one(spelling: str) -> str:
+        body = f"(?ai:{re.escape(spelling)})" if len(spelling) > 2 else re.escape(spelling)
+        return body + (
+            "(?![A-Za-z0-9])" if spelling[-1].isascii() and spelling[-1].isalpha() else ""
+        )
+
+    options = "|".join(map(one, sorted(spellings, key=len, reverse=True)))
+    return re.compile(rf"(?: {{1,2}}|-)?{_NOT_A_UNIT}({options})")
+
+
+_BY_SPELLING = {
+    _key(spelling): Unit(dimension, size, spellings.partition("|")[0])
+    for dimension, sizes in _UNITS.items()
+    for size, spellings in sizes.items()
+    for spelling in spellings.split("|")
+}
+_SIZES = {_key(word): size for size, words in _MULTIPLIERS.items() for word in words.split("|")}
+_UNIT = _pattern(_BY_SPELLING)
+_MULTIPLIER = _pattern(_SIZES)
+
+
+def read_unit(text: str, position: int = 0) -> tuple[Unit, int] | None:
+    match = _UNIT.match(text, position)
+    return (_BY_SPELLING[_key(match[1])], match.end()) if match else None
+
+
+def read_multiplier(text: str, position: int) -> tuple[float, int] | None:
+    match = _MULTIPLIER.match(text, position)
+    return (_SIZES[_key(match[1])], match.end()) if match else None
