@@ -3,7 +3,7 @@
 import datetime as dt
 import hashlib
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -322,15 +322,17 @@ class BriefResult(Record):
 
 
 class Problem(Record):
-    """An input that could not be read."""
+    """An input that could not be read or, where it is `our_fault`, on which a check failed."""
 
     path: str
     reason: str
+    our_fault: bool = False
+
+    @classmethod
+    def of(cls, path: str, error: Exception) -> "Problem":
+        return cls(path=path, reason=str(error).removeprefix(path).lstrip(": "))
 
 
 class Report(Record):
     briefs: list[BriefResult]
     errors: list[Problem] = []
-
-    def to_dict(self) -> dict[str, Any]:
-        return self.model_dump(mode="json")

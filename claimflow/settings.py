@@ -98,6 +98,7 @@ class Settings(BaseModel):
     work_pool: str = "gpu"
     gpu_hours_per_day: float = Field(8, ge=0, allow_inf_nan=False)
     job_attempts: int = Field(3, ge=1)
+    job_silence: Seconds = 300
     engines: Table = {}
 
     inbox: Absolute | None = None

@@ -4,6 +4,7 @@
 create table brief_records (
     brief_id varchar not null,
     path varchar not null,
+    first_path varchar not null,     -- before any move
     brief_date date,
     title varchar not null,
     revision integer not null,
