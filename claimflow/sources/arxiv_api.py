@@ -11,12 +11,11 @@ from lxml import etree
 from claimflow.identifiers import split_version
 from claimflow.model import Paper, Unavailable
 from claimflow.sources.faults import Fault, Throttled, Transient
-from claimflow.sources.http import Http, Policy, Reply
+from claimflow.sources.http import ARXIV_BANS, Http, Policy, Reply
 from claimflow.sources.messages import origin
 from claimflow.sources.titles import words
 from claimflow.sources.versions import withdrawal_notice
 
-BANS = frozenset({403, 406})
 PAGE_SIZE = 100
 TITLE_RESULTS = 25
 TITLE_WORDS = 30
@@ -70,7 +69,7 @@ class _Session:
         self._whole = whole
 
     def get(self, url: str, **_: Any) -> SimpleNamespace:
-        policy = Policy(delay=self._http.settings.arxiv_delay, bans=BANS, check=self._check)
+        policy = Policy(delay=self._http.settings.arxiv_delay, bans=ARXIV_BANS, check=self._check)
         reply = self._http.get(url, policy=policy)
         if isinstance(reply, Unavailable):
             raise Fault(reply.reason)

@@ -16,7 +16,7 @@ from claimflow.sources.guard import is_loopback
 from claimflow.sources.messages import Reply, Request
 from claimflow.sources.pacing import Pacer
 
-__all__ = ["Http", "Policy", "Reply"]
+__all__ = ["ARXIV_BANS", "Http", "Policy", "Reply"]
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +27,7 @@ FIRST_BACK_OFF = 0.25
 LONGEST_WAIT = 30.0
 COOL_DOWN = 60.0
 BAN_COOL_DOWN = 600.0
+ARXIV_BANS = frozenset({403, 406})
 OUTAGE_SECONDS = 300.0
 SILENT_HOSTS_MEAN_NO_NETWORK = 2
 

@@ -6,9 +6,13 @@ from typing import Any
 from claimflow.identifiers import is_valid, split_version
 from claimflow.model import Document, Paper, Unavailable
 from claimflow.settings import Settings
+from claimflow.sources.full_text import FullTexts
 from claimflow.sources.http import Http
 from claimflow.sources.library import Library
 from claimflow.sources.metadata import Lookup, Metadata
+from claimflow.sources.pages import Pages
+from claimflow.sources.robots import Robots
+from claimflow.sources.store import DocumentStore
 from claimflow.sources.versions import key_of
 
 
@@ -23,6 +27,9 @@ class Sources:
         self.http = Http(settings)
         self._library = Library(settings.sources, self.http.cache)
         self._metadata = Metadata(self.http)
+        store, robots = DocumentStore(self.http), Robots(self.http)
+        self._full_texts = FullTexts(settings, self._library, store, robots)
+        self._pages = Pages(settings, self._library, store, robots)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Sources, (self.settings,)
@@ -50,15 +57,20 @@ class Sources:
         }
 
     def full_text(self, paper: Paper) -> Document | Unavailable:
-        return Unavailable(reason=f"no full text of {key_of(paper)}")
+        """The HTML, else the PDF."""
+        return self._full_texts.read(paper)
+
+    def pdf(self, paper: Paper) -> Document | Unavailable:
+        """For a second look: the HTML can lack part of a paper without any sign of it."""
+        return self._full_texts.read(paper, formats=("pdf",))
 
     def page(self, url: str) -> Document | Unavailable:
-        return Unavailable(reason="pages are not read")
+        return self._pages.read(url)
 
     def _local(self, key: str) -> Lookup | None:
         if not is_valid(key):
             return Unavailable(reason=f"{key} is not a valid arXiv id")
-        return self._library.paper(key)
+        return self._library.paper(key) or self._full_texts.saved_record(key)
 
     def _explained(self, key: str, found: Lookup) -> Lookup:
         if isinstance(found, Unavailable) and (held := self._library.paper(split_version(key)[0])):

@@ -1,0 +1,23 @@
+"""What every parser gives."""
+
+from claimflow.model import Passage, Record, Table
+
+ABSTRACT = "abstract"
+
+
+class Unreadable(Exception):
+    """The bytes hold no text worth judging against. The message completes "it ..."."""
+
+
+class Content(Record):
+    """A document apart from where it came from. `flaw` says why it may be incomplete."""
+
+    title: str = ""
+    passages: list[Passage] = []
+    tables: list[Table] = []
+    links: list[str] = []
+    flaw: str = ""
+
+    @property
+    def abstract(self) -> str:
+        return " ".join(passage.text for passage in self.passages if passage.locator == ABSTRACT)

@@ -1,0 +1,80 @@
+"""Which parser reads which bytes."""
+
+import codecs
+import re
+from contextlib import suppress
+from typing import Literal
+
+from claimflow.decoding import decode
+from claimflow.errors import InputError
+from claimflow.sources.documents.content import Content, Unreadable
+
+Format = Literal["paper.html", "html", "md", "pdf"]
+
+MAX_BYTES: dict[Format, int] = {
+    "paper.html": 30_000_000,
+    "html": 10_000_000,
+    "md": 10_000_000,
+    "pdf": 100_000_000,
+}
+MEDIA_TYPES: dict[str, Format] = {
+    "text/html": "html",
+    "application/xhtml+xml": "html",
+    "text/markdown": "md",
+    "text/x-markdown": "md",
+    "text/plain": "md",
+    "application/pdf": "pdf",
+}
+# As in browsers, these labels stand for the larger encodings that pages really use.
+WIDER_ENCODINGS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "big5": "cp950"}
+
+_CHARSET = re.compile(r"""charset\s?=\s?["']?([\w-]{2,20})""", re.ASCII | re.IGNORECASE)
+
+
+def format_of(data: bytes, content_type: str) -> Format:
+    if data[:1024].lstrip().startswith(b"%PDF-"):
+        return "pdf"
+    media_type = content_type.partition(";")[0].strip().lower()
+    if re.match(rb"\s*<(?:!doctype html|html)", data[:1024], re.IGNORECASE) or not media_type:
+        return "html"
+    if media_type not in MEDIA_TYPES:
+        raise Unreadable(f"is {media_type[:40]}, not a page")
+    return MEDIA_TYPES[media_type]
+
+
+def parse(data: bytes, form: Format, content_type: str = "") -> Content:
+    check_size(len(data), form)
+    if form == "pdf":
+        from claimflow.sources.documents.pdf import read_pdf
+
+        return read_pdf(data)
+
+    from claimflow.sources.documents.latexml import read_latexml
+    from claimflow.sources.documents.web import read_html, read_markdown
+
+    text = _text(data, content_type)
+    if form == "md":
+        return read_markdown(text)
+    return read_latexml(text) if form == "paper.html" or "ltx_document" in text else read_html(text)
+
+
+def check_size(size: int, form: Format) -> None:
+    if size > MAX_BYTES[form]:
+        raise Unreadable(f"is over the limit of {MAX_BYTES[form] / 1e6:g} MB")
+
+
+def _text(data: bytes, content_type: str) -> str:
+    """Valid UTF-8 is taken as such, whatever is declared: servers mislabel it often."""
+    declared = _CHARSET.findall(content_type + data[:2048].decode("ascii", "ignore"))
+    for label in ("utf-8-sig", *declared) if b"\0" not in data[:1024] else ():
+        with suppress(LookupError, ValueError):
+            name = codecs.lookup(label).name
+            return data.decode(WIDER_ENCODINGS.get(name, name))
+    if any(label.lower() == "utf-8" for label in declared) and b"\0" not in data[:1024]:
+        mended = data.decode(errors="replace")
+        if mended.count("\ufffd") * 1000 < len(mended):
+            return mended
+    try:
+        return decode(data, "the document")
+    except InputError:
+        raise Unreadable("is not text in a known encoding") from None

@@ -1,0 +1,220 @@
+"""From a grid of texts to cells that know their row and column headers.
+
+Neither LaTeXML nor a PDF marks headers reliably, so they are inferred from rules and content.
+"""
+
+import re
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from statistics import median_low
+
+from claimflow.model import Cell
+
+MAX_HEADER_ROWS = 5
+MAX_KEY_COLUMNS = 4
+MAX_COLUMNS = 100
+MAX_ROWS = 5000
+LONGEST_LABEL = 120
+
+_FIGURE = re.compile(r"[^\w\s]{0,3}\s?\.?\d[\d.,]*(?:[eE][-+−]?\d+)?(?![\d.,]|-[^\W\d]{2})")
+_WORD = re.compile(r"[^\W\d_]{4,}")
+_MEASURED = re.compile(r"\d\.\d+(?![\d.]*\s?[BMKbk]\b)|\d\s?%")
+_BLANKS = frozenset({"", "-", "–", "—", "−", "--", "/", "n/a", "N/A"})
+
+
+@dataclass(eq=False)
+class Slot:
+    """A cell as drawn. One that spans several places stands in each of them."""
+
+    text: str = ""
+
+
+Row = list[Slot]
+
+
+@dataclass
+class Grid:
+    rows: list[Row]
+    ruled: set[int] = field(default_factory=set)
+    """The rows that have a rule of full width above them."""
+    marked_header: int | None = None
+
+
+def is_figure(text: str) -> bool:
+    """Whether a cell is a number, perhaps with a unit or a spread, and not a name."""
+    return bool(_FIGURE.match(text)) and len(_WORD.findall(text)) <= 2
+
+
+def header_depth(grid: Grid) -> int:
+    if grid.marked_header is not None:
+        return grid.marked_header
+    rows = grid.rows
+    rules = sorted(index for index in grid.ruled if 0 < index < min(MAX_HEADER_ROWS + 1, len(rows)))
+    depth = _first_of_figures(rows)
+    if depth is None:
+        return min(rules[0] if rules and rules[0] <= 2 else 1, len(rows) - 1)
+    rule = next((index for index in rules if index >= depth), depth)
+    if rule > depth and _head_columns(rows[depth:rule], rows[rule : rule + 3]):
+        return rule
+    if depth == 0:
+        return int(_head_columns(rows[:1], rows[-1:]))
+    rule = max((index for index in rules if index <= depth), default=depth)
+    if all(len(_filled(row)) <= 2 and len(row) > 2 for row in rows[rule:depth]):
+        depth = rule
+    while depth and _band(rows[depth - 1]) and rows[depth - 1][0].text:
+        depth -= 1
+    return depth
+
+
+def _first_of_figures(rows: list[Row]) -> int | None:
+    """A header may hold a stray figure, as in `95% CI`. A row of results holds the usual number."""
+    counts = [len(_figures(row)) for row in rows]
+    usual = median_low([count for count in counts if count] or [0])
+    for index, count in enumerate(counts[: MAX_HEADER_ROWS + 1]):
+        if count and (2 * count >= usual or 2 * count >= len(_filled(rows[index]))):
+            return index
+    return None
+
+
+def _head_columns(upper: list[Row], lower: list[Row]) -> bool:
+    """Whether rows with figures are headers all the same: sizes and settings head columns too."""
+    above = [text for row in upper for text in _figures(row)]
+    below = [text for row in lower for text in _figures(row)]
+    if not below or len(upper[0]) <= 2:
+        return False
+    if len(upper) == 1 and not upper[0][0].text:
+        return True
+    if any(map(_MEASURED.search, above)):
+        return False
+    named_last = len(_filled(upper[-1])) > 2 and not _figures(upper[-1])
+    return named_last or any(map(_MEASURED.search, below))
+
+
+def to_cells(grid: Grid) -> list[Cell]:
+    if not grid.rows:
+        return []
+    depth = header_depth(grid)
+    headers = grid.rows[:depth]
+    body = grid.rows[depth:]
+    data = [row for row in body if not _band(row)]
+    stub = _stub_width(data)
+    _fill_groups(body, stub, {index - depth for index in grid.ruled})
+    keys = _key_columns(data, stub)
+    cells: list[Cell] = []
+    band: list[str] = []
+    columns = _column_headers(headers, len(grid.rows[0]))
+    for row in body:
+        if text := _band(row):
+            band = [text]
+        elif _repeats_header(row, headers):
+            columns = _column_headers([*headers[:-1], row], len(row))
+        else:
+            cells += _row_cells(row, band, keys, columns)
+    return cells
+
+
+def _row_cells(row: Row, band: list[str], keys: list[int], columns: list[list[str]]) -> list[Cell]:
+    labels = {
+        row[index]: _label(row[index].text, columns[index])
+        for index in keys
+        if row[index].text not in _BLANKS and len(row[index].text) <= LONGEST_LABEL
+    }
+    cells = []
+    for slot, places in groupby(range(len(row)), key=row.__getitem__):
+        spanned = list(places)
+        if slot.text in _BLANKS or (spanned[0] == 0 and slot in labels and len(row) > 1):
+            continue
+        column = dict.fromkeys(text for index in spanned for text in columns[index])
+        names = [label for key, label in labels.items() if key is not slot]
+        cells.append(Cell(text=slot.text, row=[*band, *names], column=list(column)))
+    return cells
+
+
+def _label(text: str, column: list[str]) -> str:
+    """A bare number names a row only together with its column's name."""
+    return f"{column[-1]} = {text}" if column and is_figure(text) else text
+
+
+def _column_headers(headers: list[Row], width: int) -> list[list[str]]:
+    def texts(index: int) -> list[str]:
+        slots = {row[index]: row for row in headers if row[index].text}
+        return [_qualified(slot, row, index) for slot, row in slots.items()]
+
+    return [texts(index) for index in range(width)]
+
+
+def _qualified(slot: Slot, row: Row, index: int) -> str:
+    """A row of bare numbers in the header is named at its left, like any other row."""
+    name = row[0].text
+    named = index and name and is_figure(slot.text) and not re.search(r"[^\W\d]", slot.text)
+    return f"{name} = {slot.text}" if named else slot.text
+
+
+def _figures(row: Row) -> list[str]:
+    return [slot.text for slot in dict.fromkeys(row[1:]) if is_figure(slot.text)]
+
+
+def _filled(row: Row) -> list[Slot]:
+    return [slot for slot in dict.fromkeys(row) if slot.text]
+
+
+def _band(row: Row) -> str:
+    """The text of a row that only names the group of rows below it."""
+    filled = _filled(row)
+    if len(filled) != 1 or len(row) < 2 or (_figures(row) and filled[0] is not row[0]):
+        return ""
+    return filled[0].text[:LONGEST_LABEL]
+
+
+def _repeats_header(row: Row, headers: list[Row]) -> bool:
+    if not headers or len(row) < 3 or _figures(row):
+        return False
+    return bool(row[0].text) and row[0].text == headers[-1][0].text
+
+
+def _is_text_column(rows: list[Row], index: int) -> bool:
+    texts = [row[index].text for row in rows if row[index].text not in _BLANKS]
+    return 2 * sum(map(is_figure, texts)) < len(texts)
+
+
+def _stub_width(rows: list[Row]) -> int:
+    width = len(rows[0]) if rows else 0
+    return next((i for i in range(1, width) if not _is_text_column(rows, i)), 1)
+
+
+def _fill_groups(body: list[Row], stub: int, ruled: set[int]) -> None:
+    """A label that is written once for a group of rows belongs to each of them."""
+    edges = sorted({0, len(body)} | {index for index in ruled if 0 < index < len(body)})
+    for start, end in pairwise(edges):
+        block = [row for row in body[start:end] if not _band(row)]
+        for column in range(stub):
+            filled = [index for index, row in enumerate(block) if row[column].text]
+            if not filled or len(filled) == len(block):
+                continue
+            centred = filled[0] > 0 and filled[-1] - filled[0] < min(len(filled), 2)
+            slots = dict.fromkeys(block[index][column] for index in filled)
+            label = Slot(" ".join(slot.text for slot in slots) if centred else "")
+            for row in block:
+                if row[column].text and not centred:
+                    label = row[column]
+                elif centred or column == 0 or column < stub - 1:
+                    row[column] = label
+
+
+def _key_columns(rows: list[Row], stub: int) -> list[int]:
+    """The stub, the settings that it takes to tell rows apart, and any other column of names."""
+    width = len(rows[0]) if rows else 0
+
+    def distinct(columns: list[int]) -> int:
+        return len({tuple(row[index].text for index in columns) for row in rows})
+
+    names = [i for i in range(width) if i < stub or _is_text_column(rows, i)]
+    keys = names[:MAX_KEY_COLUMNS]
+    for index in range(stub, min(width - 1, stub + MAX_KEY_COLUMNS)):
+        if index in keys:
+            continue
+        if sum(bool(_MEASURED.search(row[index].text)) for row in rows) * 2 > len(rows):
+            break
+        if distinct([*keys, index]) > distinct(keys):
+            keys.append(index)
+    return sorted(keys)

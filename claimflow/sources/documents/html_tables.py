@@ -1,0 +1,110 @@
+"""HTML tables as grids, also those that LaTeXML builds from spans."""
+
+from collections.abc import Iterator
+
+from claimflow.sources.documents.grid import MAX_COLUMNS, MAX_ROWS, Grid, Row, Slot, is_figure
+from claimflow.sources.documents.markup import Element, classes, is_unseen, text_of, tidy
+
+RULE_ABOVE = frozenset({"ltx_border_t", "ltx_border_tt", "ltx_border_T"})
+RULE_BELOW = frozenset({"ltx_border_b", "ltx_border_bb", "ltx_border_B"})
+
+
+def is_table(element: Element) -> bool:
+    """False for equations, and for tables that only lay out other tables or prose."""
+    names = classes(element)
+    if "ltx_tabular" not in names and (element.tag != "table" or "ltx_eqn_table" in names):
+        return False
+    rows = [_cells(row) for row in _rows(element)]
+    if len(rows) < 2 or max(map(len, rows)) < 2:
+        return False
+    return not any(map(is_table, element.iterdescendants("table")))
+
+
+def read_grid(table: Element) -> Grid:
+    drawn = list(_rows(table))[:MAX_ROWS]
+    placed: list[dict[int, Slot]] = [{} for _ in drawn]
+    ruled = set()
+    for index, row in enumerate(drawn):
+        cells = _cells(row)
+        _place(cells, placed, index)
+        if (
+            cells
+            and all(classes(cell) & RULE_ABOVE for cell in cells)
+            and _starts(cells, placed, index)
+        ):
+            ruled.add(index)
+        if cells and all(classes(cell) & RULE_BELOW for cell in cells):
+            ruled.add(index + 1)
+    width = max((column + 1 for row in placed for column in row), default=0)
+    rows = [[row.get(column) or Slot() for column in range(width)] for row in placed]
+    marked = None if "ltx_tabular" in classes(table) else _marked_header(drawn)
+    return _without_spacers(Grid(rows, ruled, marked))
+
+
+def _starts(cells: list[Element], placed: list[dict[int, Slot]], index: int) -> bool:
+    """Whether the row begins at the left edge, and not beside a cell from the row above."""
+    return index == 0 or placed[index].get(0) is not placed[index - 1].get(0)
+
+
+def _rows(element: Element) -> Iterator[Element]:
+    for child in element:
+        if child.tag == "tr" or "ltx_tr" in classes(child):
+            if not is_unseen(child):
+                yield child
+        elif child.tag != "table" and "ltx_tabular" not in classes(child):
+            yield from _rows(child)
+
+
+def _cells(row: Element) -> list[Element]:
+    return [cell for cell in row if cell.tag in ("td", "th") or "ltx_td" in classes(cell)]
+
+
+def _place(cells: list[Element], placed: list[dict[int, Slot]], index: int) -> None:
+    column = 0
+    for cell in cells:
+        while column in placed[index]:
+            column += 1
+        slot = Slot(text_of(cell) or _cited(cell))
+        columns = range(column, min(column + _span(cell, "colspan"), MAX_COLUMNS))
+        for row in placed[index : index + _span(cell, "rowspan")] if columns else ():
+            row.update(dict.fromkeys(columns, slot))
+        column += len(columns)
+
+
+def _cited(cell: Element) -> str:
+    """A row may be named by a citation alone."""
+    text = "".join(tidy("".join(map(str, cite.itertext()))) for cite in cell.iter("cite"))
+    return "" if is_figure(text) else text
+
+
+def _span(cell: Element, name: str) -> int:
+    prefix = f"ltx_{name}_"
+    spelt = (found.removeprefix(prefix) for found in classes(cell) if found.startswith(prefix))
+    written = cell.get(name) or next(spelt, "")
+    return max(1, int(written[:4])) if written.isdecimal() else 1
+
+
+def _marked_header(rows: list[Element]) -> int | None:
+    def heads(row: Element) -> bool:
+        parent = row.getparent()
+        in_head = parent is not None and parent.tag == "thead"
+        return in_head or all(cell.tag == "th" or not text_of(cell) for cell in _cells(row))
+
+    return next((index for index, row in enumerate(rows) if not heads(row)), None)
+
+
+def _without_spacers(grid: Grid) -> Grid:
+    def own_text(row: Row, column: int) -> bool:
+        return bool(row[column].text) and (column == 0 or row[column] is not row[column - 1])
+
+    width = len(grid.rows[0]) if grid.rows else 0
+    columns = [c for c in range(width) if any(own_text(row, c) for row in grid.rows)]
+    rows: list[Row] = []
+    ruled, marked = set(), 0
+    for index, row in enumerate(grid.rows):
+        if index in grid.ruled:
+            ruled.add(len(rows))
+        if any(slot.text for slot in row):
+            rows.append([row[column] for column in columns])
+            marked += index < (grid.marked_header or 0)
+    return Grid(rows, ruled, marked or None)

@@ -1,0 +1,39 @@
+"""arXiv's HTML, as LaTeXML writes it."""
+
+import re
+
+from claimflow.model import Passage
+from claimflow.sources.documents.content import Content, Unreadable
+from claimflow.sources.documents.markup import Element, classes, parse, text_of, with_class
+from claimflow.sources.documents.outline import Outline
+
+NOT_TEXT = frozenset({"ltx_bibliography", "ltx_authors", "ltx_TOC", "ltx_picture", "ltx_dates"})
+FATAL_CONVERSION = "Conversion to HTML had a Fatal error"
+
+_OUTSIDE = re.compile(r"https?://(?!arxiv\.org/html/[^#]*#)")
+
+
+def read_latexml(html: str) -> Content:
+    root = parse(html)
+    article = next((e for e in root.iter("article") if "ltx_document" in classes(e)), None)
+    if article is None:
+        raise Unreadable("holds no paper")
+    outline = Outline(article, skip=lambda element: not NOT_TEXT.isdisjoint(classes(element)))
+    if not outline.passages and not outline.tables:
+        raise Unreadable("holds no text")
+    notes = map(text_of, with_class(article, "ltx_note_content"))
+    cut_off = FATAL_CONVERSION in html or "</article>" not in html
+    return Content(
+        title=next(map(text_of, with_class(article, "ltx_title_document")), ""),
+        passages=[*outline.passages, *(Passage(locator="footnote", text=n) for n in notes if n)],
+        tables=outline.tables,
+        links=outside_links(article),
+        flaw="is cut off" if cut_off else "",
+    )
+
+
+def outside_links(element: Element) -> list[str]:
+    """Those of a bibliography are other people's work, and arXiv spells its anchors in full."""
+    cited = {a for part in with_class(element, "ltx_bibliography") for a in part.iter("a")}
+    addresses = (link.get("href", "").strip() for link in element.iter("a") if link not in cited)
+    return list(dict.fromkeys(filter(_OUTSIDE.match, addresses)))

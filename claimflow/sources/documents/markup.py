@@ -1,0 +1,135 @@
+"""The text that a reader sees in an HTML element."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from lxml import etree
+
+from claimflow.sources.documents.content import Unreadable
+
+Element = etree._Element
+
+UNSEEN_TAGS = frozenset(
+    {"script", "style", "template", "svg", "head", "iframe", "button", "select", "textarea"}
+    | {"annotation", "annotation-xml", "del", "s", "rt", "mphantom", "noscript"}
+)
+UNSEEN_CLASSES = frozenset(
+    {"ltx_note", "ltx_note_mark", "ltx_tag_note", "ltx_note_type", "ltx_tag_item", "ltx_ERROR"}
+    | {"ltx_phantom", "ltx_tag_equation", "katex-html", "headerlink", "footnote-ref", "sr-only"}
+)
+BLOCK_TAGS = frozenset(
+    {"p", "div", "li", "dd", "dt", "dl", "ul", "ol", "pre", "blockquote", "figure", "figcaption"}
+    | {"section", "article", "main", "header", "footer", "aside", "nav", "details", "summary"}
+    | {"table", "caption", "thead", "tbody", "tr", "td", "th", "form", "body", "center", "hr"}
+    | {"h1", "h2", "h3", "h4", "h5", "h6"}
+)
+SPACED_CLASSES = frozenset({"ltx_td", "ltx_p", "ltx_tr"})
+SCRIPT_MARKS = {"msup": "^", "msub": "_", "msubsup": "_^", "mfrac": "/"}
+RELATIONS = frozenset("=≈<>≤≥→±∈")
+
+_HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\u2061\u2062\u2063\u00ad\ufeff"))
+_EXPONENT = re.compile(r"[-+−]?\d{1,3}")
+
+
+def parse(html: str) -> Element:
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    root = etree.fromstring(html.encode(errors="replace"), parser) if html.strip() else None
+    if root is None:
+        raise Unreadable("is empty")
+    return root
+
+
+def classes(element: Element) -> set[str]:
+    return set(element.get("class", "").split())
+
+
+def with_class(element: Element, name: str) -> Iterator[Element]:
+    return (found for found in element.iter() if name in classes(found))
+
+
+def is_unseen(element: Element) -> bool:
+    names = classes(element)
+    return (
+        element.tag in UNSEEN_TAGS
+        or not names.isdisjoint(UNSEEN_CLASSES)
+        or element.get("hidden") is not None
+        or bool(_HIDING_STYLE.search(element.get("style", "")))
+    )
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.translate(_INVISIBLE).split())
+
+
+def text_of(element: Element) -> str:
+    pieces: list[str] = []
+    _add_content(element, pieces)
+    return tidy("".join(pieces))
+
+
+def add_inline(element: Element, pieces: list[str]) -> None:
+    """Append what the element shows. Its tail is the caller's."""
+    if is_unseen(element):
+        return
+    if element.tag == "math":
+        pieces.append(_formula(element))
+    elif element.tag in ("sup", "sub") or "ltx_sup" in classes(element):
+        pieces.append(_script(element, "".join(pieces[-3:])))
+    elif element.tag == "cite" and "ltx_cite" in classes(element):
+        pieces.append(_citation(element))
+    else:
+        spaced = element.tag in BLOCK_TAGS or element.tag == "br"
+        gap = " " if spaced or not SPACED_CLASSES.isdisjoint(classes(element)) else ""
+        pieces.append(gap)
+        _add_content(element, pieces)
+        pieces.append(gap)
+
+
+def _add_content(element: Element, pieces: list[str]) -> None:
+    pieces.append(element.text or "")
+    for child in element:
+        add_inline(child, pieces)
+        pieces.append(child.tail or "")
+
+
+def _script(element: Element, before: str) -> str:
+    """Left as they are, exponents and footnote marks would join the digits before them."""
+    text = text_of(element)
+    if element.tag == "sub":
+        return (" " if before[-1:].isdigit() else "_") + text
+    if _EXPONENT.fullmatch(text) and element.find(".//a") is None:
+        return f"^{text}" if re.search(r"(?<![\d.])(?:10|2)$", before) else ""
+    return text if text.isalpha() else ""
+
+
+def _citation(element: Element) -> str:
+    """Only a citation that is part of the sentence is kept, without its numbers."""
+    if "ltx_citemacro_citet" not in classes(element):
+        return ""
+    return re.sub(r"[(\[][^)\]]{0,80}[)\]]", "", text_of(element))
+
+
+def _formula(math: Element) -> str:
+    shown = unicodedata.normalize("NFKC", _mathml(math)).strip()
+    return shown or math.get("alttext", "").replace("\\times", "×").replace("\\%", "%")
+
+
+def _mathml(element: Element) -> str:
+    if element.tag in UNSEEN_TAGS:
+        return ""
+    parts = [_mathml(child) for child in element]
+    if marks := SCRIPT_MARKS.get(element.tag):
+        scripts = zip(marks, parts[1:], strict=False)
+        return "".join([*parts[:1], *(_marked(mark, part) for mark, part in scripts)])
+    text = element.text or ""
+    if element.tag == "mo" and text in RELATIONS:
+        return f" {text} "
+    if element.tag in ("mspace", "mtd"):
+        return " " + "".join(parts)
+    return (text if element.tag == "mtext" else text.strip()) + "".join(parts)
+
+
+def _marked(mark: str, script: str) -> str:
+    return mark + script if re.match(r"[-−+]?\w|\(", script) else script

@@ -1,0 +1,153 @@
+"""Walks HTML in reading order, and files each paragraph and table under its section."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import dropwhile
+
+from claimflow.model import Cell, Passage, Table
+from claimflow.sources.documents.content import ABSTRACT
+from claimflow.sources.documents.grid import to_cells
+from claimflow.sources.documents.html_tables import is_table, read_grid
+from claimflow.sources.documents.markup import (
+    BLOCK_TAGS,
+    Element,
+    add_inline,
+    classes,
+    is_unseen,
+    text_of,
+    tidy,
+)
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+HEADINGS_SHOWN = 3
+LONGEST_HEADING = 100
+LONGEST_LEAD_IN = 400
+MAX_CELLS = 200_000
+
+LABEL = re.compile(r"(?:Table|Tab\.|Figure|Fig\.|表|图)\s?[A-Z]?\.?[\dIVX]+(?:\.\d+)?(?![\da-z])")
+_NUMBERED = re.compile(r"(?:Appendix )?(?:[A-Z]|\d+)(?:\.\d+)+ |\d+ ")
+
+
+@dataclass
+class _Drawn:
+    cells: list[Cell]
+    caption: str
+    section: str
+    passages_before: int
+
+
+class Outline:
+    """`skip` names the elements that are no part of the text, such as menus."""
+
+    def __init__(self, root: Element, skip: Callable[[Element], bool]) -> None:
+        self.passages: list[Passage] = []
+        self._skip = skip
+        self._headings: list[tuple[int, str]] = []
+        self._drawn: list[_Drawn] = []
+        self._room = MAX_CELLS
+        self._holders = _holders_of_blocks(root)
+        self._walk(root, "")
+
+    @property
+    def tables(self) -> list[Table]:
+        return [self._captioned(drawn, number) for number, drawn in enumerate(self._drawn, 1)]
+
+    @property
+    def _section(self) -> str:
+        path = [text for _, text in self._headings[-HEADINGS_SHOWN:]]
+        numbered = [index for index, text in enumerate(path) if _NUMBERED.match(text)]
+        return "§" + " › ".join(path[max(numbered, default=0) :]) if path else "introduction"
+
+    def _walk(self, element: Element, locator: str) -> None:
+        pieces = [element.text or ""]
+        for child in element:
+            if self._skip(child) or is_unseen(child):
+                pass
+            elif _is_block(child) or child in self._holders:
+                self._add("".join(pieces), locator)
+                pieces.clear()
+                self._block(child, locator)
+            else:
+                add_inline(child, pieces)
+            pieces.append(child.tail or "")
+        self._add("".join(pieces), locator)
+
+    def _block(self, element: Element, locator: str) -> None:
+        if "ltx_abstract" in classes(element):
+            self._walk(element, ABSTRACT)
+        elif element.tag in HEADINGS:
+            if not locator:
+                self._enter(int(element.tag[1]), text_of(element))
+        elif element.tag in ("figcaption", "caption"):
+            text = text_of(element)
+            self._add(text, f"{label[0]} caption" if (label := LABEL.match(text)) else locator)
+        elif element.tag == "pre":
+            for line in "".join(map(str, element.itertext())).splitlines():
+                self._add(line, f"{self._section}, code")
+        elif is_table(element):
+            self._add_table(element)
+        else:
+            outside = list(self._headings)
+            self._walk(element, locator)
+            if any(name.startswith("ltx_") for name in classes(element)):
+                self._headings = outside
+
+    def _enter(self, level: int, text: str) -> None:
+        outer = [heading for heading in self._headings if heading[0] < level]
+        self._headings = [*outer, (level, text[:LONGEST_HEADING])] if level > 1 and text else outer
+        if level > 1 and any(map(str.isdigit, _NUMBERED.sub("", text, 1))):
+            self._add(text, "")
+
+    def _add(self, text: str, locator: str) -> None:
+        if text := tidy(text):
+            self.passages.append(Passage(locator=locator or self._section, text=text))
+
+    def _add_table(self, table: Element) -> None:
+        cells = to_cells(read_grid(table))[: self._room] if self._room else []
+        self._room -= len(cells)
+        caption = " ".join(map(text_of, _captions(table)))
+        self._drawn.append(_Drawn(cells, caption, self._section, len(self.passages)))
+
+    def _captioned(self, drawn: _Drawn, number: int) -> Table:
+        """A page seldom marks a caption: it is the paragraph beside the table."""
+        position = drawn.passages_before
+        before, after = (
+            next((p.text for p in beside if p.locator == drawn.section), "")
+            for beside in (
+                self.passages[max(position - 1, 0) : position],
+                self.passages[position : position + 1],
+            )
+        )
+        labelled = [text for text in (before, after) if LABEL.match(text)]
+        caption = drawn.caption or next(iter(labelled), before[-LONGEST_LEAD_IN:])
+        label = LABEL.match(caption)
+        locator = label[0] if label else f"table {number}"
+        if not (label and drawn.caption):
+            locator += f" in {drawn.section}"
+        return Table(locator=locator, caption=caption, cells=drawn.cells)
+
+
+def _is_block(element: Element) -> bool:
+    return element.tag in BLOCK_TAGS or "ltx_tabular" in classes(element)
+
+
+def _holders_of_blocks(root: Element) -> set[Element]:
+    """Inline and custom elements that have blocks inside must be walked like blocks."""
+    holders: set[Element] = set()
+    for block in filter(_is_block, root.iter()):
+        for ancestor in block.iterancestors():
+            if ancestor in holders or ancestor.tag == "math":
+                break
+            holders.add(ancestor)
+    return holders
+
+
+def _captions(table: Element) -> list[Element]:
+    """Outermost first: tables side by side can share a figure, each with a caption of its own."""
+    holders = [*table.iterancestors()][::-1]
+    inside = dropwhile(lambda holder: holder.tag != "figure", holders)
+    found = (
+        next(holder.iterchildren("figcaption", "caption"), None) for holder in (*inside, table)
+    )
+    return [caption for caption in found if caption is not None]

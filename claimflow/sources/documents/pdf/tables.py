@@ -1,0 +1,187 @@
+"""A run of table rows as a grid. Most tables have no borders, so columns come from alignment."""
+
+import re
+from dataclasses import dataclass
+
+from claimflow.sources.documents.grid import MAX_COLUMNS, Grid, Row, Slot, header_depth, is_figure
+from claimflow.sources.documents.pdf.lines import Line, Rule, Word, spelt
+
+PHRASE_GAP = 0.48
+SAME_ROW = 0.72
+OFF_CENTRE = 1.0
+
+
+@dataclass
+class Span:
+    left: float
+    right: float
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+
+class Phrase(Span):
+    def __init__(self, words: list[Word]) -> None:
+        super().__init__(words[0].left, words[-1].right)
+        self.words = words
+
+
+@dataclass
+class Printed:
+    """One row of print."""
+
+    y: float
+    size: float
+    phrases: list[Phrase]
+
+    @property
+    def has_figures(self) -> bool:
+        return any(is_figure(phrase.words[0].text) for phrase in self.phrases[1:])
+
+
+def to_grid(lines: list[Line], rules: list[Rule]) -> Grid:
+    printed = _printed_rows([word for line in lines for word in line.words])
+    columns = _columns(printed)
+    if not 1 < len(columns) <= MAX_COLUMNS:
+        return Grid([])
+    near = [r for r in rules if r.left < columns[-1].right and r.right > columns[0].left]
+    full = [r.y for r in near if r.left < columns[0].centre and r.right > columns[-1].centre]
+    ruled = {
+        index
+        for index in range(1, len(printed))
+        if any(printed[index - 1].y < y < printed[index].y for y in full)
+    }
+    grid = Grid([_slots(columns, _own_ranges(row, columns)) for row in printed], ruled)
+    depth = header_depth(grid)
+    for index, row in enumerate(printed[: max(depth - 1, 0)]):
+        under = [rule for rule in near if row.y < rule.y < printed[index + 1].y]
+        grid.rows[index] = _slots(columns, _group_ranges(row, columns, under))
+    grid.marked_header = depth
+    return grid
+
+
+def _printed_rows(words: list[Word]) -> list[Printed]:
+    size = sorted(word.size for word in words)[len(words) // 2]
+    rows: list[list[Word]] = []
+    for word in sorted(words, key=lambda word: word.y):
+        if rows and word.y - rows[-1][0].y < SAME_ROW * size:
+            rows[-1].append(word)
+        else:
+            rows.append([word])
+    return [
+        Printed(row[len(row) // 2].y, size, _phrases(sorted(row, key=lambda word: word.left), size))
+        for row in rows
+    ]
+
+
+def _phrases(words: list[Word], size: float) -> list[Phrase]:
+    groups: list[list[Word]] = []
+    for word in words:
+        last = groups[-1][-1] if groups else None
+        if last and word.left - last.right < PHRASE_GAP * size and not _two_figures(last, word):
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    return list(map(Phrase, groups))
+
+
+def _two_figures(before: Word, after: Word) -> bool:
+    """In a tight table two cells are no further apart than two words."""
+    ended = is_figure(before.text) and not before.text.endswith(",")
+    return ended and bool(re.match(r"\d+\.\d", after.text))
+
+
+def _overlapped(span: Span, columns: list[Span]) -> list[int]:
+    return [i for i, c in enumerate(columns) if c.left < span.right and span.left < c.right]
+
+
+def _columns(rows: list[Printed]) -> list[Span]:
+    """The fullest rows of figures set the columns. Others may widen one or fill a gap."""
+    fullest = max(len(row.phrases) for row in rows)
+    columns: list[Span] = []
+    for row in sorted(rows, key=lambda row: (not row.has_figures, -len(row.phrases))):
+        for phrase in row.phrases[: MAX_COLUMNS + 1]:
+            hit = _overlapped(phrase, columns)
+            outside = not columns or phrase.right < columns[0].left
+            if not hit and (outside or 2 * len(row.phrases) > fullest):
+                columns = sorted([*columns, Span(phrase.left, phrase.right)], key=lambda c: c.left)
+            elif len(hit) == 1 and row.has_figures and 2 * len(row.phrases) > fullest:
+                column = columns[hit[0]]
+                column.left = min(column.left, phrase.left)
+                column.right = max(column.right, phrase.right)
+    return [column for column in columns if _is_used(column, rows)]
+
+
+def _is_used(column: Span, rows: list[Printed]) -> bool:
+    """A heading centred over two columns falls in the gap between them, and is no column."""
+    users = [row for row in rows if _overlapped(column, list(row.phrases))]
+    return len(users) > 1 or len(rows) < 3 or users[0] not in rows[:3] or users[0] is rows[-1]
+
+
+def _nearest(span: Span, columns: list[Span]) -> list[int]:
+    def distance(index: int) -> float:
+        return max(columns[index].left - span.right, span.left - columns[index].right)
+
+    return _overlapped(span, columns) or [min(range(len(columns)), key=distance)]
+
+
+def _own_ranges(row: Printed, columns: list[Span]) -> list[tuple[Phrase, list[int]]]:
+    """A phrase over several columns, in a row that is otherwise full, is several tight cells."""
+    placed: list[tuple[Phrase, list[int]]] = []
+    for phrase in row.phrases:
+        hit = _nearest(phrase, columns)
+        singles = [Phrase([word]) for word in phrase.words]
+        homes = [_nearest(single, columns) for single in singles]
+        apart = len(hit) > 1 and all(len(home) == 1 for home in homes)
+        if apart and (len(row.phrases) > 1 or len(hit) == len(singles) > 2):
+            placed += zip(singles, homes, strict=True)
+        else:
+            placed.append((phrase, hit))
+    return placed
+
+
+def _group_ranges(
+    row: Printed, columns: list[Span], under: list[Rule]
+) -> list[tuple[Phrase, list[int]]]:
+    """A heading covers the columns that its rule underlines, else those it is centred over."""
+    placed = []
+    free = 1
+    for phrase, following in zip(row.phrases, [*row.phrases[1:], None], strict=True):
+        hit = _nearest(phrase, columns)
+        end = _nearest(following, columns)[0] if following else len(columns)
+        own_rules = [
+            Span(rule.left, rule.right)
+            for rule in under
+            if rule.left < phrase.centre < rule.right and rule.left > columns[0].centre
+        ]
+        own_rules = [rule for rule in own_rules if len(_overlapped(rule, list(row.phrases))) == 1]
+        if own_rules:
+            hit = _nearest(own_rules[0], columns)
+        elif hit[0] > 0:
+            hit = _centred_over(phrase, hit, columns, range(free, end), row.size)
+        placed.append((phrase, hit))
+        free = hit[-1] + 1
+    return placed
+
+
+def _centred_over(
+    phrase: Phrase, hit: list[int], columns: list[Span], free: range, size: float
+) -> list[int]:
+    for first in range(free.start, hit[0] + 1):
+        for last in range(max(free.stop - 1, hit[-1]), hit[-1] - 1, -1):
+            centre = (columns[first].left + columns[last].right) / 2
+            if abs(centre - phrase.centre) < OFF_CENTRE * size:
+                return list(range(first, last + 1))
+    return hit
+
+
+def _slots(columns: list[Span], placed: list[tuple[Phrase, list[int]]]) -> Row:
+    slots = [Slot() for _ in columns]
+    for phrase, hit in placed:
+        free = [index for index in hit if not slots[index].text]
+        slot = slots[(free or hit)[0]]
+        slot.text = f"{slot.text} {spelt(phrase.words)}".strip()
+        for index in free:
+            slots[index] = slot
+    return slots

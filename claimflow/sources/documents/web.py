@@ -1,0 +1,91 @@
+"""A web page or its saved Markdown: the article, without the site around it."""
+
+import re
+
+from claimflow.sources.documents.content import Content, Unreadable
+from claimflow.sources.documents.latexml import outside_links
+from claimflow.sources.documents.markup import Element, classes, parse, text_of
+from claimflow.sources.documents.outline import Outline
+
+FURNITURE_TAGS = frozenset({"nav", "footer", "dialog", "menu"})
+FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog"})
+FURNITURE_CLASSES = frozenset(
+    {"sidebar", "comments", "comment-list", "related", "related-posts", "cookie-banner"}
+    | {"site-header", "site-footer", "navbar", "breadcrumb", "breadcrumbs", "toc", "advert"}
+)
+SHORTEST_PAGE = 20
+LONGEST_NOTICE = 600
+
+_WALL = re.compile(
+    r"(?:log|sign) ?(?:in|up) (?:is required|required|to (?:continue|read|view|see|access))"
+    r"|(?:please|must|need to) (?:be )?(?:log|sign)(?:ged|ed)? ?in|subscri(?:be|ption) (?:to "
+    r"(?:continue|read|unlock)|required)|(?:members|subscribers)[- ]only|access denied"
+    r"|verify(?:ing)? (?:that )?you are (?:a )?human|checking your browser|just a moment"
+    r"|请先?登[录陆]|登[录陆]后|付费(?:阅读|内容)|安全验证|环境异常",
+    re.IGNORECASE,
+)
+_SHELL = re.compile(r"(?:enable|requires?|turn on|启用|开启) ?javascript|^loading\b|加载中", re.I)
+_FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(.{0,5000}?)\n---[ \t]*\r?\n", re.DOTALL)
+_FRONT_TITLE = re.compile(r"^title:[ \t]*(.+)", re.MULTILINE)
+
+
+def read_markdown(text: str) -> Content:
+    from markdown_it import MarkdownIt
+
+    front = _FRONT_MATTER.match(text)
+    renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    content = read_html(f"<body><main>{renderer.render(text[front.end() if front else 0 :])}")
+    if front and (title := _FRONT_TITLE.search(front[1])):
+        return content.model_copy(update={"title": title[1].strip().strip("\"'")})
+    return content
+
+
+def read_html(html: str) -> Content:
+    root = parse(html)
+    article = _article(root)
+    outline = Outline(article, skip=lambda element: _is_furniture(element, article))
+    headings = (text_of(found) for tag in ("h1", "title") for found in root.iter(tag))
+    content = Content(
+        title=next(filter(None, headings), ""),
+        passages=outline.passages,
+        tables=outline.tables,
+        links=outside_links(article),
+    )
+    _refuse_if_hollow(content, root)
+    return content
+
+
+def _article(root: Element) -> Element:
+    """The innermost marked part that holds most of the page's text."""
+    body = root.find("body")
+    chosen = root if body is None else body
+    for marker in ("main", "*[@role='main']", "article"):
+        sizes = {part: len(text_of(part)) for part in chosen.iterfind(f".//{marker}")}
+        if sizes and 2 * max(sizes.values()) > len(text_of(chosen)):
+            chosen = max(sizes, key=sizes.__getitem__)
+    return chosen
+
+
+def _is_furniture(element: Element, article: Element) -> bool:
+    return (
+        element.tag in FURNITURE_TAGS
+        or (element.tag == "aside" and article.tag != "article")
+        or element.get("role") in FURNITURE_ROLES
+        or not FURNITURE_CLASSES.isdisjoint({*classes(element), element.get("id", "")})
+    )
+
+
+def _refuse_if_hollow(content: Content, root: Element) -> None:
+    """Silence on a page that we were not shown says nothing about a claim."""
+    text = " ".join(passage.text for passage in content.passages)
+    if len(text) > LONGEST_NOTICE or any(table.cells for table in content.tables):
+        return
+    if root.find(".//input[@type='password']") is not None or _WALL.search(
+        f"{content.title} {text}"
+    ):
+        raise Unreadable("is behind a login or a check for robots")
+    scripted = root.find(".//script") is not None and not re.search(r"\d", text)
+    if _SHELL.search(text) or (scripted and len(text) < LONGEST_NOTICE / 3):
+        raise Unreadable("is an empty shell that needs JavaScript")
+    if len(text) < SHORTEST_PAGE and not re.search(r"\d", text):
+        raise Unreadable("is empty")
