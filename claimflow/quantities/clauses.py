@@ -142,12 +142,12 @@ def _read_right(tokens: Sequence[Token], clause: Clause) -> None:
     last = clause.amounts[-1]
     for position in range(last + 1, clause.end):
         cue = tokens[position].cue
-        if cue == "at_least" and tokens[position].text == "over":
-            cue = "baseline"
         if cue in MARKERS:
             role = MARKERS[cue] if role or cue != "with" else ""
         elif cue in ("stop", "clause", "verb", "keep"):
             role = ""
+        elif cue == "and" and role == "right" and _joins_nouns(tokens, clause, position):
+            clause.right.append(position)
         elif cue in ("comma", "and"):
             listing = role != "right" and tokens[position].text != "，"
             role = role if listing and _continues_list(tokens, position) else ""
@@ -162,3 +162,14 @@ def _continues_list(tokens: Sequence[Token], separator: int) -> bool:
     if tokens[separator].cue == "comma":
         return any(token.is_name or token.cue == "and" for token in following)
     return not any(token.cue in VERBS for token in following)
+
+
+def _joins_nouns(tokens: Sequence[Token], clause: Clause, separator: int) -> bool:
+    """`less CPU and GPU memory` and `less compute and memory`, not `faster and more accurate`."""
+    following = tokens[separator + 1 : min(separator + 3, clause.end)]
+    if not following or following[0].cue or not clause.right:
+        return False
+    if not any(tokens[at].metric for at in (*clause.left, *clause.right)):
+        return True
+    ends = len(following) == 1 or following[1].cue not in DIRECTIONS
+    return bool(tokens[separator - 1].metric and following[0].metric) and ends

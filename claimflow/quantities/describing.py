@@ -15,6 +15,7 @@ BORROWED = 0.7
 SHARED = 0.55
 ELSEWHERE = 0.15
 
+_SUBJECT_WORDS = 6
 _NEIGHBOURS = 6
 _REACH = 80
 
@@ -66,8 +67,17 @@ def describe(
 def _metrics(
     tokens: Sequence[Token], positions: Iterable[int], anchor: int, vocabulary: Vocabulary
 ) -> tuple[str, ...]:
-    nearest_first = sorted(positions, key=lambda at: abs(at - anchor - 0.6))
-    return vocabulary.narrowest(tokens[at].metric for at in nearest_first if tokens[at].metric)
+    """Heads come before their modifiers, as `latency` in `cache latency`, then the nearest."""
+    named = {at for at in positions if tokens[at].metric}
+
+    def rank(at: int) -> tuple[bool, float]:
+        modifies = not tokens[at].cue and any(
+            head in named and not any(token.cue for token in tokens[at + 1 : head + 1])
+            for head in (at + 1, at + 2)
+        )
+        return modifies, abs(at - anchor - 0.6)
+
+    return vocabulary.narrowest(tokens[at].metric for at in sorted(named, key=rank))
 
 
 def _describe_run(
@@ -86,7 +96,7 @@ def _describe_run(
         core = [at for at in (*clause.left, *clause.right) if at not in foreign]
         roles = {at: r for at, r in (clause.leading | clause.trailing).items() if at not in foreign}
         weights = dict.fromkeys((*clause.lead_in, *clause.subject), SHARED)
-        weights |= dict.fromkeys((*core, *roles, *own), OWN)
+        weights |= dict.fromkeys((*core, *roles, *own, *clause.subject[-_SUBJECT_WORDS:]), OWN)
         beside = tokens[position - 1].cue if place else ""
         description = Description(
             position,
@@ -120,7 +130,7 @@ def _share_context(
         for position in (at for at in offer if offer[at] == role):
             description.roles.setdefault(position, role)
             description.weights.setdefault(position, SHARED)
-    if not any(tokens[at].is_name for at in (*clause.subject, *clause.left, *clause.lead_in)):
+    if not any(tokens[at].terms for at in clause.subject):
         for other in earlier[::-1][:1]:
             for position in (*other.lead_in, *other.subject):
                 description.weights.setdefault(position, SHARED)
@@ -144,12 +154,17 @@ def _borrow(tokens: Sequence[Token], description: Description, model: Descriptio
     if not description.metrics and (alike or restates or both_relative):
         description.metrics, description.borrowed = model.metrics, True
         named = any(tokens[at].is_name for at in description.core)
+        last_metric = max((at for at in model.core if tokens[at].metric), default=len(tokens))
         for position in model.core:
-            if not (named and tokens[position].is_name):
+            follows = position > max(last_metric, model.position)
+            if not (follows or (named and tokens[position].is_name)):
                 description.weights.setdefault(position, BORROWED)
     if has_verb or not (alike or both_relative):
         return
-    continues = description.borrowed or modifiers.previous_cue(tokens, description.position) == "by"
+    continues = description.borrowed or modifiers.previous_cue(tokens, description.position) in (
+        "by",
+        "from",
+    )
     if (
         not description.directions
         and continues

@@ -18,6 +18,7 @@ _SENTENCE_END = re.compile(
     r"[。!?●]|\.(?<!\bvs\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bal\.)(?<!\bFig\.)(?<!approx\.)"
     r"(?= +[^a-z ]| {2}|[A-Z][a-z]|$)"
 )
+_ASIDE = re.compile(r", (on average),")
 
 
 def parse(text: str, vocabulary: Vocabulary) -> list[Quantity]:
@@ -60,7 +61,7 @@ def _tokens(
 
 def _words(text: str, vocabulary: Vocabulary, last: bool = False) -> list[Token]:
     """The words up to an amount. `over` and `under` qualify a number only right before it."""
-    words = list(vocabulary.tokens(text))
+    words = list(vocabulary.tokens(_ASIDE.sub(r" \1 ", text)))
     for index, word in enumerate(words):
         if word.text in ("over", "under", "within") and (last or index < len(words) - 1):
             words[index] = word._replace(cue="baseline" if word.text == "over" else "condition")

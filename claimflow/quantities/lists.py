@@ -57,11 +57,17 @@ def _fit(tokens: Sequence[Token], chain: Items, count: int) -> Items | None:
     items = [item for item in chain if item]
     if len(items) > count:
         # An introductory phrase, or what follows the list, is set off by a comma too.
-        joined = [n for n, item in enumerate(items) if n and tokens[item[0] - 1].cue == "and"]
+        joined = [n for n, item in enumerate(items) if n and _joins(tokens, item[0])]
         if not joined or joined[-1] + 1 < count:
             return None
         items = items[joined[-1] + 1 - count : joined[-1] + 1]
-    if len(items) != count or any(len(item) > _LONGEST_ITEM for item in items[1:-1]):
+    if len(items) != count or not any(_joins(tokens, item[0]) for item in items[1:]):
+        return None
+    if any(len(item) > _LONGEST_ITEM for item in items[1:-1]):
         return None
     width = max(len(item) for item in items[1:-1] or [min(items, key=len)]) + 2
     return [items[0][-width:], *items[1:-1], items[-1][:width]]
+
+
+def _joins(tokens: Sequence[Token], item_start: int) -> bool:
+    return any(token.cue == "and" for token in tokens[max(0, item_start - 3) : item_start])

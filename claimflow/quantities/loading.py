@@ -93,7 +93,8 @@ def _build(extra: tuple[tuple[str, str], ...]) -> Vocabulary:
 
 def _entries(file: VocabularyFile) -> Iterator[tuple[str, Entry]]:
     for cue, words in file.cues.items():
-        yield from ((word, Entry(cue=cue)) for word in words)
+        terms = ("mean",) if cue == "average" else ()
+        yield from ((word, Entry(terms, cue)) for word in words)
     for metric, definition in file.metrics.items():
         yield from ((word, Entry((metric,), metric=metric)) for word in definition.words)
     for term, words in file.terms.items():

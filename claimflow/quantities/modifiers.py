@@ -69,7 +69,7 @@ def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: boo
     after = [tokens[position].cue for position in clause.right[:3]]
     if clause.paired or before in ("to", "from"):
         return "share" if amount.fraction or after[:1] == ["of"] else "level"
-    if before in DIRECTIONS or before == "by":
+    if before in DIRECTIONS or (before == "by" and (directed or amount.dimension != "number")):
         return "change"
     if amount.dimension not in RELATIVE:
         return "change" if set(after[:1]) & DIRECTIONS else "level"

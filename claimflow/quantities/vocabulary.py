@@ -72,8 +72,8 @@ def _normal(written: str) -> str:
     word = written.lower()
     if not word[0].isalnum():
         return word
-    if len(word) > 4 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
-        word = word[:-3] + "y" if word.endswith("ies") else word[:-1]
+    if len(word) > 3 and word[-1] == "s" and (written[-2:] == "Us" or word[-2] not in "sui"):
+        word = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else word[:-1]
     return word.replace("-", "").replace(" ", "")
 
 

@@ -1,0 +1,72 @@
+"""Score how well quantities of the claim's sentence pair with those of the source."""
+
+from claimflow.checks.numbers.identity import Fit, metric_fit
+from claimflow.checks.numbers.records import Claimed, Stated
+from claimflow.checks.numbers.values import compare
+from claimflow.quantities import Quantity
+from claimflow.quantities.describing import BORROWED, SHARED
+
+_METRIC_SCORE = {Fit.DIFFERENT: -1.5, Fit.POSSIBLE: 0.0, Fit.AKIN: 0.8, Fit.SAME: 1.2}
+# What a source leaves to ellipsis belongs to a quantity almost as much as what it spells out.
+_OWNERSHIP = {BORROWED: 0.92, SHARED: 0.85}
+_SAME_QUALIFIER = 0.15
+_OTHER_ROLE = 0.8
+_OTHER_SENSE = 0.5
+
+
+def affinity(claim: Quantity, source: Quantity, stated: Stated) -> float:
+    """How much the two are about the same thing. Their values play no part."""
+    score = sum(
+        closeness
+        * _OWNERSHIP.get(source.about[term], source.about[term])
+        * stated.weights.get(term, 1)
+        for term, closeness in claim.about.items()
+        if term in source.about
+    )
+    certainty = 0.6 if claim.borrowed else 1
+    score += certainty * _METRIC_SCORE[metric_fit(claim, source, stated)]
+    if claim.qualifier and claim.qualifier == source.qualifier:
+        score += _SAME_QUALIFIER
+    if (claim.reference and source.origin) or (claim.origin and source.reference):
+        score -= _OTHER_ROLE
+    if not same_sense(claim, source):
+        score -= _OTHER_SENSE
+    return score
+
+
+def holder(claim: Claimed, source: Quantity, stated: Stated) -> Quantity | None:
+    """The other number of the claim's sentence that repeats this quantity of the source."""
+    repeats = [other for other in claim.siblings if compare(other, source)]
+    return max(repeats, key=lambda other: affinity(other, source, stated), default=None)
+
+
+def gain(claim: Claimed, match: Quantity, rival: Quantity, stated: Stated) -> float:
+    """How much better the sentence aligns if the claim pairs with `rival`, not with `match`.
+
+    If a sibling repeats the rival's value, the two would have to change places.
+    """
+    ours = affinity(claim.quantity, rival, stated) - affinity(claim.quantity, match, stated)
+    sibling = holder(claim, rival, stated)
+    if sibling is None:
+        return ours
+    theirs = affinity(sibling, match, stated) - affinity(sibling, rival, stated)
+    return ours + theirs if theirs > 0 and ours > 0 else min(ours, ours + 2 * theirs)
+
+
+def is_taken(claim: Claimed, source: Quantity, stated: Stated) -> bool:
+    """Whether a sibling both repeats the quantity and fits it about as well as the claim does."""
+    sibling = holder(claim, source, stated)
+    if sibling is None:
+        return False
+    return affinity(sibling, source, stated) >= affinity(claim.quantity, source, stated) - 0.6
+
+
+def same_sense(one: Quantity, other: Quantity) -> bool:
+    """Whether both are changes or both are levels. Only for per cents is the difference sure."""
+    if "percent" not in (one.dimension, other.dimension) or one.fraction or other.fraction:
+        return True
+    if any(
+        q.borrowed and q.sense == "level" and not (q.origin or q.reference) for q in (one, other)
+    ):
+        return True
+    return (one.sense == "change") == (other.sense == "change")

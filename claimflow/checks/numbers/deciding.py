@@ -1,0 +1,91 @@
+"""From aligned quantities to one finding."""
+
+from claimflow.checks.numbers.alignment import affinity
+from claimflow.checks.numbers.counterparts import counterpart, in_other_unit, rival_of
+from claimflow.checks.numbers.derivation import derive
+from claimflow.checks.numbers.identity import Fit, fit, own_terms
+from claimflow.checks.numbers.records import Claimed, Finding, Stated
+from claimflow.checks.numbers.values import Agreement, compare
+from claimflow.checks.numbers.wording import find_fault, notes_on
+from claimflow.model import Status
+from claimflow.quantities import Quantity
+
+_SUPPORTED = {
+    "value-matches": "The source gives {}.",
+    "unit-converted": "The source gives {}, the same value in another unit.",
+    "rounded": "The source gives {}, which the brief rounds.",
+    "restated": "The source gives {}, the same change in another form.",
+    "range-end": "The source gives the range {}.",
+}
+
+Match = tuple[Quantity, Agreement]
+
+
+def decide(claim: Claimed, stated: Stated) -> Finding:
+    """Judge one quantity against all that a source states."""
+    quantity = claim.quantity
+    matches = [(q, agreement) for q in stated.quantities if (agreement := compare(quantity, q))]
+    fitting = [match for match in matches if _is_about_claim(claim, match, stated)]
+    fitting.sort(key=lambda m: affinity(quantity, m[0], stated) + m[1].closeness, reverse=True)
+    findings = [_judge_match(claim, match, stated) for match in fitting[:4]]
+    if supported := next((f for f in findings if f.status is Status.SUPPORTED), None):
+        return supported
+    if findings and fitting[0][1].closeness == 1:
+        return findings[0]
+    if source := in_other_unit(claim, stated):
+        return _other_unit(quantity, source)
+    if decided := derive(claim, stated) or next(iter(findings), None):
+        return decided
+    misplaced = next((q for q, agreement in matches if agreement.closeness >= 0.8), None)
+    if source := counterpart(claim, stated, misplaced=misplaced is not None):
+        if misplaced:
+            return _swapped(quantity, misplaced, source)
+        reason = f"For this the source gives {source.text}, not {quantity.text}."
+        return Finding(Status.CONTRADICTED, "other-value", reason, [source])
+    if misplaced:
+        reason = f"has {misplaced.text} only for something else"
+        return Finding(Status.NOT_FOUND, "digits-elsewhere", reason, [misplaced])
+    return Finding(Status.NOT_FOUND, "not-stated", f"does not give {quantity.text}")
+
+
+def _is_about_claim(claim: Claimed, match: Match, stated: Stated) -> bool:
+    """The more liberties the value needs, the better the words must fit."""
+    source, agreement = match
+    level = fit(claim, source, stated)
+    if level is Fit.POSSIBLE and agreement.closeness < 0.8 and claim.quantity.metrics:
+        return bool(own_terms(claim.quantity) & own_terms(source)) or not source.metrics
+    return level > Fit.DIFFERENT
+
+
+def _judge_match(claim: Claimed, match: Match, stated: Stated) -> Finding:
+    source, agreement = match
+    rival = rival_of(claim, source, stated)
+    fault = find_fault(claim, source, agreement, stated)
+    if rival or fault:
+        return fault or _swapped(claim.quantity, source, rival or source)
+    return Finding(
+        Status.SUPPORTED,
+        agreement.rule,
+        _SUPPORTED[agreement.rule].format(source.text),
+        [source],
+        notes_on(claim.quantity, source, agreement),
+        agreement.working,
+    )
+
+
+def _other_unit(claim: Quantity, source: Quantity) -> Finding:
+    if {claim.dimension, source.dimension} == {"points", "percent"}:
+        reason = f"The source gives {source.text}, the brief {claim.text}: points are not per cent."
+        return Finding(Status.CONTRADICTED, "points-or-per-cent", reason, [source])
+    reason = f"The source gives {source.text}; the brief has the same digits as {claim.text}."
+    return Finding(Status.CONTRADICTED, "other-unit", reason, [source])
+
+
+def _swapped(claim: Quantity, match: Quantity, rival: Quantity) -> Finding:
+    telling = (own_terms(claim) & own_terms(rival)) - own_terms(match)
+    if match.metric != rival.metric:
+        part = "metric"
+    else:
+        part = "baseline" if telling & rival.baseline else "subject"
+    reason = f"For this the source gives {rival.text}; its {match.text} is for another {part}."
+    return Finding(Status.CONTRADICTED, f"other-{part}", reason, [rival, match])

@@ -1,0 +1,96 @@
+"""Values that follow from two of the source's own numbers."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from claimflow.checks.numbers.alignment import affinity
+from claimflow.checks.numbers.identity import Fit, fit, metrics_of
+from claimflow.checks.numbers.records import Claimed, Finding, Stated
+from claimflow.checks.numbers.values import compare, is_near, written_as
+from claimflow.model import Status
+from claimflow.quantities import Quantity
+
+_MOST_CANDIDATES = 24
+
+Derived = tuple[float, str]
+
+
+def derive(claim: Claimed, stated: Stated) -> Finding | None:
+    quantity = claim.quantity
+    fitting = [q for q in stated.quantities if fit(claim, q, stated) > Fit.DIFFERENT]
+    fitting.sort(key=lambda q: affinity(quantity, q, stated), reverse=True)
+    fitting = fitting[:_MOST_CANDIDATES]
+    if quantity.is_range:
+        return _span(quantity, fitting)
+    for pair in combinations(fitting, 2):
+        if _comparable(*pair, stated):
+            for value, working in from_pair(quantity, *pair):
+                if is_near(quantity, quantity.value, value):
+                    return _found(working, *pair)
+    for source in fitting:
+        for value, working in _complement(quantity, source):
+            if is_near(quantity, quantity.value, value):
+                return _found(working, source)
+    return None
+
+
+def _found(working: str, *sources: Quantity) -> Finding:
+    reason = f"It follows from the source's own numbers: {working}."
+    return Finding(Status.SUPPORTED, "derived", reason, sources, working=working)
+
+
+def _comparable(one: Quantity, other: Quantity, stated: Stated) -> bool:
+    if one.dimension != other.dimension or one.is_range or other.is_range:
+        return False
+    if min(one.value, other.value) <= 0 or one.value == other.value:
+        return False
+    if one.origin == other or other.origin == one:
+        return True
+    if one.setting or other.setting:
+        return one.sentence == other.sentence and one.noun[-1:] == other.noun[-1:]
+    if one.sense != other.sense and one.dimension == "percent":
+        return False
+    ours, theirs = metrics_of(one), metrics_of(other)
+    if ours and theirs:
+        return stated.vocabulary.related(ours[0], theirs[0])
+    return one.sentence == other.sentence
+
+
+def from_pair(claim: Quantity, one: Quantity, other: Quantity) -> Iterator[Derived]:
+    """What the claim would show as the difference or the ratio of two values."""
+    small, large = sorted((one, other), key=lambda quantity: quantity.value)
+    difference = large.value - small.value
+    in_points = claim.dimension in ("points", "percent", "number") and claim.sense == "change"
+    if (claim.dimension == large.dimension and claim.sense == "change" and claim.unit != "×") or (
+        in_points and large.dimension in ("percent", "number") and not large.setting
+    ):
+        yield difference, f"{large.text} − {small.text} = {difference / claim.scale:.4g}"
+    if large.dimension == "percent" and large.sense == "change":
+        return
+    factor = large.value / small.value
+    for value in written_as(claim, factor):
+        working = f"{large.text} / {small.text} = {factor:.4g}"
+        yield value, working if claim.dimension == "ratio" else f"{working}, or {value:.3g}%"
+
+
+def _complement(claim: Quantity, source: Quantity) -> Iterator[Derived]:
+    """Within 3% of a level is 97% of it, and 20% kept is 80% dropped."""
+    if {claim.dimension, source.dimension} == {"percent"} and not source.is_range:
+        if claim.sense != source.sense and source.value < 100 and claim.direction != "up":
+            yield 100 - source.value, f"100% − {source.text} = {100 - source.value:.4g}%"
+
+
+def _span(claim: Quantity, fitting: list[Quantity]) -> Finding | None:
+    """A range whose ends are two results of the source."""
+    ends = []
+    for written in (claim.value, claim.high):
+        holders = (
+            source
+            for source in fitting
+            if source.dimension == claim.dimension and not compare(claim, source)
+            if any(is_near(claim, written, end) for end in (source.value, source.high))
+        )
+        if (source := next(holders, None)) is None:
+            return None
+        ends.append(source)
+    return _found(f"{ends[0].text} to {ends[1].text}", *ends)

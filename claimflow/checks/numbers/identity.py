@@ -1,0 +1,158 @@
+"""Whether a claim and a quantity of the source are about the same thing, values aside."""
+
+from enum import IntEnum
+
+from claimflow.checks.numbers.records import Claimed, Stated
+from claimflow.quantities import Quantity, Vocabulary
+from claimflow.quantities.describing import OWN, SHARED
+
+_METRIC_OF_DIMENSION = {
+    "time": "latency",
+    "bytes": "memory",
+    "token_rate": "throughput",
+    "request_rate": "throughput",
+    "frame_rate": "throughput",
+    "money": "cost",
+    "energy": "energy",
+    "power": "power",
+    "area": "area",
+}
+
+
+class Fit(IntEnum):
+    DIFFERENT = 0
+    POSSIBLE = 1
+    AKIN = 2
+    SAME = 3
+
+
+def own_terms(quantity: Quantity, closeness: float = OWN) -> frozenset[str]:
+    return frozenset(term for term, weight in quantity.about.items() if weight >= closeness)
+
+
+def metrics_of(quantity: Quantity) -> tuple[str, ...]:
+    implied = _METRIC_OF_DIMENSION.get(quantity.dimension)
+    if implied and (quantity.borrowed or not quantity.metrics):
+        return (implied, *quantity.metrics)
+    return () if quantity.borrowed and quantity.setting else quantity.metrics
+
+
+def fit(claim: Claimed, source: Quantity, stated: Stated) -> Fit:
+    if excluding_terms(claim, source, stated):
+        return Fit.DIFFERENT
+    return metric_fit(claim.quantity, source, stated)
+
+
+def metric_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
+    if claim.dimension == source.dimension == "bits":
+        return Fit.SAME
+    if claim.dimension == source.dimension == "number" and (claim.setting or source.setting):
+        return _count_fit(claim, source, stated)
+    ours, theirs = metrics_of(claim), metrics_of(source)
+    if not ours:
+        return _unnamed_fit(claim, source, stated)
+    vocabulary = stated.vocabulary
+    if theirs and ours[0] == theirs[0]:
+        return Fit.SAME
+    pairs = [(ours[0], other) for other in theirs] + [(m, t) for m in ours for t in theirs[:1]]
+    if any(_may_mean(mine, other, stated) for mine, other in pairs):
+        return Fit.AKIN
+    unsure = claim.borrowed or source.borrowed or not theirs
+    nearby = own_terms(source, 0 if unsure else SHARED)
+    if any(_mentions(nearby, metric, vocabulary) for metric in ours):
+        return Fit.POSSIBLE
+    if claim.borrowed:
+        return _unnamed_fit(claim, source, stated)
+    if unsure and _goes_unnamed(ours[0], source, vocabulary):
+        return Fit.POSSIBLE
+    shared = _content(claim.subject & source.subject, vocabulary) - claim.names
+    return Fit.POSSIBLE if len(shared) > (not unsure) else Fit.DIFFERENT
+
+
+def _may_mean(ours: str, theirs: str, stated: Stated) -> bool:
+    """A claim may be vaguer than its source. It may be more exact only as the source allows."""
+    vocabulary = stated.vocabulary
+    if vocabulary.distance(theirs, ours) is not None:
+        return True
+    steps = vocabulary.distance(ours, theirs)
+    if steps is None:
+        return False
+    is_broad = theirs in vocabulary.vague or theirs == "speed"
+    return ours in stated.terms or (steps == 1 and is_broad)
+
+
+def _mentions(terms: frozenset[str], metric: str, vocabulary: Vocabulary) -> bool:
+    return any(
+        vocabulary.distance(term, metric) is not None
+        for term in terms
+        if term in vocabulary.metric_table
+    )
+
+
+def _goes_unnamed(metric: str, source: Quantity, vocabulary: Vocabulary) -> bool:
+    """`88% on a benchmark` is a score, and `3× over a baseline` a speed-up, without saying so."""
+    if source.dimension == "ratio":
+        return vocabulary.related(metric, "speed") and not _content(source.subject, vocabulary)
+    return metric == "performance" or vocabulary.distance(metric, "quality") is not None
+
+
+def _content(terms: frozenset[str], vocabulary: Vocabulary) -> frozenset[str]:
+    return frozenset(term for term in terms - vocabulary.vague if not term[0].isdigit())
+
+
+def _unnamed_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
+    """The claim names no metric that we know, so its other words must do."""
+    ours = _content(claim.subject - claim.names, stated.vocabulary)
+    if ours & own_terms(source):
+        return Fit.AKIN
+    is_foreign = ours and not ours & stated.terms and not claim.names & own_terms(source, SHARED)
+    return Fit.DIFFERENT if is_foreign and source.metrics and len(ours) > 1 else Fit.POSSIBLE
+
+
+def _count_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
+    vocabulary = stated.vocabulary
+    ours, theirs = (frozenset(q.noun or q.subject) for q in (claim, source))
+    if claim.noun and source.noun and claim.noun[-1] == source.noun[-1]:
+        return Fit.SAME
+    if ours & theirs:
+        return Fit.AKIN
+    if not ours or ours & own_terms(source, SHARED) or theirs & own_terms(claim, SHARED):
+        return Fit.POSSIBLE
+    if not claim.noun and claim.metrics and not claim.borrowed:
+        named = _mentions(frozenset(source.about), claim.metrics[0], vocabulary)
+        return Fit.POSSIBLE if named else Fit.DIFFERENT
+    is_distinctive = source.value >= 1000 or source.step < 1
+    return (
+        Fit.POSSIBLE if is_distinctive or not theirs or ours & set(source.about) else Fit.DIFFERENT
+    )
+
+
+def excluding_terms(claim: Claimed, source: Quantity, stated: Stated) -> tuple[str, str] | None:
+    """A term of each side that rules the other out, such as `prefill` and `decode`."""
+    vocabulary, quantity = stated.vocabulary, claim.quantity
+    near_source, near_claim = own_terms(source, SHARED), own_terms(quantity, SHARED)
+    theirs = own_terms(source) - near_claim - source.baseline
+    for term in sorted(own_terms(quantity) - near_source - quantity.baseline):
+        rivals = vocabulary.contrasts.get(term, frozenset())
+        if opposed := rivals & theirs:
+            return term, min(opposed)
+        if (
+            rivals
+            and term in quantity.subject
+            and term not in stated.terms
+            and "inference" in rivals
+        ):
+            return term, ""
+        if (kind := vocabulary.kinds.get(term)) and term not in source.about:
+            if others := [
+                name for name in theirs - claim.terms if vocabulary.kinds.get(name) == kind
+            ]:
+                return term, min(others)
+    return None
+
+
+def novel_terms(claim: Quantity, stated: Stated) -> frozenset[str]:
+    """What the claim says of its number that the source never mentions."""
+    vocabulary = stated.vocabulary
+    novel = own_terms(claim) - stated.terms - vocabulary.vague - stated.weights.keys()
+    return frozenset(term for term in novel if term not in vocabulary.metric_table)

@@ -1,0 +1,100 @@
+"""The two sides of a number check, and what comparing them finds."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from claimflow.model import Assertion, Passage, Status
+from claimflow.quantities import Quantity, Vocabulary, in_context, parse
+from claimflow.quantities.describing import SHARED
+
+_VAGUE_WEIGHT = 0.3
+_NAME_WEIGHT = 1.4
+
+
+@dataclass(frozen=True)
+class Claimed:
+    """The quantity to judge, and the others of its sentence, which align together with it."""
+
+    quantity: Quantity
+    siblings: Sequence[Quantity] = ()
+    terms: frozenset[str] = frozenset()
+    """All that the sentence and its surroundings mention."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stated:
+    """What a source says: its quantities, where each stands, and the weight of each term."""
+
+    quantities: Sequence[Quantity]
+    places: Mapping[int, Passage]
+    terms: frozenset[str]
+    weights: Mapping[str, float]
+    vocabulary: Vocabulary
+
+    def sentence(self, quantity: Quantity) -> Passage:
+        passage = self.places[id(quantity)]
+        return Passage(locator=passage.locator, text=passage.text[slice(*quantity.sentence)])
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: Status
+    rule: str
+    reason: str
+    quantities: Sequence[Quantity] = ()
+    """Those of the source that decide."""
+    notes: Sequence[str] = ()
+    working: str = ""
+
+
+@lru_cache(maxsize=256)
+def _parse(text: str, vocabulary: Vocabulary) -> tuple[Quantity, ...]:
+    return tuple(parse(text, vocabulary))
+
+
+def claimed(number: Assertion, vocabulary: Vocabulary) -> Claimed | None:
+    """None if the marked span holds no quantity."""
+    quantities = _parse(number.sentence, vocabulary)
+
+    def overlap(quantity: Quantity) -> int:
+        return min(quantity.end, number.end) - max(quantity.start, number.start)
+
+    marked = max(quantities, key=overlap, default=None)
+    if marked is None or overlap(marked) <= 0:
+        return None
+    siblings = [other for other in quantities if other is not marked]
+    siblings.sort(key=lambda other: abs(other.start - marked.start))
+    quantity = in_context(marked, number.context, vocabulary) if number.context else marked
+    terms = frozenset(quantity.about) | vocabulary.terms(number.topic)
+    return Claimed(quantity, siblings[:12], terms)
+
+
+@lru_cache(maxsize=1024)
+def stated(passages: tuple[Passage, ...], vocabulary: Vocabulary) -> Stated:
+    found = [(q, passage) for passage in passages for q in parse(passage.text, vocabulary)]
+    quantities = [quantity for quantity, _ in found]
+    return Stated(
+        quantities,
+        places={id(quantity): passage for quantity, passage in found},
+        terms=frozenset().union(*(vocabulary.terms(passage.text) for passage in passages)),
+        weights=term_weights(quantities, vocabulary),
+        vocabulary=vocabulary,
+    )
+
+
+def term_weights(quantities: Iterable[Quantity], vocabulary: Vocabulary) -> dict[str, float]:
+    """A term weighs less the more quantities it belongs to, and a name weighs more."""
+    owners: Counter[str] = Counter()
+    names: set[str] = set()
+    for quantity in quantities:
+        names |= quantity.names
+        for term, closeness in quantity.about.items():
+            owners[term] += closeness >= SHARED and not quantity.setting
+    weights = {}
+    for term, count in owners.items():
+        kind = _VAGUE_WEIGHT if term in vocabulary.vague else _NAME_WEIGHT if term in names else 1
+        weights[term] = kind / (1 + 0.3 * math.log(max(count, 1)))
+    return weights

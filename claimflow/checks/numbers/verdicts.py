@@ -1,0 +1,103 @@
+"""Judge a cited number against what was read: the abstract first, then the full text."""
+
+from claimflow.checks.numbers.deciding import decide
+from claimflow.checks.numbers.records import Claimed, Finding, Stated, claimed, stated
+from claimflow.model import Assertion, Evidence, Paper, Passage, Reading, Status, Verdict
+from claimflow.quantities import Vocabulary
+
+# The body may give the claim's value for a case that the abstract leaves out.
+_OPEN_TO_THE_BODY = frozenset({"other-value"})
+
+
+def judge(number: Assertion, reading: Reading, vocabulary: Vocabulary) -> Verdict:
+    """`reading` holds a paper, a document or both."""
+    claim = claimed(number, vocabulary)
+    if claim is None:
+        reason = f"{number.mention.text!r} could not be read as a quantity."
+        verdict = Verdict(status=Status.NEEDS_REVIEW, rule="not-a-quantity", reason=reason)
+    elif reading.paper is None:
+        verdict = _in_document(number, reading, vocabulary)
+    else:
+        verdict = _in_abstract(claim, reading.paper, reading.source, vocabulary)
+        if verdict.status is Status.NOT_FOUND or verdict.rule in _OPEN_TO_THE_BODY:
+            verdict = _beyond_abstract(verdict, number, reading, vocabulary)
+        if reading.latest:
+            verdict = _with_latest(verdict, claim, reading.paper, reading.latest, vocabulary)
+    return _noted(verdict, *reading.notes)
+
+
+def to_verdict(finding: Finding, read: Stated, source: str, what: str) -> Verdict:
+    """`what` names the text that was read, such as `The abstract`."""
+    sentences = dict.fromkeys(map(read.sentence, finding.quantities))
+    evidence = [Evidence(source=source, locator=s.locator, quote=s.text) for s in sentences]
+    if finding.working:
+        evidence.append(Evidence(source=source, locator="computation", quote=finding.working))
+    reason = f"{what} {finding.reason}." if finding.status is Status.NOT_FOUND else finding.reason
+    return Verdict(
+        status=finding.status,
+        rule=finding.rule,
+        reason=reason,
+        notes=list(finding.notes),
+        evidence=evidence,
+    )
+
+
+def _noted(verdict: Verdict, *notes: str) -> Verdict:
+    if not notes:
+        return verdict
+    return verdict.model_copy(update={"notes": list(dict.fromkeys((*verdict.notes, *notes)))})
+
+
+def _in_abstract(claim: Claimed, paper: Paper, source: str, vocabulary: Vocabulary) -> Verdict:
+    passages = (
+        Passage(locator="abstract", text=paper.abstract),
+        Passage(locator="title", text=paper.title),
+    )
+    read = stated(passages, vocabulary)
+    return to_verdict(decide(claim, read), read, source, "The abstract")
+
+
+def _in_document(number: Assertion, reading: Reading, vocabulary: Vocabulary) -> Verdict:
+    # checks.body builds on this package.
+    from claimflow.checks.body import judge_in_document
+
+    if reading.document is None:
+        status = reading.blocked or Status.UNAVAILABLE
+        reason = reading.reason or "Nothing of the source could be read."
+        return Verdict(status=status, rule="source-unread", reason=reason, provisional=True)
+    return judge_in_document(number, reading.document, vocabulary)
+
+
+def _beyond_abstract(
+    verdict: Verdict, number: Assertion, reading: Reading, vocabulary: Vocabulary
+) -> Verdict:
+    if reading.document is None:
+        return _noted(verdict, "abstract only").model_copy(update={"provisional": True})
+    body = _in_document(number, reading, vocabulary)
+    if verdict.status is Status.NOT_FOUND:
+        return body
+    if body.status is not Status.SUPPORTED:
+        return verdict
+    return _noted(body, f"the abstract differs: {verdict.reason}")
+
+
+def _with_latest(
+    verdict: Verdict, claim: Claimed, cited: Paper, latest: Paper, vocabulary: Vocabulary
+) -> Verdict:
+    """The cited version decides. A newer one that says otherwise is noted."""
+    if latest.abstract == cited.abstract and latest.title == cited.title:
+        return verdict
+    source = f"arxiv:{latest.id}" + (f"v{latest.version}" if latest.version else "")
+    now = _in_abstract(claim, latest, source, vocabulary)
+    old = f"v{cited.version}" if cited.version else "the cited version"
+    new = f"v{latest.version}" if latest.version else "the latest version"
+    from_abstract = any(evidence.locator in ("abstract", "title") for evidence in verdict.evidence)
+    if verdict.status is not Status.SUPPORTED and now.status is Status.SUPPORTED:
+        notes = [f"matches {new}, but {old} is cited"]
+    elif (
+        verdict.status is Status.SUPPORTED and now.status is not Status.SUPPORTED and from_abstract
+    ):
+        notes = [f"matched {old}, since revised", f"{new}: {now.reason}"]
+    else:
+        return verdict
+    return _noted(verdict, *notes).model_copy(update={"evidence": verdict.evidence + now.evidence})

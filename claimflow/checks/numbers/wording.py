@@ -1,0 +1,150 @@
+"""The ways in which the right digits can say the wrong thing."""
+
+from claimflow.checks.numbers.identity import own_terms
+from claimflow.checks.numbers.records import Claimed, Finding, Stated
+from claimflow.checks.numbers.values import Agreement
+from claimflow.model import Status
+from claimflow.quantities import Quantity, Vocabulary
+from claimflow.quantities.describing import SHARED
+
+_WORDS = {
+    "up_to": "up to",
+    "reaching": "up to",
+    "shared_up_to": "up to",
+    "at_least": "at least",
+    "at_most": "at most",
+    "average": "on average",
+    "shared_average": "on average",
+    "mean_metric": "on average",
+}
+# What the claim may not say of a number, by what the source says of it.
+_EXCLUDED_BY = {
+    "average": ("up_to", "shared_up_to", "reaching"),
+    "mean_metric": ("up_to", "shared_up_to"),
+    "at_least": ("up_to", "shared_up_to", "at_most"),
+    "at_most": ("at_least", "average"),
+    "up_to": ("average", "at_least", "mean_metric", "shared_average"),
+    "reaching": ("average",),
+}
+_MOVES = {"up": "a rise", "down": "a fall", "better": "a gain", "worse": "a loss"}
+_SIGNS = {"up": 1, "down": -1, "better": 1, "worse": -1}
+
+
+def find_fault(
+    claim: Claimed, source: Quantity, agreement: Agreement, stated: Stated
+) -> Finding | None:
+    quantity = claim.quantity
+    return (
+        flipped(quantity, source, stated.vocabulary)
+        or _share_as_change(quantity, source, agreement)
+        or _other_qualifier(quantity, source, agreement)
+        or _other_baseline(claim, source, stated)
+    )
+
+
+def _wrong(rule: str, reason: str, source: Quantity) -> Finding:
+    return Finding(Status.CONTRADICTED, rule, reason, [source])
+
+
+def _merit(quantity: Quantity, direction: str, fallback: str | None, vocabulary: Vocabulary) -> int:
+    """1 for a change for the better, -1 for the worse, 0 if that is not known."""
+    if direction in ("better", "worse"):
+        return _SIGNS[direction]
+    return _SIGNS[direction] * vocabulary.polarity(quantity.metric or fallback)
+
+
+def flipped(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Finding | None:
+    if not (claim.direction and source.direction) or {claim.sense, source.sense} != {"change"}:
+        return None
+    if claim.baseline & source.subject and source.baseline & claim.subject:
+        return None
+    literal = {claim.direction, source.direction} <= {"up", "down"}
+    same_metric = claim.metric == source.metric or not (claim.metric and source.metric)
+    if literal and same_metric:
+        opposed = (
+            claim.direction not in source.directions and source.direction not in claim.directions
+        )
+    else:
+        ours, theirs = (
+            {d: _merit(q, d, other.metric, vocabulary) for d in q.directions}
+            for q, other in ((claim, source), (source, claim))
+        )
+        mine, other = ours[claim.direction], theirs[source.direction]
+        opposed = mine * other < 0 and mine not in theirs.values() and other not in ours.values()
+        opposed &= claim.direction != source.direction
+    if not opposed:
+        return None
+    reason = f"The source reports {source.text} as {_MOVES[source.direction]}"
+    return _wrong(
+        "direction-flipped", f"{reason}; the brief has {_MOVES[claim.direction]}.", source
+    )
+
+
+def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) -> Finding | None:
+    if agreement.rule == "restated" or {claim.dimension, source.dimension} != {"percent"}:
+        return None
+    if abs(claim.value - 50) < 1 and "down" in (claim.direction, source.direction):
+        return None
+    is_result = source.sense == "share" or source.origin is not None
+    if claim.sense == "change" and claim.direction and is_result:
+        if claim.direction in source.directions and source.origin is None:
+            return None
+        reason = f"In the source {source.text} is the level reached, not the size of the change."
+        return _wrong("share-as-change", reason, source)
+    is_level = claim.sense == "share" and claim.direction == "down" or claim.origin is not None
+    if is_level and source.sense == "change" and source.direction:
+        reason = f"In the source {source.text} is the size of the change, not the level reached."
+        return _wrong("change-as-share", reason, source)
+    return None
+
+
+def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) -> Finding | None:
+    theirs = set(source.qualifiers)
+    if agreement.rule == "range-end":
+        is_top = abs(claim.value - source.high) < abs(claim.value - source.value)
+        theirs = {"up_to" if is_top else "at_least"}
+    ours = claim.qualifiers
+    if "up_to" in ours and theirs & {"up_to", "shared_up_to"}:
+        return None
+    for qualifier in sorted(ours - theirs):
+        if qualifier == "mean_metric" and (len(ours) > 1 or "average" in theirs):
+            continue
+        if qualifier == "average" and (
+            "up_to" in ours or theirs == {"shared_up_to", "mean_metric"}
+        ):
+            continue
+        if qualifier in ("at_least", "at_most") and agreement.rule in ("rounded", "restated"):
+            if not {qualifier, *theirs} >= {"at_least", "at_most"}:
+                continue
+        if clash := next((q for q in _EXCLUDED_BY.get(qualifier, ()) if q in theirs), None):
+            reason = f'The source says "{_WORDS[clash]}" of {source.text}'
+            return _wrong(
+                "other-qualifier", f'{reason}; the brief says "{_WORDS[qualifier]}".', source
+            )
+    return None
+
+
+def _other_baseline(claim: Claimed, source: Quantity, stated: Stated) -> Finding | None:
+    vocabulary = stated.vocabulary
+    theirs = source.baseline - claim.terms
+    for term in sorted(claim.quantity.baseline - own_terms(source, SHARED)):
+        if opposed := vocabulary.contrasts.get(term, frozenset()) & theirs:
+            reason = f"The source's {source.text} is against a {min(opposed)} baseline"
+            return _wrong("other-baseline", f"{reason}, not a {term} one.", source)
+    return None
+
+
+def notes_on(claim: Quantity, source: Quantity, agreement: Agreement) -> list[str]:
+    """What an editor should know of a number that is right as far as it goes."""
+    ours, theirs = claim.qualifiers, source.qualifiers
+    bounded = ours & {"up_to", "reaching", "shared_up_to", "at_most"}
+    notes = []
+    if agreement.rule == "range-end" and not ours:
+        notes.append(f"one end of the source's range {source.text}")
+    elif theirs & {"up_to", "shared_up_to"} and not bounded and not claim.is_range:
+        notes.append(f'the source says "up to" {source.text}')
+    elif "up_to" in ours and not theirs and not source.is_range:
+        notes.append(f'the source does not say "up to" of {source.text}')
+    if "same" in own_terms(claim) and "same" not in own_terms(source) and not source.setting:
+        notes.append(f"the source does not give {source.text} as measured at an equal level")
+    return notes

@@ -1,0 +1,179 @@
+"""Score the checks on labelled cases: each case becomes a tiny brief that cites its paper."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import ConfigDict, ValidationError, model_validator
+
+from claimflow import identifiers
+from claimflow.errors import InputError
+from claimflow.model import Brief, Claim, ClaimKind, Record, Status
+
+NOT_EXTRACTED = "not_extracted"
+_TEXT_LINE = 5
+
+
+class Case(Record):
+    """A labelled sentence. Only the quantity in `span` is judged; a prose case has no span.
+
+    `paper` is an arXiv id or the address of a page. `start` places a span that occurs twice.
+    """
+
+    model_config = ConfigDict(extra="ignore")
+
+    case: str
+    lang: str = ""
+    paper: str
+    text: str
+    span: str | None = None
+    start: int | None = None
+    label: Literal["supported", "contradicted", "not_found"]
+    kind: str = ""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not (self.is_page or identifiers.is_valid(self.paper)):
+            raise ValueError(f"paper {self.paper!r} is neither an arXiv id nor an address")
+        if self.span is not None and not (self.span and self.text.startswith(self.span, self.at)):
+            raise ValueError(f"span {self.span!r} is not in the text")
+        return self
+
+    @property
+    def is_page(self) -> bool:
+        return self.paper.startswith(("http://", "https://"))
+
+    @property
+    def at(self) -> int:
+        """Where the span starts: its first occurrence that is not part of a longer number."""
+        if self.start is not None or not self.span:
+            return self.start or 0
+        first = position = self.text.find(self.span)
+        while position >= 0 and _is_embedded(self.text, position, position + len(self.span)):
+            position = self.text.find(self.span, position + 1)
+        return max(0, position if position >= 0 else first)
+
+
+def _is_embedded(text: str, start: int, end: int) -> bool:
+    before, after = text[max(0, start - 1) : start], text[end : end + 1]
+    joins_before = before.isascii() and (before.isalnum() or before == ".")
+    return joins_before or (after.isdigit() and text[end - 1].isdigit())
+
+
+class Outcome(Record):
+    """`answer` is the status, a reader's suggestion for a statement, or `not_extracted`."""
+
+    case: Case
+    answer: str
+    rule: str = ""
+    reason: str = ""
+    doubted: bool = False
+
+    @property
+    def is_right(self) -> bool:
+        return self.answer == self.case.label
+
+
+class Figures(Record):
+    """Shares from 0 to 1, or None where no case could count.
+
+    False alarms are the true cases answered `contradicted`, and false passes the other cases
+    answered `supported`. `doubted` is the share of false statements put before a person.
+    """
+
+    cases: int
+    accuracy: float | None
+    false_alarms: float | None
+    false_passes: float | None
+    doubted: float | None
+
+
+class Score(Record):
+    overall: Figures
+    by_kind: dict[str, Figures]
+    by_language: dict[str, Figures]
+    misses: list[Outcome]
+
+
+def read_cases(path: Path) -> list[Case]:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: cases must be UTF-8") from error
+    cases = [_read_case(f"{path}:{n}", line) for n, line in enumerate(lines, 1) if line.strip()]
+    if not cases:
+        raise InputError(f"{path}: holds no cases")
+    name, count = Counter(case.case for case in cases).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"{path}: case {name!r} occurs {count} times")
+    return cases
+
+
+def _read_case(place: str, line: str) -> Case:
+    try:
+        return Case.model_validate_json(line)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
+        raise InputError(f"{place}: {cause}") from error
+
+
+def brief_for(case: Case) -> Brief:
+    """One item that cites the case's source and holds its text on one line."""
+    address = case.paper if case.is_page else f"https://arxiv.org/abs/{case.paper}"
+    text = "".join(" " if character.isspace() else character for character in case.text)
+    lines = ["## 1.", "", address, "", text]
+    digest = hashlib.sha256("\n".join(lines).encode(errors="backslashreplace")).hexdigest()
+    return Brief(path=f"case-{digest[:16]}.md", digest=digest, lines=lines)
+
+
+def outcome(case: Case, claims: Sequence[Claim]) -> Outcome:
+    """What the claims of `brief_for(case)` answer. Of several, the most urgent counts."""
+    kind = ClaimKind.STATEMENT if case.span is None else ClaimKind.NUMBER
+    start, end = case.at, case.at + len(case.span or case.text)
+    answers = [
+        (claim.suggestion if case.span is None and claim.suggestion else claim.status, claim)
+        for claim in claims
+        if claim.kind is kind
+        and any(m.line == _TEXT_LINE and m.start < end and start < m.end for m in claim.mentions)
+    ]
+    if not answers:
+        return Outcome(case=case, answer=NOT_EXTRACTED)
+    answer, claim = min(answers, key=lambda pair: list(Status).index(pair[0]))
+    doubted = answer in (Status.CONTRADICTED, Status.NOT_FOUND)
+    return Outcome(case=case, answer=answer, rule=claim.rule, reason=claim.reason, doubted=doubted)
+
+
+def score(outcomes: Sequence[Outcome]) -> Score:
+    def grouped(key: Callable[[Case], str]) -> dict[str, Figures]:
+        groups = defaultdict(list)
+        for one in outcomes:
+            groups[key(one.case)].append(one)
+        return {name: _figures(group) for name, group in sorted(groups.items()) if name}
+
+    return Score(
+        overall=_figures(outcomes),
+        by_kind=grouped(lambda case: case.kind),
+        by_language=grouped(lambda case: case.lang),
+        misses=[one for one in outcomes if not one.is_right],
+    )
+
+
+def _figures(outcomes: Sequence[Outcome]) -> Figures:
+    true = [one for one in outcomes if one.case.label == Status.SUPPORTED]
+    others = [one for one in outcomes if one.case.label != Status.SUPPORTED]
+    return Figures(
+        cases=len(outcomes),
+        accuracy=_share([one.is_right for one in outcomes]),
+        false_alarms=_share([one.answer == Status.CONTRADICTED for one in true]),
+        false_passes=_share([one.answer == Status.SUPPORTED for one in others]),
+        doubted=_share([one.doubted for one in others if one.case.span is None]),
+    )
+
+
+def _share(flags: Sequence[bool]) -> float | None:
+    return sum(flags) / len(flags) if flags else None
