@@ -100,7 +100,7 @@ def _cut(tokens: Sequence[Token], one: Clause, other: Clause) -> int:
 
 def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
     role = ""
-    first = clause.amounts[0]
+    first = marker = clause.amounts[0]
     for position in range(clause.start, first):
         cue = tokens[position].cue
         starts_predicate = cue == "and" and tokens[position + 1].cue in VERBS
@@ -113,7 +113,7 @@ def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
                 clause.left = []
             role = ""
         elif cue in MARKERS:
-            role = MARKERS[cue]
+            role, marker = MARKERS[cue], position
         elif cue == "verb":
             clause.subject += clause.left
             clause.left, role = [], ""
@@ -128,6 +128,9 @@ def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
                 clause.leading[position] = role
         else:
             clause.left.append(position)
+    if role == "condition" and any(token.text == "of" for token in tokens[marker:first][-3:]):
+        # In "with a hit rate of 90%" the phrase is what the amount measures.
+        clause.left += [at for at in range(marker, first) if clause.leading.pop(at, None)]
 
 
 def _ends_chinese_baseline(tokens: Sequence[Token], position: int) -> bool:

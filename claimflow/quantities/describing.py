@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from claimflow.quantities import modifiers
 from claimflow.quantities.clauses import Clause, split_clauses
 from claimflow.quantities.lists import find_items
-from claimflow.quantities.quantity import RELATIVE, Amount, Direction
+from claimflow.quantities.quantity import RELATIVE, Amount, Direction, Sense
 from claimflow.quantities.vocabulary import Token, Vocabulary
 
 # How closely a word belongs to a quantity, by where it stands.
@@ -34,6 +34,7 @@ class Description:
     directions: list[Direction]
     metrics: tuple[str, ...] = ()
     borrowed: bool = False
+    sense: Sense = "level"
     foreign: set[int] = field(default_factory=set)
     """The other items of its list."""
 
@@ -53,6 +54,9 @@ def describe(
                 parallel = len(run) > 1 and len(earlier) >= len(run) and not clause.paired
                 model = earlier[place - len(run)] if parallel else _model(description, earlier)
                 _borrow(tokens, description, model)
+                if parallel and not description.foreign:
+                    for position in (*model.core, *model.clause.trailing):
+                        description.weights.setdefault(position, BORROWED)
         described += run
     for index, description in enumerate(described):
         if not description.metrics:
@@ -107,6 +111,7 @@ def _describe_run(
             weights,
             {beside} if beside in modifiers.QUALIFIERS else set(qualifiers),
             [amount.direction] if amount.direction else directions,
+            sense=modifiers.sense(tokens, clause, amount, directed=bool(directions)),
             foreign=foreign,
         )
         description.metrics = _metrics(tokens, {*core, *own}, position, vocabulary)
@@ -161,7 +166,10 @@ def _borrow(tokens: Sequence[Token], description: Description, model: Descriptio
                 description.weights.setdefault(position, BORROWED)
     if has_verb or not (alike or both_relative):
         return
-    continues = description.borrowed or modifiers.previous_cue(tokens, description.position) in (
+    bare = not any(not tokens[at].is_name and not tokens[at].cue for at in clause.left)
+    continues = (description.borrowed and bare) or modifiers.previous_cue(
+        tokens, description.position
+    ) in (
         "by",
         "from",
     )
@@ -171,6 +179,8 @@ def _borrow(tokens: Sequence[Token], description: Description, model: Descriptio
         and "keep" not in {tokens[at].cue for at in model.core}
     ):
         description.directions = model.directions
+        if alike and description.sense == "level" and not clause.paired:
+            description.sense = model.sense
     if not description.qualifiers and not restates:
         description.qualifiers = {
             f"shared_{name}" for name in model.qualifiers & {"up_to", "average"}
@@ -189,7 +199,8 @@ def _borrow_late(
     following = [other for other in later if other.amount.dimension == description.amount.dimension]
     if following and not any(tokens[at].terms for at in clause.right):
         description.metrics = following[0].metrics
-        description.directions = description.directions or following[0].directions
+        if not description.directions and description.sense == "level":
+            description.directions, description.sense = following[0].directions, following[0].sense
     for positions in (clause.subject, clause.leading, clause.trailing, clause.lead_in[-8:]):
         own = [at for at in positions if at not in description.foreign]
         description.metrics = description.metrics or _metrics(

@@ -124,7 +124,7 @@ def _quantity(
         **vars(amount) | placed,
         text=text[start:end],
         sentence=sentence,
-        sense=modifiers.sense(tokens, clause, amount, directed=bool(directions)),
+        sense=description.sense,
         directions=frozenset(directions),
         qualifiers=frozenset(description.qualifiers),
         metrics=description.metrics,

@@ -1,6 +1,7 @@
 """What the words next to an amount do to it: qualifier, direction, sense and counted noun."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import cast
 
 from claimflow.quantities.clauses import DIRECTIONS, QUALIFIERS, Clause
@@ -54,12 +55,17 @@ def _governs(tokens: Sequence[Token], qualifier: int, amount: int) -> bool:
 
 
 def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
-    """The directions that the clause names, the nearest first."""
+    """The nearest direction, then any other that stands beside the amount or a metric."""
     first, last = clause.amounts[0], clause.amounts[-1]
     near = [(first - at, at) for at in clause.left if first - at < 16]
     near += [(at - last, at) for at in clause.right if at - last < 8]
-    cues = (tokens[position].cue for _, position in sorted(near))
-    return [cast(Direction, cue) for cue in cues if cue in DIRECTIONS]
+    found: list[Direction] = []
+    for distance, position in sorted(near):
+        if tokens[position].cue in DIRECTIONS:
+            beside = tokens[max(0, position - 1) : position + 3]
+            if not found or distance < 3 or any(token.metric for token in beside):
+                found.append(cast(Direction, tokens[position].cue))
+    return found
 
 
 def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: bool) -> Sense:
@@ -69,6 +75,8 @@ def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: boo
     after = [tokens[position].cue for position in clause.right[:3]]
     if clause.paired or before in ("to", "from"):
         return "share" if amount.fraction or after[:1] == ["of"] else "level"
+    if tokens[clause.amounts[0] - 1].text == "的" and _after_verb(tokens, clause) & {"to", "reach"}:
+        return "share" if amount.dimension == "percent" else "level"
     if before in DIRECTIONS or (before == "by" and (directed or amount.dimension != "number")):
         return "change"
     if amount.dimension not in RELATIVE:
@@ -94,3 +102,9 @@ def counted(tokens: Sequence[Token], position: int) -> tuple[str, ...]:
             break
         terms += token.terms
     return tuple(terms)
+
+
+def _after_verb(tokens: Sequence[Token], clause: Clause) -> set[str]:
+    """The cues between the amount and the last direction before it."""
+    cues = (tokens[position].cue for position in reversed(clause.left))
+    return set(takewhile(lambda cue: cue not in DIRECTIONS, cues))

@@ -30,6 +30,7 @@ _UNITS: dict[str, dict[float, str]] = {
         86400: "day|days|天|GPU days|GPU-days",
         604800: "week|weeks|周",
         2629800: "month|months|个月",
+        31557600: "year|years|年",
     },
     "bytes": {
         1: "byte|bytes|字节",

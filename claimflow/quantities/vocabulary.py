@@ -22,6 +22,8 @@ _PIECE = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _FAMILY = re.compile(r"[a-z]{3,}(?=\d)")
+_REST_OF_NAME = re.compile(r"-[A-Z](?!ache)")
+_SIZE_TERM = re.compile(r"[\d.]+(bit|b|k)")
 _SIZES = {"b": 1e9, "m": 1e6, "k": 1e3}
 _LONGEST_WORD = 40
 
@@ -65,6 +67,17 @@ def spelling(phrase: str) -> tuple[str, ...]:
 
 def _units(piece: re.Match[str]) -> Iterable[str]:
     return piece["han"] or (piece[0],)
+
+
+def _split(plain: str) -> tuple[list[str], set[int]]:
+    """Words and characters, and the places of those that begin a name such as `KV-Relay`."""
+    written: list[str] = []
+    prefixes = set()
+    for piece in _PIECE.finditer(plain):
+        written += _units(piece)
+        if _REST_OF_NAME.match(plain, piece.end()):
+            prefixes.add(len(written) - 1)
+    return written, prefixes
 
 
 @lru_cache(maxsize=65536)
@@ -121,9 +134,18 @@ class Vocabulary:
         """Whether one metric is the other, or a kind of it."""
         return self.distance(one, other) is not None or self.distance(other, one) is not None
 
+    def kind(self, term: str) -> str | None:
+        """What sort of thing a name or a size is. Two terms of one kind are two things."""
+        if term in self.kinds:
+            return self.kinds[term]
+        if size := _SIZE_TERM.fullmatch(term):
+            return size[1]
+        family = _FAMILY.match(term)
+        return family[0] if family and family[0] in self.kinds else None
+
     def tokens(self, plain: str) -> Iterator[Token]:
         """Split plain text by the longest known phrases."""
-        written = [unit for piece in _PIECE.finditer(plain) for unit in _units(piece)]
+        written, name_prefixes = _split(plain)
         keys = tuple(map(_normal, written))
         start = 0
         while start < len(keys):
@@ -132,7 +154,11 @@ class Vocabulary:
                 if keys[start:probe] in self.entries:
                     end = probe
                 probe += 1
-            if entry := self.entries.get(keys[start:end]):
+            if end - 1 in name_prefixes and written[end - 1].isupper():
+                entry = self.entries.get(keys[start:end], Entry())
+                named = entry.terms if entry.terms and not entry.metric else (keys[end - 1],)
+                yield Token(keys[end - 1], named, is_name=True)
+            elif entry := self.entries.get(keys[start:end]):
                 is_name = any(term in self.kinds for term in entry.terms)
                 yield Token("".join(keys[start:end]), *entry, is_name=is_name)
             else:
@@ -140,8 +166,10 @@ class Vocabulary:
             start = end
 
     def _unlisted(self, written: str, key: str) -> Token:
-        if not key.isascii() or not key[0].isalnum() or len(key) == 1:
+        if not key.isascii() or not key[0].isalnum():
             return Token(key)
+        if len(key) == 1:
+            return Token(key, (key,) if written.isupper() else ())
         if key[0].isdigit():
             size = _PIECE.fullmatch(written)
             if size and size["size"]:

@@ -9,6 +9,8 @@ from claimflow.quantities.describing import BORROWED, SHARED
 _METRIC_SCORE = {Fit.DIFFERENT: -1.5, Fit.POSSIBLE: 0.0, Fit.AKIN: 0.8, Fit.SAME: 1.2}
 # What a source leaves to ellipsis belongs to a quantity almost as much as what it spells out.
 _OWNERSHIP = {BORROWED: 0.92, SHARED: 0.85}
+_FOR_MATCH = 1.2
+_FOR_MATCH_ELSEWHERE = 2.5
 _SAME_QUALIFIER = 0.15
 _OTHER_ROLE = 0.8
 _OTHER_SENSE = 0.5
@@ -16,15 +18,21 @@ _OTHER_SENSE = 0.5
 
 def affinity(claim: Quantity, source: Quantity, stated: Stated) -> float:
     """How much the two are about the same thing. Their values play no part."""
-    score = sum(
-        closeness
-        * _OWNERSHIP.get(source.about[term], source.about[term])
-        * stated.weights.get(term, 1)
+    words = sum(
+        closeness * _ownership(source, term) * stated.weights.get(term, 1)
         for term, closeness in claim.about.items()
         if term in source.about
     )
-    certainty = 0.6 if claim.borrowed else 1
-    score += certainty * _METRIC_SCORE[metric_fit(claim, source, stated)]
+    return words + _form(claim, source, stated)
+
+
+def _ownership(source: Quantity, term: str) -> float:
+    closeness = source.about.get(term, 0)
+    return _OWNERSHIP.get(closeness, closeness)
+
+
+def _form(claim: Quantity, source: Quantity, stated: Stated) -> float:
+    score = (0.6 if claim.borrowed else 1) * _METRIC_SCORE[metric_fit(claim, source, stated)]
     if claim.qualifier and claim.qualifier == source.qualifier:
         score += _SAME_QUALIFIER
     if (claim.reference and source.origin) or (claim.origin and source.reference):
@@ -40,12 +48,25 @@ def holder(claim: Claimed, source: Quantity, stated: Stated) -> Quantity | None:
     return max(repeats, key=lambda other: affinity(other, source, stated), default=None)
 
 
+def preference(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> float:
+    """How much the claim's words favour `rival` over `match`.
+
+    The value already speaks for `match`, so a word in its favour counts for more.
+    """
+    leanings = [_form(claim, rival, stated) - _form(claim, match, stated)]
+    for term, closeness in claim.about.items():
+        difference = _ownership(rival, term) - _ownership(match, term)
+        leanings.append(closeness * difference * stated.weights.get(term, 1))
+    doubt = _FOR_MATCH if rival.sentence == match.sentence else _FOR_MATCH_ELSEWHERE
+    return sum(leaning if leaning > 0 else doubt * leaning for leaning in leanings)
+
+
 def gain(claim: Claimed, match: Quantity, rival: Quantity, stated: Stated) -> float:
     """How much better the sentence aligns if the claim pairs with `rival`, not with `match`.
 
     If a sibling repeats the rival's value, the two would have to change places.
     """
-    ours = affinity(claim.quantity, rival, stated) - affinity(claim.quantity, match, stated)
+    ours = preference(claim.quantity, match, rival, stated)
     sibling = holder(claim, rival, stated)
     if sibling is None:
         return ours

@@ -21,10 +21,11 @@ def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Quantity | None
         (gain(claim, match, source, stated), index)
         for index, source in enumerate(stated.quantities)
         if source is not match
-        and source.dimension == match.dimension
+        and (source.dimension == match.dimension or _are_changes(source, match))
         and (source.setting == match.setting or source.dimension == "number")
         and (same_sense(source, match) or same_sense(source, quantity))
         and not compare(quantity, source)
+        and not compare(match, source)
         and fit(claim, source, stated) >= min(Fit.AKIN, fit(claim, match, stated))
     ]
     if not rivals:
@@ -33,7 +34,8 @@ def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Quantity | None
     rival = stated.quantities[index]
     if quantity.setting and fit(claim, rival, stated) <= fit(claim, match, stated):
         advantage /= 3
-    margin = _MARGIN if rival.sentence == match.sentence else 2 * _MARGIN
+    is_parallel = (rival.sentence, rival.dimension) == (match.sentence, match.dimension)
+    margin = _MARGIN if is_parallel else 2 * _MARGIN
     return rival if advantage >= margin else None
 
 
@@ -78,7 +80,8 @@ def _is_established(claim: Claimed, source: Quantity, stated: Stated, misplaced:
         return False
     shared = (own_terms(quantity) & own_terms(source)) - vocabulary.vague
     if quantity.dimension in ("number", "bits") and (quantity.setting or source.setting):
-        if level < Fit.SAME and not (level is Fit.AKIN and shared):
+        counted = set(quantity.noun or quantity.metrics) & set(source.noun or source.metrics)
+        if level < Fit.SAME and not counted - vocabulary.vague:
             return False
     elif level is Fit.POSSIBLE and not shared & source.names:
         return False
@@ -129,3 +132,7 @@ def _units_confusable(claim: Quantity, source: Quantity) -> bool:
     if len(dimensions) == 1:
         return not math.isclose(claim.scale, source.scale)
     return dimensions <= RELATIVE or not dimensions & {*RELATIVE, "number"}
+
+
+def _are_changes(*quantities: Quantity) -> bool:
+    return all(q.dimension in RELATIVE and q.sense == "change" for q in quantities)

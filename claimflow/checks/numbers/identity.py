@@ -59,14 +59,14 @@ def metric_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
         return Fit.AKIN
     unsure = claim.borrowed or source.borrowed or not theirs
     nearby = own_terms(source, 0 if unsure else SHARED)
-    if any(_mentions(nearby, metric, vocabulary) for metric in ours):
+    if _mentions(nearby, ours[0], vocabulary):
         return Fit.POSSIBLE
     if claim.borrowed:
         return _unnamed_fit(claim, source, stated)
     if unsure and _goes_unnamed(ours[0], source, vocabulary):
         return Fit.POSSIBLE
     shared = _content(claim.subject & source.subject, vocabulary) - claim.names
-    return Fit.POSSIBLE if len(shared) > (not unsure) else Fit.DIFFERENT
+    return Fit.POSSIBLE if unsure and shared else Fit.DIFFERENT
 
 
 def _may_mean(ours: str, theirs: str, stated: Stated) -> bool:
@@ -131,22 +131,18 @@ def excluding_terms(claim: Claimed, source: Quantity, stated: Stated) -> tuple[s
     """A term of each side that rules the other out, such as `prefill` and `decode`."""
     vocabulary, quantity = stated.vocabulary, claim.quantity
     near_source, near_claim = own_terms(source, SHARED), own_terms(quantity, SHARED)
-    theirs = own_terms(source) - near_claim - source.baseline
-    for term in sorted(own_terms(quantity) - near_source - quantity.baseline):
-        rivals = vocabulary.contrasts.get(term, frozenset())
-        if opposed := rivals & theirs:
-            return term, min(opposed)
-        if (
-            rivals
-            and term in quantity.subject
-            and term not in stated.terms
-            and "inference" in rivals
-        ):
-            return term, ""
-        if (kind := vocabulary.kinds.get(term)) and term not in source.about:
-            if others := [
-                name for name in theirs - claim.terms if vocabulary.kinds.get(name) == kind
-            ]:
+    theirs = own_terms(source) - near_claim
+    for term in sorted(own_terms(quantity) - near_source):
+        in_baseline = term in quantity.baseline
+        peers = {other for other in theirs if (other in source.baseline) == in_baseline}
+        if rivals := None if in_baseline else vocabulary.contrasts.get(term):
+            is_known = term in stated.terms
+            if (opposed := rivals & peers) and (is_known or term in quantity.subject):
+                return term, min(opposed)
+            if "inference" in rivals and term in quantity.subject and not is_known:
+                return term, ""
+        if kind := vocabulary.kind(term):
+            if others := [other for other in peers if vocabulary.kind(other) == kind]:
                 return term, min(others)
     return None
 

@@ -23,6 +23,8 @@ class Agreement(NamedTuple):
 
 def compare(claim: Quantity, source: Quantity) -> Agreement | None:
     """Direction, qualifier and subject play no part here."""
+    if _is_proportion(claim, source) or _is_proportion(source, claim):
+        return Agreement("unit-converted", 0.7, f"{source.text} ≈ {claim.text}")
     if not _same_dimension(claim, source):
         return _restated(claim, source)
     if claim.is_range and not source.is_range:
@@ -180,3 +182,11 @@ def leaves_room(claim: Quantity, source: Quantity) -> bool:
     if "at_most" in claim.qualifiers and claim.value > source.high:
         return error <= _BOUND
     return False
+
+
+def _is_proportion(percent: Quantity, number: Quantity) -> bool:
+    """Whether the two are as 3.8% and 0.038."""
+    if (percent.dimension, number.dimension) != ("percent", "number") or number.high > 1:
+        return False
+    error = max(abs(percent.value - 100 * number.value), abs(percent.high - 100 * number.high))
+    return number.step < 0.1 and error <= min(percent.step / 2, _TRUNCATION * percent.value)
