@@ -1,0 +1,7 @@
+"""The doubts that a brief flags: their kinds, what the evidence shows, and their chains."""
+
+from claimflow.flags.assessing import assess, check_versions, lookups, papers_to_read
+from claimflow.flags.facts import Facts, Lookups
+from claimflow.flags.records import Sighting
+
+__all__ = ["Facts", "Lookups", "Sighting", "assess", "check_versions", "lookups", "papers_to_read"]

@@ -12,13 +12,17 @@ Condition = Literal[
 
 
 class Figure(Record):
-    """What one source reports for one subject. `text` is the value as the brief writes it."""
+    """What one source reports for one subject. `text` is the value as the brief writes it.
+
+    `value` is in the base unit of its `dimension` (seconds for time), and may be off by `rounding`.
+    """
 
     source: str
     subject: str
     metric: str
     value: float
-    unit: str
+    dimension: str
+    rounding: float = 0
     text: str
     line: int
     conditions: dict[Condition, str] = {}
@@ -42,6 +46,20 @@ class Comparison(Record):
     suspected: list[Condition] = []
 
 
+class Provenance(Record):
+    """Where a doubted figure comes from.
+
+    A sentence on the same figure holds its `digits` and a name of its `topic`. `remarks` are the
+    sentences of the finding that do not depend on the origins.
+    """
+
+    figures: list[str]
+    digits: str | None = None
+    topic: list[str]
+    origins: list[str]
+    remarks: list[str] = []
+
+
 class Assessment(Record):
     """What the evidence shows about a doubt.
 
@@ -58,7 +76,10 @@ class Assessment(Record):
     not_looked_up: list[str] = []
     facts: list[str] = []
     thin: bool = False
+    provisional: bool = False
+    """Something could not be read, so a later run should try again."""
     comparison: Comparison | None = None
+    provenance: Provenance | None = None
 
 
 class Carry(Record):
@@ -68,6 +89,23 @@ class Carry(Record):
     label: str | None = None
 
 
+class Trace(Record):
+    """What a doubt is recognised by on another day."""
+
+    kind: FlagKind = FlagKind.OTHER
+    label: str = ""
+    carry: Carry | None = None
+    called_new: bool = False
+    chinese: bool = False
+    papers: frozenset[str] = frozenset()
+    versions: frozenset[str] = frozenset()
+    figures: frozenset[str] = frozenset()
+    metrics: frozenset[str] = frozenset()
+    names: frozenset[str] = frozenset()
+    terms: frozenset[str] = frozenset()
+    words: frozenset[str] = frozenset()
+
+
 class Sighting(Assessment):
     """One doubt in one brief. The sightings of the same doubt form a flag."""
 
@@ -75,3 +113,7 @@ class Sighting(Assessment):
     kind: FlagKind
     risk: Risk | None = None
     claims: list[str] = []
+    closed: bool = False
+    """The brief itself says that the doubt is settled."""
+    carried_from: str | None = None
+    trace: Trace = Trace()

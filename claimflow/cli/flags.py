@@ -1,0 +1,54 @@
+"""`claimflow flags`: every flagged doubt, followed across briefs."""
+
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from claimflow.cli.common import ListFormat, ListFormatOption, print_json, print_table
+from claimflow.model import Flag, FlagState
+from claimflow.report.escape import shorten
+from claimflow.settings import load_settings
+
+COLUMNS = ("id", "state", "age", "risk", "kind", "labels", "doubt", "finding")
+LABELS_SHOWN = 4
+TITLE_WIDTH = 60
+
+StateOption = Annotated[FlagState | None, typer.Option(help="List only flags in this state.")]
+
+
+def flags(output_format: ListFormatOption = ListFormat.TABLE, state: StateOption = None) -> None:
+    """List the flagged doubts of all briefs, with their age, labels, state and latest finding."""
+    from claimflow.warehouse import flags as stored
+    from claimflow.warehouse.database import Warehouse
+
+    with Warehouse(load_settings().home).read() as con:
+        found = [flag for flag in stored.current(con) if state in (None, flag.state)]
+    if output_format is ListFormat.JSON:
+        print_json([flag.model_dump(mode="json") for flag in found])
+    elif found:
+        print_table(COLUMNS, map(_row, found))
+    else:
+        print(f"No {state} flags." if state else "No flags.")
+
+
+def _row(flag: Flag) -> tuple[str | None, ...]:
+    return (
+        flag.id,
+        f"{flag.state}, look again" if flag.look_again else flag.state,
+        None if flag.age_days is None else f"{flag.age_days} d",
+        flag.risk,
+        flag.kind,
+        _labels(flag),
+        shorten(flag.title, TITLE_WIDTH),
+        f"CHANGED: {flag.finding}" if flag.previous_finding else flag.finding,
+    )
+
+
+def _labels(flag: Flag) -> str:
+    """Each label with the day on which the flag took it."""
+    runs = groupby(flag.labels.items(), key=lambda entry: entry[1])
+    changes = [f"{label} ({next(days)[0]})" for label, days in runs]
+    if len(changes) > LABELS_SHOWN:
+        changes[1 : 2 - LABELS_SHOWN] = ["…"]
+    return " → ".join(changes)

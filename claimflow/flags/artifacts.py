@@ -1,0 +1,151 @@
+"""Whether a paper's code exists: its own links first, then the brief's, then a search."""
+
+import re
+from typing import NamedTuple
+
+from claimflow.flags.case import Case
+from claimflow.flags.cues import says
+from claimflow.flags.facts import NOT_ASKED, Lookups, Repository
+from claimflow.flags.passages import sentences_of
+from claimflow.flags.products import linked_repositories, name_key
+from claimflow.flags.words import find_names
+from claimflow.model import Absent, Evidence, Reading, Unavailable
+
+_ELSEWHERE = re.compile(
+    r"(?:https?://)?(?:gitlab\.com|gitee\.com|huggingface\.co|anonymous\.4open\.science|zenodo\.org"
+    r"|[\w-]{1,40}\.github\.io)/[\w./-]*\w"
+)
+
+
+class Code(NamedTuple):
+    outcome: str
+    sentence: str
+    evidence: tuple[Evidence, ...] = ()
+    unread: str | None = None
+
+
+class _Link(NamedTuple):
+    repository: str
+    where: str
+    evidence: tuple[Evidence, ...] = ()
+
+
+def lookups(case: Case, reading: Reading | None) -> Lookups:
+    if link := _link(case, reading):
+        return Lookups(repositories=[link.repository])
+    name = artifact_name(case, reading)
+    return Lookups(searches=[name] if name else [])
+
+
+def find_code(case: Case, reading: Reading | None) -> Code:
+    if link := _link(case, reading):
+        return _linked(link, case)
+    for sentence in sentences_of(reading) if reading else ():
+        if (address := _ELSEWHERE.search(sentence.quote)) and says("artifact.own", sentence.quote):
+            return Code(
+                "code linked", f"The paper links {address[0]}, which was not opened.", (sentence,)
+            )
+    silence = _silence(reading)
+    name = artifact_name(case, reading)
+    if name is None:
+        return silence
+    searched = _searched(name, case, reading)
+    return searched._replace(
+        sentence=f"{silence.sentence} {searched.sentence}".strip(),
+        evidence=silence.evidence + searched.evidence,
+    )
+
+
+def artifact_name(case: Case, reading: Reading | None) -> str | None:
+    """A made-up name in the doubt that the paper uses too; else the paper's id."""
+    names = [
+        name[0]
+        for name in find_names(case.text, case.vocabulary)
+        if not case.vocabulary.terms(name[0]) & case.vocabulary.kinds.keys()
+        and (len(name[0]) > 4 or not name[0].isupper())
+    ]
+    if reading is None or reading.paper is None:
+        return names[0] if names and says("artifact.wanted", case.text) else None
+    paper = reading.paper
+    own = [name for name in names if name in f"{paper.title} {paper.abstract[1:]}"]
+    lead, colon, _ = paper.title.partition(":")
+    return own[0] if own else lead if colon and len(lead.split()) < 3 else paper.id
+
+
+def _link(case: Case, reading: Reading | None) -> _Link | None:
+    """A paper's body also links the tools that it uses; those are not its code."""
+    name = name_key(artifact_name(case, reading) or "")
+    for sentence in sentences_of(reading) if reading else ():
+        in_front = sentence.locator in ("abstract", "comment")
+        for repository in linked_repositories(sentence.quote):
+            is_own = name in name_key(repository) or says("artifact.own", sentence.quote)
+            if (in_front or is_own) and not _is_known_tool(repository, name, case):
+                return _Link(repository, "paper", (sentence,))
+    links = " ".join(reading.document.links) if reading and reading.document else ""
+    for repository in linked_repositories(links):
+        if name and name in name_key(repository):
+            return _Link(repository, "paper")
+    return next((_Link(each, "brief") for each in linked_repositories(case.doubt.text)), None)
+
+
+def _is_known_tool(repository: str, name: str, case: Case) -> bool:
+    tool = repository.split("/")[1]
+    return name_key(tool) != name and name_key(tool) in case.vocabulary.kinds
+
+
+def _linked(link: _Link, case: Case) -> Code:
+    found = case.facts.repositories.get(link.repository, NOT_ASKED)
+    links = f"The {link.where} links github.com/{link.repository}"
+    if isinstance(found, Unavailable):
+        unread = f"The repository {link.repository} could not be read: {found.reason}."
+        return Code("code linked", f"{links}, which could not be opened.", link.evidence, unread)
+    if isinstance(found, Absent):
+        return Code("link is dead", f"{links}, which is missing or private.", link.evidence)
+    evidence = (*link.evidence, _described(found, "repository"))
+    if found.empty:
+        return Code("repository is empty", f"{links}, which is empty.", evidence)
+    moved = f", now as {found.name}" * (found.name.lower() != link.repository.lower())
+    return Code(
+        "code exists", f"{links}, which exists{moved}{' (archived)' * found.archived}.", evidence
+    )
+
+
+def _silence(reading: Reading | None) -> Code:
+    if reading is None:
+        return Code("code not found", "")
+    promise = next((s for s in sentences_of(reading) if says("artifact.promised", s.quote)), None)
+    read = "paper" if reading.document else "abstract"
+    if promise:
+        return Code(
+            "code promised", f"The {read} promises a release, but links no code.", (promise,)
+        )
+    return Code("code not found", f"The {read} links no code.")
+
+
+def _searched(name: str, case: Case, reading: Reading | None) -> Code:
+    found = case.facts.searches.get(name, NOT_ASKED)
+    if isinstance(found, Unavailable):
+        unread = f"GitHub could not be searched for {name}: {found.reason}."
+        return Code("code not looked up", f"GitHub could not be searched for {name}.", (), unread)
+    paper = reading.paper if reading else None
+    marks = [name_key(mark) for mark in (paper.id, paper.title)] if paper else []
+    terms = case.vocabulary.terms(f"{paper.title} {paper.abstract}" if paper else case.problem)
+
+    def fit(repository: Repository) -> tuple[bool, int]:
+        cites = any(mark in name_key(repository.description) for mark in marks)
+        return cites, len(terms & case.vocabulary.terms(repository.description))
+
+    named = [each for each in found if name_key(name) in name_key(each.name + each.description)]
+    best = max(named or [each for each in found if fit(each)[0]], key=fit, default=None)
+    if best is None:
+        return Code("code not found", f"A GitHub search for {name} finds no candidate.")
+    return Code(
+        "candidate repository",
+        f"A GitHub search for {name} gives a candidate, not confirmed as the authors': {best.name}.",
+        (_described(best, "search result, a candidate"),),
+    )
+
+
+def _described(repository: Repository, locator: str) -> Evidence:
+    quote = repository.description or repository.name
+    return Evidence(source=f"github:{repository.name}", locator=locator, quote=quote)

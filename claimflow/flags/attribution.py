@@ -1,0 +1,128 @@
+"""Telling who reports a figure from what the figure is about."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from claimflow.flags.case import Case
+from claimflow.flags.cues import clause_before, cue, last_end, says
+from claimflow.flags.products import name_key
+from claimflow.flags.words import HAN, find_names, is_plain
+
+Role = Literal["source", "product", "condition", "unknown"]
+
+_JOINS = re.compile(r" (?:& |of )?")
+_YEAR = re.compile(r" ?(?:20\d\d)?\s*(?:[(（][^()（）]{0,30}[)）])?\s*")
+_SITE = re.compile(
+    r"(?<![\w./-])[a-z][a-z\d-]+(?:\.[a-z\d-]+)*\.(?:com|ai|io|org|net|dev|cn|example)\b"
+)
+_CONDITION_KINDS = frozenset({"model", "hardware", "benchmark"})
+_SETTING = re.compile(r"(?i)(?:fp|bf|int|tp|pp|dp|ep|p)\d+|SXM\d?|PCIe|NVL|.*-\d+(?:\.\d+)?B\b.*")
+_LONGEST_CHINESE_NAME = 8
+
+
+class Name(NamedTuple):
+    start: int
+    end: int
+    text: str
+    role: Role
+
+
+def names_in(text: str, case: Case) -> list[Name]:
+    """Every name, in order. `text` is the case's own, or a rearrangement of it."""
+    known = [Name(*m.span(), p.name, "product") for m, p in case.products.find(text)]
+    sites = [Name(*site.span(), site[0], "source") for site in _SITE.finditer(text)]
+    found = [*known, *sites, *_latin(text, case, [*known, *sites]), *_chinese(text)]
+    named = [_with_role(name, text, case) for name in sorted(found)]
+    sources = {name_key(name.text) for name in named if name.role == "source"}
+    return [
+        name._replace(role="source")
+        if name.role == "unknown" and name_key(name.text) in sources
+        else name
+        for name in named
+    ]
+
+
+def same_name(one: str, other: str) -> bool:
+    """`Acme` is `Acme Labs`, and `acme.example`."""
+    shorter, longer = sorted((name_key(one), name_key(other)), key=len)
+    return shorter == longer or (len(shorter) > 2 and shorter in longer)
+
+
+def _latin(text: str, case: Case, taken: list[Name]) -> Iterator[Name]:
+    """Names with only a space between them are one, unless the second also stands alone."""
+    words = [
+        word
+        for word in find_names(text, case.vocabulary)
+        if not any(name.start < word.end() and word.start() < name.end for name in taken)
+    ]
+    alone = {
+        w[0] for w, before in zip(words, [None, *words], strict=False) if not _adjoins(before, w)
+    }
+    run: Name | None = None
+    previous = None
+    for word in words:
+        role: Role = "condition" if _is_condition(word[0], case) else "unknown"
+        joins = _adjoins(previous, word) and (
+            word[0] not in alone or says("source.suffix", word[0])
+        )
+        if run and joins and role == run.role == "unknown":
+            run = Name(run.start, word.end(), text[run.start : word.end()], role)
+        else:
+            yield from [_extended(run, text)] if run else []
+            run = Name(*word.span(), word[0], role)
+        previous = word
+    yield from [_extended(run, text)] if run else []
+
+
+def _adjoins(before: re.Match[str] | None, word: re.Match[str]) -> bool:
+    return before is not None and bool(_JOINS.fullmatch(word.string, before.end(), word.start()))
+
+
+def _extended(name: Name, text: str) -> Name:
+    """An ending such as `Research` is an everyday word, and so no name by itself."""
+    ending = cue("source.suffix").match(text, name.end + 1)
+    if ending and text[name.end] == " " and ending[0][0].isupper():
+        return Name(name.start, ending.end(), text[name.start : ending.end()], name.role)
+    return name
+
+
+def _is_condition(word: str, case: Case) -> bool:
+    kinds = {case.vocabulary.kinds.get(term) for term in case.vocabulary.terms(word)}
+    return bool(kinds & _CONDITION_KINDS or _SETTING.fullmatch(word))
+
+
+def _chinese(text: str) -> Iterator[Name]:
+    """A Chinese name shows only by its ending, or by the verb of reporting after it."""
+    for run in HAN.finditer(text):
+        endings = [match.end() for match in cue("source.chinese_suffix").finditer(run[0])]
+        verb = cue("source.chinese_reports").search(run[0])
+        end = verb.start() if verb else endings[0] if endings else 0
+        start = max(0, last_end("source.chinese_lead", run[0][:end]))
+        name = run[0][start:end]
+        after_latin = not start and re.search(
+            r"[A-Za-z\d] ?$", text[max(0, run.start() - 2) : run.start()]
+        )
+        bare_ending = cue("source.chinese_suffix").fullmatch(name)
+        if (
+            2 <= len(name) <= _LONGEST_CHINESE_NAME
+            and not bare_ending
+            and not (after_latin and not endings)
+        ):
+            if not says("source.chinese_nobody", run[0][:end]):
+                yield Name(run.start() + start, run.start() + end, name, "source")
+
+
+def _with_role(name: Name, text: str, case: Case) -> Name:
+    if name.role not in ("unknown", "product"):
+        return name
+    gap = _YEAR.match(text, name.end)
+    verb = cue("source.reports").match(text, gap.end() if gap else name.end)
+    if name.role == "product":
+        publishes = verb and says("source.publication", verb[0])
+        return name._replace(role="source") if publishes else name
+    before = clause_before(text, name.start).rstrip().removesuffix("the").rstrip()
+    credited = last_end("source.credits", before) == len(before)
+    cited = any(ref.kind == "name" and same_name(ref.key, name.text) for ref in case.doubt.refs)
+    ending = says("source.suffix", name.text) and not is_plain(name.text)
+    return name._replace(role="source") if verb or credited or cited or ending else name

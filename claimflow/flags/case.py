@@ -1,0 +1,81 @@
+"""A doubt, with everything that its assessment may draw on."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from claimflow.flags.cues import cue
+from claimflow.flags.facts import Facts
+from claimflow.flags.header import without_pointers
+from claimflow.flags.products import Products
+from claimflow.flags.versions import Named, find_versions, without_addresses
+from claimflow.identifiers import split_version
+from claimflow.model import Assertion, Claim, Doubt, Reading, Ref
+from claimflow.quantities import Quantity, Vocabulary, parse
+
+LONGEST_DOUBT = 6000
+"""Characters read of one doubt. Several steps compare its parts pairwise."""
+
+_EMPHASIS = re.compile(r"[*`]|~~|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    doubt: Doubt
+    vocabulary: Vocabulary
+    products: Products
+    numbers: Sequence[Assertion] = ()
+    """Those of the whole brief."""
+    claims: Sequence[Claim] = ()
+    """Those within the doubt."""
+    readings: Mapping[Ref, Reading] = field(default_factory=dict)
+    facts: Facts = field(default_factory=Facts)
+
+    @cached_property
+    def text(self) -> str:
+        """The doubt with blanks for its markup, addresses, labels and dates."""
+        text = without_addresses(self.doubt.text[:LONGEST_DOUBT])
+        return without_pointers(_EMPHASIS.sub(lambda mark: " " * len(mark[0]), text), self.doubt)
+
+    @cached_property
+    def problem(self) -> str:
+        """The text up to the author's advice."""
+        advice = cue("doubt.advice").search(self.text)
+        return self.text[: advice.start()] if advice else self.text
+
+    @cached_property
+    def versions(self) -> list[Named]:
+        return find_versions(self.doubt.text[:LONGEST_DOUBT], self.products)
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        """The results among the numbers: no versions, counts or settings."""
+        return [
+            quantity
+            for quantity in results(self.problem, self.vocabulary)
+            if not any(v.certain and v.start <= quantity.start < v.end for v in self.versions)
+        ]
+
+    @cached_property
+    def papers(self) -> list[str]:
+        keys = (ref.key for ref in self.doubt.refs if ref.kind == "arxiv")
+        return list(dict.fromkeys(split_version(key)[0] for key in keys))
+
+    @property
+    def cited(self) -> list[Reading]:
+        return [self.readings[ref] for ref in self.doubt.refs if ref in self.readings]
+
+
+def results(text: str, vocabulary: Vocabulary) -> list[Quantity]:
+    return [
+        quantity
+        for quantity in parse(text, vocabulary)
+        if not quantity.setting
+        and (quantity.dimension != "number" or (quantity.metric and not quantity.spelled))
+    ]
+
+
+def listing(items: Iterable[str]) -> str:
+    *most, last = items
+    return f"{', '.join(most)} and {last}" if most else last

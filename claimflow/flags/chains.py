@@ -1,0 +1,146 @@
+"""Which earlier sighting each doubt continues, and the chains that those links form.
+
+A brief's links depend only on the briefs before it in its series, and on no id. So the order in
+which briefs arrive cannot matter, as long as the briefs after a late one are linked again.
+"""
+
+import datetime as dt
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from claimflow.flags.likeness import SAME, likeness
+from claimflow.flags.records import Trace
+
+WINDOW = 14
+"""How many briefs back a doubt is recognised by its words alone."""
+WORDINGS = 4
+"""How many of a flag's latest wordings a doubt is compared with."""
+
+# What the author's own word adds to the likeness of two doubts. A cited label wins unless
+# another doubt is near to a copy.
+CITED = 0.6
+CITED_IN_A_MISSING_BRIEF = 0.12
+CARRIED = 0.06
+CARRIED_UNDER_THE_SAME_LABEL = 0.15
+SAME_LABEL = 0.02
+CALLED_NEW = -0.15
+
+T = TypeVar("T", bound=Hashable)
+
+
+@dataclass(eq=False)
+class Link:
+    """A sighting, and the id of the one that it continues."""
+
+    id: str
+    trace: Trace
+    follows: str | None = None
+    flag_id: str | None = None
+
+
+@dataclass(eq=False)
+class Edition:
+    """A brief in its series, which is ordered by `position`."""
+
+    position: str
+    date: dt.date | None
+    links: list[Link] = field(default_factory=list)
+
+
+def link(edition: Edition, window: Sequence[Edition], older: Iterable[Edition]) -> bool:
+    """Set what each doubt follows, and say whether anything changed.
+
+    `window` holds the briefs just before, in order. Doubts of `older` briefs can be continued
+    only by citing them.
+    """
+    threads = _threads(window)
+    scores: dict[tuple[int, str], float] = {}
+    for index, each in enumerate(edition.links):
+        cited = _cited(each.trace, window, older)
+        for tip, thread in threads.items():
+            alike = max(likeness(each.trace, old.trace) for old in thread[-WORDINGS:])
+            scores[index, tip] = alike + _credit(each.trace, thread, cited, window[-1])
+        for old in cited:
+            if not any(old in thread for thread in threads.values()):
+                scores[index, old.id] = likeness(each.trace, old.trace) + CITED
+    chosen = pair_off(scores)
+    before = [each.follows for each in edition.links]
+    for index, each in enumerate(edition.links):
+        each.follows = chosen.get(index)
+    return before != [each.follows for each in edition.links]
+
+
+def pair_off(scores: Mapping[tuple[int, str], float]) -> dict[int, str]:
+    """The best pairs first, each side at most once. Of equal pairs, the one listed first."""
+    chosen: dict[int, str] = {}
+    taken: set[str] = set()
+    for (index, other), score in sorted(scores.items(), key=lambda pair: -pair[1]):
+        if score >= SAME and index not in chosen and other not in taken:
+            chosen[index] = other
+            taken.add(other)
+    return chosen
+
+
+def _threads(window: Sequence[Edition]) -> dict[str, list[Link]]:
+    """Each chain's sightings in the window, by the id of its last; the most recent chain first."""
+    threads: dict[str, list[Link]] = {}
+    for edition in window:
+        continued = {
+            each.id: [*threads.pop(each.follows or "", []), each] for each in edition.links
+        }
+        threads = continued | threads
+    return threads
+
+
+def _cited(trace: Trace, window: Sequence[Edition], older: Iterable[Edition]) -> list[Link]:
+    carry = trace.carry
+    if carry is None or carry.label is None:
+        return []
+    editions = [e for e in (*older, *window) if e.date == carry.date] if carry.date else window[-1:]
+    return [each for e in editions[-1:] for each in e.links if each.trace.label == carry.label]
+
+
+def _credit(trace: Trace, thread: Sequence[Link], cited: Sequence[Link], last: Edition) -> float:
+    carry, tip = trace.carry, thread[-1]
+    yesterdays_label = tip.trace.label if tip in last.links else None
+    if any(each in thread for each in cited):
+        return CITED
+    if carry and carry.date and carry.label and any(each.trace.carry == carry for each in thread):
+        return CITED
+    if trace.called_new:
+        return CALLED_NEW
+    if carry is None:
+        return SAME_LABEL if yesterdays_label == trace.label else 0
+    if carry.label:
+        return CITED_IN_A_MISSING_BRIEF if not cited and yesterdays_label == carry.label else 0
+    return CARRIED_UNDER_THE_SAME_LABEL if yesterdays_label == trace.label else CARRIED
+
+
+def revise(old: Sequence[Link], traces: Sequence[Trace]) -> dict[int, str]:
+    """Which doubts of an edited brief are which of its last revision."""
+    return pair_off(
+        {
+            (index, each.id): likeness(trace, each.trace)
+            + CARRIED_UNDER_THE_SAME_LABEL * (trace.label == each.trace.label)
+            + CITED * (trace == each.trace)
+            for index, trace in enumerate(traces)
+            for each in old
+        }
+    )
+
+
+def components(pairs: Iterable[tuple[T, T]]) -> dict[T, T]:
+    """For each node of a graph, one that stands for all that it is connected to."""
+    parent: dict[T, T] = {}
+
+    def root(node: T) -> T:
+        while parent.setdefault(node, node) != node:
+            parent[node] = parent[parent[node]]
+            node = parent[node]
+        return node
+
+    for one, other in pairs:
+        first, second = root(one), root(other)
+        parent[first] = second
+    return {node: root(node) for node in list(parent)}

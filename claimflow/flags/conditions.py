@@ -1,0 +1,127 @@
+"""The conditions under which a figure was measured, as far as a text states them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, get_args
+
+from claimflow.flags.case import Case
+from claimflow.flags.cues import (
+    CLAUSE_END,
+    SENTENCE_END,
+    clause_after,
+    clause_before,
+    cue,
+    pieces,
+    says,
+)
+from claimflow.flags.records import Condition
+from claimflow.flags.versions import find_versions
+from claimflow.flags.words import NAME
+
+CONDITIONS: tuple[Condition, ...] = get_args(Condition)
+TITLES: dict[Condition, str] = {
+    "model": "model",
+    "gpu": "GPU",
+    "gpu_variant": "GPU variant",
+    "engine_version": "engine version",
+    "prefix_cache": "prefix cache",
+    "lengths": "prompt and output lengths",
+    "concurrency": "concurrency",
+}
+
+_COUNT = r"(\d[\d,]{0,8}(?:\.\d)?[kK]?)"
+_IS = r"\s*(?:of|is|[=:：为数])?\s*"
+_IN = r"(?:input|prompt|context|ISL|输入|提示词?|上下文)"
+_OUT = r"(?:output|generation|OSL|输出|生成)"
+_TOKENS = r"[- ]?(?:个 ?)?(?:tokens?)?[- ]?"
+_LENGTH = r"\s?(?:lengths?|tokens?|长度)?"
+_VALUES: dict[Condition, re.Pattern[str]] = {
+    name: re.compile(rf"(?<![A-Za-z\d.])(?:{pattern})", re.IGNORECASE)
+    for name, pattern in (
+        ("gpu_variant", r"(SXM|PCIe|NVL)\d?(?![a-z])"),
+        (
+            "concurrency",
+            rf"(?:concurrency|batch(?: size)?|bs|QPS|并发[数度量]?|批大小){_IS}{_COUNT}"
+            rf"|{_COUNT}[- ]?(?:way )?[个路]?\s?(?:concurren|并发|parallel (?:req|str)|users|streams|clients)",
+        ),
+        (
+            "lengths",
+            rf"{_IN} ?/ ?{_OUT}{_LENGTH}{_IS}{_COUNT} ?/ ?{_COUNT}"
+            rf"|{_IN}{_LENGTH}{_IS}{_COUNT}{_TOKENS}[,，、/ ]*(?:and )?{_OUT}{_LENGTH}{_IS}{_COUNT}"
+            rf"|{_COUNT}{_TOKENS}(?:{_IN}s?|in|入|进){_TOKENS}[,，、/ ]*(?:and )?{_COUNT}{_TOKENS}(?:{_OUT}|out|出)"
+            rf"|{_COUNT} ?/ ?{_COUNT}{_TOKENS}(?<=[sn ])(?<![\d] )|(?:lengths?|长度){_IS}{_COUNT}(?: ?/ ?{_COUNT})?"
+            rf"|{_IN}{_LENGTH}{_IS}{_COUNT}|{_COUNT}{_TOKENS}{_IN}",
+        ),
+    )
+}
+_SIZE = re.compile(r"[- ]\d+(?:\.\d+)?(?:x\d+)?B(?![A-Za-z])")
+_MODEL = re.compile(rf"{NAME.pattern}(?: \d(?:\.\d)?(?![\d.]*B))?(?:{_SIZE.pattern})?")
+_GPU = re.compile(
+    r"(?<![A-Za-z\d])(?:RTX ?(?:PRO )?\d{4}|[AHBLVT]\d{2,4}S?|G[BH]\d00|MI\d{3}X?|L4|T4)(?![A-Za-z\d])"
+)
+_WITH_VARIANTS = re.compile(r"[AHV][1-8]00")
+
+
+class Stated(NamedTuple):
+    position: int
+    condition: Condition
+    value: str
+    subject: str = ""
+    """The product that an engine version is of."""
+
+
+def stated_in(text: str, case: Case) -> list[Stated]:
+    """A condition that is only wondered about is not stated."""
+    found = [*_named(text, case), *_prefix_cache(text)]
+    for condition, pattern in _VALUES.items():
+        for match in pattern.finditer(text):
+            value = "/".join(filter(None, match.groups())).replace(",", "")
+            found.append(Stated(match.start(), condition, value))
+    doubted = list(_doubted(text))
+    return sorted(each for each in found if not any(each.position in span for span in doubted))
+
+
+def suspected_in(text: str) -> list[Condition]:
+    """What the author says is unstated, or may be the cause."""
+    words = " ".join(text[span.start : span.stop] for span in _doubted(text))
+    return [condition for condition in CONDITIONS if says(f"condition.{condition}", words)]
+
+
+def has_variants(gpu: str) -> bool:
+    return bool(_WITH_VARIANTS.search(gpu))
+
+
+def _doubted(text: str) -> Iterator[range]:
+    """From the clause that voices a doubt to the end of its sentence, or to the next figure."""
+    for start, sentence in pieces(text, SENTENCE_END):
+        for offset, clause in pieces(sentence, CLAUSE_END):
+            if says("setting.unstated", clause):
+                rest = sentence[offset + len(clause) :]
+                reaches_on = not re.search(r"(?<![A-Za-z\d])\d", rest)
+                yield range(start + offset, start + offset + len(clause) + len(rest) * reaches_on)
+
+
+def _named(text: str, case: Case) -> Iterator[Stated]:
+    for gpu in _GPU.finditer(text):
+        yield Stated(gpu.start(), "gpu", gpu[0])
+    kinds = case.vocabulary.kinds
+    for name in _MODEL.finditer(text):
+        is_known = any(kinds.get(term) == "model" for term in case.vocabulary.terms(name[0]))
+        if name[0][0].isupper() and (is_known or _SIZE.search(name[0])):
+            yield Stated(name.start(), "model", name[0])
+    for named in find_versions(text, case.products):
+        if named.certain or named.product.repository:
+            yield Stated(named.start, "engine_version", str(named.version), named.product.name)
+
+
+def _prefix_cache(text: str) -> Iterator[Stated]:
+    for match in cue("condition.prefix_cache").finditer(text):
+        around = (
+            clause_after(text, match.end(), 12),
+            match[0],
+            clause_before(text, match.start(), 10),
+        )
+        for words in around:
+            if state := next((s for s in ("off", "on") if says(f"setting.{s}", words)), None):
+                yield Stated(match.start(), "prefix_cache", state)
+                break

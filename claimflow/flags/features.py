@@ -1,0 +1,52 @@
+"""When a feature first appears in release notes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from claimflow.flags.cues import cue, says
+from claimflow.flags.releases import Note, Published, notes_of
+from claimflow.flags.words import chinese_runs, listed, stems
+from claimflow.quantities import Vocabulary
+
+_PREFIX = 4
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A line of notes mentions a feature if it holds all of its words and terms.
+
+    `exact` is false where such a line may be about something else: the feature is a single
+    common word, or part of its Chinese could not be translated.
+    """
+
+    name: str
+    words: frozenset[str]
+    terms: frozenset[str]
+    exact: bool
+
+    def __bool__(self) -> bool:
+        return bool(self.words or self.terms)
+
+    def first_in(self, entries: Iterable[Published], vocabulary: Vocabulary) -> Note | None:
+        return next((n for n in notes_of(entries) if self._is_in(n.text, vocabulary)), None)
+
+    def _is_in(self, line: str, vocabulary: Vocabulary) -> bool:
+        lower = line.lower()
+        if not self or not all(word[:-1][:_PREFIX] in lower for word in self.words):
+            return False
+        if not self.words <= stems(line, frozenset()) or says("version.promise", line):
+            return False
+        return not self.terms or self.terms <= vocabulary.terms(line)
+
+
+def read_feature(name: str, vocabulary: Vocabulary) -> Feature:
+    words = stems(name, listed("grammar", "padding"))
+    tokens = list(vocabulary.tokens(" ".join(chinese_runs(name))))
+    terms = frozenset(term for token in tokens for term in token.terms)
+    telling = len(words | terms) > 1 or not name[1:].islower()
+    return Feature(name, words, terms, telling and all(token.terms for token in tokens))
+
+
+def unqualified(feature: Feature, vocabulary: Vocabulary) -> Feature:
+    """`paged attention` of `paged attention for encoders`."""
+    return read_feature(cue("feature.qualifier").split(feature.name)[0].strip(), vocabulary)

@@ -1,0 +1,200 @@
+"""Reading a doubt as a table of source, subject, value and conditions."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from claimflow.flags.attribution import Name, names_in, same_name
+from claimflow.flags.case import Case, results
+from claimflow.flags.conditions import Stated, stated_in
+from claimflow.flags.cues import SENTENCE_END, says
+from claimflow.flags.products import name_key
+from claimflow.flags.records import Condition, Figure
+from claimflow.quantities import Quantity
+
+_RULE = re.compile(r"\s*\|?\s*:?-{2,}[-:| ]*")
+_UNIT_IN_HEADER = re.compile(r"[(（]([^()（）]{1,12})[)）]")
+_SOURCE_FOLLOWS = re.compile(
+    r"\s*(?:[(（]\s*(?:据|来自|per )?|(?:,? according to|per|from|in|at|by) (?:the )?)"
+)
+_SUBJECT_FOLLOWS = re.compile(r"\s*(?:\w+ )?(?:for|on|with) ")
+
+
+@dataclass
+class _Report:
+    """One source's figures, and the stretch of text that is about it."""
+
+    source: str
+    start: int
+    figures: list[tuple[str, Quantity]] = field(default_factory=list)
+
+
+def read_figures(case: Case) -> list[Figure]:
+    text = _tables_as_prose(case.problem)
+    names = names_in(text, case)
+    stated = stated_in(text, case)
+    quantities = _comparable(results(text, case.vocabulary), stated, text)
+    reports = _reports(text, quantities, names)
+    metric = next(iter(case.vocabulary.metrics(text)), "")
+    return [
+        Figure(
+            source=report.source or f"unnamed source {number}",
+            subject=subject,
+            metric=quantity.metric or metric,
+            value=quantity.value,
+            dimension=quantity.dimension,
+            rounding=quantity.step / 2,
+            text=quantity.text,
+            line=case.doubt.line + text.count("\n", 0, quantity.start),
+            conditions=_conditions(text, stated, reports, report, subject),
+        )
+        for number, report in enumerate(reports, 1)
+        for subject, quantity in report.figures
+    ]
+
+
+def _tables_as_prose(text: str) -> str:
+    """Put each cell's header before it, and the header's unit after a bare number."""
+    lines = text.split("\n")
+    headers: list[str] = []
+    for index, line in enumerate(lines):
+        if "|" in line and index and _RULE.fullmatch(line):
+            headers = _cells(lines[index - 1])
+            lines[index - 1] = lines[index] = ""
+        elif "|" not in line:
+            headers = []
+        elif headers:
+            lines[index] = ", ".join(map(_headed, headers, _cells(line))) + ";"
+    return "\n".join(lines)
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.strip().strip("|").split("|")]
+
+
+def _headed(header: str, cell: str) -> str:
+    unit = _UNIT_IN_HEADER.search(header)
+    if unit and re.fullmatch(r"[\d,.]+", cell):
+        return f"{header.replace(unit[0], '')} {cell} {unit[1]}"
+    return f"{header} {cell}"
+
+
+def _comparable(quantities: list[Quantity], stated: list[Stated], text: str) -> list[Quantity]:
+    """The values that sources report, without the author's own `2× apart` or a condition."""
+    settings = {each.position for each in stated}
+    kept = [q for q in quantities if q.start not in settings and not q.spelled]
+    dimensions = [quantity.dimension for quantity in kept]
+    repeated = [quantity for quantity in kept if dimensions.count(quantity.dimension) > 1]
+    absolute = [q for q in repeated if q.dimension not in ("ratio", "percent", "points", "number")]
+    chosen = absolute or repeated or kept
+    heading = text.find("\n")
+    below = [quantity for quantity in chosen if quantity.start > heading]
+    return below if {q.value for q in below} >= {q.value for q in chosen} else chosen
+
+
+def _reports(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -> list[_Report]:
+    sources = _sources(text, quantities, names)
+    subjects = [n for n in names if n.role in ("product", "unknown") and n not in sources]
+    trailing = {q: n for q in quantities if (n := _after(text, q, sources, _SOURCE_FOLLOWS))}
+    trails = _sources_trail(quantities, sources, trailing)
+    reports: list[_Report] = []
+    for index, quantity in enumerate(quantities):
+        previous_end = quantities[index - 1].end if index else 0
+        if trails:
+            source = next((trailing[q] for q in quantities[index:] if q in trailing), None)
+        else:
+            source = next((n for n in reversed(sources) if n.end <= quantity.start), None)
+        name = source.text if source else ""
+        subject = _subject(text, quantity, previous_end, subjects, reports)
+        report = next((r for r in reversed(reports) if same_name(r.source, name)), None)
+        held = (
+            [q for s, q in report.figures if s == subject and _alike(q, quantity)] if report else []
+        )
+        if any(q.value == quantity.value for q in held) and not _is_fresh(source, previous_end):
+            continue
+        if report is None or held:
+            fresh = _is_fresh(source, previous_end)
+            start = source.start if source and fresh and not trails else previous_end
+            report = _Report(name if report is None or fresh else "", start)
+            reports.append(report)
+        report.figures.append((subject, quantity))
+    return reports
+
+
+def _is_fresh(source: Name | None, previous_end: int) -> bool:
+    return source is not None and source.start >= previous_end
+
+
+def _alike(one: Quantity, other: Quantity) -> bool:
+    metrics = {one.metric, other.metric} - {None}
+    return one.dimension == other.dimension and len(metrics) < 2
+
+
+def _sources(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -> list[Name]:
+    """Besides the names marked as sources: one that stands before a product, or alone in brackets."""
+    sources = []
+    for name, following in zip(names, [*names[1:], None], strict=False):
+        gap = text[name.end : following.start] if following else "."
+        leads = following and following.role != "source" and re.fullmatch(r"\s*[:：的]?\s*", gap)
+        bracketed = text[name.start - 1 : name.start] in ("(", "（") and any(
+            0 <= name.start - quantity.end <= 2 for quantity in quantities
+        )
+        repeats = sum(other.text == name.text for other in names) > 1
+        heads = leads and following and following.role != "condition" and not repeats
+        if name.role == "source" or (name.role == "unknown" and (heads or bracketed)):
+            sources.append(name)
+    return sources
+
+
+def _sources_trail(
+    quantities: Sequence[Quantity], sources: Sequence[Name], trailing: dict[Quantity, Name]
+) -> bool:
+    """Whether the author writes `80 ms (Acme)` rather than `Acme measured 80 ms`."""
+    return bool(trailing) and (quantities[-1] in trailing or len(trailing) >= len(sources))
+
+
+def _after(
+    text: str, quantity: Quantity, names: Sequence[Name], link: re.Pattern[str]
+) -> Name | None:
+    following = next((name for name in names if name.start >= quantity.end), None)
+    return following if following and link.fullmatch(text, quantity.end, following.start) else None
+
+
+def _subject(
+    text: str, quantity: Quantity, previous_end: int, names: Sequence[Name], reports: list[_Report]
+) -> str:
+    """`80 ms for X`, else the name before the figure, else the subject in the same place of
+    the first source's list."""
+    if trailing := _after(text, quantity, names, _SUBJECT_FOLLOWS):
+        return trailing.text
+    before = [name for name in names if previous_end <= name.start < quantity.start]
+    known = {subject for report in reports for subject, _ in report.figures}
+    surest = [name for name in before if name.role == "product" or name.text in known]
+    if before:
+        return (surest or before)[-1].text
+    if not reports:
+        return ""
+    order = [subject for subject, _ in reports[0].figures]
+    return order[sum(len(report.figures) for report in reports) % len(order)]
+
+
+def _conditions(
+    text: str, stated: Sequence[Stated], reports: Sequence[_Report], report: _Report, subject: str
+) -> dict[Condition, str]:
+    """Those in the source's own stretch, over those said of all sources."""
+    end = min((other.start for other in reports if other.start > report.start), default=len(text))
+    first = min(other.start for other in reports)
+    mine = [
+        each for each in stated if not each.subject or name_key(each.subject) == name_key(subject)
+    ]
+    shared = [each for each in mine if each.position < first or _is_shared(text, each, reports)]
+    own = [each for each in mine if report.start <= each.position < end]
+    return {each.condition: each.value for each in (*shared, *own)}
+
+
+def _is_shared(text: str, stated: Stated, reports: Sequence[_Report]) -> bool:
+    last_figure = max(
+        (q.end for report in reports for _, q in report.figures if q.end <= stated.position),
+        default=0,
+    )
+    return says("setting.shared", SENTENCE_END.split(text[last_figure : stated.position])[-1])

@@ -1,0 +1,128 @@
+"""What the author says about a doubt itself: its risk, where it is carried from, its closing."""
+
+import datetime as dt
+import re
+
+from claimflow.flags.cues import clause_after, clause_before, cue, last_end, says
+from claimflow.flags.dates import Day, find_days
+from claimflow.flags.records import Carry, Risk
+from claimflow.model import Doubt
+
+RISKS: tuple[Risk, ...] = ("medium-high", "medium", "high", "low")
+
+_LABEL = re.compile(
+    r"(?<![A-Za-z\d.])(?:(?P<letters>[A-Z]{1,5})-?|(?:#|No\. ?|第 ?|(?i:item|flag|doubt) #?"
+    r"|(?:疑点|存疑|问题|警示|矛盾|待核|风险) ?))(?P<number>\d{1,3})(?![A-Za-z\d]|\.\d)"
+)
+_LINK = re.compile(
+    r"(?:['’]s|[\s,，:：·/(（*_]|[的之]|简报|日报|brief|edition|issue|as|of|from|on|in|flag)*",
+    re.IGNORECASE,
+)
+_TAG = re.compile(
+    r"(?<=[(（\[【|·,，;；/*])[^()（）\[\]【】|·,，;；*\n]{1,24}(?=[)）\]】|·,，;；*]|$)"
+)
+_FILLER = " *_`:：=-—"
+_LONGEST_LINK = 24
+_A_LEAP_YEARS_END = dt.date(2096, 12, 31)
+
+
+def label_key(label: str) -> str:
+    """`C-2`, `c2` and `[C2]` are one label, and so are `#2` and `疑点 2`."""
+    match = _LABEL.search(label.upper())
+    if match:
+        return (match["letters"] or "") + str(int(match["number"]))
+    return "".join(filter(str.isalnum, label.upper()))
+
+
+def risk_of(doubt: Doubt) -> Risk | None:
+    """The level beside a word for risk, else one that stands alone in a tag or a cell."""
+    text = doubt.text
+    for word in cue("doubt.risk").finditer(text):
+        after = text[word.end() : word.end() + 30].lstrip(_FILLER + "为是").removeprefix("is ")
+        before = text[max(0, word.start() - 20) : word.start()].rstrip(" -")
+        for risk in RISKS:
+            if cue(f"risk.{risk}").match(after):
+                return risk
+        for risk in RISKS:
+            if last_end(f"risk.{risk}", before) == len(before):
+                return risk
+    tags = _tags(text.partition("\n")[0])
+    return next((r for r in RISKS for tag in tags if cue(f"risk.{r}").fullmatch(tag)), None)
+
+
+def is_closed(doubt: Doubt) -> bool:
+    """Whether a tag, the start or end of the heading, or a status field closes the doubt."""
+    text = doubt.text
+    heading = text.partition("\n")[0]
+    places = _tags(heading) + [part.strip(_FILLER) for part in re.split("[:：]|—", heading)]
+    places += [
+        clause_after(text, m.end()).strip(_FILLER) for m in cue("doubt.status").finditer(text)
+    ]
+    return any(_closes(place.removeprefix(doubt.label).strip(_FILLER + ".。")) for place in places)
+
+
+def is_called_new(doubt: Doubt) -> bool:
+    return any(map(cue("doubt.new").fullmatch, _tags(doubt.text.partition("\n")[0])))
+
+
+def _closes(words: str) -> bool:
+    match = cue("doubt.closed").match(words)
+    rest = words[match.end() :] if match else ""
+    return (
+        bool(match) and (not rest or rest[0] in ".。,，(（") and not says("doubt.hedge", rest[:12])
+    )
+
+
+def _tags(line: str) -> list[str]:
+    return [tag.strip(_FILLER) for tag in _TAG.findall(line)]
+
+
+def carry_of(doubt: Doubt, today: dt.date | None) -> Carry | None:
+    """A day with a label beside it; else a label or a day after a word for carrying."""
+    text = doubt.text
+    labels = _labels_cited(doubt)
+    days = find_days(text, today)
+    for label in labels:
+        if day := next((day for day in days if _adjoin(text, day, label)), None):
+            return Carry(date=day.date, label=label_key(label[0]))
+    for label in labels:
+        if _follows_cue("doubt.points_back", text, label.start()):
+            return Carry(label=label_key(label[0]))
+    for day in days:
+        if _follows_cue("doubt.open_since", text, day.start):
+            return Carry(date=day.date)
+    return Carry() if says("doubt.carried", text) else None
+
+
+def without_pointers(text: str, doubt: Doubt) -> str:
+    """Blank the labels, days and risk level, which change while the doubt stays the same."""
+    spans = [match.span() for match in _LABEL.finditer(text) if _is_label(match, doubt)]
+    spans += [day[:2] for day in find_days(text, _A_LEAP_YEARS_END)]
+    spans += [word.span() for word in cue("doubt.risk").finditer(text)]
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = " " * (end - start)
+    return "".join(characters)
+
+
+def _follows_cue(name: str, text: str, position: int) -> bool:
+    before = clause_before(text, position).rstrip(_FILLER + "自")
+    return last_end(name, before) == len(before)
+
+
+def _labels_cited(doubt: Doubt) -> list[re.Match[str]]:
+    own_end = doubt.text.find(doubt.label, 0, 40) + len(doubt.label) if doubt.label else 0
+    labels = _LABEL.finditer(doubt.text)
+    return [match for match in labels if match.end() > own_end and _is_label(match, doubt)]
+
+
+def _is_label(match: re.Match[str], doubt: Doubt) -> bool:
+    """`H100` and `FP8` have the shape of a label, but neither this brief's letters nor the size."""
+    own = _LABEL.search(doubt.label.upper())
+    letters = match["letters"]
+    return letters in (None, own and own["letters"]) or len(letters + match["number"]) == 2
+
+
+def _adjoin(text: str, day: Day, label: re.Match[str]) -> bool:
+    start, end = (day.end, label.start()) if day.end <= label.start() else (label.end(), day.start)
+    return 0 <= end - start <= _LONGEST_LINK and bool(_LINK.fullmatch(text, start, end))

@@ -1,0 +1,211 @@
+"""Sources that give different values: do they agree, conflict, or measure different things?"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from claimflow.flags.case import Case, listing
+from claimflow.flags.conditions import CONDITIONS, TITLES, has_variants, suspected_in
+from claimflow.flags.cues import says
+from claimflow.flags.figures import read_figures
+from claimflow.flags.products import name_key
+from claimflow.flags.records import Assessment, Comparison, Condition, Figure
+from claimflow.model import Evidence, Grid
+
+TOLERANCE = 0.05
+"""Two runs of a serving benchmark commonly differ by this much."""
+UNSTATED = "not stated"
+
+_QUALITY_CONDITIONS: tuple[Condition, ...] = ("model", "engine_version")
+
+Pair = tuple[Figure, Figure]
+
+
+def assess(case: Case) -> Assessment:
+    figures = read_figures(case)
+    pairs = [(a, b) for a, b in combinations(figures, 2) if _rival(a, b)]
+    if not pairs:
+        return Assessment(
+            outcome="no figures to compare",
+            finding="The brief does not give two sources' values for the same thing.",
+            next_step="Add each source's value, with its model, GPU, versions and load.",
+            table=_table(figures) if figures else None,
+            thin=True,
+        )
+    comparison = _compare(case, figures, pairs)
+    widest = max(pairs, key=_spread)
+    outcome = _outcome(comparison, pairs)
+    ratios = list(_ratios(figures))
+    sentences = [_headline(outcome, comparison, widest), _within_sources(ratios)]
+    if outcome != "conflict":
+        sentences += _about_conditions(comparison)
+    return Assessment(
+        outcome=outcome,
+        finding=" ".join(filter(None, sentences)),
+        next_step=_next_step(outcome, comparison),
+        evidence=[_computation(*pair) for pair in ratios or [_ordered(widest)]],
+        table=_table(figures),
+        facts=sorted({outcome, *(fact for figure in figures for fact in _facts(figure))}),
+        comparison=comparison,
+    )
+
+
+def _rival(one: Figure, other: Figure) -> bool:
+    return one.source != other.source and one.subject == other.subject and _commensurate(one, other)
+
+
+def _commensurate(one: Figure, other: Figure) -> bool:
+    return (one.metric, one.dimension) == (
+        other.metric,
+        other.dimension,
+    ) and one.value * other.value > 0
+
+
+def _ordered(pair: Pair) -> Pair:
+    return pair if pair[0].value >= pair[1].value else (pair[1], pair[0])
+
+
+def _spread(pair: Pair) -> float:
+    larger, smaller = _ordered(pair)
+    return larger.value / smaller.value
+
+
+def _agrees(one: Figure, other: Figure) -> bool:
+    """A score such as accuracy has no run-to-run noise to speak of."""
+    noise = TOLERANCE * min(one.value, other.value) * (one.dimension not in ("percent", "number"))
+    return abs(one.value - other.value) <= max(noise, one.rounding, other.rounding)
+
+
+def _compare(case: Case, figures: list[Figure], pairs: list[Pair]) -> Comparison:
+    metric = pairs[0][0].metric
+    is_quality = metric in case.vocabulary.metric_table and case.vocabulary.related(
+        metric, "quality"
+    )
+    suspected = suspected_in(case.problem)
+    alike = says("setting.same", case.problem) and not suspected
+    stated: dict[Condition, str] = {}
+    missing: list[Condition] = []
+    differing: list[Condition] = []
+    for condition in _QUALITY_CONDITIONS if is_quality else CONDITIONS:
+        values = [(_value(a, condition), _value(b, condition)) for a, b in pairs]
+        if any(a and b and name_key(a) != name_key(b) for a, b in values):
+            differing.append(condition)
+        elif not all(a and b for a, b in values):
+            missing += [] if alike else [condition]
+        elif len({a for a, _ in values}) == 1 and values[0][0] != "–":
+            stated[condition] = values[0][0]
+    return Comparison(
+        metric=metric,
+        subjects=list(dict.fromkeys(figure.subject for figure in figures if figure.subject)),
+        figures=figures,
+        stated=stated,
+        missing=missing,
+        differing=differing,
+        suspected=suspected,
+    )
+
+
+def _value(figure: Figure, condition: Condition) -> str:
+    gpu = figure.conditions.get("gpu")
+    if condition == "gpu_variant" and gpu and not has_variants(gpu):
+        return "–"
+    return figure.conditions.get(condition, "")
+
+
+def _outcome(comparison: Comparison, pairs: Sequence[Pair]) -> str:
+    if all(_agrees(*pair) for pair in pairs) and not comparison.differing:
+        return "agree"
+    return "not comparable" if comparison.missing or comparison.differing else "conflict"
+
+
+def _headline(outcome: str, comparison: Comparison, widest: Pair) -> str:
+    one, other = widest
+    metric = comparison.metric.replace("_", " ")
+    what = " ".join(
+        filter(None, (one.subject, metric.upper() if metric in ("ttft", "tpot") else metric))
+    )
+    values = (
+        f"{what or 'the value'} is {one.text} at {one.source} and {other.text} at {other.source}"
+    )
+    if outcome == "conflict":
+        return f"Conflict: under the same stated conditions, {values}."
+    return f"{'The sources agree' if outcome == 'agree' else 'Not comparable'}: {values}."
+
+
+def _ratios(figures: Sequence[Figure]) -> Iterator[Pair]:
+    """The first two subjects within each source, the larger at the first source on top."""
+    order: tuple[str, str] | None = None
+    for one, other in combinations(figures, 2):
+        if (
+            one.source == other.source
+            and one.subject != other.subject
+            and _commensurate(one, other)
+        ):
+            top, bottom = _ordered((one, other))
+            order = order or (top.subject, bottom.subject)
+            if set(order) == {one.subject, other.subject} and one.metric == figures[0].metric:
+                yield (top, bottom) if top.subject == order[0] else (bottom, top)
+
+
+def _ratio(top: Figure, bottom: Figure) -> str:
+    return f"{round(top.value / bottom.value, 9):.2f}"
+
+
+def _within_sources(ratios: Sequence[Pair]) -> str:
+    if len(ratios) < 2:
+        return ""
+    each = listing(f"{_ratio(top, bottom)} at {top.source}" for top, bottom in ratios)
+    reverses = len({top.value > bottom.value for top, bottom in ratios}) > 1
+    top, bottom = ratios[0]
+    return (
+        f"{top.subject}/{bottom.subject} is {each}{', so the order reverses' if reverses else ''}."
+    )
+
+
+def _about_conditions(comparison: Comparison) -> Iterator[str]:
+    if comparison.differing:
+        yield f"They differ in {listing(_difference(comparison, c) for c in comparison.differing)}."
+    if comparison.missing:
+        yield f"Not stated for every source: {listing(TITLES[c] for c in comparison.missing)}."
+
+
+def _difference(comparison: Comparison, condition: Condition) -> str:
+    values = dict.fromkeys(figure.conditions.get(condition) for figure in comparison.figures)
+    return f"{TITLES[condition]} ({' vs '.join(filter(None, values))})"
+
+
+def _next_step(outcome: str, comparison: Comparison) -> str:
+    if outcome == "agree":
+        return "Close the doubt, and quote the figure with its conditions."
+    if outcome == "conflict":
+        return "Re-measure under the stated conditions; until then, quote both values."
+    unknown = [c for c in comparison.suspected if c in comparison.missing] or comparison.missing
+    if not unknown:
+        return "Quote each value with its conditions, or re-measure under one set of them."
+    return (
+        f"Get each source's {listing(TITLES[c] for c in unknown)}, or re-measure under one set of "
+        "conditions. Until then, do not compare values across sources."
+    )
+
+
+def _computation(top: Figure, bottom: Figure) -> Evidence:
+    where = top.source if top.source == bottom.source else f"{top.source} against {bottom.source}"
+    return Evidence(
+        source="computation",
+        locator=f"{where}, line {top.line}",
+        quote=f"{top.text} / {bottom.text} = {_ratio(top, bottom)}",
+    )
+
+
+def _facts(figure: Figure) -> Iterator[str]:
+    yield f"value {figure.value:g} {figure.dimension}"
+    yield from (f"{name} {name_key(value)}" for name, value in figure.conditions.items())
+
+
+def _table(figures: Sequence[Figure]) -> Grid:
+    return Grid(
+        columns=["source", "subject", "metric", "value", *(TITLES[c] for c in CONDITIONS)],
+        rows=[
+            [f.source, f.subject, f.metric, f.text, *(_value(f, c) or UNSTATED for c in CONDITIONS)]
+            for f in figures
+        ],
+    )

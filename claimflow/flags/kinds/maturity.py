@@ -1,0 +1,131 @@
+"""A feature said to be new or unproven: when does it first appear in release notes?"""
+
+import re
+
+from claimflow.flags.case import Case
+from claimflow.flags.cues import CLAUSE_END, cue, pieces, says
+from claimflow.flags.features import Feature, read_feature
+from claimflow.flags.products import Product
+from claimflow.flags.records import Assessment
+from claimflow.flags.releases import Timeline
+from claimflow.flags.version_claims import judge_novelty, timeline_of
+from claimflow.flags.versions import Named, features_brought
+from claimflow.model import Status, Verdict
+
+PERSONS_CALL = "Production use is a person's call."
+ASK_USERS = "Find a team that runs it in production, or try it on your own traffic, then decide."
+
+_OUTCOMES = {
+    Status.CONTRADICTED: "not new",
+    Status.SUPPORTED: "new",
+    Status.NEEDS_REVIEW: "may be older",
+}
+
+
+def subject_of(case: Case) -> tuple[Product | None, Named | None, str]:
+    """The product, the release said to bring the feature, and the feature's name."""
+    for named in case.versions:
+        if feature := next(filter(None, features_brought(case.doubt.text, named)), None):
+            return named.product, named, feature
+    named_products = (product for _, product in case.products.find(case.doubt.text))
+    product = case.versions[0].product if case.versions else next(named_products, None)
+    return product, None, _feature_in_title(case, product)
+
+
+def assess(case: Case) -> Assessment:
+    product, named, name = subject_of(case)
+    if product is None or not name:
+        return Assessment(
+            outcome="not looked up",
+            finding=f"No known product and feature could be read from the doubt. {PERSONS_CALL}",
+            next_step=f"Link the product's repository, and name the feature. {ASK_USERS}",
+            not_looked_up=["Release notes: no repository and feature to look for."],
+            thin=True,
+        )
+    timeline = timeline_of(product, case.facts)
+    claimed = [f"new in {named.version}"] if named else []
+    if isinstance(timeline, Verdict):
+        said = (
+            f"The brief says that {name} is new in {product.name} {named.written}. "
+            if named
+            else ""
+        )
+        return Assessment(
+            outcome="not looked up",
+            finding=f"{said}When {name} first appears in {product.name}'s release notes could not "
+            f"be looked up. {PERSONS_CALL}",
+            next_step=f"Search {product.name}'s release notes for it. {ASK_USERS}",
+            not_looked_up=[timeline.reason],
+            provisional=timeline.provisional,
+            facts=claimed,
+        )
+    feature = read_feature(name, case.vocabulary)
+    if named:
+        return _against_the_claim(named, judge_novelty(named, feature, timeline, case.vocabulary))
+    return _first_appearance(feature, timeline, case)
+
+
+def _against_the_claim(named: Named, verdict: Verdict) -> Assessment:
+    outcome = _OUTCOMES.get(verdict.status, "not in the notes")
+    release = f"{named.product.name} {named.written}"
+    lead, correction = "", ""
+    if verdict.rule == "feature-is-older":
+        lead, correction = f"Not new in {release}: ", f"Correct “new in {named.written}”. "
+    elif verdict.rule == "no-such-release":
+        outcome, correction = "no such release", "Correct the version. "
+    places = [evidence.locator for evidence in verdict.evidence]
+    return Assessment(
+        outcome=outcome,
+        finding=f"{lead}{verdict.reason} {PERSONS_CALL}",
+        next_step=correction + ASK_USERS,
+        evidence=verdict.evidence,
+        facts=[f"new in {named.version}", outcome, *places],
+    )
+
+
+def _first_appearance(feature: Feature, timeline: Timeline, case: Case) -> Assessment:
+    note = feature.first_in(timeline.entries, case.vocabulary)
+    unread = [] if timeline.history.complete else ["the oldest releases"]
+    if note is None:
+        return Assessment(
+            outcome="not in the notes",
+            finding=f"No release notes of {timeline.history.repository} were found to mention "
+            f"{feature.name}. {PERSONS_CALL}",
+            next_step=ASK_USERS,
+            not_looked_up=unread,
+            thin=not feature.exact,
+        )
+    first = note.published
+    since = sum(not entry.is_prerelease for entry in timeline.after(first.version))
+    return Assessment(
+        outcome=f"since {first.release.tag}",
+        finding=f"{feature.name} first appears in the notes of {first.dated}, "
+        f"{since} release{'s' * (since != 1)} ago. {PERSONS_CALL}",
+        next_step=ASK_USERS,
+        evidence=[timeline.quoted(note)],
+        not_looked_up=unread,
+        facts=[timeline.quoted(note).locator],
+    )
+
+
+def _feature_in_title(case: Case, product: Product | None) -> str:
+    """The words after the product in the title, up to those that voice the doubt."""
+    title = case.doubt.title
+    ends = [match.end() for match, each in case.products.find(title) if each == product]
+    ends += [title.find(n.written) + len(n.written) for n in case.versions if n.written in title]
+    if not ends and product and product.name in title:
+        ends = [title.find(product.name) + len(product.name)]
+    after = re.sub(r"^(?:['’]s|\s*的)", "", title[max(ends, default=0) :])
+    for _, clause in (*pieces(after, CLAUSE_END), *pieces(title, CLAUSE_END)):
+        for pattern in (
+            cue("feature.end"),
+            cue("maturity.strong", "kinds"),
+            cue("feature.doubted"),
+        ):
+            clause = next(
+                (part for part in pattern.split(clause)[:: pattern.groups + 1] if part.strip()), ""
+            )
+        name = clause.strip(" *`?？的")
+        if read_feature(name, case.vocabulary) and not says("doubt.carried", name):
+            return name
+    return ""

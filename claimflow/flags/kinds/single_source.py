@@ -1,0 +1,239 @@
+"""A figure that rests on one party's word: how many origins has it, and was it measured?"""
+
+import datetime as dt
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
+from typing import NamedTuple
+
+from claimflow.flags.attribution import names_in, same_name
+from claimflow.flags.case import Case, listing, results
+from claimflow.flags.cues import CLAUSE_END, SENTENCE_END, clause_before, cue, pieces, says
+from claimflow.flags.passages import sentences_of
+from claimflow.flags.records import Assessment, Provenance, Sighting
+from claimflow.flags.words import find_names
+from claimflow.model import Evidence, Ref
+from claimflow.quantities import Quantity
+
+MOST_FIGURES = 3
+MOST_INPUTS = 24
+
+_DIGITS = re.compile(r"\d[\d,]*(?:\.\d+)?")
+_ADDRESS = re.compile(r"https?://(?:www\.)?(github\.com/[^/]+|[^/]+)")
+_NUMBER_WORDS = ("No", "One", "Two", "Three", "Four", "Five")
+
+
+class EarlierOrigin(NamedTuple):
+    origin: str
+    date: dt.date | None
+    sentence: str
+
+
+def assess(case: Case) -> Assessment:
+    figures = _figures(case)
+    topic = sorted({name[0].lower() for name in find_names(case.problem, case.vocabulary)})
+    repeats = list(_repeats(case, figures, topic))
+    origins = _independent([*_origins(case), *(_origin(refs[0]) for _, refs in repeats if refs)])
+    quotes = list(_quotes(case, figures))
+    texts = [case.problem, *(quote.quote for quote in quotes), *(text for text, _ in repeats)]
+    basis = _basis(quote.quote for quote in quotes) or _basis([case.problem])
+    checks = [check for figure in figures if (check := _recomputed(figure, figures, texts, case))]
+    unread = [f"{r.source}: {r.reason}" for r in case.cited if not (r.paper or r.document)]
+    if origins and not case.cited:
+        unread.append(f"What {origins[0]} itself says: the brief gives no address.")
+
+    remarks = [_about_the_basis(basis, by_source=bool(_basis(q.quote for q in quotes)))]
+    remarks += [f"Recomputed: {check.quote}." for check in checks]
+    if not checks and any(figure.dimension == "ratio" for figure in figures):
+        remarks.append("The ratio's inputs are not given.")
+    provenance = Provenance(
+        figures=[figure.text for figure in figures],
+        digits=next((match[0] for f in figures if (match := _DIGITS.search(f.text))), None),
+        topic=topic,
+        origins=origins,
+        remarks=remarks,
+    )
+    return _worded(provenance, []).model_copy(
+        update={
+            "evidence": [*quotes, *checks],
+            "not_looked_up": unread,
+            "facts": [f"{f.value:g} {f.dimension}" for f in figures]
+            + [f"basis {basis}"] * bool(basis),
+            "thin": not figures and not origins,
+        }
+    )
+
+
+def with_earlier(sighting: Sighting, earlier: Sequence[EarlierOrigin]) -> Sighting:
+    """Count in the origins that earlier briefs cite for the same figure on the same topic."""
+    provenance = sighting.provenance
+    if provenance is None:
+        return sighting
+    figure = re.compile(rf"(?<![\d.,]){re.escape(provenance.digits or '')}(?!\.?\d)")
+    fitting = [
+        each._replace(origin=_site(each.origin))
+        for each in earlier
+        if figure.search(each.sentence)
+        and any(n in each.sentence.lower() for n in provenance.topic)
+    ]
+    origins = _independent([*provenance.origins, *(each.origin for each in fitting)])
+    dates = {each.origin: each.date for each in reversed(fitting)}
+    added = [(o, dates[o]) for o in origins[len(provenance.origins) :] if o in dates]
+    worded = _worded(provenance, added)
+    count = len(provenance.origins) + len(added)
+    return sighting.model_copy(
+        update=worded.model_dump(include={"outcome", "finding", "next_step"})
+        | {"facts": sighting.facts + [f"origin {number}" for number in range(1, count + 1)]}
+    )
+
+
+def _worded(provenance: Provenance, earlier: list[tuple[str, dt.date | None]]) -> Assessment:
+    origins = provenance.origins + [f"{o} (brief of {date})" if date else o for o, date in earlier]
+    count = _NUMBER_WORDS[len(origins)] if len(origins) < len(_NUMBER_WORDS) else str(len(origins))
+    counted = f"{count} origin{'s' * (len(origins) > 1)}"
+    figures = listing(provenance.figures) if provenance.figures else "the claim"
+    headline = f"{counted} for {figures}: {listing(origins)}." if origins else ""
+    if len(origins) > 1:
+        next_step = "Check that they do not copy one another; if not, close the doubt."
+    else:
+        owner = f"{origins[0]}'s claim" if origins else "unconfirmed"
+        next_step = f"Find an independent measurement; until then, quote it as {owner}."
+    return Assessment(
+        outcome=counted.lower() if origins else "no origin named",
+        finding=" ".join(
+            [headline or f"The brief names no origin for {figures}.", *provenance.remarks]
+        ),
+        next_step=next_step,
+        provenance=provenance,
+    )
+
+
+def _figures(case: Case) -> list[Quantity]:
+    """Ratios and percentages if there are any, since the other numbers are then their inputs."""
+    distinct = list({(q.value, q.dimension): q for q in case.quantities if not q.spelled}.values())
+    relative = [quantity for quantity in distinct if quantity.dimension in ("ratio", "percent")]
+    return (relative or distinct)[:MOST_FIGURES]
+
+
+def _origins(case: Case) -> Iterator[str]:
+    """Neither a party that passes the figure on, nor one that has not confirmed it, is an origin."""
+    text = case.problem
+    clauses = [(start, start + len(clause), clause) for start, clause in pieces(text, CLAUSE_END)]
+    sentences = [(start, start + len(s), s) for start, s in pieces(text, SENTENCE_END)]
+    relayed = False
+    for name in names_in(text, case):
+        if name.role != "source":
+            continue
+        relays = any(
+            a <= name.start < b and says("origin.relays", text[name.end : b]) for a, b, _ in clauses
+        )
+        echoes = any(a <= name.start < b and says("origin.echoes", s) for a, b, s in sentences)
+        relayed |= relays or echoes
+        if not relays and not says("origin.negation", clause_before(text, name.start, 25)):
+            yield name.text
+            if echoes:
+                return
+    refs = [ref for ref in case.doubt.refs if ref.kind in ("arxiv", "url", "name")]
+    yield from map(_origin, refs[:1] if relayed else refs)
+
+
+def _origin(ref: Ref) -> str:
+    return f"arxiv:{ref.key}" if ref.kind == "arxiv" else _site(ref.key)
+
+
+def _site(source: str) -> str:
+    address = _ADDRESS.match(source)
+    return address[1] if address else re.sub(r"(?<=\d)v\d+$", "", source)
+
+
+def _independent(origins: Iterable[str]) -> list[str]:
+    """An address may well be that of a source named beside it, so the two are not added up."""
+    names: list[str] = []
+    addresses: list[str] = []
+    for origin in origins:
+        group = addresses if "." in origin and " " not in origin else names
+        if not any(same_name(origin, other) for other in group):
+            group.append(origin)
+    unnamed = [a for a in addresses if not any(same_name(a, name) for name in names)]
+    return names + unnamed[: max(0, len(addresses) - len(names))]
+
+
+def _repeats(
+    case: Case, figures: Sequence[Quantity], topic: Sequence[str]
+) -> Iterator[tuple[str, list[Ref]]]:
+    """The other sentences of the brief that give a figure, with the sources that they cite."""
+    written = {match[0] for figure in figures if (match := _DIGITS.search(figure.text))}
+    for number in case.numbers:
+        digits = _DIGITS.search(number.mention.text)
+        inside = case.doubt.line <= number.mention.line <= case.doubt.last_line
+        if digits and digits[0] in written and not inside:
+            around = f"{number.sentence} {number.topic}".lower()
+            if any(name in around for name in topic):
+                relayed = says("origin.relays", number.sentence)
+                yield number.sentence, [] if relayed else number.refs
+
+
+def _quotes(case: Case, figures: Sequence[Quantity]) -> Iterator[Evidence]:
+    """The first sentence of each cited source that gives the figure."""
+    written = [match[0] for figure in figures if (match := _DIGITS.search(figure.text))]
+    for reading in case.cited:
+        for sentence in sentences_of(reading):
+            if set(written) & set(_DIGITS.findall(sentence.quote)):
+                yield sentence
+                break
+
+
+def _basis(texts: Iterable[str]) -> str | None:
+    text = "\n".join(texts)
+    for basis in ("modelled", "measured"):
+        for word in cue(f"origin.{basis}").finditer(text):
+            if not says("origin.negation", clause_before(text, word.start(), 25)):
+                return basis
+    return None
+
+
+def _about_the_basis(basis: str | None, *, by_source: bool) -> str:
+    if basis is None:
+        return "Nothing that was read says whether it was measured or modelled."
+    who = "The source says" if by_source else "By the brief's account,"
+    return f"{who} it was {'modelled, not measured' if basis == 'modelled' else 'measured'}."
+
+
+def _recomputed(
+    figure: Quantity, figures: Sequence[Quantity], texts: Iterable[str], case: Case
+) -> Evidence | None:
+    """From two like values that give the figure; else from the only two that the doubt has."""
+    if figure.dimension not in ("ratio", "percent"):
+        return None
+    pairs = [_input_pairs(text, case) for text in texts]
+    fitting = (pair for found in pairs for pair in found if _gives(figure, *pair))
+    pair, verdict = next(fitting, None), "as stated"
+    if pair is None and len(pairs[0]) == 1 and len(figures) == 1 and figure.dimension == "ratio":
+        pair, verdict = pairs[0][0], f"not the stated {figure.text}"
+    if pair is None:
+        return None
+    large, small = pair
+    ratio = large.value / small.value
+    result = f"{large.text} / {small.text} = {ratio:.3g}"
+    if figure.dimension == "percent":
+        result += f", which is {figure.text}"
+    return Evidence(source="computation", locator=figure.text, quote=f"{result}, {verdict}")
+
+
+def _input_pairs(text: str, case: Case) -> list[tuple[Quantity, Quantity]]:
+    values = [q for q in results(text, case.vocabulary) if q.dimension not in ("ratio", "percent")]
+    return [
+        (large, small)
+        for large, small in permutations(values[:MOST_INPUTS], 2)
+        if large.dimension == small.dimension and large.value > small.value > small.step / 2
+    ]
+
+
+def _gives(figure: Quantity, large: Quantity, small: Quantity) -> bool:
+    """Within the rounding of all three numbers."""
+    least, most = large.interval[0] / small.interval[1], large.interval[1] / small.interval[0]
+    low, high = figure.interval
+    if figure.dimension == "ratio":
+        return least <= high and low <= most
+    rises = least <= 1 + high / 100 and 1 + low / 100 <= most
+    return rises or (1 / most <= 1 - low / 100 and 1 - high / 100 <= 1 / least)

@@ -1,0 +1,202 @@
+"""Advice to use or avoid a version: does it exist, is it final, and has it been overtaken?"""
+
+from collections.abc import Iterator, Sequence
+
+from claimflow.flags.case import Case, listing
+from claimflow.flags.cues import (
+    CLAUSE_END,
+    SENTENCE_END,
+    clause_after,
+    clause_before,
+    last_end,
+    pieces,
+    says,
+)
+from claimflow.flags.records import Assessment
+from claimflow.flags.releases import Note, Published, notes_of
+from claimflow.flags.version_claims import judge_existence, timeline_of
+from claimflow.flags.versions import Named
+from claimflow.flags.words import listed, stems
+from claimflow.model import Status, Verdict
+
+MOST_NOTES = 3
+LEAST_SHARED_TERMS = 2
+
+
+def assess(case: Case) -> Assessment:
+    advised, avoided = _roles(case)
+    subject = advised or avoided
+    if subject is None:
+        return Assessment(
+            outcome="no version named",
+            finding="The doubt names no version that could be looked up.",
+            next_step="Name the product, and the version to use or avoid.",
+            thin=True,
+        )
+    timeline = timeline_of(subject.product, case.facts)
+    if isinstance(timeline, Verdict):
+        return _from_the_brief(subject, advised, avoided, timeline)
+
+    entry = timeline.find(subject.version)
+    existence = judge_existence(subject, timeline)
+    later = [
+        e
+        for e in timeline.after(entry.version if entry else subject.version)
+        if not e.is_prerelease
+    ]
+    fault = _fault_terms(case, avoided)
+    notes = _mentions(fault, timeline.after((avoided or subject).version), case)
+    role = "advised" if advised else "avoided"
+    name = f"{subject.product.name} {subject.written}"
+    sentences = [
+        f"The {role} {name} exists: {entry.dated} is {entry.standing}."
+        if entry
+        else f"The {role} {name} was not found: {existence.reason}",
+        _superseded(later),
+        _about_the_fault(notes) if fault else "",
+    ]
+    outcome = _outcome(entry, later)
+    return Assessment(
+        outcome=outcome,
+        finding=" ".join(filter(None, sentences)),
+        next_step=_next_step(subject, entry, later, notes),
+        evidence=[
+            *existence.evidence,
+            *map(timeline.evidence, later[-1:]),
+            *map(timeline.quoted, notes),
+        ],
+        not_looked_up=[] if timeline.history.complete else ["the oldest releases and tags"],
+        facts=[
+            f"{role} {subject.version}",
+            outcome,
+            *(f"fault in {n.published.version}" for n in notes),
+        ],
+    )
+
+
+def _roles(case: Case) -> tuple[Named | None, Named | None]:
+    """The version to use, and the one with the fault."""
+    text = case.doubt.text
+    versions = [named for named in case.versions if named.certain or named.product.repository]
+    versions = versions or case.versions
+    votes = {named.version: 0 for named in versions}
+    for named in versions:
+        votes[named.version] += _leaning(text, named)
+    avoided = min(versions, key=lambda named: votes[named.version], default=None)
+    if avoided and votes[avoided.version] >= 0:
+        avoided = None
+    others = [
+        n
+        for n in versions
+        if not avoided or (votes[n.version] >= 0 and n.product == avoided.product)
+    ]
+    return max(others, key=lambda named: votes[named.version], default=None), avoided
+
+
+def _leaning(text: str, named: Named) -> int:
+    """1 where the words around a version recommend it, -1 where they warn against it."""
+    before = clause_before(text, named.end - len(named.written), 40)
+    after = clause_after(text, named.end, 40)
+    for_it, against = last_end("version.advised", before), last_end("version.avoided", before)
+    if max(for_it, against) >= 0:
+        return 1 if for_it > against else -1
+    if says("version.fixes", after):
+        return 1
+    return -1 if says("version.fault", after) else int(says("version.advised", after[:8]))
+
+
+def _from_the_brief(
+    subject: Named, advised: Named | None, avoided: Named | None, blocked: Verdict
+) -> Assessment:
+    name = f"{subject.product.name} {subject.written}"
+    said = f"The brief advises {name}" if advised else f"The brief warns against {name}"
+    if advised and avoided:
+        said += f" in place of {avoided.written}"
+    if subject.version.is_prerelease:
+        said += f"; by its number, {subject.written} is a pre-release"
+    unknown = blocked.status is Status.UNSOURCED
+    return Assessment(
+        outcome="not looked up",
+        finding=f"{said}. Whether it exists or has been superseded could not be looked up.",
+        next_step=f"Link {subject.product.name}'s repository in the brief, or add it to a products file."
+        if unknown
+        else f"Run again when GitHub can be reached, or read the releases of {subject.product.repository}.",
+        not_looked_up=[blocked.reason],
+        provisional=blocked.provisional,
+        facts=[f"{'advised' if advised else 'avoided'} {subject.version}"],
+    )
+
+
+def _fault_terms(case: Case, avoided: Named | None) -> frozenset[str]:
+    """The terms of the clauses that describe the fault, else of the sentence on the bad version."""
+    clauses = [text for _, text in pieces(case.problem, CLAUSE_END) if says("version.fault", text)]
+    if not clauses and avoided:
+        sentences = pieces(case.problem, SENTENCE_END)
+        clauses = [text for _, text in sentences if avoided.written in text]
+    terms = case.vocabulary.terms(" ".join(clauses))
+    products = " ".join(named.product.name for named in case.versions)
+    routine = stems(" ".join(listed("grammar", "routine", "verbs", "faults")), frozenset())
+    telling = terms - routine - case.vocabulary.vague - case.vocabulary.terms(products)
+    return frozenset(term for term in telling if not term.lstrip("v")[:1].isdigit())
+
+
+def _mentions(fault: frozenset[str], entries: Sequence[Published], case: Case) -> list[Note]:
+    """Each release's best line, for the first few releases that have one."""
+    best: dict[Published, tuple[int, Note]] = {}
+    for note in _candidates(fault, entries):
+        if len(best) == MOST_NOTES and note.published not in best:
+            break
+        shared = len(fault & case.vocabulary.terms(note.text))
+        enough = shared >= LEAST_SHARED_TERMS or (
+            shared == len(fault) and says("version.fixes", note.text)
+        )
+        if enough and shared > best.get(note.published, (0, note))[0]:
+            best[note.published] = shared, note
+    most = max((shared for shared, _ in best.values()), default=0)
+    return [note for shared, note in best.values() if 2 * shared > most]
+
+
+def _candidates(fault: frozenset[str], entries: Sequence[Published]) -> Iterator[Note]:
+    """Reading a line's terms is slow, and a project's notes run to many thousands of lines."""
+    openings = {term[:3] for term in fault}
+    for note in notes_of(entries):
+        lower = note.text.lower()
+        if sum(opening in lower for opening in openings) >= min(len(openings), LEAST_SHARED_TERMS):
+            yield note
+
+
+def _outcome(entry: Published | None, later: Sequence[Published]) -> str:
+    if entry is None:
+        return "not found"
+    qualities = ["pre-release"] * entry.is_prerelease + ["superseded"] * bool(later)
+    return ", ".join(qualities) or "current"
+
+
+def _superseded(later: Sequence[Published]) -> str:
+    if not later:
+        return "No later release has followed."
+    if len(later) == 1:
+        return f"It is superseded by {later[0].dated}."
+    return f"It is superseded by {later[0].dated}; the latest is {later[-1].dated}."
+
+
+def _about_the_fault(notes: Sequence[Note]) -> str:
+    if not notes:
+        return "No later release notes were found to mention the fault."
+    tags = listing(note.published.release.tag for note in notes)
+    return f"The notes of {tags} mention the fault: “{notes[0].text[:160]}”."
+
+
+def _next_step(
+    subject: Named, entry: Published | None, later: Sequence[Published], notes: Sequence[Note]
+) -> str:
+    if notes and later and later[-1].version >= notes[0].published.version:
+        fixed = next(e for e in later if e.version >= notes[0].published.version)
+        return (
+            f"Confirm that {fixed.release.tag} fixes the fault, and advise it or a later release."
+        )
+    if entry is None:
+        return f"Correct the version: {subject.written} cannot be installed from a tag."
+    if later:
+        return f"Test whether {later[-1].release.tag} has the fault; if not, advise it."
+    return "Keep the advice, and look again at the next release."

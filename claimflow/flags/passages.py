@@ -1,0 +1,49 @@
+"""The sentences of a source, and the one that speaks most to a doubt."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from claimflow.model import Evidence, Reading
+from claimflow.quantities import Vocabulary
+
+LEAST_SHARED_TERMS = 2
+MOST_SENTENCES = 3000
+LONGEST_QUOTE = 600
+ABSTRACT_BONUS = 1.25
+
+_SENTENCE_GAP = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!al\.)\s+(?=[A-Z(\[“\"])|(?<=[。！？])"
+)
+
+
+def sentences_of(reading: Reading) -> Iterator[Evidence]:
+    """The abstract and the authors' comment first, then the full text."""
+    paper, document = reading.paper, reading.document
+    places: list[tuple[str, str, str | None]] = []
+    if paper:
+        places += [("abstract", paper.abstract, None), ("comment", paper.comment or "", None)]
+    if document:
+        places += [(each.locator, each.text, document.digest) for each in document.passages]
+    for locator, text, digest in places:
+        for sentence in filter(None, map(str.strip, _SENTENCE_GAP.split(text))):
+            quote = sentence[:LONGEST_QUOTE]
+            yield Evidence(source=reading.source, locator=locator, quote=quote, digest=digest)
+
+
+def best_sentence(
+    reading: Reading, terms: frozenset[str], vocabulary: Vocabulary
+) -> Evidence | None:
+    """A term counts for less the more sentences hold it, and the paper's own topic counts half."""
+    sentences = list(sentences_of(reading))[:MOST_SENTENCES]
+    shared = [terms & vocabulary.terms(sentence.quote) for sentence in sentences]
+    counts = Counter(term for found in shared for term in found)
+    topic = vocabulary.terms(reading.paper.title) if reading.paper else frozenset()
+    weight = {t: math.log(1 + len(sentences) / n) / (1 + (t in topic)) for t, n in counts.items()}
+    scored = [
+        (sum(weight[t] for t in sorted(found)) * ABSTRACT_BONUS ** (s.locator == "abstract"), s)
+        for s, found in zip(sentences, shared, strict=True)
+        if len(found) >= LEAST_SHARED_TERMS and not found <= topic
+    ]
+    return max(scored, key=lambda pair: pair[0])[1] if scored else None

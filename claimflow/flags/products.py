@@ -1,0 +1,118 @@
+"""Which repository a product lives in: from data files, else from the brief's own links."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import Field, ValidationError
+
+from claimflow.decoding import read_toml
+from claimflow.errors import InputError
+from claimflow.flags.cues import data
+from claimflow.model import Record
+
+MAX_LINKED = 100
+
+_REPOSITORY = r"[A-Za-z\d][A-Za-z\d-]{0,38}/[A-Za-z\d_][A-Za-z\d_.-]{0,99}"
+_LINK = re.compile(rf"(?<![A-Za-z\d.-])(?:www\.)?github\.com/({_REPOSITORY})", re.IGNORECASE)
+_NOT_OWNERS = frozenset({"orgs", "topics", "trending", "features", "sponsors", "users", "apps"})
+_GAPS = re.compile(r"[-_ .]+")
+
+
+class Product(NamedTuple):
+    name: str
+    repository: str | None = None
+
+
+class _Entry(Record):
+    repository: str = Field(pattern=f"^{_REPOSITORY}$")
+    aliases: list[str] = []
+
+
+class _File(Record):
+    products: dict[str, _Entry]
+
+
+def name_key(name: str) -> str:
+    return _GAPS.sub("", name).lower()
+
+
+def linked_repositories(text: str) -> list[str]:
+    names = (match[1].rstrip(".").removesuffix(".git") for match in _LINK.finditer(text))
+    return [name for name in dict.fromkeys(names) if name.split("/")[0] not in _NOT_OWNERS]
+
+
+class Products:
+    """Finds products under any spelling of their names: `Foo-Serve`, `FooServe`, `foo serve`."""
+
+    def __init__(self, by_name: Mapping[str, Product]) -> None:
+        self._by_name = {name: product for name, product in by_name.items() if name_key(name)}
+        self._by_key = {name_key(name): product for name, product in self._by_name.items()}
+        spellings = "|".join(map(_spellings, sorted(self._by_name, key=len, reverse=True)))
+        self._pattern = re.compile(
+            rf"(?<![A-Za-z\d_-])(?:{spellings})(?![A-Za-z\d]|[-_](?!v?\d)[A-Za-z])", re.IGNORECASE
+        )
+
+    def find(self, text: str) -> Iterator[tuple[re.Match[str], Product]]:
+        for match in self._pattern.finditer(text):
+            if product := self.get(match[0]):
+                yield match, product
+
+    def get(self, name: str) -> Product | None:
+        return self._by_key.get(name_key(name))
+
+    def with_links(self, lines: Iterable[str]) -> "Products":
+        """A link may be to a fork, so it never replaces a known repository; and of two links
+        with one name, neither is trusted."""
+        repositories = linked_repositories("\n".join(lines))[:MAX_LINKED]
+        owners: dict[str, dict[str, str]] = {}
+        for repository in repositories:
+            owners.setdefault(name_key(repository.split("/")[1]), {})[repository.lower()] = (
+                repository
+            )
+        linked = {
+            repository.split("/")[1]: Product(repository.split("/")[1], repository)
+            for key, spellings in owners.items()
+            if len(spellings) == 1 and key not in self._by_key
+            for repository in spellings.values()
+        }
+        return Products(self._by_name | linked) if linked else self
+
+
+def _spellings(name: str) -> str:
+    parts = _GAPS.split(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name))
+    return "[-_ .]?".join(map(re.escape, filter(None, parts)))
+
+
+def load_products(extra: Sequence[Path] = ()) -> Products:
+    """A later file overrides an earlier one, and any file the built-in list."""
+    entries = dict(_built_in())
+    for path in extra:
+        entries |= _entries(read_toml(path), str(path))
+    return _indexed(tuple(entries.items()))
+
+
+@lru_cache(maxsize=4)
+def _indexed(entries: tuple[tuple[str, Product], ...]) -> Products:
+    return Products(dict(entries))
+
+
+@lru_cache(maxsize=1)
+def _built_in() -> dict[str, Product]:
+    return _entries(data("products"), "products.toml")
+
+
+def _entries(content: Mapping[str, Any], origin: str) -> dict[str, Product]:
+    try:
+        products = _File.model_validate(content).products
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = "must be owner/name" if "pattern" in first["type"] else first["msg"]
+        raise InputError(f"{origin}: {'.'.join(map(str, first['loc']))}: {cause}") from None
+    return {
+        spelling: Product(name, entry.repository)
+        for name, entry in products.items()
+        for spelling in (name, *entry.aliases)
+    }

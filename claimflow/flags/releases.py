@@ -1,0 +1,111 @@
+"""A repository's releases in version order, and what their notes say."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from packaging.version import InvalidVersion, Version
+
+from claimflow.flags.cues import says
+from claimflow.flags.facts import History, Release
+from claimflow.flags.products import name_key
+from claimflow.model import Evidence
+
+LONGEST_QUOTE = 300
+
+_TAG = re.compile(r"(?P<prefix>\D*?)[vV]?(?P<version>\d+\.\d[\w.+-]{0,40})")
+_PLAIN_PREFIXES = frozenset({"", "release", "releases", "rel", "version"})
+
+
+def parse_version(text: str) -> Version | None:
+    try:
+        return Version(text)
+    except InvalidVersion:
+        return None
+
+
+class Published(NamedTuple):
+    version: Version
+    release: Release
+
+    @property
+    def is_prerelease(self) -> bool:
+        return self.release.prerelease or self.version.is_prerelease
+
+    @property
+    def dated(self) -> str:
+        date = self.release.published
+        return f"{self.release.tag} ({date})" if date else self.release.tag
+
+    @property
+    def standing(self) -> str:
+        if self.release.tag_only:
+            return f"a {'pre-release ' if self.is_prerelease else ''}tag without a release"
+        return "a pre-release" if self.is_prerelease else "a release"
+
+
+class Note(NamedTuple):
+    """A line of release notes."""
+
+    published: Published
+    text: str
+
+
+class Timeline:
+    """Tags of other components in the same repository (`router-v0.2.0`) are left out."""
+
+    def __init__(self, history: History) -> None:
+        self.history = history
+        own = _PLAIN_PREFIXES | {name_key(history.repository.split("/")[-1])}
+        self.entries = sorted(
+            (
+                Published(version, release)
+                for release in history.releases
+                if (tag := _TAG.fullmatch(release.tag))
+                and name_key(tag["prefix"].rstrip("/@")) in own
+                and (version := parse_version(tag["version"]))
+            ),
+            key=lambda entry: (entry.version, entry.release.tag_only),
+        )
+
+    def find(self, version: Version) -> Published | None:
+        """`1.5` also stands for the first of 1.5.x."""
+        exact = (entry for entry in self.entries if entry.version == version)
+        line = (e for e in self.entries if belongs_to(e.version, version) and not e.is_prerelease)
+        return next(exact, None) or next(line, None)
+
+    def before(self, version: Version) -> list[Published]:
+        return [entry for entry in self.entries if entry.version < version]
+
+    def after(self, version: Version) -> list[Published]:
+        return [entry for entry in self.entries if entry.version > version]
+
+    def nearest(self, version: Version) -> list[Published]:
+        return self.before(version)[-1:] + self.after(version)[:1]
+
+    def evidence(self, entry: Published) -> Evidence:
+        return Evidence(source=self.history.source, locator=entry.standing, quote=entry.dated)
+
+    def quoted(self, note: Note) -> Evidence:
+        return Evidence(
+            source=self.history.source,
+            locator=f"release notes of {note.published.release.tag}",
+            quote=note.text[:LONGEST_QUOTE],
+        )
+
+
+def belongs_to(version: Version, line: Version) -> bool:
+    """Whether `line` is a two-part version such as 1.5, and `version` one of 1.5.x."""
+    return len(line.release) == 2 and not line.is_prerelease and version.release[:2] == line.release
+
+
+def notes_of(entries: Iterable[Published]) -> Iterator[Note]:
+    """The lines that report something done, not those under or within a promise."""
+    for entry in entries:
+        promised = False
+        for line in entry.release.notes.splitlines():
+            if line.lstrip().startswith("#"):
+                promised = says("version.promise", line)
+            text = line.strip().lstrip("#*-+ ")
+            if text and not promised:
+                yield Note(entry, text)

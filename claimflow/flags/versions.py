@@ -1,0 +1,148 @@
+"""Where a text names a version of a product, and what it says that the version brought."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from packaging.version import Version
+
+from claimflow.flags.cues import clause_after, clause_before, cue, last_end, says
+from claimflow.flags.products import Product, Products, linked_repositories, name_key
+from claimflow.flags.releases import parse_version
+from claimflow.flags.words import HAN, NAME, is_plain
+
+_VERSION = re.compile(
+    r"""(?<![A-Za-z\d.])(?P<marker>releases?/v?|v)?
+    (?P<number>\d{1,4}(?:\.\d{1,4}){1,3}(?:[-.]?(?:rc|alpha|beta|post|dev|[ab](?=\d))\.?\d{0,4})?)
+    (?P<line>\.x)?(?![A-Za-z\d]|\.\d)""",
+    re.VERBOSE,
+)
+_UNIT = re.compile(
+    r"\s?(?:[%×x倍万亿秒毫分个条次美元→/~–-]|(?:[mµun]?s|[KMGT]i?B|[kKMB]|tok\w*|req\w*|sec\w*|min\w*"
+    r"|times|points?|pp|percent|[tqr]ps|vs)\b)"
+)
+_BETWEEN = re.compile(r"(?:['’]s)?[ *`_]*(?:==|@|-|的|版本|version|release)?[ *`_]*")
+_REMARK = re.compile(
+    r"[ *`_]*(?:版本?|release)?[ ]*(?:[（(][^()（）]{0,40}[)）])?[ ]*(?:[中里起才]|开始)*[ ]*"
+)
+_ADDRESS = re.compile(r"https?://[^\s)）\]>，。；]+")
+_REACH = 80
+_LARGEST_BARE_MAJOR = 9
+
+
+@dataclass(frozen=True)
+class Named:
+    """`text[start:end]` is the version, with the product's name if that stands before it."""
+
+    product: Product
+    version: Version
+    written: str
+    start: int
+    end: int
+    certain: bool
+    """Nothing but a version is written this way, whereas `1.5` may be any number."""
+
+
+def without_addresses(text: str) -> str:
+    return _ADDRESS.sub(lambda address: " " * len(address[0]), text)
+
+
+def find_versions(text: str, products: Products) -> list[Named]:
+    """A version without a name before it is of the product that was named last."""
+    plain = without_addresses(text)
+    known = list(products.find(plain))
+    by_end = {match.end(): (match.start(), product) for match, product in known}
+    links = linked_repositories(text)
+    found: list[Named] = []
+    upcoming = iter(known)
+    following = next(upcoming, None)
+    topic: Product | None = None
+    for match in _VERSION.finditer(plain):
+        while following and following[0].end() <= match.start():
+            topic, following = following[1], next(upcoming, None)
+        version = parse_version(match["number"])
+        certain = bool(match["marker"] or match["line"]) or not re.fullmatch(r"\d+\.\d+", match[0])
+        if version is None or not (certain or _may_be_version(version, plain, match.end())):
+            continue
+        start, product = _name_before(plain, match.start(), by_end, links)
+        if product is None and topic and _continues(match, version, topic, found):
+            product = topic
+        if product:
+            found.append(Named(product, version, match[0], start, match.end(), certain))
+            topic = product if certain or product.repository else topic
+    return found
+
+
+def _may_be_version(version: Version, text: str, end: int) -> bool:
+    return version.major <= _LARGEST_BARE_MAJOR and not _UNIT.match(text, end)
+
+
+def _name_before(
+    text: str, position: int, known: dict[int, tuple[int, Product]], links: list[str]
+) -> tuple[int, Product | None]:
+    reach = max(0, position - _REACH)
+    for end in range(position, max(reach, position - 14), -1):
+        if end in known and _BETWEEN.fullmatch(text, end, position):
+            return known[end]
+    words = list(NAME.finditer(text, reach, position))
+    word = next((w for w in words[-2:] if _BETWEEN.fullmatch(text, w.end(), position)), None)
+    if word is None or is_plain(word[0]) or not _is_name(word, text):
+        return position, None
+    return word.start(), Product(word[0], _linked(word[0], links))
+
+
+def _is_name(word: re.Match[str], text: str) -> bool:
+    """In English a word in lower case may be a verb or an adjective."""
+    beside = text[max(0, word.start() - 2) : word.start()]
+    is_cue = any(says(f"version.{role}", word[0]) for role in ("advised", "avoided", "fault"))
+    return not is_cue and (not word[0].islower() or "-" in word[0] or bool(HAN.search(beside)))
+
+
+def _linked(name: str, links: list[str]) -> str | None:
+    """The one link of the text whose owner or name holds the product's name."""
+    fitting = [link for link in links if name_key(name) in name_key(link)]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _continues(match: re.Match[str], version: Version, topic: Product, found: list[Named]) -> bool:
+    earlier = next((each for each in reversed(found[-8:]) if each.product == topic), None)
+    if match["marker"]:
+        return True
+    if earlier is None:
+        return len(version.release) == 3 and version.major <= _LARGEST_BARE_MAJOR
+    same_shape = len(version.release) > 2 or len(earlier.version.release) == 2
+    return same_shape and abs(version.major - earlier.version.major) <= (len(version.release) > 2)
+
+
+def is_said_to_exist(text: str, named: Named) -> bool:
+    around = clause_before(text, named.start) + text[named.start : named.end]
+    return not says("version.not_yet", around + clause_after(text, named.end, 30))
+
+
+def features_brought(text: str, named: Named) -> Iterator[str]:
+    """`X 1.5 adds F`, `F is new in X 1.5`, `New in X 1.5: F` and `F 是 X 1.5 新增的`."""
+    before = text[max(0, named.start - 2 * _REACH) : named.start].rstrip(" *`_")
+    remark = _REMARK.match(text, named.end)
+    rest = remark.end() if remark else named.end
+    if verb := cue("version.introduces").match(text, rest):
+        if last_end("version.first_in", before) == len(before):
+            yield _feature_before(before[:-1])
+        yield _feature_after(text, verb.end())
+    for lead in cue("version.introduced_in").finditer(before):
+        if lead.end() == len(before):
+            yield _feature_before(before[: lead.start()])
+            if text[rest : rest + 1] in (":", "：", ","):
+                yield _feature_after(text, rest + 1)
+
+
+def _feature_after(text: str, position: int) -> str:
+    return _trimmed(cue("feature.end").split(clause_after(text, position, _REACH))[0])
+
+
+def _feature_before(text: str) -> str:
+    text = re.sub(r"(?:\s+(?:is|are|was|were|only|just|first|brand|which))*[\s,，(（-]*$", "", text)
+    return _trimmed(re.split("[:：]", clause_before(text, len(text), _REACH))[-1])
+
+
+def _trimmed(words: str) -> str:
+    return re.sub(r"(?i)^(?:(?:the|an?|its|new)\s+)+", "", words.strip(' *`_"“”「」-•#>'))

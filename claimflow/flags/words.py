@@ -1,0 +1,71 @@
+"""The words and names of a text that carry its meaning."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from claimflow.flags.cues import data
+from claimflow.quantities import Vocabulary, load_vocabulary
+from claimflow.quantities.vocabulary import stem
+
+HAN = re.compile(r"[\u4e00-\u9fff]+")
+WORD = re.compile(r"[A-Za-z][A-Za-z\d]*+")
+NAME = re.compile(r"(?<![A-Za-z\d])[A-Za-z][A-Za-z\d]*+(?:[-_.][A-Za-z\d]++)*+\+{0,2}")
+
+_GLOSSARY = Path(__file__).parent / "data" / "glossary.toml"
+
+
+def vocabulary_of_doubts(extra: Sequence[Path]) -> Vocabulary:
+    return load_vocabulary([_GLOSSARY, *extra])
+
+
+@cache
+def listed(*lists: str) -> frozenset[str]:
+    return frozenset(word for name in lists for word in data("words")[name].split())
+
+
+@cache
+def _routine_chinese() -> re.Pattern[str]:
+    return re.compile("|".join(sorted(data("words")["chinese"], key=len, reverse=True)))
+
+
+def stems(text: str, ignored: frozenset[str]) -> frozenset[str]:
+    words = (word.lower() for word in WORD.findall(text))
+    return frozenset(stem(word) for word in words if len(word) > 1 and word not in ignored)
+
+
+def chinese_runs(text: str) -> list[str]:
+    """The stretches of Chinese that are left between routine words."""
+    return HAN.findall(_routine_chinese().sub(" ", text))
+
+
+def character_pairs(text: str) -> frozenset[str]:
+    """Chinese has no spaces, and most of its words have two characters."""
+    return frozenset(run[i : i + 2] for run in chinese_runs(text) for i in range(len(run) - 1))
+
+
+def is_chinese(text: str) -> bool:
+    return sum(map(len, HAN.findall(text))) > len(WORD.findall(text)) / 3
+
+
+def is_plain(word: str) -> bool:
+    return word.lower() in listed("grammar", "routine", "verbs")
+
+
+def find_names(text: str, vocabulary: Vocabulary) -> Iterator[re.Match[str]]:
+    """Words with a capital that are neither everyday words nor terms of the field."""
+    for match in NAME.finditer(text):
+        word = match[0]
+        head = word.split("-")[0]
+        if len(word) < 2 or word.islower() or is_plain(head):
+            continue
+        first = next(vocabulary.tokens(head))
+        is_term = (first.terms or first.cue) and not first.is_name and _is_listed(head, vocabulary)
+        if not is_term:
+            yield match
+
+
+def _is_listed(word: str, vocabulary: Vocabulary) -> bool:
+    key = word.lower()
+    return (key,) in vocabulary.entries or stem(key) in vocabulary.stems

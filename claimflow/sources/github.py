@@ -1,0 +1,188 @@
+"""GitHub's REST API: releases, tags, repositories and search."""
+
+import datetime as dt
+import re
+from typing import Any, TypeVar
+from urllib.parse import quote, urlencode, urljoin
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from claimflow.flags.facts import History, Release, Repository
+from claimflow.model import Absent, Unavailable
+from claimflow.sources.faults import Fault, Transient
+from claimflow.sources.http import Http, Policy, Reply
+from claimflow.sources.messages import origin
+
+PAGE_SIZE = 100
+MAX_PAGES = 10
+SEARCH_RESULTS = 10
+MAX_QUERY = 200
+
+_NEXT = re.compile(r'<([^<>]+)>\s*;\s*rel="next"')
+
+T = TypeVar("T")
+
+
+class _Release(BaseModel):
+    tag_name: str
+    name: str | None = None
+    body: str | None = None
+    draft: bool = False
+    prerelease: bool = False
+    published_at: dt.datetime | None = None
+    html_url: str = ""
+
+    def record(self) -> Release:
+        return Release(
+            tag=self.tag_name,
+            published=self.published_at.date() if self.published_at else None,
+            prerelease=self.prerelease,
+            notes="\n".join(filter(None, (self.name, self.body))),
+        )
+
+
+class _Tag(BaseModel):
+    name: str
+
+
+class _Repository(BaseModel):
+    full_name: str
+    description: str | None = None
+    archived: bool = False
+    size: int | None = None
+
+    def record(self) -> Repository:
+        return Repository(
+            name=self.full_name,
+            description=self.description or "",
+            archived=self.archived,
+            empty=self.size == 0,
+        )
+
+
+class _Search(BaseModel):
+    items: list[_Repository]
+    incomplete_results: bool = False
+
+
+_RELEASES = TypeAdapter(list[_Release])
+_TAGS = TypeAdapter(list[_Tag])
+_REPOSITORY = TypeAdapter(_Repository)
+_SEARCH = TypeAdapter(_Search)
+
+
+class GitHub:
+    """Every answer is a record, `Absent` or `Unavailable`; nothing is raised."""
+
+    def __init__(self, http: Http) -> None:
+        self._http = http
+        self._api = http.settings.github_api_url
+        self._headers = {"Accept": "application/vnd.github+json"}
+        if token := http.settings.github_token:
+            self._headers["Authorization"] = f"Bearer {token.get_secret_value().strip()}"
+
+    def history(self, repository: str) -> History | Absent | Unavailable:
+        """Both lists are needed: a tag without a release is on the second only."""
+        try:
+            base = f"{self._api}/repos/{quote(repository)}"
+            published, all_releases = self._pages(f"{base}/releases", _RELEASES)
+            tags, all_tags = self._pages(f"{base}/tags", _TAGS)
+        except _NotFoundError:
+            return _absent(repository)
+        except Fault as fault:
+            return Unavailable(reason=str(fault))
+        releases = {each.tag_name: each.record() for each in published if not each.draft}
+        for tag in tags:
+            releases.setdefault(tag.name, Release(tag=tag.name, tag_only=True))
+        return History(
+            repository=_present_name(published) or repository,
+            releases=list(releases.values()),
+            complete=all_releases and all_tags,
+        )
+
+    def repository(self, name: str) -> Repository | Absent | Unavailable:
+        try:
+            return self._get(f"{self._api}/repos/{quote(name)}", _REPOSITORY)[0].record()
+        except _NotFoundError:
+            return _absent(name)
+        except Fault as fault:
+            return Unavailable(reason=str(fault))
+
+    def search(self, words: str) -> list[Repository] | Unavailable:
+        """Best match first. Only plain words are sent, so that a brief cannot add qualifiers."""
+        plain = " ".join(re.findall(r"\w[\w.+-]*", words))[:MAX_QUERY]
+        query = urlencode({"q": plain, "per_page": SEARCH_RESULTS})
+        try:
+            found, _ = self._get(f"{self._api}/search/repositories?{query}", _SEARCH, "search")
+        except Fault as fault:
+            return Unavailable(reason=str(fault))
+        return [item.record() for item in found.items]
+
+    def _pages(self, url: str, shape: TypeAdapter[list[T]]) -> tuple[list[T], bool]:
+        """The items, and whether they are all."""
+        items: list[T] = []
+        url += f"?per_page={PAGE_SIZE}"
+        for number in range(MAX_PAGES):
+            try:
+                page, reply = self._get(url, shape)
+            except _NotFoundError as error:
+                raise (Fault(str(error)) if number else error) from None
+            items += page
+            following = _NEXT.search(reply.headers.get("link", ""))
+            if following is None:
+                return items, True
+            # The token goes with every page, so a link to another host is not followed.
+            url = self._on_the_api(reply.url, following[1])
+        return items, False
+
+    def _on_the_api(self, base: str, link: str) -> str:
+        try:
+            url = urljoin(base, link)
+        except ValueError:
+            raise Fault("GitHub's link to the next page is malformed") from None
+        if origin(url) != origin(self._api):
+            raise Fault("GitHub's link to the next page leads to another host")
+        return url
+
+    def _get(self, url: str, shape: TypeAdapter[T], lane: str = "") -> tuple[T, Reply]:
+        policy = Policy(
+            max_age=self._http.settings.cache_hours * 3600,
+            lane=lane,
+            check=lambda reply: _check(_parse(reply, shape)),
+        )
+        reply = self._http.get(url, headers=self._headers, policy=policy)
+        if isinstance(reply, Unavailable):
+            raise Fault(reply.reason)
+        if reply.status == 404:
+            raise _NotFoundError("GitHub answered HTTP 404")
+        if reply.status == 401:
+            raise Fault("GitHub does not accept the token (HTTP 401)")
+        if reply.status != 200:
+            raise Fault(f"GitHub answered HTTP {reply.status}")
+        return _parse(reply, shape), reply
+
+
+class _NotFoundError(Fault):
+    """Private repositories answer the same way as missing ones."""
+
+
+def _absent(repository: str) -> Absent:
+    return Absent(reason=f"GitHub has no public repository {repository}")
+
+
+def _parse(reply: Reply, shape: TypeAdapter[T]) -> T:
+    try:
+        return shape.validate_json(reply.body)
+    except ValidationError:
+        raise Transient("GitHub's reply is cut short or malformed") from None
+
+
+def _check(answer: Any) -> None:
+    if isinstance(answer, _Search) and answer.incomplete_results and not answer.items:
+        raise Transient("GitHub's search timed out")
+
+
+def _present_name(releases: list[_Release]) -> str | None:
+    """A moved repository answers under its old name, but its links carry the new one."""
+    link = re.search(r"/([^/]+/[^/]+)/releases/tag/", releases[0].html_url) if releases else None
+    return link[1] if link else None

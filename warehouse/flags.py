@@ -1,0 +1,148 @@
+"""Reading flags, and adding to them what a person decided or a job measured."""
+
+import json
+from collections.abc import Sequence
+
+from claimflow.errors import InputError
+from claimflow.model import Evidence, Flag, FlagState
+from claimflow.warehouse.database import Connection, Row, insert, now, rows
+from claimflow.warehouse.sightings import store
+
+__all__ = [
+    "add_measured_finding",
+    "awaiting_review",
+    "current",
+    "decide",
+    "of_briefs",
+    "resolve",
+    "store",
+]
+
+LABELS_IN_A_REPORT = 30
+"""A brief's report shows this many of a flag's latest labels; the `flags` view has them all."""
+
+_FLAGS = "select * exclude (decided_at), strftime(decided_at, '%Y-%m-%d') as decided_on from flags"
+_ORDER = """
+    order by look_again desc, list_position(['open', 'dropped', 'resolved'], state),
+        age_days desc nulls last, last_seen desc, brief, line
+"""
+_AMONG = "in (select unnest($1::json::varchar[]))"
+
+
+def current(con: Connection) -> list[Flag]:
+    """Every flag: those to look at again, then the open ones, the oldest first."""
+    return [_flag(row) for row in rows(con, _FLAGS + _ORDER)]
+
+
+def awaiting_review(con: Connection) -> list[Flag]:
+    """Open flags that nobody has decided, and decided ones whose evidence has changed."""
+    waiting = " where look_again or (state = 'open' and decided_by is null)"
+    return [_flag(row) for row in rows(con, _FLAGS + waiting + _ORDER)]
+
+
+def of_briefs(
+    con: Connection, brief_ids: Sequence[str]
+) -> dict[str, tuple[list[Flag], list[Flag]]]:
+    """For each brief, its flags as it shows them, and the flags that it is the first to omit."""
+    result: dict[str, tuple[list[Flag], list[Flag]]] = {each: ([], []) for each in brief_ids}
+    ids = [json.dumps(list(result))]
+    concerned = rows(
+        con,
+        f"{_FLAGS} where dropped_by {_AMONG} "
+        f"or flag_id in (select flag_id from sighting_records where brief_id {_AMONG}) "
+        "order by line",
+        ids,
+    )
+    flags = {row["flag_id"]: row for row in concerned}
+    days = {flag_id: _Days(row["labels"]) for flag_id, row in flags.items()}
+    for row in concerned:
+        if row["dropped_by"] in result:
+            result[row["dropped_by"]][1].append(_flag(row))
+    shown = (
+        f"select * exclude (stored_at) from flag_history where brief_id {_AMONG} order by ordinal"
+    )
+    for row in rows(con, shown, ids) if flags else []:
+        flag = flags[row["flag_id"]]
+        is_latest = (flag["brief_id"], flag["line"]) == (row["brief_id"], row["line"])
+        then = {} if is_latest else _as_of(row, flag)
+        labels = {"labels": days[row["flag_id"]].until(str(row["brief_date"] or "undated"))}
+        result[row["brief_id"]][0].append(_flag(flag | then | labels))
+    return result
+
+
+class _Days:
+    def __init__(self, labels: dict[str, str]) -> None:
+        self._labels = sorted(labels.items())
+        self._index = {day: index for index, (day, _) in enumerate(self._labels, 1)}
+
+    def until(self, day: str) -> dict[str, str]:
+        end = self._index[day]
+        return dict(self._labels[max(0, end - LABELS_IN_A_REPORT) : end])
+
+
+def _as_of(sighting: Row, flag: Row) -> Row:
+    date, first_seen = sighting["brief_date"], flag["first_seen"]
+    return sighting | {
+        "finding": " ".join(filter(None, (sighting["finding"], flag["measured"]))),
+        "age_days": (date - first_seen).days if date and first_seen else None,
+    }
+
+
+def _flag(row: Row) -> Flag:
+    evidence = [row["evidence"], *(row["measured_evidence"] or [])]
+    fields = {name: row[name] for name in Flag.model_fields if name in row}
+    return Flag.model_validate(
+        fields
+        | {
+            "id": row["flag_id"],
+            "labels": dict(sorted(row["labels"].items())),
+            "evidence": [each for part in evidence for each in json.loads(part)],
+            "table": json.loads(row["grid"] or "null"),
+            "decision": _decision(row),
+        }
+    )
+
+
+def _decision(row: Row) -> str | None:
+    if row["decided_by"] is None:
+        return None
+    decided = f"{row['state']}, by {row['decided_by']} on {row['decided_on']}"
+    return f"{decided}: {row['decision_note']}" if row["decision_note"] else decided
+
+
+def resolve(con: Connection, flag_id: str) -> str | None:
+    """The present id of a flag, given it or an alias."""
+    found = rows(
+        con,
+        "select flag_id from sighting_records where flag_id in "
+        "(select $1 union all select flag_id from flag_aliases where alias = $1) limit 1",
+        [flag_id],
+    )
+    return found[0]["flag_id"] if found else None
+
+
+def decide(con: Connection, flag_id: str, state: FlagState, author: str, note: str) -> Flag:
+    """Record a person's decision, with the facts on which it was made."""
+    present = resolve(con, flag_id)
+    if present is None:
+        raise InputError(f"no flag has the id {flag_id}")
+    (row,) = rows(con, f"{_FLAGS} where flag_id = ?", [present])
+    grounds = {name: row[name] for name in ("flag_id", "state_in_briefs", "finding", "facts")}
+    decision = {"state": FlagState(state), "author": author, "note": note, "decided_at": now()}
+    insert(con, "flag_decision_records", [grounds | decision])
+    return _flag(rows(con, f"{_FLAGS} where flag_id = ?", [present])[0])
+
+
+def add_measured_finding(
+    con: Connection, flag_id: str, job_id: str, text: str, evidence: Sequence[Evidence]
+) -> None:
+    """Add what a job measured to the flag's finding, in place of what that job said before."""
+    present = resolve(con, flag_id) or flag_id
+    con.execute(
+        "delete from flag_measurement_records where job_id = $1 and "
+        "(flag_id = $2 or flag_id in (select alias from flag_aliases where flag_id = $2))",
+        [job_id, present],
+    )
+    record = {"flag_id": present, "job_id": job_id, "text": text, "added_at": now()}
+    record["evidence"] = [each.model_dump(mode="json") for each in evidence]
+    insert(con, "flag_measurement_records", [record])
