@@ -156,7 +156,7 @@ def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:
     written = text[amount.start : amount.end]
     if amount.spelled and not written.isascii() and not amount.fraction:
         if (
-            written in ("一位", "一周", "一天", "一年", "百万", "千万")
+            written in ("十分", "一分", "二分", "一位", "一周", "一天", "一年", "百万", "千万")
             or text[amount.start - 1 : amount.start] in "数几"
         ):
             return amount.start == 0 and bool(amount.unit)

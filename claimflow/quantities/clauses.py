@@ -128,7 +128,8 @@ def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
                 clause.leading[position] = role
         else:
             clause.left.append(position)
-    if role == "condition" and any(token.text == "of" for token in tokens[marker:first][-3:]):
+    links = ("of", "(") if tokens[marker].cue == "with" else ("of",)
+    if role == "condition" and any(token.text in links for token in tokens[marker:first][-3:]):
         # In "with a hit rate of 90%" the phrase is what the amount measures.
         clause.left += [at for at in range(marker, first) if clause.leading.pop(at, None)]
 
@@ -146,7 +147,8 @@ def _read_right(tokens: Sequence[Token], clause: Clause) -> None:
     for position in range(last + 1, clause.end):
         cue = tokens[position].cue
         if cue in MARKERS:
-            role = MARKERS[cue] if role or cue != "with" else ""
+            attaches = role or (cue != "with" and tokens[position - 1].cue in SEPARATORS)
+            role = MARKERS[cue] if attaches or MARKERS[cue] == "baseline" else ""
         elif cue in ("stop", "clause", "verb", "keep"):
             role = ""
         elif cue == "and" and role == "right" and _joins_nouns(tokens, clause, position):

@@ -79,7 +79,8 @@ def _metrics(
             head in named and not any(token.cue for token in tokens[at + 1 : head + 1])
             for head in (at + 1, at + 2)
         )
-        return modifies, abs(at - anchor - 0.6)
+        is_thing = tokens[at].metric in vocabulary.things and not 0 < at - anchor <= 4
+        return modifies or is_thing, abs(at - anchor - 0.6)
 
     return vocabulary.narrowest(tokens[at].metric for at in sorted(named, key=rank))
 
@@ -159,6 +160,8 @@ def _borrow(tokens: Sequence[Token], description: Description, model: Descriptio
     if not description.metrics and (alike or restates or both_relative):
         description.metrics, description.borrowed = model.metrics, True
         named = any(tokens[at].is_name for at in description.core)
+        if not (named or clause.leading or clause.trailing or clause.right):
+            description.weights = dict.fromkeys(model.roles, SHARED) | description.weights
         last_metric = max((at for at in model.core if tokens[at].metric), default=len(tokens))
         for position in model.core:
             follows = position > max(last_metric, model.position)
@@ -197,7 +200,7 @@ def _borrow_late(
     clause = description.clause
     description.borrowed = True
     following = [other for other in later if other.amount.dimension == description.amount.dimension]
-    if following and not any(tokens[at].terms for at in clause.right):
+    if following and not any(tokens[at].terms for at in (*clause.left[-3:], *clause.right)):
         description.metrics = following[0].metrics
         if not description.directions and description.sense == "level":
             description.directions, description.sense = following[0].directions, following[0].sense

@@ -63,9 +63,17 @@ def _words(text: str, vocabulary: Vocabulary, last: bool = False) -> list[Token]
     """The words up to an amount. `over` and `under` qualify a number only right before it."""
     words = list(vocabulary.tokens(_ASIDE.sub(r" \1 ", text)))
     for index, word in enumerate(words):
-        if word.text in ("over", "under", "within") and (last or index < len(words) - 1):
+        if word.metric and _is_attribute(words, index):
+            words[index] = word._replace(metric="")
+        elif word.text in ("over", "under", "within") and (last or index < len(words) - 1):
             words[index] = word._replace(cue="baseline" if word.text == "over" else "condition")
     return words
+
+
+def _is_attribute(words: Sequence[Token], index: int) -> bool:
+    """Nothing is measured in `memory-bound` or `per token`."""
+    is_divisor = index > 0 and words[index - 1].text in ("per", "每", "每个")
+    return is_divisor or any(word.cue == "attribute" for word in words[index + 1 : index + 2])
 
 
 def _is_setting(tokens: Sequence[Token], position: int, amount: Amount) -> bool:

@@ -21,7 +21,7 @@ Cue = Literal[
     "up_to", "reaching", "at_least", "at_most", "about", "average", "or_more", "or_less",
     "baseline", "versus", "condition", "condition_end", "with",
     "from", "to", "by", "of", "keep", "verb", "reach",
-    "stop", "clause", "comma", "and", "open", "close", "respectively", "filler",
+    "stop", "clause", "comma", "and", "open", "close", "respectively", "filler", "attribute",
 ]  # fmt: skip
 
 
@@ -38,6 +38,7 @@ class VocabularyFile(Record):
     cues: dict[Cue, list[Word]] = {}
     contrasts: list[list[Word]] = []
     numbered: list[Word] = []
+    things: list[Word] = []
     vague: list[Word] = []
 
 
@@ -87,6 +88,7 @@ def _build(extra: tuple[tuple[str, str], ...]) -> Vocabulary:
         },
         contrasts=contrasts,
         numbered=frozenset(word.lower() for file in files for word in file.numbered),
+        things=frozenset(metric for file in files for metric in file.things),
         vague=frozenset(term for file in files for term in file.vague),
     )
 

@@ -69,7 +69,7 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
 
 
 def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: bool) -> Sense:
-    if amount.dimension in ("ratio", "points") or amount.direction:
+    if amount.dimension == "ratio" or amount.direction:
         return "change"
     before = previous_cue(tokens, clause.amounts[0])
     after = [tokens[position].cue for position in clause.right[:3]]
@@ -79,6 +79,10 @@ def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: boo
         return "share" if amount.dimension == "percent" else "level"
     if before in DIRECTIONS or (before == "by" and (directed or amount.dimension != "number")):
         return "change"
+    if amount.dimension == "points":
+        return (
+            "level" if tokens[clause.amounts[0] - 1].cue == "reach" and not directed else "change"
+        )
     if amount.dimension not in RELATIVE:
         return "change" if set(after[:1]) & DIRECTIONS else "level"
     is_part = after[:1] == ["of"] and tokens[clause.right[0]].text == "of"

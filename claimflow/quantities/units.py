@@ -17,7 +17,7 @@ _UNITS: dict[str, dict[float, str]] = {
     "percent": {1: "%|percent|per cent|pct"},
     "points": {
         1: "pp|p.p.|%p|pt|pts|point|points|percentage point|percentage points|percentage-point"
-        "|percent points|% points|absolute points|absolute percentage points|个百分点|百分点|个点"
+        "|percent points|% points|absolute points|absolute percentage points|个百分点|百分点|个点|分"
     },
     "time": {
         1e-9: "ns|nanoseconds|纳秒",
@@ -35,8 +35,8 @@ _UNITS: dict[str, dict[float, str]] = {
     "bytes": {
         1: "byte|bytes|字节",
         1e3: "KB|kB|KiB|kilobytes",
-        1e6: "MB|MiB|megabytes",
-        1e9: "GB|GiB|gigabytes",
+        1e6: "MB|MBs|MiB|megabytes",
+        1e9: "GB|GBs|GiB|gigabytes",
         1e12: "TB|TiB|terabytes",
     },
     "bits": {1: "bit|bits|bpw|比特|位"},
@@ -96,7 +96,9 @@ _MULTIPLIERS: dict[float, str] = {
 }
 CURRENCIES = {"$": "money", "¥": "yuan", "€": "euros"}
 # Words that begin like a Chinese unit.
-_NOT_A_UNIT = "(?!元素|元组|位置|位于|周期|焦点|天然)"
+_NOT_A_UNIT = (
+    "(?!元素|元组|位置|位于|周期|焦点|天然|年[均节省度]|分[别之辨析位类布数片层组块割支配])"
+)
 
 
 class Unit(NamedTuple):

@@ -100,6 +100,8 @@ class Vocabulary:
     contrasts: Mapping[str, frozenset[str]]
     """The terms that each term excludes, as `prefill` excludes `decode`."""
     numbered: frozenset[str]
+    things: frozenset[str]
+    """Metrics whose words more often name a thing than measure it, such as `tokens`."""
     vague: frozenset[str]
     """Terms too common to tell two quantities apart."""
     _prefixes: set[tuple[str, ...]] = field(default_factory=set, repr=False)

@@ -86,6 +86,8 @@ def same_sense(one: Quantity, other: Quantity) -> bool:
     """Whether both are changes or both are levels. Only for per cents is the difference sure."""
     if "percent" not in (one.dimension, other.dimension) or one.fraction or other.fraction:
         return True
+    if "share" in (one.sense, other.sense) and "down" in (one.direction, other.direction):
+        return True
     if any(
         q.borrowed and q.sense == "level" and not (q.origin or q.reference) for q in (one, other)
     ):

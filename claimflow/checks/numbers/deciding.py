@@ -1,5 +1,7 @@
 """From aligned quantities to one finding."""
 
+import re
+
 from claimflow.checks.numbers.alignment import affinity
 from claimflow.checks.numbers.counterparts import counterpart, in_other_unit, rival_of
 from claimflow.checks.numbers.derivation import derive
@@ -8,7 +10,7 @@ from claimflow.checks.numbers.records import Claimed, Finding, Stated
 from claimflow.checks.numbers.values import Agreement, compare
 from claimflow.checks.numbers.wording import find_fault, notes_on
 from claimflow.model import Status
-from claimflow.quantities import Quantity
+from claimflow.quantities import Quantity, fold
 
 _SUPPORTED = {
     "value-matches": "The source gives {}.",
@@ -17,6 +19,7 @@ _SUPPORTED = {
     "restated": "The source gives {}, the same change in another form.",
     "range-end": "The source gives the range {}.",
 }
+_PERCENTAGE_POINTS = re.compile(r"percent|百分|p\.?p|%", re.IGNORECASE)
 
 Match = tuple[Quantity, Agreement]
 
@@ -33,7 +36,7 @@ def decide(claim: Claimed, stated: Stated) -> Finding:
     if findings and fitting[0][1].closeness == 1:
         return findings[0]
     if source := in_other_unit(claim, stated):
-        return _other_unit(quantity, source)
+        return _other_unit(quantity, source, stated)
     if decided := derive(claim, stated) or next(iter(findings), None):
         return decided
     misplaced = next((q for q, agreement in matches if agreement.closeness >= 0.8), None)
@@ -73,12 +76,17 @@ def _judge_match(claim: Claimed, match: Match, stated: Stated) -> Finding:
     )
 
 
-def _other_unit(claim: Quantity, source: Quantity) -> Finding:
-    if {claim.dimension, source.dimension} == {"points", "percent"}:
-        reason = f"The source gives {source.text}, the brief {claim.text}: points are not per cent."
-        return Finding(Status.CONTRADICTED, "points-or-per-cent", reason, [source])
-    reason = f"The source gives {source.text}; the brief has the same digits as {claim.text}."
-    return Finding(Status.CONTRADICTED, "other-unit", reason, [source])
+def _other_unit(claim: Quantity, source: Quantity, stated: Stated) -> Finding:
+    if {claim.dimension, source.dimension} != {"points", "percent"}:
+        reason = f"The source gives {source.text}; the brief has the same digits as {claim.text}."
+        return Finding(Status.CONTRADICTED, "other-unit", reason, [source])
+    reason = f"The source gives {source.text}, the brief {claim.text}: points are not per cent."
+    # Papers often write a score's gain of 5 points as 5%.
+    is_score = not source.metric or stated.vocabulary.related(source.metric, "quality")
+    is_loose = claim.dimension == "points" and not _PERCENTAGE_POINTS.search(fold(claim.text))
+    unsure = is_score and is_loose and "relative" not in source.about
+    status = Status.NEEDS_REVIEW if unsure else Status.CONTRADICTED
+    return Finding(status, "points-or-per-cent", reason, [source])
 
 
 def _swapped(claim: Quantity, match: Quantity, rival: Quantity) -> Finding:

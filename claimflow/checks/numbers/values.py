@@ -85,6 +85,8 @@ def _same_dimension(claim: Quantity, source: Quantity) -> bool:
     """A result without a unit may be a per cent, points, or the unit of a table's header."""
     if claim.dimension == source.dimension:
         return True
+    if {claim.dimension, source.dimension} == {"points", "percent"}:
+        return claim.sense == source.sense == "level"
     bare = [q for q in (claim, source) if q.dimension == "number"]
     if not bare or bare[0].scale != 1 or bare[0].spelled:
         return False

@@ -2,7 +2,7 @@
 
 from claimflow.checks.numbers.identity import own_terms
 from claimflow.checks.numbers.records import Claimed, Finding, Stated
-from claimflow.checks.numbers.values import Agreement
+from claimflow.checks.numbers.values import Agreement, compare
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.describing import SHARED
@@ -125,12 +125,24 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
 
 
 def _other_baseline(claim: Claimed, source: Quantity, stated: Stated) -> Finding | None:
-    vocabulary = stated.vocabulary
-    theirs = source.baseline - claim.terms
-    for term in sorted(claim.quantity.baseline - own_terms(source, SHARED)):
+    vocabulary, quantity = stated.vocabulary, claim.quantity
+    theirs = source.baseline - claim.terms - vocabulary.vague
+    ours = quantity.baseline - own_terms(source, SHARED)
+    for term in sorted(ours):
         if opposed := vocabulary.contrasts.get(term, frozenset()) & theirs:
             reason = f"The source's {source.text} is against a {min(opposed)} baseline"
             return _wrong("other-baseline", f"{reason}, not a {term} one.", source)
+    named = {name for name in ours & quantity.names if not name[0].isdigit()}
+    if not (named and theirs) or (quantity.baseline & source.baseline) - vocabulary.vague:
+        return None
+    for other in stated.quantities:
+        if named & other.baseline and not other.setting and not compare(quantity, other):
+            reason = f"The source's {source.text} is against another baseline"
+            reason += f"; against this one it gives {other.text}."
+            return Finding(Status.CONTRADICTED, "other-baseline", reason, [source, other])
+    if theirs & source.names and "sota" not in source.baseline:
+        reason = f"has {source.text} only against another baseline"
+        return Finding(Status.NOT_FOUND, "digits-elsewhere", reason, [source])
     return None
 
 
