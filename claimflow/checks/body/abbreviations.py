@@ -1,0 +1,67 @@
+"""Tables abbreviate what briefs spell out."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from claimflow.checks.body.words import Word, keys_of, words_of
+from claimflow.model import Document
+from claimflow.quantities import Vocabulary
+
+LONGEST_ACRONYM = 5
+
+_DEFINED = re.compile(r"\(([A-Z][A-Za-z]{1,5}?)s?%?\)")
+_LONG_FORM_WORD = re.compile(r"[A-Za-z]+")
+_VOWELS = re.compile(r"(?<=.)[aeiou]")
+
+
+def definitions(document: Document, vocabulary: Vocabulary) -> dict[str, frozenset[str]]:
+    """The keys of `mean absolute error` for a document that writes `(MAE)` after it."""
+    defined: dict[str, frozenset[str]] = {}
+    for passage in document.passages:
+        for found in _DEFINED.finditer(passage.text):
+            short = found[1].lower()
+            before = passage.text[max(0, found.start() - 80) : found.start()]
+            if short not in defined and (long := _long_form(short, before)):
+                defined[short] = keys_of(w for w in words_of(long, vocabulary) if w.weight >= 1)
+    return defined
+
+
+def _long_form(short: str, before: str) -> str:
+    """The fewest last words that begin with the first letter and hold the others in order."""
+    words = _LONG_FORM_WORD.findall(before)[-len(short) - 1 :]
+    for start in range(len(words) - 1, -1, -1):
+        long = " ".join(words[start:])
+        if long[0].lower() == short[0] and _in_order(short, long.lower()):
+            return long
+    return ""
+
+
+def _in_order(short: str, long: str) -> bool:
+    letters = iter(long)
+    return all(letter in letters for letter in short)
+
+
+def short_forms(words: Sequence[Word], labels: Collection[str]) -> list[set[str]]:
+    """For each word, the header words that may abbreviate it, alone or with its neighbours."""
+    forms: list[set[str]] = [set() for _ in words]
+    spellings = [_in_english(word) for word in words]
+    for index, spelling in enumerate(spellings):
+        if not spelling:
+            continue
+        forms[index] = {label for label in labels if _shortens(label, spelling)}
+        for end in range(index + 2, min(index + LONGEST_ACRONYM, len(words)) + 1):
+            initials = "".join(word[:1] or "-" for word in spellings[index:end])
+            for member in forms[index:end] if initials in labels else ():
+                member.add(initials)
+    return forms
+
+
+def _in_english(word: Word) -> str:
+    spelling = word.text if word.text.isascii() else next(iter(word.terms), "")
+    return spelling if spelling.isalpha() and not word.optional else ""
+
+
+def _shortens(label: str, word: str) -> bool:
+    if not 3 <= len(label) < len(word) - 1 or label[0] != word[0]:
+        return False
+    return word.startswith(label) or (not _VOWELS.search(label) and _in_order(label, word))

@@ -1,0 +1,134 @@
+"""Text as words that can be matched however they are spelt.
+
+The vocabulary's terms are too coarse for tables, where `M` and `L`, or `r = 4` and `r = 8`,
+are all that tells two rows apart.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+
+from claimflow.quantities import Quantity, Vocabulary
+from claimflow.quantities.folding import strip_markup
+from claimflow.quantities.quantity import size_term
+from claimflow.quantities.vocabulary import Token, stem
+
+MINOR = 0.5
+VAGUE = 0.3
+NAME = 1.4
+
+_BEFORE_NUMBER = re.compile(r"(?<=[A-Za-z]) (?=\d)")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_PART = re.compile(r"\d+(?:\.\d+)?(?:[kmb](?![a-z]{2}))?|[a-z]+")
+_CAPITALISED = re.compile(r"(?<=[^.:!?] )[A-Z][a-z]{2,}|(?<=[\u4e00-\u9fff，])[A-Z][a-z]{2,}")
+_GREEK = re.compile(r"[α-ωΔΘ]")
+_MEANINGFUL_CUES = frozenset({"up", "down", "better", "worse", "up_to"})
+_WITHOUT = re.compile(
+    r"\bw/o\b|\bwithout\b|\bno\b(?!\.)|去掉|去除|移除|不[使启]?[用开]启?|未[经使启]?用?|没有|无(?!法)",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    keys: frozenset[str]
+    """It matches any word that shares one of these."""
+    weight: float = 1.0
+    is_name: bool = False
+    optional: bool = False
+    """It counts where it is found, and is not missed where it is not."""
+    terms: tuple[str, ...] = ()
+    """Those of the token that it comes from."""
+
+
+@lru_cache(maxsize=16384)
+def label_words(text: str, vocabulary: Vocabulary) -> tuple[Word, ...]:
+    return tuple(words_of(text, vocabulary))
+
+
+def keys_of(words: Iterable[Word]) -> frozenset[str]:
+    return frozenset(key for word in words for key in word.keys)
+
+
+def with_plain_numbers(text: str, quantities: Sequence[Quantity], offset: int = 0) -> str:
+    """Spell `四`, `four` and `650 亿` as a table would."""
+    pieces, position = [], 0
+    for quantity in sorted(quantities, key=lambda quantity: quantity.start):
+        if quantity.dimension == "number" and not quantity.is_range:
+            pieces += [text[position : quantity.start - offset], f" {size_term(quantity.value)} "]
+            position = quantity.end - offset
+    return "".join(pieces) + text[position:]
+
+
+def words_of(text: str, vocabulary: Vocabulary) -> list[Word]:
+    plain = _THOUSANDS.sub("", strip_markup(text).text)
+    proper = {found.lower() for found in _CAPITALISED.findall(plain)}
+    plain = _WITHOUT.sub(" ; sans ; ", _GREEK.sub(_greek_name, plain))
+    tokens = list(vocabulary.tokens(_BEFORE_NUMBER.sub("  ", plain)))
+    words = [word for token in tokens for word in _words(token, proper, vocabulary)]
+    return [*_joined(words), *_character_pairs(tokens)]
+
+
+def _greek_name(letter: re.Match[str]) -> str:
+    return f" {unicodedata.name(letter[0]).split()[-1].lower()} "
+
+
+def _words(token: Token, proper: set[str], vocabulary: Vocabulary) -> Iterator[Word]:
+    text, terms = token.text, token.terms
+    parts = _PART.findall(text) if text.isascii() else []
+    if len(parts) > 1 and any(part[0].isdigit() for part in parts):
+        yield Word(text, frozenset({text, *terms[:1]}), NAME, is_name=True, terms=terms)
+        for part in parts:
+            keys = {*_number_keys(part), *vocabulary.terms(part), *terms[1:] * (part == parts[0])}
+            yield Word(part, frozenset({part, *keys}), MINOR, optional=True, terms=terms)
+    elif parts and text[0].isdigit():
+        yield Word(text, frozenset(_number_keys(parts[0])), is_name=token.is_name, terms=terms)
+    elif terms:
+        is_name = token.is_name or (text in proper and not token.metric and not token.cue)
+        weight = NAME if is_name else VAGUE if vocabulary.vague.issuperset(terms) else 1.0
+        keys = {*terms, *([token.cue] if token.cue in _MEANINGFUL_CUES else ())}
+        yield Word(text, frozenset(keys | {stem(text)}), weight, is_name, terms=terms)
+    elif token.cue in _MEANINGFUL_CUES and text.isalpha():
+        yield Word(text, frozenset({token.cue, stem(text)}), VAGUE, optional=True)
+    elif parts and len(text) == 1:
+        yield Word(text, frozenset({text}), MINOR, optional=bool(token.cue))
+
+
+def _number_keys(text: str) -> set[str]:
+    if not text[0].isdigit():
+        return set()
+    size = {"k": 1e3, "m": 1e6, "b": 1e9}.get(text[-1], 1)
+    return {text, size_term(float(text.rstrip("kmb")) * size)}
+
+
+def _joined(words: list[Word]) -> list[Word]:
+    """`Fine Tune` matches `FineTune`, and the 2 of `level 2` matches best after `level`."""
+    extra: list[set[str]] = [set() for _ in words]
+    numbered = []
+    for index, (first, second) in enumerate(pairwise(words)):
+        if first.text[0].isdigit() == second.text[0].isdigit() and first.text[0].isdigit():
+            continue
+        if first.text[0].isdigit() or second.text[0].isdigit():
+            number, noun = (first, second) if first.text[0].isdigit() else (second, first)
+            pairs = frozenset(f"{key}#{digits}" for key in noun.keys for digits in number.keys)
+            terms = first.terms + second.terms
+            numbered.append(
+                Word(first.text + second.text, pairs, MINOR, optional=True, terms=terms)
+            )
+        if first.terms != second.terms or not first.terms:
+            joined = stem(first.text + second.text)
+            extra[index].add(joined)
+            extra[index + 1].add(joined)
+    return [replace(w, keys=w.keys | keys) for w, keys in zip(words, extra, strict=True)] + numbered
+
+
+def _character_pairs(tokens: list[Token]) -> Iterator[Word]:
+    """Chinese that the vocabulary lacks can still match a Chinese page."""
+    for first, second in pairwise(tokens):
+        pair = first.text + second.text
+        if len(pair) == 2 and pair.isalpha() and not pair.isascii() and not first.cue + second.cue:
+            yield Word(pair, frozenset({pair}), MINOR, optional=True)
