@@ -19,11 +19,11 @@ _NOT_QUANTITIES = {
     "card": r"\d{1,6}(?:-\d{1,6}){2,}",
     "label": r"[§#第] ?[\d.一二三四五六七八九十]+|[图表] ?\d(?![\d.%x×倍])",
     "marker": r"\(\d\)|\[\d{1,3}(?:[,-] ?\d{1,3})*\]|^ ?\d\d?[.)、](?!\d)|(?<=[ :;，])\d\)",
-    "shape": r"\d{1,5}[x×]\d{1,5}(?![\d^.])[A-Za-z]?",
+    "shape": r"\d{1,5}(?:[x×]| [x×] )\d{1,5}(?![\d^⁻⁰¹²³⁴⁵⁶⁷⁸⁹]|\.\d)[A-Za-z]?",
     "rating": r"\d{1,6} ?[▲★⭐]",
     "error": r"(?:±|\+/-) ?[\d.]+",
 }
-_NAME = r"[A-Za-z]\w*+(?:[-.@_](?![\d.]{1,9} ?[%×倍]|[\d.]{1,9}x\b)\w++)*+"
+_NAME = r"[A-Za-z]\w*+(?:[-.@_^](?![\d.]{1,9} ?[%×倍]|[\d.]{1,9}x\b)\w++)*+"
 _CANDIDATE = re.compile(
     rf"""(?P<skip>{"|".join(_NOT_QUANTITIES.values())})"""
     rf"|(?P<amount>[$¥€×]?\d|\.(?<![\w.)%]\.)\d|[一二两三四五六七八九十百千{idioms.FIRST_CHARACTERS}]"
@@ -36,6 +36,8 @@ _DEVICE = re.compile(r" ?[x×] ?(?=NVIDIA|Nvidia|AMD|RTX|TPU|[A-Z]{1,2}\d{2}|L4|
 _OR_MORE = re.compile(r"[+多余]?")
 _CLASSIFIER = re.compile(r"[个种项条款类张块台步层轮次组份篇名家卡路万亿]")
 _COUNTED = re.compile(r" (?!and|to|in|on|with|by|for|benchmark|dataset)[a-z]| ?[个条张步次]")
+_TOKENS = re.compile(r" ?个? ?(?:[Tt]okens?|词元)")
+_EACH_SECOND = re.compile(r"每秒[^,，。;]{0,12}$")
 _FACTOR_OF = re.compile(r"factors? of (?:[a-z]+ ){0,2}[~≈]?$")
 _RANGE = re.compile(r" ?(?:-{1,3}|—|~|至|到) ?|[- ]to[- ]| and ")
 _FROM = re.compile(r"(?:(?<!ranging )(?<!range )(?<!ranges )\bfrom|从|由)[^,，。;\d]{0,12}$", re.I)
@@ -43,6 +45,7 @@ _BETWEEN = re.compile(r"between [~≈]?$", re.IGNORECASE)
 _SHARES_UNIT = re.compile(
     r" ?(?:/|、|和|与|→|->|,|,? and|to|vs\.?|[\u4e00-\u9fff]{0,3}[至到]) ?", re.IGNORECASE
 )
+_VERSUS = re.compile(r",? \(?(?:vs\.?|versus) ")
 _SIGNS: dict[str, Direction] = {"+": "up", "↑": "up", "-": "down", "↓": "down"}
 _YEARS = range(2001, 2036)
 _LOOK_BACK = 30
@@ -56,6 +59,8 @@ def find_amounts(text: str, numbered: frozenset[str]) -> list[Amount]:
         if _SHARES_UNIT.fullmatch(text, first.end, second.start):
             listed = text[first.end] == "," and first.step != second.step / second.scale
             amounts[index] = first if listed else _with_unit_of(first, second)
+        if _VERSUS.fullmatch(text, first.end, second.start) and first.unit:
+            amounts[index + 1] = _with_unit_of(second, first)
     return amounts
 
 
@@ -94,6 +99,8 @@ def _read_single(text: str, start: int) -> Amount | None:
         if gap and (found := read_unit(text, gap.end())):
             unit, end = found
             dimension, name, scale = unit.dimension, unit.name, scale * unit.size
+        elif (counted := _TOKENS.match(text, end)) and _EACH_SECOND.search(_before(text, start)):
+            dimension, name, end = "token_rate", "token/s", counted.end()
         elif _FACTOR_OF.search(_before(text, start)):
             dimension, name = "ratio", "×"
         elif re.match("[A-Za-z0-9]", text[end : end + 1]) and text[end - 1].isascii():

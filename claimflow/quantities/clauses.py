@@ -103,8 +103,7 @@ def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
     first = marker = clause.amounts[0]
     for position in range(clause.start, first):
         cue = tokens[position].cue
-        starts_predicate = cue == "and" and tokens[position + 1].cue in VERBS
-        if cue in ("stop", "clause", "comma") or starts_predicate:
+        if _breaks(tokens, clause, position):
             clause.lead_in += clause.subject + clause.left
             clause.subject, clause.left, role = [], [], ""
         elif cue == "condition_end":
@@ -114,19 +113,13 @@ def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
             role = ""
         elif cue in MARKERS:
             role, marker = MARKERS[cue], position
-        elif cue == "verb":
+        elif cue in ("verb", "causes"):
             clause.subject += clause.left
             clause.left, role = [], ""
-        elif cue in VERBS or cue in ("by", "to", "from"):
-            role = role if cue == "to" else ""
-            clause.left.append(position)
-        elif role and cue not in QUALIFIERS:
-            if role == "baseline" and _ends_chinese_baseline(tokens, position):
-                role = ""
-                clause.left.append(position)
-            else:
-                clause.leading[position] = role
+        elif role and cue not in QUALIFIERS and not _ends_phrase(tokens, position):
+            clause.leading[position] = role
         else:
+            role = role if cue in QUALIFIERS else ""
             clause.left.append(position)
     links = ("of", "(") if tokens[marker].cue == "with" else ("of",)
     if role == "condition" and any(token.text in links for token in tokens[marker:first][-3:]):
@@ -134,11 +127,23 @@ def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
         clause.left += [at for at in range(marker, first) if clause.leading.pop(at, None)]
 
 
-def _ends_chinese_baseline(tokens: Sequence[Token], position: int) -> bool:
+def _breaks(tokens: Sequence[Token], clause: Clause, position: int) -> bool:
+    """Whether a new predicate starts. The commas of `cuts A, B and C by` start none."""
+    token = tokens[position]
+    if token.text == "," and any(tokens[at].cue in DIRECTIONS for at in clause.left):
+        rest = {other.cue for other in tokens[position : clause.amounts[0]]}
+        return not ({"by", "and"} <= rest and not rest & VERBS)
+    starts_predicate = token.cue == "and" and tokens[position + 1].cue in VERBS
+    return token.cue in ("stop", "clause", "comma") or starts_predicate
+
+
+def _ends_phrase(tokens: Sequence[Token], position: int) -> bool:
     """In 比基线吞吐提升 nothing but the metric shows where the baseline ends."""
     token, following = tokens[position : position + 2]
-    next_says_amount = following.cue in VERBS | QUALIFIERS or following.amount is not None
-    return bool(token.metric) and not token.text.isascii() and next_says_amount
+    if token.cue in VERBS or token.cue in ("by", "from"):
+        return True
+    is_last = following.cue in VERBS | QUALIFIERS or following.amount is not None
+    return bool(token.metric) and is_last and not (token.text + following.text).isascii()
 
 
 def _read_right(tokens: Sequence[Token], clause: Clause) -> None:

@@ -79,7 +79,7 @@ def _metrics(
             head in named and not any(token.cue for token in tokens[at + 1 : head + 1])
             for head in (at + 1, at + 2)
         )
-        is_thing = tokens[at].metric in vocabulary.things and not 0 < at - anchor <= 4
+        is_thing = tokens[at].metric in vocabulary.things and not -3 < at - anchor <= 4
         return modifies or is_thing, abs(at - anchor - 0.6)
 
     return vocabulary.narrowest(tokens[at].metric for at in sorted(named, key=rank))

@@ -50,8 +50,16 @@ _MARKUP = re.compile(
       \\(?P<command>[A-Za-z]+)
     | \\(?P<escaped>[%$&_\#])
     | (?P<space>\\[,;:\ ]|(?<=[A-Za-z]{2})~|(?<=\d)~(?=[A-Za-z]))
-    | (?P<dollar>\$(?=\d[\d,.]*+(?![\d,.]*+\ ?[$\\%{^~×]|[^$\s]{0,12}\$(?!\d))))
     | \\[!()\[\]] | [${}`] | \*+ | __+ | ~~
+    """,
+    re.VERBOSE,
+)
+_DOLLARS = re.compile(
+    r"""
+      \\\$
+    | \$(?:[^$\\]|\\.){0,80}?[\\^_{=](?:[^$\\]|\\.){0,80}(?<![ ~(])\$  # a formula with commands
+    | \$[^$a-z\u4e00-\u9fff]{1,40}[a-z]?\$(?!\d)                    # a bare formula
+    | (?P<price>\$)(?=\d)
     """,
     re.VERBOSE,
 )
@@ -100,10 +108,11 @@ def strip_markup(text: str) -> Plain:
         starts.extend(range(start, end))
         ends.extend(range(start + 1, end + 1))
 
+    prices = {match.start() for match in _DOLLARS.finditer(folded) if match["price"]}
     position = 0
     for match in _MARKUP.finditer(folded):
         keep(position, match.start())
-        if symbol := _symbol(match):
+        if symbol := "$" if match.start() in prices else _symbol(match):
             pieces.append(symbol)
             starts.append(match.start())
             ends.append(match.end())
@@ -115,4 +124,4 @@ def strip_markup(text: str) -> Plain:
 def _symbol(markup: re.Match[str]) -> str:
     if markup["command"]:
         return _SYMBOLS.get(markup["command"], "")
-    return " " if markup["space"] else markup["escaped"] or markup["dollar"] or ""
+    return " " if markup["space"] else markup["escaped"] or ""

@@ -11,14 +11,14 @@ from claimflow.quantities.amounts import find_amounts
 from claimflow.quantities.clauses import DIRECTIONS
 from claimflow.quantities.describing import OWN, Description, describe
 from claimflow.quantities.folding import Plain, strip_markup
-from claimflow.quantities.quantity import Amount, Quantity, size_term
+from claimflow.quantities.quantity import Amount, Quantity
 from claimflow.quantities.vocabulary import Token, Vocabulary
+from claimflow.quantities.words import tokenise
 
 _SENTENCE_END = re.compile(
     r"[。!?●]|\.(?<!\bvs\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bal\.)(?<!\bFig\.)(?<!approx\.)"
     r"(?= +[^a-z ]| {2}|[A-Z][a-z]|$)"
 )
-_ASIDE = re.compile(r", (on average),")
 
 
 def parse(text: str, vocabulary: Vocabulary) -> list[Quantity]:
@@ -31,7 +31,7 @@ def parse(text: str, vocabulary: Vocabulary) -> list[Quantity]:
     quantities: list[Quantity] = []
     for index, group in groupby(amounts, key=lambda amount: bisect_right(bounds, amount.start)):
         start, end = bounds[index - 1], bounds[index]
-        tokens = list(_tokens(plain.text, start, end, group, vocabulary))
+        tokens = list(tokenise(plain.text, start, end, group, vocabulary))
         sentence = _sentence_span(text, plain, start, end)
         found = [
             _quantity(text, plain, sentence, tokens, description, setting)
@@ -48,34 +48,6 @@ def _sentence_span(text: str, plain: Plain, start: int, end: int) -> tuple[int, 
     return last - len(sentence.lstrip()), first + len(sentence.rstrip())
 
 
-def _tokens(
-    text: str, start: int, end: int, amounts: Iterable[Amount], vocabulary: Vocabulary
-) -> Iterator[Token]:
-    for amount in amounts:
-        yield from _words(text[start : amount.start], vocabulary)
-        term = size_term(amount.value) + ("bit" if amount.dimension == "bits" else "")
-        yield Token(term, (term,), amount=amount)
-        start = amount.end
-    yield from _words(text[start:end], vocabulary, last=True)
-
-
-def _words(text: str, vocabulary: Vocabulary, last: bool = False) -> list[Token]:
-    """The words up to an amount. `over` and `under` qualify a number only right before it."""
-    words = list(vocabulary.tokens(_ASIDE.sub(r" \1 ", text)))
-    for index, word in enumerate(words):
-        if word.metric and _is_attribute(words, index):
-            words[index] = word._replace(metric="")
-        elif word.text in ("over", "under", "within") and (last or index < len(words) - 1):
-            words[index] = word._replace(cue="baseline" if word.text == "over" else "condition")
-    return words
-
-
-def _is_attribute(words: Sequence[Token], index: int) -> bool:
-    """Nothing is measured in `memory-bound` or `per token`."""
-    is_divisor = index > 0 and words[index - 1].text in ("per", "每", "每个")
-    return is_divisor or any(word.cue == "attribute" for word in words[index + 1 : index + 2])
-
-
 def _is_setting(tokens: Sequence[Token], position: int, amount: Amount) -> bool:
     if amount.direction or amount.dimension in ("ratio", "points"):
         return False
@@ -83,7 +55,12 @@ def _is_setting(tokens: Sequence[Token], position: int, amount: Amount) -> bool:
     after = tokens[position + 1 : position + 4]
     if amount.dimension == "bits":
         return True
+    if any(token.cue == "versus" for token in after[:1]):
+        return False
     if amount.dimension == "number" and (amount.step >= 1 or amount.scale > 1):
+        around = tokens[max(0, position - 3) : position + 5]
+        if before not in ("condition", "with") and any(t.metric == "concurrency" for t in around):
+            return False
         return before not in ("from", "to", "by", "versus")
     return before == "condition" and not any(token.cue in DIRECTIONS for token in after)
 
@@ -139,6 +116,7 @@ def _quantity(
         borrowed=description.borrowed,
         noun=modifiers.counted(tokens, position) if amount.dimension == "number" else (),
         subject=terms(description.core),
+        measured=terms(modifiers.measured(tokens, clause, description.core)),
         baseline=terms(at for at, role in description.roles.items() if role == "baseline"),
         condition=terms(at for at, role in description.roles.items() if role == "condition"),
         names=terms(at for at in own if tokens[at].is_name),

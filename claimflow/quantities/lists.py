@@ -66,7 +66,14 @@ def _fit(tokens: Sequence[Token], chain: Items, count: int) -> Items | None:
     if any(len(item) > _LONGEST_ITEM for item in items[1:-1]):
         return None
     width = max(len(item) for item in items[1:-1] or [min(items, key=len)]) + 2
-    return [items[0][-width:], *items[1:-1], items[-1][:width]]
+    head, *middle, tail = items
+    head, tail = head[-width:], tail[:width]
+    inside = [n for n in range(len(head) - 1) if tokens[head[n + 1] - 1].text == "in"]
+    items = [head[inside[-1] + 1 :] if inside else head, *middle, tail]
+    if sum(any(tokens[at].metric for at in item) for item in items) == 1 and count == 2:
+        # A metric that only one end names is the head of the whole list.
+        items = [[at for at in item if not tokens[at].metric] or item for item in items]
+    return items
 
 
 def _joins(tokens: Sequence[Token], item_start: int) -> bool:

@@ -80,9 +80,7 @@ def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: boo
     if before in DIRECTIONS or (before == "by" and (directed or amount.dimension != "number")):
         return "change"
     if amount.dimension == "points":
-        return (
-            "level" if tokens[clause.amounts[0] - 1].cue == "reach" and not directed else "change"
-        )
+        return "change" if directed else "level"
     if amount.dimension not in RELATIVE:
         return "change" if set(after[:1]) & DIRECTIONS else "level"
     is_part = after[:1] == ["of"] and tokens[clause.right[0]].text == "of"
@@ -112,3 +110,16 @@ def _after_verb(tokens: Sequence[Token], clause: Clause) -> set[str]:
     """The cues between the amount and the last direction before it."""
     cues = (tokens[position].cue for position in reversed(clause.left))
     return set(takewhile(lambda cue: cue not in DIRECTIONS, cues))
+
+
+def measured(tokens: Sequence[Token], clause: Clause, core: Sequence[int]) -> list[int]:
+    """The object of `cuts … by`, the subject of 降低, and the noun after the amount."""
+    first = clause.amounts[0]
+    words = [at for at in core if tokens[at].terms and not tokens[at].is_name]
+    verbs = [at for at in clause.left if tokens[at].cue in DIRECTIONS]
+    before = [at for at in words if at < first]
+    if verbs and tokens[verbs[-1]].text.isascii():
+        before = [at for at in before if at > verbs[-1]]
+    elif tokens[first - 1].text.isascii() and tokens[first - 1].text != "of":
+        before = []
+    return before[-3:] + [at for at in words if at > first][:3]

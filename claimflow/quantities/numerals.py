@@ -25,7 +25,7 @@ _POWER = r"\^-?[0-9]{1,2}|⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}"
 _NUMERAL = re.compile(
     rf"""
       10(?P<power>{_POWER})
-    | (?P<digits>{DIGITS})(?:(?:\ ?[×x]\ ?10(?=[\^⁻⁰¹²³⁴⁵⁶⁷⁸⁹])|e)(?P<exponent>{_POWER}|-?[0-9]{{1,2}}\b))?
+    | (?P<digits>{DIGITS})(?:(?:\ ?[×x·⋅]\ ?10(?=[\^⁻⁰¹²³⁴⁵⁶⁷⁸⁹])|[eE])(?P<exponent>{_POWER}|[-+]?[0-9]{{1,2}}\b))?
     | (?P<english>(?i:{ENGLISH}))(?=fold|(?![A-Za-z]))
     | (?P<han>{HAN})
     """,

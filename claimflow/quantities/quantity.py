@@ -38,6 +38,11 @@ class Amount:
         return self.high != self.value
 
     @property
+    def term(self) -> str:
+        """The amount as a word of its sentence, the same as in a name: `70b`, `4bit`."""
+        return size_term(self.value) + ("bit" if self.dimension == "bits" else "")
+
+    @property
     def interval(self) -> tuple[float, float]:
         """The values that would be written this way."""
         return self.value - self.step / 2, self.high + self.step / 2
@@ -60,6 +65,8 @@ class Quantity(Amount):
     noun: tuple[str, ...] = ()
     """What a plain number counts."""
     subject: frozenset[str] = frozenset()
+    measured: frozenset[str] = frozenset()
+    """The part of the subject that stands where a metric would."""
     baseline: frozenset[str] = frozenset()
     condition: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()

@@ -1,6 +1,6 @@
 """Score how well quantities of the claim's sentence pair with those of the source."""
 
-from claimflow.checks.numbers.identity import Fit, metric_fit
+from claimflow.checks.numbers.identity import Fit, metric_fit, own_terms
 from claimflow.checks.numbers.records import Claimed, Stated
 from claimflow.checks.numbers.values import compare
 from claimflow.quantities import Quantity
@@ -14,6 +14,7 @@ _FOR_MATCH_ELSEWHERE = 2.5
 _SAME_QUALIFIER = 0.15
 _OTHER_ROLE = 0.8
 _OTHER_SENSE = 0.5
+_OF_A_BASELINE = frozenset({"baseline", "original", "existing", "standard", "base", "initial"})
 
 
 def affinity(claim: Quantity, source: Quantity, stated: Stated) -> float:
@@ -35,7 +36,7 @@ def _form(claim: Quantity, source: Quantity, stated: Stated) -> float:
     score = (0.6 if claim.borrowed else 1) * _METRIC_SCORE[metric_fit(claim, source, stated)]
     if claim.qualifier and claim.qualifier == source.qualifier:
         score += _SAME_QUALIFIER
-    if (claim.reference and source.origin) or (claim.origin and source.reference):
+    if (claim.reference and source.origin) or (source.reference and _is_result(claim, stated)):
         score -= _OTHER_ROLE
     if not same_sense(claim, source):
         score -= _OTHER_SENSE
@@ -88,8 +89,19 @@ def same_sense(one: Quantity, other: Quantity) -> bool:
         return True
     if "share" in (one.sense, other.sense) and "down" in (one.direction, other.direction):
         return True
+    if "overhead" in one.subject | other.subject:
+        return True
     if any(
         q.borrowed and q.sense == "level" and not (q.origin or q.reference) for q in (one, other)
     ):
         return True
     return (one.sense == "change") == (other.sense == "change")
+
+
+def _is_result(claim: Quantity, stated: Stated) -> bool:
+    """Whether the claim gives its value as the outcome, not as what it is compared against."""
+    if claim.origin or claim.reference:
+        return not claim.reference
+    subject = own_terms(claim) - claim.baseline - claim.condition
+    names_system = bool(stated.proposed) and stated.proposed <= subject
+    return names_system and not subject & _OF_A_BASELINE

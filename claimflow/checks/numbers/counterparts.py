@@ -83,7 +83,7 @@ def _is_established(claim: Claimed, source: Quantity, stated: Stated, misplaced:
         counted = set(quantity.noun or quantity.metrics) & set(source.noun or source.metrics)
         if level < Fit.SAME and not counted - vocabulary.vague:
             return False
-    elif level is Fit.POSSIBLE and not shared & source.names:
+    elif level is Fit.POSSIBLE and not shared & (source.names | source.measured):
         return False
     if misplaced:
         return True
@@ -114,7 +114,7 @@ def in_other_unit(claim: Claimed, stated: Stated) -> Quantity | None:
         for source in stated.quantities
         if _same_digits(quantity, source)
         and _units_confusable(quantity, source)
-        and fit(claim, source, stated) >= (Fit.AKIN if quantity.setting else Fit.POSSIBLE)
+        and fit(claim, source, stated) >= (Fit.POSSIBLE if quantity.unit else Fit.AKIN)
         and not is_taken(claim, source, stated)
     ]
     return max(candidates, key=lambda q: affinity(quantity, q, stated), default=None)

@@ -7,10 +7,10 @@ from claimflow.checks.numbers.counterparts import counterpart, in_other_unit, ri
 from claimflow.checks.numbers.derivation import derive
 from claimflow.checks.numbers.identity import Fit, fit, own_terms
 from claimflow.checks.numbers.records import Claimed, Finding, Stated
-from claimflow.checks.numbers.values import Agreement, compare
+from claimflow.checks.numbers.values import Agreement, compare, is_percentage_points
 from claimflow.checks.numbers.wording import find_fault, notes_on
-from claimflow.model import Status
-from claimflow.quantities import Quantity, fold
+from claimflow.model import Passage, Status
+from claimflow.quantities import Quantity
 
 _SUPPORTED = {
     "value-matches": "The source gives {}.",
@@ -19,7 +19,7 @@ _SUPPORTED = {
     "restated": "The source gives {}, the same change in another form.",
     "range-end": "The source gives the range {}.",
 }
-_PERCENTAGE_POINTS = re.compile(r"percent|百分|p\.?p|%", re.IGNORECASE)
+_SENTENCE = re.compile(r"(?:[^.。]|\.(?=\S))+[.。]?")
 
 Match = tuple[Quantity, Agreement]
 
@@ -39,6 +39,8 @@ def decide(claim: Claimed, stated: Stated) -> Finding:
         return _other_unit(quantity, source, stated)
     if decided := derive(claim, stated) or next(iter(findings), None):
         return decided
+    if named := _in_a_name(quantity, stated):
+        return named
     misplaced = next((q for q, agreement in matches if agreement.closeness >= 0.8), None)
     if source := counterpart(claim, stated, misplaced=misplaced is not None):
         if misplaced:
@@ -83,7 +85,7 @@ def _other_unit(claim: Quantity, source: Quantity, stated: Stated) -> Finding:
     reason = f"The source gives {source.text}, the brief {claim.text}: points are not per cent."
     # Papers often write a score's gain of 5 points as 5%.
     is_score = not source.metric or stated.vocabulary.related(source.metric, "quality")
-    is_loose = claim.dimension == "points" and not _PERCENTAGE_POINTS.search(fold(claim.text))
+    is_loose = claim.dimension == "points" and not is_percentage_points(claim)
     unsure = is_score and is_loose and "relative" not in source.about
     status = Status.NEEDS_REVIEW if unsure else Status.CONTRADICTED
     return Finding(status, "points-or-per-cent", reason, [source])
@@ -97,3 +99,18 @@ def _swapped(claim: Quantity, match: Quantity, rival: Quantity) -> Finding:
         part = "baseline" if telling & rival.baseline else "subject"
     reason = f"For this the source gives {rival.text}; its {match.text} is for another {part}."
     return Finding(Status.CONTRADICTED, f"other-{part}", reason, [rival, match])
+
+
+def _in_a_name(claim: Quantity, stated: Stated) -> Finding | None:
+    """A size or a width that the source gives only inside a name, as in `Aster-70B` or `INT4`."""
+    is_size = claim.dimension == "number" and claim.value >= 1e8
+    is_size &= claim.metric in (None, "parameters", "model_size") or claim.borrowed
+    if claim.is_range or not (is_size or claim.dimension == "bits"):
+        return None
+    for passage in stated.passages:
+        for sentence in _SENTENCE.findall(passage.text):
+            if claim.term in stated.vocabulary.terms(sentence):
+                reason = f"The source gives {claim.text} as part of a name."
+                quote = Passage(locator=passage.locator, text=sentence.strip())
+                return Finding(Status.SUPPORTED, "in-a-name", reason, quote=quote)
+    return None

@@ -12,6 +12,7 @@ _METRIC_OF_DIMENSION = {
     "token_rate": "throughput",
     "request_rate": "throughput",
     "frame_rate": "throughput",
+    "operations": "throughput",
     "money": "cost",
     "energy": "energy",
     "power": "power",
@@ -58,7 +59,7 @@ def metric_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
     if any(_may_mean(mine, other, stated) for mine, other in pairs):
         return Fit.AKIN
     unsure = claim.borrowed or source.borrowed or not theirs
-    nearby = own_terms(source, 0 if unsure else SHARED)
+    nearby = own_terms(source, 0 if unsure else OWN)
     if _mentions(nearby, ours[0], vocabulary):
         return Fit.POSSIBLE
     if claim.borrowed:
@@ -93,7 +94,8 @@ def _goes_unnamed(metric: str, source: Quantity, vocabulary: Vocabulary) -> bool
     """`88% on a benchmark` is a score, and `3× over a baseline` a speed-up, without saying so."""
     if source.dimension == "ratio":
         return vocabulary.related(metric, "speed") and not _content(source.subject, vocabulary)
-    return metric == "performance" or vocabulary.distance(metric, "quality") is not None
+    is_score = metric == "performance" or vocabulary.distance(metric, "quality") is not None
+    return is_score and not (source.direction == "down" and _content(source.measured, vocabulary))
 
 
 def _content(terms: frozenset[str], vocabulary: Vocabulary) -> frozenset[str]:
@@ -102,10 +104,15 @@ def _content(terms: frozenset[str], vocabulary: Vocabulary) -> frozenset[str]:
 
 def _unnamed_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
     """The claim names no metric that we know, so its other words must do."""
-    ours = _content(claim.subject - claim.names, stated.vocabulary)
-    if ours & own_terms(source):
+    vocabulary = stated.vocabulary
+    measured = _content(claim.measured, vocabulary)
+    has_own = source.metrics or _content(source.measured, vocabulary)
+    if claim.sense == "change" and measured and has_own and not measured & stated.terms:
+        return Fit.DIFFERENT
+    ours = _content(claim.subject - claim.names, vocabulary)
+    if ours & own_terms(source, SHARED):
         return Fit.AKIN
-    is_foreign = ours and not ours & stated.terms and not claim.names & own_terms(source, SHARED)
+    is_foreign = not ours & stated.terms and not claim.names & own_terms(source, SHARED)
     return Fit.DIFFERENT if is_foreign and source.metrics and len(ours) > 1 else Fit.POSSIBLE
 
 
@@ -141,7 +148,7 @@ def excluding_terms(claim: Claimed, source: Quantity, stated: Stated) -> tuple[s
                 return term, min(opposed)
             if "inference" in rivals and term in quantity.subject and not is_known:
                 return term, ""
-        if kind := vocabulary.kind(term):
+        if (kind := vocabulary.kind(term)) and not (source.reference and term in source.about):
             if others := [other for other in peers if vocabulary.kind(other) == kind]:
                 return term, min(others)
     return None

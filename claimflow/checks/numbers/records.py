@@ -1,6 +1,7 @@
 """The two sides of a number check, and what comparing them finds."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,9 +10,13 @@ from functools import lru_cache
 from claimflow.model import Assertion, Passage, Status
 from claimflow.quantities import Quantity, Vocabulary, in_context, parse
 from claimflow.quantities.describing import SHARED
+from claimflow.quantities.folding import strip_markup
 
 _VAGUE_WEIGHT = 0.3
 _NAME_WEIGHT = 1.4
+_PROPOSES = re.compile(
+    r"\b(?:propose|present|introduce)s? ([A-Z][\w+-]{1,30})[,:]|^([\w+-]{2,30}):"
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,9 @@ class Stated:
     terms: frozenset[str]
     weights: Mapping[str, float]
     vocabulary: Vocabulary
+    proposed: frozenset[str] = frozenset()
+    """The terms of the name that the source gives to its own system."""
+    passages: Sequence[Passage] = ()
 
     def sentence(self, quantity: Quantity) -> Passage:
         passage = self.places[id(quantity)]
@@ -48,6 +56,8 @@ class Finding:
     """Those of the source that decide."""
     notes: Sequence[str] = ()
     working: str = ""
+    quote: Passage | None = None
+    """The evidence, where no quantity holds it."""
 
 
 @lru_cache(maxsize=256)
@@ -82,7 +92,14 @@ def stated(passages: tuple[Passage, ...], vocabulary: Vocabulary) -> Stated:
         terms=frozenset().union(*(vocabulary.terms(passage.text) for passage in passages)),
         weights=term_weights(quantities, vocabulary),
         vocabulary=vocabulary,
+        proposed=_proposed(passages, vocabulary),
+        passages=passages,
     )
+
+
+def _proposed(passages: Iterable[Passage], vocabulary: Vocabulary) -> frozenset[str]:
+    names = (_PROPOSES.search(strip_markup(passage.text).text) for passage in passages)
+    return next((vocabulary.terms(name[1] or name[2]) for name in names if name), frozenset())
 
 
 def term_weights(quantities: Iterable[Quantity], vocabulary: Vocabulary) -> dict[str, float]:

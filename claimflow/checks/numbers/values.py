@@ -1,9 +1,10 @@
 """Whether two quantities have the same value, through rounding, units and restatement."""
 
 import math
+import re
 from typing import NamedTuple
 
-from claimflow.quantities import Quantity
+from claimflow.quantities import Quantity, fold
 
 # The most that rounding may move a value: as written, and after "about".
 _ROUNDING = 0.075
@@ -12,6 +13,7 @@ _TRUNCATION = 0.02
 # How far past its bound a value may lie for "over N" to be a way of rounding it.
 _BOUND = 0.3
 _BINARY = 1.024
+_PERCENTAGE_POINTS = re.compile(r"percent|百分|p\.?p|%", re.IGNORECASE)
 
 
 class Agreement(NamedTuple):
@@ -86,7 +88,7 @@ def _same_dimension(claim: Quantity, source: Quantity) -> bool:
     if claim.dimension == source.dimension:
         return True
     if {claim.dimension, source.dimension} == {"points", "percent"}:
-        return claim.sense == source.sense == "level"
+        return claim.sense == source.sense == "level" and not is_percentage_points(claim, source)
     bare = [q for q in (claim, source) if q.dimension == "number"]
     if not bare or bare[0].scale != 1 or bare[0].spelled:
         return False
@@ -192,3 +194,10 @@ def _is_proportion(percent: Quantity, number: Quantity) -> bool:
         return False
     error = max(abs(percent.value - 100 * number.value), abs(percent.high - 100 * number.high))
     return number.step < 0.1 and error <= min(percent.step / 2, _TRUNCATION * percent.value)
+
+
+def is_percentage_points(*quantities: Quantity) -> bool:
+    """Whether one of them says so in full. Plain points may be those of a score."""
+    return any(
+        q.dimension == "points" and _PERCENTAGE_POINTS.search(fold(q.text)) for q in quantities
+    )

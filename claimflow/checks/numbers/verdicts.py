@@ -28,7 +28,9 @@ def judge(number: Assertion, reading: Reading, vocabulary: Vocabulary) -> Verdic
 
 def to_verdict(finding: Finding, read: Stated, source: str, what: str) -> Verdict:
     """`what` names the text that was read, such as `The abstract`."""
-    sentences = dict.fromkeys(map(read.sentence, finding.quantities))
+    sentences = dict.fromkeys(
+        [finding.quote] if finding.quote else map(read.sentence, finding.quantities)
+    )
     evidence = [Evidence(source=source, locator=s.locator, quote=s.text) for s in sentences]
     if finding.working:
         evidence.append(Evidence(source=source, locator="computation", quote=finding.working))

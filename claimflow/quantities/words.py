@@ -1,0 +1,57 @@
+"""A sentence as tokens. Some words change their part according to where they stand."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from claimflow.quantities.clauses import QUALIFIERS
+from claimflow.quantities.quantity import Amount
+from claimflow.quantities.vocabulary import Token, Vocabulary
+
+_ASIDE = re.compile(r", (on average),")
+# These qualify a number that follows at once, and are prepositions anywhere else.
+_PREPOSITIONS = {
+    "over": ("baseline",),
+    "above": ("up", "baseline"),
+    "below": ("down", "baseline"),
+    "under": ("condition",),
+    "within": ("condition",),
+    "高于": ("up", "baseline"),
+    "低于": ("down", "baseline"),
+    "超过": ("better", "baseline"),
+}
+_DIVIDES = ("per", "每", "每个")
+
+
+def tokenise(
+    text: str, start: int, end: int, amounts: Iterable[Amount], vocabulary: Vocabulary
+) -> Iterator[Token]:
+    for amount in amounts:
+        yield from _words(text[start : amount.start], vocabulary, before_amount=True)
+        yield Token(amount.term, (amount.term,), amount=amount)
+        start = amount.end
+    yield from _words(text[start:end], vocabulary, before_amount=False)
+
+
+def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[Token]:
+    words = list(vocabulary.tokens(_ASIDE.sub(r" \1 ", text)))
+    last = len(words) - 1
+    while last > 0 and words[last].cue in QUALIFIERS | {"filler"}:
+        last -= 1
+    for index, word in enumerate(words):
+        governs = before_amount and index >= last
+        if word.metric and _is_attribute(words, index):
+            yield word._replace(metric="")
+        elif word.text in _PREPOSITIONS and not governs:
+            yield from (word._replace(cue=cue) for cue in _PREPOSITIONS[word.text])
+        elif word.cue == "beats":
+            yield from (word._replace(cue=cue) for cue in ("better", "baseline"))
+        elif word.cue == "removal":
+            yield word._replace(cue="down" if governs else "")
+        else:
+            yield word
+
+
+def _is_attribute(words: Sequence[Token], index: int) -> bool:
+    """Nothing is measured in `memory-bound` or `per token`."""
+    is_divisor = index > 0 and words[index - 1].text in _DIVIDES
+    return is_divisor or any(word.cue == "attribute" for word in words[index + 1 : index + 2])
