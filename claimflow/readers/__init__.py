@@ -1,0 +1,23 @@
+"""Readers of prose: what a brief says of a source, set beside what the source says."""
+
+from claimflow.quantities import Vocabulary
+from claimflow.readers.checking import check_statements, reread_numbers
+from claimflow.readers.interface import Reader
+from claimflow.readers.llm import LlmReader
+from claimflow.readers.local import LocalReader
+from claimflow.readers.none import UNREAD, NoReader
+from claimflow.settings import Settings
+from claimflow.sources.http import Http
+
+__all__ = ["UNREAD", "Reader", "check_statements", "open_reader", "reread_numbers"]
+
+
+def open_reader(settings: Settings, vocabulary: Vocabulary, http: Http) -> Reader:
+    """Open one for each run: its caps count from here. Raises InputError if it cannot be had."""
+    match settings.reader:
+        case "none":
+            return NoReader(vocabulary)
+        case "llm":
+            return LlmReader(settings, vocabulary, http)
+        case "local":
+            return LocalReader(settings, vocabulary, http.cache)

@@ -1,0 +1,30 @@
+"""What every reader offers."""
+
+from abc import ABC, abstractmethod
+
+from claimflow.model import Assertion, Reading, Verdict
+
+
+class Reader(ABC):
+    """A reading that is handed to a reader has a paper, a document or both."""
+
+    wants_full_text = False
+
+    @abstractmethod
+    def read(self, statement: Assertion, reading: Reading) -> Verdict:
+        """Whether the source says what the statement reports."""
+
+    def reread(self, number: Assertion, reading: Reading, verdict: Verdict) -> Verdict:
+        """A second look at a number that the rules left to a person."""
+        return verdict
+
+
+def wording(assertion: Assertion) -> str:
+    return assertion.sentence[assertion.start : assertion.end]
+
+
+def scope(reading: Reading) -> str:
+    """What there was to read, for a reason's wording."""
+    if reading.document is None:
+        return "abstract"
+    return "full text" if reading.paper else "page"

@@ -1,0 +1,60 @@
+"""Brings a statement into the shape that the models read best, and splits a compound one."""
+
+import re
+
+from claimflow.quantities.folding import strip_markup
+
+# In bytes, which measure Chinese and English more alike than characters do.
+SHORTEST_PHRASE, SHORTEST_CLAUSE, LONGEST_PART = 15, 24, 600
+
+CITATION = re.compile(
+    r"https?://[!-~]+|[(（]?arxiv[: ：]{0,2}\d{4}\.\d{4,5}(?:v\d{1,2})?[)）]?", re.IGNORECASE
+)
+PHRASE_END = re.compile(r"[;。:]|,(?!\d)|——| [—–] ")
+CLAUSE_END = re.compile(
+    r"""
+      (?<=[;。]) | (?<=——)
+    | (?<=,)(?=但|而且|并且|同时|所以|因此|从而)
+    | (?<=,)(?=\ (?:but|and|so|yet|while|whereas)\ )
+    """,
+    re.VERBOSE,
+)
+
+
+def plain(text: str) -> str:
+    """Without Markdown, LaTeX and citations, which no source bears out."""
+    folded = strip_markup(CITATION.sub(" ", text)).text.replace("，", ",")
+    return " ".join(folded.split())
+
+
+def phrases(text: str) -> list[str]:
+    """Pieces too small to be judged, but enough to find a passage by."""
+    return [piece for piece in PHRASE_END.split(text) if _size(piece) >= SHORTEST_PHRASE]
+
+
+def clauses(text: str) -> list[str]:
+    """Pieces that each assert something. A short one stays with its neighbour."""
+    found: list[str] = []
+    for piece in CLAUSE_END.split(text):
+        if found and min(_size(piece), _size(found[-1])) < SHORTEST_CLAUSE:
+            found[-1] += piece
+        else:
+            found.append(piece)
+    return [piece.strip() for piece in found]
+
+
+def parts(text: str) -> list[str]:
+    """The text whole if the model has room for it, or else in as few runs of clauses as fit."""
+    if _size(text) <= LONGEST_PART:
+        return [text]
+    found: list[str] = []
+    for clause in clauses(text):
+        if found and _size(found[-1]) + _size(clause) < LONGEST_PART:
+            found[-1] += f" {clause}"
+        else:
+            found.append(clause)
+    return found
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))

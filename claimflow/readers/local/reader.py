@@ -1,0 +1,120 @@
+"""Leans toward a status and weighs the doubt. It never decides: the status is `needs_review`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from claimflow.model import Assertion, Reading, Status, Verdict
+from claimflow.quantities import Vocabulary
+from claimflow.readers.excerpts import Excerpt
+from claimflow.readers.interface import Reader, scope, wording
+from claimflow.readers.local.alignment import Alignment
+from claimflow.readers.local.clauses import clauses, parts, plain
+from claimflow.readers.local.findings import is_finding
+from claimflow.readers.local.models import Aligner, Inference, Odds
+from claimflow.readers.none import unread
+from claimflow.readers.passages import Indexes
+from claimflow.settings import Settings
+from claimflow.sources.cache import Cache
+
+MOST_PARTS, MOST_CLAUSES = 4, 6
+# Calibrated on the cases that docs/readers.md names.
+SURE = 0.9
+SUPPORTS = 0.45
+DENIES = 0.4
+# A body also describes baselines and failed variants, so its denials are less often real.
+BODY_DENIES = 0.9
+# What a source does not say may still be true. But it leaves out details and background far
+# more readily than a finding.
+SILENCE_WEIGHT, SILENCE_ON_FINDING_WEIGHT = 0.6, 0.8
+
+REASONS = {
+    Status.SUPPORTED: "The {} seems to say so.",
+    Status.CONTRADICTED: "The {} seems to say otherwise.",
+    Status.NOT_FOUND: "The {} does not seem to say this.",
+}
+
+
+class View(NamedTuple):
+    """What the model made of some sentences."""
+
+    odds: Odds
+    shown: Sequence[Excerpt]
+
+    @property
+    def leaning(self) -> Status:
+        if self.odds.support >= SUPPORTS and self.odds.support > self.odds.denial:
+            return Status.SUPPORTED
+        return Status.CONTRADICTED if self.odds.denial >= DENIES else Status.NOT_FOUND
+
+    def doubt(self, silence_weight: float = SILENCE_WEIGHT) -> float:
+        return self.odds.denial + silence_weight * self.odds.silence
+
+
+class LocalReader(Reader):
+    wants_full_text = True
+
+    def __init__(self, settings: Settings, vocabulary: Vocabulary, cache: Cache) -> None:
+        self._aligner = Aligner(settings, cache)
+        self._inference = Inference(settings, cache)
+        self._indexes = Indexes(vocabulary)
+
+    def read(self, statement: Assertion, reading: Reading) -> Verdict:
+        index = self._indexes.of(reading)
+        text = plain(wording(statement))
+        alignments = (Alignment(index, self._aligner, body=body) for body in (False, True))
+        regions = [region for region in alignments if region]
+        if not text or not regions or len(parts(text)) > MOST_PARTS:
+            return unread(text, index)
+        view = max((self._weigh(part, regions) for part in parts(text)), key=View.doubt)
+        leaning = view.leaning
+        notes = []
+        weight = SILENCE_ON_FINDING_WEIGHT if is_finding(statement) else SILENCE_WEIGHT
+        doubt = view.doubt(weight)
+        if leaning is not Status.SUPPORTED and (weakest := self._weakest(text, regions[0])):
+            notes.append(f"least supported: {weakest[0]}")
+            doubt = max(doubt, weakest[1].doubt(weight))
+        silent_abstract = leaning is Status.NOT_FOUND and reading.document is None
+        return Verdict(
+            status=Status.NEEDS_REVIEW,
+            rule="model-leaning",
+            reason=REASONS[leaning].format(scope(reading)),
+            decided_by=f"model:{self._inference.name}",
+            notes=[*notes, *(["abstract only"] if silent_abstract else [])],
+            suggestion=leaning,
+            doubt=round(doubt, 3),
+            evidence=[excerpt.evidence for excerpt in view.shown],
+            provisional=silent_abstract,
+        )
+
+    def _weigh(self, text: str, regions: Sequence[Alignment]) -> View:
+        """The abstract first. The body is asked only where the abstract is silent."""
+        view = self._in_region(text, regions[0])
+        if view.leaning is not Status.NOT_FOUND or len(regions) == 1:
+            return view
+        body = self._in_region(text, regions[1])
+        decides = body.leaning is Status.SUPPORTED or body.odds.denial >= BODY_DENIES
+        return body if decides else view
+
+    def _in_region(self, text: str, region: Alignment) -> View:
+        """A wider view can add support, which the sentences beyond the closest may hold."""
+        narrow = self._view(text, region.narrow(text))
+        if narrow.odds.support >= SURE:
+            return narrow
+        wide = self._view(text, region.wide(text))
+        if wide.odds.support <= narrow.odds.support:
+            return narrow
+        mean = Odds(*((a + b) / 2 for a, b in zip(narrow.odds, wide.odds, strict=True)))
+        return View(mean, wide.shown)
+
+    def _weakest(self, text: str, region: Alignment) -> tuple[str, View] | None:
+        """Alone, a clause often lacks its subject: it may deepen a doubt but never raise one."""
+        pieces = clauses(text)
+        if not 1 < len(pieces) <= MOST_CLAUSES:
+            return None
+        views = {piece: self._view(piece, region.narrow(piece)) for piece in pieces}
+        return max(views.items(), key=lambda entry: entry[1].doubt())
+
+    def _view(self, text: str, shown: Sequence[Excerpt]) -> View:
+        in_order = sorted(shown, key=lambda excerpt: excerpt.place)
+        passage = " ".join(plain(excerpt.text) for excerpt in in_order)
+        return View(self._inference.odds(passage, text), shown)
