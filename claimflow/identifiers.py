@@ -24,7 +24,7 @@ _ANNOUNCED = re.compile(
 )
 _IN_ADDRESS = re.compile(r"https?://([^/\s]+)/[^\s()<>\[\]|\u2e80-\uffff]*$", re.IGNORECASE)
 _PAPER_HOSTS = re.compile(r"xiv|huggingface|hf\.co|papers|semanticscholar", re.IGNORECASE)
-_UNIT_AFTER = re.compile(r"\s?(?:[%×倍秒元]|(?:ms|s|x|[kmgt]i?b|tok(?:en)?s?)(?![a-z-]))", re.I)
+_UNIT_AFTER = re.compile(r"[%×倍秒元]|(?:x|\s?(?:ms|s|[kmgt]i?b|tok(?:en)?s?))(?![a-z-])", re.I)
 _LOOK_BACK = 120
 
 _SPELLINGS = re.compile(

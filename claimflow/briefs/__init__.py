@@ -1,0 +1,7 @@
+"""Bytes to an outline, and the outline to claims and doubts with their spans."""
+
+from claimflow.briefs.extraction import extract
+from claimflow.briefs.files import find_briefs, read_brief
+from claimflow.briefs.records import Extraction
+
+__all__ = ["Extraction", "extract", "find_briefs", "read_brief"]

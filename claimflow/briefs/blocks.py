@@ -1,0 +1,44 @@
+"""What every format is read into: headings, paragraphs, list entries and table rows."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from claimflow.briefs.text import Text
+
+
+class Shape(Enum):
+    FIELD = auto()
+    """A line of front matter."""
+    HEADING = auto()
+    PARAGRAPH = auto()
+    ENTRY = auto()
+    ROW = auto()
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """A row has one text for each cell, and any other block has one in all.
+
+    `level` is a heading's level, or how far the block is indented. `marker` is an entry's bullet
+    or number, or a field's name. `spaced` says that a blank line comes before.
+    """
+
+    shape: Shape
+    texts: list[Text]
+    line: int
+    last_line: int
+    level: int = 0
+    marker: str = ""
+    spaced: bool = False
+    header: list[Text] = field(default_factory=list)
+
+    @property
+    def shown(self) -> str:
+        return " | ".join(text.shown for text in self.texts)
+
+    @property
+    def folded(self) -> str:
+        return " | ".join(text.folded for text in self.texts)
+
+    def column(self, index: int) -> Text | None:
+        return self.header[index] if index < len(self.header) else None

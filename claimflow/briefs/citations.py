@@ -1,0 +1,144 @@
+"""Each citation of a paper, with the words beside it that may name the paper."""
+
+import re
+from collections.abc import Iterator
+
+from claimflow.briefs import cues, heads, names
+from claimflow.briefs.blocks import Shape
+from claimflow.briefs.outline import Node, is_source_line
+from claimflow.briefs.references import ADDRESS, FILE_NAME, Cite
+from claimflow.briefs.scopes import Layout, title_of, work
+from claimflow.briefs.text import Text, fold_text
+from claimflow.identifiers import find_ids
+from claimflow.model import Citation, Ref
+
+_REACH = 260
+_FILLER = cues.source("link_words")
+_PREFIX = re.compile(rf"(?:{_FILLER}|[\s:#.,-]|10\.48550/|(?<![\w.])[0-9]{{1,5}}-){{1,12}}$", re.I)
+_BEFORE_BREAK = re.compile(
+    r".*(?:[。;、|·()\[\]【】\n]|\s[+/](?:\s|$)|,(?=\S)|(?<=[a-z]{3})\.\s(?=.))", re.S
+)
+_AFTER = re.compile(r"[\s\])】:—–·-]*[(]?(?P<words>(?:(?!\s[+/]\s|\.\s|,\S)[^。;、|·()\[\]\n])*)")
+_KIND_OF_WORK = re.compile(
+    r"\s*(?:论文|一文|原文|系统|框架|方法|paper|preprint)?[\s,.:—–-]*$", re.I
+)
+_LAST_NAME = re.compile(r"(?:[A-Z0-9][\w+.'-]*+ ){0,4}[A-Za-z][\w+²³.'-]*$", re.ASCII)
+
+
+def find_citations(layout: Layout) -> list[Citation]:
+    found = []
+    for node in layout.root.walk():
+        for column, cites in enumerate(node.cites):
+            for cite in cites:
+                if cite.is_paper and cite.mention:
+                    beside = [tidy(name) for name in _names(node, column, cite, layout)]
+                    unique = list(dict.fromkeys(filter(None, beside)))
+                    found.append(Citation(ref=cite.ref, mention=cite.mention, names=unique))
+    return found + list(_titles_as_heads(layout))
+
+
+def tidy(words: str) -> str:
+    """Words without the ids, addresses and file names among them, if any others are left."""
+    words = FILE_NAME.sub(" ", ADDRESS.sub(" ", words[:_REACH]))
+    for found in reversed(find_ids(words)):
+        words = words[: found.start] + words[found.end :]
+    words = re.sub(rf"\((?:{_FILLER}|[^\w()])*\)|\[+\]+", " ", words, flags=re.I)
+    words = re.sub(r"^[^\w《\"“]+|[\s(\[,:—–-]+$", "", words)
+    return words if re.search(r"[^\W\d]", re.sub(_FILLER, "", words, flags=re.I)) else ""
+
+
+def _names(node: Node, column: int, cite: Cite, layout: Layout) -> Iterator[str]:
+    text = node.block.texts[column]
+    if cite.ref.kind == "title":
+        yield cite.ref.key
+        return
+    if cite.linked:
+        yield text.folded[cite.start : cite.end]
+    scope = layout.scope_of[node]
+    main = scope and scope.refs and work(scope.refs[0]) == work(cite.ref)
+    heads_it = scope and main and (node is scope.node or is_source_line(node))
+    alone = scope and sum(ref.kind != "url" for ref in scope.refs) == 1
+    if scope and heads_it and (node is not scope.node or (alone and _is_headed(node))):
+        yield from _heading_names(scope.node)
+    if node.block.shape is Shape.FIELD:
+        return
+    before = _before(text, cite)
+    yield before
+    if not before and node.block.shape is Shape.ROW and heads_it:
+        yield text.folded[: cite.start].rpartition("(")[0] * (len(node.cites[column]) < 3)
+    if not tidy(before) or (len(node.cites[column]) == 1 and cite.start < 20):
+        yield _after(text, cite)
+    if node.block.shape is Shape.ROW and alone and heads_it:
+        yield from (
+            cell.folded
+            for cell in node.block.texts[:6]
+            if cell is not text and len(cell.folded) < _REACH
+        )
+
+
+def _is_headed(node: Node) -> bool:
+    text = node.block.texts[0]
+    if node.block.shape is Shape.ROW:
+        return False
+    bold = heads.strong_opening(text)
+    return (
+        node.is_head
+        or (bool(node.children) and heads.is_title_like(node.block))
+        or (
+            bool(bold)
+            and not bold.endswith(":")
+            and not text.folded[text.strong[0][1] :].startswith(":")
+        )
+    )
+
+
+def _heading_names(node: Node) -> Iterator[str]:
+    for child in node.children[:8]:
+        if (
+            cues.pattern("title_labels").fullmatch(child.label)
+            and child.block.shape is not Shape.ROW
+        ):
+            yield fold_text(title_of(child))
+    yield fold_text(title_of(node))
+
+
+def _before(text: Text, cite: Cite) -> str:
+    """The name or the title that ends where a citation begins."""
+    first = max(0, cite.start - _REACH)
+    words = text.folded[first : cite.start]
+    prefix = _PREFIX.search(words[-60:])
+    words = words[: len(words) - len(prefix[0])] if prefix else words
+    words = words.rstrip("([【 ")
+    end = first + len(words)
+    for start, stop in _marked_ending_near(text, end):
+        return text.folded[start:stop]
+    if quoted := re.search(r"[《\"“「]([^《\"“「]+)[》\"”」]$", words):
+        return quoted[1]
+    words = _KIND_OF_WORK.sub("", words[-_REACH:], count=1) if words[-1:] != ")" else ""
+    broken = _BEFORE_BREAK.match(words)
+    words = words[broken.end() if broken else 0 :].strip()
+    if names.is_paper_title(words):
+        return words
+    last = _LAST_NAME.search(words[-80:])
+    return last[0] if last and not last[0].islower() else ""
+
+
+def _marked_ending_near(text: Text, end: int) -> Iterator[tuple[int, int]]:
+    if len(text.strong) + len(text.slanted) < 50:
+        marked = (span for span in (*text.strong, *text.slanted) if 0 <= end - span[1] <= 1)
+        yield from (span for span in marked if not text.folded[: span[1]].endswith(":"))
+
+
+def _after(text: Text, cite: Cite) -> str:
+    match = _AFTER.match(text.folded[cite.end : cite.end + _REACH])
+    words = match["words"] if match else ""
+    return "" if words[:1].islower() else words
+
+
+def _titles_as_heads(layout: Layout) -> Iterator[Citation]:
+    for scope in layout.scopes:
+        if scope.refs == [Ref(kind="title", key=scope.title)] and not scope.node.all_cites:
+            text = next(text for text in scope.node.block.texts if scope.title in text.shown)
+            start = text.shown.index(scope.title)
+            mention = text.mention(start, start + len(scope.title), layout.lines)
+            yield Citation(ref=scope.refs[0], mention=mention)

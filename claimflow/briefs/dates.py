@@ -1,0 +1,86 @@
+"""Dates as people write them."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from claimflow.briefs.heads import ordinal
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_NAME = (
+    r"(?<![a-z])(?P<m>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?"
+    r"|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
+)
+_YEAR = r"(?P<y>(?:19|20)[0-9]{2})"
+_DAY = r"(?P<d>[0-3]?[0-9])(?:st|nd|rd|th)?"
+_CHINESE = "[一二三四五六七八九十]{1,3}"
+_END = r"(?![0-9%×]|[.:][0-9])"
+_SPELLINGS = [
+    re.compile(r"(?<![0-9])(?<![0-9][./])" + spelling, re.IGNORECASE)
+    for spelling in (
+        rf"{_YEAR}(?P<gap>[-/._])(?P<m>[01]?[0-9])(?P=gap)(?P<d>[0-3]?[0-9])(?![0-9])",
+        rf"(?:(?P<y>[0-9]{{4}}|二[〇零○][〇零○一-九]{{2}})\s?年\s?)?(?P<m>[01]?[0-9]|{_CHINESE})\s?月\s?"
+        rf"(?P<d>[0-3]?[0-9]|{_CHINESE})\s?[日号]",
+        rf"{_DAY}(?: of |[ -]){_NAME},?[ -]{_YEAR}",
+        rf"{_NAME} ?{_DAY}{_END}(?:,? {_YEAR}(?![0-9-]))?",
+        rf"(?<![\w.-]){_DAY}(?: of | ){_NAME}",
+        rf"(?P<either>[0-3]?[0-9])(?P<gap>[-/.])(?P<d>[0-3]?[0-9])(?P=gap){_YEAR}(?![0-9])",
+        rf"{_YEAR}(?P<m>[01][0-9])(?P<d>[0-3][0-9])(?![0-9])",
+    )
+]
+_YEARLESS = re.compile(r"(?<![\w./-])(?P<m>[01]?[0-9])[/-](?P<d>[0-3][0-9])(?![\w./%×-])", re.ASCII)
+_LEAP_YEAR = 2000
+
+
+class Day(NamedTuple):
+    year: int | None
+    month: int
+    day: int
+
+    def __str__(self) -> str:
+        return f"{_MONTHS[self.month - 1].title()} {self.day}" + f", {self.year}" * bool(self.year)
+
+    def agrees_with(self, other: "Day") -> bool:
+        return self[1:] == other[1:] and len({self.year, other.year} - {None}) < 2
+
+    def as_date(self) -> dt.date | None:
+        return dt.date(self.year, self.month, self.day) if self.year else None
+
+
+class WrittenDate(NamedTuple):
+    """`01/02/2026` has two readings."""
+
+    start: int
+    end: int
+    readings: list[Day]
+
+
+def find_dates(folded: str, *, yearless: bool = False) -> list[WrittenDate]:
+    """With `yearless`, `9/30` counts too: ask for it only where a date is expected."""
+    found: list[WrittenDate] = []
+    for spelling in [*_SPELLINGS, *[_YEARLESS] * yearless]:
+        for match in spelling.finditer(folded):
+            free = all(match.end() <= d.start or d.end <= match.start() for d in found)
+            if free and (readings := list(dict.fromkeys(_readings(match)))):
+                found.append(WrittenDate(match.start(), match.end(), readings))
+    return sorted(found)
+
+
+def _readings(match: re.Match[str]) -> Iterator[Day]:
+    parts = match.groupdict()
+    digits = (parts.get("y") or "").translate(
+        str.maketrans("〇零○一二三四五六七八九", "000123456789")
+    )
+    year, day = int(digits) if digits.isdecimal() else None, ordinal(parts["d"])
+    if either := parts.get("either"):
+        pairs = [(int(either), day), (day, int(either))]
+    else:
+        name = parts["m"][:3].lower()
+        pairs = [(_MONTHS.index(name) + 1 if name in _MONTHS else ordinal(parts["m"]), day)]
+    for month, day in pairs:
+        try:
+            dt.date(_LEAP_YEAR if year is None else year, month, day)
+        except ValueError:
+            continue
+        yield Day(year, month, day)

@@ -1,0 +1,97 @@
+"""Finding briefs on disk and reading them into lines."""
+
+import hashlib
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from claimflow.briefs import limits
+from claimflow.briefs.formats import docx
+from claimflow.decoding import decode
+from claimflow.errors import InputError
+from claimflow.model import Brief, Problem
+
+SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".docx")
+
+_OTHER_FORMATS = {
+    b"%PDF-": "a PDF",
+    b"{\\rtf": "an RTF document",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Word file",
+}
+# Hidden files, and the lock files that Word leaves beside an open document.
+_NOT_BRIEFS = (".", "~$")
+
+
+def find_briefs(paths: Iterable[str | Path]) -> tuple[list[Path], list[Problem]]:
+    """The named files, and the briefs under the named folders, each once."""
+    found: dict[str, Path] = {}
+    problems: list[Problem] = []
+    for path in map(Path, paths):
+        if not os.path.exists(path):
+            problems.append(Problem(path=str(path), reason="no such file or folder"))
+            continue
+        files = sorted(_under(path, problems)) if path.is_dir() else [path]
+        if not files:
+            reason = f"the folder holds no brief ({', '.join(SUFFIXES)})"
+            problems.append(Problem(path=str(path), reason=reason))
+        for file in files:
+            found.setdefault(os.path.realpath(file), file)
+    return list(found.values()), problems
+
+
+def read_brief(path: str | Path) -> Brief:
+    """Raises InputError for a file that is missing, empty, binary or over a limit."""
+    name = str(path)
+    data = _read_bytes(name)
+    for start, what in _OTHER_FORMATS.items():
+        if data.startswith(start):
+            raise InputError(f"{name}: {what}; save the brief as .md, .txt, .html or .docx")
+    packed = data.startswith(b"PK\x03\x04")
+    text = docx.to_markdown(data, name) if packed else decode(data, name)
+    return Brief(path=name, digest=hashlib.sha256(data).hexdigest(), lines=_lines(text, name))
+
+
+def _under(folder: Path, problems: list[Problem]) -> Iterator[Path]:
+    def report(error: OSError) -> None:
+        problems.append(Problem(path=str(error.filename), reason=error.strerror or "unreadable"))
+
+    for parent, folders, names in os.walk(folder, onerror=report):
+        folders[:] = [name for name in folders if not name.startswith(_NOT_BRIEFS)]
+        for name in names:
+            if name.lower().endswith(SUFFIXES) and not name.startswith(_NOT_BRIEFS):
+                yield Path(parent, name)
+
+
+def _read_bytes(name: str) -> bytes:
+    try:
+        if not stat.S_ISREG(os.stat(name).st_mode):
+            raise InputError(f"{name}: not a regular file")
+        with open(name, "rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror}") from error
+    if len(data) > limits.FILE_BYTES:
+        raise InputError(
+            f"{name}: larger than {limits.FILE_BYTES >> 20} MiB, the limit for a brief"
+        )
+    return data
+
+
+def _lines(text: str, name: str) -> list[str]:
+    if not text.strip():
+        raise InputError(f"{name}: the file is empty")
+    if len(text) > limits.CHARACTERS:
+        raise InputError(f"{name}: over {limits.CHARACTERS:,} characters, the limit for a brief")
+    # str.splitlines also breaks at form feeds and separators, which editors do not count.
+    lines = re.split(r"\r{0,2}\n|\r", text.rstrip("\r\n"), maxsplit=limits.LINES)
+    if len(lines) > limits.LINES:
+        raise InputError(f"{name}: over {limits.LINES:,} lines, the limit for a brief")
+    for number, line in enumerate(lines, 1):
+        if len(line) > limits.LINE_CHARACTERS:
+            raise InputError(
+                f"{name}: line {number} is over {limits.LINE_CHARACTERS:,} characters, "
+                "the limit for a line"
+            )
+    return lines

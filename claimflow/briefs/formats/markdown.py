@@ -1,0 +1,165 @@
+"""Markdown, whole or flattened to plain text, as blocks.
+
+A CommonMark parser keeps no columns, and reads a flattened brief as one long paragraph.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.formats.inline import Stretch, read_inline
+from claimflow.briefs.formats.tables import read_table
+from claimflow.briefs.text import fold_text
+
+_LINES = {
+    "fence": r"(?P<fence>`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$)|\$\$(?=\s*$))",
+    "raw": r"<(?P<raw>!--(?!.*-->)|(?:script|style|pre)\b)",
+    "rule": r"(?P<rule>(?:[-=_*─━—]\s*+){3,}+$)",
+    "heading": r"(?P<heading>#{1,7})(?:\s+|(?=[\u4e00-\u9fff]))",
+    "entry": r"(?P<entry>[-*+–]\s+(?:\[[ x]\]\s+)?|[•●▪◦‣·○■◆▶►▸]\s*"
+    r"|[0-9]{1,3}(?:[.)]\s+|[.)](?=[^\d\s.])|、\s*)|\([0-9]{1,3}\)\s*|[①-⑳]\s*)",
+}
+_LINE = re.compile(r"(?P<indent>[\s>]*+)(?:" + "|".join(_LINES.values()) + ")?", re.IGNORECASE)
+_FIELD = re.compile(r"(?P<name>[\w-]+)\s*[:=]\s*[\"'>|]?")
+_LABELLED = re.compile(r"\W{0,4}[^\s:,.]{1,16}(?: [^\s:,.]{1,16}){0,2}\W{0,2}:|\[\^?\w+\]|[*#|⚠]")
+_RUN_TOGETHER = re.compile(r"(?<=\S) +[-•●] +(?=\S)")
+_UNFINISHED = re.compile(r"[^.!?。:|*)\]>]$")
+_WRAP_WIDTHS = range(66, 125)
+
+
+def read_blocks(lines: list[str]) -> list[Block]:
+    folded = [fold_text(line) for line in lines]
+    fields, position = _front_matter(lines, folded)
+    return [*fields, *_Scanner(lines, folded).blocks(position)]
+
+
+def _front_matter(lines: list[str], folded: list[str]) -> tuple[list[Block], int]:
+    first = next((index for index, line in enumerate(folded) if line.strip()), 0)
+    fence = folded[first].strip() if folded else ""
+    if fence not in ("---", "+++") or not _FIELD.match("".join(folded[first + 1 : first + 2])):
+        return [], 0
+    ends = (i for i in range(first + 1, len(lines)) if folded[i].strip() in (fence, "..."))
+    last = next(ends, None)
+    if last is None:
+        return [], 0
+    starts = [index for index in range(first + 1, last) if _FIELD.match(folded[index])]
+    return [_field(lines, folded, *span) for span in pairwise([*starts, last])], last + 1
+
+
+def _field(lines: list[str], folded: list[str], first: int, end: int) -> Block:
+    name = _FIELD.match(folded[first])
+    assert name
+    stretches = [Stretch(first + 1, name.end(), lines[first][name.end() :].rstrip().rstrip("\"'"))]
+    stretches += [Stretch(index + 1, 0, lines[index]) for index in range(first + 1, end)]
+    return Block(Shape.FIELD, [read_inline(stretches)], first + 1, end, marker=name["name"])
+
+
+class _Scanner:
+    def __init__(self, lines: list[str], folded: list[str]) -> None:
+        self.lines = lines
+        self.folded = folded
+        self.listed = False
+
+    def blocks(self, index: int) -> Iterator[Block]:
+        spaced = True
+        while index < len(self.lines):
+            found, index = self._next(index, spaced)
+            found = [block for block in found if any(text.shown for text in block.texts)]
+            for block in found[:1]:
+                block.spaced = spaced
+                self.listed = block.shape is Shape.ENTRY or (self.listed and block.level > 0)
+            yield from found
+            spaced = not found
+
+    def _start(self, index: int) -> re.Match[str]:
+        start = _LINE.match(self.folded[index] if index < len(self.folded) else "")
+        assert start
+        return start
+
+    def _next(self, index: int, spaced: bool) -> tuple[list[Block], int]:
+        start = self._start(index)
+        if start["fence"] or start["raw"]:
+            return [], self._after_code(index, start)
+        if start["rule"] or not start.string[start.end() :].strip():
+            return [], index + 1
+        if spaced and self._is_indented_code(index):
+            return [], index + 1
+        if start["heading"]:
+            return [self._heading(index, start.end(), len(start["heading"]))], index + 1
+        if table := read_table(self.lines, self.folded, index):
+            return table
+        underline = self.folded[index + 1].strip() if index + 1 < len(self.lines) else ""
+        if spaced and re.fullmatch(r"={3,}|-{3,}", underline) and len(start.string) < 100:
+            return [self._heading(index, start.end("indent"), 1 + ("-" in underline))], index + 2
+        return self._prose(index, start)
+
+    def _after_code(self, index: int, start: re.Match[str]) -> int:
+        """A fence that is never closed hides nothing, so that no claim is lost to a slip."""
+        raw = (start["raw"] or "").lower()
+        closing = start["fence"] or ("-->" if raw == "!--" else f"</{raw}")
+        for later in range(index + (not raw), len(self.lines)):
+            line = self.folded[later].lstrip(" \t>").lower()
+            if closing in line if raw else line.startswith(closing):
+                return later + 1
+            if later > index and raw and line.startswith(f"<{raw}"):
+                break
+        return index + 1
+
+    def _is_indented_code(self, index: int) -> bool:
+        """Only by ASCII: Chinese prose is indented with ideographic spaces."""
+        line = self.lines[index]
+        indented = line.startswith(("    ", "\t")) and not self.listed
+        return indented and line.isascii() and not self._start(index)["entry"] and index > 0
+
+    def _heading(self, index: int, start: int, level: int) -> Block:
+        written = self.lines[index][start:].rstrip().removesuffix(" " + "#" * level)
+        text = read_inline([Stretch(index + 1, start, written)])
+        return Block(Shape.HEADING, [text], index + 1, index + 1, level=min(level, 6))
+
+    def _prose(self, index: int, start: re.Match[str]) -> tuple[list[Block], int]:
+        indent = len(start["indent"].expandtabs(4))
+        marker = (start["entry"] or "").strip()
+        first, *bullets = self._run_together(index, start.end())
+        stretches, end = [first], index + 1
+        while not bullets and self._wraps(end):
+            column = self._start(end).end()
+            stretches.append(Stretch(end + 1, column, self.lines[end][column:]))
+            end += 1
+        shape = Shape.ENTRY if marker else Shape.PARAGRAPH
+        blocks = [Block(shape, [read_inline(stretches)], index + 1, end, indent, marker)]
+        blocks += [
+            Block(Shape.ENTRY, [read_inline([bullet])], end, end, indent + 1, "-")
+            for bullet in bullets
+        ]
+        return blocks, end
+
+    def _run_together(self, index: int, start: int) -> list[Stretch]:
+        """Flattening leaves a list as `lead-in: - one - two`."""
+        folded = self.folded[index]
+        gaps = list(_RUN_TOGETHER.finditer(folded, start))
+        opened = gaps and folded[start : gaps[0].start()].rstrip("* ").endswith((":", "。"))
+        edges = [start, *(e for gap in gaps if opened for e in gap.span()), len(folded)]
+        spans = zip(edges[::2], edges[1::2], strict=True)
+        return [Stretch(index + 1, a, self.lines[index][a:b]) for a, b in spans]
+
+    def _wraps(self, index: int) -> bool:
+        """Whether a line goes on with the sentence of the line above."""
+        start = self._start(index)
+        line = start.string[start.end() :].strip()
+        if start.lastgroup != "indent" or not line or _LABELLED.match(line):
+            return False
+        above = self.folded[index - 1].rstrip()
+        if above.endswith((",", "、")):
+            return True
+        if not _UNFINISHED.search(above) and not (above.endswith(")") and line[0].islower()):
+            return False
+        last_word = above.rsplit(" ", 1)[-1]
+        width = len(above.encode("gb18030", errors="replace"))
+        in_words = last_word.isascii() and "/" not in last_word and " " in above
+        if line[0].islower() and "/" not in line.split(" ", 1)[0]:
+            return in_words
+        # A title is also unfinished, but it neither fills its line nor ends on a small word.
+        if last_word.isascii():
+            return in_words and width in _WRAP_WIDTHS and last_word.islower()
+        return width in _WRAP_WIDTHS and "," in above and above[-1].isalpha()

@@ -1,0 +1,188 @@
+"""A brief exported as HTML, as blocks that point into the file as saved."""
+
+import html
+import re
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+
+from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.formats.tables import check_size
+from claimflow.briefs.text import Link, Text, TextBuilder
+
+_HIDDEN = {"title", "script", "style", "pre", "nav", "svg", "button", "template"}
+_BREAKS = {
+    *("p", "div", "br", "hr", "blockquote", "section", "article", "header", "footer", "main"),
+    *("dl", "dt", "dd", "details", "summary", "figure", "figcaption", "caption", "body"),
+}
+_STYLES = {"b": "strong", "strong": "strong", "i": "slanted", "em": "slanted", "cite": "slanted"}
+_STYLES |= {"del": "struck", "s": "struck"}
+_HEADING = re.compile(r"h[1-6]")
+_TYPED_MARKER = re.compile(r"([-*•●]|[0-9]{1,3}[.)、])\s+")
+
+
+def is_webpage(path: str, lines: list[str]) -> bool:
+    opening = "".join(line[:200] for line in lines[:5]).lstrip().lower()
+    return path.lower().endswith((".html", ".htm")) or opening.startswith(("<!doctype", "<html"))
+
+
+def read_blocks(lines: list[str]) -> list[Block]:
+    parser = _Parser()
+    parser.feed("\n".join(lines))
+    parser.close()
+    parser.end_table()
+    parser.end_block()
+    return parser.blocks
+
+
+@dataclass
+class _Table:
+    rows: list[list[Text]] = field(default_factory=list)
+    depth: int = 1
+    in_cell: bool = False
+
+
+class _Parser(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__(convert_charrefs=False)
+        self.blocks: list[Block] = []
+        self.out = TextBuilder()
+        self.hidden = ""
+        self.heading = 0
+        self.marker = ""
+        self.lists: list[int | None] = []
+        """For each open list, the last number given, or None if it has bullets."""
+        self.table: _Table | None = None
+        self.anchor: Link | None = None
+        self.styled: dict[str, int] = {}
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if self.hidden or tag in _HIDDEN:
+            self.hidden = self.hidden or tag
+        elif tag == "a":
+            self._open_link()
+        elif tag in _STYLES:
+            self.styled[_STYLES[tag]] = self.out.length
+        elif self.table:
+            self._in_table(self.table, tag)
+        elif tag in _BREAKS or tag in ("ul", "ol", "li", "table") or _HEADING.fullmatch(tag):
+            self.end_block()
+            self._open_block(tag, dict(attrs).get("start") or "")
+
+    def handle_endtag(self, tag: str) -> None:
+        if self.hidden:
+            self.hidden = "" if tag == self.hidden else self.hidden
+        elif tag == "a" and self.anchor:
+            self.out.links.append(self.anchor._replace(end=self.out.length))
+            self.anchor = None
+        elif _STYLES.get(tag) in self.styled:
+            span = (self.styled.pop(_STYLES[tag]), self.out.length)
+            getattr(self.out, _STYLES[tag]).append(span)
+        elif self.table:
+            self.table.depth -= tag == "table"
+            if not self.table.depth:
+                self.end_table()
+        elif tag in _BREAKS or tag in ("ul", "ol", "li") or _HEADING.fullmatch(tag):
+            self.end_block()
+            self.heading = 0
+            if tag in ("ul", "ol") and self.lists:
+                self.lists.pop()
+
+    def handle_data(self, data: str) -> None:
+        line, column = self.getpos()
+        for number, written in enumerate([] if self.hidden else data.split("\n")):
+            if number:
+                self.out.add(" ", line + number, 0)
+            elif not self.out.parts and (typed := self._typed_marker(written)):
+                self.marker, written, column = (
+                    typed[1],
+                    written[typed.end() :],
+                    column + typed.end(),
+                )
+            self.out.add(written, line + number, 0 if number else column)
+
+    def handle_entityref(self, name: str) -> None:
+        written = f"&{name};"
+        if not self.hidden:
+            line, column = self.getpos()
+            shown = html.unescape(written)
+            known = shown != written
+            self.out.add(
+                shown if known else written[:-1], line, column, column + len(name) + 1 + known
+            )
+
+    def handle_charref(self, name: str) -> None:
+        self.handle_entityref(f"#{name[:9]}")
+
+    def end_block(self) -> None:
+        text = self._take()
+        if not text.shown:
+            return
+        shape = Shape.HEADING if self.heading else Shape.ENTRY if self.marker else Shape.PARAGRAPH
+        level = self.heading or 2 * max(len(self.lists) - bool(self.marker), 0)
+        self.blocks.append(Block(shape, [text], *_extent([text]), level, self.marker))
+        self.marker = ""
+
+    def end_table(self) -> None:
+        if not self.table:
+            return
+        self._end_cell(self.table)
+        rows = [row for row in self.table.rows if any(cell.shown for cell in row)]
+        header = rows.pop(0) if len(rows) > 1 and len(rows[0]) > 1 else []
+        self.blocks += [Block(Shape.ROW, row, *_extent(row), header=header) for row in rows]
+        self.table = None
+
+    def _typed_marker(self, written: str) -> re.Match[str] | None:
+        return None if self.table or self.heading or self.marker else _TYPED_MARKER.match(written)
+
+    def _open_link(self) -> None:
+        line, column = self.getpos()
+        tag = self.get_starttag_text() or ""
+        if href := re.search(r"""href\s*=\s*["']?([^"'\s>]+)""", tag, re.IGNORECASE):
+            before = tag[: href.start(1)]
+            if "\n" in before:
+                line, column, before = line + before.count("\n"), 0, before.rpartition("\n")[2]
+            self.anchor = Link(self.out.length, 0, href[1], line, column + len(before))
+
+    def _open_block(self, tag: str, start: str) -> None:
+        if tag == "table":
+            self.table = _Table()
+        elif tag in ("ul", "ol"):
+            first = int(start) if re.fullmatch("[0-9]{1,4}", start) else 1
+            self.lists.append(first - 1 if tag == "ol" else None)
+        elif tag == "li" and self.lists and self.lists[-1] is not None:
+            self.lists[-1] += 1
+            self.marker = f"{self.lists[-1]}."
+        elif tag == "li":
+            self.marker = "-"
+        elif _HEADING.fullmatch(tag):
+            self.heading = int(tag[1])
+
+    def _in_table(self, table: _Table, tag: str) -> None:
+        line, column = self.getpos()
+        table.depth += tag == "table"
+        if table.depth == 1 and tag in ("tr", "td", "th"):
+            self._end_cell(table)
+            if tag == "tr" or not table.rows:
+                table.rows.append([])
+            table.in_cell = tag != "tr"
+            check_size(len(table.rows), len(table.rows[-1]) + 1, line)
+        elif tag in _BREAKS or tag in ("li", "tr", "td") or _HEADING.fullmatch(tag):
+            self.out.add("\n", line, column, column)
+
+    def _end_cell(self, table: _Table) -> None:
+        if table.in_cell:
+            table.rows[-1].append(self._take())
+        else:
+            self.end_block()
+        table.in_cell = False
+
+    def _take(self) -> Text:
+        text, self.out = self.out.build(), TextBuilder()
+        self.styled = dict.fromkeys(self.styled, 0)
+        self.anchor = self.anchor and self.anchor._replace(start=0)
+        return text
+
+
+def _extent(texts: list[Text]) -> tuple[int, int]:
+    written = [text for text in texts if text.shown]
+    return written[0].place(0)[0], written[-1].place(len(written[-1].shown) - 1)[0]

@@ -1,0 +1,116 @@
+"""How a block begins: its numbering, its label, and whether it reads like a title."""
+
+import re
+from typing import NamedTuple
+
+from claimflow.briefs import cues
+from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.text import Text
+
+_DIGITS = "一二三四五六七八九"
+_ORDINAL = rf"(?:[0-9]{{1,3}}|[{_DIGITS}十]{{1,3}})"
+_CLOSE = r"\s*(?:[:、)\]】|·—–]|\.(?![0-9])|-\s|(?=[(\[【])|$)"
+_NUMBERINGS = {
+    "chapter": rf"(?:第|part\s)?(?P<n>[{_DIGITS}十]{{1,3}}|(?-i:[IVX]{{1,4}}))(?:[、.)]|部分|章|节)",
+    "outline": r"[0-9]{1,2}\.(?P<n>[0-9]{1,2})\.?\s+(?![×x%倍])",
+    "bracket": r"[\[【(#](?P<n>[0-9]{1,3})(?:[\]】)]|\s)",
+    "plain": r"(?P<n>[0-9]{1,3})(?:[)、]|\.(?![0-9])|\ufe0f?\u20e3|\s?[|/·]\s)",
+    "code": r"(?P<word>(?-i:[A-Z]{1,4}))-?(?P<n>[0-9]{1,2})(?![0-9a-z]|\.[0-9])"
+    rf"(?:{_CLOSE}|(?P<loose>\s))",
+    "nth": rf"(?P<word>第)\s?(?P<n>{_ORDINAL})\s?[条篇项则]\s*[:、.]?",
+    "word": rf"(?P<word>[a-z]{{3,12}}(?: [a-z]{{3,9}})?(?=[ #])|[\u4e00-\u9fff]{{1,5}}?)"
+    rf"\s?#?(?P<n>{_ORDINAL}|(?-i:[A-H]))(?:{_CLOSE}|(?P<loose>\s))",
+}
+_DECORATION = r"[^\w\[【(#《\"“]{0,8}"
+_PATTERNS = {
+    style: re.compile(_DECORATION + (r"[\[【(]?" * (style in ("code", "word"))) + body, re.I)
+    for style, body in _NUMBERINGS.items()
+}
+_LABEL = re.compile(r"\W{0,6}?(?P<label>\w[^:。,!?()]{0,40}?)\s*(?:\([^()]{0,120}\))?\s*:(?!//)\s*")
+_TIME = re.compile("[0-9]:[0-9]")
+_SENTENCE_MARK = re.compile(r"[。;!]|[.,:]$|[a-z]{3}\. [A-Z]")
+WARNING_SIGN = re.compile(r"\W{0,3}[⚠🚩❓❗‼🔴🟠🟡]")
+_LONGEST_TITLE = 200
+
+
+class Numbering(NamedTuple):
+    """`style` is alike for the heads of one series. `label` is as written, and ends at `end`."""
+
+    style: str
+    number: int
+    label: str
+    end: int
+
+
+def numbering(block: Block) -> Numbering | None:
+    text = block.texts[0]
+    for style, pattern in _PATTERNS.items():
+        match = pattern.match(text.folded)
+        if not match:
+            continue
+        word = (match.groupdict().get("word") or "").lower()
+        if _is_numbering(match, style, word, block):
+            first = match.start("word" if word else "n")
+            label = text.folded[first : match.end("n")]
+            return Numbering(f"{style} {word}", ordinal(match["n"]), label, match.end())
+    if digits := re.search(r"[0-9]+|[①-⑳]", block.marker if block.shape is Shape.ENTRY else ""):
+        return Numbering("list", ordinal(digits[0]), str(ordinal(digits[0])), 0)
+    return None
+
+
+def ordinal(written: str) -> int:
+    if written.isdigit():
+        return int(written) if written.isascii() else ord(written) - ord("①") + 1
+    if written[0] in "IVX":
+        values = [{"I": 1, "V": 5, "X": 10}[letter] for letter in written]
+        return sum(-v if v < max(values[i:]) else v for i, v in enumerate(values))
+    if written.isascii():
+        return ord(written) - ord("A") + 1
+    tens, ten, units = written.rpartition("十")
+    return (_DIGITS.find(tens) + 1 or 1) * 10 * bool(ten) + (_DIGITS.find(units or "?") + 1)
+
+
+def label(folded: str) -> tuple[str, int]:
+    """The words before a colon that opens a text, and where the rest begins."""
+    match = _LABEL.match(folded)
+    if not match or len(match["label"].split()) > 5 or _TIME.match(folded, match.end("label") - 1):
+        return "", 0
+    return match["label"], match.end()
+
+
+def is_labelled(name: str, words: str) -> bool:
+    """Whether a label or a heading is about a cue, rather than a longer phrase that holds it."""
+    for part in re.split(r"[/&|]", re.sub(r"\([^()]*\)", "", words[:80])):
+        part = part.strip()
+        rest = cues.pattern(name).sub("", part)
+        if rest != part and len(re.findall(r"[a-z'0-9.-]+|\w", rest, re.I)) <= (
+            2 if part.isascii() else 9
+        ):
+            return True
+    return False
+
+
+def is_title_like(block: Block) -> bool:
+    folded = block.texts[0].folded
+    return len(folded) <= _LONGEST_TITLE and not _SENTENCE_MARK.search(folded)
+
+
+def strong_opening(text: Text) -> str:
+    """The bold words with which a text opens."""
+    for start, end in text.strong[:1]:
+        if not re.search(r"[^\W\d]", text.folded[:start]):
+            return text.folded[start:end].strip()
+    return ""
+
+
+def _is_numbering(match: re.Match[str], style: str, word: str, block: Block) -> bool:
+    marked = (
+        block.shape is Shape.HEADING or WARNING_SIGN.match(match.string) or block.texts[0].strong
+    )
+    if style == "word":
+        nouns = cues.pattern("nouns.items", "nouns.papers", "nouns.flags", "doubts", "doubt_fields")
+        counted = cues.pattern("counting.classifiers").match(match.string, match.end())
+        return bool(nouns.search(word)) and not (match["loose"] and (counted or not marked))
+    if style == "code":
+        return not match["loose"] or bool(marked) or len(word) == 1
+    return style != "outline" or is_title_like(block)

@@ -1,0 +1,91 @@
+"""Telling a work's name or title from the words around it."""
+
+import re
+
+from claimflow.briefs import cues
+
+WORD = re.compile(
+    r"[A-Za-z0-9][A-Za-z0-9²³]*(?:[-_.'][A-Za-z0-9²³]+)*(?:\+\+|(?<=[A-Za-z])\+(?![\w]))?"
+)
+_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+_LEAD_END = re.compile(r":|\s[-–]\s|[—(|·,;。]|\.\s|\s{2}")
+_SMALL_WORD = 4
+
+
+def squash(name: str) -> str:
+    """A name without its case, spaces and hyphens."""
+    return re.sub(r"[^\w+]|_", "", name.lower().replace("²", "2").replace("³", "3"))
+
+
+def stem(word: str) -> str:
+    return re.sub(r"(?<=...)(?:ations?|ing|ers?|ed|es|e|s|ly|ive|ions?)$", "", word.lower())
+
+
+def is_common(word: str) -> bool:
+    """Whether a word is the field's: an acronym, an engine, a lab, a venue, a model or a GPU."""
+    lower = word.lower()
+    common = cues.words("names.common", "names.labs")
+    family = re.match(r"([a-z]+)-?[rvk]?[0-9]", lower)
+    if family and family[1] in cues.words("names.families", "names.common"):
+        return True
+    if lower in common or lower.removesuffix("s") in common:
+        return True
+    # GPU-aware is an adjective, and R-KV is a name.
+    first, *rest = word.split("-")
+    return bool(rest) and first.lower() in common and all(part.islower() for part in rest)
+
+
+def is_coined(word: str) -> bool:
+    """Whether a word is spelt as only a made-up name is: `FooKV`, `SANTA++`, `R-KV`."""
+    if len(word) < 3 or not word[0].isalpha() or is_common(word):
+        return False
+    first, *rest = word.split("-")
+    if rest and all(part.islower() for part in rest):
+        return False
+    return word.endswith("+") or any(re.search(r".[A-Z]|[A-Za-z][0-9]", p) for p in (first, *rest))
+
+
+def lead(title: str) -> str:
+    """A title up to its first colon, dash or bracket."""
+    return _LEAD_END.split(title.strip(' "“《「[【'), maxsplit=1)[0].strip(' "”》」]】')
+
+
+def own_name(title: str) -> str:
+    """The one-word name with which a title or a heading opens, if it has one."""
+    opening = lead(title)
+    word = WORD.match(opening)
+    if not word:
+        return ""
+    rest = opening[word.end() :].strip()
+    alone = not rest or _CHINESE.match(rest)
+    proper = word[0][0].isupper() and len(word[0]) > 2 and not is_common(word[0])
+    plain = word[0].lower() in cues.words("names.generic") or cues.pattern(
+        "link_words",
+        "source_labels",
+        "recaps",
+        "sections",
+        "metadata",
+        "opinions",
+        "findings",
+        "doubts",
+    ).fullmatch(word[0])
+    return word[0] if not plain and (is_coined(word[0]) or (alone and proper)) else ""
+
+
+def is_paper_title(text: str) -> bool:
+    """Whether words are capitalised and long enough to be an English paper's title."""
+    words = WORD.findall(text)
+    if len(words) < 4 or len(text) > 250 or _CHINESE.search(text) or text.count(",") > 3:
+        return False
+    long = [word for word in words if len(word) > _SMALL_WORD]
+    capitalised = sum(not word.islower() for word in long) >= 0.75 * len(long) > 0
+    return capitalised or (
+        ":" in text and len(words) > 5 and bool(own_name(text) or len(words) > 9)
+    )
+
+
+def telling_words(text: str) -> set[str]:
+    """The stems of the Latin words that could tell one paper from another."""
+    generic = cues.words("names.generic")
+    words = re.findall(r"[a-z][a-z0-9]+", text.lower())
+    return {stem(w) for w in words if w not in generic and w.removesuffix("s") not in generic}

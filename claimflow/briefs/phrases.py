@@ -1,0 +1,118 @@
+"""Phrases that count things, and the lists that may follow them in a sentence."""
+
+import re
+from typing import NamedTuple
+
+from claimflow.briefs import cues, heads
+from claimflow.briefs.blocks import Shape
+from claimflow.briefs.sentences import Sentence
+
+_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"]  # fmt: skip
+_NUMBER = (
+    r"(?P<n>(?<![a-z0-9.§#$/-])(?<![0-9][,:])[0-9]{1,3}(?![0-9]|[.,:][0-9])"
+    rf"|(?<![a-z-])(?:{'|'.join(_WORDS)})(?![a-z])"
+    r"|(?<![第一二三四五六七八九十百千万周期每同单唯统])[一二两三四五六七八九十]{1,3}|双(?=源))(?P<more>\+|[余多])?"
+)
+_NOUN = "(?P<noun>" + cues.source(*(f"nouns.{noun}" for noun in cues.groups("nouns"))) + ")"
+_CLASSIFIER = f"(?P<classifier>{cues.source('counting.classifiers')})"
+_ADJECTIVE = r"(?:(?!(?:of|and|or|in|on|to|for|from|are|is|with|the|per)\b)[a-z][a-z-]*+ )"
+_FORMS = [
+    re.compile(form, re.IGNORECASE)
+    for form in (
+        rf"{_NUMBER}\s?{_CLASSIFIER}\s?(?:[a-z][a-z-]*+\s?){{0,3}}?(?:(?![为是中的])[\u4e00-\u9fff]){{0,5}}?的?{_NOUN}",
+        rf"{_NUMBER}(?:[ -]{_ADJECTIVE}{{0,2}}?|(?=[源来信])){_NOUN}",
+        rf"{_NOUN}[ _]?(?:数量|总数|数|count|covered|today)?\s?(?:[:(]\s?)?(?:共计?|合计)?\s?{_NUMBER}\s?{_CLASSIFIER}",
+        rf"{_NOUN}[ _]?(?:数量|总数|数|count|covered|today)?\s?[:(]\s?{_NUMBER}(?=\s?(?:$|[)|·;,.。]))",
+        rf"{_NUMBER}\s?{_CLASSIFIER}",
+        rf"{_NUMBER} {_ADJECTIVE}{{0,2}}?[a-z]+s\b",
+    )
+]
+_HAS_NUMBER = re.compile(_NUMBER, re.IGNORECASE)
+_BY_CLASSIFIER = {"篇": "papers", "条": "items", "则": "items"}
+_AT_LEAST = re.compile(r"(?:over|more than|at least|超过|至少|逾)\s?$", re.IGNORECASE)
+_OPENS_LIST = re.compile(r"\s?(?:(?P<bracket>\()|:|——?)\s*")
+_SEPARATORS = (r"\s/\s", ";", "、", r"\s\+\s", r"\s·\s", r",\s?(?:and\s)?|\sand\s")
+
+
+class Phrase(NamedTuple):
+    """`noun` is a list of cues.toml's `nouns`, or empty. It is `vague` if only implied."""
+
+    start: int
+    end: int
+    stated: int
+    noun: str
+    vague: bool
+    at_least: bool
+
+
+def find_phrases(sentence: Sentence) -> list[Phrase]:
+    if sentence.node.block.shape is Shape.FIELD:
+        return _in_field(sentence)
+    found: list[Phrase] = []
+    for form in _FORMS if _HAS_NUMBER.search(sentence.folded) else ():
+        for match in form.finditer(sentence.folded):
+            free = all(
+                match.end() <= phrase.start or phrase.end <= match.start() for phrase in found
+            )
+            if free and not sentence.is_opaque(*match.span("n")) and not _is_ordinal(match):
+                found.append(_phrase(match))
+    return sorted(found)
+
+
+def enumeration(folded: str, offset: int) -> list[str]:
+    """The parts of a list that opens at an offset, after a colon or in brackets."""
+    opening = _OPENS_LIST.match(folded, offset)
+    if not opening:
+        return []
+    rest = folded[opening.end() :]
+    for _ in range(3):
+        rest = re.sub(r"\([^()]*\)", "", rest)
+    rest = rest.partition(")")[0].rstrip("。. ")
+    if re.search(r"等$|\betc\b|…|\.\.\.|^含|^如|^e\.g|^including", rest):
+        return []
+    for separator in _SEPARATORS:
+        if len(parts := re.split(separator, rest)) > 1:
+            if separator == "、":
+                parts[-1:] = re.split("和|以及|与|及", parts[-1].partition(",")[0], maxsplit=1)
+            return [part for part in parts if part.strip()]
+    return []
+
+
+def _phrase(match: re.Match[str]) -> Phrase:
+    parts = match.groupdict()
+    written = parts["n"].lower().translate(str.maketrans("两双", "二二"))
+    stated = _WORDS.index(written) + 1 if written in _WORDS else heads.ordinal(written)
+    noun = _noun(parts.get("noun") or "")
+    at_least = bool(
+        parts["more"] or _AT_LEAST.search(match.string[max(0, match.start() - 12) : match.start()])
+    )
+    implied = _BY_CLASSIFIER.get(parts.get("classifier") or "", "")
+    return Phrase(match.start(), match.end(), stated, noun or implied, not noun, at_least)
+
+
+def _noun(written: str) -> str:
+    return next(
+        (n for n in cues.groups("nouns") if cues.pattern(f"nouns.{n}").fullmatch(written)), ""
+    )
+
+
+def _is_ordinal(match: re.Match[str]) -> bool:
+    before = match.string[max(0, match.start("n") - 12) : match.start("n")]
+    if match.start() < match.start("n"):
+        return False
+    return bool(
+        cues.ending("numbered_things").search(before)
+        or (
+            re.search(r"[A-Z][a-z]{2,8}\.? $", before)
+            and re.search(r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)", before)
+        )
+    )
+
+
+def _in_field(sentence: Sentence) -> list[Phrase]:
+    noun = _noun(
+        re.sub(r"[_-]?(?:count|total|num|n)\b[_-]?|^(?:total|num|n)_", "", sentence.node.label)
+    )
+    if not noun or not re.fullmatch("[0-9]{1,4}", sentence.text.folded):
+        return []
+    return [Phrase(0, len(sentence.folded), int(sentence.folded), noun, False, False)]

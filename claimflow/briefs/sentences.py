@@ -1,0 +1,158 @@
+"""The sentences of a brief, each with what a reader sees around it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from claimflow.briefs import heads
+from claimflow.briefs.blocks import Shape
+from claimflow.briefs.outline import Node
+from claimflow.briefs.references import Cite, opaque_spans
+from claimflow.briefs.roles import Role, label_role, voice
+from claimflow.briefs.scopes import Layout, Scope
+from claimflow.briefs.spans import Spans
+from claimflow.briefs.text import Span, Text
+from claimflow.model import Mention
+
+LONGEST = 900
+_CONTEXT = 160
+_ABBREVIATIONS = (
+    "vs",
+    "v.s",
+    "e.g",
+    "i.e",
+    "al",
+    "fig",
+    "no",
+    "approx",
+    "cf",
+    "dr",
+    "sec",
+    "eq",
+    "avg",
+    "resp",
+    "inc",
+)
+_ABBREVIATIONS += ("jan", "feb", "aug", "sep", "sept", "oct", "nov", "dec")
+_END = re.compile(
+    r"(?:[。!?](?![a-z0-9=/])|(?P<stop>\.)(?=[\"”')]?(?:\s+[^a-z\s]|\s+[ivx]{1,4}\)|[\u4e00-\u9fff])))"
+    r"[\"”')]?(?:\s?\[\^?[0-9]{1,3}\])*"
+    r"|(?P<gap>\n|[●•▪]|(?<=['\"]), (?=['\"])|\s\|\s)"
+)
+CLAUSE_END = re.compile(
+    r"[;、→]|,(?![0-9]{3})|(?:\s|(?<=\)))[+/·|]\s|——?|\s(?:while|whereas|but|and)\s|而|但"
+)
+
+
+@dataclass(slots=True, eq=False)
+class Sentence:
+    """Offsets that its methods take and give are into the sentence."""
+
+    node: Node
+    column: int
+    start: int
+    shown: str
+    folded: str
+    cites: list[Cite]
+    """Their offsets are into the whole text."""
+    opaque: Spans
+    voice: Role
+    section: Role | None
+    scope: Scope | None
+    lines: list[str]
+
+    @property
+    def text(self) -> Text:
+        return self.node.block.texts[self.column]
+
+    def mention(self, start: int, end: int) -> Mention:
+        return self.text.mention(self.start + start, self.start + end, self.lines)
+
+    def is_opaque(self, start: int, end: int) -> bool:
+        return self.opaque.overlaps(self.start + start, self.start + end)
+
+    def clause(self, offset: int) -> Span:
+        start, end = 0, len(self.folded)
+        for mark in CLAUSE_END.finditer(self.folded):
+            if mark.start() > offset:
+                return start, mark.start()
+            start = min(mark.end(), offset)
+        return start, end
+
+    def context(self) -> list[str]:
+        """Nearest first: column header, row header, other cells, label, lead-in."""
+        block, found = self.node.block, []
+        if block.shape is Shape.ROW:
+            header = block.column(self.column)
+            found.append(header.shown if header else "")
+            found += [
+                t.shown for t in block.texts[:8] if t is not self.text and len(t.shown) < _CONTEXT
+            ]
+        elif self.start and self.node.label:
+            found.append(self.node.label)
+        parent = self.node.parent
+        if parent and parent.parent and not (self.scope and parent is self.scope.node):
+            found.append(parent.block.texts[0].shown[-_CONTEXT:])
+        return [part[:_CONTEXT] for part in found if part.strip()]
+
+
+def find_sentences(layout: Layout) -> Iterator[Sentence]:
+    for node in layout.root.walk():
+        whose = voice(node)
+        for column, (text, cites) in enumerate(zip(node.block.texts, node.cites, strict=True)):
+            header = node.block.column(column)
+            role = (label_role(header.folded) if header else None) or whose
+            opaque = opaque_spans(text, cites)
+            starts = [cite.start for cite in cites]
+            first = node.numbering.end if node.numbering and not column else 0
+            for start, end in _split(text.folded, first, opaque):
+                yield Sentence(
+                    node,
+                    column,
+                    start,
+                    text.shown[start:end],
+                    text.folded[start:end],
+                    cites[
+                        bisect_left(starts, start) : bisect_left(
+                            starts, end + (end == len(text.shown))
+                        )
+                    ],
+                    opaque,
+                    _own_label(text, start, end) or role if start else role,
+                    layout.section_of[node],
+                    layout.scope_of[node],
+                    layout.lines,
+                )
+
+
+def _own_label(text: Text, start: int, end: int) -> Role | None:
+    """Flattening can leave a field, such as `Next step: …`, in the middle of a line."""
+    return label_role(heads.label(text.folded[start:end])[0])
+
+
+def _split(folded: str, start: int, opaque: Spans) -> Iterator[Span]:
+    for mark in _END.finditer(folded, start):
+        last_word = (
+            folded[max(0, mark.start() - 8) : mark.start()].lower().replace("(", " ").split(" ")[-1]
+        )
+        if mark["stop"] and (last_word in _ABBREVIATIONS or re.fullmatch("[a-z]", last_word)):
+            continue
+        if not opaque.overlaps(mark.start(), mark.start() + 1) or mark["stop"]:
+            yield from _bounded(folded, start, mark.start() if mark["gap"] else mark.end())
+            start = mark.end()
+    yield from _bounded(folded, start, len(folded))
+
+
+def _bounded(folded: str, start: int, end: int) -> Iterator[Span]:
+    """Cut a run-on sentence at a clause, since the work on a sentence grows as its square."""
+    while start < end:
+        stop = end
+        if end - start > LONGEST:
+            window = folded[start : start + LONGEST]
+            cuts = (window.rfind(mark, LONGEST // 2) for mark in (";", ", ", "、", " "))
+            stop = start + next((cut + 1 for cut in cuts if cut > 0), LONGEST)
+        piece = folded[start:stop]
+        if piece.strip():
+            yield stop - len(piece.lstrip()), start + len(piece.rstrip())
+        start = stop

@@ -1,0 +1,41 @@
+"""Sources that a brief names without an address: `Acme Labs measured …`, `据 Acme`."""
+
+import re
+from collections.abc import Iterator
+
+from claimflow.briefs import cues, names
+
+_NAME = r"(?<![\w./-])(?P<name>[A-Z][\w.&-]*+(?: [A-Z][\w.&-]*+){0,3})(?: 20[0-9]{2})?"
+_CHINESE_NAME = r"(?:^|(?<=[,;。:、( 而但据]))(?P<name>[\u4e00-\u9fff]{2,8}?(?:团队|实验室|博客|社区|官方|厂商|公众号|研究院|云))"
+_REPORTS = rf"(?:'s)?\s?(?:[a-z]+ )?(?:的|则|却|也)?(?i:{cues.source('reports')})"
+_PATTERNS = (
+    re.compile(_NAME + _REPORTS, re.ASCII),
+    re.compile(rf"(?i:{cues.source('according')})\s?(?:the )?{_NAME}", re.ASCII),
+    re.compile(_CHINESE_NAME + _REPORTS),
+)
+
+
+def find_speakers(folded: str) -> list[tuple[int, int, str]]:
+    """The span and the name of each, in order."""
+    return sorted(set(_speakers(folded)))
+
+
+def _speakers(folded: str) -> Iterator[tuple[int, int, str]]:
+    stop = cues.words("names.generic", "names.pronouns")
+    for pattern in _PATTERNS:
+        for match in pattern.finditer(folded):
+            words = match["name"].rstrip(".").split(" ")
+            # In `vs Acme Labs vLLM 45 ms`, the engine is what was measured.
+            while (
+                words and names.is_common(words[-1]) and (len(words) > 1 or pattern is _PATTERNS[1])
+            ):
+                words.pop()
+            while words and words[0].lower() in stop:
+                words.pop(0)
+            name = " ".join(words)
+            first = name.partition(" ")[0]
+            if len(name) > 2 and (
+                first.lower() in cues.words("names.labs") or not names.is_common(first)
+            ):
+                start = folded.index(name, match.start("name"))
+                yield start, start + len(name), name

@@ -1,0 +1,109 @@
+"""Text as a reader sees it, which remembers where each character stands in the file."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from claimflow.model import Mention
+from claimflow.quantities import fold
+
+Span = tuple[int, int]
+
+_BETWEEN_BREAKS = re.compile(r"[^\n\t]+")
+
+
+def fold_text(text: str) -> str:
+    """The grammar's fold, but with one kind of comma, and with line breaks and tabs kept."""
+    return _BETWEEN_BREAKS.sub(lambda part: fold(part[0]), text).replace("，", ",")
+
+
+class Piece(NamedTuple):
+    """From `offset` on, the text is columns `start` to `end` of a line of the file."""
+
+    offset: int
+    line: int
+    start: int
+    end: int
+
+
+class Link(NamedTuple):
+    """An address behind the words from `start` to `end`. It is written at `line` and `column`."""
+
+    start: int
+    end: int
+    address: str
+    line: int
+    column: int
+
+
+@dataclass(slots=True)
+class Text:
+    """`shown` has no markup. `folded` is as long, and is what patterns are matched against."""
+
+    shown: str
+    folded: str
+    pieces: list[Piece]
+    links: list[Link]
+    strong: list[Span]
+    slanted: list[Span]
+    struck: list[Span]
+
+    def place(self, offset: int) -> tuple[int, int]:
+        """The line and the column of a character."""
+        piece = self._piece(offset)
+        return piece.line, min(piece.start + offset - piece.offset, piece.end)
+
+    def mention(self, start: int, end: int, lines: list[str]) -> Mention:
+        """Where a span is written. One that runs over a line's end is cut there."""
+        line, first = self.place(start)
+        last_line, last = self.place(max(start, end - 1))
+        written = lines[line - 1]
+        if last_line != line:
+            last = len(written.rstrip())
+        elif self._ends_piece(end):
+            last = self._piece(end - 1).end
+        else:
+            last += 1
+        return Mention(line=line, start=first, end=max(first, last), text=written[first:last])
+
+    def _piece(self, offset: int) -> Piece:
+        return self.pieces[bisect_right(self.pieces, offset, key=lambda p: p.offset) - 1]
+
+    def _ends_piece(self, end: int) -> bool:
+        return end >= len(self.shown) or self._piece(end).offset == end
+
+
+@dataclass(slots=True)
+class TextBuilder:
+    parts: list[str] = field(default_factory=list)
+    length: int = 0
+    pieces: list[Piece] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    strong: list[Span] = field(default_factory=list)
+    slanted: list[Span] = field(default_factory=list)
+    struck: list[Span] = field(default_factory=list)
+
+    def add(self, shown: str, line: int, start: int, end: int | None = None) -> None:
+        """`end` is needed only where the file spells the text otherwise, as with `&amp;`."""
+        if end is None and (not self.parts or self.parts[-1][-1].isspace()):
+            start += len(shown) - len(shown := shown.lstrip())
+        if not shown or (shown.isspace() and not self.parts):
+            return
+        self.pieces.append(
+            Piece(self.length, line, start, start + len(shown) if end is None else end)
+        )
+        self.parts.append(shown)
+        self.length += len(shown)
+
+    def build(self) -> Text:
+        shown = "".join(self.parts).rstrip()
+        if self.links and not shown:
+            shown, self.pieces = " ", [Piece(0, self.links[0].line, *[self.links[0].column] * 2)]
+        links = [
+            link._replace(start=min(link.start, len(shown)), end=min(link.end, len(shown)))
+            for link in self.links
+        ]
+        return Text(
+            shown, fold_text(shown), self.pieces, links, self.strong, self.slanted, self.struck
+        )

@@ -1,0 +1,111 @@
+"""The names by which a brief speaks of its sources away from their citations."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from claimflow.briefs import cues, heads, names
+from claimflow.briefs.scopes import Layout, Scope, work
+from claimflow.briefs.text import fold_text
+from claimflow.model import Citation, Ref
+
+_LONGEST_NAME = 5
+_PHRASE = re.compile(r"(?<![\w.-])(?:[A-Z][\w+.'-]*+ ){1,4}[A-Z][\w+'-]*", re.ASCII)
+_BY_NUMBER = re.compile(
+    rf"(?<!§){cues.source('nouns.items', 'nouns.papers')}\s?#?([0-9]{{1,2}})(?![0-9.%×]|\s?[条篇个项])"
+    r"|第\s?([0-9]{1,2}|[一二三四五六七八九十]{1,3})\s?[条篇项则]",
+    re.IGNORECASE,
+)
+
+
+def subject_of(scope: Scope) -> str:
+    """One key for all the scopes that are about the same source."""
+    return work(scope.refs[0]) if scope.refs else scope.title
+
+
+class Works:
+    """A work is known by its `subject`: the key of its source, or its item's title."""
+
+    def __init__(self, layout: Layout, citations: list[Citation]) -> None:
+        self.refs: dict[str, list[Ref]] = {}
+        self.items: dict[str, Scope] = {}
+        for item in layout.items:
+            self.items.setdefault(subject_of(item), item)
+            self.refs.setdefault(subject_of(item), item.refs)
+        for citation in citations:
+            self.refs.setdefault(work(citation.ref), [citation.ref])
+        self._by_name = _index(layout, citations)
+        self._by_number = _sole(
+            (str(item.node.numbering.number), subject_of(item))
+            for item in layout.items
+            if item.node.numbering
+        )
+
+    def named_in(self, folded: str) -> Iterator[tuple[int, int, str]]:
+        """The span and the subject of each mention of a work, by name or as `item 3`."""
+        words = list(names.WORD.finditer(folded))
+        index = 0
+        while index < len(words):
+            length, subject = self._longest(folded, words[index : index + _LONGEST_NAME])
+            if subject:
+                yield words[index].start(), words[index + length - 1].end(), subject
+            index += length
+        for match in _BY_NUMBER.finditer(folded):
+            if subject := self._by_number.get(str(heads.ordinal(match[1] or match[2])), ""):
+                yield match.start(), match.end(), subject
+
+    def _longest(self, folded: str, words: list[re.Match[str]]) -> tuple[int, str]:
+        for length in range(
+            0 if words[0][0].isalpha() and words[0][0].islower() else len(words), 0, -1
+        ):
+            written = folded[words[0].start() : words[length - 1].end()].removesuffix("'s")
+            if subject := self._by_name.get(names.squash(written)):
+                return length, subject
+        return 1, ""
+
+
+def _index(layout: Layout, citations: list[Citation]) -> dict[str, str]:
+    """A name that opens an item's title outranks one that only occurs there or beside an id."""
+    titles = [(fold_text(item.title), subject_of(item)) for item in layout.items]
+    beside = [
+        (name, work(c.ref)) for c in citations if c.ref.kind == "arxiv" for name in c.names[:2]
+    ]
+    index: dict[str, str] = {}
+    for found in (
+        ((name, subject) for title, subject in titles for name in _inner_names(title)),
+        ((name, subject) for words, subject in beside for name in _opening_names(words)),
+        ((name, subject) for title, subject in titles for name in _opening_names(title)),
+    ):
+        index |= _sole((names.squash(name), subject) for name, subject in found)
+    return index
+
+
+def _sole(pairs: Iterator[tuple[str, str]]) -> dict[str, str]:
+    subjects: defaultdict[str, set[str]] = defaultdict(set)
+    for name, subject in pairs:
+        subjects[name].add(subject)
+    return {name: found.pop() for name, found in subjects.items() if len(found) == 1}
+
+
+def _opening_names(title: str) -> Iterator[str]:
+    if own := names.own_name(title):
+        yield own
+    lead = names.lead(title)
+    if _PHRASE.fullmatch(lead) and not all(map(names.is_common, lead.split())):
+        yield lead
+        if len(words := lead.split()) > 2:
+            yield "".join(word[0] for word in words)
+    versioned = re.match(r"[A-Za-z][\w.+-]* v?[0-9]+\.[0-9.]+", lead, re.ASCII)
+    if versioned:
+        yield versioned[0].rstrip(".")
+
+
+def _inner_names(title: str) -> Iterator[str]:
+    if names.own_name(title) and names.is_paper_title(title):
+        return
+    yield from (word for word in names.WORD.findall(title) if names.is_coined(word))
+    if not names.is_paper_title(title):
+        for phrase in _PHRASE.findall(title):
+            words = [word for word in phrase.split() if not names.is_common(word)]
+            if len(words) > 1:
+                yield " ".join(words)

@@ -1,0 +1,34 @@
+"""What a brief says of itself, against what it holds."""
+
+from claimflow.briefs.records import Count, Tally
+from claimflow.checks.internal.places import BRIEF, at_lines
+from claimflow.model import ClaimKind, Evidence, Judged, Status, Verdict
+
+
+def check_count(count: Count) -> Judged:
+    agreeing = [tally for tally in count.tallies if count.allows(tally.count)]
+    tally = (agreeing or count.tallies)[0]
+    if agreeing:
+        status, rule, reason = Status.SUPPORTED, "count-matches", f"The brief holds {_held(tally)}."
+    else:
+        status = Status.CONTRADICTED if count.reading == "firm" else Status.NEEDS_REVIEW
+        rule, reason = "count-differs", f"The brief says {count.stated} and holds {_held(tally)}."
+    shown = (
+        agreeing[:1]
+        or list({tally.count: tally for tally in reversed(count.tallies)}.values())[::-1]
+    )
+    evidence = [Evidence(source=BRIEF, locator=at_lines(t.lines), quote=_held(t)) for t in shown]
+    # Two lists of three are two claims; two mentions of the five items are one.
+    of_what = count.sentence if count.noun == "entries" else ""
+    return Judged(
+        kind=ClaimKind.COUNT,
+        key=f"{count.noun}|{count.stated}|{of_what}",
+        text=count.mention.text,
+        mentions=[count.mention],
+        sentence=count.sentence,
+        verdict=Verdict(status=status, rule=rule, reason=reason, evidence=evidence),
+    )
+
+
+def _held(tally: Tally) -> str:
+    return f"{tally.count} ({tally.what})" if tally.count == 1 else f"{tally.count} {tally.what}"

@@ -1,0 +1,47 @@
+"""Verdicts whose evidence is the brief's own words."""
+
+from collections.abc import Iterable
+
+from claimflow.briefs.records import Slip
+from claimflow.model import ClaimKind, Evidence, Judged, Mention, Status, Verdict
+
+BRIEF = "brief"
+_MOST_QUOTES = 4
+
+Place = tuple[Mention, str]
+"""A mention, and the sentence that it stands in."""
+
+
+def consistency(
+    key: str, status: Status, rule: str, reason: str, places: Iterable[Place]
+) -> Judged:
+    """The first place should be the likeliest to be wrong, since reports point at it."""
+    places = list(places)
+    firsts: dict[str, Place] = {}
+    for place in places:
+        firsts.setdefault(place[0].text, place)
+    quoted = list(dict.fromkeys([*firsts.values(), *places]))[:_MOST_QUOTES]
+    evidence = [
+        Evidence(source=BRIEF, locator=f"line {m.line}", quote=words) for m, words in quoted
+    ]
+    return Judged(
+        kind=ClaimKind.CONSISTENCY,
+        key=key,
+        text=" / ".join(list(firsts)[:_MOST_QUOTES]),
+        mentions=[mention for mention, _ in places],
+        sentence=places[0][1],
+        verdict=Verdict(status=status, rule=rule, reason=reason, evidence=evidence),
+    )
+
+
+def at_lines(lines: Iterable[int]) -> str:
+    unique = sorted(set(lines))
+    shown = ", ".join(map(str, unique[:8])) + ", …" * (len(unique) > 8)
+    return f"line{'s' * (len(unique) > 1)} {shown}"
+
+
+def check_slip(slip: Slip) -> Judged:
+    places = [(mention, mention.text) for mention in slip.mentions]
+    return consistency(
+        f"{slip.rule}|{slip.key}", Status.NEEDS_REVIEW, slip.rule, slip.reason, places
+    )

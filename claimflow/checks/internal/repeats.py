@@ -1,0 +1,161 @@
+"""One figure given twice, with one value or with two."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from claimflow.briefs.figures import value_key
+from claimflow.briefs.records import Figure
+from claimflow.checks.internal.places import at_lines, consistency
+from claimflow.checks.likeness import may_be_one_fact, share_a_metric
+from claimflow.model import Judged, Status
+from claimflow.quantities import Quantity, Vocabulary
+
+Value = list[Figure]
+"""The figures that give one value for one work."""
+
+_MOST_VALUES = 40
+_MOST_FIGURES = 6
+_ROUGHLY = 0.1
+
+
+def check_repeats(figures: list[Figure], vocabulary: Vocabulary) -> Iterator[Judged]:
+    groups: defaultdict[tuple[str, str], defaultdict[tuple[str, str], Value]]
+    groups = defaultdict(lambda: defaultdict(list))
+    for figure in figures:
+        if figure.work:
+            groups[figure.work, figure.quantity.dimension][value_key(figure.quantity)].append(
+                figure
+            )
+    for by_value in groups.values():
+        yield from _check_values(list(by_value.values()), vocabulary)
+
+
+def _check_values(values: list[Value], vocabulary: Vocabulary) -> Iterator[Judged]:
+    disputed: set[int] = set()
+    candidates = values[:_MOST_VALUES]
+    for value in sorted(candidates, key=lambda value: (_has_original(value), len(value))):
+        if id(value) not in disputed and (rival := _rival(value, candidates, vocabulary)):
+            disputed |= {id(value), id(rival)}
+            yield _conflict(value, rival)
+    for value in values:
+        repeats = [f for f in value if may_be_one_fact(f.quantity, value[0].quantity, vocabulary)]
+        if (
+            id(value) not in disputed
+            and len({f.block for f in repeats}) > 1
+            and not _is_bare(value[0].quantity)
+        ):
+            reason = f"{value[0].mention.text} is given alike at {at_lines(f.mention.line for f in repeats)}."
+            places = [(figure.mention, figure.sentence) for figure in repeats]
+            yield consistency(_key(value), Status.SUPPORTED, "values-agree", reason, places)
+
+
+def _rival(value: Value, values: list[Value], vocabulary: Vocabulary) -> Value | None:
+    """The other value that the brief gives for the same thing."""
+    others = [other for other in values if other is not value]
+    if _is_bare(value[0].quantity) or any(
+        _restates(value[0].quantity, o[0].quantity) for o in others
+    ):
+        return None
+    blocks = {figure.block for figure in value}
+    restated = not _has_original(value)
+    scored = [
+        (score, index)
+        for index, other in enumerate(others)
+        if blocks.isdisjoint(figure.block for figure in other)
+        and (score := _likeness(value, other, restated, len(others) == 1, vocabulary))
+    ]
+    return others[max(scored)[1]] if scored else None
+
+
+def _likeness(
+    value: Value, other: Value, restated: bool, alone: bool, vocabulary: Vocabulary
+) -> float:
+    """0 unless the two are about one thing. Within an item's body, that takes the same words."""
+    pairs = [(a.quantity, b.quantity) for a in value[:_MOST_FIGURES] for b in other[:_MOST_FIGURES]]
+    best = 0.0
+    for ours, theirs in pairs:
+        if not may_be_one_fact(ours, theirs, vocabulary) or _set_apart(ours, theirs):
+            continue
+        overlap = _overlap(ours, theirs, vocabulary)
+        same_metric = share_a_metric(ours, theirs, vocabulary)
+        counted = bool(set(ours.noun) & set(theirs.noun))
+        if restated and _has_original(other):
+            unnamed = not (ours.metrics and theirs.metrics) and ours.dimension != "number"
+            alike = same_metric or counted or (unnamed and (alone or overlap >= 0.3))
+        else:
+            framed = ours.baseline == theirs.baseline and ours.condition == theirs.condition
+            alike = (
+                (same_metric or counted)
+                and ours.metrics[:1] == theirs.metrics[:1]
+                and framed
+                and overlap >= 0.6
+            )
+        if alike:
+            best = max(best, 1 + same_metric + overlap)
+    return best
+
+
+def _set_apart(ours: Quantity, theirs: Quantity) -> bool:
+    if ours.qualifier != theirs.qualifier and "average" in (ours.qualifier, theirs.qualifier):
+        return True
+    senses = {ours.sense, theirs.sense}
+    opposed = {ours.direction, theirs.direction} == {"up", "down"} and ours.dimension != "ratio"
+    named_apart = bool(
+        ours.names - theirs.names and theirs.names - ours.names and ours.sense == "level"
+    )
+    return (
+        ours.reference != theirs.reference
+        or senses == {"share", "change"}
+        or opposed
+        or named_apart
+    )
+
+
+def _overlap(ours: Quantity, theirs: Quantity, vocabulary: Vocabulary) -> float:
+    one, other = ((q.subject | q.baseline | q.condition) - vocabulary.vague for q in (ours, theirs))
+    return len(one & other) / max(len(one | other), 1)
+
+
+def _restates(ours: Quantity, theirs: Quantity) -> bool:
+    """Whether one is the other rounded, bounded, or an end of it."""
+    for rough, exact in ((ours, theirs), (theirs, ours)):
+        low, high = rough.interval
+        if "about" in rough.qualifiers or rough.spelled:
+            low, high = (
+                min(low, rough.value * (1 - _ROUGHLY)),
+                max(high, rough.high * (1 + _ROUGHLY)),
+            )
+        if "at_least" in rough.qualifiers:
+            high = max(high, rough.high * (1 + 3 * _ROUGHLY))
+        if "at_most" in rough.qualifiers:
+            low = min(low, rough.value * (1 - 3 * _ROUGHLY))
+        if low <= exact.value <= high or (low <= exact.high <= high and not rough.is_range):
+            return not (rough.is_range and exact.is_range) or exact.high <= high
+    return False
+
+
+def _is_bare(quantity: Quantity) -> bool:
+    """Settings vary from experiment to experiment, and small counts recur by chance."""
+    if quantity.dimension == "number" and quantity.setting:
+        return not quantity.noun or quantity.value < 10
+    return quantity.dimension == "bits"
+
+
+def _has_original(value: Value) -> bool:
+    return not all(figure.restatement for figure in value)
+
+
+def _conflict(value: Value, rival: Value) -> Judged:
+    metric = value[0].quantity.metric or rival[0].quantity.metric
+    both = " and ".join(
+        f"{v[0].mention.text} ({at_lines(f.mention.line for f in v)})" for v in (value, rival)
+    )
+    reason = f"What seems to be one {metric.replace('_', ' ') + ' ' if metric else ''}figure is given as {both}."
+    places = [(figure.mention, figure.sentence) for figure in value + rival]
+    return consistency(
+        _key(rival) + "|" + _key(value), Status.NEEDS_REVIEW, "values-differ", reason, places
+    )
+
+
+def _key(value: Value) -> str:
+    return "|".join(["value", value[0].work, *value_key(value[0].quantity)])

@@ -1,0 +1,178 @@
+"""The ways in which a stated change can follow from two values, worked by intervals."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from claimflow.briefs import cues
+from claimflow.briefs.records import Change, Pair
+from claimflow.quantities import Quantity
+
+Interval = tuple[float, float]
+
+_ROUGHLY = 0.06
+_SLACK = 1e-9
+
+
+class Working(NamedTuple):
+    """`result` is from the values as written, and `interval` from all that round to them."""
+
+    formula: str
+    result: float
+    interval: Interval
+    suffix: str
+    note: str = ""
+
+    def __str__(self) -> str:
+        low, high = (f"{end:.3g}" if end < 1000 else f"{end:,.0f}" for end in self.interval)
+        spread = f" ({low}–{high} within rounding)" * (low != high)
+        result = f"{self.result:.4g}" if self.result < 1e4 else f"{self.result:,.0f}"
+        return f"{self.formula} = {result}{self.suffix}{spread}"
+
+    def meets(self, interval: Interval) -> bool:
+        return self.interval[0] <= interval[1] + _SLACK and interval[0] <= self.interval[1] + _SLACK
+
+
+def workings(change: Change, pair: Pair) -> list[Working]:
+    """The plainest reading first."""
+    before, after = pair.before.quantity, pair.after.quantity
+    stated = change.stated.quantity
+    if min(before.value, after.value) <= 0:
+        return (
+            list(_differences(stated, before, after)) if stated.dimension == after.dimension else []
+        )
+    if not pair.ordered and (stated.direction == "down") == (before.value < after.value):
+        before, after = after, before
+    found: list[Working] = []
+    if stated.dimension == "percent":
+        found += _percentages(change, before, after, pair.ordered)
+    if stated.dimension in ("ratio", "number"):
+        found += _ratios(change, before, after)
+    if stated.dimension in ("points", "number", after.dimension):
+        found = (
+            [*_differences(stated, before, after), *found]
+            if stated.dimension == "number"
+            else [*found, *_differences(stated, before, after)]
+        )
+    return found
+
+
+def allowed(stated: Quantity) -> Interval:
+    """The results that an honest writer could report as the stated figure."""
+    low, high = sorted(map(abs, stated.interval)) if stated.value else (0, stated.step / 2)
+    value = abs(stated.value)
+    if stated.spelled:
+        low, high = value * (1 - 2 * _ROUGHLY), value * (1 + 2 * _ROUGHLY)
+    if "about" in stated.qualifiers:
+        low, high = min(low, value * (1 - _ROUGHLY)), max(high, value * (1 + _ROUGHLY))
+    if "at_least" in stated.qualifiers:
+        high = value * 1.5
+    if "at_most" in stated.qualifiers:
+        low = value / 1.5
+    return low, high
+
+
+def _percentages(
+    change: Change, before: Quantity, after: Quantity, ordered: bool
+) -> Iterator[Working]:
+    stated = change.stated.quantity
+    if stated.sense == "share":
+        yield _share(before, after)
+    yield _relative(before, after)
+    if not stated.direction:
+        yield _share(before, after)
+    if not ordered and not stated.direction:
+        yield _relative(after, before)
+        yield _share(after, before)
+    if after.value < before.value and (
+        stated.direction in ("up", "better") or cues.occurs("changes.faster", change.words)
+    ):
+        yield _relative(after, before)._replace(note="read as a gain in speed")
+    elif not ordered and stated.direction and after.dimension == "time":
+        yield _relative(after, before)
+
+
+def _relative(before: Quantity, after: Quantity) -> Working:
+    low, high = (100 * (end - 1) for end in _quotient(after, before))
+    formula = f"|{after.text} − {before.text}| / {before.text}"
+    return Working(formula, 100 * abs(after.value / before.value - 1), _magnitude(low, high), "%")
+
+
+def _share(whole: Quantity, part: Quantity) -> Working:
+    low, high = _quotient(part, whole)
+    return Working(
+        f"{part.text} / {whole.text}", 100 * part.value / whole.value, (100 * low, 100 * high), "%"
+    )
+
+
+def _ratios(change: Change, before: Quantity, after: Quantity) -> Iterator[Working]:
+    small, large = sorted((before, after), key=lambda quantity: quantity.value)
+    top, bottom = (small, large) if change.stated.quantity.value < 1 else (large, small)
+    ratio = Working(
+        f"{top.text} / {bottom.text}", top.value / bottom.value, _quotient(top, bottom), "×"
+    )
+    yield ratio
+    if (
+        "倍" in change.stated.quantity.text
+        and change.stated.quantity.direction
+        and "到" not in change.words
+        and "至" not in change.words
+    ):
+        low, high = _quotient(large, small)
+        formula = f"{large.text} / {small.text} − 1"
+        yield Working(
+            formula,
+            large.value / small.value - 1,
+            (low - 1, high - 1),
+            "×",
+            "read as the increase, not the factor",
+        )
+
+
+def _differences(stated: Quantity, before: Quantity, after: Quantity) -> Iterator[Working]:
+    (low, high), (least, most) = _interval(after), _interval(before)
+    # A bare difference is in the unit of the values beside it.
+    scale = after.scale if stated.dimension == "number" != after.dimension else 1.0
+    interval = _magnitude((low - most) / scale, (high - least) / scale)
+    in_points = after.dimension == "percent"
+    note = "the difference is in points, not per cent" * (
+        in_points and stated.dimension == "percent"
+    )
+    suffix = (
+        " points"
+        if in_points
+        else ""
+        if stated.dimension == "number"
+        else " (in base units)" * (stated.scale != 1)
+    )
+    yield Working(
+        f"|{after.text} − {before.text}|",
+        abs(after.value - before.value) / scale,
+        interval,
+        suffix,
+        note,
+    )
+
+
+def _interval(quantity: Quantity) -> Interval:
+    """A small count is exact."""
+    if (
+        quantity.dimension == "number"
+        and quantity.step == 1
+        and quantity.value < 100
+        and not quantity.metrics
+    ):
+        return quantity.value, quantity.value
+    low, high = quantity.interval
+    if "about" in quantity.qualifiers:
+        return min(low, quantity.value * (1 - _ROUGHLY)), max(high, quantity.value * (1 + _ROUGHLY))
+    return low, high
+
+
+def _quotient(top: Quantity, bottom: Quantity) -> Interval:
+    (low, high), (least, most) = _interval(top), _interval(bottom)
+    return low / most, high / least if least > 0 else math.inf
+
+
+def _magnitude(low: float, high: float) -> Interval:
+    return (0 if low < 0 < high else min(abs(low), abs(high))), max(abs(low), abs(high))

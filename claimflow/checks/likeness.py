@@ -1,0 +1,36 @@
+"""Whether two quantities of one brief are about the same thing."""
+
+from claimflow.quantities import Quantity, Vocabulary
+
+
+def may_be_one_fact(one: Quantity, other: Quantity, vocabulary: Vocabulary) -> bool:
+    """Nothing that either says sets them apart, though one may say less than the other."""
+    metrics = [() if q.borrowed else q.metrics for q in (one, other)]
+    if all(metrics) and not share_a_metric(one, other, vocabulary):
+        return False
+    frames = (
+        (one.baseline, other.baseline),
+        (one.condition, other.condition),
+        (frozenset(one.noun), frozenset(other.noun)),
+    )
+    return not any(_differ(ours, theirs, vocabulary) for ours, theirs in frames)
+
+
+def share_a_metric(one: Quantity, other: Quantity, vocabulary: Vocabulary) -> bool:
+    return any(vocabulary.related(ours, theirs) for ours in one.metrics for theirs in other.metrics)
+
+
+def _differ(ours: frozenset[str], theirs: frozenset[str], vocabulary: Vocabulary) -> bool:
+    ours, theirs = ours - vocabulary.vague, theirs - vocabulary.vague
+    if ours and theirs and not ours & theirs:
+        return True
+    # `on Llama-3 8B` and `on Llama-3 70B` share a word and still differ.
+    own = [
+        {term for term in terms if _is_specific(term, vocabulary)}
+        for terms in (ours - theirs, theirs - ours)
+    ]
+    return all(own)
+
+
+def _is_specific(term: str, vocabulary: Vocabulary) -> bool:
+    return term in vocabulary.kinds or term in vocabulary.contrasts or not term.isalpha()
