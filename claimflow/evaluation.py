@@ -9,6 +9,7 @@ from typing import Literal, Self
 from pydantic import ConfigDict, ValidationError, model_validator
 
 from claimflow import identifiers
+from claimflow.decoding import read_text
 from claimflow.errors import InputError
 from claimflow.model import Brief, Claim, ClaimKind, Record, Status
 
@@ -80,7 +81,7 @@ class Figures(Record):
     """Shares from 0 to 1, or None where no case could count.
 
     False alarms are the true cases answered `contradicted`, and false passes the other cases
-    answered `supported`. `doubted` is the share of false statements put before a person.
+    answered `supported`. `doubted` is the share of true statements doubted in any way.
     """
 
     cases: int
@@ -98,12 +99,7 @@ class Score(Record):
 
 
 def read_cases(path: Path) -> list[Case]:
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: cases must be UTF-8") from error
+    lines = read_text(path).split("\n")
     cases = [_read_case(f"{path}:{n}", line) for n, line in enumerate(lines, 1) if line.strip()]
     if not cases:
         raise InputError(f"{path}: holds no cases")
@@ -171,7 +167,7 @@ def _figures(outcomes: Sequence[Outcome]) -> Figures:
         accuracy=_share([one.is_right for one in outcomes]),
         false_alarms=_share([one.answer == Status.CONTRADICTED for one in true]),
         false_passes=_share([one.answer == Status.SUPPORTED for one in others]),
-        doubted=_share([one.doubted for one in others if one.case.span is None]),
+        doubted=_share([one.doubted for one in true if one.case.span is None]),
     )
 
 

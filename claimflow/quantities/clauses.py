@@ -12,6 +12,7 @@ SEPARATORS = frozenset({"stop", "clause", "comma", "and"})
 VERBS = DIRECTIONS | {"verb", "keep", "reach"}
 MARKERS = {"baseline": "baseline", "versus": "baseline", "condition": "condition"}
 MARKERS["with"] = "condition"
+TRANSPARENT = QUALIFIERS | {"filler", "reach", "open", "respectively"}
 
 _BETWEEN_LISTED = QUALIFIERS | {"and", "comma"}
 _BETWEEN_PAIRED = QUALIFIERS | DIRECTIONS | {"to", "filler", "reach"}
@@ -36,6 +37,12 @@ class Clause:
     """Conditions and baselines, before the run and after it."""
     trailing: dict[int, str] = field(default_factory=dict)
     lead_in: list[int] = field(default_factory=list)
+
+
+def previous_cue(tokens: Sequence[Token], position: int) -> str:
+    """The part played by the word before, passing over qualifiers and articles."""
+    earlier = reversed(tokens[max(0, position - 5) : position])
+    return next((token.cue for token in earlier if token.cue not in TRANSPARENT), "")
 
 
 def split_clauses(tokens: Sequence[Token], positions: Sequence[int]) -> list[Clause]:
@@ -86,6 +93,8 @@ def _cut(tokens: Sequence[Token], one: Clause, other: Clause) -> int:
     def strength(position: int) -> tuple[float, int]:
         token, following = tokens[position], tokens[position + 1]
         value: float = _CUT_STRENGTH.get(token.cue, 0)
+        if token.cue in DIRECTIONS and previous_cue(tokens, gap.stop) == "by":
+            value = 1.5
         if token.cue in ("comma", "and"):
             opens = following.cue in VERBS | QUALIFIERS or position + 1 == gap.stop
             value += 1.5 * opens + (token.cue == "comma" and following.cue == "and")

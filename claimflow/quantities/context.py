@@ -15,17 +15,22 @@ from claimflow.quantities.vocabulary import Token, Vocabulary
 _BRACKET = re.compile(r"[(\[]")
 _HEADERS = 2
 _SHORT = 12
+_CELL_TERMS = 3
+_AROUND = 0.3
 
 
 def in_context(quantity: Quantity, context: Sequence[str], vocabulary: Vocabulary) -> Quantity:
     """`context` is nearest first. The quantity's own words always win."""
     about = dict(quantity.about)
+    is_cell = len(about) <= _CELL_TERMS
     for rank, text in enumerate(context):
         plain = strip_markup(text).text
         tokens = list(vocabulary.tokens(plain))
-        is_header = rank < _HEADERS and len(tokens) <= _SHORT
+        is_header = is_cell and rank < _HEADERS and len(tokens) <= _SHORT
         for term in (term for token in tokens for term in token.terms):
-            about[term] = max(about.get(term, 0), OWN if is_header else SHARED)
+            about[term] = max(
+                about.get(term, 0), OWN if is_header else SHARED if is_cell else _AROUND
+            )
         if len(tokens) <= _SHORT:
             quantity = _with_words(_with_unit(quantity, plain), tokens, is_header, vocabulary)
     return replace(quantity, about=about)
@@ -57,7 +62,7 @@ def _with_words(
     marker = next((at for at, token in enumerate(tokens) if token.cue in MARKERS), len(tokens))
     core = tokens[:marker]
     metrics = vocabulary.narrowest(token.metric for token in core if token.metric)
-    if metrics and not quantity.metrics:
+    if metrics and not quantity.metrics and (is_header or not quantity.measured):
         quantity = replace(quantity, metrics=metrics, borrowed=not is_header)
     if not is_header:
         return quantity

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from claimflow.quantities import modifiers
-from claimflow.quantities.clauses import Clause, split_clauses
+from claimflow.quantities.clauses import DIRECTIONS, QUALIFIERS, Clause, previous_cue, split_clauses
 from claimflow.quantities.lists import find_items
 from claimflow.quantities.quantity import RELATIVE, Amount, Direction, Sense
 from claimflow.quantities.vocabulary import Token, Vocabulary
@@ -58,6 +59,8 @@ def describe(
                     for position in (*model.core, *model.clause.trailing):
                         description.weights.setdefault(position, BORROWED)
         described += run
+    for host, aside in pairwise(described):
+        _resume(tokens, host, aside)
     for index, description in enumerate(described):
         if not description.metrics:
             _borrow_late(tokens, description, described[index + 1 : index + 3], vocabulary)
@@ -110,7 +113,7 @@ def _describe_run(
             core,
             roles,
             weights,
-            {beside} if beside in modifiers.QUALIFIERS else set(qualifiers),
+            {beside} if beside in QUALIFIERS else set(qualifiers),
             [amount.direction] if amount.direction else directions,
             sense=modifiers.sense(tokens, clause, amount, directed=bool(directions)),
             foreign=foreign,
@@ -142,6 +145,20 @@ def _share_context(
                 description.weights.setdefault(position, SHARED)
 
 
+def _resume(tokens: Sequence[Token], host: Description, aside: Description) -> None:
+    """In `2× (1.5× on average) faster than X` the words after the bracket belong to both."""
+    clause = aside.clause
+    closed = next((at for at in clause.right if tokens[at].cue == "close"), None)
+    if closed is None or tokens[clause.start].cue != "open" or host.clause is clause:
+        return
+    after = [at for at in clause.right if at > closed]
+    host.core += after
+    host.roles |= clause.trailing
+    host.weights |= dict.fromkeys((*after, *clause.trailing), OWN)
+    if any(tokens[at].cue in DIRECTIONS for at in after) and not host.directions:
+        host.directions, host.sense = aside.directions, aside.sense
+
+
 def _model(description: Description, earlier: Sequence[Description]) -> Description:
     """The earlier amount that an elliptical clause most likely continues."""
     dimension = description.amount.dimension
@@ -153,11 +170,16 @@ def _borrow(tokens: Sequence[Token], description: Description, model: Descriptio
     alike = amount.dimension == model.amount.dimension
     restates = tokens[clause.start].cue == "open"
     both_relative = {amount.dimension, model.amount.dimension} <= RELATIVE
-    has_verb = any(tokens[at].cue in modifiers.DIRECTIONS | {"keep"} for at in clause.left)
+    has_verb = any(tokens[at].cue in DIRECTIONS | {"keep"} for at in clause.left)
     has_verb |= any(
         tokens[at].cue in ("verb", "stop") for at in range(clause.start, description.position)
     )
-    if not description.metrics and (alike or restates or both_relative):
+    has_object = (
+        has_verb
+        and modifiers.measured(tokens, clause, clause.left)
+        and any(tokens[at].cue in DIRECTIONS for at in clause.left)
+    )
+    if not description.metrics and (alike or restates or both_relative) and not has_object:
         description.metrics, description.borrowed = model.metrics, True
         named = any(tokens[at].is_name for at in description.core)
         if not (named or clause.leading or clause.trailing or clause.right):
@@ -170,9 +192,7 @@ def _borrow(tokens: Sequence[Token], description: Description, model: Descriptio
     if has_verb or not (alike or both_relative):
         return
     bare = not any(not tokens[at].is_name and not tokens[at].cue for at in clause.left)
-    continues = (description.borrowed and bare) or modifiers.previous_cue(
-        tokens, description.position
-    ) in (
+    continues = (description.borrowed and bare) or previous_cue(tokens, description.position) in (
         "by",
         "from",
     )
@@ -200,9 +220,12 @@ def _borrow_late(
     clause = description.clause
     description.borrowed = True
     following = [other for other in later if other.amount.dimension == description.amount.dimension]
-    if following and not any(tokens[at].terms for at in (*clause.left[-3:], *clause.right)):
+    is_aside = bool(following) and tokens[following[0].clause.start].cue == "open"
+    if following and (
+        is_aside or not any(tokens[at].terms for at in (*clause.left[-3:], *clause.right))
+    ):
         description.metrics = following[0].metrics
-        if not description.directions and description.sense == "level":
+        if not description.directions and description.sense == "level" and not is_aside:
             description.directions, description.sense = following[0].directions, following[0].sense
     for positions in (clause.subject, clause.leading, clause.trailing, clause.lead_in[-8:]):
         own = [at for at in positions if at not in description.foreign]

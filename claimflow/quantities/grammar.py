@@ -8,7 +8,7 @@ from itertools import groupby
 
 from claimflow.quantities import modifiers
 from claimflow.quantities.amounts import find_amounts
-from claimflow.quantities.clauses import DIRECTIONS
+from claimflow.quantities.clauses import DIRECTIONS, previous_cue
 from claimflow.quantities.describing import OWN, Description, describe
 from claimflow.quantities.folding import Plain, strip_markup
 from claimflow.quantities.quantity import Amount, Quantity
@@ -51,7 +51,7 @@ def _sentence_span(text: str, plain: Plain, start: int, end: int) -> tuple[int, 
 def _is_setting(tokens: Sequence[Token], position: int, amount: Amount) -> bool:
     if amount.direction or amount.dimension in ("ratio", "points"):
         return False
-    before = modifiers.previous_cue(tokens, position)
+    before = previous_cue(tokens, position)
     after = tokens[position + 1 : position + 4]
     if amount.dimension == "bits":
         return True
@@ -108,6 +108,7 @@ def _quantity(
     quantity = Quantity(
         **vars(amount) | placed,
         text=text[start:end],
+        plain=plain.text[amount.start : amount.end],
         sentence=sentence,
         sense=description.sense,
         directions=frozenset(directions),

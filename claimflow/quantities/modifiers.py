@@ -4,19 +4,12 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import cast
 
-from claimflow.quantities.clauses import DIRECTIONS, QUALIFIERS, Clause
+from claimflow.quantities.clauses import DIRECTIONS, QUALIFIERS, TRANSPARENT, Clause, previous_cue
 from claimflow.quantities.quantity import RELATIVE, Amount, Direction, Sense
 from claimflow.quantities.vocabulary import Token
 
 _POSTPOSED = {"or_more": "at_least", "or_less": "at_most", "average": "average"}
-_TRANSPARENT = QUALIFIERS | {"filler", "reach", "open", "respectively"}
 _LONGEST_NOUN = 5
-
-
-def previous_cue(tokens: Sequence[Token], position: int) -> str:
-    """The part played by the word before, passing over qualifiers and articles."""
-    earlier = reversed(tokens[max(0, position - 5) : position])
-    return next((token.cue for token in earlier if token.cue not in _TRANSPARENT), "")
 
 
 def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
@@ -25,13 +18,12 @@ def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
     found = set()
     for position in (*clause.left, *clause.right, *clause.trailing):
         cue, text = tokens[position].cue, tokens[position].text
-        following = tokens[position + 1 : position + 4]
         if cue == "average":
-            of_metric = any(token.metric and not token.cue for token in following[:2])
-            adverbial = text.startswith("on") or any(
-                t.amount or t.cue in DIRECTIONS for t in following[:1]
+            phrase = takewhile(
+                lambda t: not (t.cue or t.amount), tokens[position + 1 : position + 5]
             )
-            found.add("mean_metric" if of_metric and not adverbial else "average")
+            of_metric = text != "onaverage" and any(token.metric for token in phrase)
+            found.add("mean_metric" if of_metric else "average")
         elif position < first and cue in QUALIFIERS:
             if _governs(tokens, position, first):
                 found.add(cue)
@@ -47,7 +39,7 @@ def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
 def _governs(tokens: Sequence[Token], qualifier: int, amount: int) -> bool:
     token = tokens[qualifier]
     between = tokens[qualifier + 1 : amount]
-    if all(other.cue in _TRANSPARENT or other.cue == "by" for other in between):
+    if all(other.cue in TRANSPARENT or other.cue == "by" for other in between):
         return True
     # 最高提升 3 倍 and "a maximum speedup of 3×" stand apart from their number.
     reaches = not token.text.isascii() or token.text.startswith("max")
@@ -58,7 +50,7 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
     """The nearest direction, then any other that stands beside the amount or a metric."""
     first, last = clause.amounts[0], clause.amounts[-1]
     near = [(first - at, at) for at in clause.left if first - at < 16]
-    near += [(at - last, at) for at in clause.right if at - last < 8]
+    near += [(at - last, at) for at in clause.right if at - last < 8 and not _beats(tokens, at)]
     found: list[Direction] = []
     for distance, position in sorted(near):
         if tokens[position].cue in DIRECTIONS:
@@ -66,6 +58,12 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
             if not found or distance < 3 or any(token.metric for token in beside):
                 found.append(cast(Direction, tokens[position].cue))
     return found
+
+
+def _beats(tokens: Sequence[Token], position: int) -> bool:
+    """After an amount, `beats` begins the predicate: `1% of the weights beats the baseline`."""
+    verb, *following = tokens[position : position + 2]
+    return verb.cue == "better" and any(token.text == verb.text for token in following)
 
 
 def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: bool) -> Sense:
@@ -84,7 +82,8 @@ def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: boo
     if amount.dimension not in RELATIVE:
         return "change" if set(after[:1]) & DIRECTIONS else "level"
     is_part = after[:1] == ["of"] and tokens[clause.right[0]].text == "of"
-    kept = any(tokens[position].cue == "keep" for position in clause.left)
+    verbs = (tokens[at].cue for at in clause.left if tokens[at].cue in DIRECTIONS | {"keep"})
+    kept = next(verbs, "") == "keep"
     if is_part or (kept and not set(after) & DIRECTIONS):
         return "share"
     if directed:
@@ -101,6 +100,8 @@ def counted(tokens: Sequence[Token], position: int) -> tuple[str, ...]:
         if token.cue and not token.terms and (token.text.isascii() or token.cue != "filler"):
             if token.text == "的":
                 continue
+            break
+        if terms and token.text.endswith("ed") and token.text.isascii():
             break
         terms += token.terms
     return tuple(terms)

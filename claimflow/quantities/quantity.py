@@ -53,6 +53,8 @@ class Quantity(Amount):
     """An amount with what it is about. All sets hold the vocabulary's language-neutral terms."""
 
     text: str
+    plain: str
+    """`text` without LaTeX or emphasis."""
     sentence: tuple[int, int]
     sense: Sense = "level"
     """`30% less` is a change, `30% of the original` a share, `30% accuracy` a level."""

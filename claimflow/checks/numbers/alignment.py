@@ -4,11 +4,13 @@ from claimflow.checks.numbers.identity import Fit, metric_fit, own_terms
 from claimflow.checks.numbers.records import Claimed, Stated
 from claimflow.checks.numbers.values import compare
 from claimflow.quantities import Quantity
-from claimflow.quantities.describing import BORROWED, SHARED
+from claimflow.quantities.describing import BORROWED, OWN, SHARED
 
 _METRIC_SCORE = {Fit.DIFFERENT: -1.5, Fit.POSSIBLE: 0.0, Fit.AKIN: 0.8, Fit.SAME: 1.2}
 # What a source leaves to ellipsis belongs to a quantity almost as much as what it spells out.
 _OWNERSHIP = {BORROWED: 0.92, SHARED: 0.85}
+_FOCUS = 1.5
+_TELLING = 0.1
 _FOR_MATCH = 1.2
 _FOR_MATCH_ELSEWHERE = 2.5
 _SAME_QUALIFIER = 0.15
@@ -33,7 +35,7 @@ def _ownership(source: Quantity, term: str) -> float:
 
 
 def _form(claim: Quantity, source: Quantity, stated: Stated) -> float:
-    score = (0.6 if claim.borrowed else 1) * _METRIC_SCORE[metric_fit(claim, source, stated)]
+    score = (0.5 if claim.borrowed else 1) * _METRIC_SCORE[metric_fit(claim, source, stated)]
     if claim.qualifier and claim.qualifier == source.qualifier:
         score += _SAME_QUALIFIER
     if (claim.reference and source.origin) or (source.reference and _is_result(claim, stated)):
@@ -52,12 +54,18 @@ def holder(claim: Claimed, source: Quantity, stated: Stated) -> Quantity | None:
 def preference(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> float:
     """How much the claim's words favour `rival` over `match`.
 
-    The value already speaks for `match`, so a word in its favour counts for more.
+    The value already speaks for `match`, so a word in its favour counts for more. If that word
+    is in the claim's own clause, the words of other clauses do not count at all.
     """
-    leanings = [_form(claim, rival, stated) - _form(claim, match, stated)]
+    form = _form(claim, rival, stated) - _form(claim, match, stated)
+    # That the source names no metric for the match is no sign against it.
+    is_unnamed = not match.metrics or (match.borrowed and match.metric != rival.metric)
+    near, far = [min(form, 0) if is_unnamed and not match.reference else form], []
     for term, closeness in claim.about.items():
-        difference = _ownership(rival, term) - _ownership(match, term)
-        leanings.append(closeness * difference * stated.weights.get(term, 1))
+        if difference := _ownership(rival, term) - _ownership(match, term):
+            leaning = closeness**_FOCUS * difference * stated.weights.get(term, 1)
+            (near if closeness == OWN else far).append(leaning)
+    leanings = near if min(near) < -_TELLING else near + far
     doubt = _FOR_MATCH if rival.sentence == match.sentence else _FOR_MATCH_ELSEWHERE
     return sum(leaning if leaning > 0 else doubt * leaning for leaning in leanings)
 

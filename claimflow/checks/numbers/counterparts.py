@@ -3,40 +3,68 @@
 import math
 
 from claimflow.checks.numbers.alignment import affinity, gain, is_taken, same_sense
-from claimflow.checks.numbers.identity import Fit, fit, novel_terms, own_terms
+from claimflow.checks.numbers.identity import Fit, fit, metrics_of, novel_terms, own_terms
 from claimflow.checks.numbers.records import Claimed, Stated
 from claimflow.checks.numbers.values import compare, leaves_room
 from claimflow.quantities import Quantity
-from claimflow.quantities.describing import SHARED
+from claimflow.quantities.describing import BORROWED, SHARED
 from claimflow.quantities.quantity import RELATIVE
 
 # How much better a rival must align than the quantity that has the claim's value.
 _MARGIN = 0.5
+_MARGIN_ELSEWHERE = 1.0
+_COUNTS = ("number", "bits")
+_SAME_ORDER = 200
+_SAME_COUNT_ORDER = 20
 
 
 def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Quantity | None:
     """A quantity of another value that the claim's words fit clearly better than `match`."""
-    quantity = claim.quantity
+    least_fit = min(Fit.AKIN, fit(claim, match, stated))
+
+    def advantage(rival: Quantity) -> float:
+        is_parallel = (rival.sentence, rival.dimension) == (match.sentence, match.dimension)
+        return gain(claim, match, rival, stated) - (_MARGIN if is_parallel else _MARGIN_ELSEWHERE)
+
     rivals = [
-        (gain(claim, match, source, stated), index)
-        for index, source in enumerate(stated.quantities)
-        if source is not match
-        and (source.dimension == match.dimension or _are_changes(source, match))
-        and (source.setting == match.setting or source.dimension == "number")
-        and (same_sense(source, match) or same_sense(source, quantity))
-        and not compare(quantity, source)
-        and not compare(match, source)
-        and fit(claim, source, stated) >= min(Fit.AKIN, fit(claim, match, stated))
+        source
+        for source in stated.quantities
+        if _could_be_mixed_up(claim, match, source) and fit(claim, source, stated) >= least_fit
     ]
-    if not rivals:
-        return None
-    advantage, index = max(rivals)
-    rival = stated.quantities[index]
-    if quantity.setting and fit(claim, rival, stated) <= fit(claim, match, stated):
-        advantage /= 3
-    is_parallel = (rival.sentence, rival.dimension) == (match.sentence, match.dimension)
-    margin = _MARGIN if is_parallel else 2 * _MARGIN
-    return rival if advantage >= margin else None
+    best = max(rivals, key=advantage, default=None)
+    return best if best and advantage(best) >= 0 else None
+
+
+def _could_be_mixed_up(claim: Claimed, match: Quantity, rival: Quantity) -> bool:
+    """Whether the two look alike, and the source tells them apart by words the claim lacks."""
+    quantity = claim.quantity
+    if rival is match or not (_look_alike(match, rival) or _are_changes(match, rival)):
+        return False
+    if compare(quantity, rival) or compare(match, rival):
+        return False
+    if not (same_sense(rival, match) or same_sense(rival, quantity)):
+        return False
+    if quantity.dimension in _COUNTS and quantity.setting:
+        if rival.sentence != match.sentence or rival.noun[-1:] != quantity.noun[-1:]:
+            return False
+    elif rival.setting != match.setting and rival.dimension != "number":
+        return False
+    apart = own_terms(match, BORROWED) - own_terms(rival) - own_terms(quantity)
+    return bool(apart) or match.reference
+
+
+def _look_alike(one: Quantity, other: Quantity) -> bool:
+    if one.dimension != other.dimension:
+        return False
+    if one.dimension in RELATIVE:
+        return True
+    if one.dimension == "number" and (one.step < 1, one.plain[0] == "+") != (
+        other.step < 1,
+        other.plain[0] == "+",
+    ):
+        return False
+    low, high = sorted((one.value, other.value))
+    return high <= _SAME_ORDER * low
 
 
 def counterpart(claim: Claimed, stated: Stated, misplaced: bool) -> Quantity | None:
@@ -46,6 +74,8 @@ def counterpart(claim: Claimed, stated: Stated, misplaced: bool) -> Quantity | N
     mix-up likelier than a figure from elsewhere in the paper.
     """
     quantity = claim.quantity
+    if not misplaced and _is_from_elsewhere(claim, stated):
+        return None
     candidates = [
         source
         for source in stated.quantities
@@ -74,31 +104,67 @@ def _commensurable(claim: Quantity, source: Quantity) -> bool:
 
 
 def _is_established(claim: Claimed, source: Quantity, stated: Stated, misplaced: bool) -> bool:
-    quantity, vocabulary = claim.quantity, stated.vocabulary
-    level = fit(claim, source, stated)
-    if level is Fit.DIFFERENT:
-        return False
-    shared = (own_terms(quantity) & own_terms(source)) - vocabulary.vague
-    if quantity.dimension in ("number", "bits") and (quantity.setting or source.setting):
-        counted = set(quantity.noun or quantity.metrics) & set(source.noun or source.metrics)
-        if level < Fit.SAME and not counted - vocabulary.vague:
-            return False
-    elif level is Fit.POSSIBLE and not shared & (source.names | source.measured):
+    quantity = claim.quantity
+    if not _names_same_measure(claim, source, stated):
         return False
     if misplaced:
         return True
+    if quantity.is_range and not source.is_range:
+        return False
+    return not (_is_other_case(claim, source, stated) or _is_other_statistic(quantity, source))
+
+
+def _names_same_measure(claim: Claimed, source: Quantity, stated: Stated) -> bool:
+    quantity, vague = claim.quantity, stated.vocabulary.vague
+    level = fit(claim, source, stated)
+    if level is Fit.DIFFERENT:
+        return False
+    if quantity.dimension == source.dimension == "number":
+        low, high = sorted((quantity.value, source.value))
+        if high > _SAME_COUNT_ORDER * low or (source.value == 1 and source.setting):
+            return False
+    if quantity.dimension in _COUNTS and (quantity.setting or source.setting):
+        counted = set(quantity.noun or quantity.measured) & set(source.noun or source.measured)
+        return level is Fit.SAME or bool(counted - vague)
+    shared = (own_terms(quantity) & own_terms(source)) - vague - stated.proposed
+    is_unnamed = source.borrowed or bool(quantity.metrics and level > Fit.POSSIBLE)
+    if shared & source.measured or (shared & source.names and is_unnamed):
+        return True
+    is_named = metrics_of(quantity) and (
+        not quantity.borrowed or quantity.dimension not in {*RELATIVE, "number"}
+    )
+    return bool(is_named) and (
+        level is Fit.SAME or (level is Fit.AKIN and source.metric not in vague)
+    )
+
+
+def _is_other_case(claim: Claimed, source: Quantity, stated: Stated) -> bool:
+    """Whether the claim speaks of a model, a baseline or a thing that this figure is not for."""
+    quantity = claim.quantity
     novel = novel_terms(quantity, stated)
-    if novel & quantity.names or len(novel) > 1 + len(shared):
-        return False
-    elsewhere = quantity.names - own_terms(source, SHARED)
-    if elsewhere and source.names - claim.terms:
-        return False
-    return not _is_other_statistic(quantity, source)
+    names = quantity.names - stated.proposed - own_terms(source, SHARED)
+    if names & (novel | quantity.baseline) or (
+        names and source.names - claim.terms - stated.proposed
+    ):
+        return True
+    shared = (own_terms(quantity) & own_terms(source, SHARED)) - stated.vocabulary.vague
+    is_particular = any(map(stated.vocabulary.kind, source.names - claim.terms))
+    return len(novel) > 1 + (0 if is_particular else len(shared))
+
+
+def _is_from_elsewhere(claim: Claimed, stated: Stated) -> bool:
+    """A sentence whose other results are mostly not in the source quotes some other passage."""
+    results = [other for other in claim.siblings if not other.setting]
+    missing = [q for q in results if not any(compare(q, source) for source in stated.quantities)]
+    return 2 * len(missing) > len(results) or claim.quantity.origin in missing
 
 
 def _is_other_statistic(claim: Quantity, source: Quantity) -> bool:
     """An average may well lie below the source's best case, and a best case above its average."""
-    means, peaks = {"average", "mean_metric"}, {"up_to", "reaching", "shared_up_to"}
+    means, peaks = (
+        {"average", "mean_metric", "shared_average"},
+        {"up_to", "reaching", "shared_up_to"},
+    )
     if claim.qualifiers & means and not source.qualifiers & means:
         return bool(source.qualifiers & peaks) and claim.high < source.high
     if claim.qualifiers & peaks and not source.qualifiers & peaks:

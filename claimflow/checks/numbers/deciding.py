@@ -45,12 +45,12 @@ def decide(claim: Claimed, stated: Stated) -> Finding:
     if source := counterpart(claim, stated, misplaced=misplaced is not None):
         if misplaced:
             return _swapped(quantity, misplaced, source)
-        reason = f"For this the source gives {source.text}, not {quantity.text}."
+        reason = f"For this the source gives {source.plain}, not {quantity.plain}."
         return Finding(Status.CONTRADICTED, "other-value", reason, [source])
     if misplaced:
-        reason = f"has {misplaced.text} only for something else"
+        reason = f"has {misplaced.plain} only for something else"
         return Finding(Status.NOT_FOUND, "digits-elsewhere", reason, [misplaced])
-    return Finding(Status.NOT_FOUND, "not-stated", f"does not give {quantity.text}")
+    return Finding(Status.NOT_FOUND, "not-stated", f"does not give {quantity.plain}")
 
 
 def _is_about_claim(claim: Claimed, match: Match, stated: Stated) -> bool:
@@ -71,7 +71,7 @@ def _judge_match(claim: Claimed, match: Match, stated: Stated) -> Finding:
     return Finding(
         Status.SUPPORTED,
         agreement.rule,
-        _SUPPORTED[agreement.rule].format(source.text),
+        _SUPPORTED[agreement.rule].format(source.plain),
         [source],
         notes_on(claim.quantity, source, agreement),
         agreement.working,
@@ -80,9 +80,9 @@ def _judge_match(claim: Claimed, match: Match, stated: Stated) -> Finding:
 
 def _other_unit(claim: Quantity, source: Quantity, stated: Stated) -> Finding:
     if {claim.dimension, source.dimension} != {"points", "percent"}:
-        reason = f"The source gives {source.text}; the brief has the same digits as {claim.text}."
+        reason = f"The source gives {source.plain}; the brief has the same digits as {claim.plain}."
         return Finding(Status.CONTRADICTED, "other-unit", reason, [source])
-    reason = f"The source gives {source.text}, the brief {claim.text}: points are not per cent."
+    reason = f"The source gives {source.plain}, the brief {claim.plain}: points are not per cent."
     # Papers often write a score's gain of 5 points as 5%.
     is_score = not source.metric or stated.vocabulary.related(source.metric, "quality")
     is_loose = claim.dimension == "points" and not is_percentage_points(claim)
@@ -97,7 +97,7 @@ def _swapped(claim: Quantity, match: Quantity, rival: Quantity) -> Finding:
         part = "metric"
     else:
         part = "baseline" if telling & rival.baseline else "subject"
-    reason = f"For this the source gives {rival.text}; its {match.text} is for another {part}."
+    reason = f"For this the source gives {rival.plain}; its {match.plain} is for another {part}."
     return Finding(Status.CONTRADICTED, f"other-{part}", reason, [rival, match])
 
 
@@ -110,7 +110,7 @@ def _in_a_name(claim: Quantity, stated: Stated) -> Finding | None:
     for passage in stated.passages:
         for sentence in _SENTENCE.findall(passage.text):
             if claim.term in stated.vocabulary.terms(sentence):
-                reason = f"The source gives {claim.text} as part of a name."
+                reason = f"The source gives {claim.plain} as part of a name."
                 quote = Passage(locator=passage.locator, text=sentence.strip())
                 return Finding(Status.SUPPORTED, "in-a-name", reason, quote=quote)
     return None

@@ -64,12 +64,12 @@ def from_pair(claim: Quantity, one: Quantity, other: Quantity) -> Iterator[Deriv
     if (claim.dimension == large.dimension and claim.sense == "change" and claim.unit != "×") or (
         in_points and large.dimension in ("percent", "number") and not large.setting
     ):
-        yield difference, f"{large.text} − {small.text} = {difference / claim.scale:.4g}"
+        yield difference, f"{large.plain} − {small.plain} = {difference / claim.scale:.4g}"
     if large.dimension == "percent" and large.sense == "change":
         return
     factor = large.value / small.value
     for value in written_as(claim, factor):
-        working = f"{large.text} / {small.text} = {factor:.4g}"
+        working = f"{large.plain} / {small.plain} = {factor:.4g}"
         yield value, working if claim.dimension == "ratio" else f"{working}, or {value:.3g}%"
 
 
@@ -77,7 +77,7 @@ def _complement(claim: Quantity, source: Quantity) -> Iterator[Derived]:
     """Within 3% of a level is 97% of it, and 20% kept is 80% dropped."""
     if {claim.dimension, source.dimension} == {"percent"} and not source.is_range:
         if claim.sense != source.sense and source.value < 100 and claim.direction != "up":
-            yield 100 - source.value, f"100% − {source.text} = {100 - source.value:.4g}%"
+            yield 100 - source.value, f"100% − {source.plain} = {100 - source.value:.4g}%"
 
 
 def _span(claim: Quantity, fitting: list[Quantity]) -> Finding | None:
@@ -93,4 +93,4 @@ def _span(claim: Quantity, fitting: list[Quantity]) -> Finding | None:
         if (source := next(holders, None)) is None:
             return None
         ends.append(source)
-    return _found(f"{ends[0].text} to {ends[1].text}", *ends)
+    return _found(f"{ends[0].plain} to {ends[1].plain}", *ends)

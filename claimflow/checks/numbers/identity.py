@@ -79,6 +79,7 @@ def _may_mean(ours: str, theirs: str, stated: Stated) -> bool:
     if steps is None:
         return False
     is_broad = theirs in vocabulary.vague or theirs == "speed"
+    is_broad |= vocabulary.polarity(ours) == -vocabulary.polarity(theirs)
     return ours in stated.terms or (steps == 1 and is_broad)
 
 
@@ -93,7 +94,12 @@ def _mentions(terms: frozenset[str], metric: str, vocabulary: Vocabulary) -> boo
 def _goes_unnamed(metric: str, source: Quantity, vocabulary: Vocabulary) -> bool:
     """`88% on a benchmark` is a score, and `3× over a baseline` a speed-up, without saying so."""
     if source.dimension == "ratio":
-        return vocabulary.related(metric, "speed") and not _content(source.subject, vocabulary)
+        is_gain = source.direction == "better" or not _content(source.subject, vocabulary)
+        return (
+            vocabulary.related(metric, "speed")
+            and is_gain
+            and not _content(source.measured, vocabulary)
+        )
     is_score = metric == "performance" or vocabulary.distance(metric, "quality") is not None
     return is_score and not (source.direction == "down" and _content(source.measured, vocabulary))
 

@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from claimflow.quantities import Quantity, fold
+from claimflow.quantities import Quantity
 
 # The most that rounding may move a value: as written, and after "about".
 _ROUNDING = 0.075
@@ -26,7 +26,7 @@ class Agreement(NamedTuple):
 def compare(claim: Quantity, source: Quantity) -> Agreement | None:
     """Direction, qualifier and subject play no part here."""
     if _is_proportion(claim, source) or _is_proportion(source, claim):
-        return Agreement("unit-converted", 0.7, f"{source.text} ≈ {claim.text}")
+        return Agreement("unit-converted", 0.7, f"{source.plain} ≈ {claim.plain}")
     if not _same_dimension(claim, source):
         return _restated(claim, source)
     if claim.is_range and not source.is_range:
@@ -42,14 +42,14 @@ def compare(claim: Quantity, source: Quantity) -> Agreement | None:
     if all(math.isclose(ours, theirs, rel_tol=1e-9) for ours, theirs in ends_of):
         if bare or math.isclose(claim.scale, source.scale):
             return Agreement("value-matches", 0.8 if bare else 1)
-        return Agreement("unit-converted", 1, f"{source.text} = {claim.text}")
+        return Agreement("unit-converted", 1, f"{source.plain} = {claim.plain}")
     if not bare and _is_binary(claim, source):
-        return Agreement("unit-converted", 0.9, f"{source.text} ≈ {claim.text}")
+        return Agreement("unit-converted", 0.9, f"{source.plain} ≈ {claim.plain}")
     if _is_exact_count(claim, source) or (bare and claim.step / claim.scale >= 1):
         return None
     slack = source.step if source.spelled and source.dimension in ("ratio", "percent") else 0
     if all(is_near(claim, ours, theirs, slack=slack) for ours, theirs in ends_of):
-        return Agreement("rounded", 0.6, f"{source.text} ≈ {claim.text}")
+        return Agreement("rounded", 0.6, f"{source.plain} ≈ {claim.plain}")
     return _restated(claim, source)
 
 
@@ -154,7 +154,7 @@ def _restated(claim: Quantity, source: Quantity) -> Agreement | None:
 
     ends = (source.value, source.high)
     if all(any(agrees(written, end) for end in ends) for written in (claim.value, claim.high)):
-        return Agreement("restated", 0.5, f"{source.text} ≈ {claim.text}")
+        return Agreement("restated", 0.5, f"{source.plain} ≈ {claim.plain}")
     return None
 
 
@@ -170,7 +170,7 @@ def leaves_room(claim: Quantity, source: Quantity) -> bool:
         return False
     low, high = source.interval
     if source.is_range and low <= claim.value and claim.high <= high:
-        return not claim.is_range and not claim.qualifiers & {"up_to", "reaching"}
+        return not claim.qualifiers & {"up_to", "reaching"}
     error = abs(claim.high - source.high) / max(source.high, 1e-12)
     is_finer = claim.step < source.step and low <= claim.high <= high
     if (is_finer and error <= _ROUGHLY / 2) or (
@@ -182,10 +182,8 @@ def leaves_room(claim: Quantity, source: Quantity) -> bool:
     if "at_most" in source.qualifiers and claim.high < source.high:
         return "at_most" not in claim.qualifiers
     if "at_least" in claim.qualifiers and claim.value < source.value:
-        return error <= _BOUND
-    if "at_most" in claim.qualifiers and claim.value > source.high:
-        return error <= _BOUND
-    return False
+        return True
+    return "at_most" in claim.qualifiers and claim.value > source.high
 
 
 def _is_proportion(percent: Quantity, number: Quantity) -> bool:
@@ -198,6 +196,4 @@ def _is_proportion(percent: Quantity, number: Quantity) -> bool:
 
 def is_percentage_points(*quantities: Quantity) -> bool:
     """Whether one of them says so in full. Plain points may be those of a score."""
-    return any(
-        q.dimension == "points" and _PERCENTAGE_POINTS.search(fold(q.text)) for q in quantities
-    )
+    return any(q.dimension == "points" and _PERCENTAGE_POINTS.search(q.plain) for q in quantities)

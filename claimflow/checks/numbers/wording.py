@@ -74,7 +74,10 @@ def flipped(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Findin
         opposed &= claim.direction != source.direction
     if not opposed:
         return None
-    reason = f"The source reports {source.text} as {_MOVES[source.direction]}"
+    reason = f"The source reports {source.plain} as {_MOVES[source.direction]}"
+    if claim.plain.startswith("+") and source.direction == "better":
+        reason += "; the brief's plus sign may mean that, or a rise in what should fall."
+        return Finding(Status.NEEDS_REVIEW, "direction-unclear", reason, [source])
     return _wrong(
         "direction-flipped", f"{reason}; the brief has {_MOVES[claim.direction]}.", source
     )
@@ -89,11 +92,11 @@ def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) ->
     if claim.sense == "change" and claim.direction and is_result:
         if claim.direction in source.directions and source.origin is None:
             return None
-        reason = f"In the source {source.text} is the level reached, not the size of the change."
+        reason = f"In the source {source.plain} is the level reached, not the size of the change."
         return _wrong("share-as-change", reason, source)
     is_level = claim.sense == "share" and claim.direction == "down" or claim.origin is not None
     if is_level and source.sense == "change" and source.direction:
-        reason = f"In the source {source.text} is the size of the change, not the level reached."
+        reason = f"In the source {source.plain} is the size of the change, not the level reached."
         return _wrong("change-as-share", reason, source)
     return None
 
@@ -104,7 +107,7 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
         is_top = abs(claim.value - source.high) < abs(claim.value - source.value)
         theirs = {"up_to" if is_top else "at_least"}
     ours = claim.qualifiers
-    if "up_to" in ours and theirs & {"up_to", "shared_up_to"}:
+    if ours & {"up_to", "reaching"} and theirs & {"up_to", "shared_up_to"}:
         return None
     for qualifier in sorted(ours - theirs):
         if qualifier == "mean_metric" and (len(ours) > 1 or "average" in theirs):
@@ -117,7 +120,7 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
             if not {qualifier, *theirs} >= {"at_least", "at_most"}:
                 continue
         if clash := next((q for q in _EXCLUDED_BY.get(qualifier, ()) if q in theirs), None):
-            reason = f'The source says "{_WORDS[clash]}" of {source.text}'
+            reason = f'The source says "{_WORDS[clash]}" of {source.plain}'
             return _wrong(
                 "other-qualifier", f'{reason}; the brief says "{_WORDS[qualifier]}".', source
             )
@@ -130,18 +133,18 @@ def _other_baseline(claim: Claimed, source: Quantity, stated: Stated) -> Finding
     ours = quantity.baseline - own_terms(source, SHARED)
     for term in sorted(ours):
         if opposed := vocabulary.contrasts.get(term, frozenset()) & theirs:
-            reason = f"The source's {source.text} is against a {min(opposed)} baseline"
+            reason = f"The source's {source.plain} is against a {min(opposed)} baseline"
             return _wrong("other-baseline", f"{reason}, not a {term} one.", source)
     named = {name for name in ours & quantity.names if not name[0].isdigit()}
     if not (named and theirs) or (quantity.baseline & source.baseline) - vocabulary.vague:
         return None
     for other in stated.quantities:
         if named & other.baseline and not other.setting and not compare(quantity, other):
-            reason = f"The source's {source.text} is against another baseline"
-            reason += f"; against this one it gives {other.text}."
+            reason = f"The source's {source.plain} is against another baseline"
+            reason += f"; against this one it gives {other.plain}."
             return Finding(Status.CONTRADICTED, "other-baseline", reason, [source, other])
     if theirs & source.names and "sota" not in source.baseline:
-        reason = f"has {source.text} only against another baseline"
+        reason = f"has {source.plain} only against another baseline"
         return Finding(Status.NOT_FOUND, "digits-elsewhere", reason, [source])
     return None
 
@@ -152,11 +155,11 @@ def notes_on(claim: Quantity, source: Quantity, agreement: Agreement) -> list[st
     bounded = ours & {"up_to", "reaching", "shared_up_to", "at_most"}
     notes = []
     if agreement.rule == "range-end" and not ours:
-        notes.append(f"one end of the source's range {source.text}")
+        notes.append(f"one end of the source's range {source.plain}")
     elif theirs & {"up_to", "shared_up_to"} and not bounded and not claim.is_range:
-        notes.append(f'the source says "up to" {source.text}')
+        notes.append(f'the source says "up to" {source.plain}')
     elif "up_to" in ours and not theirs and not source.is_range:
-        notes.append(f'the source does not say "up to" of {source.text}')
+        notes.append(f'the source does not say "up to" of {source.plain}')
     if "same" in own_terms(claim) and "same" not in own_terms(source) and not source.setting:
-        notes.append(f"the source does not give {source.text} as measured at an equal level")
+        notes.append(f"the source does not give {source.plain} as measured at an equal level")
     return notes
