@@ -55,6 +55,8 @@ def _is_news(old: Verdict, new: Verdict) -> bool:
     """An outage is no news: it does not replace a verdict reached on what is now out of reach."""
     if new.status is Status.UNAVAILABLE and old.evidence:
         return False
+    if new.rule == "unread" and old.status is not Status.NEEDS_REVIEW and old.evidence:
+        return False
     if new.provisional and not old.provisional and any(e.digest for e in old.evidence):
         return False
     return any(getattr(old, name) != getattr(new, name) for name in _FIELDS)

@@ -1,0 +1,122 @@
+"""Briefs and their revisions."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from claimflow.model import Brief
+from claimflow.warehouse.database import Connection, insert, now, rows
+
+
+@dataclass(frozen=True)
+class StoredBrief:
+    brief_id: str
+    path: str
+    first_path: str
+    brief_date: dt.date | None
+    digest: str
+    stamp: str
+    unsettled: bool
+    checked_at: dt.datetime
+
+
+def known(con: Connection) -> list[StoredBrief]:
+    columns = ", ".join(StoredBrief.__dataclass_fields__)
+    query = f"select {columns} from brief_records order by first_checked_at, path"
+    return [StoredBrief(**row) for row in rows(con, query)]
+
+
+def store(
+    con: Connection,
+    brief_id: str,
+    brief: Brief,
+    *,
+    title: str,
+    date: dt.date | None,
+    stamp: str,
+    unsettled: bool,
+) -> int:
+    """Returns the revision, which is a new one if the file's bytes have changed."""
+    old = next(
+        iter(rows(con, "delete from brief_records where brief_id = ? returning *", [brief_id])),
+        None,
+    )
+    record = old or {"first_path": brief.path, "first_checked_at": now(), "revision": 0}
+    revision: int = record["revision"]
+    if record.get("digest") != brief.digest:
+        revision += 1
+        text = {"digest": brief.digest, "text": "\n".join(brief.lines), "stored_at": now()}
+        insert(con, "revision_records", [{"brief_id": brief_id, "revision": revision, **text}])
+    record.update(
+        brief_id=brief_id,
+        path=brief.path,
+        brief_date=date,
+        title=title,
+        revision=revision,
+        digest=brief.digest,
+        stamp=stamp,
+        unsettled=unsettled,
+        checked_at=now(),
+    )
+    insert(con, "brief_records", [record])
+    return revision
+
+
+def holds(con: Connection, brief_id: str, brief: Brief) -> bool:
+    """Whether this is still the brief's latest text and place."""
+    query = "select 1 from brief_records where brief_id = ? and digest = ? and path = ?"
+    return bool(rows(con, query, [brief_id, brief.digest, brief.path]))
+
+
+def texts(con: Connection, brief_ids: Sequence[str]) -> dict[str, Brief]:
+    """The latest revision of each, whatever has since become of its file."""
+    found = rows(
+        con,
+        """
+        select brief_id, path, b.digest, text
+        from brief_records b join revision_records using (brief_id, revision)
+        where brief_id in (select unnest(?::varchar[]))
+        order by brief_date, path
+        """,
+        [list(brief_ids)],
+    )
+    return {
+        row["brief_id"]: Brief(
+            path=row["path"], digest=row["digest"], lines=row["text"].split("\n")
+        )
+        for row in found
+    }
+
+
+def to_recheck(con: Connection, days: int, revised_papers: Sequence[str]) -> list[str]:
+    """Recent briefs with something unread or an open flag, and any that cites a revised paper."""
+    found = rows(
+        con,
+        """
+        select brief_id from brief_records
+        where first_checked_at > ?
+          and (unsettled or path in (select brief from flags where state = 'open'))
+        union
+        select brief_id from verdicts where arxiv_id in (select unnest(?::varchar[]))
+        """,
+        [now() - dt.timedelta(days=days), list(revised_papers)],
+    )
+    return [row["brief_id"] for row in found]
+
+
+def with_news(con: Connection, days: int, most: int) -> list[str]:
+    """The briefs that got a verdict in the last days, or else the latest. Flips come first."""
+    found = rows(
+        con,
+        """
+        with news as (
+            select brief_id, bool_or(flipped) as flipped from verdict_records
+            where recorded_at > ? group by brief_id
+        )
+        select brief_id, flipped is not null as has_news
+        from brief_records left join news using (brief_id)
+        order by flipped desc nulls last, brief_date desc nulls last, path limit ?
+        """,
+        [now() - dt.timedelta(days=days), most],
+    )
+    return [row["brief_id"] for row in [row for row in found if row["has_news"]] or found[:1]]

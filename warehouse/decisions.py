@@ -1,0 +1,44 @@
+"""A person's decision on a claim or a flag."""
+
+from claimflow.errors import InputError
+from claimflow.model import Claim, Evidence, FlagState, Status, Verdict
+from claimflow.warehouse import flags, results, verdicts
+from claimflow.warehouse.database import Connection
+
+_FOR_CLAIMS = (Status.SUPPORTED, Status.CONTRADICTED, Status.NOT_FOUND, Status.UNSOURCED)
+_FOR_FLAGS = (FlagState.RESOLVED, FlagState.OPEN)
+
+
+def decide(con: Connection, prefix: str, decision: str, author: str, note: str) -> str:
+    """Record it on the one claim or flag whose id starts so. Returns a line that says what."""
+    claims = [claim for _, claim in results.claims_by_id(con, prefix)]
+    doubts = [
+        flag
+        for flag in flags.current(con)
+        if any(name.startswith(prefix) for name in (flag.id, *flag.aliases))
+    ]
+    if len(claims) + len(doubts) != 1:
+        how_many = "more than one" if claims or doubts else "no"
+        raise InputError(f"{how_many} claim or flag has an id that starts with {prefix}")
+    allowed = _FOR_CLAIMS if claims else _FOR_FLAGS
+    if decision not in allowed:
+        what = "claim" if claims else "flag"
+        raise InputError(f"the decision on a {what} is one of {', '.join(allowed)}, not {decision}")
+    if doubts:
+        flags.decide(con, doubts[0].id, FlagState(decision), author, note)
+        return f"Flag {doubts[0].id} ({doubts[0].title}) is {decision}, decided by {author}."
+    verdicts.append(con, claims[0].id, _verdict(claims[0], Status(decision), author, note))
+    return f"Claim {claims[0].id} ({claims[0].text}) is {decision}, decided by {author}."
+
+
+def _verdict(claim: Claim, status: Status, author: str, note: str) -> Verdict:
+    person = f"person:{author}"
+    reason = note or f"{author} decided so."
+    seen = [evidence for evidence in claim.evidence if not evidence.source.startswith("person:")]
+    return Verdict(
+        status=status,
+        rule="decision",
+        reason=reason,
+        decided_by=person,
+        evidence=[Evidence(source=person, locator="decision", quote=reason), *seen],
+    )

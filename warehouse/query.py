@@ -1,0 +1,48 @@
+"""A person's SQL, over the snapshot, able to change nothing and to read no other file."""
+
+from collections import Counter
+from typing import Any
+
+import duckdb
+
+from claimflow.errors import InputError
+from claimflow.warehouse.database import SnapshotRebuiltError, Warehouse
+
+Result = tuple[list[str], list[tuple[Any, ...]]]
+
+
+def run_query(warehouse: Warehouse, sql: str) -> Result:
+    """Column names, made distinct, and rows."""
+    try:
+        return _run(warehouse, sql)
+    except SnapshotRebuiltError:
+        return _run(warehouse, sql)
+
+
+def _run(warehouse: Warehouse, sql: str) -> Result:
+    with warehouse.read() as con:
+        con.execute("set enable_external_access = false; set lock_configuration = true")
+        try:
+            statements = con.extract_statements(sql)
+            if len(statements) != 1:
+                raise InputError(f"give one query, not {len(statements)}")
+            if statements[0].type not in (
+                duckdb.StatementType.SELECT,
+                duckdb.StatementType.EXPLAIN,
+            ):
+                raise InputError("claimflow sql is read-only: give a SELECT, DESCRIBE or SHOW")
+            result = con.execute(statements[0])
+            return _distinct([column[0] for column in result.description]), result.fetchall()
+        except duckdb.IOException:
+            raise
+        except duckdb.Error as error:
+            raise InputError(str(error).split("\n\nLINE")[0]) from error
+
+
+def _distinct(names: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        distinct.append(f"{name}_{seen[name]}" if seen[name] else name)
+        seen[name] += 1
+    return distinct
