@@ -1,28 +1,25 @@
 """Run a flow on Prefect where a server is at hand, and as a plain function otherwise."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
 
-import requests
 from prefect import Flow
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogWorker
 from prefect.settings import PREFECT_API_URL, temporary_settings
 
+from claimflow.errors import InputError
+from claimflow.flows.server import free_port, is_up, local_server
 from claimflow.settings import Settings, using
 
 log = logging.getLogger(__name__)
 R = TypeVar("R")
 
 ADDRESS_FILE = "serve.url"
-
-
-def is_up(api_url: str) -> bool:
-    """Any answer will do: a server that wants a key is up too."""
-    with requests.Session() as session:
-        session.trust_env = not api_url.startswith("http://127.0.0.1")
-        try:
-            return session.get(f"{api_url}/health", timeout=5).status_code in (200, 401, 403)
-        except requests.RequestException:
-            return False
 
 
 def find_api(settings: Settings) -> str | None:
@@ -39,11 +36,36 @@ def find_api(settings: Settings) -> str | None:
     return served if is_up(served) else None
 
 
+@contextmanager
+def connected(settings: Settings) -> Iterator[None]:
+    """For work that has no meaning without a server."""
+    if not (api_url := find_api(settings)):
+        raise InputError("no Prefect server is up: start claimflow serve, or set PREFECT_API_URL")
+    with temporary_settings({PREFECT_API_URL: api_url}):
+        yield
+
+
 def launch(flow: Flow[..., R], settings: Settings, /, **parameters: Any) -> R:
     """Settings are no parameter, since the UI shows those: the flow calls `load_settings()`."""
+    if api_url := find_api(settings):
+        return _run_on(api_url, flow, settings, parameters)
     with using(settings):
-        api_url = find_api(settings)
-        if api_url is None:
-            return flow.fn(**parameters)
-        with temporary_settings({PREFECT_API_URL: api_url}):
-            return cast("R", flow(**parameters))
+        return flow.fn(**parameters)
+
+
+def launch_on_server(flow: Flow[..., R], settings: Settings, /, **parameters: Any) -> R:
+    """For a flow that needs a task runner, and so a server: one is started if none is up."""
+    if api_url := find_api(settings):
+        return _run_on(api_url, flow, settings, parameters)
+    log.info("starting a Prefect server for this run")
+    with TemporaryDirectory() as folder, local_server(Path(folder), free_port()) as api_url:
+        try:
+            return _run_on(api_url, flow, settings, parameters)
+        finally:
+            APILogWorker.drain_all()
+            EventsWorker.drain_all()
+
+
+def _run_on(api_url: str, flow: Flow[..., R], settings: Settings, parameters: dict[str, Any]) -> R:
+    with using(settings), temporary_settings({PREFECT_API_URL: api_url}):
+        return cast("R", flow(**parameters))

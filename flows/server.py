@@ -10,13 +10,28 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+import requests
 
 from claimflow.errors import ClaimflowError, InputError
-from claimflow.flows.launch import is_up
 
 HOST = "127.0.0.1"
 START_SECONDS = 180
 STOP_SECONDS = 10
+
+
+def is_up(api_url: str) -> bool:
+    """Any answer will do: a server that wants a key is up too."""
+    with requests.Session() as session:
+        session.trust_env = not api_url.startswith("http://127.0.0.1")
+        try:
+            return session.get(f"{api_url}/health", timeout=5).status_code in (200, 401, 403)
+        except requests.RequestException:
+            return False
+
+
+def free_port() -> int:
+    with socket.create_server((HOST, 0)) as server:
+        return int(server.getsockname()[1])
 
 
 def require_free(port: int) -> None:

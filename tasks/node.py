@@ -3,13 +3,15 @@
 A temporary Prefect server costs 7 to 11 s, which a command without a server should not pay.
 """
 
+import logging
 from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
-from prefect import Task, task
+from prefect import Task, get_client, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.context import FlowRunContext
+from prefect.logging.handlers import APILogHandler
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -33,6 +35,7 @@ def as_task(function: Callable[..., R], name: str) -> Task[..., R]:
 
 def node(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        send_logs_to_ui()
         prefect_task = cache(lambda: as_task(function, name))
 
         @wraps(function)
@@ -43,3 +46,26 @@ def node(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
         return call
 
     return decorate
+
+
+def log_step(message: str, *values: object) -> None:
+    """A line for the run's page in the Prefect UI. A plain command stays quiet."""
+    if in_flow_run():
+        get_run_logger().info(message, *values)
+
+
+@cache
+def send_logs_to_ui() -> None:
+    """Let what the library logs during a flow run show beside that run."""
+    handler = APILogHandler()
+    handler.addFilter(lambda _: in_flow_run())
+    logger = logging.getLogger("claimflow")
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+
+
+def rename_run(name: str) -> None:
+    """For a flow run that learns only on its way what it is about."""
+    if (context := FlowRunContext.get()) and context.flow_run:
+        with get_client(sync_client=True) as client:
+            client.set_flow_run_name(context.flow_run.id, name)

@@ -1,5 +1,4 @@
 import os
-import socket
 import tempfile
 
 import pytest
@@ -13,11 +12,6 @@ turn_off_telemetry()
 _prefect_home = tempfile.TemporaryDirectory(prefix="prefect-")
 os.environ["PREFECT_HOME"] = _prefect_home.name
 os.environ.pop("PREFECT_API_URL", None)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +31,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def prefect_server(tmp_path_factory):
-    from claimflow.flows.server import local_server
+    from claimflow.flows.server import free_port, local_server
 
     with local_server(tmp_path_factory.mktemp("prefect"), free_port()) as api_url:
         yield api_url

@@ -1,0 +1,87 @@
+"""Thousands of briefs: batches are checked on a task runner, and this process alone writes."""
+
+import logging
+from collections import deque
+from typing import Any
+
+from prefect import Flow, flow
+from prefect.artifacts import create_markdown_artifact
+from prefect.futures import PrefectFuture
+from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner
+
+from claimflow.errors import InputError
+from claimflow.flows.verify import check_batch
+from claimflow.model import Problem, Record
+from claimflow.settings import load_settings
+from claimflow.tasks.batch import Batch
+from claimflow.tasks.fetch import prefetch_metadata
+from claimflow.tasks.intake import BATCH_SIZE, Arrival, read_briefs
+from claimflow.tasks.node import as_task
+from claimflow.tasks.store import Checked, Stored, store
+from claimflow.tasks.tools import Tools
+
+log = logging.getLogger(__name__)
+
+
+class Backfilled(Record):
+    checked: int
+    unchanged: int
+    errors: list[Problem]
+
+    def __str__(self) -> str:
+        return f"{self.checked} checked, {self.unchanged} unchanged, {len(self.errors)} not read"
+
+
+def _check(batch: Batch[Arrival], tools: Tools) -> Batch[Checked]:
+    return check_batch(batch, tools.open())
+
+
+_check_task = as_task(_check, "check a batch")
+
+
+@flow(name="backfill", flow_run_name="backfill", persist_result=False)
+def backfill(paths: list[str], batch_size: int = BATCH_SIZE, ahead: int = 4) -> Backfilled:
+    """Verify a large archive. After an interruption it goes on from what is stored.
+
+    Args:
+        paths: Briefs, or folders of briefs.
+        batch_size: Briefs in one task.
+        ahead: Batches in flight at once, which bounds the memory in use.
+    """
+    tools = Tools(load_settings())
+    intake = read_briefs(paths, tools, only_changed=True)
+    prefetch_metadata(intake, tools)
+    stored = Stored()
+    waiting = deque(intake.batches(batch_size))
+    running: deque[PrefectFuture[Batch[Checked]]] = deque()
+    while waiting or running:
+        while waiting and len(running) < ahead:
+            running.append(_check_task.submit(waiting.popleft(), tools))
+        stored = store(running.popleft().result(), tools, stored)
+        log.info("checked %d of %d briefs", len(stored.brief_ids), len(intake.arrivals))
+    done = Backfilled(
+        checked=len(stored.brief_ids),
+        unchanged=len(intake.unchanged),
+        errors=[*intake.problems, *stored.problems],
+    )
+    create_markdown_artifact(f"Briefs: {done}.", key="backfill")
+    return done
+
+
+def on_runner(workers: int, dask: str | None) -> Flow[..., Backfilled]:
+    """`dask` is a scheduler's address, or `local` for a cluster on this machine."""
+    runner: TaskRunner[Any]
+    if dask is None:
+        runner = ProcessPoolTaskRunner(max_workers=workers)
+    else:
+        try:
+            from prefect_dask.task_runners import DaskTaskRunner
+        except ImportError as error:
+            raise InputError("--dask needs the extra: pip install '.[dask]' in a clone") from error
+        local = {"n_workers": workers, "threads_per_worker": 1, "dashboard_address": None}
+        runner = (
+            DaskTaskRunner(cluster_kwargs=local)
+            if dask == "local"
+            else DaskTaskRunner(address=dask)
+        )
+    return backfill.with_options(task_runner=runner)

@@ -1,0 +1,28 @@
+"""Labelled cases, through the same DAG as a brief. Nothing is stored."""
+
+import logging
+from collections.abc import Iterator
+
+from claimflow.errors import ClaimflowError
+from claimflow.flows.verify import check_batch
+from claimflow.model import Brief, Claim
+from claimflow.settings import Settings
+from claimflow.tasks.intake import Arrival, Intake
+from claimflow.tasks.tools import Tools
+
+log = logging.getLogger(__name__)
+IDS_PER_REQUEST = 100
+
+
+def claims_of(briefs: list[Brief], settings: Settings) -> Iterator[list[Claim]]:
+    tools = Tools(settings).open()
+    intake = Intake()
+    intake.arrivals = [Arrival(brief) for brief in briefs]
+    done = 0
+    for batch in intake.batches(IDS_PER_REQUEST):
+        checked = check_batch(batch, tools)
+        for problem in checked.problems.values():
+            raise ClaimflowError(f"{problem.path}: {problem.reason}")
+        yield from (one.claims for one in checked)
+        done += len(batch.paths)
+        log.info("checked %d of %d cases", done, len(briefs))

@@ -1,0 +1,62 @@
+"""`claimflow serve`: a Prefect server, its UI and the schedules, until a signal ends them."""
+
+import signal
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from filelock import FileLock, Timeout
+from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL
+
+from claimflow.errors import ClaimflowError, InputError
+from claimflow.flows.launch import ADDRESS_FILE
+from claimflow.flows.server import child, is_up, local_server, require_free
+from claimflow.settings import Settings, as_variables
+from claimflow.tasks.tools import Tools
+from claimflow.warehouse.database import Warehouse
+
+_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> None:
+    """Calls `on_ready` with the address of the UI once the deployments are registered."""
+    api_url = PREFECT_API_URL.value()
+    if not api_url:
+        require_free(port)
+    elif not is_up(api_url):
+        raise ClaimflowError("the Prefect API that PREFECT_API_URL names does not answer")
+    Tools(settings).open()
+    with Warehouse(settings.home).read():
+        pass  # a fault shows now, and not in the log of the first scheduled run
+
+    for number in _ENDING:
+        signal.signal(number, _interrupt)
+    address_file = settings.home / ADDRESS_FILE
+    try:
+        with FileLock(settings.home / "serve.lock", timeout=0), ExitStack() as stack:
+            address_file.unlink(missing_ok=True)
+            stack.callback(address_file.unlink, missing_ok=True)
+            ui_url, env = PREFECT_UI_URL.value(), as_variables(settings)
+            if not api_url:
+                api_url = stack.enter_context(local_server(settings.home / "prefect", port))
+                ui_url = api_url.removesuffix("/api")
+                env["PREFECT_HOME"] = str(settings.home / "prefect")
+            env["PREFECT_API_URL"] = api_url
+            runner = stack.enter_context(child(["-m", "claimflow.flows.runner"], env))
+            ready = False
+            while runner.poll() is None:
+                if not ready and (ready := address_file.exists()):
+                    on_ready(ui_url)
+                time.sleep(0.2)
+            raise ClaimflowError("the scheduler has stopped; its log is above")
+    except Timeout as error:
+        raise InputError(f"claimflow serve is already running for {settings.home}") from error
+    except KeyboardInterrupt:
+        return
+
+
+def _interrupt(*_: object) -> None:
+    """A second signal must not cut the clean-up short."""
+    for number in _ENDING:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt

@@ -1,0 +1,55 @@
+"""The nodes that assess a batch's flags and plan measurements for them."""
+
+from claimflow import flags, measure
+from claimflow.briefs import Extraction
+from claimflow.flags import Facts, Sighting
+from claimflow.measure import Plans
+from claimflow.model import Claim, Judged
+from claimflow.tasks.batch import Batch
+from claimflow.tasks.fetch import Readings
+from claimflow.tasks.flags import fetch_repositories
+from claimflow.tasks.node import node
+from claimflow.tasks.tools import Tools
+
+
+@node("fetch releases and repositories")
+def fetch_releases(
+    extractions: Batch[Extraction], readings: Batch[Readings], tools: Tools
+) -> Batch[Facts]:
+    def fetch(at: int, extraction: Extraction) -> Facts:
+        lookups = flags.lookups(extraction, readings[at], tools.settings)
+        return fetch_repositories(lookups, tools.sources, tools.settings)
+
+    return extractions.map(fetch)
+
+
+@node("check versions")
+def check_versions(
+    extractions: Batch[Extraction], facts: Batch[Facts], tools: Tools
+) -> Batch[list[Judged]]:
+    return extractions.map(lambda at, one: flags.check_versions(one, facts[at], tools.settings))
+
+
+@node("assess flags")
+def assess_flags(
+    extractions: Batch[Extraction],
+    claims: Batch[list[Claim]],
+    readings: Batch[Readings],
+    facts: Batch[Facts],
+    tools: Tools,
+) -> Batch[list[Sighting]]:
+    return extractions.map(
+        lambda at, one: flags.assess(one, claims[at], readings[at], facts[at], tools.settings)
+    )
+
+
+@node("plan jobs")
+def plan_jobs(
+    extractions: Batch[Extraction],
+    claims: Batch[list[Claim]],
+    sightings: Batch[list[Sighting]],
+    tools: Tools,
+) -> Batch[Plans]:
+    return extractions.map(
+        lambda at, one: measure.plan_jobs(one, claims[at], sightings[at], tools.settings)
+    )

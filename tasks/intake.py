@@ -1,0 +1,129 @@
+"""Which files are briefs that need checking, and which stored brief each one is."""
+
+import datetime as dt
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from claimflow.briefs import extract, find_briefs, read_brief
+from claimflow.errors import InputError
+from claimflow.model import Brief, Problem, fingerprint
+from claimflow.tasks.batch import Batch, label_of
+from claimflow.tasks.node import log_step, node
+from claimflow.tasks.tools import Tools
+from claimflow.warehouse import briefs as stored_briefs
+from claimflow.warehouse.briefs import StoredBrief
+from claimflow.warehouse.database import Warehouse, now
+
+BATCH_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A brief to check. `brief_id` is set where its text is already stored."""
+
+    brief: Brief
+    brief_id: str | None = None
+    earlier: Sequence[StoredBrief] = ()
+    """The briefs that stand, or first stood, at this path."""
+    from_warehouse: bool = False
+
+    def identify(self, date: dt.date | None) -> str:
+        """A brief is its path and its date."""
+        path = self.brief.path
+        same = (old.brief_id for old in self.earlier if (old.path, old.brief_date) == (path, date))
+        taken = {old.brief_id for old in self.earlier}
+        fresh = (fingerprint(path, date, attempt) for attempt in count())
+        return self.brief_id or next(same, None) or next(i for i in fresh if i not in taken)
+
+
+class Intake:
+    def __init__(self) -> None:
+        self.arrivals: list[Arrival] = []
+        self.as_given: dict[str, str] = {}
+        self.unchanged: dict[str, str] = {}
+        """Brief ids by path."""
+        self.problems: list[Problem] = []
+
+    @property
+    def label(self) -> str:
+        return label_of([arrival.brief.path for arrival in self.arrivals])
+
+    def batches(self, size: int = BATCH_SIZE) -> list[Batch[Arrival]]:
+        parts = (self.arrivals[at : at + size] for at in range(0, len(self.arrivals), size))
+        return [Batch([a.brief.path for a in part], dict(enumerate(part))) for part in parts]
+
+
+class _Known:
+    def __init__(self, stored: Iterable[StoredBrief], tools: Tools) -> None:
+        self._tools = tools
+        self.by_path: dict[str, list[StoredBrief]] = defaultdict(list)
+        self._by_digest: dict[str, list[StoredBrief]] = defaultdict(list)
+        for old in stored:
+            self._by_digest[old.digest].append(old)
+            for path in {old.path, old.first_path}:
+                self.by_path[path].append(old)
+
+    def take(self, brief: Brief) -> StoredBrief | None:
+        """The stored brief with these very bytes, here or moved here. Each is given out once."""
+        twins = self._by_digest[brief.digest]
+        here = (old for old in self.by_path[brief.path] if old.path == brief.path and old in twins)
+        found = next(here, None)
+        if found is None and not any(old.path == brief.path for old in self.by_path[brief.path]):
+            found = next(filter(self._has_left, twins), None)
+        if found:
+            twins.remove(found)
+        return found
+
+    def _has_left(self, old: StoredBrief) -> bool:
+        try:
+            there = read_brief(Path(old.path))
+            same = there.digest == old.digest
+            return not (same or extract(there, self._tools.vocabulary).date == old.brief_date)
+        except InputError:
+            return not os.path.exists(old.path)
+
+
+def _is_settled(old: StoredBrief, tools: Tools) -> bool:
+    """Whether checking again could find nothing new."""
+    settings = tools.settings
+    if old.stamp != tools.stamp:
+        return False
+    if settings.offline and settings.reader != "llm":
+        return True
+    return not old.unsettled and now() - old.checked_at < dt.timedelta(hours=settings.cache_hours)
+
+
+@node("read briefs")
+def read_briefs(
+    paths: Sequence[str], tools: Tools, *, again: bool = False, only_changed: bool = False
+) -> Intake:
+    intake = Intake()
+    files, intake.problems = find_briefs([Path(path) for path in paths])
+    with Warehouse(tools.settings.home).read() as con:
+        known = _Known(stored_briefs.known(con), tools)
+    for file in files:
+        path = os.path.abspath(file)
+        if path in intake.as_given:
+            continue
+        intake.as_given[path] = str(file)
+        try:
+            brief = read_brief(file).model_copy(update={"path": path})
+        except InputError as error:
+            intake.problems.append(Problem.of(str(file), error))
+            continue
+        old = known.take(brief)
+        if old and old.path == path and not again and (only_changed or _is_settled(old, tools)):
+            intake.unchanged[path] = old.brief_id
+        else:
+            intake.arrivals.append(
+                Arrival(brief, old.brief_id if old else None, known.by_path[path])
+            )
+    log_step(
+        "%d to check, %d unchanged, %d unreadable",
+        *map(len, (intake.arrivals, intake.unchanged, intake.problems)),
+    )
+    return intake

@@ -1,0 +1,31 @@
+"""Which stored briefs deserve another look."""
+
+from claimflow.model import Paper
+from claimflow.tasks.intake import Arrival, Intake
+from claimflow.tasks.node import log_step, node
+from claimflow.tasks.tools import Tools
+from claimflow.warehouse import briefs, papers
+from claimflow.warehouse.database import Warehouse
+
+
+@node("find revised papers")
+def revised_papers(tools: Tools) -> list[str]:
+    """Asks arXiv afresh for every cited paper. A withdrawal is a revision too."""
+    warehouse = Warehouse(tools.settings.home)
+    with warehouse.read() as con:
+        cited = papers.cited_ids(con)
+    found = tools.sources.papers(cited, refresh=True).values()
+    with warehouse.read() as con:
+        revised = papers.changed(con, (paper for paper in found if isinstance(paper, Paper)))
+    log_step("%d of %d cited papers have changed", len(revised), len(cited))
+    return [paper.id for paper in revised]
+
+
+@node("select briefs")
+def select_briefs(revised: list[str], tools: Tools) -> Intake:
+    intake = Intake()
+    with Warehouse(tools.settings.home).read() as con:
+        texts = briefs.texts(con, briefs.to_recheck(con, tools.settings.recheck_days, revised))
+    intake.arrivals = [Arrival(brief, id, from_warehouse=True) for id, brief in texts.items()]
+    log_step("%d briefs to check again", len(texts))
+    return intake

@@ -1,0 +1,59 @@
+"""What the steps of one run share."""
+
+from functools import cached_property
+from pathlib import Path
+
+import claimflow
+from claimflow.model import fingerprint
+from claimflow.quantities import Vocabulary, load_vocabulary
+from claimflow.readers import Reader, open_reader
+from claimflow.settings import Settings
+from claimflow.sources import Sources, library_stamp
+
+_SHAPE_VERDICTS = {
+    "offline", "fetch_pages", "allow_hosts", "series", "arxiv_api_url", "arxiv_url",
+    "github_api_url", "reader", "embedding_model", "nli_model", "llm_url", "llm_model",
+}  # fmt: skip
+
+
+class Tools:
+    """Each is made on first use, and made anew on the other side of a pickle."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def __reduce__(self) -> tuple[type["Tools"], tuple[Settings]]:
+        return Tools, (self.settings,)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return load_vocabulary(self.settings.vocabulary)
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(self.settings)
+
+    @cached_property
+    def reader(self) -> Reader:
+        return open_reader(self.settings, self.vocabulary, self.sources.http)
+
+    @cached_property
+    def stamp(self) -> str:
+        """Changes with all that could give an unchanged brief other verdicts, but the network."""
+        package = Path(claimflow.__file__).parent
+        files = [
+            *sorted(package.rglob("*.py")),
+            *sorted(package.rglob("*.toml")),
+            *self.settings.vocabulary,
+            *self.settings.products,
+        ]
+        return fingerprint(
+            [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()],
+            self.settings.model_dump_json(include=_SHAPE_VERDICTS),
+            library_stamp(self.settings),
+        )
+
+    def open(self) -> "Tools":
+        """Fail now on a bad library, vocabulary or reader, and not once for every brief."""
+        _ = self.reader, self.stamp
+        return self
