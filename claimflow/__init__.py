@@ -1,3 +1,31 @@
 """Check the claims of research briefs against the sources that they cite."""
 
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from claimflow.model import Report
+
 __version__ = "0.1.0"
+__all__ = ["verify"]
+
+_Path = str | os.PathLike[str]
+
+
+def verify(path: _Path | Iterable[_Path], *, again: bool = False, **settings: Any) -> "Report":
+    """Verify briefs or folders, store the verdicts, and return the records of `--format json`.
+
+    Any setting may be a keyword, such as `sources=[...]`, `offline=True` or `home=...`.
+    Unreadable files are listed in `errors`; if no file could be read, `InputError` is raised.
+    """
+    from claimflow.errors import InputError
+    from claimflow.flows.launch import launch
+    from claimflow.flows.verify import verify_briefs
+    from claimflow.settings import load_settings
+
+    paths = [os.fspath(one) for one in ([path] if isinstance(path, str | os.PathLike) else path)]
+    report = launch(verify_briefs, load_settings(**settings), paths=paths, again=again)
+    if report.errors and not report.briefs:
+        raise InputError("; ".join(f"{error.path}: {error.reason}" for error in report.errors))
+    return report

@@ -5,17 +5,27 @@ import sys
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from claimflow.errors import InputError
-from claimflow.report.escape import terminal
+from claimflow.report.escape import json_text, terminal
+
+if TYPE_CHECKING:
+    from claimflow.settings import Settings
 
 
 class ListFormat(StrEnum):
     TABLE = "table"
     JSON = "json"
+
+
+class ReportFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    MARKDOWN = "markdown"
+    HTML = "html"
 
 
 class ReaderChoice(StrEnum):
@@ -25,6 +35,7 @@ class ReaderChoice(StrEnum):
 
 
 ListFormatOption = Annotated[ListFormat, typer.Option("--format", help="How to print the list.")]
+ReportFormatOption = Annotated[ReportFormat, typer.Option("--format", help="The report's form.")]
 SourcesOption = Annotated[
     list[Path] | None,
     typer.Option(help="A local library, read before the network. May be repeated."),
@@ -38,10 +49,18 @@ ReaderOption = Annotated[
 OutputOption = Annotated[Path | None, typer.Option(help="Write to this file instead.")]
 
 
+def settings_from(
+    sources: list[Path] | None, offline: bool, reader: ReaderChoice | None, **others: Any
+) -> "Settings":
+    from claimflow.settings import load_settings
+
+    return load_settings(
+        sources=sources, offline=offline or None, reader=reader and reader.value, **others
+    )
+
+
 def to_json(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, indent=2, default=str)
-    # JSON escapes the C0 controls only; a terminal also acts on C1.
-    return text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)})
+    return json_text(json.dumps(value, ensure_ascii=False, indent=2, default=str))
 
 
 def print_json(value: Any) -> None:
@@ -70,6 +89,6 @@ def write_output(text: str, output: Path | None) -> None:
         print(text)
         return
     try:
-        output.write_text(text + "\n", encoding="utf-8")
+        output.write_text(text + "\n", encoding="utf-8", errors="replace")
     except OSError as error:
         raise InputError(f"cannot write {output}: {error.strerror}") from error

@@ -28,6 +28,11 @@ def chat(text: str) -> str:
     return terminal(text).translate(_LOOKALIKES)
 
 
+def json_text(document: str) -> str:
+    """JSON escapes only the first 32 controls by itself, and a terminal acts on more."""
+    return _CONTROL.sub(lambda mark: f"\\u{ord(mark[0]):04x}", document)
+
+
 def spreadsheet(text: str) -> str:
     """A leading apostrophe keeps a cell from being read as a formula."""
     return printable("'" + text if _FORMULA.match(text) else text)

@@ -1,0 +1,72 @@
+"""`claimflow review`: a person's last word."""
+
+import getpass
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from claimflow.cli.common import ListFormat, ListFormatOption, print_json
+from claimflow.errors import InputError
+from claimflow.report.escape import terminal
+
+if TYPE_CHECKING:
+    from claimflow.warehouse.database import Connection
+
+
+def review(
+    id: Annotated[
+        str | None, typer.Argument(help="A claim's or a flag's id, or its first characters.")
+    ] = None,
+    decision: Annotated[
+        str | None,
+        typer.Argument(
+            help="For a claim a status, such as supported; for a flag resolved or open."
+        ),
+    ] = None,
+    note: Annotated[str, typer.Option(help="Why. It is kept with the decision.")] = "",
+    author: Annotated[str | None, typer.Option(help="Who decides. Default: your login.")] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also list the prose that no reader doubts.")
+    ] = False,
+    form: ListFormatOption = ListFormat.TABLE,
+) -> None:
+    """List what waits for a decision, or record one: review ID DECISION --note WHY."""
+    from claimflow.settings import load_settings
+    from claimflow.warehouse.database import Warehouse
+
+    warehouse = Warehouse(load_settings().home)
+    if id is None or id == "list":
+        with warehouse.read() as con:
+            _list(con, form, everything=everything)
+    elif decision is None:
+        raise InputError("give a decision too: claimflow review ID DECISION --note WHY")
+    else:
+        from claimflow.warehouse.decisions import decide
+
+        with warehouse.write() as con:
+            done = decide(con, id, decision, author or getpass.getuser(), note)
+        print(terminal(done))
+
+
+def _list(con: "Connection", form: ListFormat, *, everything: bool) -> None:
+    from claimflow.report import text
+    from claimflow.report.triage import is_folded, urgency
+    from claimflow.warehouse import flags, results
+
+    waiting = sorted(results.claims_awaiting_review(con), key=lambda found: urgency(found[1]))
+    open_flags = flags.awaiting_review(con)
+    if form is ListFormat.JSON:
+        claims = [{"brief": path, **claim.model_dump(mode="json")} for path, claim in waiting]
+        print_json({"claims": claims, "flags": [f.model_dump(mode="json") for f in open_flags]})
+        return
+    shown = [(path, claim) for path, claim in waiting if everything or not is_folded(claim)]
+    for path, claim in shown:
+        print(*text.claim_lines(PurePath(path).name, claim), "", sep="\n")
+    for flag in open_flags:
+        print(*text.flag_lines(PurePath(flag.brief).name, flag), "", sep="\n")
+    print(f"Waiting for a decision: {len(shown)} claims and {len(open_flags)} flags.")
+    if folded := len(waiting) - len(shown):
+        print(f"--all adds {folded} statements that no reader doubts.")
+    if shown or open_flags:
+        print("Decide with: claimflow review ID supported|contradicted|resolved --note WHY")

@@ -1,0 +1,56 @@
+"""The commands for running unattended."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from claimflow.cli.common import OfflineOption, ReaderOption, SourcesOption, settings_from
+from claimflow.errors import InputError
+from claimflow.report.escape import terminal
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="For the server and its UI.")] = 4200,
+    inbox: Annotated[
+        Path | None, typer.Option(help="The folder to watch. Default: inbox in the home folder.")
+    ] = None,
+    sources: SourcesOption = None,
+    offline: OfflineOption = False,
+    reader: ReaderOption = None,
+) -> None:
+    """Start Prefect's server and UI, and verify the inbox on a schedule. Ctrl-C stops it all."""
+    from claimflow.flows import serve as serving
+
+    settings = settings_from(sources, offline, reader, inbox=inbox)
+    folder = settings.inbox or settings.home / "inbox"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder}: cannot be the inbox: {error.strerror}") from error
+
+    def announce(address: str) -> None:
+        print(
+            terminal(f"Prefect UI: {address}"), terminal(f"Inbox: {folder}"), sep="\n", flush=True
+        )
+
+    serving.serve(settings.model_copy(update={"inbox": folder}), port, announce)
+
+
+def webhook(
+    remove: Annotated[bool, typer.Option("--remove", help="Stop posting instead.")] = False,
+) -> None:
+    """Have the Prefect server post contradictions, flips and finished jobs to webhook_url."""
+    from claimflow.flows import webhook as automation
+    from claimflow.flows.launch import connected
+    from claimflow.settings import load_settings
+
+    settings = load_settings()
+    if not (remove or settings.webhook_url):
+        raise InputError("set CLAIMFLOW_WEBHOOK_URL to the address to post to")
+    with connected(settings):
+        if settings.webhook_url and not remove:
+            automation.install(settings.webhook_url)
+        else:
+            automation.remove()
+    print(f"The automation {automation.NAME} is {'removed' if remove else 'installed'}.")

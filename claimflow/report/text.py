@@ -1,0 +1,101 @@
+"""The report as a compiler would print it: what is wrong first, with file and line."""
+
+from collections.abc import Iterator
+
+from rich.cells import cell_len, set_cell_size
+from rich.style import Style
+
+from claimflow.model import Claim, Evidence, Flag, Grid, Report, Status
+from claimflow.report.escape import shorten, terminal
+from claimflow.report.triage import (
+    Triage,
+    excerpt,
+    flag_details,
+    flag_facts,
+    headline,
+    list_lines,
+    plural,
+)
+
+QUOTE_WIDTH = 320
+MOST_QUOTES = 2
+_INDENT = " " * 12
+_COLOURS = {Status.CONTRADICTED: "red", Status.NEEDS_REVIEW: "yellow", Status.SUPPORTED: "green"}
+
+
+def render(report: Report, *, colour: bool = False) -> str:
+    triages = [Triage.of(brief) for brief in report.briefs]
+    blocks: list[Iterator[str]] = [
+        claim_lines(triage.brief.path, claim, colour=colour)
+        for triage in triages
+        for claim in triage.flipped
+    ]
+    for triage in triages:
+        brief = triage.brief
+        blocks += [claim_lines(brief.path, claim, colour=colour) for claim in triage.attention]
+        blocks += [flag_lines(brief.path, flag) for flag in brief.flags]
+        blocks += [flag_lines(flag.brief, flag) for flag in brief.dropped_flags]
+        blocks.append(_summary(triage))
+    return "\n\n".join("\n".join(block) for block in blocks) or "No brief to report on."
+
+
+def claim_lines(path: str, claim: Claim, *, colour: bool = False) -> Iterator[str]:
+    first = claim.mentions[0]
+    status = terminal(headline(claim))
+    if colour:
+        status = Style(color=_COLOURS.get(claim.status, "magenta"), bold=True).render(status)
+    yield f"{terminal(path)}:{first.line}:{first.start + 1}: {status}: {terminal(claim.reason)}"
+    yield _detail("brief", "{}«{}»{}".format(*excerpt(claim)))
+    yield from _quotes(claim.evidence)
+    for note in claim.notes:
+        yield _detail("note", note)
+    others = [mention for mention in claim.mentions if mention.line != first.line]
+    also = f", also on {list_lines(others)}" if others else ""
+    yield _detail("claim", f"{claim.id} ({claim.kind}, {claim.rule}){also}")
+
+
+def flag_lines(path: str, flag: Flag) -> Iterator[str]:
+    yield terminal(f"{path}:{flag.line}: flag {flag.label} ({flag_facts(flag)}): {flag.title}")
+    yield _detail("finding", flag.finding)
+    if flag.table:
+        yield from _grid(flag.table)
+    yield from _quotes(flag.evidence)
+    for name, text in flag_details(flag):
+        yield _detail(name, text)
+    yield _detail("flag", flag.id)
+
+
+def _quotes(evidence: list[Evidence]) -> Iterator[str]:
+    for one in evidence[:MOST_QUOTES]:
+        yield _detail(
+            "evidence", f"{shorten(one.quote, QUOTE_WIDTH)} ({one.source}, {one.locator})"
+        )
+
+
+def _grid(grid: Grid) -> Iterator[str]:
+    """Columns that say the same in every row go below the table, so that it fits a terminal."""
+    rows = [[terminal(cell) for cell in row] for row in (grid.columns, *grid.rows)]
+    alike = [c for c in zip(*rows, strict=True) if len(c) > 2 and len(set(c[1:])) == 1]
+    columns = [column for column in zip(*rows, strict=True) if column not in alike]
+    widths = [max(map(cell_len, column)) for column in columns]
+    for row in zip(*columns, strict=True):
+        yield (_INDENT + "  ".join(map(set_cell_size, row, widths))).rstrip()
+    for value in dict.fromkeys(column[1] for column in alike):
+        yield f"{_INDENT}{', '.join(c[0] for c in alike if c[1] == value)}: {value}"
+
+
+def _summary(triage: Triage) -> Iterator[str]:
+    brief = triage.brief
+    counts = f"{plural(len(brief.claims), 'claim')}, {plural(len(brief.flags), 'flag')}"
+    yield terminal(f"{brief.path} ({brief.date or 'undated'}): {counts}")
+    yield f"  checked: {triage.checked}"
+    for group in triage.caveats:
+        only = f" «{shorten(group.claims[0].text, 40)}»" if len(group.claims) == 1 else ""
+        yield "    " + terminal(f"note on {group.lines}{only}: {group.heading}")
+    yield f"  not checked: {triage.not_checked}"
+    for group in triage.unchecked:
+        yield "    " + terminal(f"{group.lines}: {group.heading}")
+
+
+def _detail(name: str, text: str) -> str:
+    return f"  {name + ':':<10}{terminal(text)}"
