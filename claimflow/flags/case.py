@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from claimflow.flags.cues import cue
+from claimflow.flags.cues import cue, says
 from claimflow.flags.facts import Facts
 from claimflow.flags.header import without_pointers
-from claimflow.flags.products import Products
+from claimflow.flags.products import Product, Products, linked_repositories, unlisted
 from claimflow.flags.versions import Named, find_versions, without_addresses
+from claimflow.flags.words import find_names
 from claimflow.identifiers import split_version
 from claimflow.model import Assertion, Claim, Doubt, Reading, Ref
 from claimflow.quantities import Quantity, Vocabulary, parse
@@ -45,8 +46,19 @@ class Case:
         return self.text[: advice.start()] if advice else self.text
 
     @cached_property
+    def subject(self) -> Product | None:
+        """The first known product, or else the first name."""
+        known = (product for _, product in self.products.find(self.text))
+        links = linked_repositories(self.doubt.text)
+        names = (unlisted(name[0], links) for name in find_names(self.text, self.vocabulary))
+        return next(known, None) or next(names, None)
+
+    @cached_property
     def versions(self) -> list[Named]:
-        return find_versions(self.doubt.text[:LONGEST_DOUBT], self.products)
+        """`Foo 1.5` counts only if Foo is a known product, or the doubt speaks of releases."""
+        found = find_versions(self.doubt.text[:LONGEST_DOUBT], self.products, self.subject)
+        sure = [named for named in found if named.certain or named.product.repository]
+        return sure or (found if says("version.topic", self.doubt.text) else [])
 
     @cached_property
     def quantities(self) -> list[Quantity]:
@@ -68,12 +80,16 @@ class Case:
 
 
 def results(text: str, vocabulary: Vocabulary) -> list[Quantity]:
-    return [
-        quantity
-        for quantity in parse(text, vocabulary)
-        if not quantity.setting
-        and (quantity.dimension != "number" or (quantity.metric and not quantity.spelled))
-    ]
+    return [quantity for quantity in parse(text, vocabulary) if _is_result(quantity, vocabulary)]
+
+
+def _is_result(quantity: Quantity, vocabulary: Vocabulary) -> bool:
+    """A bare number is a result only as a score; otherwise it counts something."""
+    if quantity.dimension != "number":
+        return not quantity.setting or quantity.dimension not in ("bytes", "bits")
+    metric = quantity.metric
+    is_score = metric is not None and vocabulary.related(metric, "quality")
+    return is_score and not (quantity.setting or quantity.spelled)
 
 
 def listing(items: Iterable[str]) -> str:

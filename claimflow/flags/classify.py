@@ -3,7 +3,7 @@
 from collections import Counter
 
 from claimflow.flags.case import Case
-from claimflow.flags.cues import cue
+from claimflow.flags.cues import cue, says
 from claimflow.flags.versions import features_brought
 from claimflow.model import FlagKind
 
@@ -19,9 +19,12 @@ def classify(case: Case) -> FlagKind:
     figures = Counter(
         dimension for dimension, _ in {(q.dimension, q.value) for q in case.quantities}
     )
-    has_version = any(named.certain or named.product.repository for named in case.versions)
+    faulty = says("version.fault", case.problem)
 
-    scores[FlagKind.VERSION_ADVICE] *= 1.3 if has_version else 0.5
+    scores[FlagKind.VERSION_ADVICE] *= 1.3 if case.versions else 0.5
+    scores[FlagKind.VERSION_ADVICE] += (
+        1.5 * min(2, len({n.version for n in case.versions})) * faulty
+    )
     if max(figures.values(), default=0) > 1:
         scores[FlagKind.CONFLICTING_MEASUREMENTS] += 2
     elif not (figures or case.vocabulary.metrics(case.problem)):

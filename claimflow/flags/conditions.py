@@ -25,7 +25,7 @@ TITLES: dict[Condition, str] = {
     "gpu_variant": "GPU variant",
     "engine_version": "engine version",
     "prefix_cache": "prefix cache",
-    "lengths": "prompt and output lengths",
+    "lengths": "prompt/output length",
     "concurrency": "concurrency",
 }
 

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -46,6 +46,14 @@ def pieces(text: str, separator: re.Pattern[str]) -> Iterator[tuple[int, str]]:
         start = match.end()
     if text[start:].strip():
         yield start, text[start:]
+
+
+def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    """Spaces in place of the spans, so that offsets stay true."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = " " * (end - start)
+    return "".join(characters)
 
 
 def clause_before(text: str, position: int, reach: int = 60) -> str:

@@ -26,7 +26,7 @@ _CALENDAR_DAYS = [
         rf"(?P<year>20\d\d) ?[-/.年] ?(?P<month>\d{{1,2}}) ?[-/.月] ?{_DAY}(?: ?[日号])?",
         rf"(?P<month>{MONTH})\.?[ -]?{_DAY}(?:,? (?P<year>20\d\d))?",
         rf"(?<![a-z]){_DAY} ?(?P<month>{MONTH})(?:,? (?P<year>20\d\d))?",
-        rf"(?<![a-z])(?P<month>\d{{1,2}})(?:[-/]| ?月 ?){_DAY}(?: ?[日号])?",
+        rf"(?<![a-z/-])(?P<month>\d{{1,2}})(?:[-/]| ?月 ?){_DAY}(?: ?[日号]|(?![a-z%×/-]))",
     )
 ]
 _WEEKDAY = re.compile(WEEKDAY, re.IGNORECASE)
@@ -52,7 +52,7 @@ def find_days(text: str, today: dt.date | None) -> list[Day]:
 def _days(text: str, today: dt.date | None) -> Iterator[Day]:
     for name, back in (("previous", 0), ("yesterday", 1), ("before_yesterday", 2)):
         for match in cue(f"day.{name}").finditer(text):
-            yield Day(*match.span(), today - dt.timedelta(back) if today and back else None)
+            yield Day(*match.span(), _before(today, back) if today and back else None)
     if today is None:
         return
     for match in _WEEKDAY.finditer(text):
@@ -66,7 +66,11 @@ def _days(text: str, today: dt.date | None) -> Iterator[Day]:
 def _last_weekday(name: str, today: dt.date) -> dt.date:
     english = name.isascii()
     weekday = _WEEKDAYS.index(name[:3].lower()) if english else _CHINESE_WEEKDAYS.index(name[-1])
-    return today - dt.timedelta((today.weekday() - weekday) % 7 or 7)
+    return _before(today, (today.weekday() - weekday) % 7 or 7)
+
+
+def _before(today: dt.date, days: int) -> dt.date:
+    return dt.date.fromordinal(max(1, today.toordinal() - days))
 
 
 def _calendar_day(match: re.Match[str], today: dt.date) -> dt.date | None:

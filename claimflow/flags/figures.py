@@ -33,7 +33,7 @@ def read_figures(case: Case) -> list[Figure]:
     text = _tables_as_prose(case.problem)
     names = names_in(text, case)
     stated = stated_in(text, case)
-    quantities = _comparable(results(text, case.vocabulary), stated, text)
+    quantities = _comparable(results(text, case.vocabulary), text)
     reports = _reports(text, quantities, names)
     metric = next(iter(case.vocabulary.metrics(text)), "")
     return [
@@ -79,10 +79,9 @@ def _headed(header: str, cell: str) -> str:
     return f"{header} {cell}"
 
 
-def _comparable(quantities: list[Quantity], stated: list[Stated], text: str) -> list[Quantity]:
-    """The values that sources report, without the author's own `2× apart` or a condition."""
-    settings = {each.position for each in stated}
-    kept = [q for q in quantities if q.start not in settings and not q.spelled]
+def _comparable(quantities: list[Quantity], text: str) -> list[Quantity]:
+    """The values that sources report, without the author's own `2× apart`."""
+    kept = [quantity for quantity in quantities if not quantity.spelled]
     dimensions = [quantity.dimension for quantity in kept]
     repeated = [quantity for quantity in kept if dimensions.count(quantity.dimension) > 1]
     absolute = [q for q in repeated if q.dimension not in ("ratio", "percent", "points", "number")]
@@ -105,7 +104,9 @@ def _reports(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -
         else:
             source = next((n for n in reversed(sources) if n.end <= quantity.start), None)
         name = source.text if source else ""
-        subject = _subject(text, quantity, previous_end, subjects, reports)
+        after_previous = _after(text, quantities[index - 1], subjects, _SUBJECT_FOLLOWS)
+        free = [each for each in subjects if each != after_previous or not index]
+        subject = _subject(text, quantity, previous_end, free, reports)
         report = next((r for r in reversed(reports) if same_name(r.source, name)), None)
         held = (
             [q for s, q in report.figures if s == subject and _alike(q, quantity)] if report else []

@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 
-from claimflow.flags.cues import clause_after, clause_before, cue, last_end, says
+from claimflow.flags.cues import blanked, clause_after, clause_before, cue, last_end, says
 from claimflow.flags.dates import Day, find_days
 from claimflow.flags.records import Carry, Risk
 from claimflow.model import Doubt
@@ -99,10 +99,7 @@ def without_pointers(text: str, doubt: Doubt) -> str:
     spans = [match.span() for match in _LABEL.finditer(text) if _is_label(match, doubt)]
     spans += [day[:2] for day in find_days(text, _A_LEAP_YEARS_END)]
     spans += [word.span() for word in cue("doubt.risk").finditer(text)]
-    characters = list(text)
-    for start, end in spans:
-        characters[start:end] = " " * (end - start)
-    return "".join(characters)
+    return blanked(text, spans)
 
 
 def _follows_cue(name: str, text: str, position: int) -> bool:

@@ -10,12 +10,12 @@ SAME = 0.34
 
 WEIGHTS = {"papers": 3.0, "figures": 2.5, "versions": 2.5, "names": 1.5, "terms": 1.0}
 CHARACTER_PAIR = 0.3
-SUBJECT = 2.0
+SUBJECT = 2.5
 """What two different doubts about one product or paper share anyway."""
 SAME_KIND, OTHER_KIND = 0.08, -0.12
 
 # What is left of the likeness when both doubts name such things, and none in common.
-UNLESS_SHARED = {"papers": 0.3, "names": 0.5, "versions": 0.6, "figures": 0.7, "metrics": 0.7}
+UNLESS_SHARED = {"papers": 0.3, "names": 0.5, "versions": 0.6, "figures": 0.7, "metrics": 0.6}
 
 
 @lru_cache(maxsize=16384)

@@ -44,6 +44,12 @@ def linked_repositories(text: str) -> list[str]:
     return [name for name in dict.fromkeys(names) if name.split("/")[0] not in _NOT_OWNERS]
 
 
+def unlisted(name: str, links: Sequence[str]) -> Product:
+    """Its repository is the one link beside it whose owner or name holds the product's name."""
+    fitting = [link for link in links if name_key(name) in name_key(link)]
+    return Product(name, fitting[0] if len(fitting) == 1 else None)
+
+
 class Products:
     """Finds products under any spelling of their names: `Foo-Serve`, `FooServe`, `foo serve`."""
 

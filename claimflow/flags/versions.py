@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from claimflow.flags.cues import clause_after, clause_before, cue, last_end, says
-from claimflow.flags.products import Product, Products, linked_repositories, name_key
+from claimflow.flags.products import Product, Products, linked_repositories, unlisted
 from claimflow.flags.releases import parse_version
 from claimflow.flags.words import HAN, NAME, is_plain
 
@@ -47,8 +47,8 @@ def without_addresses(text: str) -> str:
     return _ADDRESS.sub(lambda address: " " * len(address[0]), text)
 
 
-def find_versions(text: str, products: Products) -> list[Named]:
-    """A version without a name before it is of the product that was named last."""
+def find_versions(text: str, products: Products, topic: Product | None = None) -> list[Named]:
+    """A version without a name before it is of the product named last, or else of `topic`."""
     plain = without_addresses(text)
     known = list(products.find(plain))
     by_end = {match.end(): (match.start(), product) for match, product in known}
@@ -56,7 +56,6 @@ def find_versions(text: str, products: Products) -> list[Named]:
     found: list[Named] = []
     upcoming = iter(known)
     following = next(upcoming, None)
-    topic: Product | None = None
     for match in _VERSION.finditer(plain):
         while following and following[0].end() <= match.start():
             topic, following = following[1], next(upcoming, None)
@@ -88,7 +87,7 @@ def _name_before(
     word = next((w for w in words[-2:] if _BETWEEN.fullmatch(text, w.end(), position)), None)
     if word is None or is_plain(word[0]) or not _is_name(word, text):
         return position, None
-    return word.start(), Product(word[0], _linked(word[0], links))
+    return word.start(), unlisted(word[0], links)
 
 
 def _is_name(word: re.Match[str], text: str) -> bool:
@@ -96,12 +95,6 @@ def _is_name(word: re.Match[str], text: str) -> bool:
     beside = text[max(0, word.start() - 2) : word.start()]
     is_cue = any(says(f"version.{role}", word[0]) for role in ("advised", "avoided", "fault"))
     return not is_cue and (not word[0].islower() or "-" in word[0] or bool(HAN.search(beside)))
-
-
-def _linked(name: str, links: list[str]) -> str | None:
-    """The one link of the text whose owner or name holds the product's name."""
-    fitting = [link for link in links if name_key(name) in name_key(link)]
-    return fitting[0] if len(fitting) == 1 else None
 
 
 def _continues(match: re.Match[str], version: Version, topic: Product, found: list[Named]) -> bool:

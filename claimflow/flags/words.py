@@ -35,6 +35,18 @@ def stems(text: str, ignored: frozenset[str]) -> frozenset[str]:
     return frozenset(stem(word) for word in words if len(word) > 1 and word not in ignored)
 
 
+def telling_terms(text: str, vocabulary: Vocabulary) -> frozenset[str]:
+    """The language-neutral terms of a text, less numbers and those that any doubt may hold."""
+    terms = vocabulary.terms(text) - _routine_terms(vocabulary)
+    return frozenset(term for term in terms if not term.lstrip("v")[:1].isdigit())
+
+
+@cache
+def _routine_terms(vocabulary: Vocabulary) -> frozenset[str]:
+    words = [*listed("grammar", "routine"), *data("words")["chinese"]]
+    return vocabulary.vague | vocabulary.terms(", ".join(words))
+
+
 def chinese_runs(text: str) -> list[str]:
     """The stretches of Chinese that are left between routine words."""
     return HAN.findall(_routine_chinese().sub(" ", text))

@@ -165,7 +165,7 @@ def _about_conditions(comparison: Comparison) -> Iterator[str]:
     if comparison.differing:
         yield f"They differ in {listing(_difference(comparison, c) for c in comparison.differing)}."
     if comparison.missing:
-        yield f"Not stated for every source: {listing(TITLES[c] for c in comparison.missing)}."
+        yield f"Unstated by one source or more: {', '.join(TITLES[c] for c in comparison.missing)}."
 
 
 def _difference(comparison: Comparison, condition: Condition) -> str:

@@ -27,8 +27,7 @@ def subject_of(case: Case) -> tuple[Product | None, Named | None, str]:
     for named in case.versions:
         if feature := next(filter(None, features_brought(case.doubt.text, named)), None):
             return named.product, named, feature
-    named_products = (product for _, product in case.products.find(case.doubt.text))
-    product = case.versions[0].product if case.versions else next(named_products, None)
+    product = case.versions[0].product if case.versions else case.subject
     return product, None, _feature_in_title(case, product)
 
 

@@ -2,10 +2,10 @@
 
 from claimflow.flags.artifacts import find_code
 from claimflow.flags.case import Case
-from claimflow.flags.cues import CLAUSE_END, pieces, says
+from claimflow.flags.cues import CLAUSE_END, SENTENCE_END, pieces, says
 from claimflow.flags.passages import best_sentence
 from claimflow.flags.records import Assessment
-from claimflow.flags.words import listed, stems
+from claimflow.flags.words import telling_terms
 from claimflow.model import Evidence, Reading, Status
 
 _NEXT_STEPS = {
@@ -65,11 +65,14 @@ def assess(case: Case) -> Assessment:
 def _passage(case: Case, reading: Reading) -> Evidence | None:
     """The concern is what the doubt says apart from its question about the code."""
     clauses = [
-        text for _, text in pieces(case.problem, CLAUSE_END) if not says("artifact.wanted", text)
+        clause
+        for _, sentence in pieces(case.problem, SENTENCE_END)
+        if says("artifact.method", sentence) or not says("artifact.wanted", sentence)
+        for _, clause in pieces(sentence, CLAUSE_END)
+        if not says("artifact.wanted", clause)
     ]
-    terms = case.vocabulary.terms(" ".join(clauses))
-    routine = stems(" ".join(listed("grammar", "routine")), frozenset())
-    return best_sentence(reading, terms - routine, case.vocabulary)
+    terms = telling_terms(" ".join(clauses), case.vocabulary)
+    return best_sentence(reading, terms, case.vocabulary)
 
 
 def _about_the_method(reading: Reading | None, passage: Evidence | None) -> str:

@@ -16,7 +16,7 @@ from claimflow.flags.records import Assessment
 from claimflow.flags.releases import Note, Published, notes_of
 from claimflow.flags.version_claims import judge_existence, timeline_of
 from claimflow.flags.versions import Named
-from claimflow.flags.words import listed, stems
+from claimflow.flags.words import listed, telling_terms
 from claimflow.model import Status, Verdict
 
 MOST_NOTES = 3
@@ -77,8 +77,7 @@ def assess(case: Case) -> Assessment:
 def _roles(case: Case) -> tuple[Named | None, Named | None]:
     """The version to use, and the one with the fault."""
     text = case.doubt.text
-    versions = [named for named in case.versions if named.certain or named.product.repository]
-    versions = versions or case.versions
+    versions = case.versions
     votes = {named.version: 0 for named in versions}
     for named in versions:
         votes[named.version] += _leaning(text, named)
@@ -96,6 +95,7 @@ def _roles(case: Case) -> tuple[Named | None, Named | None]:
 def _leaning(text: str, named: Named) -> int:
     """1 where the words around a version recommend it, -1 where they warn against it."""
     before = clause_before(text, named.end - len(named.written), 40)
+    before = before[max(0, last_end("doubt.advice", before)) :]
     after = clause_after(text, named.end, 40)
     for_it, against = last_end("version.advised", before), last_end("version.avoided", before)
     if max(for_it, against) >= 0:
@@ -133,11 +133,9 @@ def _fault_terms(case: Case, avoided: Named | None) -> frozenset[str]:
     if not clauses and avoided:
         sentences = pieces(case.problem, SENTENCE_END)
         clauses = [text for _, text in sentences if avoided.written in text]
-    terms = case.vocabulary.terms(" ".join(clauses))
-    products = " ".join(named.product.name for named in case.versions)
-    routine = stems(" ".join(listed("grammar", "routine", "verbs", "faults")), frozenset())
-    telling = terms - routine - case.vocabulary.vague - case.vocabulary.terms(products)
-    return frozenset(term for term in telling if not term.lstrip("v")[:1].isdigit())
+    products = (named.product.name for named in case.versions)
+    generic = case.vocabulary.terms(", ".join([*products, *listed("verbs", "faults")]))
+    return telling_terms(" ".join(clauses), case.vocabulary) - generic
 
 
 def _mentions(fault: frozenset[str], entries: Sequence[Published], case: Case) -> list[Note]:

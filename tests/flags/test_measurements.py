@@ -1,0 +1,106 @@
+"""Conflicting measurements: the table, and what it allows to be said."""
+
+import pytest
+
+from tests.flags.desk import sighting
+
+FOUR = [
+    ("Norvik", "Quillon", "90"),
+    ("Norvik", "Brindle", "180"),
+    ("Pellam", "Quillon", "50"),
+    ("Pellam", "Brindle", "55"),
+]
+SETUP = "Llama-3-8B, H100 SXM, prefix caching off, 512 input / 128 output tokens, concurrency 16"
+
+
+def cells(found):
+    return [
+        (source.split()[0], subject, value.removesuffix("ms").strip())
+        for source, subject, _, value, *_ in found.table.rows
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Norvik measured Quillon at 90 ms and Brindle at 180 ms; Pellam Labs reports Quillon at 50 ms and Brindle at 55 ms.",
+        "Norvik 测得 Quillon TTFT 90ms，Brindle 180ms（vs Pellam Tech Quillon 50ms，Brindle 55ms）。",
+        "Norvik's blog has 90 ms for Quillon and 180 ms for Brindle, while Pellam found 50 ms and 55 ms.",
+        "Quillon 90 ms, Brindle 180 ms (Norvik); Quillon 50 ms, Brindle 55 ms (Pellam).",
+        "- Norvik: Quillon 90 ms, Brindle 180 ms\n- Pellam: Quillon 50 ms, Brindle 55 ms",
+        "据 Norvik，Quillon 为 90 ms，Brindle 为 180 ms；而 Pellam 的测试中 Quillon 50 ms、Brindle 55 ms，相差 3 倍多。",
+        "\n| Source | Quillon (ms) | Brindle (ms) |\n|---|---|---|\n| Norvik | 90 | 180 |\n| Pellam | 50 | 55 |",
+        "\n| 来源 | 引擎 | TTFT |\n|---|---|---|\n| Norvik | Quillon | 90 ms |\n| Norvik | Brindle | 180 ms |\n"
+        "| Pellam | Quillon | 50 ms |\n| Pellam | Brindle | 55 ms |",
+    ],
+)
+def test_the_table_is_read_from_any_layout(text):
+    found = sighting(f"TTFT figures disagree\n{text}")
+    assert (found.kind, found.outcome) == ("conflicting_measurements", "not comparable")
+    assert cells(found) == FOUR
+    assert "Brindle/Quillon is 2.00 at Norvik and 1.10 at Pellam" in found.finding
+    assert found.comparison.metric == "ttft"
+    assert len(found.comparison.missing) == 7
+
+
+def test_chinese_names_of_sources():
+    found = sighting(
+        "vLLM 吞吐数据矛盾\n青禾实验室测得 vLLM 吞吐 2,400 tok/s，而远山科技报告 3,100 tok/s。"
+    )
+    assert [row[:2] for row in found.table.rows] == [["青禾实验室", "vLLM"], ["远山科技", "vLLM"]]
+
+
+def test_a_condition_that_is_only_wondered_about_is_missing():
+    found = sighting(
+        "TTFT figures disagree\nNorvik measured vLLM at 90 ms on an H100; Pellam got 50 ms on an H100. "
+        "The gap may come from prefix caching being on, or from SXM against PCIe."
+    )
+    assert found.comparison.stated == {"gpu": "H100"}
+    assert found.comparison.suspected == ["gpu_variant", "prefix_cache"]
+    assert "GPU variant and prefix cache" in found.next_step
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        (
+            f"Norvik measured vLLM 0.9.1 at 90 ms ({SETUP}). Pellam measured vLLM 0.9.1 at 50 ms ({SETUP}).",
+            "conflict",
+        ),
+        (
+            f"Norvik measured vLLM at 90 ms and Pellam measured 50 ms. Both used vLLM 0.9.1, {SETUP}.",
+            "conflict",
+        ),
+        (
+            "两家均为 Qwen3-32B、A100 PCIe、vLLM v0.9.1、关闭前缀缓存、输入 1024 / 输出 256、并发 32。Norvik 测得 vLLM 90ms，Pellam 测得 vLLM 50ms。",
+            "conflict",
+        ),
+        (
+            "With an identical setup, Norvik measured vLLM at 90 ms and Pellam measured 50 ms.",
+            "conflict",
+        ),
+        ("Norvik measured vLLM at 90 ms and Pellam measured 0.092 s.", "agree"),
+        ("Norvik measured vLLM at 90 ms and Pellam measured 90 ms.", "agree"),
+        ("Norvik measured vLLM at 90 ms.", "no figures to compare"),
+    ],
+)
+def test_the_outcome(text, outcome):
+    assert sighting(f"TTFT figures disagree\n{text}").outcome == outcome
+
+
+def test_conditions_that_differ_are_named():
+    other = SETUP.replace("SXM", "PCIe").replace("off", "on")
+    found = sighting(
+        f"TTFT figures disagree\nNorvik measured vLLM 0.9.1 at 90 ms ({SETUP}). "
+        f"Pellam measured vLLM 0.9.1 at 50 ms ({other})."
+    )
+    assert (found.outcome, found.comparison.missing) == ("not comparable", [])
+    assert "GPU variant (SXM vs PCIe) and prefix cache (off vs on)" in found.finding
+
+
+def test_a_reversed_order_is_pointed_out():
+    found = sighting(
+        "Throughput results conflict\nNorvik reports vLLM 900 tok/s and SGLang 600 tok/s, "
+        "but Pellam reports vLLM 500 tok/s and SGLang 1,000 tok/s."
+    )
+    assert "1.50 at Norvik and 0.50 at Pellam, so the order reverses" in found.finding
