@@ -1,0 +1,127 @@
+"""Jobs as `claimflow jobs` prints them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from claimflow.cli.common import ListFormat, print_json, print_table
+from claimflow.measure import wording
+from claimflow.measure.job import JobState, spelled
+from claimflow.measure.jobfile import value_of
+from claimflow.measure.plan import Expectation
+from claimflow.measure.verdicts import Weighing, decision_rule
+from claimflow.report.escape import printable, terminal
+from claimflow.warehouse import jobs, measurements
+from claimflow.warehouse.database import Connection
+from claimflow.warehouse.jobs import StoredJob
+
+
+def _record(stored: StoredJob) -> dict[str, Any]:
+    job = stored.job
+    return {
+        "id": stored.id,
+        "flag": stored.flag,
+        "state": stored.state,
+        "note": stored.note,
+        **job.model_dump(mode="json"),
+        "arms": [{"engine": arm.engine, "name": arm.label, **arm.knobs} for arm in job.arms],
+        "assumptions": [dict(a) | {"value": value_of(job, a.name)} for a in job.assumptions],
+        "gpu_hours": job.gpu_hours,
+        "approved_by": stored.approved_by,
+        "attempts": stored.attempts,
+        "log_tail": stored.log_tail,
+    }
+
+
+def print_jobs(listed: Sequence[StoredJob], form: ListFormat) -> None:
+    if form is ListFormat.JSON:
+        print_json([_record(stored) for stored in listed])
+    elif not listed:
+        print("No jobs. They are planned from briefs, or added with: claimflow jobs add FILE")
+    else:
+        print_table(
+            ["id", "state", "risk", "GPU-hours", "question", "note"],
+            [
+                [s.id, s.state, s.job.risk, f"{s.job.gpu_hours:g}", s.job.question, s.note]
+                for s in listed
+            ],
+        )
+
+
+def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
+    stored = jobs.find(con, job_id)
+    claims = jobs.claims_of(con, stored.id)
+    weighed = measurements.weighings(con, stored.id)
+    measured = measurements.of_job(con, stored.id)
+    if form is ListFormat.JSON:
+        outcomes = [_outcome(claim, weighed) for claim in claims]
+        print_json(
+            _record(stored)
+            | {
+                "claims": [c.model_dump() | o for c, o in zip(claims, outcomes, strict=True)],
+                "measurements": [series.model_dump() for series in measured],
+            }
+        )
+        return
+    _print_plan(stored)
+    assumed = [(a.name, value_of(stored.job, a.name), a.reason) for a in stored.job.assumptions]
+    _section(
+        ["assumption", "value", "why"],
+        [
+            [name, "not set" if value is None else spelled(value), why]
+            for name, value, why in assumed
+        ],
+    )
+    _section(["claim", "line", "says", "outcome"], _claim_rows(claims, weighed))
+    results = [wording.summary(series) for series in measured]
+    _section(list(results[0]) if results else [], [list(row.values()) for row in results])
+    if stored.log_tail:
+        print("\nThe end of the engine's log:\n" + printable(stored.log_tail))
+    if stored.state is JobState.PROPOSED:
+        model = " --set model=REPOSITORY_OR_PATH" if stored.job.lacks_model else ""
+        print(f"\nTo let it run: claimflow jobs approve {stored.id}{model}")
+
+
+def _outcome(claim: Expectation, weighed: dict[str, Weighing]) -> dict[str, str | None]:
+    weighing = weighed.get(claim.claim_id)
+    return {
+        "bearing": weighing.bearing if weighing else None,
+        "outcome": weighing.reason if weighing else decision_rule(claim),
+    }
+
+
+def _claim_rows(claims: Iterable[Expectation], weighed: dict[str, Weighing]) -> list[list[Any]]:
+    return [
+        [claim.claim_id, claim.line, wording.asserted(claim), _outcome(claim, weighed)["outcome"]]
+        for claim in claims
+    ]
+
+
+def _print_plan(stored: StoredJob) -> None:
+    job = stored.job
+    workload = (f"{name}={spelled(value)}" for name, value in job.workload)
+    fields = [
+        ("job", stored.id),
+        ("question", job.question),
+        ("state", stored.state),
+        ("note", stored.note),
+        ("flag", stored.flag),
+        ("risk", job.risk),
+        ("approved by", stored.approved_by),
+        ("model", job.model),
+        (
+            "hardware",
+            f"{job.hardware}, about {job.gpu_hours:g} GPU-hours" if job.hardware.gpus else "CPU",
+        ),
+        ("workload", " ".join(workload)),
+        ("restarts", job.restarts),
+        *(("arm", arm.label) for arm in job.arms),
+    ]
+    for name, value in fields:
+        if value:
+            print(f"{name:<13}{terminal(str(value))}")
+
+
+def _section(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    if rows:
+        print()
+        print_table(columns, rows)

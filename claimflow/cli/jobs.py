@@ -1,0 +1,226 @@
+"""`claimflow jobs`."""
+
+import getpass
+import logging
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from claimflow.cli.common import ListFormat, ListFormatOption
+from claimflow.errors import ClaimflowError, InputError
+
+if TYPE_CHECKING:
+    from claimflow.settings import Settings
+    from claimflow.warehouse.database import Warehouse
+
+log = logging.getLogger(__name__)
+app = typer.Typer(no_args_is_help=True, help="Measure disputed numbers on real engines.")
+
+IdArgument = Annotated[str, typer.Argument(help="A job's id, or the start of it.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Settle an assumption. May be repeated."),
+]
+AuthorOption = Annotated[str | None, typer.Option(help="Who decides. Default: your login.")]
+AgainOption = Annotated[bool, typer.Option("--again", help="Measure a finished job once more.")]
+
+
+def _open() -> "tuple[Settings, Warehouse]":
+    from claimflow.settings import load_settings
+    from claimflow.warehouse.database import Warehouse
+    from claimflow.warehouse.local_runs import end_abandoned
+
+    settings = load_settings()
+    end_abandoned(settings)
+    return settings, Warehouse(settings.home)
+
+
+def _show(warehouse: "Warehouse", job_id: str, form: ListFormat = ListFormat.TABLE) -> None:
+    from claimflow.cli.job_views import print_job
+
+    with warehouse.read() as con:
+        print_job(con, job_id, form)
+
+
+@app.command("list")
+def list_jobs(form: ListFormatOption = ListFormat.TABLE) -> None:
+    """List the jobs, with why each waits or failed."""
+    from claimflow.cli.job_views import print_jobs
+    from claimflow.warehouse import jobs
+
+    with _open()[1].read() as con:
+        print_jobs(jobs.listing(con), form)
+
+
+@app.command()
+def show(id: IdArgument, form: ListFormatOption = ListFormat.TABLE) -> None:
+    """Show a job: its plan, its assumptions, the claims that it could decide, and its results."""
+    _show(_open()[1], id, form)
+
+
+def _add(warehouse: "Warehouse", file: Path) -> str:
+    from claimflow.measure.jobfile import read_job_file
+    from claimflow.warehouse import jobs
+
+    written = read_job_file(file)
+    with warehouse.write() as con:
+        return jobs.add(con, written)
+
+
+@app.command()
+def add(file: Annotated[Path, typer.Argument(help="A job, written as TOML.")]) -> None:
+    """Propose the job in a file, and print its id."""
+    print(_add(_open()[1], file))
+
+
+@app.command()
+def approve(
+    id: IdArgument,
+    values: SetOption = None,
+    author: AuthorOption = None,
+    again: AgainOption = False,
+) -> None:
+    """Let a job run. Assumptions that you do not set keep the values that `show` lists."""
+    from claimflow.warehouse import jobs
+
+    _, warehouse = _open()
+    with warehouse.write() as con:
+        stored = jobs.approve(con, id, values or [], author or getpass.getuser(), again=again)
+    _show(warehouse, stored.id)
+
+
+@app.command()
+def cancel(id: IdArgument, author: AuthorOption = None) -> None:
+    """Cancel a job, and stop its run if it has one."""
+    from claimflow.warehouse import attempts
+
+    settings, warehouse = _open()
+    with warehouse.write() as con:
+        stored = attempts.cancel(con, id, author or getpass.getuser())
+        is_out = bool(attempts.to_stop(con))
+    print(f"job {stored.id} is cancelled")
+    if is_out:
+        from claimflow.flows.jobs import collect_jobs
+        from claimflow.flows.launch import find_api, launch
+
+        if find_api(settings):
+            launch(collect_jobs, settings)
+        else:
+            log.warning("no Prefect server is up; the next collection will stop the run")
+
+
+@app.command()
+def run(
+    job: Annotated[
+        str | None,
+        typer.Argument(help="A job's id, or a TOML file. Default: every approved job."),
+    ] = None,
+    approving: Annotated[bool, typer.Option("--approve", help="Approve the job first.")] = False,
+    values: SetOption = None,
+    author: AuthorOption = None,
+    again: AgainOption = False,
+) -> None:
+    """Measure on this machine, with no work pool."""
+    from claimflow.measure.job import RISKS, JobState
+    from claimflow.warehouse import jobs
+
+    settings, warehouse = _open()
+    if (values or again) and not approving:
+        raise InputError("--set and --again go with --approve")
+    if job is None:
+        if approving:
+            raise InputError("name the job to approve")
+        with warehouse.read() as con:
+            approved = jobs.listing(con, JobState.APPROVED)
+        if not approved:
+            log.info("no job is approved")
+        approved.sort(key=lambda stored: RISKS.index(stored.job.risk))
+        _run_here([stored.id for stored in approved], settings, warehouse)
+        return
+    if job.lower().endswith(".toml") or os.path.isfile(job):
+        job = _add(warehouse, Path(job))
+    if approving:
+        with warehouse.write() as con:
+            jobs.approve(con, job, values or [], author or getpass.getuser(), again=again)
+    with warehouse.read() as con:
+        stored = jobs.find(con, job)
+    if stored.state is not JobState.APPROVED:
+        remedies = {JobState.DONE: "--approve --again", JobState.PROPOSED: "--approve"}
+        hint = f"; add {remedies[stored.state]}" if stored.state in remedies else ""
+        raise InputError(f"job {stored.id} is {stored.state}, and only an approved job runs{hint}")
+    _run_here([stored.id], settings, warehouse)
+
+
+def _run_here(job_ids: list[str], settings: "Settings", warehouse: "Warehouse") -> None:
+    from claimflow.flows.jobs import run_job_here
+    from claimflow.flows.launch import launch
+
+    unfinished = []
+    for job_id in job_ids:
+        ending = launch(run_job_here, settings, job_id=job_id)
+        _show(warehouse, job_id)
+        if ending.fault:
+            unfinished.append(f"job {job_id} is {ending.state} ({ending.note})")
+    if unfinished:
+        raise ClaimflowError("; ".join(unfinished))
+
+
+@app.command()
+def dispatch() -> None:
+    """Send approved jobs to the work pool now. `serve` does this on a schedule."""
+    from claimflow.flows.jobs import dispatch_jobs
+    from claimflow.flows.launch import connected, launch
+
+    settings, _ = _open()
+    with connected(settings):
+        for job_id in launch(dispatch_jobs, settings):
+            print(f"job {job_id} is dispatched")
+
+
+@app.command()
+def collect() -> None:
+    """Store the workers' results now. `serve` does this on a schedule."""
+    from claimflow.flows.jobs import collect_jobs
+    from claimflow.flows.launch import connected, launch
+    from claimflow.report.escape import terminal
+
+    settings, _ = _open()
+    with connected(settings):
+        for ending in launch(collect_jobs, settings):
+            note = f" ({ending.note})" if ending.note else ""
+            print(terminal(f"job {ending.job_id} is {ending.state}{note}"))
+
+
+@app.command("import")
+def import_results(
+    files: Annotated[
+        list[Path], typer.Argument(help="Results of vllm bench serve, SGLang, guidellm or aiperf.")
+    ],
+    job: Annotated[str | None, typer.Option(help="Tie the results to this job.")] = None,
+) -> None:
+    """Read other load generators' result files into the measurements view."""
+    from claimflow.measure.importers import read_results
+    from claimflow.report.escape import terminal
+    from claimflow.warehouse import jobs, measurements
+
+    _, warehouse = _open()
+    with warehouse.read() as con:
+        tied = None if job is None else jobs.find(con, job)
+    unreadable = False
+    for file in files:
+        try:
+            runs = read_results(file)
+        except InputError as error:
+            log.error("%s", error)
+            unreadable = True
+            continue
+        with warehouse.write() as con:
+            path = terminal(os.path.abspath(file))
+            new = measurements.store_imported(con, runs, path, tied.id if tied else None)
+            if tied:
+                measurements.conclude(con, tied.id, tied.job)
+        print(terminal(f"{file}: {runs[0].tool}, {new} of {len(runs)} runs are new"))
+    if unreadable:
+        raise typer.Exit(InputError.exit_status)

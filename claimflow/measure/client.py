@@ -1,0 +1,152 @@
+"""A streaming load client for OpenAI-compatible servers."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import Any
+
+import aiohttp
+
+from claimflow.measure.results import Fault, MeasureError
+from claimflow.measure.statistics import Timing
+
+PATHS = {"chat": "/v1/chat/completions", "completions": "/v1/completions"}
+TEXT_FIELDS = ("content", "reasoning_content", "reasoning")
+LONGEST_LINE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Client:
+    url: str
+    model: str
+    api: str = "chat"
+    timeout: float = 600
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
+
+    def run(self, prompts: Sequence[str], output_tokens: int, concurrency: int) -> list[Timing]:
+        """Send every prompt, keeping `concurrency` requests open. One failure fails the run."""
+        bodies = [self._body(prompt, output_tokens) for prompt in prompts]
+        try:
+            return asyncio.run(self._load(bodies, concurrency))
+        except ExceptionGroup as failures:
+            raise failures.exceptions[0] from None
+
+    def _body(self, prompt: str, output_tokens: int) -> bytes:
+        messages = [{"role": "user", "content": prompt}]
+        body = {
+            "model": self.model,
+            **({"messages": messages} if self.api == "chat" else {"prompt": prompt}),
+            "max_tokens": output_tokens,
+            "ignore_eos": True,
+            "temperature": 0,
+            "stream": True,
+            "stream_options": {"include_usage": True},
+        }
+        return json.dumps(body).encode()
+
+    async def _load(self, bodies: list[bytes], concurrency: int) -> list[Timing]:
+        waiting = iter(bodies)
+        timings: list[Timing] = []
+
+        async def send_in_turn(session: aiohttp.ClientSession) -> None:
+            for body in waiting:
+                timings.append(await self._request(session, body))
+
+        trace = aiohttp.TraceConfig()
+        trace.on_request_chunk_sent.append(_note_time)
+        # A server may close an idle connection just as it is reused, so each request has its own.
+        session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, force_close=True),
+            timeout=aiohttp.ClientTimeout(total=self.timeout),
+            headers={"Content-Type": "application/json", **self.headers},
+            trace_configs=[trace],
+        )
+        async with session, asyncio.TaskGroup() as clients:
+            for _ in range(concurrency):
+                clients.create_task(send_in_turn(session))
+        return timings
+
+    async def _request(self, session: aiohttp.ClientSession, body: bytes) -> Timing:
+        # The clock starts when the body leaves: opening 256 connections is our delay, not theirs.
+        sent = [time.monotonic()]
+        url = self.url + PATHS[self.api]
+        try:
+            request = session.post(
+                url, data=body, allow_redirects=False, trace_request_ctx={"sent": sent}
+            )
+            async with request as reply:
+                if reply.status != 200:
+                    raise _refusal(reply.status, await reply.content.read(400))
+                return await time_stream(reply.content.iter_any(), sent[-1])
+        except TimeoutError:
+            reason = f"a request took more than {self.timeout:g} s"
+            raise MeasureError(Fault.CRASHED, reason) from None
+        except (aiohttp.ClientError, OSError) as error:
+            raise MeasureError(Fault.CRASHED, f"a request failed: {error}") from None
+
+
+async def _note_time(_session: object, context: SimpleNamespace, _chunk: object) -> None:
+    context.trace_request_ctx["sent"].append(time.monotonic())
+
+
+async def time_stream(blocks: AsyncIterator[bytes], sent: float) -> Timing:
+    """Read server-sent events. A chunk with a role and no text is not a token."""
+    arrivals: list[float] = []
+    usage: dict[str, Any] = {}
+    unfinished = b""
+    try:
+        async for block in blocks:
+            now = time.monotonic()
+            *lines, unfinished = (unfinished + block).split(b"\n")
+            if len(unfinished) > LONGEST_LINE:
+                raise ValueError("a line has no end")
+            for line in lines:
+                if chunk := _chunk(line):
+                    usage = chunk.get("usage") or usage
+                    if _has_text(chunk):
+                        arrivals.append(now)
+        return _timing(sent, arrivals, usage)
+    except (ValueError, TypeError, AttributeError, LookupError) as error:
+        reason = f"the reply is not an OpenAI-compatible stream: {error}"
+        raise MeasureError(Fault.INVALID, reason) from None
+
+
+def _chunk(line: bytes) -> dict[str, Any] | None:
+    if not line.startswith(b"data:") or (data := line[5:].strip()) in (b"", b"[DONE]"):
+        return None
+    chunk: dict[str, Any] = json.loads(data)
+    if error := chunk.get("error"):
+        raise MeasureError(Fault.CRASHED, f"the engine broke off a reply: {str(error)[:300]}")
+    return chunk
+
+
+def _has_text(chunk: dict[str, Any]) -> bool:
+    if not (choices := chunk.get("choices")):
+        return False
+    delta = choices[0].get("delta") or {}
+    return bool(choices[0].get("text") or any(map(delta.get, TEXT_FIELDS)))
+
+
+def _timing(sent: float, arrivals: list[float], usage: dict[str, Any]) -> Timing:
+    if not arrivals or not usage:
+        missing = "token counts" if arrivals else "streamed text"
+        raise MeasureError(Fault.CRASHED, f"a reply ended without {missing}")
+    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
+    return Timing(
+        sent=sent,
+        first_text=arrivals[0],
+        last_text=arrivals[-1],
+        chunks=len(arrivals),
+        prompt_tokens=int(usage["prompt_tokens"]),
+        output_tokens=int(usage["completion_tokens"]),
+        cached_tokens=None if cached is None else int(cached),
+    )
+
+
+def _refusal(status: int, body: bytes) -> MeasureError:
+    fault = Fault.CRASHED if status >= 500 or status in (408, 429) else Fault.INVALID
+    said = " ".join(body.decode(errors="replace").split())
+    return MeasureError(fault, f"a request got HTTP {status}: {said}")

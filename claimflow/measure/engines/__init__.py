@@ -1,0 +1,22 @@
+"""One launcher for each engine."""
+
+from collections.abc import Callable
+
+from claimflow.measure.engines.base import Engine, Site
+from claimflow.measure.engines.endpoint import Endpoint
+from claimflow.measure.engines.llamacpp import LlamaCpp
+from claimflow.measure.engines.sglang import Sglang
+from claimflow.measure.engines.vllm import Vllm
+from claimflow.measure.job import Arm, EngineName, Job
+
+ENGINES: dict[EngineName, Callable[[Arm, Job, Site], Engine]] = {
+    "vllm": Vllm,
+    "sglang": Sglang,
+    "llama.cpp": LlamaCpp,
+    "endpoint": Endpoint,
+}
+
+
+def engine_for(arm: Arm, job: Job, site: Site) -> Engine:
+    """Nothing is started yet. Raises MeasureError if this machine lacks the engine."""
+    return ENGINES[arm.engine](arm, job, site)

@@ -1,0 +1,43 @@
+"""A server that is already up. It may be serving others, so it is neither restarted nor flushed."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+from claimflow.measure.engines.base import Engine, Resolved, Site
+from claimflow.measure.job import Arm, Job
+from claimflow.measure.results import Conditions, Fault, MeasureError
+
+KEY_VARIABLE = "ENDPOINT_API_KEY"
+
+
+class Endpoint(Engine):
+    reports_cache = False
+
+    def __init__(self, arm: Arm, job: Job, site: Site) -> None:
+        super().__init__(arm, job, site)
+        self.url = str(arm.url).removesuffix("/v1")
+        self.served_name = job.model_of(arm)
+        if key := os.environ.get(KEY_VARIABLE, "").strip():
+            self.headers = {"Authorization": f"Bearer {key}"}
+
+    @contextlib.contextmanager
+    def started(self) -> Iterator[None]:
+        if self.ask("GET", "/v1/models", timeout=self.job.startup_timeout) is None:
+            reason = f"{self.url}/v1/models does not answer; if it needs a key, set {KEY_VARIABLE}"
+            raise MeasureError(Fault.NOT_READY, reason)
+        yield
+
+    def resolved(self) -> Resolved:
+        version = (
+            self.json("/version").get("version")
+            or self.json("/server_info").get("version")
+            or self.json("/props").get("build_info")
+        )
+        return Resolved(
+            conditions=Conditions(engine_version=version and str(version)),
+            settings={"url": self.url, "models": self.json("/v1/models").get("data")},
+        )
+
+    def flush(self) -> bool:
+        return False

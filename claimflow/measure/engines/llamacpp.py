@@ -1,0 +1,53 @@
+"""llama.cpp's server, on the CPU or on GPUs."""
+
+from claimflow.measure.engines.base import SERVED_NAME, Launcher, Resolved, options
+from claimflow.measure.results import Conditions
+
+DEFAULT_SLOTS = 4
+SPARE_HTTP_THREADS = 4
+
+
+class LlamaCpp(Launcher):
+    program = "llama-server"
+
+    @property
+    def slots(self) -> int:
+        return self.arm.slots or DEFAULT_SLOTS
+
+    def arguments(self) -> list[str]:
+        workload, on_cpu = self.job.workload, not self.site.gpus
+        return options(
+            {
+                "--model": self.model,
+                "--alias": SERVED_NAME,
+                "--seed": workload.seed,
+                "--offline": True,
+                "--no-ui": True,
+                "--device": "none" if on_cpu else None,
+                "--flash-attn": "off" if on_cpu else None,
+                "--n-gpu-layers": None if on_cpu else "all",
+                "--threads": self.arm.threads,
+                # With fewer threads than clients, these would be the cap and not the slots.
+                "--threads-http": max(workload.concurrency) + SPARE_HTTP_THREADS,
+                "--parallel": self.slots,
+                "--ctx-size": self.slots * workload.context_tokens,  # it is split among the slots
+                "--no-cache-prompt": self.arm.prefix_cache is False,
+                # Erasing a slot needs this path, and does not reach the cache in host memory.
+                "--slot-save-path": self.site.folder,
+                "--cache-ram": 0,
+            }
+        )
+
+    def resolved(self) -> Resolved:
+        properties = self.json("/props")
+        conditions = Conditions(
+            engine_version=properties.get("build_info"),
+            prefix_cache=self.arm.prefix_cache is not False,
+            slots=properties.get("total_slots"),
+        )
+        properties.pop("chat_template", None)
+        return Resolved(conditions=conditions, settings={"command": self.command, **properties})
+
+    def flush(self) -> bool:
+        erasures = [self.ask("POST", f"/slots/{slot}?action=erase") for slot in range(self.slots)]
+        return None not in erasures

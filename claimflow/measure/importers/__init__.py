@@ -1,0 +1,73 @@
+"""Result files of other load generators, in common units."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from claimflow.decoding import read_text
+from claimflow.errors import InputError
+from claimflow.measure.importers import aiperf, bench_serve, guidellm
+from claimflow.measure.results import Series
+from claimflow.model import Record, fingerprint
+
+IMPORTERS = (
+    guidellm.GUIDELLM,
+    aiperf.SUMMARY,
+    aiperf.REQUESTS,
+    bench_serve.SGLANG,
+    bench_serve.VLLM,
+)
+FOREIGN = "not a result file of vllm bench serve, SGLang's benchmark, guidellm or aiperf"
+_SPACE = re.compile(r"\s*")
+
+
+class Imported(Record):
+    """`id` comes from the run's data, whatever the file's name or layout."""
+
+    id: str
+    tool: str
+    series: Series
+
+
+def read_results(path: Path) -> list[Imported]:
+    values = _json_values(read_text(path), path)
+    if not values or not all(isinstance(value, dict) for value in values):
+        raise InputError(f"{path}: {FOREIGN}")
+    importer = next((each for each in IMPORTERS if each.recognises(values[0])), None)
+    if importer is None:
+        raise InputError(f"{path}: {FOREIGN}")
+    try:
+        runs = importer.read(values)
+    except KeyError as error:
+        raise InputError(f"{path}: this {importer.tool} result lacks {error}") from None
+    except (ValidationError, TypeError, AttributeError, ArithmeticError):
+        raise InputError(f"{path}: this {importer.tool} result has a malformed value") from None
+    except ValueError as error:
+        raise InputError(f"{path}: this {importer.tool} result cannot be used: {error}") from None
+    return [
+        Imported(
+            id=fingerprint(json.dumps(data, sort_keys=True)), tool=importer.tool, series=series
+        )
+        for data, series in runs
+    ]
+
+
+def _json_values(text: str, path: Path) -> list[Any]:
+    """One value, or several in a row as in JSONL. A request rate may be written `Infinity`."""
+    decoder = json.JSONDecoder(parse_constant=lambda _: None)
+    values: list[Any] = []
+    place = 0
+    while (space := _SPACE.match(text, place)) and space.end() < len(text):
+        try:
+            value, place = decoder.raw_decode(text, space.end())
+        except json.JSONDecodeError as error:
+            if not values and text[space.end()] != "{":
+                return []
+            raise InputError(f"{path}: cut short or damaged at line {error.lineno}") from None
+        except (RecursionError, ValueError):
+            return []
+        values.append(value)
+    return values

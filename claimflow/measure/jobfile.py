@@ -1,0 +1,113 @@
+"""Jobs that a person writes: TOML files, and the `name=value` settings of an approval."""
+
+import difflib
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from claimflow.decoding import read_toml
+from claimflow.errors import InputError
+from claimflow.measure.job import Arm, Hardware, Job, Workload
+from claimflow.model import Record, fingerprint
+
+M = TypeVar("M", bound=BaseModel)
+
+SECTIONS: dict[str, type[Record]] = {"workload": Workload, "hardware": Hardware, "arms": Arm}
+WHOLE_JOB = ("model", "restarts", "startup_timeout", "request_timeout", "risk")
+ARM_SETTINGS = ("slots", "state_pool", "memory_fraction", "threads")
+SETTABLE = (*WHOLE_JOB, *Workload.model_fields, *Hardware.model_fields, *ARM_SETTINGS)
+
+
+class Subjects(Record):
+    """What a job file's job bears on. A claim's conditions always come from its brief."""
+
+    flag: str | None = None
+    claims: list[str] = []
+
+
+class JobFile(Subjects):
+    id: str
+    job: Job
+
+
+def read_job_file(path: Path) -> JobFile:
+    data = read_toml(path)
+    subjects = {key: data.pop(key) for key in Subjects.model_fields if key in data}
+    arms = data.get("arms")
+    for table in [data, *(arms if isinstance(arms, list) else [])]:
+        if isinstance(table, dict) and isinstance(table.get("model"), str):
+            table["model"] = _anchored(table["model"], path.parent)
+    job = _validated(Job, data, f"{path}: ")
+    if job.lacks_model:
+        raise InputError(f"{path}: model is missing")
+    identity = fingerprint(job.model_dump_json(exclude={"question", "risk"}, exclude_defaults=True))
+    return JobFile(id=identity, job=job, **dict(_validated(Subjects, subjects, f"{path}: ")))
+
+
+def _anchored(model: str, folder: Path) -> str:
+    """A job runs in another folder, so a model that is a file here gets its whole path."""
+    is_path = model and os.path.exists(folder / model)
+    return os.path.abspath(folder / model) if is_path else model
+
+
+def with_settings(job: Job, settings: Sequence[str]) -> Job:
+    """An empty value unsets a field. An arm's setting changes the arms that have one, else all."""
+    data = job.model_dump(exclude_none=True)
+    for setting in settings:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals:
+            raise InputError(f"--set takes name=value, not {setting}")
+        if name not in SETTABLE:
+            raise InputError(f"{name} cannot be set{_suggestion(name, SETTABLE)}")
+        if name == "model":
+            value = _anchored(value, Path())
+        for holder in _holders(data, name):
+            holder.pop(name, None)
+            holder.update({name: value} if value else {})
+    return _validated(Job, data, "")
+
+
+def value_of(job: Job, name: str) -> Any:
+    """The value of a field that `with_settings` can set."""
+    return _holders(job.model_dump(exclude_none=True), name)[0].get(name)
+
+
+def _holders(data: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    if name in ARM_SETTINGS:
+        return [arm for arm in data["arms"] if name in arm] or data["arms"]
+    sections = (key for key in ("workload", "hardware") if name in SECTIONS[key].model_fields)
+    return [next((data[key] for key in sections), data)]
+
+
+def _validated(kind: type[M], data: Mapping[str, Any], prefix: str) -> M:
+    try:
+        return kind.model_validate(data)
+    except ValidationError as error:
+        # A misspelt key is also a missing one, and the misspelling says more.
+        first = min(error.errors(), key=lambda entry: entry["type"] != "extra_forbidden")
+        path = first["loc"]
+        place = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in path).lstrip(".")
+        if first["type"] == "extra_forbidden":
+            raise InputError(f"{prefix}{place} is not a key{_meant(path)}") from None
+        if first["type"] == "missing":
+            raise InputError(f"{prefix}{place} is missing") from None
+        cause = first["msg"].removeprefix("Value error, ")
+        raise InputError(f"{prefix}{place}: {cause}" if place else prefix + cause) from None
+
+
+def _meant(path: tuple[int | str, ...]) -> str:
+    key, section = str(path[-1]), SECTIONS.get(str(path[0])) if len(path) > 1 else None
+    top = [*Job.model_fields, *Subjects.model_fields]
+    if key in top:
+        return "; it belongs at the top, before any table"
+    if home := next((name for name, kind in SECTIONS.items() if key in kind.model_fields), None):
+        return f"; it belongs in {'[[arms]]' if home == 'arms' else f'[{home}]'}"
+    return _suggestion(key, list(section.model_fields) if section else top)
+
+
+def _suggestion(name: str, known: Sequence[str]) -> str:
+    close = difflib.get_close_matches(name.lower(), known, n=1)
+    return f"; did you mean {close[0]}?" if close else f"; choose from {', '.join(known)}"

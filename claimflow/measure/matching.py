@@ -1,0 +1,56 @@
+"""Whether a measurement was taken under the conditions that a claim states."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from claimflow.measure.hardware import names_gpu
+from claimflow.measure.results import Conditions
+
+LENGTH_TOLERANCE = 0.1
+# Parts of a repository's or a file's name that do not make it another model for speed.
+PACKAGING = {"meta", "instruct", "chat", "it", "hf", "gguf", "base"}
+
+
+def differences(stated: Conditions, measured: Conditions) -> list[str]:
+    """The stated conditions that the measurement does not meet, or does not record."""
+    actual = measured.known
+    return [
+        name
+        for name, value in stated.known.items()
+        if name not in actual or not MATCHERS.get(name, _equal)(value, actual[name])
+    ]
+
+
+def _equal(stated: object, actual: object) -> bool:
+    return stated == actual
+
+
+def _same_model(stated: str, loaded: str) -> bool:
+    def parts(name: str) -> list[str]:
+        words = re.findall(
+            r"[a-z]+|\d+(?:\.\d+)?", re.split(r"[/\\]", name.rstrip("/"))[-1].lower()
+        )
+        return sorted(word for word in words if word not in PACKAGING)
+
+    return parts(stated) == parts(loaded)
+
+
+def _same_version(stated: str, running: str) -> bool:
+    """0.9 names every 0.9.x, and not 0.90."""
+    wanted, actual = (re.split(r"[.+-]", text.lower().lstrip("v")) for text in (stated, running))
+    return actual[: len(wanted)] == wanted
+
+
+def _same_length(stated: int, actual: int) -> bool:
+    return abs(actual - stated) <= LENGTH_TOLERANCE * stated
+
+
+MATCHERS: dict[str, Callable[[Any, Any], bool]] = {
+    "model": _same_model,
+    "engine_version": _same_version,
+    "gpu": names_gpu,
+    "prompt_tokens": _same_length,
+    "shared_prefix_tokens": _same_length,
+    "output_tokens": _same_length,
+}

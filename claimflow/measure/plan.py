@@ -1,0 +1,60 @@
+"""What planning hands to the warehouse: jobs, and the claims that each could decide."""
+
+from typing import Literal
+
+from claimflow.measure.job import Job
+from claimflow.measure.results import Conditions
+from claimflow.model import Record
+
+Bound = Literal["about", "at_least", "at_most", "best_case"]
+
+
+class Expectation(Record):
+    """A claim as a test. `low` to `high` is its rounding interval, in the metric's unit.
+
+    With a `baseline` the figure is a ratio. `unstated` are the conditions on which the metric
+    depends and the claim is silent; `beyond` are those that it states and no launcher sets.
+    """
+
+    claim_id: str
+    text: str
+    line: int
+    source: str = ""
+    metric: str
+    statistic: str | None = None
+    low: float
+    high: float
+    bound: Bound = "about"
+    conditions: Conditions
+    baseline: Conditions | None = None
+    unstated: list[str] = []
+    beyond: list[str] = []
+
+    @property
+    def value(self) -> float:
+        return (self.low + self.high) / 2
+
+    @property
+    def test(self) -> dict[str, object]:
+        """What is asserted, whatever its place or spelling."""
+        return self.model_dump(exclude={"text", "line", "source"})
+
+    @property
+    def decidable(self) -> bool:
+        return not (self.unstated or self.beyond)
+
+
+class Plan(Record):
+    """`topic` is the question less its conditions. `doubt` is a place among the sightings."""
+
+    id: str
+    topic: str
+    job: Job
+    expectations: list[Expectation]
+    doubt: int | None = None
+
+
+class Plans(Record):
+    jobs: list[Plan] = []
+    notes: dict[int, str] = {}
+    """For each sighting, why a job is or is not planned."""

@@ -1,0 +1,167 @@
+"""A measurable number as an expectation: the conditions that it states, and those that it lacks."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from claimflow.measure.plan import Expectation
+from claimflow.measure.planning import words
+from claimflow.measure.planning.conditions import Stated, Text, device, read
+from claimflow.measure.planning.figures import Figure, figure_of
+from claimflow.measure.results import LATENCIES, Conditions
+from claimflow.model import Assertion
+from claimflow.quantities import Quantity, Vocabulary, in_context
+
+LONGEST_SENTENCE = 1000
+LONGEST_SCOPE = 8000
+SPEED_DEPENDS_ON = (
+    *("engine_version", "model", "gpu", "prefix_cache"),
+    *("concurrency", "prompt_tokens", "output_tokens"),
+)
+_SENTENCE_END = re.compile(r"[。！？；;\n]|[.!?](?=\s|$)")
+_CLAUSE_END = re.compile(r"[;,](?!\d{3})| (?:and|but|while|whereas|vs\.?|versus) |而")
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """An item, a doubt or a lone line: the text whose setup its figures share."""
+
+    text: str
+    vocabulary: Vocabulary
+
+    @cached_property
+    def whole(self) -> Text:
+        return read(self.text[:LONGEST_SCOPE], self.vocabulary)
+
+    @cached_property
+    def setup(self) -> Stated:
+        """What is stated by the sentences that give no figure of their own and do not hedge."""
+        sentences = (
+            read(s, self.vocabulary) for s in _SENTENCE_END.split(self.text[:LONGEST_SCOPE])
+        )
+        kept = [
+            sentence.plain
+            for sentence in sentences
+            if not (sentence.speeds or any(map(sentence.counts_streams, sentence.quantities)))
+            and not words.says("hedge.unsure", sentence.plain)
+        ]
+        return read(";\n".join(kept), self.vocabulary).stated()
+
+    @cached_property
+    def device(self) -> str | None:
+        return device(self.whole.plain)
+
+
+def expectation_of(number: Assertion, claim_id: str, scope: Scope) -> Expectation | None:
+    if len(number.sentence) > LONGEST_SENTENCE:
+        return None
+    vocabulary = scope.vocabulary
+    sentence = read(number.sentence, vocabulary)
+    spanned = [q for q in sentence.quantities if q.start < number.end and number.start < q.end]
+    if not spanned:
+        return None
+    context = [text[:LONGEST_SENTENCE] for text in number.context]
+    quantity = in_context(spanned[-1], context, vocabulary)
+    nearby = [read(text, vocabulary) for text in [*context, number.topic[:LONGEST_SENTENCE]]]
+    figure = figure_of(quantity, sentence, [*nearby, scope.whole])
+    if figure is None:
+        return None
+    start, end = _clause(sentence, quantity)
+    layers = [
+        sentence.stated(start, end),
+        sentence.stated(),
+        *(t.stated() for t in nearby),
+        scope.setup,
+    ]
+    values, ambiguous = _nearest(layers, figure.engine)
+    values["device"] = device(sentence.plain) or device(" ".join(context)) or scope.device
+    conditions, baseline = _conditions(figure, values)
+    if conditions.device == "cpu" and figure.engine != "llama.cpp":
+        return None
+    wording = [sentence.plain[start:end], sentence.plain, *(text.plain for text in nearby[:2])]
+    statistics = next(filter(None, (words.said("statistic", text) for text in wording)), [])
+    ambiguous += ["statistic"] * (len(statistics) > 1) + ["engine"] * (not figure.engine_is_sure)
+    needed = [name for name in _needs(figure, conditions) if name not in conditions.known]
+    return Expectation(
+        claim_id=claim_id,
+        text=number.mention.text,
+        line=number.mention.line,
+        metric=figure.metric,
+        statistic=statistics[0] if statistics and figure.metric in LATENCIES else None,
+        low=figure.low,
+        high=figure.high,
+        bound=figure.bound,
+        conditions=conditions,
+        baseline=baseline,
+        unstated=list(dict.fromkeys(needed + ambiguous)),
+        beyond=_beyond(figure, quantity, sentence, layers, conditions),
+    )
+
+
+def _clause(sentence: Text, quantity: Quantity) -> tuple[int, int]:
+    breaks = [mark.span() for mark in _CLAUSE_END.finditer(sentence.plain)]
+    start = max((end for _, end in breaks if end <= quantity.start), default=0)
+    return start, min((at for at, _ in breaks if at >= quantity.end), default=len(sentence.plain))
+
+
+def _nearest(layers: Sequence[Stated], engine: str) -> tuple[dict[str, Any], list[str]]:
+    """Each condition from the nearest layer that has it, and those with several values there."""
+    found: dict[str, set[Any]] = {}
+    for layer in reversed(layers):
+        found |= layer.values
+    if versions := found.get(f"version of {engine}"):
+        found["engine_version"] = versions
+    known = {n: v for n, v in found.items() if n in Conditions.model_fields or n == "quantization"}
+    values = {name: next(iter(options)) for name, options in known.items() if len(options) == 1}
+    return values, sorted(known.keys() - values.keys())
+
+
+def _conditions(figure: Figure, values: dict[str, Any]) -> tuple[Conditions, Conditions | None]:
+    quantization = values.pop("quantization", "")
+    if "model" in values and quantization.lower() not in values["model"].lower():
+        values["model"] += f" {quantization}"
+    if "gpu" in values:
+        values = {"gpus": 1} | values | {"device": "gpu"}
+    if figure.metric == "cached_fraction" and figure.low > 0:
+        values.setdefault("prefix_cache", True)
+    stated = Conditions(engine=figure.engine, **values)
+    if not figure.is_ratio:
+        return stated, None
+    if figure.baseline_engine:
+        other = {"engine": figure.baseline_engine, "engine_version": None}
+        return stated, stated.model_copy(update=other)
+    on, off = (stated.model_copy(update={"prefix_cache": value}) for value in (True, False))
+    return on, off
+
+
+def _needs(figure: Figure, stated: Conditions) -> list[str]:
+    """The conditions without which a measurement of this metric cannot speak for the claim."""
+    if figure.metric == "streams":
+        # llama.cpp sets memory aside for each slot; the others share it, and may run out.
+        return ["slots"] if figure.engine == "llama.cpp" else ["slots", "model", "gpu"]
+    shared = ["prompt_tokens", "shared_prefix_tokens"] if stated.prefix_cache else []
+    if figure.metric == "cached_fraction":
+        return ["prefix_cache", *shared]
+    unneeded = {"output_tokens": figure.metric == "ttft", "gpu": stated.device == "cpu"}
+    variant = ["gpu_variant"] if words.says("name.with_variants", stated.gpu or "") else []
+    return [name for name in SPEED_DEPENDS_ON if not unneeded.get(name)] + variant + shared
+
+
+def _beyond(
+    figure: Figure, quantity: Quantity, sentence: Text, layers: Sequence[Stated], stated: Conditions
+) -> list[str]:
+    is_speed = figure.metric not in ("streams", "cached_fraction")
+    is_level_change = not figure.is_ratio and (quantity.origin or _is_origin(quantity, sentence))
+    found = {
+        "the speed of an unnamed CPU": is_speed and stated.device == "cpu",
+        "a change from one setup to another": is_level_change,
+        "a denial or a guess": any(words.said("hedge", sentence.plain)),
+    }
+    named = [name for layer in layers for name in layer.beyond]
+    return list(dict.fromkeys(named + [name for name, holds in found.items() if holds]))
+
+
+def _is_origin(quantity: Quantity, sentence: Text) -> bool:
+    return any(q.origin and q.origin.start == quantity.start for q in sentence.quantities)

@@ -1,0 +1,48 @@
+"""Seeded prompts of a wanted length in tokens, without a tokenizer of our own."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from claimflow.measure.job import Workload
+
+# Common words of one length cost the same number of tokens each, under almost any tokenizer.
+WORDS = """
+able back call data each face game half idea just keep land main name open page quit read same
+take unit view walk year zone area best city door east fact girl hand item join kind life make
+near only park rain ship team user vote wind yard
+""".split()  # noqa: SIM905
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How a server counts a prompt: what its template adds, and what each word costs."""
+
+    template_tokens: float
+    word_tokens: float
+
+    @classmethod
+    def probe(cls, count_tokens: Callable[[str], int]) -> "Scale":
+        few, many = count_tokens(" ".join(WORDS[:4])), count_tokens(" ".join(WORDS))
+        word_tokens = max((many - few) / (len(WORDS) - 4), 0.25)
+        return cls(max(few - 4 * word_tokens, 0), word_tokens)
+
+
+class Prompts:
+    """Prompts that begin alike and then differ, so that only the shared prefix can be cached."""
+
+    def __init__(self, workload: Workload, scale: Scale, salt: str) -> None:
+        self._random = random.Random(f"{workload.seed}/{salt}")
+        words = round((workload.prompt_tokens - scale.template_tokens) / scale.word_tokens)
+        shared = round(workload.shared_prefix_tokens / scale.word_tokens)
+        self._prefix = self._random.choices(WORDS, k=max(min(shared, words - 1), 0))
+        self._own_words = max(words - len(self._prefix), 1)
+        self._made = 0
+
+    def take(self, count: int) -> list[str]:
+        return [" ".join(self._prefix + self._own_part()) for _ in range(count)]
+
+    def _own_part(self) -> list[str]:
+        """Its first word goes round the list, so that neighbours part at the first token."""
+        self._made += 1
+        return [WORDS[self._made % len(WORDS)], *self._random.choices(WORDS, k=self._own_words - 1)]

@@ -1,0 +1,111 @@
+"""What a measurement yields, and the ways in which it fails."""
+
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple
+
+from claimflow.measure.job import Variant
+from claimflow.model import Record
+
+
+class Metric(NamedTuple):
+    title: str
+    unit: str
+
+
+METRICS = {
+    "ttft": Metric("TTFT", "ms"),
+    "tpot": Metric("TPOT", "ms"),
+    "latency": Metric("request latency", "ms"),
+    "throughput": Metric("output throughput", "tokens/s"),
+    "total_throughput": Metric("total throughput", "tokens/s"),
+    "request_rate": Metric("request rate", "requests/s"),
+    "cached_fraction": Metric("cached share of the prompt", "fraction"),
+    "streams": Metric("streams decoding at once", "streams"),
+}
+LATENCIES = ("ttft", "tpot", "latency")
+PERCENTILES = {"median": 50, "p90": 90, "p95": 95, "p99": 99}
+
+
+class Conditions(Record):
+    """What a figure depends on. None is unstated in a claim, and unknown in a measurement."""
+
+    engine: str | None = None
+    engine_version: str | None = None
+    model: str | None = None
+    device: Literal["cpu", "gpu"] | None = None
+    gpu: str | None = None
+    gpu_variant: Variant | None = None
+    gpus: int | None = None
+    prefix_cache: bool | None = None
+    slots: int | None = None
+    state_dtype: str | None = None
+    state_pool: int | None = None
+    concurrency: int | None = None
+    prompt_tokens: int | None = None
+    shared_prefix_tokens: int | None = None
+    output_tokens: int | None = None
+
+    @property
+    def known(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+
+class Figure(Record):
+    """`samples` holds one value a restart; `low` to `high` is the 95% interval of their mean."""
+
+    metric: str
+    statistic: str
+    value: float
+    low: float | None = None
+    high: float | None = None
+    samples: list[float] = []
+
+
+class Series(Record):
+    """All that was measured of one arm at one concurrency."""
+
+    arm: str
+    conditions: Conditions
+    figures: list[Figure]
+    requests: int | None = None
+    failed_requests: int = 0
+    seed: int | None = None
+    workload: dict[str, Any] = {}
+    settings: dict[str, Any] = {}
+    """The command, how the cache was controlled, and the settings as the engine resolved them."""
+
+    def figure(self, metric: str, statistic: str | None = None) -> Figure | None:
+        """Without a statistic, the first of the metric: the median, where there are several."""
+        wanted = (f for f in self.figures if f.metric == metric)
+        return next((f for f in wanted if statistic in (None, f.statistic)), None)
+
+
+class Fault(StrEnum):
+    UNFIT = "unfit"
+    INVALID = "invalid"
+    OUT_OF_MEMORY = "out_of_memory"
+    NOT_READY = "not_ready"
+    CRASHED = "crashed"
+    LOST = "lost"
+    WITHDRAWN = "withdrawn"
+    CANCELLED = "cancelled"
+
+
+TRANSIENT = (Fault.OUT_OF_MEMORY, Fault.NOT_READY, Fault.CRASHED, Fault.LOST)
+NOT_STARTED = (Fault.UNFIT, Fault.WITHDRAWN)
+
+
+class MeasureError(Exception):
+    def __init__(self, fault: Fault, reason: str) -> None:
+        super().__init__(reason)
+        self.fault = fault
+
+
+class Outcome(Record):
+    """All that an attempt sends back: its series, or its fault."""
+
+    series: list[Series] = []
+    fault: Fault | None = None
+    reason: str = ""
+    log_tail: str = ""
+    seconds: float = 0

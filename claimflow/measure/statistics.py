@@ -1,0 +1,119 @@
+"""From timed requests to figures, and from restarts to intervals.
+
+Requests of one run are not independent: restarts of one configuration give within-run intervals
+that do not overlap. So each restart yields one value, and only those values make an interval.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from statistics import fmean, median, stdev
+
+from claimflow.measure.results import PERCENTILES, Figure
+
+# Student's t at 97.5%, by degrees of freedom. Between two entries the wider one is used.
+T_QUANTILES = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 8: 2.306}
+T_QUANTILES |= {9: 2.262, 12: 2.179, 15: 2.131, 20: 2.086, 29: 2.045}
+
+Summary = dict[tuple[str, str], float]
+
+
+@dataclass(frozen=True, slots=True)
+class Timing:
+    """One request. Times are seconds; token counts come from usage, as chunks are not tokens."""
+
+    sent: float
+    first_text: float
+    last_text: float
+    chunks: int
+    prompt_tokens: int
+    output_tokens: int
+    cached_tokens: int | None
+
+    @property
+    def token_seconds(self) -> float:
+        return (self.last_text - self.first_text) / max(self.output_tokens - 1, 1)
+
+
+def summarise(timings: Sequence[Timing]) -> Summary:
+    """The value of each (metric, statistic) in one run."""
+    seconds = max(t.last_text for t in timings) - min(t.sent for t in timings)
+    prompt = sum(t.prompt_tokens for t in timings)
+    output = sum(t.output_tokens for t in timings)
+    streamed = [t for t in timings if t.chunks > 1]
+    summary = {
+        **distribution("ttft", [1000 * (t.first_text - t.sent) for t in timings]),
+        **distribution("tpot", [1000 * t.token_seconds for t in streamed]),
+        **distribution("latency", [1000 * (t.last_text - t.sent) for t in timings]),
+        ("throughput", "mean"): output / seconds,
+        ("total_throughput", "mean"): (prompt + output) / seconds,
+        ("request_rate", "mean"): len(timings) / seconds,
+    }
+    if prompt and any(t.cached_tokens is not None for t in timings):
+        summary["cached_fraction", "mean"] = sum(t.cached_tokens or 0 for t in timings) / prompt
+    if streamed:
+        summary["streams", "peak"] = streams_at_once(streamed)
+    return summary
+
+
+def distribution(metric: str, values: Sequence[float]) -> Summary:
+    if not values:
+        return {}
+    ordered = sorted(values)
+    percentiles = {(metric, name): percentile(ordered, rank) for name, rank in PERCENTILES.items()}
+    return percentiles | {(metric, "mean"): fmean(ordered)}
+
+
+def percentile(ordered: Sequence[float], rank: float) -> float:
+    place = (len(ordered) - 1) * rank / 100
+    below, above = ordered[math.floor(place)], ordered[math.ceil(place)]
+    return below + (above - below) * (place % 1)
+
+
+def streams_at_once(timings: Sequence[Timing]) -> int:
+    """The most first-to-last-token spans that overlap.
+
+    When a slot changes hands, the client may read the new stream before the end of the old one,
+    so each span gives up a part of one token's time at both ends.
+    """
+    margin = median(t.token_seconds for t in timings) / 3
+    spans = [(t.first_text + margin, t.last_text - margin) for t in timings]
+    edges = [edge for start, end in spans if start < end for edge in ((start, 1), (end, -1))]
+    return max(accumulate(step for _, step in sorted(edges)), default=1)
+
+
+def interval(samples: Sequence[float]) -> tuple[float, float, float]:
+    """The mean of two or more samples, and the ends of its 95% interval."""
+    quantile = T_QUANTILES[max(df for df in T_QUANTILES if df < len(samples))]
+    mean, half = fmean(samples), quantile * stdev(samples) / math.sqrt(len(samples))
+    return mean, mean - half, mean + half
+
+
+def across_restarts(summaries: Sequence[Summary]) -> list[Figure]:
+    figures = []
+    for key in summaries[0]:
+        if all(key in summary for summary in summaries):
+            samples = [summary[key] for summary in summaries]
+            value, low, high = interval(samples)
+            figures.append(
+                Figure(
+                    metric=key[0],
+                    statistic=key[1],
+                    value=value,
+                    low=max(low, 0),
+                    high=min(high, 1) if key[0] == "cached_fraction" else high,
+                    samples=samples,
+                )
+            )
+    return figures
+
+
+def ratio(figure: Figure, baseline: Figure) -> Figure | None:
+    """Restart by restart, since the arms are interleaved and share each round's drift."""
+    pairs = list(zip(figure.samples, baseline.samples, strict=False))
+    if len(pairs) < 2 or not all(a > 0 and b > 0 for a, b in pairs):
+        return None
+    value, low, high = map(math.exp, interval([math.log(a / b) for a, b in pairs]))
+    changes = {"value": value, "low": low, "high": high, "samples": [a / b for a, b in pairs]}
+    return figure.model_copy(update=changes)

@@ -1,0 +1,139 @@
+"""The nodes that dispatch jobs, collect their results, and run them on this machine."""
+
+import logging
+from collections.abc import Sequence
+
+from prefect import get_client
+
+from claimflow.measure.job import JobState
+from claimflow.measure.results import Fault, MeasureError, Outcome
+from claimflow.measure.schedule import Queue, schedule
+from claimflow.model import Status
+from claimflow.settings import Settings
+from claimflow.tasks import events
+from claimflow.tasks.node import node
+from claimflow.tasks.pool import Pool
+from claimflow.warehouse import attempts, jobs, local_runs
+from claimflow.warehouse.attempts import Attempt, Ending
+from claimflow.warehouse.database import Warehouse
+
+log = logging.getLogger(__name__)
+
+
+@node("find workers")
+def find_queues(settings: Settings) -> list[Queue]:
+    with get_client(sync_client=True) as client:
+        return Pool(client, settings).queues()
+
+
+@node("schedule by risk and budget")
+def reserve(queues: list[Queue], settings: Settings) -> None:
+    """Attempts are on record before they are sent, so a crash in between spends nothing twice."""
+    warehouse = Warehouse(settings.home)
+    with warehouse.read() as con:
+        if not attempts.waiting(con):
+            return
+    with warehouse.write() as con:
+        busy, spent = attempts.busy_queues(con), attempts.hours_spent_today(con)
+        for decision in schedule(attempts.waiting(con), queues, busy, spent, settings):
+            if decision.queue:
+                attempts.begin(con, decision.job_id, decision.queue)
+            else:
+                jobs.set_state(con, decision.job_id, JobState.APPROVED, decision.note)
+                log.info("job %s is %s", decision.job_id, decision.note)
+
+
+@node("send to the work pool")
+def send(settings: Settings) -> list[str]:
+    warehouse = Warehouse(settings.home)
+    with warehouse.read() as con:
+        unsent = [a for a in attempts.unfinished(con) if a.queue and not a.flow_run_id]
+    with get_client(sync_client=True) as client:
+        for attempt in unsent:
+            run_id = Pool(client, settings).send(attempt)
+            with warehouse.write() as con:
+                attempts.sent(con, attempt, run_id)
+    return [attempt.job_id for attempt in unsent]
+
+
+@node("stop cancelled runs")
+def stop_cancelled(settings: Settings) -> None:
+    warehouse = Warehouse(settings.home)
+    with warehouse.read() as con:
+        cancelled = attempts.to_stop(con)
+    with get_client(sync_client=True) as client:
+        for attempt in cancelled:
+            Pool(client, settings).stop(attempt)
+            with warehouse.write() as con:
+                attempts.stopped(con, attempt)
+
+
+@node("store results")
+def collect(settings: Settings) -> list[Ending]:
+    warehouse = Warehouse(settings.home)
+    endings = local_runs.end_abandoned(settings)
+    with warehouse.read() as con:
+        out = [attempt for attempt in attempts.unfinished(con) if attempt.flow_run_id]
+    with get_client(sync_client=True) as client:
+        for attempt in out:
+            if (report := Pool(client, settings).follow(attempt)) is None:
+                continue
+            with warehouse.write() as con:
+                if not isinstance(report, Outcome):
+                    attempts.progress(con, attempt, report.step)
+                elif ending := attempts.end(con, attempt, report, settings.job_attempts):
+                    endings.append(ending)
+    return endings
+
+
+@node("measure on this machine")
+def run_here(job_id: str, settings: Settings) -> Ending:
+    """Tries again after a transient fault, as often as a job on the pool would be."""
+    while True:
+        ending = _attempt_here(job_id, settings)
+        if ending.state is not JobState.APPROVED or ending.fault is Fault.UNFIT:
+            return ending
+        log.warning("%s", ending.note)
+
+
+def _attempt_here(job_id: str, settings: Settings) -> Ending:
+    from claimflow.measure.runner import run_job
+
+    warehouse = Warehouse(settings.home)
+
+    def end(attempt: Attempt, outcome: Outcome) -> Ending:
+        with warehouse.write() as con:
+            ending = attempts.end(con, attempt, outcome, settings.job_attempts)
+        return ending or Ending(job_id, JobState.CANCELLED, "it was cancelled", Fault.CANCELLED)
+
+    with local_runs.running(job_id, settings) as (attempt, folder):
+
+        def on_step(step: str) -> None:
+            with warehouse.read() as con:
+                if not attempts.is_open(con, attempt):
+                    raise MeasureError(Fault.CANCELLED, "it was cancelled")
+            log.info("%s", step)
+
+        try:
+            outcome = run_job(attempt.job, folder, settings.engines, on_step)
+        except KeyboardInterrupt:
+            end(attempt, Outcome(fault=Fault.CANCELLED, reason="interrupted with Ctrl-C"))
+            raise
+        return end(attempt, outcome)
+
+
+@node("announce finished jobs")
+def announce(endings: Sequence[Ending]) -> None:
+    for ending in endings:
+        if ending.state not in (JobState.DONE, JobState.FAILED):
+            continue
+        outcome = ending.note or f"claims decided: {len(ending.rulings)}"
+        text = f"Job {ending.job_id} is {ending.state}; {outcome}"
+        events.emit(events.JOB_FINISHED, f"job.{ending.job_id}", text, state=ending.state.value)
+        for ruling in ending.rulings:
+            subject, status = f"claim.{ruling.claim.claim_id}", ruling.verdict.status
+            text = f"{ruling.claim.text}: {status}. {ruling.verdict.reason}"
+            if ruling.flipped:
+                events.emit(events.FLIPPED, subject, text, status=status.value)
+            if ruling.flipped and status is Status.CONTRADICTED:
+                events.emit(events.CONTRADICTED, subject, text, status=status.value)

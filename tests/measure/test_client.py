@@ -1,0 +1,97 @@
+import asyncio
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from claimflow.measure.client import Client, time_stream
+from claimflow.measure.job import Workload
+from claimflow.measure.prompts import Prompts, Scale
+from claimflow.measure.results import Fault, MeasureError
+
+ROLE = {"choices": [{"delta": {"role": "assistant", "content": None}}]}
+TEXT = {"choices": [{"delta": {"content": "你好"}}]}
+COUNTS = {"prompt_tokens": 9, "completion_tokens": 5, "prompt_tokens_details": {"cached_tokens": 4}}
+USAGE = {"choices": [], "usage": COUNTS}
+
+
+def events(*chunks, end="\n\n"):
+    lines = [f"data: {json.dumps(chunk, ensure_ascii=False)}" for chunk in chunks]
+    return "".join(line + end for line in [": keep-alive", *lines, "data: [DONE]"]).encode()
+
+
+def timed(*blocks):
+    async def arriving():
+        for block in blocks:
+            yield block
+
+    return asyncio.run(time_stream(arriving(), sent=0))
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.integers(0, 400)), st.sampled_from(["\n\n", "\r\n\r\n"]))
+def test_a_stream_reads_the_same_wherever_it_is_cut(cuts, end):
+    data = events(ROLE, TEXT, TEXT, USAGE, end=end)
+    edges = [0, *sorted(cuts), len(data) + 400]
+    timing = timed(*(data[a:b] for a, b in zip(edges, edges[1:], strict=False)))
+    assert (timing.chunks, timing.output_tokens, timing.cached_tokens) == (2, 5, 4)
+
+
+@pytest.mark.parametrize(
+    "chunks",
+    [
+        [{"choices": [{"text": "a"}]}, {"choices": [{"text": ""}], "usage": COUNTS}],
+        [ROLE, {"choices": [{"delta": {"reasoning_content": "hm"}}], "usage": None}, USAGE],
+    ],
+)
+def test_completions_and_reasoning_are_text_and_a_role_is_not(chunks):
+    assert timed(events(*chunks)).chunks == 1
+
+
+@pytest.mark.parametrize(
+    ("data", "fault", "reason"),
+    [
+        (events(ROLE, TEXT), Fault.CRASHED, "without token counts"),
+        (events(ROLE, USAGE), Fault.CRASHED, "without streamed text"),
+        (events(TEXT, {"error": {"message": "slot lost"}}), Fault.CRASHED, "slot lost"),
+        (b"data: <html>\n", Fault.INVALID, "not an OpenAI-compatible stream"),
+        (events([1]), Fault.INVALID, "not an OpenAI-compatible stream"),
+        (b"x" * 2_000_000, Fault.INVALID, "no end"),
+    ],
+    ids=range(6),
+)
+def test_a_broken_stream_is_a_fault_and_never_a_figure(data, fault, reason):
+    with pytest.raises(MeasureError, match=reason) as caught:
+        timed(data)
+    assert caught.value.fault is fault
+
+
+@pytest.mark.parametrize(("status", "fault"), [(400, Fault.INVALID), (503, Fault.CRASHED)])
+def test_a_refusal_carries_the_servers_words(status, fault):
+    class Refusing(BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(b"the prompt is too long")
+
+    with HTTPServer(("127.0.0.1", 0), Refusing) as server:
+        threading.Thread(target=server.handle_request).start()
+        with pytest.raises(MeasureError, match=f"HTTP {status}: the prompt is too long") as caught:
+            Client(f"http://127.0.0.1:{server.server_port}", "m").run(["hello"], 4, 1)
+    assert caught.value.fault is fault
+
+
+@pytest.mark.parametrize("count", [lambda text: 20 + len(text.split()), lambda text: 2 + len(text)])
+def test_prompts_fit_the_servers_tokenizer_and_share_only_their_prefix(count):
+    workload = Workload(prompt_tokens=1000, shared_prefix_tokens=600)
+    scale = Scale.probe(count)
+    first, second = Prompts(workload, scale, "a").take(2)
+    shared = next(n for n, (a, b) in enumerate(zip(first, second, strict=True)) if a != b)
+
+    assert count(first) == pytest.approx(1000, abs=5)
+    assert count(first[:shared]) - count("") == pytest.approx(600, abs=5)
+    assert Prompts(workload, scale, "a").take(1) == [first] != Prompts(workload, scale, "b").take(1)

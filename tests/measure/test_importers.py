@@ -1,0 +1,153 @@
+"""The files are fictional, with the keys and units of each tool."""
+
+import json
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from claimflow.errors import InputError
+from claimflow.measure.importers import read_results
+
+COMMON = {
+    "completed": 10,
+    "total_input_tokens": 5120,
+    "total_output_tokens": 640,
+    "max_concurrency": 4,
+    "request_rate": float("inf"),
+    "output_throughput": 320.0,
+    "median_ttft_ms": 50.0,
+    "median_tpot_ms": 9.0,
+}
+VLLM = COMMON | {"backend": "openai", "model_id": "m", "failed": 2, "median_e2el_ms": 620.0}
+SGLANG = COMMON | {
+    "backend": "sglang",
+    "median_e2e_latency_ms": 620.0,
+    "errors": ["", "timeout", "reset"],
+    "server_info": {
+        "version": "1.0.1",
+        "model_path": "m",
+        "disable_radix_cache": True,
+        "api_key": "hunter2",
+    },
+}
+
+
+def _successful(median, mean=None):
+    return {
+        "successful": {"median": median, "mean": mean or median, "percentiles": {"p99": median}}
+    }
+
+
+GUIDELLM = {
+    "metadata": {"version": 2, "guidellm_version": "0.8.1"},
+    "benchmarks": [
+        {
+            "config": {
+                "strategy": {"type_": "concurrent", "max_concurrency": 4},
+                "backend": {"model": "m"},
+            },
+            "metrics": {
+                "request_totals": {"successful": 10, "errored": 2},
+                "time_to_first_token_ms": _successful(50),
+                "inter_token_latency_ms": _successful(9),
+                "time_per_output_token_ms": _successful(27),
+                "request_latency": _successful(0.62),
+                "output_tokens_per_second": _successful(3, mean=320),
+                "prompt_token_count": _successful(512),
+            },
+        }
+    ],
+}
+AIPERF = {
+    "aiperf_version": "0.13.0",
+    "is_complete": True,
+    "request_count": {"avg": 10.0},
+    "error_summary": [{"count": 2}],
+    "time_to_first_token": {"unit": "ms", "p50": 50},
+    "inter_token_latency": {"unit": "ms", "p50": 9},
+    "request_latency": {"unit": "sec", "p50": 0.62},
+    "output_token_throughput": {"avg": 320},
+    "input_sequence_length": {"avg": 512},
+    "input_config": {"models": {"items": [{"name": "m"}]}, "phases": [{"concurrency": 4}]},
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*records, text=None):
+        text = "\n".join(map(json.dumps, records)) if text is None else text
+        (tmp_path / "result.json").write_text(text)
+        return read_results(tmp_path / "result.json")
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("record", "tool"),
+    [
+        (VLLM, "vllm bench serve"),
+        (SGLANG, "sglang benchmark"),
+        (GUIDELLM, "guidellm"),
+        (AIPERF, "aiperf"),
+    ],
+)
+def test_each_tool_gives_the_same_run_in_common_units(read, record, tool):
+    (run,) = read(record)
+    series, conditions = run.series, run.series.conditions
+    values = [series.figure(metric).value for metric in ("ttft", "tpot", "latency", "throughput")]
+
+    assert (run.tool, values) == (tool, [50, 9, 620, 320])
+    assert (conditions.model, conditions.concurrency, conditions.prompt_tokens) == ("m", 4, 512)
+    assert (series.requests, series.failed_requests) == (10, 2)
+    assert series.figure("ttft").low is None
+    assert "hunter2" not in series.model_dump_json()
+
+
+def test_aiperfs_requests_are_summarised_without_warm_up_and_errors(read):
+    def request(second, ttft, phase="profiling"):
+        times = {"request_start_ns": second * 10**9, "request_end_ns": (second + 1) * 10**9}
+        metrics = {
+            "time_to_first_token": {"value": ttft, "unit": "ms"},
+            "output_sequence_length": {"value": 30, "unit": "tokens"},
+        }
+        return {"metadata": times | {"benchmark_phase": phase}, "metrics": metrics}
+
+    failed = request(3, 0) | {"error": {"code": 500}}
+    (run,) = read(request(0, 900, "warmup"), request(1, 40), request(2, 60), failed)
+    assert (run.series.figure("ttft").value, run.series.figure("throughput").value) == (50, 30)
+    assert run.series.failed_requests == 1
+
+
+def test_a_run_keeps_its_id_when_the_file_is_appended_to_or_reformatted(read):
+    (first,) = read(text=json.dumps(SGLANG, indent=2, sort_keys=True))
+    again, second = read(SGLANG, SGLANG | {"completed": 0}, SGLANG | {"max_concurrency": 8})
+    assert first.id == again.id != second.id
+
+
+@settings(derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(st.sampled_from([VLLM, SGLANG, GUIDELLM, AIPERF]), st.floats(0.01, 0.99))
+def test_a_file_cut_anywhere_is_refused(read, record, share):
+    text = json.dumps(record)
+    with pytest.raises(InputError, match="cut short"):
+        read(text=text[: int(len(text) * share)])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "not a result file"),
+        ("ttft,tpot\n1,2", "not a result file"),
+        ('{"name": "a package"}', "not a result file"),
+        ("[" * 100_000, "not a result file"),
+        (json.dumps(VLLM | {"completed": 0}), "no request in it succeeded"),
+        (json.dumps(VLLM | {"median_ttft_ms": "fast"}), "malformed value"),
+        (json.dumps(VLLM | {"max_concurrency": 1e30}), "malformed value"),
+        (json.dumps(AIPERF | {"is_complete": False}), "did not finish"),
+        (json.dumps(GUIDELLM | {"benchmarks": [{}]}), "lacks 'metrics'"),
+    ],
+    ids=range(9),
+)
+def test_a_foreign_or_empty_file_gets_a_clear_error(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text=text)

@@ -1,0 +1,260 @@
+"""Jobs: proposed by a brief or a file, and approved or cancelled by a person."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from claimflow.errors import InputError
+from claimflow.measure.job import IN_FLIGHT, Job, JobState
+from claimflow.measure.jobfile import JobFile, with_settings
+from claimflow.measure.plan import Expectation, Plan, Plans
+from claimflow.model import Flag, Status, Verdict
+from claimflow.warehouse import measurements
+from claimflow.warehouse.database import Connection, Row, insert, now, rows
+
+_LINKS = """(
+    select k.* replace (coalesce(a.flag_id, k.flag_id) as flag_id)
+    from job_link_records k left join flag_aliases a on a.alias = k.flag_id
+)"""
+_REWORDED = Verdict(
+    status=Status.NEEDS_REVIEW,
+    rule="measurement-outdated",
+    reason="The brief now states other conditions than those under which this was measured.",
+)
+
+
+@dataclass(frozen=True)
+class StoredJob:
+    id: str
+    flag: str | None
+    state: JobState
+    note: str | None
+    approved_by: str | None
+    attempts: int
+    log_tail: str | None
+    job: Job
+
+
+def _described(job: Job) -> Row:
+    return {
+        "definition": job.model_dump(mode="json", exclude_none=True),
+        "question": job.question,
+        "model": job.model,
+        "arms": [arm.label for arm in job.arms],
+        "hardware": str(job.hardware),
+        "assumptions": [assumption.name for assumption in job.assumptions],
+        "risk": job.risk,
+        "gpu_hours": job.gpu_hours,
+    }
+
+
+def _proposed(job_id: str, topic: str | None, job: Job) -> Row:
+    state = {"state": JobState.PROPOSED, "approval": 0, "proposed_at": now()}
+    return {"job_id": job_id, "topic": topic} | _described(job) | state
+
+
+def _redefine(con: Connection, job_id: str, job: Job) -> None:
+    fields = _described(job) | {"definition": job.model_dump_json(exclude_none=True)}
+    assignments = ", ".join(f"{name} = ?" for name in fields)
+    con.execute(
+        f"update job_records set {assignments} where job_id = ?", [*fields.values(), job_id]
+    )
+
+
+def _link(
+    job_id: str | None,
+    brief_id: str | None,
+    flag_id: str | None,
+    note: str | None,
+    claims: Sequence[Expectation],
+) -> Row:
+    keys = {"job_id": job_id, "brief_id": brief_id, "flag_id": flag_id, "note": note}
+    return keys | {"expectations": [c.model_dump(mode="json") for c in claims], "linked_at": now()}
+
+
+def propose(con: Connection, brief_id: str, plans: Plans, flags: Sequence[Flag]) -> None:
+    """Make these the brief's plans. `flags` is parallel to the sightings that were planned."""
+    flag_ids = [None if plan.doubt is None else flags[plan.doubt].id for plan in plans.jobs]
+    known = _known(con, plans.jobs, flag_ids) if plans.jobs else []
+    query = "delete from job_link_records where brief_id = ? returning job_id, expectations"
+    earlier = [row for row in rows(con, query, [brief_id]) if row["job_id"]]
+    links = [_link(None, brief_id, flags[n].id, note, []) for n, note in plans.notes.items()]
+    new: dict[str, Row] = {}
+    measured: dict[str, Job] = {}
+    for plan, flag_id in zip(plans.jobs, flag_ids, strict=True):
+        same = _same_question(plan, flag_id, known)
+        job_id = same["job_id"] if same else plan.id
+        links.append(_link(job_id, brief_id, flag_id, None, plan.expectations))
+        if same is None:
+            new[job_id] = _proposed(job_id, plan.topic, plan.job)
+            continue
+        stored = Job.model_validate_json(same["definition"])
+        if same["measured"]:
+            measured[job_id] = stored
+        if same["state"] == JobState.PROPOSED and _knows_more(plan.job, stored):
+            _redefine(con, job_id, plan.job)
+    insert(con, "job_records", list(new.values()))
+    insert(con, "job_link_records", links)
+    if earlier:
+        _clear_up(con, earlier, plans)
+    for job_id, job in measured.items():
+        measurements.conclude(con, job_id, job, brief_id)
+
+
+def _known(con: Connection, plans: Sequence[Plan], flag_ids: Sequence[str | None]) -> list[Row]:
+    query = f"""
+        select distinct j.job_id, j.topic, j.state, j.definition, k.flag_id,
+            j.job_id in (select job_id from series_records where job_id is not null) as measured
+        from job_records j left join {_LINKS} k using (job_id)
+        where j.job_id in (select unnest(?::varchar[]))
+            or k.flag_id in (select unnest(?::varchar[]))
+        order by j.job_id
+    """
+    return rows(con, query, [[plan.id for plan in plans], list(flag_ids)])
+
+
+def _same_question(plan: Plan, flag_id: str | None, known: Sequence[Row]) -> Row | None:
+    """A flag that is carried over keeps its job, whichever conditions each day repeats."""
+    same = [row for row in known if row["job_id"] == plan.id]
+    carried = [r for r in known if flag_id and (r["flag_id"], r["topic"]) == (flag_id, plan.topic)]
+    return next(iter(same + carried), None)
+
+
+def _knows_more(planned: Job, stored: Job) -> bool:
+    def knowledge(job: Job) -> tuple[int, int]:
+        return len(job.arms), -len(job.assumptions)
+
+    return knowledge(planned) > knowledge(stored)
+
+
+def _clear_up(con: Connection, earlier: Sequence[Row], plans: Plans) -> None:
+    """After an edit: a measured claim may now say something else, and a proposal have no cause."""
+    current = {c.claim_id: c.test for plan in plans.jobs for c in plan.expectations}
+    before = [claim for row in earlier for claim in measurements.expectations(row)]
+    if changed := [c.claim_id for c in before if current.get(c.claim_id) != c.test]:
+        measurements.retract(con, changed, _REWORDED)
+    con.execute("""
+        delete from job_records where state = 'proposed' and topic is not null and job_id not in (
+            select job_id from job_link_records where job_id is not null
+            union select job_id from series_records where job_id is not null
+        )
+    """)
+
+
+def add(con: Connection, file: JobFile) -> str:
+    """Propose a job file's job, unless it is there already. Returns its id."""
+    if not rows(con, "select 1 from job_records where job_id = ?", [file.id]):
+        insert(con, "job_records", [_proposed(file.id, None, file.job)])
+    flag_id = _flag_id(con, file.flag) if file.flag else None
+    claims = [_expectation(con, claim_id) for claim_id in file.claims]
+    if flag_id:
+        query = f"select expectations from {_LINKS} where flag_id = ? and brief_id is not null"
+        accounts = [measurements.expectations(row) for row in rows(con, query, [flag_id])]
+        claims = claims + max(accounts or [[]], key=len)
+    con.execute("delete from job_link_records where job_id = ? and brief_id is null", [file.id])
+    if flag_id or claims:
+        insert(con, "job_link_records", [_link(file.id, None, flag_id, None, claims)])
+        measurements.conclude(con, file.id, find(con, file.id).job)
+    return file.id
+
+
+def _flag_id(con: Connection, given: str) -> str:
+    query = """
+        select flag_id from flag_aliases where alias = $1
+        union select flag_id from flags where flag_id = $1
+    """
+    if not (found := rows(con, query, [given])):
+        raise InputError(f"no flag has the id {given}; `claimflow flags` lists them")
+    return str(found[0]["flag_id"])
+
+
+def _expectation(con: Connection, claim_id: str) -> Expectation:
+    query = """
+        select expectations from job_link_records
+        where brief_id in (select brief_id from claim_records where claim_id = ?)
+    """
+    for row in rows(con, query, [claim_id]):
+        for claim in measurements.expectations(row):
+            if claim.claim_id == claim_id:
+                return claim
+    raise InputError(f"no claim with the id {claim_id} gives a figure that a job can measure")
+
+
+def _select(con: Connection, condition: str, *values: object) -> list[StoredJob]:
+    query = f"""
+        select job_id, flag_id, state, note, approved_by, attempts, log_tail, definition
+        from jobs where {condition} order by proposed_at, job_id
+    """
+    return [
+        StoredJob(
+            id=row.pop("job_id"),
+            flag=row.pop("flag_id"),
+            state=JobState(row.pop("state")),
+            job=Job.model_validate_json(row.pop("definition")),
+            **row,
+        )
+        for row in rows(con, query, values)
+    ]
+
+
+def listing(con: Connection, state: JobState | None = None) -> list[StoredJob]:
+    return _select(con, "state = coalesce(?, state)", state and state.value)
+
+
+def find(con: Connection, prefix: str) -> StoredJob:
+    """By its id, or by a start of it that no other job has."""
+    found = _select(con, "starts_with(job_id, ?)", prefix) if prefix else []
+    if len(found) > 1:
+        raise InputError(f"{len(found)} jobs have an id that starts with {prefix}")
+    if not found:
+        raise InputError(f"no job has the id {prefix}; `claimflow jobs list` shows them")
+    return found[0]
+
+
+def claims_of(con: Connection, job_id: str) -> list[Expectation]:
+    query = "select expectations from job_link_records where job_id = ? order by linked_at"
+    return [claim for row in rows(con, query, [job_id]) for claim in measurements.expectations(row)]
+
+
+def of_flags(con: Connection) -> dict[str, tuple[list[str], str]]:
+    """For each flag, its jobs and a sentence on them, or on why it has none."""
+    query = f"""
+        select k.flag_id, k.job_id, arg_max(k.note, k.linked_at) as note, j.state, j.question
+        from {_LINKS} k left join job_records j using (job_id)
+        where k.flag_id is not null group by all order by min(k.linked_at), k.job_id
+    """
+    by_flag = defaultdict(list)
+    for row in rows(con, query):
+        by_flag[row["flag_id"]].append(row)
+    result = {}
+    for flag_id, links in by_flag.items():
+        planned = [row for row in links if row["job_id"]]
+        notes = [f"Job {row['job_id']} ({row['state']}): {row['question']}" for row in planned]
+        result[flag_id] = [row["job_id"] for row in planned], " ".join(notes) or links[0]["note"]
+    return result
+
+
+def set_state(con: Connection, job_id: str, state: JobState, note: str | None = None) -> None:
+    query = "update job_records set state = ?, note = ? where job_id = ?"
+    con.execute(query, [state.value, note, job_id])
+
+
+def approve(
+    con: Connection, prefix: str, settings: Sequence[str], author: str, *, again: bool = False
+) -> StoredJob:
+    stored = find(con, prefix)
+    if stored.state in IN_FLIGHT:
+        raise InputError(f"job {stored.id} is {stored.state}; cancel it first")
+    if stored.state is JobState.DONE and not again:
+        raise InputError(f"job {stored.id} is done; to measure it once more, add --again")
+    job = with_settings(stored.job, settings)
+    if job.lacks_model:
+        raise InputError(f"job {stored.id} needs a model: add --set model=REPOSITORY_OR_PATH")
+    _redefine(con, stored.id, job)
+    set_state(con, stored.id, JobState.APPROVED)
+    con.execute(
+        "update job_records set approval = approval + 1, approved_by = ?, approved_at = now() "
+        "where job_id = ?",
+        [author, stored.id],
+    )
+    return find(con, stored.id)
