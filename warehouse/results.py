@@ -92,7 +92,7 @@ def statuses_by_day(con: Connection, days: int = 60) -> dict[dt.date, dict[Statu
     query = """
         select brief_date, status, count(*) as claims from verdicts
         where rule <> 'unread' and brief_date is not null
-        group by all qualify dense_rank() over (order by brief_date desc) <= ?
+        group by brief_date, status qualify dense_rank() over (order by brief_date desc) <= ?
         order by brief_date
     """
     for row in rows(con, query, [days]):
