@@ -34,6 +34,7 @@ _CANDIDATE = re.compile(
 _REST_OF_WORD = re.compile(r"\w*+(?:\.\d++)*+", re.ASCII)
 _LAST_WORD = re.compile(r"(?<![A-Za-z])([A-Za-z]+)\.? $")
 _DEVICE = re.compile(r" ?[x×] ?(?=NVIDIA|Nvidia|AMD|RTX|TPU|[A-Z]{1,2}\d{2}|L4|T4|[34]090|GPUs)")
+_CARD_MODEL = re.compile("[345]0[6-9]0")
 _OR_MORE = re.compile(r"[+多余]?")
 _CLASSIFIER = re.compile(r"[个种项条款类张块台步层轮次组份篇名家卡路万亿]")
 _COUNTED = re.compile(r" (?!and|to|in|on|with|by|for|benchmark|dataset)[a-z]| ?[个条张步次]")
@@ -176,6 +177,8 @@ def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:
         return amount.value > 1
     word = _LAST_WORD.search(_before(text, amount.start))
     if word and word[1][0].isupper() and word[1].lower() in numbered:
+        return False
+    if _CARD_MODEL.fullmatch(written) and not _COUNTED.match(text, amount.end):
         return False
     is_year = len(written) == 4 and amount.step == 1 and amount.value in _YEARS
     return not is_year or bool(_COUNTED.match(text, amount.end))

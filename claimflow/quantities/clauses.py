@@ -120,6 +120,9 @@ def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
                 clause.leading |= dict.fromkeys(clause.left, "condition")
                 clause.left = []
             role = ""
+        elif cue == "with" and clause.start and position <= clause.start + 1:
+            # "…, with a small accuracy loss of 1%" is a clause of its own.
+            continue
         elif cue in MARKERS:
             role, marker = MARKERS[cue], position
         elif cue in ("verb", "causes"):

@@ -134,7 +134,9 @@ def _share_context(
         if role in clause.leading.values() or role in clause.trailing.values():
             offers = [other.leading for other in earlier if role not in clause.leading.values()]
         else:
-            offers = [other.leading for other in earlier] + [other.trailing for other in later]
+            offers = [other.leading for other in earlier]
+            if role == "baseline" or not _names_its_case(tokens, clause):
+                offers += [other.trailing for other in later]
         offer = next((offer for offer in offers if role in offer.values()), {})
         for position in (at for at in offer if offer[at] == role):
             description.roles.setdefault(position, role)
@@ -143,6 +145,12 @@ def _share_context(
         for other in earlier[::-1][:1]:
             for position in (*other.lead_in, *other.subject):
                 description.weights.setdefault(position, SHARED)
+
+
+def _names_its_case(tokens: Sequence[Token], clause: Clause) -> bool:
+    """As `54% overall` does, without a preposition."""
+    words = [tokens[at] for at in clause.right]
+    return any(word.terms for word in words) and not any(word.metric for word in words)
 
 
 def _resume(tokens: Sequence[Token], host: Description, aside: Description) -> None:
@@ -174,11 +182,7 @@ def _borrow(tokens: Sequence[Token], description: Description, model: Descriptio
     has_verb |= any(
         tokens[at].cue in ("verb", "stop") for at in range(clause.start, description.position)
     )
-    has_object = (
-        has_verb
-        and modifiers.measured(tokens, clause, clause.left)
-        and any(tokens[at].cue in DIRECTIONS for at in clause.left)
-    )
+    has_object = _has_object(tokens, clause)
     if not description.metrics and (alike or restates or both_relative) and not has_object:
         description.metrics, description.borrowed = model.metrics, True
         named = any(tokens[at].is_name for at in description.core)
@@ -210,6 +214,17 @@ def _borrow(tokens: Sequence[Token], description: Description, model: Descriptio
         }
 
 
+def _has_object(tokens: Sequence[Token], clause: Clause) -> bool:
+    """Whether the clause says what moves, although it is no metric that we know."""
+    for side in (clause.left, clause.right):
+        verb = next((at for at in side if tokens[at].cue in DIRECTIONS), None)
+        if verb is not None and tokens[verb].text.isascii():
+            after = [tokens[at] for at in side if verb < at <= verb + 2]
+            if any(word.terms and not (word.is_name or word.cue) for word in after):
+                return True
+    return False
+
+
 def _borrow_late(
     tokens: Sequence[Token],
     description: Description,
@@ -227,7 +242,12 @@ def _borrow_late(
         description.metrics = following[0].metrics
         if not description.directions and description.sense == "level" and not is_aside:
             description.directions, description.sense = following[0].directions, following[0].sense
-    for positions in (clause.subject, clause.leading, clause.trailing, clause.lead_in[-8:]):
+    if _has_object(tokens, clause):
+        return
+    after_in = [at for at in clause.trailing if tokens[at - 1].text == "in"]
+    is_change = description.sense == "change"
+    conditions = [] if is_change else list(clause.trailing)
+    for positions in (after_in, clause.subject, clause.leading, conditions, clause.lead_in[-8:]):
         own = [at for at in positions if at not in description.foreign]
         description.metrics = description.metrics or _metrics(
             tokens, own, description.position, vocabulary

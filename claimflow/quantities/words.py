@@ -45,7 +45,9 @@ def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[T
             yield from (word._replace(cue=cue) for cue in _PREPOSITIONS[word.text])
         elif word.cue == "beats":
             yield from (word._replace(cue=cue) for cue in ("better", "baseline"))
-        elif word.text == "to" and any("comparable" in w.terms for w in words[max(0, index - 3) : index]):
+        elif word.text == "to" and any(
+            "comparable" in w.terms for w in words[max(0, index - 3) : index]
+        ):
             yield word._replace(cue="baseline")
         elif word.cue == "removal":
             yield word._replace(cue="down" if governs else "")

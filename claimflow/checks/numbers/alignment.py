@@ -4,13 +4,15 @@ from claimflow.checks.numbers.identity import Fit, metric_fit, own_terms
 from claimflow.checks.numbers.records import Claimed, Stated
 from claimflow.checks.numbers.values import compare
 from claimflow.quantities import Quantity
-from claimflow.quantities.describing import BORROWED, OWN, SHARED
+from claimflow.quantities.describing import BORROWED, ELSEWHERE, OWN, SHARED
 
 _METRIC_SCORE = {Fit.DIFFERENT: -1.5, Fit.POSSIBLE: 0.0, Fit.AKIN: 0.8, Fit.SAME: 1.2}
 # What a source leaves to ellipsis belongs to a quantity almost as much as what it spells out.
 _OWNERSHIP = {BORROWED: 0.92, SHARED: 0.85}
 _FOCUS = 1.5
 _TELLING = 0.1
+_DECISIVE = 0.5
+_DISPLACED = 0.5
 _FOR_MATCH = 1.2
 _FOR_MATCH_ELSEWHERE = 2.5
 _SAME_QUALIFIER = 0.15
@@ -62,12 +64,32 @@ def preference(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated
     is_unnamed = not match.metrics or (match.borrowed and match.metric != rival.metric)
     near, far = [min(form, 0) if is_unnamed and not match.reference else form], []
     for term, closeness in claim.about.items():
-        if difference := _ownership(rival, term) - _ownership(match, term):
+        if difference := _against(term, rival, match, claim, stated) - _against(
+            term, match, rival, claim, stated
+        ):
             leaning = closeness**_FOCUS * difference * stated.weights.get(term, 1)
             (near if closeness == OWN else far).append(leaning)
-    leanings = near if min(near) < -_TELLING else near + far
+    leanings = near if min(near) < -_TELLING or max(near) > _DECISIVE else near + far
     doubt = _FOR_MATCH if rival.sentence == match.sentence else _FOR_MATCH_ELSEWHERE
     return sum(leaning if leaning > 0 else doubt * leaning for leaning in leanings)
+
+
+def _against(
+    term: str, source: Quantity, other: Quantity, claim: Quantity, stated: Stated
+) -> float:
+    """Ownership of a term that `other` spells out is lost if `source` has its own word for it."""
+    if SHARED <= source.about.get(term, 0) < OWN and other.about.get(term) == OWN:
+        own = own_terms(source) - own_terms(other) - own_terms(claim)
+        is_name = term in other.names and term not in other.baseline
+        if own & stated.vocabulary.contrasts.get(term, frozenset()):
+            return ELSEWHERE
+        if (
+            is_name
+            and own & source.names - source.baseline
+            and (source.reference or term not in stated.proposed)
+        ):
+            return _DISPLACED
+    return _ownership(source, term)
 
 
 def gain(claim: Claimed, match: Quantity, rival: Quantity, stated: Stated) -> float:
@@ -87,6 +109,8 @@ def is_taken(claim: Claimed, source: Quantity, stated: Stated) -> bool:
     """Whether a sibling both repeats the quantity and fits it about as well as the claim does."""
     sibling = holder(claim, source, stated)
     if sibling is None:
+        return False
+    if metric_fit(sibling, source, stated) < Fit.AKIN <= metric_fit(claim.quantity, source, stated):
         return False
     return affinity(sibling, source, stated) >= affinity(claim.quantity, source, stated) - 0.6
 

@@ -3,6 +3,7 @@
 import math
 
 from claimflow.checks.numbers.alignment import affinity, gain, is_taken, same_sense
+from claimflow.checks.numbers.derivation import derive
 from claimflow.checks.numbers.identity import Fit, fit, metrics_of, novel_terms, own_terms
 from claimflow.checks.numbers.records import Claimed, Stated
 from claimflow.checks.numbers.values import compare, leaves_room
@@ -11,8 +12,8 @@ from claimflow.quantities.describing import BORROWED, SHARED
 from claimflow.quantities.quantity import RELATIVE
 
 # How much better a rival must align than the quantity that has the claim's value.
-_MARGIN = 0.5
-_MARGIN_ELSEWHERE = 1.0
+_MARGIN = 0.4
+_MARGIN_ELSEWHERE = 0.8
 _COUNTS = ("number", "bits")
 _SAME_ORDER = 200
 _SAME_COUNT_ORDER = 20
@@ -26,11 +27,14 @@ def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Quantity | None
         is_parallel = (rival.sentence, rival.dimension) == (match.sentence, match.dimension)
         return gain(claim, match, rival, stated) - (_MARGIN if is_parallel else _MARGIN_ELSEWHERE)
 
-    rivals = [
-        source
-        for source in stated.quantities
-        if _could_be_mixed_up(claim, match, source) and fit(claim, source, stated) >= least_fit
-    ]
+    def fits(rival: Quantity) -> bool:
+        ours = claim.quantity.metric
+        if ours and ours == match.metric and rival.metric:
+            if not stated.vocabulary.related(ours, rival.metric):
+                return False
+        return fit(claim, rival, stated) >= least_fit
+
+    rivals = [q for q in stated.quantities if _could_be_mixed_up(claim, match, q) and fits(q)]
     best = max(rivals, key=advantage, default=None)
     return best if best and advantage(best) >= 0 else None
 
@@ -98,6 +102,8 @@ def _commensurable(claim: Quantity, source: Quantity) -> bool:
         return False
     if claim.dimension == source.dimension:
         return same_sense(claim, source)
+    if {claim.dimension, source.dimension} == {"points", "number"}:
+        return claim.sense == source.sense and not (claim.setting or source.setting)
     if {claim.dimension, source.dimension} <= RELATIVE:
         return "level" not in (claim.sense, source.sense) and claim.metric == source.metric
     return False
@@ -105,7 +111,11 @@ def _commensurable(claim: Quantity, source: Quantity) -> bool:
 
 def _is_established(claim: Claimed, source: Quantity, stated: Stated, misplaced: bool) -> bool:
     quantity = claim.quantity
-    if not _names_same_measure(claim, source, stated):
+    if misplaced and fit(claim, source, stated) and not quantity.setting:
+        shared = own_terms(quantity) & own_terms(source) - stated.vocabulary.vague - stated.proposed
+        if len(shared) > 2:
+            return True
+    if not _names_same_measure(claim, source, stated, misplaced):
         return False
     if misplaced:
         return True
@@ -114,7 +124,7 @@ def _is_established(claim: Claimed, source: Quantity, stated: Stated, misplaced:
     return not (_is_other_case(claim, source, stated) or _is_other_statistic(quantity, source))
 
 
-def _names_same_measure(claim: Claimed, source: Quantity, stated: Stated) -> bool:
+def _names_same_measure(claim: Claimed, source: Quantity, stated: Stated, misplaced: bool) -> bool:
     quantity, vague = claim.quantity, stated.vocabulary.vague
     level = fit(claim, source, stated)
     if level is Fit.DIFFERENT:
@@ -124,15 +134,18 @@ def _names_same_measure(claim: Claimed, source: Quantity, stated: Stated) -> boo
         if high > _SAME_COUNT_ORDER * low or (source.value == 1 and source.setting):
             return False
     if quantity.dimension in _COUNTS and (quantity.setting or source.setting):
+        if misplaced and quantity.value < _SAME_COUNT_ORDER:
+            return level is Fit.SAME
         counted = set(quantity.noun or quantity.measured) & set(source.noun or source.measured)
         return level is Fit.SAME or bool(counted - vague)
     shared = (own_terms(quantity) & own_terms(source)) - vague - stated.proposed
     is_unnamed = source.borrowed or bool(quantity.metrics and level > Fit.POSSIBLE)
     if shared & source.measured or (shared & source.names and is_unnamed):
         return True
-    is_named = metrics_of(quantity) and (
-        not quantity.borrowed or quantity.dimension not in {*RELATIVE, "number"}
+    is_said = not quantity.borrowed or (
+        not misplaced and quantity.metric in own_terms(quantity, SHARED)
     )
+    is_named = metrics_of(quantity) and (is_said or quantity.dimension not in {*RELATIVE, "number"})
     return bool(is_named) and (
         level is Fit.SAME or (level is Fit.AKIN and source.metric not in vague)
     )
@@ -155,7 +168,12 @@ def _is_other_case(claim: Claimed, source: Quantity, stated: Stated) -> bool:
 def _is_from_elsewhere(claim: Claimed, stated: Stated) -> bool:
     """A sentence whose other results are mostly not in the source quotes some other passage."""
     results = [other for other in claim.siblings if not other.setting]
-    missing = [q for q in results if not any(compare(q, source) for source in stated.quantities)]
+    missing = [
+        result
+        for result in results
+        if not any(compare(result, source) for source in stated.quantities)
+        and not derive(Claimed(result, terms=claim.terms), stated)
+    ]
     return 2 * len(missing) > len(results) or claim.quantity.origin in missing
 
 

@@ -60,7 +60,9 @@ def from_pair(claim: Quantity, one: Quantity, other: Quantity) -> Iterator[Deriv
     """What the claim would show as the difference or the ratio of two values."""
     small, large = sorted((one, other), key=lambda quantity: quantity.value)
     difference = large.value - small.value
-    in_points = claim.dimension in ("points", "percent", "number") and claim.sense == "change"
+    in_points = claim.dimension == "points" or (
+        claim.dimension in ("percent", "number") and claim.sense == "change"
+    )
     if (claim.dimension == large.dimension and claim.sense == "change" and claim.unit != "×") or (
         in_points and large.dimension in ("percent", "number") and not large.setting
     ):

@@ -60,6 +60,8 @@ def metric_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
         return Fit.AKIN
     unsure = claim.borrowed or source.borrowed or not theirs
     nearby = own_terms(source, 0 if unsure else OWN)
+    if ours[0] in vocabulary.things and ours[0] not in claim.measured:
+        return _unnamed_fit(claim, source, stated)
     if _mentions(nearby, ours[0], vocabulary):
         return Fit.POSSIBLE
     if claim.borrowed:
