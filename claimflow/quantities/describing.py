@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from claimflow.quantities import modifiers
-from claimflow.quantities.clauses import DIRECTIONS, QUALIFIERS, Clause, previous_cue, split_clauses
+from claimflow.quantities.clauses import DIRECTIONS, Clause, previous_cue, split_clauses
 from claimflow.quantities.lists import find_items
 from claimflow.quantities.quantity import RELATIVE, Amount, Direction, Sense
 from claimflow.quantities.vocabulary import Token, Vocabulary
@@ -105,7 +105,6 @@ def _describe_run(
         roles = {at: r for at, r in (clause.leading | clause.trailing).items() if at not in foreign}
         weights = dict.fromkeys((*clause.lead_in, *clause.subject), SHARED)
         weights |= dict.fromkeys((*core, *roles, *own, *clause.subject[-_SUBJECT_WORDS:]), OWN)
-        beside = tokens[position - 1].cue if place else ""
         description = Description(
             position,
             amount,
@@ -113,7 +112,7 @@ def _describe_run(
             core,
             roles,
             weights,
-            {beside} if beside in QUALIFIERS else set(qualifiers),
+            modifiers.qualifiers_in_run(tokens, clause, place, qualifiers),
             [amount.direction] if amount.direction else directions,
             sense=modifiers.sense(tokens, clause, amount, directed=bool(directions)),
             foreign=foreign,

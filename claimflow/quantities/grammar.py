@@ -102,7 +102,7 @@ def _quantity(
     start, end = plain.span(amount.start, amount.end)
     directions = description.directions
     opener = next((t.cue for t in tokens[clause.start : clause.start + 2] if t.cue != "comma"), "")
-    versus = opener in ("versus", "baseline") and clause.start > 0 and not directions
+    versus = opener in ("versus", "baseline") and clause.start > 0 and not (directions or setting)
     own = [at for at, weight in description.weights.items() if weight == OWN]
     placed = {"start": start, "end": end, "direction": directions[0] if directions else None}
     quantity = Quantity(

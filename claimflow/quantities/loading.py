@@ -21,7 +21,7 @@ Cue = Literal[
     "up_to", "reaching", "at_least", "at_most", "about", "average", "or_more", "or_less",
     "baseline", "versus", "condition", "condition_end", "with",
     "from", "to", "by", "of", "keep", "verb", "reach",
-    "stop", "clause", "comma", "and", "open", "close", "respectively", "filler", "attribute", "beats", "removal", "causes",
+    "stop", "clause", "comma", "and", "open", "close", "respectively", "filler", "extra", "attribute", "beats", "removal", "causes",
 ]  # fmt: skip
 
 

@@ -36,6 +36,19 @@ def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
     return found
 
 
+def qualifiers_in_run(
+    tokens: Sequence[Token], clause: Clause, place: int, shared: set[str]
+) -> set[str]:
+    """A run shares its qualifiers, except in `up to 2× and 1.5× on average` and the like."""
+    beside = tokens[clause.amounts[place] - 1].cue
+    if place and beside in QUALIFIERS:
+        return {beside}
+    closes = any(tokens[at].text == "onaverage" for at in clause.right[:1])
+    if closes and len(clause.amounts) == 2 and "up_to" in shared:
+        return {"average"} if place else {"up_to"}
+    return set(shared)
+
+
 def _governs(tokens: Sequence[Token], qualifier: int, amount: int) -> bool:
     token = tokens[qualifier]
     between = tokens[qualifier + 1 : amount]
@@ -57,7 +70,8 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
             beside = tokens[max(0, position - 1) : position + 3]
             if not found or distance < 3 or any(token.metric for token in beside):
                 found.append(cast(Direction, tokens[position].cue))
-    return found
+    is_extra = any(tokens[position].cue == "extra" for distance, position in near if distance < 4)
+    return found or (["up"] if is_extra else [])
 
 
 def _beats(tokens: Sequence[Token], position: int) -> bool:

@@ -8,6 +8,7 @@ from claimflow.quantities.quantity import Amount
 from claimflow.quantities.vocabulary import Token, Vocabulary
 
 _ASIDE = re.compile(r", (on average),")
+_SEPARATOR = re.compile(r"(?<=\w) [+/] ")
 # These qualify a number that follows at once, and are prepositions anywhere else.
 _PREPOSITIONS = {
     "over": ("baseline",),
@@ -33,7 +34,7 @@ def tokenise(
 
 
 def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[Token]:
-    words = list(vocabulary.tokens(_ASIDE.sub(r" \1 ", text)))
+    words = list(vocabulary.tokens(_SEPARATOR.sub(";", _ASIDE.sub(r" \1 ", text))))
     last = len(words) - 1
     while last > 0 and words[last].cue in QUALIFIERS | {"filler"}:
         last -= 1

@@ -62,7 +62,8 @@ def preference(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated
     form = _form(claim, rival, stated) - _form(claim, match, stated)
     # That the source names no metric for the match is no sign against it.
     is_unnamed = not match.metrics or (match.borrowed and match.metric != rival.metric)
-    near, far = [min(form, 0) if is_unnamed and not match.reference else form], []
+    is_paired = match.reference or match.origin is not None
+    near, far = [min(form, 0) if is_unnamed and not is_paired else form], []
     for term, closeness in claim.about.items():
         if difference := _against(term, rival, match, claim, stated) - _against(
             term, match, rival, claim, stated

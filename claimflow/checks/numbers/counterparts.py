@@ -54,7 +54,7 @@ def _could_be_mixed_up(claim: Claimed, match: Quantity, rival: Quantity) -> bool
     elif rival.setting != match.setting and rival.dimension != "number":
         return False
     apart = own_terms(match, BORROWED) - own_terms(rival) - own_terms(quantity)
-    return bool(apart) or match.reference
+    return bool(apart) or match.reference or (rival.reference and quantity.reference)
 
 
 def _look_alike(one: Quantity, other: Quantity) -> bool:
@@ -68,7 +68,7 @@ def _look_alike(one: Quantity, other: Quantity) -> bool:
     ):
         return False
     low, high = sorted((one.value, other.value))
-    return high <= _SAME_ORDER * low
+    return high <= _SAME_ORDER * low or one.sentence == other.sentence
 
 
 def counterpart(claim: Claimed, stated: Stated, misplaced: bool) -> Quantity | None:

@@ -8,7 +8,7 @@ from claimflow.checks.numbers.derivation import derive
 from claimflow.checks.numbers.identity import Fit, fit, own_terms
 from claimflow.checks.numbers.records import Claimed, Finding, Stated
 from claimflow.checks.numbers.values import Agreement, compare, is_percentage_points
-from claimflow.checks.numbers.wording import find_fault, notes_on
+from claimflow.checks.numbers.wording import find_fault, note_on_condition, notes_on
 from claimflow.model import Passage, Status
 from claimflow.quantities import Quantity
 
@@ -44,11 +44,11 @@ def decide(claim: Claimed, stated: Stated) -> Finding:
     misplaced = next((q for q, agreement in matches if agreement.closeness >= 0.8), None)
     if source := counterpart(claim, stated, misplaced=misplaced is not None):
         if misplaced:
-            return _swapped(quantity, misplaced, source)
+            return _swapped(quantity, misplaced, source, stated)
         reason = f"For this the source gives {source.plain}, not {quantity.plain}."
         return Finding(Status.CONTRADICTED, "other-value", reason, [source])
     if misplaced:
-        reason = f"has {misplaced.plain} only for something else"
+        reason = f"has {misplaced.plain} only for {stated.label(misplaced) or 'something else'}"
         return Finding(Status.NOT_FOUND, "digits-elsewhere", reason, [misplaced])
     return Finding(Status.NOT_FOUND, "not-stated", f"does not give {quantity.plain}")
 
@@ -66,14 +66,17 @@ def _judge_match(claim: Claimed, match: Match, stated: Stated) -> Finding:
     source, agreement = match
     rival = rival_of(claim, source, stated)
     fault = find_fault(claim, source, agreement, stated)
-    if rival or fault:
-        return fault or _swapped(claim.quantity, source, rival or source)
+    if rival:
+        return _swapped(claim.quantity, source, rival, stated)
+    if fault:
+        return fault
     return Finding(
         Status.SUPPORTED,
         agreement.rule,
         _SUPPORTED[agreement.rule].format(source.plain),
         [source],
-        notes_on(claim.quantity, source, agreement),
+        notes_on(claim.quantity, source, agreement)
+        + note_on_condition(claim.quantity, source, stated),
         agreement.working,
     )
 
@@ -91,13 +94,17 @@ def _other_unit(claim: Quantity, source: Quantity, stated: Stated) -> Finding:
     return Finding(status, "points-or-per-cent", reason, [source])
 
 
-def _swapped(claim: Quantity, match: Quantity, rival: Quantity) -> Finding:
+def _swapped(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> Finding:
     telling = (own_terms(claim) & own_terms(rival)) - own_terms(match)
-    if match.metric != rival.metric:
+    if match.metric and rival.metric and match.metric != rival.metric:
         part = "metric"
     else:
         part = "baseline" if telling & rival.baseline else "subject"
-    reason = f"For this the source gives {rival.plain}; its {match.plain} is for another {part}."
+    if match.reference:
+        use = "what it is compared against"
+    else:
+        use = f"for {stated.label(match, unlike=rival) or f'another {part}'}"
+    reason = f"For this the source gives {rival.plain}; its {match.plain} is {use}."
     return Finding(Status.CONTRADICTED, f"other-{part}", reason, [rival, match])
 
 

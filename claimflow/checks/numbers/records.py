@@ -9,11 +9,12 @@ from functools import lru_cache
 
 from claimflow.model import Assertion, Passage, Status
 from claimflow.quantities import Quantity, Vocabulary, in_context, parse
-from claimflow.quantities.describing import SHARED
+from claimflow.quantities.describing import OWN, SHARED
 from claimflow.quantities.folding import strip_markup
 
 _VAGUE_WEIGHT = 0.3
 _NAME_WEIGHT = 1.4
+_LABEL_WORDS = 4
 _PROPOSES = re.compile(
     r"\b(?:propose|present|introduce)s? ([A-Z][\w+-]{1,30})[,:]|^([\w+-]{2,30}):"
 )
@@ -41,6 +42,16 @@ class Stated:
     proposed: frozenset[str] = frozenset()
     """The terms of the name that the source gives to its own system."""
     passages: Sequence[Passage] = ()
+
+    def label(self, quantity: Quantity, unlike: Quantity | None = None) -> str:
+        """A few of the source's own words for what a quantity is about, quoted."""
+        if unlike is None:
+            terms = set(quantity.noun or quantity.measured or quantity.metrics)
+        else:
+            terms = {t for t, w in quantity.about.items() if w == OWN > unlike.about.get(t, 0)}
+        words = self.vocabulary.words_for(terms - self.proposed, self.sentence(quantity).text)
+        words = [word for word in words if not word.replace(".", "").isdigit()]
+        return f'"{" ".join(words[-_LABEL_WORDS:])}"' if words else ""
 
     def sentence(self, quantity: Quantity) -> Passage:
         passage = self.places[id(quantity)]

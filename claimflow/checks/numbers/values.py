@@ -182,7 +182,7 @@ def leaves_room(claim: Quantity, source: Quantity) -> bool:
     if "at_most" in source.qualifiers and claim.high < source.high:
         return "at_most" not in claim.qualifiers
     if "at_least" in claim.qualifiers and claim.value < source.value:
-        return True
+        return "at_least" not in source.qualifiers or error <= _BOUND / 2
     return "at_most" in claim.qualifiers and claim.value > source.high
 
 

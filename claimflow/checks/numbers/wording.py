@@ -160,6 +160,20 @@ def notes_on(claim: Quantity, source: Quantity, agreement: Agreement) -> list[st
         notes.append(f'the source says "up to" {source.plain}')
     elif "up_to" in ours and not theirs and not source.is_range:
         notes.append(f'the source does not say "up to" of {source.plain}')
-    if "same" in own_terms(claim) and "same" not in own_terms(source) and not source.setting:
-        notes.append(f"the source does not give {source.plain} as measured at an equal level")
     return notes
+
+
+def note_on_condition(claim: Quantity, source: Quantity, stated: Stated) -> list[str]:
+    """A condition such as "at equal accuracy" that the source attaches to another figure."""
+    vocabulary, ours = stated.vocabulary, own_terms(claim, SHARED)
+    if "same" not in ours or "same" in own_terms(source, SHARED):
+        return []
+    held = [term for term in ours - set(claim.metrics) if term in vocabulary.metric_table]
+    for other in stated.quantities:
+        theirs = [term for term in other.condition if term in vocabulary.metric_table]
+        if "same" in other.condition and any(
+            vocabulary.related(a, b) for a in held for b in theirs
+        ):
+            words = " ".join(vocabulary.words_for(["same", *theirs], stated.sentence(other).text))
+            return [f'the source says "{words}" of {other.plain}, not of {source.plain}']
+    return []
