@@ -26,7 +26,10 @@ _RUN_IN_ABSTRACT = re.compile(r"Abstract\s?[.:—–-]\s?", re.IGNORECASE)
 
 
 def read_pdf(data: bytes) -> Content:
-    pages = _extract(data)
+    return read_pages(_extract(data))
+
+
+def read_pages(pages: list[dict[str, Any]]) -> Content:
     lines = [to_lines([Word(*word) for word in page["words"]]) for page in pages]
     sizes = Counter(round(w.size, 1) for page in lines for line in page for w in line.words)
     if not sizes:
