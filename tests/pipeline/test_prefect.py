@@ -1,0 +1,158 @@
+"""Against a real Prefect server."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from uuid import UUID
+
+import duckdb
+import psutil
+import pytest
+import requests
+import yaml
+from prefect import get_client
+from prefect.client.schemas.actions import WorkPoolCreate
+from prefect.exceptions import ObjectAlreadyExists
+
+import claimflow
+from claimflow.flows.runner import deployments
+from claimflow.flows.server import free_port
+from claimflow.settings import Settings
+from claimflow.tasks.inbox import whole_files
+from tests.sources.server import Answer, Server
+from tests.support import (
+    COMMAND,
+    EXAMPLE,
+    LIBRARY,
+    OFFLINE,
+    OFFLINE_FLAGS,
+    ROOT,
+    cli,
+    query,
+    standing,
+    wait_for,
+    write_brief,
+)
+
+
+def found(api, things, **filters):
+    return requests.post(f"{api}/{things}/filter", json=filters, timeout=60).json()
+
+
+def test_the_same_verdicts_with_a_server_as_without(tmp_path, request):
+    direct = claimflow.verify(EXAMPLE, home=tmp_path / "direct", **OFFLINE)
+    api = request.getfixturevalue("prefect_api")
+    assert claimflow.verify(EXAMPLE, **OFFLINE) == direct
+
+    run = found(api, "flow_runs", flow_runs={"name": {"any_": ["verify brief.md"]}})[0]
+    of_run = {"flow_runs": {"id": {"any_": [run["id"]]}}}
+    wait_for(lambda: any(t["name"].startswith("report") for t in found(api, "task_runs", **of_run)))
+    tasks = {task["name"]: task for task in found(api, "task_runs", **of_run)}
+    edges = tasks["check citations · brief.md"]["task_inputs"]
+    assert UUID(edges["records"][0]["id"]) == UUID(tasks["fetch arXiv metadata · brief.md"]["id"])
+    assert {one["type"] for one in found(api, "artifacts", **of_run)} == {"markdown", "table"}
+
+
+@contextmanager
+def serving(inbox, port):
+    command = [*COMMAND, "serve", "--inbox", inbox.name, "--port", str(port)]
+    with subprocess.Popen(command, cwd=inbox.parent, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert f"http://127.0.0.1:{port}" in process.stdout.readline()
+            yield process
+        finally:
+            process.terminate()
+
+
+def test_serve_verifies_the_inbox_while_someone_holds_the_snapshot(tmp_path, home, monkeypatch):
+    inbox, port = tmp_path / "收件 箱", free_port()
+    api = f"http://127.0.0.1:{port}/api"
+    write_brief(inbox / "first.md")
+    (inbox / "broken.md").write_bytes(b"\x00\x01\x02" * 50)
+    monkeypatch.setenv("CLAIMFLOW_OFFLINE", "true")
+    monkeypatch.setenv("CLAIMFLOW_SOURCES", os.path.relpath(LIBRARY, tmp_path))
+    monkeypatch.setenv("CLAIMFLOW_INBOX_INTERVAL", "15")
+    with Server() as hook:
+        hook.routes["/hook"] = Answer("ok")
+        monkeypatch.setenv("CLAIMFLOW_WEBHOOK_URL", f"{hook.url}/hook")
+        with serving(inbox, port) as process:
+            numbers = "select status from verdicts where kind = 'number' order by brief"
+            assert wait_for(lambda: query(numbers)) == [("supported",)]
+            with duckdb.connect(home / "claimflow.duckdb", read_only=True):
+                write_brief(inbox / 'second "{{ 7 * 7 }}" <!here>.md', saving=26, date="2026-12-15")
+                wait_for(lambda: query(numbers) == [("supported",), ("contradicted",)])
+            key = {"artifacts": {"key": {"like_": "report-second"}}}
+            assert "contradicted" in wait_for(lambda: found(api, "artifacts", **key))[0]["data"]
+
+            posted = json.loads(wait_for(lambda: hook.seen)[0].body)
+            assert posted["event"] == "claimflow.claim.contradicted"
+            assert posted["text"].startswith('second "{{ 7 * 7 }}" ‹!here›.md:5:')
+
+            assert {d["name"] for d in found(api, "deployments")} > set(deployments(Settings()))
+            assert cli("verify", EXAMPLE, *OFFLINE_FLAGS).returncode == 0
+            assert found(api, "flow_runs", flow_runs={"name": {"any_": ["verify brief.md"]}})
+
+            family = psutil.Process(process.pid).children(recursive=True)
+            process.send_signal(signal.SIGTERM)
+            assert process.wait(90) == 0
+    assert not [p for p in family if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
+
+
+def test_a_busy_port_is_a_clear_error():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        done = cli("serve", "--port", port)
+    assert done.returncode == 2
+    assert f"port {port} is in use" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells the mode of an open file")
+def test_a_half_written_file_is_not_taken(tmp_path):
+    whole = write_brief(tmp_path / "whole.md")
+    with (tmp_path / "half.md").open("w") as half:
+        print("# Brief", file=half, flush=True)
+        assert whole_files(tmp_path, settle=0) == [str(whole)]
+    assert len(whole_files(tmp_path, settle=0)) == 2
+
+
+def test_prefect_yaml_deploys_what_serve_does(prefect_api):
+    with get_client(sync_client=True) as client:
+        for pool in ("claimflow", "gpu"):
+            try:
+                client.create_work_pool(WorkPoolCreate(name=pool, type="process"))
+            except ObjectAlreadyExists:
+                continue
+    command = [sys.executable, "-m", "prefect", "--no-prompt", "deploy", "--all"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stdout + done.stderr
+    deployed = {one["name"]: one for one in found(prefect_api, "deployments")}
+    assert set(deployed) == {
+        one["name"] for one in yaml.safe_load((ROOT / "prefect.yaml").read_text())["deployments"]
+    }
+    for name, served in deployments(Settings()).items():
+        assert deployed[name]["entrypoint"] == served.entrypoint
+        assert [one["schedule"]["interval"] for one in deployed[name]["schedules"]] == [
+            one.schedule.interval.total_seconds() for one in served.schedules or ()
+        ]
+        requests.delete(f"{prefect_api}/deployments/{deployed[name]['id']}", timeout=60)
+
+
+@pytest.mark.parametrize("runner", [(), ("--dask", "local")], ids=["processes", "dask"])
+def test_backfill_resumes_and_agrees_with_a_serial_run(tmp_path, request, runner):
+    archive = tmp_path / "archive"
+    doubt = "\n## Doubts\n\n- C1: The Larkspur figure has one source only. Risk: low.\n"
+    paths = [
+        write_brief(archive / f"2026-12-{day}.md", 40 + day * 2, f"2026-12-{day}", more=doubt)
+        for day in range(10, 17)
+    ]
+    claimflow.verify(archive, home=tmp_path / "serial", **OFFLINE)
+    claimflow.verify(paths[:2], **OFFLINE)  # all that an interrupted run leaves behind
+    if runner:  # the other case starts a server of its own
+        request.getfixturevalue("prefect_api")
+    done = cli("backfill", archive, *OFFLINE_FLAGS, "--batch-size", 2, *runner)
+    assert done.stdout == "Briefs: 5 checked, 2 unchanged, 0 not read.\n", done.stderr
+    assert standing() == standing(tmp_path / "serial")
