@@ -38,7 +38,9 @@ _CARD_MODEL = re.compile("[345]0[6-9]0")
 _OR_MORE = re.compile(r"[+多余]?")
 _CLASSIFIER = re.compile(r"[个种项条款类张块台步层轮次组份篇名家卡路万亿]")
 _COUNTED = re.compile(r" (?!and|to|in|on|with|by|for|benchmark|dataset)[a-z]| ?[个条张步次]")
-_TOKENS = re.compile(r" ?个? ?(?:[Tt]okens?|词元)")
+_EACH = re.compile(
+    r" ?[个次条]? ?(?:(?P<token_rate>[Tt]okens?|词元)|(?P<request_rate>请求|查询)|(?P<frame_rate>帧))"
+)
 _EACH_SECOND = re.compile(r"每秒[^,，。;]{0,12}$")
 _FACTOR_OF = re.compile(r"factors? of (?:[a-z]+ ){0,2}[~≈]?$")
 _RANGE = re.compile(r" ?(?:-{1,3}|—|~|至|到) ?|[- ]to[- ]| and ")
@@ -101,8 +103,8 @@ def _read_single(text: str, start: int) -> Amount | None:
         if gap and (found := read_unit(text, gap.end())):
             unit, end = found
             dimension, name, scale = unit.dimension, unit.name, scale * unit.size
-        elif (counted := _TOKENS.match(text, end)) and _EACH_SECOND.search(_before(text, start)):
-            dimension, name, end = "token_rate", "token/s", counted.end()
+        elif (counted := _EACH.match(text, end)) and _EACH_SECOND.search(_before(text, start)):
+            dimension, name, end = str(counted.lastgroup), "/s", counted.end()
         elif _FACTOR_OF.search(_before(text, start)):
             dimension, name = "ratio", "×"
         elif re.match("[A-Za-z0-9]", text[end : end + 1]) and text[end - 1].isascii():

@@ -97,7 +97,11 @@ def _cut(tokens: Sequence[Token], one: Clause, other: Clause) -> int:
             value = 1.5
         if token.cue in ("comma", "and"):
             opens = following.cue in VERBS | QUALIFIERS or position + 1 == gap.stop
-            value += 1.5 * opens + (token.cue == "comma" and following.cue == "and")
+            ends_list = any(
+                other.cue == "comma" for other in tokens[max(gap.start, position - 4) : position]
+            )
+            joins = token.cue == "comma" and following.cue == "and"
+            value += 1.5 * opens + joins * (1 if ends_list else 1.55)
         # After a Chinese comma comes the next clause's lead-in; after an English one, a list.
         return value + 1.6 * (token.text == "，"), -position if token.text == "，" else position
 
@@ -120,8 +124,7 @@ def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
                 clause.leading |= dict.fromkeys(clause.left, "condition")
                 clause.left = []
             role = ""
-        elif cue == "with" and clause.start and position <= clause.start + 1:
-            # "…, with a small accuracy loss of 1%" is a clause of its own.
+        elif cue == "with" and _opens_clause(tokens, clause, position):
             continue
         elif cue in MARKERS:
             role, marker = MARKERS[cue], position
@@ -137,6 +140,15 @@ def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
     if role == "condition" and any(token.text in links for token in tokens[marker:first][-3:]):
         # In "with a hit rate of 90%" the phrase is what the amount measures.
         clause.left += [at for at in range(marker, first) if clause.leading.pop(at, None)]
+
+
+def _opens_clause(tokens: Sequence[Token], clause: Clause, position: int) -> bool:
+    """`…, with a small accuracy loss of 1%` is no condition but a clause of its own."""
+    follows_amount = clause.start > 0 and position <= clause.start + 1
+    after_comma = position > 0 and tokens[position - 1].text == ","
+    return follows_amount or (
+        after_comma and all(t.cue != "comma" for t in tokens[position : clause.amounts[0]])
+    )
 
 
 def _breaks(tokens: Sequence[Token], clause: Clause, position: int) -> bool:

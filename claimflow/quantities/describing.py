@@ -36,6 +36,7 @@ class Description:
     metrics: tuple[str, ...] = ()
     borrowed: bool = False
     sense: Sense = "level"
+    item: list[int] = field(default_factory=list)
     foreign: set[int] = field(default_factory=set)
     """The other items of its list."""
 
@@ -56,8 +57,7 @@ def describe(
                 model = earlier[place - len(run)] if parallel else _model(description, earlier)
                 _borrow(tokens, description, model)
                 if parallel and not description.foreign:
-                    for position in (*model.core, *model.clause.trailing):
-                        description.weights.setdefault(position, BORROWED)
+                    _inherit_item(description, model, earlier[-len(run) :])
         described += run
     for host, aside in pairwise(described):
         _resume(tokens, host, aside)
@@ -115,6 +115,7 @@ def _describe_run(
             modifiers.qualifiers_in_run(tokens, clause, place, qualifiers),
             [amount.direction] if amount.direction else directions,
             sense=modifiers.sense(tokens, clause, amount, directed=bool(directions)),
+            item=own,
             foreign=foreign,
         )
         description.metrics = _metrics(tokens, {*core, *own}, position, vocabulary)
@@ -144,6 +145,16 @@ def _share_context(
         for other in earlier[::-1][:1]:
             for position in (*other.lead_in, *other.subject):
                 description.weights.setdefault(position, SHARED)
+
+
+def _inherit_item(description: Description, model: Description, run: Sequence[Description]) -> None:
+    """A run without a list of its own follows the amounts before it, one for one."""
+    for position in (*model.core, *model.clause.trailing):
+        description.weights.setdefault(position, BORROWED)
+    description.item = [model.position, *model.item]
+    description.weights |= dict.fromkeys(description.item, OWN)
+    others = {at for other in run for at in (other.position, *other.item)}
+    description.foreign = others - set(description.item)
 
 
 def _names_its_case(tokens: Sequence[Token], clause: Clause) -> bool:
@@ -195,7 +206,10 @@ def _borrow(tokens: Sequence[Token], description: Description, model: Descriptio
     if has_verb or not (alike or both_relative):
         return
     bare = not any(not tokens[at].is_name and not tokens[at].cue for at in clause.left)
-    continues = (description.borrowed and bare) or previous_cue(tokens, description.position) in (
+    in_what = any(tokens[at].text == "in" for at in clause.right[:1])
+    continues = (bare and (description.borrowed or in_what)) or previous_cue(
+        tokens, description.position
+    ) in (
         "by",
         "from",
     )

@@ -16,7 +16,8 @@ def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
     """`mean_metric` marks an average that may belong to the metric: `mean latency`."""
     first, last = clause.amounts[0], clause.amounts[-1]
     found = set()
-    for position in (*clause.left, *clause.right, *clause.trailing):
+    before_verb = [at for at in clause.subject[-2:] if not tokens[at].text.isascii()]
+    for position in (*before_verb, *clause.left, *clause.right, *clause.trailing):
         cue, text = tokens[position].cue, tokens[position].text
         if cue == "average":
             phrase = takewhile(

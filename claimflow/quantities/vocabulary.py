@@ -171,10 +171,10 @@ class Vocabulary:
                 is_name = any(term in self.kinds for term in entry.terms)
                 yield Token("".join(keys[start:end]), *entry, is_name=is_name)
             else:
-                yield self._unlisted(written[start], keys[start])
+                yield self._unlisted(written[start], keys[start], is_first=start == 0)
             start = end
 
-    def _unlisted(self, written: str, key: str) -> Token:
+    def _unlisted(self, written: str, key: str, is_first: bool) -> Token:
         if not key.isascii() or not key[0].isalnum():
             return Token(key)
         if len(key) == 1:
@@ -189,4 +189,4 @@ class Vocabulary:
             return Token(key, (key, family[0]) if family else (key,), is_name=True)
         if entry := self.stems.get(stem(key)):
             return Token(key, *entry)
-        return Token(key, (stem(key),), is_name=not written[1:].islower())
+        return Token(key, (stem(key),), is_name=not written[is_first:].islower())

@@ -1,6 +1,6 @@
 """Score how well quantities of the claim's sentence pair with those of the source."""
 
-from claimflow.checks.numbers.identity import Fit, metric_fit, own_terms
+from claimflow.checks.numbers.identity import Fit, fit, metric_fit, own_terms
 from claimflow.checks.numbers.records import Claimed, Stated
 from claimflow.checks.numbers.values import compare
 from claimflow.quantities import Quantity
@@ -63,7 +63,11 @@ def preference(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated
     # That the source names no metric for the match is no sign against it.
     is_unnamed = not match.metrics or (match.borrowed and match.metric != rival.metric)
     is_paired = match.reference or match.origin is not None
-    near, far = [min(form, 0) if is_unnamed and not is_paired else form], []
+    if is_unnamed and not is_paired:
+        form = min(form, 0)
+    if not rival.metrics and rival.sentence == match.sentence:
+        form = max(form, 0)
+    near, far = [form], []
     for term, closeness in claim.about.items():
         if difference := _against(term, rival, match, claim, stated) - _against(
             term, match, rival, claim, stated
@@ -111,7 +115,7 @@ def is_taken(claim: Claimed, source: Quantity, stated: Stated) -> bool:
     sibling = holder(claim, source, stated)
     if sibling is None:
         return False
-    if metric_fit(sibling, source, stated) < Fit.AKIN <= metric_fit(claim.quantity, source, stated):
+    if fit(Claimed(sibling), source, stated) < Fit.AKIN <= fit(claim, source, stated):
         return False
     return affinity(sibling, source, stated) >= affinity(claim.quantity, source, stated) - 0.6
 

@@ -54,6 +54,7 @@ def _could_be_mixed_up(claim: Claimed, match: Quantity, rival: Quantity) -> bool
     elif rival.setting != match.setting and rival.dimension != "number":
         return False
     apart = own_terms(match, BORROWED) - own_terms(rival) - own_terms(quantity)
+    apart |= match.qualifiers - rival.qualifiers - quantity.qualifiers
     return bool(apart) or match.reference or (rival.reference and quantity.reference)
 
 
@@ -156,8 +157,9 @@ def _is_other_case(claim: Claimed, source: Quantity, stated: Stated) -> bool:
     quantity = claim.quantity
     novel = novel_terms(quantity, stated)
     names = quantity.names - stated.proposed - own_terms(source, SHARED)
+    cases = {name for name in names if name in quantity.condition or stated.vocabulary.kind(name)}
     if names & (novel | quantity.baseline) or (
-        names and source.names - claim.terms - stated.proposed
+        cases and source.names - claim.terms - stated.proposed
     ):
         return True
     shared = (own_terms(quantity) & own_terms(source, SHARED)) - stated.vocabulary.vague

@@ -30,6 +30,8 @@ def decide(claim: Claimed, stated: Stated) -> Finding:
     matches = [(q, agreement) for q in stated.quantities if (agreement := compare(quantity, q))]
     fitting = [match for match in matches if _is_about_claim(claim, match, stated)]
     fitting.sort(key=lambda m: affinity(quantity, m[0], stated) + m[1].closeness, reverse=True)
+    if fitting and fitting[0][1].closeness == 1:
+        fitting = [match for match in fitting if match[1].rule != "restated"]
     findings = [_judge_match(claim, match, stated) for match in fitting[:4]]
     if supported := next((f for f in findings if f.status is Status.SUPPORTED), None):
         return supported

@@ -12,6 +12,7 @@ _METRIC_OF_DIMENSION = {
     "token_rate": "throughput",
     "request_rate": "throughput",
     "frame_rate": "throughput",
+    "bandwidth": "throughput",
     "operations": "throughput",
     "money": "cost",
     "energy": "energy",
@@ -125,21 +126,20 @@ def _unnamed_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
 
 
 def _count_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
-    vocabulary = stated.vocabulary
-    ours, theirs = (frozenset(q.noun or q.subject) for q in (claim, source))
     if claim.noun and source.noun and claim.noun[-1] == source.noun[-1]:
         return Fit.SAME
-    if ours & theirs:
+    ours, theirs = (q.noun or tuple(q.measured or q.subject) for q in (claim, source))
+    if set(ours) & set(theirs):
         return Fit.AKIN
-    if not ours or ours & own_terms(source, SHARED) or theirs & own_terms(claim, SHARED):
-        return Fit.POSSIBLE
     if not claim.noun and claim.metrics and not claim.borrowed:
-        named = _mentions(frozenset(source.about), claim.metrics[0], vocabulary)
+        named = _mentions(own_terms(source, SHARED), claim.metrics[0], stated.vocabulary)
         return Fit.POSSIBLE if named else Fit.DIFFERENT
+    if not (ours and theirs) or set(ours) & own_terms(source, SHARED):
+        return Fit.POSSIBLE
+    # A word that we cannot translate, or a synonym, may hide a match. A rare value shows it.
     is_distinctive = source.value >= 1000 or source.step < 1
-    return (
-        Fit.POSSIBLE if is_distinctive or not theirs or ours & set(source.about) else Fit.DIFFERENT
-    )
+    is_echoed = bool(source.noun) and source.noun[0] in own_terms(claim, SHARED)
+    return Fit.POSSIBLE if is_distinctive or is_echoed else Fit.DIFFERENT
 
 
 def excluding_terms(claim: Claimed, source: Quantity, stated: Stated) -> tuple[str, str] | None:
@@ -165,5 +165,6 @@ def excluding_terms(claim: Claimed, source: Quantity, stated: Stated) -> tuple[s
 def novel_terms(claim: Quantity, stated: Stated) -> frozenset[str]:
     """What the claim says of its number that the source never mentions."""
     vocabulary = stated.vocabulary
-    novel = own_terms(claim) - stated.terms - vocabulary.vague - stated.weights.keys()
+    telling = claim.names | claim.condition | claim.baseline | claim.measured
+    novel = (own_terms(claim) & telling) - stated.terms - vocabulary.vague - stated.weights.keys()
     return frozenset(term for term in novel if term not in vocabulary.metric_table)

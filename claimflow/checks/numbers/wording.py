@@ -50,7 +50,9 @@ def _merit(quantity: Quantity, direction: str, fallback: str | None, vocabulary:
     """1 for a change for the better, -1 for the worse, 0 if that is not known."""
     if direction in ("better", "worse"):
         return _SIGNS[direction]
-    return _SIGNS[direction] * vocabulary.polarity(quantity.metric or fallback)
+    metric = quantity.metric or fallback
+    is_score = metric is None and (quantity.dimension == "points" or quantity.plain[0] == "+")
+    return _SIGNS[direction] * (1 if is_score else vocabulary.polarity(metric))
 
 
 def flipped(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Finding | None:
@@ -59,7 +61,8 @@ def flipped(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Findin
     if claim.baseline & source.subject and source.baseline & claim.subject:
         return None
     literal = {claim.direction, source.direction} <= {"up", "down"}
-    same_metric = claim.metric == source.metric or not (claim.metric and source.metric)
+    same_metric = claim.metric == source.metric or claim.borrowed or source.borrowed
+    same_metric |= not (claim.metric and source.metric)
     if literal and same_metric:
         opposed = (
             claim.direction not in source.directions and source.direction not in claim.directions
