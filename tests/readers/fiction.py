@@ -9,7 +9,7 @@ LIMIT = "Kestrel does not help on short prompts, where the transfers cost more t
 RESULT = "On long-document workloads it raises throughput by 2.4x with no loss of accuracy."
 TRAINING = "The router is trained offline on traces of chat traffic."
 PAPER = Paper(
-    id="2999.00001",
+    id="2601.99001",
     title="Kestrel: Splitting the KV Cache between Device and Host",
     abstract=" ".join([PROBLEM, METHOD, ROUTER, LIMIT, RESULT]),
 )
