@@ -84,7 +84,8 @@ class Relinking:
     def _load(self, briefs: str, *parameters: Any) -> list[Edition]:
         found = self._con.execute(
             "select brief_id, position, brief_date, sighting_id, trace, follows, flag_id "
-            f"from ({briefs}) left join sighting_records using (brief_id) order by position, ordinal",
+            f"from ({briefs}) left join sighting_records using (brief_id) "
+            "order by position, ordinal",
             parameters,
         ).fetchall()
         fresh: dict[str, Edition] = {}
@@ -164,8 +165,8 @@ def _part(con: Connection, flag_id: str) -> dict[str, str]:
     """
     follows = dict(
         con.execute(
-            "select sighting_id, follows from sighting_records join edition_records using (brief_id) "
-            "where flag_id = ? order by position, ordinal",
+            "select sighting_id, follows from sighting_records "
+            "join edition_records using (brief_id) where flag_id = ? order by position, ordinal",
             [flag_id],
         ).fetchall()
     )
@@ -193,6 +194,7 @@ def _update(con: Connection, column: str, values: Mapping[str, str | None]) -> N
     if values:
         con.execute(
             f"update sighting_records set {column} = new.pair[2] "
-            "from (select unnest(?::json::varchar[][]) as pair) new where sighting_id = new.pair[1]",
+            "from (select unnest(?::json::varchar[][]) as pair) new "
+            "where sighting_id = new.pair[1]",
             [json.dumps(list(values.items()))],
         )

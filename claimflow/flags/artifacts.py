@@ -141,7 +141,8 @@ def _searched(name: str, case: Case, reading: Reading | None) -> Code:
         return Code("code not found", f"A GitHub search for {name} finds no candidate.")
     return Code(
         "candidate repository",
-        f"A GitHub search for {name} gives a candidate, not confirmed as the authors': {best.name}.",
+        f"A GitHub search for {name} gives a candidate, "
+        f"not confirmed as the authors': {best.name}.",
         (_described(best, "search result, a candidate"),),
     )
 

@@ -81,17 +81,17 @@ def assess(
     sightings = []
     for case in _cases(extraction, settings, claims, readings, facts):
         kind = classify(case)
-        trace = trace_of(case, kind, extraction.date)
+        found = ASSESSORS[kind](case)
         sightings.append(
             Sighting(
-                **dict(ASSESSORS[kind](case)),
+                **dict(found),
                 doubt=case.doubt,
                 kind=kind,
                 risk=risk_of(case.doubt),
                 claims=[claim.id for claim in case.claims],
                 closed=is_closed(case.doubt),
-                carried_from=_described(trace.carry),
-                trace=trace,
+                carried_from=_described(case.carry),
+                trace=trace_of(case, kind, found.comparison),
             )
         )
     return sightings
@@ -133,6 +133,7 @@ def _cases(
             within,
             readings or {},
             facts or Facts(),
+            extraction.date,
         )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from claimflow.flags.case import Case
@@ -18,7 +19,7 @@ _SITE = re.compile(
 )
 _CONDITION_KINDS = frozenset({"model", "hardware", "benchmark"})
 _SETTING = re.compile(r"(?i)(?:fp|bf|int|tp|pp|dp|ep|p)\d+|SXM\d?|PCIe|NVL|.*-\d+(?:\.\d+)?B\b.*")
-_LONGEST_CHINESE_NAME = 8
+_LONGEST_CHINESE_NAME = 5
 
 
 class Name(NamedTuple):
@@ -95,22 +96,23 @@ def _is_condition(word: str, case: Case) -> bool:
 def _chinese(text: str) -> Iterator[Name]:
     """A Chinese name shows only by its ending, or by the verb of reporting after it."""
     for run in HAN.finditer(text):
-        endings = [match.end() for match in cue("source.chinese_suffix").finditer(run[0])]
-        verb = cue("source.chinese_reports").search(run[0])
-        end = verb.start() if verb else endings[0] if endings else 0
-        start = max(0, last_end("source.chinese_lead", run[0][:end]))
-        name = run[0][start:end]
-        after_latin = not start and re.search(
-            r"[A-Za-z\d] ?$", text[max(0, run.start() - 2) : run.start()]
-        )
-        bare_ending = cue("source.chinese_suffix").fullmatch(name)
-        if (
-            2 <= len(name) <= _LONGEST_CHINESE_NAME
-            and not bare_ending
-            and not (after_latin and not endings)
-        ):
-            if not says("source.chinese_nobody", run[0][:end]):
+        words = run[0]
+        ends = [match.end() for match in cue("source.chinese_suffix").finditer(words)]
+        ends = ends or [verb.start() for verb in cue("source.chinese_reports").finditer(words)]
+        after_latin = re.search(r"[A-Za-z\d] ?$", text[max(0, run.start() - 2) : run.start()])
+        for previous, end in pairwise([0, *ends]):
+            start = max(previous, last_end("source.chinese_lead", words[:end]))
+            name = words[start:end]
+            belongs_to_latin = (
+                after_latin and not start and not says("source.chinese_suffix", name[2:])
+            )
+            if _is_chinese_name(name) and not belongs_to_latin and not start == previous > 0:
                 yield Name(run.start() + start, run.start() + end, name, "source")
+
+
+def _is_chinese_name(words: str) -> bool:
+    stem = cue("source.chinese_suffix").sub("", words)
+    return 2 <= len(stem) <= _LONGEST_CHINESE_NAME and not says("source.chinese_nobody", words)
 
 
 def _with_role(name: Name, text: str, case: Case) -> Name:
@@ -123,6 +125,6 @@ def _with_role(name: Name, text: str, case: Case) -> Name:
         return name._replace(role="source") if publishes else name
     before = clause_before(text, name.start).rstrip().removesuffix("the").rstrip()
     credited = last_end("source.credits", before) == len(before)
-    cited = any(ref.kind == "name" and same_name(ref.key, name.text) for ref in case.doubt.refs)
+    cited = any(ref.kind == "name" and ref.key.startswith(name.text) for ref in case.doubt.refs)
     ending = says("source.suffix", name.text) and not is_plain(name.text)
     return name._replace(role="source") if verb or credited or cited or ending else name

@@ -1,5 +1,6 @@
 """A doubt, with everything that its assessment may draw on."""
 
+import datetime as dt
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,8 +8,9 @@ from functools import cached_property
 
 from claimflow.flags.cues import cue, says
 from claimflow.flags.facts import Facts
-from claimflow.flags.header import without_pointers
+from claimflow.flags.header import carry_of, without_pointers
 from claimflow.flags.products import Product, Products, linked_repositories, unlisted
+from claimflow.flags.records import Carry
 from claimflow.flags.versions import Named, find_versions, without_addresses
 from claimflow.flags.words import find_names
 from claimflow.identifiers import split_version
@@ -32,6 +34,11 @@ class Case:
     """Those within the doubt."""
     readings: Mapping[Ref, Reading] = field(default_factory=dict)
     facts: Facts = field(default_factory=Facts)
+    date: dt.date | None = None
+
+    @cached_property
+    def carry(self) -> Carry | None:
+        return carry_of(self.doubt, self.date)
 
     @cached_property
     def text(self) -> str:

@@ -9,8 +9,9 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from claimflow.flags.header import label_key
 from claimflow.flags.likeness import SAME, likeness
-from claimflow.flags.records import Trace
+from claimflow.flags.records import Carry, Trace
 
 WINDOW = 14
 """How many briefs back a doubt is recognised by its words alone."""
@@ -19,10 +20,10 @@ WORDINGS = 4
 
 # What the author's own word adds to the likeness of two doubts. A cited label wins unless
 # another doubt is near to a copy.
-CITED = 0.6
+CITED = 0.55
 CITED_IN_A_MISSING_BRIEF = 0.12
 CARRIED = 0.06
-CARRIED_UNDER_THE_SAME_LABEL = 0.15
+CARRIED_UNDER_THE_SAME_LABEL = 0.12
 SAME_LABEL = 0.02
 CALLED_NEW = -0.15
 
@@ -97,8 +98,9 @@ def _cited(trace: Trace, window: Sequence[Edition], older: Iterable[Edition]) ->
     carry = trace.carry
     if carry is None or carry.label is None:
         return []
+    label = label_key(carry.label)
     editions = [e for e in (*older, *window) if e.date == carry.date] if carry.date else window[-1:]
-    return [each for e in editions[-1:] for each in e.links if each.trace.label == carry.label]
+    return [each for e in editions[-1:] for each in e.links if each.trace.label == label]
 
 
 def _credit(trace: Trace, thread: Sequence[Link], cited: Sequence[Link], last: Edition) -> float:
@@ -106,15 +108,26 @@ def _credit(trace: Trace, thread: Sequence[Link], cited: Sequence[Link], last: E
     yesterdays_label = tip.trace.label if tip in last.links else None
     if any(each in thread for each in cited):
         return CITED
-    if carry and carry.date and carry.label and any(each.trace.carry == carry for each in thread):
+    if carry and carry.date and carry.label and _same_citation(carry, thread):
         return CITED
     if trace.called_new:
         return CALLED_NEW
     if carry is None:
         return SAME_LABEL if yesterdays_label == trace.label else 0
     if carry.label:
-        return CITED_IN_A_MISSING_BRIEF if not cited and yesterdays_label == carry.label else 0
+        return (
+            CITED_IN_A_MISSING_BRIEF
+            if not cited and yesterdays_label == label_key(carry.label)
+            else 0
+        )
     return CARRIED_UNDER_THE_SAME_LABEL if yesterdays_label == trace.label else CARRIED
+
+
+def _same_citation(carry: Carry, thread: Sequence[Link]) -> bool:
+    theirs = (each.trace.carry for each in thread if each.trace.carry)
+    return (carry.date, label_key(carry.label or "")) in (
+        (other.date, label_key(other.label or "")) for other in theirs
+    )
 
 
 def revise(old: Sequence[Link], traces: Sequence[Trace]) -> dict[int, str]:

@@ -1,9 +1,12 @@
 """What kind of doubt it is, from its wording and from what it names."""
 
-from collections import Counter
+import re
+from itertools import combinations
 
 from claimflow.flags.case import Case
-from claimflow.flags.cues import cue, says
+from claimflow.flags.cues import SENTENCE_END, cue, data, pieces, says
+from claimflow.flags.kinds.single_source import gives
+from claimflow.flags.kinds.version_advice import leaning
 from claimflow.flags.versions import features_brought
 from claimflow.model import FlagKind
 
@@ -11,32 +14,45 @@ STRONG, WEAK = 3.0, 1.0
 IN_THE_TITLE, IN_THE_ADVICE = 1.5, 0.5
 MOST_CUES = 3
 """Of each strength, so that a long doubt does not win by repeating itself."""
-LEAST_SCORE = 3.0
+LEAST_SCORE = 2.9
+MOST_FIGURES = 12
+
+_CHANGE = re.compile(r"\s*(?:→|->|(?:down |up )?to|[降升提增减]\w?[到至])\s*")
 
 
 def classify(case: Case) -> FlagKind:
-    scores = {kind: _worded(kind, case) for kind in FlagKind}
-    figures = Counter(
-        dimension for dimension, _ in {(q.dimension, q.value) for q in case.quantities}
-    )
-    faulty = says("version.fault", case.problem)
-
-    scores[FlagKind.VERSION_ADVICE] *= 1.3 if case.versions else 0.5
-    scores[FlagKind.VERSION_ADVICE] += (
-        1.5 * min(2, len({n.version for n in case.versions})) * faulty
-    )
-    if max(figures.values(), default=0) > 1:
-        scores[FlagKind.CONFLICTING_MEASUREMENTS] += 2
-    elif not (figures or case.vocabulary.metrics(case.problem)):
-        scores[FlagKind.CONFLICTING_MEASUREMENTS] *= 0.4
-    scores[FlagKind.SINGLE_SOURCE] *= 1.2 if figures else 0.7
-    if any(any(features_brought(case.text, named)) for named in case.versions):
-        scores[FlagKind.MATURITY] += 2.5
-    if case.papers:
-        scores[FlagKind.METHOD_OR_ARTIFACT] += 2
-
+    """Each kind's wording counts as far as the doubt holds what such a doubt is about."""
+    figures = [quantity for quantity in case.quantities if not quantity.spelled]
+    rivals = _has_rival_values(case)
+    measures = bool(figures or case.vocabulary.metrics(case.problem))
+    advises = any(leaning(case.doubt.text, named) for named in case.versions)
+    faulty = bool(case.versions) and says("version.fault", case.problem)
+    introduces = any(any(features_brought(case.text, named)) for named in case.versions)
+    fit = {  # the factor for the wording, and what the content adds to it
+        FlagKind.VERSION_ADVICE: (1.3 if case.versions else 0.5, 2 * advises + 2 * faulty),
+        FlagKind.CONFLICTING_MEASUREMENTS: (1.0 if measures else 0.4, 4 * rivals),
+        FlagKind.SINGLE_SOURCE: (1.1 if figures else 0.6, 1.5 * (bool(figures) and not rivals)),
+        FlagKind.MATURITY: (0.6 if case.papers else 1.0, 2.5 * introduces),
+        FlagKind.METHOD_OR_ARTIFACT: (1.0, 2 * bool(case.papers)),
+        FlagKind.OTHER: (1.0, 0),
+    }
+    scores = {kind: factor * _worded(kind, case) + base for kind, (factor, base) in fit.items()}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] >= LEAST_SCORE else FlagKind.OTHER
+
+
+def _has_rival_values(case: Case) -> bool:
+    """Two values of one thing, which are neither a change nor the inputs of a stated ratio."""
+    figures = [quantity for quantity in case.quantities if not quantity.spelled]
+    pairs = [
+        sorted((one, other), key=lambda quantity: -quantity.value)
+        for one, other in combinations(figures[:MOST_FIGURES], 2)
+        if one.dimension == other.dimension
+        and one.value != other.value
+        and not _CHANGE.fullmatch(case.problem, one.end, other.start)
+        and len({one.metric, other.metric} - {None}) < 2
+    ]
+    return any(not any(gives(figure, *pair) for figure in figures) for pair in pairs)
 
 
 def _worded(kind: FlagKind, case: Case) -> float:
@@ -45,9 +61,16 @@ def _worded(kind: FlagKind, case: Case) -> float:
         (case.problem, 1.0),
         (case.doubt.title, IN_THE_TITLE),
     )
-    score = 0.0
+    score = STRONG * sum(_together(pair, case) for pair in data("kinds")[kind]["together"])
     for strength, weight in (("strong", STRONG), ("weak", WEAK)):
         pattern = cue(f"{kind}.{strength}", "kinds")
         found = {m[0].lower(): factor for text, factor in places for m in pattern.finditer(text)}
         score += weight * sum(sorted(found.values())[-MOST_CUES:])
-    return score
+    return float(score)
+
+
+def _together(parts: list[str], case: Case) -> bool:
+    """A sentence is taken with its closing mark, since a question voices a doubt too."""
+    text = case.problem
+    sentences = [text[at : at + len(each) + 1] for at, each in pieces(text, SENTENCE_END)]
+    return any(all(cue(f"parts.{p}", "kinds").search(each) for p in parts) for each in sentences)

@@ -29,35 +29,36 @@ TITLES: dict[Condition, str] = {
     "concurrency": "concurrency",
 }
 
-_COUNT = r"(\d[\d,]{0,8}(?:\.\d)?[kK]?)"
-_IS = r"\s*(?:of|is|[=:：为数])?\s*"
-_IN = r"(?:input|prompt|context|ISL|输入|提示词?|上下文)"
-_OUT = r"(?:output|generation|OSL|输出|生成)"
+_N = r"(\d[\d,]{0,8}(?:\.\d)?[kK]?)"
+_IS = r"\s?(?:lengths?|tokens?|长度)?\s*(?:of|is|[=:：为数])?\s*"
 _TOKENS = r"[- ]?(?:个 ?)?(?:tokens?)?[- ]?"
-_LENGTH = r"\s?(?:lengths?|tokens?|长度)?"
-_VALUES: dict[Condition, re.Pattern[str]] = {
-    name: re.compile(rf"(?<![A-Za-z\d.])(?:{pattern})", re.IGNORECASE)
-    for name, pattern in (
-        ("gpu_variant", r"(SXM|PCIe|NVL)\d?(?![a-z])"),
-        (
-            "concurrency",
-            rf"(?:concurrency|batch(?: size)?|bs|QPS|并发[数度量]?|批大小){_IS}{_COUNT}"
-            rf"|{_COUNT}[- ]?(?:way )?[个路]?\s?(?:concurren|并发|parallel (?:req|str)|users|streams|clients)",
-        ),
-        (
-            "lengths",
-            rf"{_IN} ?/ ?{_OUT}{_LENGTH}{_IS}{_COUNT} ?/ ?{_COUNT}"
-            rf"|{_IN}{_LENGTH}{_IS}{_COUNT}{_TOKENS}[,，、/ ]*(?:and )?{_OUT}{_LENGTH}{_IS}{_COUNT}"
-            rf"|{_COUNT}{_TOKENS}(?:{_IN}s?|in|入|进){_TOKENS}[,，、/ ]*(?:and )?{_COUNT}{_TOKENS}(?:{_OUT}|out|出)"
-            rf"|{_COUNT} ?/ ?{_COUNT}{_TOKENS}(?<=[sn ])(?<![\d] )|(?:lengths?|长度){_IS}{_COUNT}(?: ?/ ?{_COUNT})?"
-            rf"|{_IN}{_LENGTH}{_IS}{_COUNT}|{_COUNT}{_TOKENS}{_IN}",
-        ),
-    )
+_AND = r"[,，、/ ]*(?:and )?"
+_IN = r"(?:inputs?|prompts?|context|ISL|输入|提示词?|上下文)"
+_OUT = r"(?:outputs?|generation|OSL|输出|生成)"
+_SPELLINGS: dict[Condition, tuple[str, ...]] = {
+    "gpu_variant": (r"(SXM|PCIe|NVL)\d?(?![a-z])",),
+    "concurrency": (
+        rf"(?:concurrency|batch(?: size)?|bs|QPS|并发[数度量]?|批大小){_IS}{_N}",
+        rf"{_N}[- ]?(?:way )?[个路]? ?(?:concurren|并发|parallel|users|streams|clients)",
+    ),
+    "lengths": (
+        rf"{_IN} ?/ ?{_OUT}{_IS}{_N} ?/ ?{_N}",
+        rf"{_IN}{_IS}{_N}{_TOKENS}{_AND}{_OUT}{_IS}{_N}",
+        rf"{_N}{_TOKENS}(?:{_IN}|in|入|进){_TOKENS}{_AND}{_N}{_TOKENS}(?:{_OUT}|out|出)",
+        rf"{_N} ?/ ?{_N} ?tokens?(?! ?/)",
+        rf"(?:{_IN}|lengths?|长度){_IS}{_N}(?: ?/ ?{_N})?",
+        rf"{_N}{_TOKENS}{_IN}",
+    ),
+}
+_VALUES = {
+    condition: re.compile(rf"(?<![A-Za-z\d.])(?:{'|'.join(spellings)})", re.IGNORECASE)
+    for condition, spellings in _SPELLINGS.items()
 }
 _SIZE = re.compile(r"[- ]\d+(?:\.\d+)?(?:x\d+)?B(?![A-Za-z])")
 _MODEL = re.compile(rf"{NAME.pattern}(?: \d(?:\.\d)?(?![\d.]*B))?(?:{_SIZE.pattern})?")
 _GPU = re.compile(
-    r"(?<![A-Za-z\d])(?:RTX ?(?:PRO )?\d{4}|[AHBLVT]\d{2,4}S?|G[BH]\d00|MI\d{3}X?|L4|T4)(?![A-Za-z\d])"
+    r"(?<![A-Za-z\d])(?:RTX ?(?:PRO )?\d{4}|[AHBLV]\d{2,3}0?S?|G[BH]\d00|MI\d{3}X?|L4|T4)"
+    r"(?![A-Za-z\d])"
 )
 _WITH_VARIANTS = re.compile(r"[AHV][1-8]00")
 

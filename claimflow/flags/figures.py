@@ -7,10 +7,12 @@ from dataclasses import dataclass, field
 from claimflow.flags.attribution import Name, names_in, same_name
 from claimflow.flags.case import Case, results
 from claimflow.flags.conditions import Stated, stated_in
-from claimflow.flags.cues import SENTENCE_END, says
+from claimflow.flags.cues import SENTENCE_END, cue, says
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Condition, Figure
 from claimflow.quantities import Quantity
+
+UNNAMED = "unnamed source"
 
 _RULE = re.compile(r"\s*\|?\s*:?-{2,}[-:| ]*")
 _UNIT_IN_HEADER = re.compile(r"[(（]([^()（）]{1,12})[)）]")
@@ -35,10 +37,11 @@ def read_figures(case: Case) -> list[Figure]:
     stated = stated_in(text, case)
     quantities = _comparable(results(text, case.vocabulary), text)
     reports = _reports(text, quantities, names)
+    owners = _owners(text, reports, names)
     metric = next(iter(case.vocabulary.metrics(text)), "")
     return [
         Figure(
-            source=report.source or f"unnamed source {number}",
+            source=report.source or f"{UNNAMED} {number}",
             subject=subject,
             metric=quantity.metric or metric,
             value=quantity.value,
@@ -46,7 +49,7 @@ def read_figures(case: Case) -> list[Figure]:
             rounding=quantity.step / 2,
             text=quantity.text,
             line=case.doubt.line + text.count("\n", 0, quantity.start),
-            conditions=_conditions(text, stated, reports, report, subject),
+            conditions=_conditions(text, stated, owners, report, subject),
         )
         for number, report in enumerate(reports, 1)
         for subject, quantity in report.figures
@@ -132,7 +135,7 @@ def _alike(one: Quantity, other: Quantity) -> bool:
 
 
 def _sources(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -> list[Name]:
-    """Besides the names marked as sources: one that stands before a product, or alone in brackets."""
+    """Also a name that stands before a product, or alone in brackets after a figure."""
     sources = []
     for name, following in zip(names, [*names[1:], None], strict=False):
         gap = text[name.end : following.start] if following else "."
@@ -179,23 +182,37 @@ def _subject(
     return order[sum(len(report.figures) for report in reports) % len(order)]
 
 
-def _conditions(
-    text: str, stated: Sequence[Stated], reports: Sequence[_Report], report: _Report, subject: str
-) -> dict[Condition, str]:
-    """Those in the source's own stretch, over those said of all sources."""
-    end = min((other.start for other in reports if other.start > report.start), default=len(text))
-    first = min(other.start for other in reports)
-    mine = [
-        each for each in stated if not each.subject or name_key(each.subject) == name_key(subject)
+def _owners(
+    text: str, reports: Sequence[_Report], names: Sequence[Name]
+) -> list[tuple[int, _Report]]:
+    """The places from which on the text speaks of each source."""
+    owners = [(report.start, report) for report in reports]
+    owners += [
+        (n.start, r) for n in names for r in reports if r.source and same_name(n.text, r.source)
     ]
-    shared = [each for each in mine if each.position < first or _is_shared(text, each, reports)]
-    own = [each for each in mine if report.start <= each.position < end]
-    return {each.condition: each.value for each in (*shared, *own)}
+    for word, report in zip(("former", "latter"), reports, strict=False):
+        owners += [(match.start(), report) for match in cue(f"setting.{word}").finditer(text)]
+    return sorted(owners, key=lambda owner: owner[0])
 
 
-def _is_shared(text: str, stated: Stated, reports: Sequence[_Report]) -> bool:
-    last_figure = max(
-        (q.end for report in reports for _, q in report.figures if q.end <= stated.position),
-        default=0,
-    )
-    return says("setting.shared", SENTENCE_END.split(text[last_figure : stated.position])[-1])
+def _conditions(
+    text: str,
+    stated: Sequence[Stated],
+    owners: Sequence[tuple[int, _Report]],
+    report: _Report,
+    subject: str,
+) -> dict[Condition, str]:
+    """Those said of this source, over those said of all or before any."""
+    shared: dict[Condition, str] = {}
+    own: dict[Condition, str] = {}
+    for each in stated:
+        if each.subject and subject and name_key(each.subject) != name_key(subject):
+            continue
+        since, owner = next((o for o in reversed(owners) if o[0] <= each.position), (0, None))
+        if owner is None or says(
+            "setting.shared", SENTENCE_END.split(text[since : each.position])[-1]
+        ):
+            shared[each.condition] = each.value
+        elif owner is report:
+            own[each.condition] = each.value
+    return shared | own

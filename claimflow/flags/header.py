@@ -3,17 +3,15 @@
 import datetime as dt
 import re
 
-from claimflow.flags.cues import blanked, clause_after, clause_before, cue, last_end, says
+from claimflow.flags.cues import BOUNDARY, blanked, clause_after, clause_before, cue, last_end, says
 from claimflow.flags.dates import Day, find_days
 from claimflow.flags.records import Carry, Risk
 from claimflow.model import Doubt
 
 RISKS: tuple[Risk, ...] = ("medium-high", "medium", "high", "low")
 
-_LABEL = re.compile(
-    r"(?<![A-Za-z\d.])(?:(?P<letters>[A-Z]{1,5})-?|(?:#|No\. ?|第 ?|(?i:item|flag|doubt) #?"
-    r"|(?:疑点|存疑|问题|警示|矛盾|待核|风险) ?))(?P<number>\d{1,3})(?![A-Za-z\d]|\.\d)"
-)
+_LABEL_PARTS = re.compile(r"([A-Z]*)\W*?[^\dA-Z]*(\d{1,3})")
+_OWN_PREFIX = re.compile(r"[\W_]*([^\W\d]{1,8} ?)-?\d")
 _LINK = re.compile(
     r"(?:['’]s|[\s,，:：·/(（*_]|[的之]|简报|日报|brief|edition|issue|as|of|from|on|in|flag)*",
     re.IGNORECASE,
@@ -27,11 +25,11 @@ _A_LEAP_YEARS_END = dt.date(2096, 12, 31)
 
 
 def label_key(label: str) -> str:
-    """`C-2`, `c2` and `[C2]` are one label, and so are `#2` and `疑点 2`."""
-    match = _LABEL.search(label.upper())
-    if match:
-        return (match["letters"] or "") + str(int(match["number"]))
-    return "".join(filter(str.isalnum, label.upper()))
+    """`C-2`, `c2` and `[C2]` are one label, and so are `#2`, `Item 2` and `疑点 2`."""
+    match = _LABEL_PARTS.search(label.upper())
+    if match is None:
+        return "".join(filter(str.isalnum, label.upper()))
+    return match[1] * (len(match[1]) < 4) + str(int(match[2]))
 
 
 def risk_of(doubt: Doubt) -> Risk | None:
@@ -84,10 +82,10 @@ def carry_of(doubt: Doubt, today: dt.date | None) -> Carry | None:
     days = find_days(text, today)
     for label in labels:
         if day := next((day for day in days if _adjoin(text, day, label)), None):
-            return Carry(date=day.date, label=label_key(label[0]))
+            return Carry(date=day.date, label=label[0])
     for label in labels:
         if _follows_cue("doubt.points_back", text, label.start()):
-            return Carry(label=label_key(label[0]))
+            return Carry(label=label[0])
     for day in days:
         if _follows_cue("doubt.open_since", text, day.start):
             return Carry(date=day.date)
@@ -96,7 +94,7 @@ def carry_of(doubt: Doubt, today: dt.date | None) -> Carry | None:
 
 def without_pointers(text: str, doubt: Doubt) -> str:
     """Blank the labels, days and risk level, which change while the doubt stays the same."""
-    spans = [match.span() for match in _LABEL.finditer(text) if _is_label(match, doubt)]
+    spans = [match.span() for match in _labels(doubt, text)]
     spans += [day[:2] for day in find_days(text, _A_LEAP_YEARS_END)]
     spans += [word.span() for word in cue("doubt.risk").finditer(text)]
     return blanked(text, spans)
@@ -107,17 +105,19 @@ def _follows_cue(name: str, text: str, position: int) -> bool:
     return last_end(name, before) == len(before)
 
 
+def _labels(doubt: Doubt, text: str) -> list[re.Match[str]]:
+    """Those with the prefix of the doubt's own label, a single letter and digit, or a sign for
+    numbers. `H100` and `FP8` are none of these."""
+    own = _OWN_PREFIX.match(doubt.text)
+    is_own = own and doubt.label and doubt.label in doubt.text[: own.end() + 3]
+    prefix = f"{re.escape(own[1].strip())}[- ]?|" if own and is_own else ""
+    pattern = rf"(?:{prefix}[A-Z]-?(?=\d(?!\d))|#|No\. ?|第 ?|(?i:item|flag) #?)\d{{1,3}}"
+    return list(re.finditer(rf"{BOUNDARY}{pattern}(?![A-Za-z\d]|\.\d)", text))
+
+
 def _labels_cited(doubt: Doubt) -> list[re.Match[str]]:
-    own_end = doubt.text.find(doubt.label, 0, 40) + len(doubt.label) if doubt.label else 0
-    labels = _LABEL.finditer(doubt.text)
-    return [match for match in labels if match.end() > own_end and _is_label(match, doubt)]
-
-
-def _is_label(match: re.Match[str], doubt: Doubt) -> bool:
-    """`H100` and `FP8` have the shape of a label, but neither this brief's letters nor the size."""
-    own = _LABEL.search(doubt.label.upper())
-    letters = match["letters"]
-    return letters in (None, own and own["letters"]) or len(letters + match["number"]) == 2
+    own_end = doubt.text.find(doubt.label, 0, 12) + len(doubt.label) if doubt.label else 0
+    return [match for match in _labels(doubt, doubt.text) if match.end() > own_end]
 
 
 def _adjoin(text: str, day: Day, label: re.Match[str]) -> bool:

@@ -5,17 +5,23 @@ from functools import lru_cache
 from claimflow.flags.records import Trace
 from claimflow.model import FlagKind
 
-SAME = 0.34
+SAME = 0.29
 """The likeness from which two doubts are taken to be one."""
 
-WEIGHTS = {"papers": 3.0, "figures": 2.5, "versions": 2.5, "names": 1.5, "terms": 1.0}
-CHARACTER_PAIR = 0.3
-SUBJECT = 2.5
-"""What two different doubts about one product or paper share anyway."""
-SAME_KIND, OTHER_KIND = 0.08, -0.12
+WEIGHTS = {"papers": 3.0, "figures": 2.5, "versions": 2.0, "names": 1.5, "terms": 1.0}
+CHARACTER_PAIR = 0.35
+ANYTHING = 0.8
+SUBJECT = {"names": 2.5, "papers": 2.0, "versions": 1.2}
+"""What two different doubts share anyway, and what more if they are about the same thing."""
+LONG = 12.0
+"""Beyond this weight, more words are mostly commentary, and count half."""
+SAME_KIND, OTHER_KIND = 0.1, -0.12
 
 # What is left of the likeness when both doubts name such things, and none in common.
-UNLESS_SHARED = {"papers": 0.3, "names": 0.5, "versions": 0.6, "figures": 0.7, "metrics": 0.6}
+UNLESS_SHARED = {"papers": 0.3, "aspects": 0.4, "names": 0.5, "versions": 0.5, "figures": 0.6}
+UNLESS_SAME_METRIC = 0.5
+UNLESS_SAME_PRODUCT = 0.3
+_ABOUT_FIGURES = (FlagKind.CONFLICTING_MEASUREMENTS, FlagKind.SINGLE_SOURCE)
 
 
 @lru_cache(maxsize=16384)
@@ -28,13 +34,30 @@ def likeness(one: Trace, other: Trace) -> float:
     )
     if not shared:
         return 0.0
-    allowance = SUBJECT if shared < larger else 0
-    score = max(0, shared - allowance) / max(1, (smaller**0.7 * larger**0.3 - allowance))
+    if shared == larger:
+        return 1 + SAME_KIND
+    subjects = (w for part, w in SUBJECT.items() if getattr(one, part) & getattr(other, part))
+    allowance = max(ANYTHING, sum(subjects))
+    size = float(smaller**0.7 * larger**0.3)
+    size -= max(0, size - LONG) / 2
+    score = min(1, max(0, shared - allowance) / max(2, size - allowance))
+    return score * _left(one, other) + _by_kind(one.kind, other.kind)
+
+
+def _left(one: Trace, other: Trace) -> float:
+    factor = 1.0
     for part, left in UNLESS_SHARED.items():
         mine, theirs = getattr(one, part), getattr(other, part)
         if mine and theirs and mine.isdisjoint(theirs):
-            score *= left
-    return float(score) + _by_kind(one.kind, other.kind)
+            factor *= left
+    named = one.subjects & other.names or other.subjects & one.names
+    if one.subjects and other.subjects and not named:
+        factor *= UNLESS_SAME_PRODUCT
+    measured = one.kind in _ABOUT_FIGURES and other.kind in _ABOUT_FIGURES
+    if measured and one.metrics and other.metrics and not one.figures & other.figures:
+        related = one.metrics & (other.metrics | other.broader_metrics)
+        factor *= 1 if related or other.metrics & one.broader_metrics else UNLESS_SAME_METRIC
+    return factor
 
 
 def _by_kind(one: FlagKind, other: FlagKind) -> float:

@@ -13,6 +13,7 @@ MOST_SENTENCES = 3000
 LONGEST_QUOTE = 600
 ABSTRACT_BONUS = 1.25
 
+DIGITS = re.compile(r"\d[\d,]*(?<!,)(?:\.\d+)?")
 _SENTENCE_GAP = re.compile(
     r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!al\.)\s+(?=[A-Z(\[“\"])|(?<=[。！？])"
 )
@@ -35,15 +36,17 @@ def sentences_of(reading: Reading) -> Iterator[Evidence]:
 def best_sentence(
     reading: Reading, terms: frozenset[str], vocabulary: Vocabulary
 ) -> Evidence | None:
-    """A term counts for less the more sentences hold it, and the paper's own topic counts half."""
+    """A term counts for less the more sentences hold it; the paper's own topic counts half, and
+    a figure double."""
     sentences = list(sentences_of(reading))[:MOST_SENTENCES]
-    shared = [terms & vocabulary.terms(sentence.quote) for sentence in sentences]
+    shared = [terms & {*vocabulary.terms(s.quote), *DIGITS.findall(s.quote)} for s in sentences]
     counts = Counter(term for found in shared for term in found)
     topic = vocabulary.terms(reading.paper.title) if reading.paper else frozenset()
     weight = {t: math.log(1 + len(sentences) / n) / (1 + (t in topic)) for t, n in counts.items()}
+    weight |= {term: 2 * weight[term] for term in counts if term[0].isdigit()}
     scored = [
         (sum(weight[t] for t in sorted(found)) * ABSTRACT_BONUS ** (s.locator == "abstract"), s)
         for s, found in zip(sentences, shared, strict=True)
-        if len(found) >= LEAST_SHARED_TERMS and not found <= topic
+        if len(found) >= LEAST_SHARED_TERMS and not found <= topic | vocabulary.vague
     ]
     return max(scored, key=lambda pair: pair[0])[1] if scored else None

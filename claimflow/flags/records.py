@@ -87,6 +87,7 @@ class Carry(Record):
 
     date: dt.date | None = None
     label: str | None = None
+    """As written. `label_key` makes labels comparable."""
 
 
 class Trace(Record):
@@ -101,6 +102,11 @@ class Trace(Record):
     versions: frozenset[str] = frozenset()
     figures: frozenset[str] = frozenset()
     metrics: frozenset[str] = frozenset()
+    broader_metrics: frozenset[str] = frozenset()
+    aspects: frozenset[str] = frozenset()
+    """What is doubted: a paper's `method` or `code`, or the terms of a product's feature."""
+    subjects: frozenset[str] = frozenset()
+    """Those of the names that are products."""
     names: frozenset[str] = frozenset()
     terms: frozenset[str] = frozenset()
     words: frozenset[str] = frozenset()

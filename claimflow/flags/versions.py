@@ -25,6 +25,7 @@ _BETWEEN = re.compile(r"(?:['’]s)?[ *`_]*(?:==|@|-|的|版本|version|release)
 _REMARK = re.compile(
     r"[ *`_]*(?:版本?|release)?[ ]*(?:[（(][^()（）]{0,40}[)）])?[ ]*(?:[中里起才]|开始)*[ ]*"
 )
+_ONTO = re.compile(r" (?:back )?(?:at|to|on|from) $")
 _ADDRESS = re.compile(r"https?://[^\s)）\]>，。；]+")
 _REACH = 80
 _LARGEST_BARE_MAJOR = 9
@@ -64,6 +65,8 @@ def find_versions(text: str, products: Products, topic: Product | None = None) -
         if version is None or not (certain or _may_be_version(version, plain, match.end())):
             continue
         start, product = _name_before(plain, match.start(), by_end, links)
+        if product is None and certain and (onto := _ONTO.search(plain, max(0, start - 12), start)):
+            product = _name_before(plain, onto.start(), by_end, links)[1]
         if product is None and topic and _continues(match, version, topic, found):
             product = topic
         if product:
@@ -93,7 +96,9 @@ def _name_before(
 def _is_name(word: re.Match[str], text: str) -> bool:
     """In English a word in lower case may be a verb or an adjective."""
     beside = text[max(0, word.start() - 2) : word.start()]
-    is_cue = any(says(f"version.{role}", word[0]) for role in ("advised", "avoided", "fault"))
+    is_cue = any(
+        cue(f"version.{role}").fullmatch(word[0]) for role in ("advised", "avoided", "fault")
+    )
     return not is_cue and (not word[0].islower() or "-" in word[0] or bool(HAN.search(beside)))
 
 
@@ -134,8 +139,9 @@ def _feature_after(text: str, position: int) -> str:
 
 def _feature_before(text: str) -> str:
     text = re.sub(r"(?:\s+(?:is|are|was|were|only|just|first|brand|which))*[\s,，(（-]*$", "", text)
-    return _trimmed(re.split("[:：]", clause_before(text, len(text), _REACH))[-1])
+    subject = re.split("[:：]", clause_before(text, len(text), _REACH))[-1]
+    return _trimmed(re.split(r" (?:is|are|was|were|has|have) |(?:功能|特性)\s*$", subject)[0])
 
 
 def _trimmed(words: str) -> str:
-    return re.sub(r"(?i)^(?:(?:the|an?|its|new)\s+)+", "", words.strip(' *`_"“”「」-•#>'))
+    return re.sub(r"(?i)^(?:(?:the|an?|its|new|\S+['’]s)\s+)+", "", words.strip(' *`_"“”「」-•#>'))

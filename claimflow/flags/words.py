@@ -13,6 +13,7 @@ HAN = re.compile(r"[\u4e00-\u9fff]+")
 WORD = re.compile(r"[A-Za-z][A-Za-z\d]*+")
 NAME = re.compile(r"(?<![A-Za-z\d])[A-Za-z][A-Za-z\d]*+(?:[-_.][A-Za-z\d]++)*+\+{0,2}")
 
+_INFLECTED = re.compile(r"[A-Z][a-z]{3,}(?:ed|ing|tions?|ments?|ness|ally|ity)")
 _GLOSSARY = Path(__file__).parent / "data" / "glossary.toml"
 
 
@@ -44,7 +45,7 @@ def telling_terms(text: str, vocabulary: Vocabulary) -> frozenset[str]:
 @cache
 def _routine_terms(vocabulary: Vocabulary) -> frozenset[str]:
     words = [*listed("grammar", "routine"), *data("words")["chinese"]]
-    return vocabulary.vague | vocabulary.terms(", ".join(words))
+    return vocabulary.terms(", ".join(words))
 
 
 def chinese_runs(text: str) -> list[str]:
@@ -70,7 +71,7 @@ def find_names(text: str, vocabulary: Vocabulary) -> Iterator[re.Match[str]]:
     for match in NAME.finditer(text):
         word = match[0]
         head = word.split("-")[0]
-        if len(word) < 2 or word.islower() or is_plain(head):
+        if len(word) < 2 or word.islower() or is_plain(head) or _INFLECTED.fullmatch(word):
             continue
         first = next(vocabulary.tokens(head))
         is_term = (first.terms or first.cue) and not first.is_name and _is_listed(head, vocabulary)

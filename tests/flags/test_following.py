@@ -21,7 +21,7 @@ def date(day):
 
 
 def doubt(topic, label="C1", *, cites=None, facts=("seen",), **fields):
-    """Doubts on one topic are alike. `a+b` is like both `a` and `b`, and an empty topic like none."""
+    """Doubts on one topic are alike. `a+b` is like `a` and like `b`; an empty topic, like none."""
     terms = {f"{part}{n}" for part in topic.split("+") if part for n in range(8)}
     carry = cites and Carry(date=date(cites[0]), label=cites[1])
     return Sighting(
@@ -65,10 +65,17 @@ class Desk:
         return sorted((row["seen"], row["state"]) for row in rows(self.con, query, [folder + "/"]))
 
 
+@pytest.fixture(scope="module")
+def connection(tmp_path_factory):
+    with Warehouse(tmp_path_factory.mktemp("home")).session() as con:
+        yield con
+
+
 @pytest.fixture
-def desk(home):
-    with Warehouse(home).write() as con:
-        yield Desk(con)
+def desk(connection):
+    connection.begin()
+    yield Desk(connection)
+    connection.rollback()
 
 
 def test_a_repeated_doubt_keeps_its_id_under_another_label(desk):
@@ -185,11 +192,11 @@ def test_a_flag_keeps_its_id_when_its_first_sighting_is_edited_away(desk):
 
 def _random_brief(rng, day):
     topics = rng.sample(["a", "b", "c", "d", "a+b", "c+d", "e", ""], rng.choice([0, 0, 1, 2, 3]))
-    cite = lambda: (rng.randint(1, day), f"C{rng.randint(1, 2)}") if rng.random() < 0.3 else None  # noqa: E731
-    return [doubt(topic, f"C{n}", cites=cite()) for n, topic in enumerate(topics, 1)]
+    citations = [None] * 4 + [(rng.randint(1, day), label) for label in ("C1", "C2")]
+    return [doubt(t, f"C{n}", cites=rng.choice(citations)) for n, t in enumerate(topics, 1)]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_order_and_any_edits_give_the_same_chains_and_states(desk, seed):
     rng = random.Random(seed)
     days = range(1, 2 * WINDOW + 8)

@@ -1,4 +1,5 @@
 """Conflicting measurements: the table, and what it allows to be said."""
+# ruff: noqa: E501
 
 import pytest
 

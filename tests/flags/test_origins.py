@@ -22,7 +22,7 @@ from tests.flags.desk import paper, sighting
             "Norvik reports 7.5× for Ember, and Pellam Labs independently measured 7.5×.",
             ["Norvik", "Pellam Labs"],
         ),
-        ("Ember is said to be 7.5× cheaper, with no independent check.", []),
+        ("Ember may be 7.5× cheaper, with no independent check.", []),
     ],
 )
 def test_origins(text, origins):

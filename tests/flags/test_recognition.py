@@ -1,4 +1,5 @@
 """The kind of a doubt, and whether two wordings are one doubt."""
+# ruff: noqa: E501
 
 from itertools import combinations
 
@@ -63,6 +64,15 @@ DOUBTS = [
         "Tidepool is evaluated only on synthetic traces\narXiv 3103.01234 may overstate its hit rate.",
         "Tidepool 命中率可能被高估\n论文 arXiv 3103.01234 只用合成 trace 评测。",
         "Real workloads may not match Tidepool's synthetic traces\nThe paper's evaluation is narrow.",
+    ),
+    (
+        "method_or_artifact",
+        "Where is Tidepool's code?\narXiv 3103.01234 links no repository.",
+        "Tidepool 尚未开源\narXiv 3103.01234 没有给出代码。",
+    ),
+    (
+        "maturity",
+        "Quillon 1.5.0 adds expert offloading\nWe know of nobody who runs it in production.",
     ),
     (
         "method_or_artifact",

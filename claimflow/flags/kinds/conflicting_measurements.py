@@ -6,7 +6,7 @@ from itertools import combinations
 from claimflow.flags.case import Case, listing
 from claimflow.flags.conditions import CONDITIONS, TITLES, has_variants, suspected_in
 from claimflow.flags.cues import says
-from claimflow.flags.figures import read_figures
+from claimflow.flags.figures import UNNAMED, read_figures
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Assessment, Comparison, Condition, Figure
 from claimflow.model import Evidence, Grid
@@ -46,6 +46,7 @@ def assess(case: Case) -> Assessment:
         table=_table(figures),
         facts=sorted({outcome, *(fact for figure in figures for fact in _facts(figure))}),
         comparison=comparison,
+        thin=case.carry is not None and any(f.source.startswith(UNNAMED) for f in figures),
     )
 
 

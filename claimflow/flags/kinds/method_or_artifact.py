@@ -3,7 +3,7 @@
 from claimflow.flags.artifacts import find_code
 from claimflow.flags.case import Case
 from claimflow.flags.cues import CLAUSE_END, SENTENCE_END, pieces, says
-from claimflow.flags.passages import best_sentence
+from claimflow.flags.passages import DIGITS, best_sentence
 from claimflow.flags.records import Assessment
 from claimflow.flags.words import telling_terms
 from claimflow.model import Evidence, Reading, Status
@@ -21,45 +21,45 @@ def paper_of(case: Case) -> Reading | None:
     return next((reading for reading in case.cited if reading.paper or reading.document), None)
 
 
+def aspects_of(case: Case) -> frozenset[str]:
+    code = says("artifact.wanted", case.text)
+    method = says("artifact.method", case.problem) or not says("artifact.wanted", case.problem)
+    return frozenset(["code"] * code + ["method"] * method)
+
+
 def assess(case: Case) -> Assessment:
-    reading = paper_of(case)
-    about_method = says("artifact.method", case.problem) or not says(
-        "artifact.wanted", case.problem
-    )
-    passage = _passage(case, reading) if reading and about_method else None
+    reading, aspects = paper_of(case), aspects_of(case)
+    passage = _passage(case, reading) if reading and "method" in aspects else None
     code = find_code(case, reading)
-    sentences = [
-        _about_the_method(reading, passage) if about_method or not reading else "",
-        code.sentence,
-    ]
-    steps = ["Read the quoted passage, and decide whether it bears the concern out."] * bool(
-        passage
-    )
-    if reading is None:
-        steps.append(
-            "Run again when the paper can be read."
-            if case.cited
-            else "Cite the paper by its arXiv id."
-        )
-    elif about_method and not passage:
-        steps.append("Read the paper's evaluation section.")
-    if code.sentence and (says("artifact.wanted", case.text) or not steps):
-        steps.append(_NEXT_STEPS.get(code.outcome, _ASK_THE_AUTHORS))
-    unread = _unread(case, reading) + ([code.unread] if code.unread else [])
+    sentences = [_about_the_method(reading, passage)] * ("method" in aspects or reading is None)
+    outcomes = ["passage found"] * bool(passage)
     facts = [f"passage {passage.quote}"] if passage else []
+    if code.sentence and ("code" in aspects or code.evidence or not code.unread):
+        sentences.append(code.sentence)
+        outcomes.append(code.outcome)
     if code.sentence and not code.unread:
         facts += [code.outcome, *(evidence.source for evidence in code.evidence)]
-    outcomes = ["passage found"] * bool(passage) + [code.outcome] * bool(code.sentence)
+    steps = [_on_the_method(case, reading, passage)] * ("method" in aspects or reading is None)
+    if code.sentence and "code" in aspects:
+        steps.append(_NEXT_STEPS.get(code.outcome, _ASK_THE_AUTHORS))
     return Assessment(
-        outcome=", ".join(outcomes) or "not looked up",
-        finding=" ".join(filter(None, sentences)),
+        outcome=", ".join(outcomes) or ("no passage found" if reading else "not looked up"),
+        finding=" ".join(sentences),
         next_step=" ".join(steps),
         evidence=list(dict.fromkeys([*filter(None, [passage]), *code.evidence])),
-        not_looked_up=unread,
+        not_looked_up=_unread(case, reading) + ([code.unread] if code.unread else []),
         provisional=bool(code.unread) or any(r.blocked is Status.UNAVAILABLE for r in case.cited),
         facts=facts,
         thin=not case.cited and not facts,
     )
+
+
+def _on_the_method(case: Case, reading: Reading | None, passage: Evidence | None) -> str:
+    if passage:
+        return "Decide whether the passage bears the concern out."
+    if reading:
+        return "Read the paper's evaluation section."
+    return "Run again when the paper can be read." if case.cited else "Cite the paper's arXiv id."
 
 
 def _passage(case: Case, reading: Reading) -> Evidence | None:
@@ -72,15 +72,18 @@ def _passage(case: Case, reading: Reading) -> Evidence | None:
         if not says("artifact.wanted", clause)
     ]
     terms = telling_terms(" ".join(clauses), case.vocabulary)
-    return best_sentence(reading, terms, case.vocabulary)
+    figures = {digits for each in case.quantities for digits in DIGITS.findall(each.text)}
+    return best_sentence(reading, terms | figures, case.vocabulary)
 
 
 def _about_the_method(reading: Reading | None, passage: Evidence | None) -> str:
     if reading is None:
         return "No paper could be read for this doubt."
     if passage is None:
-        return f"No passage of the {'paper' if reading.document else 'abstract'} was found on the concern."
-    return f"On the concern, {reading.source} ({passage.locator}) says: “{passage.quote}”"
+        read = "paper" if reading.document else "abstract"
+        return f"No passage of the {read} was found on the concern."
+    quote = " ".join(passage.quote.split())
+    return f"On the concern, {reading.source} says ({passage.locator}): “{quote}”"
 
 
 def _unread(case: Case, reading: Reading | None) -> list[str]:

@@ -8,8 +8,16 @@ from typing import NamedTuple
 
 from claimflow.flags.attribution import names_in, same_name
 from claimflow.flags.case import Case, listing, results
-from claimflow.flags.cues import CLAUSE_END, SENTENCE_END, clause_before, cue, pieces, says
-from claimflow.flags.passages import sentences_of
+from claimflow.flags.cues import (
+    CLAUSE_END,
+    SENTENCE_END,
+    clause_after,
+    clause_before,
+    cue,
+    pieces,
+    says,
+)
+from claimflow.flags.passages import DIGITS, sentences_of
 from claimflow.flags.records import Assessment, Provenance, Sighting
 from claimflow.flags.words import find_names
 from claimflow.model import Evidence, Ref
@@ -18,7 +26,6 @@ from claimflow.quantities import Quantity
 MOST_FIGURES = 3
 MOST_INPUTS = 24
 
-_DIGITS = re.compile(r"\d[\d,]*(?:\.\d+)?")
 _ADDRESS = re.compile(r"https?://(?:www\.)?(github\.com/[^/]+|[^/]+)")
 _NUMBER_WORDS = ("No", "One", "Two", "Three", "Four", "Five")
 
@@ -33,7 +40,8 @@ def assess(case: Case) -> Assessment:
     figures = _figures(case)
     topic = sorted({name[0].lower() for name in find_names(case.problem, case.vocabulary)})
     repeats = list(_repeats(case, figures, topic))
-    origins = _independent([*_origins(case), *(_origin(refs[0]) for _, refs in repeats if refs)])
+    named = _independent([*_origins(case), *(_origin(refs[0]) for _, refs in repeats if refs)])
+    origins = named or [party[0] for party in cue("origin.unnamed").finditer(case.problem)][:1]
     quotes = list(_quotes(case, figures))
     texts = [case.problem, *(quote.quote for quote in quotes), *(text for text, _ in repeats)]
     basis = _basis(quote.quote for quote in quotes) or _basis([case.problem])
@@ -48,7 +56,7 @@ def assess(case: Case) -> Assessment:
         remarks.append("The ratio's inputs are not given.")
     provenance = Provenance(
         figures=[figure.text for figure in figures],
-        digits=next((match[0] for f in figures if (match := _DIGITS.search(f.text))), None),
+        digits=next((match[0] for f in figures if (match := DIGITS.search(f.text))), None),
         topic=topic,
         origins=origins,
         remarks=remarks,
@@ -59,7 +67,7 @@ def assess(case: Case) -> Assessment:
             "not_looked_up": unread,
             "facts": [f"{f.value:g} {f.dimension}" for f in figures]
             + [f"basis {basis}"] * bool(basis),
-            "thin": not figures and not origins,
+            "thin": not named and (not figures or case.carry is not None),
         }
     )
 
@@ -96,7 +104,7 @@ def _worded(provenance: Provenance, earlier: list[tuple[str, dt.date | None]]) -
     if len(origins) > 1:
         next_step = "Check that they do not copy one another; if not, close the doubt."
     else:
-        owner = f"{origins[0]}'s claim" if origins else "unconfirmed"
+        owner = "one party's claim" if origins else "unconfirmed"
         next_step = f"Find an independent measurement; until then, quote it as {owner}."
     return Assessment(
         outcome=counted.lower() if origins else "no origin named",
@@ -116,7 +124,7 @@ def _figures(case: Case) -> list[Quantity]:
 
 
 def _origins(case: Case) -> Iterator[str]:
-    """Neither a party that passes the figure on, nor one that has not confirmed it, is an origin."""
+    """A party that passes the figure on, or that has not confirmed it, is no origin."""
     text = case.problem
     clauses = [(start, start + len(clause), clause) for start, clause in pieces(text, CLAUSE_END)]
     sentences = [(start, start + len(s), s) for start, s in pieces(text, SENTENCE_END)]
@@ -162,9 +170,9 @@ def _repeats(
     case: Case, figures: Sequence[Quantity], topic: Sequence[str]
 ) -> Iterator[tuple[str, list[Ref]]]:
     """The other sentences of the brief that give a figure, with the sources that they cite."""
-    written = {match[0] for figure in figures if (match := _DIGITS.search(figure.text))}
+    written = {match[0] for figure in figures if (match := DIGITS.search(figure.text))}
     for number in case.numbers:
-        digits = _DIGITS.search(number.mention.text)
+        digits = DIGITS.search(number.mention.text)
         inside = case.doubt.line <= number.mention.line <= case.doubt.last_line
         if digits and digits[0] in written and not inside:
             around = f"{number.sentence} {number.topic}".lower()
@@ -175,10 +183,10 @@ def _repeats(
 
 def _quotes(case: Case, figures: Sequence[Quantity]) -> Iterator[Evidence]:
     """The first sentence of each cited source that gives the figure."""
-    written = [match[0] for figure in figures if (match := _DIGITS.search(figure.text))]
+    written = [match[0] for figure in figures if (match := DIGITS.search(figure.text))]
     for reading in case.cited:
         for sentence in sentences_of(reading):
-            if set(written) & set(_DIGITS.findall(sentence.quote)):
+            if set(written) & set(DIGITS.findall(sentence.quote)):
                 yield sentence
                 break
 
@@ -187,7 +195,10 @@ def _basis(texts: Iterable[str]) -> str | None:
     text = "\n".join(texts)
     for basis in ("modelled", "measured"):
         for word in cue(f"origin.{basis}").finditer(text):
-            if not says("origin.negation", clause_before(text, word.start(), 25)):
+            before, after = clause_before(text, word.start(), 25), clause_after(text, word.end(), 4)
+            if not says("origin.negation", before) and not says(
+                "origin.either", before[-4:] + after
+            ):
                 return basis
     return None
 
@@ -206,7 +217,7 @@ def _recomputed(
     if figure.dimension not in ("ratio", "percent"):
         return None
     pairs = [_input_pairs(text, case) for text in texts]
-    fitting = (pair for found in pairs for pair in found if _gives(figure, *pair))
+    fitting = (pair for found in pairs for pair in found if gives(figure, *pair))
     pair, verdict = next(fitting, None), "as stated"
     if pair is None and len(pairs[0]) == 1 and len(figures) == 1 and figure.dimension == "ratio":
         pair, verdict = pairs[0][0], f"not the stated {figure.text}"
@@ -225,12 +236,18 @@ def _input_pairs(text: str, case: Case) -> list[tuple[Quantity, Quantity]]:
     return [
         (large, small)
         for large, small in permutations(values[:MOST_INPUTS], 2)
-        if large.dimension == small.dimension and large.value > small.value > small.step / 2
+        if large.dimension == small.dimension and large.value > small.value > 0
     ]
 
 
-def _gives(figure: Quantity, large: Quantity, small: Quantity) -> bool:
-    """Within the rounding of all three numbers."""
+def gives(figure: Quantity, large: Quantity, small: Quantity) -> bool:
+    """Whether two values give a ratio or a change, within the rounding of all three."""
+    if (
+        figure.dimension not in ("ratio", "percent")
+        or figure in (large, small)
+        or small.interval[0] <= 0
+    ):
+        return False
     least, most = large.interval[0] / small.interval[1], large.interval[1] / small.interval[0]
     low, high = figure.interval
     if figure.dimension == "ratio":

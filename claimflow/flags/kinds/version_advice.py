@@ -80,7 +80,7 @@ def _roles(case: Case) -> tuple[Named | None, Named | None]:
     versions = case.versions
     votes = {named.version: 0 for named in versions}
     for named in versions:
-        votes[named.version] += _leaning(text, named)
+        votes[named.version] += leaning(text, named)
     avoided = min(versions, key=lambda named: votes[named.version], default=None)
     if avoided and votes[avoided.version] >= 0:
         avoided = None
@@ -92,7 +92,7 @@ def _roles(case: Case) -> tuple[Named | None, Named | None]:
     return max(others, key=lambda named: votes[named.version], default=None), avoided
 
 
-def _leaning(text: str, named: Named) -> int:
+def leaning(text: str, named: Named) -> int:
     """1 where the words around a version recommend it, -1 where they warn against it."""
     before = clause_before(text, named.end - len(named.written), 40)
     before = before[max(0, last_end("doubt.advice", before)) :]
@@ -114,13 +114,14 @@ def _from_the_brief(
         said += f" in place of {avoided.written}"
     if subject.version.is_prerelease:
         said += f"; by its number, {subject.written} is a pre-release"
-    unknown = blocked.status is Status.UNSOURCED
+    if blocked.status is Status.UNSOURCED:
+        next_step = f"Link {subject.product.name}'s repository, or add it to a products file."
+    else:
+        next_step = f"Run again online, or read the releases of {subject.product.repository}."
     return Assessment(
         outcome="not looked up",
         finding=f"{said}. Whether it exists or has been superseded could not be looked up.",
-        next_step=f"Link {subject.product.name}'s repository in the brief, or add it to a products file."
-        if unknown
-        else f"Run again when GitHub can be reached, or read the releases of {subject.product.repository}.",
+        next_step=next_step,
         not_looked_up=[blocked.reason],
         provisional=blocked.provisional,
         facts=[f"{'advised' if advised else 'avoided'} {subject.version}"],
@@ -135,7 +136,7 @@ def _fault_terms(case: Case, avoided: Named | None) -> frozenset[str]:
         clauses = [text for _, text in sentences if avoided.written in text]
     products = (named.product.name for named in case.versions)
     generic = case.vocabulary.terms(", ".join([*products, *listed("verbs", "faults")]))
-    return telling_terms(" ".join(clauses), case.vocabulary) - generic
+    return telling_terms(" ".join(clauses), case.vocabulary) - generic - case.vocabulary.vague
 
 
 def _mentions(fault: frozenset[str], entries: Sequence[Published], case: Case) -> list[Note]:
