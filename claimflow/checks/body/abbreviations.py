@@ -17,10 +17,11 @@ _VOWELS = re.compile(r"(?<=.)[aeiou]")
 def definitions(document: Document, vocabulary: Vocabulary) -> dict[str, frozenset[str]]:
     """The keys of `mean absolute error` for a document that writes `(MAE)` after it."""
     defined: dict[str, frozenset[str]] = {}
-    for passage in document.passages:
-        for found in _DEFINED.finditer(passage.text):
+    texts = {text: None for p in document.passages for text in (p.text, p.locator)}
+    for text in texts:
+        for found in _DEFINED.finditer(text):
             short = found[1].lower()
-            before = passage.text[max(0, found.start() - 80) : found.start()]
+            before = text[max(0, found.start() - 80) : found.start()]
             if short not in defined and (long := _long_form(short, before)):
                 defined[short] = keys_of(w for w in words_of(long, vocabulary) if w.weight >= 1)
     return defined
@@ -46,19 +47,27 @@ def short_forms(words: Sequence[Word], labels: Collection[str]) -> list[set[str]
     forms: list[set[str]] = [set() for _ in words]
     spellings = [_in_english(word) for word in words]
     for index, spelling in enumerate(spellings):
-        if not spelling:
-            continue
-        forms[index] = {label for label in labels if _shortens(label, spelling)}
+        alike = [label for label in labels if spelling and label[0] == spelling[0]]
+        forms[index].update(label for label in alike if _shortens(label, spelling))
         for end in range(index + 2, min(index + LONGEST_ACRONYM, len(words)) + 1):
-            initials = "".join(word[:1] or "-" for word in spellings[index:end])
-            for member in forms[index:end] if initials in labels else ():
-                member.add(initials)
+            acronyms = [label for label in alike if _is_acronym(label, spellings[index:end])]
+            for member in forms[index:end]:
+                member.update(acronyms)
     return forms
 
 
 def _in_english(word: Word) -> str:
     spelling = word.text if word.text.isascii() else next(iter(word.terms), "")
-    return spelling if spelling.isalpha() and not word.optional else ""
+    return spelling if spelling.isalpha() and len(spelling) > 2 else ""
+
+
+def _is_acronym(label: str, words: Sequence[str]) -> bool:
+    """The initials, and perhaps one more consonant of the last word."""
+    initials = "".join(word[:1] or "-" for word in words)
+    rest = label.removeprefix(initials)
+    return rest != label and (
+        not rest or (len(rest) == 1 and rest in set(words[-1][1:]) - set("aeiou"))
+    )
 
 
 def _shortens(label: str, word: str) -> bool:

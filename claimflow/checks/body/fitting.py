@@ -4,18 +4,22 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from claimflow.checks.body.abbreviations import short_forms
-from claimflow.checks.body.index import MENTION, Axis, Index, Place
+from claimflow.checks.body.index import Index
+from claimflow.checks.body.places import MENTION, Axis, Place
 from claimflow.checks.body.words import VAGUE, Word, keys_of, with_plain_numbers, words_of
 from claimflow.checks.numbers.records import Claimed
 from claimflow.model import Assertion
 from claimflow.quantities import Quantity
 from claimflow.quantities.quantity import RELATIVE
-from claimflow.quantities.vocabulary import stem
+from claimflow.quantities.vocabulary import spelling, stem
 
 REACH = 400
 OTHER_CLAUSE = 0.5
 BASELINE_OF_LEVEL = 0.3
 UNKNOWN_WORD = 0.35
+UNKNOWN_TERM = 0.7
+# The name of the source's own system fits every place, so it shows little.
+SUBJECT_SHARE = 0.35
 RELATED_METRIC = 0.6
 UNSAID_HEADER = 0.45
 # Tables seldom say that their figures are these.
@@ -30,6 +34,8 @@ class Asked:
     weight: float
     closeness: float
     known: bool
+    share: float
+    """Its weight in the coverage."""
     kin: Word | None = None
 
     def credit(self, place: Place) -> float:
@@ -45,22 +51,33 @@ class Question:
         self.index = index
         self.asked = _distinct(self._weigh(number))
         self.keys = keys_of(asked.word for asked in self.asked)
-        self.total = sum(asked.weight for asked in self.asked) or 1
+        self.total = sum(asked.share for asked in self.asked) or 1
         self._axes: dict[Axis, tuple[float, float]] = {}
 
     @cached_property
     def names(self) -> list[Asked]:
         return [a for a in self.asked if a.word.is_name and a.closeness > OTHER_CLAUSE]
 
+    @property
+    def is_partly_unread(self) -> bool:
+        return any(not a.known and not a.word.text.isascii() for a in self.asked)
+
+    def has(self, word: Word) -> bool:
+        return not self.keys.isdisjoint(word.keys)
+
     def fit(self, place: Place) -> "Fit":
-        said = sum(asked.weight * asked.credit(place) for asked in self.asked)
+        said = covered = 0.0
+        for asked in self.asked:
+            credit = asked.credit(place)
+            said += asked.weight * credit
+            covered += asked.share * credit
         unsaid = sum(self.on_axis(axis)[1] for axis in place.axes)
-        return Fit(place, said - UNSAID_HEADER * unsaid, said / self.total)
+        return Fit(place, said - UNSAID_HEADER * unsaid, covered / self.total)
 
     def on_axis(self, axis: Axis) -> tuple[float, float]:
         """The weight of the header's words that the claim has, and the share that it lacks."""
         if axis not in self._axes:
-            said = sum(word.weight for word in axis.telling if not self.keys.isdisjoint(word.keys))
+            said = sum(word.weight for word in axis.telling if self.has(word))
             whole = sum(word.weight for word in axis.telling)
             self._axes[axis] = said, 1 - said / whole if whole else float(not axis.is_implied)
         return self._axes[axis]
@@ -99,12 +116,18 @@ class Question:
         weight = word.weight * closeness
         if not GENERIC_METRICS.isdisjoint(word.terms):
             weight *= OTHER_CLAUSE
-        weight *= self.index.rarity(word) if known else 1 if word.is_name else UNKNOWN_WORD
+        if known:
+            weight *= self.index.rarity(word)
+        elif not word.is_name:
+            is_term = word.terms and spelling(word.terms[0]) in vocabulary.entries
+            weight *= UNKNOWN_TERM if is_term else UNKNOWN_WORD
+        is_subject = not self.index.subject.isdisjoint((word.text, *word.terms))
         metrics = [term for term in word.terms if term in vocabulary.metric_table]
         kin = frozenset(
             m for m in vocabulary.metric_table if any(vocabulary.related(m, own) for own in metrics)
         )
-        return Asked(word, weight, closeness, known, Word("", kin) if kin else None)
+        share = weight * (SUBJECT_SHARE if is_subject else 1)
+        return Asked(word, weight, closeness, known, share, Word("", kin) if kin else None)
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,31 @@
-"""Every quantity of a document, with the words around it and how near they stand."""
+"""Every place in a document that holds a quantity, and how common each word is."""
 
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from claimflow.checks.body.abbreviations import definitions
 from claimflow.checks.body.cells import LONGEST_CELL, cell_quantities
+from claimflow.checks.body.phrases import phrases
+from claimflow.checks.body.places import (
+    CAPTION,
+    HEADING,
+    MENTION,
+    PARAGRAPH,
+    SECTION,
+    SENTENCE,
+    SUBJECT_OF_PROSE,
+    SUBJECT_OF_TABLE,
+    Axis,
+    Place,
+    Ring,
+)
 from claimflow.checks.body.words import Word, keys_of, label_words, with_plain_numbers, words_of
 from claimflow.model import Cell, Document, Passage, Table
-from claimflow.quantities import Quantity, Vocabulary, parse
-
-# How near a word stands to a quantity.
-SENTENCE = 0.75
-CAPTION = 0.7
-HEADING = 0.55
-PARAGRAPH = 0.45
-MENTION = 0.4
-SECTION = 0.25
-SUBJECT_OF_PROSE = 0.7
-SUBJECT_OF_TABLE = 0.45
+from claimflow.quantities import Vocabulary, parse
 
 LONGEST_SENTENCE = 1500
 LONGEST_LEAD_IN = 200
@@ -29,35 +33,6 @@ LONGEST_LEAD_IN = 200
 _TABLE_NUMBER = re.compile(r"(?:Table|表) ?(\d+)")
 _OURS = re.compile(r"\b(?:ours?|proposed)\b", re.IGNORECASE)
 _LOCATOR_WORDS = re.compile(r"^(?:[Tt]able|Figure) \S+|§[\dA-Z.]*\d\.? |, page \d+|\bpage \d+")
-
-Ring = tuple[float, frozenset[str]]
-
-
-@dataclass(frozen=True, eq=False)
-class Axis:
-    """The headers of one row or column. `telling` are those words that not all others share."""
-
-    keys: frozenset[str]
-    telling: tuple[Word, ...]
-    is_implied: bool
-    """It needs no naming: it is the only one, or the plain form of all the others."""
-
-
-@dataclass(frozen=True, eq=False)
-class Place:
-    """One quantity. `rings` are the sets of keys around it, nearest first."""
-
-    quantity: Quantity
-    passage: Passage
-    rings: tuple[Ring, ...]
-    names: tuple[Word, ...] = ()
-    """The names in its sentence or its caption."""
-    table: Table | None = None
-    cell: Cell | None = None
-    axes: tuple[Axis, ...] = ()
-
-    def nearness(self, word: Word) -> float:
-        return next((near for near, keys in self.rings if not keys.isdisjoint(word.keys)), 0)
 
 
 @dataclass(eq=False)
@@ -136,6 +111,7 @@ class Index:
             (SUBJECT_OF_PROSE, self.subject),
             (HEADING, self._heading(passage.locator) | self._lead_in(position)),
             (PARAGRAPH, self._keys[position]),
+            (MENTION, self._keys[position - 1] if self._is_item(position) else frozenset()),
             (SECTION, self._sections[passage.locator]),
         )
         yield from self._in_text(passage, outer)
@@ -152,10 +128,37 @@ class Index:
             keys = keys_of(words)
             self._spread.update(key for key in keys if key not in self._spread)
             names = tuple(word for word in words if word.is_name)
-            for quantity in found:
+            sides = [
+                (quantity, self._phrase(before), self._phrase(after))
+                for quantity, before, after in phrases(passage.text, found)
+            ]
+            for at, (quantity, before, after) in enumerate(sides):
                 own = (w for w in words if any(quantity.about.get(t, 0) >= 1 for t in w.terms))
                 rings = ((1.0, keys_of(own)), (SENTENCE, keys), *outer)
-                yield Place(quantity, sentence, rings, names)
+                like = (
+                    keys_of((*left, *right))
+                    for other, left, right in sides[max(at - 2, 0) : at + 3]
+                    if other is not quantity and other.dimension == quantity.dimension
+                )
+                elsewhere = frozenset().union(*like)
+                yield Place(
+                    quantity,
+                    sentence,
+                    rings,
+                    names,
+                    before=before,
+                    after=after,
+                    elsewhere=elsewhere,
+                )
+
+    def _phrase(self, text: str) -> tuple[Word, ...]:
+        return tuple(word for word in self._label(text) if not word.optional)
+
+    def _is_item(self, position: int) -> bool:
+        """A short line may be an item under the line above."""
+        pair = self.document.passages[max(position - 1, 0) : position + 1]
+        short = all(len(passage.text) <= LONGEST_LEAD_IN for passage in pair)
+        return position > 0 and short and pair[0].locator == pair[-1].locator
 
     def _lead_in(self, position: int) -> frozenset[str]:
         """The line that introduces a list: the nearest one above that ends in a colon."""
@@ -212,14 +215,18 @@ class Index:
         words = {label: self._header_words(label) for label in labels}
         shared = Counter(text for found in words.values() for text in {w.text for w in found})
         self.labels.update(shared)
-        return {
-            label: Axis(
-                keys_of(found),
-                tuple(w for w in found if shared[w.text] < len(labels) and not w.optional),
-                is_implied=len(labels) == 1 or bool(found),
-            )
-            for label, found in words.items()
-        }
+        self.labels.update(
+            first.text + second.text
+            for found in words.values()
+            for first, second in pairwise(found)
+            if len(first.text + second.text) == 2
+        )
+        axes = {}
+        for label, found in words.items():
+            own = [word for word in found if shared[word.text] < len(labels)]
+            telling = [word for word in own if not word.optional] or own
+            axes[label] = Axis(keys_of(found), tuple(telling), len(labels) == 1 or bool(found))
+        return axes
 
     def _header_words(self, label: tuple[str, ...]) -> list[Word]:
         words = self._label(" ; ".join(label))

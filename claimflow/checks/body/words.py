@@ -9,13 +9,14 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.folding import strip_markup
 from claimflow.quantities.quantity import size_term
 from claimflow.quantities.vocabulary import Token, stem
 
+PART = 0.2
 MINOR = 0.5
 VAGUE = 0.3
 NAME = 1.4
@@ -24,6 +25,7 @@ _BEFORE_NUMBER = re.compile(r"(?<=[A-Za-z]) (?=\d)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _PART = re.compile(r"\d+(?:\.\d+)?(?:[kmb](?![a-z]{2}))?|[a-z]+")
 _CAPITALISED = re.compile(r"(?<=[^.:!?] )[A-Z][a-z]{2,}|(?<=[\u4e00-\u9fff，])[A-Z][a-z]{2,}")
+_ARTICLE = re.compile(r"(?<![\w(-])a (?=\w)|^A (?=[a-z])|['’]s\b")
 _GREEK = re.compile(r"[α-ωΔΘ]")
 _MEANINGFUL_CUES = frozenset({"up", "down", "better", "worse", "up_to"})
 _WITHOUT = re.compile(
@@ -43,6 +45,10 @@ class Word:
     """It counts where it is found, and is not missed where it is not."""
     terms: tuple[str, ...] = ()
     """Those of the token that it comes from."""
+
+    @property
+    def is_number(self) -> bool:
+        return self.text[:1].isdigit()
 
 
 @lru_cache(maxsize=16384)
@@ -65,12 +71,12 @@ def with_plain_numbers(text: str, quantities: Sequence[Quantity], offset: int = 
 
 
 def words_of(text: str, vocabulary: Vocabulary) -> list[Word]:
-    plain = _THOUSANDS.sub("", strip_markup(text).text)
+    plain = _ARTICLE.sub(" ", _THOUSANDS.sub("", strip_markup(text).text))
     proper = {found.lower() for found in _CAPITALISED.findall(plain)}
     plain = _WITHOUT.sub(" ; sans ; ", _GREEK.sub(_greek_name, plain))
     tokens = list(vocabulary.tokens(_BEFORE_NUMBER.sub("  ", plain)))
     words = [word for token in tokens for word in _words(token, proper, vocabulary)]
-    return [*_joined(words), *_character_pairs(tokens)]
+    return [*_joined(words), *_unlisted_chinese(tokens)]
 
 
 def _greek_name(letter: re.Match[str]) -> str:
@@ -84,7 +90,7 @@ def _words(token: Token, proper: set[str], vocabulary: Vocabulary) -> Iterator[W
         yield Word(text, frozenset({text, *terms[:1]}), NAME, is_name=True, terms=terms)
         for part in parts:
             keys = {*_number_keys(part), *vocabulary.terms(part), *terms[1:] * (part == parts[0])}
-            yield Word(part, frozenset({part, *keys}), MINOR, optional=True, terms=terms)
+            yield Word(part, frozenset({part, *keys}), PART, optional=True, terms=terms)
     elif parts and text[0].isdigit():
         yield Word(text, frozenset(_number_keys(parts[0])), is_name=token.is_name, terms=terms)
     elif terms:
@@ -110,25 +116,31 @@ def _joined(words: list[Word]) -> list[Word]:
     extra: list[set[str]] = [set() for _ in words]
     numbered = []
     for index, (first, second) in enumerate(pairwise(words)):
-        if first.text[0].isdigit() == second.text[0].isdigit() and first.text[0].isdigit():
+        of_one_token = bool(first.terms) and first.terms == second.terms
+        number, noun = (first, second) if first.is_number else (second, first)
+        if noun.is_number or (of_one_token and not first.optional):
             continue
-        if first.text[0].isdigit() or second.text[0].isdigit():
-            number, noun = (first, second) if first.text[0].isdigit() else (second, first)
-            pairs = frozenset(f"{key}#{digits}" for key in noun.keys for digits in number.keys)
+        if number.is_number:
+            keys = frozenset(f"{key}#{digits}" for key in noun.keys for digits in number.keys)
+            weight = min(first.weight, second.weight, MINOR) if of_one_token else MINOR
             terms = first.terms + second.terms
             numbered.append(
-                Word(first.text + second.text, pairs, MINOR, optional=True, terms=terms)
+                Word(f"{noun.text}#{number.text}", keys, weight, optional=True, terms=terms)
             )
-        if first.terms != second.terms or not first.terms:
-            joined = stem(first.text + second.text)
-            extra[index].add(joined)
-            extra[index + 1].add(joined)
+        if not of_one_token:
+            for keys_of_word in extra[index : index + 2]:
+                keys_of_word.add(stem(first.text + second.text))
     return [replace(w, keys=w.keys | keys) for w, keys in zip(words, extra, strict=True)] + numbered
 
 
-def _character_pairs(tokens: list[Token]) -> Iterator[Word]:
-    """Chinese that the vocabulary lacks can still match a Chinese page."""
-    for first, second in pairwise(tokens):
-        pair = first.text + second.text
-        if len(pair) == 2 and pair.isalpha() and not pair.isascii() and not first.cue + second.cue:
-            yield Word(pair, frozenset({pair}), MINOR, optional=True)
+def _unlisted_chinese(tokens: list[Token]) -> Iterator[Word]:
+    """Chinese that the vocabulary lacks can still match a Chinese page, by pairs of characters."""
+    for unlisted, run in groupby(tokens, key=_is_unlisted_character):
+        text = "".join(token.text for token in run)
+        if unlisted and len(text) > 1:
+            pairs = frozenset(first + second for first, second in pairwise(text))
+            yield Word(text, pairs, min(len(text) / 2, NAME))
+
+
+def _is_unlisted_character(token: Token) -> bool:
+    return not (token.terms or token.cue or token.text.isascii()) and token.text.isalpha()

@@ -1,0 +1,106 @@
+"""The place with another value that the claim's words mean."""
+
+from collections.abc import Sequence
+
+from claimflow.checks.body.fitting import Fit, Question
+from claimflow.checks.body.identity import TO_CONTRADICT_CELL, Match, may_accuse
+from claimflow.checks.body.places import Place
+from claimflow.checks.body.words import Word, keys_of
+from claimflow.checks.numbers.values import compare, leaves_room
+
+# By how much a place must fit better than the one that has the claim's value.
+MARGIN_IN_TABLE = 0.2
+MARGIN_ELSEWHERE = 0.6
+CLEAR_DIFFERENCE = 0.35
+TIE = 0.05
+TRIED = 40
+
+
+def rival_of(question: Question, match: Fit, others: Sequence[Fit]) -> Fit | None:
+    ours = match.place
+    for other in others:
+        theirs, lead = other.place, other.score - match.score
+        if theirs.passage is ours.passage:
+            wins = not ours.cell and _wins_sentence(question, ours, theirs)
+        elif lead < MARGIN_IN_TABLE:
+            continue
+        elif ours.table and theirs.table is ours.table:
+            wins = lead >= MARGIN_ELSEWHERE or not _is_taken(question, theirs)
+        else:
+            wins = _dominance(question, theirs, ours) >= MARGIN_ELSEWHERE
+            wins = wins and may_accuse(question, other) and not _is_taken(question, theirs)
+        if wins:
+            return other
+    return None
+
+
+def counterpart(question: Question, others: Sequence[Fit], matches: Sequence[Match]) -> Fit | None:
+    """For a claim whose value stands nowhere that could confirm it."""
+    free = [other for other in others[:TRIED] if not _is_taken(question, other.place)]
+    best = [other for other in free if other.score > free[0].score - MARGIN_ELSEWHERE]
+    for other in best:
+        if any(_is_neighbour(question, other, match) for match in matches):
+            return other
+    found = next((other for other in best if may_accuse(question, other)), None)
+    if found is None or leaves_room(question.claim.quantity, found.place.quantity):
+        return None
+    # What we could not read of the claim may be what tells these cells apart, or from all of them.
+    is_tied = any(
+        other is not found and found.place.is_with(other.place) and found.score - other.score < TIE
+        for other in best
+    )
+    return None if is_tied and question.is_partly_unread else found
+
+
+def names_its_own(question: Question, place: Place) -> bool:
+    """Whether the claim has a name that only this number of its sentence has beside it."""
+    own = (word for word in (*place.before, *place.after) if word.is_name and question.has(word))
+    return any(place.elsewhere.isdisjoint(word.keys) for word in own)
+
+
+def _is_neighbour(question: Question, other: Fit, match: Match) -> bool:
+    """The claim names one row, and has its value from the same column of another."""
+    ours, theirs = match.fit.place, other.place
+    return (
+        match.is_distinctive
+        and theirs.shares_axis(ours)
+        and other.coverage >= TO_CONTRADICT_CELL
+        and other.score - match.fit.score >= MARGIN_ELSEWHERE
+        and not question.missing_names(theirs)
+        and question.names_axes(theirs) > question.names_axes(ours)
+    )
+
+
+def _is_taken(question: Question, place: Place) -> bool:
+    """Whether another number of the claim's sentence already stands for this place."""
+    return any(compare(sibling, place.quantity) for sibling in question.claim.siblings)
+
+
+def _dominance(question: Question, one: Place, other: Place) -> float:
+    """The claim's words that only `one` has, less twice those that only `other` has."""
+    balance = 0.0
+    for asked in question.asked:
+        difference = asked.credit(one) - asked.credit(other)
+        if abs(difference) >= CLEAR_DIFFERENCE:
+            balance += asked.weight * difference * (1 if difference > 0 else 2)
+    return balance
+
+
+def _wins_sentence(question: Question, ours: Place, theirs: Place) -> bool:
+    """In `2× on A and 3× on B`, the words on the same side of each number tell them apart."""
+    if _is_taken(question, theirs):
+        return False
+    our_keys, their_keys = (keys_of((*place.before, *place.after)) for place in (ours, theirs))
+    for our_side, their_side in ((ours.before, theirs.before), (ours.after, theirs.after)):
+        only_ours, only_theirs = _apart(our_side, their_keys), _apart(their_side, our_keys)
+        our_names, their_names = ([w for w in s if w.is_name] for s in (only_ours, only_theirs))
+        if our_names and not any(map(question.has, our_names)):
+            if any(map(question.has, their_names)):
+                return True
+        elif our_side and not only_ours and only_theirs and all(map(question.has, only_theirs)):
+            return True
+    return False
+
+
+def _apart(words: Sequence[Word], keys: frozenset[str]) -> list[Word]:
+    return [word for word in words if {word.text, *word.terms[:1]}.isdisjoint(keys)]
