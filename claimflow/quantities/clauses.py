@@ -93,6 +93,8 @@ def _cut(tokens: Sequence[Token], one: Clause, other: Clause) -> int:
     def strength(position: int) -> tuple[float, int]:
         token, following = tokens[position], tokens[position + 1]
         value: float = _CUT_STRENGTH.get(token.cue, 0)
+        if token.cue == "versus" and previous_cue(tokens, gap.stop) == "by":
+            value = 0
         if token.cue in DIRECTIONS and previous_cue(tokens, gap.stop) == "by":
             value = 1.5
         if token.cue in ("comma", "and"):
@@ -119,6 +121,9 @@ def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
         if _breaks(tokens, clause, position):
             clause.lead_in += clause.subject + clause.left
             clause.subject, clause.left, role = [], [], ""
+            if cue == "stop":
+                clause.lead_in += clause.leading
+                clause.leading = {}
         elif cue == "condition_end":
             if not role:
                 clause.leading |= dict.fromkeys(clause.left, "condition")
@@ -176,8 +181,9 @@ def _read_right(tokens: Sequence[Token], clause: Clause) -> None:
     for position in range(last + 1, clause.end):
         cue = tokens[position].cue
         if cue in MARKERS:
+            compares = MARKERS[cue] == "baseline" and tokens[position - 1].cue != "better"
             attaches = role or (cue != "with" and tokens[position - 1].cue in SEPARATORS)
-            role = MARKERS[cue] if attaches or MARKERS[cue] == "baseline" else ""
+            role = MARKERS[cue] if attaches or compares else ""
         elif cue in ("stop", "clause", "verb", "keep"):
             role = ""
         elif cue == "and" and role == "right" and _joins_nouns(tokens, clause, position):
@@ -204,6 +210,6 @@ def _joins_nouns(tokens: Sequence[Token], clause: Clause, separator: int) -> boo
     if not following or following[0].cue or not clause.right:
         return False
     if not any(tokens[at].metric for at in (*clause.left, *clause.right)):
-        return True
+        return any(token.metric for token in tokens[separator : min(separator + 4, clause.end)])
     ends = len(following) == 1 or following[1].cue not in DIRECTIONS
     return bool(tokens[separator - 1].metric and following[0].metric) and ends

@@ -132,7 +132,8 @@ def _share_context(
     later = clauses[index + 1 : index + 1 + _NEIGHBOURS]
     for role in ("condition", "baseline"):
         if role in clause.leading.values() or role in clause.trailing.values():
-            offers = [other.leading for other in earlier if role not in clause.leading.values()]
+            adds = role == "condition" and role not in clause.leading.values()
+            offers = [other.leading for other in earlier if adds]
         else:
             offers = [other.leading for other in earlier]
             if role == "baseline" or not _names_its_case(tokens, clause):
@@ -159,15 +160,18 @@ def _inherit_item(description: Description, model: Description, run: Sequence[De
 
 def _names_its_case(tokens: Sequence[Token], clause: Clause) -> bool:
     """As `54% overall` does, without a preposition."""
-    words = [tokens[at] for at in clause.right]
-    return any(word.terms for word in words) and not any(word.metric for word in words)
+    words = [tokens[at] for at in clause.right if tokens[at].terms and not tokens[at].cue]
+    return bool(words) and not words[-1].metric
 
 
 def _resume(tokens: Sequence[Token], host: Description, aside: Description) -> None:
     """In `2× (1.5× on average) faster than X` the words after the bracket belong to both."""
     clause = aside.clause
     closed = next((at for at in clause.right if tokens[at].cue == "close"), None)
-    if closed is None or tokens[clause.start].cue != "open" or host.clause is clause:
+    is_second_aside = _is_bracketed(tokens, host) and _is_bracketed(tokens, aside)
+    if closed is None or host.clause is clause:
+        return
+    if tokens[clause.start].cue != "open" and not is_second_aside:
         return
     after = [at for at in clause.right if at > closed]
     host.core += after
@@ -175,6 +179,10 @@ def _resume(tokens: Sequence[Token], host: Description, aside: Description) -> N
     host.weights |= dict.fromkeys((*after, *clause.trailing), OWN)
     if any(tokens[at].cue in DIRECTIONS for at in after) and not host.directions:
         host.directions, host.sense = aside.directions, aside.sense
+
+
+def _is_bracketed(tokens: Sequence[Token], description: Description) -> bool:
+    return any(tokens[at].cue == "open" for at in description.clause.left[-2:])
 
 
 def _model(description: Description, earlier: Sequence[Description]) -> Description:

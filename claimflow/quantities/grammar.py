@@ -49,12 +49,16 @@ def _sentence_span(text: str, plain: Plain, start: int, end: int) -> tuple[int, 
 
 
 def _is_setting(tokens: Sequence[Token], position: int, amount: Amount) -> bool:
-    if amount.direction or amount.dimension in ("ratio", "points"):
+    if amount.direction or amount.dimension == "points":
         return False
     before = previous_cue(tokens, position)
     after = tokens[position + 1 : position + 4]
     if amount.dimension == "bits":
         return True
+    if amount.dimension == "ratio":
+        compresses = any({"compression", "compression_ratio"} & set(token.terms) for token in after)
+        opened = any(token.cue == "condition" for token in tokens[max(0, position - 3) : position])
+        return compresses and opened
     if any(token.cue == "versus" for token in after[:1]):
         return False
     if amount.dimension == "number" and (amount.step >= 1 or amount.scale > 1):

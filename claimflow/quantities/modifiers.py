@@ -112,9 +112,8 @@ def counted(tokens: Sequence[Token], position: int) -> tuple[str, ...]:
     for token in tokens[position + 1 : position + 1 + _LONGEST_NOUN]:
         if token.amount and not terms:
             continue
-        if token.cue and not token.terms and (token.text.isascii() or token.cue != "filler"):
-            if token.text == "的":
-                continue
+        is_particle = token.text == "的" or (token.cue == "filler" and not token.text.isascii())
+        if token.cue and not token.terms and not is_particle:
             break
         if terms and token.text.endswith("ed") and token.text.isascii():
             break

@@ -22,7 +22,7 @@ _PIECE = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _FAMILY = re.compile(r"[a-z]{3,}(?=\d)")
-_REST_OF_NAME = re.compile(r"-[A-Z](?!ache)")
+_REST_OF_NAME = re.compile(r"-(?:(?P<acronym>[a-z]?[A-Z]{2})|[A-Z](?!ache))")
 _SIZE_TERM = re.compile(r"[\d.]+(bit|b|k)")
 _WRITTEN_WORD = re.compile(r"[A-Za-z0-9]+(?:[-.][A-Za-z0-9]+)*", re.ASCII)
 _SIZES = {"b": 1e9, "m": 1e6, "k": 1e3}
@@ -76,7 +76,8 @@ def _split(plain: str) -> tuple[list[str], set[int]]:
     prefixes = set()
     for piece in _PIECE.finditer(plain):
         written += _units(piece)
-        if _REST_OF_NAME.match(plain, piece.end()):
+        rest = _REST_OF_NAME.match(plain, piece.end())
+        if rest and (piece[0].isupper() or (piece[0].istitle() and rest["acronym"])):
             prefixes.add(len(written) - 1)
     return written, prefixes
 
@@ -163,7 +164,7 @@ class Vocabulary:
                 if keys[start:probe] in self.entries:
                     end = probe
                 probe += 1
-            if end - 1 in name_prefixes and written[end - 1].isupper():
+            if end - 1 in name_prefixes:
                 entry = self.entries.get(keys[start:end], Entry())
                 named = entry.terms if entry.terms and not entry.metric else (keys[end - 1],)
                 yield Token(keys[end - 1], named, is_name=True)

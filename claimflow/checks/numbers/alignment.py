@@ -65,7 +65,11 @@ def preference(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated
     is_paired = match.reference or match.origin is not None
     if is_unnamed and not is_paired:
         form = min(form, 0)
-    if not rival.metrics and rival.sentence == match.sentence:
+    if (
+        not rival.metrics
+        and rival.sentence == match.sentence
+        and (not rival.measured or rival.measured & own_terms(claim))
+    ):
         form = max(form, 0)
     near, far = [form], []
     for term, closeness in claim.about.items():

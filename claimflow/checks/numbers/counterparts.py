@@ -12,6 +12,7 @@ from claimflow.quantities.describing import BORROWED, SHARED
 from claimflow.quantities.quantity import RELATIVE
 
 # How much better a rival must align than the quantity that has the claim's value.
+_MARGIN_IN_LIST = 0.2
 _MARGIN = 0.4
 _MARGIN_ELSEWHERE = 0.8
 _COUNTS = ("number", "bits")
@@ -24,19 +25,31 @@ def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Quantity | None
     least_fit = min(Fit.AKIN, fit(claim, match, stated))
 
     def advantage(rival: Quantity) -> float:
-        is_parallel = (rival.sentence, rival.dimension) == (match.sentence, match.dimension)
-        return gain(claim, match, rival, stated) - (_MARGIN if is_parallel else _MARGIN_ELSEWHERE)
+        return gain(claim, match, rival, stated) - _margin(match, rival)
 
     def fits(rival: Quantity) -> bool:
         ours = claim.quantity.metric
         if ours and ours == match.metric and rival.metric:
             if not stated.vocabulary.related(ours, rival.metric):
                 return False
-        return fit(claim, rival, stated) >= least_fit
+        is_unnamed = not rival.metrics and rival.sentence == match.sentence
+        return fit(claim, rival, stated) >= (Fit.POSSIBLE if is_unnamed else least_fit)
 
     rivals = [q for q in stated.quantities if _could_be_mixed_up(claim, match, q) and fits(q)]
     best = max(rivals, key=advantage, default=None)
     return best if best and advantage(best) >= 0 else None
+
+
+def _margin(match: Quantity, rival: Quantity) -> float:
+    """The more alike two places are, the less a stray word can favour either."""
+    if (rival.sentence, rival.dimension) != (match.sentence, match.dimension):
+        return _MARGIN_ELSEWHERE
+    gap = max(match.start, rival.start) - min(match.end, rival.end)
+    return (
+        _MARGIN_IN_LIST
+        if gap <= len("$, and $") and not (match.reference or rival.reference)
+        else _MARGIN
+    )
 
 
 def _could_be_mixed_up(claim: Claimed, match: Quantity, rival: Quantity) -> bool:

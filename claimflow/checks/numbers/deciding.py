@@ -59,6 +59,8 @@ def _is_about_claim(claim: Claimed, match: Match, stated: Stated) -> bool:
     """The more liberties the value needs, the better the words must fit."""
     source, agreement = match
     level = fit(claim, source, stated)
+    if agreement.rule == "restated" and level is Fit.AKIN and source.sense == "share":
+        return source.metric not in stated.vocabulary.vague
     if level is Fit.POSSIBLE and agreement.closeness < 0.8 and claim.quantity.metrics:
         return bool(own_terms(claim.quantity) & own_terms(source)) or not source.metrics
     return level > Fit.DIFFERENT

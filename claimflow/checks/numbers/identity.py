@@ -59,6 +59,8 @@ def metric_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
     pairs = [(ours[0], other) for other in theirs] + [(m, t) for m in ours for t in theirs[:1]]
     if any(_may_mean(mine, other, stated) for mine, other in pairs):
         return Fit.AKIN
+    if (claim.sense, source.sense) == ("share", "change") and not claim.borrowed and theirs:
+        return Fit.DIFFERENT
     unsure = claim.borrowed or source.borrowed or not theirs
     nearby = own_terms(source, 0 if unsure else OWN)
     if ours[0] in vocabulary.things and ours[0] not in claim.measured:
@@ -97,6 +99,8 @@ def _mentions(terms: frozenset[str], metric: str, vocabulary: Vocabulary) -> boo
 def _goes_unnamed(metric: str, source: Quantity, vocabulary: Vocabulary) -> bool:
     """`88% on a benchmark` is a score, and `3× over a baseline` a speed-up, without saying so."""
     if source.dimension == "ratio":
+        if metric in vocabulary.vague and source.direction == "better":
+            return True
         is_gain = source.direction == "better" or not _content(source.subject, vocabulary)
         return (
             vocabulary.related(metric, "speed")

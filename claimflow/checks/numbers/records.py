@@ -14,6 +14,8 @@ from claimflow.quantities.folding import strip_markup
 
 _VAGUE_WEIGHT = 0.3
 _NAME_WEIGHT = 1.4
+# Vague as a subject, but "the strongest baseline" is one baseline among several.
+_STRONGEST_WEIGHT = 0.7
 _LABEL_WORDS = 4
 _PROPOSES = re.compile(
     r"\b(?:propose|present|introduce)s? ([A-Z][\w+-]{1,30})[,:]|^([\w+-]{2,30}):"
@@ -124,5 +126,6 @@ def term_weights(quantities: Iterable[Quantity], vocabulary: Vocabulary) -> dict
     weights = {}
     for term, count in owners.items():
         kind = _VAGUE_WEIGHT if term in vocabulary.vague else _NAME_WEIGHT if term in names else 1
+        kind = _STRONGEST_WEIGHT if term == "sota" else kind
         weights[term] = kind / (1 + 0.3 * math.log(max(count, 1)))
     return weights

@@ -183,7 +183,9 @@ def leaves_room(claim: Quantity, source: Quantity) -> bool:
         return "at_most" not in claim.qualifiers
     if "at_least" in claim.qualifiers and claim.value < source.value:
         return "at_least" not in source.qualifiers or error <= _BOUND / 2
-    return "at_most" in claim.qualifiers and claim.value > source.high
+    if "at_most" in claim.qualifiers and claim.value > source.high:
+        return "at_most" not in source.qualifiers or error <= _BOUND
+    return False
 
 
 def _is_proportion(percent: Quantity, number: Quantity) -> bool:

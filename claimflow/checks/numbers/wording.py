@@ -135,7 +135,10 @@ def _other_baseline(claim: Claimed, source: Quantity, stated: Stated) -> Finding
     theirs = source.baseline - claim.terms - vocabulary.vague
     ours = quantity.baseline - own_terms(source, SHARED)
     for term in sorted(ours):
-        if opposed := vocabulary.contrasts.get(term, frozenset()) & theirs:
+        if (
+            opposed := vocabulary.contrasts.get(term, frozenset())
+            & source.baseline - quantity.baseline
+        ):
             reason = f"The source's {source.plain} is against a {min(opposed)} baseline"
             return _wrong("other-baseline", f"{reason}, not a {term} one.", source)
     named = {name for name in ours & quantity.names if not name[0].isdigit()}
