@@ -30,6 +30,7 @@ class Block:
     level: int = 0
     marker: str = ""
     spaced: bool = False
+    after_rule: bool = False
     header: list[Text] = field(default_factory=list)
 
     @property

@@ -6,186 +6,149 @@ from itertools import groupby
 
 from claimflow.briefs import cues
 from claimflow.briefs.figures import Found
+from claimflow.briefs.pairs import ASIDE, LONGEST_GAP, Neighbours, find_pairs, gap, is_signed
 from claimflow.briefs.records import Change, Pair
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.quantity import RELATIVE
 
-_LONGEST_GAP = 70
-_BREAK = re.compile(r"[;。|]|\.\s")
-_CLAUSE_END = re.compile(r"[,;。()|]|\.(?:\s|$)|\s(?:and|while|from|with|on|at)\s|从|由")
-_ASIDE = re.compile(r"\([^()]*\)")
+_BREAK = re.compile(r"[,;:。()|=]|—+|\.(?:\s|$)|\s-\s")
+_PHRASE_END = re.compile(rf"{_BREAK.pattern}|\s(?:and|while|from|with|on|at)\s|[从由]")
+_NEW_MATTER = re.compile(r"\b(?:and|while|whereas|plus|but)\b|[且并另]|同时")
+_STOP = re.compile(r"[;。|]|\.\s")
+_REACHES = re.compile(r"(?:到|至|\bto)\s*$")
 # A change in one of these may be put as a change in speed.
 _PACES = ("time", "token_rate", "request_rate")
 
 
 def find_changes(found: list[Found], vocabulary: Vocabulary) -> Iterator[Change]:
     for _, group in groupby(found, key=lambda entry: entry.figure.block):
-        block = list(group)
-        used: set[int] = set()
-        for first, second, pair, linked in _pairs(block):
-            for at in (second + 1, first - 1):
-                if (
-                    0 <= at < len(block)
-                    and at not in used
-                    and states_a_change(block[at].figure.quantity, pair)
-                ):
-                    edge = block[second if at > second else first]
-                    if change := _change(block[at], edge, pair, linked, vocabulary):
-                        used |= {at, first, second} if change.certain else set()
-                        yield change
-                        if change.certain:
-                            break
-
-
-def are_comparable(one: Quantity, other: Quantity) -> bool:
-    return one.dimension == other.dimension != "points" and not (one.is_range or other.is_range)
+        yield from _in_block(list(group), vocabulary)
 
 
 def states_a_change(stated: Quantity, pair: Pair) -> bool:
     dimension = pair.after.quantity.dimension
-    if stated.is_range or stated.origin or (stated.reference and stated.dimension == dimension):
+    if stated.is_range:
         return False
-    if stated.dimension == dimension:
-        return stated.direction is not None
-    return stated.dimension in RELATIVE and (
-        stated.dimension != "points" or dimension in ("percent", "number")
-    )
+    if stated.dimension == "points":
+        return dimension in ("percent", "number")
+    return stated.dimension in RELATIVE or stated.dimension == dimension
 
 
-def _pairs(block: list[Found]) -> Iterator[tuple[int, int, Pair, bool]]:
-    """Neighbouring values, and whether words or signs link them."""
-    for first, one in enumerate(block):
-        for second in range(first + 1, min(first + 3, len(block))):
-            other = block[second]
-            if other.sentence is not one.sentence:
-                break
-            if are_comparable(one.figure.quantity, other.figure.quantity):
-                if link := _link(one, other):
-                    yield first, second, *link
-                break
-            if not other.figure.quantity.setting:
-                break
-
-
-def _link(one: Found, other: Found) -> tuple[Pair, bool] | None:
-    gap = _gap(one, other).strip()
-    before = one.sentence.folded[: one.figure.quantity.start][-30:]
-    if len(gap) > _LONGEST_GAP:
-        return None
-    plain = _ASIDE.sub("", gap)
-    if cues.occurs("changes.arrows", plain) and not re.search("[,;]", plain):
-        return Pair(one.figure, other.figure, ordered=True), True
-    if (
-        cues.occurs("changes.to", plain)
-        and not re.search("[,;]", plain)
-        and (cues.occurs("changes.from", before) or other.figure.quantity.origin)
+def is_same_metric(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
+    """Whether the words name no metric other than the pair's."""
+    named = vocabulary.metrics(words)
+    if not named or (
+        pair.after.quantity.dimension in _PACES and cues.occurs("changes.faster", words)
     ):
-        return Pair(one.figure, other.figure, ordered=True), True
-    if re.search(r"\bfrom\b", gap) and not cues.pattern("changes.to", "changes.arrows").match(
-        other.sentence.folded[other.figure.quantity.end :].lstrip()
-    ):
-        return Pair(other.figure, one.figure, ordered=True), True
-    if gap in cues.words("changes.of"):
-        return Pair(other.figure, one.figure, ordered=False), False
-    if {one.figure.quantity.dimension, other.figure.quantity.dimension} & {"ratio"}:
-        return None
-    if any(entry.figure.quantity.text[0] in "+-−" for entry in (one, other)):
-        return None
-    metrics = {one.figure.quantity.metric, other.figure.quantity.metric} - {None}
-    compared = cues.occurs("changes.versus", gap) or cues.occurs("changes.earlier", before[-12:])
-    return Pair(one.figure, other.figure, ordered=False), compared and len(metrics) < 2
+        return True
+    own = {*pair.after.quantity.metrics, *pair.before.quantity.metrics}
+    return any(vocabulary.related(one, other) for one in named for other in own)
 
 
-def _change(
-    stated: Found, edge: Found, pair: Pair, linked: bool, vocabulary: Vocabulary
-) -> Change | None:
-    follows = (stated.sentence.column, _start(stated)) > (edge.sentence.column, _start(edge))
-    gap = _gap(edge, stated) if follows else _gap(stated, edge)
-    if len(gap) > _LONGEST_GAP or (not follows and _BREAK.search(gap)):
+def _in_block(block: list[Found], vocabulary: Vocabulary) -> Iterator[Change]:
+    pairs = list(find_pairs(block))
+    taken = {at for found in pairs if found.linked and found.pair.ordered for at in found[:2]}
+    for found in pairs:
+        # Both may follow, as in `(−40%, or 1.7×)`.
+        after = [
+            _after(block, found, at, vocabulary)
+            for at in (found.second + 1, found.second + 2)
+            if at not in taken
+        ]
+        changes = after[:1] + [change for change in after[1:] if after[0] and after[0].certain]
+        if (
+            not any(change and change.certain for change in changes)
+            and found.first - 1 not in taken
+        ):
+            changes.append(_before(block, found, vocabulary))
+        for offset, change in enumerate(changes, 1):
+            if change:
+                taken |= {found.second + offset} if change.certain else set()
+                yield change
+
+
+def _after(block: list[Found], found: Neighbours, at: int, vocabulary: Vocabulary) -> Change | None:
+    """The change that follows a pair, as in `from 200 to 120 ms on H100, a 40% cut`."""
+    if at >= len(block) or not states_a_change(block[at].figure.quantity, found.pair):
         return None
-    quantity, folded = stated.figure.quantity, stated.sentence.folded
-    lead = _CLAUSE_END.split(gap if follows else folded[: quantity.start])[-1]
-    tail = _CLAUSE_END.split(folded[quantity.end :] if follows else gap)[0][:40]
-    words = f"{lead[-30:]}{folded[quantity.start : quantity.end]}{tail}"
-    header = stated.sentence.node.block.column(stated.sentence.column)
-    words += f" {header.folded}" if header else ""
-    if follows:
-        # The pair's own clause may go on, as in `… to 80 ms on H100 (−33%)`.
-        between = _CLAUSE_END.split(gap, maxsplit=1)[-1] if re.search(r"[(,|]|\.\s", gap) else gap
-        between = re.split(r"[,(|;。]|\.\s", gap)[-1] if len(gap) < 40 else between
-        tight = _only_joins(between, pair, vocabulary) and not re.search(
-            r"\b(?:and|while|with)\s*$|[且并]", gap
-        )
-    else:
-        tight = bool(re.search(r"[(:,—]|\bfrom\b|[从由]", gap)) and not re.search(
-            r"\b(?:and|while)\b|[且并]|同时", gap
-        )
-        tight = (
-            tight
-            and _same_metric(gap, pair, vocabulary)
-            and (pair.ordered or "(" in gap or ":" in gap)
-        )
-        tight = tight and (
-            not pair.before.quantity.metric
-            or pair.before.quantity.borrowed
-            or not vocabulary.metrics(gap)
-            or bool(vocabulary.metrics(words))
-        )
-        tight = tight and not _has_own_change(edge, pair)
+    stated, between = block[at], gap(block[at - 1], block[at])
+    if len(between) > LONGEST_GAP:
+        return None
+    own_clause, *rest = _BREAK.split(ASIDE.sub("", between))
+    lead = " ".join(rest) if rest else own_clause
+    words = _words(stated, lead)
     certain = (
-        linked
-        and tight
-        and _same_metric(words, pair, vocabulary, quantity if not follows else None)
+        found.linked
+        and not _NEW_MATTER.search(between)
+        and _only_joins(lead, found.pair, vocabulary)
+        and is_same_metric(words, found.pair, vocabulary)
+        and not _has_own_terms(stated, found.pair)
+        and not re.search(r"\b(?:with|at|on)\s*$", between)
     )
+    return _change(stated, found.pair, certain, words)
+
+
+def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Change | None:
+    """The change that a pair spells out, as in `2× faster (60 against 120 ms)`."""
+    if not found.first or not states_a_change(block[found.first - 1].figure.quantity, found.pair):
+        return None
+    stated, between = block[found.first - 1], gap(block[found.first - 1], block[found.first])
+    if (
+        len(between) > LONGEST_GAP
+        or _STOP.search(between)
+        or between.count(")") > between.count("(")
+    ):
+        return None
+    lead = _PHRASE_END.split(stated.sentence.folded[: stated.figure.quantity.start])[-1]
+    words = _words(stated, lead)
+    opener = _BREAK.split(between)[-1] if _BREAK.search(between) else ""
+    spells_out = bool(re.search(r"[(:—]", between)) or (
+        found.pair.ordered and not vocabulary.metrics(opener)
+    )
+    unnamed = not vocabulary.metrics(opener) and not found.pair.after.quantity.metrics
+    certain = (
+        found.linked
+        and spells_out
+        and between.count(",") < 2
+        and not _NEW_MATTER.search(between)
+        and (unnamed or is_same_metric(words, found.pair, vocabulary))
+    )
+    return _change(stated, found.pair, certain, words)
+
+
+def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | None:
+    quantity = stated.figure.quantity
     if quantity.dimension == pair.after.quantity.dimension:
-        certain = (
-            certain
-            and not re.search(r"(?:到|至|\bto)\s*$", lead)
-            and _only_joins(lead, pair, vocabulary)
-            and bool(re.search(r"\w|[+-]", lead + quantity.text[0].strip("0123456789") + tail))
-        )
+        # A third value of the same kind is a change only if it says so itself.
+        lead = words.partition(stated.sentence.folded[quantity.start : quantity.end])[0]
+        moves = is_signed(quantity) or cues.occurs("changes.moves", words.partition("/")[0])
+        if _REACHES.search(lead) or cues.ending("changes.from").search(lead) or not moves:
+            return None
     return Change(stated.figure, [pair], certain, words)
 
 
-def _has_own_change(edge: Found, pair: Pair) -> bool:
-    end = max(pair.before.quantity.end, pair.after.quantity.end)
-    return bool(re.match(r"\s*\(\W{0,2}[0-9]", edge.sentence.folded[end:]))
+def _words(stated: Found, lead: str) -> str:
+    """A figure with the rest of its phrase, and the header of its column."""
+    quantity, folded = stated.figure.quantity, stated.sentence.folded
+    tail = _PHRASE_END.split(folded[quantity.end :])[0][:40]
+    header = stated.sentence.node.block.column(stated.sentence.column)
+    return f"{lead[-30:]}{folded[quantity.start : quantity.end]}{tail} {header.folded if header else ''}"
 
 
 def _only_joins(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
-    rest = cues.pattern("changes.joining").sub(" ", words)
+    rest = cues.pattern("changes.joining", "changes.moves").sub(" ", words)
     if not re.search(r"[^\W\d]", rest):
         return True
     return (
         len(rest.strip()) < 16
         and bool(vocabulary.metrics(words))
-        and _same_metric(words, pair, vocabulary)
+        and is_same_metric(words, pair, vocabulary)
     )
 
 
-def _same_metric(
-    words: str, pair: Pair, vocabulary: Vocabulary, stated: Quantity | None = None
-) -> bool:
-    """Whether the words name no metric other than the pair's."""
-    values = pair.after.quantity
-    own = {*values.metrics, *pair.before.quantity.metrics}
-    named = vocabulary.metrics(words)
-    if not named or (values.dimension in _PACES and cues.occurs("changes.faster", words)):
-        return True
-    if not own:
-        return stated is not None
-    return any(vocabulary.related(one, other) for one in named for other in own)
-
-
-def _start(entry: Found) -> int:
-    return entry.sentence.start + entry.figure.quantity.start
-
-
-def _gap(one: Found, other: Found) -> str:
-    """The words between two figures of a block."""
-    end = one.sentence.start + one.figure.quantity.end
-    text = one.sentence.text.folded
-    if one.sentence.column == other.sentence.column:
-        return text[end : min(_start(other), end + _LONGEST_GAP + 9)]
-    rest = text[end : end + _LONGEST_GAP + 9]
-    return f"{rest} | {other.sentence.text.folded[: min(_start(other), _LONGEST_GAP + 9)]}"
+def _has_own_terms(stated: Found, pair: Pair) -> bool:
+    """Whether a figure goes on to name a baseline or a case that the pair's clause does not."""
+    quantity, folded = stated.figure.quantity, stated.sentence.folded
+    tail = _BREAK.split(folded[quantity.end :])[0]
+    earlier = folded[: quantity.start] + pair.after.sentence[: pair.after.quantity.end]
+    return any(name not in earlier for name in re.findall(r"[a-z]*[A-Z][\w.-]+", tail, re.ASCII))

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from claimflow.briefs import cues, heads, names
 from claimflow.briefs.blocks import Shape
-from claimflow.briefs.outline import Node, is_source_line
-from claimflow.briefs.references import ADDRESS, FILE_NAME, Cite
-from claimflow.briefs.scopes import Layout, title_of, work
+from claimflow.briefs.nodes import Node
+from claimflow.briefs.references import ADDRESS, FILE_NAME, Cite, work
+from claimflow.briefs.scopes import Layout
 from claimflow.briefs.text import Text, fold_text
+from claimflow.briefs.titles import title_of
 from claimflow.identifiers import find_ids
 from claimflow.model import Citation, Ref
 
@@ -56,7 +57,7 @@ def _names(node: Node, column: int, cite: Cite, layout: Layout) -> Iterator[str]
         yield text.folded[cite.start : cite.end]
     scope = layout.scope_of[node]
     main = scope and scope.refs and work(scope.refs[0]) == work(cite.ref)
-    heads_it = scope and main and (node is scope.node or is_source_line(node))
+    heads_it = scope and main and (node is scope.node or node.is_source_line)
     alone = scope and sum(ref.kind != "url" for ref in scope.refs) == 1
     if scope and heads_it and (node is not scope.node or (alone and _is_headed(node))):
         yield from _heading_names(scope.node)
@@ -67,8 +68,9 @@ def _names(node: Node, column: int, cite: Cite, layout: Layout) -> Iterator[str]
     if not before and node.block.shape is Shape.ROW and heads_it:
         yield text.folded[: cite.start].rpartition("(")[0] * (len(node.cites[column]) < 3)
     if not tidy(before) or (len(node.cites[column]) == 1 and cite.start < 20):
-        yield _after(text, cite)
+        yield _after(text, cite) * (not cite.linked or len(text.links) == 1)
     if node.block.shape is Shape.ROW and alone and heads_it:
+        yield fold_text(title_of(node)) * (len(node.block.texts[0].folded) >= _REACH)
         yield from (
             cell.folded
             for cell in node.block.texts[:6]

@@ -1,197 +1,97 @@
-"""The date of a brief, and the dates on which it says that things happened."""
+"""The days on which a brief says that things happened."""
 
-import datetime as dt
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
 
 from claimflow.briefs import cues, heads, names
 from claimflow.briefs.attribution import Attribution
 from claimflow.briefs.blocks import Shape
-from claimflow.briefs.dates import WrittenDate, find_dates
-from claimflow.briefs.records import Event, Slip
-from claimflow.briefs.roles import Role
+from claimflow.briefs.dates import WrittenDate
+from claimflow.briefs.dating import is_date_label
+from claimflow.briefs.nodes import Role
+from claimflow.briefs.records import Event
 from claimflow.briefs.sentences import Sentence
-from claimflow.briefs.text import fold_text
+from claimflow.briefs.text import Span
 
-THE_BRIEF = "the brief"
-_OPENING_SENTENCES = 12
 _REACH = 32
+_EVENTS = {event: cues.pattern(f"events.{event}") for event in cues.groups("events")}
+_NOT_NAMES = cues.words(
+    "names.generic", "names.pronouns", *(f"events.{event}" for event in _EVENTS)
+)
 _VERSION = re.compile(
-    r"(?<![\w.§-])(?:v[0-9]{1,2}(?:\.[0-9]+)*|[0-9]{1,2}(?:\.[0-9]{1,2}){1,2})(?![\w.%×])", re.A
+    r"(?<![\w.§-])(?:v[0-9]{1,2}(?:\.[0-9]+)*|[0-9]{1,2}(?:\.[0-9]{1,2}){1,2})(?![\w%×]|\.[0-9])",
+    re.ASCII,
 )
 
-Dated = tuple[Sentence, WrittenDate]
 
-
-def own_dates(sentences: list[Sentence]) -> list[Dated]:
-    """Where a brief gives its own date, the surest place first."""
-    fields = [s for s in sentences[:200] if s.node.block.shape is Shape.FIELD]
-    opening = [
-        s
-        for s in sentences[len(fields) :][:_OPENING_SENTENCES]
-        if not s.scope or s.scope.node.rank <= 1
-    ]
-    title = [s for s in opening if s.node is opening[0].node and len(s.text.folded) < 120]
-    labelled = [
-        s
-        for s in opening + fields
-        if _is_date_label(s.node.label) or _is_date_label(heads.label(s.folded)[0])
-    ]
-    others = [s for s in fields if s.node.label == "title"] + [
-        s for s in opening if s.node.is_head or not s.node.parent or s.node.parent.rank <= 1
-    ]
-    return [
-        (sentence, date)
-        for sentence in dict.fromkeys(title + labelled + others + fields)
-        for date in _dates(sentence)[:1]
-        if date.readings[0].year or sentence in title
-    ]
-
-
-def brief_date(dated: list[Dated], path: str) -> dt.date | None:
-    """A date without its year, or with two readings, is completed by the other places."""
-    written = [date.readings for _, date in dated]
-    written += [date.readings for date in find_dates(fold_text(PurePath(path).stem))]
-    whole = [days[0] for days in written if len(days) == 1 and days[0].year]
-    for days in written:
-        for day in days if len(days) > 1 or not days[0].year else ():
-            if agreeing := next((other for other in whole if other.agrees_with(day)), None):
-                return agreeing.as_date()
-        if len(days) == 1 and days[0].year:
-            return days[0].as_date()
-    return None
-
-
-def date_slips(dated: list[Dated], date: dt.date | None) -> Iterator[Slip]:
-    for sentence, written in dated[:1]:
-        mention = sentence.mention(written.start, written.end)
-        if not date and len(written.readings) > 1:
-            either = " or ".join(map(str, written.readings))
-            yield Slip(
-                "date-ambiguous",
-                "date",
-                f"The brief's date may be {either}; write it year first.",
-                [mention],
-            )
-        for weekday in (
-            cues.groups("weekdays") if date and date == written.readings[0].as_date() else ()
-        ):
-            named = cues.pattern(f"weekdays.{weekday}").search(
-                sentence.folded, max(0, written.start - 12), written.end + 12
-            )
-            if date and named and int(weekday) != date.weekday():
-                reason = f"{date.isoformat()} is a {date:%A}, not {named[0]}."
-                yield Slip(
-                    "weekday-differs", "weekday", reason, [sentence.mention(*named.span()), mention]
-                )
-
-
-def find_events(
-    sentences: list[Sentence], dated: list[Dated], attribution: Attribution
-) -> Iterator[Event]:
-    for sentence, date in dated:
-        in_title = sentence is dated[0][0]
-        if sentence.node.block.shape is not Shape.FIELD and (
-            in_title or _is_date_label(sentence.node.label)
-        ):
-            if len(date.readings) == 1 and not sentence.scope:
-                yield Event(
-                    sentence.mention(date.start, date.end),
-                    sentence.shown,
-                    THE_BRIEF,
-                    "dated",
-                    date.readings[0],
-                )
+def find_events(sentences: list[Sentence], attribution: Attribution) -> Iterator[Event]:
     for sentence in sentences:
-        dates = [] if sentence.node.block.shape is Shape.FIELD else _dates(sentence, yearless=True)
+        if sentence.node.block.shape is Shape.FIELD or sentence.voice is Role.PLAN:
+            continue
+        dates = sentence.dates(yearless=True)
         for date in dates:
-            what = _what_happened(sentence, date, dates)
-            if (
-                what
-                and len(date.readings) == 1
-                and (event := _event(sentence, date, what, attribution))
-            ):
-                yield event
+            what = _said_beside(sentence, date, dates) or _implied(sentence, date)
+            if what and len(date.readings) == 1:
+                yield from _event(sentence, date, what, attribution)
 
 
-def _is_date_label(label: str) -> bool:
-    return bool(cues.pattern("date_labels").fullmatch(label))
-
-
-def _dates(sentence: Sentence, *, yearless: bool = False) -> list[WrittenDate]:
-    found = find_dates(sentence.folded, yearless=yearless)
-    return [date for date in found if not sentence.is_opaque(date.start, date.end)]
-
-
-def _what_happened(sentence: Sentence, date: WrittenDate, dates: list[WrittenDate]) -> str:
-    """The event whose word stands nearest to a date, in its clause or over its column."""
-    start, end = sentence.clause(date.start)
-    start = max([start, date.start - 2 * _REACH, *(d.end for d in dates if d.end <= date.start)])
-    end = min(
-        [max(end, date.end), date.end + _REACH, *(d.start for d in dates if d.start >= date.end)]
-    )
+def _said_beside(sentence: Sentence, date: WrittenDate, dates: list[WrittenDate]) -> str:
+    """The event whose word stands nearest to a date."""
+    start, end = _surroundings(sentence, date, dates)
     near = [
         (max(date.start - word.end(), word.start() - date.end), event)
-        for event in cues.groups("events")
-        for word in cues.pattern(f"events.{event}").finditer(sentence.folded, start, end)
+        for event, pattern in _EVENTS.items()
+        for word in pattern.finditer(sentence.folded, start, end)
     ]
-    if near:
-        companion = cues.occurs("dating.companions", sentence.folded[start:end])
-        return min(near)[1] + " (its code or page)" * (companion and _rests_on_a_paper(sentence))
+    return min(near)[1] if near else ""
+
+
+def _surroundings(sentence: Sentence, date: WrittenDate, dates: list[WrittenDate]) -> Span:
+    start, end = sentence.clause(date.start)
+    starts = [start, date.start - 2 * _REACH, *(d.end for d in dates if d.end <= date.start)]
+    ends = [max(end, date.end), date.end + _REACH, *(d.start for d in dates if d.start >= date.end)]
+    bracket = sentence.folded.find("(", date.end)
+    return max(starts), min(ends + [bracket] * (bracket >= 0))
+
+
+def _implied(sentence: Sentence, date: WrittenDate) -> str:
+    """A bare date takes its meaning from its column or label, or from the id before it."""
     header = sentence.node.block.column(sentence.column)
     label = header.folded if header else heads.label(sentence.folded)[0]
-    for event in cues.groups("events"):
-        if cues.occurs(f"events.{event}", label):
+    for event, pattern in _EVENTS.items():
+        if pattern.search(label):
             return event
-    beside_id = any(
-        c.is_paper and 0 <= sentence.start + date.start - c.end < 4 for c in sentence.cites
-    )
-    return (
-        "published"
-        if (beside_id and not sentence.folded[date.end : date.end + 2].strip(" ").isalnum())
-        or (_is_date_label(label) and (header or sentence.scope))
-        else ""
-    )
-
-
-def _rests_on_a_paper(sentence: Sentence) -> bool:
-    return not (sentence.scope and sentence.scope.refs and sentence.scope.refs[0].kind == "url")
+    start = sentence.start + date.start
+    after_id = any(cite.is_paper and 0 <= start - cite.end < 4 for cite in sentence.cites)
+    stands_alone = not sentence.folded[date.end :].strip()[:1].isalnum()
+    in_entry = bool(header or sentence.scope) and is_date_label(label)
+    return "published" if in_entry or (after_id and stands_alone) else ""
 
 
 def _event(
     sentence: Sentence, date: WrittenDate, what: str, attribution: Attribution
-) -> Event | None:
+) -> Iterator[Event]:
     basis = attribution.basis(sentence, date.start)
-    start, end = sentence.clause(date.start)
-    words = sentence.folded[start : date.start] + " " + sentence.folded[date.end : end]
-    if sentence.node.block.shape is Shape.ROW and len(words) < _REACH:
-        words += " " + " ".join(
-            text.folded[:60] for text in sentence.node.block.texts[:2] if text is not sentence.text
-        )
-    versions = {version.lstrip("v") for version in _VERSION.findall(words)}
-    is_paper = (
-        basis.subject
-        and not basis.subject.startswith("http")
-        and (not basis.refs or basis.refs[0].kind != "name")
-    )
-    things = (
-        set()
-        if is_paper
-        else {
-            w.lower()
-            for w in names.WORD.findall(words)
-            if not w.islower()
-            and w[0].isalpha()
-            and w.lower() not in cues.words("names.generic", "names.pronouns")
-            and not cues.pattern(*(f"events.{e}" for e in cues.groups("events"))).fullmatch(w)
-        }
-    )
-    if versions - {"1"} and not is_paper:
-        subject = "version " + " ".join(sorted(versions))
-    elif basis.subject and sentence.voice is not Role.PLAN:
-        subject = basis.subject + "".join(f"v{version}" for version in sorted(versions - {"1"}))
+    words = _words_around(sentence, date)
+    versions = {version.lstrip("v") for version in _VERSION.findall(words)} - {"1"}
+    if basis.refs and basis.refs[0].kind in ("arxiv", "placeholder", "title"):
+        code = "the code of " * cues.occurs("dating.companions", words)
+        subject, things = code + basis.subject + "".join(f"v{v}" for v in sorted(versions)), set()
     else:
-        return None
-    mention = sentence.mention(date.start, date.end)
-    return Event(mention, sentence.shown, subject, what, date.readings[0], frozenset(things))
+        versions -= {version.lstrip("v") for version in _VERSION.findall(attribution.title(basis))}
+        subject = f"version {' '.join(sorted(versions))}" if versions else basis.subject
+        things = {
+            w.lower() for w in names.WORD.findall(words) if w[0].isalpha() and not w.islower()
+        }
+    if subject:
+        mention = sentence.mention(date.start, date.end)
+        yield Event(
+            mention, sentence.shown, subject, what, date.readings[0], frozenset(things - _NOT_NAMES)
+        )
+
+
+def _words_around(sentence: Sentence, date: WrittenDate) -> str:
+    start, end = sentence.clause(date.start)
+    words = f"{sentence.folded[start : date.start]} {sentence.folded[date.end : end]}"
+    cells = sentence.node.block.texts[:2] if len(words) < _REACH else []
+    return " ".join([words, *(text.folded[:60] for text in cells if text is not sentence.text)])

@@ -3,25 +3,27 @@
 from collections import defaultdict
 from pathlib import PurePath
 
-from claimflow.briefs import events, names, slips
+from claimflow.briefs import dating, names, slips
 from claimflow.briefs.attribution import Attribution
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.changes import find_changes
 from claimflow.briefs.citations import find_citations
 from claimflow.briefs.counts import Counting
 from claimflow.briefs.doubts import Entry, find_entries, to_doubt
-from claimflow.briefs.figures import find_figures, find_numbers
+from claimflow.briefs.events import find_events
+from claimflow.briefs.figures import find_figures
 from claimflow.briefs.formats import markdown, webpage
 from claimflow.briefs.grids import find_table_changes
-from claimflow.briefs.outline import Node, build_outline
-from claimflow.briefs.records import Count, Extraction
+from claimflow.briefs.nodes import Node
+from claimflow.briefs.numbers import find_numbers
+from claimflow.briefs.outline import build_outline
+from claimflow.briefs.records import Extraction
 from claimflow.briefs.references import find_cites
 from claimflow.briefs.scopes import Layout, lay_out
+from claimflow.briefs.sections import mark_sections
 from claimflow.briefs.sentences import Sentence, find_sentences
-from claimflow.briefs.spans import Spans
 from claimflow.briefs.statements import find_statements
 from claimflow.briefs.tallies import Tallies
-from claimflow.briefs.text import Span, TextBuilder
 from claimflow.briefs.works import Works
 from claimflow.errors import InputError
 from claimflow.model import Brief, Citation, Doubt, Item, Ref
@@ -40,9 +42,9 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> Extraction:
     found = find_figures(sentences, vocabulary)
     tallies = Tallies(layout, entries, sentences, found, attribution)
     counts = list(Counting(layout, entries, tallies).find(sentences))
-    numbers = list(find_numbers(found, attribution, _counts_of_itself(counts)))
-    dated = events.own_dates(sentences)
-    date = events.brief_date(dated, brief.path)
+    numbers = list(find_numbers(found, attribution, counts))
+    dated = dating.own_dates(sentences)
+    date = dating.brief_date(dated, brief.path)
     return Extraction(
         brief=brief,
         title=_title(blocks) or PurePath(brief.path).stem,
@@ -64,9 +66,9 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> Extraction:
         figures=[figure for _, figure in numbers],
         changes=[*find_table_changes(found, vocabulary), *find_changes(found, vocabulary)],
         counts=counts,
-        events=list(events.find_events(sentences, dated, attribution)),
+        events=[*dating.datelines(dated), *find_events(sentences, attribution)],
         slips=[
-            *events.date_slips(dated, date),
+            *dating.date_slips(dated, date),
             *slips.drifting_file_names(sentences),
             *slips.straying_votes(sentences, attribution),
             *slips.wrong_roll_call(sentences, counts, attribution, works),
@@ -97,26 +99,15 @@ def _read_blocks(brief: Brief) -> list[Block]:
 
 
 def _lay_out(blocks: list[Block], lines: list[str]) -> Layout:
-    root = Node(Block(Shape.HEADING, [TextBuilder().build()], 0, 0), [[]])
     cites, notes = find_cites(blocks, lines)
-    build_outline(root, blocks, cites)
-    return lay_out(root, notes, lines)
+    root = build_outline(blocks, cites)
+    mark_sections(root, notes)
+    return lay_out(root, lines)
 
 
 def _title(blocks: list[Block]) -> str:
     named = (b for b in blocks if b.marker == "title" or b.shape is not Shape.FIELD)
     return next((block.texts[0].shown.split("\n")[0][:200] for block in named), "")
-
-
-def _counts_of_itself(counts: list[Count]) -> dict[int, Spans]:
-    """A count of a list, such as `three components:`, is also a figure of the source."""
-    spans: defaultdict[int, list[Span]] = defaultdict(list)
-    for count in counts:
-        if count.noun != "entries" or (
-            count.tallies[0].what == "named after it" and count.reading != "possible"
-        ):
-            spans[count.mention.line].append((count.mention.start, count.mention.end))
-    return {line: Spans(found) for line, found in spans.items()}
 
 
 def _doubts(

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import combinations, count
 
 from claimflow.briefs import cues
-from claimflow.briefs.changes import are_comparable, states_a_change
+from claimflow.briefs.changes import is_same_metric, states_a_change
 from claimflow.briefs.figures import Found
+from claimflow.briefs.pairs import are_comparable
 from claimflow.briefs.records import Change, Figure, Pair
 from claimflow.quantities import Vocabulary
-from claimflow.quantities.quantity import RELATIVE
 
 _MOST_VALUES = 6
 
@@ -104,18 +104,11 @@ def _in_column(
         ]
         pairs = [pair for pair in across + down if _fits(stated, pair)]
         words = f"{stated.sentence} {grid.columns[column]}"
-        named = vocabulary.metrics(grid.columns[column])
-        off_topic = (
-            named
-            and pairs
-            and pairs[0].after.quantity.metrics
-            and not cues.occurs("changes.faster", words)
-            and not any(
-                vocabulary.related(a, b) for a in named for b in pairs[0].after.quantity.metrics
-            )
-        )
         if pairs:
-            yield Change(stated, pairs, len(pairs) == 1 and not off_topic, words)
+            on_topic = not pairs[0].after.quantity.metrics or is_same_metric(
+                words, pairs[0], vocabulary
+            )
+            yield Change(stated, pairs, len(pairs) == 1 and on_topic, words)
 
 
 def _base_row(grid: _Grid, rows: dict[int, dict[int, Figure]], column: int) -> int | None:
@@ -149,7 +142,5 @@ def _across(grid: _Grid, cells: dict[int, Figure], one: int, other: int) -> Pair
 
 
 def _fits(stated: Figure, pair: Pair) -> bool:
-    quantity = stated.quantity
-    if quantity.dimension in (pair.after.quantity.dimension, "number"):
-        return not quantity.is_range
-    return quantity.dimension in RELATIVE and states_a_change(quantity, pair)
+    """A bare number takes its meaning from the header."""
+    return stated.quantity.dimension == "number" or states_a_change(stated.quantity, pair)

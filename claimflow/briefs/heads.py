@@ -11,7 +11,7 @@ _DIGITS = "一二三四五六七八九"
 _ORDINAL = rf"(?:[0-9]{{1,3}}|[{_DIGITS}十]{{1,3}})"
 _CLOSE = r"\s*(?:[:、)\]】|·—–]|\.(?![0-9])|-\s|(?=[(\[【])|$)"
 _NUMBERINGS = {
-    "chapter": rf"(?:第|part\s)?(?P<n>[{_DIGITS}十]{{1,3}}|(?-i:[IVX]{{1,4}}))(?:[、.)]|部分|章|节)",
+    "chapter": rf"(?:第|part\s)?(?P<n>[{_DIGITS}十]{{1,3}}|(?-i:[IVX]{{1,4}}(?! )))(?:[、.) ]|部分|章|节)",
     "outline": r"[0-9]{1,2}\.(?P<n>[0-9]{1,2})\.?\s+(?![×x%倍])",
     "bracket": r"[\[【(#](?P<n>[0-9]{1,3})(?:[\]】)]|\s)",
     "plain": r"(?P<n>[0-9]{1,3})(?:[)、]|\.(?![0-9])|\ufe0f?\u20e3|\s?[|/·]\s)",
@@ -29,33 +29,43 @@ _PATTERNS = {
 _LABEL = re.compile(r"\W{0,6}?(?P<label>\w[^:。,!?()]{0,40}?)\s*(?:\([^()]{0,120}\))?\s*:(?!//)\s*")
 _TIME = re.compile("[0-9]:[0-9]")
 _SENTENCE_MARK = re.compile(r"[。;!]|[.,:]$|[a-z]{3}\. [A-Z]")
-WARNING_SIGN = re.compile(r"\W{0,3}[⚠🚩❓❗‼🔴🟠🟡]")
+WARNING_SIGN = re.compile(r"\W{0,3}[⚠🚩❓❗‼]")
+_ENTRY = cues.pattern("nouns.items", "nouns.papers", "nouns.flags", "doubts", "doubt_fields")
+_UNCHECKED = re.compile(
+    rf"{cues.source('pending')}.{{0,16}}?{cues.source('checking')}|\bun(?:{'|'.join(sorted(cues.words('checking')))})",
+    re.IGNORECASE,
+)
 _LONGEST_TITLE = 200
 
 
 class Numbering(NamedTuple):
-    """`style` is alike for the heads of one series. `label` is as written, and ends at `end`."""
+    """`style` and `word` are alike in one series. `label` is as written, and ends at `end`.
+
+    It is not `sure` where the word is unknown, or could be a name such as `Llama 3`.
+    """
 
     style: str
+    word: str
     number: int
     label: str
-    end: int
+    end: int = 0
+    sure: bool = True
 
 
 def numbering(block: Block) -> Numbering | None:
-    text = block.texts[0]
+    folded = block.texts[0].folded
     for style, pattern in _PATTERNS.items():
-        match = pattern.match(text.folded)
-        if not match:
-            continue
-        word = (match.groupdict().get("word") or "").lower()
-        if _is_numbering(match, style, word, block):
-            first = match.start("word" if word else "n")
-            label = text.folded[first : match.end("n")]
-            return Numbering(f"{style} {word}", ordinal(match["n"]), label, match.end())
-    if digits := re.search(r"[0-9]+|[①-⑳]", block.marker if block.shape is Shape.ENTRY else ""):
-        return Numbering("list", ordinal(digits[0]), str(ordinal(digits[0])), 0)
-    return None
+        if (match := pattern.match(folded)) and _may_number(match, style, block):
+            word = (match.groupdict().get("word") or "").lower()
+            label = folded[match.start("word" if word else "n") : match.end("n")]
+            sure = _is_sure(match, style, block)
+            return Numbering(style, word, ordinal(match["n"]), label, match.end(), sure)
+    return list_numbering(block)
+
+
+def list_numbering(block: Block) -> Numbering | None:
+    digits = re.search(r"[0-9]+|[①-⑳]", block.marker if block.shape is Shape.ENTRY else "")
+    return Numbering("list", "", ordinal(digits[0]), str(ordinal(digits[0]))) if digits else None
 
 
 def ordinal(written: str) -> int:
@@ -90,6 +100,11 @@ def is_labelled(name: str, words: str) -> bool:
     return False
 
 
+def asks_for_checking(heading: str) -> bool:
+    """Whether a heading speaks of doubts, in one word or as `not yet confirmed` does."""
+    return cues.occurs("doubts", heading) or bool(_UNCHECKED.search(heading))
+
+
 def is_title_like(block: Block) -> bool:
     folded = block.texts[0].folded
     return len(folded) <= _LONGEST_TITLE and not _SENTENCE_MARK.search(folded)
@@ -103,14 +118,25 @@ def strong_opening(text: Text) -> str:
     return ""
 
 
-def _is_numbering(match: re.Match[str], style: str, word: str, block: Block) -> bool:
-    marked = (
-        block.shape is Shape.HEADING or WARNING_SIGN.match(match.string) or block.texts[0].strong
-    )
+def _may_number(match: re.Match[str], style: str, block: Block) -> bool:
     if style == "word":
-        nouns = cues.pattern("nouns.items", "nouns.papers", "nouns.flags", "doubts", "doubt_fields")
-        counted = cues.pattern("counting.classifiers").match(match.string, match.end())
-        return bool(nouns.search(word)) and not (match["loose"] and (counted or not marked))
+        counts = cues.pattern("counting.classifiers").match(match.string, match.end())
+        is_step = cues.pattern("numbered_things").fullmatch(match["word"]) and not _ENTRY.search(
+            match["word"]
+        )
+        return not is_step and not (match["loose"] and (counts or not _is_marked(block)))
     if style == "code":
-        return not match["loose"] or bool(marked) or len(word) == 1
-    return style != "outline" or is_title_like(block)
+        return not match["loose"] or _is_marked(block) or len(match["word"]) == 1
+    bare = match.string[match.end() - 1] == " " and match[0].strip()[-1].isalnum()
+    return is_title_like(block) or not (style == "outline" or (style == "chapter" and bare))
+
+
+def _is_sure(match: re.Match[str], style: str, block: Block) -> bool:
+    if style == "word":
+        return bool(_ENTRY.search(match["word"]))
+    return style != "code" or not match["loose"] or _is_marked(block)
+
+
+def _is_marked(block: Block) -> bool:
+    text = block.texts[0]
+    return block.shape is Shape.HEADING or bool(text.strong or WARNING_SIGN.match(text.folded))

@@ -3,10 +3,12 @@
 import re
 
 from claimflow.briefs import cues
+from claimflow.quantities.vocabulary import stem
 
 WORD = re.compile(
     r"[A-Za-z0-9][A-Za-z0-9²³]*(?:[-_.'][A-Za-z0-9²³]+)*(?:\+\+|(?<=[A-Za-z])\+(?![\w]))?"
 )
+LATIN_PHRASE = re.compile(rf"{WORD.pattern}(?:[ &]+{WORD.pattern})*")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _LEAD_END = re.compile(r":|\s[-–]\s|[—(|·,;。]|\.\s|\s{2}")
 _SMALL_WORD = 4
@@ -15,10 +17,6 @@ _SMALL_WORD = 4
 def squash(name: str) -> str:
     """A name without its case, spaces and hyphens."""
     return re.sub(r"[^\w+]|_", "", name.lower().replace("²", "2").replace("³", "3"))
-
-
-def stem(word: str) -> str:
-    return re.sub(r"(?<=...)(?:ations?|ing|ers?|ed|es|e|s|ly|ive|ions?)$", "", word.lower())
 
 
 def is_common(word: str) -> bool:
@@ -77,6 +75,12 @@ def is_paper_title(text: str) -> bool:
     words = WORD.findall(text)
     if len(words) < 4 or len(text) > 250 or _CHINESE.search(text) or text.count(",") > 3:
         return False
+    if (
+        "," in text
+        and all(len(part.split()) in (2, 3) for part in text.split(","))
+        and ":" not in text
+    ):
+        return False  # A list of authors.
     long = [word for word in words if len(word) > _SMALL_WORD]
     capitalised = sum(not word.islower() for word in long) >= 0.75 * len(long) > 0
     return capitalised or (

@@ -35,14 +35,21 @@ _SEPARATORS = (r"\s/\s", ";", "、", r"\s\+\s", r"\s·\s", r",\s?(?:and\s)?|\san
 
 
 class Phrase(NamedTuple):
-    """`noun` is a list of cues.toml's `nouns`, or empty. It is `vague` if only implied."""
+    """`noun` is a list of cues.toml's `nouns`, or empty. It is `vague` if only implied.
+
+    Words around it may say that it counts the `whole` brief, or is `partial` (`the other two`),
+    or may be `restricted` to some of the things (`two papers on caching`).
+    """
 
     start: int
     end: int
     stated: int
     noun: str
-    vague: bool
-    at_least: bool
+    vague: bool = False
+    at_least: bool = False
+    whole: bool = True
+    partial: bool = False
+    restricted: bool = False
 
 
 def find_phrases(sentence: Sentence) -> list[Phrase]:
@@ -54,8 +61,12 @@ def find_phrases(sentence: Sentence) -> list[Phrase]:
             free = all(
                 match.end() <= phrase.start or phrase.end <= match.start() for phrase in found
             )
-            if free and not sentence.is_opaque(*match.span("n")) and not _is_ordinal(match):
-                found.append(_phrase(match))
+            if (
+                free
+                and not sentence.is_opaque(*match.span("n"))
+                and not _is_ordinal(match, sentence)
+            ):
+                found.append(_phrase(match, sentence))
     return sorted(found)
 
 
@@ -78,16 +89,27 @@ def enumeration(folded: str, offset: int) -> list[str]:
     return []
 
 
-def _phrase(match: re.Match[str]) -> Phrase:
+def _phrase(match: re.Match[str], sentence: Sentence) -> Phrase:
     parts = match.groupdict()
     written = parts["n"].lower().translate(str.maketrans("两双", "二二"))
-    stated = _WORDS.index(written) + 1 if written in _WORDS else heads.ordinal(written)
     noun = _noun(parts.get("noun") or "")
-    at_least = bool(
-        parts["more"] or _AT_LEAST.search(match.string[max(0, match.start() - 12) : match.start()])
+    before = sentence.folded[max(0, match.start() - 20) : match.start()]
+    after = sentence.folded[match.end() : match.end() + 16].lstrip()
+    start, end = sentence.clause(match.start())
+    return Phrase(
+        *match.span(),
+        stated=_WORDS.index(written) + 1 if written in _WORDS else heads.ordinal(written),
+        noun=noun or _BY_CLASSIFIER.get(parts.get("classifier") or "", ""),
+        vague=not noun,
+        at_least=bool(parts["more"] or _AT_LEAST.search(before)),
+        whole=cues.occurs("counting.whole", sentence.folded[max(0, start - 12) : end]),
+        partial=bool(
+            cues.ending("counting.part").search(re.sub(r"(?:\bthe|[了的有])\s*$", "", before))
+            or cues.occurs("counting.part", match[0])
+            or cues.pattern("counting.set_aside").match(after)
+        ),
+        restricted=bool(cues.pattern("counting.restricting").match(after)),
     )
-    implied = _BY_CLASSIFIER.get(parts.get("classifier") or "", "")
-    return Phrase(match.start(), match.end(), stated, noun or implied, not noun, at_least)
 
 
 def _noun(written: str) -> str:
@@ -96,17 +118,11 @@ def _noun(written: str) -> str:
     )
 
 
-def _is_ordinal(match: re.Match[str]) -> bool:
-    before = match.string[max(0, match.start("n") - 12) : match.start("n")]
-    if match.start() < match.start("n"):
-        return False
-    return bool(
-        cues.ending("numbered_things").search(before)
-        or (
-            re.search(r"[A-Z][a-z]{2,8}\.? $", before)
-            and re.search(r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)", before)
-        )
-    )
+def _is_ordinal(match: re.Match[str], sentence: Sentence) -> bool:
+    """Whether the number belongs to what stands before it, as in `Table 2 results`."""
+    at = match.start("n")
+    named = at == match.start() and cues.ending("numbered_things").search(match.string[:at][-12:])
+    return bool(named) or any(date.start <= at < date.end for date in sentence.dates())
 
 
 def _in_field(sentence: Sentence) -> list[Phrase]:
@@ -115,4 +131,4 @@ def _in_field(sentence: Sentence) -> list[Phrase]:
     )
     if not noun or not re.fullmatch("[0-9]{1,4}", sentence.text.folded):
         return []
-    return [Phrase(0, len(sentence.folded), int(sentence.folded), noun, False, False)]
+    return [Phrase(0, len(sentence.folded), int(sentence.folded), noun)]

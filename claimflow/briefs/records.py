@@ -8,6 +8,9 @@ from claimflow.briefs.dates import Day
 from claimflow.model import Assertion, Brief, Citation, Doubt, Item, Mention
 from claimflow.quantities import Quantity
 
+Place = tuple[Mention, str]
+"""A mention, and the sentence that it stands in."""
+
 
 @dataclass(frozen=True, slots=True)
 class Figure:
@@ -27,11 +30,12 @@ class Figure:
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """`ordered` says that `before` is known to be the starting value."""
+    """`ordered` says that `before` is known to be the starting value. `after` may be a `part` of it."""
 
     before: Figure
     after: Figure
     ordered: bool
+    part: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +60,7 @@ class Tally:
     what: str
     count: int
     lines: list[int] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +102,7 @@ class Slip:
     rule: str
     key: str
     reason: str
-    mentions: list[Mention]
+    places: list[Place]
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.names import is_paper_title
 from claimflow.briefs.spans import Spans
 from claimflow.briefs.text import Link, Text
-from claimflow.identifiers import FoundId, find_ids
+from claimflow.identifiers import FoundId, find_ids, split_version
 from claimflow.model import Mention, Ref
 
 ADDRESS = re.compile(
@@ -24,6 +24,8 @@ FILE_NAME = re.compile(
 _MARK = re.compile(r"\[\^?(?P<names>[\w -]{1,40}(?:, ?\w{1,3}){0,9})\]|【(?P<wide>[0-9]{1,3})】")
 _DEFINITION = re.compile(r"[\[【]\^?(?P<name>[\w -]{1,40})[\]】]:?\s*")
 _QUOTED = re.compile(r"《([^《》]{8,250})》|[\"“「]([^\"“”「」]{15,250})[\"”」]")
+_REPOSITORY = re.compile(r"https?://(?:github\.com|huggingface\.co(?!/blog))/[^/]+/[^/]+/?")
+_CLOCK = re.compile(r"(?<![0-9:])[0-2]?[0-9]:[0-5][0-9](?![0-9])")
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
 
 
@@ -49,9 +51,22 @@ Cites = dict[Block, list[list[Cite]]]
 """For each block, what each of its texts cites, in order."""
 
 
+def work(ref: Ref) -> str:
+    """What all versions of a source have in common."""
+    return split_version(ref.key)[0] if ref.kind == "arxiv" else ref.key
+
+
+def is_repository(ref: Ref) -> bool:
+    """Whether an address is a paper's code or weights, rather than a page that reports figures."""
+    return bool(_REPOSITORY.fullmatch(ref.key))
+
+
 def find_cites(blocks: list[Block], lines: list[str]) -> tuple[Cites, set[Block]]:
     """What the blocks cite, and which of them are the notes that footnote marks point to."""
-    cites = {block: [_written(text, lines) for text in block.texts] for block in blocks}
+    cites = {
+        block: [_written(text, lines) if _may_cite(block) else [] for text in block.texts]
+        for block in blocks
+    }
     notes = _notes(blocks, cites)
     used: set[Block] = set()
     for block in blocks if notes else ():
@@ -70,10 +85,19 @@ def find_cites(blocks: list[Block], lines: list[str]) -> tuple[Cites, set[Block]
 
 
 def opaque_spans(text: Text, cites: list[Cite]) -> Spans:
-    """Where digits belong to an address, a file name, an id, a footnote mark or struck-out text."""
-    spans = [match.span() for p in (ADDRESS, FILE_NAME) for match in p.finditer(text.folded)]
+    """Where digits belong to an address, a file name, an id, a time, a mark or struck-out text."""
+    spans = [
+        match.span() for p in (ADDRESS, FILE_NAME, _CLOCK) for match in p.finditer(text.folded)
+    ]
     spans += [(c.start, c.end) for c in cites if not c.linked and c.ref.kind != "title"]
     return Spans(spans + text.struck)
+
+
+def _may_cite(block: Block) -> bool:
+    """Front matter also holds the paths of figures, and the site's own addresses."""
+    return block.shape is not Shape.FIELD or bool(
+        cues.pattern("source_labels", "findings").search(block.marker)
+    )
 
 
 def _written(text: Text, lines: list[str]) -> list[Cite]:

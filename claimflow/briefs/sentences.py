@@ -7,13 +7,15 @@ from dataclasses import dataclass
 
 from claimflow.briefs import heads
 from claimflow.briefs.blocks import Shape
-from claimflow.briefs.outline import Node
+from claimflow.briefs.dates import WrittenDate, find_dates
+from claimflow.briefs.nodes import Node, Role
+from claimflow.briefs.records import Place
 from claimflow.briefs.references import Cite, opaque_spans
-from claimflow.briefs.roles import Role, label_role, voice
 from claimflow.briefs.scopes import Layout, Scope
 from claimflow.briefs.spans import Spans
 from claimflow.briefs.text import Span, Text
-from claimflow.model import Mention
+from claimflow.briefs.voices import label_role, voice
+from claimflow.model import Assertion, Mention, Ref
 
 LONGEST = 900
 _CONTEXT = 160
@@ -68,6 +70,24 @@ class Sentence:
 
     def mention(self, start: int, end: int) -> Mention:
         return self.text.mention(self.start + start, self.start + end, self.lines)
+
+    def assertion(self, start: int, end: int, refs: list[Ref]) -> Assertion:
+        return Assertion(
+            mention=self.mention(start, end),
+            sentence=self.shown,
+            start=start,
+            end=end,
+            context=self.context(),
+            topic=self.scope.title if self.scope else "",
+            refs=refs,
+        )
+
+    def place(self, start: int, end: int) -> Place:
+        return self.mention(start, end), self.shown
+
+    def dates(self, *, yearless: bool = False) -> list[WrittenDate]:
+        found = find_dates(self.folded, yearless=yearless)
+        return [date for date in found if not self.is_opaque(date.start, date.end)]
 
     def is_opaque(self, start: int, end: int) -> bool:
         return self.opaque.overlaps(self.start + start, self.start + end)

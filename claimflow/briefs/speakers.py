@@ -7,7 +7,9 @@ from claimflow.briefs import cues, names
 
 _NAME = r"(?<![\w./-])(?P<name>[A-Z][\w.&-]*+(?: [A-Z][\w.&-]*+){0,3})(?: 20[0-9]{2})?"
 _CHINESE_NAME = r"(?:^|(?<=[,;。:、( 而但据]))(?P<name>[\u4e00-\u9fff]{2,8}?(?:团队|实验室|博客|社区|官方|厂商|公众号|研究院|云))"
-_REPORTS = rf"(?:'s)?\s?(?:[a-z]+ )?(?:的|则|却|也)?(?i:{cues.source('reports')})"
+_REPORTS = (
+    rf"(?:'s)?\s?(?:(?!is |are |was |were )[a-z]+ )?(?:的|则|却|也)?(?i:{cues.source('reports')})"
+)
 _PATTERNS = (
     re.compile(_NAME + _REPORTS, re.ASCII),
     re.compile(rf"(?i:{cues.source('according')})\s?(?:the )?{_NAME}", re.ASCII),

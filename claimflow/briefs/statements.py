@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from claimflow.briefs import cues, heads, names
 from claimflow.briefs.attribution import Attribution
 from claimflow.briefs.blocks import Shape
-from claimflow.briefs.outline import is_source_line
-from claimflow.briefs.roles import Role
+from claimflow.briefs.nodes import Role
 from claimflow.briefs.sentences import Sentence
 from claimflow.model import Assertion
 
@@ -17,25 +16,14 @@ _OPENING = re.compile(r"(?:[\s'\"\[*-]|[ivx]{1,4}\)\s)*")
 
 def find_statements(sentences: list[Sentence], attribution: Attribution) -> Iterator[Assertion]:
     for sentence in sentences:
-        start = _body_start(sentence)
-        if not _may_report(sentence) or not _is_prose(sentence, start):
+        in_item = sentence.scope and sentence.section is not Role.DOUBTS
+        if not (in_item or any(cite.is_paper for cite in sentence.cites)):
             continue
-        refs = attribution.basis(sentence, start).refs
-        cites_itself = any(cite.is_paper for cite in sentence.cites)
-        if (
-            refs
-            and refs[0].kind != "name"
-            and (cites_itself or (sentence.scope and sentence.section is not Role.DOUBTS))
-        ):
-            yield Assertion(
-                mention=sentence.mention(start, len(sentence.shown)),
-                sentence=sentence.shown,
-                start=start,
-                end=len(sentence.shown),
-                context=sentence.context(),
-                topic=sentence.scope.title if sentence.scope else "",
-                refs=refs,
-            )
+        start = _body_start(sentence)
+        if _may_report(sentence) and _is_prose(sentence, start):
+            refs = attribution.basis(sentence, start).refs
+            if refs and refs[0].kind != "name":
+                yield sentence.assertion(start, len(sentence.shown), refs)
 
 
 def _may_report(sentence: Sentence) -> bool:
@@ -43,10 +31,12 @@ def _may_report(sentence: Sentence) -> bool:
     if (
         sentence.voice is not Role.REPORT
         or sentence.section is Role.REFERENCES
-        or is_source_line(node)
+        or node.is_source_line
     ):
         return False
     if node.block.shape is Shape.HEADING or (node.is_head and heads.is_title_like(node.block)):
+        return False
+    if node.block.shape is Shape.ROW and sentence.section:
         return False
     header = node.block.column(sentence.column)
     if (
@@ -60,16 +50,9 @@ def _may_report(sentence: Sentence) -> bool:
 
 def _body_start(sentence: Sentence) -> int:
     """Where the assertion begins, after a label or after a title that opens the entry."""
-    start = (
-        heads.label(sentence.folded)[1]
-        if not sentence.cites
-        or (
-            sentence.node.label
-            and not sentence.start
-            and sentence.cites[0].start > len(sentence.node.label) + 20
-        )
-        else 0
-    )
+    start = heads.label(sentence.folded)[1]
+    if any(cite.start - sentence.start < start for cite in sentence.cites[:1]):
+        start = 0
     opening = _OPENING.match(sentence.folded, start)
     return opening.end() if opening else start
 
@@ -77,6 +60,8 @@ def _body_start(sentence: Sentence) -> int:
 def _is_prose(sentence: Sentence, start: int) -> bool:
     folded = sentence.folded
     if folded.endswith((":", "?")) or cues.occurs("own_voice", folded) or folded.startswith("#"):
+        return False
+    if re.match(r"vs\b", folded) or "→" in folded[:30]:
         return False
     for cite in reversed(sentence.cites):
         first, last = cite.start - sentence.start, cite.end - sentence.start

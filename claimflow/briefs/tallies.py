@@ -3,17 +3,17 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from claimflow.briefs.attribution import Attribution
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.doubts import Entry
 from claimflow.briefs.figures import Found
-from claimflow.briefs.outline import Node, is_source_line
+from claimflow.briefs.nodes import Node, Role
 from claimflow.briefs.records import Tally
-from claimflow.briefs.roles import Role, section_role
-from claimflow.briefs.scopes import Layout, Scope, work
+from claimflow.briefs.references import work
+from claimflow.briefs.scopes import Layout, Scope
 from claimflow.briefs.sentences import Sentence
-from claimflow.briefs.works import subject_of
 
 _LINES_SHOWN = 12
 
@@ -70,7 +70,7 @@ class Tallies:
 
     def _items(self, node: Node) -> Iterable[Tally]:
         items = self._items_under[node]
-        distinct = list({subject_of(item): item.node for item in reversed(items)}.values())[::-1]
+        distinct = list({item.subject: item.node for item in reversed(items)}.values())[::-1]
         yield tally("items", distinct)
         yield tally("entries", [item.node for item in items])
         styles = Counter(item.node.style for item in items)
@@ -81,7 +81,7 @@ class Tallies:
 
     def _papers(self, node: Node) -> Iterable[Tally]:
         items = self._items_under[node]
-        papers = {subject_of(i): i.node for i in items if not i.refs or i.refs[0].kind != "url"}
+        papers = {i.subject: i.node for i in items if not i.refs or i.refs[0].kind != "url"}
         yield tally("items about a paper", list(papers.values()))
         cited = {
             (cite.ref.kind, work(cite.ref)): part
@@ -100,7 +100,7 @@ class Tallies:
 
     def _all_sources(self, node: Node) -> Iterable[Tally]:
         for part in node.walk():
-            if section_role(part) is Role.REFERENCES:
+            if part.role is Role.REFERENCES:
                 yield tally("sources listed", listed_under(part) or part.children)
         cited = {work(cite.ref): part for part in node.walk() for cite in part.all_cites}
         yield tally("sources cited", list(cited.values()))
@@ -115,10 +115,10 @@ class Tallies:
             for marker in self._attribution.markers[sentence]
         }
         if len(named) > 1:
-            yield tally("sources named", list(named.values()))
+            yield replace(tally("sources", list(named.values())), names=list(named)[:_LINES_SHOWN])
         yield self._values([found for part in parts for found in self._found[part]])
         for part in parts:
-            if is_source_line(part) and not part.children:
+            if part.is_source_line and not part.children:
                 written = re.sub(r"\([^()]*\)", "", part.words.partition(":")[2])
                 yield tally(
                     "sources listed", [part] * len(re.split(r"\s\+\s|[;、]|,\s|\s/\s", written))

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from claimflow.briefs import cues, heads, names
-from claimflow.briefs.scopes import Layout, Scope, work
+from claimflow.briefs.references import work
+from claimflow.briefs.scopes import Layout, Scope
 from claimflow.briefs.text import fold_text
 from claimflow.model import Citation, Ref
 
@@ -18,11 +19,6 @@ _BY_NUMBER = re.compile(
 )
 
 
-def subject_of(scope: Scope) -> str:
-    """One key for all the scopes that are about the same source."""
-    return work(scope.refs[0]) if scope.refs else scope.title
-
-
 class Works:
     """A work is known by its `subject`: the key of its source, or its item's title."""
 
@@ -30,13 +26,13 @@ class Works:
         self.refs: dict[str, list[Ref]] = {}
         self.items: dict[str, Scope] = {}
         for item in layout.items:
-            self.items.setdefault(subject_of(item), item)
-            self.refs.setdefault(subject_of(item), item.refs)
+            self.items.setdefault(item.subject, item)
+            self.refs.setdefault(item.subject, item.refs)
         for citation in citations:
             self.refs.setdefault(work(citation.ref), [citation.ref])
         self._by_name = _index(layout, citations)
         self._by_number = _sole(
-            (str(item.node.numbering.number), subject_of(item))
+            (str(item.node.numbering.number), item.subject)
             for item in layout.items
             if item.node.numbering
         )
@@ -66,7 +62,7 @@ class Works:
 
 def _index(layout: Layout, citations: list[Citation]) -> dict[str, str]:
     """A name that opens an item's title outranks one that only occurs there or beside an id."""
-    titles = [(fold_text(item.title), subject_of(item)) for item in layout.items]
+    titles = [(fold_text(item.title), item.subject) for item in layout.items]
     beside = [
         (name, work(c.ref)) for c in citations if c.ref.kind == "arxiv" for name in c.names[:2]
     ]
@@ -103,7 +99,9 @@ def _opening_names(title: str) -> Iterator[str]:
 def _inner_names(title: str) -> Iterator[str]:
     if names.own_name(title) and names.is_paper_title(title):
         return
-    yield from (word for word in names.WORD.findall(title) if names.is_coined(word))
+    yield from (
+        word for word in names.WORD.findall(title) if len(word) > 3 and names.is_coined(word)
+    )
     if not names.is_paper_title(title):
         for phrase in _PHRASE.findall(title):
             words = [word for word in phrase.split() if not names.is_common(word)]

@@ -25,6 +25,7 @@ from claimflow.quantities import Vocabulary
 
 Lookup = Paper | Absent | Unavailable
 
+_AROUND = 120
 _NOT_ASKED = Unavailable(reason="it was not looked up")
 
 
@@ -52,7 +53,7 @@ def check_citations(
             verdict, reading = _by_title(citation, titles.get(ref.key, _NOT_ASKED))
         readings[ref] = _agreed(readings.get(ref), reading)
         if verdict:
-            judged.append(_judged(citation, verdict, reading))
+            judged.append(_judged(citation, verdict, reading, extraction.brief.lines))
     for ref, cases in wrong.items():
         readings |= _blocked(ref, cases, extraction, readings[ref])
     return judged, readings
@@ -107,9 +108,9 @@ def _placeholder(citation: Citation, titles: Mapping[str, Lookup]) -> tuple[Verd
             source="brief", locator=f"line {citation.mention.line}", quote=citation.mention.text
         )
     ]
-    for title, found in lookups:
+    for _, found in lookups:
         if isinstance(found, Paper):
-            reason = f"{what}; “{title}” is likely arXiv {found.id}, “{found.title}”."
+            reason = f"{what}; the paper is likely arXiv {found.id}, “{found.title}”."
             verdict = Verdict(
                 status=status, rule=rule, reason=reason, evidence=[title_evidence(found), *evidence]
             )
@@ -171,8 +172,8 @@ def _blocked(
     return {misattributed(ref, line): blocked for line in lines}
 
 
-def _judged(citation: Citation, verdict: Verdict, reading: Reading) -> Judged:
-    ref = citation.ref
+def _judged(citation: Citation, verdict: Verdict, reading: Reading, lines: list[str]) -> Judged:
+    ref, at = citation.ref, citation.mention
     key = (
         split_version(ref.key)[0]
         if ref.kind == "arxiv" and verdict.rule != "id-unknown"
@@ -183,7 +184,7 @@ def _judged(citation: Citation, verdict: Verdict, reading: Reading) -> Judged:
         key=key,
         text=ref.key,
         mentions=[citation.mention],
-        sentence=citation.names[0] if citation.names else "",
+        sentence=lines[at.line - 1][max(0, at.start - _AROUND) : at.end + _AROUND].strip(),
         source=reading.source,
         verdict=verdict,
     )

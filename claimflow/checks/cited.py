@@ -7,6 +7,7 @@ from claimflow.briefs import Extraction
 from claimflow.briefs.figures import value_key
 from claimflow.briefs.records import Figure
 from claimflow.checks import numbers
+from claimflow.checks.internal.arithmetic import check_changes
 from claimflow.checks.likeness import may_be_one_fact
 from claimflow.model import Assertion, ClaimKind, Judged, Reading, Ref, Status, Verdict
 from claimflow.quantities import Vocabulary
@@ -32,7 +33,7 @@ def check_numbers(
                 verdict=verdict,
             )
         )
-    return judged
+    return _with_derived(judged, extraction, vocabulary)
 
 
 def reading_for(assertion: Assertion, readings: Mapping[Ref, Reading]) -> Reading | Verdict:
@@ -54,6 +55,8 @@ def _reading(ref: Ref, assertion: Assertion, readings: Mapping[Ref, Reading]) ->
     if ref.kind == "name":
         return _unsourced(f"The brief names {ref.key} as the source, and gives no address.")
     reason = reading.reason if reading and reading.reason else f"{ref.key} was not read."
+    if ref.kind == "url" and ref.key not in reason:
+        reason = f"{ref.key} could not be read: {reason}"
     if reading and reading.blocked is Status.UNSOURCED:
         return _unsourced(f"Not judged: {reason}")
     return Verdict(
@@ -80,6 +83,28 @@ def _judge(
             return source, verdict
         first = first or (source, verdict)
     return first or (None, _unsourced("The brief cites nothing for it."))
+
+
+def _with_derived(
+    judged: list[Judged], extraction: Extraction, vocabulary: Vocabulary
+) -> list[Judged]:
+    """A source need not state what the brief rightly works out from two of the source's values."""
+    at = {entry.mentions[0]: index for index, entry in enumerate(judged)}
+    for worked in check_changes(extraction.changes, vocabulary):
+        if len(worked.mentions) < 3 or not all(mention in at for mention in worked.mentions):
+            continue
+        stated, *values = (judged[at[mention]] for mention in worked.mentions)
+        verdicts = [worked.verdict, *(value.verdict for value in values)]
+        holds = all(verdict.status is Status.SUPPORTED for verdict in verdicts)
+        if holds and stated.verdict.status is Status.NOT_FOUND:
+            verdict = Verdict(
+                status=Status.SUPPORTED,
+                rule="derived-in-brief",
+                reason=f"The source gives both values, and {worked.verdict.reason}",
+                evidence=list(dict.fromkeys(e for v in verdicts for e in v.evidence)),
+            )
+            judged[at[worked.mentions[0]]] = stated.model_copy(update={"verdict": verdict})
+    return judged
 
 
 def _keys(extraction: Extraction, vocabulary: Vocabulary) -> Iterator[str]:

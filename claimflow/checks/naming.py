@@ -1,8 +1,9 @@
 """Whether the words beside an id name the paper that the id belongs to."""
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
+from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
@@ -11,70 +12,81 @@ from claimflow.briefs.text import fold_text
 from claimflow.model import Paper
 
 _SAME_TITLE = 88
+_SHORTEST_FRAGMENT = 20
 _LONGEST_NICKNAME = 24
 
 
-class Fit(Enum):
+class Fit(IntEnum):
+    """From the most telling to the least."""
+
     TITLE = auto()
     """The words are the title, or most of it."""
     NAME = auto()
     """A name that the paper uses, or that is made from its title."""
+    RIVAL_NAME = auto()
+    """Another name than the one that the paper gives itself."""
+    OTHER_NAME = auto()
+    """A coined name, or a full title, that the paper does not use."""
     WORDS = auto()
     """A description in the paper's own words."""
+    OTHER_WORDS = auto()
+    """A plain name or a headline, mostly in other words than the paper's."""
+    SOME_WORDS = auto()
     SILENT = auto()
     """Nothing that could be compared, such as a Chinese headline."""
-    OTHER_WORDS = auto()
-    """A plain word or a headline that the paper does not use."""
-    OTHER_NAME = auto()
-    """A coined name, or a full title, that is not this paper's."""
 
 
-def fit(words: str, paper: Paper) -> tuple[Fit, str]:
-    """How the words fit, and the part of them that decided it."""
-    title, text = (
-        _plain(paper.title),
-        _plain(f"{paper.title}. {paper.abstract} {paper.comment or ''}"),
-    )
-    if is_title_of(words, paper):
-        return Fit.TITLE, words
-    name = names.own_name(words)
+class Naming(NamedTuple):
+    """`words` are the part that decided the fit."""
+
+    fit: Fit
+    words: str
+
+
+def fit(words: str, paper: Paper) -> Naming:
+    title = _plain(paper.title)
+    text = _plain(f"{paper.title}. {paper.abstract} {paper.comment or ''}")
+    name, theirs = names.own_name(words), names.own_name(title)
     if name and (_uses(text, name) or _abbreviates(name, title, text)):
-        return Fit.NAME, name
+        return Naming(Fit.TITLE if _is_title(words, title) else Fit.NAME, name)
+    if name and theirs and (names.is_coined(name) or names.lead(words) == name):
+        return Naming(Fit.RIVAL_NAME, name)
+    if _is_title(words, title):
+        return Naming(Fit.TITLE, words)
     if names.is_coined(name):
-        return Fit.OTHER_NAME, name
-    inner = [word for word in names.WORD.findall(words) if names.is_coined(word)]
-    if own := [word for word in inner if names.squash(word) == names.squash(names.own_name(title))]:
-        return Fit.NAME, own[0]
-    lead = names.lead(words)
-    phrase = lead if names.telling_words(lead) and not names.is_paper_title(words) else words
-    telling = names.telling_words(phrase)
-    if not telling:
-        return Fit.SILENT, words
+        return Naming(Fit.OTHER_NAME, name)
+    if theirs and theirs in names.WORD.findall(words):
+        return Naming(Fit.NAME, theirs)
+    return _by_words(name or (words if names.is_paper_title(words) else names.lead(words)), text)
+
+
+def own_names(paper: Paper) -> list[str]:
+    """The title and the name in it, squashed."""
+    title = _plain(paper.title)
+    return [names.squash(name) for name in (title, names.own_name(title)) if name]
+
+
+def _by_words(phrase: str, text: str) -> Naming:
+    latin = names.LATIN_PHRASE.match(phrase)
+    phrase = phrase if names.is_paper_title(phrase) or not latin else latin[0]
+    uncommon = [word for word in names.WORD.findall(phrase) if not names.is_common(word)]
+    telling = names.telling_words(" ".join(uncommon))
+    if not telling or not latin:
+        return Naming(Fit.SILENT, phrase)
     shared = len(telling & names.telling_words(text)) / len(telling)
-    if name and names.own_name(title) and ":" in words:
-        return Fit.OTHER_NAME, name
-    if shared >= (0.7 if names.is_paper_title(words) else 0.5) and not name:
-        return Fit.WORDS, phrase
-    if names.is_paper_title(words) and shared < 0.5 and len(telling) > 2:
-        return Fit.OTHER_NAME, words
-    is_name = name or names.is_paper_title(words) or (lead.isascii() and lead.istitle())
-    return (Fit.OTHER_WORDS if is_name else Fit.SILENT), name or phrase
+    if shared > 0.75:
+        return Naming(Fit.WORDS, phrase)
+    capitalised = all(len(word) < 4 or not word.islower() for word in phrase.split())
+    if names.is_paper_title(phrase) and len(telling) > 3:
+        return Naming(Fit.OTHER_NAME if shared < 0.5 else Fit.OTHER_WORDS, phrase)
+    return Naming(Fit.OTHER_WORDS if capitalised and shared < 0.5 else Fit.SOME_WORDS, phrase)
 
 
-def is_title_of(words: str, paper: Paper) -> bool:
-    given, title = names.squash(words), names.squash(_plain(paper.title))
-    if len(given) < 16 or not title:
-        return given == title
-    ours, theirs = (names.squash(names.own_name(text)) for text in (words, _plain(paper.title)))
-    if ours and theirs and ours != theirs and names.is_coined(names.own_name(words)):
-        return False
-    return fuzz.partial_ratio(given, title, score_cutoff=_SAME_TITLE) > 0
-
-
-def is_named_by(name: str, paper: Paper) -> bool:
-    """Whether a name is the very one that the paper's title gives."""
-    own = names.own_name(_plain(paper.title))
-    return is_title_of(name, paper) or (bool(own) and names.squash(own) == names.squash(name))
+def _is_title(words: str, title: str) -> bool:
+    given, known = names.squash(words), names.squash(title)
+    if min(len(given), len(known)) < _SHORTEST_FRAGMENT:
+        return given == known
+    return fuzz.partial_ratio(given, known, score_cutoff=_SAME_TITLE) > 0
 
 
 @lru_cache(maxsize=512)
@@ -88,12 +100,12 @@ def _uses(text: str, name: str) -> bool:
         return True
     # `Foo-Bench` and `Foo-v2` are still Foo.
     first = name.partition("-")[0]
-    return first != name and names.is_coined(first) and _uses(text, first)
+    return first != name and names.is_coined(first) and not first.isupper() and _uses(text, first)
 
 
 def _abbreviates(name: str, title: str, text: str) -> bool:
     """Whether a name is made of the starts of words, as `LoopLM` is of Looped Language Models."""
-    if len(name) > _LONGEST_NICKNAME or name.endswith("+"):
+    if len(name) > _LONGEST_NICKNAME or name.endswith("+") or not names.is_coined(name):
         return False
     letters = names.squash(name).removesuffix("s")
     words = re.findall(r"[a-z0-9]+", title.lower())[:30]

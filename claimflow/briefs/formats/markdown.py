@@ -62,12 +62,13 @@ class _Scanner:
         self.listed = False
 
     def blocks(self, index: int) -> Iterator[Block]:
-        spaced = True
+        spaced, ruled = True, False
         while index < len(self.lines):
+            ruled = ruled or bool(self._start(index)["rule"])
             found, index = self._next(index, spaced)
             found = [block for block in found if any(text.shown for text in block.texts)]
             for block in found[:1]:
-                block.spaced = spaced
+                block.spaced, block.after_rule, ruled = spaced, ruled, False
                 self.listed = block.shape is Shape.ENTRY or (self.listed and block.level > 0)
             yield from found
             spaced = not found

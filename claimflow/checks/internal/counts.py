@@ -12,7 +12,7 @@ def check_count(count: Count) -> Judged:
         status, rule, reason = Status.SUPPORTED, "count-matches", f"The brief holds {_held(tally)}."
     else:
         status = Status.CONTRADICTED if count.reading == "firm" else Status.NEEDS_REVIEW
-        rule, reason = "count-differs", f"The brief says {count.stated} and holds {_held(tally)}."
+        rule, reason = "count-differs", f"The brief says {count.stated}, but holds {_held(tally)}."
     shown = (
         agreeing[:1]
         or list({tally.count: tally for tally in reversed(count.tallies)}.values())[::-1]
@@ -31,4 +31,5 @@ def check_count(count: Count) -> Judged:
 
 
 def _held(tally: Tally) -> str:
-    return f"{tally.count} ({tally.what})" if tally.count == 1 else f"{tally.count} {tally.what}"
+    names = f" ({', '.join(tally.names)})" * bool(tally.names)
+    return f"1 ({tally.what})" if tally.count == 1 else f"{tally.count} {tally.what}{names}"

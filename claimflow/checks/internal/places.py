@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable
 
-from claimflow.briefs.records import Slip
-from claimflow.model import ClaimKind, Evidence, Judged, Mention, Status, Verdict
+from claimflow.briefs.records import Place, Slip
+from claimflow.model import ClaimKind, Evidence, Judged, Status, Verdict
 
 BRIEF = "brief"
 _MOST_QUOTES = 4
-
-Place = tuple[Mention, str]
-"""A mention, and the sentence that it stands in."""
 
 
 def consistency(
@@ -41,7 +38,5 @@ def at_lines(lines: Iterable[int]) -> str:
 
 
 def check_slip(slip: Slip) -> Judged:
-    places = [(mention, mention.text) for mention in slip.mentions]
-    return consistency(
-        f"{slip.rule}|{slip.key}", Status.NEEDS_REVIEW, slip.rule, slip.reason, places
-    )
+    key = f"{slip.rule}|{slip.key}"
+    return consistency(key, Status.NEEDS_REVIEW, slip.rule, slip.reason, slip.places)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from claimflow.briefs.figures import value_key
+from claimflow.briefs.pairs import is_signed
 from claimflow.briefs.records import Figure
 from claimflow.checks.internal.places import at_lines, consistency
 from claimflow.checks.likeness import may_be_one_fact, share_a_metric
@@ -99,6 +100,8 @@ def _set_apart(ours: Quantity, theirs: Quantity) -> bool:
     if ours.qualifier != theirs.qualifier and "average" in (ours.qualifier, theirs.qualifier):
         return True
     senses = {ours.sense, theirs.sense}
+    if len(senses) > 1 and any(q.origin or is_signed(q) for q in (ours, theirs)):
+        return True
     opposed = {ours.direction, theirs.direction} == {"up", "down"} and ours.dimension != "ratio"
     named_apart = bool(
         ours.names - theirs.names and theirs.names - ours.names and ours.sense == "level"

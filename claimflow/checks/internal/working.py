@@ -44,6 +44,9 @@ def workings(change: Change, pair: Pair) -> list[Working]:
     if not pair.ordered and (stated.direction == "down") == (before.value < after.value):
         before, after = after, before
     found: list[Working] = []
+    if pair.part:
+        whole, part = pair.before.quantity, pair.after.quantity
+        return [_share(whole, part), _relative(whole, part)] * (stated.dimension == "percent")
     if stated.dimension == "percent":
         found += _percentages(change, before, after, pair.ordered)
     if stated.dimension in ("ratio", "number"):
@@ -88,8 +91,6 @@ def _percentages(
         stated.direction in ("up", "better") or cues.occurs("changes.faster", change.words)
     ):
         yield _relative(after, before)._replace(note="read as a gain in speed")
-    elif not ordered and stated.direction and after.dimension == "time":
-        yield _relative(after, before)
 
 
 def _relative(before: Quantity, after: Quantity) -> Working:

@@ -1,0 +1,128 @@
+"""Which of a brief's quantities are claims, and about which source."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from claimflow.briefs import names
+from claimflow.briefs.attribution import Attribution
+from claimflow.briefs.figures import Found, value_key
+from claimflow.briefs.markers import Basis
+from claimflow.briefs.nodes import Role
+from claimflow.briefs.records import Count, Figure
+from claimflow.briefs.sentences import Sentence
+from claimflow.briefs.spans import Spans
+from claimflow.briefs.text import Span, fold_text
+from claimflow.model import Assertion
+from claimflow.quantities import Quantity
+
+_MOST_ORIGINALS = 20
+_HOUR = 3600
+
+
+class _Sourced(NamedTuple):
+    sentence: Sentence
+    figure: Figure
+    basis: Basis
+
+    @property
+    def at_home(self) -> bool:
+        """Whether it stands in the item that it is about."""
+        sentence = self.sentence
+        in_item = sentence.scope and sentence.scope.subject == self.basis.subject
+        return bool(in_item) and not sentence.section and sentence.voice is not Role.PLAN
+
+    @property
+    def is_named_only(self) -> bool:
+        return bool(self.basis.refs) and self.basis.refs[0].kind == "name"
+
+
+def find_numbers(
+    found: list[Found], attribution: Attribution, counts: list[Count]
+) -> Iterator[tuple[Assertion, Figure]]:
+    own_counts = _own_counts(counts)
+    sourced = [_sourced(entry, attribution) for entry in found]
+    originals: defaultdict[tuple[str, str], list[_Sourced]] = defaultdict(list)
+    for entry in sourced:
+        same = originals[value_key(entry.figure.quantity)]
+        if (entry.at_home or entry.is_named_only) and len(same) < _MOST_ORIGINALS:
+            same.append(entry)
+    for entry in sourced:
+        mention = entry.figure.mention
+        if mention.line in own_counts and own_counts[mention.line].overlaps(
+            mention.start, mention.end
+        ):
+            continue
+        original = _original(entry, originals[value_key(entry.figure.quantity)])
+        if original or _is_claim(entry):
+            sentence, figure, basis = entry
+            basis = original.basis if original else basis
+            restated = not entry.at_home or sentence.node.is_head
+            number = sentence.assertion(figure.quantity.start, figure.quantity.end, basis.refs)
+            yield number, replace(figure, work=basis.subject, restatement=restated)
+
+
+def _sourced(entry: Found, attribution: Attribution) -> _Sourced:
+    basis = attribution.basis(entry.sentence, entry.figure.quantity.start)
+    return _Sourced(*entry, basis._replace(refs=[]) if entry.sentence.voice is Role.PLAN else basis)
+
+
+def _own_counts(counts: list[Count]) -> dict[int, Spans]:
+    """By line. A count of a list, such as `three components:`, is also a figure of the source."""
+    spans: defaultdict[int, list[Span]] = defaultdict(list)
+    for count in counts:
+        if count.noun != "entries":
+            spans[count.mention.line].append((count.mention.start, count.mention.end))
+    return {line: Spans(found) for line, found in spans.items()}
+
+
+def _is_claim(entry: _Sourced) -> bool:
+    """Away from an item, a bare count or a span of days is the author's housekeeping."""
+    sentence, quantity = entry.sentence, entry.figure.quantity
+    if entry.at_home or sentence.voice is Role.PLAN:
+        return entry.at_home
+    is_count = quantity.dimension == "number" and quantity.step >= 1
+    if entry.basis.refs:
+        return (
+            not is_count
+            or quantity.value >= 100
+            or bool(quantity.noun and quantity.noun != ("amount",))
+        )
+    if sentence.node.is_source_line or (quantity.dimension == "time" and quantity.scale > _HOUR):
+        return False
+    if quantity.dimension == "number":
+        return not quantity.spelled and (quantity.value >= 1000 or not is_count)
+    return not (quantity.spelled and quantity.fraction) or bool(quantity.metrics)
+
+
+def _original(entry: _Sourced, originals: list[_Sourced]) -> _Sourced | None:
+    """A bare repeat takes the source of the figure that it repeats."""
+    if entry.at_home:
+        return None
+    if same_work := next((o for o in originals if o.basis.subject == entry.basis.subject), None):
+        return entry if entry.basis.refs else same_work
+    if entry.basis.refs or (entry.basis.subject and entry.sentence.section is not Role.DOUBTS):
+        return None
+    originals = [other for other in originals if other.at_home] or originals
+    fitting = {other.basis.subject: other for other in originals if _echoes(entry, other)}
+    return next(iter(fitting.values())) if len(fitting) == 1 else None
+
+
+def _echoes(entry: _Sourced, original: _Sourced) -> bool:
+    ours, theirs = entry.figure.quantity, original.figure.quantity
+    if ours.metric and ours.metric == theirs.metric:
+        return True
+    start, end = entry.sentence.clause(ours.start)
+    scope = original.sentence.scope
+    around = f"{original.sentence.folded} {fold_text(scope.title) if scope else ''}"
+    shared = names.telling_words(entry.sentence.folded[max(0, start - 40) : end])
+    shared &= names.telling_words(around)
+    if ours.dimension == "number" and ours.value < 1000 and ours.step >= 1:
+        return len(shared) > 1 and not _is_round(ours)
+    return bool(shared) or not _is_round(ours)
+
+
+def _is_round(quantity: Quantity) -> bool:
+    return len(re.sub(r"\D", "", f"{quantity.value:g}").strip("0")) < 2

@@ -1,0 +1,103 @@
+"""Which blocks are heads, also where flattening has removed their marks."""
+
+import re
+from collections import Counter
+
+from claimflow.briefs import heads
+from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.nodes import Node, Rank
+from claimflow.briefs.references import Cite, Cites
+
+_LONGEST_SECTION = 70
+_FIELDS = ("metadata", "opinions", "plans", "doubt_fields", "findings", "recaps")
+_ORNAMENT = re.compile(r"[【▍▌■◆]")
+_FEW_WORDS = re.compile(r"\W*(?:[\u4e00-\u9fff]{2,12}|[A-Z][a-z']*(?: [A-Za-z'&-]+){0,5})\W*")
+
+
+def ranked_nodes(blocks: list[Block], cites: Cites) -> list[Node]:
+    nodes = [_node(block, cites[block]) for block in blocks]
+    _drop_stray_numberings(nodes)
+    repeats = Counter(node.words for node in nodes)
+    for node, following in zip(nodes, [*nodes[1:], None], strict=False):
+        node.rank = _rank(node, following, is_unique=repeats[node.words] == 1)
+    return nodes
+
+
+def names_a_section(words: str) -> bool:
+    kinds = ("doubts", "references", "recaps", "sections")
+    return any(heads.is_labelled(kind, words.rstrip(": ")) for kind in kinds)
+
+
+def _node(block: Block, cites: list[list[Cite]]) -> Node:
+    if block.shape is Shape.FIELD:
+        return Node(block, cites, Rank.ROW, label=block.marker)
+    opening = block.texts[0].folded
+    label = (
+        opening * (len(block.texts) == 2) if block.shape is Shape.ROW else heads.label(opening)[0]
+    )
+    return Node(block, cites, Rank.PARAGRAPH, heads.numbering(block), label)
+
+
+def _drop_stray_numberings(nodes: list[Node]) -> None:
+    """Any word may number a series, but only a known one numbers a lone block."""
+    seen = {node.numbering[:3] for node in nodes if node.numbering}
+    for node in nodes:
+        if (found := node.numbering) and not found.sure:
+            neighbours = {(found.style, found.word, found.number + step) for step in (-1, 1)}
+            if neighbours.isdisjoint(seen):
+                node.numbering = heads.list_numbering(node.block)
+
+
+def _rank(node: Node, following: Node | None, is_unique: bool) -> int:
+    block = node.block
+    if block.shape is Shape.HEADING:
+        return block.level
+    if block.shape in (Shape.ROW, Shape.FIELD):
+        return Rank.ROW
+    if block.shape is Shape.ENTRY and not heads.list_numbering(block):
+        return Rank.BULLET
+    if following and _is_section(node, following):
+        # A line that every item repeats is a subheading of each.
+        return Rank.SECTION if is_unique else Rank.PARAGRAPH if node.label else Rank.TITLE
+    if node.numbering:
+        listed = block.shape is Shape.ENTRY or node.numbering.style in ("plain", "bracket")
+        return Rank.LISTED if listed else Rank.NUMBERED
+    return Rank.TITLE if following and _is_title(node, following) else Rank.PARAGRAPH
+
+
+def _is_section(node: Node, following: Node) -> bool:
+    words = node.words
+    if node.all_cites or node.is_tagged or len(words) > _LONGEST_SECTION or node.block.level > 1:
+        return False
+    leads_a_list = bool(following.numbering) or following.block.shape is not Shape.PARAGRAPH
+    if words.endswith(":"):
+        special = heads.asks_for_checking(words) or heads.is_labelled("references", words[:-1])
+        return leads_a_list and special and len(words) > 3
+    if not heads.is_title_like(node.block):
+        return False
+    if node.is_chapter:
+        return True
+    if node.label or (node.numbering and following.style[1:] == node.style[1:]):
+        return False
+    if names_a_section(words) or (heads.asks_for_checking(words) and len(words) < 30):
+        return not following.is_source_line or heads.is_labelled("references", words)
+    stands_apart = node.block.spaced and not node.numbering and leads_a_list
+    return stands_apart and bool(_FEW_WORDS.fullmatch(words)) and not _is_field(words)
+
+
+def _is_title(node: Node, following: Node) -> bool:
+    if not heads.is_title_like(node.block) or node.is_source_line or _is_field(node.label):
+        return False
+    text = node.block.texts[0]
+    bold = heads.strong_opening(text)
+    if bold and not bold.endswith(":") and (node.all_cites or len(bold) > 0.6 * len(text.folded)):
+        return True
+    if _ORNAMENT.match(text.folded) or (node.all_cites and node.block.spaced):
+        return True
+    if not node.label.isascii() and not heads.is_labelled("title_labels", node.label):
+        return False
+    return following.is_source_line and bool(following.all_cites) and not node.all_cites
+
+
+def _is_field(label: str) -> bool:
+    return any(heads.is_labelled(kind, label) for kind in _FIELDS)

@@ -1,0 +1,91 @@
+"""The sections that hold a brief's doubts, its references and its recaps."""
+
+import re
+
+from claimflow.briefs import cues, heads, names
+from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.nodes import Node, Rank, Role
+
+_LONGEST_HEADING = 70
+_SAMPLE = 30
+_RISK_LEVEL = re.compile(
+    rf"{cues.source('risk_labels')}\W{{0,3}}{cues.source('risk_levels')}"
+    rf"|{cues.source('risk_levels')}\W?{cues.source('risk_labels')}",
+    re.IGNORECASE,
+)
+
+
+def mark_sections(node: Node, notes: set[Block], sourced: bool = False) -> None:
+    """Set the `role` of each head under a node. It is `sourced` if it is about one paper."""
+    only_title = sum(child.rank == 1 for child in node.children) == 1
+    for child in node.children:
+        if child.block in notes:
+            child.role = Role.REFERENCES
+        elif not (child.rank == 1 and only_title and any(n.is_head for n in child.children)):
+            child.role = _role(
+                child, sourced or _cites_a_paper(node) * (node.rank == Rank.ROOT) > 0
+            )
+        if child.role is not Role.DOUBTS:
+            mark_sections(child, notes, sourced or _cites_a_paper(child))
+
+
+def _cites_a_paper(node: Node) -> bool:
+    first = [
+        c for child in node.children[:_SAMPLE] if child.is_source_line for c in child.all_cites
+    ]
+    return any(cite.is_paper for cite in (*node.all_cites, *first))
+
+
+def _role(node: Node, sourced: bool) -> Role | None:
+    leads = node.is_head or node.block.texts[0].folded.endswith(":")
+    if not leads or not node.children or node.all_cites:
+        return None
+    words = node.words.rstrip(": ")
+    if _may_head_doubts(node, words) and heads.asks_for_checking(words):
+        return Role.DOUBTS
+    for role in (Role.REFERENCES, Role.RECAP):
+        if node.rank != 1 and heads.is_labelled(role.value, words):
+            return role
+    if node.rank > 1 and not sourced and _may_head_doubts(node, words) and _reads_as_doubts(node):
+        return Role.DOUBTS
+    return Role.REFERENCES if cues.pattern("references").fullmatch(words) else None
+
+
+def _may_head_doubts(node: Node, words: str) -> bool:
+    """Papers and topics have titles with `risk` or `conflict` in them too."""
+    if len(words) > _LONGEST_HEADING or node.is_tagged or cues.occurs("limitations", words):
+        return False
+    if cues.pattern("doubts").fullmatch(words):
+        return True
+    is_title = names.is_paper_title(words) and len(words.split()) > 6
+    if is_title or names.is_coined(names.own_name(words)) or node.source_cites():
+        return False
+    return sum(map(_opens_with_title, node.children)) * 2 <= len(node.children)
+
+
+def _opens_with_title(node: Node) -> bool:
+    folded = node.block.texts[0].folded
+    opening = (cite for cite in node.cites[0][:1] if cite.is_paper and cite.start < 8)
+    return any(names.is_paper_title(folded[cite.start : cite.end]) for cite in opening)
+
+
+def _reads_as_doubts(node: Node) -> bool:
+    """Under any heading, doubts are known by their risk levels or by their tone."""
+    entries = [child for child in node.children[:_SAMPLE] if child.rank != Rank.PARAGRAPH]
+    if not entries or heads.is_labelled("sections", node.words):
+        return False
+    if any(
+        entry.source_cites()
+        or (entry.rank <= Rank.SECTION and entry.block.shape is not Shape.HEADING)
+        for entry in entries
+    ):
+        return False
+    if any(cues.pattern("risk_labels").fullmatch(text.folded) for text in entries[0].block.header):
+        return True
+    texts = [" ".join(part.block.folded[:400] for part in entry.walk()) for entry in entries]
+    rated = sum(bool(_RISK_LEVEL.search(text)) for text in texts)
+    doubtful = sum(cues.occurs("doubting", text) for text in texts)
+    citing = sum(any(cite.is_paper for cite in entry.cites_within()) for entry in entries)
+    if rated * 2 > len(entries):
+        return True
+    return doubtful > 1 and doubtful >= 0.6 * len(entries) and citing * 2 <= len(entries)

@@ -1,0 +1,44 @@
+"""Whose words a block holds: a source's, the author's, or nobody's."""
+
+import re
+
+from claimflow.briefs import cues, heads
+from claimflow.briefs.blocks import Shape
+from claimflow.briefs.nodes import Node, Role
+
+_LONGEST_LABEL = 40
+_ASIDE = re.compile(r"\s*\([^()]*\)")
+
+
+def voice(node: Node) -> Role:
+    """By its own label, else by that of the line or subheading above it."""
+    if node.block.shape is Shape.FIELD:
+        return Role.REPORT if cues.occurs("findings", node.label) else Role.METADATA
+    for holder in (node, *node.ancestors()):
+        subheading = holder.is_head and holder.rank > 1 and not holder.all_cites
+        role = label_role(holder.words if subheading and not holder.numbering else holder.label)
+        if role and (holder is node or role is not Role.METADATA or not holder.is_head):
+            return role
+        if holder.is_head:
+            break
+    return Role.REPORT
+
+
+def label_role(label: str) -> Role | None:
+    """The role of a field, a column or a subheading."""
+    if not label or len(label) > 2 * _LONGEST_LABEL:
+        return None
+    label = _ASIDE.sub("", label).strip()
+    for role in (Role.OPINION, Role.PLAN):
+        if len(label) < _LONGEST_LABEL and _is_about(label, role):
+            return role
+    ends_so = cues.ending("metadata").search(label) and heads.is_labelled("metadata", label)
+    return Role.METADATA if ends_so or label == "#" else None
+
+
+def _is_about(label: str, role: Role) -> bool:
+    """`Action` and `Relevance to us` are, and `Action prediction` is not."""
+    cue = cues.pattern(role.value).search(label)
+    if not cue or not label.isascii():
+        return bool(cue)
+    return bool(re.match(r"$| (?:to|for|on|items?)\b", label[cue.end() :]))

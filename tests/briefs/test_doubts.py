@@ -1,0 +1,71 @@
+import pytest
+
+from tests.briefs.helpers import extraction
+
+ITEM = "# Daily\n\n## 1. HeronKV\narXiv: 3001.00001\n\nThroughput rises 2.4×.\n\n"
+ONE, TWO = "The cost figure has a single source.", "The new planner is untested in production."
+一, 二 = "成本数字只有单一来源，尚无第三方核验。", "新调度器的生产验证程度未知。"
+
+
+@pytest.mark.parametrize(
+    ("section", "labels"),
+    [
+        (f"## Open questions\n- {ONE}\n- {TWO}", ["1", "2"]),
+        (f"## Things we're not sure about\n\n{ONE}\n\n{TWO}", ["1", "2"]),
+        (f"## Flags\nTwo today.\n\n1. {ONE}\n   Risk: low\n2. {TWO}\n\n— The desk", ["1", "2"]),
+        (f"## Caveats\n### F-1 Cost\n{ONE}\n### F-2 Planner\n{TWO}", ["F-1", "F-2"]),
+        (
+            f"## Watch list\n- **Q1** (carried): {ONE}\n  - Next step: ask\n- **Q2**: {TWO}",
+            ["Q1", "Q2"],
+        ),
+        (
+            f"## Doubts\n| # | Doubt | Risk |\n|---|---|---|\n| D1 | {ONE} | low |\n| D2 | {TWO} | high |",
+            ["D1", "D2"],
+        ),
+        (f"## Flags\n### New\n- {ONE}\n### Carried over\n- {TWO}", ["1", "2"]),
+        (f"**Unverified:**\n- {ONE}\n- {TWO}", ["1", "2"]),
+        (f"## To verify\n**Cost**\n{ONE}\n\n**Planner**\n{TWO}", ["1", "2"]),
+        (f"Flag 1: {ONE}\n\nFlag 2: {TWO}", ["Flag 1", "Flag 2"]),
+        (f"> ⚠️ {ONE}\n\nCaveat: {TWO}", ["1", "2"]),
+        (
+            f"## 三、待核实\n⚠️ W1（新增）：成本\n问题：{一}\n⚠️ W2：调度器\n问题：{二}\n风险等级：中",
+            ["W1", "W2"],
+        ),
+        (f"## 存疑\n疑点一：{一}\n建议：再查。\n疑点二：{二}", ["疑点一", "疑点二"]),
+        (f"## 風險提示\n（1）{一}\n（2）{二}", ["1", "2"]),
+        (f"## 待确认\n问题：{一}\n处置：再查。\n问题：{二}\n处置：等待。", ["1", "2"]),
+        (f"待核实事项： - {一} - {二}", ["1", "2"]),
+    ],
+)
+def test_doubts_are_found_in_any_style(section, labels):
+    first, second = extraction(ITEM + section).doubts
+    assert [first.label, second.label] == labels
+    assert ONE in first.text or 一 in first.text
+    assert TWO in second.text or 二 in second.text
+    assert TWO not in first.text and 二 not in first.text
+
+
+def test_a_flattened_section_ends_at_the_next():
+    text = f"一、今日条目\n条目 1：HeronKV（3001.00001）\n二、存疑\nC1：{一}\n三、来源清单\n- notes/a.md 的全部内容都已读过"
+    [doubt] = extraction(text).doubts
+    assert (doubt.line, doubt.last_line) == (4, 4)
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        "## Open questions\nNone today.",
+        "## 待核实\n- 无",
+        f"## Limitations\n- {TWO}",
+        "## 2. Taming Tail Risk in Bursty Mixture Workloads at Scale\nIt lowers latency a great deal.",
+        "警示 2 条：成本 / 调度器",
+    ],
+)
+def test_what_only_looks_like_doubts(section):
+    assert extraction(ITEM + section).doubts == []
+
+
+def test_a_doubt_lists_the_sources_that_it_names():
+    text = "## Flags\n- Example Lab measured 80 ms for HeronKV, but SampleBench reports 42 ms."
+    [doubt] = extraction(ITEM + text).doubts
+    assert {ref.key for ref in doubt.refs} == {"Example Lab", "SampleBench", "3001.00001"}

@@ -1,0 +1,102 @@
+import pytest
+
+from tests.briefs.helpers import claims, statuses
+
+# Each holds with the first figure, and fails with the second.
+SENTENCES = [
+    ("Throughput 1,200 → 2,100 tokens/s（+{}%）", 75, 85),
+    ("1.2s → 0.5s（{}×）", 2.6, 3.4),
+    ("Latency falls from 200 ms to 120 ms, a {}% reduction.", 40, 60),
+    ("Latency falls from 200 ms to 120 ms on H100 (−{}%).", 40, 25),
+    ("It cuts latency by {}%, from 200 ms to 120 ms.", 40, 55),
+    ("TTFT is {}× lower (310 ms vs 930 ms).", 3.0, 4.5),
+    ("It serves 900 tok/s, up from 600 tok/s ({}x).", 1.5, 2.5),
+    ("It serves 900 tok/s against 600 tok/s for the baseline, or {}% more.", 50, 70),
+    ("Memory went from 80 GB to 20 GB. That is a {}% saving.", 75, 60),
+    ("Latency dropped from 1.50 s to 600 ms, {}% lower.", 60, 70),
+    ("Latency went from 200 ms to 120 ms, saving {} ms.", 80, 95),
+    ("Accuracy rose from 71.2% to 75.0% (+{} points).", 3.8, 5.8),
+    ("It solves 18 of 24 tasks ({}%).", 75, 85),
+    ("显存从 80GB 降至 20GB，减少 {}%。", 75, 60),
+    ("首字延迟由 420 毫秒缩短到 140 毫秒，快了 {} 倍。", 3, 5),
+    ("准确率从 71.2% 提升到 75.0%，提高 {} 个百分点。", 3.8, 4.8),
+    ("基线 120 ms，优化后 80 ms，降幅 {}%。", 33, 50),
+    ("吞吐提升 {}%（1200 → 2100 tok/s）。", 75, 57),
+    ("成本从 $4.00 降到 $2.50（-{}%）", 37.5, 47.5),
+    ("Latency 200 → 120 ms (−40%, {}× faster).", 1.67, 2.4),
+    (
+        "| Metric | Before | After | Change |\n|---|---|---|---|\n| TTFT | 200 ms | 120 ms | −{}% |",
+        40,
+        30,
+    ),
+    (
+        "| 指标 | 基线 | 优化后 | 加速比 |\n|---|---|---|---|\n| 吞吐 (tok/s) | 600 | 900 | {}× |",
+        1.5,
+        1.9,
+    ),
+    ("| Metric | Value | Change |\n|---|---|---|\n| TTFT | 200 → 120 ms | −{}% |", 40, 30),
+    (
+        "| Engine | tok/s | Speedup |\n|---|---|---|\n| Base | 600 | 1.0× |\n| Tuned | 900 | {}× |",
+        1.5,
+        1.9,
+    ),
+    ("| | TTFT |\n|---|---|\n| Before | 200 ms |\n| After | 120 ms |\n| Change | −{}% |", 40, 30),
+]
+
+
+@pytest.mark.parametrize(("text", "right", "wrong"), SENTENCES)
+def test_the_stated_change_is_recomputed(text, right, wrong):
+    assert set(statuses(text.format(right), "arithmetic")) == {"supported"}
+    [failed] = [c for c in claims(text.format(wrong), "arithmetic") if c.status != "supported"]
+    assert failed.status == "contradicted"
+    assert str(wrong) in failed.mentions[0].text
+
+
+def test_the_working_shows_what_rounding_allows():
+    [claim] = claims("1.2s → 0.5s（2.6×）", "arithmetic")
+    assert "2.09–2.78" in claim.evidence[0].quote
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Latency fell from 200 ms to 120 ms, and throughput rose 15%.",
+        "显存从 80GB 降至 20GB，吞吐提升 2 倍。",
+        "吞吐提升 2 倍，延迟从 100ms 降到 70ms。",
+        "Latency fell from 200 ms to 120 ms, 3× lower than SGLang.",
+        "合规率从 70%/80% 提升到 99%，效用从 61%/66% 提升到 75%。",
+        "It scores 23 vs. 24 on one set and another (80.4% vs. 81.7%).",
+        "Context grew from 8K to 32K tokens with 95% accuracy.",
+        "| Model | TTFT | TPOT | Speedup |\n|---|---|---|---|\n| Small | 200 ms | 20 ms | 1.4× |",
+    ],
+)
+def test_a_figure_about_something_else_is_not_accused(text):
+    assert statuses(text, "arithmetic") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("Accuracy 70.0% → 75.0% (+5%)", "points"),
+        ("耗时从 150 ms 降到 100 ms，提速 50%", "speed"),
+        ("吞吐从 100 tok/s 升到 300 tok/s，增加了 2 倍", "increase"),
+    ],
+)
+def test_a_looser_reading_passes_with_a_note(text, note):
+    [claim] = claims(text, "arithmetic")
+    assert claim.status == "supported" and note in claim.notes[0]
+
+
+def test_a_fall_in_throughput_is_no_gain():
+    [claim] = claims("Throughput 2,000 → 1,500 tokens/s (+25%)", "arithmetic")
+    assert (claim.status, claim.rule) == ("contradicted", "arithmetic-direction")
+
+
+def test_the_other_rows_show_which_columns_a_change_is_worked_from():
+    rows = [
+        "| a | 100 | 150 | 300 | 3.0× |",
+        "| b | 200 | 250 | 400 | 2.0× |",
+        "| c | 100 | 120 | 150 | 4.5× |",
+    ]
+    table = "\n".join(["| Set | One | Two | Ours | Speedup |", "|---|---|---|---|---|", *rows])
+    assert statuses(table, "arithmetic") == ["supported", "supported", "contradicted"]

@@ -1,0 +1,87 @@
+import pytest
+
+from tests.briefs.helpers import claims
+
+ITEMS = """# Daily 2030-01-07
+
+## 1. PikeServe 2.0
+Source: https://blog.example/pike
+
+Released on Jan 3. Throughput rises 2.43× over vLLM on H100. TTFT is 85 ms. Memory falls 37%.
+
+## 2. OtterDraft
+arXiv: 3001.00002, posted Jan 4
+
+Decoding is 3.1× faster.
+
+## Summary
+"""
+
+
+def doubted(text):
+    return [claim for claim in claims(text, "consistency") if claim.status != "supported"]
+
+
+@pytest.mark.parametrize(
+    ("line", "same", "other"),
+    [
+        ("PikeServe lifts throughput {}×.", "2.43", "2.83"),
+        ("PikeServe 首字延迟 {} ms。", "85", "58"),
+        ("| Work | Memory saved |\n|---|---|\n| PikeServe | {}% |", "37", "47"),
+        ("OtterDraft: {}×.", "3.1", "1.3"),
+        ("OtterDraft 于 1 月 {} 日发布。", "4", "2"),
+        ("PikeServe 2.0 came out on January {}.", "3", "5"),
+    ],
+)
+def test_a_fact_stated_twice(line, same, other):
+    [agreed] = claims(ITEMS + line.format(same), "consistency")
+    assert agreed.status == "supported"
+    [claim] = doubted(ITEMS + line.format(other))
+    assert len({mention.line for mention in claim.mentions}) == 2
+    assert any(other in mention.text for mention in claim.mentions)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "PikeServe lifts throughput 2.4×.",
+        "PikeServe lifts throughput by more than 2×.",
+        "PikeServe lifts throughput 1.6× over SGLang.",
+        "PikeServe lifts throughput 1.9× on A100.",
+        "PikeServe has a TPOT of 12 ms.",
+        "PikeServe's TTFT is 0.085 s.",
+        "OtterDraft was revised on Jan 6.",
+        "OtterDraft's code was released on Jan 6.",
+    ],
+)
+def test_another_fact_or_a_rounding_is_no_conflict(line):
+    assert doubted(ITEMS + line) == []
+
+
+def test_the_weekday_must_be_the_dates():
+    assert doubted("# Daily, Monday 2030-01-07") == []
+    assert [claim.rule for claim in doubted("# Daily, Friday 2030-01-07")] == ["weekday-differs"]
+
+
+def test_a_date_with_two_readings_is_not_guessed():
+    assert [claim.rule for claim in doubted("# Daily 01/02/2030")] == ["date-ambiguous"]
+
+
+def test_a_file_with_two_names():
+    [claim] = doubted("Read in/2030-01-07T0900-notes.md.\n\nSee 2030-01-07T0900-notes-final.md.")
+    assert claim.rule == "file-name-drifts"
+
+
+def test_a_paper_with_two_tallies_of_votes():
+    text = ITEMS.replace("faster.", "faster (41▲).") + "OtterDraft got 14▲."
+    assert [claim.rule for claim in doubted(text)] == ["votes-differ"]
+
+
+def test_a_roll_call_that_names_a_work_without_an_item():
+    items = "".join(
+        f"## {n}. {name}\nhttps://blog.example/{n}\n"
+        for n, name in enumerate(("AlphaKV", "BetaKV", "GammaKV"), 1)
+    )
+    text = f"# Daily\nThree items: AlphaKV, BetaKV and HeronKV.\n{items}## References\n- HeronKV (3001.00001)"
+    [claim] = doubted(text)
+    assert claim.rule == "items-misnamed" and "line 7" in claim.reason

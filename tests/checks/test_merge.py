@@ -1,0 +1,35 @@
+from tests.briefs.helpers import HERON, claims
+
+ITEM = "## HeronKV\narXiv: 3001.00001\n\nThroughput rises 2.4× over vLLM.\n"
+
+
+def ids(text, **options):
+    return {claim.id for claim in claims(text, **options)}
+
+
+def test_a_bare_repeat_joins_its_original():
+    [claim] = claims(ITEM + "\n## Summary\nHeronKV: throughput up 2.4x.", "number")
+    assert [mention.text for mention in claim.mentions] == ["2.4×", "2.4x"]
+
+
+def test_two_spellings_of_one_amount_are_one_claim():
+    text = "## Fleet\nhttps://blog.example/a\n\n- It runs on 400,000 GPUs.\n- That is 400K GPUs."
+    assert len(claims(text, "number")) == 1
+
+
+def test_one_value_for_two_metrics_is_two_claims():
+    assert len(claims(ITEM + "\nMemory falls 2.4×.", "number")) == 2
+
+
+def test_ids_survive_an_edit_elsewhere():
+    assert ids(ITEM) < ids("# Daily\n\nPrices fell 12%.\n\n" + ITEM)
+
+
+def test_ids_survive_a_change_of_verdict():
+    revised = HERON.model_copy(update={"abstract": HERON.abstract.replace("2.4x", "1.9x")})
+    assert claims(ITEM, "number", [revised])[0].status == "contradicted"
+    assert ids(ITEM) == ids(ITEM, papers=[revised])
+
+
+def test_mentions_with_two_verdicts_get_two_ids():
+    assert len(ids("- HeronKV (3001.00001)\n- OtterDraft (3001.00001)", kind="citation")) == 2
