@@ -42,7 +42,9 @@ def papers_to_read(extraction: Extraction, settings: Settings) -> list[Ref]:
     """The papers in whose full text a doubt's passage or code link may stand."""
     wanting = (FlagKind.METHOD_OR_ARTIFACT, FlagKind.SINGLE_SOURCE)
     cases = [
-        case for case in _cases(extraction, settings) if case.papers and classify(case) in wanting
+        case
+        for case in _cases(extraction, settings)
+        if case.papers and classify(case).kind in wanting
     ]
     return list(dict.fromkeys(ref for c in cases for ref in c.doubt.refs if ref.kind == "arxiv"))
 
@@ -52,7 +54,7 @@ def lookups(extraction: Extraction, readings: Mapping[Ref, Reading], settings: S
     products = [claim.named.product for claim in claims]
     code: list[Lookups] = []
     for case in _cases(extraction, settings, readings=readings):
-        kind = classify(case)
+        kind = classify(case).kind
         if kind is FlagKind.VERSION_ADVICE:
             products += [named.product for named in case.versions]
         elif kind is FlagKind.MATURITY:
@@ -80,11 +82,11 @@ def assess(
 ) -> list[Sighting]:
     sightings = []
     for case in _cases(extraction, settings, claims, readings, facts):
-        kind = classify(case)
+        kind, sure = classify(case)
         found = ASSESSORS[kind](case)
         sightings.append(
             Sighting(
-                **dict(found),
+                **dict(found) | {"thin": found.thin or not sure},
                 doubt=case.doubt,
                 kind=kind,
                 risk=risk_of(case.doubt),

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from claimflow.flags.cues import cue, says
+from claimflow.flags.cues import blanked, cue, says
 from claimflow.flags.facts import Facts
 from claimflow.flags.header import carry_of, without_pointers
 from claimflow.flags.products import Product, Products, linked_repositories, unlisted
 from claimflow.flags.records import Carry
-from claimflow.flags.versions import Named, find_versions, without_addresses
+from claimflow.flags.versions import Named, features_brought, find_versions, without_addresses
 from claimflow.flags.words import find_names
 from claimflow.identifiers import split_version
 from claimflow.model import Assertion, Claim, Doubt, Reading, Ref
@@ -19,6 +19,9 @@ from claimflow.quantities import Quantity, Vocabulary, parse
 
 LONGEST_DOUBT = 6000
 """Characters read of one doubt. Several steps compare its parts pairwise."""
+
+LARGE_COUNT = 140_000
+UNNAMED = Product("the product")
 
 _EMPHASIS = re.compile(r"[*`]|~~|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
 
@@ -63,9 +66,13 @@ class Case:
     @cached_property
     def versions(self) -> list[Named]:
         """`Foo 1.5` counts only if Foo is a known product, or the doubt speaks of releases."""
-        found = find_versions(self.doubt.text[:LONGEST_DOUBT], self.products, self.subject)
+        found = find_versions(
+            self.doubt.text[:LONGEST_DOUBT], self.products, self.subject or UNNAMED
+        )
         sure = [named for named in found if named.certain or named.product.repository]
-        return sure or (found if says("version.topic", self.doubt.text) else [])
+        topical = says("version.topic", self.doubt.text) or says("version.fault", self.problem)
+        brings = any(any(features_brought(self.doubt.text, named)) for named in found)
+        return sure or (found if topical or brings else [])
 
     @cached_property
     def quantities(self) -> list[Quantity]:
@@ -73,8 +80,14 @@ class Case:
         return [
             quantity
             for quantity in results(self.problem, self.vocabulary)
-            if not any(v.certain and v.start <= quantity.start < v.end for v in self.versions)
+            if not any(v.end - len(v.written) <= quantity.start < v.end for v in self.versions)
         ]
+
+    @cached_property
+    def words(self) -> str:
+        """The text with blanks for its versions and figures too."""
+        versions = [(named.end - len(named.written), named.end) for named in self.versions]
+        return blanked(self.text, [*versions, *((q.start, q.end) for q in self.quantities)])
 
     @cached_property
     def papers(self) -> list[str]:
@@ -91,10 +104,12 @@ def results(text: str, vocabulary: Vocabulary) -> list[Quantity]:
 
 
 def _is_result(quantity: Quantity, vocabulary: Vocabulary) -> bool:
-    """A bare number is a result only as a score; otherwise it counts something."""
+    """A bare number is a result only as a score, or as a count too large to be a setting."""
     if quantity.dimension != "number":
         return not quantity.setting or quantity.dimension not in ("bytes", "bits")
     metric = quantity.metric
+    if quantity.value % 1 or quantity.value >= LARGE_COUNT:
+        return True
     is_score = metric is not None and vocabulary.related(metric, "quality")
     return is_score and not (quantity.setting or quantity.spelled)
 

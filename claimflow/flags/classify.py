@@ -2,8 +2,9 @@
 
 import re
 from itertools import combinations
+from typing import NamedTuple
 
-from claimflow.flags.case import Case
+from claimflow.flags.case import LARGE_COUNT, Case
 from claimflow.flags.cues import SENTENCE_END, cue, data, pieces, says
 from claimflow.flags.kinds.single_source import gives
 from claimflow.flags.kinds.version_advice import leaning
@@ -14,13 +15,19 @@ STRONG, WEAK = 3.0, 1.0
 IN_THE_TITLE, IN_THE_ADVICE = 1.5, 0.5
 MOST_CUES = 3
 """Of each strength, so that a long doubt does not win by repeating itself."""
-LEAST_SCORE = 2.9
+LIKELY, SURE = 1.9, 2.9
 MOST_FIGURES = 12
 
+_VERSION_TAIL = re.compile(r"(?<=\d)-?(?:alpha|beta|preview)")
 _CHANGE = re.compile(r"\s*(?:→|->|(?:down |up )?to|[降升提增减]\w?[到至])\s*")
 
 
-def classify(case: Case) -> FlagKind:
+class Classified(NamedTuple):
+    kind: FlagKind
+    sure: bool
+
+
+def classify(case: Case) -> Classified:
     """Each kind's wording counts as far as the doubt holds what such a doubt is about."""
     figures = [quantity for quantity in case.quantities if not quantity.spelled]
     rivals = _has_rival_values(case)
@@ -28,17 +35,21 @@ def classify(case: Case) -> FlagKind:
     advises = any(leaning(case.doubt.text, named) for named in case.versions)
     faulty = bool(case.versions) and says("version.fault", case.problem)
     introduces = any(any(features_brought(case.text, named)) for named in case.versions)
+    versions = min(2, len({named.version for named in case.versions}))
     fit = {  # the factor for the wording, and what the content adds to it
-        FlagKind.VERSION_ADVICE: (1.3 if case.versions else 0.5, 2 * advises + 2 * faulty),
-        FlagKind.CONFLICTING_MEASUREMENTS: (1.0 if measures else 0.4, 4 * rivals),
-        FlagKind.SINGLE_SOURCE: (1.1 if figures else 0.6, 1.5 * (bool(figures) and not rivals)),
+        FlagKind.VERSION_ADVICE: (
+            1.3 if case.versions else 0.5,
+            versions + 1.5 * (advises + faulty),
+        ),
+        FlagKind.CONFLICTING_MEASUREMENTS: (1.0 if measures else 0.6, 5 * rivals),
+        FlagKind.SINGLE_SOURCE: (1.1, 1.5) if figures and not rivals else (0.7, 0),
         FlagKind.MATURITY: (0.6 if case.papers else 1.0, 2.5 * introduces),
         FlagKind.METHOD_OR_ARTIFACT: (1.0, 2 * bool(case.papers)),
         FlagKind.OTHER: (1.0, 0),
     }
     scores = {kind: factor * _worded(kind, case) + base for kind, (factor, base) in fit.items()}
     best = max(scores, key=scores.__getitem__)
-    return best if scores[best] >= LEAST_SCORE else FlagKind.OTHER
+    return Classified(best if scores[best] >= LIKELY else FlagKind.OTHER, scores[best] >= SURE)
 
 
 def _has_rival_values(case: Case) -> bool:
@@ -49,6 +60,7 @@ def _has_rival_values(case: Case) -> bool:
         for one, other in combinations(figures[:MOST_FIGURES], 2)
         if one.dimension == other.dimension
         and one.value != other.value
+        and (one.dimension != "number" or one.value < LARGE_COUNT)
         and not _CHANGE.fullmatch(case.problem, one.end, other.start)
         and len({one.metric, other.metric} - {None}) < 2
     ]
@@ -58,10 +70,14 @@ def _has_rival_values(case: Case) -> bool:
 def _worded(kind: FlagKind, case: Case) -> float:
     places = (
         (case.text[len(case.problem) :], IN_THE_ADVICE),
-        (case.problem, 1.0),
-        (case.doubt.title, IN_THE_TITLE),
+        (_VERSION_TAIL.sub("", case.problem), 1.0),
+        (_VERSION_TAIL.sub("", case.doubt.title), IN_THE_TITLE),
     )
-    score = STRONG * sum(_together(pair, case) for pair in data("kinds")[kind]["together"])
+    entry = data("kinds")[kind]
+    score = STRONG * sum(_together(pair, case) for pair in entry["together"])
+    for hint in entry["hints"]:
+        words = {match[0].lower() for match in cue(f"parts.{hint}", "kinds").finditer(case.problem)}
+        score += WEAK * min(2, len(words))
     for strength, weight in (("strong", STRONG), ("weak", WEAK)):
         pattern = cue(f"{kind}.{strength}", "kinds")
         found = {m[0].lower(): factor for text, factor in places for m in pattern.finditer(text)}

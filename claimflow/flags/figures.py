@@ -1,19 +1,21 @@
 """Reading a doubt as a table of source, subject, value and conditions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from claimflow.flags.attribution import Name, names_in, same_name
 from claimflow.flags.case import Case, results
 from claimflow.flags.conditions import Stated, stated_in
-from claimflow.flags.cues import SENTENCE_END, cue, says
+from claimflow.flags.cues import SENTENCE_END, cue, pieces, says
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Condition, Figure
 from claimflow.quantities import Quantity
 
 UNNAMED = "unnamed source"
 
+_RATES = {"token_rate": "throughput", "request_rate": "throughput"}
+_PARTY_BREAK = re.compile(rf"{SENTENCE_END.pattern}|[，:：]|, | (?:and|or|but|while) ")
 _RULE = re.compile(r"\s*\|?\s*:?-{2,}[-:| ]*")
 _UNIT_IN_HEADER = re.compile(r"[(（]([^()（）]{1,12})[)）]")
 _SOURCE_FOLLOWS = re.compile(
@@ -43,7 +45,7 @@ def read_figures(case: Case) -> list[Figure]:
         Figure(
             source=report.source or f"{UNNAMED} {number}",
             subject=subject,
-            metric=quantity.metric or metric,
+            metric=quantity.metric or _RATES.get(quantity.dimension, metric),
             value=quantity.value,
             dimension=quantity.dimension,
             rounding=quantity.step / 2,
@@ -147,7 +149,15 @@ def _sources(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -
         heads = leads and following and following.role != "condition" and not repeats
         if name.role == "source" or (name.role == "unknown" and (heads or bracketed)):
             sources.append(name)
-    return sources
+    return sorted([*sources, *_parties(text, sources)])
+
+
+def _parties(text: str, named: Sequence[Name]) -> Iterator[Name]:
+    """`the vendor` or `our run`, in a clause that names no source."""
+    for start, clause in pieces(text, _PARTY_BREAK):
+        party = cue("source.party").search(clause) or cue("source.ourselves").search(clause)
+        if party and not any(start <= name.start < start + len(clause) for name in named):
+            yield Name(start + party.start(), start + party.end(), party[0], "source")
 
 
 def _sources_trail(

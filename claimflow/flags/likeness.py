@@ -11,8 +11,10 @@ SAME = 0.29
 WEIGHTS = {"papers": 3.0, "figures": 2.5, "versions": 2.0, "names": 1.5, "terms": 1.0}
 CHARACTER_PAIR = 0.35
 ANYTHING = 0.8
-SUBJECT = {"names": 2.5, "papers": 2.0, "versions": 1.2}
+SUBJECT = {"names": 2.5, "papers": 2.0, "versions": 2.0}
 """What two different doubts share anyway, and what more if they are about the same thing."""
+ADVISED_VERSION = 0.8
+"""For advice, the version is part of the doubt itself."""
 LONG = 12.0
 """Beyond this weight, more words are mostly commentary, and count half."""
 SAME_KIND, OTHER_KIND = 0.1, -0.12
@@ -37,7 +39,8 @@ def likeness(one: Trace, other: Trace) -> float:
     if shared == larger:
         return 1 + SAME_KIND
     subjects = (w for part, w in SUBJECT.items() if getattr(one, part) & getattr(other, part))
-    allowance = max(ANYTHING, sum(subjects))
+    advice = one.kind is other.kind is FlagKind.VERSION_ADVICE and one.versions & other.versions
+    allowance = max(ANYTHING, sum(subjects) - ADVISED_VERSION * bool(advice))
     size = float(smaller**0.7 * larger**0.3)
     size -= max(0, size - LONG) / 2
     score = min(1, max(0, shared - allowance) / max(2, size - allowance))

@@ -23,13 +23,12 @@ _VOICING = (
 
 def trace_of(case: Case, kind: FlagKind, comparison: Comparison | None) -> Trace:
     vocabulary = case.vocabulary
-    versions = [(named.end - len(named.written), named.end) for named in case.versions]
-    text = blanked(case.text, [*versions, *((each.start, each.end) for each in case.quantities)])
+    text = case.words
     topic = blanked(
         text, (m.span() for each in _VOICING for m in cue(each, "kinds").finditer(text))
     )
     subjects = [product.name for _, product in case.products.find(text)]
-    subjects += [named.product.name for named in case.versions]
+    subjects += [named.product.name for named in case.versions if case.subject]
     subjects += comparison.subjects if comparison else []
     names = [*subjects, *(name[0] for name in find_names(text, vocabulary))]
     measured = (each.metric for each in case.quantities if each.metric)

@@ -125,7 +125,7 @@ def _headline(outcome: str, comparison: Comparison, widest: Pair) -> str:
         filter(None, (one.subject, metric.upper() if metric in ("ttft", "tpot") else metric))
     )
     values = (
-        f"{what or 'the value'} is {one.text} at {one.source} and {other.text} at {other.source}"
+        f"{what or 'the value'} is {one.text} ({one.source}) against {other.text} ({other.source})"
     )
     if outcome == "conflict":
         return f"Conflict: under the same stated conditions, {values}."

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from claimflow.flags.case import Case, listing
-from claimflow.flags.cues import cue
 from claimflow.flags.records import Assessment
 from claimflow.model import Status
 
@@ -28,5 +27,4 @@ def assess(case: Case) -> Assessment:
         else "Find a primary source, then decide.",
         evidence=[evidence for claim in wrong or checked for evidence in claim.evidence[:1]],
         facts=sorted({f"{claim.status} {claim.source}" for claim in checked}),
-        thin=not cue("other.strong", "kinds").search(case.text),
     )

@@ -41,7 +41,7 @@ def assess(case: Case) -> Assessment:
     topic = sorted({name[0].lower() for name in find_names(case.problem, case.vocabulary)})
     repeats = list(_repeats(case, figures, topic))
     named = _independent([*_origins(case), *(_origin(refs[0]) for _, refs in repeats if refs)])
-    origins = named or [party[0] for party in cue("origin.unnamed").finditer(case.problem)][:1]
+    origins = named or [party[0] for party in cue("source.party").finditer(case.problem)][:1]
     quotes = list(_quotes(case, figures))
     texts = [case.problem, *(quote.quote for quote in quotes), *(text for text, _ in repeats)]
     basis = _basis(quote.quote for quote in quotes) or _basis([case.problem])
