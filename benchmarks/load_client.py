@@ -101,11 +101,15 @@ def report(name: str, timings: list[Timing], served: list[Served], cpu_seconds: 
         f"{name}: {streams_at_once(timings)} streams at once, {chunks / seconds:,.0f} chunks/s, "
         f"{sum(t.output_tokens for t in timings) - chunks} chunks lost, "
         f"{cpu_seconds / seconds:.0%} of a core\n"
-        f"  added to TTFT: median {percentile(added, 50):.2f} ms, p99 {percentile(added, 99):.2f} ms\n"
-        f"  of which reading the token: median {percentile(read, 50):.2f} ms, "
-        f"p99 {percentile(read, 99):.2f} ms\n"
-        f"  TPOT over the server's own: {percentile(pace, 1):.4f} to {percentile(pace, 99):.4f} (p1 to p99)"
+        f"  added to TTFT: {spread(added)}\n"
+        f"  of which reading the token: {spread(read)}\n"
+        f"  TPOT over the server's own: p1 {percentile(pace, 1):.4f}, "
+        f"p99 {percentile(pace, 99):.4f}"
     )
+
+
+def spread(delays: list[float]) -> str:
+    return f"median {percentile(delays, 50):.2f} ms, p99 {percentile(delays, 99):.2f} ms"
 
 
 def main() -> None:

@@ -11,6 +11,7 @@ from claimflow.measure.plan import Expectation, Plan, Plans
 from claimflow.model import Flag, Status, Verdict
 from claimflow.warehouse import measurements
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
+from claimflow.warehouse.flags import resolve
 
 _LINKS = """(
     select k.* replace (coalesce(a.flag_id, k.flag_id) as flag_id)
@@ -145,7 +146,9 @@ def add(con: Connection, file: JobFile) -> str:
     """Propose a job file's job, unless it is there already. Returns its id."""
     if not rows(con, "select 1 from job_records where job_id = ?", [file.id]):
         insert(con, "job_records", [_proposed(file.id, None, file.job)])
-    flag_id = _flag_id(con, file.flag) if file.flag else None
+    flag_id = resolve(con, file.flag) if file.flag else None
+    if file.flag and not flag_id:
+        raise InputError(f"no flag has the id {file.flag}; `claimflow flags` lists them")
     claims = [_expectation(con, claim_id) for claim_id in file.claims]
     if flag_id:
         query = f"select expectations from {_LINKS} where flag_id = ? and brief_id is not null"
@@ -158,25 +161,9 @@ def add(con: Connection, file: JobFile) -> str:
     return file.id
 
 
-def _flag_id(con: Connection, given: str) -> str:
-    query = """
-        select flag_id from flag_aliases where alias = $1
-        union select flag_id from flags where flag_id = $1
-    """
-    if not (found := rows(con, query, [given])):
-        raise InputError(f"no flag has the id {given}; `claimflow flags` lists them")
-    return str(found[0]["flag_id"])
-
-
 def _expectation(con: Connection, claim_id: str) -> Expectation:
-    query = """
-        select expectations from job_link_records
-        where brief_id in (select brief_id from claim_records where claim_id = ?)
-    """
-    for row in rows(con, query, [claim_id]):
-        for claim in measurements.expectations(row):
-            if claim.claim_id == claim_id:
-                return claim
+    if claim := measurements.as_now_stated(con, claim_id):
+        return claim
     raise InputError(f"no claim with the id {claim_id} gives a figure that a job can measure")
 
 

@@ -85,16 +85,34 @@ def expectations(row: Row) -> list[Expectation]:
     return [Expectation(**fields) for fields in json.loads(row["expectations"])]
 
 
+def as_now_stated(con: Connection, claim_id: str) -> Expectation | None:
+    query = """
+        select expectations from job_link_records
+        where brief_id in (select brief_id from claim_records where claim_id = ?)
+    """
+    planned = (claim for row in rows(con, query, [claim_id]) for claim in expectations(row))
+    return next((claim for claim in planned if claim.claim_id == claim_id), None)
+
+
+def _linked_claims(con: Connection, link: Row) -> list[Expectation]:
+    """A job file's link is not renewed when a brief is edited, so its claims are read afresh."""
+    if link["brief_id"]:
+        return expectations(link)
+    return [found for old in expectations(link) if (found := as_now_stated(con, old.claim_id))]
+
+
 def conclude(con: Connection, job_id: str, job: Job, brief_id: str | None = None) -> list[Ruling]:
     """Apply a job's results to all that it bears on, or to one brief. Repeating it adds nothing."""
     stored = of_job(con, job_id)
     restarted = [series for series in stored if any(figure.samples for figure in series.figures)]
     query = """
-        select coalesce(a.flag_id, k.flag_id) as flag_id, k.expectations
+        select coalesce(a.flag_id, k.flag_id) as flag_id, k.brief_id, k.expectations
         from job_link_records k left join flag_aliases a on a.alias = k.flag_id
         where k.job_id = $1 and ($2::varchar is null or k.brief_id = $2) order by k.linked_at
     """
-    links = [(row["flag_id"], expectations(row)) for row in rows(con, query, [job_id, brief_id])]
+    links = [
+        (row["flag_id"], _linked_claims(con, row)) for row in rows(con, query, [job_id, brief_id])
+    ]
     if restarted:
         # A flag is explained against the fullest account of it.
         fullest = dict(sorted(links, key=lambda link: len(link[1])))

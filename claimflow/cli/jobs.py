@@ -159,7 +159,11 @@ def _run_here(job_ids: list[str], settings: "Settings", warehouse: "Warehouse") 
 
     unfinished = []
     for job_id in job_ids:
-        ending = launch(run_job_here, settings, job_id=job_id)
+        try:
+            ending = launch(run_job_here, settings, job_id=job_id)
+        except ClaimflowError as error:
+            unfinished.append(str(error))
+            continue
         _show(warehouse, job_id)
         if ending.fault:
             unfinished.append(f"job {job_id} is {ending.state} ({ending.note})")

@@ -106,7 +106,7 @@ class Workload(Record):
     concurrency: Annotated[list[Clients], BeforeValidator(_levels), Field(min_length=1)] = [8]
     rounds: Annotated[int, Field(ge=1, le=10_000)] = 8
     api: Literal["chat", "completions"] = "chat"
-    seed: int = 0
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

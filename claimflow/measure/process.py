@@ -36,6 +36,7 @@ SIGNS = {
         "unrecognized arguments",
         "invalid choice",
         "error: invalid argument",
+        "error while handling argument",
         "failed to load model",
         "is not a local folder",
         "gated repo",

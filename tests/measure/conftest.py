@@ -34,9 +34,9 @@ class Machine:
     def starts(self):
         return [json.loads(line) for line in self.record.read_text().splitlines()]
 
-    def survivors(self):
+    def survivors(self, seconds=15):
         """The engines' processes that are still there, after time enough to end."""
-        deadline = time.monotonic() + 15
+        deadline = time.monotonic() + seconds
         while alive := [p for s in self.starts for p in s["pids"] if _is_alive(p)]:
             if time.monotonic() > deadline:
                 break

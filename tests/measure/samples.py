@@ -1,11 +1,15 @@
 """Small jobs, claims and results for the tests to vary."""
 
-import time
-
+import claimflow
 from claimflow.measure.job import Job
+from claimflow.measure.jobfile import JobFile
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import Conditions, Series
 from claimflow.measure.statistics import across_restarts
+from claimflow.model import fingerprint
+from claimflow.settings import load_settings
+from claimflow.warehouse import jobs
+from claimflow.warehouse.database import Warehouse
 
 H100 = {
     "model": "example/Llama-3.1-8B-Instruct",
@@ -55,9 +59,34 @@ def claim(value, metric="ttft", conditions=(), step=1, **fields):
     )
 
 
-def eventually(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.5)
-    return result
+STREAMS = "With 4 slots and 8 clients, llama.cpp decodes {} streams at once on the CPU."
+CONFLICT = (
+    "⚠️ {label}: TTFT figures conflict. Northbench measured SGLang at 70 ms and vLLM at 130 ms, "
+    "while Southlab measured SGLang at 55 ms and vLLM at 58 ms. Neither says whether prefix "
+    "caching was on. Risk: high."
+)
+
+
+def verified(folder, text, day=1):
+    """Verify a brief of one item, or of one doubt, and return its result."""
+    heading = "## Open doubts" if text.startswith("⚠") else "## 1. Engines"
+    path = folder / f"brief-2026-12-{day:02}.md"
+    path.write_text(f"# Brief 2026-12-{day:02}\n\n{heading}\n\n{text}\n", encoding="utf-8")
+    return claimflow.verify(path, offline=True).briefs[0]
+
+
+def stored_jobs():
+    with Warehouse(load_settings().home).read() as con:
+        return jobs.listing(con)
+
+
+def approve(job_id, *settings, **options):
+    with Warehouse(load_settings().home).write() as con:
+        return jobs.approve(con, job_id, settings, "editor", **options)
+
+
+def added(written, **subjects):
+    """Add and approve a job, as from a file."""
+    with Warehouse(load_settings().home).write() as con:
+        file = JobFile(id=fingerprint(written), job=written, **subjects)
+        return jobs.approve(con, jobs.add(con, file), [], "editor").id

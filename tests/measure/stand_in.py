@@ -12,6 +12,8 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import takewhile
+from operator import eq
 
 DTYPES = ["float32", "float16", "bfloat16"]
 SWITCH = {"action": "store_true"}
@@ -97,7 +99,7 @@ class Handler(BaseHTTPRequestHandler):
         if engine.flags.model == "hangs":
             print("decoding for ever", flush=True)
             time.sleep(3600)
-        shared = (len(os.path.commonprefix([words, seen])) for seen in list(engine.prompts))
+        shared = (len(list(takewhile(bool, map(eq, words, seen)))) for seen in list(engine.prompts))
         cached = max(shared, default=0) * engine.caches
         engine.prompts.append(words)
         self.send_response(200)

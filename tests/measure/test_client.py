@@ -2,6 +2,7 @@ import asyncio
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import pairwise
 
 import pytest
 from hypothesis import given, settings
@@ -36,7 +37,7 @@ def timed(*blocks):
 def test_a_stream_reads_the_same_wherever_it_is_cut(cuts, end):
     data = events(ROLE, TEXT, TEXT, USAGE, end=end)
     edges = [0, *sorted(cuts), len(data) + 400]
-    timing = timed(*(data[a:b] for a, b in zip(edges, edges[1:], strict=False)))
+    timing = timed(*(data[a:b] for a, b in pairwise(edges)))
     assert (timing.chunks, timing.output_tokens, timing.cached_tokens) == (2, 5, 4)
 
 

@@ -142,7 +142,7 @@ def test_a_file_cut_anywhere_is_refused(read, record, share):
         ("[" * 100_000, "not a result file"),
         (json.dumps(VLLM | {"completed": 0}), "no request in it succeeded"),
         (json.dumps(VLLM | {"median_ttft_ms": "fast"}), "malformed value"),
-        (json.dumps(VLLM | {"max_concurrency": 1e30}), "malformed value"),
+        (json.dumps(VLLM | {"max_concurrency": 10**30}), "malformed value"),
         (json.dumps(AIPERF | {"is_complete": False}), "did not finish"),
         (json.dumps(GUIDELLM | {"benchmarks": [{}]}), "lacks 'metrics'"),
     ],

@@ -11,7 +11,8 @@ import pytest
 from claimflow.measure.results import Fault, MeasureError
 from claimflow.measure.runner import run_job
 from tests.measure import stand_in
-from tests.measure.samples import eventually, job
+from tests.measure.samples import job
+from tests.support import wait_for
 
 SHARING = {
     "prompt_tokens": 40,
@@ -122,7 +123,7 @@ def test_a_killed_runner_takes_its_engine_along(machine, tmp_path):
     )
     command = [sys.executable, "-c", script, job(model="hangs").model_dump_json()]
     with subprocess.Popen(command, cwd=tmp_path) as runner:
-        eventually(lambda: machine.starts)
+        wait_for(lambda: machine.starts)
         os.kill(runner.pid, signal.SIGKILL)
     assert machine.survivors() == []
 
@@ -173,6 +174,14 @@ def test_an_endpoint_is_measured_as_it_is(run):
     assert again.settings["cache_control"] == "fresh prompts"
     assert all(share < 0.2 for share in again.figure("cached_fraction").samples)
     assert run(job(arm, hardware={})).fault is Fault.NOT_READY
+
+
+def test_a_cpu_build_is_never_passed_off_as_a_gpu_run(llama_server_path, machine, run):
+    devices = subprocess.run([llama_server_path, "--list-devices"], capture_output=True, text=True)
+    if "CUDA0" in devices.stdout:
+        pytest.skip("this llama-server has a GPU")
+    outcome = run(job({"engine": "llama.cpp"}, model="tiny-random"))
+    assert (outcome.fault, "CUDA0" in outcome.log_tail) == (Fault.INVALID, True)
 
 
 def test_llama_cpp_refuses_a_file_that_is_no_model(llama_server_path, run, tmp_path):

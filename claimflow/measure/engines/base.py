@@ -20,7 +20,7 @@ from claimflow.model import Record
 SERVED_NAME = "measured"
 NO_TELEMETRY = {"DO_NOT_TRACK": "1", "VLLM_NO_USAGE_STATS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 # An engine needs none of our secrets, and takes no setting that the job does not record.
-WITHHELD = ("CLAIMFLOW_", "PREFECT_", "GITHUB_TOKEN", "LLAMA_ARG_", "LLAMA_API_KEY", "VLLM_API_KEY")
+WITHHELD = ("CLAIMFLOW_", "PREFECT_", "GITHUB_TOKEN", "LLAMA_ARG_")
 SECRET_ENDINGS = ("api_key", "_token", "password", "secret")
 
 
@@ -110,7 +110,7 @@ class Launcher(Engine):
     def arguments(self) -> list[str]: ...
 
     def started(self) -> contextlib.AbstractContextManager[None]:
-        inherited = {name: v for name, v in os.environ.items() if not name.startswith(WITHHELD)}
+        inherited = {name: v for name, v in os.environ.items() if not _is_withheld(name)}
         cards = {"CUDA_VISIBLE_DEVICES": ",".join(gpu.uuid for gpu in self.site.gpus)}
         return serving(
             self.command,
@@ -119,6 +119,10 @@ class Launcher(Engine):
             lambda: self.ask("GET", self.ready_path, timeout=2) is not None,
             self.job.startup_timeout,
         )
+
+
+def _is_withheld(variable: str) -> bool:
+    return variable.startswith(WITHHELD) or variable.endswith("_API_KEY")
 
 
 def options(values: Mapping[str, object]) -> list[str]:

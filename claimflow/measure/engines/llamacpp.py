@@ -23,7 +23,8 @@ class LlamaCpp(Launcher):
                 "--seed": workload.seed,
                 "--offline": True,
                 "--no-ui": True,
-                "--device": "none" if on_cpu else None,
+                # Named, so that a build without CUDA fails rather than passing a CPU off as a GPU.
+                "--device": ",".join(f"CUDA{n}" for n in range(len(self.site.gpus))) or "none",
                 "--flash-attn": "off" if on_cpu else None,
                 "--n-gpu-layers": None if on_cpu else "all",
                 "--threads": self.arm.threads,

@@ -41,6 +41,8 @@ def read_results(path: Path) -> list[Imported]:
         raise InputError(f"{path}: {FOREIGN}")
     try:
         runs = importer.read(values)
+        for _, series in runs:
+            _require_storable(series)
     except KeyError as error:
         raise InputError(f"{path}: this {importer.tool} result lacks {error}") from None
     except (ValidationError, TypeError, AttributeError, ArithmeticError):
@@ -53,6 +55,17 @@ def read_results(path: Path) -> list[Imported]:
         )
         for data, series in runs
     ]
+
+
+def _require_storable(series: Series) -> None:
+    counts = [
+        *series.conditions.known.values(),
+        series.requests,
+        series.failed_requests,
+        series.seed,
+    ]
+    if any(isinstance(count, int) and abs(count) >= 2**63 for count in counts):
+        raise OverflowError
 
 
 def _json_values(text: str, path: Path) -> list[Any]:

@@ -1,8 +1,9 @@
 """A measurable number as an expectation: the conditions that it states, and those that it lacks."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +31,8 @@ class Scope:
 
     text: str
     vocabulary: Vocabulary
+    metric: str | None = None
+    """What a doubt compares, and so what a figure in it is of unless its sentence says."""
 
     @cached_property
     def whole(self) -> Text:
@@ -38,20 +41,25 @@ class Scope:
     @cached_property
     def setup(self) -> Stated:
         """What is stated by the sentences that give no figure of their own and do not hedge."""
-        sentences = (
-            read(s, self.vocabulary) for s in _SENTENCE_END.split(self.text[:LONGEST_SCOPE])
-        )
-        kept = [
-            sentence.plain
-            for sentence in sentences
-            if not (sentence.speeds or any(map(sentence.counts_streams, sentence.quantities)))
-            and not words.says("hedge.unsure", sentence.plain)
-        ]
-        return read(";\n".join(kept), self.vocabulary).stated()
+        values: dict[str, set[Any]] = defaultdict(set)
+        beyond = []
+        for written in _SENTENCE_END.split(self.text[:LONGEST_SCOPE]):
+            sentence = read(written, self.vocabulary)
+            stated = sentence.stated()
+            if (stated.values or stated.beyond) and _describes_setup(sentence):
+                beyond += stated.beyond
+                for name, options in stated.values.items():
+                    values[name] |= options
+        return Stated(dict(values), beyond)
 
     @cached_property
     def device(self) -> str | None:
         return device(self.whole.plain)
+
+
+def _describes_setup(sentence: Text) -> bool:
+    has_figure = sentence.speeds or any(map(sentence.counts_streams, sentence.quantities))
+    return not (has_figure or words.says("hedge.unsure", sentence.plain))
 
 
 def expectation_of(number: Assertion, claim_id: str, scope: Scope) -> Expectation | None:
@@ -59,12 +67,16 @@ def expectation_of(number: Assertion, claim_id: str, scope: Scope) -> Expectatio
         return None
     vocabulary = scope.vocabulary
     sentence = read(number.sentence, vocabulary)
+    context = [text[:LONGEST_SENTENCE] for text in number.context]
+    nearby = [read(text, vocabulary) for text in [*context, number.topic[:LONGEST_SENTENCE]]]
+    if not any(text.engines for text in (sentence, *nearby, scope.whole)):
+        return None
     spanned = [q for q in sentence.quantities if q.start < number.end and number.start < q.end]
     if not spanned:
         return None
-    context = [text[:LONGEST_SENTENCE] for text in number.context]
     quantity = in_context(spanned[-1], context, vocabulary)
-    nearby = [read(text, vocabulary) for text in [*context, number.topic[:LONGEST_SENTENCE]]]
+    if not quantity.metrics and (metric := _implied_metric(quantity, sentence) or scope.metric):
+        quantity = replace(quantity, metrics=(metric,))
     figure = figure_of(quantity, sentence, [*nearby, scope.whole])
     if figure is None:
         return None
@@ -98,6 +110,13 @@ def expectation_of(number: Assertion, claim_id: str, scope: Scope) -> Expectatio
         unstated=list(dict.fromkeys(needed + ambiguous)),
         beyond=_beyond(figure, quantity, sentence, layers, conditions),
     )
+
+
+def _implied_metric(quantity: Quantity, sentence: Text) -> str | None:
+    """That of the earlier figures in the same unit, as in "TTFT: A 90 ms, B 70 ms"."""
+    earlier = (q for q in sentence.speeds if q.unit == quantity.unit and q.end <= quantity.start)
+    metrics = {q.metric for q in earlier if q.metric}
+    return metrics.pop() if len(metrics) == 1 else None
 
 
 def _clause(sentence: Text, quantity: Quantity) -> tuple[int, int]:
@@ -154,10 +173,11 @@ def _beyond(
 ) -> list[str]:
     is_speed = figure.metric not in ("streams", "cached_fraction")
     is_level_change = not figure.is_ratio and (quantity.origin or _is_origin(quantity, sentence))
+    is_denied = words.says("hedge.negated", sentence.plain[: quantity.start])
     found = {
         "the speed of an unnamed CPU": is_speed and stated.device == "cpu",
         "a change from one setup to another": is_level_change,
-        "a denial or a guess": any(words.said("hedge", sentence.plain)),
+        "a denial or a guess": is_denied or words.says("hedge.unsure", sentence.plain),
     }
     named = [name for layer in layers for name in layer.beyond]
     return list(dict.fromkeys(named + [name for name, holds in found.items() if holds]))

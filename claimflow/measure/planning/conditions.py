@@ -2,9 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from claimflow.measure.planning import words
@@ -30,12 +30,17 @@ class Text:
     """Folded, with blanks for its markup, so that offsets are those of the brief."""
 
     plain: str
-    quantities: Sequence[Quantity]
+    vocabulary: Vocabulary
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        return parse(self.plain, self.vocabulary)
 
     @property
     def speeds(self) -> list[Quantity]:
         return [q for q in self.quantities if q.dimension in ("time", "token_rate", "request_rate")]
 
+    @cached_property
     def engines(self) -> list[tuple[re.Match[str], str]]:
         """In order. Where two names start together, the longer one."""
         found = {
@@ -58,11 +63,14 @@ class Text:
             return False
         if words.follows("streams.follows", plain, count.end):
             return True
+        if words.precedes("streams.named", plain, count.start, "link.assigns"):
+            return not self.speeds
         counted = words.follows("streams.noun", plain, count.end)
         if words.precedes("streams.cap", plain, count.start, "streams.filler"):
             return counted or self._setting(count) is None
         led = words.precedes("streams.verb", plain, count.start, "streams.filler")
-        return led and counted and not self.speeds
+        together = words.follows("streams.together", plain, count.end)
+        return (together or (led and counted)) and not self.speeds
 
     def _setting(self, count: Quantity) -> str | None:
         after = (
@@ -82,7 +90,7 @@ class Text:
             is_setting = start <= count.start < end and not self.counts_streams(count)
             if is_setting and _is_count(count) and (name := self._setting(count)):
                 values[name] |= {round(count.value), round(count.high)}
-        for match, engine in self.engines():
+        for match, engine in self.engines:
             if start <= match.start() < end and (
                 version := _VERSION.match(self.plain, match.end())
             ):
@@ -95,7 +103,7 @@ class Text:
 
 @lru_cache(maxsize=1024)
 def read(text: str, vocabulary: Vocabulary) -> Text:
-    return Text(_EMPHASIS.sub(" ", fold(text)), parse(text, vocabulary))
+    return Text(_EMPHASIS.sub(" ", fold(text)), vocabulary)
 
 
 def _is_count(quantity: Quantity) -> bool:

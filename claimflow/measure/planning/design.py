@@ -30,7 +30,8 @@ def design(
     claims: Sequence[Expectation], factors: Sequence[str], gpu_hint: str | None, risk: Risk
 ) -> Plan:
     """`factors` are the knobs to vary. Raises ValueError where the conditions make no valid job."""
-    leading = [claim for claim in claims if claim.decidable] or claims
+    attributed = [claim for claim in claims if "engine" not in claim.unstated] or claims
+    leading = [claim for claim in claims if claim.decidable] or attributed
     setups = [each for c in leading for each in (c.conditions, c.baseline) if each]
     metrics = sorted({claim.metric for claim in leading})
     agreed = {name: value for name in SHARED if (value := _agreed(setups, name)) is not None}
@@ -153,6 +154,8 @@ def _question(
     factors = [wording.condition_name(knob) for knob in varied if knob != "engine"]
     factors += ["concurrency"] * (levels > 1)
     fixed = {knob: value for knob, value in arms[0].knobs.items() if knob not in varied}
+    if agreed.get("device") == "gpu":
+        fixed["device"] = None
     under = wording.setting(Conditions.model_validate(agreed | fixed))
     return "".join(
         [
@@ -176,4 +179,4 @@ def _why_assumed(setups: Sequence[Conditions], name: str) -> str:
         return "the larger pool, which is compared with the default"
     if values := _stated(setups, name):
         return f"stated only for some figures: {wording.listed(map(str, values))}"
-    return "the brief does not state it"
+    return "the brief does not state it for these figures"

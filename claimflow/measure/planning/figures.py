@@ -53,9 +53,12 @@ def _level(quantity: Quantity, sentence: Text, wording: str) -> Figure | None:
         return Figure("streams", low, high, "at_least" if bound == "at_least" else "about")
     if quantity.sense == "change" and quantity.origin is None:
         return None
+    if words.precedes("metric.not_a_request", sentence.plain, quantity.start, "link.assigns"):
+        return None
     if quantity.dimension == "time" and (metric := _speed(quantity, wording)) in LATENCIES:
         return Figure(metric, 1000 * low, 1000 * high, bound)
-    if quantity.dimension in RATES and not quantity.setting:
+    is_offered_load = quantity.dimension == "request_rate" and quantity.setting
+    if quantity.dimension in RATES and not is_offered_load:
         return Figure(RATES[quantity.dimension], low, high, bound)
     is_share = quantity.dimension == "percent" and quantity.value <= 100
     about_cache = quantity.metric in (None, "hit_rate", "kv_cache", "tokens")
@@ -73,14 +76,14 @@ def _speed(quantity: Quantity, wording: str) -> str:
 
 def _sole_engine(texts: Sequence[Text]) -> str:
     for text in texts:
-        if engines := {engine for _, engine in text.engines()}:
+        if engines := {engine for _, engine in text.engines}:
             return engines.pop() if len(engines) == 1 else ""
     return ""
 
 
 def _owner(quantity: Quantity, sentence: Text) -> tuple[str, bool] | None:
     """The engine of the sentence that the figure belongs to, and whether that is sure."""
-    engines = sentence.engines()
+    engines = sentence.engines
     if not engines:
         return None
     for match, engine in engines:
@@ -91,16 +94,17 @@ def _owner(quantity: Quantity, sentence: Text) -> tuple[str, bool] | None:
     before = [(match, engine) for match, engine in engines if match.start() < quantity.start]
     if not before:
         return engines[0][1], len({engine for _, engine in engines}) == 1
-    peers = [q for q in sentence.quantities if q.dimension == quantity.dimension and not q.setting]
+    peers = [q for q in sentence.quantities if q.dimension == quantity.dimension]
     last_peer = max((q.end for q in peers if q.end <= before[-1][0].start()), default=0)
     rivals = list(dict.fromkeys(engine for match, engine in before if match.start() >= last_peer))
     if len(rivals) == 1:
         return rivals[0], True
-    # "A and B reach 1 and 2" pairs them in order; "A beats B with 1" is a guess.
+    # "A and B reach 1 and 2" pairs them in order; anything else is a guess.
     following = [q.start for q in peers if q.start > before[-1][0].start()]
     if len(following) == len(rivals) and quantity.start in following:
         return rivals[following.index(quantity.start)], False
-    return rivals[0], False
+    is_second = words.precedes("role.baseline", sentence.plain, before[-1][0].start())
+    return rivals[0 if is_second else -1], False
 
 
 def _comparison(quantity: Quantity, sentence: Text, around: Sequence[Text]) -> Figure | None:
@@ -110,7 +114,7 @@ def _comparison(quantity: Quantity, sentence: Text, around: Sequence[Text]) -> F
     # Whether "at least" bounds the ratio from above or from below depends on the direction.
     bound: Bound = "about" if quantity.qualifier in (None, "about", "average") else "best_case"
     figure = Figure(metric, min(ends), max(ends), bound, is_ratio=True)
-    engines = sentence.engines()
+    engines = sentence.engines
     baselines = {
         e for m, e in engines if words.precedes("role.baseline", sentence.plain, m.start())
     }

@@ -10,7 +10,7 @@ from claimflow.flags.records import Comparison, Sighting
 from claimflow.measure.job import Risk
 from claimflow.measure.plan import Expectation, Plan, Plans
 from claimflow.measure.planning import words
-from claimflow.measure.planning.claims import Scope, expectation_of
+from claimflow.measure.planning.claims import LONGEST_SENTENCE, Scope, expectation_of
 from claimflow.measure.planning.conditions import gpu_names
 from claimflow.measure.planning.design import SHARED, design
 from claimflow.model import Assertion, Claim, ClaimKind, FlagKind
@@ -71,7 +71,8 @@ def _groups(
         by_line |= dict.fromkeys(range(item.line, item.last_line + 1), group)
     for place, sighting in enumerate(sightings):
         doubt = sighting.doubt
-        group = Group(Scope(doubt.text, vocabulary), place, sighting)
+        metric = sighting.comparison.metric if sighting.comparison else None
+        group = Group(Scope(doubt.text, vocabulary, metric), place, sighting)
         by_line |= dict.fromkeys(range(doubt.line, doubt.last_line + 1), group)
     ids = {
         (mention.line, mention.start): claim.id
@@ -92,13 +93,15 @@ def _add(group: Group, number: Assertion, claim_id: str) -> None:
     sighting = group.sighting
     if sighting and sighting.kind is FlagKind.VERSION_ADVICE:
         return
-    if (claim := expectation_of(number, claim_id, group.scope)) is None:
+    # A paper's figure is of its own system, unless it names an engine and all the conditions.
+    of_paper = not sighting and any(ref.kind in PAPERS for ref in number.refs[:1])
+    if of_paper and not words.said("engine", number.sentence[:LONGEST_SENTENCE]):
+        return
+    claim = expectation_of(number, claim_id, group.scope)
+    if claim is None or (of_paper and not claim.decidable):
         return
     if sighting and sighting.comparison:
         claim = _as_compared(claim, sighting.comparison)
-    # A paper's figure is of its own system, whichever engine it runs on or is compared with.
-    if number.refs and number.refs[0].kind in PAPERS and not (sighting or claim.decidable):
-        return
     known = group.claims.get(claim_id)
     if known is None or len(claim.unstated) < len(known.unstated):
         group.claims[claim_id] = claim
@@ -138,7 +141,7 @@ def _without_repeats(groups: Sequence[Group]) -> Iterator[Group]:
 def _plans(group: Group) -> Iterator[Plan]:
     gpus = gpu_names(group.scope.whole.plain)
     gpu_hint = gpus.pop() if len(gpus) == 1 else None
-    for claims in _partition(list(group.claims.values())):
+    for claims in _partition(_told_apart(list(group.claims.values()))):
         factors = _factors(group, claims)
         risk: Risk = "medium" if factors or any(claim.decidable for claim in claims) else "low"
         if group.sighting:
@@ -147,6 +150,24 @@ def _plans(group: Group) -> Iterator[Plan]:
         with suppress(ValueError):
             plan = design(claims, factors, gpu_hint, risk)
             yield plan.model_copy(update={"doubt": group.doubt})
+
+
+def _told_apart(claims: Sequence[Expectation]) -> list[Expectation]:
+    """Two figures that one source gives for one setup differ in something that was not read."""
+
+    def setup(claim: Expectation) -> object:
+        return claim.source, claim.metric, claim.statistic, claim.conditions, claim.baseline
+
+    values = defaultdict(set)
+    for claim in claims:
+        values[setup(claim)].add(claim.value)
+    unclear = {"unstated": ["what sets it apart from the figure beside it"]}
+    return [
+        claim.model_copy(update=unclear)
+        if claim.decidable and len(values[setup(claim)]) > 1
+        else claim
+        for claim in claims
+    ]
 
 
 def _partition(claims: Sequence[Expectation]) -> list[list[Expectation]]:

@@ -1,0 +1,64 @@
+import json
+import subprocess
+
+from tests.measure.samples import added, job, stored_jobs
+from tests.measure.test_importers import VLLM
+from tests.support import COMMAND, ROOT, cli, cli_json, query, wait_for
+
+EXAMPLE = ROOT / "examples" / "jobs" / "cpu-prefix-cache.toml"
+
+
+def test_the_example_runs_without_a_gpu_once_it_is_approved(llama_server_path):
+    refused = cli("jobs", "run", EXAMPLE)
+    assert (refused.returncode, "add --approve" in refused.stderr) == (2, True)
+
+    done = cli("jobs", "run", EXAMPLE, "--approve", "--set", "rounds=2")
+    assert done.returncode == 0, done.stderr
+    assert "cache off" in done.stdout
+    cached = dict(query("select arm, value from measurements where metric = 'cached_fraction'"))
+    assert 0.7 < cached["cache on"] < 0.8 and cached["cache off"] == 0
+    (listed,) = cli_json("jobs", "list")
+    assert (listed["state"], listed["flag"], listed["arms"][0]["engine"]) == (
+        "done",
+        None,
+        "llama.cpp",
+    )
+
+
+def test_a_start_that_runs_out_of_memory_fails_after_its_retries(machine, monkeypatch):
+    monkeypatch.setenv("CLAIMFLOW_JOB_ATTEMPTS", "2")
+    added(job(model="too-large", question="Too \x1b[2J large?"))
+    done = cli("jobs", "run")
+
+    assert (done.returncode, len(machine.starts)) == (3, 2)
+    assert "is failed (attempt 2 of 2 failed: the engine ran out of memory" in done.stderr
+    assert "Tried to allocate" in done.stdout and "\x1b" not in done.stdout
+
+
+def test_a_run_that_was_killed_is_noticed(machine, home):
+    job_id = added(job(model="hangs"))
+    with subprocess.Popen([*COMMAND, "jobs", "run", job_id]) as running:
+        wait_for(
+            lambda: any("for ever" in log.read_text() for log in home.glob("jobs/*/engine.log"))
+        )
+        assert cli_json("jobs", "show", job_id)["state"] == "running"
+        running.kill()
+    shown = cli_json("jobs", "show", job_id)
+
+    assert (shown["state"], "was killed" in shown["note"]) == ("approved", True)
+    assert "decoding for ever" in shown["log_tail"]
+    assert (machine.survivors(), list(home.glob("jobs/*"))) == ([], [])
+    assert cli("jobs", "cancel", job_id).returncode == 0
+    assert [stored.state for stored in stored_jobs()] == ["cancelled"]
+
+
+def test_importing_twice_adds_nothing_and_a_bad_file_stops_no_other(tmp_path):
+    (good := tmp_path / "good.json").write_text(json.dumps(VLLM))
+    (cut := tmp_path / "cut.json").write_text(json.dumps(VLLM)[:50])
+    first = cli("jobs", "import", cut, good)
+    assert (first.returncode, "cut.json: cut short" in first.stderr) == (2, True)
+    assert query("select job_id, count(*) from measurements group by all") == [(None, 4)]
+
+    job_id = added(job())
+    assert "0 of 1 runs are new" in cli("jobs", "import", good, "--job", job_id).stdout
+    assert query("select job_id, count(*) from measurements group by all") == [(job_id, 4)]

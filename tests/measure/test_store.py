@@ -1,0 +1,211 @@
+"""Jobs in the warehouse, from a brief to a verdict. The outcomes are written by hand."""
+
+import pytest
+
+from claimflow.errors import InputError
+from claimflow.measure.results import Fault, Outcome
+from claimflow.measure.schedule import Queue
+from claimflow.model import Status, Verdict
+from claimflow.warehouse import attempts, measurements, verdicts
+from claimflow.warehouse.database import Warehouse
+from tests.measure.samples import (
+    CONFLICT,
+    STREAMS,
+    added,
+    approve,
+    job,
+    series,
+    stored_jobs,
+    verified,
+)
+from tests.support import query
+
+QUEUE = Queue("default", "workers")
+ON_CPU = {"engine": "llama.cpp", "device": "cpu", "gpu": None, "slots": 4, "concurrency": 8}
+FOUR_STREAMS = Outcome(series=[series([4, 4, 4], "streams", **ON_CPU)])
+
+
+@pytest.fixture
+def write(home):
+    return Warehouse(home).write
+
+
+@pytest.fixture
+def finish(write):
+    def finish(job_id, outcome):
+        with write() as con:
+            return attempts.end(con, attempts.begin(con, job_id, QUEUE), outcome, 3)
+
+    return finish
+
+
+@pytest.fixture
+def measured(tmp_path, finish):
+    """A job that has contradicted a brief's eight streams."""
+    verified(tmp_path, STREAMS.format(8))
+    (stored,) = stored_jobs()
+    finish(approve(stored.id).id, FOUR_STREAMS)
+    return stored.id
+
+
+def by_measurement(result):
+    return [c.status for c in result.claims if c.decided_by.startswith("measurement:")]
+
+
+def test_nothing_runs_unapproved_or_without_a_model(tmp_path, write):
+    verified(tmp_path, CONFLICT.format(label="C1"))
+    (stored,) = stored_jobs()
+    with write() as con:
+        assert attempts.waiting(con) == []
+        with pytest.raises(InputError, match="only an approved job runs"):
+            attempts.begin(con, stored.id, QUEUE)
+    with pytest.raises(InputError, match="needs a model"):
+        approve(stored.id)
+    assert (
+        approve(stored.id[:6], "model=org/m", "gpu_variant=PCIe").job.hardware.gpu_variant == "PCIe"
+    )
+
+
+def test_a_carried_flag_keeps_its_job_whatever_the_day_adds(tmp_path):
+    verified(tmp_path, CONFLICT.format(label="C1"))
+    (first,) = stored_jobs()
+    later = CONFLICT.format(label="C3 (yesterday's C1)").replace(
+        "conflict.", "conflict. Both ran Qwen3-8B on one L40S."
+    )
+    (flag,) = verified(tmp_path, later, day=2).flags
+    (same,) = stored_jobs()
+    assert flag.jobs == [first.id] == [same.id]
+    assert (first.job.hardware.gpu, same.job.hardware.gpu) == (None, "L40S")
+
+
+def test_a_proposal_goes_with_its_claim_and_an_approved_job_stays(tmp_path):
+    verified(tmp_path, STREAMS.format(4))
+    verified(tmp_path, "Nothing to measure.")
+    assert stored_jobs() == []
+    verified(tmp_path, STREAMS.format(4))
+    approve(stored_jobs()[0].id)
+    verified(tmp_path, "Nothing to measure.")
+    assert [stored.state for stored in stored_jobs()] == ["approved"]
+
+
+def test_a_measured_verdict_survives_a_rerun_and_is_appended_once(tmp_path, measured):
+    result = verified(tmp_path, f"A new first line.\n\n{STREAMS.format(8)}")
+    assert by_measurement(result) == [Status.CONTRADICTED]
+    assert query("select count(*) from verdict_history where decided_by like 'measurement:%'") == [
+        (1,)
+    ]
+
+
+def test_a_later_brief_gets_the_answer_without_another_run(tmp_path, measured):
+    assert by_measurement(verified(tmp_path, STREAMS.format(4), day=2)) == [Status.SUPPORTED]
+    assert [stored.state for stored in stored_jobs()] == ["done"]
+
+
+def test_a_verdict_does_not_outlive_the_conditions_that_it_was_measured_under(tmp_path, measured):
+    edited = verified(tmp_path, STREAMS.format(8).replace("4 slots", "9 slots"))
+    assert Status.CONTRADICTED not in [claim.status for claim in edited.claims]
+    assert by_measurement(verified(tmp_path, STREAMS.format(8))) == [Status.CONTRADICTED]
+
+
+def test_a_person_outranks_a_measurement(tmp_path, write, finish):
+    result = verified(tmp_path, STREAMS.format(6))
+    (claim,) = [claim for claim in result.claims if claim.mentions[0].text.startswith("6")]
+    decision = Verdict(
+        status=Status.SUPPORTED, rule="review", reason="", decided_by="person:editor"
+    )
+    with write() as con:
+        verdicts.append(con, claim.id, decision)
+    finish(approve(stored_jobs()[0].id).id, FOUR_STREAMS)
+    standing = f"select status, look_again from verdicts where claim_id = '{claim.id}'"
+    assert query(standing) == [("supported", True)]
+
+
+def test_assumed_conditions_change_the_finding_and_no_verdict(tmp_path, finish):
+    text = CONFLICT.format(label="C1")
+    verified(tmp_path, text)
+    stored = approve(stored_jobs()[0].id, "model=org/m")
+    arms = [
+        series([speed] * 3, arm=arm.label, engine=arm.engine, prefix_cache=arm.prefix_cache)
+        for arm, speed in zip(stored.job.arms, [50, 140, 50, 75], strict=True)
+    ]
+    finish(stored.id, Outcome(series=arms))
+    result = verified(tmp_path, text)
+
+    assert by_measurement(result) == []
+    assert "the prefix cache could account for that" in result.flags[0].finding
+    assert query("select distinct bearing from measured_claims") == [("other_conditions",)]
+    assert any("under other conditions" in note for claim in result.claims for note in claim.notes)
+
+
+def test_a_job_file_can_take_up_a_claim_but_not_restate_its_conditions(tmp_path, finish):
+    result = verified(tmp_path, "On one L40S, llama.cpp decodes 6 streams at once with 4 slots.")
+    (claim,) = [claim for claim in result.claims if claim.mentions[0].text.startswith("6")]
+    finish(
+        added(job({"engine": "llama.cpp", "slots": 4}, hardware={}), claims=[claim.id]),
+        FOUR_STREAMS,
+    )
+
+    ((reason,),) = query("select reason from measured_claims")
+    assert "a CPU run does not judge a claim about a GPU" in reason
+    assert query("select * from verdicts where decided_by like 'measurement:%'") == []
+    for subject in ({"claims": ["nothing"]}, {"flag": "nothing"}):
+        with pytest.raises(InputError, match="the id nothing"):
+            added(job(), **subject)
+
+
+def test_a_result_is_stored_once(write):
+    job_id = added(job())
+    with write() as con:
+        attempt = attempts.begin(con, job_id, QUEUE)
+        assert attempts.end(con, attempt, FOUR_STREAMS, 3).state == "done"
+        assert attempts.end(con, attempt, FOUR_STREAMS, 3) is None
+    assert query("select count(*) from measurements") == [(1,)]
+
+
+def test_measuring_again_keeps_the_old_result_and_reports_the_new(measured, finish, home):
+    with pytest.raises(InputError, match="--again"):
+        approve(measured)
+    finish(
+        approve(measured, again=True).id, Outcome(series=[series([3, 3, 3], "streams", **ON_CPU)])
+    )
+    assert query("select value, is_current from measurements order by stored_at") == [
+        (4, False),
+        (3, True),
+    ]
+    with Warehouse(home).read() as con:
+        assert [row["value"] for row in measurements.for_report(con)] == [3]
+
+
+def test_retries_are_bounded_and_a_machine_without_the_hardware_costs_none(finish):
+    job_id = added(job())
+    faults = [Fault.LOST, Fault.UNFIT, Fault.NOT_READY, Fault.OUT_OF_MEMORY]
+    states = [
+        finish(job_id, Outcome(fault=f, reason=f, log_tail=f"log of {f}")).state for f in faults
+    ]
+
+    assert states == ["approved", "approved", "approved", "failed"]
+    assert query("select attempts, note, log_tail from jobs") == [
+        (3, "attempt 3 of 3 failed: out_of_memory", "log of out_of_memory")
+    ]
+    assert finish(approve(job_id).id, Outcome(fault=Fault.LOST)).state == "approved"
+    assert finish(job_id, Outcome(fault=Fault.INVALID)).state == "failed"
+
+
+def test_the_budget_holds_the_estimate_and_is_then_charged_the_real_time(write):
+    two_cards = job(hardware={"gpus": 2})
+    job_id = added(two_cards)
+    with write() as con:
+        attempt = attempts.begin(con, job_id, QUEUE)
+        assert attempts.hours_spent_today(con) == two_cards.gpu_hours
+        attempts.end(con, attempt, Outcome(fault=Fault.CRASHED, seconds=5400), 3)
+        assert attempts.hours_spent_today(con) == 3
+
+
+def test_a_cancelled_job_takes_no_late_result(write):
+    job_id = added(job())
+    with write() as con:
+        attempt = attempts.begin(con, job_id, QUEUE)
+        attempts.cancel(con, job_id, "editor")
+        assert attempts.end(con, attempt, FOUR_STREAMS, 3) is None
+        assert attempts.hours_spent_today(con) == 0
+    assert query("select state, note from jobs") == [("cancelled", "cancelled by editor")]
