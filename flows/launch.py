@@ -1,8 +1,9 @@
 """Run a flow on Prefect where a server is at hand, and as a plain function otherwise."""
 
 import logging
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
@@ -55,15 +56,18 @@ def launch(flow: Flow[..., R], settings: Settings, /, **parameters: Any) -> R:
 
 def launch_on_server(flow: Flow[..., R], settings: Settings, /, **parameters: Any) -> R:
     """For a flow that needs a task runner, and so a server: one is started if none is up."""
-    if api_url := find_api(settings):
+    with ExitStack() as stack:
+        if not (api_url := find_api(settings)):
+            log.info("starting a Prefect server for this run")
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            api_url = stack.enter_context(local_server(folder, free_port()))
+            stack.callback(APILogWorker.drain_all)
+            stack.callback(EventsWorker.drain_all)
+        # A worker process that inherits no address starts a server of its own, and never ends.
+        if "PREFECT_API_URL" not in os.environ:
+            os.environ["PREFECT_API_URL"] = api_url
+            stack.callback(os.environ.pop, "PREFECT_API_URL")
         return _run_on(api_url, flow, settings, parameters)
-    log.info("starting a Prefect server for this run")
-    with TemporaryDirectory() as folder, local_server(Path(folder), free_port()) as api_url:
-        try:
-            return _run_on(api_url, flow, settings, parameters)
-        finally:
-            APILogWorker.drain_all()
-            EventsWorker.drain_all()
 
 
 def _run_on(api_url: str, flow: Flow[..., R], settings: Settings, parameters: dict[str, Any]) -> R:

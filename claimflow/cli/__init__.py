@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 from typing import Annotated
 
@@ -49,6 +50,8 @@ class _Plain(logging.Formatter):
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # Prefect's line for each task still reaches its UI.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "WARNING")
     handler = logging.StreamHandler()
     handler.setFormatter(_Plain())
     log = logging.getLogger("claimflow")
