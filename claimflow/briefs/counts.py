@@ -1,6 +1,7 @@
 """What a brief says of itself: `five items`, `三源`, `Papers: 6`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -11,10 +12,13 @@ from claimflow.briefs.phrases import Phrase, enumeration, find_phrases
 from claimflow.briefs.records import Count, Tally
 from claimflow.briefs.scopes import Layout
 from claimflow.briefs.sentences import Sentence
-from claimflow.briefs.tallies import Tallies, listed_under, tally
+from claimflow.briefs.tallies import Tallies, listed_after, listed_under, tally
 from claimflow.identifiers import find_ids
+from claimflow.quantities.vocabulary import stem
 
 _ECHO = 8
+_FAR = 4
+_LONGEST_HEADING = 40
 _CONTENTS_COUNT = re.compile(r"[\[(](?:\w+: ?)?([0-9]{1,3})[\])]$")
 
 
@@ -31,6 +35,11 @@ class Counting:
         self._tallies = tallies
         self._doubt_of = {part: entry for entry in doubts for node in entry for part in node.walk()}
         self._sections = {_section_name(n.words): n for n in layout.root.walk() if n.is_head}
+        self._sections_by_word: defaultdict[str, list[Node]] = defaultdict(list)
+        for node in layout.root.walk():
+            if node.is_head and node.rank > 1 and not layout.scope_of[node]:
+                for word in _heading_words(_section_name(node.words)):
+                    self._sections_by_word[word].append(node)
         self._first_item = min((item.node.block.line for item in layout.items), default=0)
         self._last_item = max((item.node.last_line for item in layout.items), default=0)
         self._echoes: dict[str, Entry] = {}
@@ -52,12 +61,27 @@ class Counting:
             return own
         if sentence.section is Role.REFERENCES and not sentence.node.children:
             return Counted(listed.tallies)
-        if not phrase.noun or not self._speaks_of_itself(sentence):
+        if not self._speaks_of_itself(sentence):
+            return listed
+        if phrase.vague and (by_name := self._in_named_section(sentence, phrase)):
+            return by_name
+        if not phrase.noun:
             return listed
         held = self._held(sentence, phrase, phrases)
         if held.reading == "possible" and listed.tallies:
             return listed
         return held._replace(tallies=held.tallies + listed.tallies)
+
+    def _in_named_section(self, sentence: Sentence, phrase: Phrase) -> Counted | None:
+        """`Four short notes` counts what stands under the heading `Short notes`."""
+        named = self._sections_by_word.get(_counted_word(sentence, phrase), [])
+        if len(named) != 1 or named[0] is sentence.node or phrase.partial:
+            return None
+        tallies = self._tallies.under("items", named[0])
+        if not tallies or phrase.stated > _FAR * tallies[0].count:
+            return None
+        subset = phrase.stated < tallies[0].count and (phrase.restricted or phrase.stated == 1)
+        return Counted(tallies, "possible" if subset else "firm")
 
     def _in_contents(self, sentence: Sentence) -> Iterator[Count]:
         """A table of contents may give each section's size, as in `Serving [4]`."""
@@ -98,11 +122,17 @@ class Counting:
     def _held(self, sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> Counted:
         """The things of a kind in the section where the count stands, and in the whole brief."""
         node, root = sentence.node, self._layout.root
-        noun = "flags" if phrase.vague and sentence.section is Role.DOUBTS else phrase.noun
+        of_doubts = phrase.vague and phrase.noun == "items" and sentence.section is Role.DOUBTS
+        noun = "flags" if of_doubts else phrase.noun
         holder = next((n for n in (node, *node.ancestors()) if self._tallies.under(noun, n)), root)
         tallies = self._tallies.under(noun, holder)
         if holder is not root and holder is not node:
             tallies = tallies + self._tallies.under(noun, root)
+        cited = self._tallies.under("citations", root) if noun == "papers" else []
+        if not tallies or cues.occurs(
+            "counting.citing", sentence.folded[slice(*sentence.clause(phrase.start))]
+        ):
+            tallies = tallies + cited
         if phrase.partial or not tallies or not _is_total(phrase, phrases, tallies):
             return Counted(tallies)
         heads_them = holder is node
@@ -113,7 +143,8 @@ class Counting:
         unmarked = not framing or subset or (phrase.vague and not heads_them)
         if far_more or (subset and phrase.stated == 1) or (unmarked and not phrase.whole):
             return Counted(tallies)
-        unsure = noun == "sources" or subset or not (phrase.whole or len(counts) == 1)
+        as_cited = any(found.count == phrase.stated for found in cited)
+        unsure = noun == "sources" or subset or as_cited or not (phrase.whole or len(counts) == 1)
         return Counted(tallies, "likely" if unsure else "firm")
 
 
@@ -147,6 +178,8 @@ def _listed(sentence: Sentence, phrase: Phrase, is_last: bool) -> Counted:
             [tally("named after it", [node] * len(parts))], "likely" if sure else "possible"
         )
     entries = listed_under(node) if is_last and _leads_a_list(sentence) else []
+    if not entries and cues.occurs("counting.ahead", sentence.folded):
+        entries = listed_after(node)
     if len(entries) < 2:
         return Counted([])
     promised = phrase.noun or cues.occurs(
@@ -156,7 +189,10 @@ def _listed(sentence: Sentence, phrase: Phrase, is_last: bool) -> Counted:
         promised
         and phrase.stated > 1
         and not phrase.partial
-        and len(sentence.folded) - phrase.end < 16
+        and (
+            len(sentence.folded) - phrase.end < 16
+            or cues.ending("counting.ahead").search(sentence.folded, 0, phrase.end)
+        )
     )
     return Counted([tally("entries under it", entries)], "likely" if sure else "possible")
 
@@ -168,6 +204,23 @@ def _leads_a_list(sentence: Sentence) -> bool:
     heads_an_item = sentence.scope and sentence.scope.node is node
     is_heading = node.is_head and heads.is_title_like(node.block) and not heads_an_item
     return is_heading or sentence.folded.endswith(":")
+
+
+def _heading_words(heading: str) -> set[str]:
+    """A short heading's English stems, and its pairs of Chinese characters."""
+    if len(heading) > _LONGEST_HEADING:
+        return set()
+    pairs = set(re.findall(r"(?=([\u4e00-\u9fff]{2}))", heading)) if len(heading) < 10 else set()
+    return pairs | {stem(word) for word in re.findall("[a-z]+s", heading.lower())}
+
+
+def _counted_word(sentence: Sentence, phrase: Phrase) -> str:
+    """What a phrase counts, spelt as `_heading_words` would."""
+    written = sentence.folded[phrase.start : phrase.end]
+    if written.isascii():
+        return stem(re.split(r"\W+", written.lower())[-1])
+    after = re.match(r"[\u4e00-\u9fff]{2}", sentence.folded[phrase.end :])
+    return after[0] if after else sentence.folded[: phrase.start].rstrip(" :共")[-2:]
 
 
 def _section_name(words: str) -> str:

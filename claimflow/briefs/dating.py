@@ -57,7 +57,7 @@ def datelines(dated: list[Dated]) -> Iterator[Event]:
             and (sentence is dated[0][0] or _is_labelled(sentence))
         ):
             mention = sentence.mention(date.start, date.end)
-            yield Event(mention, sentence.shown, "the brief", "dated", date.readings[0])
+            yield Event(mention, sentence.shown, "This brief", "dated", date.readings[0])
 
 
 def date_slips(dated: list[Dated], date: dt.date | None) -> Iterator[Slip]:

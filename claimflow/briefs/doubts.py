@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from claimflow.briefs import cues, heads
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.dates import find_dates
 from claimflow.briefs.nodes import Node, Rank, Role
 from claimflow.briefs.scopes import Layout
 from claimflow.briefs.titles import title_of
@@ -130,6 +131,9 @@ def _is_doubt(node: Node, among_entries: bool) -> bool:
     if among_entries and not heads.strong_opening(node.block.texts[0]):
         return False
     signs_off = opening.startswith(("—", "-", "(")) or heads.is_labelled("metadata", node.label)
+    signs_off = signs_off or (
+        heads.is_title_like(node.block) and len(words) < 50 and bool(find_dates(words))
+    )
     introduces = len(words) < 60 and cues.occurs("doubt_leads", words)
     return len(words) > 2 * _SHORTEST and not signs_off and not introduces
 

@@ -8,7 +8,6 @@ from claimflow.briefs.attribution import Attribution
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.dates import WrittenDate
 from claimflow.briefs.dating import is_date_label
-from claimflow.briefs.nodes import Role
 from claimflow.briefs.records import Event
 from claimflow.briefs.sentences import Sentence
 from claimflow.briefs.text import Span
@@ -18,6 +17,12 @@ _EVENTS = {event: cues.pattern(f"events.{event}") for event in cues.groups("even
 _NOT_NAMES = cues.words(
     "names.generic", "names.pronouns", *(f"events.{event}" for event in _EVENTS)
 )
+_LEADING_WORDS = re.compile(
+    r"(?:[a-z]+ ){2}(?:on|since|by|until|for) $|[\u4e00-\u9fff]{2}[于自为在是] ?$"
+)
+_SUBJECT = re.compile(
+    r"(?:the |our )?((?:[a-z-]+ ?){1,3}?)(?= (?:was|were|has|have|is|went|will)\b)|([\u4e00-\u9fff]{2,8}?)[于自在已]"
+)
 _VERSION = re.compile(
     r"(?<![\w.§-])(?:v[0-9]{1,2}(?:\.[0-9]+)*|[0-9]{1,2}(?:\.[0-9]{1,2}){1,2})(?![\w%×]|\.[0-9])",
     re.ASCII,
@@ -26,11 +31,15 @@ _VERSION = re.compile(
 
 def find_events(sentences: list[Sentence], attribution: Attribution) -> Iterator[Event]:
     for sentence in sentences:
-        if sentence.node.block.shape is Shape.FIELD or sentence.voice is Role.PLAN:
+        if sentence.node.block.shape is Shape.FIELD:
             continue
         dates = sentence.dates(yearless=True)
         for date in dates:
-            what = _said_beside(sentence, date, dates) or _implied(sentence, date)
+            what = (
+                _said_beside(sentence, date, dates)
+                or _implied(sentence, date)
+                or _own_words(sentence, date)
+            )
             if what and len(date.readings) == 1:
                 yield from _event(sentence, date, what, attribution)
 
@@ -68,6 +77,13 @@ def _implied(sentence: Sentence, date: WrittenDate) -> str:
     return "published" if in_entry or (after_id and stands_alone) else ""
 
 
+def _own_words(sentence: Sentence, date: WrittenDate) -> str:
+    """An event that no list knows, by the words that lead to its date: `reading list since`."""
+    start, _ = sentence.clause(date.start)
+    before = _LEADING_WORDS.search(sentence.folded[start : date.start].lower())
+    return f"“{before[0].strip()}”" if before else ""
+
+
 def _event(
     sentence: Sentence, date: WrittenDate, what: str, attribution: Attribution
 ) -> Iterator[Event]:
@@ -83,6 +99,8 @@ def _event(
         things = {
             w.lower() for w in names.WORD.findall(words) if w[0].isalpha() and not w.islower()
         }
+    if not subject and (opening := _SUBJECT.match(words.strip().lower())):
+        subject = opening[1] or opening[2]
     if subject:
         mention = sentence.mention(date.start, date.end)
         yield Event(

@@ -51,6 +51,8 @@ def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
         return False
     if quantity.step == 1 and cues.ending("numbered_things").search(before):
         return False
+    if any(date.start <= quantity.start < date.end for date in sentence.dates()):
+        return False
     marks = before.endswith(("[", "【")) and sentence.folded[quantity.end :].startswith(("]", "】"))
     first_cell = sentence.node.block.shape is Shape.ROW and not sentence.column
     return not marks and not (first_cell and re.fullmatch(r"[0-9]{1,3}\.?", sentence.text.folded))

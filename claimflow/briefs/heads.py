@@ -8,13 +8,17 @@ from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.text import Text
 
 _DIGITS = "一二三四五六七八九"
-_ORDINAL = rf"(?:[0-9]{{1,3}}|[{_DIGITS}十]{{1,3}})"
+_FORMAL = "壹贰叁肆伍陆柒捌玖拾"
+_STEMS = "甲乙丙丁戊己庚辛壬癸"
+_ORDINAL = rf"(?:[0-9]{{1,3}}|[{_DIGITS}十]{{1,3}}|[{_STEMS}①-⑳])"
 _CLOSE = r"\s*(?:[:、)\]】|·—–]|\.(?![0-9])|-\s|(?=[(\[【])|$)"
 _NUMBERINGS = {
-    "chapter": rf"(?:第|part\s)?(?P<n>[{_DIGITS}十]{{1,3}}|(?-i:[IVX]{{1,4}}(?! )))(?:[、.) ]|部分|章|节)",
+    "chapter": rf"(?:第|part\s)?(?P<n>[{_DIGITS}十]{{1,3}}|[{_FORMAL}]|(?-i:[IVX]{{1,4}}(?! )))(?:[、.) ]|部分|章|节)",
     "outline": r"[0-9]{1,2}\.(?P<n>[0-9]{1,2})\.?\s+(?![×x%倍])",
     "bracket": r"[\[【(#](?P<n>[0-9]{1,3})(?:[\]】)]|\s)",
     "plain": r"(?P<n>[0-9]{1,3})(?:[)、]|\.(?![0-9])|\ufe0f?\u20e3|\s?[|/·]\s)",
+    "no": r"no\.\s?(?P<n>[0-9]{1,3})(?![0-9])[\s:.、]*",
+    "stem": rf"\(?(?P<n>[{_STEMS}]|(?<=\()[{_DIGITS}十]{{1,3}}|(?-i:[A-H]|(?<=\()[a-h]))(?:[、)]|\.\s)",
     "code": r"(?P<word>(?-i:[A-Z]{1,4}))-?(?P<n>[0-9]{1,2})(?![0-9a-z]|\.[0-9])"
     rf"(?:{_CLOSE}|(?P<loose>\s))",
     "nth": rf"(?P<word>第)\s?(?P<n>{_ORDINAL})\s?[条篇项则]\s*[:、.]?",
@@ -71,11 +75,13 @@ def list_numbering(block: Block) -> Numbering | None:
 def ordinal(written: str) -> int:
     if written.isdigit():
         return int(written) if written.isascii() else ord(written) - ord("①") + 1
+    if written in _FORMAL + _STEMS:
+        return (_FORMAL + _STEMS).index(written) % 10 + 1
     if written[0] in "IVX":
         values = [{"I": 1, "V": 5, "X": 10}[letter] for letter in written]
         return sum(-v if v < max(values[i:]) else v for i, v in enumerate(values))
     if written.isascii():
-        return ord(written) - ord("A") + 1
+        return ord(written.upper()) - ord("A") + 1
     tens, ten, units = written.rpartition("十")
     return (_DIGITS.find(tens) + 1 or 1) * 10 * bool(ten) + (_DIGITS.find(units or "?") + 1)
 
@@ -139,4 +145,6 @@ def _is_sure(match: re.Match[str], style: str, block: Block) -> bool:
 
 def _is_marked(block: Block) -> bool:
     text = block.texts[0]
-    return block.shape is Shape.HEADING or bool(text.strong or WARNING_SIGN.match(text.folded))
+    return block.shape is Shape.HEADING or bool(
+        strong_opening(text) or WARNING_SIGN.match(text.folded)
+    )

@@ -43,7 +43,9 @@ def find_numbers(
     found: list[Found], attribution: Attribution, counts: list[Count]
 ) -> Iterator[tuple[Assertion, Figure]]:
     own_counts = _own_counts(counts)
-    sourced = [_sourced(entry, attribution) for entry in found]
+    sourced = [
+        _sourced(entry, attribution) for entry in found if not _is_in_a_name(entry, attribution)
+    ]
     originals: defaultdict[tuple[str, str], list[_Sourced]] = defaultdict(list)
     for entry in sourced:
         same = originals[value_key(entry.figure.quantity)]
@@ -59,14 +61,31 @@ def find_numbers(
         if original or _is_claim(entry):
             sentence, figure, basis = entry
             basis = original.basis if original else basis
-            restated = not entry.at_home or sentence.node.is_head
+            own = (
+                not basis.subject
+                and not sentence.section
+                and any(n.rank > 1 and n.is_head for n in sentence.node.ancestors())
+            )
+            restated = not (entry.at_home or own) or sentence.node.is_head
             number = sentence.assertion(figure.quantity.start, figure.quantity.end, basis.refs)
             yield number, replace(figure, work=basis.subject, restatement=restated)
 
 
+def _is_in_a_name(entry: Found, attribution: Attribution) -> bool:
+    """As the 2.0 is, where an item is headed `PikeServe 2.0`."""
+    named = (marker for marker in attribution.markers[entry.sentence] if marker.kind == "named")
+    return any(
+        m.start < entry.figure.quantity.start and entry.figure.quantity.end <= m.end for m in named
+    )
+
+
 def _sourced(entry: Found, attribution: Attribution) -> _Sourced:
     basis = attribution.basis(entry.sentence, entry.figure.quantity.start)
-    return _Sourced(*entry, basis._replace(refs=[]) if entry.sentence.voice is Role.PLAN else basis)
+    # A plan's figures are the author's own, unless it recalls a result of a work by name.
+    named = attribution.named_in_clause(entry.sentence, entry.figure.quantity.start)
+    recalls = named and not entry.sentence.scope and not entry.figure.quantity.setting
+    is_own = entry.sentence.voice is Role.PLAN and not recalls
+    return _Sourced(*entry, basis._replace(refs=[]) if is_own else basis)
 
 
 def _own_counts(counts: list[Count]) -> dict[int, Spans]:
@@ -82,7 +101,7 @@ def _is_claim(entry: _Sourced) -> bool:
     """Away from an item, a bare count or a span of days is the author's housekeeping."""
     sentence, quantity = entry.sentence, entry.figure.quantity
     if entry.at_home or sentence.voice is Role.PLAN:
-        return entry.at_home
+        return entry.at_home or bool(entry.basis.refs)
     is_count = quantity.dimension == "number" and quantity.step >= 1
     if entry.basis.refs:
         return (

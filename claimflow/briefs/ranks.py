@@ -10,6 +10,7 @@ from claimflow.briefs.references import Cite, Cites
 
 _LONGEST_SECTION = 70
 _FIELDS = ("metadata", "opinions", "plans", "doubt_fields", "findings", "recaps")
+_LIST_STYLES = ("plain", "bracket", "stem")
 _ORNAMENT = re.compile(r"[【▍▌■◆]")
 _FEW_WORDS = re.compile(r"\W*(?:[\u4e00-\u9fff]{2,12}|[A-Z][a-z']*(?: [A-Za-z'&-]+){0,5})\W*")
 
@@ -60,7 +61,7 @@ def _rank(node: Node, following: Node | None, is_unique: bool) -> int:
         # A line that every item repeats is a subheading of each.
         return Rank.SECTION if is_unique else Rank.PARAGRAPH if node.label else Rank.TITLE
     if node.numbering:
-        listed = block.shape is Shape.ENTRY or node.numbering.style in ("plain", "bracket")
+        listed = block.shape is Shape.ENTRY or node.numbering.style in _LIST_STYLES
         return Rank.LISTED if listed else Rank.NUMBERED
     return Rank.TITLE if following and _is_title(node, following) else Rank.PARAGRAPH
 

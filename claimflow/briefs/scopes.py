@@ -115,9 +115,16 @@ def _ordered(cites: Iterable[Cite]) -> list[Ref]:
 
 
 def _opens_with_a_work(node: Node) -> bool:
-    if node.block.shape is Shape.PARAGRAPH or label_role(node.label):
+    """Whether a block under one source turns to another, rather than comparing with it."""
+    cite = next((c for c in node.all_cites if c.is_paper and c.mention), None)
+    if not cite or cite.start >= _OPENING or label_role(node.label):
         return False
-    return any(cite.is_paper and cite.mention and cite.start < _OPENING for cite in node.all_cites)
+    before = node.block.texts[0].folded[: cite.start]
+    if node.block.shape is Shape.ROW:
+        return True
+    if node.block.shape is Shape.ENTRY:
+        return not cues.occurs("baselines", before) or bool(names.own_name(node.words))
+    return (cite.linked and len(before) < 8) or names.is_coined(names.own_name(node.words))
 
 
 def _gathers_works(node: Node, declared: list[Cite]) -> bool:

@@ -1,15 +1,18 @@
 """The ways in which a reader might count a brief's items, papers, flags and sources."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice, takewhile
 
+from claimflow.briefs import names
 from claimflow.briefs.attribution import Attribution
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.doubts import Entry
 from claimflow.briefs.figures import Found
-from claimflow.briefs.nodes import Node, Role
+from claimflow.briefs.nodes import Node, Rank, Role
 from claimflow.briefs.records import Tally
 from claimflow.briefs.references import work
 from claimflow.briefs.scopes import Layout, Scope
@@ -24,8 +27,20 @@ def tally(what: str, nodes: Sequence[Node]) -> Tally:
 
 def listed_under(node: Node) -> list[Node]:
     """The entries or rows that a line leads into."""
-    entries = [c for c in node.children if c.block.shape in (Shape.ENTRY, Shape.ROW) or c.numbering]
+    children = node.children
+    if len(children) == 1 and children[0].rank == Rank.PARAGRAPH:
+        children = children[0].children
+    entries = [c for c in children if c.block.shape in (Shape.ENTRY, Shape.ROW) or c.numbering]
     return [entry for entry in entries if entry.style == entries[0].style]
+
+
+def listed_after(node: Node) -> list[Node]:
+    """The entries or rows that directly follow a paragraph."""
+    siblings = node.parent.children if node.parent and node.rank == Rank.PARAGRAPH else [node]
+    at = bisect_right(siblings, node.block.line, key=lambda sibling: sibling.block.line)
+    return list(
+        takewhile(lambda n: n.rank != Rank.PARAGRAPH and not n.is_head, islice(siblings, at, None))
+    )
 
 
 class Tallies:
@@ -57,7 +72,12 @@ class Tallies:
     def under(self, noun: str, node: Node) -> list[Tally]:
         """The likeliest way first."""
         if (noun, node) not in self._known:
-            ways = {"items": self._items, "papers": self._papers, "flags": self._flags}
+            ways = {
+                "items": self._items,
+                "papers": self._papers,
+                "flags": self._flags,
+                "citations": self._citations,
+            }
             tallies = ways.get(noun, self._all_sources)(node)
             self._known[noun, node] = [found for found in tallies if found.count]
         return self._known[noun, node]
@@ -70,24 +90,20 @@ class Tallies:
 
     def _items(self, node: Node) -> Iterable[Tally]:
         items = self._items_under[node]
-        distinct = list({item.subject: item.node for item in reversed(items)}.values())[::-1]
-        yield tally("items", distinct)
-        yield tally("entries", [item.node for item in items])
-        styles = Counter(item.node.style for item in items)
-        for style in list(styles)[:1] if len(styles) > 1 else ():
-            yield tally("main items", [item.node for item in items if item.node.style == style])
+        yield from _ways_to_count("items", items)
         if not items:
-            yield tally("entries", listed_under(node))
+            yield tally("entries", self._doubts_under[node] or listed_under(node))
 
     def _papers(self, node: Node) -> Iterable[Tally]:
         items = self._items_under[node]
-        papers = {i.subject: i.node for i in items if not i.refs or i.refs[0].kind != "url"}
-        yield tally("items about a paper", list(papers.values()))
+        return _ways_to_count("papers", [i for i in items if not i.refs or i.refs[0].kind != "url"])
+
+    def _citations(self, node: Node) -> Iterable[Tally]:
         cited = {
             (cite.ref.kind, work(cite.ref)): part
             for part in node.walk()
             for cite in part.all_cites
-            if cite.ref.kind in ("arxiv", "placeholder")
+            if cite.is_paper
         }
         yield tally("papers cited", list(cited.values()))
         yield tally("arXiv ids", [part for (kind, _), part in cited.items() if kind == "arxiv"])
@@ -146,13 +162,21 @@ class Tallies:
         )
 
 
-def _measured_thing(entry: Found) -> str:
-    before = entry.sentence.folded[: entry.figure.quantity.start][-24:]
-    return next(
-        (
-            word
-            for word in reversed(re.findall(r"[A-Za-z][\w.-]+", before, re.ASCII))
-            if not word.isupper() and not word.islower()
-        ),
-        "",
+def _ways_to_count(what: str, items: list[Scope]) -> Iterable[Tally]:
+    """Each work once, each entry, or only the first series where short notes follow it."""
+    yield tally(what, list({item.subject: item.node for item in reversed(items)}.values())[::-1])
+    yield tally(
+        f"entries about {what}" if what == "papers" else "entries", [item.node for item in items]
     )
+    main = [item.node for item in items if item.node.style == items[0].node.style]
+    if 1 < len(main) < len(items):
+        yield tally(f"main {what}", main)
+
+
+def _measured_thing(entry: Found) -> str:
+    """The last name before a figure, such as an engine's."""
+    before = entry.sentence.folded[: entry.figure.quantity.start][-24:]
+    named = [
+        word for word in names.WORD.findall(before) if not word.isupper() and not word.islower()
+    ]
+    return named[-1] if named else ""

@@ -45,7 +45,7 @@ def check_citations(
         if ref.kind == "arxiv":
             found = papers.get(ref.key, _NOT_ASKED)
             verdict, reading = _by_id(citation, found, pairing)
-            if isinstance(found, Paper) and verdict.status is not Status.SUPPORTED:
+            if verdict.rule == "id-of-another-paper":
                 wrong[ref].append((citation, verdict))
         elif ref.kind == "placeholder":
             verdict, reading = _placeholder(citation, titles)
@@ -156,9 +156,7 @@ def _blocked(
     ref: Ref, cases: list[tuple[Citation, Verdict]], extraction: Extraction, reading: Reading
 ) -> dict[Ref, Reading]:
     """No number is judged against another paper, but the id may be right in another item."""
-    wrong = {c.mention.line: v for c, v in cases if v.rule != "paper-withdrawn"}
-    if not wrong:
-        return {}
+    wrong = {citation.mention.line: verdict for citation, verdict in cases}
     blocked = Reading(
         source=reading.source, blocked=Status.UNSOURCED, reason=next(iter(wrong.values())).reason
     )

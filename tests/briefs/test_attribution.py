@@ -26,6 +26,7 @@ A, B = "3001.00001", "3001.00002"
         "We read HeronKV (arXiv 3001.00001).\n\nThroughput rises 2.4×.",
         "HeronKV (arXiv 3001.00001) evicts the heads that nobody reads any more, and\nlifts throughput 2.4×.",
         "论文 1：HeronKV\n链接：arxiv.org/abs/3001.00001\n要点： - 淘汰过期的头 - 吞吐提升 2.4×",
+        "ITEM 1 -- HeronKV\n\n    arXiv 3001.00001\n\n    Throughput rises 2.4×.",
         "# A long day\n\n## Results\nThroughput rises 2.4×.\n\n## References\n- arXiv:3001.00001",
     ],
 )
@@ -51,6 +52,8 @@ def test_one_sentence_finds_its_paper_in_any_layout(text):
         "### Caches\n- **HeronKV** (3001.00001). Gains 2.4×.\n- **OtterDraft** (3001.00002). Gains 3.1×.",
         "### 1. A smaller cache\nWe read arXiv:3001.00001.\n\n- Gains 2.4×.\n### 2. Drafts\nSee 3001.00002.\n\n- Gains 3.1×.",
         "| id | gain |\n|---|---|\n| 3001.00001 |\n2.4× |\n| 3001.00002 |\n3.1× |",
+        "id           name      gain\n----------   -------   ----\n3001.00001   HeronKV   2.4×\n3001.00002   Otter     3.1×",
+        "## Picks\n**No.1 [甲](https://arxiv.org/abs/3001.00001)**\n\n快 2.4×。\n\n**No.2 [乙：草稿](https://arxiv.org/abs/3001.00002)**\n\n快 3.1×。",
         "id\tgain\n3001.00001\t2.4×\n3001.00002\t3.1×",
         "Item 1: HeronKV (3001.00001)\n1. Evicts heads.\n2. Gains 2.4×.\nItem 2: OtterDraft (3001.00002)\n1. Gains 3.1×.",
     ],
@@ -144,7 +147,7 @@ def test_any_quantity_under_a_paper_is_a_number(sentence, number):
         "```\nthroughput = 2.4x\n```",
         "~~Throughput rises 9×.~~",
         "<!-- Throughput rises 9×. -->",
-        "\n    speedup 9.5x",
+        "## Log\n\n    speedup 9.5x",
     ],
 )
 def test_digits_that_claim_nothing_are_no_numbers(line):

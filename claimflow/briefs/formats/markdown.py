@@ -60,6 +60,7 @@ class _Scanner:
         self.lines = lines
         self.folded = folded
         self.listed = False
+        self.is_marked_up = any(line.startswith(("# ", "## ", "### ")) for line in lines)
 
     def blocks(self, index: int) -> Iterator[Block]:
         spaced, ruled = True, False
@@ -108,10 +109,10 @@ class _Scanner:
         return index + 1
 
     def _is_indented_code(self, index: int) -> bool:
-        """Only by ASCII: Chinese prose is indented with ideographic spaces."""
+        """Plain text indents its prose, and so does Chinese."""
         line = self.lines[index]
-        indented = line.startswith(("    ", "\t")) and not self.listed
-        return indented and line.isascii() and not self._start(index)["entry"] and index > 0
+        indented = line.startswith(("    ", "\t")) and self.is_marked_up and not self.listed
+        return indented and line.isascii() and not self._start(index)["entry"]
 
     def _heading(self, index: int, start: int, level: int) -> Block:
         written = self.lines[index][start:].rstrip().removesuffix(" " + "#" * level)

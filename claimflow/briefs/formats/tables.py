@@ -1,19 +1,21 @@
-"""Tables written with pipes or tabs, whose rows may be broken across lines."""
+"""Tables written with pipes, tabs or aligned spaces, whose rows may be broken across lines."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator
 
 from claimflow.briefs import limits
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.formats.inline import Stretch, read_inline
 from claimflow.errors import InputError
 
-_PIPE = re.compile(r"(?<!\\)\|")
+_PIPE = re.compile(r"(?<!\\)[|│┃]")
 _TAB = re.compile("\t")
-_DIVIDER = re.compile(r"(?=[^-]*-)(?=[^|]*\|)[\s|:+-]+$")
+_SPACES = re.compile(r"(?<=[^\s.。]) {2,}+(?=\S)")
+_DIVIDER = re.compile(r"(?=[^-=─━]*[-=─━])[\s|:+=\u2500-\u257f-]++$")
+_LIST_MARK = re.compile(r"\s*(?:\W|\d+[.)])\s")
 _MOST_BREAKS = 3
 
-Cells = list[list[Stretch]]
+Row = list[list[Stretch]]
 
 
 def read_table(lines: list[str], folded: list[str], first: int) -> tuple[list[Block], int] | None:
@@ -21,82 +23,95 @@ def read_table(lines: list[str], folded: list[str], first: int) -> tuple[list[Bl
     separator = _separator(folded, first)
     if not separator:
         return None
-    rows: list[Cells] = []
-    index, headed = first, separator is _TAB
-    while index < len(lines) and separator.search(folded[index]):
+    rows: list[Row] = []
+    index, headed = first, False
+    while index < len(lines):
         if _DIVIDER.match(folded[index]):
-            if len(rows) > 1:
-                break
-            index, headed = index + 1, True
+            index, headed = index + 1, headed or len(rows) == 1
             continue
-        if rows and not _is_row(folded, index, first):
+        if rows and not _goes_on(folded, index, first, separator):
             break
-        end = _row_end(folded, index) if separator is _PIPE else index + 1
+        end = _row_end(folded, index)
         rows.append(_cells(lines, folded, range(index, end), separator))
         check_size(len(rows), len(rows[-1]), first + 1)
         index = end
-    return _blocks(rows, headed), max(index, first + 1)
+    return _blocks(rows, headed), index
 
 
 def check_size(rows: int, columns: int, line: int) -> None:
-    for size, limit, what in (
-        (rows, limits.TABLE_ROWS, "rows"),
-        (columns, limits.TABLE_COLUMNS, "columns"),
-    ):
+    sizes = (rows, limits.TABLE_ROWS, "rows"), (columns, limits.TABLE_COLUMNS, "columns")
+    for size, limit, what in sizes:
         if size > limit:
             raise InputError(f"the table at line {line} has over {limit:,} {what}, the limit")
 
 
 def _separator(folded: list[str], index: int) -> re.Pattern[str] | None:
-    line = folded[index].strip(" >")
-    below = folded[index + 1].strip(" >") if index + 1 < len(folded) else ""
-    if line.startswith("|") or ("|" in line and _DIVIDER.match(below)):
+    line = folded[index]
+    below = folded[index + 1 : index + 3]
+    if _is_boxed(line) or (below and "|" in line and "|" in below[0] and _DIVIDER.match(below[0])):
         return _PIPE
-    tabs = line.strip().count("\t")
-    if tabs and tabs == below.strip().count("\t") and not re.match(r"\s*(?:\W|\d+[.)])\t", line):
-        return _TAB
+    row = next((text for text in below if not _DIVIDER.match(text)), "")
+    if _LIST_MARK.match(line) or len(line) > 300:
+        return None
+    # Without a box, it takes two lines with as many cells.
+    for separator, fewest in ((_TAB, 1), (_SPACES, 2), (_PIPE, 2)):
+        if len(separator.findall(line.strip())) == len(separator.findall(row.strip())) >= fewest:
+            return separator
     return None
 
 
-def _is_row(folded: list[str], index: int, first: int) -> bool:
+def _is_boxed(line: str) -> bool:
+    return bool(_PIPE.match(line.lstrip(" >")))
+
+
+def _goes_on(folded: list[str], index: int, first: int, separator: re.Pattern[str]) -> bool:
     """In a table whose rows start with a pipe, a line that merely holds one is prose."""
-    return folded[index].lstrip(" >").startswith("|") or not folded[first].lstrip().startswith("|")
+    if _is_boxed(folded[first]):
+        below = "".join(folded[index + 1 : index + 2])
+        heads_another = _DIVIDER.match(below) and below.lstrip().startswith(
+            ("|-", "|:", "| -", "| :")
+        )
+        return _is_boxed(folded[index]) and not heads_another
+    return bool(separator.search(folded[index].strip()))
 
 
 def _row_end(folded: list[str], index: int) -> int:
-    if not folded[index].lstrip().startswith("|"):
-        return index + 1
-    for later in range(index + 1, min(index + 1 + _MOST_BREAKS, len(folded))):
+    last = min(index + _MOST_BREAKS, len(folded) - 1) if _is_boxed(folded[index]) else index
+    for later in range(index + 1, last + 1):
         line = folded[later].strip()
-        if not line or line.startswith(("|", "#")):
+        if not line or line.startswith("#") or _is_boxed(line):
             break
         if line.endswith("|"):
             return later + 1
     return index + 1
 
 
-def _cells(
-    lines: list[str], folded: list[str], indexes: range, separator: re.Pattern[str]
-) -> Cells:
-    cells: Cells = [[]]
+def _cells(lines: list[str], folded: list[str], indexes: range, separator: re.Pattern[str]) -> Row:
+    cells: Row = [[]]
     for index in indexes:
-        edges = [-1, *(cut.start() for cut in separator.finditer(folded[index])), len(lines[index])]
-        check_size(0, len(edges) - 3, index + 1)
-        for number, (before, end) in enumerate(pairwise(edges)):
-            if number:
-                cells.append([])
-            cells[-1].append(Stretch(index + 1, before + 1, lines[index][before + 1 : end]))
-    blank = [not "".join(stretch.written for stretch in cell).strip(" >\t\xa0") for cell in cells]
+        for number, (start, end) in enumerate(_between(separator, folded[index])):
+            cells += [[]] * bool(number)
+            cells[-1].append(Stretch(index + 1, start, lines[index][start:end]))
+            check_size(0, len(cells) - 2, index + 1)
+    blank = [not "".join(part.written for part in cell).strip(" >\t\xa0") for cell in cells]
     return cells[blank[0] : len(cells) - blank[-1]] or cells
 
 
-def _blocks(rows: list[Cells], headed: bool) -> list[Block]:
+def _between(separator: re.Pattern[str], line: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    for cut in separator.finditer(line):
+        yield start, cut.start()
+        start = cut.end()
+    yield start, len(line)
+
+
+def _blocks(rows: list[Row], headed: bool) -> list[Block]:
     blocks = [
         Block(Shape.ROW, list(map(read_inline, row)), row[0][0].line, row[-1][-1].line)
         for row in rows
     ]
-    # Flattening may drop the divider; a first row without digits is still a header.
-    if len(blocks) < 2 or not (headed or not re.search(r"\d", blocks[0].folded)):
+    # Flattening may drop the divider; a first row without a figure is still a header.
+    if len(blocks) < 2 or not (headed or not re.search(r"(?<![A-Za-z0-9.-])\d", blocks[0].folded)):
         return blocks
     for block in blocks[1:]:
         block.header = blocks[0].texts

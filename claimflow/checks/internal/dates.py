@@ -45,7 +45,7 @@ def _judge(events: list[Event]) -> Judged:
     places = [(event.mention, event.sentence) for group in by_day for event in group]
     days = " and ".join(f"{g[0].day} ({at_lines(e.mention.line for e in g)})" for g in by_day[:4])
     key = f"date|{first.subject}|{first.what}|{' '.join(sorted(first.names))}"
-    reason = f"{first.subject[0].upper()}{first.subject[1:]} is {first.what} on {days}."
+    reason = f"{first.subject}, {first.what}: {days}."
     if len(by_day) == 1:
         return consistency(key, Status.SUPPORTED, "dates-agree", reason, places)
     # A paper is published once, but may be covered or revised again.

@@ -23,10 +23,10 @@ def check_repeats(figures: list[Figure], vocabulary: Vocabulary) -> Iterator[Jud
     groups: defaultdict[tuple[str, str], defaultdict[tuple[str, str], Value]]
     groups = defaultdict(lambda: defaultdict(list))
     for figure in figures:
-        if figure.work:
-            groups[figure.work, figure.quantity.dimension][value_key(figure.quantity)].append(
-                figure
-            )
+        # The author's own figures are about no work, and are told apart by what they measure.
+        about = figure.work or figure.quantity.metric
+        if about:
+            groups[about, figure.quantity.dimension][value_key(figure.quantity)].append(figure)
     for by_value in groups.values():
         yield from _check_values(list(by_value.values()), vocabulary)
 
@@ -80,7 +80,9 @@ def _likeness(
         overlap = _overlap(ours, theirs, vocabulary)
         same_metric = share_a_metric(ours, theirs, vocabulary)
         counted = bool(set(ours.noun) & set(theirs.noun))
-        if restated and _has_original(other):
+        if restated and _has_original(other) and not value[0].work:
+            alike = overlap >= 0.5
+        elif restated and _has_original(other):
             unnamed = not (ours.metrics and theirs.metrics) and ours.dimension != "number"
             alike = same_metric or counted or (unnamed and (alone or overlap >= 0.3))
         else:
