@@ -7,7 +7,15 @@ from claimflow.model import Claim, Evidence, Flag, Report
 from claimflow.report.escape import markdown as escape
 from claimflow.report.escape import shorten
 from claimflow.report.text import MOST_QUOTES, QUOTE_WIDTH
-from claimflow.report.triage import Triage, excerpt, flag_details, flag_facts, headline, list_lines
+from claimflow.report.triage import (
+    Triage,
+    excerpt,
+    flag_details,
+    flag_facts,
+    headline,
+    list_lines,
+    shown_evidence,
+)
 
 
 def render(report: Report) -> str:
@@ -42,7 +50,9 @@ def _brief(triage: Triage) -> Iterator[str]:
     for heading, found in groups:
         if found:
             yield f"### {heading}"
-            yield "\n".join(f"- {one.lines}: {escape(one.heading)}" for one in found)
+            yield "\n".join(
+                "- " + escape(f"{one.figures}, {one.lines}: {one.heading}") for one in found
+            )
 
 
 def _claim(claim: Claim, where: str = "") -> str:
@@ -50,7 +60,7 @@ def _claim(claim: Claim, where: str = "") -> str:
         f"- **{escape(headline(claim))}**, {escape(where)}{list_lines(claim.mentions)}: "
         f"{escape(claim.reason)} `{claim.id}`",
         f"  - Brief: {escape('{}«{}»{}'.format(*excerpt(claim)))}",
-        *(f"  - {_quote(evidence)}" for evidence in claim.evidence[:MOST_QUOTES]),
+        *(f"  - {_quote(evidence)}" for evidence in shown_evidence(claim)[:MOST_QUOTES]),
         *(f"  - Note: {escape(note)}" for note in claim.notes),
     ]
     return "\n".join(lines)

@@ -15,6 +15,7 @@ from claimflow.report.triage import (
     headline,
     list_lines,
     plural,
+    shown_evidence,
 )
 
 QUOTE_WIDTH = 320
@@ -46,7 +47,7 @@ def claim_lines(path: str, claim: Claim, *, colour: bool = False) -> Iterator[st
         status = Style(color=_COLOURS.get(claim.status, "magenta"), bold=True).render(status)
     yield f"{terminal(path)}:{first.line}:{first.start + 1}: {status}: {terminal(claim.reason)}"
     yield _detail("brief", "{}«{}»{}".format(*excerpt(claim)))
-    yield from _quotes(claim.evidence)
+    yield from _quotes(shown_evidence(claim))
     for note in claim.notes:
         yield _detail("note", note)
     others = [mention for mention in claim.mentions if mention.line != first.line]
@@ -90,8 +91,7 @@ def _summary(triage: Triage) -> Iterator[str]:
     yield terminal(f"{brief.path} ({brief.date or 'undated'}): {counts}")
     yield f"  checked: {triage.checked}"
     for group in triage.caveats:
-        only = f" «{shorten(group.claims[0].text, 40)}»" if len(group.claims) == 1 else ""
-        yield "    " + terminal(f"note on {group.lines}{only}: {group.heading}")
+        yield "    " + terminal(f"note on {group.figures}, {group.lines}: {group.heading}")
     yield f"  not checked: {triage.not_checked}"
     for group in triage.unchecked:
         yield "    " + terminal(f"{group.lines}: {group.heading}")

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from claimflow.model import BriefResult, Claim, ClaimKind, Flag, Mention, Status
+from claimflow.model import BriefResult, Claim, ClaimKind, Evidence, Flag, Mention, Status
 from claimflow.report.escape import shorten
 
 SEVERITY = {status: rank for rank, status in enumerate(Status)}
@@ -41,8 +41,14 @@ class Group:
     claims: list[Claim]
 
     @property
+    def figures(self) -> str:
+        """The claims' words, where they are few enough to tell a reader which is meant."""
+        words = dict.fromkeys(f"«{shorten(claim.text, 30)}»" for claim in self.claims)
+        return " ".join(words) if len(words) <= 3 else plural(len(self.claims), "claim")
+
+    @property
     def lines(self) -> str:
-        return list_lines(claim.mentions[0] for claim in self.claims)
+        return list_lines(mention for claim in self.claims for mention in claim.mentions)
 
 
 @dataclass(frozen=True)
@@ -145,6 +151,12 @@ def excerpt(claim: Claim, width: int = 220) -> tuple[str, str, str]:
         return "", shorten(claim.sentence or claim.text, width), ""
     room = max(20, (width - len(words)) // 2)
     return shorten(before[::-1], room)[::-1], shorten(words, 2 * width), shorten(after, room)
+
+
+def shown_evidence(claim: Claim) -> list[Evidence]:
+    """Without the quote of the claim's own line, which a report shows anyway."""
+    own = ("brief", f"line {claim.mentions[0].line}")
+    return [one for one in claim.evidence if (one.source, one.locator) != own] or claim.evidence
 
 
 def headline(claim: Claim) -> str:
