@@ -160,8 +160,8 @@ def score(outcomes: Sequence[Outcome]) -> Score:
 
 
 def _figures(outcomes: Sequence[Outcome]) -> Figures:
-    true = [one for one in outcomes if one.case.label == Status.SUPPORTED]
-    others = [one for one in outcomes if one.case.label != Status.SUPPORTED]
+    true = [one for one in outcomes if one.case.label == "supported"]
+    others = [one for one in outcomes if one.case.label != "supported"]
     return Figures(
         cases=len(outcomes),
         accuracy=_share([one.is_right for one in outcomes]),

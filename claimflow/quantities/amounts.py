@@ -7,7 +7,7 @@ from dataclasses import replace
 from claimflow.quantities import idioms
 from claimflow.quantities.numerals import ENGLISH, read_numeral
 from claimflow.quantities.quantity import Amount, Direction
-from claimflow.quantities.units import CURRENCIES, read_multiplier, read_unit
+from claimflow.quantities.units import CURRENCIES, Unit, read_multiplier, read_unit
 
 _NOT_QUANTITIES = {
     "address": r"(?:https?://|www\.)[!-'*-~]+",
@@ -35,11 +35,13 @@ _REST_OF_WORD = re.compile(r"\w*+(?:\.\d++)*+", re.ASCII)
 _LAST_WORD = re.compile(r"(?<![A-Za-z])([A-Za-z]+)\.? $")
 _DEVICE = re.compile(r" ?[x×] ?(?=NVIDIA|Nvidia|AMD|RTX|TPU|[A-Z]{1,2}\d{2}|L4|T4|[34]090|GPUs)")
 _CARD_MODEL = re.compile("[345]0[6-9]0")
-_OR_MORE = re.compile(r"[+多余]?")
+_RUNS_ON = re.compile(r"(?<=[ -~])(?!token)[A-Za-z0-9]")
+_BARE = Unit("number", 1, "")
 _CLASSIFIER = re.compile(r"[个种项条款类张块台步层轮次组份篇名家卡路万亿]")
 _COUNTED = re.compile(r" (?!and|to|in|on|with|by|for|benchmark|dataset)[a-z]| ?[个条张步次]")
 _EACH = re.compile(
-    r" ?[个次条]? ?(?:(?P<token_rate>[Tt]okens?|词元)|(?P<request_rate>请求|查询)|(?P<frame_rate>帧))"
+    r" ?[个次条]? ?"
+    r"(?:(?P<token_rate>[Tt]okens?|词元)|(?P<request_rate>请求|查询)|(?P<frame_rate>帧))"
 )
 _EACH_SECOND = re.compile(r"每秒[^,，。;]{0,12}$")
 _FACTOR_OF = re.compile(r"factors? of (?:[a-z]+ ){0,2}[~≈]?$")
@@ -88,40 +90,46 @@ def _before(text: str, position: int) -> str:
 
 def _read_single(text: str, start: int) -> Amount | None:
     prefix = text[start : start + 1]
-    dimension = "ratio" if prefix == "×" else CURRENCIES.get(prefix, "number")
-    name = "" if dimension == "number" else prefix
-    numeral = read_numeral(text, start + len(name))
+    unit = Unit("ratio" if prefix == "×" else CURRENCIES.get(prefix, "number"), 1, prefix)
+    if unit.dimension == "number":
+        unit = _BARE
+    numeral = read_numeral(text, start + len(unit.name))
     if not numeral:
         return None
-    end, scale = numeral.end, 1.0
-    if device := _DEVICE.match(text, end) if numeral.step == 1 else None:
+    end, multiplier = numeral.end, 1.0
+    if numeral.step == 1 and (device := _DEVICE.match(text, end)):
         end += len(device[0].rstrip())
     else:
-        if not read_unit(text, end) and (multiplier := read_multiplier(text, end)):
-            scale, end = multiplier
-        gap = _OR_MORE.match(text, end)
-        if gap and (found := read_unit(text, gap.end())):
+        if not read_unit(text, end):
+            multiplier, end = read_multiplier(text, end) or (1, end)
+        if found := _read_measure(text, start, end):
             unit, end = found
-            dimension, name, scale = unit.dimension, unit.name, scale * unit.size
-        elif (counted := _EACH.match(text, end)) and _EACH_SECOND.search(_before(text, start)):
-            dimension, name, end = str(counted.lastgroup), "/s", counted.end()
-        elif _FACTOR_OF.search(_before(text, start)):
-            dimension, name = "ratio", "×"
-        elif re.match("[A-Za-z0-9]", text[end : end + 1]) and text[end - 1].isascii():
-            if not text.startswith("token", end):
-                return None
-    value = numeral.value * scale
+        elif _RUNS_ON.match(text, end):
+            return None
+    scale = multiplier * unit.size
     return Amount(
         start=start,
         end=end,
-        value=value,
-        high=value,
+        value=numeral.value * scale,
+        high=numeral.value * scale,
         step=numeral.step * scale,
         scale=scale,
-        dimension=dimension,
-        unit=name,
+        dimension=unit.dimension,
+        unit=unit.name,
         spelled=numeral.spelled,
     )
+
+
+def _read_measure(text: str, start: int, end: int) -> tuple[Unit, int] | None:
+    """The unit after the number at `start:end`, or one that the words before it give."""
+    or_more = text[end : end + 1] in ("+", "多", "余")
+    if found := read_unit(text, end + or_more):
+        return found
+    if (counted := _EACH.match(text, end)) and _EACH_SECOND.search(_before(text, start)):
+        return Unit(str(counted.lastgroup), 1, "/s"), counted.end()
+    if _FACTOR_OF.search(_before(text, start)):
+        return Unit("ratio", 1, "×"), end
+    return None
 
 
 def _read_range(text: str, start: int) -> Amount | None:

@@ -6,9 +6,8 @@ from dataclasses import replace
 from typing import cast
 
 from claimflow.quantities.clauses import DIRECTIONS, MARKERS, QUALIFIERS
-from claimflow.quantities.describing import OWN, SHARED
 from claimflow.quantities.folding import strip_markup
-from claimflow.quantities.quantity import RELATIVE, Direction, Quantity
+from claimflow.quantities.quantity import OWN, RELATIVE, SHARED, Direction, Quantity
 from claimflow.quantities.units import read_unit
 from claimflow.quantities.vocabulary import Token, Vocabulary
 

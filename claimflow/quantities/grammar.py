@@ -9,9 +9,10 @@ from itertools import groupby
 from claimflow.quantities import modifiers
 from claimflow.quantities.amounts import find_amounts
 from claimflow.quantities.clauses import DIRECTIONS, previous_cue
-from claimflow.quantities.describing import OWN, Description, describe
+from claimflow.quantities.describing import describe
+from claimflow.quantities.description import Description
 from claimflow.quantities.folding import Plain, strip_markup
-from claimflow.quantities.quantity import Amount, Quantity
+from claimflow.quantities.quantity import OWN, Amount, Quantity
 from claimflow.quantities.vocabulary import Token, Vocabulary
 from claimflow.quantities.words import tokenise
 
@@ -108,9 +109,9 @@ def _quantity(
     opener = next((t.cue for t in tokens[clause.start : clause.start + 2] if t.cue != "comma"), "")
     versus = opener in ("versus", "baseline") and clause.start > 0 and not (directions or setting)
     own = [at for at, weight in description.weights.items() if weight == OWN]
-    placed = {"start": start, "end": end, "direction": directions[0] if directions else None}
+    placed = replace(amount, start=start, end=end, direction=directions[0] if directions else None)
     quantity = Quantity(
-        **vars(amount) | placed,
+        **vars(placed),
         text=text[start:end],
         plain=plain.text[amount.start : amount.end],
         sentence=sentence,

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import StringConstraints, ValidationError
 
+from claimflow.decoding import read_text
 from claimflow.errors import InputError
 from claimflow.model import Record
 from claimflow.quantities.vocabulary import Entry, Metric, Vocabulary, spelling, stem
@@ -17,11 +18,11 @@ _POLARITY = {"higher": 1, "lower": -1}
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Cue = Literal[
-    "up", "down", "better", "worse",
+    "up", "down", "better", "worse", "beats", "removal", "extra",
     "up_to", "reaching", "at_least", "at_most", "about", "average", "or_more", "or_less",
-    "baseline", "versus", "condition", "condition_end", "with",
-    "from", "to", "by", "of", "keep", "verb", "reach",
-    "stop", "clause", "comma", "and", "open", "close", "respectively", "filler", "extra", "attribute", "beats", "removal", "causes",
+    "baseline", "versus", "condition", "condition_end", "with", "attribute",
+    "from", "to", "by", "of", "keep", "verb", "reach", "causes",
+    "stop", "clause", "comma", "and", "open", "close", "respectively", "filler",
 ]  # fmt: skip
 
 
@@ -44,16 +45,7 @@ class VocabularyFile(Record):
 
 def load_vocabulary(extra: Sequence[Path] = ()) -> Vocabulary:
     """The built-in vocabulary, extended by the given TOML files."""
-    return _build(tuple((str(path), _read(Path(path))) for path in extra))
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path}: cannot read the vocabulary: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: a vocabulary must be UTF-8") from error
+    return _build(tuple((str(path), read_text(Path(path))) for path in extra))
 
 
 def _validate(name: str, text: str) -> VocabularyFile:
@@ -68,7 +60,9 @@ def _validate(name: str, text: str) -> VocabularyFile:
 
 @lru_cache(maxsize=8)
 def _build(extra: tuple[tuple[str, str], ...]) -> Vocabulary:
-    built_in = [(path.name, _read(path)) for path in sorted(_BUILT_IN.glob("*.toml"))]
+    built_in = [
+        (path.name, path.read_text(encoding="utf-8")) for path in sorted(_BUILT_IN.glob("*.toml"))
+    ]
     named = {name: _validate(name, text) for name, text in (*built_in, *extra)}
     files = list(named.values())
     entries = _merge(pair for file in files for pair in _entries(file))

@@ -20,12 +20,14 @@ ENGLISH = (
     rf"(?:{'|'.join(_TENS.split())})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?"
     rf"|{'|'.join(reversed(_SMALL.split()[1:]))}"
 )
-HAN = "[一二两三四五六七八九十百千][零一二两三四五六七八九十百千]{0,8}(?:点[零一二三四五六七八九]{1,4})?"
+_HAN_INTEGER = "[一二两三四五六七八九十百千][零一二两三四五六七八九十百千]{0,8}"
+HAN = _HAN_INTEGER + "(?:点[零一二三四五六七八九]{1,4})?"
 _POWER = r"\^-?[0-9]{1,2}|⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}"
 _NUMERAL = re.compile(
     rf"""
       10(?P<power>{_POWER})
-    | (?P<digits>{DIGITS})(?:(?:\ ?[×x·⋅]\ ?10(?=[\^⁻⁰¹²³⁴⁵⁶⁷⁸⁹])|[eE])(?P<exponent>{_POWER}|[-+]?[0-9]{{1,2}}\b))?
+    | (?P<digits>{DIGITS})
+        (?:(?:\ ?[×x·⋅]\ ?10(?=[\^⁻⁰¹²³⁴⁵⁶⁷⁸⁹])|[eE])(?P<exponent>{_POWER}|[-+]?[0-9]{{1,2}}\b))?
     | (?P<english>(?i:{ENGLISH}))(?=fold|(?![A-Za-z]))
     | (?P<han>{HAN})
     """,

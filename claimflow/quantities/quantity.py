@@ -1,13 +1,21 @@
-"""The records of the grammar: an amount as written, and the quantity that a sentence makes of it."""
+"""The records of the grammar: an amount as written, and the quantity that its sentence makes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 Direction = Literal["up", "down", "better", "worse"]
 Sense = Literal["change", "share", "level"]
 
 RELATIVE = frozenset({"ratio", "percent", "points"})
+COUNTED = frozenset({"number", "bits"})
+# How closely a word belongs to a quantity: in its own clause, left out of it by ellipsis, in a
+# phrase that holds for several clauses, or anywhere else in the sentence.
+OWN = 1.0
+BORROWED = 0.7
+SHARED = 0.55
+ELSEWHERE = 0.15
 _QUALIFIERS = ("up_to", "at_least", "at_most", "average", "about")
 
 
@@ -61,6 +69,7 @@ class Quantity(Amount):
     directions: frozenset[Direction] = frozenset()
     """Every direction named in its clause. `direction` is the nearest."""
     qualifiers: frozenset[str] = frozenset()
+    """Cues, `mean_metric` for `mean latency`, and `shared_…` for those of an earlier clause."""
     metrics: tuple[str, ...] = ()
     borrowed: bool = False
     """The metrics come from a neighbouring clause."""
@@ -81,6 +90,19 @@ class Quantity(Amount):
     """The value compared against: A in `A → B` and in `B versus A`."""
     origin: "Quantity | None" = None
     """A, on the B of such a pair."""
+
+    def terms_within(self, closeness: float) -> frozenset[str]:
+        return frozenset(term for term, weight in self.about.items() if weight >= closeness)
+
+    @cached_property
+    def own(self) -> frozenset[str]:
+        """The terms of its own clause."""
+        return self.terms_within(OWN)
+
+    @cached_property
+    def near(self) -> frozenset[str]:
+        """Those, and the terms that it takes over from other clauses."""
+        return self.terms_within(SHARED)
 
     @property
     def metric(self) -> str | None:

@@ -17,7 +17,8 @@ _UNITS: dict[str, dict[float, str]] = {
     "percent": {1: "%|percent|per cent|pct"},
     "points": {
         1: "pp|p.p.|%p|pt|pts|point|points|percentage point|percentage points|percentage-point"
-        "|percent points|% points|absolute points|absolute percentage points|个百分点|百分点|个点|分"
+        "|percent points|% points|absolute points|absolute percentage points"
+        "|个百分点|百分点|个点|分"
     },
     "time": {
         1e-9: "ns|nanoseconds|纳秒",

@@ -128,7 +128,7 @@ class Vocabulary:
 
     def polarity(self, metric: str | None) -> int:
         """1 if more of the metric is better, -1 if less is, else 0."""
-        return self.metric_table[metric].polarity if metric in self.metric_table else 0
+        return self.metric_table[metric].polarity if metric else 0
 
     def distance(self, narrow: str, broad: str) -> int | None:
         """How many steps `broad` is above `narrow`, if it is."""
@@ -164,11 +164,11 @@ class Vocabulary:
                 if keys[start:probe] in self.entries:
                     end = probe
                 probe += 1
+            entry = self.entries.get(keys[start:end])
             if end - 1 in name_prefixes:
-                entry = self.entries.get(keys[start:end], Entry())
-                named = entry.terms if entry.terms and not entry.metric else (keys[end - 1],)
-                yield Token(keys[end - 1], named, is_name=True)
-            elif entry := self.entries.get(keys[start:end]):
+                terms = entry.terms if entry and not entry.metric else ()
+                yield Token(keys[end - 1], terms or (keys[end - 1],), is_name=True)
+            elif entry:
                 is_name = any(term in self.kinds for term in entry.terms)
                 yield Token("".join(keys[start:end]), *entry, is_name=is_name)
             else:
@@ -185,6 +185,8 @@ class Vocabulary:
             if size and size["size"]:
                 key = size_term(float(size["size"]) * _SIZES[size["suffix"].lower()])
             return Token(key, (key,), is_name=True)
+        if "@" in key and (entry := self.entries.get((key.partition("@")[0],))):
+            return Token(key, (*entry.terms, key), metric=entry.metric)
         if not key.isalpha():
             family = _FAMILY.match(key)
             return Token(key, (key, family[0]) if family else (key,), is_name=True)

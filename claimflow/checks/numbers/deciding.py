@@ -3,12 +3,15 @@
 import re
 
 from claimflow.checks.numbers.alignment import affinity
-from claimflow.checks.numbers.counterparts import counterpart, in_other_unit, rival_of
+from claimflow.checks.numbers.counterparts import counterpart
 from claimflow.checks.numbers.derivation import derive
-from claimflow.checks.numbers.identity import Fit, fit, own_terms
+from claimflow.checks.numbers.identity import Fit, fit
+from claimflow.checks.numbers.qualifiers import notes_on
 from claimflow.checks.numbers.records import Claimed, Finding, Stated
-from claimflow.checks.numbers.values import Agreement, compare, is_percentage_points
-from claimflow.checks.numbers.wording import find_fault, note_on_condition, notes_on
+from claimflow.checks.numbers.rivals import rival_of
+from claimflow.checks.numbers.units import other_unit
+from claimflow.checks.numbers.values import Agreement, compare
+from claimflow.checks.numbers.wording import find_fault
 from claimflow.model import Passage, Status
 from claimflow.quantities import Quantity
 
@@ -20,6 +23,9 @@ _SUPPORTED = {
     "range-end": "The source gives the range {}.",
 }
 _SENTENCE = re.compile(r"(?:[^.。]|\.(?=\S))+[.。]?")
+_SAME_DIGITS = 0.8
+_MOST_MATCHES = 4
+_SMALLEST_MODEL = 1e8
 
 Match = tuple[Quantity, Agreement]
 
@@ -28,25 +34,62 @@ def decide(claim: Claimed, stated: Stated) -> Finding:
     """Judge one quantity against all that a source states."""
     quantity = claim.quantity
     matches = [(q, agreement) for q in stated.quantities if (agreement := compare(quantity, q))]
-    fitting = [match for match in matches if _is_about_claim(claim, match, stated)]
+    fitting = [match for match in matches if _is_about_claim(quantity, match, stated)]
     fitting.sort(key=lambda m: affinity(quantity, m[0], stated) + m[1].closeness, reverse=True)
-    if fitting and fitting[0][1].closeness == 1:
-        fitting = [match for match in fitting if match[1].rule != "restated"]
-    findings = [_judge_match(claim, match, stated) for match in fitting[:4]]
-    if supported := next((f for f in findings if f.status is Status.SUPPORTED), None):
-        return supported
-    if findings and fitting[0][1].closeness == 1:
-        return findings[0]
-    if source := in_other_unit(claim, stated):
-        return _other_unit(quantity, source, stated)
-    if decided := derive(claim, stated) or next(iter(findings), None):
-        return decided
-    if named := _in_a_name(quantity, stated):
-        return named
-    misplaced = next((q for q, agreement in matches if agreement.closeness >= 0.8), None)
-    if source := counterpart(claim, stated, misplaced=misplaced is not None):
-        if misplaced:
-            return _swapped(quantity, misplaced, source, stated)
+    is_exact = bool(fitting) and fitting[0][1].closeness == 1
+    fault = None
+    for match in fitting[:_MOST_MATCHES]:
+        if is_exact and match[1].rule == "restated":
+            continue
+        finding = _judge_match(claim, match, stated)
+        if finding.status is Status.SUPPORTED:
+            return finding
+        fault = fault or finding
+    if fault and is_exact:
+        return fault
+    return (
+        other_unit(claim, stated)
+        or derive(quantity, stated)
+        or fault
+        or _in_a_name(quantity, stated)
+        or _without_match(claim, matches, stated)
+    )
+
+
+def _is_about_claim(claim: Quantity, match: Match, stated: Stated) -> bool:
+    """The more liberties the value needs, the better the words must fit."""
+    source, agreement = match
+    level = fit(claim, source, stated)
+    if agreement.rule == "restated" and level is Fit.AKIN and source.sense == "share":
+        return source.metric not in stated.vocabulary.vague
+    if level is Fit.POSSIBLE and agreement.closeness < _SAME_DIGITS and claim.metrics:
+        return bool(claim.own & source.own) or not source.metrics
+    return level > Fit.DIFFERENT
+
+
+def _judge_match(claim: Claimed, match: Match, stated: Stated) -> Finding:
+    source, agreement = match
+    rival = rival_of(claim, source, stated)
+    if rival and rival.is_certain:
+        return _swapped(claim.quantity, source, rival.quantity, stated)
+    if fault := find_fault(claim, source, agreement, stated):
+        return fault
+    if rival:
+        other = rival.quantity
+        reason = f"The source gives {source.plain}, but the brief's words may fit {other.plain}."
+        return Finding(Status.NEEDS_REVIEW, "two-readings", reason, [source, other])
+    reason = _SUPPORTED[agreement.rule].format(source.plain)
+    notes = notes_on(claim.quantity, source, agreement, stated)
+    return Finding(Status.SUPPORTED, agreement.rule, reason, [source], notes, agreement.working)
+
+
+def _without_match(claim: Claimed, matches: list[Match], stated: Stated) -> Finding:
+    quantity = claim.quantity
+    misplaced = next((q for q, agreement in matches if agreement.closeness >= _SAME_DIGITS), None)
+    source = counterpart(claim, stated, misplaced=misplaced is not None)
+    if source and misplaced:
+        return _swapped(quantity, misplaced, source, stated)
+    if source:
         reason = f"For this the source gives {source.plain}, not {quantity.plain}."
         return Finding(Status.CONTRADICTED, "other-value", reason, [source])
     if misplaced:
@@ -55,70 +98,24 @@ def decide(claim: Claimed, stated: Stated) -> Finding:
     return Finding(Status.NOT_FOUND, "not-stated", f"does not give {quantity.plain}")
 
 
-def _is_about_claim(claim: Claimed, match: Match, stated: Stated) -> bool:
-    """The more liberties the value needs, the better the words must fit."""
-    source, agreement = match
-    level = fit(claim, source, stated)
-    if agreement.rule == "restated" and level is Fit.AKIN and source.sense == "share":
-        return source.metric not in stated.vocabulary.vague
-    if level is Fit.POSSIBLE and agreement.closeness < 0.8 and claim.quantity.metrics:
-        return bool(own_terms(claim.quantity) & own_terms(source)) or not source.metrics
-    return level > Fit.DIFFERENT
-
-
-def _judge_match(claim: Claimed, match: Match, stated: Stated) -> Finding:
-    source, agreement = match
-    rival = rival_of(claim, source, stated)
-    fault = find_fault(claim, source, agreement, stated)
-    if rival:
-        return _swapped(claim.quantity, source, rival, stated)
-    if fault:
-        return fault
-    return Finding(
-        Status.SUPPORTED,
-        agreement.rule,
-        _SUPPORTED[agreement.rule].format(source.plain),
-        [source],
-        notes_on(claim.quantity, source, agreement)
-        + note_on_condition(claim.quantity, source, stated),
-        agreement.working,
-    )
-
-
-def _other_unit(claim: Quantity, source: Quantity, stated: Stated) -> Finding:
-    if {claim.dimension, source.dimension} != {"points", "percent"}:
-        reason = f"The source gives {source.plain}; the brief has the same digits as {claim.plain}."
-        return Finding(Status.CONTRADICTED, "other-unit", reason, [source])
-    reason = f"The source gives {source.plain}, the brief {claim.plain}: points are not per cent."
-    # Papers often write a score's gain of 5 points as 5%.
-    is_score = not source.metric or stated.vocabulary.related(source.metric, "quality")
-    is_loose = claim.dimension == "points" and not is_percentage_points(claim)
-    unsure = is_score and is_loose and "relative" not in source.about
-    status = Status.NEEDS_REVIEW if unsure else Status.CONTRADICTED
-    return Finding(status, "points-or-per-cent", reason, [source])
-
-
 def _swapped(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> Finding:
-    telling = (own_terms(claim) & own_terms(rival)) - own_terms(match)
     if match.metric and rival.metric and match.metric != rival.metric:
         part = "metric"
     else:
-        part = "baseline" if telling & rival.baseline else "subject"
-    if match.reference:
-        use = "what it is compared against"
-    else:
-        use = f"for {stated.label(match, unlike=rival) or f'another {part}'}"
+        part = "baseline" if (claim.own & rival.baseline) - match.own else "subject"
+    label = stated.label(match, unlike=rival) or f"another {part}"
+    use = "what it is compared against" if match.reference else f"for {label}"
     reason = f"For this the source gives {rival.plain}; its {match.plain} is {use}."
     return Finding(Status.CONTRADICTED, f"other-{part}", reason, [rival, match])
 
 
 def _in_a_name(claim: Quantity, stated: Stated) -> Finding | None:
     """A size or a width that the source gives only inside a name, as in `Aster-70B` or `INT4`."""
-    is_size = claim.dimension == "number" and claim.value >= 1e8
-    is_size &= claim.metric in (None, "parameters", "model_size") or claim.borrowed
+    is_size = claim.dimension == "number" and claim.value >= _SMALLEST_MODEL
+    is_size &= claim.borrowed or claim.metric in ("parameters", "model_size")
     if claim.is_range or not (is_size or claim.dimension == "bits"):
         return None
-    for passage in stated.passages:
+    for passage in stated.passages if claim.term in stated.terms else ():
         for sentence in _SENTENCE.findall(passage.text):
             if claim.term in stated.vocabulary.terms(sentence):
                 reason = f"The source gives {claim.plain} as part of a name."

@@ -5,19 +5,19 @@ from itertools import combinations
 
 from claimflow.checks.numbers.alignment import affinity
 from claimflow.checks.numbers.identity import Fit, fit, metrics_of
-from claimflow.checks.numbers.records import Claimed, Finding, Stated
+from claimflow.checks.numbers.records import Finding, Stated
 from claimflow.checks.numbers.values import compare, is_near, written_as
 from claimflow.model import Status
 from claimflow.quantities import Quantity
 
 _MOST_CANDIDATES = 24
+_SCORES = ("percent", "number")
 
 Derived = tuple[float, str]
 
 
-def derive(claim: Claimed, stated: Stated) -> Finding | None:
-    quantity = claim.quantity
-    fitting = [q for q in stated.quantities if fit(claim, q, stated) > Fit.DIFFERENT]
+def derive(quantity: Quantity, stated: Stated) -> Finding | None:
+    fitting = [q for q in stated.quantities if fit(quantity, q, stated) > Fit.DIFFERENT]
     fitting.sort(key=lambda q: affinity(quantity, q, stated), reverse=True)
     fitting = fitting[:_MOST_CANDIDATES]
     if quantity.is_range:
@@ -59,27 +59,30 @@ def _comparable(one: Quantity, other: Quantity, stated: Stated) -> bool:
 def from_pair(claim: Quantity, one: Quantity, other: Quantity) -> Iterator[Derived]:
     """What the claim would show as the difference or the ratio of two values."""
     small, large = sorted((one, other), key=lambda quantity: quantity.value)
-    difference = large.value - small.value
-    in_points = claim.dimension == "points" or (
-        claim.dimension in ("percent", "number") and claim.sense == "change"
-    )
-    if (claim.dimension == large.dimension and claim.sense == "change" and claim.unit != "×") or (
-        in_points and large.dimension in ("percent", "number") and not large.setting
-    ):
+    if _may_be_difference(claim, large):
+        difference = large.value - small.value
         yield difference, f"{large.plain} − {small.plain} = {difference / claim.scale:.4g}"
     if large.dimension == "percent" and large.sense == "change":
         return
     factor = large.value / small.value
+    working = f"{large.plain} / {small.plain} = {factor:.4g}"
     for value in written_as(claim, factor):
-        working = f"{large.plain} / {small.plain} = {factor:.4g}"
         yield value, working if claim.dimension == "ratio" else f"{working}, or {value:.3g}%"
+
+
+def _may_be_difference(claim: Quantity, source: Quantity) -> bool:
+    is_change = claim.sense == "change" and claim.dimension != "ratio"
+    if claim.dimension == source.dimension:
+        return is_change or claim.dimension == "points"
+    in_points = claim.dimension == "points" or (is_change and claim.dimension in _SCORES)
+    return in_points and source.dimension in _SCORES and not source.setting
 
 
 def _complement(claim: Quantity, source: Quantity) -> Iterator[Derived]:
     """Within 3% of a level is 97% of it, and 20% kept is 80% dropped."""
-    if {claim.dimension, source.dimension} == {"percent"} and not source.is_range:
-        if claim.sense != source.sense and source.value < 100 and claim.direction != "up":
-            yield 100 - source.value, f"100% − {source.plain} = {100 - source.value:.4g}%"
+    is_part = {claim.dimension, source.dimension} == {"percent"} and source.value < 100
+    if is_part and not source.is_range and claim.sense != source.sense and claim.direction != "up":
+        yield 100 - source.value, f"100% − {source.plain} = {100 - source.value:.4g}%"
 
 
 def _span(claim: Quantity, fitting: list[Quantity]) -> Finding | None:

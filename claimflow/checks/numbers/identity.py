@@ -2,9 +2,8 @@
 
 from enum import IntEnum
 
-from claimflow.checks.numbers.records import Claimed, Stated
+from claimflow.checks.numbers.records import Stated
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.describing import OWN, SHARED
 
 _METRIC_OF_DIMENSION = {
     "time": "latency",
@@ -19,6 +18,9 @@ _METRIC_OF_DIMENSION = {
     "power": "power",
     "area": "area",
 }
+# A figure is for this stage unless its source names another.
+_DEFAULT_STAGE = "inference"
+_RARE_COUNT = 1000
 
 
 class Fit(IntEnum):
@@ -28,8 +30,10 @@ class Fit(IntEnum):
     SAME = 3
 
 
-def own_terms(quantity: Quantity, closeness: float = OWN) -> frozenset[str]:
-    return frozenset(term for term, weight in quantity.about.items() if weight >= closeness)
+def fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
+    if _exclude_each_other(claim, source, stated):
+        return Fit.DIFFERENT
+    return metric_fit(claim, source, stated)
 
 
 def metrics_of(quantity: Quantity) -> tuple[str, ...]:
@@ -39,40 +43,20 @@ def metrics_of(quantity: Quantity) -> tuple[str, ...]:
     return () if quantity.borrowed and quantity.setting else quantity.metrics
 
 
-def fit(claim: Claimed, source: Quantity, stated: Stated) -> Fit:
-    if excluding_terms(claim, source, stated):
-        return Fit.DIFFERENT
-    return metric_fit(claim.quantity, source, stated)
-
-
 def metric_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
     if claim.dimension == source.dimension == "bits":
         return Fit.SAME
     if claim.dimension == source.dimension == "number" and (claim.setting or source.setting):
-        return _count_fit(claim, source, stated)
+        return _count_fit(claim, source, stated.vocabulary)
     ours, theirs = metrics_of(claim), metrics_of(source)
     if not ours:
         return _unnamed_fit(claim, source, stated)
-    vocabulary = stated.vocabulary
-    if theirs and ours[0] == theirs[0]:
+    if ours[:1] == theirs[:1]:
         return Fit.SAME
     pairs = [(ours[0], other) for other in theirs] + [(m, t) for m in ours for t in theirs[:1]]
     if any(_may_mean(mine, other, stated) for mine, other in pairs):
         return Fit.AKIN
-    if (claim.sense, source.sense) == ("share", "change") and not claim.borrowed and theirs:
-        return Fit.DIFFERENT
-    unsure = claim.borrowed or source.borrowed or not theirs
-    nearby = own_terms(source, 0 if unsure else OWN)
-    if ours[0] in vocabulary.things and ours[0] not in claim.measured:
-        return _unnamed_fit(claim, source, stated)
-    if _mentions(nearby, ours[0], vocabulary):
-        return Fit.POSSIBLE
-    if claim.borrowed:
-        return _unnamed_fit(claim, source, stated)
-    if unsure and _goes_unnamed(ours[0], source, vocabulary):
-        return Fit.POSSIBLE
-    shared = _content(claim.subject & source.subject, vocabulary) - claim.names
-    return Fit.POSSIBLE if unsure and shared else Fit.DIFFERENT
+    return _unrelated_fit(claim, source, stated)
 
 
 def _may_mean(ours: str, theirs: str, stated: Stated) -> bool:
@@ -83,32 +67,44 @@ def _may_mean(ours: str, theirs: str, stated: Stated) -> bool:
     steps = vocabulary.distance(ours, theirs)
     if steps is None:
         return False
+    is_inverse = vocabulary.polarity(ours) == -vocabulary.polarity(theirs)
     is_broad = theirs in vocabulary.vague or theirs == "speed"
-    is_broad |= vocabulary.polarity(ours) == -vocabulary.polarity(theirs)
-    return ours in stated.terms or (steps == 1 and is_broad)
+    return ours in stated.terms or (steps == 1 and (is_broad or is_inverse))
+
+
+def _unrelated_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
+    """The metrics as read differ. That decides only where both were read for certain."""
+    vocabulary, metric, theirs = stated.vocabulary, metrics_of(claim)[0], metrics_of(source)
+    if (claim.sense, source.sense) == ("share", "change") and theirs and not claim.borrowed:
+        return Fit.DIFFERENT
+    if metric in vocabulary.things and metric not in claim.measured:
+        return _unnamed_fit(claim, source, stated)
+    unsure = claim.borrowed or source.borrowed or not theirs
+    if _mentions(frozenset(source.about) if unsure else source.own, metric, vocabulary):
+        return Fit.POSSIBLE
+    if claim.borrowed:
+        return _unnamed_fit(claim, source, stated)
+    shared = _content(claim.subject & source.subject, vocabulary) - claim.names
+    if unsure and (shared or _goes_unnamed(metric, source, vocabulary)):
+        return Fit.POSSIBLE
+    return Fit.DIFFERENT
 
 
 def _mentions(terms: frozenset[str], metric: str, vocabulary: Vocabulary) -> bool:
-    return any(
-        vocabulary.distance(term, metric) is not None
-        for term in terms
-        if term in vocabulary.metric_table
-    )
+    named = terms & vocabulary.metric_table.keys()
+    return any(vocabulary.distance(term, metric) is not None for term in named)
 
 
 def _goes_unnamed(metric: str, source: Quantity, vocabulary: Vocabulary) -> bool:
     """`88% on a benchmark` is a score, and `3× over a baseline` a speed-up, without saying so."""
-    if source.dimension == "ratio":
-        if metric in vocabulary.vague and source.direction == "better":
-            return True
-        is_gain = source.direction == "better" or not _content(source.subject, vocabulary)
-        return (
-            vocabulary.related(metric, "speed")
-            and is_gain
-            and not _content(source.measured, vocabulary)
-        )
-    is_score = metric == "performance" or vocabulary.distance(metric, "quality") is not None
-    return is_score and not (source.direction == "down" and _content(source.measured, vocabulary))
+    has_object = bool(_content(source.measured, vocabulary))
+    if source.dimension != "ratio":
+        is_score = metric == "performance" or vocabulary.distance(metric, "quality") is not None
+        return is_score and not (has_object and source.direction == "down")
+    if source.direction == "better" and metric in vocabulary.vague:
+        return True
+    is_gain = source.direction == "better" or not _content(source.subject, vocabulary)
+    return is_gain and not has_object and vocabulary.related(metric, "speed")
 
 
 def _content(terms: frozenset[str], vocabulary: Vocabulary) -> frozenset[str]:
@@ -123,52 +119,58 @@ def _unnamed_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
     if claim.sense == "change" and measured and has_own and not measured & stated.terms:
         return Fit.DIFFERENT
     ours = _content(claim.subject - claim.names, vocabulary)
-    if ours & own_terms(source, SHARED):
+    if ours & source.near:
         return Fit.AKIN
-    is_foreign = not ours & stated.terms and not claim.names & own_terms(source, SHARED)
-    return Fit.DIFFERENT if is_foreign and source.metrics and len(ours) > 1 else Fit.POSSIBLE
+    is_foreign = len(ours) > 1 and not ours & stated.terms and not claim.names & source.near
+    return Fit.DIFFERENT if is_foreign and source.metrics else Fit.POSSIBLE
 
 
-def _count_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
-    if claim.noun and source.noun and claim.noun[-1] == source.noun[-1]:
+def _count_fit(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Fit:
+    if claim.noun and claim.noun[-1:] == source.noun[-1:]:
         return Fit.SAME
-    ours, theirs = (q.noun or tuple(q.measured or q.subject) for q in (claim, source))
-    if set(ours) & set(theirs):
+    ours, theirs = (frozenset(q.noun or q.measured or q.subject) for q in (claim, source))
+    if ours & theirs:
         return Fit.AKIN
-    if not claim.noun and claim.metrics and not claim.borrowed:
-        named = _mentions(own_terms(source, SHARED), claim.metrics[0], stated.vocabulary)
-        return Fit.POSSIBLE if named else Fit.DIFFERENT
-    if not (ours and theirs) or set(ours) & own_terms(source, SHARED):
+    if claim.metric and not claim.noun and not claim.borrowed:
+        return Fit.POSSIBLE if _mentions(source.near, claim.metric, vocabulary) else Fit.DIFFERENT
+    if not (ours and theirs) or ours & source.near or claim.near & set(source.noun[:1]):
         return Fit.POSSIBLE
-    # A word that we cannot translate, or a synonym, may hide a match. A rare value shows it.
-    is_distinctive = source.value >= 1000 or source.step < 1
-    is_echoed = bool(source.noun) and source.noun[0] in own_terms(claim, SHARED)
-    return Fit.POSSIBLE if is_distinctive or is_echoed else Fit.DIFFERENT
+    # A synonym, or a word that we cannot translate, may hide a match. A rare value shows it.
+    return Fit.POSSIBLE if source.value >= _RARE_COUNT or source.step < 1 else Fit.DIFFERENT
 
 
-def excluding_terms(claim: Claimed, source: Quantity, stated: Stated) -> tuple[str, str] | None:
-    """A term of each side that rules the other out, such as `prefill` and `decode`."""
-    vocabulary, quantity = stated.vocabulary, claim.quantity
-    near_source, near_claim = own_terms(source, SHARED), own_terms(quantity, SHARED)
-    theirs = own_terms(source) - near_claim
-    for term in sorted(own_terms(quantity) - near_source):
-        in_baseline = term in quantity.baseline
-        peers = {other for other in theirs if (other in source.baseline) == in_baseline}
-        if rivals := None if in_baseline else vocabulary.contrasts.get(term):
-            is_known = term in stated.terms
-            if (opposed := rivals & peers) and (is_known or term in quantity.subject):
-                return term, min(opposed)
-            if "inference" in rivals and term in quantity.subject and not is_known:
-                return term, ""
-        if (kind := vocabulary.kind(term)) and not (source.reference and term in source.about):
-            if others := [other for other in peers if vocabulary.kind(other) == kind]:
-                return term, min(others)
-    return None
-
-
-def novel_terms(claim: Quantity, stated: Stated) -> frozenset[str]:
-    """What the claim says of its number that the source never mentions."""
+def _exclude_each_other(claim: Quantity, source: Quantity, stated: Stated) -> bool:
+    """Whether a term of one rules out a term of the other, as `prefill` does `decode`."""
     vocabulary = stated.vocabulary
-    telling = claim.names | claim.condition | claim.baseline | claim.measured
-    novel = (own_terms(claim) & telling) - stated.terms - vocabulary.vague - stated.weights.keys()
-    return frozenset(term for term in novel if term not in vocabulary.metric_table)
+    theirs = source.own - claim.near
+    for term in claim.own - source.near:
+        in_baseline = term in claim.baseline
+        peers = theirs & source.baseline if in_baseline else theirs - source.baseline
+        if not in_baseline and _contrasts(term, claim, peers, stated):
+            return True
+        kind = vocabulary.kind(term)
+        is_compared = source.reference and term in source.about
+        if kind and not is_compared and any(vocabulary.kind(peer) == kind for peer in peers):
+            return True
+    return False
+
+
+def _contrasts(term: str, claim: Quantity, peers: frozenset[str], stated: Stated) -> bool:
+    opposites = stated.vocabulary.contrasts.get(term, frozenset())
+    if term in stated.terms:
+        return bool(opposites & peers)
+    return term in claim.subject and bool(opposites & {*peers, _DEFAULT_STAGE})
+
+
+def same_sense(one: Quantity, other: Quantity) -> bool:
+    """Whether both are changes or both are levels. Only for per cents is the difference sure."""
+    both = (one, other)
+    if all(q.dimension != "percent" for q in both):
+        return True
+    if any(q.fraction or "overhead" in q.subject for q in both):
+        return True
+    if "share" in (one.sense, other.sense) and "down" in (one.direction, other.direction):
+        return True
+    if any(q.borrowed and q.sense == "level" and not (q.origin or q.reference) for q in both):
+        return True
+    return (one.sense == "change") == (other.sense == "change")

@@ -9,8 +9,8 @@ from functools import lru_cache
 
 from claimflow.model import Assertion, Passage, Status
 from claimflow.quantities import Quantity, Vocabulary, in_context, parse
-from claimflow.quantities.describing import OWN, SHARED
 from claimflow.quantities.folding import strip_markup
+from claimflow.quantities.quantity import SHARED
 
 _VAGUE_WEIGHT = 0.3
 _NAME_WEIGHT = 1.4
@@ -50,7 +50,7 @@ class Stated:
         if unlike is None:
             terms = set(quantity.noun or quantity.measured or quantity.metrics)
         else:
-            terms = {t for t, w in quantity.about.items() if w == OWN > unlike.about.get(t, 0)}
+            terms = set(quantity.own - unlike.own)
         words = self.vocabulary.words_for(terms - self.proposed, self.sentence(quantity).text)
         words = [word for word in words if not word.replace(".", "").isdigit()]
         return f'"{" ".join(words[-_LABEL_WORDS:])}"' if words else ""

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from claimflow.quantities import Quantity
+from claimflow.quantities.quantity import RELATIVE
 
 # The most that rounding may move a value: as written, and after "about".
 _ROUNDING = 0.075
@@ -13,6 +14,8 @@ _TRUNCATION = 0.02
 # How far past its bound a value may lie for "over N" to be a way of rounding it.
 _BOUND = 0.3
 _BINARY = 1.024
+_SAME_ORDER = 200
+_SAME_COUNT_ORDER = 20
 _PERCENTAGE_POINTS = re.compile(r"percent|百分|p\.?p|%", re.IGNORECASE)
 
 
@@ -199,3 +202,11 @@ def _is_proportion(percent: Quantity, number: Quantity) -> bool:
 def is_percentage_points(*quantities: Quantity) -> bool:
     """Whether one of them says so in full. Plain points may be those of a score."""
     return any(q.dimension == "points" and _PERCENTAGE_POINTS.search(q.plain) for q in quantities)
+
+
+def same_order(one: Quantity, other: Quantity) -> bool:
+    """Whether two values of one dimension are near enough to be of one kind of thing."""
+    if one.dimension in RELATIVE:
+        return True
+    low, high = sorted((one.value, other.value))
+    return high <= low * (_SAME_COUNT_ORDER if one.dimension == "number" else _SAME_ORDER)

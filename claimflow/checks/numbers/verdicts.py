@@ -76,7 +76,7 @@ def _beyond_abstract(
     if reading.document is None:
         return _noted(verdict, "abstract only").model_copy(update={"provisional": True})
     body = _in_document(number, reading, vocabulary)
-    if verdict.status is Status.NOT_FOUND:
+    if verdict.status is Status.NOT_FOUND or body.status is Status.CONTRADICTED:
         return body
     if body.status is not Status.SUPPORTED:
         return verdict

@@ -1,0 +1,139 @@
+"""Swaps: the claim has one quantity's value and another quantity's words."""
+
+from typing import NamedTuple
+
+from claimflow.checks.numbers.alignment import affinity, form, holder, ownership
+from claimflow.checks.numbers.identity import Fit, fit, same_sense
+from claimflow.checks.numbers.records import Claimed, Stated
+from claimflow.checks.numbers.values import compare, same_order
+from claimflow.quantities import Quantity
+from claimflow.quantities.quantity import BORROWED, COUNTED, ELSEWHERE, OWN, RELATIVE
+
+# How much better a rival must align. The more alike two places are, the less a stray word can
+# favour either. From half the margin up, a person decides.
+_MARGIN_IN_LIST = 0.2
+_MARGIN_IN_SENTENCE = 0.4
+_MARGIN_ELSEWHERE = 0.8
+_LIST_GAP = len("$, and $")
+# The value already speaks for the match, so a word in its favour counts this much more.
+_FOR_MATCH = 1.2
+_FOR_MATCH_ELSEWHERE = 2.5
+# With a leaning this strong in the claim's own clause, other clauses do not count.
+_TELLING_FOR_MATCH = 0.1
+_TELLING_FOR_RIVAL = 0.5
+_FOCUS = 1.5
+_DISPLACED = 0.5
+
+
+class Rival(NamedTuple):
+    quantity: Quantity
+    is_certain: bool
+
+
+def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Rival | None:
+    """A quantity of another value that the claim's words fit better than they fit `match`."""
+    quantity = claim.quantity
+    scored = [
+        (_gain(claim, match, rival, stated) / _margin(match, rival), index)
+        for index, rival in enumerate(stated.quantities)
+        if _could_be_mixed_up(quantity, match, rival) and _fits(quantity, match, rival, stated)
+    ]
+    strength, index = max(scored, default=(0, 0))
+    return Rival(stated.quantities[index], strength >= 1) if strength >= 0.5 else None
+
+
+def _margin(match: Quantity, rival: Quantity) -> float:
+    if (rival.sentence, rival.dimension) != (match.sentence, match.dimension):
+        return _MARGIN_ELSEWHERE
+    gap = max(match.start, rival.start) - min(match.end, rival.end)
+    is_list = gap <= _LIST_GAP and not (match.reference or rival.reference)
+    return _MARGIN_IN_LIST if is_list else _MARGIN_IN_SENTENCE
+
+
+def _could_be_mixed_up(claim: Quantity, match: Quantity, rival: Quantity) -> bool:
+    """Whether the two look alike, and the source tells them apart by words the claim lacks."""
+    if rival is match or not _look_alike(match, rival):
+        return False
+    if compare(claim, rival) or compare(match, rival):
+        return False
+    if not (same_sense(rival, match) or same_sense(rival, claim)):
+        return False
+    if claim.dimension in COUNTED and claim.setting:
+        if rival.sentence != match.sentence or rival.noun[-1:] != claim.noun[-1:]:
+            return False
+    elif rival.setting != match.setting and rival.dimension != "number":
+        return False
+    words = match.terms_within(BORROWED) - rival.own - claim.own
+    qualifiers = match.qualifiers - rival.qualifiers - claim.qualifiers
+    return bool(words or qualifiers) or match.reference or (rival.reference and claim.reference)
+
+
+def _look_alike(one: Quantity, other: Quantity) -> bool:
+    if one.dimension != other.dimension:
+        return all(q.dimension in RELATIVE and q.sense == "change" for q in (one, other))
+    shapes = {(q.step < 1, q.plain.startswith("+")) for q in (one, other)}
+    if one.dimension == "number" and len(shapes) > 1:
+        return False
+    return one.sentence == other.sentence or same_order(one, other)
+
+
+def _fits(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> bool:
+    if claim.metric and claim.metric == match.metric and rival.metric:
+        is_related = stated.vocabulary.related(claim.metric, rival.metric)
+        return is_related and fit(claim, rival, stated) >= Fit.AKIN
+    if not rival.metrics and rival.sentence == match.sentence:
+        return fit(claim, rival, stated) >= Fit.POSSIBLE
+    return fit(claim, rival, stated) >= min(Fit.AKIN, fit(claim, match, stated))
+
+
+def _gain(claim: Claimed, match: Quantity, rival: Quantity, stated: Stated) -> float:
+    """How much better the sentence aligns if the claim pairs with `rival`, not with `match`.
+
+    If a sibling repeats the rival's value, the two would have to change places.
+    """
+    ours = _preference(claim.quantity, match, rival, stated)
+    sibling = holder(claim, rival, stated) if ours > 0 else None
+    if sibling is None:
+        return ours
+    theirs = affinity(sibling, match, stated) - affinity(sibling, rival, stated)
+    return ours + (theirs if theirs > 0 else 2 * theirs)
+
+
+def _preference(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> float:
+    near = [_form_preference(claim, match, rival, stated)]
+    far: list[float] = []
+    for term, closeness in claim.about.items():
+        for_rival = _held(term, rival, match, claim, stated)
+        if difference := for_rival - _held(term, match, rival, claim, stated):
+            leaning = closeness**_FOCUS * difference * stated.weights.get(term, 1)
+            (near if closeness == OWN else far).append(leaning)
+    is_telling = min(near) < -_TELLING_FOR_MATCH or max(near) > _TELLING_FOR_RIVAL
+    doubt = _FOR_MATCH if rival.sentence == match.sentence else _FOR_MATCH_ELSEWHERE
+    return sum(
+        max(leaning, 0) + doubt * min(leaning, 0) for leaning in near + far * (not is_telling)
+    )
+
+
+def _form_preference(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> float:
+    """That the source names no metric for a quantity is no sign against it."""
+    leaning = form(claim, rival, stated) - form(claim, match, stated)
+    is_unnamed = not match.metrics or (match.borrowed and match.metric != rival.metric)
+    if is_unnamed and not (match.reference or match.origin):
+        leaning = min(leaning, 0)
+    has_other_object = rival.measured and not rival.measured & claim.own
+    if not (rival.metrics or has_other_object) and rival.sentence == match.sentence:
+        leaning = max(leaning, 0)
+    return leaning
+
+
+def _held(term: str, source: Quantity, other: Quantity, claim: Quantity, stated: Stated) -> float:
+    """A term that `source` only takes over from `other` is lost if it has its own word for it."""
+    if term in other.own and term in source.near and term not in source.own:
+        instead = source.own - other.own - claim.own
+        if instead & stated.vocabulary.contrasts.get(term, frozenset()):
+            return ELSEWHERE
+        is_case = term in other.names - other.baseline
+        is_case &= source.reference or term not in stated.proposed
+        if is_case and instead & (source.names - source.baseline):
+            return _DISPLACED
+    return ownership(source, term)

@@ -1,0 +1,177 @@
+"""Ellipsis: a clause takes from its neighbours what it leaves unsaid."""
+
+from collections.abc import Iterable, Sequence
+
+from claimflow.quantities.clauses import DIRECTIONS, Clause, previous_cue
+from claimflow.quantities.description import Description, metrics_at
+from claimflow.quantities.quantity import BORROWED, OWN, RELATIVE, SHARED
+from claimflow.quantities.vocabulary import Token, Vocabulary
+
+Tokens = Sequence[Token]
+
+_SHARED_QUALIFIERS = frozenset({"up_to", "average"})
+_LEAD_IN_WORDS = 8
+
+
+def _cues(tokens: Tokens, positions: Iterable[int]) -> set[str]:
+    return {tokens[position].cue for position in positions}
+
+
+def share_phrases(
+    tokens: Tokens, description: Description, before: Sequence[Clause], after: Sequence[Clause]
+) -> None:
+    """An opening phrase holds for the clauses after it, a closing one for those before."""
+    clause = description.clause
+    openings = [other.leading for other in reversed(before)]
+    for role in ("condition", "baseline"):
+        if role in clause.leading.values():
+            continue
+        if role in clause.trailing.values():
+            offers = openings if role == "condition" else []
+        elif role == "condition" and _names_its_case(tokens, clause):
+            offers = openings
+        else:
+            offers = openings + [other.trailing for other in after]
+        offer = next((offer for offer in offers if role in offer.values()), {})
+        taken = [position for position in offer if offer[position] == role]
+        description.roles = dict.fromkeys(taken, role) | description.roles
+        description.share(taken, SHARED)
+    if before and not any(tokens[at].terms for at in clause.subject):
+        description.share((*before[0].lead_in, *before[0].subject), SHARED)
+
+
+def _names_its_case(tokens: Tokens, clause: Clause) -> bool:
+    """As `54% overall` does, without a preposition."""
+    words = [tokens[at] for at in clause.right if tokens[at].terms]
+    return bool(words) and not (words[-1].metric or words[-1].cue or words[-1].amount)
+
+
+def continue_earlier(
+    tokens: Tokens, run: Sequence[Description], earlier: Sequence[Description]
+) -> None:
+    """A lone amount continues the last one like it, and a run the amounts before, one for one."""
+    if not earlier:
+        return
+    if 1 < len(run) <= len(earlier) and not run[0].clause.paired:
+        models = earlier[-len(run) :]
+        for description, model in zip(run, models, strict=True):
+            _continue(tokens, description, model)
+            if not description.foreign:
+                _inherit_item(description, model, models)
+        return
+    for description in run:
+        alike = (d for d in reversed(earlier) if d.amount.dimension == description.amount.dimension)
+        _continue(tokens, description, next(alike, earlier[-1]))
+
+
+def _inherit_item(description: Description, model: Description, run: Sequence[Description]) -> None:
+    description.share((*model.core, *model.clause.trailing), BORROWED)
+    description.item = [model.position, *model.item]
+    description.weights |= dict.fromkeys(description.item, OWN)
+    others = {at for other in run for at in (other.position, *other.item)}
+    description.foreign = others - set(description.item)
+
+
+def _continue(tokens: Tokens, description: Description, model: Description) -> None:
+    clause = description.clause
+    dimensions = {description.amount.dimension, model.amount.dimension}
+    comparable = len(dimensions) == 1 or dimensions <= RELATIVE
+    restates = tokens[clause.start].cue == "open"
+    if (comparable or restates) and not description.metrics and not _has_object(tokens, clause):
+        _take_subject(tokens, description, model)
+    has_verb = _cues(tokens, clause.left) & {*DIRECTIONS, "keep"}
+    has_verb |= _cues(tokens, range(clause.start, description.position)) & {"verb", "stop"}
+    if has_verb or not comparable:
+        return
+    if not description.directions and _omits_verb(tokens, description, model):
+        description.directions = model.directions
+        if len(dimensions) == 1 and description.sense == "level" and not clause.paired:
+            description.sense = model.sense
+    if not description.qualifiers and not restates:
+        description.qualifiers = {f"shared_{q}" for q in model.qualifiers & _SHARED_QUALIFIERS}
+
+
+def _take_subject(tokens: Tokens, description: Description, model: Description) -> None:
+    """The metric and the words up to it, but no name where the clause has one of its own."""
+    clause = description.clause
+    description.metrics, description.borrowed = model.metrics, True
+    named = any(tokens[at].is_name for at in description.core)
+    if not (named or clause.leading or clause.trailing or clause.right):
+        description.share(model.roles, SHARED)
+    last_metric = max((at for at in model.core if tokens[at].metric), default=len(tokens))
+    kept = (at for at in model.core if at <= max(last_metric, model.position))
+    description.share((at for at in kept if not (named and tokens[at].is_name)), BORROWED)
+
+
+def _omits_verb(tokens: Tokens, description: Description, model: Description) -> bool:
+    clause = description.clause
+    if "keep" in _cues(tokens, model.core):
+        return False
+    if previous_cue(tokens, description.position) in ("by", "from"):
+        return True
+    is_bare = all(tokens[at].is_name or tokens[at].cue for at in clause.left)
+    says_in_what = any(tokens[at].text == "in" for at in clause.right[:1])
+    return is_bare and (description.borrowed or says_in_what)
+
+
+def _has_object(tokens: Tokens, clause: Clause) -> bool:
+    """Whether the clause says what moves, although it is no metric that we know."""
+    for side in (clause.left, clause.right):
+        verb = next((at for at in side if tokens[at].cue in DIRECTIONS), None)
+        if verb is not None and tokens[verb].text.isascii():
+            after = [tokens[at] for at in side if verb < at <= verb + 2]
+            if any(word.terms and not (word.is_name or word.cue) for word in after):
+                return True
+    return False
+
+
+def resume_after_bracket(tokens: Tokens, host: Description, aside: Description) -> None:
+    """In `2× (1.5× on average) faster than X` the words after the bracket belong to both."""
+    clause = aside.clause
+    closed = next((at for at in clause.right if tokens[at].cue == "close"), None)
+    if closed is None or host.clause is clause:
+        return
+    both_bracketed = all(
+        "open" in _cues(tokens, range(max(0, d.position - 2), d.position)) for d in (host, aside)
+    )
+    if tokens[clause.start].cue != "open" and not both_bracketed:
+        return
+    after = [at for at in clause.right if at > closed]
+    host.core += after
+    host.roles |= clause.trailing
+    host.weights |= dict.fromkeys((*after, *clause.trailing), OWN)
+    if _cues(tokens, after) & DIRECTIONS and not host.directions:
+        host.directions, host.sense = aside.directions, aside.sense
+
+
+def find_metric(
+    tokens: Tokens, description: Description, later: Sequence[Description], vocabulary: Vocabulary
+) -> None:
+    """Without a metric in its own words or before them, look ahead, then around."""
+    clause = description.clause
+    description.borrowed = True
+    dimension = description.amount.dimension
+    if model := next((other for other in later if other.amount.dimension == dimension), None):
+        _anticipate(tokens, description, model)
+    if description.metrics or _has_object(tokens, clause):
+        return
+    after_in = [at for at in clause.trailing if tokens[at - 1].text == "in"]
+    closing = [] if description.sense == "change" else list(clause.trailing)
+    lead_in = clause.lead_in[-_LEAD_IN_WORDS:]
+    for positions in (after_in, clause.subject, clause.leading, closing, lead_in):
+        own = [at for at in positions if at not in description.foreign]
+        if metrics := metrics_at(tokens, own, description.position, vocabulary):
+            description.metrics = metrics
+            description.borrowed = positions is not after_in
+            return
+
+
+def _anticipate(tokens: Tokens, description: Description, model: Description) -> None:
+    """The first amount of `up to 3× and on average 2× less memory`."""
+    clause = description.clause
+    if tokens[model.clause.start].cue == "open":
+        description.metrics = model.metrics
+    elif not any(tokens[at].terms for at in (*clause.left[-3:], *clause.right)):
+        description.metrics = model.metrics
+        if not description.directions and description.sense == "level":
+            description.directions, description.sense = model.directions, model.sense
