@@ -50,6 +50,8 @@ def short_forms(words: Sequence[Word], labels: Collection[str]) -> list[set[str]
         alike = [label for label in labels if spelling and label[0] == spelling[0]]
         forms[index].update(label for label in alike if _shortens(label, spelling))
         for end in range(index + 2, min(index + LONGEST_ACRONYM, len(words)) + 1):
+            if len({word.text.isascii() for word in words[index:end]}) > 1:
+                break
             acronyms = [label for label in alike if _is_acronym(label, spellings[index:end])]
             for member in forms[index:end]:
                 member.update(acronyms)

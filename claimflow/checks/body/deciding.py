@@ -34,15 +34,15 @@ class Decision:
     working: str = ""
 
 
-def decide_in_body(question: Question) -> Decision:
+def decide_in_body(question: Question, places: Sequence[Place]) -> Decision:
     """Papers repeat themselves, and at times disagree, so one place that agrees is enough."""
     claim = question.claim.quantity
-    matches, others = _divide(question)
+    matches, others = _divide(question, places)
     about = [match for match in matches if may_confirm(question, match)]
     decisions = [d for match in about[:TRIED] if (d := _judge_match(question, match, others))]
     if supported := next((d for d in decisions if d.status is Status.SUPPORTED), None):
         return supported
-    if derived := derive(question):
+    if derived := derive(question, places):
         working, *operands = derived
         reason = f"It follows from the source's own numbers: {working}."
         return Decision(Status.SUPPORTED, "derived", reason, operands, working=working)
@@ -57,11 +57,11 @@ def decide_in_body(question: Question) -> Decision:
     return Decision(Status.NOT_FOUND, "not-stated", f"does not give {claim.text}")
 
 
-def _divide(question: Question) -> tuple[list[Match], list[Fit]]:
+def _divide(question: Question, places: Sequence[Place]) -> tuple[list[Match], list[Fit]]:
     """The places that have the claim's value, and those that have another of its kind."""
     claim = question.claim.quantity
     matches, others = [], []
-    for place in question.index.places:
+    for place in places:
         forms = list(readings(place.quantity, claim)) if place.cell else [place.quantity]
         if agreements := [agreement for form in forms if (agreement := compare(claim, form))]:
             best = max(agreements, key=lambda agreement: agreement.closeness)
@@ -74,7 +74,7 @@ def _divide(question: Question) -> tuple[list[Match], list[Fit]]:
 
 
 def _judge_match(question: Question, match: Match, others: list[Fit]) -> Decision | None:
-    place, claim, vocabulary = match.fit.place, question.claim, question.index.vocabulary
+    place, claim, vocabulary = match.fit.place, question.claim, question.lexicon.vocabulary
     if rival := rival_of(question, match.fit, others):
         return _contradiction(claim.quantity, rival.place, place)
     if place.cell:

@@ -1,5 +1,6 @@
 """A ratio or a difference of two cells, or of two numbers of one sentence."""
 
+from collections.abc import Sequence
 from itertools import islice
 
 from claimflow.checks.body.fitting import Question
@@ -12,12 +13,12 @@ TRIED = 6
 PARTNERS = 3
 
 
-def derive(question: Question) -> tuple[str, Place, Place] | None:
+def derive(question: Question, places: Sequence[Place]) -> tuple[str, Place, Place] | None:
     """The working and its operands. Any two of a table's many cells would give any value."""
     claim = question.claim.quantity
     if claim.sense != "change" and claim.dimension not in ("ratio", "points"):
         return None
-    fits = sorted(map(question.fit, question.index.places), key=lambda fit: -fit.score)
+    fits = sorted(map(question.fit, places), key=lambda fit: -fit.score)
     for one in (fit.place for fit in fits[:TRIED] if fit.coverage >= TO_SUPPORT):
         partners = (fit.place for fit in fits if _comparable(one, fit.place))
         for other in islice(partners, PARTNERS):

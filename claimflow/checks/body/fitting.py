@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from claimflow.checks.body.abbreviations import short_forms
-from claimflow.checks.body.index import Index
+from claimflow.checks.body.lexicon import Lexicon
 from claimflow.checks.body.places import MENTION, Axis, Place
 from claimflow.checks.body.words import VAGUE, Word, keys_of, with_plain_numbers, words_of
 from claimflow.checks.numbers.records import Claimed
@@ -46,9 +46,9 @@ class Asked:
 class Question:
     """The claim's words, weighed for one document."""
 
-    def __init__(self, number: Assertion, claim: Claimed, index: Index) -> None:
+    def __init__(self, number: Assertion, claim: Claimed, lexicon: Lexicon) -> None:
         self.claim = claim
-        self.index = index
+        self.lexicon = lexicon
         self.asked = _distinct(self._weigh(number))
         self.keys = keys_of(asked.word for asked in self.asked)
         self.total = sum(asked.share for asked in self.asked) or 1
@@ -89,14 +89,15 @@ class Question:
     def missing_names(self, place: Place) -> list[Asked]:
         return [name for name in self.names if name.credit(place) < MENTION]
 
+    def unsaid(self, place: Place) -> list[Word]:
+        """The names and headers of the place that the claim does not have."""
+        words = (*place.names, *(word for axis in place.axes for word in axis.telling))
+        return [word for word in words if not self.has(word)]
+
     def _weigh(self, number: Assertion) -> list[Asked]:
-        quantity, vocabulary = self.claim.quantity, self.index.vocabulary
-        start, end = quantity.sentence
-        start, end = max(start, quantity.start - REACH), min(end, quantity.end + REACH)
-        others = [q for q in self.claim.siblings if start <= q.start and q.end <= end]
-        hole = "·" * (quantity.end - quantity.start)
-        text = number.sentence[start : quantity.start] + hole + number.sentence[quantity.end : end]
-        words = words_of(with_plain_numbers(text, others, start), vocabulary)
+        quantity, vocabulary = self.claim.quantity, self.lexicon.vocabulary
+        start = max(quantity.sentence[0], quantity.start - REACH)
+        words = words_of(_without_results(number.sentence, self.claim, start), vocabulary)
         placed = list(zip(words, _closeness(words, quantity), strict=True))
         for rank, context in enumerate(number.context[:4]):
             near = 1.0 if rank < 2 and len(context) < REACH / 5 else OTHER_CLAUSE
@@ -104,24 +105,26 @@ class Question:
         around = f"{number.sentence[max(0, start - REACH) : start]} ; {number.topic[:REACH]}"
         topic = (word for word in words_of(around, vocabulary) if word.is_name)
         placed += [(replace(word, optional=True), BASELINE_OF_LEVEL) for word in topic]
-        forms = short_forms([word for word, _ in placed], self.index.labels)
+        forms = short_forms([word for word, _ in placed], self.lexicon.labels)
         widened = [
             (replace(word, keys=word.keys | short | set(map(stem, short))), near)
             for (word, near), short in zip(placed, forms, strict=True)
         ]
-        return [self._ask(w, near) for w, near in widened if not w.optional or self.index.knows(w)]
+        return [
+            self._ask(w, near) for w, near in widened if not w.optional or self.lexicon.knows(w)
+        ]
 
     def _ask(self, word: Word, closeness: float) -> Asked:
-        vocabulary, known = self.index.vocabulary, self.index.knows(word)
+        vocabulary, known = self.lexicon.vocabulary, self.lexicon.knows(word)
         weight = word.weight * closeness
         if not GENERIC_METRICS.isdisjoint(word.terms):
             weight *= OTHER_CLAUSE
         if known:
-            weight *= self.index.rarity(word)
+            weight *= self.lexicon.rarity(word)
         elif not word.is_name:
             is_term = word.terms and spelling(word.terms[0]) in vocabulary.entries
             weight *= UNKNOWN_TERM if is_term else UNKNOWN_WORD
-        is_subject = not self.index.subject.isdisjoint((word.text, *word.terms))
+        is_subject = not self.lexicon.subject.isdisjoint((word.text, *word.terms))
         metrics = [term for term in word.terms if term in vocabulary.metric_table]
         kin = frozenset(
             m for m in vocabulary.metric_table if any(vocabulary.related(m, own) for own in metrics)
@@ -137,6 +140,22 @@ class Fit:
     place: Place
     score: float
     coverage: float
+
+
+def _without_results(sentence: str, claim: Claimed, start: int) -> str:
+    """Settings say which cell is meant. The claimed value and other results do not."""
+    quantity = claim.quantity
+    end = min(quantity.sentence[1], quantity.end + REACH)
+    text, settings = sentence[:end], []
+    for other in (quantity, *claim.siblings):
+        is_result = other.dimension == quantity.dimension and not other.setting
+        if other is quantity or (is_result and "=" not in sentence[other.start - 2 : other.start]):
+            text = (
+                text[: other.start] + "·" * len(text[other.start : other.end]) + text[other.end :]
+            )
+        elif start <= other.start and other.end <= end:
+            settings.append(other)
+    return with_plain_numbers(text[start:], settings, start)
 
 
 def _closeness(words: list[Word], quantity: Quantity) -> list[float]:

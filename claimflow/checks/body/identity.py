@@ -1,9 +1,12 @@
 """Whether a place is about the claimed thing. It takes more to accuse than to confirm."""
 
+import math
+import re
 from dataclasses import dataclass
 
 from claimflow.checks.body.fitting import GENERIC_METRICS, Fit, Question
-from claimflow.checks.body.places import MENTION, SECTION, Place
+from claimflow.checks.body.places import CAPTION, HEADING, MENTION, SECTION, Place
+from claimflow.checks.body.words import Word
 from claimflow.checks.numbers.values import Agreement
 from claimflow.quantities import Quantity
 from claimflow.quantities.quantity import RELATIVE
@@ -13,8 +16,12 @@ TO_SUPPORT = 0.42
 TO_SUPPORT_DISTINCTIVE = 0.28
 TO_CONTRADICT_CELL = 0.5
 TO_CONTRADICT_SENTENCE = 0.58
+BEYOND_DOUBT = 0.75
 
+FAR_APART = 30
 UNITLESS = RELATIVE | {"number"}
+
+_DIGITS = re.compile(r"\d+")
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,10 @@ def may_confirm(question: Question, match: Match) -> bool:
         return False
     if match.is_distinctive:
         return match.fit.coverage >= TO_SUPPORT_DISTINCTIVE
-    named = question.names_axes(place) == len(place.axes) and bool(place.cell)
+    named = question.names_axes(place) == len(place.axes)
+    if match.agreement.rule == "restated":
+        return named and not missing and match.fit.coverage >= TO_CONTRADICT_SENTENCE
+    named = named and bool(place.cell)
     return match.fit.coverage >= TO_SUPPORT and (named or not missing)
 
 
@@ -60,29 +70,75 @@ def may_accuse(question: Question, fit: Fit) -> bool:
     place = fit.place
     if question.missing_names(place) or not _has_metric(question, place):
         return False
+    if _names_another(question, place) or _differ_in_metric(question, place):
+        return False
+    if not _is_plausible(question.claim.quantity, place):
+        return False
     if place.cell:
         return question.names_axes(place) == len(place.axes) and fit.coverage >= TO_CONTRADICT_CELL
-    return fit.coverage >= TO_CONTRADICT_SENTENCE and _counts_the_same(question, place)
+    if fit.coverage < TO_CONTRADICT_SENTENCE or _has_substitute(question, place):
+        return False
+    return _counts_the_same(question, place, reach=8 if fit.coverage >= BEYOND_DOUBT else 3)
+
+
+def _is_plausible(claim: Quantity, place: Place) -> bool:
+    """Whether someone could have written the one for the other."""
+    source = place.quantity
+    if claim.is_range and not source.is_range:
+        return False
+    if claim.dimension != source.dimension or (place.cell and not source.unit):
+        return True
+    if claim.unit and source.setting and not claim.setting:
+        return False
+    low, high = sorted((claim.high, source.high))
+    return high <= FAR_APART * low or math.isclose(
+        claim.high / claim.scale, source.high / source.scale
+    )
+
+
+def _has_substitute(question: Question, place: Place) -> bool:
+    """Whether the sentence has another name, or size, where the claim has one that it lacks."""
+    lacking = {name.word.is_number for name in question.names if name.credit(place) < HEADING}
+    return any(word.is_name and word.is_number in lacking for word in question.unsaid(place))
 
 
 def _names_another(question: Question, place: Place) -> bool:
     """Whether the place has another benchmark, model or device in place of the claim's."""
-    kinds = question.index.vocabulary.kinds
+    kinds = question.lexicon.vocabulary.kinds
     missing = {kinds.get(t) for name in question.missing_names(place) for t in name.word.terms}
-    theirs = [*place.names, *(word for axis in place.axes for word in axis.telling)]
-    unsaid = (word for word in theirs if not question.has(word))
-    return any(term in kinds and kinds[term] in missing for word in unsaid for term in word.terms)
+    theirs = {
+        kinds[term] for word in question.unsaid(place) for term in word.terms if term in kinds
+    }
+    return bool(theirs & missing) or any(_renumbered(a.word, place) for a in question.asked)
+
+
+def _renumbered(word: Word, place: Place) -> bool:
+    """Whether the claim says `level 1` or `TP8` where the place says `level 2` or `TP4`."""
+    if word.numbered is None or place.nearness(word) >= CAPTION:
+        return False
+    noun, number = word.numbered
+    near = (key for nearness, keys in place.rings if nearness >= CAPTION for key in keys)
+    others = (key.partition("#")[2] for key in near if key.startswith(f"{noun}#"))
+    return any(_DIGITS.sub("", other) == _DIGITS.sub("", number) for other in others)
 
 
 def _measures_another(question: Question, place: Place) -> bool:
     claim, source = question.claim.quantity, place.quantity
     ours = set(() if claim.borrowed else claim.metrics) - GENERIC_METRICS
-    if not ours or claim.dimension not in UNITLESS:
-        return False
     asked = [one for one in question.asked if ours.intersection(one.word.terms)]
-    if not asked or any(one.credit(place) > SECTION for one in asked):
+    if not asked or claim.dimension not in UNITLESS:
         return False
-    return bool(source.metrics) or not any(one.known for one in asked)
+    credit = max(one.credit(place) for one in asked)
+    if source.metrics and not source.borrowed:
+        return credit < HEADING
+    return credit <= SECTION and (bool(source.metrics) or not any(one.known for one in asked))
+
+
+def _differ_in_metric(question: Question, place: Place) -> bool:
+    both = (question.claim.quantity, place.quantity)
+    ours, theirs = (set(() if q.borrowed else q.metrics) - GENERIC_METRICS for q in both)
+    related = question.lexicon.vocabulary.related
+    return bool(ours and theirs) and not any(related(a, b) for a in ours for b in theirs)
 
 
 def _has_metric(question: Question, place: Place) -> bool:
@@ -95,13 +151,14 @@ def _has_metric(question: Question, place: Place) -> bool:
             return False
     measured = {*claim.metrics[:1], *claim.noun[-1:]} - GENERIC_METRICS
     asked = [one for one in question.asked if measured.intersection(one.word.terms)]
-    return all(one.credit(place) >= MENTION for one in asked)
+    needed = HEADING if place.cell and claim.noun else MENTION
+    return all(one.credit(place) >= needed for one in asked)
 
 
-def _counts_the_same(question: Question, place: Place) -> bool:
+def _counts_the_same(question: Question, place: Place, reach: int) -> bool:
     """Prose is full of bare numbers. Only the words right beside one say what it is."""
     if question.claim.quantity.dimension != "number":
         return True
-    subject = question.index.subject
-    beside = (*place.before[-3:], *place.after[:3])
+    subject = question.lexicon.subject
+    beside = (*place.before[-reach:], *place.after[:reach])
     return any(question.has(word) and subject.isdisjoint(word.keys) for word in beside)

@@ -5,12 +5,15 @@ from collections import deque
 
 from claimflow.checks.body.deciding import decide_in_body
 from claimflow.checks.body.fitting import Question
-from claimflow.checks.body.index import Index
+from claimflow.checks.body.lexicon import Lexicon
+from claimflow.checks.body.places import Place
+from claimflow.checks.body.prose import places_in_prose
+from claimflow.checks.body.tables import places_in_table
 from claimflow.checks.numbers.records import claimed
 from claimflow.model import Assertion, Document, Evidence, Status, Verdict
 from claimflow.quantities import Vocabulary
 
-_recent: deque[Index] = deque(maxlen=8)
+_recent: deque[tuple[Lexicon, list[Place]]] = deque(maxlen=16)
 _recent_lock = threading.Lock()
 
 
@@ -19,7 +22,8 @@ def judge_in_document(number: Assertion, document: Document, vocabulary: Vocabul
     if claim is None:
         reason = f"{number.mention.text!r} could not be read as a quantity."
         return Verdict(status=Status.NEEDS_REVIEW, rule="not-a-quantity", reason=reason)
-    decision = decide_in_body(Question(number, claim, _index(document, vocabulary)))
+    lexicon, places = _index(document, vocabulary)
+    decision = decide_in_body(Question(number, claim, lexicon), places)
     quotes = [(place.passage.locator, place.passage.text) for place in decision.places]
     quotes += [("computation", decision.working)] * bool(decision.working)
     what = "The full text" if document.source.startswith("arxiv:") else "The page"
@@ -36,11 +40,15 @@ def judge_in_document(number: Assertion, document: Document, vocabulary: Vocabul
     )
 
 
-def _index(document: Document, vocabulary: Vocabulary) -> Index:
+def _index(document: Document, vocabulary: Vocabulary) -> tuple[Lexicon, list[Place]]:
     """A brief cites one document for many numbers. Documents cannot be hashed."""
     with _recent_lock:
-        for index in _recent:
-            if index.vocabulary is vocabulary and index.document == document:
-                return index
-        _recent.appendleft(Index(document, vocabulary))
-        return _recent[0]
+        for lexicon, places in _recent:
+            if lexicon.vocabulary is vocabulary and lexicon.document == document:
+                return lexicon, places
+        lexicon = Lexicon(document, vocabulary)
+        places = list(places_in_prose(lexicon))
+        for table in document.tables:
+            places += places_in_table(lexicon, table)
+        _recent.appendleft((lexicon, places))
+        return lexicon, places

@@ -37,7 +37,7 @@ class Place:
     passage: Passage
     rings: tuple[Ring, ...]
     names: tuple[Word, ...] = ()
-    """The names in its sentence or its caption."""
+    """The names and metrics in its sentence or its caption."""
     table: Table | None = None
     cell: Cell | None = None
     axes: tuple[Axis, ...] = ()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from claimflow.checks.body.fitting import Fit, Question
 from claimflow.checks.body.identity import TO_CONTRADICT_CELL, Match, may_accuse
-from claimflow.checks.body.places import Place
+from claimflow.checks.body.places import CAPTION, Place
 from claimflow.checks.body.words import Word, keys_of
 from claimflow.checks.numbers.values import compare, leaves_room
 
@@ -23,9 +23,9 @@ def rival_of(question: Question, match: Fit, others: Sequence[Fit]) -> Fit | Non
         if theirs.passage is ours.passage:
             wins = not ours.cell and _wins_sentence(question, ours, theirs)
         elif lead < MARGIN_IN_TABLE:
-            continue
+            wins = lead > 0 and _is_named_exactly(question, theirs, ours)
         elif ours.table and theirs.table is ours.table:
-            wins = lead >= MARGIN_ELSEWHERE or not _is_taken(question, theirs)
+            wins = lead >= 2 * MARGIN_IN_TABLE or not _is_taken(question, theirs)
         else:
             wins = _dominance(question, theirs, ours) >= MARGIN_ELSEWHERE
             wins = wins and may_accuse(question, other) and not _is_taken(question, theirs)
@@ -44,6 +44,8 @@ def counterpart(question: Question, others: Sequence[Fit], matches: Sequence[Mat
     found = next((other for other in best if may_accuse(question, other)), None)
     if found is None or leaves_room(question.claim.quantity, found.place.quantity):
         return None
+    if any(_contests(other, found) and may_accuse(question, other) for other in best):
+        return None
     # What we could not read of the claim may be what tells these cells apart, or from all of them.
     is_tied = any(
         other is not found and found.place.is_with(other.place) and found.score - other.score < TIE
@@ -56,6 +58,23 @@ def names_its_own(question: Question, place: Place) -> bool:
     """Whether the claim has a name that only this number of its sentence has beside it."""
     own = (word for word in (*place.before, *place.after) if word.is_name and question.has(word))
     return any(place.elsewhere.isdisjoint(word.keys) for word in own)
+
+
+def _contests(other: Fit, found: Fit) -> bool:
+    """If two sentences that disagree fit alike, the claim is as likely about a third thing."""
+    ours, theirs = found.place, other.place
+    is_close = abs(found.score - other.score) < MARGIN_IN_TABLE
+    apart = ours.cell is None and theirs.cell is None and not ours.is_with(theirs)
+    return is_close and apart and not compare(ours.quantity, theirs.quantity)
+
+
+def _is_named_exactly(question: Question, theirs: Place, ours: Place) -> bool:
+    """The claim names `Kestrel`, and has the value of `Kestrel-XL`."""
+    if not theirs.shares_axis(ours) or question.is_partly_unread or _is_taken(question, theirs):
+        return False
+    (plain, longer), *_ = (p for p in zip(theirs.axes, ours.axes, strict=True) if p[0] is not p[1])
+    said, lacking = question.on_axis(plain)
+    return said > 0 and not lacking and question.on_axis(longer)[1] > 0
 
 
 def _is_neighbour(question: Question, other: Fit, match: Match) -> bool:
@@ -78,12 +97,27 @@ def _is_taken(question: Question, place: Place) -> bool:
 
 def _dominance(question: Question, one: Place, other: Place) -> float:
     """The claim's words that only `one` has, less twice those that only `other` has."""
-    balance = 0.0
+    return _advantage(question, one, other) - 2 * _advantage(question, other, one)
+
+
+def _advantage(question: Question, one: Place, other: Place) -> float:
+    """A name or metric that is merely further from `other` counts if another stands in for it."""
+    unsaid = (word for word in question.unsaid(other) if one.nearness(word) < CAPTION)
+    substitutes = {_sort(question, word) for word in unsaid} - {""}
+    total = 0.0
     for asked in question.asked:
-        difference = asked.credit(one) - asked.credit(other)
-        if abs(difference) >= CLEAR_DIFFERENCE:
-            balance += asked.weight * difference * (1 if difference > 0 else 2)
-    return balance
+        ours, theirs = asked.credit(one), asked.credit(other)
+        if ours >= CAPTION > theirs and _sort(question, asked.word) in substitutes:
+            total += asked.weight
+        elif ours - theirs >= CLEAR_DIFFERENCE:
+            total += asked.weight * (ours - theirs)
+    return total
+
+
+def _sort(question: Question, word: Word) -> str:
+    if question.lexicon.is_metric(word):
+        return "metric"
+    return "number" if word.is_number else "name" if word.is_name else ""
 
 
 def _wins_sentence(question: Question, ours: Place, theirs: Place) -> bool:
@@ -99,7 +133,12 @@ def _wins_sentence(question: Question, ours: Place, theirs: Place) -> bool:
                 return True
         elif our_side and not only_ours and only_theirs and all(map(question.has, only_theirs)):
             return True
-    return False
+    # `A reaches 5, against B's 3`, and the claim is of B.
+    owners = [word for word in _apart(theirs.before, our_keys) if word.is_name]
+    leader = next((word for word in ours.names if word.is_name), None)
+    is_unowned = not any(word.is_name for word in ours.before)
+    claimed = bool(owners) and all(map(question.has, owners))
+    return claimed and is_unowned and leader is not None and not question.has(leader)
 
 
 def _apart(words: Sequence[Word], keys: frozenset[str]) -> list[Word]:

@@ -24,12 +24,16 @@ NAME = 1.4
 _BEFORE_NUMBER = re.compile(r"(?<=[A-Za-z]) (?=\d)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _PART = re.compile(r"\d+(?:\.\d+)?(?:[kmb](?![a-z]{2}))?|[a-z]+")
-_CAPITALISED = re.compile(r"(?<=[^.:!?] )[A-Z][a-z]{2,}|(?<=[\u4e00-\u9fff，])[A-Z][a-z]{2,}")
+_CAPITALISED = re.compile(
+    r"(?:(?<=[^.:!?] )|(?<=[\u4e00-\u9fff，]))[A-Z][a-z]{2,}|^[A-Z][a-z]{2,}(?= ?[\u4e00-\u9fff])"
+)
 _ARTICLE = re.compile(r"(?<![\w(-])a (?=\w)|^A (?=[a-z])|['’]s\b")
 _GREEK = re.compile(r"[α-ωΔΘ]")
+# Vague in prose, but often all that tells two headers apart.
+_RANKS = frozenset({"base", "large", "baseline", "high", "low"})
 _MEANINGFUL_CUES = frozenset({"up", "down", "better", "worse", "up_to"})
 _WITHOUT = re.compile(
-    r"\bw/o\b|\bwithout\b|\bno\b(?!\.)|去掉|去除|移除|不[使启]?[用开]启?|未[经使启]?用?|没有|无(?!法)",
+    r"\bw/o\b|\bwithout\b|\bno\b(?!\.)|去掉|去除|移除|不[使启]?[用开做加带经]启?|未[经使启]?用?|没有|无(?!法)",
     re.I,
 )
 
@@ -45,6 +49,8 @@ class Word:
     """It counts where it is found, and is not missed where it is not."""
     terms: tuple[str, ...] = ()
     """Those of the token that it comes from."""
+    numbered: tuple[str, str] | None = None
+    """The two parts of a pair such as `level 2`."""
 
     @property
     def is_number(self) -> bool:
@@ -95,9 +101,10 @@ def _words(token: Token, proper: set[str], vocabulary: Vocabulary) -> Iterator[W
         yield Word(text, frozenset(_number_keys(parts[0])), is_name=token.is_name, terms=terms)
     elif terms:
         is_name = token.is_name or (text in proper and not token.metric and not token.cue)
-        weight = NAME if is_name else VAGUE if vocabulary.vague.issuperset(terms) else 1.0
+        is_vague = vocabulary.vague.issuperset(terms) and _RANKS.isdisjoint(terms)
+        weight = NAME if is_name else VAGUE if is_vague else 1.0
         keys = {*terms, *([token.cue] if token.cue in _MEANINGFUL_CUES else ())}
-        yield Word(text, frozenset(keys | {stem(text)}), weight, is_name, terms=terms)
+        yield Word(text, frozenset(keys | {text, stem(text)}), weight, is_name, terms=terms)
     elif token.cue in _MEANINGFUL_CUES and text.isalpha():
         yield Word(text, frozenset({token.cue, stem(text)}), VAGUE, optional=True)
     elif parts and len(text) == 1:
@@ -124,12 +131,12 @@ def _joined(words: list[Word]) -> list[Word]:
             keys = frozenset(f"{key}#{digits}" for key in noun.keys for digits in number.keys)
             weight = min(first.weight, second.weight, MINOR) if of_one_token else MINOR
             terms = first.terms + second.terms
-            numbered.append(
-                Word(f"{noun.text}#{number.text}", keys, weight, optional=True, terms=terms)
-            )
+            pair = Word(f"{noun.text}#{number.text}", keys, weight, optional=True, terms=terms)
+            parts = (noun.text, number.text) if noun is first else None
+            numbered.append(replace(pair, numbered=parts))
         if not of_one_token:
             for keys_of_word in extra[index : index + 2]:
-                keys_of_word.add(stem(first.text + second.text))
+                keys_of_word.add(first.text + second.text)
     return [replace(w, keys=w.keys | keys) for w, keys in zip(words, extra, strict=True)] + numbered
 
 

@@ -19,6 +19,7 @@ LONGEST_LABEL = 120
 _FIGURE = re.compile(r"[^\w\s]{0,3}\s?\.?\d[\d.,]*(?:[eE][-+−]?\d+)?(?![\d.,]|-[^\W\d]{2})")
 _WORD = re.compile(r"[^\W\d_]{4,}")
 _MEASURED = re.compile(r"\d\.\d+(?![\d.]*\s?[BMKbk]\b)|\d\s?%")
+_SLASHED = re.compile(r"[\w@-]+(?: ?/ ?[\w@-]+)+")
 _BLANKS = frozenset({"", "-", "–", "—", "−", "--", "/", "n/a", "N/A"})
 
 
@@ -126,8 +127,22 @@ def _row_cells(row: Row, band: list[str], keys: list[int], columns: list[list[st
             continue
         column = dict.fromkeys(text for index in spanned for text in columns[index])
         names = [label for key, label in labels.items() if key is not slot]
-        cells.append(Cell(text=slot.text, row=[*band, *names], column=list(column)))
+        cells += _split(Cell(text=slot.text, row=[*band, *names], column=list(column)))
     return cells
+
+
+def _split(cell: Cell) -> list[Cell]:
+    """`1.5 / 2.5` under `Latency (p50/p99)` is two cells."""
+    values = [value.strip() for value in cell.text.split("/")]
+    header = cell.column[-1][:LONGEST_LABEL] if cell.column and len(values) > 1 else ""
+    listed = _SLASHED.search(header)
+    if not listed or listed[0].count("/") + 1 != len(values) or not all(map(is_figure, values)):
+        return [cell]
+    headers = (header.replace(listed[0], name.strip()) for name in listed[0].split("/"))
+    return [
+        Cell(text=value, row=cell.row, column=[*cell.column[:-1], name])
+        for value, name in zip(values, headers, strict=True)
+    ]
 
 
 def _label(text: str, column: list[str]) -> str:
@@ -202,14 +217,19 @@ def _fill_groups(body: list[Row], stub: int, ruled: set[int]) -> None:
 
 
 def _key_columns(rows: list[Row], stub: int) -> list[int]:
-    """The stub, the settings that it takes to tell rows apart, and any other column of names."""
+    """The stub, and the columns of names and of settings that it takes to tell rows apart."""
     width = len(rows[0]) if rows else 0
 
     def distinct(columns: list[int]) -> int:
         return len({tuple(row[index].text for index in columns) for row in rows})
 
-    names = [i for i in range(width) if i < stub or _is_text_column(rows, i)]
-    keys = names[:MAX_KEY_COLUMNS]
+    keys = [0][:width]
+    for index in range(1, width):
+        names = index < stub or not any(_FIGURE.match(row[index].text) for row in rows)
+        short = index < stub and all(len(row[index].text.split()) <= 2 for row in rows)
+        tells = short or (names and distinct([*keys, index]) > distinct(keys))
+        if tells and len(keys) < MAX_KEY_COLUMNS:
+            keys.append(index)
     for index in range(stub, min(width - 1, stub + MAX_KEY_COLUMNS)):
         if index in keys:
             continue
