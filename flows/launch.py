@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, TypeVar, cast
 
 from prefect import Flow
+from prefect.context import refresh_global_settings_context
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 from prefect.settings import PREFECT_API_URL, temporary_settings
@@ -63,9 +64,12 @@ def launch_on_server(flow: Flow[..., R], settings: Settings, /, **parameters: An
             api_url = stack.enter_context(local_server(folder, free_port()))
             stack.callback(APILogWorker.drain_all)
             stack.callback(EventsWorker.drain_all)
-        # A worker process that inherits no address starts a server of its own, and never ends.
+        # The runner's threads and processes see only the global settings. With no address there,
+        # they start a server of their own that outlives the run.
         if "PREFECT_API_URL" not in os.environ:
             os.environ["PREFECT_API_URL"] = api_url
+            refresh_global_settings_context()
+            stack.callback(refresh_global_settings_context)
             stack.callback(os.environ.pop, "PREFECT_API_URL")
         return _run_on(api_url, flow, settings, parameters)
 
