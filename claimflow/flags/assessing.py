@@ -18,11 +18,12 @@ from claimflow.flags.kinds import (
     single_source,
     version_advice,
 )
+from claimflow.flags.passages import digits_of
 from claimflow.flags.products import Products, load_products
 from claimflow.flags.records import Assessment, Carry, Sighting
 from claimflow.flags.traces import trace_of
 from claimflow.flags.words import vocabulary_of_doubts
-from claimflow.model import Claim, Doubt, FlagKind, Judged, Reading, Ref
+from claimflow.model import Assertion, Claim, Doubt, FlagKind, Judged, Reading, Ref
 from claimflow.settings import Settings
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def lookups(extraction: Extraction, readings: Mapping[Ref, Reading], settings: S
         if kind is FlagKind.VERSION_ADVICE:
             products += [named.product for named in case.versions]
         elif kind is FlagKind.MATURITY:
-            products += filter(None, maturity.subject_of(case)[:1])
+            products += filter(None, [maturity.subject_of(case).product])
         elif kind is FlagKind.METHOD_OR_ARTIFACT:
             code.append(artifacts.lookups(case, method_or_artifact.paper_of(case)))
     return Lookups(
@@ -106,8 +107,12 @@ def _products(extraction: Extraction, settings: Settings) -> Products:
 def _version_claims(
     extraction: Extraction, settings: Settings
 ) -> list[version_claims.VersionClaim]:
+    doubts = {
+        range(case.doubt.line, case.doubt.last_line + 1): maturity.subject_of(case).feature
+        for case in _cases(extraction, settings)
+    }
     products = _products(extraction, settings)
-    return list(version_claims.find_claims(extraction.brief.lines, extraction.doubts, products))
+    return list(version_claims.find_claims(extraction.brief.lines, doubts, products))
 
 
 def _cases(
@@ -125,13 +130,16 @@ def _cases(
     for claim in claims:
         for mention in claim.mentions:
             by_line.setdefault(mention.line, []).append(claim)
+    numbers: dict[str, list[Assertion]] = {}
+    for number in extraction.numbers:
+        numbers.setdefault(digits_of(number.mention.text), []).append(number)
     for doubt in extraction.doubts:
         within = _within(doubt, by_line)
         yield Case(
             doubt,
             vocabulary,
             products,
-            extraction.numbers,
+            numbers,
             within,
             readings or {},
             facts or Facts(),

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from claimflow.flags.case import Case
 from claimflow.flags.cues import clause_before, cue, last_end, says
 from claimflow.flags.products import name_key
-from claimflow.flags.words import HAN, find_names, is_plain
+from claimflow.flags.words import HAN, find_names, in_full, is_plain
 
 Role = Literal["source", "product", "condition", "unknown"]
 
@@ -19,7 +19,7 @@ _SITE = re.compile(
 )
 _CONDITION_KINDS = frozenset({"model", "hardware", "benchmark"})
 _SETTING = re.compile(r"(?i)(?:fp|bf|int|tp|pp|dp|ep|p)\d+|SXM\d?|PCIe|NVL|.*-\d+(?:\.\d+)?B\b.*")
-_LONGEST_CHINESE_NAME = 5
+_LONGEST_CHINESE_NAME = 7
 
 
 class Name(NamedTuple):
@@ -68,24 +68,22 @@ def _latin(text: str, case: Case, taken: list[Name]) -> Iterator[Name]:
             word[0] not in alone or says("source.suffix", word[0])
         )
         if run and joins and role == run.role == "unknown":
-            run = Name(run.start, word.end(), text[run.start : word.end()], role)
+            end = word.start() + len(in_full(word) if _is_last(word, words) else word[0])
+            run = Name(run.start, end, text[run.start : end], role)
         else:
-            yield from [_extended(run, text)] if run else []
-            run = Name(*word.span(), word[0], role)
+            yield from [run] if run else []
+            name = in_full(word) if role == "unknown" and _is_last(word, words) else word[0]
+            run = Name(word.start(), word.start() + len(name), name, role)
         previous = word
-    yield from [_extended(run, text)] if run else []
+    yield from [run] if run else []
+
+
+def _is_last(word: re.Match[str], words: list[re.Match[str]]) -> bool:
+    return not any(other.start() == word.end() + 1 for other in words)
 
 
 def _adjoins(before: re.Match[str] | None, word: re.Match[str]) -> bool:
     return before is not None and bool(_JOINS.fullmatch(word.string, before.end(), word.start()))
-
-
-def _extended(name: Name, text: str) -> Name:
-    """An ending such as `Research` is an everyday word, and so no name by itself."""
-    ending = cue("source.suffix").match(text, name.end + 1)
-    if ending and text[name.end] == " " and ending[0][0].isupper():
-        return Name(name.start, ending.end(), text[name.start : ending.end()], name.role)
-    return name
 
 
 def _is_condition(word: str, case: Case) -> bool:
@@ -97,7 +95,7 @@ def _chinese(text: str) -> Iterator[Name]:
     """A Chinese name shows only by its ending, or by the verb of reporting after it."""
     for run in HAN.finditer(text):
         words = run[0]
-        ends = [match.end() for match in cue("source.chinese_suffix").finditer(words)]
+        ends = [match.end() for match in cue("source.chinese_suffix").finditer(words, 2)]
         ends = ends or [verb.start() for verb in cue("source.chinese_reports").finditer(words)]
         after_latin = re.search(r"[A-Za-z\d] ?$", text[max(0, run.start() - 2) : run.start()])
         for previous, end in pairwise([0, *ends]):
@@ -106,13 +104,20 @@ def _chinese(text: str) -> Iterator[Name]:
             belongs_to_latin = (
                 after_latin and not start and not says("source.chinese_suffix", name[2:])
             )
-            if _is_chinese_name(name) and not belongs_to_latin and not start == previous > 0:
+            if (
+                _is_chinese_name(name)
+                and not belongs_to_latin
+                and (not previous or start > previous)
+            ):
                 yield Name(run.start() + start, run.start() + end, name, "source")
 
 
 def _is_chinese_name(words: str) -> bool:
-    stem = cue("source.chinese_suffix").sub("", words)
-    return 2 <= len(stem) <= _LONGEST_CHINESE_NAME and not says("source.chinese_nobody", words)
+    is_generic = cue("source.chinese_suffix").fullmatch(words) or cue("source.party").fullmatch(
+        words
+    )
+    fits = 2 <= len(words) <= _LONGEST_CHINESE_NAME
+    return fits and not is_generic and not says("source.chinese_nobody", words)
 
 
 def _with_role(name: Name, text: str, case: Case) -> Name:

@@ -9,10 +9,11 @@ from functools import cached_property
 from claimflow.flags.cues import blanked, cue, says
 from claimflow.flags.facts import Facts
 from claimflow.flags.header import carry_of, without_pointers
+from claimflow.flags.novelty import feature_brought
 from claimflow.flags.products import Product, Products, linked_repositories, unlisted
 from claimflow.flags.records import Carry
-from claimflow.flags.versions import Named, features_brought, find_versions, without_addresses
-from claimflow.flags.words import find_names
+from claimflow.flags.versions import Named, find_versions, without_addresses
+from claimflow.flags.words import find_names, in_full
 from claimflow.identifiers import split_version
 from claimflow.model import Assertion, Claim, Doubt, Reading, Ref
 from claimflow.quantities import Quantity, Vocabulary, parse
@@ -31,8 +32,8 @@ class Case:
     doubt: Doubt
     vocabulary: Vocabulary
     products: Products
-    numbers: Sequence[Assertion] = ()
-    """Those of the whole brief."""
+    numbers: Mapping[str, Sequence[Assertion]] = field(default_factory=dict)
+    """Those of the whole brief, by their digits."""
     claims: Sequence[Claim] = ()
     """Those within the doubt."""
     readings: Mapping[Ref, Reading] = field(default_factory=dict)
@@ -60,7 +61,7 @@ class Case:
         """The first known product, or else the first name."""
         known = (product for _, product in self.products.find(self.text))
         links = linked_repositories(self.doubt.text)
-        names = (unlisted(name[0], links) for name in find_names(self.text, self.vocabulary))
+        names = (unlisted(in_full(name), links) for name in find_names(self.text, self.vocabulary))
         return next(known, None) or next(names, None)
 
     @cached_property
@@ -69,10 +70,19 @@ class Case:
         found = find_versions(
             self.doubt.text[:LONGEST_DOUBT], self.products, self.subject or UNNAMED
         )
-        sure = [named for named in found if named.certain or named.product.repository]
-        topical = says("version.topic", self.doubt.text) or says("version.fault", self.problem)
-        brings = any(any(features_brought(self.doubt.text, named)) for named in found)
-        return sure or (found if topical or brings else [])
+        text = self.doubt.text
+        sure = {named.product for named in found if named.certain or named.product.repository}
+        topical = says("version.topic", text) or says("version.fault", self.problem)
+        if not sure and (topical or any(feature_brought(text, n) is not None for n in found)):
+            return found
+        return [named for named in found if named.product in sure]
+
+    @cached_property
+    def novelty(self) -> tuple[Named, str] | None:
+        """A version said to bring a feature, with the feature's name if that stands beside it."""
+        said = [(named, feature_brought(self.doubt.text, named)) for named in self.versions]
+        found = [(named, feature) for named, feature in said if feature is not None]
+        return max(found, key=lambda pair: bool(pair[1]), default=None)
 
     @cached_property
     def quantities(self) -> list[Quantity]:
@@ -104,11 +114,11 @@ def results(text: str, vocabulary: Vocabulary) -> list[Quantity]:
 
 
 def _is_result(quantity: Quantity, vocabulary: Vocabulary) -> bool:
-    """A bare number is a result only as a score, or as a count too large to be a setting."""
+    """A bare number is a result only as a score, or as a large count that is no model's size."""
     if quantity.dimension != "number":
         return not quantity.setting or quantity.dimension not in ("bytes", "bits")
     metric = quantity.metric
-    if quantity.value % 1 or quantity.value >= LARGE_COUNT:
+    if quantity.value % 1 or (quantity.value >= LARGE_COUNT and not quantity.text.endswith("B")):
         return True
     is_score = metric is not None and vocabulary.related(metric, "quality")
     return is_score and not (quantity.setting or quantity.spelled)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from claimflow.flags.header import label_key
-from claimflow.flags.likeness import SAME, likeness
+from claimflow.flags.likeness import SAME, Index, likeness
 from claimflow.flags.records import Carry, Trace
 
 WINDOW = 14
@@ -49,21 +49,27 @@ class Edition:
     links: list[Link] = field(default_factory=list)
 
 
-def link(edition: Edition, window: Sequence[Edition], older: Iterable[Edition]) -> bool:
+def link(edition: Edition, window: Sequence[Edition], older: Sequence[Edition]) -> bool:
     """Set what each doubt follows, and say whether anything changed.
 
     `window` holds the briefs just before, in order. Doubts of `older` briefs can be continued
     only by citing them.
     """
     threads = _threads(window)
+    tips = {each: tip for tip, thread in threads.items() for each in thread}
+    candidates = Index((tip, each.trace) for each, tip in tips.items())
+    latest = set(window[-1].links) if window else set()
     scores: dict[tuple[int, str], float] = {}
     for index, each in enumerate(edition.links):
         cited = _cited(each.trace, window, older)
-        for tip, thread in threads.items():
+        for tip in dict.fromkeys(
+            [*(tips[c] for c in cited if c in tips), *candidates.like(each.trace)]
+        ):
+            thread = threads[tip]
             alike = max(likeness(each.trace, old.trace) for old in thread[-WORDINGS:])
-            scores[index, tip] = alike + _credit(each.trace, thread, cited, window[-1])
+            scores[index, tip] = alike + _credit(each.trace, thread, cited, thread[-1] in latest)
         for old in cited:
-            if not any(old in thread for thread in threads.values()):
+            if old not in tips:
                 scores[index, old.id] = likeness(each.trace, old.trace) + CITED
     chosen = pair_off(scores)
     before = [each.follows for each in edition.links]
@@ -94,7 +100,7 @@ def _threads(window: Sequence[Edition]) -> dict[str, list[Link]]:
     return threads
 
 
-def _cited(trace: Trace, window: Sequence[Edition], older: Iterable[Edition]) -> list[Link]:
+def _cited(trace: Trace, window: Sequence[Edition], older: Sequence[Edition]) -> list[Link]:
     carry = trace.carry
     if carry is None or carry.label is None:
         return []
@@ -103,9 +109,9 @@ def _cited(trace: Trace, window: Sequence[Edition], older: Iterable[Edition]) ->
     return [each for e in editions[-1:] for each in e.links if each.trace.label == label]
 
 
-def _credit(trace: Trace, thread: Sequence[Link], cited: Sequence[Link], last: Edition) -> float:
+def _credit(trace: Trace, thread: Sequence[Link], cited: Sequence[Link], recent: bool) -> float:
     carry, tip = trace.carry, thread[-1]
-    yesterdays_label = tip.trace.label if tip in last.links else None
+    yesterdays_label = tip.trace.label if recent else None
     if any(each in thread for each in cited):
         return CITED
     if carry and carry.date and carry.label and _same_citation(carry, thread):
@@ -132,13 +138,15 @@ def _same_citation(carry: Carry, thread: Sequence[Link]) -> bool:
 
 def revise(old: Sequence[Link], traces: Sequence[Trace]) -> dict[int, str]:
     """Which doubts of an edited brief are which of its last revision."""
+    former = {each.id: each.trace for each in old}
+    candidates = Index(former.items())
     return pair_off(
         {
-            (index, each.id): likeness(trace, each.trace)
-            + CARRIED_UNDER_THE_SAME_LABEL * (trace.label == each.trace.label)
-            + CITED * (trace == each.trace)
+            (index, other): likeness(trace, former[other])
+            + CARRIED_UNDER_THE_SAME_LABEL * (trace.label == former[other].label)
+            + CITED * (trace == former[other])
             for index, trace in enumerate(traces)
-            for each in old
+            for other in candidates.like(trace)
         }
     )
 

@@ -8,7 +8,6 @@ from claimflow.flags.case import LARGE_COUNT, Case
 from claimflow.flags.cues import SENTENCE_END, cue, data, pieces, says
 from claimflow.flags.kinds.single_source import gives
 from claimflow.flags.kinds.version_advice import leaning
-from claimflow.flags.versions import features_brought
 from claimflow.model import FlagKind
 
 STRONG, WEAK = 3.0, 1.0
@@ -34,7 +33,6 @@ def classify(case: Case) -> Classified:
     measures = bool(figures or case.vocabulary.metrics(case.problem))
     advises = any(leaning(case.doubt.text, named) for named in case.versions)
     faulty = bool(case.versions) and says("version.fault", case.problem)
-    introduces = any(any(features_brought(case.text, named)) for named in case.versions)
     versions = min(2, len({named.version for named in case.versions}))
     fit = {  # the factor for the wording, and what the content adds to it
         FlagKind.VERSION_ADVICE: (
@@ -43,7 +41,7 @@ def classify(case: Case) -> Classified:
         ),
         FlagKind.CONFLICTING_MEASUREMENTS: (1.0 if measures else 0.6, 5 * rivals),
         FlagKind.SINGLE_SOURCE: (1.1, 1.5) if figures and not rivals else (0.7, 0),
-        FlagKind.MATURITY: (0.6 if case.papers else 1.0, 2.5 * introduces),
+        FlagKind.MATURITY: (0.6 if case.papers else 1.0, 2.5 * bool(case.novelty)),
         FlagKind.METHOD_OR_ARTIFACT: (1.0, 2 * bool(case.papers)),
         FlagKind.OTHER: (1.0, 0),
     }

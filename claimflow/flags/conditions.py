@@ -8,6 +8,7 @@ from claimflow.flags.case import Case
 from claimflow.flags.cues import (
     CLAUSE_END,
     SENTENCE_END,
+    blanked,
     clause_after,
     clause_before,
     cue,
@@ -86,6 +87,15 @@ def suspected_in(text: str) -> list[Condition]:
     """What the author says is unstated, or may be the cause."""
     words = " ".join(text[span.start : span.stop] for span in _doubted(text))
     return [condition for condition in CONDITIONS if says(f"condition.{condition}", words)]
+
+
+def said_to_be_equal(text: str) -> set[Condition]:
+    """By `the same model`, or all of them by `an identical setup`."""
+    plain = blanked(text, ((span.start, span.stop) for span in _doubted(text)))
+    if says("setting.same", plain):
+        return set(CONDITIONS)
+    named = [clause_after(plain, word.end(), 20) for word in cue("setting.equal").finditer(plain)]
+    return {c for c in CONDITIONS if any(says(f"condition.{c}", words) for words in named)}
 
 
 def has_variants(gpu: str) -> bool:

@@ -14,7 +14,7 @@ from claimflow.quantities import Quantity
 
 UNNAMED = "unnamed source"
 
-_RATES = {"token_rate": "throughput", "request_rate": "throughput"}
+_MEASURES = {"token_rate": "throughput", "request_rate": "throughput", "time": "latency"}
 _PARTY_BREAK = re.compile(rf"{SENTENCE_END.pattern}|[，:：]|, | (?:and|or|but|while) ")
 _RULE = re.compile(r"\s*\|?\s*:?-{2,}[-:| ]*")
 _UNIT_IN_HEADER = re.compile(r"[(（]([^()（）]{1,12})[)）]")
@@ -40,12 +40,12 @@ def read_figures(case: Case) -> list[Figure]:
     quantities = _comparable(results(text, case.vocabulary), text)
     reports = _reports(text, quantities, names)
     owners = _owners(text, reports, names)
-    metric = next(iter(case.vocabulary.metrics(text)), "")
+    metrics = case.vocabulary.metrics(text)
     return [
         Figure(
             source=report.source or f"{UNNAMED} {number}",
             subject=subject,
-            metric=quantity.metric or _RATES.get(quantity.dimension, metric),
+            metric=_metric(quantity, metrics, case),
             value=quantity.value,
             dimension=quantity.dimension,
             rounding=quantity.step / 2,
@@ -56,6 +56,15 @@ def read_figures(case: Case) -> list[Figure]:
         for number, report in enumerate(reports, 1)
         for subject, quantity in report.figures
     ]
+
+
+def _metric(quantity: Quantity, named: Sequence[str], case: Case) -> str:
+    """Its own or else the doubt's first, as far as its unit can be of such a metric."""
+    broad = _MEASURES.get(quantity.dimension)
+    candidates = filter(None, (quantity.metric, *named))
+    fitting = (m for m in candidates if not broad or case.vocabulary.distance(m, broad) is not None)
+    narrow = sorted(fitting, key=lambda metric: metric == broad)
+    return narrow[0] if narrow else broad or ""
 
 
 def _tables_as_prose(text: str) -> str:
@@ -111,7 +120,7 @@ def _reports(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -
         name = source.text if source else ""
         after_previous = _after(text, quantities[index - 1], subjects, _SUBJECT_FOLLOWS)
         free = [each for each in subjects if each != after_previous or not index]
-        subject = _subject(text, quantity, previous_end, free, reports)
+        subject = _subject(text, quantities[index:], previous_end, free, reports)
         report = next((r for r in reversed(reports) if same_name(r.source, name)), None)
         held = (
             [q for s, q in report.figures if s == subject and _alike(q, quantity)] if report else []
@@ -119,8 +128,8 @@ def _reports(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -
         if any(q.value == quantity.value for q in held) and not _is_fresh(source, previous_end):
             continue
         if report is None or held:
-            fresh = _is_fresh(source, previous_end)
-            start = source.start if source and fresh and not trails else previous_end
+            fresh = _is_fresh(source, previous_end) and not trails
+            start = source.start if source and fresh else previous_end
             report = _Report(name if report is None or fresh else "", start)
             reports.append(report)
         report.figures.append((subject, quantity))
@@ -133,7 +142,7 @@ def _is_fresh(source: Name | None, previous_end: int) -> bool:
 
 def _alike(one: Quantity, other: Quantity) -> bool:
     metrics = {one.metric, other.metric} - {None}
-    return one.dimension == other.dimension and len(metrics) < 2
+    return one.dimension == other.dimension and (len(metrics) < 2 or other.borrowed)
 
 
 def _sources(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -> list[Name]:
@@ -175,19 +184,25 @@ def _after(
 
 
 def _subject(
-    text: str, quantity: Quantity, previous_end: int, names: Sequence[Name], reports: list[_Report]
+    text: str,
+    remaining: Sequence[Quantity],
+    previous_end: int,
+    names: Sequence[Name],
+    reports: list[_Report],
 ) -> str:
-    """`80 ms for X`, else the name before the figure, else the subject in the same place of
-    the first source's list."""
-    if trailing := _after(text, quantity, names, _SUBJECT_FOLLOWS):
-        return trailing.text
+    """Of the first of the remaining figures: `80 ms for X`, else the name before it, else the
+    subject in the same place of the first source's list."""
+    quantity = remaining[0]
+    trailing = [_after(text, each, names, _SUBJECT_FOLLOWS) for each in remaining[:2]]
+    if trailing[0]:
+        return trailing[0].text
     before = [name for name in names if previous_end <= name.start < quantity.start]
     known = {subject for report in reports for subject, _ in report.figures}
     surest = [name for name in before if name.role == "product" or name.text in known]
     if before:
         return (surest or before)[-1].text
     if not reports:
-        return ""
+        return trailing[-1].text if trailing[-1] else ""
     order = [subject for subject, _ in reports[0].figures]
     return order[sum(len(report.figures) for report in reports) % len(order)]
 

@@ -1,5 +1,6 @@
 """How likely two doubts are to be one, in whichever language each is written."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 from claimflow.flags.records import Trace
@@ -17,6 +18,8 @@ ADVISED_VERSION = 0.8
 """For advice, the version is part of the doubt itself."""
 LONG = 12.0
 """Beyond this weight, more words are mostly commentary, and count half."""
+COMMON = 40
+"""Shared by more doubts than this, a word singles out none of them."""
 SAME_KIND, OTHER_KIND = 0.1, -0.12
 
 # What is left of the likeness when both doubts name such things, and none in common.
@@ -24,6 +27,30 @@ UNLESS_SHARED = {"papers": 0.3, "aspects": 0.4, "names": 0.5, "versions": 0.5, "
 UNLESS_SAME_METRIC = 0.5
 UNLESS_SAME_PRODUCT = 0.3
 _ABOUT_FIGURES = (FlagKind.CONFLICTING_MEASUREMENTS, FlagKind.SINGLE_SOURCE)
+
+
+class Index:
+    """Finds the doubts worth comparing with one, so that long lists are not compared pairwise."""
+
+    def __init__(self, traces: Iterable[tuple[str, Trace]]) -> None:
+        self._holders: dict[object, set[str]] = {}
+        self._order: dict[str, int] = {}
+        for name, trace in traces:
+            self._order.setdefault(name, len(self._order))
+            for mark in _marks(trace):
+                self._holders.setdefault(mark, set()).add(name)
+
+    def like(self, trace: Trace) -> list[str]:
+        """Those that share something uncommon with it, in the order in which they were given."""
+        holders = (self._holders.get(mark, set()) for mark in _marks(trace))
+        found = set().union(*(each for each in holders if len(each) <= COMMON))
+        return sorted(found, key=self._order.__getitem__)
+
+
+def _marks(trace: Trace) -> list[object]:
+    content = [getattr(trace, part) for part in (*WEIGHTS, "words")]
+    cited = [trace.carry.date] if trace.carry else []
+    return [*frozenset().union(*content), tuple(content), ("label", trace.label), *cited]
 
 
 @lru_cache(maxsize=16384)

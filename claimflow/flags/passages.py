@@ -19,6 +19,11 @@ _SENTENCE_GAP = re.compile(
 )
 
 
+def digits_of(figure: str) -> str:
+    """`16.8` of `16.8×`."""
+    return next(iter(DIGITS.findall(figure)), "")
+
+
 def sentences_of(reading: Reading) -> Iterator[Evidence]:
     """The abstract and the authors' comment first, then the full text."""
     paper, document = reading.paper, reading.document

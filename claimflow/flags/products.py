@@ -46,7 +46,7 @@ def linked_repositories(text: str) -> list[str]:
 
 def unlisted(name: str, links: Sequence[str]) -> Product:
     """Its repository is the one link beside it whose owner or name holds the product's name."""
-    fitting = [link for link in links if name_key(name) in name_key(link)]
+    fitting = [link for link in links if any(name_key(w) in name_key(link) for w in name.split())]
     return Product(name, fitting[0] if len(fitting) == 1 else None)
 
 

@@ -6,7 +6,6 @@ from claimflow.flags.header import is_called_new, label_key
 from claimflow.flags.kinds.method_or_artifact import aspects_of
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Comparison, Trace
-from claimflow.flags.versions import features_brought
 from claimflow.flags.words import character_pairs, find_names, is_chinese, telling_terms
 from claimflow.model import FlagKind
 
@@ -47,15 +46,20 @@ def trace_of(case: Case, kind: FlagKind, comparison: Comparison | None) -> Trace
             m for one in metrics for m in vocabulary.metric_table[one].within
         ),
         aspects=_aspects(case, kind),
-        subjects=frozenset(map(name_key, subjects)),
-        names=frozenset(map(name_key, names)),
+        subjects=frozenset(map(_key, subjects)),
+        names=frozenset(map(_key, names)),
         terms=telling_terms(topic, vocabulary) - vocabulary.vague,
         words=character_pairs(topic),
     )
 
 
+def _key(name: str) -> str:
+    """Later mentions often shorten a name to its first word."""
+    return name_key(name.split()[0])
+
+
 def _aspects(case: Case, kind: FlagKind) -> frozenset[str]:
     if kind is FlagKind.METHOD_OR_ARTIFACT:
         return aspects_of(case)
-    features = (name for named in case.versions for name in features_brought(case.text, named))
-    return telling_terms(", ".join(features) * (kind is FlagKind.MATURITY), case.vocabulary)
+    feature = case.novelty[1] if case.novelty and kind is FlagKind.MATURITY else ""
+    return telling_terms(feature, case.vocabulary)

@@ -1,17 +1,17 @@
 """Claims that a release exists, or that it first brought a feature."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from claimflow.flags.facts import NOT_ASKED, Facts, History
 from claimflow.flags.features import Feature, read_feature, unqualified
+from claimflow.flags.novelty import feature_brought
 from claimflow.flags.products import Product, Products, name_key
 from claimflow.flags.releases import Note, Published, Timeline, belongs_to
-from claimflow.flags.versions import Named, features_brought, find_versions, is_said_to_exist
+from claimflow.flags.versions import Named, find_versions, is_said_to_exist
 from claimflow.model import (
     Absent,
     ClaimKind,
-    Doubt,
     Evidence,
     Judged,
     Mention,
@@ -28,25 +28,32 @@ class VersionClaim:
     named: Named
     mention: Mention
     sentence: str
-    feature: str | None = None
+    feature: str
 
 
 def find_claims(
-    lines: Sequence[str], doubts: Sequence[Doubt], products: Products
+    lines: Sequence[str], doubts: Mapping[range, str], products: Products
 ) -> Iterator[VersionClaim]:
-    """A doubt is read as a whole, since its heading names the product; other lines one by one."""
-    last_lines = {doubt.line: doubt.last_line for doubt in doubts}
+    """`doubts` gives the line numbers of each doubt, and the feature that it is about.
+
+    A doubt is read as a whole, since its heading names the product and the feature; the other
+    lines are read one by one.
+    """
+    starting = {numbers.start: numbers for numbers in doubts}
     number = 1
     fenced = False
     while number <= len(lines):
-        block = lines[number - 1 : max(number, last_lines.get(number, 0))]
+        numbers = starting.get(number) or range(number, number + 1)
+        block = lines[number - 1 : numbers.stop - 1]
         fenced ^= block[0].lstrip().startswith("```")
         if not fenced:
-            yield from _claims_in(block, number, products)
+            yield from _claims_in(block, number, doubts.get(numbers, ""), products)
         number += len(block)
 
 
-def _claims_in(block: Sequence[str], first: int, products: Products) -> Iterator[VersionClaim]:
+def _claims_in(
+    block: Sequence[str], first: int, topic: str, products: Products
+) -> Iterator[VersionClaim]:
     text = "\n".join(block)
     index = offset = 0
     for named in find_versions(text, products):
@@ -60,8 +67,8 @@ def _claims_in(block: Sequence[str], first: int, products: Products) -> Iterator
         start, end, line = named.start - offset, named.end - offset, block[index]
         mention = Mention(line=first + index, start=start, end=end, text=line[start:end])
         sentence = line[max(0, start - SENTENCE_REACH) : end + SENTENCE_REACH].strip()
-        feature = next(filter(None, features_brought(text, named)), None)
-        yield VersionClaim(named, mention, sentence, feature)
+        feature = feature_brought(text, named)
+        yield VersionClaim(named, mention, sentence, "" if feature is None else feature or topic)
 
 
 def judge_all(claims: Sequence[VersionClaim], facts: Facts, vocabulary: Vocabulary) -> list[Judged]:
@@ -71,7 +78,7 @@ def judge_all(claims: Sequence[VersionClaim], facts: Facts, vocabulary: Vocabula
 
 def _judge(claim: VersionClaim, timeline: Timeline | Verdict, vocabulary: Vocabulary) -> Judged:
     named = claim.named
-    feature = read_feature(claim.feature or "", vocabulary)
+    feature = read_feature(claim.feature, vocabulary)
     release = f"{named.product.name} {named.written}"
     if isinstance(timeline, Verdict):
         verdict = timeline
@@ -131,12 +138,20 @@ def judge_existence(named: Named, timeline: Timeline) -> Verdict:
         reason = f"{repository} has no numbered releases or tags."
         return Verdict(status=Status.NOT_FOUND, rule="no-releases", reason=reason)
     return Verdict(
-        status=Status.CONTRADICTED if named.certain else Status.NEEDS_REVIEW,
+        status=Status.CONTRADICTED if _needs_a_tag(named, nearest) else Status.NEEDS_REVIEW,
         rule="no-such-release",
         reason=f"{repository} has no release or tag {named.written}; "
         f"the nearest {'are' if nearest[1:] else 'is'} {' and '.join(e.dated for e in nearest)}.",
         evidence=[timeline.evidence(entry) for entry in nearest],
     )
+
+
+def _needs_a_tag(named: Named, nearest: Sequence[Published]) -> bool:
+    """Not if it may be another number or another product's version, nor for the builds that
+    projects publish without a tag."""
+    version = named.version
+    fits = named.attached or any(entry.version.major == version.major for entry in nearest)
+    return named.certain and fits and not (version.is_devrelease or version.is_postrelease)
 
 
 def judge_novelty(

@@ -1,7 +1,6 @@
 """Where a text names a version of a product, and what it says that the version brought."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from packaging.version import Version
@@ -12,7 +11,7 @@ from claimflow.flags.releases import parse_version
 from claimflow.flags.words import HAN, NAME, is_plain
 
 _VERSION = re.compile(
-    r"""(?<![A-Za-z\d.])(?P<marker>releases?/v?|v)?
+    r"""(?<![A-Za-z\d.§])(?P<marker>releases?/v?|v)?
     (?P<number>\d{1,4}(?:\.\d{1,4}){1,3}(?:[-.]?(?:rc|alpha|beta|post|dev|[ab](?=\d))\.?\d{0,4})?)
     (?P<line>\.x)?(?![A-Za-z\d]|\.\d)""",
     re.VERBOSE,
@@ -22,9 +21,6 @@ _UNIT = re.compile(
     r"|times|points?|pp|percent|[tqr]ps|vs)\b)"
 )
 _BETWEEN = re.compile(r"(?:['’]s)?[ *`_]*(?:==|@|-|的|版本|version|release)?[ *`_]*")
-_REMARK = re.compile(
-    r"[ *`_]*(?:版本?|release)?[ ]*(?:[（(][^()（）]{0,40}[)）])?[ ]*(?:[中里起才]|开始)*[ ]*"
-)
 _ONTO = re.compile(r" (?:back )?(?:at|to|on|from) $")
 _ADDRESS = re.compile(r"https?://[^\s)）\]>，。；]+")
 _REACH = 80
@@ -42,6 +38,8 @@ class Named:
     end: int
     certain: bool
     """Nothing but a version is written this way, whereas `1.5` may be any number."""
+    attached: bool
+    """The product is named right before it, and not inferred."""
 
 
 def without_addresses(text: str) -> str:
@@ -67,10 +65,11 @@ def find_versions(text: str, products: Products, topic: Product | None = None) -
         start, product = _name_before(plain, match.start(), by_end, links)
         if product is None and certain and (onto := _ONTO.search(plain, max(0, start - 12), start)):
             product = _name_before(plain, onto.start(), by_end, links)[1]
+        attached = product is not None
         if product is None and topic and _continues(match, version, topic, found):
             product = topic
         if product:
-            found.append(Named(product, version, match[0], start, match.end(), certain))
+            found.append(Named(product, version, match[0], start, match.end(), certain, attached))
             topic = product if certain or product.repository else topic
     return found
 
@@ -88,9 +87,13 @@ def _name_before(
             return known[end]
     words = list(NAME.finditer(text, reach, position))
     word = next((w for w in words[-2:] if _BETWEEN.fullmatch(text, w.end(), position)), None)
-    if word is None or is_plain(word[0]) or not _is_name(word, text):
+    if word is None or not _is_name(word, text):
         return position, None
-    return word.start(), unlisted(word[0], links)
+    start = word.start()
+    first = next((each for each in words if each.end() == start - 1), None)
+    if first and text[first.end()] == " " and first[0][0].isupper() and _is_name(first, text):
+        start = first.start()
+    return start, unlisted(text[start : word.end()], links)
 
 
 def _is_name(word: re.Match[str], text: str) -> bool:
@@ -99,12 +102,16 @@ def _is_name(word: re.Match[str], text: str) -> bool:
     is_cue = any(
         cue(f"version.{role}").fullmatch(word[0]) for role in ("advised", "avoided", "fault")
     )
-    return not is_cue and (not word[0].islower() or "-" in word[0] or bool(HAN.search(beside)))
+    shaped = not word[0].islower() or "-" in word[0] or bool(HAN.search(beside))
+    return shaped and not is_cue and not is_plain(word[0])
 
 
 def _continues(match: re.Match[str], version: Version, topic: Product, found: list[Named]) -> bool:
     earlier = next((each for each in reversed(found[-8:]) if each.product == topic), None)
-    if match["marker"]:
+    before = match.string[max(0, match.start() - 30) : match.start()].rstrip()
+    if match["marker"] or says("version.unit", match.string[match.end() : match.end() + 4]):
+        return True
+    if last_end("version.introduced_in", before) == len(before):
         return True
     if earlier is None:
         return len(version.release) == 3 and version.major <= _LARGEST_BARE_MAJOR
@@ -115,33 +122,3 @@ def _continues(match: re.Match[str], version: Version, topic: Product, found: li
 def is_said_to_exist(text: str, named: Named) -> bool:
     around = clause_before(text, named.start) + text[named.start : named.end]
     return not says("version.not_yet", around + clause_after(text, named.end, 30))
-
-
-def features_brought(text: str, named: Named) -> Iterator[str]:
-    """`X 1.5 adds F`, `F is new in X 1.5`, `New in X 1.5: F` and `F 是 X 1.5 新增的`."""
-    before = text[max(0, named.start - 2 * _REACH) : named.start].rstrip(" *`_")
-    remark = _REMARK.match(text, named.end)
-    rest = remark.end() if remark else named.end
-    if verb := cue("version.introduces").match(text, rest):
-        if last_end("version.first_in", before) == len(before):
-            yield _feature_before(before[:-1])
-        yield _feature_after(text, verb.end())
-    for lead in cue("version.introduced_in").finditer(before):
-        if lead.end() == len(before):
-            yield _feature_before(before[: lead.start()])
-            if text[rest : rest + 1] in (":", "：", ","):
-                yield _feature_after(text, rest + 1)
-
-
-def _feature_after(text: str, position: int) -> str:
-    return _trimmed(cue("feature.end").split(clause_after(text, position, _REACH))[0])
-
-
-def _feature_before(text: str) -> str:
-    text = re.sub(r"(?:\s+(?:is|are|was|were|only|just|first|brand|which))*[\s,，(（-]*$", "", text)
-    subject = re.split("[:：]", clause_before(text, len(text), _REACH))[-1]
-    return _trimmed(re.split(r" (?:is|are|was|were|has|have) |(?:功能|特性)\s*$", subject)[0])
-
-
-def _trimmed(words: str) -> str:
-    return re.sub(r"(?i)^(?:(?:the|an?|its|new|\S+['’]s)\s+)+", "", words.strip(' *`_"“”「」-•#>'))

@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimflow.errors import InputError
+from claimflow.flags.novelty import feature_brought
 from claimflow.flags.products import load_products
-from claimflow.flags.versions import features_brought, find_versions
+from claimflow.flags.versions import find_versions
 from tests.flags.desk import sighting, version_claims
 
 
@@ -23,6 +24,8 @@ from tests.flags.desk import sighting, version_claims
         ("Quillon v1.5.1rc1 is out.", "contradicted", "no-such-release"),
         ("Quillon v9.0.0 is out.", "contradicted", "no-such-release"),
         ("Quillon v7.0.0 is out.", "contradicted", "no-such-release"),
+        ("Quillon v1.5.0.post1 is out.", "needs_review", "no-such-release"),
+        ("Quillon needs python 3.11.7.", "needs_review", "no-such-release"),
         ("Quillon 3.7 is out.", "needs_review", "no-such-release"),
         ("Quillon 1.5.0 adds a deadline-aware scheduler.", "contradicted", "feature-is-older"),
         (
@@ -75,6 +78,12 @@ def test_what_asserts_no_release_is_no_claim(github, text):
 def test_a_later_version_on_the_line_is_of_the_same_product(github):
     claims = version_claims("Quillon v1.4.0 leaks, so use v1.4.1 with CUDA 12.4.")
     assert [claim.text for claim in claims] == ["Quillon v1.4.0", "Quillon v1.4.1"]
+
+
+@pytest.mark.parametrize("text", ["It arrived in 1.5.0 as a preview.", "该功能是 1.5 版的新特性。"])
+def test_the_heading_of_a_doubt_names_the_feature_that_is_called_new(github, text):
+    (claim,) = version_claims(f"## Doubts\n\n### F1: Quillon's deadline-aware scheduler\n{text}")
+    assert claim.verdict.rule == "feature-is-older"
 
 
 def test_a_link_in_the_brief_names_the_repository(github):
@@ -216,4 +225,4 @@ def test_versions_stand_where_they_are_said_to(text):
     for named in find_versions(text, load_products()):
         assert text[named.start : named.end].endswith(named.written)
         assert "\n" not in text[named.start : named.end]
-        assert all(feature in text for feature in features_brought(text, named))
+        assert (feature_brought(text, named) or "") in text

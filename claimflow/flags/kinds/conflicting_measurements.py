@@ -4,8 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from claimflow.flags.case import Case, listing
-from claimflow.flags.conditions import CONDITIONS, TITLES, has_variants, suspected_in
-from claimflow.flags.cues import says
+from claimflow.flags.conditions import (
+    CONDITIONS,
+    TITLES,
+    has_variants,
+    said_to_be_equal,
+    suspected_in,
+)
 from claimflow.flags.figures import UNNAMED, read_figures
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Assessment, Comparison, Condition, Figure
@@ -82,7 +87,7 @@ def _compare(case: Case, figures: list[Figure], pairs: list[Pair]) -> Comparison
         metric, "quality"
     )
     suspected = suspected_in(case.problem)
-    alike = says("setting.same", case.problem) and not suspected
+    alike = said_to_be_equal(case.problem) - set(suspected)
     stated: dict[Condition, str] = {}
     missing: list[Condition] = []
     differing: list[Condition] = []
@@ -91,7 +96,7 @@ def _compare(case: Case, figures: list[Figure], pairs: list[Pair]) -> Comparison
         if any(a and b and name_key(a) != name_key(b) for a, b in values):
             differing.append(condition)
         elif not all(a and b for a, b in values):
-            missing += [] if alike else [condition]
+            missing += [] if condition in alike else [condition]
         elif len({a for a, _ in values}) == 1 and values[0][0] != "–":
             stated[condition] = values[0][0]
     return Comparison(

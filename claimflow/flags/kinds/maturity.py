@@ -1,6 +1,7 @@
 """A feature said to be new or unproven: when does it first appear in release notes?"""
 
 import re
+from typing import NamedTuple
 
 from claimflow.flags.case import Case
 from claimflow.flags.cues import CLAUSE_END, cue, pieces, says
@@ -9,7 +10,7 @@ from claimflow.flags.products import Product
 from claimflow.flags.records import Assessment
 from claimflow.flags.releases import Timeline
 from claimflow.flags.version_claims import judge_novelty, timeline_of
-from claimflow.flags.versions import Named, features_brought
+from claimflow.flags.versions import Named
 from claimflow.model import Status, Verdict
 
 PERSONS_CALL = "Production use is a person's call."
@@ -22,13 +23,19 @@ _OUTCOMES = {
 }
 
 
-def subject_of(case: Case) -> tuple[Product | None, Named | None, str]:
-    """The product, the release said to bring the feature, and the feature's name."""
-    for named in case.versions:
-        if feature := next(filter(None, features_brought(case.doubt.text, named)), None):
-            return named.product, named, feature
+class Subject(NamedTuple):
+    product: Product | None
+    release: Named | None
+    """The one said to bring the feature."""
+    feature: str
+
+
+def subject_of(case: Case) -> Subject:
+    if case.novelty:
+        named, feature = case.novelty
+        return Subject(named.product, named, feature or _feature_in_title(case, named.product))
     product = case.versions[0].product if case.versions else case.subject
-    return product, None, _feature_in_title(case, product)
+    return Subject(product, None, _feature_in_title(case, product))
 
 
 def assess(case: Case) -> Assessment:
@@ -42,21 +49,18 @@ def assess(case: Case) -> Assessment:
             thin=True,
         )
     timeline = timeline_of(product, case.facts)
-    claimed = [f"new in {named.version}"] if named else []
     if isinstance(timeline, Verdict):
-        said = (
-            f"The brief says that {name} is new in {product.name} {named.written}. "
-            if named
-            else ""
-        )
+        question = f"When {name} first appears in {product.name}'s release notes"
+        if named:
+            question = f"Whether {name} is new in {product.name} {named.written}"
         return Assessment(
             outcome="not looked up",
-            finding=f"{said}When {name} first appears in {product.name}'s release notes could not "
-            f"be looked up. {PERSONS_CALL}",
+            finding=f"{question} could not be looked up. {PERSONS_CALL}",
             next_step=f"Search {product.name}'s release notes for it. {ASK_USERS}",
             not_looked_up=[timeline.reason],
             provisional=timeline.provisional,
-            facts=claimed,
+            facts=[f"new in {named.version}"] if named else [],
+            thin=named is None,
         )
     feature = read_feature(name, case.vocabulary)
     if named:

@@ -17,7 +17,7 @@ from claimflow.flags.cues import (
     pieces,
     says,
 )
-from claimflow.flags.passages import DIGITS, sentences_of
+from claimflow.flags.passages import DIGITS, digits_of, sentences_of
 from claimflow.flags.records import Assessment, Provenance, Sighting
 from claimflow.flags.words import find_names
 from claimflow.model import Evidence, Ref
@@ -25,6 +25,7 @@ from claimflow.quantities import Quantity
 
 MOST_FIGURES = 3
 MOST_INPUTS = 24
+MOST_REPEATS = 50
 
 _ADDRESS = re.compile(r"https?://(?:www\.)?(github\.com/[^/]+|[^/]+)")
 _NUMBER_WORDS = ("No", "One", "Two", "Three", "Four", "Five")
@@ -56,7 +57,7 @@ def assess(case: Case) -> Assessment:
         remarks.append("The ratio's inputs are not given.")
     provenance = Provenance(
         figures=[figure.text for figure in figures],
-        digits=next((match[0] for f in figures if (match := DIGITS.search(f.text))), None),
+        digits=next(filter(None, (digits_of(figure.text) for figure in figures)), None),
         topic=topic,
         origins=origins,
         remarks=remarks,
@@ -170,23 +171,20 @@ def _repeats(
     case: Case, figures: Sequence[Quantity], topic: Sequence[str]
 ) -> Iterator[tuple[str, list[Ref]]]:
     """The other sentences of the brief that give a figure, with the sources that they cite."""
-    written = {match[0] for figure in figures if (match := DIGITS.search(figure.text))}
-    for number in case.numbers:
-        digits = DIGITS.search(number.mention.text)
-        inside = case.doubt.line <= number.mention.line <= case.doubt.last_line
-        if digits and digits[0] in written and not inside:
+    for digits in dict.fromkeys(digits_of(figure.text) for figure in figures):
+        for number in case.numbers.get(digits, ())[:MOST_REPEATS] if digits else ():
+            inside = case.doubt.line <= number.mention.line <= case.doubt.last_line
             around = f"{number.sentence} {number.topic}".lower()
-            if any(name in around for name in topic):
-                relayed = says("origin.relays", number.sentence)
-                yield number.sentence, [] if relayed else number.refs
+            if not inside and any(name in around for name in topic):
+                yield number.sentence, [] if says("origin.relays", number.sentence) else number.refs
 
 
 def _quotes(case: Case, figures: Sequence[Quantity]) -> Iterator[Evidence]:
     """The first sentence of each cited source that gives the figure."""
-    written = [match[0] for figure in figures if (match := DIGITS.search(figure.text))]
+    written = {digits_of(figure.text) for figure in figures}
     for reading in case.cited:
         for sentence in sentences_of(reading):
-            if set(written) & set(DIGITS.findall(sentence.quote)):
+            if written & set(DIGITS.findall(sentence.quote)):
                 yield sentence
                 break
 

@@ -1,0 +1,54 @@
+"""What a text says that a version brought."""
+
+import re
+from collections.abc import Iterator
+
+from claimflow.flags.cues import clause_after, clause_before, cue, last_end
+from claimflow.flags.versions import Named
+
+_REMARK = re.compile(
+    r"[ *`_]*(?:版本?|release)? *(?:[（(][^()（）]{0,40}[)）])? *(?:[中里起才刚]|开始)* *"
+)
+_LINKING_WORDS = re.compile(
+    r"(?: (?:is|are|was|were|only|just|first|brand|which)){0,4}[ ,，(（-]{0,4}$"
+)
+_END_OF_SUBJECT = re.compile(r" (?:is|are|was|were|has|have) |(?:功能|特性)\s*$")
+_DETERMINERS = re.compile(r"(?i)^(?:(?:the|an?|its|new|\S+['’]s)\s+)+")
+_REACH = 80
+
+
+def feature_brought(text: str, named: Named) -> str | None:
+    """The feature's name; an empty one if the text has only a word such as `it` for it."""
+    names = [_trimmed(words) for words in _phrases(text, named)]
+    proper = (name for name in names if name and not cue("feature.pronoun").fullmatch(name))
+    return next(proper, "") if names else None
+
+
+def _phrases(text: str, named: Named) -> Iterator[str]:
+    """`X 1.5 adds F`, `F is new in X 1.5`, `New in X 1.5: F` and `F 是 X 1.5 新增的`."""
+    before = text[max(0, named.start - 2 * _REACH) : named.start].rstrip(" *`_")
+    remark = _REMARK.match(text, named.end)
+    rest = remark.end() if remark else named.end
+    if verb := cue("version.introduces").match(text, rest):
+        if last_end("version.first_in", before) == len(before):
+            yield _before(before[:-1])
+        yield _after(text, verb.end())
+    for lead in cue("version.introduced_in").finditer(before):
+        if lead.end() == len(before):
+            yield _before(before[: lead.start()])
+            if text[rest : rest + 1] in (":", "："):
+                yield _after(text, rest + 1)
+
+
+def _after(text: str, position: int) -> str:
+    return cue("feature.end").split(clause_after(text, position, _REACH))[0]
+
+
+def _before(text: str) -> str:
+    text = _LINKING_WORDS.sub("", text)
+    subject = re.split("[:：]", clause_before(text, len(text), _REACH))[-1]
+    return _END_OF_SUBJECT.split(subject)[0]
+
+
+def _trimmed(words: str) -> str:
+    return _DETERMINERS.sub("", words.strip(' *`_"“”「」-•#>的'))
