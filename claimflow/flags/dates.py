@@ -16,7 +16,7 @@ MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
 )
 WEEKDAY = (
-    r"(?<![a-z])(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri)(?![a-z])"
+    r"(?<![a-z])(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat|sun)(?![a-z])"
     rf"|(?:周|星期)[{_CHINESE_WEEKDAYS}]"
 )
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"

@@ -8,21 +8,26 @@ from pathlib import PurePath
 from claimflow.flags.dates import MONTH, WEEKDAY
 
 _GAP = r"[-_. ]?"
-_MONTH = r"(?:0?[1-9]|1[0-2])"
+_MONTH = r"(?:1[0-2]|0?[1-9])"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _YEAR = r"(?:19|20)\d\d"
+_MMDD = r"(?:0[1-9]|1[0-2])(?:3[01]|[12]\d|0[1-9])"
 _TIME = r"(?:[T_ -](?:[01]\d|2[0-3])[-:.h]?[0-5]\d(?:[-:.]?[0-5]\d)?Z?)?"
 _FULL_DATES = (
-    rf"{_YEAR}[-_. /年]?{_MONTH}[-_. /月]?{_DAY}日?{_TIME}",
-    rf"{_DAY}[-_.]{_DAY}[-_.]{_YEAR}",
-    rf"(?:{_YEAR}{_GAP})?(?:{MONTH}{_GAP}{_DAY}|{_DAY}{_GAP}{MONTH})(?:,?{_GAP}{_YEAR})?",
+    rf"{_YEAR}[-_. /年]{_MONTH}[-_. /月]{_DAY}日?{_TIME}",
+    rf"{_YEAR}[-_. /]?{_MMDD}(?:{_TIME}|\d{{4}}|\d{{6}})",
+    rf"(?<![a-z]){_DAY}[-_.]{_DAY}[-_.]{_YEAR}",
+    rf"(?:{_YEAR}{_GAP})?(?:{MONTH}{_GAP}{_DAY}|(?<![a-z]){_DAY}{_GAP}{MONTH})(?:,?{_GAP}{_YEAR})?",
     rf"{_MONTH}月{_DAY}[日号]?",
     rf"{_YEAR}{_GAP}W\d\d",
 )
 _FULL_DATE = re.compile(rf"(?<!\d)(?:{'|'.join(_FULL_DATES)})(?!\d)", re.IGNORECASE)
+_SHORT_DATES = (
+    rf"(?:[23]\d)?{_MMDD}",
+    rf"(?:[23]\d[-_.])?(?:0[1-9]|1[0-2]|(?<![a-z])[1-9])[-_.]{_DAY}",
+)
 _SHORT_DATE = re.compile(
-    rf"(?<![\d.])(?:2\d)?(?:0[1-9]|1[0-2])[-_.]?(?:3[01]|[12]\d|0[1-9])(?![\d.])|{WEEKDAY}",
-    re.IGNORECASE,
+    rf"(?<![\d.])(?:{'|'.join(_SHORT_DATES)})(?![\d.])|{WEEKDAY}", re.IGNORECASE
 )
 _MONTH_FOLDER = re.compile(rf"/{_YEAR}(?:[-_/](?:0[1-9]|1[0-2]))?(?=/|$)")
 _SEPARATORS = re.compile(r"[-_. ()（）]+")

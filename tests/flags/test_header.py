@@ -109,6 +109,19 @@ def test_a_series_is_the_path_less_its_date(one, other):
     assert series_of(one, {}) == series_of(other, {})
 
 
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(
+    st.dates(dt.date(2020, 1, 1), dt.date(2039, 12, 31)),
+    st.sampled_from(
+        ["%Y-%m-%d", "%Y%m%d", "%Y_%m_%d", "%Y.%m.%d", "%d-%m-%Y", "%m-%d", "%m%d", "%y%m%d"]
+        + ["%y-%m-%d", "%Y年%m月%d日", "%b%d", "%d %B %Y", "%B-%d-%Y", "%Y-%m-%dT0930", "%Y%m%d-%a"]
+    ),
+    st.sampled_from(["e1-{}", "{}-e1", "e1_{}"]),
+)
+def test_no_date_is_left_in_a_series(day, spelling, name):
+    assert series_of(f"/d/{name.format(day.strftime(spelling))}.md", {}) == "/d/e1"
+
+
 def test_other_names_and_folders_are_other_series():
     paths = [
         "/d/2031-03-01-e1.md",
