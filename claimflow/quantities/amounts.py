@@ -53,6 +53,8 @@ _SHARES_UNIT = re.compile(
 )
 _VERSUS = re.compile(r",? \(?(?:vs\.?|versus) ")
 _SIGNS: dict[str, Direction] = {"+": "up", "↑": "up", "-": "down", "↓": "down"}
+# Everyday words that are spelled like an amount.
+_HAN_WORDS = ("十分", "一分", "二分", "一位", "一周", "一天", "一年", "百万", "千万")
 _YEARS = range(2001, 2036)
 _LOOK_BACK = 30
 
@@ -174,11 +176,8 @@ def _relabel(amount: Amount, other: Amount) -> Amount:
 def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:
     written = text[amount.start : amount.end]
     if amount.spelled and not written.isascii() and not amount.fraction:
-        if (
-            written in ("十分", "一分", "二分", "一位", "一周", "一天", "一年", "百万", "千万")
-            or text[amount.start - 1 : amount.start] in "数几"
-        ):
-            return amount.start == 0 and bool(amount.unit)
+        if written in _HAN_WORDS or text.endswith(("数", "几"), 0, amount.start):
+            return False
         counted = amount.scale > 1 or _CLASSIFIER.match(text, amount.end)
         return bool(amount.unit or (counted and amount.value > 1))
     if amount.unit or amount.scale != 1:

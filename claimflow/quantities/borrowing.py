@@ -27,7 +27,9 @@ def share_phrases(
         if role in clause.leading.values():
             continue
         if role in clause.trailing.values():
-            offers = openings if role == "condition" else []
+            # An opening baseline that its own clause narrows down is the frame of them all.
+            frames = [other.leading for other in before if role in other.trailing.values()]
+            offers = openings if role == "condition" else frames
         elif role == "condition" and _names_its_case(tokens, clause):
             offers = openings
         else:
@@ -175,3 +177,11 @@ def _anticipate(tokens: Tokens, description: Description, model: Description) ->
         description.metrics = model.metrics
         if not description.directions and description.sense == "level":
             description.directions, description.sense = model.directions, model.sense
+
+
+def pass_on_metric(tokens: Tokens, description: Description, later: Sequence[Description]) -> None:
+    """A label found for the first amount of `TTFT: A 90 ms, B 70 ms` holds for the next."""
+    for other in later:
+        is_alike = other.amount.dimension == description.amount.dimension
+        if is_alike and other.borrowed and not (other.metrics or _has_object(tokens, other.clause)):
+            other.metrics = description.metrics

@@ -33,9 +33,10 @@ def describe(
     for host, aside in pairwise(described):
         borrowing.resume_after_bracket(tokens, host, aside)
     for index, description in enumerate(described):
+        later = described[index + 1 : index + 3]
         if not description.metrics:
-            later = described[index + 1 : index + 3]
             borrowing.find_metric(tokens, description, later, vocabulary)
+        borrowing.pass_on_metric(tokens, description, later[:1])
         position = description.position
         description.weights |= dict.fromkeys(description.foreign, ELSEWHERE)
         nearby = range(max(0, position - _REACH), min(position + _REACH, len(tokens)))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from claimflow.quantities import modifiers
+from claimflow.quantities.acronyms import expand, find_acronyms
 from claimflow.quantities.amounts import find_amounts
 from claimflow.quantities.clauses import DIRECTIONS, previous_cue
 from claimflow.quantities.describing import describe
@@ -29,10 +30,11 @@ def parse(text: str, vocabulary: Vocabulary) -> list[Quantity]:
     if not amounts:
         return []
     bounds = [0, *(match.end() for match in _SENTENCE_END.finditer(plain.text)), len(plain.text)]
+    acronyms = find_acronyms(plain.text, vocabulary)
     quantities: list[Quantity] = []
     for index, group in groupby(amounts, key=lambda amount: bisect_right(bounds, amount.start)):
         start, end = bounds[index - 1], bounds[index]
-        tokens = list(tokenise(plain.text, start, end, group, vocabulary))
+        tokens = expand(tokenise(plain.text, start, end, group, vocabulary), acronyms)
         sentence = _sentence_span(text, plain, start, end)
         found = [
             _quantity(text, plain, sentence, tokens, description, setting)

@@ -89,8 +89,7 @@ def _build(extra: tuple[tuple[str, str], ...]) -> Vocabulary:
 
 def _entries(file: VocabularyFile) -> Iterator[tuple[str, Entry]]:
     for cue, words in file.cues.items():
-        terms = ("mean",) if cue == "average" else ()
-        yield from ((word, Entry(terms, cue)) for word in words)
+        yield from ((word, Entry(cue=cue)) for word in words)
     for metric, definition in file.metrics.items():
         yield from ((word, Entry((metric,), metric=metric)) for word in definition.words)
     for term, words in file.terms.items():

@@ -9,6 +9,9 @@ from claimflow.quantities.quantity import RELATIVE, Amount, Direction, Sense
 from claimflow.quantities.vocabulary import Token
 
 _POSTPOSED = {"or_more": "at_least", "or_less": "at_most", "average": "average"}
+# These qualify the amount of their clause wherever they stand.
+_ADVERBS = {"onaverage", "atbest", "atmost", "atleast", "attheveryleast", "inthebestcase"}
+_ADVERBS |= {"intheworstcase", "最好情况下", "最佳情况下", "最理想情况下"}
 _LONGEST_NOUN = 5
 
 
@@ -25,6 +28,10 @@ def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
             )
             of_metric = text != "onaverage" and any(token.metric for token in phrase)
             found.add("mean_metric" if of_metric else "average")
+        elif text in _ADVERBS and not any(
+            token.amount for token in tokens[position + 1 : position + 2]
+        ):
+            found.add(cue)
         elif position < first and cue in QUALIFIERS:
             if _governs(tokens, position, first):
                 found.add(cue)
@@ -32,9 +39,8 @@ def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
             found.add(_POSTPOSED[cue])
         elif position == last + 1 and text in ("左右", "上下"):
             found.add("about")
-    if any(tokens[position].text == "onaverage" for position in clause.lead_in[-4:]):
-        found.add("average")
-    return found
+    opening = (tokens[at] for at in (*clause.lead_in[-4:], *clause.subject))
+    return found | {token.cue for token in opening if token.text in _ADVERBS}
 
 
 def qualifiers_in_run(

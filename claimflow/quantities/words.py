@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from claimflow.quantities.clauses import QUALIFIERS
+from claimflow.quantities.clauses import DIRECTIONS, QUALIFIERS
 from claimflow.quantities.quantity import Amount
 from claimflow.quantities.vocabulary import Token, Vocabulary
 
@@ -55,6 +55,9 @@ def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[T
             yield word._replace(metric="")
         elif word.text in _PREPOSITIONS and not governs:
             yield from (word._replace(cue=cue) for cue in _PREPOSITIONS[word.text])
+        elif word.text in ("up", "down", "downto") and _is_particle(words, index, governs):
+            yield word._replace(cue=word.text.removesuffix("to"), terms=())
+            yield from [word] * (word.cue == "to")
         elif word.cue == "beats":
             yield from (word._replace(cue=cue) for cue in ("better", "baseline"))
         elif word.text == "to" and any(
@@ -71,3 +74,14 @@ def _is_attribute(words: Sequence[Token], index: int) -> bool:
     """Nothing is measured in `memory-bound` or `per token`."""
     is_divisor = index > 0 and words[index - 1].text in _DIVIDES
     return is_divisor or any(word.cue == "attribute" for word in words[index + 1 : index + 2])
+
+
+def _is_particle(words: Sequence[Token], index: int, governs: bool) -> bool:
+    """`goes up by` names a direction; `speeds it up by` has named one already."""
+    is_said = any(
+        word.cue in DIRECTIONS or word.metric == "speed"
+        for word in words[max(0, index - 4) : index]
+    )
+    return not is_said and (
+        governs or any(word.cue == "by" for word in words[index + 1 : index + 2])
+    )

@@ -118,7 +118,7 @@ def _is_other_case(claim: Claimed, source: Quantity, stated: Stated) -> bool:
     if theirs and any(name in quantity.condition or vocabulary.kind(name) for name in ours):
         return True
     if any(map(vocabulary.kind, theirs)):
-        return len(novel) > 1 or (bool(novel) and fit(quantity, source, stated) < Fit.SAME)
+        return len(novel) > 1 or fit(quantity, source, stated) < Fit.SAME
     return len(novel) > 1 + len((quantity.own & source.near) - vocabulary.vague)
 
 

@@ -1,14 +1,17 @@
 """Values that follow from two of the source's own numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from claimflow.checks.numbers.alignment import affinity
 from claimflow.checks.numbers.identity import Fit, fit, metrics_of
 from claimflow.checks.numbers.records import Finding, Stated
 from claimflow.checks.numbers.values import compare, is_near, written_as
+from claimflow.checks.numbers.wording import flipped
 from claimflow.model import Status
 from claimflow.quantities import Quantity
+from claimflow.quantities.quantity import Direction
 
 _MOST_CANDIDATES = 24
 _SCORES = ("percent", "number")
@@ -26,7 +29,7 @@ def derive(quantity: Quantity, stated: Stated) -> Finding | None:
         if _comparable(*pair, stated):
             for value, working in from_pair(quantity, *pair):
                 if is_near(quantity, quantity.value, value):
-                    return _found(working, *pair)
+                    return _moves_otherwise(quantity, pair, stated) or _found(working, *pair)
     for source in fitting:
         for value, working in _complement(quantity, source):
             if is_near(quantity, quantity.value, value):
@@ -37,6 +40,24 @@ def derive(quantity: Quantity, stated: Stated) -> Finding | None:
 def _found(working: str, *sources: Quantity) -> Finding:
     reason = f"It follows from the source's own numbers: {working}."
     return Finding(Status.SUPPORTED, "derived", reason, sources, working=working)
+
+
+def _moves_otherwise(claim: Quantity, pair: Sequence[Quantity], stated: Stated) -> Finding | None:
+    """A change from A to B has a direction, which the claim must share."""
+    end = next((quantity for quantity in pair if quantity.origin in pair), None)
+    if end is None or end.origin is None or claim.baseline & stated.proposed:
+        return None
+    direction: Direction = "up" if end.value > end.origin.value else "down"
+    change = replace(
+        end,
+        plain=f"{end.origin.plain} → {end.plain}",
+        sense="change",
+        direction=direction,
+        directions=frozenset({direction}),
+        metrics=metrics_of(end),
+    )
+    fault = flipped(claim, change, stated.vocabulary) if end.baseline >= claim.baseline else None
+    return replace(fault, quantities=pair) if fault else None
 
 
 def _comparable(one: Quantity, other: Quantity, stated: Stated) -> bool:

@@ -69,7 +69,11 @@ def _may_mean(ours: str, theirs: str, stated: Stated) -> bool:
         return False
     is_inverse = vocabulary.polarity(ours) == -vocabulary.polarity(theirs)
     is_broad = theirs in vocabulary.vague or theirs == "speed"
-    return ours in stated.terms or (steps == 1 and (is_broad or is_inverse))
+    return (
+        ours in stated.terms
+        or ours in vocabulary.vague
+        or (steps == 1 and (is_broad or is_inverse))
+    )
 
 
 def _unrelated_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:

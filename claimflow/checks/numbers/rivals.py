@@ -21,6 +21,8 @@ _FOR_MATCH_ELSEWHERE = 2.5
 # With a leaning this strong in the claim's own clause, other clauses do not count.
 _TELLING_FOR_MATCH = 0.1
 _TELLING_FOR_RIVAL = 0.5
+# Many faint leanings, from common words, do not add up to a reason.
+_LEAST_REASON = 0.31
 _FOCUS = 1.5
 _DISPLACED = 0.5
 
@@ -55,6 +57,8 @@ def _could_be_mixed_up(claim: Quantity, match: Quantity, rival: Quantity) -> boo
     if rival is match or not _look_alike(match, rival):
         return False
     if compare(claim, rival) or compare(match, rival):
+        return False
+    if claim.origin and compare(claim.origin, rival) and not match.reference:
         return False
     if not (same_sense(rival, match) or same_sense(rival, claim)):
         return False
@@ -107,6 +111,8 @@ def _preference(claim: Quantity, match: Quantity, rival: Quantity, stated: State
         if difference := for_rival - _held(term, match, rival, claim, stated):
             leaning = closeness**_FOCUS * difference * stated.weights.get(term, 1)
             (near if closeness == OWN else far).append(leaning)
+    if max(near + far) < _LEAST_REASON:
+        return 0
     is_telling = min(near) < -_TELLING_FOR_MATCH or max(near) > _TELLING_FOR_RIVAL
     doubt = _FOR_MATCH if rival.sentence == match.sentence else _FOR_MATCH_ELSEWHERE
     return sum(
@@ -119,6 +125,8 @@ def _form_preference(claim: Quantity, match: Quantity, rival: Quantity, stated: 
     leaning = form(claim, rival, stated) - form(claim, match, stated)
     is_unnamed = not match.metrics or (match.borrowed and match.metric != rival.metric)
     if is_unnamed and not (match.reference or match.origin):
+        leaning = min(leaning, 0)
+    if claim.borrowed and not claim.own:
         leaning = min(leaning, 0)
     has_other_object = rival.measured and not rival.measured & claim.own
     if not (rival.metrics or has_other_object) and rival.sentence == match.sentence:

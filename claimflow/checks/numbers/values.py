@@ -66,12 +66,13 @@ def is_near(claim: Quantity, written: float, exact: float, slack: float = 0) -> 
     if written < exact < written + claim.step and error <= _TRUNCATION * size:
         return True
     coarse = _coarse_step(written, claim.step)
+    reach = max(coarse, 1) if claim.spelled else coarse
+    if "at_least" in claim.qualifiers and written < exact:
+        return error <= min(reach, _BOUND * size)
+    if "at_most" in claim.qualifiers and written > exact:
+        return error <= min(reach, _BOUND * written)
     if "about" in claim.qualifiers or claim.spelled:
         return error <= min(coarse * 0.6, _ROUGHLY * size) or error <= _TRUNCATION * size
-    if "at_least" in claim.qualifiers and written < exact:
-        return error <= min(coarse, _BOUND * size)
-    if "at_most" in claim.qualifiers and written > exact:
-        return error <= min(coarse, _BOUND * written)
     return error <= coarse / 2 and error <= _TRUNCATION * size
 
 

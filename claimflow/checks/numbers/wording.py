@@ -16,7 +16,7 @@ def find_fault(
 ) -> Finding | None:
     quantity = claim.quantity
     return (
-        flipped(quantity, source, stated.vocabulary)
+        flipped(quantity, source, stated.vocabulary, stated.proposed)
         or _share_as_change(quantity, source, agreement)
         or other_qualifier(quantity, source, agreement)
         or _opposite_baseline(quantity, source, stated.vocabulary)
@@ -24,11 +24,24 @@ def find_fault(
     )
 
 
-def flipped(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Finding | None:
+def flipped(
+    claim: Quantity,
+    source: Quantity,
+    vocabulary: Vocabulary,
+    proposed: frozenset[str] = frozenset(),
+) -> Finding | None:
+    """`proposed` names the source's own system, which the claim may use as its baseline."""
     if not (claim.direction and source.direction) or {claim.sense, source.sense} != {"change"}:
         return None
-    is_reversed = claim.baseline & source.subject and source.baseline & claim.subject
-    if is_reversed or not _are_opposed(claim, source, vocabulary):
+    is_opposed = _are_opposed(claim, source, vocabulary)
+    if _is_reversed(claim, source, proposed):
+        reason = f"The source has the comparison of {source.plain} the other way round."
+        return (
+            None
+            if is_opposed
+            else Finding(Status.CONTRADICTED, "direction-flipped", reason, [source])
+        )
+    if not is_opposed:
         return None
     said = f"The source reports {source.plain} as {_MOVES[source.direction]}"
     if claim.plain.startswith("+") and source.direction == "better":
@@ -36,6 +49,15 @@ def flipped(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Findin
         return Finding(Status.NEEDS_REVIEW, "direction-unclear", reason, [source])
     reason = f"{said}; the brief has {_MOVES[claim.direction]}."
     return Finding(Status.CONTRADICTED, "direction-flipped", reason, [source])
+
+
+def _is_reversed(claim: Quantity, source: Quantity, proposed: frozenset[str]) -> bool:
+    """Whether subject and baseline have changed places."""
+    subjects = claim.names - claim.baseline - claim.condition
+    theirs = proposed or source.names - source.baseline - source.condition
+    return (
+        bool(theirs and subjects & source.baseline) and theirs <= claim.baseline - source.baseline
+    )
 
 
 def _are_opposed(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> bool:
@@ -61,7 +83,9 @@ def _merits(quantity: Quantity, other: Quantity, vocabulary: Vocabulary) -> dict
 
 
 def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) -> Finding | None:
-    if agreement.rule == "restated" or {claim.dimension, source.dimension} != {"percent"}:
+    if agreement.rule in ("restated", "range-end") or {claim.dimension, source.dimension} != {
+        "percent"
+    }:
         return None
     # To half and by half are the same.
     if round(claim.value) == 50 and "down" in (claim.direction, source.direction):
@@ -70,7 +94,7 @@ def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) ->
     if claim.sense == "change" and claim.direction and (is_share or source.origin):
         reason = f"In the source {source.plain} is the level reached, not the size of the change."
         return Finding(Status.CONTRADICTED, "share-as-change", reason, [source])
-    is_level = claim.origin or (claim.sense, claim.direction) == ("share", "down")
+    is_level = claim.origin or (claim.sense != "change" and claim.directions == {source.direction})
     if is_level and source.sense == "change" and source.direction:
         reason = f"In the source {source.plain} is the size of the change, not the level reached."
         return Finding(Status.CONTRADICTED, "change-as-share", reason, [source])
