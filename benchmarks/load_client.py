@@ -1,6 +1,6 @@
 """How many streams and chunks the load client holds, and how much delay it adds.
 
-    python benchmarks/load_client.py [--streams 256] [--rate 12000] [--tokens 200] [--rounds 3]
+    python benchmarks/load_client.py [--streams 256] [--rate 13000] [--tokens 200] [--rounds 3]
 
 A server in another process paces its chunks and notes when each request arrived and when its first
 and last tokens left. Both processes read the same monotonic clock.
@@ -115,7 +115,7 @@ def spread(delays: list[float]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--streams", type=int, default=256)
-    parser.add_argument("--rate", type=int, default=12_000, help="chunks a second to offer")
+    parser.add_argument("--rate", type=int, default=13_000, help="chunks a second to offer")
     parser.add_argument("--tokens", type=int, default=200)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()

@@ -155,7 +155,7 @@ def _succeed(con: Connection, attempt: Attempt, outcome: Outcome) -> Ending:
     query = "update job_records set result_id = ? where job_id = ?"
     con.execute(query, [attempt.id, attempt.job_id])
     jobs.set_state(con, attempt.job_id, JobState.DONE)
-    rulings = measurements.conclude(con, attempt.job_id, attempt.job)
+    rulings = measurements.conclude(con, attempt.job_id)
     return Ending(attempt.job_id, JobState.DONE, None, rulings=rulings)
 
 

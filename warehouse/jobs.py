@@ -81,7 +81,7 @@ def propose(con: Connection, brief_id: str, plans: Plans, flags: Sequence[Flag])
     earlier = [row for row in rows(con, query, [brief_id]) if row["job_id"]]
     links = [_link(None, brief_id, flags[n].id, note, []) for n, note in plans.notes.items()]
     new: dict[str, Row] = {}
-    measured: dict[str, Job] = {}
+    measured: list[str] = []
     for plan, flag_id in zip(plans.jobs, flag_ids, strict=True):
         same = _same_question(plan, flag_id, known)
         job_id = same["job_id"] if same else plan.id
@@ -91,15 +91,15 @@ def propose(con: Connection, brief_id: str, plans: Plans, flags: Sequence[Flag])
             continue
         stored = Job.model_validate_json(same["definition"])
         if same["measured"]:
-            measured[job_id] = stored
+            measured.append(job_id)
         if same["state"] == JobState.PROPOSED and _knows_more(plan.job, stored):
             _redefine(con, job_id, plan.job)
     insert(con, "job_records", list(new.values()))
     insert(con, "job_link_records", links)
     if earlier:
         _clear_up(con, earlier, plans)
-    for job_id, job in measured.items():
-        measurements.conclude(con, job_id, job, brief_id)
+    for job_id in measured:
+        measurements.conclude(con, job_id, brief_id)
 
 
 def _known(con: Connection, plans: Sequence[Plan], flag_ids: Sequence[str | None]) -> list[Row]:
@@ -144,8 +144,10 @@ def _clear_up(con: Connection, earlier: Sequence[Row], plans: Plans) -> None:
 
 def add(con: Connection, file: JobFile) -> str:
     """Propose a job file's job, unless it is there already. Returns its id."""
-    if not rows(con, "select 1 from job_records where job_id = ?", [file.id]):
+    if not (known := _select(con, "job_id = ?", file.id)):
         insert(con, "job_records", [_proposed(file.id, None, file.job)])
+    elif known[0].state not in (JobState.APPROVED, *IN_FLIGHT):
+        _redefine(con, file.id, file.job)  # undoes the --set of an approval that has run out
     flag_id = resolve(con, file.flag) if file.flag else None
     if file.flag and not flag_id:
         raise InputError(f"no flag has the id {file.flag}; `claimflow flags` lists them")
@@ -157,7 +159,7 @@ def add(con: Connection, file: JobFile) -> str:
     con.execute("delete from job_link_records where job_id = ? and brief_id is null", [file.id])
     if flag_id or claims:
         insert(con, "job_link_records", [_link(file.id, None, flag_id, None, claims)])
-        measurements.conclude(con, file.id, find(con, file.id).job)
+        measurements.conclude(con, file.id)
     return file.id
 
 

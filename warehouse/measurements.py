@@ -101,7 +101,16 @@ def _linked_claims(con: Connection, link: Row) -> list[Expectation]:
     return [found for old in expectations(link) if (found := as_now_stated(con, old.claim_id))]
 
 
-def conclude(con: Connection, job_id: str, job: Job, brief_id: str | None = None) -> list[Ruling]:
+def _as_run(con: Connection, job_id: str) -> Job:
+    """A later approval may have changed the job since its result."""
+    query = """
+        select a.definition from job_records j join attempt_records a on a.attempt_id = j.result_id
+        where j.job_id = ?
+    """
+    return Job.model_validate_json(rows(con, query, [job_id])[0]["definition"])
+
+
+def conclude(con: Connection, job_id: str, brief_id: str | None = None) -> list[Ruling]:
     """Apply a job's results to all that it bears on, or to one brief. Repeating it adds nothing."""
     stored = of_job(con, job_id)
     restarted = [series for series in stored if any(figure.samples for figure in series.figures)]
@@ -114,6 +123,7 @@ def conclude(con: Connection, job_id: str, job: Job, brief_id: str | None = None
         (row["flag_id"], _linked_claims(con, row)) for row in rows(con, query, [job_id, brief_id])
     ]
     if restarted:
+        job = _as_run(con, job_id)
         # A flag is explained against the fullest account of it.
         fullest = dict(sorted(links, key=lambda link: len(link[1])))
         for flag_id in filter(None, fullest):

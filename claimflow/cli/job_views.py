@@ -14,6 +14,8 @@ from claimflow.warehouse import jobs, measurements
 from claimflow.warehouse.database import Connection
 from claimflow.warehouse.jobs import StoredJob
 
+MOST_CLAIMS = 24
+
 
 def _record(stored: StoredJob) -> dict[str, Any]:
     job = stored.job
@@ -71,7 +73,9 @@ def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
             for name, value, why in assumed
         ],
     )
-    _section(["claim", "line", "says", "outcome"], _claim_rows(claims, weighed))
+    _section(["claim", "line", "says", "outcome"], _claim_rows(claims[-MOST_CLAIMS:], weighed))
+    if len(claims) > MOST_CLAIMS:
+        print(f"and {len(claims) - MOST_CLAIMS} earlier claims, which --format json lists")
     results = [wording.summary(series) for series in measured]
     _section(list(results[0]) if results else [], [list(row.values()) for row in results])
     if stored.log_tail:

@@ -224,7 +224,7 @@ def import_results(
             path = terminal(os.path.abspath(file))
             new = measurements.store_imported(con, runs, path, tied.id if tied else None)
             if tied:
-                measurements.conclude(con, tied.id, tied.job)
+                measurements.conclude(con, tied.id)
         print(terminal(f"{file}: {runs[0].tool}, {new} of {len(runs)} runs are new"))
     if unreadable:
         raise typer.Exit(InputError.exit_status)

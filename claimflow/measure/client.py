@@ -16,6 +16,7 @@ from claimflow.measure.statistics import Timing
 PATHS = {"chat": "/v1/chat/completions", "completions": "/v1/completions"}
 TEXT_FIELDS = ("content", "reasoning_content", "reasoning")
 LONGEST_LINE = 1 << 20
+OPENED_TOGETHER = 8
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,14 @@ class Client:
     async def _load(self, bodies: list[bytes], concurrency: int) -> list[Timing]:
         waiting = iter(bodies)
         timings: list[Timing] = []
+        turnstile = asyncio.Semaphore(OPENED_TOGETHER)
 
         async def send_in_turn(session: aiohttp.ClientSession) -> None:
             for body in waiting:
+                # Requests open a few at a time, with the sockets read in between. In a burst,
+                # they would hold up the tokens that arrive meanwhile.
+                async with turnstile:
+                    await asyncio.sleep(0)
                 timings.append(await self._request(session, body))
 
         trace = aiohttp.TraceConfig()

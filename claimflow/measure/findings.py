@@ -11,8 +11,8 @@ from claimflow.measure.results import METRICS, Figure, Series
 from claimflow.measure.statistics import ratio
 from claimflow.model import Evidence
 
-MOST_EFFECTS = 8
-NEGLIGIBLE_GAP = 1.1
+MOST_COMPARISONS = 4
+SMALL_GAP = 1.1
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Effect:
 
     factor: str
     engine: str
-    sentence: str
+    comparison: str
     change: Figure
 
     @property
@@ -49,7 +49,7 @@ def explain(
     sentences = [
         f"Job {job_id} measured {wording.title(figures[0][1])} with {conditions.model} on "
         f"{where} at concurrency {busiest}: {amounts}.",
-        *(effect.sentence for effect in effects[:MOST_EFFECTS]),
+        *_by_factor(effects),
         *_gaps([claim for claim in claims if claim.metric == metric], effects),
     ]
     if claims and not any(claim.decidable for claim in claims):
@@ -74,32 +74,38 @@ def _effects(job: Job, figures: list[tuple[Series, Figure]]) -> Iterator[Effect]
         ]
         if len(factors) != 1 or not (change := ratio(greater, lesser)):
             continue
-        name = wording.condition_name(factors[0])
-        if (change.low or 0) > 1:
-            amount = wording.amount(change, is_ratio=True)
-            said = f"The {name} matters: {large.arm} gives {amount} the figure of {small.arm}."
+        amount = wording.amount(change, is_ratio=True)
+        comparison = f"{large.arm} is {amount} {small.arm}"
+        yield Effect(factors[0], arms[small.arm]["engine"], comparison, change)
+
+
+def _by_factor(effects: Sequence[Effect]) -> Iterator[str]:
+    for factor in dict.fromkeys(effect.factor for effect in effects):
+        name = wording.condition_name(factor)
+        real = [e.comparison for e in effects if e.factor == factor and e.is_real]
+        if real:
+            yield f"The {name} matters: {'; '.join(real[:MOST_COMPARISONS])}."
         else:
-            said = (
-                f"The {name} shows no effect beyond the noise between {large.arm} and {small.arm}."
-            )
-        yield Effect(factors[0], arms[small.arm]["engine"], said, change)
+            yield f"The {name} shows no effect beyond the noise."
 
 
 def _gaps(claims: Sequence[Expectation], effects: Sequence[Effect]) -> Iterator[str]:
     """For each engine on which the sources differ, whether one factor is enough to explain it."""
     for engine in dict.fromkeys(claim.conditions.engine for claim in claims):
         values = [c.value for c in claims if c.conditions.engine == engine and not c.baseline]
-        own = [
-            effect for effect in effects if effect.engine == engine and effect.factor != "engine"
-        ]
-        if not own or not values or min(values) <= 0:
-            continue
-        if (gap := max(values) / min(values)) < NEGLIGIBLE_GAP:
-            continue
-        enough = [e.factor for e in own if e.is_real and (e.change.high or 0) >= gap]
-        names = wording.listed(
-            map(wording.condition_name, dict.fromkeys(enough or [e.factor for e in own]))
-        )
-        verb = "could account for that" if enough else "did not account for that here"
-        differ = f"The brief's figures for {wording.engine_name(engine)} differ by {gap:.2f}×"
-        yield f"{differ}; the {names} {verb}."
+        own = [e for e in effects if e.engine == engine and e.factor != "engine"]
+        if own and values and min(values) > 0 and (gap := max(values) / min(values)) > SMALL_GAP:
+            differ = f"The brief's figures for {wording.engine_name(engine)} differ by {gap:.2f}×"
+            yield f"{differ}; {_account(gap, own)}."
+
+
+def _account(gap: float, effects: Sequence[Effect]) -> str:
+    def names(some: Sequence[Effect]) -> str:
+        return wording.listed(dict.fromkeys(wording.condition_name(e.factor) for e in some))
+
+    large_enough = [effect for effect in effects if (effect.change.high or 0) >= gap]
+    if real := [effect for effect in large_enough if effect.is_real]:
+        return f"the {names(real)} could account for that"
+    if large_enough:
+        return f"the runs are too noisy to tell whether the {names(large_enough)} accounts for that"
+    return f"the {names(effects)} did not account for that here"

@@ -11,6 +11,7 @@ from prefect import get_client
 
 from claimflow.flows.jobs import collect_jobs, dispatch_jobs, register_measure_deployment
 from claimflow.flows.server import child
+from claimflow.measure.schedule import Queue
 from claimflow.settings import load_settings
 from claimflow.tasks.events import JOB_FINISHED
 from claimflow.tasks.pool import Pool
@@ -130,6 +131,22 @@ def test_waiting_cancelling_and_a_killed_worker(machine, worker, monkeypatch):
     assert "the worker was silent" in failed.note
     assert "decoding for ever" in failed.log_tail
     assert [stored.state for stored in stored_jobs()] == ["approved", "cancelled", "failed"]
+
+
+def test_a_run_is_sent_once_and_taken_back_if_its_worker_has_gone(worker, monkeypatch, home):
+    job_id, settings = added(job()), load_settings()
+    with Warehouse(home).write() as con:
+        attempt = attempts.begin(con, job_id, Queue("default", "a worker that has gone"))
+    # As if a dispatcher had crashed between sending the run and recording it.
+    with get_client(sync_client=True) as client:
+        run_id = Pool(client, settings).send(attempt)
+        assert dispatch_jobs.fn() == [job_id]
+        assert query("select flow_run_id from attempt_records") == [(run_id,)]
+        assert collect_jobs.fn() == []
+
+        monkeypatch.setenv("CLAIMFLOW_JOB_SILENCE", "0.01")
+        assert "has gone" in collected(job_id, "approved").note
+        assert client.read_flow_run(run_id).state.is_cancelled()
 
 
 def heartbeat():

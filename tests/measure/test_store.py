@@ -129,7 +129,8 @@ def test_assumed_conditions_change_the_finding_and_no_verdict(tmp_path, finish):
         for arm, speed in zip(stored.job.arms, [50, 140, 50, 75], strict=True)
     ]
     finish(stored.id, Outcome(series=arms))
-    result = verified(tmp_path, text)
+    approve(stored.id, "slots=16", again=True)
+    result = verified(tmp_path, f"{text}\n\nAn edit.")
 
     assert by_measurement(result) == []
     assert "the prefix cache could account for that" in result.flags[0].finding

@@ -97,6 +97,15 @@ def test_the_plan_says_which_outcome_would_decide():
     assert decision_rule(claim(80, unstated=["model"])).startswith("evidence only")
 
 
+def test_noise_is_not_reported_as_the_absence_of_an_effect():
+    planned = job(*({"engine": "vllm", "prefix_cache": cache} for cache in (True, False)))
+    samples = [40, 90, 30], [130, 60, 150]
+    measured = [
+        series(each, arm=arm.label) for arm, each in zip(planned.arms, samples, strict=True)
+    ]
+    assert "too noisy to tell" in explain("j1", planned, measured, [claim(50), claim(130)])[0]
+
+
 def test_a_finding_says_which_factor_explains_a_gap():
     speeds = {("vllm", True): 44, ("vllm", False): 160, ("sglang", True): 43, ("sglang", False): 45}
     planned = job(*({"engine": engine, "prefix_cache": cache} for engine, cache in speeds))
