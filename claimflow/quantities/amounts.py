@@ -33,7 +33,9 @@ _CANDIDATE = re.compile(
 )
 _REST_OF_WORD = re.compile(r"\w*+(?:\.\d++)*+", re.ASCII)
 _LAST_WORD = re.compile(r"(?<![A-Za-z])([A-Za-z]+)\.? $")
-_DEVICE = re.compile(r" ?[x×] ?(?=NVIDIA|Nvidia|AMD|RTX|TPU|[A-Z]{1,2}\d{2}|L4|T4|[34]090|GPUs)")
+_DEVICE = re.compile(
+    r" ?[x×] ?(?=NVIDIA|Nvidia|AMD|RTX|TPU|Intel|Xeon|EPYC|[A-Z]{1,2}\d{2}|L4|T4|[34]090|GPUs)"
+)
 _CARD_MODEL = re.compile("[345]0[6-9]0")
 _RUNS_ON = re.compile(r"(?<=[ -~])(?!token)[A-Za-z0-9]")
 _BARE = Unit("number", 1, "")
@@ -65,7 +67,7 @@ def find_amounts(text: str, numbered: frozenset[str]) -> list[Amount]:
     for index in range(len(amounts) - 2, -1, -1):
         first, second = amounts[index : index + 2]
         if _SHARES_UNIT.fullmatch(text, first.end, second.start):
-            listed = text[first.end] == "," and first.step != second.step / second.scale
+            listed = text[first.end] == "," and (first.step < 1) != (second.step < second.scale)
             amounts[index] = first if listed else _with_unit_of(first, second)
         if _VERSUS.fullmatch(text, first.end, second.start) and first.unit:
             amounts[index + 1] = _with_unit_of(second, first)
@@ -180,12 +182,13 @@ def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:
             return False
         counted = amount.scale > 1 or _CLASSIFIER.match(text, amount.end)
         return bool(amount.unit or (counted and amount.value > 1))
+    word = _LAST_WORD.search(_before(text, amount.start))
+    is_numbered = bool(word and word[1][0].isupper() and word[1].lower() in numbered)
     if amount.unit or amount.scale != 1:
-        return True
+        return bool(amount.unit) or not (is_numbered and amount.is_range)
     if amount.spelled:
         return amount.value > 1
-    word = _LAST_WORD.search(_before(text, amount.start))
-    if word and word[1][0].isupper() and word[1].lower() in numbered:
+    if is_numbered:
         return False
     if _CARD_MODEL.fullmatch(written) and not _COUNTED.match(text, amount.end):
         return False

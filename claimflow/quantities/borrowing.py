@@ -40,6 +40,14 @@ def share_phrases(
         description.share(taken, SHARED)
     if before and not any(tokens[at].terms for at in clause.subject):
         description.share((*before[0].lead_in, *before[0].subject), SHARED)
+        if not any(tokens[at].is_name for at in clause.left):
+            description.share(_agent(tokens, before[0]), SHARED)
+
+
+def _agent(tokens: Tokens, clause: Clause) -> list[int]:
+    """The names before the verb of `X cuts latency by`."""
+    verb = next((at for at in clause.left if tokens[at].cue in {*DIRECTIONS, "keep"}), 0)
+    return [at for at in clause.left if at < verb and tokens[at].is_name]
 
 
 def _names_its_case(tokens: Tokens, clause: Clause) -> bool:

@@ -125,6 +125,7 @@ def _quantity(
         noun=modifiers.counted(tokens, position) if amount.dimension == "number" else (),
         subject=terms(description.core),
         measured=terms(modifiers.measured(tokens, clause, description.core)),
+        unread=modifiers.unread(tokens, clause),
         baseline=terms(at for at, role in description.roles.items() if role == "baseline"),
         condition=terms(at for at, role in description.roles.items() if role == "condition"),
         names=terms(at for at in own if tokens[at].is_name),

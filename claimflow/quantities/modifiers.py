@@ -61,6 +61,10 @@ def _governs(tokens: Sequence[Token], qualifier: int, amount: int) -> bool:
     between = tokens[qualifier + 1 : amount]
     if all(other.cue in TRANSPARENT or other.cue == "by" for other in between):
         return True
+    measures = [at for at, other in enumerate(between) if other.metric and not other.cue]
+    if measures and any(other.cue in DIRECTIONS for other in between[measures[0] :]):
+        # In 最大容量提高 45% it is the maximum that rises.
+        return False
     # 最高提升 3 倍 and "a maximum speedup of 3×" stand apart from their number.
     reaches = not token.text.isascii() or token.text.startswith("max")
     return reaches and token.cue != "about" and len(between) <= 5
@@ -69,7 +73,10 @@ def _governs(tokens: Sequence[Token], qualifier: int, amount: int) -> bool:
 def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
     """The nearest direction, then any other that stands beside the amount or a metric."""
     first, last = clause.amounts[0], clause.amounts[-1]
-    near = [(first - at, at) for at in clause.left if first - at < 16]
+    # In 是压缩模型的 2 倍 a verb before the 的 describes the baseline.
+    is_multiple = tokens[first - 1].text == "的" and "to" not in _after_verb(tokens, clause)
+    is_multiple &= any(tokens[at].cue == "reach" for at in clause.left)
+    near = [(first - at, at) for at in clause.left if first - at < 16 and not is_multiple]
     near += [(at - last, at) for at in clause.right if at - last < 8 and not _beats(tokens, at)]
     found: list[Direction] = []
     for distance, position in sorted(near):
@@ -144,3 +151,11 @@ def measured(tokens: Sequence[Token], clause: Clause, core: Sequence[int]) -> li
     elif tokens[first - 1].text.isascii() and tokens[first - 1].text != "of":
         before = []
     return before[-3:] + [at for at in words if at > first][:3]
+
+
+def unread(tokens: Sequence[Token], clause: Clause) -> str:
+    """The unknown characters right before a Chinese verb of change."""
+    verb = next((at for at in reversed(clause.left) if tokens[at].cue in DIRECTIONS), 0)
+    before = reversed(tokens[max(clause.start, verb - _LONGEST_NOUN - 1) : verb])
+    unknown = list(takewhile(lambda t: not (t.terms or t.cue or t.text.isascii()), before))
+    return "".join(token.text for token in reversed(unknown)) if len(unknown) > 1 else ""

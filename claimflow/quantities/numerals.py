@@ -15,7 +15,7 @@ _HAN_DIGITS = {digit: value for value, digit in enumerate("零一二三四五六
 _HAN_PLACES = {"十": 10, "百": 100, "千": 1000}
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 
-DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,5}(?![0-9])|[0-9]{1,15})(?:\.[0-9]{1,12})?|\.[0-9]{1,12}"
+DIGITS = r"(?:[0-9]{1,3}(?:,[0-9]{3}){1,5}(?![0-9])|[0-9]{1,3}(?:\ 000){1,4}(?![0-9])|[0-9]{1,15})(?:\.[0-9]{1,12})?|\.[0-9]{1,12}"
 ENGLISH = (
     rf"(?:{'|'.join(_TENS.split())})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?"
     rf"|{'|'.join(reversed(_SMALL.split()[1:]))}"
@@ -52,7 +52,7 @@ def read_numeral(text: str, position: int = 0) -> Numeral | None:
     if digits := match["digits"]:
         power = _power(match["exponent"] or "0")
         step = 10.0 ** -len(digits.partition(".")[2])
-        return Numeral(float(digits.replace(",", "")) * power, step * power, match.end(), False)
+        return Numeral(float(re.sub("[, ]", "", digits)) * power, step * power, match.end(), False)
     if match["english"]:
         words = re.split("[- ]", match["english"].casefold())
         return Numeral(sum(_ENGLISH.get(word, 0) for word in words), 1, match.end(), spelled=True)

@@ -78,6 +78,8 @@ class Quantity(Amount):
     subject: frozenset[str] = frozenset()
     measured: frozenset[str] = frozenset()
     """The part of the subject that stands where a metric would."""
+    unread: str = ""
+    """Chinese that stands there and is not in the vocabulary."""
     baseline: frozenset[str] = frozenset()
     condition: frozenset[str] = frozenset()
     names: frozenset[str] = frozenset()

@@ -65,6 +65,8 @@ _UNITS: dict[str, dict[float, str]] = {
         1e12: "TFLOPS|TOPS|TFLOP/s|TFLOPs/s",
         1e15: "PFLOPS|PFLOP/s",
     },
+    "efficiency": {1e9: "GOPS/W|GFLOPS/W", 1e12: "TOPS/W|TFLOPS/W"},
+    "token_efficiency": {1: "tokens/J|tok/J|tokens per joule"},
     "energy": {
         1e-12: "pJ",
         1e-9: "nJ",

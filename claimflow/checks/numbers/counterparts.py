@@ -71,6 +71,12 @@ def _is_mixed_up_with(claim: Claimed, source: Quantity, stated: Stated) -> bool:
     if _is_count(quantity, source):
         is_common = quantity.value < _SMALL_COUNT and fit(quantity, source, stated) < Fit.SAME
         return not is_common and _counts_the_same(quantity, source, stated)
+    vocabulary = stated.vocabulary
+    stray = (quantity.subject | quantity.condition) & quantity.own - source.near
+    stray -= vocabulary.vague | stated.proposed | vocabulary.metric_table.keys()
+    is_other_thing = len(stray) > 1 and fit(quantity, source, stated) < Fit.SAME
+    if is_other_thing or any(map(vocabulary.kind, stray - stated.terms)):
+        return False
     return _measures_the_same(quantity, source, stated, is_said=not quantity.borrowed)
 
 

@@ -78,6 +78,10 @@ def _judge_match(claim: Claimed, match: Match, stated: Stated) -> Finding:
         other = rival.quantity
         reason = f"The source gives {source.plain}, but the brief's words may fit {other.plain}."
         return Finding(Status.NEEDS_REVIEW, "two-readings", reason, [source, other])
+    if claim.quantity.unread and not claim.quantity.metrics and (label := stated.label(source)):
+        unread = claim.quantity.unread
+        reason = f"The source gives {source.plain} for {label}; {unread} is not in the vocabulary."
+        return Finding(Status.NEEDS_REVIEW, "unknown-measure", reason, [source])
     reason = _SUPPORTED[agreement.rule].format(source.plain)
     notes = notes_on(claim.quantity, source, agreement, stated)
     return Finding(Status.SUPPORTED, agreement.rule, reason, [source], notes, agreement.working)

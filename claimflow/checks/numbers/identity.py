@@ -13,6 +13,8 @@ _METRIC_OF_DIMENSION = {
     "frame_rate": "throughput",
     "bandwidth": "throughput",
     "operations": "throughput",
+    "efficiency": "energy_efficiency",
+    "token_efficiency": "energy_efficiency",
     "money": "cost",
     "energy": "energy",
     "power": "power",
@@ -107,12 +109,12 @@ def _goes_unnamed(metric: str, source: Quantity, vocabulary: Vocabulary) -> bool
         return is_score and not (has_object and source.direction == "down")
     if source.direction == "better" and metric in vocabulary.vague:
         return True
-    is_gain = source.direction == "better" or not _content(source.subject, vocabulary)
+    is_gain = source.direction in ("better", None)
     return is_gain and not has_object and vocabulary.related(metric, "speed")
 
 
 def _content(terms: frozenset[str], vocabulary: Vocabulary) -> frozenset[str]:
-    return frozenset(term for term in terms - vocabulary.vague if not term[0].isdigit())
+    return frozenset(term for term in terms - vocabulary.vague - {"mean"} if not term[0].isdigit())
 
 
 def _unnamed_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
@@ -120,7 +122,9 @@ def _unnamed_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
     vocabulary = stated.vocabulary
     measured = _content(claim.measured, vocabulary)
     has_own = source.metrics or _content(source.measured, vocabulary)
-    if claim.sense == "change" and measured and has_own and not measured & stated.terms:
+    # Where the source names its metric, a word of the claim elsewhere in the text is no help.
+    known = source.about.keys() if source.metrics else stated.terms
+    if claim.sense == "change" and measured and has_own and not measured & known:
         return Fit.DIFFERENT
     ours = _content(claim.subject - claim.names, vocabulary)
     if ours & source.near:
@@ -131,6 +135,8 @@ def _unnamed_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
 
 def _count_fit(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Fit:
     if claim.noun and claim.noun[-1:] == source.noun[-1:]:
+        return Fit.SAME
+    if claim.metric and claim.metric == source.metric and not (claim.noun or claim.borrowed):
         return Fit.SAME
     ours, theirs = (frozenset(q.noun or q.measured or q.subject) for q in (claim, source))
     if ours & theirs:
@@ -146,8 +152,10 @@ def _count_fit(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Fit
 def _exclude_each_other(claim: Quantity, source: Quantity, stated: Stated) -> bool:
     """Whether a term of one rules out a term of the other, as `prefill` does `decode`."""
     vocabulary = stated.vocabulary
-    theirs = source.own - claim.near
+    if _are_other_conditions(claim, source, stated):
+        return True
     for term in claim.own - source.near:
+        theirs = (source.own if term in source.about else source.near) - claim.near
         in_baseline = term in claim.baseline
         peers = theirs & source.baseline if in_baseline else theirs - source.baseline
         if not in_baseline and _contrasts(term, claim, peers, stated):
@@ -157,6 +165,13 @@ def _exclude_each_other(claim: Quantity, source: Quantity, stated: Stated) -> bo
         if kind and not is_compared and any(vocabulary.kind(peer) == kind for peer in peers):
             return True
     return False
+
+
+def _are_other_conditions(claim: Quantity, source: Quantity, stated: Stated) -> bool:
+    """Each names its task or workload, and the source never mentions the claim's."""
+    ours, theirs = (_content(q.condition & q.own, stated.vocabulary) for q in (claim, source))
+    is_foreign = len(ours) > 1 and not ours & stated.terms and not ours & claim.names
+    return is_foreign and bool(theirs) and not theirs & claim.about.keys()
 
 
 def _contrasts(term: str, claim: Quantity, peers: frozenset[str], stated: Stated) -> bool:

@@ -12,7 +12,7 @@ from claimflow.quantities import Quantity, Vocabulary, in_context, parse
 from claimflow.quantities.folding import strip_markup
 from claimflow.quantities.quantity import SHARED
 
-_VAGUE_WEIGHT = 0.3
+_VAGUE_WEIGHT = 0.2
 _NAME_WEIGHT = 1.4
 # Vague as a subject, but "the strongest baseline" is one baseline among several.
 _STRONGEST_WEIGHT = 0.7

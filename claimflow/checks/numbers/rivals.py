@@ -38,7 +38,8 @@ def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Rival | None:
     scored = [
         (_gain(claim, match, rival, stated) / _margin(match, rival), index)
         for index, rival in enumerate(stated.quantities)
-        if _could_be_mixed_up(quantity, match, rival) and _fits(quantity, match, rival, stated)
+        if _could_be_mixed_up(quantity, match, rival, stated)
+        and _fits(quantity, match, rival, stated)
     ]
     strength, index = max(scored, default=(0, 0))
     return Rival(stated.quantities[index], strength >= 1) if strength >= 0.5 else None
@@ -52,7 +53,7 @@ def _margin(match: Quantity, rival: Quantity) -> float:
     return _MARGIN_IN_LIST if is_list else _MARGIN_IN_SENTENCE
 
 
-def _could_be_mixed_up(claim: Quantity, match: Quantity, rival: Quantity) -> bool:
+def _could_be_mixed_up(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> bool:
     """Whether the two look alike, and the source tells them apart by words the claim lacks."""
     if rival is match or not _look_alike(match, rival):
         return False
@@ -67,7 +68,8 @@ def _could_be_mixed_up(claim: Quantity, match: Quantity, rival: Quantity) -> boo
             return False
     elif rival.setting != match.setting and rival.dimension != "number":
         return False
-    words = match.terms_within(BORROWED) - rival.own - claim.own
+    words = (match.terms_within(BORROWED) - rival.own) | (match.near - rival.near)
+    words -= claim.own - stated.proposed
     qualifiers = match.qualifiers - rival.qualifiers - claim.qualifiers
     return bool(words or qualifiers) or match.reference or (rival.reference and claim.reference)
 
@@ -83,7 +85,9 @@ def _look_alike(one: Quantity, other: Quantity) -> bool:
 
 def _fits(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> bool:
     if claim.metric and claim.metric == match.metric and rival.metric:
-        is_related = stated.vocabulary.related(claim.metric, rival.metric)
+        vocabulary = stated.vocabulary
+        ours = {claim.metric} | set(claim.metrics) - vocabulary.things
+        is_related = any(vocabulary.related(metric, rival.metric) for metric in ours)
         return is_related and fit(claim, rival, stated) >= Fit.AKIN
     if not rival.metrics and rival.sentence == match.sentence:
         return fit(claim, rival, stated) >= Fit.POSSIBLE
@@ -106,7 +110,12 @@ def _gain(claim: Claimed, match: Quantity, rival: Quantity, stated: Stated) -> f
 def _preference(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> float:
     near = [_form_preference(claim, match, rival, stated)]
     far: list[float] = []
+    # The source's own system is the subject of every result, named or not.
+    ignored = set() if match.reference or rival.reference else set(stated.proposed)
+    ignored.update(() if match.metrics else claim.metrics)
     for term, closeness in claim.about.items():
+        if term in ignored:
+            continue
         for_rival = _held(term, rival, match, claim, stated)
         if difference := for_rival - _held(term, match, rival, claim, stated):
             leaning = closeness**_FOCUS * difference * stated.weights.get(term, 1)

@@ -17,8 +17,7 @@ def other_unit(claim: Claimed, stated: Stated) -> Finding | None:
         source
         for source in stated.quantities
         if _same_digits(quantity, source)
-        and _are_confusable(quantity, source)
-        and fit(quantity, source, stated) >= _least_fit(quantity)
+        and _are_confusable(quantity, source, fit(quantity, source, stated))
         and not is_taken(claim, source, stated)
     ]
     source = max(candidates, key=lambda q: affinity(quantity, q, stated), default=None)
@@ -30,20 +29,21 @@ def other_unit(claim: Claimed, stated: Stated) -> Finding | None:
     return Finding(Status.CONTRADICTED, "other-unit", reason, [source])
 
 
-def _least_fit(claim: Quantity) -> Fit:
-    return Fit.POSSIBLE if claim.unit else Fit.AKIN
-
-
 def _same_digits(claim: Quantity, source: Quantity) -> bool:
     ends = ((claim.value, source.value), (claim.high, source.high))
     return all(math.isclose(ours / claim.scale, theirs / source.scale) for ours, theirs in ends)
 
 
-def _are_confusable(claim: Quantity, source: Quantity) -> bool:
+def _are_confusable(claim: Quantity, source: Quantity, level: Fit) -> bool:
+    """The less alike the units, the surer it must be that one thing is meant."""
+    if level < (Fit.POSSIBLE if claim.unit else Fit.AKIN):
+        return False
     dimensions = {claim.dimension, source.dimension}
     if len(dimensions) == 1:
         return not math.isclose(claim.scale, source.scale)
-    return dimensions <= RELATIVE or not dimensions & {*RELATIVE, "number"}
+    if dimensions <= RELATIVE or not dimensions & {*RELATIVE, "number"}:
+        return True
+    return level is Fit.SAME and bool(claim.unit and source.unit) and claim.sense == source.sense
 
 
 def _points_or_per_cent(claim: Quantity, source: Quantity, stated: Stated) -> Finding:

@@ -125,7 +125,8 @@ def _other_baseline(claim: Claimed, source: Quantity, stated: Stated) -> Finding
         if ours & other.baseline and not other.setting and not compare(quantity, other):
             reason = f"Against this baseline the source gives {other.plain}, not {source.plain}."
             return Finding(Status.CONTRADICTED, "other-baseline", reason, [other, source])
-    if theirs & source.names and "sota" not in source.baseline:
+    is_product = any(stated.vocabulary.kind(name) or name not in stated.terms for name in ours)
+    if is_product and theirs & source.names and "sota" not in source.baseline:
         reason = f"has {source.plain} only against another baseline"
         return Finding(Status.NOT_FOUND, "digits-elsewhere", reason, [source])
     return None
