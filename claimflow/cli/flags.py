@@ -19,11 +19,11 @@ StateOption = Annotated[FlagState | None, typer.Option(help="List only flags in 
 
 def flags(output_format: ListFormatOption = ListFormat.TABLE, state: StateOption = None) -> None:
     """List the flagged doubts of all briefs, with their age, labels, state and latest finding."""
-    from claimflow.warehouse import flags as stored
     from claimflow.warehouse.database import Warehouse
+    from claimflow.warehouse.results import all_flags
 
     with Warehouse(load_settings().home).read() as con:
-        found = [flag for flag in stored.current(con) if state in (None, flag.state)]
+        found = [flag for flag in all_flags(con) if state in (None, flag.state)]
     if output_format is ListFormat.JSON:
         print_json([flag.model_dump(mode="json") for flag in found])
     elif found:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from claimflow.flags.case import Case
 from claimflow.flags.cues import says
-from claimflow.flags.facts import NOT_ASKED, Lookups, Repository
+from claimflow.flags.facts import NOT_ASKED, Facts, Lookups, Repository
 from claimflow.flags.passages import sentences_of
 from claimflow.flags.products import linked_repositories, name_key
 from claimflow.flags.words import find_names
@@ -37,9 +37,9 @@ def lookups(case: Case, reading: Reading | None) -> Lookups:
     return Lookups(searches=[name] if name else [])
 
 
-def find_code(case: Case, reading: Reading | None) -> Code:
+def find_code(case: Case, reading: Reading | None, facts: Facts) -> Code:
     if link := _link(case, reading):
-        return _linked(link, case)
+        return _linked(link, facts)
     for sentence in sentences_of(reading) if reading else ():
         if (address := _ELSEWHERE.search(sentence.quote)) and says("artifact.own", sentence.quote):
             return Code(
@@ -49,7 +49,7 @@ def find_code(case: Case, reading: Reading | None) -> Code:
     name = artifact_name(case, reading)
     if name is None:
         return silence
-    searched = _searched(name, case, reading)
+    searched = _searched(name, case, reading, facts)
     return searched._replace(
         sentence=f"{silence.sentence} {searched.sentence}".strip(),
         evidence=silence.evidence + searched.evidence,
@@ -93,8 +93,8 @@ def _is_known_tool(repository: str, name: str, case: Case) -> bool:
     return name_key(tool) != name and name_key(tool) in case.vocabulary.kinds
 
 
-def _linked(link: _Link, case: Case) -> Code:
-    found = case.facts.repositories.get(link.repository, NOT_ASKED)
+def _linked(link: _Link, facts: Facts) -> Code:
+    found = facts.repositories.get(link.repository, NOT_ASKED)
     links = f"The {link.where} links github.com/{link.repository}"
     if isinstance(found, Unavailable):
         unread = f"The repository {link.repository} could not be read: {found.reason}."
@@ -122,8 +122,8 @@ def _silence(reading: Reading | None) -> Code:
     return Code("code not found", f"The {read} links no code.")
 
 
-def _searched(name: str, case: Case, reading: Reading | None) -> Code:
-    found = case.facts.searches.get(name, NOT_ASKED)
+def _searched(name: str, case: Case, reading: Reading | None, facts: Facts) -> Code:
+    found = facts.searches.get(name, NOT_ASKED)
     if isinstance(found, Unavailable):
         unread = f"GitHub could not be searched for {name}: {found.reason}."
         return Code("code not looked up", f"GitHub could not be searched for {name}.", (), unread)

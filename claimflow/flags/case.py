@@ -3,14 +3,14 @@
 import datetime as dt
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from claimflow.flags.cues import blanked, cue, says
 from claimflow.flags.facts import Facts
 from claimflow.flags.header import carry_of, without_pointers
 from claimflow.flags.novelty import feature_brought
-from claimflow.flags.products import Product, Products, linked_repositories, unlisted
+from claimflow.flags.products import Product, Products, linked_repositories
 from claimflow.flags.records import Carry
 from claimflow.flags.versions import Named, find_versions, without_addresses
 from claimflow.flags.words import find_names, in_full
@@ -27,18 +27,30 @@ UNNAMED = Product("the product")
 _EMPHASIS = re.compile(r"[*`]|~~|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
 
 
+@dataclass(frozen=True)
+class Known:
+    """What lies outside a doubt's own words."""
+
+    cited: Sequence[Reading]
+    facts: Facts
+    claims: Sequence[Claim]
+    """Those within the doubt, with their verdicts."""
+    numbers: Mapping[str, Sequence[Assertion]]
+    """Those of the whole brief, by their digits."""
+
+
 @dataclass(frozen=True, eq=False)
 class Case:
+    """A doubt, and what can be read from its words."""
+
     doubt: Doubt
     vocabulary: Vocabulary
     products: Products
-    numbers: Mapping[str, Sequence[Assertion]] = field(default_factory=dict)
-    """Those of the whole brief, by their digits."""
-    claims: Sequence[Claim] = ()
-    """Those within the doubt."""
-    readings: Mapping[Ref, Reading] = field(default_factory=dict)
-    facts: Facts = field(default_factory=Facts)
-    date: dt.date | None = None
+    date: dt.date | None
+
+    @property
+    def lines(self) -> range:
+        return range(self.doubt.line, self.doubt.last_line + 1)
 
     @cached_property
     def carry(self) -> Carry | None:
@@ -61,7 +73,10 @@ class Case:
         """The first known product, or else the first name."""
         known = (product for _, product in self.products.find(self.text))
         links = linked_repositories(self.doubt.text)
-        names = (unlisted(in_full(name), links) for name in find_names(self.text, self.vocabulary))
+        names = (
+            self.products.unlisted(in_full(name), links)
+            for name in find_names(self.text, self.vocabulary)
+        )
         return next(known, None) or next(names, None)
 
     @cached_property
@@ -104,9 +119,8 @@ class Case:
         keys = (ref.key for ref in self.doubt.refs if ref.kind == "arxiv")
         return list(dict.fromkeys(split_version(key)[0] for key in keys))
 
-    @property
-    def cited(self) -> list[Reading]:
-        return [self.readings[ref] for ref in self.doubt.refs if ref in self.readings]
+    def cited_among(self, readings: Mapping[Ref, Reading]) -> list[Reading]:
+        return [readings[ref] for ref in self.doubt.refs if ref in readings]
 
 
 def results(text: str, vocabulary: Vocabulary) -> list[Quantity]:

@@ -11,12 +11,14 @@ from pydantic import Field, ValidationError
 from claimflow.decoding import read_toml
 from claimflow.errors import InputError
 from claimflow.flags.cues import data
+from claimflow.flags.words import is_plain
 from claimflow.model import Record
 
 MAX_LINKED = 100
 
 _REPOSITORY = r"[A-Za-z\d][A-Za-z\d-]{0,38}/[A-Za-z\d_][A-Za-z\d_.-]{0,99}"
 _LINK = re.compile(rf"(?<![A-Za-z\d.-])(?:www\.)?github\.com/({_REPOSITORY})", re.IGNORECASE)
+_NAMED_LINK = re.compile(rf"\[([A-Z][\w. -]{{2,30}})\]\(https://github\.com/({_REPOSITORY})/?\)")
 _NOT_OWNERS = frozenset({"orgs", "topics", "trending", "features", "sponsors", "users", "apps"})
 _GAPS = re.compile(r"[-_ .]+")
 
@@ -24,6 +26,8 @@ _GAPS = re.compile(r"[-_ .]+")
 class Product(NamedTuple):
     name: str
     repository: str | None = None
+    linked: bool = False
+    """The repository is inferred from the brief's links."""
 
 
 class _Entry(Record):
@@ -44,16 +48,11 @@ def linked_repositories(text: str) -> list[str]:
     return [name for name in dict.fromkeys(names) if name.split("/")[0] not in _NOT_OWNERS]
 
 
-def unlisted(name: str, links: Sequence[str]) -> Product:
-    """Its repository is the one link beside it whose owner or name holds the product's name."""
-    fitting = [link for link in links if any(name_key(w) in name_key(link) for w in name.split())]
-    return Product(name, fitting[0] if len(fitting) == 1 else None)
-
-
 class Products:
     """Finds products under any spelling of their names: `Foo-Serve`, `FooServe`, `foo serve`."""
 
-    def __init__(self, by_name: Mapping[str, Product]) -> None:
+    def __init__(self, by_name: Mapping[str, Product], links: Sequence[str] = ()) -> None:
+        self._links = links
         self._by_name = {name: product for name, product in by_name.items() if name_key(name)}
         self._by_key = {name_key(name): product for name, product in self._by_name.items()}
         spellings = "|".join(map(_spellings, sorted(self._by_name, key=len, reverse=True)))
@@ -63,28 +62,38 @@ class Products:
 
     def find(self, text: str) -> Iterator[tuple[re.Match[str], Product]]:
         for match in self._pattern.finditer(text):
-            if product := self.get(match[0]):
+            if product := self._by_key.get(name_key(match[0])):
                 yield match, product
 
-    def get(self, name: str) -> Product | None:
-        return self._by_key.get(name_key(name))
+    def unlisted(self, name: str, beside: Sequence[str]) -> Product:
+        """Its repository is the one link beside it that holds its name, or else the one link of
+        the brief whose owner is, or whose name starts with, the product's name."""
+        words = [name_key(word) for word in name.split()]
+        fitting = [link for link in beside if any(word in name_key(link) for word in words)] or [
+            link
+            for link in self._links
+            if words[0] in (_GAPS.split(part.lower())[0] for part in link.split("/"))
+        ]
+        return Product(name, fitting[0], linked=True) if len(fitting) == 1 else Product(name)
 
     def with_links(self, lines: Iterable[str]) -> "Products":
         """A link may be to a fork, so it never replaces a known repository; and of two links
         with one name, neither is trusted."""
-        repositories = linked_repositories("\n".join(lines))[:MAX_LINKED]
-        owners: dict[str, dict[str, str]] = {}
-        for repository in repositories:
-            owners.setdefault(name_key(repository.split("/")[1]), {})[repository.lower()] = (
-                repository
-            )
+        text = "\n".join(lines)
+        links = linked_repositories(text)[:MAX_LINKED]
+        named = [(link.split("/")[1], link) for link in links]
+        named += [
+            (n, link) for n, link in _NAMED_LINK.findall(text)[:MAX_LINKED] if not is_plain(n)
+        ]
+        holders: dict[str, set[str]] = {}
+        for name, link in named:
+            holders.setdefault(name_key(name), set()).add(link.lower())
         linked = {
-            repository.split("/")[1]: Product(repository.split("/")[1], repository)
-            for key, spellings in owners.items()
-            if len(spellings) == 1 and key not in self._by_key
-            for repository in spellings.values()
+            name: Product(name, link, linked=True)
+            for name, link in named
+            if len(holders[name_key(name)]) == 1 and name_key(name) not in self._by_key
         }
-        return Products(self._by_name | linked) if linked else self
+        return Products(self._by_name | linked, links) if links else self
 
 
 def _spellings(name: str) -> str:

@@ -147,11 +147,17 @@ def judge_existence(named: Named, timeline: Timeline) -> Verdict:
 
 
 def _needs_a_tag(named: Named, nearest: Sequence[Published]) -> bool:
-    """Not if it may be another number or another product's version, nor for the builds that
+    """Not if it may be another number, a model's version or another product's, nor for builds that
     projects publish without a tag."""
     version = named.version
     fits = named.attached or any(entry.version.major == version.major for entry in nearest)
-    return named.certain and fits and not (version.is_devrelease or version.is_postrelease)
+    may_be_a_model = named.product.linked and len(version.release) == 2
+    return (
+        named.certain
+        and fits
+        and not may_be_a_model
+        and not (version.is_devrelease or version.is_postrelease)
+    )
 
 
 def judge_novelty(

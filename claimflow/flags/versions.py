@@ -1,12 +1,13 @@
 """Where a text names a version of a product, and what it says that the version brought."""
 
 import re
+from collections import deque
 from dataclasses import dataclass
 
 from packaging.version import Version
 
 from claimflow.flags.cues import clause_after, clause_before, cue, last_end, says
-from claimflow.flags.products import Product, Products, linked_repositories, unlisted
+from claimflow.flags.products import MAX_LINKED, Product, Products, linked_repositories
 from claimflow.flags.releases import parse_version
 from claimflow.flags.words import HAN, NAME, is_plain
 
@@ -20,10 +21,12 @@ _UNIT = re.compile(
     r"\s?(?:[%×x倍万亿秒毫分个条次美元→/~–-]|(?:[mµun]?s|[KMGT]i?B|[kKMB]|tok\w*|req\w*|sec\w*|min\w*"
     r"|times|points?|pp|percent|[tqr]ps|vs)\b)"
 )
-_BETWEEN = re.compile(r"(?:['’]s)?[ *`_]*(?:==|@|-|的|版本|version|release)?[ *`_]*")
+_BETWEEN = re.compile(
+    r"(?:['’]s)?[ *`_\]]*+(?:[(（] *+[)）][ *]*+)?(?:==|@|-|的|版本|version|release)?[ *`_]*+"
+)
 _ONTO = re.compile(r" (?:back )?(?:at|to|on|from) $")
 _ADDRESS = re.compile(r"https?://[^\s)）\]>，。；]+")
-_REACH = 80
+_REACH = 120
 _LARGEST_BARE_MAJOR = 9
 
 
@@ -48,23 +51,20 @@ def without_addresses(text: str) -> str:
 
 def find_versions(text: str, products: Products, topic: Product | None = None) -> list[Named]:
     """A version without a name before it is of the product named last, or else of `topic`."""
+    if not _VERSION.search(text):
+        return []
     plain = without_addresses(text)
-    known = list(products.find(plain))
-    by_end = {match.end(): (match.start(), product) for match, product in known}
-    links = linked_repositories(text)
+    names = _Names(plain, products, linked_repositories(text)[:MAX_LINKED])
     found: list[Named] = []
-    upcoming = iter(known)
-    following = next(upcoming, None)
     for match in _VERSION.finditer(plain):
-        while following and following[0].end() <= match.start():
-            topic, following = following[1], next(upcoming, None)
+        topic = names.advance(match.start()) or topic
         version = parse_version(match["number"])
         certain = bool(match["marker"] or match["line"]) or not re.fullmatch(r"\d+\.\d+", match[0])
         if version is None or not (certain or _may_be_version(version, plain, match.end())):
             continue
-        start, product = _name_before(plain, match.start(), by_end, links)
+        start, product = names.before(match.start())
         if product is None and certain and (onto := _ONTO.search(plain, max(0, start - 12), start)):
-            product = _name_before(plain, onto.start(), by_end, links)[1]
+            product = names.before(onto.start())[1]
         attached = product is not None
         if product is None and topic and _continues(match, version, topic, found):
             product = topic
@@ -74,26 +74,44 @@ def find_versions(text: str, products: Products, topic: Product | None = None) -
     return found
 
 
+class _Names:
+    """The products that a text names, read from left to right."""
+
+    def __init__(self, text: str, products: Products, links: list[str]) -> None:
+        self._text, self._products, self._links = text, products, links
+        self._ahead = deque(products.find(text))
+        self._last: tuple[re.Match[str], Product] | None = None
+
+    def advance(self, position: int) -> Product | None:
+        """The last known product since the previous position, if there is one."""
+        product = None
+        while self._ahead and self._ahead[0][0].end() <= position:
+            self._last = self._ahead.popleft()
+            product = self._last[1]
+        return product
+
+    def before(self, position: int) -> tuple[int, Product | None]:
+        """The product whose name, of one word or two, ends just there, and where it starts."""
+        text = self._text
+        if self._last and self._adjoins(self._last[0], position):
+            return self._last[0].start(), self._last[1]
+        words = list(NAME.finditer(text, max(0, position - _REACH), position))
+        word = next((each for each in words[-2:] if self._adjoins(each, position)), None)
+        if word is None or not _is_name(word, text):
+            return position, None
+        start = word.start()
+        first = next((each for each in words if each.end() == start - 1), None)
+        if first and text[first.end()] == " " and first[0][0].isupper() and _is_name(first, text):
+            start = first.start()
+        return start, self._products.unlisted(text[start : word.end()], self._links)
+
+    def _adjoins(self, name: re.Match[str], position: int) -> bool:
+        near = position - name.end() < _REACH
+        return near and bool(_BETWEEN.fullmatch(self._text, name.end(), position))
+
+
 def _may_be_version(version: Version, text: str, end: int) -> bool:
     return version.major <= _LARGEST_BARE_MAJOR and not _UNIT.match(text, end)
-
-
-def _name_before(
-    text: str, position: int, known: dict[int, tuple[int, Product]], links: list[str]
-) -> tuple[int, Product | None]:
-    reach = max(0, position - _REACH)
-    for end in range(position, max(reach, position - 14), -1):
-        if end in known and _BETWEEN.fullmatch(text, end, position):
-            return known[end]
-    words = list(NAME.finditer(text, reach, position))
-    word = next((w for w in words[-2:] if _BETWEEN.fullmatch(text, w.end(), position)), None)
-    if word is None or not _is_name(word, text):
-        return position, None
-    start = word.start()
-    first = next((each for each in words if each.end() == start - 1), None)
-    if first and text[first.end()] == " " and first[0][0].isupper() and _is_name(first, text):
-        start = first.start()
-    return start, unlisted(text[start : word.end()], links)
 
 
 def _is_name(word: re.Match[str], text: str) -> bool:

@@ -10,6 +10,10 @@ from claimflow.flags.header import carry_of, is_closed, risk_of, without_pointer
 from claimflow.flags.series import series_of
 from claimflow.model import Doubt
 
+DATE_FORMATS = (
+    "%Y-%m-%d,%Y%m%d,%Y_%m_%d,%Y.%m.%d,%d-%m-%Y,%m-%d,%m%d,%y%m%d,%y-%m-%d,%Y年%m月%d日,"
+    "%b%d,%d %B %Y,%B-%d-%Y,%Y-%m-%dT0930,%Y%m%d-%a"
+)
 WEDNESDAY = dt.date(2031, 3, 5)
 
 
@@ -112,10 +116,7 @@ def test_a_series_is_the_path_less_its_date(one, other):
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(
     st.dates(dt.date(2020, 1, 1), dt.date(2039, 12, 31)),
-    st.sampled_from(
-        ["%Y-%m-%d", "%Y%m%d", "%Y_%m_%d", "%Y.%m.%d", "%d-%m-%Y", "%m-%d", "%m%d", "%y%m%d"]
-        + ["%y-%m-%d", "%Y年%m月%d日", "%b%d", "%d %B %Y", "%B-%d-%Y", "%Y-%m-%dT0930", "%Y%m%d-%a"]
-    ),
+    st.sampled_from(DATE_FORMATS.split(",")),
     st.sampled_from(["e1-{}", "{}-e1", "e1_{}"]),
 )
 def test_no_date_is_left_in_a_series(day, spelling, name):

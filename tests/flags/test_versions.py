@@ -86,12 +86,25 @@ def test_the_heading_of_a_doubt_names_the_feature_that_is_called_new(github, tex
     assert claim.verdict.rule == "feature-is-older"
 
 
-def test_a_link_in_the_brief_names_the_repository(github):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "FernServe 0.3.0 is out.\n\nhttps://github.com/example-lab/fern-serve",
+        "Fern v0.3.0 is out.\n\nhttps://github.com/example-lab/fern-serve/releases",
+        "Fern (https://github.com/example-lab/fern-serve) v0.3.0 is out.",
+        "[Bracken](https://github.com/example-lab/fern-serve) v0.3.0 is out.",
+    ],
+)
+def test_a_link_in_the_brief_names_the_repository(github, text):
     github.add("example-lab/fern-serve", [("0.3.0", "2031-01-01")])
-    (claim,) = version_claims(
-        "FernServe 0.3.0 is out.\n\nhttps://github.com/example-lab/fern-serve"
-    )
+    (claim,) = version_claims(text)
     assert (claim.verdict.status, claim.source) == ("supported", "github:example-lab/fern-serve")
+
+
+def test_the_version_of_a_linked_model_is_not_contradicted_by_its_code(github):
+    github.add("example-lab/fern", [("v1.1.0", "2031-01-01")])
+    (claim,) = version_claims("Fern v1.5 beats it. https://github.com/example-lab/fern")
+    assert claim.verdict.status == "needs_review"
 
 
 def test_a_link_to_a_fork_does_not_replace_a_known_repository(github):

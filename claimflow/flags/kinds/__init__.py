@@ -1,1 +1,1 @@
-"""One module for each kind of doubt. Each has `assess(case) -> Assessment`."""
+"""One module for each kind of doubt. Each has `assess(case, known) -> Assessment`."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from claimflow.flags.case import Case, listing
+from claimflow.flags.case import Case, Known, listing
 from claimflow.flags.conditions import (
     CONDITIONS,
     TITLES,
@@ -25,7 +25,7 @@ _QUALITY_CONDITIONS: tuple[Condition, ...] = ("model", "engine_version")
 Pair = tuple[Figure, Figure]
 
 
-def assess(case: Case) -> Assessment:
+def assess(case: Case, known: Known) -> Assessment:
     figures = read_figures(case)
     pairs = [(a, b) for a, b in combinations(figures, 2) if _rival(a, b)]
     if not pairs:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from claimflow.flags.case import Case
+from claimflow.flags.case import Case, Known
 from claimflow.flags.cues import CLAUSE_END, cue, pieces, says
 from claimflow.flags.features import Feature, read_feature
 from claimflow.flags.products import Product
@@ -38,7 +38,7 @@ def subject_of(case: Case) -> Subject:
     return Subject(product, None, _feature_in_title(case, product))
 
 
-def assess(case: Case) -> Assessment:
+def assess(case: Case, known: Known) -> Assessment:
     product, named, name = subject_of(case)
     if product is None or not name:
         return Assessment(
@@ -48,7 +48,7 @@ def assess(case: Case) -> Assessment:
             not_looked_up=["Release notes: no repository and feature to look for."],
             thin=True,
         )
-    timeline = timeline_of(product, case.facts)
+    timeline = timeline_of(product, known.facts)
     if isinstance(timeline, Verdict):
         question = f"When {name} first appears in {product.name}'s release notes"
         if named:

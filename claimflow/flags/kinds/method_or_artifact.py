@@ -1,7 +1,9 @@
 """A doubt about a paper's method or code: what does the paper say, and does the code exist?"""
 
+from collections.abc import Sequence
+
 from claimflow.flags.artifacts import find_code
-from claimflow.flags.case import Case
+from claimflow.flags.case import Case, Known
 from claimflow.flags.cues import CLAUSE_END, SENTENCE_END, pieces, says
 from claimflow.flags.passages import DIGITS, best_sentence
 from claimflow.flags.records import Assessment
@@ -17,8 +19,8 @@ _NEXT_STEPS = {
 _ASK_THE_AUTHORS = "Ask the authors for the code."
 
 
-def paper_of(case: Case) -> Reading | None:
-    return next((reading for reading in case.cited if reading.paper or reading.document), None)
+def paper_of(cited: Sequence[Reading]) -> Reading | None:
+    return next((reading for reading in cited if reading.paper or reading.document), None)
 
 
 def aspects_of(case: Case) -> frozenset[str]:
@@ -27,10 +29,10 @@ def aspects_of(case: Case) -> frozenset[str]:
     return frozenset(["code"] * code + ["method"] * method)
 
 
-def assess(case: Case) -> Assessment:
-    reading, aspects = paper_of(case), aspects_of(case)
+def assess(case: Case, known: Known) -> Assessment:
+    reading, aspects = paper_of(known.cited), aspects_of(case)
     passage = _passage(case, reading) if reading and "method" in aspects else None
-    code = find_code(case, reading)
+    code = find_code(case, reading, known.facts)
     sentences = [_about_the_method(reading, passage)] * ("method" in aspects or reading is None)
     outcomes = ["passage found"] * bool(passage)
     facts = [f"passage {passage.quote}"] if passage else []
@@ -39,7 +41,7 @@ def assess(case: Case) -> Assessment:
         outcomes.append(code.outcome)
     if code.sentence and not code.unread:
         facts += [code.outcome, *(evidence.source for evidence in code.evidence)]
-    steps = [_on_the_method(case, reading, passage)] * ("method" in aspects or reading is None)
+    steps = [_on_the_method(known, reading, passage)] * ("method" in aspects or reading is None)
     if code.sentence and "code" in aspects:
         steps.append(_NEXT_STEPS.get(code.outcome, _ASK_THE_AUTHORS))
     return Assessment(
@@ -47,19 +49,19 @@ def assess(case: Case) -> Assessment:
         finding=" ".join(sentences),
         next_step=" ".join(steps),
         evidence=list(dict.fromkeys([*filter(None, [passage]), *code.evidence])),
-        not_looked_up=_unread(case, reading) + ([code.unread] if code.unread else []),
-        provisional=bool(code.unread) or any(r.blocked is Status.UNAVAILABLE for r in case.cited),
+        not_looked_up=_unread(known, reading) + ([code.unread] if code.unread else []),
+        provisional=bool(code.unread) or any(r.blocked is Status.UNAVAILABLE for r in known.cited),
         facts=facts,
-        thin=not case.cited and not facts,
+        thin=not known.cited and not facts,
     )
 
 
-def _on_the_method(case: Case, reading: Reading | None, passage: Evidence | None) -> str:
+def _on_the_method(known: Known, reading: Reading | None, passage: Evidence | None) -> str:
     if passage:
         return "Decide whether the passage bears the concern out."
     if reading:
         return "Read the paper's evaluation section."
-    return "Run again when the paper can be read." if case.cited else "Cite the paper's arXiv id."
+    return "Run again when the paper can be read." if known.cited else "Cite the paper's arXiv id."
 
 
 def _passage(case: Case, reading: Reading) -> Evidence | None:
@@ -86,9 +88,9 @@ def _about_the_method(reading: Reading | None, passage: Evidence | None) -> str:
     return f"On the concern, {reading.source} says ({passage.locator}): “{quote}”"
 
 
-def _unread(case: Case, reading: Reading | None) -> list[str]:
+def _unread(known: Known, reading: Reading | None) -> list[str]:
     if reading is None:
-        blocked = [f"{each.source}: {each.reason}" for each in case.cited]
+        blocked = [f"{each.source}: {each.reason}" for each in known.cited]
         return blocked or ["The paper: the doubt cites none."]
     if reading.document is None:
         return [f"The full text of {reading.source}: {reading.reason or 'it was not read'}"]

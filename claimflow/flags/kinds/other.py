@@ -2,16 +2,16 @@
 
 from collections import Counter
 
-from claimflow.flags.case import Case, listing
+from claimflow.flags.case import Case, Known, listing
 from claimflow.flags.records import Assessment
 from claimflow.model import Status
 
 _UNCHECKED = (Status.UNAVAILABLE, Status.UNSOURCED)
 
 
-def assess(case: Case) -> Assessment:
-    counts = Counter(claim.status for claim in case.claims)
-    checked = [claim for claim in case.claims if claim.status not in _UNCHECKED]
+def assess(case: Case, known: Known) -> Assessment:
+    counts = Counter(claim.status for claim in known.claims)
+    checked = [claim for claim in known.claims if claim.status not in _UNCHECKED]
     wrong = [claim for claim in checked if claim.status is Status.CONTRADICTED]
     tally = [f"{counts[status]} {status.replace('_', ' ')}" for status in Status if counts[status]]
     finding = (

@@ -7,7 +7,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 from claimflow.flags.attribution import names_in, same_name
-from claimflow.flags.case import Case, listing, results
+from claimflow.flags.case import Case, Known, listing, results
 from claimflow.flags.cues import (
     CLAUSE_END,
     SENTENCE_END,
@@ -37,18 +37,18 @@ class EarlierOrigin(NamedTuple):
     sentence: str
 
 
-def assess(case: Case) -> Assessment:
+def assess(case: Case, known: Known) -> Assessment:
     figures = _figures(case)
     topic = sorted({name[0].lower() for name in find_names(case.problem, case.vocabulary)})
-    repeats = list(_repeats(case, figures, topic))
+    repeats = list(_repeats(case, known, figures, topic))
     named = _independent([*_origins(case), *(_origin(refs[0]) for _, refs in repeats if refs)])
     origins = named or [party[0] for party in cue("source.party").finditer(case.problem)][:1]
-    quotes = list(_quotes(case, figures))
+    quotes = list(_quotes(known, figures))
     texts = [case.problem, *(quote.quote for quote in quotes), *(text for text, _ in repeats)]
     basis = _basis(quote.quote for quote in quotes) or _basis([case.problem])
     checks = [check for figure in figures if (check := _recomputed(figure, figures, texts, case))]
-    unread = [f"{r.source}: {r.reason}" for r in case.cited if not (r.paper or r.document)]
-    if origins and not case.cited:
+    unread = [f"{r.source}: {r.reason}" for r in known.cited if not (r.paper or r.document)]
+    if origins and not known.cited:
         unread.append(f"What {origins[0]} itself says: the brief gives no address.")
 
     remarks = [_about_the_basis(basis, by_source=bool(_basis(q.quote for q in quotes)))]
@@ -168,21 +168,21 @@ def _independent(origins: Iterable[str]) -> list[str]:
 
 
 def _repeats(
-    case: Case, figures: Sequence[Quantity], topic: Sequence[str]
+    case: Case, known: Known, figures: Sequence[Quantity], topic: Sequence[str]
 ) -> Iterator[tuple[str, list[Ref]]]:
     """The other sentences of the brief that give a figure, with the sources that they cite."""
     for digits in dict.fromkeys(digits_of(figure.text) for figure in figures):
-        for number in case.numbers.get(digits, ())[:MOST_REPEATS] if digits else ():
-            inside = case.doubt.line <= number.mention.line <= case.doubt.last_line
+        for number in known.numbers.get(digits, ())[:MOST_REPEATS] if digits else ():
+            inside = number.mention.line in case.lines
             around = f"{number.sentence} {number.topic}".lower()
             if not inside and any(name in around for name in topic):
                 yield number.sentence, [] if says("origin.relays", number.sentence) else number.refs
 
 
-def _quotes(case: Case, figures: Sequence[Quantity]) -> Iterator[Evidence]:
+def _quotes(known: Known, figures: Sequence[Quantity]) -> Iterator[Evidence]:
     """The first sentence of each cited source that gives the figure."""
     written = {digits_of(figure.text) for figure in figures}
-    for reading in case.cited:
+    for reading in known.cited:
         for sentence in sentences_of(reading):
             if written & set(DIGITS.findall(sentence.quote)):
                 yield sentence

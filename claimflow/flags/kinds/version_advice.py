@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from claimflow.flags.case import Case, listing
+from claimflow.flags.case import Case, Known, listing
 from claimflow.flags.cues import (
     CLAUSE_END,
     SENTENCE_END,
@@ -23,7 +23,7 @@ MOST_NOTES = 3
 LEAST_SHARED_TERMS = 2
 
 
-def assess(case: Case) -> Assessment:
+def assess(case: Case, known: Known) -> Assessment:
     advised, avoided = _roles(case)
     subject = advised or avoided
     if subject is None:
@@ -33,7 +33,7 @@ def assess(case: Case) -> Assessment:
             next_step="Name the product, and the version to use or avoid.",
             thin=True,
         )
-    timeline = timeline_of(subject.product, case.facts)
+    timeline = timeline_of(subject.product, known.facts)
     if isinstance(timeline, Verdict):
         return _from_the_brief(subject, advised, avoided, timeline)
 
