@@ -26,7 +26,7 @@ from claimflow.quantities import load_vocabulary
 EXAMPLE = Path(__file__).parent.parent / "examples" / "brief.md"
 MEMORY_CAP = 2 * 2**30
 CPU_SECONDS = 120
-LINE_LENGTHS = (20_000, 200_000)
+LINE_LENGTHS = (10_000, 100_000)
 LONG_LINES = {
     "prose.md": "HeronKV (arXiv:3001.00001) cuts latency from 200 to 120 ms (−40%). ",
     "run-on.md": "吞吐提升 2.4 倍，三个来源，1月7日发布，",

@@ -81,9 +81,8 @@ def score(folder: Path, sources: Path) -> tuple[Counter, list[str]]:
             totals[key, "right"] += right
         if not right:
             got = [f"{claim['kind']} {claim['status']} {claim['rule']}" for claim in found]
-            misses.append(
-                f"{case['truth']} {case['kind']} {case['brief']}:{case['line']} {case['text']!r} {got}: {case['why']}"
-            )
+            place = f"{case['brief']}:{case['line']} {case['text']!r}"
+            misses.append(f"{case['truth']} {case['kind']} {place} {got}: {case['why']}")
     for name, found in claims.items():
         for claim in found:
             alarming = (
@@ -107,9 +106,8 @@ def main() -> None:
     totals, misses = score(arguments.folder, arguments.sources)
     for key in sorted(key for key in totals if isinstance(key, str) and key != "contradicted"):
         outcome = "caught" if key.startswith("error") else "supported"
-        print(
-            f"{key:18} {outcome:9} {totals[key, 'right']:3}/{totals[key]:<3} {totals[key, 'right'] / totals[key]:.0%}"
-        )
+        right, total = totals[key, "right"], totals[key]
+        print(f"{key:18} {outcome:9} {right:3}/{total:<3} {right / total:.0%}")
     print(f"errors called contradicted: {totals['contradicted']}/{totals['error']}")
     print(f"false alarms: {totals['unplanted', 'contradicted']}")
     print(f"needs_review on something not planted: {totals['unplanted', 'needs_review']}")

@@ -56,6 +56,9 @@ def _decode(data: bytes, name: str) -> str:
                 at = error.start + len(mark)
                 raise InputError(f"{name}: damaged {encoding} text at byte {at}") from error
     if b"\0" in data[:_SAMPLE]:
+        if data.count(b"\0") * 100 < len(data) and _mostly_utf8(data):
+            line = data.count(b"\n", 0, data.index(b"\0")) + 1
+            raise InputError(f"{name}: line {line} holds a NUL byte, as only binary files do")
         return _likeliest(data, name)
     try:
         return data.decode()

@@ -121,4 +121,4 @@ def _within_item(own: Basis, marker: Marker | None, in_clause: bool) -> Basis:
         return Basis(own.subject, marker.basis.refs)
     if marker.kind == "cited" and not marker.basis.is_code and (in_clause or not own.refs):
         return marker.basis.before(own)
-    return own.before(marker.basis) if own.refs else own
+    return marker.basis if in_clause and not own.refs else own.before(marker.basis)

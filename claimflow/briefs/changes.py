@@ -132,7 +132,8 @@ def _words(stated: Found, lead: str) -> str:
     quantity, folded = stated.figure.quantity, stated.sentence.folded
     tail = _PHRASE_END.split(folded[quantity.end :])[0][:40]
     header = stated.sentence.node.block.column(stated.sentence.column)
-    return f"{lead[-30:]}{folded[quantity.start : quantity.end]}{tail} {header.folded if header else ''}"
+    figure = folded[quantity.start : quantity.end]
+    return f"{lead[-30:]}{figure}{tail} {header.folded if header else ''}"
 
 
 def _only_joins(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:

@@ -7,7 +7,7 @@ from claimflow.briefs import cues, heads, names
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.nodes import Node
 from claimflow.briefs.references import ADDRESS, FILE_NAME, Cite, work
-from claimflow.briefs.scopes import Layout
+from claimflow.briefs.scopes import Layout, Scope
 from claimflow.briefs.text import Text, fold_text
 from claimflow.briefs.titles import title_of
 from claimflow.identifiers import find_ids
@@ -32,13 +32,13 @@ def find_citations(layout: Layout) -> list[Citation]:
         for column, cites in enumerate(node.cites):
             for cite in cites:
                 if cite.is_paper and cite.mention:
-                    beside = [tidy(name) for name in _names(node, column, cite, layout)]
+                    beside = map(_tidy, _names(node, column, cite, layout.scope_of[node]))
                     unique = list(dict.fromkeys(filter(None, beside)))
                     found.append(Citation(ref=cite.ref, mention=cite.mention, names=unique))
     return found + list(_titles_as_heads(layout))
 
 
-def tidy(words: str) -> str:
+def _tidy(words: str) -> str:
     """Words without the ids, addresses and file names among them, if any others are left."""
     words = FILE_NAME.sub(" ", ADDRESS.sub(" ", words[:_REACH]))
     for found in reversed(find_ids(words)):
@@ -48,60 +48,58 @@ def tidy(words: str) -> str:
     return words if re.search(r"[^\W\d]", re.sub(_FILLER, "", words, flags=re.I)) else ""
 
 
-def _names(node: Node, column: int, cite: Cite, layout: Layout) -> Iterator[str]:
+def _names(node: Node, column: int, cite: Cite, scope: Scope | None) -> Iterator[str]:
     text = node.block.texts[column]
-    if cite.ref.kind == "title":
-        yield cite.ref.key
-        return
-    if cite.linked:
+    if cite.linked or cite.ref.kind == "title":
         yield text.folded[cite.start : cite.end]
-    scope = layout.scope_of[node]
-    main = scope and scope.refs and work(scope.refs[0]) == work(cite.ref)
-    heads_it = scope and main and (node is scope.node or node.is_source_line)
-    alone = scope and sum(ref.kind != "url" for ref in scope.refs) == 1
-    if scope and heads_it and (node is not scope.node or (alone and _is_headed(node))):
-        yield from _heading_names(scope.node)
-    if node.block.shape is Shape.FIELD:
+    if cite.ref.kind == "title":
         return
-    before = _before(text, cite)
-    yield before
-    if not before and node.block.shape is Shape.ROW and heads_it:
-        yield text.folded[: cite.start].rpartition("(")[0] * (len(node.cites[column]) < 3)
-    if not tidy(before) or (len(node.cites[column]) == 1 and cite.start < 20):
-        yield _after(text, cite) * (not cite.linked or len(text.links) == 1)
-    if node.block.shape is Shape.ROW and alone and heads_it:
-        yield fold_text(title_of(node)) * (len(node.block.texts[0].folded) >= _REACH)
-        yield from (
-            cell.folded
-            for cell in node.block.texts[:6]
-            if cell is not text and len(cell.folded) < _REACH
-        )
+    is_main = scope is not None and scope.subject == work(cite.ref)
+    if scope and is_main and node is not scope.node and node.is_source_line:
+        yield from _in_heading(scope.node)
+    alone = scope is not None and sum(ref.kind != "url" for ref in scope.refs) == 1
+    heads_it = scope is not None and node is scope.node and is_main and alone
+    if heads_it and _is_headed(node):
+        yield from _in_heading(node)
+    if node.block.shape is not Shape.FIELD:
+        yield from _beside(text, cite, is_only=len(node.cites[column]) == 1)
+    if heads_it and node.block.shape is Shape.ROW:
+        yield from _in_row(node, text, cite)
 
 
 def _is_headed(node: Node) -> bool:
+    """Whether a block opens with a title: a bold `Label:` is none."""
     text = node.block.texts[0]
     if node.block.shape is Shape.ROW:
         return False
+    if node.is_head or (node.children and heads.is_title_like(node.block)):
+        return True
     bold = heads.strong_opening(text)
-    return (
-        node.is_head
-        or (bool(node.children) and heads.is_title_like(node.block))
-        or (
-            bool(bold)
-            and not bold.endswith(":")
-            and not text.folded[text.strong[0][1] :].startswith(":")
-        )
-    )
+    return bool(bold) and ":" not in text.folded[text.strong[0][1] - 1 : text.strong[0][1] + 1]
 
 
-def _heading_names(node: Node) -> Iterator[str]:
-    for child in node.children[:8]:
-        if (
-            cues.pattern("title_labels").fullmatch(child.label)
-            and child.block.shape is not Shape.ROW
-        ):
-            yield fold_text(title_of(child))
-    yield fold_text(title_of(node))
+def _in_heading(node: Node) -> Iterator[str]:
+    fields = [child for child in node.children[:8] if child.block.shape is not Shape.ROW]
+    titles = [field for field in fields if cues.pattern("title_labels").fullmatch(field.label)]
+    return (fold_text(title_of(holder)) for holder in (*titles, node))
+
+
+def _in_row(node: Node, text: Text, cite: Cite) -> Iterator[str]:
+    if cite.start < _REACH:
+        yield text.folded[: cite.start].rpartition("(")[0]
+    for cell in node.block.texts[:6]:
+        if cell is not text and len(cell.folded) < _REACH:
+            yield cell.folded
+        elif cell is not text and cell is node.block.texts[0]:
+            yield fold_text(title_of(node))
+
+
+def _beside(text: Text, cite: Cite, is_only: bool) -> Iterator[str]:
+    before = _before(text, cite)
+    yield before
+    among_links = cite.linked and len(text.links) > 1
+    if not among_links and (not _tidy(before) or (is_only and cite.start < 20)):
+        yield _after(text, cite)
 
 
 def _before(text: Text, cite: Cite) -> str:

@@ -1,32 +1,21 @@
 """What a brief says of itself: `five items`, `三源`, `Papers: 6`."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
-from claimflow.briefs import cues, heads
+from claimflow.briefs import cues
 from claimflow.briefs.doubts import Entry
-from claimflow.briefs.nodes import Node, Role
-from claimflow.briefs.phrases import Phrase, enumeration, find_phrases
+from claimflow.briefs.listings import Sections, following_list
+from claimflow.briefs.nodes import Rank, Role
+from claimflow.briefs.phrases import Phrase, find_phrases
 from claimflow.briefs.records import Count, Tally
 from claimflow.briefs.scopes import Layout
 from claimflow.briefs.sentences import Sentence
-from claimflow.briefs.tallies import Tallies, listed_after, listed_under, tally
-from claimflow.identifiers import find_ids
-from claimflow.quantities.vocabulary import stem
+from claimflow.briefs.tallies import Counted, Tallies
 
 _ECHO = 8
 _FAR = 4
-_LONGEST_HEADING = 40
 _CONTENTS_COUNT = re.compile(r"[\[(](?:\w+: ?)?([0-9]{1,3})[\])]$")
-
-
-class Counted(NamedTuple):
-    """What a phrase counts, and how surely: see `Count`."""
-
-    tallies: list[Tally]
-    reading: Literal["firm", "likely", "possible"] = "possible"
 
 
 class Counting:
@@ -34,12 +23,7 @@ class Counting:
         self._layout = layout
         self._tallies = tallies
         self._doubt_of = {part: entry for entry in doubts for node in entry for part in node.walk()}
-        self._sections = {_section_name(n.words): n for n in layout.root.walk() if n.is_head}
-        self._sections_by_word: defaultdict[str, list[Node]] = defaultdict(list)
-        for node in layout.root.walk():
-            if node.is_head and node.rank > 1 and not layout.scope_of[node]:
-                for word in _heading_words(_section_name(node.words)):
-                    self._sections_by_word[word].append(node)
+        self._sections = Sections(layout)
         self._first_item = min((item.node.block.line for item in layout.items), default=0)
         self._last_item = max((item.node.last_line for item in layout.items), default=0)
         self._echoes: dict[str, Entry] = {}
@@ -56,10 +40,14 @@ class Counting:
                 yield from self._in_contents(sentence)
 
     def _counted(self, sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> Counted:
-        listed = _listed(sentence, phrase, is_last=phrase is phrases[-1])
+        listed = following_list(sentence, phrase, is_last=phrase is phrases[-1])
         if phrase.noun == "sources" and (own := self._own_sources(sentence, phrase, listed)):
             return own
-        if sentence.section is Role.REFERENCES and not sentence.node.children:
+        if (
+            sentence.section is Role.REFERENCES
+            and sentence.node.rank != Rank.PARAGRAPH
+            and not sentence.node.children
+        ):
             return Counted(listed.tallies)
         if not self._speaks_of_itself(sentence):
             return listed
@@ -73,20 +61,23 @@ class Counting:
         return held._replace(tallies=held.tallies + listed.tallies)
 
     def _in_named_section(self, sentence: Sentence, phrase: Phrase) -> Counted | None:
-        """`Four short notes` counts what stands under the heading `Short notes`."""
-        named = self._sections_by_word.get(_counted_word(sentence, phrase), [])
-        if len(named) != 1 or named[0] is sentence.node or phrase.partial:
-            return None
-        tallies = self._tallies.under("items", named[0])
+        section = None if phrase.partial else self._sections.counted_by(sentence, phrase)
+        tallies = self._tallies.under("items", section) if section else []
         if not tallies or phrase.stated > _FAR * tallies[0].count:
             return None
         subset = phrase.stated < tallies[0].count and (phrase.restricted or phrase.stated == 1)
-        return Counted(tallies, "possible" if subset else "firm")
+        hidden = section and self._may_hide_items(section, phrase, tallies)
+        return Counted(tallies, "possible" if subset else "likely" if hidden else "firm")
+
+    def _may_hide_items(self, holder: Node, phrase: Phrase, tallies: list[Tally]) -> bool:
+        """Whether enough works are cited for the count to be right and the outline misread."""
+        cited = self._tallies.under("citations", holder)[:1]
+        return any(tallies[0].count < phrase.stated <= found.count for found in cited)
 
     def _in_contents(self, sentence: Sentence) -> Iterator[Count]:
         """A table of contents may give each section's size, as in `Serving [4]`."""
         size = _CONTENTS_COUNT.search(sentence.folded)
-        if size and (section := self._sections.get(_section_name(sentence.folded))):
+        if size and (section := self._sections.headed(sentence.folded)):
             phrase = Phrase(size.start(), size.end(), int(size[1]), "items")
             yield from _count(
                 sentence, phrase, Counted(self._tallies.under("items", section), "firm")
@@ -128,11 +119,10 @@ class Counting:
         tallies = self._tallies.under(noun, holder)
         if holder is not root and holder is not node:
             tallies = tallies + self._tallies.under(noun, root)
-        cited = self._tallies.under("citations", root) if noun == "papers" else []
         if not tallies or cues.occurs(
             "counting.citing", sentence.folded[slice(*sentence.clause(phrase.start))]
         ):
-            tallies = tallies + cited
+            tallies = tallies + self._tallies.under("citations", root) * (noun == "papers")
         if phrase.partial or not tallies or not _is_total(phrase, phrases, tallies):
             return Counted(tallies)
         heads_them = holder is node
@@ -143,7 +133,7 @@ class Counting:
         unmarked = not framing or subset or (phrase.vague and not heads_them)
         if far_more or (subset and phrase.stated == 1) or (unmarked and not phrase.whole):
             return Counted(tallies)
-        as_cited = any(found.count == phrase.stated for found in cited)
+        as_cited = noun != "flags" and self._may_hide_items(holder, phrase, tallies)
         unsure = noun == "sources" or subset or as_cited or not (phrase.whole or len(counts) == 1)
         return Counted(tallies, "likely" if unsure else "firm")
 
@@ -165,66 +155,6 @@ def _is_total(phrase: Phrase, phrases: list[Phrase], tallies: list[Tally]) -> bo
         return True
     adds_up = any(found.count == sum(other.stated for other in alike) for found in tallies)
     return phrase is alike[0] and all(phrase.stated > o.stated for o in alike[1:]) and not adds_up
-
-
-def _listed(sentence: Sentence, phrase: Phrase, is_last: bool) -> Counted:
-    """The list that follows a count, in its sentence or under its line."""
-    node = sentence.node
-    parts = enumeration(sentence.folded, phrase.end)
-    if len(parts) > 1:
-        of_the_brief = not sentence.scope and bool(phrase.noun) and not phrase.vague
-        sure = all(map(find_ids, parts)) or (of_the_brief and len(parts) > 2)
-        return Counted(
-            [tally("named after it", [node] * len(parts))], "likely" if sure else "possible"
-        )
-    entries = listed_under(node) if is_last and _leads_a_list(sentence) else []
-    if not entries and cues.occurs("counting.ahead", sentence.folded):
-        entries = listed_after(node)
-    if len(entries) < 2:
-        return Counted([])
-    promised = phrase.noun or cues.occurs(
-        "counting.listed", sentence.folded[phrase.start : phrase.end + 8]
-    )
-    sure = (
-        promised
-        and phrase.stated > 1
-        and not phrase.partial
-        and (
-            len(sentence.folded) - phrase.end < 16
-            or cues.ending("counting.ahead").search(sentence.folded, 0, phrase.end)
-        )
-    )
-    return Counted([tally("entries under it", entries)], "likely" if sure else "possible")
-
-
-def _leads_a_list(sentence: Sentence) -> bool:
-    node: Node = sentence.node
-    if sentence.start + len(sentence.folded) < len(sentence.text.folded):
-        return False
-    heads_an_item = sentence.scope and sentence.scope.node is node
-    is_heading = node.is_head and heads.is_title_like(node.block) and not heads_an_item
-    return is_heading or sentence.folded.endswith(":")
-
-
-def _heading_words(heading: str) -> set[str]:
-    """A short heading's English stems, and its pairs of Chinese characters."""
-    if len(heading) > _LONGEST_HEADING:
-        return set()
-    pairs = set(re.findall(r"(?=([\u4e00-\u9fff]{2}))", heading)) if len(heading) < 10 else set()
-    return pairs | {stem(word) for word in re.findall("[a-z]+s", heading.lower())}
-
-
-def _counted_word(sentence: Sentence, phrase: Phrase) -> str:
-    """What a phrase counts, spelt as `_heading_words` would."""
-    written = sentence.folded[phrase.start : phrase.end]
-    if written.isascii():
-        return stem(re.split(r"\W+", written.lower())[-1])
-    after = re.match(r"[\u4e00-\u9fff]{2}", sentence.folded[phrase.end :])
-    return after[0] if after else sentence.folded[: phrase.start].rstrip(" :共")[-2:]
-
-
-def _section_name(words: str) -> str:
-    return re.split(r"[\[(]", words)[0].strip()
 
 
 def _echoes(sentence: Sentence, phrase: Phrase) -> Iterator[str]:

@@ -17,8 +17,8 @@ def _entry(name: str) -> Any:
     return reduce(getitem, name.split("."), _table())
 
 
-def groups(name: str) -> list[str]:
-    """The names of the lists in a table, such as `events`."""
+def in_order(name: str) -> list[str]:
+    """The words of a list as written, or the names of the lists in a table such as `events`."""
     return list(_entry(name))
 
 

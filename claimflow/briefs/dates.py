@@ -30,6 +30,7 @@ _SPELLINGS = [
     )
 ]
 _YEARLESS = re.compile(r"(?<![\w./-])(?P<m>[01]?[0-9])[/-](?P<d>[0-3][0-9])(?![\w./%×-])", re.ASCII)
+_MAY_HOLD_A_DATE = re.compile("[0-9月]")
 _LEAP_YEAR = 2000
 
 
@@ -54,16 +55,21 @@ class WrittenDate(NamedTuple):
     start: int
     end: int
     readings: list[Day]
+    is_plain: bool = True
+    """False for `9/30`, which is a date only where one is expected."""
 
 
-def find_dates(folded: str, *, yearless: bool = False) -> list[WrittenDate]:
-    """With `yearless`, `9/30` counts too: ask for it only where a date is expected."""
+def find_dates(folded: str) -> list[WrittenDate]:
+    if not _MAY_HOLD_A_DATE.search(folded):
+        return []
     found: list[WrittenDate] = []
-    for spelling in [*_SPELLINGS, *[_YEARLESS] * yearless]:
+    taken: set[int] = set()
+    for spelling in [*_SPELLINGS, _YEARLESS]:
         for match in spelling.finditer(folded):
-            free = all(match.end() <= d.start or d.end <= match.start() for d in found)
-            if free and (readings := list(dict.fromkeys(_readings(match)))):
-                found.append(WrittenDate(match.start(), match.end(), readings))
+            span = range(*match.span())
+            if taken.isdisjoint(span) and (readings := list(dict.fromkeys(_readings(match)))):
+                found.append(WrittenDate(*match.span(), readings, spelling is not _YEARLESS))
+                taken.update(span)
     return sorted(found)
 
 

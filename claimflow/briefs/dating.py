@@ -31,7 +31,7 @@ def own_dates(sentences: list[Sentence]) -> list[Dated]:
     return [
         (sentence, date)
         for sentence in dict.fromkeys(title + labelled + mastheads + fields)
-        for date in sentence.dates()[:1]
+        for date in [date for date in sentence.dates if date.is_plain][:1]
         if date.readings[0].year or sentence in title
     ]
 
@@ -71,7 +71,7 @@ def date_slips(dated: list[Dated], date: dt.date | None) -> Iterator[Slip]:
         yield Slip("date-ambiguous", "date", reason, [(mention, sentence.shown)])
     if not date or date != written.readings[0].as_date():
         return
-    for weekday in set(cues.groups("weekdays")) - {str(date.weekday())}:
+    for weekday in set(cues.in_order("weekdays")) - {str(date.weekday())}:
         start, end = max(0, written.start - _REACH), written.end + _REACH
         if named := cues.pattern(f"weekdays.{weekday}").search(sentence.folded, start, end):
             reason = f"{date.isoformat()} is a {date:%A}, not {named[0]}."

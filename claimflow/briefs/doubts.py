@@ -8,6 +8,7 @@ from claimflow.briefs.blocks import Shape
 from claimflow.briefs.dates import find_dates
 from claimflow.briefs.nodes import Node, Rank, Role
 from claimflow.briefs.scopes import Layout
+from claimflow.briefs.sections import has_a_risk_level
 from claimflow.briefs.titles import title_of
 from claimflow.model import Doubt, Ref
 
@@ -156,6 +157,8 @@ def _scattered(node: Node, labels: set[str]) -> Iterator[Node]:
 
 def _is_flagged(node: Node) -> bool:
     if node.numbering and cues.pattern("doubts", "nouns.flags").search(node.numbering.word):
+        return True
+    if node.is_tagged and not node.source_cites() and has_a_risk_level(node):
         return True
     opening = node.block.texts[0].folded[:60]
     tag = _TAG.match(opening)

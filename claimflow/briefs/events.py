@@ -13,15 +13,16 @@ from claimflow.briefs.sentences import Sentence
 from claimflow.briefs.text import Span
 
 _REACH = 32
-_EVENTS = {event: cues.pattern(f"events.{event}") for event in cues.groups("events")}
+_EVENTS = {event: cues.pattern(f"events.{event}") for event in cues.in_order("events")}
 _NOT_NAMES = cues.words(
     "names.generic", "names.pronouns", *(f"events.{event}" for event in _EVENTS)
 )
 _LEADING_WORDS = re.compile(
-    r"(?:[a-z]+ ){2}(?:on|since|by|until|for) $|[\u4e00-\u9fff]{2}[于自为在是] ?$"
+    r"(?:[a-z]+ ){2}(?:on|since|by|until|for) $|[a-z]{4,}: $|[\u4e00-\u9fff]{2}[于自为在是:] ?$"
 )
 _SUBJECT = re.compile(
-    r"(?:the |our )?((?:[a-z-]+ ?){1,3}?)(?= (?:was|were|has|have|is|went|will)\b)|([\u4e00-\u9fff]{2,8}?)[于自在已]"
+    r"(?:the |our )?([a-z-]+(?: [a-z-]+){0,2}?) (?:was|were|has|have|is|went|will)\b"
+    r"|([\u4e00-\u9fff]{2,8}?)[于自在已]"
 )
 _VERSION = re.compile(
     r"(?<![\w.§-])(?:v[0-9]{1,2}(?:\.[0-9]+)*|[0-9]{1,2}(?:\.[0-9]{1,2}){1,2})(?![\w%×]|\.[0-9])",
@@ -33,7 +34,7 @@ def find_events(sentences: list[Sentence], attribution: Attribution) -> Iterator
     for sentence in sentences:
         if sentence.node.block.shape is Shape.FIELD:
             continue
-        dates = sentence.dates(yearless=True)
+        dates = sentence.dates
         for date in dates:
             what = (
                 _said_beside(sentence, date, dates)

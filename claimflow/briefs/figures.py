@@ -51,7 +51,7 @@ def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
         return False
     if quantity.step == 1 and cues.ending("numbered_things").search(before):
         return False
-    if any(date.start <= quantity.start < date.end for date in sentence.dates()):
+    if sentence.is_dated(quantity.start):
         return False
     marks = before.endswith(("[", "【")) and sentence.folded[quantity.end :].startswith(("]", "】"))
     first_cell = sentence.node.block.shape is Shape.ROW and not sentence.column

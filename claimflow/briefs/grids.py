@@ -125,10 +125,10 @@ def _base_row(grid: _Grid, rows: dict[int, dict[int, Figure]], column: int) -> i
 def _are_one_metric(
     grid: _Grid, cells: dict[int, Figure], one: int, other: int, vocabulary: Vocabulary
 ) -> bool:
-    metrics = {vocabulary.metrics(grid.columns.get(column, "")) for column in (one, other)}
+    metrics = {vocabulary.metrics(grid.columns.get(column, "")) for column in (one, other)} - {()}
     settings = any(cues.occurs("changes.settings", grid.columns.get(c, "")) for c in (one, other))
     return (
-        len(metrics) == 1
+        len(metrics) < 2
         and not settings
         and are_comparable(cells[one].quantity, cells[other].quantity)
     )

@@ -12,18 +12,20 @@ _FORMAL = "壹贰叁肆伍陆柒捌玖拾"
 _STEMS = "甲乙丙丁戊己庚辛壬癸"
 _ORDINAL = rf"(?:[0-9]{{1,3}}|[{_DIGITS}十]{{1,3}}|[{_STEMS}①-⑳])"
 _CLOSE = r"\s*(?:[:、)\]】|·—–]|\.(?![0-9])|-\s|(?=[(\[【])|$)"
+_CHINESE = f"[{_DIGITS}十]{{1,3}}"
+_ROMAN = "(?-i:[IVX]{1,4}(?! ))"
 _NUMBERINGS = {
-    "chapter": rf"(?:第|part\s)?(?P<n>[{_DIGITS}十]{{1,3}}|[{_FORMAL}]|(?-i:[IVX]{{1,4}}(?! )))(?:[、.) ]|部分|章|节)",
+    "chapter": rf"(?:第|part\s)?(?P<n>{_CHINESE}|[{_FORMAL}]|{_ROMAN})(?:[、.) ]|部分|章|节)",
     "outline": r"[0-9]{1,2}\.(?P<n>[0-9]{1,2})\.?\s+(?![×x%倍])",
     "bracket": r"[\[【(#](?P<n>[0-9]{1,3})(?:[\]】)]|\s)",
     "plain": r"(?P<n>[0-9]{1,3})(?:[)、]|\.(?![0-9])|\ufe0f?\u20e3|\s?[|/·]\s)",
     "no": r"no\.\s?(?P<n>[0-9]{1,3})(?![0-9])[\s:.、]*",
-    "stem": rf"\(?(?P<n>[{_STEMS}]|(?<=\()[{_DIGITS}十]{{1,3}}|(?-i:[A-H]|(?<=\()[a-h]))(?:[、)]|\.\s)",
+    "stem": rf"\(?(?P<n>[{_STEMS}]|(?<=\(){_CHINESE}|(?-i:[A-H]|(?<=\()[a-h]))(?:[、)]|\.\s)",
     "code": r"(?P<word>(?-i:[A-Z]{1,4}))-?(?P<n>[0-9]{1,2})(?![0-9a-z]|\.[0-9])"
     rf"(?:{_CLOSE}|(?P<loose>\s))",
     "nth": rf"(?P<word>第)\s?(?P<n>{_ORDINAL})\s?[条篇项则]\s*[:、.]?",
     "word": rf"(?P<word>[a-z]{{3,12}}(?: [a-z]{{3,9}})?(?=[ #])|[\u4e00-\u9fff]{{1,5}}?)"
-    rf"\s?#?(?P<n>{_ORDINAL}|(?-i:[A-H]))(?:{_CLOSE}|(?P<loose>\s))",
+    rf"[\s-]?#?(?P<n>{_ORDINAL}|(?-i:[A-H]))(?:{_CLOSE}|(?P<loose>\s))",
 }
 _DECORATION = r"[^\w\[【(#《\"“]{0,8}"
 _PATTERNS = {
@@ -36,7 +38,8 @@ _SENTENCE_MARK = re.compile(r"[。;!]|[.,:]$|[a-z]{3}\. [A-Z]")
 WARNING_SIGN = re.compile(r"\W{0,3}[⚠🚩❓❗‼]")
 _ENTRY = cues.pattern("nouns.items", "nouns.papers", "nouns.flags", "doubts", "doubt_fields")
 _UNCHECKED = re.compile(
-    rf"{cues.source('pending')}.{{0,16}}?{cues.source('checking')}|\bun(?:{'|'.join(sorted(cues.words('checking')))})",
+    rf"{cues.source('pending')}.{{0,16}}?{cues.source('checking')}"
+    rf"|\bun(?:{'|'.join(sorted(cues.words('checking')))})",
     re.IGNORECASE,
 )
 _LONGEST_TITLE = 200

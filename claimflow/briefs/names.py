@@ -11,12 +11,13 @@ WORD = re.compile(
 LATIN_PHRASE = re.compile(rf"{WORD.pattern}(?:[ &]+{WORD.pattern})*")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _LEAD_END = re.compile(r":|\s[-–]\s|[—(|·,;。]|\.\s|\s{2}")
+_NOT_OF_A_NAME = re.compile(r"[^\w+]|_")
 _SMALL_WORD = 4
 
 
 def squash(name: str) -> str:
     """A name without its case, spaces and hyphens."""
-    return re.sub(r"[^\w+]|_", "", name.lower().replace("²", "2").replace("³", "3"))
+    return _NOT_OF_A_NAME.sub("", name.lower().replace("²", "2").replace("³", "3"))
 
 
 def is_common(word: str) -> bool:

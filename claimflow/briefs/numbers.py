@@ -100,8 +100,10 @@ def _own_counts(counts: list[Count]) -> dict[int, Spans]:
 def _is_claim(entry: _Sourced) -> bool:
     """Away from an item, a bare count or a span of days is the author's housekeeping."""
     sentence, quantity = entry.sentence, entry.figure.quantity
-    if entry.at_home or sentence.voice is Role.PLAN:
-        return entry.at_home or bool(entry.basis.refs)
+    if entry.at_home:
+        return True
+    if sentence.voice is Role.PLAN and not entry.basis.refs:
+        return bool(quantity.metrics) and not quantity.borrowed and not quantity.setting
     is_count = quantity.dimension == "number" and quantity.step >= 1
     if entry.basis.refs:
         return (

@@ -7,26 +7,30 @@ from claimflow.briefs import cues, heads
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.sentences import Sentence
 
-_WORDS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"]  # fmt: skip
+_WORDS = cues.in_order("counting.numbers")
 _NUMBER = (
     r"(?P<n>(?<![a-z0-9.§#$/-])(?<![0-9][,:])[0-9]{1,3}(?![0-9]|[.,:][0-9])"
     rf"|(?<![a-z-])(?:{'|'.join(_WORDS)})(?![a-z])"
-    r"|(?<![第一二三四五六七八九十百千万周期每同单唯统])[一二两三四五六七八九十]{1,3}|双(?=源))(?P<more>\+|[余多])?"
+    r"|(?<![第一二三四五六七八九十百千万周期每同单唯统])[一二两三四五六七八九十]{1,3}|双(?=源))"
+    r"(?P<more>\+|[余多])?"
 )
-_NOUN = "(?P<noun>" + cues.source(*(f"nouns.{noun}" for noun in cues.groups("nouns"))) + ")"
-_CLASSIFIER = f"(?P<classifier>{cues.source('counting.classifiers')})"
-_ADJECTIVE = r"(?:(?!(?:of|and|or|in|on|to|for|from|are|is|with|the|per)\b)[a-z][a-z-]*+ )"
-_FORMS = [
-    re.compile(form, re.IGNORECASE)
-    for form in (
-        rf"{_NUMBER}\s?{_CLASSIFIER}\s?(?:[a-z][a-z-]*+\s?){{0,3}}?(?:(?![为是中的])[\u4e00-\u9fff]){{0,5}}?的?{_NOUN}",
-        rf"{_NUMBER}(?:[ -]{_ADJECTIVE}{{0,2}}?|(?=[源来信])){_NOUN}",
-        rf"{_NOUN}[ _]?(?:数量|总数|数|count|covered|today)?\s?(?:[:(]\s?)?(?:共计?|合计)?\s?{_NUMBER}\s?{_CLASSIFIER}",
-        rf"{_NOUN}[ _]?(?:数量|总数|数|count|covered|today)?\s?[:(]\s?{_NUMBER}(?=\s?(?:$|[)|·;,.。]))",
-        rf"{_NUMBER}\s?{_CLASSIFIER}",
-        rf"{_NUMBER} {_ADJECTIVE}{{0,2}}?[a-z]+s\b",
-    )
-]
+_NOUN = "(?P<noun>" + cues.source(*(f"nouns.{noun}" for noun in cues.in_order("nouns"))) + ")"
+_CLASSIFIER = rf"\s?(?P<classifier>{cues.source('counting.classifiers')})"
+_ADJECTIVES = r"(?:(?!(?:of|and|or|in|on|to|for|from|are|is|with|the|per)\b)[a-z][a-z-]*+ ){0,2}?"
+_MODIFIERS = r"\s?(?:[a-z][a-z-]*+\s?){0,3}?(?:(?![为是中的])[\u4e00-\u9fff]){0,5}?的?"
+_TOTAL = r"[ _]?(?:数量|总数|数|count|covered|today)?\s?"
+# The first form that matches at a place wins.
+_FORMS = {
+    example: re.compile(form, re.IGNORECASE)
+    for example, form in {
+        "五条新增量": _NUMBER + _CLASSIFIER + _MODIFIERS + _NOUN,
+        "five new items": rf"{_NUMBER}(?:[ -]{_ADJECTIVES}|(?=[源来信])){_NOUN}",
+        "警示共 5 条": rf"{_NOUN}{_TOTAL}(?:[:(]\s?)?(?:共计?|合计)?\s?{_NUMBER}{_CLASSIFIER}",
+        "Items: 5": rf"{_NOUN}{_TOTAL}[:(]\s?{_NUMBER}(?=\s?(?:$|[)|·;,.。]))",
+        "五条": _NUMBER + _CLASSIFIER,
+        "five quick hits": rf"{_NUMBER} {_ADJECTIVES}[a-z][a-z-]*s\b",
+    }.items()
+}
 _HAS_NUMBER = re.compile(_NUMBER, re.IGNORECASE)
 _BY_CLASSIFIER = {"篇": "papers", "条": "items", "则": "items"}
 _AT_LEAST = re.compile(r"(?:over|more than|at least|超过|至少|逾)\s?$", re.IGNORECASE)
@@ -56,7 +60,7 @@ def find_phrases(sentence: Sentence) -> list[Phrase]:
     if sentence.node.block.shape is Shape.FIELD:
         return _in_field(sentence)
     found: list[Phrase] = []
-    for form in _FORMS if _HAS_NUMBER.search(sentence.folded) else ():
+    for form in _FORMS.values() if _HAS_NUMBER.search(sentence.folded) else ():
         for match in form.finditer(sentence.folded):
             free = all(
                 match.end() <= phrase.start or phrase.end <= match.start() for phrase in found
@@ -114,7 +118,7 @@ def _phrase(match: re.Match[str], sentence: Sentence) -> Phrase:
 
 def _noun(written: str) -> str:
     return next(
-        (n for n in cues.groups("nouns") if cues.pattern(f"nouns.{n}").fullmatch(written)), ""
+        (n for n in cues.in_order("nouns") if cues.pattern(f"nouns.{n}").fullmatch(written)), ""
     )
 
 
@@ -122,7 +126,7 @@ def _is_ordinal(match: re.Match[str], sentence: Sentence) -> bool:
     """Whether the number belongs to what stands before it, as in `Table 2 results`."""
     at = match.start("n")
     named = at == match.start() and cues.ending("numbered_things").search(match.string[:at][-12:])
-    return bool(named) or any(date.start <= at < date.end for date in sentence.dates())
+    return bool(named) or sentence.is_dated(at)
 
 
 def _in_field(sentence: Sentence) -> list[Phrase]:

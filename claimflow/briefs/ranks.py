@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from claimflow.briefs import heads
+from claimflow.briefs import cues, heads
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.nodes import Node, Rank
 from claimflow.briefs.references import Cite, Cites
@@ -82,6 +82,8 @@ def _is_section(node: Node, following: Node) -> bool:
         return False
     if names_a_section(words) or (heads.asks_for_checking(words) and len(words) < 30):
         return not following.is_source_line or heads.is_labelled("references", words)
+    if leads_a_list and cues.occurs("own_data", words):
+        return True
     stands_apart = node.block.spaced and not node.numbering and leads_a_list
     return stands_apart and bool(_FEW_WORDS.fullmatch(words)) and not _is_field(words)
 

@@ -30,7 +30,7 @@ class Figure:
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """`ordered` says that `before` is known to be the starting value. `after` may be a `part` of it."""
+    """`ordered` says that `before` is the starting value, and `part` that it is the whole."""
 
     before: Figure
     after: Figure

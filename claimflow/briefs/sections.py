@@ -17,16 +17,20 @@ _RISK_LEVEL = re.compile(
 
 def mark_sections(node: Node, notes: set[Block], sourced: bool = False) -> None:
     """Set the `role` of each head under a node. It is `sourced` if it is about one paper."""
-    only_title = sum(child.rank == 1 for child in node.children) == 1
+    sourced = sourced or _cites_a_paper(node)
+    one_title = sum(child.rank == 1 for child in node.children) == 1
     for child in node.children:
+        is_masthead = one_title and child.rank == 1 and any(n.is_head for n in child.children)
         if child.block in notes:
             child.role = Role.REFERENCES
-        elif not (child.rank == 1 and only_title and any(n.is_head for n in child.children)):
-            child.role = _role(
-                child, sourced or _cites_a_paper(node) * (node.rank == Rank.ROOT) > 0
-            )
+        elif not is_masthead:
+            child.role = _role(child, sourced)
         if child.role is not Role.DOUBTS:
-            mark_sections(child, notes, sourced or _cites_a_paper(child))
+            mark_sections(child, notes, sourced)
+
+
+def has_a_risk_level(node: Node) -> bool:
+    return any(_RISK_LEVEL.search(part.block.folded[:1000]) for part in node.walk())
 
 
 def _cites_a_paper(node: Node) -> bool:
@@ -83,7 +87,7 @@ def _reads_as_doubts(node: Node) -> bool:
     if any(cues.pattern("risk_labels").fullmatch(text.folded) for text in entries[0].block.header):
         return True
     texts = [" ".join(part.block.folded[:400] for part in entry.walk()) for entry in entries]
-    rated = sum(bool(_RISK_LEVEL.search(text)) for text in texts)
+    rated = sum(map(has_a_risk_level, entries))
     doubtful = sum(cues.occurs("doubting", text) for text in texts)
     citing = sum(any(cite.is_paper for cite in entry.cites_within()) for entry in entries)
     if rated * 2 > len(entries):

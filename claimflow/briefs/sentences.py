@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
-from claimflow.briefs import heads
+from claimflow.briefs import cues, heads
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.dates import WrittenDate, find_dates
 from claimflow.briefs.nodes import Node, Role
@@ -19,24 +20,6 @@ from claimflow.model import Assertion, Mention, Ref
 
 LONGEST = 900
 _CONTEXT = 160
-_ABBREVIATIONS = (
-    "vs",
-    "v.s",
-    "e.g",
-    "i.e",
-    "al",
-    "fig",
-    "no",
-    "approx",
-    "cf",
-    "dr",
-    "sec",
-    "eq",
-    "avg",
-    "resp",
-    "inc",
-)
-_ABBREVIATIONS += ("jan", "feb", "aug", "sep", "sept", "oct", "nov", "dec")
 _END = re.compile(
     r"(?:[。!?](?![a-z0-9=/])|(?P<stop>\.)(?=[\"”')]?(?:\s+[^a-z\s]|\s+[ivx]{1,4}\)|[\u4e00-\u9fff])))"
     r"[\"”')]?(?:\s?\[\^?[0-9]{1,3}\])*"
@@ -47,7 +30,7 @@ CLAUSE_END = re.compile(
 )
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Sentence:
     """Offsets that its methods take and give are into the sentence."""
 
@@ -85,9 +68,14 @@ class Sentence:
     def place(self, start: int, end: int) -> Place:
         return self.mention(start, end), self.shown
 
-    def dates(self, *, yearless: bool = False) -> list[WrittenDate]:
-        found = find_dates(self.folded, yearless=yearless)
-        return [date for date in found if not self.is_opaque(date.start, date.end)]
+    @cached_property
+    def dates(self) -> list[WrittenDate]:
+        return [
+            date for date in find_dates(self.folded) if not self.is_opaque(date.start, date.end)
+        ]
+
+    def is_dated(self, offset: int) -> bool:
+        return any(date.start <= offset < date.end and date.is_plain for date in self.dates)
 
     def is_opaque(self, start: int, end: int) -> bool:
         return self.opaque.overlaps(self.start + start, self.start + end)
@@ -153,15 +141,17 @@ def _own_label(text: Text, start: int, end: int) -> Role | None:
 
 def _split(folded: str, start: int, opaque: Spans) -> Iterator[Span]:
     for mark in _END.finditer(folded, start):
-        last_word = (
-            folded[max(0, mark.start() - 8) : mark.start()].lower().replace("(", " ").split(" ")[-1]
-        )
-        if mark["stop"] and (last_word in _ABBREVIATIONS or re.fullmatch("[a-z]", last_word)):
+        if mark["stop"] and _is_abbreviated(folded[max(0, mark.start() - 8) : mark.start()]):
             continue
         if not opaque.overlaps(mark.start(), mark.start() + 1) or mark["stop"]:
             yield from _bounded(folded, start, mark.start() if mark["gap"] else mark.end())
             start = mark.end()
     yield from _bounded(folded, start, len(folded))
+
+
+def _is_abbreviated(words: str) -> bool:
+    last = words.lower().replace("(", " ").rpartition(" ")[2]
+    return last in cues.words("abbreviations") or bool(re.fullmatch("[a-z]", last))
 
 
 def _bounded(folded: str, start: int, end: int) -> Iterator[Span]:

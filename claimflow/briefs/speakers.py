@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from claimflow.briefs import cues, names
 
 _NAME = r"(?<![\w./-])(?P<name>[A-Z][\w.&-]*+(?: [A-Z][\w.&-]*+){0,3})(?: 20[0-9]{2})?"
-_CHINESE_NAME = r"(?:^|(?<=[,;。:、( 而但据]))(?P<name>[\u4e00-\u9fff]{2,8}?(?:团队|实验室|博客|社区|官方|厂商|公众号|研究院|云))"
+_CHINESE_NAME = (
+    r"(?:^|(?<=[,;。:、( 而但据]))"
+    rf"(?P<name>[\u4e00-\u9fff]{{2,8}}?{cues.source('organisations')})"
+)
 _REPORTS = (
     rf"(?:'s)?\s?(?:(?!is |are |was |were )[a-z]+ )?(?:的|则|却|也)?(?i:{cues.source('reports')})"
 )

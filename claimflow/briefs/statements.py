@@ -11,6 +11,7 @@ from claimflow.briefs.sentences import Sentence
 from claimflow.model import Assertion
 
 _FEWEST_WORDS = 5
+_LONGEST_TITLE = 240
 _OPENING = re.compile(r"(?:[\s'\"\[*-]|[ivx]{1,4}\)\s)*")
 
 
@@ -27,25 +28,16 @@ def find_statements(sentences: list[Sentence], attribution: Attribution) -> Iter
 
 
 def _may_report(sentence: Sentence) -> bool:
-    node = sentence.node
-    if (
-        sentence.voice is not Role.REPORT
-        or sentence.section is Role.REFERENCES
-        or node.is_source_line
-    ):
+    node, block = sentence.node, sentence.node.block
+    if sentence.voice is not Role.REPORT or node.is_source_line:
         return False
-    if node.block.shape is Shape.HEADING or (node.is_head and heads.is_title_like(node.block)):
+    if sentence.section is Role.REFERENCES or (sentence.section and block.shape is Shape.ROW):
         return False
-    if node.block.shape is Shape.ROW and sentence.section:
+    if block.shape is Shape.HEADING or (node.is_head and heads.is_title_like(block)):
         return False
-    header = node.block.column(sentence.column)
-    if (
-        header
-        and cues.pattern("title_labels").fullmatch(header.folded)
-        and len(sentence.text.folded) < 300
-    ):
-        return False
-    return not cues.pattern("title_labels").fullmatch(node.label) or len(sentence.text.folded) > 120
+    header = block.column(sentence.column)
+    is_title = cues.pattern("title_labels").fullmatch(header.folded if header else node.label)
+    return not is_title or len(sentence.text.folded) > _LONGEST_TITLE
 
 
 def _body_start(sentence: Sentence) -> int:

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
+from typing import Literal, NamedTuple
 
 from claimflow.briefs import names
 from claimflow.briefs.attribution import Attribution
@@ -19,6 +20,13 @@ from claimflow.briefs.scopes import Layout, Scope
 from claimflow.briefs.sentences import Sentence
 
 _LINES_SHOWN = 12
+
+
+class Counted(NamedTuple):
+    """What a phrase counts, and how surely: see `Count`."""
+
+    tallies: list[Tally]
+    reading: Literal["firm", "likely", "possible"] = "possible"
 
 
 def tally(what: str, nodes: Sequence[Node]) -> Tally:

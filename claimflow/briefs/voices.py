@@ -32,6 +32,8 @@ def label_role(label: str) -> Role | None:
     for role in (Role.OPINION, Role.PLAN):
         if len(label) < _LONGEST_LABEL and _is_about(label, role):
             return role
+    if len(label) < _LONGEST_LABEL and cues.occurs("own_data", label):
+        return Role.PLAN
     ends_so = cues.ending("metadata").search(label) and heads.is_labelled("metadata", label)
     return Role.METADATA if ends_so or label == "#" else None
 

@@ -13,7 +13,8 @@ from claimflow.model import Citation, Ref
 _LONGEST_NAME = 5
 _PHRASE = re.compile(r"(?<![\w.-])(?:[A-Z][\w+.'-]*+ ){1,4}[A-Z][\w+'-]*", re.ASCII)
 _BY_NUMBER = re.compile(
-    rf"(?<!§){cues.source('nouns.items', 'nouns.papers')}\s?#?([0-9]{{1,2}})(?![0-9.%×]|\s?[条篇个项])"
+    rf"(?<!§){cues.source('nouns.items', 'nouns.papers')}"
+    r"\s?#?([0-9]{1,2})(?![0-9.%×]|\s?[条篇个项])"
     r"|第\s?([0-9]{1,2}|[一二三四五六七八九十]{1,3})\s?[条篇项则]",
     re.IGNORECASE,
 )
@@ -31,6 +32,7 @@ class Works:
         for citation in citations:
             self.refs.setdefault(work(citation.ref), [citation.ref])
         self._by_name = _index(layout, citations)
+        self._initials = {name[:1] for name in self._by_name}
         self._by_number = _sole(
             (str(item.node.numbering.number), item.subject)
             for item in layout.items
@@ -40,24 +42,26 @@ class Works:
     def named_in(self, folded: str) -> Iterator[tuple[int, int, str]]:
         """The span and the subject of each mention of a work, by name or as `item 3`."""
         words = list(names.WORD.finditer(folded))
-        index = 0
-        while index < len(words):
-            length, subject = self._longest(folded, words[index : index + _LONGEST_NAME])
-            if subject:
-                yield words[index].start(), words[index + length - 1].end(), subject
-            index += length
+        end = 0
+        for index, word in enumerate(words):
+            if (
+                word.start() >= end
+                and word[0][0].lower() in self._initials
+                and (named := self._longest(folded, words[index : index + _LONGEST_NAME]))
+            ):
+                end = named[1]
+                yield named
         for match in _BY_NUMBER.finditer(folded):
             if subject := self._by_number.get(str(heads.ordinal(match[1] or match[2])), ""):
                 yield match.start(), match.end(), subject
 
-    def _longest(self, folded: str, words: list[re.Match[str]]) -> tuple[int, str]:
-        for length in range(
-            0 if words[0][0].isalpha() and words[0][0].islower() else len(words), 0, -1
-        ):
-            written = folded[words[0].start() : words[length - 1].end()].removesuffix("'s")
+    def _longest(self, folded: str, words: list[re.Match[str]]) -> tuple[int, int, str] | None:
+        first = words[0]
+        for last in [] if first[0].isalpha() and first[0].islower() else reversed(words):
+            written = folded[first.start() : last.end()].removesuffix("'s")
             if subject := self._by_name.get(names.squash(written)):
-                return length, subject
-        return 1, ""
+                return first.start(), last.end(), subject
+        return None
 
 
 def _index(layout: Layout, citations: list[Citation]) -> dict[str, str]:

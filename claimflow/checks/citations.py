@@ -42,6 +42,7 @@ def check_citations(
     wrong: defaultdict[Ref, list[tuple[Citation, Verdict]]] = defaultdict(list)
     for citation in extraction.citations:
         ref = citation.ref
+        verdict: Verdict | None
         if ref.kind == "arxiv":
             found = papers.get(ref.key, _NOT_ASKED)
             verdict, reading = _by_id(citation, found, pairing)

@@ -96,7 +96,7 @@ def _with_derived(
         stated, *values = (judged[at[mention]] for mention in worked.mentions)
         verdicts = [worked.verdict, *(value.verdict for value in values)]
         holds = all(verdict.status is Status.SUPPORTED for verdict in verdicts)
-        if holds and stated.verdict.status is Status.NOT_FOUND:
+        if holds and stated.verdict.status is not Status.SUPPORTED:
             verdict = Verdict(
                 status=Status.SUPPORTED,
                 rule="derived-in-brief",

@@ -24,7 +24,8 @@ A, B = "3001.00001", "3001.00002"
         "Throughput rises 2.4× [1].\n\n## References\n1. HeronKV. arXiv:3001.00001",
         "[HeronKV][h] lifts throughput 2.4×.\n\n[h]: https://arxiv.org/abs/3001.00001",
         "We read HeronKV (arXiv 3001.00001).\n\nThroughput rises 2.4×.",
-        "HeronKV (arXiv 3001.00001) evicts the heads that nobody reads any more, and\nlifts throughput 2.4×.",
+        "HeronKV (arXiv 3001.00001) evicts the heads that nobody reads any more, and\n"
+        "lifts throughput 2.4×.",
         "论文 1：HeronKV\n链接：arxiv.org/abs/3001.00001\n要点： - 淘汰过期的头 - 吞吐提升 2.4×",
         "ITEM 1 -- HeronKV\n\n    arXiv 3001.00001\n\n    Throughput rises 2.4×.",
         "# A long day\n\n## Results\nThroughput rises 2.4×.\n\n## References\n- arXiv:3001.00001",
@@ -42,20 +43,28 @@ def test_one_sentence_finds_its_paper_in_any_layout(text):
         "One gains 2.4× [1] and the other 3.1× [2].\n\n[1] arXiv:3001.00001\n[2] arXiv:3001.00002",
         "One gains 2.4×.[1] The other gains 3.1×.[2]\n\n[1] arXiv:3001.00001\n[2] arXiv:3001.00002",
         "1. HeronKV\narXiv: 3001.00001\nGains 2.4×.\n2. OtterDraft\narXiv: 3001.00002\nGains 3.1×.",
-        "1. HeronKV\n\nGains 2.4×.\n\narXiv: 3001.00001\n\n2. OtterDraft\n\nGains 3.1×.\n\narXiv: 3001.00002",
-        "【1】HeronKV\n加速 2.4×。\n来源：3001.00001\n【2】OtterDraft\n加速 3.1×。\n来源：3001.00002",
+        "1. HeronKV\n\nGains 2.4×.\n\narXiv: 3001.00001\n\n"
+        "2. OtterDraft\n\nGains 3.1×.\n\narXiv: 3001.00002",
+        "【1】HeronKV\n加速 2.4×。\n来源：3001.00001\n"
+        "【2】OtterDraft\n加速 3.1×。\n来源：3001.00002",
         "一、HeronKV\n来源：3001.00001\n加速 2.4×。\n二、OtterDraft\n来源：3001.00002\n加速 3.1×。",
         "It gains 2.4×.\nSource: arXiv 3001.00001\n\nThis gains 3.1×.\nSource: arXiv 3001.00002",
         "arXiv 3001.00001\nIt gains 2.4×.\n\narXiv 3001.00002\nThis gains 3.1×.",
         "**HeronKV** (3001.00001)\n- gains 2.4×\n\n**OtterDraft** (3001.00002)\n- gains 3.1×",
-        "HeronKV\nhttps://arxiv.org/abs/3001.00001\nGains 2.4×.\nOtterDraft\nhttps://arxiv.org/abs/3001.00002\nGains 3.1×.",
-        "### Caches\n- **HeronKV** (3001.00001). Gains 2.4×.\n- **OtterDraft** (3001.00002). Gains 3.1×.",
-        "### 1. A smaller cache\nWe read arXiv:3001.00001.\n\n- Gains 2.4×.\n### 2. Drafts\nSee 3001.00002.\n\n- Gains 3.1×.",
+        "HeronKV\nhttps://arxiv.org/abs/3001.00001\nGains 2.4×.\n"
+        "OtterDraft\nhttps://arxiv.org/abs/3001.00002\nGains 3.1×.",
+        "### Caches\n- **HeronKV** (3001.00001). Gains 2.4×.\n"
+        "- **OtterDraft** (3001.00002). Gains 3.1×.",
+        "### 1. A smaller cache\nWe read arXiv:3001.00001.\n\n"
+        "- Gains 2.4×.\n### 2. Drafts\nSee 3001.00002.\n\n- Gains 3.1×.",
         "| id | gain |\n|---|---|\n| 3001.00001 |\n2.4× |\n| 3001.00002 |\n3.1× |",
-        "id           name      gain\n----------   -------   ----\n3001.00001   HeronKV   2.4×\n3001.00002   Otter     3.1×",
-        "## Picks\n**No.1 [甲](https://arxiv.org/abs/3001.00001)**\n\n快 2.4×。\n\n**No.2 [乙：草稿](https://arxiv.org/abs/3001.00002)**\n\n快 3.1×。",
+        "id           name      gain\n----------   -------   ----\n"
+        "3001.00001   HeronKV   2.4×\n3001.00002   Otter     3.1×",
+        "## Picks\n**No.1 [甲](https://arxiv.org/abs/3001.00001)**\n\n"
+        "快 2.4×。\n\n**No.2 [乙：草稿](https://arxiv.org/abs/3001.00002)**\n\n快 3.1×。",
         "id\tgain\n3001.00001\t2.4×\n3001.00002\t3.1×",
-        "Item 1: HeronKV (3001.00001)\n1. Evicts heads.\n2. Gains 2.4×.\nItem 2: OtterDraft (3001.00002)\n1. Gains 3.1×.",
+        "Item 1: HeronKV (3001.00001)\n1. Evicts heads.\n"
+        "2. Gains 2.4×.\nItem 2: OtterDraft (3001.00002)\n1. Gains 3.1×.",
     ],
 )
 def test_two_papers_keep_their_own_numbers(text):
@@ -109,6 +118,12 @@ def test_a_paper_cited_as_the_baseline_does_not_take_the_number():
 def test_the_authors_own_measurement_in_a_doubt_is_not_the_papers():
     text = f"{ITEMS}\n## Open questions\n- HeronKV claims 2.4×, but our rerun gave 1.3×."
     assert sources(text)[2:] == [("2.4×", A), ("1.3×", None)]
+
+
+def test_the_teams_own_figures_do_not_rest_on_the_paper_above():
+    item = "No.1 HeronKV\n链接：arxiv.org/abs/3001.00001\n"
+    assert sources(item + "组内压测（自有集群）\n- 吞吐提升 1.3×") == [("1.3×", None)]
+    assert sources(item + "本组复测：吞吐提升 1.3×") == [("1.3×", None)]
 
 
 def test_a_title_alone_is_a_source_and_a_list_of_authors_is_not():

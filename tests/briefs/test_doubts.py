@@ -19,7 +19,8 @@ ONE, TWO = "The cost figure has a single source.", "The new planner is untested 
             ["Q1", "Q2"],
         ),
         (
-            f"## Doubts\n| # | Doubt | Risk |\n|---|---|---|\n| D1 | {ONE} | low |\n| D2 | {TWO} | high |",
+            "## Doubts\n| # | Doubt | Risk |\n|---|---|---|\n"
+            f"| D1 | {ONE} | low |\n| D2 | {TWO} | high |",
             ["D1", "D2"],
         ),
         (f"## Flags\n### New\n- {ONE}\n### Carried over\n- {TWO}", ["1", "2"]),
@@ -28,12 +29,16 @@ ONE, TWO = "The cost figure has a single source.", "The new planner is untested 
         (f"Flag 1: {ONE}\n\nFlag 2: {TWO}", ["Flag 1", "Flag 2"]),
         (f"> ⚠️ {ONE}\n\nCaveat: {TWO}", ["1", "2"]),
         (
-            f"## 三、待核实\n⚠️ W1（新增）：成本\n问题：{一}\n⚠️ W2：调度器\n问题：{二}\n风险等级：中",
+            f"## 三、待核实\n⚠️ W1（新增）：成本\n问题：{一}\n"
+            f"⚠️ W2：调度器\n问题：{二}\n风险等级：中",
             ["W1", "W2"],
         ),
         (f"## 存疑\n疑点一：{一}\n建议：再查。\n疑点二：{二}", ["疑点一", "疑点二"]),
         (f"## 風險提示\n（1）{一}\n（2）{二}", ["1", "2"]),
         (f"## 待确认\n问题：{一}\n处置：再查。\n问题：{二}\n处置：等待。", ["1", "2"]),
+        (f"三、待核实\n（一）成本\n{一}\n（二）调度器\n{二}", ["一", "二"]),
+        (f"## 存疑\n【疑1】成本\n说明：{一 * 2} 级别：中\n【疑2】调度器\n{二}", ["疑1", "疑2"]),
+        (f"[W1] {ONE} Severity: high\n[W2] {TWO} Severity: low", ["W1", "W2"]),
         (f"待核实事项： - {一} - {二}", ["1", "2"]),
     ],
 )
@@ -46,7 +51,10 @@ def test_doubts_are_found_in_any_style(section, labels):
 
 
 def test_a_flattened_section_ends_at_the_next():
-    text = f"一、今日条目\n条目 1：HeronKV（3001.00001）\n二、存疑\nC1：{一}\n三、来源清单\n- notes/a.md 的全部内容都已读过"
+    text = (
+        "一、今日条目\n条目 1：HeronKV（3001.00001）\n二、存疑\n"
+        f"C1：{一}\n三、来源清单\n- notes/a.md 的全部内容都已读过"
+    )
     [doubt] = extraction(text).doubts
     assert (doubt.line, doubt.last_line) == (4, 4)
 
@@ -57,7 +65,8 @@ def test_a_flattened_section_ends_at_the_next():
         "## Open questions\nNone today.",
         "## 待核实\n- 无",
         f"## Limitations\n- {TWO}",
-        "## 2. Taming Tail Risk in Bursty Mixture Workloads at Scale\nIt lowers latency a great deal.",
+        "## 2. Taming Tail Risk in Bursty Mixture Workloads at Scale\n"
+        "It lowers latency a great deal.",
         "警示 2 条：成本 / 调度器",
     ],
 )

@@ -19,11 +19,17 @@ from tests.briefs.helpers import claims, claims_of
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 
 PIECES = [
-    *("\n", "\n", "\n\n", "\n# ", "\n## ", "\n- ", "\n  - ", "\n1. ", "\n2. ", "\n| ", " | ", " |\n", "\n|---|---|\n", "\n---\n", "\n> "),
-    *("```", "**", "*", "~~", "[", "]", "](", "(", ")", "（", "）", "：", ": ", "。", ". ", "，", " ", "  ", "\t", "\\", "《", "》", "[1]", "[^a]"),
-    *("<p>", "</p>", "<li>", "<ol>", "<h2>", "</h2>", "<table>", "<tr>", "<td>", "</table>", "<br>", "<b>", "</b>", "&amp;", "&#", "&x", "<!", "<![", "<a href='https://arxiv.org/abs/3001.00002'>", "</a>"),
-    *("HeronKV", "arXiv:3001.00001", "3001.xxxxx", "https://blog.example/a", "https://[", "来源", "title", "Source", "⚠️ C1", "增量 1", "一、", "Open questions", "References"),
-    *("2.4×", "0", "0%", "40%", "200 ms", "120 ms", " → ", " vs ", "from ", " to ", "3 items", "三源", "²", "①", "Change", "posted ", "Jan 7", "2030-01-07", "7▲", "吞吐提升"),
+    "\n", "\n", "\n\n", "\n# ", "\n## ", "\n- ", "\n  - ", "\n1. ", "\n2. ", "\n| ", " | ",
+    " |\n", "\n|---|---|\n", "\n---\n", "\n> ",
+    "```", "**", "*", "~~", "[", "]", "](", "(", ")", "（", "）", "：", ": ", "。", ". ", "，",
+    " ", "  ", "\t", "\\", "《", "》", "[1]", "[^a]",
+    "<p>", "</p>", "<li>", "<ol>", "<h2>", "</h2>", "<table>", "<tr>", "<td>", "</table>",
+    "<br>", "<b>", "</b>", "&amp;", "&#", "&x", "<!", "<![",
+    "<a href='https://arxiv.org/abs/3001.00002'>", "</a>",
+    "HeronKV", "arXiv:3001.00001", "3001.xxxxx", "https://blog.example/a", "https://[", "来源",
+    "title", "Source", "⚠️ C1", "增量 1", "一、", "Open questions", "References",
+    "2.4×", "0", "0%", "40%", "200 ms", "120 ms", " → ", " vs ", "from ", " to ", "3 items",
+    "三源", "²", "①", "Change", "posted ", "Jan 7", "2030-01-07", "7▲", "吞吐提升",
 ]  # fmt: skip
 texts = st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8"), max_size=50).map("".join)
 

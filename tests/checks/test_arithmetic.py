@@ -1,6 +1,6 @@
 import pytest
 
-from tests.briefs.helpers import claims, statuses
+from tests.briefs.helpers import HERON, claims, statuses
 
 # Each holds with the first figure, and fails with the second.
 SENTENCES = [
@@ -25,7 +25,8 @@ SENTENCES = [
     ("成本从 $4.00 降到 $2.50（-{}%）", 37.5, 47.5),
     ("Latency 200 → 120 ms (−40%, {}× faster).", 1.67, 2.4),
     (
-        "| Metric | Before | After | Change |\n|---|---|---|---|\n| TTFT | 200 ms | 120 ms | −{}% |",
+        "| Metric | Before | After | Change |\n"
+        "|---|---|---|---|\n| TTFT | 200 ms | 120 ms | −{}% |",
         40,
         30,
     ),
@@ -85,6 +86,12 @@ def test_a_figure_about_something_else_is_not_accused(text):
 def test_a_looser_reading_passes_with_a_note(text, note):
     [claim] = claims(text, "arithmetic")
     assert claim.status == "supported" and note in claim.notes[0]
+
+
+def test_a_change_worked_from_the_sources_values_is_supported():
+    paper = HERON.model_copy(update={"abstract": "HeronKV cuts latency from 200 ms to 120 ms."})
+    found = claims("HeronKV (3001.00001): latency 200 ms → 120 ms (−40%).", "number", [paper])
+    assert [claim.status for claim in found] == ["supported"] * 3
 
 
 def test_a_fall_in_throughput_is_no_gain():

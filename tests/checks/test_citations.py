@@ -47,7 +47,10 @@ def test_no_number_is_judged_against_another_paper():
 
 
 def test_an_id_that_is_wrong_in_one_item_still_serves_the_other():
-    text = "- HeronKV (3001.00002) gives a 5× speedup.\n- OtterDraft (3001.00002) gives a 3.1× speedup."
+    text = (
+        "- HeronKV (3001.00002) gives a 5× speedup.\n"
+        "- OtterDraft (3001.00002) gives a 3.1× speedup."
+    )
     assert statuses(text, "citation") == ["contradicted", "supported"]
     assert statuses(text, "number") == ["unsourced", "supported"]
 
@@ -61,7 +64,10 @@ def test_an_id_that_cannot_be_a_papers(key, rule):
 
 
 def test_a_placeholder_is_reported_and_its_heading_tells_the_paper():
-    text = f"## {TIDES.title}\nURL: https://arxiv.org/abs/3001.xxxxx (PikeServe)\n\nTail latency falls 44%."
+    text = (
+        f"## {TIDES.title}\nURL: https://arxiv.org/abs/3001.xxxxx (PikeServe)\n\n"
+        "Tail latency falls 44%."
+    )
     assert extraction(text).arxiv_ids == []
     citation, number = claims(text)
     assert citation.status == "needs_review" and TIDES.id in citation.reason

@@ -58,6 +58,20 @@ def test_another_fact_or_a_rounding_is_no_conflict(line):
     assert doubted(ITEMS + line) == []
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## HeronKV (3001.00001)\nOn our reading list since Jan 3.\n"
+        "## Notes\nHeronKV has been on the reading list since Jan {}.",
+        "## HeronKV (3001.00001)\n复现排期：1月3日\n## 备忘\nHeronKV 的复现排期：1月{}日",
+        "新索引于 2030-01-03 上线。\n\n新索引自 2030-01-0{} 上线以来没有回滚。",
+    ],
+)
+def test_an_event_in_the_authors_own_words(text):
+    assert doubted(text.format(3)) == []
+    assert [claim.rule for claim in doubted(text.format(5))] == ["dates-differ"]
+
+
 def test_the_weekday_must_be_the_dates():
     assert doubted("# Daily, Monday 2030-01-07") == []
     assert [claim.rule for claim in doubted("# Daily, Friday 2030-01-07")] == ["weekday-differs"]
@@ -82,6 +96,9 @@ def test_a_roll_call_that_names_a_work_without_an_item():
         f"## {n}. {name}\nhttps://blog.example/{n}\n"
         for n, name in enumerate(("AlphaKV", "BetaKV", "GammaKV"), 1)
     )
-    text = f"# Daily\nThree items: AlphaKV, BetaKV and HeronKV.\n{items}## References\n- HeronKV (3001.00001)"
+    text = (
+        "# Daily\nThree items: AlphaKV, BetaKV and HeronKV.\n"
+        f"{items}## References\n- HeronKV (3001.00001)"
+    )
     [claim] = doubted(text)
     assert claim.rule == "items-misnamed" and "line 7" in claim.reason

@@ -50,6 +50,23 @@ def test_a_count_of_something_else_is_not_accused(line):
     assert statuses(f"# Daily\n{line}\n{BODY}", "count") == []
 
 
+@pytest.mark.parametrize(
+    ("heading", "line"),
+    [
+        ("Quick hits", "We have {} quick hits."),
+        ("Write-ups", "{} write-ups today."),
+        ("简讯", "今日 {} 条简讯。"),
+        ("精读", "本期精读 {} 篇。"),
+    ],
+)
+def test_a_count_goes_by_the_section_that_it_names(heading, line):
+    section = (
+        f"## {heading}\n- PikeServe (3001.00003)\n- https://blog.example/b has news of a release"
+    )
+    for stated, status in ((2, "supported"), (5, "contradicted")):
+        assert statuses(f"# Daily\n{line.format(stated)}\n{BODY}\n{section}", "count") == [status]
+
+
 def test_a_papers_own_count_is_its_number():
     text = "## 1. HeronKV\narXiv: 3001.00001\n\nThe survey covers 50 papers."
     assert [claim.kind for claim in claims(text) if "50" in claim.text] == ["number"]

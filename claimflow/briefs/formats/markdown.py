@@ -23,6 +23,8 @@ _LINES = {
 _LINE = re.compile(r"(?P<indent>[\s>]*+)(?:" + "|".join(_LINES.values()) + ")?", re.IGNORECASE)
 _FIELD = re.compile(r"(?P<name>[\w-]+)\s*[:=]\s*[\"'>|]?")
 _LABELLED = re.compile(r"\W{0,4}[^\s:,.]{1,16}(?: [^\s:,.]{1,16}){0,2}\W{0,2}:|\[\^?\w+\]|[*#|⚠]")
+_NUMBERED = re.compile(r"[\[【]|\(\w{1,3}\)|\w{1,6}?-?[0-9]{1,2}[(:、】]|[一二三四五六七八九十]+、")
+_ENDS_IN_A_FIELD = re.compile(r":\s?\w{1,3}$")
 _RUN_TOGETHER = re.compile(r"(?<=\S) +[-•●] +(?=\S)")
 _UNFINISHED = re.compile(r"[^.!?。:|*)\]>]$")
 _WRAP_WIDTHS = range(66, 125)
@@ -154,6 +156,8 @@ class _Scanner:
         above = self.folded[index - 1].rstrip()
         if above.endswith((",", "、")):
             return True
+        if _NUMBERED.match(line) or _ENDS_IN_A_FIELD.search(above[-6:]):
+            return False
         if not _UNFINISHED.search(above) and not (above.endswith(")") and line[0].islower()):
             return False
         last_word = above.rsplit(" ", 1)[-1]

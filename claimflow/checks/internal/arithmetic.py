@@ -73,7 +73,8 @@ def _holding(change: Change, pair: Pair, working: Working, vocabulary: Vocabular
     if not _runs_backwards(change, pair, vocabulary):
         return _verdict(Status.SUPPORTED, "arithmetic-holds", f"{working}.", working)
     moved = "rises" if pair.after.quantity.value > pair.before.quantity.value else "falls"
-    reason = f"The size is right, but the value {moved}: {pair.before.mention.text} → {pair.after.mention.text}."
+    values = f"{pair.before.mention.text} → {pair.after.mention.text}"
+    reason = f"The size is right, but the value {moved}: {values}."
     return _verdict(Status.CONTRADICTED, "arithmetic-direction", reason, working)
 
 

@@ -45,7 +45,8 @@ def _check_values(values: list[Value], vocabulary: Vocabulary) -> Iterator[Judge
             and len({f.block for f in repeats}) > 1
             and not _is_bare(value[0].quantity)
         ):
-            reason = f"{value[0].mention.text} is given alike at {at_lines(f.mention.line for f in repeats)}."
+            lines = at_lines(figure.mention.line for figure in repeats)
+            reason = f"{value[0].mention.text} is given alike at {lines}."
             places = [(figure.mention, figure.sentence) for figure in repeats]
             yield consistency(_key(value), Status.SUPPORTED, "values-agree", reason, places)
 
@@ -155,7 +156,8 @@ def _conflict(value: Value, rival: Value) -> Judged:
     both = " and ".join(
         f"{v[0].mention.text} ({at_lines(f.mention.line for f in v)})" for v in (value, rival)
     )
-    reason = f"What seems to be one {metric.replace('_', ' ') + ' ' if metric else ''}figure is given as {both}."
+    named = f" ({metric.replace('_', ' ')})" if metric else ""
+    reason = f"What seems to be one figure{named} is given as {both}."
     places = [(figure.mention, figure.sentence) for figure in value + rival]
     return consistency(
         _key(rival) + "|" + _key(value), Status.NEEDS_REVIEW, "values-differ", reason, places
