@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from claimflow.briefs import cues
 from claimflow.briefs.doubts import Entry
 from claimflow.briefs.listings import Sections, following_list
-from claimflow.briefs.nodes import Rank, Role
+from claimflow.briefs.nodes import Node, Rank, Role
 from claimflow.briefs.phrases import Phrase, find_phrases
 from claimflow.briefs.records import Count, Tally
 from claimflow.briefs.scopes import Layout
