@@ -42,7 +42,7 @@ def classify(case: Case) -> Classified:
         FlagKind.CONFLICTING_MEASUREMENTS: (1.0 if measures else 0.6, 5 * rivals),
         FlagKind.SINGLE_SOURCE: (1.1, 1.5) if figures and not rivals else (0.7, 0),
         FlagKind.MATURITY: (0.6 if case.papers else 1.0, 2.5 * bool(case.novelty)),
-        FlagKind.METHOD_OR_ARTIFACT: (1.0, 2 * bool(case.papers)),
+        FlagKind.METHOD_OR_ARTIFACT: (0.7 if rivals else 1.0, 2 * bool(case.papers)),
         FlagKind.OTHER: (1.0, 0),
     }
     scores = {kind: factor * _worded(kind, case) + base for kind, (factor, base) in fit.items()}
