@@ -1,5 +1,6 @@
 """Read the vocabulary files: ours, then the user's."""
 
+import threading
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -14,6 +15,8 @@ from claimflow.model import Record
 from claimflow.quantities.vocabulary import Entry, Metric, Vocabulary, spelling, stem
 
 _BUILT_IN = Path(__file__).parent / "data"
+# Tasks that start together would each build their own.
+_BUILDING = threading.Lock()
 _POLARITY = {"higher": 1, "lower": -1}
 
 Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -45,7 +48,9 @@ class VocabularyFile(Record):
 
 def load_vocabulary(extra: Sequence[Path] = ()) -> Vocabulary:
     """The built-in vocabulary, extended by the given TOML files."""
-    return _build(tuple((str(path), read_text(Path(path))) for path in extra))
+    texts = tuple((str(path), read_text(Path(path))) for path in extra)
+    with _BUILDING:
+        return _build(texts)
 
 
 def _validate(name: str, text: str) -> VocabularyFile:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import snowballstemmer
 
-from claimflow.quantities.folding import strip_markup
+from claimflow.quantities.folding import fold, strip_markup
 from claimflow.quantities.quantity import Amount, size_term
 
 _PIECE = re.compile(
@@ -62,7 +62,7 @@ def stem(word: str) -> str:
 
 def spelling(phrase: str) -> tuple[str, ...]:
     """The key of a phrase: its Latin words in lower case, and its Chinese characters."""
-    pieces = _PIECE.finditer(strip_markup(phrase).text)
+    pieces = _PIECE.finditer(fold(phrase))
     return tuple(_normal(written) for piece in pieces for written in _units(piece))
 
 

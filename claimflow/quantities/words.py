@@ -8,7 +8,7 @@ from claimflow.quantities.quantity import Amount
 from claimflow.quantities.vocabulary import Token, Vocabulary
 
 _ASIDE = re.compile(r", (on average),")
-_SEPARATOR = re.compile(r"(?<=\w) [+/] ")
+_SEPARATOR = re.compile(r"(?<=\w) [-+/] ")
 # These qualify a number that follows at once, and are prepositions anywhere else.
 _PREPOSITIONS = {
     "over": ("baseline",),

@@ -75,6 +75,7 @@ def _is_mixed_up_with(claim: Claimed, source: Quantity, stated: Stated) -> bool:
     stray = (quantity.subject | quantity.condition) & quantity.own - source.near
     stray -= vocabulary.vague | stated.proposed | vocabulary.metric_table.keys()
     is_other_thing = len(stray) > 1 and fit(quantity, source, stated) < Fit.SAME
+    is_other_thing &= not quantity.names & source.names
     if is_other_thing or any(map(vocabulary.kind, stray - stated.terms)):
         return False
     return _measures_the_same(quantity, source, stated, is_said=not quantity.borrowed)
@@ -105,7 +106,8 @@ def _measures_the_same(claim: Quantity, source: Quantity, stated: Stated, is_sai
     level, shared = fit(claim, source, stated), _shared(claim, source, stated)
     if shared & source.measured:
         return True
-    if shared & source.names and (source.borrowed or (claim.metrics and level >= Fit.AKIN)):
+    is_unnamed = source.borrowed and (claim.borrowed or source.sense != "change" or len(shared) > 1)
+    if shared & source.names and (is_unnamed or (claim.metrics and level >= Fit.AKIN)):
         return True
     has_unit = claim.dimension not in {*RELATIVE, "number"}
     if not (metrics_of(claim) and (is_said or has_unit)):

@@ -4,6 +4,7 @@ from enum import IntEnum
 
 from claimflow.checks.numbers.records import Stated
 from claimflow.quantities import Quantity, Vocabulary
+from claimflow.quantities.quantity import RELATIVE
 
 _METRIC_OF_DIMENSION = {
     "time": "latency",
@@ -123,7 +124,8 @@ def _unnamed_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
     measured = _content(claim.measured, vocabulary)
     has_own = source.metrics or _content(source.measured, vocabulary)
     # Where the source names its metric, a word of the claim elsewhere in the text is no help.
-    known = source.about.keys() if source.metrics else stated.terms
+    is_named = source.metrics and source.sense == "change"
+    known = source.about.keys() if is_named else stated.terms
     if claim.sense == "change" and measured and has_own and not measured & known:
         return Fit.DIFFERENT
     ours = _content(claim.subject - claim.names, vocabulary)
@@ -158,7 +160,9 @@ def _exclude_each_other(claim: Quantity, source: Quantity, stated: Stated) -> bo
         theirs = (source.own if term in source.about else source.near) - claim.near
         in_baseline = term in claim.baseline
         peers = theirs & source.baseline if in_baseline else theirs - source.baseline
-        if not in_baseline and _contrasts(term, claim, peers, stated):
+        if not in_baseline and _contrasts(
+            term, claim, source.own - claim.own - source.baseline, stated
+        ):
             return True
         kind = vocabulary.kind(term)
         is_compared = source.reference and term in source.about
@@ -171,7 +175,12 @@ def _are_other_conditions(claim: Quantity, source: Quantity, stated: Stated) -> 
     """Each names its task or workload, and the source never mentions the claim's."""
     ours, theirs = (_content(q.condition & q.own, stated.vocabulary) for q in (claim, source))
     is_foreign = len(ours) > 1 and not ours & stated.terms and not ours & claim.names
-    return is_foreign and bool(theirs) and not theirs & claim.about.keys()
+    return (
+        is_foreign
+        and claim.dimension in RELATIVE
+        and bool(theirs)
+        and not theirs & claim.about.keys()
+    )
 
 
 def _contrasts(term: str, claim: Quantity, peers: frozenset[str], stated: Stated) -> bool:

@@ -1,9 +1,10 @@
 """Swaps: the claim has one quantity's value and another quantity's words."""
 
+from itertools import chain
 from typing import NamedTuple
 
 from claimflow.checks.numbers.alignment import affinity, form, holder, ownership
-from claimflow.checks.numbers.identity import Fit, fit, same_sense
+from claimflow.checks.numbers.identity import Fit, fit, metric_fit, same_sense
 from claimflow.checks.numbers.records import Claimed, Stated
 from claimflow.checks.numbers.values import compare, same_order
 from claimflow.quantities import Quantity
@@ -14,6 +15,7 @@ from claimflow.quantities.quantity import BORROWED, COUNTED, ELSEWHERE, OWN, REL
 _MARGIN_IN_LIST = 0.2
 _MARGIN_IN_SENTENCE = 0.4
 _MARGIN_ELSEWHERE = 0.8
+_CLOSE = 200
 _LIST_GAP = len("$, and $")
 # The value already speaks for the match, so a word in its favour counts this much more.
 _FOR_MATCH = 1.2
@@ -33,20 +35,58 @@ class Rival(NamedTuple):
 
 
 def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Rival | None:
-    """A quantity of another value that the claim's words fit better than they fit `match`."""
+    """A quantity of another value that the claim's words fit better than `match`, or may."""
     quantity = claim.quantity
-    scored = [
-        (_gain(claim, match, rival, stated) / _margin(match, rival), index)
-        for index, rival in enumerate(stated.quantities)
+    rivals = [
+        rival
+        for rival in stated.quantities
         if _could_be_mixed_up(quantity, match, rival, stated)
         and _fits(quantity, match, rival, stated)
     ]
-    strength, index = max(scored, default=(0, 0))
-    return Rival(stated.quantities[index], strength >= 1) if strength >= 0.5 else None
+    strengths = [_gain(claim, match, rival, stated) / _margin(match, rival) for rival in rivals]
+    if (best := max(strengths, default=0)) >= 0.5:
+        return Rival(rivals[strengths.index(best)], is_certain=best >= 1)
+    if quantity.setting and quantity.dimension in COUNTED:
+        return None
+    doubts = chain(
+        (q for q in stated.quantities if _has_more_words(quantity, match, q, stated)),
+        (q for q in rivals if _is_tie(quantity, match, q, stated)),
+    )
+    return next((Rival(q, is_certain=False) for q in doubts if not holder(claim, q, stated)), None)
+
+
+def _has_more_words(claim: Quantity, match: Quantity, other: Quantity, stated: Stated) -> bool:
+    """A plain count of words, for the sentences whose structure was misread."""
+    if (other.sentence, other.dimension) != (match.sentence, match.dimension):
+        return False
+    if (
+        metric_fit(claim, other, stated) < Fit.AKIN < metric_fit(claim, match, stated)
+        and not other.borrowed
+    ):
+        return False
+    words = claim.own - stated.vocabulary.vague - stated.proposed
+    for_other, for_match = (words & other.own) - match.near, (words & match.own) - other.near
+    return len(for_other) > len(for_match) and not compare(claim, other)
+
+
+def _is_tie(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> bool:
+    """The claim says which case it means, and none of its words picks either of the two."""
+    if not _are_close(match, rival) or match.dimension != rival.dimension:
+        return False
+    if claim.qualifiers & {"up_to", "reaching"} and match.high > rival.high:
+        return False
+    words = claim.near - stated.vocabulary.vague - stated.proposed
+    if words <= match.near or (words & match.own) - rival.own:
+        return False
+    return _preference(claim, match, rival, stated) == 0
+
+
+def _are_close(one: Quantity, other: Quantity) -> bool:
+    return one.sentence == other.sentence and abs(one.start - other.start) <= _CLOSE
 
 
 def _margin(match: Quantity, rival: Quantity) -> float:
-    if (rival.sentence, rival.dimension) != (match.sentence, match.dimension):
+    if not _are_close(match, rival) or match.dimension != rival.dimension:
         return _MARGIN_ELSEWHERE
     gap = max(match.start, rival.start) - min(match.end, rival.end)
     is_list = gap <= _LIST_GAP and not (match.reference or rival.reference)
@@ -112,7 +152,7 @@ def _preference(claim: Quantity, match: Quantity, rival: Quantity, stated: State
     far: list[float] = []
     # The source's own system is the subject of every result, named or not.
     ignored = set() if match.reference or rival.reference else set(stated.proposed)
-    ignored.update(() if match.metrics else claim.metrics)
+    ignored.update(() if match.metrics or match.measured else claim.metrics)
     for term, closeness in claim.about.items():
         if term in ignored:
             continue
@@ -123,7 +163,7 @@ def _preference(claim: Quantity, match: Quantity, rival: Quantity, stated: State
     if max(near + far) < _LEAST_REASON:
         return 0
     is_telling = min(near) < -_TELLING_FOR_MATCH or max(near) > _TELLING_FOR_RIVAL
-    doubt = _FOR_MATCH if rival.sentence == match.sentence else _FOR_MATCH_ELSEWHERE
+    doubt = _FOR_MATCH if _are_close(match, rival) else _FOR_MATCH_ELSEWHERE
     return sum(
         max(leaning, 0) + doubt * min(leaning, 0) for leaning in near + far * (not is_telling)
     )
@@ -135,7 +175,8 @@ def _form_preference(claim: Quantity, match: Quantity, rival: Quantity, stated: 
     is_unnamed = not match.metrics or (match.borrowed and match.metric != rival.metric)
     if is_unnamed and not (match.reference or match.origin):
         leaning = min(leaning, 0)
-    if claim.borrowed and not claim.own:
+    is_same_metric = rival.reference and not claim.reference and match.metrics == rival.metrics
+    if is_same_metric or (claim.borrowed and not claim.own):
         leaning = min(leaning, 0)
     has_other_object = rival.measured and not rival.measured & claim.own
     if not (rival.metrics or has_other_object) and rival.sentence == match.sentence:
