@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.sources.documents import Unreadable
+from claimflow.sources.documents import Unreadable, formats
 from claimflow.sources.documents.latexml import read_latexml
 from claimflow.sources.documents.pdf import read_pdf, reader
 from claimflow.sources.documents.web import read_html, read_markdown
@@ -192,6 +192,19 @@ def test_a_scanned_pdf():
 def test_spans_cannot_blow_a_table_up():
     row = '<tr><td colspan="999999" rowspan="999999">1.5</td><td>2.5</td></tr>'
     assert len(read_html(f"<p>Some 12 words.</p><table>{row * 300}</table>").tables[0].cells) < 1000
+
+
+def test_tables_within_tables_are_layout():
+    outer = "<table><tr><td>a</td><td>b</td></tr><tr><td>c</td><td>"
+    inner = "<table><tr><th>Engine</th><th>TTFT</th></tr><tr><td>Kestrel</td><td>1.5</td></tr>"
+    (table,) = read_html(outer * 60 + inner).tables
+    assert cells(table) == {"1.5": ("Kestrel", "TTFT")}
+
+
+def test_the_limit_on_text(monkeypatch):
+    monkeypatch.setattr(formats, "MAX_CHARACTERS", 20)
+    with pytest.raises(Unreadable, match="20 characters"):
+        formats.parse(b"<p>Kestrel serves 4,100 tokens/s.</p>", "html")
 
 
 TAGS = ["table", "tr", "td", "th", "thead", "caption", "figure", "figcaption"]

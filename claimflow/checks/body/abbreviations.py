@@ -42,13 +42,19 @@ def _in_order(short: str, long: str) -> bool:
     return all(letter in letters for letter in short)
 
 
-def short_forms(words: Sequence[Word], labels: Collection[str]) -> list[set[str]]:
+def short_forms(
+    words: Sequence[Word], labels: Collection[str], vocabulary: Vocabulary
+) -> list[set[str]]:
     """For each word, the header words that may abbreviate it, alone or with its neighbours."""
     forms: list[set[str]] = [set() for _ in words]
     spellings = [_in_english(word) for word in words]
     for index, spelling in enumerate(spellings):
         alike = [label for label in labels if spelling and label[0] == spelling[0]]
-        forms[index].update(label for label in alike if _shortens(label, spelling))
+        forms[index].update(
+            label
+            for label in alike
+            if _shortens(label, spelling) and (label,) not in vocabulary.entries
+        )
         for end in range(index + 2, min(index + LONGEST_ACRONYM, len(words)) + 1):
             if len({word.text.isascii() for word in words[index:end]}) > 1:
                 break

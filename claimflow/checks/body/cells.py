@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from claimflow.model import Cell
 from claimflow.quantities import Quantity, Vocabulary, in_context, parse
 from claimflow.quantities.units import Unit, read_multiplier, read_unit
 
 LONGEST_CELL = 60
+RATIO_WORDS = frozenset({"speed", "normalization", "relative", "ratio"})
 
+_FIGURE = re.compile(r"\W{0,4}\d")
 _YEAR_LIKE = re.compile(r"20[0-3]\d")
 _POWER = re.compile(r"(?:10\^|\b1e)(\d{1,2})\b")
 _SCALE_AT = re.compile(r"\((?:in )?|\bin ")
@@ -17,6 +20,9 @@ _UNIT_AT = re.compile(r"\((?:in )?|\bin |[/,] ?(?=%)")
 
 
 def cell_quantities(cell: Cell, caption: str, vocabulary: Vocabulary) -> list[Quantity]:
+    """None for a cell that is text rather than a figure."""
+    if len(cell.text) > LONGEST_CELL or not _FIGURE.match(cell.text):
+        return []
     # In a cell, 2016 is as likely a count as a year.
     text = f"{cell.text[0]},{cell.text[1:]}" if _YEAR_LIKE.fullmatch(cell.text) else cell.text
     headers = [*reversed(cell.column), *reversed(cell.row)]
@@ -39,6 +45,8 @@ def readings(source: Quantity, claim: Quantity) -> Iterator[Quantity]:
         return
     if source.scale != 1:
         yield _scaled(source, 1 / source.scale, None)
+    elif claim.dimension == "ratio" and not RATIO_WORDS.isdisjoint(source.about):
+        yield replace(source, dimension="ratio")
     elif claim.dimension == "percent":
         yield replace(source, dimension="percent")
         if source.high <= 1:
@@ -58,6 +66,7 @@ def _scaled(quantity: Quantity, scale: float, unit: Unit | None) -> Quantity:
     )
 
 
+@lru_cache(maxsize=1024)
 def _scale(header: str) -> float | None:
     if len(header) <= LONGEST_CELL and (power := _POWER.search(header)):
         return float(10 ** int(power[1]))
@@ -69,11 +78,13 @@ def _scale(header: str) -> float | None:
     return None
 
 
+@lru_cache(maxsize=1024)
 def _unit(header: str) -> Unit | None:
-    if header.startswith("%") or header.endswith("%"):
+    if header.startswith("%") or header.rstrip("↑↓ ").endswith("%"):
         header = "(%)"
     for opening in _UNIT_AT.finditer(header):
         found = read_unit(header, opening.end())
-        if found and found[0].dimension != "ratio" and header[found[1] : found[1] + 1] in "),.; ":
+        endings = ("", *"),.;", " " * opening[0].endswith("in "))
+        if found and found[0].dimension != "ratio" and header[found[1] : found[1] + 1] in endings:
             return found[0]
     return None

@@ -7,15 +7,17 @@ from claimflow.checks.body.cells import readings
 from claimflow.checks.body.derivation import derive
 from claimflow.checks.body.fitting import Fit, Question
 from claimflow.checks.body.identity import (
+    FAR_APART,
     TO_CONTRADICT_SENTENCE,
     Match,
     commensurable,
     may_confirm,
 )
 from claimflow.checks.body.places import Place
-from claimflow.checks.body.rivals import counterpart, names_its_own, rival_of
+from claimflow.checks.body.rivals import counterpart, rival_of
+from claimflow.checks.body.sentences import names_its_own
 from claimflow.checks.numbers.deciding import decide
-from claimflow.checks.numbers.records import stated
+from claimflow.checks.numbers.records import Finding, stated
 from claimflow.checks.numbers.values import compare
 from claimflow.checks.numbers.wording import flipped
 from claimflow.model import Status
@@ -85,17 +87,24 @@ def _judge_match(question: Question, match: Match, others: list[Fit]) -> Decisio
             return Decision(fault.status, fault.rule, fault.reason, [place])
     else:
         found = decide(claim, stated((place.passage,), vocabulary))
-        swapped = found.rule in ("other-subject", "other-value")
         if found.status is Status.NOT_FOUND:
             if not match.is_distinctive and match.fit.coverage < TO_CONTRADICT_SENTENCE:
                 return None
-        elif not (swapped and names_its_own(question, place)):
+        elif not _is_overruled(question, found, place):
             return Decision(
                 found.status, found.rule, found.reason, [place], found.notes, found.working
             )
     reason = f"The source gives {place.quantity.text}{_where(place)}."
     agreement = match.agreement
     return Decision(Status.SUPPORTED, agreement.rule, reason, [place], working=agreement.working)
+
+
+def _is_overruled(question: Question, found: Finding, place: Place) -> bool:
+    """The rules for abstracts see one sentence, and may pair the claim with a far-off number."""
+    if found.rule not in ("other-subject", "other-value", "two-readings"):
+        return False
+    values = [quantity.high for quantity in found.quantities]
+    return names_its_own(question, place) or max(values) > FAR_APART * min(values)
 
 
 def _contradiction(claim: Quantity, right: Place, misplaced: Place | None) -> Decision:

@@ -21,6 +21,7 @@ def derive(question: Question, places: Sequence[Place]) -> tuple[str, Place, Pla
     fits = sorted(map(question.fit, places), key=lambda fit: -fit.score)
     for one in (fit.place for fit in fits[:TRIED] if fit.coverage >= TO_SUPPORT):
         partners = (fit.place for fit in fits if _comparable(one, fit.place))
+        partners = (other for other in partners if _names_both(question, one, other))
         for other in islice(partners, PARTNERS):
             lacking = question.missing_names(one)
             if any(name in lacking for name in question.missing_names(other)):
@@ -29,6 +30,13 @@ def derive(question: Question, places: Sequence[Place]) -> tuple[str, Place, Pla
                 if is_near(claim, claim.value, value):
                     return working, one, other
     return None
+
+
+def _names_both(question: Question, one: Place, other: Place) -> bool:
+    """The source's own system, and an unnamed baseline, go without saying."""
+    differing = set(one.axes).symmetric_difference(other.axes)
+    implied = question.lexicon.subject | {"baseline"}
+    return all(question.on_axis(axis)[0] or axis.keys & implied for axis in differing)
 
 
 def _comparable(one: Place, other: Place) -> bool:

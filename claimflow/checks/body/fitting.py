@@ -105,7 +105,7 @@ class Question:
         around = f"{number.sentence[max(0, start - REACH) : start]} ; {number.topic[:REACH]}"
         topic = (word for word in words_of(around, vocabulary) if word.is_name)
         placed += [(replace(word, optional=True), BASELINE_OF_LEVEL) for word in topic]
-        forms = short_forms([word for word, _ in placed], self.lexicon.labels)
+        forms = short_forms([word for word, _ in placed], self.lexicon.labels, vocabulary)
         widened = [
             (replace(word, keys=word.keys | short | set(map(stem, short))), near)
             for (word, near), short in zip(placed, forms, strict=True)

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from claimflow.checks.body.fitting import GENERIC_METRICS, Fit, Question
-from claimflow.checks.body.places import CAPTION, HEADING, MENTION, SECTION, Place
+from claimflow.checks.body.places import CAPTION, HEADING, MENTION, SECTION, Axis, Place
 from claimflow.checks.body.words import Word
 from claimflow.checks.numbers.values import Agreement
 from claimflow.quantities import Quantity
@@ -43,7 +43,9 @@ class Match:
 def commensurable(claim: Quantity, source: Quantity, place: Place) -> bool:
     """Whether the two could be different values of one thing."""
     if claim.dimension in RELATIVE and claim.sense == "change":
-        return claim.dimension == place.quantity.dimension
+        return (
+            claim.dimension == (source if claim.dimension == "ratio" else place.quantity).dimension
+        )
     if claim.dimension == source.dimension:
         return source.sense != "change" or claim.dimension not in RELATIVE or bool(place.cell)
     bare = any(q.dimension == "number" and q.scale == 1 for q in (claim, source))
@@ -54,6 +56,8 @@ def may_confirm(question: Question, match: Match) -> bool:
     place = match.fit.place
     missing = question.missing_names(place)
     if any(not name.known for name in missing) or _names_another(question, place):
+        return False
+    if any(_names_other_header(question, axis) for axis in place.axes):
         return False
     if _measures_another(question, place) or (place.cell and not question.names_axes(place)):
         return False
@@ -68,7 +72,9 @@ def may_confirm(question: Question, match: Match) -> bool:
 
 def may_accuse(question: Question, fit: Fit) -> bool:
     place = fit.place
-    if question.missing_names(place) or not _has_metric(question, place):
+    if question.missing_names(place):
+        return False
+    if not (_has_metric(question, place) or (place.cell and fit.coverage >= BEYOND_DOUBT)):
         return False
     if _names_another(question, place) or _differ_in_metric(question, place):
         return False
@@ -76,7 +82,9 @@ def may_accuse(question: Question, fit: Fit) -> bool:
         return False
     if place.cell:
         return question.names_axes(place) == len(place.axes) and fit.coverage >= TO_CONTRADICT_CELL
-    if fit.coverage < TO_CONTRADICT_SENTENCE or _has_substitute(question, place):
+    noun = question.claim.quantity.noun[-1:]
+    needed = TO_SUPPORT if noun and noun == place.quantity.noun[-1:] else TO_CONTRADICT_SENTENCE
+    if fit.coverage < needed or _has_substitute(question, place):
         return False
     return _counts_the_same(question, place, reach=8 if fit.coverage >= BEYOND_DOUBT else 3)
 
@@ -86,11 +94,13 @@ def _is_plausible(claim: Quantity, place: Place) -> bool:
     source = place.quantity
     if claim.is_range and not source.is_range:
         return False
-    if claim.dimension != source.dimension or (place.cell and not source.unit):
+    if claim.dimension != source.dimension:
         return True
     if claim.unit and source.setting and not claim.setting:
         return False
     low, high = sorted((claim.high, source.high))
+    if place.cell and not source.unit and (claim.scale != 1 or high < 1):
+        return True
     return high <= FAR_APART * low or math.isclose(
         claim.high / claim.scale, source.high / source.scale
     )
@@ -110,6 +120,14 @@ def _names_another(question: Question, place: Place) -> bool:
         kinds[term] for word in question.unsaid(place) for term in word.terms if term in kinds
     }
     return bool(theirs & missing) or any(_renumbered(a.word, place) for a in question.asked)
+
+
+def _names_other_header(question: Question, axis: Axis) -> bool:
+    """Whether the claim names another row of the table, and not all of this one."""
+    others = axis.family - axis.keys
+    names = (name.word for name in question.names if not name.word.is_number)
+    elsewhere = any(word.keys & others and axis.keys.isdisjoint(word.keys) for word in names)
+    return elsewhere and any(word.is_name and not question.has(word) for word in axis.telling)
 
 
 def _renumbered(word: Word, place: Place) -> bool:

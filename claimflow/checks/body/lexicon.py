@@ -51,11 +51,11 @@ class Lexicon:
     def section(self, locator: str) -> frozenset[str]:
         return self._sections.get(locator, frozenset())
 
-    def said_of_table(self, locator: str) -> frozenset[str]:
+    def said_of_table(self, locator: str) -> tuple[frozenset[str], frozenset[str]]:
         """The keys of the paragraphs that refer to a table, and of the section that holds it."""
         number = _TABLE_NUMBER.match(locator)
         mentions = self._mentions.get(number[1] if number else "", frozenset())
-        return mentions | self.section(locator.partition(" in ")[2])
+        return mentions, self.section(locator.partition(" in ")[2])
 
     def names(self, words: Iterable[Word]) -> tuple[Word, ...]:
         return tuple(word for word in words if word.is_name or self.is_metric(word))

@@ -27,6 +27,8 @@ class Axis:
     telling: tuple[Word, ...]
     is_implied: bool
     """Without telling words it needs no naming: it is the only one, or the others' plain form."""
+    family: frozenset[str]
+    """The keys of all rows, or of all columns."""
 
 
 @dataclass(frozen=True, eq=False)

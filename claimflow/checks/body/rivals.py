@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from claimflow.checks.body.fitting import Fit, Question
+from claimflow.checks.body.fitting import OTHER_CLAUSE, Asked, Fit, Question
 from claimflow.checks.body.identity import TO_CONTRADICT_CELL, Match, may_accuse
 from claimflow.checks.body.places import CAPTION, Place
-from claimflow.checks.body.words import Word, keys_of
+from claimflow.checks.body.sentences import wins_sentence
+from claimflow.checks.body.words import WITHOUT, Word
 from claimflow.checks.numbers.values import compare, leaves_room
 
 # By how much a place must fit better than the one that has the claim's value.
@@ -21,11 +22,12 @@ def rival_of(question: Question, match: Fit, others: Sequence[Fit]) -> Fit | Non
     for other in others:
         theirs, lead = other.place, other.score - match.score
         if theirs.passage is ours.passage:
-            wins = not ours.cell and _wins_sentence(question, ours, theirs)
+            wins = wins_sentence(question, ours, theirs) and not _is_taken(question, theirs)
         elif lead < MARGIN_IN_TABLE:
             wins = lead > 0 and _is_named_exactly(question, theirs, ours)
         elif ours.table and theirs.table is ours.table:
             wins = lead >= 2 * MARGIN_IN_TABLE or not _is_taken(question, theirs)
+            wins = wins and _wins_table(question, ours, theirs)
         else:
             wins = _dominance(question, theirs, ours) >= MARGIN_ELSEWHERE
             wins = wins and may_accuse(question, other) and not _is_taken(question, theirs)
@@ -54,18 +56,40 @@ def counterpart(question: Question, others: Sequence[Fit], matches: Sequence[Mat
     return None if is_tied and question.is_partly_unread else found
 
 
-def names_its_own(question: Question, place: Place) -> bool:
-    """Whether the claim has a name that only this number of its sentence has beside it."""
-    own = (word for word in (*place.before, *place.after) if word.is_name and question.has(word))
-    return any(place.elsewhere.isdisjoint(word.keys) for word in own)
-
-
 def _contests(other: Fit, found: Fit) -> bool:
     """If two sentences that disagree fit alike, the claim is as likely about a third thing."""
     ours, theirs = found.place, other.place
     is_close = abs(found.score - other.score) < MARGIN_IN_TABLE
     apart = ours.cell is None and theirs.cell is None and not ours.is_with(theirs)
     return is_close and apart and not compare(ours.quantity, theirs.quantity)
+
+
+def _wins_table(question: Question, ours: Place, theirs: Place) -> bool:
+    """The claim must name headers that only the rival has, and hardly any that only ours has."""
+    if ours.quantity.dimension != theirs.quantity.dimension or _is_negated(question, theirs):
+        return False
+    for_theirs = _only_in_headers(question, theirs, ours)
+    if _is_negated(question, ours):
+        is_named = not any(
+            question.on_axis(axis)[1] for axis in theirs.axes if axis not in ours.axes
+        )
+        return bool(for_theirs) or (is_named and not question.is_partly_unread)
+    if not for_theirs:
+        return _is_named_exactly(question, theirs, ours)
+    for_ours = (a for a in _only_in_headers(question, ours, theirs) if a.closeness > OTHER_CLAUSE)
+    return 2 * sum(a.weight for a in for_ours) < sum(a.weight for a in for_theirs)
+
+
+def _only_in_headers(question: Question, one: Place, other: Place) -> list[Asked]:
+    def heads(place: Place, word: Word) -> bool:
+        return any(not axis.keys.isdisjoint(word.keys) for axis in place.axes)
+
+    found = [a for a in question.asked if heads(one, a.word) and not heads(other, a.word)]
+    return [a for a in found if not a.word.optional] or found
+
+
+def _is_negated(question: Question, place: Place) -> bool:
+    return any(word.text == WITHOUT for word in question.unsaid(place))
 
 
 def _is_named_exactly(question: Question, theirs: Place, ours: Place) -> bool:
@@ -86,7 +110,7 @@ def _is_neighbour(question: Question, other: Fit, match: Match) -> bool:
         and other.coverage >= TO_CONTRADICT_CELL
         and other.score - match.fit.score >= MARGIN_ELSEWHERE
         and not question.missing_names(theirs)
-        and question.names_axes(theirs) > question.names_axes(ours)
+        and _wins_table(question, ours, theirs)
     )
 
 
@@ -118,28 +142,3 @@ def _sort(question: Question, word: Word) -> str:
     if question.lexicon.is_metric(word):
         return "metric"
     return "number" if word.is_number else "name" if word.is_name else ""
-
-
-def _wins_sentence(question: Question, ours: Place, theirs: Place) -> bool:
-    """In `2× on A and 3× on B`, the words on the same side of each number tell them apart."""
-    if _is_taken(question, theirs):
-        return False
-    our_keys, their_keys = (keys_of((*place.before, *place.after)) for place in (ours, theirs))
-    for our_side, their_side in ((ours.before, theirs.before), (ours.after, theirs.after)):
-        only_ours, only_theirs = _apart(our_side, their_keys), _apart(their_side, our_keys)
-        our_names, their_names = ([w for w in s if w.is_name] for s in (only_ours, only_theirs))
-        if our_names and not any(map(question.has, our_names)):
-            if any(map(question.has, their_names)):
-                return True
-        elif our_side and not only_ours and only_theirs and all(map(question.has, only_theirs)):
-            return True
-    # `A reaches 5, against B's 3`, and the claim is of B.
-    owners = [word for word in _apart(theirs.before, our_keys) if word.is_name]
-    leader = next((word for word in ours.names if word.is_name), None)
-    is_unowned = not any(word.is_name for word in ours.before)
-    claimed = bool(owners) and all(map(question.has, owners))
-    return claimed and is_unowned and leader is not None and not question.has(leader)
-
-
-def _apart(words: Sequence[Word], keys: frozenset[str]) -> list[Word]:
-    return [word for word in words if {word.text, *word.terms[:1]}.isdisjoint(keys)]

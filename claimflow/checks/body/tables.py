@@ -1,7 +1,7 @@
 """The places in tables."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -28,8 +28,9 @@ Label = tuple[str, ...]
 
 def places_in_table(lexicon: Lexicon, table: Table) -> Iterator[Place]:
     caption = lexicon.heading(table.caption)
-    short = (cell for cell in table.cells if len(cell.text) <= LONGEST_CELL)
-    read = [(cell, cell_quantities(cell, table.caption, lexicon.vocabulary)) for cell in short]
+    read = [
+        (cell, cell_quantities(cell, table.caption, lexicon.vocabulary)) for cell in table.cells
+    ]
     rows = _axes(lexicon, {tuple(cell.row) for cell in table.cells})
     columns = _axes(lexicon, {tuple(cell.column) for cell, quantities in read if quantities})
     headers = frozenset().union(*(axis.keys for axis in (*rows.values(), *columns.values())))
@@ -38,24 +39,30 @@ def places_in_table(lexicon: Lexicon, table: Table) -> Iterator[Place]:
         (CAPTION, keys_of(caption)),
         (HEADING, keys_of(lexicon.heading(table.locator))),
         (SUBJECT_OF_TABLE, lexicon.subject),
-        (MENTION, lexicon.said_of_table(table.locator)),
+        *((MENTION, keys) for keys in lexicon.said_of_table(table.locator)),
         (SECTION, headers),
     )
     names = lexicon.names(caption)
+    remarks: dict[Label, frozenset[str]] = defaultdict(frozenset)
+    for cell in (cell for cell, found in read if not found and len(cell.text) <= LONGEST_CELL):
+        remarks[tuple(cell.row)] |= keys_of(lexicon.label(cell.text))
     for cell, quantities in read:
         passage = _as_passage(table, cell)
         for quantity in quantities:
             axes = (rows[tuple(cell.row)], columns[tuple(cell.column)])
             rest = lexicon.label(f"{cell.text[: quantity.start]} {cell.text[quantity.end :]}")
             own = keys_of(word for word in rest if not word.is_number)
-            rings = ((1.0, axes[0].keys), (1.0, axes[1].keys), (1.0, own), *outer)
-            yield Place(quantity, passage, rings, names, table, cell, axes)
-    for cell in table.cells:
-        if len(cell.text) > LONGEST_CELL:
-            around = keys_of(_header_words(lexicon, (*cell.row, *cell.column)))
-            yield from places_in_text(
-                lexicon, _as_passage(table, cell), ((SENTENCE, around), *outer)
+            rings = (
+                (1.0, axes[0].keys),
+                (1.0, axes[1].keys),
+                (1.0, own),
+                (SENTENCE, remarks[tuple(cell.row)]),
+                *outer,
             )
+            yield Place(quantity, passage, rings, names, table, cell, axes)
+        if not quantities and any(map(str.isdigit, cell.text)):
+            around = keys_of(_header_words(lexicon, (*cell.row, *cell.column)))
+            yield from places_in_text(lexicon, passage, ((SENTENCE, around), *outer))
 
 
 def _axes(lexicon: Lexicon, labels: set[Label]) -> dict[Label, Axis]:
@@ -63,11 +70,12 @@ def _axes(lexicon: Lexicon, labels: set[Label]) -> dict[Label, Axis]:
     shared = Counter(text for found in words.values() for text in {word.text for word in found})
     pairs = (one.text + other.text for found in words.values() for one, other in pairwise(found))
     lexicon.labels.update(shared, (initials for initials in pairs if len(initials) == 2))
+    family = keys_of(word for found in words.values() for word in found)
     axes = {}
     for label, found in words.items():
         own = [word for word in found if shared[word.text] < len(labels)]
         telling = [word for word in own if not word.optional] or own
-        axes[label] = Axis(keys_of(found), tuple(telling), len(labels) == 1 or bool(found))
+        axes[label] = Axis(keys_of(found), tuple(telling), len(labels) == 1 or bool(found), family)
     return axes
 
 

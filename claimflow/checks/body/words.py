@@ -20,6 +20,8 @@ PART = 0.2
 MINOR = 0.5
 VAGUE = 0.3
 NAME = 1.4
+# The one word that every way of saying that something is left out becomes.
+WITHOUT = "lacking"
 
 _BEFORE_NUMBER = re.compile(r"(?<=[A-Za-z]) (?=\d)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
@@ -33,8 +35,11 @@ _GREEK = re.compile(r"[α-ωΔΘ]")
 _RANKS = frozenset({"base", "large", "baseline", "high", "low"})
 _MEANINGFUL_CUES = frozenset({"up", "down", "better", "worse", "up_to"})
 _WITHOUT = re.compile(
-    r"\bw/o\b|\bwithout\b|\bno\b(?!\.)|去掉|去除|移除|不[使启]?[用开做加带经]启?|未[经使启]?用?|没有|无(?!法)",
+    r"\bw/o\b|\b(?:without|no(?!\.))\b|不[使启]?[用开做加带经]启?|未[经使启]?用?|没有|无(?!法)",
     re.I,
+)
+_LEFT_OUT = re.compile(
+    r"(?=\b(?:skip|omit|disabl|remov|ablat)|去掉|去除|移除|跳过|省去|关闭|禁用)", re.I
 )
 
 
@@ -79,7 +84,9 @@ def with_plain_numbers(text: str, quantities: Sequence[Quantity], offset: int = 
 def words_of(text: str, vocabulary: Vocabulary) -> list[Word]:
     plain = _ARTICLE.sub(" ", _THOUSANDS.sub("", strip_markup(text).text))
     proper = {found.lower() for found in _CAPITALISED.findall(plain)}
-    plain = _WITHOUT.sub(" ; sans ; ", _GREEK.sub(_greek_name, plain))
+    plain = _GREEK.sub(_greek_name, plain)
+    for pattern in (_WITHOUT, _LEFT_OUT):
+        plain = pattern.sub(f" ; {WITHOUT} ; ", plain)
     tokens = list(vocabulary.tokens(_BEFORE_NUMBER.sub("  ", plain)))
     words = [word for token in tokens for word in _words(token, proper, vocabulary)]
     return [*_joined(words), *_unlisted_chinese(tokens)]
@@ -103,12 +110,22 @@ def _words(token: Token, proper: set[str], vocabulary: Vocabulary) -> Iterator[W
         is_name = token.is_name or (text in proper and not token.metric and not token.cue)
         is_vague = vocabulary.vague.issuperset(terms) and _RANKS.isdisjoint(terms)
         weight = NAME if is_name else VAGUE if is_vague else 1.0
-        keys = {*terms, *([token.cue] if token.cue in _MEANINGFUL_CUES else ())}
+        keys = {
+            *terms,
+            *_parts(terms, vocabulary),
+            *([token.cue] if token.cue in _MEANINGFUL_CUES else ()),
+        }
         yield Word(text, frozenset(keys | {text, stem(text)}), weight, is_name, terms=terms)
     elif token.cue in _MEANINGFUL_CUES and text.isalpha():
         yield Word(text, frozenset({token.cue, stem(text)}), VAGUE, optional=True)
     elif parts and len(text) == 1:
         yield Word(text, frozenset({text}), MINOR, optional=bool(token.cue))
+
+
+def _parts(terms: Iterable[str], vocabulary: Vocabulary) -> set[str]:
+    """A header says `Win` for a win rate."""
+    rates = (term.removesuffix("_rate") for term in terms if term.endswith("_rate"))
+    return set(rates) - vocabulary.vague
 
 
 def _number_keys(text: str) -> set[str]:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from claimflow.decoding import decode
 from claimflow.errors import InputError
+from claimflow.model import Cell, Passage
 from claimflow.sources.documents.content import Content, Unreadable
 
 Format = Literal["paper.html", "html", "md", "pdf"]
@@ -17,6 +18,7 @@ MAX_BYTES: dict[Format, int] = {
     "md": 10_000_000,
     "pdf": 100_000_000,
 }
+MAX_CHARACTERS = 2_000_000
 MEDIA_TYPES: dict[str, Format] = {
     "text/html": "html",
     "application/xhtml+xml": "html",
@@ -44,6 +46,17 @@ def format_of(data: bytes, content_type: str) -> Format:
 
 def parse(data: bytes, form: Format, content_type: str = "") -> Content:
     check_size(len(data), form)
+    try:
+        content = _parse(data, form, content_type)
+    except RecursionError:
+        raise Unreadable("is nested too deeply") from None
+    parts: list[Passage | Cell] = [*content.passages, *(c for t in content.tables for c in t.cells)]
+    if sum(len(part.text) for part in parts) > MAX_CHARACTERS:
+        raise Unreadable(f"is over the limit of {MAX_CHARACTERS:,} characters of text")
+    return content
+
+
+def _parse(data: bytes, form: Format, content_type: str) -> Content:
     if form == "pdf":
         from claimflow.sources.documents.pdf import read_pdf
 

@@ -160,9 +160,9 @@ def _column_headers(headers: list[Row], width: int) -> list[list[str]]:
 
 def _qualified(slot: Slot, row: Row, index: int) -> str:
     """A row of bare numbers in the header is named at its left, like any other row."""
-    name = row[0].text
+    name = row[0].text[:LONGEST_LABEL]
     named = index and name and is_figure(slot.text) and not re.search(r"[^\W\d]", slot.text)
-    return f"{name} = {slot.text}" if named else slot.text
+    return f"{name} = {slot.text}" if named else slot.text[:LONGEST_LABEL]
 
 
 def _figures(row: Row) -> list[str]:

@@ -11,13 +11,15 @@ RULE_BELOW = frozenset({"ltx_border_b", "ltx_border_bb", "ltx_border_B"})
 
 def is_table(element: Element) -> bool:
     """False for equations, and for tables that only lay out other tables or prose."""
+    return _has_grid(element) and not any(map(_has_grid, element.iterdescendants("table")))
+
+
+def _has_grid(element: Element) -> bool:
     names = classes(element)
     if "ltx_tabular" not in names and (element.tag != "table" or "ltx_eqn_table" in names):
         return False
     rows = [_cells(row) for row in _rows(element)]
-    if len(rows) < 2 or max(map(len, rows)) < 2:
-        return False
-    return not any(map(is_table, element.iterdescendants("table")))
+    return len(rows) > 1 and max(map(len, rows)) > 1
 
 
 def read_grid(table: Element) -> Grid:

@@ -112,8 +112,11 @@ def _citation(element: Element) -> str:
 
 
 def _formula(math: Element) -> str:
+    tex = math.get("alttext", "")
     shown = unicodedata.normalize("NFKC", _mathml(math)).strip()
-    return shown or math.get("alttext", "").replace("\\times", "×").replace("\\%", "%")
+    # LaTeXML drops the thin space that ends a formula before a unit.
+    gap = " " if tex.endswith(("\\,", "\\;", "\\ ", "~")) else ""
+    return (shown or tex.replace("\\times", "×").replace("\\%", "%")) + gap
 
 
 def _mathml(element: Element) -> str:

@@ -23,7 +23,8 @@ HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 HEADINGS_SHOWN = 3
 LONGEST_HEADING = 100
 LONGEST_LEAD_IN = 400
-MAX_CELLS = 200_000
+LONGEST_CAPTION = 2000
+MAX_CELLS = 50_000
 
 LABEL = re.compile(r"(?:Table|Tab\.|Figure|Fig\.|表|图)\s?[A-Z]?\.?[\dIVX]+(?:\.\d+)?(?![\da-z])")
 _NUMBERED = re.compile(r"(?:Appendix )?(?:[A-Z]|\d+)(?:\.\d+)+ |\d+ ")
@@ -57,7 +58,7 @@ class Outline:
     def _section(self) -> str:
         path = [text for _, text in self._headings[-HEADINGS_SHOWN:]]
         numbered = [index for index, text in enumerate(path) if _NUMBERED.match(text)]
-        return "§" + " › ".join(path[max(numbered, default=0) :]) if path else "introduction"
+        return "§" + " › ".join(path[min(numbered[-2:], default=0) :]) if path else "introduction"
 
     def _walk(self, element: Element, locator: str) -> None:
         pieces = [element.text or ""]
@@ -106,7 +107,7 @@ class Outline:
     def _add_table(self, table: Element) -> None:
         cells = to_cells(read_grid(table))[: self._room] if self._room else []
         self._room -= len(cells)
-        caption = " ".join(map(text_of, _captions(table)))
+        caption = " ".join(map(text_of, _captions(table)))[:LONGEST_CAPTION]
         self._drawn.append(_Drawn(cells, caption, self._section, len(self.passages)))
 
     def _captioned(self, drawn: _Drawn, number: int) -> Table:
