@@ -37,6 +37,8 @@ class Attribution:
         if sentence.section is Role.REFERENCES and not in_clause:
             return own
         marker = marker or self._around(sentence)
+        if not marker and not scope and not _is_the_authors(sentence):
+            return Basis(self._works.hinted_in(sentence.folded), [])
         if not marker or marker.basis.subject == own.subject:
             return own
         if not scope or any(ref in own.refs for ref in marker.basis.refs[:1]):
@@ -77,7 +79,7 @@ class Attribution:
         if marker and (in_clause or marker.kind == "speaker"):
             return marker.basis
         around = marker or self._around(sentence)
-        return Basis(around.basis.subject, []) if around else _NO_BASIS
+        return Basis(around.basis.subject if around else self._works.hinted_in(sentence.folded), [])
 
     def _nearest(self, sentence: Sentence, offset: int) -> tuple[Marker | None, bool]:
         """The marker that governs a place, and whether it is in the same clause."""
@@ -112,6 +114,13 @@ class Attribution:
             return None
         holders = (holder for holder in node.ancestors() if holder.rank > 1)
         return next(filter(None, map(self._first.get, holders)), None)
+
+
+def _is_the_authors(sentence: Sentence) -> bool:
+    headings = (holder.words for holder in sentence.node.ancestors())
+    own_section = any(cues.occurs("own_data", heading) for heading in headings)
+    is_cell = sentence.node.block.shape is Shape.ROW and not sentence.section
+    return own_section or is_cell or cues.occurs("first_person", sentence.folded)
 
 
 def _within_item(own: Basis, marker: Marker | None, in_clause: bool) -> Basis:

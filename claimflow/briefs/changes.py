@@ -102,8 +102,13 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
     lead = _PHRASE_END.split(stated.sentence.folded[: stated.figure.quantity.start])[-1]
     words = _words(stated, lead)
     opener = _BREAK.split(between)[-1] if _BREAK.search(between) else ""
+    own_clause = _BREAK.split(between)[0]
+    carries_on = found.pair.ordered and all(
+        _only_joins(cues.pattern("changes.from").sub("", part), found.pair, vocabulary)
+        for part in (own_clause, opener)
+    )
     spells_out = bool(re.search(r"[(:—]", between)) or (
-        found.pair.ordered and not vocabulary.metrics(opener)
+        carries_on and not vocabulary.metrics(opener)
     )
     unnamed = not vocabulary.metrics(opener) and not found.pair.after.quantity.metrics
     certain = (
@@ -121,7 +126,11 @@ def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | No
     if quantity.dimension == pair.after.quantity.dimension:
         # A third value of the same kind is a change only if it says so itself.
         lead = words.partition(stated.sentence.folded[quantity.start : quantity.end])[0]
-        moves = is_signed(quantity) or cues.occurs("changes.moves", words.partition("/")[0])
+        moves = (
+            is_signed(quantity)
+            or cues.occurs("changes.moves", words.partition("/")[0])
+            or cues.occurs("changes.equals", lead)
+        )
         if _REACHES.search(lead) or cues.ending("changes.from").search(lead) or not moves:
             return None
     return Change(stated.figure, [pair], certain, words)

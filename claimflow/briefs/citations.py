@@ -63,6 +63,15 @@ def _names(node: Node, column: int, cite: Cite, scope: Scope | None) -> Iterator
         yield from _in_heading(node)
     if node.block.shape is not Shape.FIELD:
         yield from _beside(text, cite, is_only=len(node.cites[column]) == 1)
+    opening = names.lead(node.words)
+    if (
+        len(node.all_cites) == 1
+        and cite.start < _REACH // 2
+        and names.WORD.fullmatch(opening)
+        and names.is_coined(opening)
+        and not _before(text, cite)
+    ):
+        yield opening
     if heads_it and node.block.shape is Shape.ROW:
         yield from _in_row(node, text, cite)
 

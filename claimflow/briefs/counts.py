@@ -51,7 +51,7 @@ class Counting:
             return Counted(listed.tallies)
         if not self._speaks_of_itself(sentence):
             return listed
-        if phrase.vague and (by_name := self._in_named_section(sentence, phrase)):
+        if by_name := self._in_named_section(sentence, phrase):
             return by_name
         if not phrase.noun:
             return listed

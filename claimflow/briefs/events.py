@@ -14,16 +14,7 @@ from claimflow.briefs.text import Span
 
 _REACH = 32
 _EVENTS = {event: cues.pattern(f"events.{event}") for event in cues.in_order("events")}
-_NOT_NAMES = cues.words(
-    "names.generic", "names.pronouns", *(f"events.{event}" for event in _EVENTS)
-)
-_LEADING_WORDS = re.compile(
-    r"(?:[a-z]+ ){2}(?:on|since|by|until|for) $|[a-z]{4,}: $|[\u4e00-\u9fff]{2}[于自为在是:] ?$"
-)
-_SUBJECT = re.compile(
-    r"(?:the |our )?([a-z-]+(?: [a-z-]+){0,2}?) (?:was|were|has|have|is|went|will)\b"
-    r"|([\u4e00-\u9fff]{2,8}?)[于自在已]"
-)
+_FUNCTION_CHARACTERS = re.compile("[的了于在自已是到我们从把将]")
 _VERSION = re.compile(
     r"(?<![\w.§-])(?:v[0-9]{1,2}(?:\.[0-9]+)*|[0-9]{1,2}(?:\.[0-9]{1,2}){1,2})(?![\w%×]|\.[0-9])",
     re.ASCII,
@@ -36,12 +27,8 @@ def find_events(sentences: list[Sentence], attribution: Attribution) -> Iterator
             continue
         dates = sentence.dates
         for date in dates:
-            what = (
-                _said_beside(sentence, date, dates)
-                or _implied(sentence, date)
-                or _own_words(sentence, date)
-            )
-            if what and len(date.readings) == 1:
+            if len(date.readings) == 1:
+                what = _said_beside(sentence, date, dates) or _implied(sentence, date)
                 yield from _event(sentence, date, what, attribution)
 
 
@@ -78,35 +65,52 @@ def _implied(sentence: Sentence, date: WrittenDate) -> str:
     return "published" if in_entry or (after_id and stands_alone) else ""
 
 
-def _own_words(sentence: Sentence, date: WrittenDate) -> str:
-    """An event that no list knows, by the words that lead to its date: `reading list since`."""
-    start, _ = sentence.clause(date.start)
-    before = _LEADING_WORDS.search(sentence.folded[start : date.start].lower())
-    return f"“{before[0].strip()}”" if before else ""
-
-
 def _event(
     sentence: Sentence, date: WrittenDate, what: str, attribution: Attribution
 ) -> Iterator[Event]:
+    """An event that no list knows, or that befalls no cited work, is known by its words alone."""
     basis = attribution.basis(sentence, date.start)
     words = _words_around(sentence, date)
-    versions = {version.lstrip("v") for version in _VERSION.findall(words)} - {"1"}
-    if basis.refs and basis.refs[0].kind in ("arxiv", "placeholder", "title"):
-        code = "the code of " * cues.occurs("dating.companions", words)
-        subject, things = code + basis.subject + "".join(f"v{v}" for v in sorted(versions)), set()
+    subject = basis.subject if basis.refs and basis.refs[0].kind != "name" else ""
+    versions = _versions(words) - _versions(attribution.title(basis))
+    things: set[str] = set()
+    if subject and basis.refs[0].kind != "url":
+        subject = "the code of " * cues.occurs("dating.companions", words) + subject
     else:
-        versions -= {version.lstrip("v") for version in _VERSION.findall(attribution.title(basis))}
-        subject = f"version {' '.join(sorted(versions))}" if versions else basis.subject
         things = {
-            w.lower() for w in names.WORD.findall(words) if w[0].isalpha() and not w.islower()
+            w.lower() for w in names.WORD.findall(words) if names.is_coined(w) or names.is_common(w)
         }
-    if not subject and (opening := _SUBJECT.match(words.strip().lower())):
-        subject = opening[1] or opening[2]
-    if subject:
+    if versions:
+        subject = f"{subject * (not things)} version {' '.join(sorted(versions))}".strip()
+    is_known = bool(subject and what)
+    if is_known or (
+        date.is_plain and sentence.node.block.shape is not Shape.ROW and not _is_heading(sentence)
+    ):
         mention = sentence.mention(date.start, date.end)
+        wording = frozenset(() if is_known else _content_words(words))
         yield Event(
-            mention, sentence.shown, subject, what, date.readings[0], frozenset(things - _NOT_NAMES)
+            mention,
+            sentence.shown,
+            subject,
+            what * is_known,
+            date.readings[0],
+            frozenset(things),
+            wording,
         )
+
+
+def _is_heading(sentence: Sentence) -> bool:
+    return sentence.node.is_head and heads.is_title_like(sentence.node.block)
+
+
+def _versions(words: str) -> set[str]:
+    return {version.lstrip("v") for version in _VERSION.findall(words)} - {"1"}
+
+
+def _content_words(words: str) -> set[str]:
+    """English stems, and pairs of Chinese characters."""
+    pairs = re.findall(r"(?=([\u4e00-\u9fff]{2}))", _FUNCTION_CHARACTERS.sub(" ", words))
+    return {*pairs, *(word for word in names.telling_words(words) if len(word) > 3)}
 
 
 def _words_around(sentence: Sentence, date: WrittenDate) -> str:

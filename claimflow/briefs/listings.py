@@ -14,6 +14,7 @@ from claimflow.quantities.vocabulary import stem
 
 _LONGEST_HEADING = 40
 _NEAR_THE_END = 16
+_HEADING_THEN_COUNT = re.compile(r"([\u4e00-\u9fff]{3,8}?) ?[0-9一二两三四五六七八九十]+ ?.$")
 
 
 class Sections:
@@ -32,6 +33,11 @@ class Sections:
 
     def counted_by(self, sentence: Sentence, phrase: Phrase) -> Node | None:
         """`Four short notes` counts what stands under the heading `Short notes`."""
+        spelt_out = _HEADING_THEN_COUNT.search(sentence.folded[: phrase.end][-16:])
+        if spelt_out and (section := self._by_heading.get(spelt_out[1])):
+            return section if section is not sentence.node else None
+        if not phrase.vague:
+            return None
         named = self._by_word.get(_counted_word(sentence, phrase), [])
         return named[0] if len(named) == 1 and named[0] is not sentence.node else None
 
@@ -49,7 +55,7 @@ def following_list(sentence: Sentence, phrase: Phrase, is_last: bool) -> Counted
 
 def _below(sentence: Sentence, phrase: Phrase, is_last: bool) -> Counted:
     entries = listed_under(sentence.node) if is_last and _leads_a_list(sentence) else []
-    if not entries and cues.occurs("counting.ahead", sentence.folded):
+    if not entries and (is_last or cues.occurs("counting.ahead", sentence.folded)):
         entries = listed_after(sentence.node)
     if len(entries) < 2:
         return Counted([])
@@ -58,6 +64,7 @@ def _below(sentence: Sentence, phrase: Phrase, is_last: bool) -> Counted:
     )
     points_ahead = cues.ending("counting.ahead").search(sentence.folded, 0, phrase.end)
     next_to_it = points_ahead or len(sentence.folded) - phrase.end < _NEAR_THE_END
+    next_to_it = next_to_it and (points_ahead or bool(sentence.node.children))
     sure = promised and next_to_it and phrase.stated > 1 and not phrase.partial
     return Counted([tally("entries under it", entries)], "likely" if sure else "possible")
 

@@ -71,7 +71,10 @@ class Node:
 
     @property
     def is_chapter(self) -> bool:
-        return bool(self.numbering and self.numbering.style == "chapter")
+        """Whether its number is that of a part of the brief, and not of an item."""
+        if not self.numbering:
+            return False
+        return self.numbering.style == "chapter" or self.rank == Rank.SECTION
 
     @property
     def words(self) -> str:

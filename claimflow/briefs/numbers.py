@@ -124,7 +124,7 @@ def _original(entry: _Sourced, originals: list[_Sourced]) -> _Sourced | None:
         return None
     if same_work := next((o for o in originals if o.basis.subject == entry.basis.subject), None):
         return entry if entry.basis.refs else same_work
-    if entry.basis.refs or (entry.basis.subject and entry.sentence.section is not Role.DOUBTS):
+    if entry.basis.refs:
         return None
     originals = [other for other in originals if other.at_home] or originals
     fitting = {other.basis.subject: other for other in originals if _echoes(entry, other)}

@@ -76,7 +76,8 @@ def _is_section(node: Node, following: Node) -> bool:
         return leads_a_list and special and len(words) > 3
     if not heads.is_title_like(node.block):
         return False
-    if node.is_chapter:
+    lettered = node.numbering and node.numbering.label in tuple("ABCDEFGH") and len(words) < 30
+    if node.is_chapter or (lettered and following.style[1:] != node.style[1:]):
         return True
     if node.label or (node.numbering and following.style[1:] == node.style[1:]):
         return False

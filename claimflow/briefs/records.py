@@ -93,6 +93,8 @@ class Event:
     what: str
     day: Day
     names: frozenset[str] = frozenset()
+    wording: frozenset[str] = frozenset()
+    """The words around the date, where `what` is empty."""
 
 
 @dataclass(frozen=True, slots=True)

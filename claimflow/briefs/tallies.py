@@ -100,7 +100,9 @@ class Tallies:
         items = self._items_under[node]
         yield from _ways_to_count("items", items)
         if not items:
-            yield tally("entries", self._doubts_under[node] or listed_under(node))
+            yield tally("flags", self._doubts_under[node])
+        if not items and not self._doubts_under[node]:
+            yield tally("entries", listed_under(node))
 
     def _papers(self, node: Node) -> Iterable[Tally]:
         items = self._items_under[node]

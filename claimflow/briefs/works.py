@@ -32,12 +32,20 @@ class Works:
         for citation in citations:
             self.refs.setdefault(work(citation.ref), [citation.ref])
         self._by_name = _index(layout, citations)
+        self._by_hint = _hints(layout)
         self._initials = {name[:1] for name in self._by_name}
         self._by_number = _sole(
             (str(item.node.numbering.number), item.subject)
             for item in layout.items
             if item.node.numbering
         )
+
+    def hinted_in(self, folded: str) -> str:
+        """The one item that a sentence alludes to, as `the sawtooth result` does."""
+        subjects = {
+            self._by_hint[word] for word in names.telling_words(folded) if word in self._by_hint
+        }
+        return subjects.pop() if len(subjects) == 1 else ""
 
     def named_in(self, folded: str) -> Iterator[tuple[int, int, str]]:
         """The span and the subject of each mention of a work, by name or as `item 3`."""
@@ -80,6 +88,17 @@ def _index(layout: Layout, citations: list[Citation]) -> dict[str, str]:
     return index
 
 
+def _hints(layout: Layout) -> dict[str, str]:
+    """The long words of one item's title, and the names in its text, that no other item uses."""
+    used, hints = [], set()
+    for item in layout.items:
+        text = " ".join(part.block.folded for part in item.node.walk())
+        used += [(word, item.subject) for word in names.telling_words(text)]
+        hints |= {word for word in names.telling_words(fold_text(item.title)) if len(word) > 5}
+        hints |= names.telling_words(" ".join(filter(names.is_coined, names.WORD.findall(text))))
+    return {word: subject for word, subject in _sole(iter(used)).items() if word in hints}
+
+
 def _sole(pairs: Iterator[tuple[str, str]]) -> dict[str, str]:
     subjects: defaultdict[str, set[str]] = defaultdict(set)
     for name, subject in pairs:
@@ -101,6 +120,11 @@ def _opening_names(title: str) -> Iterator[str]:
 
 
 def _inner_names(title: str) -> Iterator[str]:
+    yield from (
+        name
+        for name in re.findall(r"\(([A-Z][A-Za-z+]{1,12})\)", title)
+        if not names.is_common(name)
+    )
     if names.own_name(title) and names.is_paper_title(title):
         return
     yield from (

@@ -13,14 +13,14 @@ def may_be_one_fact(one: Quantity, other: Quantity, vocabulary: Vocabulary) -> b
         (one.condition, other.condition),
         (frozenset(one.noun), frozenset(other.noun)),
     )
-    return not any(_differ(ours, theirs, vocabulary) for ours, theirs in frames)
+    return not any(differ(ours, theirs, vocabulary) for ours, theirs in frames)
 
 
 def share_a_metric(one: Quantity, other: Quantity, vocabulary: Vocabulary) -> bool:
     return any(vocabulary.related(ours, theirs) for ours in one.metrics for theirs in other.metrics)
 
 
-def _differ(ours: frozenset[str], theirs: frozenset[str], vocabulary: Vocabulary) -> bool:
+def differ(ours: frozenset[str], theirs: frozenset[str], vocabulary: Vocabulary) -> bool:
     ours, theirs = ours - vocabulary.vague, theirs - vocabulary.vague
     if ours and theirs and not ours & theirs:
         return True

@@ -50,6 +50,13 @@ def test_doubts_are_found_in_any_style(section, labels):
     assert TWO not in first.text and 二 not in first.text
 
 
+def test_lettered_sections_are_no_doubts_and_no_items():
+    found = extraction(
+        f"A. 正文\n第一则 HeronKV（3001.00001）\nB. 待核事项\n待核-1 {一}\nC. 下期预告\n继续跟进。"
+    )
+    assert ([doubt.label for doubt in found.doubts], len(found.items)) == (["待核-1"], 1)
+
+
 def test_a_flattened_section_ends_at_the_next():
     text = (
         "一、今日条目\n条目 1：HeronKV（3001.00001）\n二、存疑\n"

@@ -28,6 +28,7 @@ def doubted(text):
         ("PikeServe lifts throughput {}×.", "2.43", "2.83"),
         ("PikeServe 首字延迟 {} ms。", "85", "58"),
         ("| Work | Memory saved |\n|---|---|\n| PikeServe | {}% |", "37", "47"),
+        ("## Doubts\n- The pikeserve result, throughput up {}×, is from one card.", "2.43", "2.83"),
         ("OtterDraft: {}×.", "3.1", "1.3"),
         ("OtterDraft 于 1 月 {} 日发布。", "4", "2"),
         ("PikeServe 2.0 came out on January {}.", "3", "5"),
@@ -64,6 +65,7 @@ def test_another_fact_or_a_rounding_is_no_conflict(line):
         "## HeronKV (3001.00001)\nOn our reading list since Jan 3.\n"
         "## Notes\nHeronKV has been on the reading list since Jan {}.",
         "## HeronKV (3001.00001)\n复现排期：1月3日\n## 备忘\nHeronKV 的复现排期：1月{}日",
+        "The cluster moved to the new driver on Jan 3.\n\nTimings shifted when the cluster moved to the new driver on Jan {}.",
         "新索引于 2030-01-03 上线。\n\n新索引自 2030-01-0{} 上线以来没有回滚。",
     ],
 )

@@ -8,6 +8,7 @@ from claimflow.checks.internal.places import at_lines, consistency
 from claimflow.model import Judged, Status
 
 _MOST_THINGS = 30
+_MOST_WORDS = 0.6
 
 
 def check_events(events: list[Event]) -> Iterator[Judged]:
@@ -30,7 +31,11 @@ def _same_events(events: list[Event]) -> Iterator[list[Event]]:
 
 
 def _are_alike(one: Event, other: Event) -> bool:
-    return bool(one.names & other.names) or not (one.names and other.names)
+    if one.names and other.names and one.names.isdisjoint(other.names):
+        return False
+    shared = len(one.wording & other.wording)
+    fewest = min(len(one.wording), len(other.wording))
+    return bool(one.what) or shared >= max(2 if one.subject else 3, _MOST_WORDS * fewest)
 
 
 def _judge(events: list[Event]) -> Judged:
@@ -44,8 +49,9 @@ def _judge(events: list[Event]) -> Judged:
     by_day.sort(key=len)
     places = [(event.mention, event.sentence) for group in by_day for event in group]
     days = " and ".join(f"{g[0].day} ({at_lines(e.mention.line for e in g)})" for g in by_day[:4])
-    key = f"date|{first.subject}|{first.what}|{' '.join(sorted(first.names))}"
-    reason = f"{first.subject}, {first.what}: {days}."
+    named = f"{first.subject}, {first.what}" if first.what else "What seems to be one event"
+    key = f"date|{first.subject}|{first.what}|{' '.join(sorted(first.names | first.wording))}"
+    reason = f"{named}: {days}."
     if len(by_day) == 1:
         return consistency(key, Status.SUPPORTED, "dates-agree", reason, places)
     # A paper is published once, but may be covered or revised again.

@@ -7,7 +7,7 @@ from claimflow.briefs.figures import value_key
 from claimflow.briefs.pairs import is_signed
 from claimflow.briefs.records import Figure
 from claimflow.checks.internal.places import at_lines, consistency
-from claimflow.checks.likeness import may_be_one_fact, share_a_metric
+from claimflow.checks.likeness import differ, may_be_one_fact, share_a_metric
 from claimflow.model import Judged, Status
 from claimflow.quantities import Quantity, Vocabulary
 
@@ -88,6 +88,9 @@ def _likeness(
             alike = same_metric or counted or (unnamed and (alone or overlap >= 0.3))
         else:
             framed = ours.baseline == theirs.baseline and ours.condition == theirs.condition
+            framed = framed and not differ(
+                frozenset(ours.about), frozenset(theirs.about), vocabulary
+            )
             alike = (
                 (same_metric or counted)
                 and ours.metrics[:1] == theirs.metrics[:1]
