@@ -105,12 +105,8 @@ def _is_claim(entry: _Sourced) -> bool:
     if sentence.voice is Role.PLAN and not entry.basis.refs:
         return bool(quantity.metrics) and not quantity.borrowed and not quantity.setting
     is_count = quantity.dimension == "number" and quantity.step >= 1
-    if entry.basis.refs:
-        return (
-            not is_count
-            or quantity.value >= 100
-            or bool(quantity.noun and quantity.noun != ("amount",))
-        )
+    if entry.basis.refs and not (is_count and sentence.section is Role.REFERENCES):
+        return not is_count or quantity.value >= 100 or bool(quantity.noun)
     if sentence.node.is_source_line or (quantity.dimension == "time" and quantity.scale > _HOUR):
         return False
     if quantity.dimension == "number":
