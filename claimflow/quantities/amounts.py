@@ -19,7 +19,7 @@ _NOT_QUANTITIES = {
     "card": r"\d{1,6}(?:-\d{1,6}){2,}",
     "label": r"[§#第] ?[\d.一二三四五六七八九十]+|[图表] ?\d(?![\d.%x×倍])",
     "marker": r"\(\d\)|\[\d{1,3}(?:[,-] ?\d{1,3})*\]|^ ?\d\d?[.)、](?!\d)|(?<=[ :;，])\d\)"
-    r"|(?:(?<=[:;。])|(?<=[:;] ))\d\.(?!\d)",
+    r"|(?:(?<=[:;。])|(?<=[:;.] ))\d\.(?!\d)",
     "shape": r"\d{1,5}(?:[x×]| [x×] )\d{1,5}(?![\d^⁻⁰¹²³⁴⁵⁶⁷⁸⁹]|\.\d)[A-Za-z]?",
     "rating": r"\d{1,6} ?[▲★⭐]",
     "error": r"(?:±|\+/-) ?[\d.]+",
@@ -47,7 +47,7 @@ _EACH = re.compile(
 )
 _EACH_SECOND = re.compile(r"每秒[^,，。;]{0,12}$")
 _FACTOR_OF = re.compile(r"factors? of (?:[a-z]+ ){0,2}[~≈]?$")
-_RANGE = re.compile(r" ?(?:-{1,3}|—|~|至|到) ?|[- ]to[- ]| and ")
+_RANGE = re.compile(r"( ?(?:-{1,3}|—|~|至|到) ?|[- ]to[- ]| and )\+?")
 _FROM = re.compile(r"(?:(?<!ranging )(?<!range )(?<!ranges )\bfrom|从|由)[^,，。;\d]{0,12}$", re.I)
 _BETWEEN = re.compile(r"between [~≈]?$", re.IGNORECASE)
 _SHARES_UNIT = re.compile(
@@ -147,9 +147,9 @@ def _read_range(text: str, start: int) -> Amount | None:
     low, before = _with_unit_of(first, second), _before(text, start)
     if low.dimension != second.dimension or low.value >= second.value:
         return first
-    if link[0] == " and " and not _BETWEEN.search(before):
+    if link[1] == " and " and not _BETWEEN.search(before):
         return first
-    if link[0].strip() in ("to", "至", "到") and _FROM.search(before):
+    if link[1].strip() in ("to", "至", "到") and _FROM.search(before):
         return first
     return replace(low, end=second.end, high=second.value, step=min(low.step, second.step))
 

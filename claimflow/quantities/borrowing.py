@@ -11,6 +11,7 @@ Tokens = Sequence[Token]
 
 _SHARED_QUALIFIERS = frozenset({"up_to", "average"})
 _LEAD_IN_WORDS = 8
+_ITEM_WORDS = 12
 
 
 def _cues(tokens: Tokens, positions: Iterable[int]) -> set[str]:
@@ -76,7 +77,7 @@ def continue_earlier(
 
 def _inherit_item(description: Description, model: Description, run: Sequence[Description]) -> None:
     description.share((*model.core, *model.clause.trailing), BORROWED)
-    description.item = [model.position, *model.item]
+    description.item = [model.position, *model.item[-_ITEM_WORDS:]]
     description.weights |= dict.fromkeys(description.item, OWN)
     others = {at for other in run for at in (other.position, *other.item)}
     description.foreign = others - set(description.item)

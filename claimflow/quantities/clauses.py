@@ -184,7 +184,7 @@ def _read_right(tokens: Sequence[Token], clause: Clause) -> None:
             compares = MARKERS[cue] == "baseline" and tokens[position - 1].cue != "better"
             attaches = role or (cue != "with" and tokens[position - 1].cue in SEPARATORS)
             role = MARKERS[cue] if attaches or compares else ""
-        elif cue in ("stop", "clause", "verb", "keep"):
+        elif cue in ("stop", "clause", "verb", "keep") or tokens[position].text == "时":
             role = ""
         elif cue == "and" and role == "right" and _joins_nouns(tokens, clause, position):
             clause.right.append(position)

@@ -13,7 +13,7 @@ from claimflow.quantities.clauses import DIRECTIONS, previous_cue
 from claimflow.quantities.describing import describe
 from claimflow.quantities.description import Description
 from claimflow.quantities.folding import Plain, strip_markup
-from claimflow.quantities.quantity import OWN, Amount, Quantity
+from claimflow.quantities.quantity import OWN, SHARED, Amount, Quantity
 from claimflow.quantities.vocabulary import Token, Vocabulary
 from claimflow.quantities.words import tokenise
 
@@ -69,6 +69,8 @@ def _is_setting(tokens: Sequence[Token], position: int, amount: Amount) -> bool:
         if before not in ("condition", "with") and any(t.metric == "concurrency" for t in around):
             return False
         return before not in ("from", "to", "by", "versus")
+    if any(token.text == "时" for token in after[:1]) and before not in DIRECTIONS:
+        return True
     return before == "condition" and not any(token.cue in DIRECTIONS for token in after)
 
 
@@ -82,8 +84,15 @@ def _descriptions(
     if len(results) == len(amounts):
         yield from ((description, False) for description in of_results.values())
         return
+    hosts = {at: d for d in of_results.values() for at in (*d.clause.leading, *d.clause.trailing)}
     for description in describe(tokens, list(amounts), vocabulary):
         position = description.position
+        if position not in of_results and (host := hosts.get(position)):
+            # A condition is told from its like by the result that it is a condition of.
+            words = (at for at, weight in host.weights.items() if weight == OWN)
+            description.weights |= {
+                at: SHARED for at in words if description.weights.get(at, 0) < SHARED
+            }
         yield of_results.get(position, description), position not in of_results
 
 

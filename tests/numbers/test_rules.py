@@ -15,7 +15,13 @@ QUALITY = (
     "1.5-2.8x faster, and it needs 9x less traffic than the centralized baseline."
 )
 
+SPARSE = (
+    "It gives a 1.6x speedup for prefill at 70% sparsity and a 1.4x speedup for decode at 60% "
+    "sparsity. Fuel use falls by 12%. On Aster-7B and Aster-13B it saves 20% and 30% of memory."
+)
+
 SUPPORTED = [
+    (SPARSE, "稀疏度 ⟦60%⟧ 时解码加速 1.4 倍", "value-matches"),
     (SERVING, "TTFT 最多降低 ⟦42.6%⟧", "value-matches"),
     (SERVING, "首字延遲最多縮短 ⟦４２．６％⟧", "value-matches"),
     (SERVING, "吞吐是 SGLang 的 ⟦1.7 倍⟧", "value-matches"),
@@ -95,6 +101,8 @@ NOT_FOUND = [
     (SERVING, "TTFT falls by ⟦29%⟧, TPOT by 7% and energy by 11%.", "not-stated"),
 ]
 NEEDS_REVIEW = [
+    (SPARSE, "On the flagship model it saves ⟦20%⟧ of memory.", "two-readings"),
+    (SPARSE, "刹车磨损减少 ⟦12%⟧", "unknown-measure"),
     (QUALITY, "Precision rises by ⟦6 points⟧.", "points-or-per-cent"),
     ("It improves TTFT by 22%.", "TTFT ⟦+22%⟧", "direction-unclear"),
     (SERVING, "It is ⟦fast⟧.", "not-a-quantity"),

@@ -71,6 +71,8 @@ def _judge_match(claim: Claimed, match: Match, stated: Stated) -> Finding:
     source, agreement = match
     rival = rival_of(claim, source, stated)
     if rival and rival.is_certain:
+        if agreement.closeness < _SAME_DIGITS:
+            return _other_value(claim.quantity, rival.quantity)
         return _swapped(claim.quantity, source, rival.quantity, stated)
     if fault := find_fault(claim, source, agreement, stated):
         return fault
@@ -94,12 +96,16 @@ def _without_match(claim: Claimed, matches: list[Match], stated: Stated) -> Find
     if source and misplaced:
         return _swapped(quantity, misplaced, source, stated)
     if source:
-        reason = f"For this the source gives {source.plain}, not {quantity.plain}."
-        return Finding(Status.CONTRADICTED, "other-value", reason, [source])
+        return _other_value(quantity, source)
     if misplaced:
         reason = f"has {misplaced.plain} only for {stated.label(misplaced) or 'something else'}"
         return Finding(Status.NOT_FOUND, "digits-elsewhere", reason, [misplaced])
     return Finding(Status.NOT_FOUND, "not-stated", f"does not give {quantity.plain}")
+
+
+def _other_value(claim: Quantity, source: Quantity) -> Finding:
+    reason = f"For this the source gives {source.plain}, not {claim.plain}."
+    return Finding(Status.CONTRADICTED, "other-value", reason, [source])
 
 
 def _swapped(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> Finding:

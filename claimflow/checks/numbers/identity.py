@@ -23,6 +23,7 @@ _METRIC_OF_DIMENSION = {
 }
 # A figure is for this stage unless its source names another.
 _DEFAULT_STAGE = "inference"
+_THINGS_ONLY = frozenset({"tokens", "steps", "calls", "batch_size", "concurrency"})
 _RARE_COUNT = 1000
 
 
@@ -41,7 +42,9 @@ def fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
 
 def metrics_of(quantity: Quantity) -> tuple[str, ...]:
     implied = _METRIC_OF_DIMENSION.get(quantity.dimension)
-    if implied and (quantity.borrowed or not quantity.metrics):
+    # What is given in hours is a time, even beside the word "tokens".
+    is_unsaid = quantity.borrowed or not quantity.metrics or quantity.metric in _THINGS_ONLY
+    if implied and is_unsaid:
         return (implied, *quantity.metrics)
     return () if quantity.borrowed and quantity.setting else quantity.metrics
 

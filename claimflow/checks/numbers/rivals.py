@@ -65,6 +65,8 @@ def _has_more_words(claim: Quantity, match: Quantity, other: Quantity, stated: S
     ):
         return False
     words = claim.own - stated.vocabulary.vague - stated.proposed
+    if metric_fit(claim, match, stated) is Fit.SAME:
+        words -= set(claim.metrics)
     for_other, for_match = (words & other.own) - match.near, (words & match.own) - other.near
     return len(for_other) > len(for_match) and not compare(claim, other)
 

@@ -91,11 +91,12 @@ def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) ->
     if round(claim.value) == 50 and "down" in (claim.direction, source.direction):
         return None
     is_share = source.sense == "share" and claim.direction not in source.directions
-    if claim.sense == "change" and claim.direction and (is_share or source.origin):
+    is_reached = source.origin and source.sense != "change"
+    if claim.sense == "change" and claim.direction and (is_share or is_reached):
         reason = f"In the source {source.plain} is the level reached, not the size of the change."
         return Finding(Status.CONTRADICTED, "share-as-change", reason, [source])
-    is_level = claim.origin or (claim.sense != "change" and claim.directions == {source.direction})
-    if is_level and source.sense == "change" and source.direction:
+    is_level = claim.origin or claim.directions == {source.direction}
+    if is_level and claim.sense != "change" and source.sense == "change" and source.direction:
         reason = f"In the source {source.plain} is the size of the change, not the level reached."
         return Finding(Status.CONTRADICTED, "change-as-share", reason, [source])
     return None
