@@ -47,7 +47,7 @@ def commensurable(claim: Quantity, source: Quantity, place: Place) -> bool:
             claim.dimension == (source if claim.dimension == "ratio" else place.quantity).dimension
         )
     if claim.dimension == source.dimension:
-        return source.sense != "change" or claim.dimension not in RELATIVE or bool(place.cell)
+        return bool(place.cell) or source.sense != "change" or claim.sense == "change"
     bare = any(q.dimension == "number" and q.scale == 1 for q in (claim, source))
     return bool(place.cell) and bare and "ratio" not in (claim.dimension, source.dimension)
 
