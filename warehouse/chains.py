@@ -14,10 +14,13 @@ from claimflow.flags.chains import WINDOW, Edition, Link, components, link
 from claimflow.flags.records import Trace
 from claimflow.warehouse.database import Connection, insert, rows
 
+AHEAD = WINDOW + 3
+"""A late brief mostly changes the links of the next one or two; this many settle that at once."""
+
 _NEAR = f"""
     (from edition_records where series = $1 and position < $2 order by position desc limit {WINDOW})
     union all
-    (from edition_records where series = $1 and position >= $2 order by position limit {WINDOW + 1})
+    (from edition_records where series = $1 and position >= $2 order by position limit {AHEAD})
 """
 _DATED = "from edition_records where series = $1 and list_contains($2, brief_date)"
 
@@ -54,15 +57,16 @@ class Relinking:
         near = self._load(_NEAR, series, start)
         first = sum(edition.position < start for edition in near)
         known = self._cited_before(series, near, first) + near
-        changed = []
+        unsettled = []
         for index, edition in enumerate(near[first:], len(known) - len(near) + first):
             edge = max(len(known) - len(near), index - WINDOW)
-            if link(edition, known[edge:index], known[:edge]):
-                changed.append(edition.position)
-        if len(near) - first <= WINDOW:
+            changed = link(edition, known[edge:index], known[:edge])
+            if changed and index + WINDOW >= len(known):
+                unsettled.append(edition.position)
+        if len(near) - first < AHEAD:
             return []
         citing = self._citing(series, near[-1].position) if start == self._edition.position else []
-        return changed[-1:] + citing
+        return unsettled[-1:] + citing
 
     def _cited_before(self, series: str, near: Sequence[Edition], first: int) -> list[Edition]:
         if first < WINDOW or (oldest := near[0].date) is None:

@@ -17,6 +17,7 @@ _YEAR = re.compile(r" ?(?:20\d\d)?\s*(?:[(（][^()（）]{0,30}[)）])?\s*")
 _SITE = re.compile(
     r"(?<![\w./-])[a-z][a-z\d-]+(?:\.[a-z\d-]+)*\.(?:com|ai|io|org|net|dev|cn|example)\b"
 )
+_TWO_WORDS = re.compile(r"(?<![A-Za-z\d-])[A-Z][a-z]+ [A-Z][a-z]+(?= [a-z])")
 _CONDITION_KINDS = frozenset({"model", "hardware", "benchmark"})
 _SETTING = re.compile(r"(?i)(?:fp|bf|int|tp|pp|dp|ep|p)\d+|SXM\d?|PCIe|NVL|.*-\d+(?:\.\d+)?B\b.*")
 _LONGEST_CHINESE_NAME = 7
@@ -33,8 +34,9 @@ def names_in(text: str, case: Case) -> list[Name]:
     """Every name, in order. `text` is the case's own, or a rearrangement of it."""
     known = [Name(*m.span(), p.name, "product") for m, p in case.products.find(text)]
     sites = [Name(*site.span(), site[0], "source") for site in _SITE.finditer(text)]
+    sites += _of_common_words(text, known)
     found = [*known, *sites, *_latin(text, case, [*known, *sites]), *_chinese(text)]
-    named = [_with_role(name, text, case) for name in sorted(found)]
+    named = [_with_role(name, text) for name in sorted(found)]
     sources = {name_key(name.text) for name in named if name.role == "source"}
     return [
         name._replace(role="source")
@@ -48,6 +50,17 @@ def same_name(one: str, other: str) -> bool:
     """`Acme` is `Acme Labs`, and `acme.example`."""
     shorter, longer = sorted((name_key(one), name_key(other)), key=len)
     return shorter == longer or (len(shorter) > 2 and shorter in longer)
+
+
+def _of_common_words(text: str, known: list[Name]) -> list[Name]:
+    """Two capitalised words before a verb of reporting, such as `Kernel Post measured`."""
+    return [
+        Name(*pair.span(), pair[0], "source")
+        for pair in _TWO_WORDS.finditer(text)
+        if cue("source.reports").match(text, pair.end() + 1)
+        and not is_plain(pair[0].split()[0])
+        and not any(name.start < pair.end() and pair.start() < name.end for name in known)
+    ]
 
 
 def _latin(text: str, case: Case, taken: list[Name]) -> Iterator[Name]:
@@ -120,7 +133,7 @@ def _is_chinese_name(words: str) -> bool:
     return fits and not is_generic and not says("source.chinese_nobody", words)
 
 
-def _with_role(name: Name, text: str, case: Case) -> Name:
+def _with_role(name: Name, text: str) -> Name:
     if name.role not in ("unknown", "product"):
         return name
     gap = _YEAR.match(text, name.end)
@@ -130,6 +143,5 @@ def _with_role(name: Name, text: str, case: Case) -> Name:
         return name._replace(role="source") if publishes else name
     before = clause_before(text, name.start).rstrip().removesuffix("the").rstrip()
     credited = last_end("source.credits", before) == len(before)
-    cited = any(ref.kind == "name" and ref.key.startswith(name.text) for ref in case.doubt.refs)
     ending = says("source.suffix", name.text) and not is_plain(name.text)
-    return name._replace(role="source") if verb or credited or cited or ending else name
+    return name._replace(role="source") if verb or credited or ending else name

@@ -62,7 +62,7 @@ def _has_rival_values(case: Case) -> bool:
         and not _CHANGE.fullmatch(case.problem, one.end, other.start)
         and len({one.metric, other.metric} - {None}) < 2
     ]
-    return any(not any(gives(figure, *pair) for figure in figures) for pair in pairs)
+    return any(not any(gives(figure, *pair) for figure in case.quantities) for pair in pairs)
 
 
 def _worded(kind: FlagKind, case: Case) -> float:

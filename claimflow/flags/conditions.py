@@ -92,7 +92,7 @@ def suspected_in(text: str) -> list[Condition]:
 def said_to_be_equal(text: str) -> set[Condition]:
     """By `the same model`, or all of them by `an identical setup`."""
     plain = blanked(text, ((span.start, span.stop) for span in _doubted(text)))
-    if says("setting.same", plain):
+    if says("setting.same", text) and not says("setting.unstated", text):
         return set(CONDITIONS)
     named = [clause_after(plain, word.end(), 20) for word in cue("setting.equal").finditer(plain)]
     return {c for c in CONDITIONS if any(says(f"condition.{c}", words) for words in named)}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from claimflow.flags.attribution import Name, names_in, same_name
 from claimflow.flags.case import Case, results
@@ -14,7 +14,12 @@ from claimflow.quantities import Quantity
 
 UNNAMED = "unnamed source"
 
-_MEASURES = {"token_rate": "throughput", "request_rate": "throughput", "time": "latency"}
+_MEASURES = {
+    "token_rate": "throughput",
+    "request_rate": "throughput",
+    "time": "latency",
+    "money": "cost",
+}
 _PARTY_BREAK = re.compile(rf"{SENTENCE_END.pattern}|[，:：]|, | (?:and|or|but|while) ")
 _RULE = re.compile(r"\s*\|?\s*:?-{2,}[-:| ]*")
 _UNIT_IN_HEADER = re.compile(r"[(（]([^()（）]{1,12})[)）]")
@@ -38,14 +43,15 @@ def read_figures(case: Case) -> list[Figure]:
     names = names_in(text, case)
     stated = stated_in(text, case)
     quantities = _comparable(results(text, case.vocabulary), text)
+    metrics = case.vocabulary.metrics(text)
+    quantities = [replace(q, metrics=(_metric(q, metrics, case),)) for q in quantities]
     reports = _reports(text, quantities, names)
     owners = _owners(text, reports, names)
-    metrics = case.vocabulary.metrics(text)
     return [
         Figure(
             source=report.source or f"{UNNAMED} {number}",
             subject=subject,
-            metric=_metric(quantity, metrics, case),
+            metric=quantity.metric or "",
             value=quantity.value,
             dimension=quantity.dimension,
             rounding=quantity.step / 2,
@@ -156,9 +162,18 @@ def _sources(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -
         )
         repeats = sum(other.text == name.text for other in names) > 1
         heads = leads and following and following.role != "condition" and not repeats
-        if name.role == "source" or (name.role == "unknown" and (heads or bracketed)):
+        echoes = bool(sources) and _between(text, sources[-1], quantities) == _between(
+            text, name, quantities
+        )
+        if name.role == "source" or (name.role == "unknown" and (heads or bracketed or echoes)):
             sources.append(name)
     return sorted([*sources, *_parties(text, sources)])
+
+
+def _between(text: str, name: Name, quantities: Sequence[Quantity]) -> str:
+    """The words from a name to the next figure: a second source is worded like the first."""
+    figure = next((quantity for quantity in quantities if quantity.start >= name.end), None)
+    return text[name.end : figure.start] if figure else name.text
 
 
 def _parties(text: str, named: Sequence[Name]) -> Iterator[Name]:

@@ -11,6 +11,8 @@ from claimflow.model import Doubt
 RISKS: tuple[Risk, ...] = ("medium-high", "medium", "high", "low")
 
 _LABEL_PARTS = re.compile(r"([A-Z]*)\W*?[^\dA-Z]*(\d{1,3})")
+_NUMERALS = str.maketrans("一二三四五六七八九①②③④⑤⑥⑦⑧⑨", "123456789" * 2)
+_CHINESE_LABEL = r"第[（(]?[一二三四五六七八九][)）]?[条项点]|[①-⑨]"
 _OWN_PREFIX = re.compile(r"[\W_]*([^\W\d]{1,8} ?)-?\d")
 _LINK = re.compile(
     r"(?:['’]s|[\s,，:：·/(（*_]|[的之]|简报|日报|brief|edition|issue|as|of|from|on|in|flag)*",
@@ -26,7 +28,7 @@ _A_LEAP_YEARS_END = dt.date(2096, 12, 31)
 
 def label_key(label: str) -> str:
     """`C-2`, `c2` and `[C2]` are one label, and so are `#2`, `Item 2` and `疑点 2`."""
-    match = _LABEL_PARTS.search(label.upper())
+    match = _LABEL_PARTS.search(label.upper().translate(_NUMERALS))
     if match is None:
         return "".join(filter(str.isalnum, label.upper()))
     return match[1] * (len(match[1]) < 4) + str(int(match[2]))
@@ -112,7 +114,7 @@ def _labels(doubt: Doubt, text: str) -> list[re.Match[str]]:
     is_own = own and doubt.label and doubt.label in doubt.text[: own.end() + 3]
     prefix = f"{re.escape(own[1].strip())}[- ]?|" if own and is_own else ""
     pattern = rf"(?:{prefix}[A-Z]-?(?=\d(?!\d))|#|No\. ?|第 ?|(?i:item|flag) #?)\d{{1,3}}"
-    return list(re.finditer(rf"{BOUNDARY}{pattern}(?![A-Za-z\d]|\.\d)", text))
+    return list(re.finditer(rf"{BOUNDARY}{pattern}(?![A-Za-z\d]|\.\d)|{_CHINESE_LABEL}", text))
 
 
 def _labels_cited(doubt: Doubt) -> list[re.Match[str]]:

@@ -76,6 +76,14 @@ class Products:
         ]
         return Product(name, fitting[0], linked=True) if len(fitting) == 1 else Product(name)
 
+    def including(self, products: Iterable[Product]) -> "Products":
+        """Of two with one name, the one with a repository."""
+        ordered = sorted(
+            list(dict.fromkeys(products))[:MAX_LINKED], key=lambda p: bool(p.repository)
+        )
+        new = {each.name: each for each in ordered if name_key(each.name) not in self._by_key}
+        return Products(self._by_name | new, self._links) if new else self
+
     def with_links(self, lines: Iterable[str]) -> "Products":
         """A link may be to a fork, so it never replaces a known repository; and of two links
         with one name, neither is trusted."""

@@ -8,19 +8,21 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-from claimflow.flags.case import Case
+from claimflow.flags.case import LONGEST_DOUBT, Case
 from claimflow.flags.classify import Classified, classify
 from claimflow.flags.kinds.maturity import subject_of
 from claimflow.flags.products import Products, load_products
 from claimflow.flags.version_claims import VersionClaim, find_claims
-from claimflow.flags.words import vocabulary_of_doubts
-from claimflow.model import Doubt
+from claimflow.flags.versions import find_versions
+from claimflow.flags.words import find_names, vocabulary_of_doubts
+from claimflow.model import Citation, Doubt, Ref
 from claimflow.quantities import Vocabulary
 from claimflow.settings import Settings
 
 if TYPE_CHECKING:
     from claimflow.briefs import Extraction
 
+REACH = 300
 BRIEFS_KEPT = 256
 """A run takes a whole batch through one step before the next."""
 
@@ -32,16 +34,50 @@ class Survey:
     listed: Products
     vocabulary: Vocabulary
     doubts: Sequence[Doubt] = field(compare=False)
-    """They follow from the lines."""
+    citations: Sequence[Citation] = field(compare=False)
+    """These and the doubts follow from the lines."""
 
     @cached_property
     def products(self) -> Products:
-        return self.listed.with_links(self.lines)
+        """Also those that the brief gives a full version number somewhere."""
+        known = self.listed.with_links(self.lines)
+        versions = (named for line in self.lines for named in find_versions(line, known))
+        return known.including(n.product for n in versions if n.attached and n.version.release[2:])
 
     @cached_property
     def cases(self) -> list[tuple[Case, Classified]]:
-        cases = (Case(doubt, self.vocabulary, self.products, self.date) for doubt in self.doubts)
+        doubts = map(self._with_its_own_papers, self.doubts)
+        cases = (Case(doubt, self.vocabulary, self.products, self.date) for doubt in doubts)
         return [(case, classify(case)) for case in cases]
+
+    def _with_its_own_papers(self, doubt: Doubt) -> Doubt:
+        """A doubt inherits the sources of what it stands in, but may name something else."""
+        names = self._names(doubt.text)
+        refs = [
+            ref
+            for ref in doubt.refs
+            if ref.kind != "arxiv"
+            or ref.key[:10] in doubt.text
+            or not names
+            or names & self._beside[ref]
+        ]
+        return doubt.model_copy(update={"refs": refs})
+
+    @cached_property
+    def _beside(self) -> dict[Ref, set[str]]:
+        """The names that stand with each paper."""
+        wanted = {ref for doubt in self.doubts for ref in doubt.refs}
+        names: dict[Ref, set[str]] = {ref: set() for ref in wanted}
+        for each in self.citations:
+            if each.ref in wanted:
+                line = self.lines[each.mention.line - 1]
+                near = line[max(0, each.mention.start - REACH) : each.mention.end + REACH]
+                names[each.ref] |= self._names(" ".join([near, *each.names]))
+        return names
+
+    def _names(self, text: str) -> set[str]:
+        names = (name[0].lower() for name in find_names(text[:LONGEST_DOUBT], self.vocabulary))
+        return {name for name in names if len(name) > 3}
 
     @cached_property
     def version_claims(self) -> list[VersionClaim]:
@@ -57,6 +93,7 @@ def survey(extraction: Extraction, settings: Settings) -> Survey:
             load_products(settings.products),
             vocabulary_of_doubts(settings.vocabulary),
             extraction.doubts,
+            extraction.citations,
         )
     )
 

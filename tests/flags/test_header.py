@@ -33,6 +33,7 @@ def doubt(text):
         ("(Monday's #3)", "2031-03-03", "#3"),
         ("(from 30 Dec, C-2)", "2030-12-30", "C-2"),
         ("（上期 C5）", None, "C5"),
+        ("续 3/3 第（二）条", "2031-03-03", "第（二）条"),
         ("(was C3)", None, "C3"),
         ("open since Feb 27", "2031-02-27", None),
         ("(carried) Yesterday H100 prices rose", None, None),

@@ -65,6 +65,12 @@ def test_the_basis_and_the_ratio(text, words):
     assert words in sighting(f"Single source\n{text}").finding
 
 
+def test_a_paper_that_is_only_cited_nearby_is_no_origin():
+    above = "Tidepool (arXiv:3103.01234) caches prompts."
+    found = sighting("Single source\nEmber's 7.5× is from its own white paper.", above=above)
+    assert found.provenance.origins == ["Ember"]
+
+
 def test_the_source_itself_is_quoted():
     sentence = "Our simulation shows 7.5× lower latency (300 ms versus 40 ms)."
     found = sighting(

@@ -4,18 +4,26 @@ import re
 from typing import NamedTuple
 
 from claimflow.flags.case import Case, Known
-from claimflow.flags.cues import CLAUSE_END, cue, pieces, says
+from claimflow.flags.cues import CLAUSE_END, cue
 from claimflow.flags.features import Feature, read_feature
+from claimflow.flags.header import without_pointers
 from claimflow.flags.products import Product
 from claimflow.flags.records import Assessment
 from claimflow.flags.releases import Timeline
 from claimflow.flags.version_claims import judge_novelty, timeline_of
 from claimflow.flags.versions import Named
+from claimflow.flags.words import chinese_runs, telling_terms
 from claimflow.model import Status, Verdict
 
 PERSONS_CALL = "Production use is a person's call."
 ASK_USERS = "Find a team that runs it in production, or try it on your own traffic, then decide."
 
+_ENDINGS = (
+    ("version.introduces", "cues"),
+    ("feature.end", "cues"),
+    ("maturity.strong", "kinds"),
+    ("feature.doubted", "cues"),
+)
 _OUTCOMES = {
     Status.CONTRADICTED: "not new",
     Status.SUPPORTED: "new",
@@ -112,23 +120,18 @@ def _first_appearance(feature: Feature, timeline: Timeline, case: Case) -> Asses
 
 
 def _feature_in_title(case: Case, product: Product | None) -> str:
-    """The words after the product in the title, up to those that voice the doubt."""
-    title = case.doubt.title
-    ends = [match.end() for match, each in case.products.find(title) if each == product]
-    ends += [title.find(n.written) + len(n.written) for n in case.versions if n.written in title]
-    if not ends and product and product.name in title:
-        ends = [title.find(product.name) + len(product.name)]
-    after = re.sub(r"^(?:['’]s|\s*的)", "", title[max(ends, default=0) :])
-    for _, clause in (*pieces(after, CLAUSE_END), *pieces(title, CLAUSE_END)):
-        for pattern in (
-            cue("feature.end"),
-            cue("maturity.strong", "kinds"),
-            cue("feature.doubted"),
-        ):
-            clause = next(
-                (part for part in pattern.split(clause)[:: pattern.groups + 1] if part.strip()), ""
-            )
-        name = clause.strip(" *`?？的")
-        if read_feature(name, case.vocabulary) and not says("doubt.carried", name):
+    """The words after the product in the title, or else those before it, up to the first that
+    voice the doubt."""
+    title = without_pointers(case.doubt.title, case.doubt)
+    marks = [match[0] for match, each in case.products.find(title) if each == product]
+    marks += [named.written for named in case.versions] + ([product.name] if product else [])
+    pattern = "|".join(map(re.escape, marks)) or "(?!)"
+    before, *after = re.split(rf"(?: (?:in|of|for|on) )?(?:{pattern})(?:['’]s|\s*的)?", title)
+    for words in (*after, before):
+        name = CLAUSE_END.split(words)[0]
+        for ending in _ENDINGS:
+            name = next(iter(cue(*ending).sub("\n", name).strip().splitlines()), "")
+        name = name.strip(" *`?？的")
+        if telling_terms(name, case.vocabulary) or len("".join(chinese_runs(name))) > 2:
             return name
     return ""

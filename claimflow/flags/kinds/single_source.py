@@ -42,7 +42,7 @@ def assess(case: Case, known: Known) -> Assessment:
     topic = sorted({name[0].lower() for name in find_names(case.problem, case.vocabulary)})
     repeats = list(_repeats(case, known, figures, topic))
     named = _independent([*_origins(case), *(_origin(refs[0]) for _, refs in repeats if refs)])
-    origins = named or [party[0] for party in cue("source.party").finditer(case.problem)][:1]
+    origins = named or list(_unnamed(case))[:1]
     quotes = list(_quotes(known, figures))
     texts = [case.problem, *(quote.quote for quote in quotes), *(text for text, _ in repeats)]
     basis = _basis(quote.quote for quote in quotes) or _basis([case.problem])
@@ -121,7 +121,11 @@ def _figures(case: Case) -> list[Quantity]:
     """Ratios and percentages if there are any, since the other numbers are then their inputs."""
     distinct = list({(q.value, q.dimension): q for q in case.quantities if not q.spelled}.values())
     relative = [quantity for quantity in distinct if quantity.dimension in ("ratio", "percent")]
-    return (relative or distinct)[:MOST_FIGURES]
+    pairs = permutations(relative[:MOST_INPUTS], 2)
+    inputs = {
+        q for pair in pairs if any(gives(f, *pair) for f in relative[:MOST_INPUTS]) for q in pair
+    }
+    return ([q for q in relative if q not in inputs] or distinct)[:MOST_FIGURES]
 
 
 def _origins(case: Case) -> Iterator[str]:
@@ -142,8 +146,17 @@ def _origins(case: Case) -> Iterator[str]:
             yield name.text
             if echoes:
                 return
-    refs = [ref for ref in case.doubt.refs if ref.kind in ("arxiv", "url", "name")]
+    refs = [ref for ref in case.doubt.refs if ref.kind in ("arxiv", "url")]
     yield from map(_origin, refs[:1] if relayed else refs)
+
+
+def _unnamed(case: Case) -> Iterator[str]:
+    """The product's maker by `its own`, or a party such as `the vendor`."""
+    if case.subject and says("origin.own", case.problem):
+        yield case.subject.name
+    for _, clause in pieces(case.problem, CLAUSE_END):
+        if not says("origin.negation", clause):
+            yield from (party[0] for party in cue("source.party").finditer(clause))
 
 
 def _origin(ref: Ref) -> str:
@@ -194,9 +207,8 @@ def _basis(texts: Iterable[str]) -> str | None:
     for basis in ("modelled", "measured"):
         for word in cue(f"origin.{basis}").finditer(text):
             before, after = clause_before(text, word.start(), 25), clause_after(text, word.end(), 4)
-            if not says("origin.negation", before) and not says(
-                "origin.either", before[-4:] + after
-            ):
+            hedged = says("origin.negation", before) or says("setting.unstated", before)
+            if not hedged and not says("origin.either", before[-4:] + after):
                 return basis
     return None
 
@@ -230,7 +242,7 @@ def _recomputed(
 
 
 def _input_pairs(text: str, case: Case) -> list[tuple[Quantity, Quantity]]:
-    values = [q for q in results(text, case.vocabulary) if q.dimension not in ("ratio", "percent")]
+    values = [q for q in results(text, case.vocabulary) if q.dimension != "ratio"]
     return [
         (large, small)
         for large, small in permutations(values[:MOST_INPUTS], 2)
@@ -242,7 +254,9 @@ def gives(figure: Quantity, large: Quantity, small: Quantity) -> bool:
     """Whether two values give a ratio or a change, within the rounding of all three."""
     if (
         figure.dimension not in ("ratio", "percent")
-        or figure in (large, small)
+        or figure.value in (large.value, small.value)
+        or large.value <= small.value
+        or large.dimension != small.dimension
         or small.interval[0] <= 0
     ):
         return False
@@ -250,5 +264,7 @@ def gives(figure: Quantity, large: Quantity, small: Quantity) -> bool:
     low, high = figure.interval
     if figure.dimension == "ratio":
         return least <= high and low <= most
+    if figure.fraction:
+        return 100 / most <= high and low <= 100 / least
     rises = least <= 1 + high / 100 and 1 + low / 100 <= most
     return rises or (1 / most <= 1 - low / 100 and 1 - high / 100 <= 1 / least)
