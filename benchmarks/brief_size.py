@@ -34,7 +34,7 @@ LONG_LINES = {
     "bullets.md": "要点： - 延迟降低 30% ",
     "markup.md": "**[a](<b `c *d ",
     "one-word.md": "a",
-    "spaces.md": "a" + " " * 5000,
+    "spaces.md": " ",
     "page.html": "<p>Latency falls <b>30%</b>.</p><li>arXiv:3001.00001",
 }
 OVER_THE_LIMITS = {
@@ -101,7 +101,9 @@ def main() -> None:
     compare("the brief, 10x -> 100x", "brief.txt", text * 10, text * 100)
     print("one line of {:,} -> {:,} characters".format(*LINE_LENGTHS))
     for name, unit in LONG_LINES.items():
-        compare(f"  {name}", name, *(unit * (length // len(unit)) for length in LINE_LENGTHS))
+        compare(
+            f"  {name}", name, *(f"a{unit * (length // len(unit))}b" for length in LINE_LENGTHS)
+        )
     print("over a limit")
     for label, make in OVER_THE_LIMITS.items():
         seconds, megabytes, refusal = measure("brief.md", make())

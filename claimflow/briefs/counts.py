@@ -58,7 +58,7 @@ class Counting:
         held = self._held(sentence, phrase, phrases)
         if held.reading == "possible" and listed.tallies:
             return listed
-        return held._replace(tallies=held.tallies + listed.tallies)
+        return held._replace(tallies=held.tallies + listed.tallies * (listed.reading != "possible"))
 
     def _in_named_section(self, sentence: Sentence, phrase: Phrase) -> Counted | None:
         section = None if phrase.partial else self._sections.counted_by(sentence, phrase)
@@ -88,11 +88,10 @@ class Counting:
         if not sentence.scope and sentence.node not in self._doubt_of:
             return True
         signs_off = sentence.node.last_line >= len(self._layout.lines) - 1
+        opens = sentence.node.block.line <= self._first_item and not sentence.cites
         among_many = len(self._layout.items) > 1
         return cues.occurs("counting.this_brief", sentence.folded) or (
-            among_many
-            and (signs_off or sentence.node.block.line < self._first_item)
-            and cues.occurs("counting.whole", sentence.folded)
+            among_many and (signs_off or opens) and cues.occurs("counting.whole", sentence.folded)
         )
 
     def _own_sources(self, sentence: Sentence, phrase: Phrase, listed: Counted) -> Counted | None:

@@ -11,6 +11,10 @@ from claimflow.briefs.sentences import Sentence
 from claimflow.quantities import Quantity, Vocabulary, in_context, parse
 
 _VOTES_AFTER = re.compile(rf"\s?{cues.source('votes')}", re.IGNORECASE)
+_NAME_BEFORE = re.compile(r"[a-z][A-Z]\w* $")
+_RELEASE = re.compile(
+    rf"[0-9]\.[0-9]{{1,2}}\s?(?:\(http|:|(?:was |is )?{cues.source('events.published')})"
+)
 _STARS_BEFORE = re.compile(r"[⭐★☆▲👍]\ufe0f?\s?\(?$")
 
 
@@ -52,6 +56,8 @@ def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
     if quantity.step == 1 and cues.ending("numbered_things").search(before):
         return False
     if sentence.is_dated(quantity.start):
+        return False
+    if _NAME_BEFORE.search(before) and _RELEASE.match(sentence.folded, quantity.start):
         return False
     marks = before.endswith(("[", "【")) and sentence.folded[quantity.end :].startswith(("]", "】"))
     first_cell = sentence.node.block.shape is Shape.ROW and not sentence.column

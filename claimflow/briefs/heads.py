@@ -32,7 +32,7 @@ _PATTERNS = {
     style: re.compile(_DECORATION + (r"[\[【(]?" * (style in ("code", "word"))) + body, re.I)
     for style, body in _NUMBERINGS.items()
 }
-_LABEL = re.compile(r"\W{0,6}?(?P<label>\w[^:。,!?()]{0,40}?)\s*(?:\([^()]{0,120}\))?\s*:(?!//)\s*")
+_LABEL = re.compile(r"\W{0,6}?(?P<label>\w[^:。,!?()]{0,40}?) ?(?:\([^()]{0,120}\) ?)?:(?!//)\s*")
 _TIME = re.compile("[0-9]:[0-9]")
 _SENTENCE_MARK = re.compile(r"[。;!]|[.,:]$|[a-z]{3}\. [A-Z]")
 WARNING_SIGN = re.compile(r"\W{0,3}[⚠🚩❓❗‼]")

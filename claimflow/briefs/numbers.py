@@ -103,9 +103,14 @@ def _is_claim(entry: _Sourced) -> bool:
     if entry.at_home:
         return True
     if sentence.voice is Role.PLAN and not entry.basis.refs:
-        return bool(quantity.metrics) and not quantity.borrowed and not quantity.setting
+        # In `4×Card`, the sign counts cards.
+        counts_things = (
+            quantity.dimension == "number" or sentence.folded[quantity.end :][:1].isupper()
+        )
+        return not quantity.setting and not counts_things
     is_count = quantity.dimension == "number" and quantity.step >= 1
-    if entry.basis.refs and not (is_count and sentence.section is Role.REFERENCES):
+    in_a_listing = is_count and sentence.section is Role.REFERENCES
+    if entry.basis.refs and not in_a_listing and not (quantity.spelled and entry.is_named_only):
         return not is_count or quantity.value >= 100 or bool(quantity.noun)
     if sentence.node.is_source_line or (quantity.dimension == "time" and quantity.scale > _HOUR):
         return False

@@ -127,16 +127,18 @@ def find_sentences(layout: Layout) -> Iterator[Sentence]:
                         )
                     ],
                     opaque,
-                    _own_label(text, start, end) or role if start else role,
+                    _own_voice(text.folded[start:end], start) or role,
                     layout.section_of[node],
                     layout.scope_of[node],
                     layout.lines,
                 )
 
 
-def _own_label(text: Text, start: int, end: int) -> Role | None:
+def _own_voice(folded: str, start: int) -> Role | None:
     """Flattening can leave a field, such as `Next step: …`, in the middle of a line."""
-    return label_role(heads.label(text.folded[start:end])[0])
+    if cues.occurs("own_tests", folded):
+        return Role.PLAN
+    return label_role(heads.label(folded)[0]) if start else None
 
 
 def _split(folded: str, start: int, opaque: Spans) -> Iterator[Span]:

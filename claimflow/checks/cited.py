@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from claimflow.briefs import Extraction
 from claimflow.briefs.figures import value_key
 from claimflow.briefs.records import Figure
-from claimflow.checks import numbers
 from claimflow.checks.internal.arithmetic import check_changes
 from claimflow.checks.likeness import may_be_one_fact
+from claimflow.checks.number_verdicts import judge
 from claimflow.model import Assertion, ClaimKind, Judged, Reading, Ref, Status, Verdict
 from claimflow.quantities import Vocabulary
 
@@ -76,9 +76,7 @@ def _judge(
     for ref in number.refs:
         reading = _reading(ref, number, readings)
         source = readings[ref].source if ref in readings else ref.key
-        verdict = (
-            reading if isinstance(reading, Verdict) else numbers.judge(number, reading, vocabulary)
-        )
+        verdict = reading if isinstance(reading, Verdict) else judge(number, reading, vocabulary)
         if verdict.status is Status.SUPPORTED:
             return source, verdict
         first = first or (source, verdict)

@@ -123,6 +123,7 @@ def test_the_authors_own_measurement_in_a_doubt_is_not_the_papers():
 def test_the_teams_own_figures_do_not_rest_on_the_paper_above():
     item = "No.1 HeronKV\n链接：arxiv.org/abs/3001.00001\n"
     assert sources(item + "组内压测（自有集群）\n- 吞吐提升 1.3×") == [("1.3×", None)]
+    assert sources(item + "In our own test, latency was 60 ms.") == [("60 ms", None)]
     assert sources(item + "本组复测：吞吐提升 1.3×") == [("1.3×", None)]
 
 

@@ -39,6 +39,7 @@ ONE, TWO = "The cost figure has a single source.", "The new planner is untested 
         (f"三、待核实\n（一）成本\n{一}\n（二）调度器\n{二}", ["一", "二"]),
         (f"## 存疑\n【疑1】成本\n说明：{一 * 2} 级别：中\n【疑2】调度器\n{二}", ["疑1", "疑2"]),
         (f"[W1] {ONE} Severity: high\n[W2] {TWO} Severity: low", ["W1", "W2"]),
+        (f"Things I'm unsure about: (1) {ONE} (2) {TWO}", ["1", "2"]),
         (f"待核实事项： - {一} - {二}", ["1", "2"]),
     ],
 )

@@ -16,6 +16,7 @@ SENTENCES = [
     ("Latency dropped from 1.50 s to 600 ms, {}% lower.", 60, 70),
     ("Latency went from 200 ms to 120 ms, saving {} ms.", 80, 95),
     ("Accuracy rose from 71.2% to 75.0% (+{} points).", 3.8, 5.8),
+    ("p99 went 420ms -> 300ms, i.e. {}% lower.", 29, 40),
     ("It solves 18 of 24 tasks ({}%).", 75, 85),
     ("显存从 80GB 降至 20GB，减少 {}%。", 75, 60),
     ("首字延迟由 420 毫秒缩短到 140 毫秒，快了 {} 倍。", 3, 5),

@@ -10,6 +10,7 @@ from itertools import pairwise
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.formats.inline import Stretch, read_inline
 from claimflow.briefs.formats.tables import read_table
+from claimflow.briefs.heads import asks_for_checking, label
 from claimflow.briefs.text import fold_text
 
 _LINES = {
@@ -25,6 +26,7 @@ _FIELD = re.compile(r"(?P<name>[\w-]+)\s*[:=]\s*[\"'>|]?")
 _LABELLED = re.compile(r"\W{0,4}[^\s:,.]{1,16}(?: [^\s:,.]{1,16}){0,2}\W{0,2}:|\[\^?\w+\]|[*#|⚠]")
 _NUMBERED = re.compile(r"[\[【]|\(\w{1,3}\)|\w{1,6}?-?[0-9]{1,2}[(:、】]|[一二三四五六七八九十]+、")
 _ENDS_IN_A_FIELD = re.compile(r":\s?\w{1,3}$")
+_ENUMERATED = re.compile(r"(?<=\S) ?(?:\([0-9]\)|[①-⑨]| [-•●] ) ?(?=\S)")
 _RUN_TOGETHER = re.compile(r"(?<=\S) +[-•●] +(?=\S)")
 _UNFINISHED = re.compile(r"[^.!?。:|*)\]>]$")
 _WRAP_WIDTHS = range(66, 125)
@@ -141,7 +143,8 @@ class _Scanner:
     def _run_together(self, index: int, start: int) -> list[Stretch]:
         """Flattening leaves a list as `lead-in: - one - two`."""
         folded = self.folded[index]
-        gaps = list(_RUN_TOGETHER.finditer(folded, start))
+        lists_doubts = asks_for_checking(label(folded[start : start + 80])[0])
+        gaps = list((_ENUMERATED if lists_doubts else _RUN_TOGETHER).finditer(folded, start))
         opened = gaps and folded[start : gaps[0].start()].rstrip("* ").endswith((":", "。"))
         edges = [start, *(e for gap in gaps if opened for e in gap.span()), len(folded)]
         spans = zip(edges[::2], edges[1::2], strict=True)

@@ -1,5 +1,7 @@
 """What a brief says of itself, against what it holds."""
 
+import re
+
 from claimflow.briefs.records import Count, Tally
 from claimflow.checks.internal.places import BRIEF, at_lines
 from claimflow.model import ClaimKind, Evidence, Judged, Status, Verdict
@@ -31,5 +33,6 @@ def check_count(count: Count) -> Judged:
 
 
 def _held(tally: Tally) -> str:
+    singular = re.sub(r"(?<=entr)ies\b|s\b", lambda m: "y" * (m[0] == "ies"), tally.what, count=1)
     names = f" ({', '.join(tally.names)})" * bool(tally.names)
-    return f"1 ({tally.what})" if tally.count == 1 else f"{tally.count} {tally.what}{names}"
+    return f"1 {singular}" if tally.count == 1 else f"{tally.count} {tally.what}{names}"
