@@ -148,6 +148,7 @@ class GitHub:
         policy = Policy(
             max_age=self._http.settings.cache_hours * 3600,
             lane=lane,
+            least_wait=60,
             check=lambda reply: _check(_parse(reply, shape)),
         )
         reply = self._http.get(url, headers=self._headers, policy=policy)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from claimflow import __version__
 from claimflow.model import Unavailable
@@ -29,7 +29,7 @@ COOL_DOWN = 60.0
 BAN_COOL_DOWN = 600.0
 ARXIV_BANS = frozenset({403, 406})
 OUTAGE_SECONDS = 300.0
-SILENT_HOSTS_MEAN_NO_NETWORK = 2
+SILENT_HOSTS_MEAN_NO_NETWORK = 3
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class Policy:
     lane: str = ""
     """Names a part of the host that has a rate limit of its own."""
     timeout: float | None = None
-    retries: int | None = None
+    least_wait: float = 0
+    """Seconds to stay away after a rate limit that names no time."""
     max_bytes: int = 20_000_000
     untrusted: bool = False
     """The address comes from a brief, so it must be public."""
@@ -76,13 +77,10 @@ class Http:
         self,
         url: str,
         *,
-        params: Mapping[str, str | int] | None = None,
         headers: Mapping[str, str] | None = None,
         policy: Policy = DEFAULT,
     ) -> Reply | Unavailable:
         """Offline, a cached reply of any age serves."""
-        if params:
-            url += ("&" if "?" in url else "?") + urlencode(params)
         key = repr((url, sorted((headers or {}).items())))
         max_age = FOREVER if self.settings.offline else policy.max_age
         if max_age and (stored := self.cache.read("http", key, max_age)):
@@ -122,7 +120,6 @@ class Http:
     def _persist(self, request: Request, policy: Policy) -> Reply:
         """Ask one address, again after a passing fault, with a growing pause."""
         lane = f"{request.host} {policy.lane}"
-        retries = self.settings.http_retries if policy.retries is None else policy.retries
         attempt = 0
         while True:
             delay = max(policy.delay, policy.admit(request.url) if policy.admit else 0)
@@ -131,7 +128,7 @@ class Http:
                     return _accepted(self._exchange(request, policy), request.host, policy)
             except (Transient, Throttled, Stalled, Unreachable) as fault:
                 pause = _pause(fault, attempt, delay)
-                if attempt >= retries or pause is None:
+                if attempt >= self.settings.http_retries or pause is None:
                     self._give_up(request.host, lane, fault)
                     raise
                 log.debug("%s; trying again in %g s", fault, pause)
@@ -141,7 +138,8 @@ class Http:
     def _exchange(self, request: Request, policy: Policy) -> Reply:
         from claimflow.sources.transport import Limits, exchange
 
-        if self._network_is_down and not is_loopback(urlsplit(request.url).hostname or ""):
+        # The few configured hosts are always tried. A brief may cite any number of others.
+        if policy.untrusted and self._network_is_down:
             raise Fault("the network could not be reached")
         idle = policy.timeout or self.settings.http_timeout
         allowed = self.settings.allow_hosts if policy.untrusted else None
@@ -180,8 +178,10 @@ def _accepted(reply: Reply, host: str, policy: Policy) -> Reply:
     status = reply.status
     if status in policy.bans:
         raise Throttled(f"{host} refuses requests (HTTP {status})", BAN_COOL_DOWN)
-    if status == 429 or (status == 403 and reply.wait is not None):
-        raise Throttled(f"the rate limit of {host} is exceeded (HTTP {status})", reply.wait)
+    says_limit = reply.wait is not None or b"rate limit" in reply.body[:2000].lower()
+    if status == 429 or (status == 403 and says_limit):
+        wait = policy.least_wait if reply.wait is None else reply.wait
+        raise Throttled(f"the rate limit of {host} is exceeded (HTTP {status})", wait)
     if status == 503 and (policy.delay or reply.wait is not None):
         raise Throttled(f"{host} is overloaded (HTTP 503)", reply.wait)
     if status >= 500 or status == 408:

@@ -23,10 +23,6 @@ class Reply:
     headers: Mapping[str, str]
     body: bytes
 
-    def json(self) -> Any:
-        """Raises ValueError if the body is not JSON."""
-        return json.loads(self.body)
-
     @property
     def location(self) -> str | None:
         return self.headers.get("location") if self.status in REDIRECTS else None

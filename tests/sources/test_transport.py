@@ -18,8 +18,8 @@ SECRET = {"Authorization": "Bearer hush-hush"}
 
 def test_a_reply_comes_whole_and_the_client_names_itself(run, server):
     server.routes["/a"] = Answer('{"n": 1}', headers={"X-Extra": "yes"})
-    reply = run().http.get(server.url + "/a", params={"q": "a b"})
-    assert (reply.status, reply.json(), reply.headers["x-extra"]) == (200, {"n": 1}, "yes")
+    reply = run().http.get(server.url + "/a?q=a+b")
+    assert (reply.status, reply.body, reply.headers["x-extra"]) == (200, b'{"n": 1}', "yes")
     assert server.seen[0].query == {"q": "a b"}
     assert server.seen[0].headers["user-agent"].startswith("claimflow/")
 
@@ -163,8 +163,20 @@ def test_no_network_is_said_once_and_soon_believed(run, monkeypatch, caplog):
 
     monkeypatch.setattr(socket, "getaddrinfo", no_answer)
     http = run().http
-    assert all(isinstance(http.get(f"http://h{n}.invalid/"), Unavailable) for n in range(9))
-    assert (len(asked), len(caplog.records)) == (2, 1)
+    cited = (http.get(f"http://h{n}.invalid/", policy=Policy(untrusted=True)) for n in range(9))
+    assert all(isinstance(found, Unavailable) for found in cited)
+    assert (len(asked), len(caplog.records)) == (3, 1)
+    http.get("http://configured.invalid/")
+    assert asked[3:] == ["configured.invalid"]
+
+
+@pytest.mark.parametrize("answer", [Answer("", 429), Answer("A secondary rate limit", 403)])
+def test_a_rate_limit_that_names_no_time_gets_the_least_wait(run, server, answer):
+    server.routes["/a"] = answer
+    http = run().http
+    for _ in range(3):
+        assert "rate limit" in http.get(server.url + "/a", policy=Policy(least_wait=60)).reason
+    assert len(server.seen) == 1
 
 
 def test_a_resolver_that_hangs_is_not_waited_for(run, monkeypatch):
