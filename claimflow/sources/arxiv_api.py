@@ -1,5 +1,7 @@
 """Queries to arXiv's API: the `arxiv` package, over our HTTP layer and a strict check."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import islice
 from types import SimpleNamespace
@@ -13,7 +15,6 @@ from claimflow.model import Paper, Unavailable
 from claimflow.sources.faults import Fault, Throttled, Transient
 from claimflow.sources.http import ARXIV_BANS, Http, Policy, Reply
 from claimflow.sources.messages import origin
-from claimflow.sources.titles import words
 from claimflow.sources.versions import withdrawal_notice
 
 PAGE_SIZE = 100
@@ -38,10 +39,11 @@ def by_ids(http: Http, keys: Sequence[str]) -> list[Paper]:
 
 def by_title(http: Http, title: str, *, loosely: bool) -> list[Paper]:
     """Papers whose title holds the phrase or, `loosely`, its longer words in any order."""
-    terms = [word.rstrip("+") for word in words(title)[:TITLE_WORDS]]
+    # Accents stay, since arXiv tells `ö` from `o`.
+    terms = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", title).lower())[:TITLE_WORDS]
     query = f'ti:"{" ".join(terms)}"'
-    if loosely and (longer := [f"ti:{term}" for term in terms if len(term) > 3]):
-        query += f" OR ({' AND '.join(longer)})"
+    if loosely and (plain := [f"ti:{term}" for term in terms if len(term) > 3 and term.isascii()]):
+        query += f" OR ({' AND '.join(plain)})"
     search = arxiv.Search(query=query, max_results=TITLE_RESULTS)
     return _query(http, search, TITLE_RESULTS, whole=False)
 

@@ -190,6 +190,12 @@ def test_title_search(run, arxiv):
     assert len(arxiv.queries) == 3
 
 
+def test_title_search_keeps_accents(run, arxiv):
+    title = arxiv.add(ID, "Naïve Queues for Cafés").title
+    assert run().find_titles([title])[title].id == ID
+    assert arxiv.queries[0]["search_query"] == 'ti:"naïve queues for cafés"'
+
+
 def test_title_search_in_an_outage(run, arxiv):
     arxiv.outage = FAULTS["a web page"]
     assert isinstance(run().find_titles(["Paged Queues"])["Paged Queues"], Unavailable)

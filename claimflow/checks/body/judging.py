@@ -1,7 +1,7 @@
 """The verdict on a number in a full text or a web page."""
 
-import threading
-from collections import deque
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from claimflow.checks.body.deciding import decide_in_body
 from claimflow.checks.body.fitting import Question
@@ -13,16 +13,13 @@ from claimflow.checks.numbers.records import claimed
 from claimflow.model import Assertion, Document, Evidence, Status, Verdict
 from claimflow.quantities import Vocabulary
 
-_recent: deque[tuple[Lexicon, list[Place]]] = deque(maxlen=16)
-_recent_lock = threading.Lock()
-
 
 def judge_in_document(number: Assertion, document: Document, vocabulary: Vocabulary) -> Verdict:
     claim = claimed(number, vocabulary)
     if claim is None:
         reason = f"{number.mention.text!r} could not be read as a quantity."
         return Verdict(status=Status.NEEDS_REVIEW, rule="not-a-quantity", reason=reason)
-    lexicon, places = _index(document, vocabulary)
+    lexicon, places = _index(_Keyed(document.digest, document), vocabulary)
     decision = decide_in_body(Question(number, claim, lexicon), places)
     quotes = [(place.passage.locator, place.passage.text) for place in decision.places]
     quotes += [("computation", decision.working)] * bool(decision.working)
@@ -40,15 +37,18 @@ def judge_in_document(number: Assertion, document: Document, vocabulary: Vocabul
     )
 
 
-def _index(document: Document, vocabulary: Vocabulary) -> tuple[Lexicon, list[Place]]:
-    """A brief cites one document for many numbers. Documents cannot be hashed."""
-    with _recent_lock:
-        for lexicon, places in _recent:
-            if lexicon.vocabulary is vocabulary and lexicon.document == document:
-                return lexicon, places
-        lexicon = Lexicon(document, vocabulary)
-        places = list(places_in_prose(lexicon))
-        for table in document.tables:
-            places += places_in_table(lexicon, table)
-        _recent.appendleft((lexicon, places))
-        return lexicon, places
+@dataclass(frozen=True)
+class _Keyed:
+    """A document holds lists, and so cannot be a cache's key by itself."""
+
+    digest: str
+    document: Document = field(hash=False)
+
+
+@lru_cache(maxsize=16)
+def _index(keyed: _Keyed, vocabulary: Vocabulary) -> tuple[Lexicon, list[Place]]:
+    lexicon = Lexicon(keyed.document, vocabulary)
+    places = list(places_in_prose(lexicon))
+    for table in keyed.document.tables:
+        places += places_in_table(lexicon, table)
+    return lexicon, places

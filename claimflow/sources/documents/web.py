@@ -1,4 +1,8 @@
-"""A web page or its saved Markdown: the article, without the site around it."""
+"""A web page or its saved Markdown: the article, without the site around it.
+
+trafilatura is not used: pages need the same row and column headers, spans and formulas as
+papers, so both go through one walk of the markup.
+"""
 
 import re
 
