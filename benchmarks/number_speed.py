@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from claimflow.checks.numbers import judge
+from claimflow.checks.number_verdicts import judge
 from claimflow.checks.numbers.records import stated
 from claimflow.evaluation import Case, read_cases
 from claimflow.model import Assertion, Mention, Paper, Reading

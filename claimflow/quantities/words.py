@@ -8,7 +8,7 @@ from claimflow.quantities.quantity import Amount
 from claimflow.quantities.vocabulary import Token, Vocabulary
 
 _ASIDE = re.compile(r", (on average),")
-_SEPARATOR = re.compile(r"(?<=\w) [-+/] ")
+_SEPARATOR = re.compile(r" [-+/] ")
 # These qualify a number that follows at once, and are prepositions anywhere else.
 _PREPOSITIONS = {
     "over": ("baseline",),
@@ -65,7 +65,7 @@ def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[T
         ):
             yield word._replace(cue="baseline")
         elif word.cue == "removal":
-            yield word._replace(cue="down" if governs else "")
+            yield word._replace(cue="down" if governs or _ends_result(words, index) else "")
         else:
             yield word
 
@@ -85,3 +85,9 @@ def _is_particle(words: Sequence[Token], index: int, governs: bool) -> bool:
     return not is_said and (
         governs or any(word.cue == "by" for word in words[index + 1 : index + 2])
     )
+
+
+def _ends_result(words: Sequence[Token], index: int) -> bool:
+    """As the last word of `8× cache compression` does, and that of `compression methods` not."""
+    is_near = index < 3 and not any(word.cue for word in words[:index])
+    return is_near and not any(word.terms for word in words[index + 1 : index + 2])

@@ -1,6 +1,6 @@
 """Judge the ⟦marked⟧ number of a sentence against a fictional abstract."""
 
-from claimflow.checks.numbers import judge
+from claimflow.checks.number_verdicts import judge
 from claimflow.model import Assertion, Mention, Paper, Reading, Verdict
 from claimflow.quantities import load_vocabulary
 

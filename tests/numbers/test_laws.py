@@ -11,8 +11,9 @@ from tests.numbers.judging import VOCABULARY, verdict
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
 
 _PIECES = (
-    r"0 1 3 12 0.0 2.5 1,200 99.9 ８ 1e99 10^ % × x 倍 ms GB K 万 亿 pp - -- ~ → + ± / ( ) $ \$ { } "
-    r"** \times \% , ， . 。 ; : and to from by of than vs with on up half twice three 一 两 十 成 点 "
+    r"0 1 3 12 0.0 2.5 1,200 99.9 ８ 1e99 10^ % × x 倍 ms GB K 万 亿 pp - -- ~ → + ± / ( ) "
+    r"$ \$ { } ** \times \% , ， . 。 ; : and to from by of than vs with on up half twice three "
+    r"一 两 十 成 点 "
     r"分之 至 从 的 比 在 上 分别 latency memory accuracy 吞吐 降低 提升 faster average vLLM (AB)"
 )
 soup = st.lists(st.sampled_from([*_PIECES.split(), " ", " ", " "]), max_size=30).flatmap(

@@ -1,4 +1,4 @@
-from claimflow.checks.numbers import judge
+from claimflow.checks.number_verdicts import judge
 from claimflow.model import Document, Passage, Reading
 from tests.numbers.judging import VOCABULARY, marked, paper
 
@@ -42,8 +42,11 @@ def test_a_page_needs_no_paper():
     assert judged("Latency falls by ⟦35%⟧.", document=body(ABSTRACT)).status == "supported"
 
 
-def test_nothing_read_is_unavailable():
-    assert judged("Latency falls by ⟦35%⟧.", reason="It timed out.").status == "unavailable"
+def test_silence_of_a_partly_read_body_is_provisional():
+    found = judged(
+        "Energy falls by ⟦12%⟧.", paper=paper(ABSTRACT), document=body("No."), reason="503"
+    )
+    assert (found.notes, found.provisional) == (["the PDF could not be read"], True)
 
 
 def test_the_cited_version_decides_and_a_revision_is_noted():

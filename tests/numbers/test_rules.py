@@ -5,8 +5,8 @@ from tests.numbers.judging import verdict
 SERVING = (
     "We present Tarn, a scheduler for shared clusters. Across six workloads, Tarn reduces TTFT "
     r"and TPOT by up to 42.6\% and 18\%, respectively, and delivers $2.4\times$ higher throughput "
-    r"than vLLM and $1.7\times$ higher than SGLang. Mean recovery latency falls from 1.6 s to 0.4 s. "
-    "It uses 35% less GPU memory on average."
+    r"than vLLM and $1.7\times$ higher than SGLang. Mean recovery latency falls from "
+    "1.6 s to 0.4 s. It uses 35% less GPU memory on average."
 )
 QUALITY = (
     "We propose Tarn, a 3-bit format for Aster-70B. It reaches 81.4% accuracy on GSM8K and 66.2% "

@@ -46,7 +46,8 @@ def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Rival | None:
     strengths = [_gain(claim, match, rival, stated) / _margin(match, rival) for rival in rivals]
     if (best := max(strengths, default=0)) >= 0.5:
         return Rival(rivals[strengths.index(best)], is_certain=best >= 1)
-    if quantity.setting and quantity.dimension in COUNTED:
+    is_paired = quantity.reference or quantity.origin is not None
+    if is_paired or (quantity.setting and quantity.dimension in COUNTED):
         return None
     doubts = chain(
         (q for q in stated.quantities if _has_more_words(quantity, match, q, stated)),
@@ -78,7 +79,8 @@ def _is_tie(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -
     if claim.qualifiers & {"up_to", "reaching"} and match.high > rival.high:
         return False
     words = claim.near - stated.vocabulary.vague - stated.proposed
-    if words <= match.near or (words & match.own) - rival.own:
+    named = {word for word in words - claim.baseline if stated.vocabulary.kind(word)}
+    if not (words & claim.own | named) - match.near or (words & match.own) - rival.own:
         return False
     return _preference(claim, match, rival, stated) == 0
 

@@ -5,7 +5,6 @@ import math
 from claimflow.checks.numbers.alignment import affinity, is_taken
 from claimflow.checks.numbers.identity import Fit, fit
 from claimflow.checks.numbers.records import Claimed, Finding, Stated
-from claimflow.checks.numbers.values import is_percentage_points
 from claimflow.model import Status
 from claimflow.quantities import Quantity
 from claimflow.quantities.quantity import RELATIVE
@@ -49,7 +48,7 @@ def _are_confusable(claim: Quantity, source: Quantity, level: Fit) -> bool:
 def _points_or_per_cent(claim: Quantity, source: Quantity, stated: Stated) -> Finding:
     """Papers often write a score's gain of 5 points as 5%, so plain points may be right."""
     is_score = not source.metric or stated.vocabulary.related(source.metric, "quality")
-    is_loose = claim.dimension == "points" and not is_percentage_points(claim)
+    is_loose = claim.dimension == "points"
     unsure = is_score and is_loose and "relative" not in source.about
     reason = f"The source gives {source.plain}, the brief {claim.plain}: points are not per cent."
     status = Status.NEEDS_REVIEW if unsure else Status.CONTRADICTED

@@ -1,8 +1,9 @@
 """Judge a cited number against what was read: the abstract first, then the full text."""
 
+from claimflow.checks.body import judge_in_document
 from claimflow.checks.numbers.deciding import decide
 from claimflow.checks.numbers.records import Claimed, Finding, Stated, claimed, stated
-from claimflow.model import Assertion, Evidence, Paper, Passage, Reading, Status, Verdict
+from claimflow.model import Assertion, Document, Evidence, Paper, Passage, Reading, Status, Verdict
 from claimflow.quantities import Vocabulary
 
 # The body may give the claim's value for a case that the abstract leaves out.
@@ -16,7 +17,8 @@ def judge(number: Assertion, reading: Reading, vocabulary: Vocabulary) -> Verdic
         reason = f"{number.mention.text!r} could not be read as a quantity."
         verdict = Verdict(status=Status.NEEDS_REVIEW, rule="not-a-quantity", reason=reason)
     elif reading.paper is None:
-        verdict = _in_document(number, reading, vocabulary)
+        assert reading.document is not None
+        verdict = judge_in_document(number, reading.document, vocabulary)
     else:
         verdict = _in_abstract(claim, reading.paper, reading.source, vocabulary)
         if verdict.status is Status.NOT_FOUND or verdict.rule in _OPEN_TO_THE_BODY:
@@ -26,15 +28,16 @@ def judge(number: Assertion, reading: Reading, vocabulary: Vocabulary) -> Verdic
     return _noted(verdict, *reading.notes)
 
 
-def to_verdict(finding: Finding, read: Stated, source: str, what: str) -> Verdict:
-    """`what` names the text that was read, such as `The abstract`."""
+def _to_verdict(finding: Finding, read: Stated, source: str) -> Verdict:
     sentences = dict.fromkeys(
         [finding.quote] if finding.quote else map(read.sentence, finding.quantities)
     )
     evidence = [Evidence(source=source, locator=s.locator, quote=s.text) for s in sentences]
     if finding.working:
         evidence.append(Evidence(source=source, locator="computation", quote=finding.working))
-    reason = f"{what} {finding.reason}." if finding.status is Status.NOT_FOUND else finding.reason
+    reason = (
+        f"The abstract {finding.reason}." if finding.status is Status.NOT_FOUND else finding.reason
+    )
     return Verdict(
         status=finding.status,
         rule=finding.rule,
@@ -56,26 +59,29 @@ def _in_abstract(claim: Claimed, paper: Paper, source: str, vocabulary: Vocabula
         Passage(locator="title", text=paper.title),
     )
     read = stated(passages, vocabulary)
-    return to_verdict(decide(claim, read), read, source, "The abstract")
+    return _to_verdict(decide(claim, read), read, source)
 
 
-def _in_document(number: Assertion, reading: Reading, vocabulary: Vocabulary) -> Verdict:
-    # checks.body builds on this package.
-    from claimflow.checks.body import judge_in_document
+def _in_document(
+    number: Assertion, document: Document, unread: str, vocabulary: Vocabulary
+) -> Verdict:
+    """`unread` says why some of the text is missing, if any is."""
+    verdict = judge_in_document(number, document, vocabulary)
+    if unread and verdict.status is Status.NOT_FOUND:
+        return _provisional(verdict, "the PDF could not be read")
+    return verdict
 
-    if reading.document is None:
-        status = reading.blocked or Status.UNAVAILABLE
-        reason = reading.reason or "Nothing of the source could be read."
-        return Verdict(status=status, rule="source-unread", reason=reason, provisional=True)
-    return judge_in_document(number, reading.document, vocabulary)
+
+def _provisional(verdict: Verdict, note: str) -> Verdict:
+    return _noted(verdict, note).model_copy(update={"provisional": True})
 
 
 def _beyond_abstract(
     verdict: Verdict, number: Assertion, reading: Reading, vocabulary: Vocabulary
 ) -> Verdict:
     if reading.document is None:
-        return _noted(verdict, "abstract only").model_copy(update={"provisional": True})
-    body = _in_document(number, reading, vocabulary)
+        return _provisional(verdict, "abstract only")
+    body = _in_document(number, reading.document, reading.reason, vocabulary)
     if verdict.status is Status.NOT_FOUND or body.status is Status.CONTRADICTED:
         return body
     if body.status is not Status.SUPPORTED:
