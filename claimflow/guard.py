@@ -1,6 +1,6 @@
 """Runs a command, and ends it with all its children when standard input closes.
 
-The worker holds the other end of that pipe, so an engine ends however the worker does, even by
+Its parent holds the other end of that pipe, so the command ends however the parent does, even by
 SIGKILL. This file is run as a script, as the leader of a new process group.
 """
 
@@ -15,19 +15,19 @@ GRACE_SECONDS = 10
 
 
 def guard(command: list[str]) -> None:
-    # A handler, because the engine would inherit SIG_IGN.
+    # A handler, because the program would inherit SIG_IGN.
     signal.signal(signal.SIGTERM, lambda *_: None)
     try:
-        engine = subprocess.Popen(command, stdin=subprocess.DEVNULL)
-        while engine.poll() is None:
+        program = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+        while program.poll() is None:
             if select.select([sys.stdin], [], [], 0.1)[0]:
                 os.killpg(0, signal.SIGTERM)
                 with contextlib.suppress(subprocess.TimeoutExpired):
-                    engine.wait(GRACE_SECONDS)
+                    program.wait(GRACE_SECONDS)
                 return
-        print(f"[the engine exited with status {engine.returncode}]", flush=True)
+        print(f"[the program exited with status {program.returncode}]", flush=True)
     except OSError as error:
-        print(f"[the engine could not be started: {error}]", flush=True)
+        print(f"[the program could not be started: {error}]", flush=True)
     finally:
         os.killpg(0, signal.SIGKILL)
 
