@@ -3,15 +3,20 @@
 import datetime as dt
 import hashlib
 from enum import StrEnum
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 
 def fingerprint(*parts: object) -> str:
     """A short id that depends on the parts alone."""
     joined = "\x1f".join(map(str, parts))
     return hashlib.sha256(joined.encode(errors="backslashreplace")).hexdigest()[:16]
+
+
+def storable(path: str) -> str:
+    """The bytes of a file name that are not UTF-8 become escapes."""
+    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 class Record(BaseModel):
@@ -324,8 +329,8 @@ class BriefResult(Record):
 class Problem(Record):
     """An input that could not be read or, where it is `our_fault`, on which a check failed."""
 
-    path: str
-    reason: str
+    path: Annotated[str, AfterValidator(storable)]
+    reason: Annotated[str, AfterValidator(storable)]
     our_fault: bool = False
 
     @classmethod

@@ -1,6 +1,5 @@
 """Settings: flags, then `CLAIMFLOW_*` variables, then `claimflow.toml` in the home folder."""
 
-import difflib
 import json
 import os
 import re
@@ -23,6 +22,7 @@ from pydantic import (
 
 from claimflow.decoding import read_toml
 from claimflow.errors import InputError
+from claimflow.wording import nearest
 
 PREFIX = "CLAIMFLOW_"
 FILE_NAME = "claimflow.toml"
@@ -172,10 +172,10 @@ def _relative_to(home: Path, saved: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _unknown(origin: str, name: str, *, as_variable: bool) -> str:
-    close = difflib.get_close_matches(name.lower(), Settings.model_fields, n=1)
+    close = nearest(name, Settings.model_fields)
     if not close:
         return f"{origin} is not a setting"
-    meant = PREFIX + close[0].upper() if as_variable else close[0]
+    meant = PREFIX + close.upper() if as_variable else close
     return f"{origin} is not a setting; did you mean {meant}?"
 
 

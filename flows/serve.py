@@ -6,9 +6,10 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from filelock import FileLock, Timeout
-from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL
+from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, temporary_settings
 
 from claimflow.errors import ClaimflowError, InputError
+from claimflow.flows import webhook
 from claimflow.flows.launch import ADDRESS_FILE
 from claimflow.flows.server import child, is_up, local_server, require_free
 from claimflow.settings import Settings, as_variables
@@ -41,6 +42,8 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> Non
                 api_url = stack.enter_context(local_server(settings.home / "prefect", port))
                 ui_url = api_url.removesuffix("/api")
                 env["PREFECT_HOME"] = str(settings.home / "prefect")
+                with temporary_settings({PREFECT_API_URL: api_url}):
+                    webhook.remove()  # the runner installs it again if it is still set
             env["PREFECT_API_URL"] = api_url
             runner = stack.enter_context(child(["-m", "claimflow.flows.runner"], env))
             ready = False

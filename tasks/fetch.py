@@ -102,7 +102,7 @@ def fetch_pdfs(numbers: Batch[Judgement], tools: Tools) -> Batch[Readings]:
         for ref, reading in readings.items():
             if reading.paper and reading.document and reading.source in silent:
                 pdf = tools.sources.pdf(reading.paper)
-                if isinstance(pdf, Document) and pdf.digest != reading.document.digest:
+                if isinstance(pdf, Unavailable) or pdf.digest != reading.document.digest:
                     readings[ref] = _with(reading, pdf)
         return readings
 

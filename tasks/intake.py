@@ -10,7 +10,7 @@ from pathlib import Path
 
 from claimflow.briefs import extract, find_briefs, read_brief
 from claimflow.errors import InputError
-from claimflow.model import Brief, Problem, fingerprint
+from claimflow.model import Brief, Problem, fingerprint, storable
 from claimflow.tasks.batch import Batch, label_of
 from claimflow.tasks.node import log_step, node
 from claimflow.tasks.tools import Tools
@@ -106,10 +106,10 @@ def read_briefs(
     with Warehouse(tools.settings.home).read() as con:
         known = _Known(stored_briefs.known(con), tools)
     for file in files:
-        path = os.path.abspath(file)
+        path = storable(os.path.abspath(file))
         if path in intake.as_given:
             continue
-        intake.as_given[path] = str(file)
+        intake.as_given[path] = storable(str(file))
         try:
             brief = read_brief(file).model_copy(update={"path": path})
         except InputError as error:

@@ -1,6 +1,7 @@
 """The warehouse's side of the work pool: who polls it, sending a job, and following its run."""
 
 import datetime as dt
+import time
 from contextlib import suppress
 from uuid import UUID
 
@@ -76,7 +77,7 @@ class Pool:
         )
         return str(run.id)
 
-    def follow(self, attempt: Attempt) -> Outcome | Heartbeat | None:
+    def follow(self, attempt: Attempt, *, patient: bool = True) -> Outcome | Heartbeat | None:
         """How the run ended, else what it is doing, else None while it waits for a worker."""
         try:
             run = self.client.read_flow_run(UUID(attempt.flow_run_id))
@@ -86,6 +87,10 @@ class Pool:
         outcome, heartbeat = read_reports(self.client, run.id)
         if outcome:
             return outcome
+        if patient and heartbeat and heartbeat.at and now() - heartbeat.at > self.silence:
+            # It may be the server that was away: give a live worker time for two more beats.
+            time.sleep(self.silence.total_seconds() / 5)
+            return self.follow(attempt, patient=False)
         if fault := self._fault(run, attempt, heartbeat):
             tail, seconds = (heartbeat.log_tail, heartbeat.seconds) if heartbeat else ("", 0)
             return Outcome(fault=fault[0], reason=fault[1], log_tail=tail, seconds=seconds)

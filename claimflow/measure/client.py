@@ -154,5 +154,10 @@ def _timing(sent: float, arrivals: list[float], usage: dict[str, Any]) -> Timing
 
 def _refusal(status: int, body: bytes) -> MeasureError:
     fault = Fault.CRASHED if status >= 500 or status in (408, 429) else Fault.INVALID
-    said = " ".join(body.decode(errors="replace").split())
+    # A server that refuses a key may quote it, and this text is stored and posted.
+    said = (
+        "access refused"
+        if status in (401, 403)
+        else " ".join(body.decode(errors="replace").split())
+    )
     return MeasureError(fault, f"a request got HTTP {status}: {said}")

@@ -10,6 +10,7 @@ from claimflow.measure.plan import Expectation
 from claimflow.measure.results import METRICS, Figure, Series
 from claimflow.measure.statistics import ratio
 from claimflow.model import Evidence
+from claimflow.wording import listed
 
 MOST_COMPARISONS = 4
 SMALL_GAP = 1.1
@@ -101,7 +102,7 @@ def _gaps(claims: Sequence[Expectation], effects: Sequence[Effect]) -> Iterator[
 
 def _account(gap: float, effects: Sequence[Effect]) -> str:
     def names(some: Sequence[Effect]) -> str:
-        return wording.listed(dict.fromkeys(wording.condition_name(e.factor) for e in some))
+        return listed(dict.fromkeys(wording.condition_name(e.factor) for e in some))
 
     large_enough = [effect for effect in effects if (effect.change.high or 0) >= gap]
     if real := [effect for effect in large_enough if effect.is_real]:

@@ -1,6 +1,5 @@
 """Jobs that a person writes: TOML files, and the `name=value` settings of an approval."""
 
-import difflib
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from claimflow.decoding import read_toml
 from claimflow.errors import InputError
 from claimflow.measure.job import Arm, Hardware, Job, Workload
 from claimflow.model import Record, fingerprint
+from claimflow.wording import nearest
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -109,5 +109,5 @@ def _meant(path: tuple[int | str, ...]) -> str:
 
 
 def _suggestion(name: str, known: Sequence[str]) -> str:
-    close = difflib.get_close_matches(name.lower(), known, n=1)
-    return f"; did you mean {close[0]}?" if close else f"; choose from {', '.join(known)}"
+    close = nearest(name, known)
+    return f"; did you mean {close}?" if close else f"; choose from {', '.join(known)}"

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from packaging.version import InvalidVersion, Version
+
 from claimflow.measure.hardware import names_gpu
 from claimflow.measure.results import Conditions
 
@@ -38,8 +40,13 @@ def _same_model(stated: str, loaded: str) -> bool:
 
 def _same_version(stated: str, running: str) -> bool:
     """0.9 names every 0.9.x, and not 0.90."""
-    wanted, actual = (re.split(r"[.+-]", text.lower().lstrip("v")) for text in (stated, running))
-    return actual[: len(wanted)] == wanted
+    try:
+        wanted, actual = Version(stated), Version(running)
+    except InvalidVersion:  # llama.cpp's builds are like b9222-3c585b3
+        return running.lower().partition("-")[0] == stated.lower().partition("-")[0]
+    if wanted.is_prerelease or actual.is_prerelease:
+        return wanted.public == actual.public
+    return actual.release[: len(wanted.release)] == wanted.release
 
 
 def _same_length(stated: int, actual: int) -> bool:

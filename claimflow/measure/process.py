@@ -1,20 +1,15 @@
 """An engine's process: started under a guard, watched until it is ready, never left behind."""
 
 import contextlib
-import os
 import re
-import signal
-import socket
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from claimflow.measure import guard
 from claimflow.measure.results import Fault, MeasureError
+from claimflow.processes import guarded
 
-LOOPBACK = "127.0.0.1"
 LOG_NAME = "engine.log"
 TAIL_BYTES, TAIL_LINES = 6000, 40
 # A Python engine prints long tracebacks after the line that names the cause.
@@ -51,12 +46,6 @@ DIAGNOSES = {
 }
 
 
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind((LOOPBACK, 0))
-        return int(probe.getsockname()[1])
-
-
 def log_tail(folder: Path) -> str:
     """The last lines of the engine that was last started in this folder."""
     return "\n".join(_end_of(folder / LOG_NAME, TAIL_BYTES).splitlines()[-TAIL_LINES:])
@@ -81,25 +70,14 @@ def serving(
 ) -> Iterator[None]:
     """Run the body while the engine is up. If the engine dies, its log names the fault."""
     log = folder / LOG_NAME
-    with log.open("wb") as output:
-        process = subprocess.Popen(
-            [sys.executable, "-I", guard.__file__, *command],
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-            env=variables,
-            cwd=folder,
-            start_new_session=True,
-        )
-    try:
-        _wait_until_ready(process, is_ready, timeout)
-        yield
-    except MeasureError as error:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            process.wait(0.5)
-        raise _diagnosis(error, log, exited=process.poll() is not None) from None
-    finally:
-        _stop(process)
+    with guarded(command, variables, log, cwd=folder) as process:
+        try:
+            _wait_until_ready(process, is_ready, timeout)
+            yield
+        except MeasureError as error:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(0.5)
+            raise _diagnosis(error, log, exited=process.poll() is not None) from None
 
 
 def _wait_until_ready(
@@ -120,12 +98,3 @@ def _diagnosis(error: MeasureError, log: Path, *, exited: bool) -> MeasureError:
         when = "at its start" if error.fault is Fault.NOT_READY else "under load"
         return MeasureError(fault, f"{DIAGNOSES[fault]} {when}")
     return error
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        process.communicate(timeout=guard.GRACE_SECONDS + 5)
-    # In case it was the guard that died.
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)
-    process.wait()

@@ -14,6 +14,7 @@ from claimflow.measure.plan import Expectation
 from claimflow.measure.results import LATENCIES, Figure, Series
 from claimflow.measure.statistics import ratio
 from claimflow.model import Evidence, Record, Status, Verdict
+from claimflow.wording import listed, number
 
 Bearing = Literal["supports", "contradicts", "inconclusive", "other_conditions"]
 
@@ -105,16 +106,16 @@ def _obstacle(claim: Expectation, nearest: _Candidate) -> str | None:
     if claim.conditions.device == "gpu" and nearest.series.conditions.device == "cpu":
         return "a CPU run does not judge a claim about a GPU"
     if nearest.unmet:
-        return f"the run differs in {wording.listed(map(wording.condition_name, nearest.unmet))}"
+        return f"the run differs in {listed(map(wording.condition_name, nearest.unmet))}"
     return why_undecidable(claim)
 
 
 def why_undecidable(claim: Expectation) -> str | None:
     if claim.unstated:
-        names = wording.listed(map(wording.condition_name, claim.unstated))
+        names = listed(map(wording.condition_name, claim.unstated))
         return f"the claim does not state {names}"
     if claim.beyond:
-        return f"the claim involves {wording.listed(claim.beyond)}, which no job reproduces"
+        return f"the claim involves {listed(claim.beyond)}, which no job reproduces"
     return None
 
 
@@ -183,8 +184,8 @@ def decision_rule(claim: Expectation) -> str:
         return f"evidence only: {reason}"
     (least, most), (floor, ceiling) = bands(claim)
     unit = wording.unit(claim.metric, is_ratio=claim.baseline is not None)
-    within = f"{wording.number(least)} or more" if most == math.inf else wording.span(least, most)
-    sides = [f"below {wording.number(floor)}"] if floor else []
-    sides += [f"above {wording.number(ceiling)}"] if ceiling < math.inf else []
+    within = f"{number(least)} or more" if most == math.inf else wording.span(least, most)
+    sides = [f"below {number(floor)}"] if floor else []
+    sides += [f"above {number(ceiling)}"] if ceiling < math.inf else []
     against = f"contradicted {' or '.join(sides)}" if sides else "a best case is never contradicted"
     return f"supported by {within}{unit}; {against}"

@@ -1,10 +1,9 @@
 """Figures and conditions as a sentence gives them."""
 
-from collections.abc import Iterable
-
 from claimflow.measure.job import spelled
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import LATENCIES, METRICS, Conditions, Figure, Series
+from claimflow.wording import number
 
 ENGINE_NAMES = {"vllm": "vLLM", "sglang": "SGLang"}
 CONDITION_NAMES = {"gpu": "GPU", "gpus": "GPU count", "gpu_variant": "GPU variant"}
@@ -17,21 +16,12 @@ HEADINGS = {
 }
 
 
-def listed(words: Iterable[str]) -> str:
-    *most, last = words
-    return f"{', '.join(most)} and {last}" if most else last
-
-
 def engine_name(engine: str | None) -> str:
     return ENGINE_NAMES.get(engine or "", engine or "an unknown engine")
 
 
 def condition_name(name: str) -> str:
     return CONDITION_NAMES.get(name, name.replace("_", " "))
-
-
-def number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def span(low: float, high: float) -> str:

@@ -12,9 +12,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from claimflow.model import Brief, BriefResult, Claim, Flag, FlagState, Mention, Report, Status
-from claimflow.report import plots, triage
+from claimflow.report import phrases, plots
 from claimflow.report.escape import printable
 from claimflow.report.triage import SEVERITY, Triage, is_folded
+from claimflow.wording import plural
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ def render(report: Report, background: Background) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(shade=shade, address=_address, name=lambda p: PurePath(p).name)
-    environment.globals.update(triage=triage, coloured=coloured, Status=Status)
+    environment.globals.update(phrases=phrases, plural=plural, coloured=coloured, Status=Status)
     dropped = {flag.id: flag for brief in report.briefs for flag in brief.dropped_flags}
     open_flags = [flag for flag in background.flags if flag.state is FlagState.OPEN]
     shown = {flag.id for brief in report.briefs for flag in brief.flags}

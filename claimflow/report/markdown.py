@@ -6,9 +6,9 @@ from pathlib import PurePath
 from claimflow.model import Claim, Evidence, Flag, Report
 from claimflow.report.escape import markdown as escape
 from claimflow.report.escape import shorten
-from claimflow.report.text import MOST_QUOTES, QUOTE_WIDTH
-from claimflow.report.triage import (
-    Triage,
+from claimflow.report.phrases import (
+    MOST_QUOTES,
+    QUOTE_WIDTH,
     excerpt,
     flag_details,
     flag_facts,
@@ -16,6 +16,7 @@ from claimflow.report.triage import (
     list_lines,
     shown_evidence,
 )
+from claimflow.report.triage import Triage
 
 
 def render(report: Report) -> str:

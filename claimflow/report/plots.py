@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from claimflow.model import Status
+from claimflow.wording import number
 
 
 @dataclass(frozen=True)
@@ -59,13 +60,9 @@ def comparisons(measurements: Sequence[Mapping[str, Any]]) -> dict[str, list[Com
 
 def _interval(row: Mapping[str, Any], extent: float) -> Interval:
     value, low, high = row["value"], row["low"], row["high"]
-    label = _figure(value)
+    label = number(value)
     if low is None or high is None:
         low = high = value
     else:
-        label += f" [{_figure(low)}, {_figure(high)}]"
+        label += f" [{number(low)}, {number(high)}]"
     return Interval(row["arm"], label, *(max(0, 100 * x / extent) for x in (low, value, high)))
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

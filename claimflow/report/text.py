@@ -7,19 +7,19 @@ from rich.style import Style
 
 from claimflow.model import Claim, Evidence, Flag, Grid, Report, Status
 from claimflow.report.escape import shorten, terminal
-from claimflow.report.triage import (
-    Triage,
+from claimflow.report.phrases import (
+    MOST_QUOTES,
+    QUOTE_WIDTH,
     excerpt,
     flag_details,
     flag_facts,
     headline,
     list_lines,
-    plural,
     shown_evidence,
 )
+from claimflow.report.triage import Triage
+from claimflow.wording import plural
 
-QUOTE_WIDTH = 320
-MOST_QUOTES = 2
 _INDENT = " " * 12
 _COLOURS = {Status.CONTRADICTED: "red", Status.NEEDS_REVIEW: "yellow", Status.SUPPORTED: "green"}
 

@@ -1,12 +1,12 @@
 """What a report shows, and in which order. Every form of report is drawn from this."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from claimflow.model import BriefResult, Claim, ClaimKind, Evidence, Flag, Mention, Status
+from claimflow.model import BriefResult, Claim, ClaimKind, Status
 from claimflow.report.escape import shorten
+from claimflow.report.phrases import list_lines
+from claimflow.wording import plural
 
 SEVERITY = {status: rank for rank, status in enumerate(Status)}
 _DOUBTED = (Status.CONTRADICTED, Status.NOT_FOUND)
@@ -123,75 +123,11 @@ class Triage:
 
 
 def _is_beyond_abstract(claim: Claim) -> bool:
-    return claim.status is Status.NOT_FOUND and claim.provisional
+    return (
+        claim.status is Status.NOT_FOUND and "abstract only" in claim.notes and not claim.look_again
+    )
 
 
 def _is_closed(claim: Claim) -> bool:
     """What a person has called contradicted still needs fixing; their other decisions do not."""
     return claim.decided_by.startswith("person:") and claim.status is not Status.CONTRADICTED
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
-def list_lines(mentions: Iterable[Mention], most: int = 8) -> str:
-    lines = sorted({mention.line for mention in mentions})
-    more = f" and {len(lines) - most} more" if len(lines) > most else ""
-    return f"line{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines[:most]))}{more}"
-
-
-def excerpt(claim: Claim, width: int = 220) -> tuple[str, str, str]:
-    """The claim's sentence, cut to fit, as the words before, of and after its first mention."""
-    words = claim.mentions[0].text
-    alone = re.search(rf"(?<![0-9.]){re.escape(words)}(?![.,]?[0-9])", claim.sentence)
-    start = alone.start() if alone else claim.sentence.find(words)
-    before, after = claim.sentence[:start], claim.sentence[start + len(words) :]
-    if start < 0:
-        return "", shorten(claim.sentence or claim.text, width), ""
-    room = max(20, (width - len(words)) // 2)
-    return shorten(before[::-1], room)[::-1], shorten(words, 2 * width), shorten(after, room)
-
-
-def shown_evidence(claim: Claim) -> list[Evidence]:
-    """Without the quote of the claim's own line, which a report shows anyway."""
-    own = ("brief", f"line {claim.mentions[0].line}")
-    return [one for one in claim.evidence if (one.source, one.locator) != own] or claim.evidence
-
-
-def headline(claim: Claim) -> str:
-    """The status, with what is unusual about it."""
-    text = claim.status.value
-    if claim.previous_status:
-        text += f", was {claim.previous_status}"
-    if claim.suggestion:
-        text += f", leaning {claim.suggestion}"
-    if claim.decided_by != "rules":
-        text += f", by {claim.decided_by}"
-    if claim.look_again:
-        text += ", evidence changed since"
-    return text
-
-
-def flag_facts(flag: Flag) -> str:
-    facts = [flag.kind.value, flag.state.value]
-    if flag.risk:
-        facts.append(f"{flag.risk} risk")
-    if flag.age_days:
-        facts.append(f"{plural(flag.age_days, 'day')} old")
-    if flag.carried_from:
-        facts.append(f"carried from {flag.carried_from}")
-    if flag.look_again:
-        facts.append("evidence changed since the decision")
-    return ", ".join(facts)
-
-
-def flag_details(flag: Flag) -> list[tuple[str, str]]:
-    details = [
-        ("changed", flag.previous_finding and f"The finding was: {flag.previous_finding}"),
-        ("next", flag.next_step),
-        ("decided", flag.decision),
-        ("job", flag.job_note),
-        *(("not read", what) for what in flag.not_looked_up),
-    ]
-    return [(name, text) for name, text in details if text]

@@ -38,7 +38,7 @@ def worker(prefect_api, tmp_path, monkeypatch):
         with child(arguments, variables, tmp_path / "worker.log") as process:
             with get_client(sync_client=True) as client:
                 wait_for(Pool(client, load_settings()).queues)
-            yield process
+            yield psutil.Process(process.pid)
 
     return started
 

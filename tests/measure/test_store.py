@@ -1,4 +1,4 @@
-"""Jobs in the warehouse, from a brief to a verdict. The outcomes are written by hand."""
+"""Jobs in the warehouse, from a brief to a verdict. The outcomes are made up."""
 
 import pytest
 

@@ -1,5 +1,7 @@
 """Identity and history: re-runs, edits, moves, outages, revisions and decisions."""
 
+import os
+
 import claimflow
 from claimflow.flows.launch import launch
 from claimflow.flows.scheduled import recheck
@@ -13,6 +15,7 @@ from tests.support import (
     ABSTRACT,
     EXAMPLE,
     OFFLINE,
+    OFFLINE_FLAGS,
     PAPER,
     TITLE,
     cli,
@@ -161,3 +164,19 @@ def test_one_request_for_each_hundred_ids_over_all_briefs(tmp_path, arxiv):
         write_brief(tmp_path / "briefs" / f"{number}.md", paper=paper)
     assert len(claimflow.verify(tmp_path / "briefs").briefs) == 120
     assert arxiv.paths == ["/api/query"] * 2
+
+
+def test_a_file_name_that_is_not_utf8(tmp_path):
+    write_brief(tmp_path / "in" / os.fsdecode("简报.md".encode("gbk")))
+    (brief,) = cli_json("verify", tmp_path / "in", *OFFLINE_FLAGS)["briefs"]
+    assert query("select brief from briefs") == [(brief["path"],)]
+
+
+def test_silent_html_is_not_final_while_the_pdf_cannot_be_read(tmp_path, arxiv):
+    arxiv.add("2612.90005", TITLE, ABSTRACT.format(62), html=latexml('<p class="ltx_p">Cut.</p>'))
+    arxiv.routes["/pdf/2612.90005v1"] = Answer("", 503)
+    more = "It reduces energy per request by 18%.\n"
+    claimflow.verify(write_brief(tmp_path / "a.md", paper="2612.90005", more=more))
+    assert query("select status, provisional from verdicts where text = '18%'") == [
+        ("not_found", True)
+    ]

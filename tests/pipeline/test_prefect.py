@@ -20,7 +20,7 @@ from prefect.exceptions import ObjectAlreadyExists
 
 import claimflow
 from claimflow.flows.runner import deployments
-from claimflow.flows.server import free_port
+from claimflow.processes import free_port
 from claimflow.settings import Settings
 from claimflow.tasks.inbox import whole_files
 from tests.sources.server import Answer, Server

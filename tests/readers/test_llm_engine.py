@@ -5,8 +5,9 @@ import os
 import pytest
 import requests
 
-from claimflow.measure.process import LOOPBACK, free_port, serving
+from claimflow.measure.process import serving
 from claimflow.model import Passage, Status
+from claimflow.processes import LOOPBACK, free_port
 from claimflow.readers.llm import chat, prompt
 from tests.engine import llama_server_path, tiny_model  # noqa: F401
 from tests.readers.fiction import ABSTRACT, BODY, METHOD, quotes, said

@@ -13,9 +13,10 @@ import requests
 
 from claimflow.measure.hardware import Gpu
 from claimflow.measure.job import Arm, Job
-from claimflow.measure.process import LOOPBACK, free_port, serving
+from claimflow.measure.process import serving
 from claimflow.measure.results import Conditions, Fault, MeasureError
 from claimflow.model import Record
+from claimflow.processes import LOOPBACK, free_port
 
 SERVED_NAME = "measured"
 NO_TELEMETRY = {"DO_NOT_TRACK": "1", "VLLM_NO_USAGE_STATS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from urllib.parse import urlsplit
 
 from claimflow.measure.engines.base import Engine, Resolved, Site
 from claimflow.measure.job import Arm, Job
@@ -19,6 +20,9 @@ class Endpoint(Engine):
         self.url = str(arm.url).removesuffix("/v1")
         self.served_name = job.model_of(arm)
         if key := os.environ.get(KEY_VARIABLE, "").strip():
+            if len({urlsplit(str(other.url)).netloc for other in job.arms if other.url}) > 1:
+                reason = f"the arms are on several hosts, and each would get {KEY_VARIABLE}"
+                raise MeasureError(Fault.INVALID, reason)
             self.headers = {"Authorization": f"Bearer {key}"}
 
     @contextlib.contextmanager

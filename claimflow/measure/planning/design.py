@@ -11,6 +11,7 @@ from claimflow.measure.plan import Expectation, Plan
 from claimflow.measure.results import METRICS, Conditions
 from claimflow.measure.tiny_model import TINY_MODEL
 from claimflow.model import fingerprint
+from claimflow.wording import listed
 
 LENGTHS = ("prompt_tokens", "shared_prefix_tokens", "output_tokens")
 CARD = ("gpus", "gpu", "gpu_variant")
@@ -149,8 +150,8 @@ def _question(
     arms: Sequence[Arm],
     levels: int,
 ) -> str:
-    figures = wording.listed(METRICS[metric].title for metric in metrics)
-    subjects = wording.listed(map(wording.engine_name, engines))
+    figures = listed(METRICS[metric].title for metric in metrics)
+    subjects = listed(map(wording.engine_name, engines))
     factors = [wording.condition_name(knob) for knob in varied if knob != "engine"]
     factors += ["concurrency"] * (levels > 1)
     fixed = {knob: value for knob, value in arms[0].knobs.items() if knob not in varied}
@@ -160,7 +161,7 @@ def _question(
     return "".join(
         [
             f"Measure {figures} for {subjects}",
-            f", by {wording.listed(factors)}" if factors else "",
+            f", by {listed(factors)}" if factors else "",
             f" ({under})." if under else ".",
         ]
     )
@@ -178,5 +179,5 @@ def _why_assumed(setups: Sequence[Conditions], name: str) -> str:
     if name == "state_pool":
         return "the larger pool, which is compared with the default"
     if values := _stated(setups, name):
-        return f"stated only for some figures: {wording.listed(map(str, values))}"
+        return f"stated only for some figures: {listed(map(str, values))}"
     return "the brief does not state it for these figures"
