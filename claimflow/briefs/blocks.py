@@ -43,3 +43,13 @@ class Block:
 
     def column(self, index: int) -> Text | None:
         return self.header[index] if index < len(self.header) else None
+
+
+def visible_lines(blocks: list[Block], lines: list[str]) -> list[str]:
+    """The lines with markup, code, comments and struck-out text blanked. Offsets are kept."""
+    texts = {id(text): text for block in blocks for text in (*block.header, *block.texts)}
+    visible = [[" "] * len(line) for line in lines]
+    for text in texts.values():
+        for line, start, end in text.visible_pieces():
+            visible[line - 1][start:end] = lines[line - 1][start:end]
+    return ["".join(characters) for characters in visible]

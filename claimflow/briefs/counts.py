@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from claimflow.briefs import cues
+from claimflow.briefs import cues, names
 from claimflow.briefs.doubts import Entry
 from claimflow.briefs.listings import Sections, following_list
 from claimflow.briefs.nodes import Node, Rank, Role
@@ -13,7 +13,7 @@ from claimflow.briefs.scopes import Layout
 from claimflow.briefs.sentences import Sentence
 from claimflow.briefs.tallies import Counted, Tallies
 
-_ECHO = 8
+_MOST_DOUBTS = 30
 _FAR = 4
 _CONTENTS_COUNT = re.compile(r"[\[(](?:\w+: ?)?([0-9]{1,3})[\])]$")
 
@@ -26,13 +26,19 @@ class Counting:
         self._sections = Sections(layout)
         self._first_item = min((item.node.block.line for item in layout.items), default=0)
         self._last_item = max((item.node.last_line for item in layout.items), default=0)
-        self._echoes: dict[str, Entry] = {}
+        self._counting_sources: dict[frozenset[str], Entry] = {}
 
     def find(self, sentences: list[Sentence]) -> Iterator[Count]:
         phrased = [(sentence, find_phrases(sentence)) for sentence in sentences]
         for sentence, phrases in phrased:
-            if doubt := self._doubt_of.get(sentence.node):
-                self._echoes |= {echo: doubt for p in phrases for echo in _echoes(sentence, p)}
+            doubt = self._doubt_of.get(sentence.node)
+            for phrase in phrases:
+                if (
+                    doubt
+                    and phrase.noun == "sources"
+                    and len(self._counting_sources) < _MOST_DOUBTS
+                ):
+                    self._counting_sources[_wording(sentence, phrase)] = doubt
         for sentence, phrases in phrased:
             for phrase in phrases:
                 yield from _count(sentence, phrase, self._counted(sentence, phrase, phrases))
@@ -96,8 +102,9 @@ class Counting:
 
     def _own_sources(self, sentence: Sentence, phrase: Phrase, listed: Counted) -> Counted | None:
         """`Three sources disagree` counts those of one doubt, wherever the doubt is recalled."""
-        echoed = (self._echoes[echo] for echo in _echoes(sentence, phrase) if echo in self._echoes)
-        entry = self._doubt_of.get(sentence.node) or next(echoed, None)
+        wording = _wording(sentence, phrase)
+        recalled = (d for w, d in self._counting_sources.items() if names.share_most(w, wording, 2))
+        entry = self._doubt_of.get(sentence.node) or next(recalled, None)
         sure = phrase.stated > 1 and not phrase.partial
         if not entry and sentence.scope and not cues.occurs("counting.this_brief", sentence.folded):
             entry = [sentence.scope.node]
@@ -106,8 +113,7 @@ class Counting:
         if not entry:
             return None
         tallies = self._tallies.sources_of(entry) + listed.tallies
-        unanimous = len(tallies) > 1 and len({found.count for found in tallies}) == 1
-        return Counted(tallies, "possible" if not sure else "firm" if unanimous else "likely")
+        return Counted(tallies, "likely" if sure else "possible")
 
     def _held(self, sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> Counted:
         """The things of a kind in the section where the count stands, and in the whole brief."""
@@ -133,7 +139,12 @@ class Counting:
         if far_more or (subset and phrase.stated == 1) or (unmarked and not phrase.whole):
             return Counted(tallies)
         as_cited = noun != "flags" and self._may_hide_items(holder, phrase, tallies)
-        unsure = noun == "sources" or subset or as_cited or not (phrase.whole or len(counts) == 1)
+        unsure = (
+            noun == "sources"
+            or subset
+            or as_cited
+            or not (phrase.whole or heads_them or (framing and noun == "flags"))
+        )
         return Counted(tallies, "likely" if unsure else "firm")
 
 
@@ -156,11 +167,8 @@ def _is_total(phrase: Phrase, phrases: list[Phrase], tallies: list[Tally]) -> bo
     return phrase is alike[0] and all(phrase.stated > o.stated for o in alike[1:]) and not adds_up
 
 
-def _echoes(sentence: Sentence, phrase: Phrase) -> Iterator[str]:
-    """The words on either side of a count of sources, by which a repeat of it is known."""
-    before = sentence.folded[: phrase.start].rstrip()[-_ECHO:].lower()
-    after = sentence.folded[phrase.end :].lstrip()[: _ECHO // 2 + 1].lower()
-    if phrase.noun == "sources" and len(before) == _ECHO:
-        yield f"{before}<"
-    if phrase.noun == "sources" and len(after) > _ECHO // 2:
-        yield f">{after}"
+def _wording(sentence: Sentence, phrase: Phrase) -> frozenset[str]:
+    start, end = sentence.clause(phrase.start)
+    return names.content_words(
+        f"{sentence.folded[start : phrase.start]} {sentence.folded[phrase.end : end]}"
+    )

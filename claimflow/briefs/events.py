@@ -14,7 +14,6 @@ from claimflow.briefs.text import Span
 
 _REACH = 32
 _EVENTS = {event: cues.pattern(f"events.{event}") for event in cues.in_order("events")}
-_FUNCTION_CHARACTERS = re.compile("[的了于在自已是到我们从把将]")
 _VERSION = re.compile(
     r"(?<![\w.§-])(?:v[0-9]{1,2}(?:\.[0-9]+)*|[0-9]{1,2}(?:\.[0-9]{1,2}){1,2})(?![\w%×]|\.[0-9])",
     re.ASCII,
@@ -87,7 +86,7 @@ def _event(
         date.is_plain and sentence.node.block.shape is not Shape.ROW and not _is_heading(sentence)
     ):
         mention = sentence.mention(date.start, date.end)
-        wording = frozenset(() if is_known else _content_words(words))
+        wording = frozenset(() if is_known else names.content_words(words))
         yield Event(
             mention,
             sentence.shown,
@@ -105,12 +104,6 @@ def _is_heading(sentence: Sentence) -> bool:
 
 def _versions(words: str) -> set[str]:
     return {version.lstrip("v") for version in _VERSION.findall(words)} - {"1"}
-
-
-def _content_words(words: str) -> set[str]:
-    """English stems, and pairs of Chinese characters."""
-    pairs = re.findall(r"(?=([\u4e00-\u9fff]{2}))", _FUNCTION_CHARACTERS.sub(" ", words))
-    return {*pairs, *(word for word in names.telling_words(words) if len(word) > 3)}
 
 
 def _words_around(sentence: Sentence, date: WrittenDate) -> str:

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from claimflow.briefs import dating, names, slips
 from claimflow.briefs.attribution import Attribution
-from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.blocks import Block, Shape, visible_lines
 from claimflow.briefs.changes import find_changes
 from claimflow.briefs.citations import find_citations
 from claimflow.briefs.counts import Counting
@@ -63,6 +63,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> Extraction:
         statements=list(find_statements(sentences, attribution)),
         doubts=_doubts(entries, sentences, attribution, brief.lines),
         titles=list(dict.fromkeys(title for c in citations for title in possible_titles(c))),
+        visible=visible_lines(blocks, brief.lines),
         figures=[figure for _, figure in numbers],
         changes=[*find_table_changes(found, vocabulary), *find_changes(found, vocabulary)],
         counts=counts,

@@ -12,6 +12,7 @@ LATIN_PHRASE = re.compile(rf"{WORD.pattern}(?:[ &]+{WORD.pattern})*")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _LEAD_END = re.compile(r":|\s[-–]\s|[—(|·,;。]|\.\s|\s{2}")
 _NOT_OF_A_NAME = re.compile(r"[^\w+]|_")
+_FUNCTION_CHARACTERS = re.compile("[的了于在自已是到我们从把将]")
 _SMALL_WORD = 4
 
 
@@ -29,13 +30,13 @@ def is_common(word: str) -> bool:
         return True
     if lower in common or lower.removesuffix("s") in common:
         return True
-    # GPU-aware is an adjective, and R-KV is a name.
+    # GPU-aware is an adjective, and Q-KV is a name.
     first, *rest = word.split("-")
     return bool(rest) and first.lower() in common and all(part.islower() for part in rest)
 
 
 def is_coined(word: str) -> bool:
-    """Whether a word is spelt as only a made-up name is: `FooKV`, `SANTA++`, `R-KV`."""
+    """Whether a word is spelt as only a made-up name is: `FooKV`, `HERON++`, `Q-KV`."""
     if len(word) < 3 or not word[0].isalpha() or is_common(word):
         return False
     first, *rest = word.split("-")
@@ -94,3 +95,13 @@ def telling_words(text: str) -> set[str]:
     generic = cues.words("names.generic")
     words = re.findall(r"[a-z][a-z0-9]+", text.lower())
     return {stem(w) for w in words if w not in generic and w.removesuffix("s") not in generic}
+
+
+def content_words(text: str) -> frozenset[str]:
+    """English stems and pairs of Chinese characters, by which a clause is known when repeated."""
+    pairs = re.findall(r"(?=([\u4e00-\u9fff]{2}))", _FUNCTION_CHARACTERS.sub(" ", text))
+    return frozenset({*pairs, *(word for word in telling_words(text) if len(word) > 3)})
+
+
+def share_most(ours: frozenset[str], theirs: frozenset[str], fewest: int) -> bool:
+    return len(ours & theirs) >= max(fewest, 0.6 * min(len(ours), len(theirs)))

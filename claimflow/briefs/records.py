@@ -120,6 +120,8 @@ class Extraction:
     statements: list[Assertion]
     doubts: list[Doubt]
     titles: list[str]
+    visible: list[str]
+    """The brief's lines, with all that a reader does not see blanked."""
     figures: list[Figure]
     changes: list[Change]
     counts: list[Count]

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import PurePath
 
 from claimflow.briefs import names
 from claimflow.briefs.attribution import Attribution
@@ -15,25 +17,24 @@ _VOTES = re.compile(
     r"(?<![\w.])([0-9]{1,5})\s?(?:▲|👍|票|赞|(?:up)?votes?\b)|[▲👍]\s?([0-9]{1,5})(?![\w.])",
     re.ASCII,
 )
-_STAMP = re.compile(
-    r"[0-9]{4}-?[0-9]{2}-?[0-9]{2}[T_-][0-9]{4}|[0-9]{3,}[-._][0-9]{4}[-._][0-9]{4,}"
-)
+_SHORTEST_NAME = 12
+_MOST_OF_IT = 0.75
 
 
 def drifting_file_names(sentences: list[Sentence]) -> Iterator[Slip]:
-    """Two names with one time stamp or card number, of which one only adds to the other."""
-    by_stamp: defaultdict[str, dict[str, Place]] = defaultdict(dict)
+    """Two file names that differ only in punctuation, or by a few letters at the end."""
+    places: dict[str, Place] = {}
     for sentence in sentences:
         for path in FILE_NAME.finditer(sentence.folded):
             name = path[0].rpartition("/")[2]
-            if stamp := _STAMP.match(name):
-                key = f"{names.squash(stamp[0])}.{name.rpartition('.')[2]}"
-                by_stamp[key].setdefault(name, sentence.place(path.end() - len(name), path.end()))
-    for key, spellings in by_stamp.items():
-        shortest, *others = sorted((names.squash(n.rpartition(".")[0]) for n in spellings), key=len)
-        if others and all(other.startswith(shortest) for other in others):
-            reason = f"One file seems to have two names: {' and '.join(list(spellings)[:2])}."
-            yield Slip("file-name-drifts", key, reason, list(spellings.values()))
+            places.setdefault(name, sentence.place(path.end() - len(name), path.end()))
+    spellings = sorted((PurePath(n).suffix, names.squash(PurePath(n).stem), n) for n in places)
+    for (suffix, short, one), (other_suffix, long, other) in pairwise(spellings):
+        alike = suffix == other_suffix and long.startswith(short)
+        is_sequel = re.fullmatch(r"(?:v|part)?[0-9]+", long[len(short) :])
+        if alike and len(short) >= max(_SHORTEST_NAME, _MOST_OF_IT * len(long)) and not is_sequel:
+            reason = f"One file seems to have two names: {one} and {other}."
+            yield Slip("file-name-drifts", short, reason, [places[one], places[other]])
 
 
 def straying_votes(sentences: list[Sentence], attribution: Attribution) -> Iterator[Slip]:

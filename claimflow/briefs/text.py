@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -66,6 +67,14 @@ class Text:
         else:
             last += 1
         return Mention(line=line, start=first, end=max(first, last), text=written[first:last])
+
+    def visible_pieces(self) -> Iterator[tuple[int, int, int]]:
+        """The line and the columns of each part that is shown and not struck out."""
+        struck = sorted(self.struck)
+        for piece in self.pieces:
+            at = bisect_right(struck, piece.offset, key=lambda span: span[0])
+            if not at or struck[at - 1][1] <= piece.offset:
+                yield piece.line, piece.start, piece.end
 
     def _piece(self, offset: int) -> Piece:
         return self.pieces[bisect_right(self.pieces, offset, key=lambda p: p.offset) - 1]

@@ -41,7 +41,7 @@ class Works:
         )
 
     def hinted_in(self, folded: str) -> str:
-        """The one item that a sentence alludes to, as `the sawtooth result` does."""
+        """The one item that a sentence alludes to, as `the eviction result` does."""
         subjects = {
             self._by_hint[word] for word in names.telling_words(folded) if word in self._by_hint
         }

@@ -72,8 +72,13 @@ def _by_id(citation: Citation, found: Lookup, pairing: Pairing) -> tuple[Verdict
     if isinstance(found, Absent):
         answer = Evidence(source=source, locator="arXiv's answer", quote=found.reason)
         reason = f"arXiv does not know {key}."
+        # A new paper may be cited before the API lists it.
         verdict = Verdict(
-            status=Status.CONTRADICTED, rule="id-unknown", reason=reason, evidence=[answer]
+            status=Status.CONTRADICTED,
+            rule="id-unknown",
+            reason=reason,
+            evidence=[answer],
+            provisional=True,
         )
         return verdict, Reading(source=source, blocked=Status.UNSOURCED, reason=reason)
     notes = _notes(key, found)

@@ -104,7 +104,7 @@ def _uses(text: str, name: str) -> bool:
 
 
 def _abbreviates(name: str, title: str, text: str) -> bool:
-    """Whether a name is made of the starts of words, as `LoopLM` is of Looped Language Models."""
+    """Whether a name is made of the starts of words, as `TideBatch` is of Tide-Aware Batching."""
     if len(name) > _LONGEST_NICKNAME or name.endswith("+") or not names.is_coined(name):
         return False
     letters = names.squash(name).removesuffix("s")

@@ -12,7 +12,7 @@ from docx.oxml.ns import qn
 from claimflow.briefs import extract, find_briefs, limits, read_brief
 from claimflow.errors import InputError
 from claimflow.quantities import load_vocabulary
-from tests.briefs.helpers import claims_of
+from tests.briefs.helpers import claims_of, extraction
 
 TEXT = """# 推理简报 2030-01-07
 本期共 3 条。
@@ -104,6 +104,23 @@ def test_spellings(tmp_path, expected, text):
 @pytest.mark.parametrize("page", [PAGE, PAGE.replace("\n", "")])
 def test_html(tmp_path, expected, page):
     assert outcome(tmp_path / "b.html", page.encode()) == expected
+
+
+def test_html_cells_that_span_rows_keep_the_columns_in_place():
+    page = (
+        "<table><tr><th>Engine<th>Load<th>TTFT (ms)<tr><td rowspan=2>Pike<td>low<td>40"
+        "<tr><td>high<td>95</table>"
+    )
+    contexts = [number.context for number in extraction(page, "b.html").numbers]
+    assert contexts == [["TTFT (ms)", "Pike", "low"], ["TTFT (ms)", "Pike", "high"]]
+
+
+def test_visible_lines_keep_offsets_and_hide_code():
+    visible = extraction("a ~~b~~ <!-- c --> d\n~~~\ne\n~~~").visible
+    assert ([line.split() for line in visible], visible[0].index("d")) == (
+        [["a", "d"], [], [], []],
+        19,
+    )
 
 
 def add_link(paragraph, words, address):

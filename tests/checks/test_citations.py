@@ -62,6 +62,7 @@ def test_an_id_that_is_wrong_in_one_item_still_serves_the_other():
 def test_an_id_that_cannot_be_a_papers(key, rule):
     [claim] = claims(f"HeronKV (arXiv:{key})", "citation")
     assert (claim.status, claim.rule) == ("contradicted", rule)
+    assert claim.provisional == (rule == "id-unknown")
 
 
 def test_a_placeholder_is_reported_and_its_heading_tells_the_paper():

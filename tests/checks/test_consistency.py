@@ -85,7 +85,7 @@ def test_a_date_with_two_readings_is_not_guessed():
 
 
 def test_a_file_with_two_names():
-    [claim] = doubted("Read in/2030-01-07T0900-notes.md.\n\nSee 2030-01-07T0900-notes-final.md.")
+    [claim] = doubted("Read in/serving-cost-notes.md.\n\nSee serving_cost_notes_new.md.")
     assert claim.rule == "file-name-drifts"
 
 

@@ -34,7 +34,7 @@ def test_a_brief_counts_itself(text, right, wrong):
     assert set(statuses(f"# Daily\n{text.format(right)}\n{BODY}", "count")) == {"supported"}
     found = claims(f"# Daily\n{text.format(wrong)}\n{BODY}", "count")
     [failed] = [claim for claim in found if claim.status != "supported"]
-    assert failed.status == "contradicted" and str(wrong) in failed.text
+    assert failed.status in ("contradicted", "needs_review") and str(wrong) in failed.text
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,20 @@ def test_ids_listed_after_a_count_are_counted():
 )
 def test_a_doubt_counts_its_sources(doubt):
     assert statuses("## Flags\n" + doubt.format(2), "count") == ["supported"]
-    assert statuses("## Flags\n" + doubt.format(3), "count") == ["contradicted"]
+    assert statuses("## Flags\n" + doubt.format(3), "count") == ["needs_review"]
+
+
+def test_a_doubts_count_is_known_where_the_doubt_is_recalled():
+    doubt = "- Three sources disagree on cold starts: Example Lab saw 8 s and SampleBench saw 4 s."
+    [claim] = claims(
+        f"## Flags\n{doubt}\n## Summary\nThree sources disagree on cold starts.", "count"
+    )
+    assert [mention.line for mention in claim.mentions] == [2, 4]
+
+
+def test_only_a_count_of_the_whole_brief_is_contradicted():
+    assert statuses(f"# Daily\nFive items today.\n{BODY}", "count") == ["contradicted"]
+    assert statuses(f"# Daily\nFive items caught the eye.\n{BODY}", "count") == ["needs_review"]
 
 
 def test_a_table_of_contents_counts_its_sections():

@@ -39,6 +39,20 @@ class _Table:
     rows: list[list[Text]] = field(default_factory=list)
     depth: int = 1
     in_cell: bool = False
+    size: tuple[int, int] = (1, 1)
+    """How many rows and columns the open cell spans."""
+    reaching: dict[int, tuple[int, Text]] = field(default_factory=dict)
+    """By column, a cell of a row above and the number of the last row that it spans."""
+
+    def place(self, cell: Text) -> None:
+        """A spanning cell heads each place that it covers, but gives its figures only once."""
+        row, (height, width) = self.rows[-1], self.size
+        repeat = TextBuilder().build() if re.search("[0-9]", cell.folded[:2]) else cell
+        while self.reaching.get(len(row), (0,))[0] >= len(self.rows):
+            row.append(self.reaching[len(row)][1])
+        for text in [cell, *[repeat] * (width - 1)]:
+            self.reaching[len(row)] = (len(self.rows) + height - 1, repeat)
+            row.append(text)
 
 
 class _Parser(HTMLParser):
@@ -63,7 +77,7 @@ class _Parser(HTMLParser):
         elif tag in _STYLES:
             self.styled[_STYLES[tag]] = self.out.length
         elif self.table:
-            self._in_table(self.table, tag)
+            self._in_table(self.table, tag, dict(attrs))
         elif tag in _BREAKS or tag in ("ul", "ol", "li", "table") or _HEADING.fullmatch(tag):
             self.end_block()
             self._open_block(tag, dict(attrs).get("start") or "")
@@ -157,7 +171,7 @@ class _Parser(HTMLParser):
         elif _HEADING.fullmatch(tag):
             self.heading = int(tag[1])
 
-    def _in_table(self, table: _Table, tag: str) -> None:
+    def _in_table(self, table: _Table, tag: str, attributes: dict[str, str | None]) -> None:
         line, column = self.getpos()
         table.depth += tag == "table"
         if table.depth == 1 and tag in ("tr", "td", "th"):
@@ -165,13 +179,14 @@ class _Parser(HTMLParser):
             if tag == "tr" or not table.rows:
                 table.rows.append([])
             table.in_cell = tag != "tr"
-            check_size(len(table.rows), len(table.rows[-1]) + 1, line)
+            table.size = (_span(attributes.get("rowspan")), _span(attributes.get("colspan")))
+            check_size(len(table.rows), len(table.rows[-1]) + table.size[1], line)
         elif tag in _BREAKS or tag in ("li", "tr", "td") or _HEADING.fullmatch(tag):
             self.out.add("\n", line, column, column)
 
     def _end_cell(self, table: _Table) -> None:
         if table.in_cell:
-            table.rows[-1].append(self._take())
+            table.place(self._take())
         else:
             self.end_block()
         table.in_cell = False
@@ -183,6 +198,10 @@ class _Parser(HTMLParser):
         return text
 
 
+def _span(written: str | None) -> int:
+    return int(written) if written and re.fullmatch("[1-9][0-9]?", written) else 1
+
+
 def _extent(texts: list[Text]) -> tuple[int, int]:
     written = [text for text in texts if text.shown]
-    return written[0].place(0)[0], written[-1].place(len(written[-1].shown) - 1)[0]
+    return written[0].place(0)[0], max(text.place(len(text.shown) - 1)[0] for text in written)

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from claimflow.briefs.names import share_most
 from claimflow.briefs.records import Event
 from claimflow.checks.internal.places import at_lines, consistency
 from claimflow.model import Judged, Status
 
 _MOST_THINGS = 30
-_MOST_WORDS = 0.6
 
 
 def check_events(events: list[Event]) -> Iterator[Judged]:
@@ -33,9 +33,7 @@ def _same_events(events: list[Event]) -> Iterator[list[Event]]:
 def _are_alike(one: Event, other: Event) -> bool:
     if one.names and other.names and one.names.isdisjoint(other.names):
         return False
-    shared = len(one.wording & other.wording)
-    fewest = min(len(one.wording), len(other.wording))
-    return bool(one.what) or shared >= max(2 if one.subject else 3, _MOST_WORDS * fewest)
+    return bool(one.what) or share_most(one.wording, other.wording, 2 if one.subject else 3)
 
 
 def _judge(events: list[Event]) -> Judged:
@@ -54,7 +52,4 @@ def _judge(events: list[Event]) -> Judged:
     reason = f"{named}: {days}."
     if len(by_day) == 1:
         return consistency(key, Status.SUPPORTED, "dates-agree", reason, places)
-    # A paper is published once, but may be covered or revised again.
-    once = first.what in ("published", "dated") and len({event.names for event in events}) == 1
-    status = Status.CONTRADICTED if once else Status.NEEDS_REVIEW
-    return consistency(key, status, "dates-differ", reason, places)
+    return consistency(key, Status.NEEDS_REVIEW, "dates-differ", reason, places)
