@@ -5,9 +5,9 @@ from claimflow.briefs import Extraction
 from claimflow.flags import Facts, Sighting
 from claimflow.measure import Plans
 from claimflow.model import Claim, Judged
+from claimflow.sources.github import GitHub
 from claimflow.tasks.batch import Batch
 from claimflow.tasks.fetch import Readings
-from claimflow.tasks.flags import fetch_repositories
 from claimflow.tasks.node import node
 from claimflow.tasks.tools import Tools
 
@@ -18,7 +18,7 @@ def fetch_releases(
 ) -> Batch[Facts]:
     def fetch(at: int, extraction: Extraction) -> Facts:
         lookups = flags.lookups(extraction, readings[at], tools.settings)
-        return fetch_repositories(lookups, tools.sources, tools.settings)
+        return GitHub(tools.sources.http).facts(lookups)
 
     return extractions.map(fetch)
 

@@ -121,7 +121,7 @@ def resolve(con: Connection, flag_id: str) -> str | None:
     return found[0]["flag_id"] if found else None
 
 
-def decide(con: Connection, flag_id: str, state: FlagState, author: str, note: str) -> Flag:
+def decide(con: Connection, flag_id: str, state: FlagState, author: str, note: str) -> None:
     """Record a person's decision, with the facts on which it was made."""
     present = resolve(con, flag_id)
     if present is None:
@@ -130,7 +130,6 @@ def decide(con: Connection, flag_id: str, state: FlagState, author: str, note: s
     grounds = {name: row[name] for name in ("flag_id", "state_in_briefs", "finding", "facts")}
     decision = {"state": FlagState(state), "author": author, "note": note, "decided_at": now()}
     insert(con, "flag_decision_records", [grounds | decision])
-    return _flag(rows(con, f"{_FLAGS} where flag_id = ?", [present])[0])
 
 
 def add_measured_finding(

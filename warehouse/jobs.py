@@ -8,7 +8,7 @@ from claimflow.errors import InputError
 from claimflow.measure.job import IN_FLIGHT, Job, JobState
 from claimflow.measure.jobfile import JobFile, with_settings
 from claimflow.measure.plan import Expectation, Plan, Plans
-from claimflow.model import Flag, Status, Verdict
+from claimflow.model import Status, Verdict
 from claimflow.warehouse import measurements
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
 from claimflow.warehouse.flags import resolve
@@ -73,13 +73,13 @@ def _link(
     return keys | {"expectations": [c.model_dump(mode="json") for c in claims], "linked_at": now()}
 
 
-def propose(con: Connection, brief_id: str, plans: Plans, flags: Sequence[Flag]) -> None:
-    """Make these the brief's plans. `flags` is parallel to the sightings that were planned."""
-    flag_ids = [None if plan.doubt is None else flags[plan.doubt].id for plan in plans.jobs]
+def propose(con: Connection, brief_id: str, plans: Plans, flags: Sequence[str]) -> None:
+    """Make these the brief's plans. `flags` holds the flag id of each planned sighting."""
+    flag_ids = [None if plan.doubt is None else flags[plan.doubt] for plan in plans.jobs]
     known = _known(con, plans.jobs, flag_ids) if plans.jobs else []
     query = "delete from job_link_records where brief_id = ? returning job_id, expectations"
     earlier = [row for row in rows(con, query, [brief_id]) if row["job_id"]]
-    links = [_link(None, brief_id, flags[n].id, note, []) for n, note in plans.notes.items()]
+    links = [_link(None, brief_id, flags[n], note, []) for n, note in plans.notes.items()]
     new: dict[str, Row] = {}
     measured: list[str] = []
     for plan, flag_id in zip(plans.jobs, flag_ids, strict=True):

@@ -8,7 +8,7 @@ from claimflow.flags.chains import Edition, Link, revise
 from claimflow.flags.kinds.single_source import EarlierOrigin, with_earlier
 from claimflow.flags.records import Sighting
 from claimflow.flags.series import series_of
-from claimflow.model import Flag, FlagState, fingerprint
+from claimflow.model import fingerprint
 from claimflow.settings import Settings
 from claimflow.warehouse.chains import Relinking, parse_trace
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
@@ -18,8 +18,8 @@ _FINDING = ("thin", "outcome", "finding", "next_step", "evidence", "grid", "not_
 
 def store(
     con: Connection, brief_id: str, sightings: Sequence[Sighting], settings: Settings
-) -> list[Flag]:
-    """Replace the brief's doubts, and return their flags as this brief alone shows them.
+) -> list[str]:
+    """Replace the brief's doubts, and return the id of each one's flag.
 
     A brief without doubts is stored too: it is what drops the flags of the brief before.
     """
@@ -43,7 +43,7 @@ def store(
     ]
     insert(con, "sighting_records", records)
     relinking.split()
-    return [_flag(sighting, link, place) for sighting, link in zip(sightings, links, strict=True)]
+    return [str(link.flag_id) for link in links]
 
 
 def _place(con: Connection, brief_id: str, settings: Settings) -> tuple[Row, str | None]:
@@ -162,17 +162,3 @@ def _against(old: Row, new: Row) -> Row:
         parsed = {name: json.loads(old[name] or "null") for name in ("evidence", "grid")}
         return {name: old[name] for name in _FINDING} | parsed
     return {}
-
-
-def _flag(sighting: Sighting, link: Link, place: Row) -> Flag:
-    shared = Flag.model_fields.keys() & Sighting.model_fields.keys()
-    return Flag(
-        id=str(link.flag_id),
-        label=sighting.doubt.label,
-        line=sighting.doubt.line,
-        title=sighting.doubt.title,
-        state=FlagState.RESOLVED if sighting.closed else FlagState.OPEN,
-        brief=place["path"],
-        series=place["series"],
-        **{name: getattr(sighting, name) for name in shared},
-    )

@@ -20,9 +20,10 @@ from claimflow.flags.kinds import (
 )
 from claimflow.flags.passages import digits_of
 from claimflow.flags.records import Assessment, Carry, Sighting
+from claimflow.flags.subjects import subject_of
 from claimflow.flags.survey import survey
 from claimflow.flags.traces import trace_of
-from claimflow.model import Assertion, Claim, FlagKind, Judged, Reading, Ref
+from claimflow.model import Assertion, Claim, Doubt, FlagKind, Judged, Reading, Ref
 from claimflow.settings import Settings
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ def lookups(extraction: Extraction, readings: Mapping[Ref, Reading], settings: S
         if kind is FlagKind.VERSION_ADVICE:
             products += [named.product for named in case.versions]
         elif kind is FlagKind.MATURITY:
-            products += filter(None, [maturity.subject_of(case).product])
+            products += filter(None, [subject_of(case).product])
         elif kind is FlagKind.METHOD_OR_ARTIFACT:
             paper = method_or_artifact.paper_of(case.cited_among(readings))
             code.append(artifacts.lookups(case, paper))
@@ -85,18 +86,19 @@ def assess(
         numbers.setdefault(digits_of(number.mention.text), []).append(number)
 
     sightings = []
-    for case, classified in survey(extraction, settings).cases:
+    cases = survey(extraction, settings).cases
+    for doubt, (case, classified) in zip(extraction.doubts, cases, strict=True):
         within = {claim.id: claim for line in case.lines for claim in by_line.get(line, ())}
         known = Known(case.cited_among(readings), facts, list(within.values()), numbers)
-        sightings.append(_sighting(case, classified, known))
+        sightings.append(_sighting(doubt, case, classified, known))
     return sightings
 
 
-def _sighting(case: Case, classified: Classified, known: Known) -> Sighting:
+def _sighting(doubt: Doubt, case: Case, classified: Classified, known: Known) -> Sighting:
     found = ASSESSORS[classified.kind](case, known)
     return Sighting(
         **dict(found) | {"thin": found.thin or not classified.sure},
-        doubt=case.doubt,
+        doubt=doubt,
         kind=classified.kind,
         risk=risk_of(case.doubt),
         claims=[claim.id for claim in known.claims],

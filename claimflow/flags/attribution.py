@@ -6,7 +6,8 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from claimflow.flags.case import Case
-from claimflow.flags.cues import clause_before, cue, last_end, says
+from claimflow.flags.clauses import clause_before
+from claimflow.flags.cues import cue, last_end, says
 from claimflow.flags.products import name_key
 from claimflow.flags.words import HAN, find_names, in_full, is_plain
 

@@ -2,11 +2,12 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from claimflow.flags.cues import blanked, cue, says
+from claimflow.flags.clauses import blanked
+from claimflow.flags.cues import cue, says
 from claimflow.flags.facts import Facts
 from claimflow.flags.header import carry_of, without_pointers
 from claimflow.flags.novelty import feature_brought
@@ -119,6 +120,13 @@ class Case:
         keys = (ref.key for ref in self.doubt.refs if ref.kind == "arxiv")
         return list(dict.fromkeys(split_version(key)[0] for key in keys))
 
+    @cached_property
+    def aspects(self) -> frozenset[str]:
+        """What is doubted, if this is about a paper: its `method`, its `code`, or both."""
+        code = says("artifact.wanted", self.text)
+        method = says("artifact.method", self.problem) or not says("artifact.wanted", self.problem)
+        return frozenset(["code"] * code + ["method"] * method)
+
     def cited_among(self, readings: Mapping[Ref, Reading]) -> list[Reading]:
         return [readings[ref] for ref in self.doubt.refs if ref in readings]
 
@@ -136,8 +144,3 @@ def _is_result(quantity: Quantity, vocabulary: Vocabulary) -> bool:
         return True
     is_score = metric is not None and vocabulary.related(metric, "quality")
     return is_score and not (quantity.setting or quantity.spelled)
-
-
-def listing(items: Iterable[str]) -> str:
-    *most, last = items
-    return f"{', '.join(most)} and {last}" if most else last

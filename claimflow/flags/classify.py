@@ -5,9 +5,10 @@ from itertools import combinations
 from typing import NamedTuple
 
 from claimflow.flags.case import LARGE_COUNT, Case
-from claimflow.flags.cues import SENTENCE_END, cue, data, pieces, says
-from claimflow.flags.kinds.single_source import gives
-from claimflow.flags.kinds.version_advice import leaning
+from claimflow.flags.clauses import SENTENCE_END, pieces
+from claimflow.flags.cues import cue, data, says
+from claimflow.flags.ratios import gives
+from claimflow.flags.versions import leaning
 from claimflow.model import FlagKind
 
 STRONG, WEAK = 3.0, 1.0

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
 from claimflow.flags.case import Case
-from claimflow.flags.cues import (
+from claimflow.flags.clauses import (
     CLAUSE_END,
     SENTENCE_END,
     blanked,
     clause_after,
     clause_before,
-    cue,
     pieces,
-    says,
 )
+from claimflow.flags.cues import cue, says
 from claimflow.flags.records import Condition
 from claimflow.flags.versions import find_versions
 from claimflow.flags.words import NAME
@@ -58,8 +57,8 @@ _VALUES = {
 _SIZE = re.compile(r"[- ]\d+(?:\.\d+)?(?:x\d+)?B(?![A-Za-z])")
 _MODEL = re.compile(rf"{NAME.pattern}(?: \d(?:\.\d)?(?![\d.]*B))?(?:{_SIZE.pattern})?")
 _GPU = re.compile(
-    r"(?<![A-Za-z\d])(?:RTX ?(?:PRO )?\d{4}|[AHBLV]\d{2,3}0?S?|G[BH]\d00|MI\d{3}X?|L4|T4)"
-    r"(?![A-Za-z\d])"
+    r"(?<![A-Za-z\d])(?:RTX ?(?:PRO )?\d{4}|[AHBLV]\d{2,3}0?S?|G[BH]\d00|MI\d{3}X?"
+    r"|A10G|L4|T4|[345]090)(?![A-Za-z\d])"
 )
 _WITH_VARIANTS = re.compile(r"[AHV][1-8]00")
 
@@ -99,7 +98,7 @@ def said_to_be_equal(text: str) -> set[Condition]:
 
 
 def has_variants(gpu: str) -> bool:
-    return bool(_WITH_VARIANTS.search(gpu))
+    return bool(_WITH_VARIANTS.fullmatch(gpu))
 
 
 def _doubted(text: str) -> Iterator[range]:

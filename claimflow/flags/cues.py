@@ -2,16 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 # `\b` sees no boundary between a Chinese character and a Latin one.
 BOUNDARY = r"(?:(?<![A-Za-z])|(?![A-Za-z]))"
-
-SENTENCE_END = re.compile(r"[。！？；;\n]|[.!?](?=\s|$)(?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)")
-CLAUSE_END = re.compile(rf"{SENTENCE_END.pattern}|[，（）()|]|,(?!\d)|——| [—–] ")
 
 
 @cache
@@ -35,30 +31,3 @@ def says(name: str, text: str) -> bool:
 def last_end(name: str, text: str) -> int:
     """Where the last such wording ends, or -1."""
     return max((match.end() for match in cue(name).finditer(text)), default=-1)
-
-
-def pieces(text: str, separator: re.Pattern[str]) -> Iterator[tuple[int, str]]:
-    """The stretches between separators that are not blank, each with its offset."""
-    start = 0
-    for match in separator.finditer(text):
-        if text[start : match.start()].strip():
-            yield start, text[start : match.start()]
-        start = match.end()
-    if text[start:].strip():
-        yield start, text[start:]
-
-
-def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    """Spaces in place of the spans, so that offsets stay true."""
-    characters = list(text)
-    for start, end in spans:
-        characters[start:end] = " " * (end - start)
-    return "".join(characters)
-
-
-def clause_before(text: str, position: int, reach: int = 60) -> str:
-    return CLAUSE_END.split(text[max(0, position - reach) : position])[-1]
-
-
-def clause_after(text: str, position: int, reach: int = 60) -> str:
-    return CLAUSE_END.split(text[position : position + reach])[0]

@@ -5,30 +5,18 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from claimflow.briefs import dates
 from claimflow.flags.cues import cue
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _CHINESE_WEEKDAYS = "一二三四五六日"
 
-MONTH = (
-    r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
-)
 WEEKDAY = (
     r"(?<![a-z])(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat|sun)(?![a-z])"
     rf"|(?:周|星期)[{_CHINESE_WEEKDAYS}]"
 )
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
-_CALENDAR_DAYS = [
-    re.compile(rf"(?<![\d.]){pattern}(?!\d|\.\d)", re.IGNORECASE)
-    for pattern in (
-        rf"(?P<year>20\d\d) ?[-/.年] ?(?P<month>\d{{1,2}}) ?[-/.月] ?{_DAY}(?: ?[日号])?",
-        rf"(?P<month>{MONTH})\.?[ -]?{_DAY}(?:,? (?P<year>20\d\d))?",
-        rf"(?<![a-z]){_DAY} ?(?P<month>{MONTH})(?:,? (?P<year>20\d\d))?",
-        rf"(?<![a-z/-])(?P<month>\d{{1,2}})(?:[-/]| ?月 ?){_DAY}(?: ?[日号]|(?![a-z%×/-]))",
-    )
-]
+# Elsewhere in a brief, `3/4` is a fraction.
+_SHORT = re.compile(r"(?<![\w./-])(\d\d?)/(\d)(?![\w./%×-])", re.ASCII)
 _WEEKDAY = re.compile(WEEKDAY, re.IGNORECASE)
 
 
@@ -46,7 +34,7 @@ def find_days(text: str, today: dt.date | None) -> list[Day]:
     for day in sorted(_days(text, today), key=lambda day: (day.start, -day.end)):
         if not days or day.start >= days[-1].end:
             days.append(day)
-    return [day for day in days if not (day.date and today and day.date > today)]
+    return days
 
 
 def _days(text: str, today: dt.date | None) -> Iterator[Day]:
@@ -57,10 +45,12 @@ def _days(text: str, today: dt.date | None) -> Iterator[Day]:
         return
     for match in _WEEKDAY.finditer(text):
         yield Day(*match.span(), _last_weekday(match[0], today))
-    for pattern in _CALENDAR_DAYS:
-        for match in pattern.finditer(text):
-            if date := _calendar_day(match, today):
-                yield Day(*match.span(), date)
+    written = [(each.start, each.end, each.readings) for each in dates.find_dates(text)]
+    written += [(*m.span(), [dates.Day(None, int(m[1]), int(m[2]))]) for m in _SHORT.finditer(text)]
+    for start, end, readings in written:
+        past = [date for day in readings if (date := _dated(day, today)) and date <= today]
+        if past:
+            yield Day(start, end, max(past))
 
 
 def _last_weekday(name: str, today: dt.date) -> dt.date:
@@ -73,12 +63,9 @@ def _before(today: dt.date, days: int) -> dt.date:
     return dt.date.fromordinal(max(1, today.toordinal() - days))
 
 
-def _calendar_day(match: re.Match[str], today: dt.date) -> dt.date | None:
-    name, day = match["month"], int(match["day"])
-    month = int(name) if name.isdigit() else _MONTHS.index(name[:3].lower()) + 1
-    # In January, `Dec 30` is last year's; a day shortly ahead is not.
-    year = match.groupdict().get("year") or today.year - (month - today.month > 3)
+def _dated(day: dates.Day, today: dt.date) -> dt.date | None:
+    """In January, `Dec 30` is last year's; a day shortly ahead is not."""
     try:
-        return dt.date(int(year), month, day)
+        return day._replace(year=day.year or today.year - (day.month - today.month > 3)).as_date()
     except ValueError:
         return None

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from claimflow.flags.attribution import Name, names_in, same_name
 from claimflow.flags.case import Case, results
+from claimflow.flags.clauses import SENTENCE_END, pieces
 from claimflow.flags.conditions import Stated, stated_in
-from claimflow.flags.cues import SENTENCE_END, cue, pieces, says
+from claimflow.flags.cues import cue, says
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Condition, Figure
 from claimflow.quantities import Quantity
@@ -153,7 +154,7 @@ def _alike(one: Quantity, other: Quantity) -> bool:
 
 def _sources(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -> list[Name]:
     """Also a name that stands before a product, or alone in brackets after a figure."""
-    sources = []
+    sources: list[Name] = []
     for name, following in zip(names, [*names[1:], None], strict=False):
         gap = text[name.end : following.start] if following else "."
         leads = following and following.role != "source" and re.fullmatch(r"\s*[:：的]?\s*", gap)

@@ -3,7 +3,8 @@
 import datetime as dt
 import re
 
-from claimflow.flags.cues import BOUNDARY, blanked, clause_after, clause_before, cue, last_end, says
+from claimflow.flags.clauses import blanked, clause_after, clause_before
+from claimflow.flags.cues import BOUNDARY, cue, last_end, says
 from claimflow.flags.dates import Day, find_days
 from claimflow.flags.records import Carry, Risk
 from claimflow.model import Doubt

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from claimflow.flags.cues import clause_after, clause_before, cue, last_end
+from claimflow.flags.clauses import clause_after, clause_before
+from claimflow.flags.cues import cue, last_end
 from claimflow.flags.versions import Named
 
 _REMARK = re.compile(

@@ -20,7 +20,7 @@ _SENTENCE_GAP = re.compile(
 
 
 def digits_of(figure: str) -> str:
-    """`16.8` of `16.8×`."""
+    """`7.5` of `7.5×`."""
     return next(iter(DIGITS.findall(figure)), "")
 
 

@@ -13,6 +13,7 @@ from claimflow.errors import InputError
 from claimflow.flags.cues import data
 from claimflow.flags.words import is_plain
 from claimflow.model import Record
+from claimflow.quantities import fold
 
 MAX_LINKED = 100
 
@@ -135,7 +136,7 @@ def _entries(content: Mapping[str, Any], origin: str) -> dict[str, Product]:
         cause = "must be owner/name" if "pattern" in first["type"] else first["msg"]
         raise InputError(f"{origin}: {'.'.join(map(str, first['loc']))}: {cause}") from None
     return {
-        spelling: Product(name, entry.repository)
+        fold(spelling): Product(name, entry.repository)
         for name, entry in products.items()
         for spelling in (name, *entry.aliases)
     }

@@ -31,16 +31,14 @@ class Figure(Record):
 class Comparison(Record):
     """Measurements that a brief sets against each other.
 
-    `subjects` are spelled as in the product data where they are known there. `stated` holds the
-    conditions on which all sources agree, `missing` those that some source leaves out, and
-    `differing` those that sources state differently. `suspected` are the conditions that the
-    author names as a possible cause.
+    `subjects` are spelled as in the product data where they are known there. `missing` holds the
+    conditions that some source leaves out, `differing` those that sources state differently, and
+    `suspected` those that the author names as a possible cause.
     """
 
     metric: str
     subjects: list[str]
     figures: list[Figure]
-    stated: dict[Condition, str] = {}
     missing: list[Condition] = []
     differing: list[Condition] = []
     suspected: list[Condition] = []

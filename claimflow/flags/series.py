@@ -5,8 +5,12 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 
-from claimflow.flags.dates import MONTH, WEEKDAY
+from claimflow.flags.dates import WEEKDAY
 
+_NAME = (
+    r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
+)
 _GAP = r"[-_. ]?"
 _MONTH = r"(?:1[0-2]|0?[1-9])"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
@@ -17,7 +21,7 @@ _FULL_DATES = (
     rf"{_YEAR}[-_. /年]{_MONTH}[-_. /月]{_DAY}日?{_TIME}",
     rf"{_YEAR}[-_. /]?{_MMDD}(?:{_TIME}|\d{{4}}|\d{{6}})",
     rf"(?<![a-z]){_DAY}[-_.]{_DAY}[-_.]{_YEAR}",
-    rf"(?:{_YEAR}{_GAP})?(?:{MONTH}{_GAP}{_DAY}|(?<![a-z]){_DAY}{_GAP}{MONTH})(?:,?{_GAP}{_YEAR})?",
+    rf"(?:{_YEAR}{_GAP})?(?:{_NAME}{_GAP}{_DAY}|(?<![a-z]){_DAY}{_GAP}{_NAME})(?:,?{_GAP}{_YEAR})?",
     rf"{_MONTH}月{_DAY}[日号]?",
     rf"{_YEAR}{_GAP}W\d\d",
 )

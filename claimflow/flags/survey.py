@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 
 from claimflow.flags.case import LONGEST_DOUBT, Case
 from claimflow.flags.classify import Classified, classify
-from claimflow.flags.kinds.maturity import subject_of
+from claimflow.flags.clauses import folded
 from claimflow.flags.products import Products, load_products
+from claimflow.flags.subjects import subject_of
 from claimflow.flags.version_claims import VersionClaim, find_claims
 from claimflow.flags.versions import find_versions
 from claimflow.flags.words import find_names, vocabulary_of_doubts
 from claimflow.model import Citation, Doubt, Ref
-from claimflow.quantities import Vocabulary
+from claimflow.quantities import Vocabulary, fold
 from claimflow.settings import Settings
 
 if TYPE_CHECKING:
@@ -41,12 +42,12 @@ class Survey:
     def products(self) -> Products:
         """Also those that the brief gives a full version number somewhere."""
         known = self.listed.with_links(self.lines)
-        versions = (named for line in self.lines for named in find_versions(line, known))
+        versions = (named for line in self.lines for named in find_versions(fold(line), known))
         return known.including(n.product for n in versions if n.attached and n.version.release[2:])
 
     @cached_property
     def cases(self) -> list[tuple[Case, Classified]]:
-        doubts = map(self._with_its_own_papers, self.doubts)
+        doubts = (self._with_its_own_papers(_folded(doubt)) for doubt in self.doubts)
         cases = (Case(doubt, self.vocabulary, self.products, self.date) for doubt in doubts)
         return [(case, classify(case)) for case in cases]
 
@@ -83,6 +84,11 @@ class Survey:
     def version_claims(self) -> list[VersionClaim]:
         features = {case.lines: subject_of(case).feature for case, _ in self.cases}
         return list(find_claims(self.lines, features, self.products))
+
+
+def _folded(doubt: Doubt) -> Doubt:
+    fields = ("label", "title", "text")
+    return doubt.model_copy(update={name: folded(getattr(doubt, name)) for name in fields})
 
 
 def survey(extraction: Extraction, settings: Settings) -> Survey:

@@ -1,9 +1,9 @@
 """What a doubt is recognised by on another day."""
 
 from claimflow.flags.case import Case
-from claimflow.flags.cues import blanked, cue
+from claimflow.flags.clauses import blanked
+from claimflow.flags.cues import cue
 from claimflow.flags.header import is_called_new, label_key
-from claimflow.flags.kinds.method_or_artifact import aspects_of
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Comparison, Trace
 from claimflow.flags.words import character_pairs, find_names, is_chinese, telling_terms
@@ -60,6 +60,6 @@ def _key(name: str) -> str:
 
 def _aspects(case: Case, kind: FlagKind) -> frozenset[str]:
     if kind is FlagKind.METHOD_OR_ARTIFACT:
-        return aspects_of(case)
+        return case.aspects
     feature = case.novelty[1] if case.novelty and kind is FlagKind.MATURITY else ""
     return telling_terms(feature, case.vocabulary)

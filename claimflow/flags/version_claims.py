@@ -18,7 +18,7 @@ from claimflow.model import (
     Status,
     Verdict,
 )
-from claimflow.quantities import Vocabulary
+from claimflow.quantities import Vocabulary, fold
 
 SENTENCE_REACH = 160
 
@@ -54,7 +54,7 @@ def find_claims(
 def _claims_in(
     block: Sequence[str], first: int, topic: str, products: Products
 ) -> Iterator[VersionClaim]:
-    text = "\n".join(block)
+    text = "\n".join(map(fold, block))
     index = offset = 0
     for named in find_versions(text, products):
         # Without a repository, `Llama 3.1` is more likely a model than a release.

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from packaging.version import Version
 
-from claimflow.flags.cues import clause_after, clause_before, cue, last_end, says
+from claimflow.flags.clauses import clause_after, clause_before
+from claimflow.flags.cues import cue, last_end, says
 from claimflow.flags.products import MAX_LINKED, Product, Products, linked_repositories
 from claimflow.flags.releases import parse_version
 from claimflow.flags.words import HAN, NAME, is_plain
@@ -140,3 +141,16 @@ def _continues(match: re.Match[str], version: Version, topic: Product, found: li
 def is_said_to_exist(text: str, named: Named) -> bool:
     around = clause_before(text, named.start) + text[named.start : named.end]
     return not says("version.not_yet", around + clause_after(text, named.end, 30))
+
+
+def leaning(text: str, named: Named) -> int:
+    """1 where the words around a version recommend it, -1 where they warn against it."""
+    before = clause_before(text, named.end - len(named.written), 40)
+    before = before[max(0, last_end("doubt.advice", before)) :]
+    after = clause_after(text, named.end, 40)
+    for_it, against = last_end("version.advised", before), last_end("version.avoided", before)
+    if max(for_it, against) >= 0:
+        return 1 if for_it > against else -1
+    if says("version.fixes", after):
+        return 1
+    return -1 if says("version.fault", after) else int(says("version.advised", after[:8]))

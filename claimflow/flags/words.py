@@ -1,7 +1,7 @@
 """The words and names of a text that carry its meaning."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -95,3 +95,8 @@ def in_full(name: re.Match[str]) -> str:
 def _is_listed(word: str, vocabulary: Vocabulary) -> bool:
     key = word.lower()
     return (key,) in vocabulary.entries or stem(key) in vocabulary.stems
+
+
+def listing(items: Iterable[str]) -> str:
+    *most, last = items
+    return f"{', '.join(most)} and {last}" if most else last

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode, urljoin
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from claimflow.flags.facts import History, Release, Repository
+from claimflow.flags.facts import Facts, History, Lookups, Release, Repository
 from claimflow.model import Absent, Unavailable
 from claimflow.sources.faults import Fault, Transient
 from claimflow.sources.http import Http, Policy, Reply
@@ -18,7 +18,7 @@ MAX_PAGES = 10
 SEARCH_RESULTS = 10
 MAX_QUERY = 200
 
-_NEXT = re.compile(r'<([^<>]+)>\s*;\s*rel="next"')
+T = re.compile(r'<([^<>]+)>\s*;\s*rel="next"')
 
 T = TypeVar("T")
 
@@ -81,6 +81,13 @@ class GitHub:
         if token := http.settings.github_token:
             self._headers["Authorization"] = f"Bearer {token.get_secret_value().strip()}"
 
+    def facts(self, lookups: Lookups) -> Facts:
+        return Facts(
+            histories={name: self.history(name) for name in lookups.histories},
+            repositories={name: self.repository(name) for name in lookups.repositories},
+            searches={words: self.search(words) for words in lookups.searches},
+        )
+
     def history(self, repository: str) -> History | Absent | Unavailable:
         """Both lists are needed: a tag without a release is on the second only."""
         try:
@@ -128,11 +135,11 @@ class GitHub:
             except _NotFoundError as error:
                 raise (Fault(str(error)) if number else error) from None
             items += page
-            following = _NEXT.search(reply.headers.get("link", ""))
+            following = _next_page(reply)
             if following is None:
                 return items, True
             # The token goes with every page, so a link to another host is not followed.
-            url = self._on_the_api(reply.url, following[1])
+            url = self._on_the_api(reply.url, following)
         return items, False
 
     def _on_the_api(self, base: str, link: str) -> str:
@@ -167,6 +174,13 @@ class _NotFoundError(Fault):
     """Private repositories answer the same way as missing ones."""
 
 
+def _next_page(reply: Reply) -> str | None:
+    from requests.utils import parse_header_links
+
+    links = parse_header_links(reply.headers.get("link", ""))
+    return next((link["url"] for link in links if link.get("rel") == "next"), None)
+
+
 def _absent(repository: str) -> Absent:
     return Absent(reason=f"GitHub has no public repository {repository}")
 
@@ -179,7 +193,7 @@ def _parse(reply: Reply, shape: TypeAdapter[T]) -> T:
 
 
 def _check(answer: Any) -> None:
-    if isinstance(answer, _Search) and answer.incomplete_results and not answer.items:
+    if isinstance(answer, _Search) and answer.incomplete_results:
         raise Transient("GitHub's search timed out")
 
 

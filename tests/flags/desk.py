@@ -8,8 +8,8 @@ from claimflow.briefs import extract
 from claimflow.model import Brief, Paper, Reading, Ref
 from claimflow.quantities import load_vocabulary
 from claimflow.settings import load_settings
-from claimflow.sources import Sources
-from claimflow.tasks.flags import fetch_repositories
+from claimflow.sources.github import GitHub
+from claimflow.sources.http import Http
 from tests.sources.server import Answer, Server
 
 
@@ -74,7 +74,7 @@ def _prepare(text, readings):
     brief = Brief(path="/desk/brief-2031-03-05.md", digest="", lines=text.split("\n"))
     extraction = extract(brief, load_vocabulary())
     lookups = flags.lookups(extraction, readings, settings)
-    return extraction, fetch_repositories(lookups, Sources(settings), settings), settings
+    return extraction, GitHub(Http(settings)).facts(lookups), settings
 
 
 def sighting(doubt, readings=None, above="", label="F1"):

@@ -65,7 +65,9 @@ def test_a_search_result_is_only_a_candidate(github):
 
 def test_a_search_that_timed_out_is_not_an_empty_one(github):
     assert sighting(CODE, paper(ABSTRACT)).outcome == "code not found"
-    github.routes["/search/repositories"] = as_json({"items": [], "incomplete_results": True})
+    github.routes["/search/repositories"] = as_json(
+        {"items": [{"full_name": "someone/else"}], "incomplete_results": True}
+    )
     found = sighting(
         CODE.replace("Tidepool", "Rockpool"), paper(ABSTRACT.replace("Tidepool", "Rockpool"))
     )

@@ -43,8 +43,7 @@ class Desk:
         brief_id = fingerprint(folder, day)
         brief = Brief(path=path or f"{folder}/brief-{date(day)}.md", digest="", lines=[])
         briefs.store(self.con, brief_id, brief, title="", date=date(day), stamp="", unsettled=False)
-        stored = flags.store(self.con, brief_id, doubts, Settings(series=series or {}))
-        return [flag.id for flag in stored]
+        return flags.store(self.con, brief_id, doubts, Settings(series=series or {}))
 
     def report(self, day):
         (found,) = flags.of_briefs(self.con, [fingerprint("/desk", day)]).values()
@@ -246,7 +245,8 @@ def test_a_decision_survives_and_comes_back_only_for_new_evidence(desk):
     (flag,) = flags.awaiting_review(desk.con)
     assert (flag.state, flag.look_again, flag.previous_finding) == ("resolved", True, "a: seen")
     assert flag.decision.startswith("resolved, by editor on ")
-    assert not flags.decide(desk.con, flag_id, FlagState.RESOLVED, "editor", "").look_again
+    flags.decide(desk.con, flag_id, FlagState.RESOLVED, "editor", "")
+    assert flags.awaiting_review(desk.con) == []
 
 
 def test_a_flag_kept_open_can_still_drop_and_be_kept_open_again(desk):
@@ -254,7 +254,8 @@ def test_a_flag_kept_open_can_still_drop_and_be_kept_open_again(desk):
     flags.decide(desk.con, flag_id, FlagState.OPEN, "editor", "watching")
     desk.store(2)
     assert [flag.id for flag in desk.report(2)[1]] == [flag_id]
-    assert flags.decide(desk.con, flag_id, FlagState.OPEN, "editor", "still").state == "open"
+    flags.decide(desk.con, flag_id, FlagState.OPEN, "editor", "still")
+    assert [flag.state for flag in desk.flags] == ["open"]
 
 
 def test_deciding_an_unknown_flag_is_bad_input(desk):

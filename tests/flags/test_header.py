@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from claimflow.flags.clauses import folded
 from claimflow.flags.header import carry_of, is_closed, risk_of, without_pointers
 from claimflow.flags.series import series_of
 from claimflow.model import Doubt
@@ -18,7 +19,7 @@ WEDNESDAY = dt.date(2031, 3, 5)
 
 
 def doubt(text):
-    return Doubt(label="C1", line=1, last_line=1, title="", text=f"C1 {text}")
+    return Doubt(label="C1", line=1, last_line=1, title="", text=folded(f"C1 {text}"))
 
 
 @pytest.mark.parametrize(
@@ -33,7 +34,7 @@ def doubt(text):
         ("(Monday's #3)", "2031-03-03", "#3"),
         ("(from 30 Dec, C-2)", "2030-12-30", "C-2"),
         ("（上期 C5）", None, "C5"),
-        ("续 3/3 第（二）条", "2031-03-03", "第（二）条"),
+        ("续 3/3 第（二）条", "2031-03-03", "第(二)条"),
         ("(was C3)", None, "C3"),
         ("open since Feb 27", "2031-02-27", None),
         ("(carried) Yesterday H100 prices rose", None, None),

@@ -56,7 +56,7 @@ def test_a_condition_that_is_only_wondered_about_is_missing():
         "TTFT figures disagree\nNorvik measured vLLM at 90 ms on an H100; Pellam got 50 ms on an H100. "
         "The gap may come from prefix caching being on, or from SXM against PCIe."
     )
-    assert found.comparison.stated == {"gpu": "H100"}
+    assert [f.conditions for f in found.comparison.figures] == [{"gpu": "H100"}] * 2
     assert found.comparison.suspected == ["gpu_variant", "prefix_cache"]
     assert "GPU variant and prefix cache" in found.next_step
 
@@ -97,6 +97,14 @@ def test_conditions_that_differ_are_named():
     )
     assert (found.outcome, found.comparison.missing) == ("not comparable", [])
     assert "GPU variant (SXM vs PCIe) and prefix cache (off vs on)" in found.finding
+
+
+def test_a_gpu_without_variants_needs_none():
+    setup = SETUP.replace("H100 SXM", "RTX A6000")
+    text = (
+        f"Norvik measured vLLM at 90 ms and Pellam measured 50 ms. Both used vLLM 0.9.1, {setup}."
+    )
+    assert sighting(f"TTFT figures disagree\n{text}").outcome == "conflict"
 
 
 def test_a_reversed_order_is_pointed_out():

@@ -111,6 +111,18 @@ def test_a_reworded_or_translated_doubt_is_recognised(wordings):
         assert max(likeness(trace, earlier) for earlier in traces[:index]) >= SAME
 
 
+def test_traditional_characters_and_wide_signs_read_alike():
+    found = sighting(
+        "（繼承 三月四日 Ｆ３）吞吐提升 3 倍\n某廠商聲稱如此，未經獨立驗證。風險等級：高"
+    )
+    assert (found.kind, found.risk, found.carried_from) == (
+        "single_source",
+        "high",
+        "2031-03-04 F3",
+    )
+    assert "廠商" in found.doubt.text
+
+
 def test_different_doubts_stay_apart():
     traces = [
         (n, text, sighting(text).trace) for n, (_, *texts) in enumerate(DOUBTS) for text in texts

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from claimflow.flags.case import Case, Known, listing
+from claimflow.flags.case import Case, Known
 from claimflow.flags.conditions import (
     CONDITIONS,
     TITLES,
@@ -14,6 +14,7 @@ from claimflow.flags.conditions import (
 from claimflow.flags.figures import UNNAMED, read_figures
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Assessment, Comparison, Condition, Figure
+from claimflow.flags.words import listing
 from claimflow.model import Evidence, Grid
 
 TOLERANCE = 0.05
@@ -88,7 +89,6 @@ def _compare(case: Case, figures: list[Figure], pairs: list[Pair]) -> Comparison
     )
     suspected = suspected_in(case.problem)
     alike = said_to_be_equal(case.problem) - set(suspected)
-    stated: dict[Condition, str] = {}
     missing: list[Condition] = []
     differing: list[Condition] = []
     for condition in _QUALITY_CONDITIONS if is_quality else CONDITIONS:
@@ -97,13 +97,10 @@ def _compare(case: Case, figures: list[Figure], pairs: list[Pair]) -> Comparison
             differing.append(condition)
         elif not all(a and b for a, b in values):
             missing += [] if condition in alike else [condition]
-        elif len({a for a, _ in values}) == 1 and values[0][0] != "–":
-            stated[condition] = values[0][0]
     return Comparison(
         metric=metric,
         subjects=list(dict.fromkeys(figure.subject for figure in figures if figure.subject)),
         figures=figures,
-        stated=stated,
         missing=missing,
         differing=differing,
         suspected=suspected,

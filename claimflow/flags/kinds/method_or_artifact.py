@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from claimflow.flags.artifacts import find_code
 from claimflow.flags.case import Case, Known
-from claimflow.flags.cues import CLAUSE_END, SENTENCE_END, pieces, says
+from claimflow.flags.clauses import CLAUSE_END, SENTENCE_END, pieces
+from claimflow.flags.cues import says
 from claimflow.flags.passages import DIGITS, best_sentence
 from claimflow.flags.records import Assessment
 from claimflow.flags.words import telling_terms
@@ -23,14 +24,8 @@ def paper_of(cited: Sequence[Reading]) -> Reading | None:
     return next((reading for reading in cited if reading.paper or reading.document), None)
 
 
-def aspects_of(case: Case) -> frozenset[str]:
-    code = says("artifact.wanted", case.text)
-    method = says("artifact.method", case.problem) or not says("artifact.wanted", case.problem)
-    return frozenset(["code"] * code + ["method"] * method)
-
-
 def assess(case: Case, known: Known) -> Assessment:
-    reading, aspects = paper_of(known.cited), aspects_of(case)
+    reading, aspects = paper_of(known.cited), case.aspects
     passage = _passage(case, reading) if reading and "method" in aspects else None
     code = find_code(case, reading, known.facts)
     sentences = [_about_the_method(reading, passage)] * ("method" in aspects or reading is None)

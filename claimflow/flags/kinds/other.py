@@ -2,8 +2,9 @@
 
 from collections import Counter
 
-from claimflow.flags.case import Case, Known, listing
+from claimflow.flags.case import Case, Known
 from claimflow.flags.records import Assessment
+from claimflow.flags.words import listing
 from claimflow.model import Status
 
 _UNCHECKED = (Status.UNAVAILABLE, Status.UNSOURCED)

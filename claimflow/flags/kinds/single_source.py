@@ -7,24 +7,17 @@ from itertools import permutations
 from typing import NamedTuple
 
 from claimflow.flags.attribution import names_in, same_name
-from claimflow.flags.case import Case, Known, listing, results
-from claimflow.flags.cues import (
-    CLAUSE_END,
-    SENTENCE_END,
-    clause_after,
-    clause_before,
-    cue,
-    pieces,
-    says,
-)
+from claimflow.flags.case import Case, Known
+from claimflow.flags.clauses import CLAUSE_END, SENTENCE_END, clause_after, clause_before, pieces
+from claimflow.flags.cues import cue, says
 from claimflow.flags.passages import DIGITS, digits_of, sentences_of
+from claimflow.flags.ratios import MOST_INPUTS, gives, recomputed
 from claimflow.flags.records import Assessment, Provenance, Sighting
-from claimflow.flags.words import find_names
+from claimflow.flags.words import find_names, listing
 from claimflow.model import Evidence, Ref
 from claimflow.quantities import Quantity
 
 MOST_FIGURES = 3
-MOST_INPUTS = 24
 MOST_REPEATS = 50
 
 _ADDRESS = re.compile(r"https?://(?:www\.)?(github\.com/[^/]+|[^/]+)")
@@ -46,7 +39,7 @@ def assess(case: Case, known: Known) -> Assessment:
     quotes = list(_quotes(known, figures))
     texts = [case.problem, *(quote.quote for quote in quotes), *(text for text, _ in repeats)]
     basis = _basis(quote.quote for quote in quotes) or _basis([case.problem])
-    checks = [check for figure in figures if (check := _recomputed(figure, figures, texts, case))]
+    checks = [check for figure in figures if (check := recomputed(figure, figures, texts, case))]
     unread = [f"{r.source}: {r.reason}" for r in known.cited if not (r.paper or r.document)]
     if origins and not known.cited:
         unread.append(f"What {origins[0]} itself says: the brief gives no address.")
@@ -218,53 +211,3 @@ def _about_the_basis(basis: str | None, *, by_source: bool) -> str:
         return "Nothing that was read says whether it was measured or modelled."
     who = "The source says" if by_source else "By the brief's account,"
     return f"{who} it was {'modelled, not measured' if basis == 'modelled' else 'measured'}."
-
-
-def _recomputed(
-    figure: Quantity, figures: Sequence[Quantity], texts: Iterable[str], case: Case
-) -> Evidence | None:
-    """From two like values that give the figure; else from the only two that the doubt has."""
-    if figure.dimension not in ("ratio", "percent"):
-        return None
-    pairs = [_input_pairs(text, case) for text in texts]
-    fitting = (pair for found in pairs for pair in found if gives(figure, *pair))
-    pair, verdict = next(fitting, None), "as stated"
-    if pair is None and len(pairs[0]) == 1 and len(figures) == 1 and figure.dimension == "ratio":
-        pair, verdict = pairs[0][0], f"not the stated {figure.text}"
-    if pair is None:
-        return None
-    large, small = pair
-    ratio = large.value / small.value
-    result = f"{large.text} / {small.text} = {ratio:.3g}"
-    if figure.dimension == "percent":
-        result += f", which is {figure.text}"
-    return Evidence(source="computation", locator=figure.text, quote=f"{result}, {verdict}")
-
-
-def _input_pairs(text: str, case: Case) -> list[tuple[Quantity, Quantity]]:
-    values = [q for q in results(text, case.vocabulary) if q.dimension != "ratio"]
-    return [
-        (large, small)
-        for large, small in permutations(values[:MOST_INPUTS], 2)
-        if large.dimension == small.dimension and large.value > small.value > 0
-    ]
-
-
-def gives(figure: Quantity, large: Quantity, small: Quantity) -> bool:
-    """Whether two values give a ratio or a change, within the rounding of all three."""
-    if (
-        figure.dimension not in ("ratio", "percent")
-        or figure.value in (large.value, small.value)
-        or large.value <= small.value
-        or large.dimension != small.dimension
-        or small.interval[0] <= 0
-    ):
-        return False
-    least, most = large.interval[0] / small.interval[1], large.interval[1] / small.interval[0]
-    low, high = figure.interval
-    if figure.dimension == "ratio":
-        return least <= high and low <= most
-    if figure.fraction:
-        return 100 / most <= high and low <= 100 / least
-    rises = least <= 1 + high / 100 and 1 + low / 100 <= most
-    return rises or (1 / most <= 1 - low / 100 and 1 - high / 100 <= 1 / least)

@@ -2,21 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from claimflow.flags.case import Case, Known, listing
-from claimflow.flags.cues import (
-    CLAUSE_END,
-    SENTENCE_END,
-    clause_after,
-    clause_before,
-    last_end,
-    pieces,
-    says,
-)
+from claimflow.flags.case import Case, Known
+from claimflow.flags.clauses import CLAUSE_END, SENTENCE_END, pieces
+from claimflow.flags.cues import says
 from claimflow.flags.records import Assessment
 from claimflow.flags.releases import Note, Published, notes_of
 from claimflow.flags.version_claims import judge_existence, timeline_of
-from claimflow.flags.versions import Named
-from claimflow.flags.words import listed, telling_terms
+from claimflow.flags.versions import Named, leaning
+from claimflow.flags.words import listed, listing, telling_terms
 from claimflow.model import Status, Verdict
 
 MOST_NOTES = 3
@@ -90,19 +83,6 @@ def _roles(case: Case) -> tuple[Named | None, Named | None]:
         if not avoided or (votes[n.version] >= 0 and n.product == avoided.product)
     ]
     return max(others, key=lambda named: votes[named.version], default=None), avoided
-
-
-def leaning(text: str, named: Named) -> int:
-    """1 where the words around a version recommend it, -1 where they warn against it."""
-    before = clause_before(text, named.end - len(named.written), 40)
-    before = before[max(0, last_end("doubt.advice", before)) :]
-    after = clause_after(text, named.end, 40)
-    for_it, against = last_end("version.advised", before), last_end("version.avoided", before)
-    if max(for_it, against) >= 0:
-        return 1 if for_it > against else -1
-    if says("version.fixes", after):
-        return 1
-    return -1 if says("version.fault", after) else int(says("version.advised", after[:8]))
 
 
 def _from_the_brief(

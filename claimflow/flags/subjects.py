@@ -1,0 +1,52 @@
+"""The product and the feature that a doubt is about."""
+
+import re
+from typing import NamedTuple
+
+from claimflow.flags.case import Case
+from claimflow.flags.clauses import CLAUSE_END
+from claimflow.flags.cues import cue
+from claimflow.flags.header import without_pointers
+from claimflow.flags.products import Product
+from claimflow.flags.versions import Named
+from claimflow.flags.words import chinese_runs, telling_terms
+
+_ENDINGS = (
+    ("version.introduces", "cues"),
+    ("feature.end", "cues"),
+    ("maturity.strong", "kinds"),
+    ("feature.doubted", "cues"),
+)
+
+
+class Subject(NamedTuple):
+    product: Product | None
+    release: Named | None
+    """The one said to bring the feature."""
+    feature: str
+
+
+def subject_of(case: Case) -> Subject:
+    if case.novelty:
+        named, feature = case.novelty
+        return Subject(named.product, named, feature or _feature_in_title(case, named.product))
+    product = case.versions[0].product if case.versions else case.subject
+    return Subject(product, None, _feature_in_title(case, product))
+
+
+def _feature_in_title(case: Case, product: Product | None) -> str:
+    """The words after the product in the title, or else those before it, up to the first that
+    voice the doubt."""
+    title = without_pointers(case.doubt.title, case.doubt)
+    marks = [match[0] for match, each in case.products.find(title) if each == product]
+    marks += [named.written for named in case.versions] + ([product.name] if product else [])
+    pattern = "|".join(map(re.escape, marks)) or "(?!)"
+    before, *after = re.split(rf"(?: (?:in|of|for|on) )?(?:{pattern})(?:['’]s|\s*的)?", title)
+    for words in (*after, before):
+        name = CLAUSE_END.split(words)[0]
+        for ending in _ENDINGS:
+            name = next(iter(cue(*ending).sub("\n", name).strip().splitlines()), "")
+        name = name.strip(" *`?？的")
+        if telling_terms(name, case.vocabulary) or len("".join(chinese_runs(name))) > 2:
+            return name
+    return ""
