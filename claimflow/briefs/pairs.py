@@ -84,6 +84,8 @@ def _compared(one: Found, other: Found, between: str, before: str) -> tuple[Pair
     quantities = (one.figure.quantity, other.figure.quantity)
     if any(quantity.dimension == "ratio" or is_signed(quantity) for quantity in quantities):
         return None
+    if all(quantity.setting and quantity.value < 10 for quantity in quantities):
+        return None
     one_metric = len({quantity.metric for quantity in quantities} - {None}) < 2
     compared = cues.occurs("changes.versus", between) or cues.occurs(
         "changes.earlier", before[-12:]

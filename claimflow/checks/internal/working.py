@@ -49,7 +49,8 @@ def workings(change: Change, pair: Pair) -> list[Working]:
         return [_share(whole, part), _relative(whole, part)] * (stated.dimension == "percent")
     if stated.dimension == "percent":
         found += _percentages(change, before, after, pair.ordered)
-    if stated.dimension in ("ratio", "number"):
+    in_a_table = change.series is not None
+    if stated.dimension == "ratio" or (stated.dimension == "number" and in_a_table):
         found += _ratios(change, before, after)
     if stated.dimension in ("points", "number", after.dimension):
         found = (
