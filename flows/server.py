@@ -5,9 +5,10 @@ import socket
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from subprocess import Popen
+from tempfile import TemporaryDirectory
 
 import requests
 
@@ -37,11 +38,17 @@ def require_free(port: int) -> None:
         ) from error
 
 
+@contextmanager
 def child(
     arguments: list[str], variables: dict[str, str], log: Path | None = None
-) -> AbstractContextManager[Popen[bytes]]:
-    """Python, with these arguments and these further variables."""
-    return guarded([sys.executable, "-P", *arguments], os.environ | variables, log)
+) -> Iterator[Popen[bytes]]:
+    """Python, in an empty folder: Prefect imports from the folder that it runs in."""
+    command = [sys.executable, *arguments]
+    with (
+        TemporaryDirectory() as folder,
+        guarded(command, os.environ | variables, log, Path(folder)) as process,
+    ):
+        yield process
 
 
 @contextmanager

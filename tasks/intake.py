@@ -3,9 +3,9 @@
 import datetime as dt
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import count
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import Path
 
 from claimflow.briefs import extract, find_briefs, read_brief
@@ -29,12 +29,18 @@ class Arrival:
     brief_id: str | None = None
     earlier: Sequence[StoredBrief] = ()
     """The briefs that stand, or first stood, at this path."""
+    edited_from: StoredBrief | None = None
+    """A brief of this file name and much the same text, whose own file has gone."""
     from_warehouse: bool = False
 
     def identify(self, date: dt.date | None) -> str:
         """A brief is its path and its date."""
         path = self.brief.path
-        same = (old.brief_id for old in self.earlier if (old.path, old.brief_date) == (path, date))
+        same: Iterator[str] = (
+            old.brief_id for old in self.earlier if (old.path, old.brief_date) == (path, date)
+        )
+        if self.edited_from and self.edited_from.brief_date == date:
+            same = chain(same, [self.edited_from.brief_id])
         taken = {old.brief_id for old in self.earlier}
         fresh = (fingerprint(path, date, attempt) for attempt in count())
         return self.brief_id or next(same, None) or next(i for i in fresh if i not in taken)
@@ -62,7 +68,9 @@ class _Known:
         self._tools = tools
         self.by_path: dict[str, list[StoredBrief]] = defaultdict(list)
         self._by_digest: dict[str, list[StoredBrief]] = defaultdict(list)
+        self._by_name: dict[str, list[StoredBrief]] = defaultdict(list)
         for old in stored:
+            self._by_name[os.path.basename(old.path)].append(old)
             self._by_digest[old.digest].append(old)
             for path in {old.path, old.first_path}:
                 self.by_path[path].append(old)
@@ -77,6 +85,23 @@ class _Known:
         if found:
             twins.remove(found)
         return found
+
+    def take_edited(self, brief: Brief) -> StoredBrief | None:
+        """The stored brief that was corrected and filed here before any run saw either step."""
+        namesakes = self._by_name[os.path.basename(brief.path)]
+        gone = {old.brief_id: old for old in namesakes if not os.path.exists(old.path)}
+        if not gone:
+            return None
+        with Warehouse(self._tools.settings.home).read() as con:
+            texts = stored_briefs.texts(con, list(gone))
+        lines = set(brief.lines)
+        for brief_id, text in texts.items():
+            old = gone[brief_id]
+            is_alike = len(lines.intersection(text.lines)) > len(lines) / 2
+            if is_alike and old in self._by_digest[old.digest]:
+                self._by_digest[old.digest].remove(old)
+                return old
+        return None
 
     def _has_left(self, old: StoredBrief) -> bool:
         try:
@@ -118,10 +143,17 @@ def read_briefs(
         old = known.take(brief)
         if old and old.path == path and not again and (only_changed or _is_settled(old, tools)):
             intake.unchanged[path] = old.brief_id
+        elif old:
+            intake.arrivals.append(Arrival(brief, old.brief_id))
         else:
-            intake.arrivals.append(
-                Arrival(brief, old.brief_id if old else None, known.by_path[path])
-            )
+            intake.arrivals.append(Arrival(brief, None, known.by_path[path]))
+    # Only now, so that a file that was merely moved has had the first claim on its past.
+    intake.arrivals = [
+        one
+        if one.brief_id or one.earlier
+        else replace(one, edited_from=known.take_edited(one.brief))
+        for one in intake.arrivals
+    ]
     log_step(
         "%d to check, %d unchanged, %d unreadable",
         *map(len, (intake.arrivals, intake.unchanged, intake.problems)),

@@ -23,7 +23,7 @@ def decide(con: Connection, prefix: str, decision: str, author: str, note: str) 
     allowed = _FOR_CLAIMS if claims else _FOR_FLAGS
     if decision not in allowed:
         what = "claim" if claims else "flag"
-        raise InputError(f"the decision on a {what} is one of {', '.join(allowed)}, not {decision}")
+        raise InputError(f"{decision} is no decision on a {what}; choose from {', '.join(allowed)}")
     if doubts:
         flags.decide(con, doubts[0].id, FlagState(decision), author, note)
         return f"Flag {doubts[0].id} ({doubts[0].title}) is {decision}, decided by {author}."

@@ -35,7 +35,9 @@ class ReaderChoice(StrEnum):
 
 
 ListFormatOption = Annotated[ListFormat, typer.Option("--format", help="How to print the list.")]
-ReportFormatOption = Annotated[ReportFormat, typer.Option("--format", help="The report's form.")]
+ReportFormatOption = Annotated[
+    ReportFormat | None, typer.Option("--format", help="Default: by the ending of --output.")
+]
 SourcesOption = Annotated[
     list[Path] | None,
     typer.Option(help="A local library, read before the network. May be repeated."),
@@ -47,6 +49,11 @@ ReaderOption = Annotated[
     ReaderChoice | None, typer.Option(help="What reads statements in prose. Default: none.")
 ]
 OutputOption = Annotated[Path | None, typer.Option(help="Write to this file instead.")]
+
+
+def form_for(output: Path | None, default: ReportFormat = ReportFormat.TEXT) -> ReportFormat:
+    endings = {".html": ReportFormat.HTML, ".md": ReportFormat.MARKDOWN, ".json": ReportFormat.JSON}
+    return endings.get(output.suffix.lower(), default) if output else default
 
 
 def settings_from(

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from claimflow.cli.common import OutputOption, ReportFormat, ReportFormatOption, write_output
+from claimflow.cli.common import (
+    OutputOption,
+    ReportFormat,
+    ReportFormatOption,
+    form_for,
+    write_output,
+)
 from claimflow.errors import InputError
 from claimflow.report.escape import json_text
 
@@ -20,7 +26,7 @@ def report(
     paths: Annotated[
         list[Path] | None, typer.Argument(help="Only these briefs, or those in these folders.")
     ] = None,
-    form: ReportFormatOption = ReportFormat.HTML,
+    form: ReportFormatOption = None,
     output: OutputOption = None,
     days: Annotated[
         int, typer.Option(min=0, max=36500, help="Briefs with a new verdict in this many days.")
@@ -44,6 +50,8 @@ def report(
                 raise InputError(f"{path}: nothing is stored for it; run claimflow verify first")
             brief_ids += found
         stored = results.of_briefs(con, list(dict.fromkeys(brief_ids)))
+    on_terminal = output is None and sys.stdout.isatty()
+    form = form or form_for(output, ReportFormat.TEXT if on_terminal else ReportFormat.HTML)
     show(Report(briefs=stored), form, output, settings)
 
 

@@ -9,6 +9,7 @@ import typer
 from claimflow.cli.common import ListFormat, ListFormatOption, print_json
 from claimflow.errors import InputError
 from claimflow.report.escape import terminal
+from claimflow.wording import plural
 
 if TYPE_CHECKING:
     from claimflow.warehouse.database import Connection
@@ -65,8 +66,10 @@ def _list(con: "Connection", form: ListFormat, *, everything: bool) -> None:
         print(*text.claim_lines(PurePath(path).name, claim), "", sep="\n")
     for flag in open_flags:
         print(*text.flag_lines(PurePath(flag.brief).name, flag), "", sep="\n")
-    print(f"Waiting for a decision: {len(shown)} claims and {len(open_flags)} flags.")
+    print(
+        f"Waiting for a decision: {plural(len(shown), 'claim')} and {plural(len(open_flags), 'flag')}."
+    )
     if folded := len(waiting) - len(shown):
-        print(f"--all adds {folded} statements that no reader doubts.")
+        print(f"--all adds {plural(folded, 'statement')} that no reader doubts.")
     if shown or open_flags:
         print("Decide with: claimflow review ID supported|contradicted|resolved --note WHY")

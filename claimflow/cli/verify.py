@@ -15,6 +15,7 @@ from claimflow.cli.common import (
     ReportFormat,
     ReportFormatOption,
     SourcesOption,
+    form_for,
     settings_from,
 )
 from claimflow.cli.report import show
@@ -33,7 +34,7 @@ def verify(
     paths: PathsArgument,
     sources: SourcesOption = None,
     offline: OfflineOption = False,
-    form: ReportFormatOption = ReportFormat.TEXT,
+    form: ReportFormatOption = None,
     output: OutputOption = None,
     reader: ReaderOption = None,
     fail_on: Annotated[
@@ -58,7 +59,7 @@ def verify(
 
     report = launch(verify_briefs, settings, paths=[str(path) for path in paths], again=again)
     if report.briefs or form is ReportFormat.JSON:
-        show(report, form, output, settings)
+        show(report, form or form_for(output), output, settings)
     _exit_on(report.errors)
     if any(claim.status in fatal for brief in report.briefs for claim in brief.claims):
         raise typer.Exit(1)
@@ -67,7 +68,7 @@ def verify(
 def recheck(
     sources: SourcesOption = None,
     offline: OfflineOption = False,
-    form: ReportFormatOption = ReportFormat.TEXT,
+    form: ReportFormatOption = None,
     output: OutputOption = None,
     reader: ReaderOption = None,
 ) -> None:
@@ -77,7 +78,7 @@ def recheck(
 
     settings = settings_from(sources, offline, reader)
     report = launch(scheduled.recheck, settings)
-    show(report, form, output, settings)
+    show(report, form or form_for(output), output, settings)
     _exit_on(report.errors)
 
 

@@ -14,6 +14,7 @@ from claimflow.report.phrases import (
     flag_facts,
     headline,
     list_lines,
+    readable,
     shown_evidence,
 )
 from claimflow.report.triage import Triage
@@ -80,5 +81,5 @@ def _flag(flag: Flag) -> Iterator[str]:
 
 
 def _quote(evidence: Evidence) -> str:
-    quote = shorten(evidence.quote, QUOTE_WIDTH)
+    quote = shorten(readable(evidence.quote), QUOTE_WIDTH)
     return escape(f"Evidence: “{quote}” ({evidence.source}, {evidence.locator})")

@@ -3,12 +3,32 @@
 import re
 from collections.abc import Iterable
 
-from claimflow.model import Claim, Evidence, Flag, Mention
+from claimflow.model import Claim, Evidence, Flag, FlagState, Mention
 from claimflow.report.escape import shorten
 from claimflow.wording import plural
 
 QUOTE_WIDTH = 320
 MOST_QUOTES = 2
+_TEX = {
+    "times": "×",
+    "sim": "~",
+    "approx": "≈",
+    "pm": "±",
+    "leq": "≤",
+    "geq": "≥",
+    "%": "%",
+    "$": "$",
+}
+_TEX_SIGN = re.compile(rf"\\({'|'.join(map(re.escape, _TEX))})")
+_TEX_WRAPPING = re.compile(r"\\(?:text(?:bf|it|tt|sc)?|math(?:bf|rm)|emph)\{([^{}]*)\}")
+_TEX_MATH = re.compile(r"(?<!\\)\$(?=\S)([^$]{1,60})(?<=[^\s\\])\$")
+
+
+def readable(quote: str) -> str:
+    """An abstract's TeX as its readers see it. JSON and SQL keep the quote verbatim."""
+    return _TEX_SIGN.sub(
+        lambda sign: _TEX[sign[1]], _TEX_WRAPPING.sub(r"\1", _TEX_MATH.sub(r"\1", quote))
+    )
 
 
 def list_lines(mentions: Iterable[Mention], most: int = 8) -> str:
@@ -65,7 +85,7 @@ def flag_facts(flag: Flag) -> str:
 def flag_details(flag: Flag) -> list[tuple[str, str]]:
     details = [
         ("changed", flag.previous_finding and f"The finding was: {flag.previous_finding}"),
-        ("next", flag.next_step),
+        ("next", flag.next_step if flag.state is not FlagState.RESOLVED else None),
         ("decided", flag.decision),
         ("job", flag.job_note),
         *(("not read", what) for what in flag.not_looked_up),

@@ -15,6 +15,7 @@ from claimflow.report.phrases import (
     flag_facts,
     headline,
     list_lines,
+    readable,
     shown_evidence,
 )
 from claimflow.report.triage import Triage
@@ -26,6 +27,9 @@ _COLOURS = {Status.CONTRADICTED: "red", Status.NEEDS_REVIEW: "yellow", Status.SU
 
 def render(report: Report, *, colour: bool = False) -> str:
     triages = [Triage.of(brief) for brief in report.briefs]
+    # A flag that several of these briefs carry is printed with the latest.
+    by_date = sorted(report.briefs, key=lambda brief: str(brief.date or ""))
+    last = {flag.id: brief for brief in by_date for flag in brief.flags}
     blocks: list[Iterator[str]] = [
         claim_lines(triage.brief.path, claim, colour=colour)
         for triage in triages
@@ -34,8 +38,8 @@ def render(report: Report, *, colour: bool = False) -> str:
     for triage in triages:
         brief = triage.brief
         blocks += [claim_lines(brief.path, claim, colour=colour) for claim in triage.attention]
-        blocks += [flag_lines(brief.path, flag) for flag in brief.flags]
-        blocks += [flag_lines(flag.brief, flag) for flag in brief.dropped_flags]
+        blocks += [flag_lines(brief.path, f) for f in brief.flags if last[f.id] is brief]
+        blocks += [_dropped(brief.path, flag) for flag in brief.dropped_flags]
         blocks.append(_summary(triage))
     return "\n\n".join("\n".join(block) for block in blocks) or "No brief to report on."
 
@@ -66,10 +70,17 @@ def flag_lines(path: str, flag: Flag) -> Iterator[str]:
     yield _detail("flag", flag.id)
 
 
+def _dropped(path: str, flag: Flag) -> Iterator[str]:
+    yield terminal(f"{path}: dropped: omits a doubt that nobody has closed: {flag.title}")
+    yield _detail("last in", f"{flag.brief}:{flag.line}, as {flag.label}")
+    yield _detail("next", flag.next_step)
+    yield _detail("flag", flag.id)
+
+
 def _quotes(evidence: list[Evidence]) -> Iterator[str]:
     for one in evidence[:MOST_QUOTES]:
         yield _detail(
-            "evidence", f"{shorten(one.quote, QUOTE_WIDTH)} ({one.source}, {one.locator})"
+            "evidence", f"{shorten(readable(one.quote), QUOTE_WIDTH)} ({one.source}, {one.locator})"
         )
 
 

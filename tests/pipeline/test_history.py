@@ -180,3 +180,12 @@ def test_silent_html_is_not_final_while_the_pdf_cannot_be_read(tmp_path, arxiv):
     assert query("select status, provisional from verdicts where text = '18%'") == [
         ("not_found", True)
     ]
+
+
+def test_a_brief_corrected_and_filed_in_one_go_is_still_one_brief(tmp_path):
+    path = write_brief(tmp_path / "monday.md", saving=26)
+    claimflow.verify(path, **OFFLINE)
+    path.unlink()
+    filed = write_brief(tmp_path / "archive" / "monday.md")
+    claimflow.verify(filed, **OFFLINE)
+    assert query("select brief, revision from briefs") == [(str(filed), 2)]

@@ -72,6 +72,7 @@ def test_serve_verifies_the_inbox_while_someone_holds_the_snapshot(tmp_path, hom
     inbox, port = tmp_path / "收件 箱", free_port()
     api = f"http://127.0.0.1:{port}/api"
     write_brief(inbox / "first.md")
+    (tmp_path / "claimflow").mkdir()  # as a clone beside the inbox would be
     (inbox / "broken.md").write_bytes(b"\x00\x01\x02" * 50)
     monkeypatch.setenv("CLAIMFLOW_OFFLINE", "true")
     monkeypatch.setenv("CLAIMFLOW_SOURCES", os.path.relpath(LIBRARY, tmp_path))

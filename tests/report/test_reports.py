@@ -11,6 +11,7 @@ from playwright.sync_api import sync_playwright
 
 from claimflow.model import Brief, BriefResult, Claim, Evidence, Flag, Grid, Mention, Report, Status
 from claimflow.report import html, markdown, text
+from claimflow.report.phrases import readable
 from tests.support import EXAMPLE, OFFLINE_FLAGS, cli
 
 HOSTILE = "<script>alert(1)</script> ![x](http://a.example/x) | **b** \x1b[2J\x9b {{ 7 * 7 }}"
@@ -125,3 +126,8 @@ def test_the_page_in_a_browser(tmp_path):
         assert not card.is_visible()
         folded.click()
         assert card.is_visible()
+
+
+def test_tex_is_shown_as_it_reads_and_prices_are_left_alone():
+    assert readable(r"\textbf{39}$\times$ and $\sim$26.6\%") == "39× and ~26.6%"
+    assert readable("from $3 to $5") == "from $3 to $5"
