@@ -34,15 +34,24 @@ class Survey:
     date: dt.date | None
     listed: Products
     vocabulary: Vocabulary
+    shown: Sequence[str] = field(compare=False)
     doubts: Sequence[Doubt] = field(compare=False)
     citations: Sequence[Citation] = field(compare=False)
-    """These and the doubts follow from the lines."""
+    """The last three follow from the lines."""
+
+    @cached_property
+    def visible(self) -> list[str]:
+        """What a reader sees, folded. The bars of a table stay, to keep its cells apart."""
+        return [
+            fold(_with_bars(line, shown) if "|" in line else shown)
+            for line, shown in zip(self.lines, self.shown, strict=True)
+        ]
 
     @cached_property
     def products(self) -> Products:
         """Also those that the brief gives a full version number somewhere."""
         known = self.listed.with_links(self.lines)
-        versions = (named for line in self.lines for named in find_versions(fold(line), known))
+        versions = (named for line in self.visible for named in find_versions(line, known))
         return known.including(n.product for n in versions if n.attached and n.version.release[2:])
 
     @cached_property
@@ -83,7 +92,11 @@ class Survey:
     @cached_property
     def version_claims(self) -> list[VersionClaim]:
         features = {case.lines: subject_of(case).feature for case, _ in self.cases}
-        return list(find_claims(self.lines, features, self.products))
+        return list(find_claims(self.lines, self.visible, features, self.products))
+
+
+def _with_bars(line: str, shown: str) -> str:
+    return "".join("|" if raw == "|" else seen for raw, seen in zip(line, shown, strict=True))
 
 
 def _folded(doubt: Doubt) -> Doubt:
@@ -98,6 +111,7 @@ def survey(extraction: Extraction, settings: Settings) -> Survey:
             extraction.date,
             load_products(settings.products),
             vocabulary_of_doubts(settings.vocabulary),
+            extraction.visible,
             extraction.doubts,
             extraction.citations,
         )

@@ -18,7 +18,7 @@ from claimflow.model import (
     Status,
     Verdict,
 )
-from claimflow.quantities import Vocabulary, fold
+from claimflow.quantities import Vocabulary
 
 SENTENCE_REACH = 160
 
@@ -32,7 +32,7 @@ class VersionClaim:
 
 
 def find_claims(
-    lines: Sequence[str], doubts: Mapping[range, str], products: Products
+    lines: Sequence[str], visible: Sequence[str], doubts: Mapping[range, str], products: Products
 ) -> Iterator[VersionClaim]:
     """`doubts` gives the line numbers of each doubt, and the feature that it is about.
 
@@ -41,20 +41,17 @@ def find_claims(
     """
     starting = {numbers.start: numbers for numbers in doubts}
     number = 1
-    fenced = False
     while number <= len(lines):
         numbers = starting.get(number) or range(number, number + 1)
-        block = lines[number - 1 : numbers.stop - 1]
-        fenced ^= block[0].lstrip().startswith("```")
-        if not fenced:
-            yield from _claims_in(block, number, doubts.get(numbers, ""), products)
-        number += len(block)
+        part = slice(number - 1, numbers.stop - 1)
+        text = "\n".join(visible[part])
+        yield from _claims_in(text, lines[part], number, doubts.get(numbers, ""), products)
+        number = numbers.stop
 
 
 def _claims_in(
-    block: Sequence[str], first: int, topic: str, products: Products
+    text: str, block: Sequence[str], first: int, topic: str, products: Products
 ) -> Iterator[VersionClaim]:
-    text = "\n".join(map(fold, block))
     index = offset = 0
     for named in find_versions(text, products):
         # Without a repository, `Llama 3.1` is more likely a model than a release.

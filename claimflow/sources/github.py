@@ -18,8 +18,6 @@ MAX_PAGES = 10
 SEARCH_RESULTS = 10
 MAX_QUERY = 200
 
-T = re.compile(r'<([^<>]+)>\s*;\s*rel="next"')
-
 T = TypeVar("T")
 
 

@@ -67,6 +67,8 @@ def test_a_version_claim_is_judged_by_the_releases(github, text, status, rule):
         "Quillon 1.5× faster, Quillon 1.2 s, Quillon 42.5 against 40.1.",
         "The upcoming Quillon v2.0.0 will fix it.",
         "Quillon v2.0.0 尚未发布。",
+        "~~~\nQuillon v8.8.8\n~~~\n\n<!-- Quillon v8.8.8 -->\n\nNot ~~Quillon v8.8.8~~ here.",
+        "| Engine | Score |\n|---|---|\n| Quillon | 3.7 |",
         "Llama 3.1 and DeepSeek V3.2 in §1.2.3 on 10.0.0.1.",
         "See https://example.org/quillon-v8.8.8/notes",
     ],
