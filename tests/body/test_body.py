@@ -78,6 +78,7 @@ def judge(marked, source=DOCUMENT, **around):
         "LongBench 上 batch 为 8 时，Heron 的首字延迟约 [0.53 秒]。",
         "At batch 8 on ShareGPT Kestrel needs 41.2 ms, against [103 ms] for Heron.",
         "At batch 8 on ShareGPT, Kestrel's TTFT is [2.5×] lower than Heron's.",
+        "At batch 8 on ShareGPT, Kestrel cuts TTFT from [103 ms] to 41.2 ms.",
         "Plover 的参数量为 [69 亿]。",
         "Plover scores about [63.2] on MMLU.",
         "Wren 的召回率是 [71.2%]。",

@@ -69,6 +69,9 @@ def _wins_table(question: Question, ours: Place, theirs: Place) -> bool:
     if ours.quantity.dimension != theirs.quantity.dimension or _is_negated(question, theirs):
         return False
     for_theirs = _only_in_headers(question, theirs, ours)
+    if question.claim.quantity.reference:
+        # The A of `A → B` is the baseline's, whatever the sentence names as its subject.
+        return any(_sort(question, asked.word) in ("number", "metric") for asked in for_theirs)
     if _is_negated(question, ours):
         is_named = not any(
             question.on_axis(axis)[1] for axis in theirs.axes if axis not in ours.axes
