@@ -14,6 +14,7 @@ from claimflow.quantities.quantity import RELATIVE
 _BREAK = re.compile(r"[,;:。()|=]|—+|\.(?:\s|$)|\s-\s")
 _PHRASE_END = re.compile(rf"{_BREAK.pattern}|\s(?:and|while|from|with|on|at)\s|[从由]")
 _NEW_MATTER = re.compile(r"\b(?:and|while|whereas|plus|but)\b|[且并另]|同时")
+_FIGURE = "\ufffc"
 _STOP = re.compile(r"[;。|]|\.\s")
 _REACHES = re.compile(r"(?:到|至|\bto)\s*$")
 # A change in one of these may be put as a change in speed.
@@ -125,7 +126,7 @@ def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | No
     quantity = stated.figure.quantity
     if quantity.dimension == pair.after.quantity.dimension:
         # A third value of the same kind is a change only if it says so itself.
-        lead = words.partition(stated.sentence.folded[quantity.start : quantity.end])[0]
+        lead = words.partition(_FIGURE)[0]
         moves = (
             is_signed(quantity)
             or cues.occurs("changes.moves", words.partition("/")[0])
@@ -137,12 +138,11 @@ def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | No
 
 
 def _words(stated: Found, lead: str) -> str:
-    """A figure with the rest of its phrase, and the header of its column."""
+    """The phrase around a figure, and the header of its column."""
     quantity, folded = stated.figure.quantity, stated.sentence.folded
     tail = _PHRASE_END.split(folded[quantity.end :])[0][:40]
     header = stated.sentence.node.block.column(stated.sentence.column)
-    figure = folded[quantity.start : quantity.end]
-    return f"{lead[-30:]}{figure}{tail} {header.folded if header else ''}"
+    return f"{lead[-30:]}{_FIGURE}{tail} {header.folded if header else ''}"
 
 
 def _only_joins(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:

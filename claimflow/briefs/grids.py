@@ -103,7 +103,7 @@ def _in_column(
             and are_comparable(rows[base][c].quantity, cells[c].quantity)
         ]
         pairs = [pair for pair in across + down if _fits(stated, pair)]
-        words = f"{stated.sentence} {grid.columns[column]}"
+        words = f"{stated.sentence.replace(stated.quantity.text, ' ')} {grid.columns[column]}"
         if pairs:
             on_topic = not pairs[0].after.quantity.metrics or is_same_metric(
                 words, pairs[0], vocabulary

@@ -133,9 +133,9 @@ def _may_number(match: re.Match[str], style: str, block: Block) -> bool:
         is_step = cues.pattern("numbered_things").fullmatch(match["word"]) and not _ENTRY.search(
             match["word"]
         )
-        return not is_step and not (
-            match["loose"] and (counts or not (_is_marked(block) or "-" in match[0]))
-        )
+        known = _ENTRY.search(match["word"]) and is_title_like(block)
+        stands_out = known or _is_marked(block) or "-" in match[0]
+        return not is_step and not (match["loose"] and (counts or not stands_out))
     if style == "code":
         return not match["loose"] or _is_marked(block) or len(match["word"]) == 1
     bare = match.string[match.end() - 1] == " " and match[0].strip()[-1].isalnum()

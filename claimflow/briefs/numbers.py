@@ -68,7 +68,10 @@ def find_numbers(
             )
             restated = not (entry.at_home or own) or sentence.node.is_head
             number = sentence.assertion(figure.quantity.start, figure.quantity.end, basis.refs)
-            yield number, replace(figure, work=basis.subject, restatement=restated)
+            yield (
+                number,
+                replace(figure, work=basis.subject, restatement=restated, wording=_wording(entry)),
+            )
 
 
 def _is_in_a_name(entry: Found, attribution: Attribution) -> bool:
@@ -115,7 +118,7 @@ def _is_claim(entry: _Sourced) -> bool:
     if sentence.node.is_source_line or (quantity.dimension == "time" and quantity.scale > _HOUR):
         return False
     if quantity.dimension == "number":
-        return not quantity.spelled and (quantity.value >= 1000 or not is_count)
+        return not quantity.spelled and (quantity.value >= 100 or not is_count)
     return not (quantity.spelled and quantity.fraction) or bool(quantity.metrics)
 
 
@@ -144,6 +147,13 @@ def _echoes(entry: _Sourced, original: _Sourced) -> bool:
     if ours.dimension == "number" and ours.value < 1000 and ours.step >= 1:
         return len(shared) > 1 and not _is_round(ours)
     return bool(shared) or not _is_round(ours)
+
+
+def _wording(entry: _Sourced) -> frozenset[str]:
+    quantity = entry.figure.quantity
+    start, end = entry.sentence.clause(quantity.start)
+    counts = quantity.dimension == "number" and quantity.value >= 100
+    return names.content_words(entry.sentence.folded[start:end] * counts)
 
 
 def _is_round(quantity: Quantity) -> bool:

@@ -98,7 +98,8 @@ def _is_title(node: Node, following: Node) -> bool:
         return True
     if _ORNAMENT.match(text.folded) or (node.all_cites and node.block.spaced):
         return True
-    if not node.label.isascii() and not heads.is_labelled("title_labels", node.label):
+    is_field = node.label and not re.search("[A-Za-z0-9]", node.label)
+    if is_field and not heads.is_labelled("title_labels", node.label):
         return False
     return following.is_source_line and bool(following.all_cites) and not node.all_cites
 

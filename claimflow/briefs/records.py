@@ -26,6 +26,8 @@ class Figure:
     block: int
     work: str = ""
     restatement: bool = False
+    wording: frozenset[str] = frozenset()
+    """The content words of its clause, kept for a count, which has no metric to go by."""
 
 
 @dataclass(frozen=True, slots=True)

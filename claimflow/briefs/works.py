@@ -42,9 +42,7 @@ class Works:
 
     def hinted_in(self, folded: str) -> str:
         """The one item that a sentence alludes to, as `the eviction result` does."""
-        subjects = {
-            self._by_hint[word] for word in names.telling_words(folded) if word in self._by_hint
-        }
+        subjects = {self._by_hint[word] for word in _allusions(folded) if word in self._by_hint}
         return subjects.pop() if len(subjects) == 1 else ""
 
     def named_in(self, folded: str) -> Iterator[tuple[int, int, str]]:
@@ -88,13 +86,18 @@ def _index(layout: Layout, citations: list[Citation]) -> dict[str, str]:
     return index
 
 
+def _allusions(folded: str) -> set[str]:
+    """Latin stems, and runs of four Chinese characters."""
+    return names.telling_words(folded) | set(re.findall(r"(?=([\u4e00-\u9fff]{4}))", folded))
+
+
 def _hints(layout: Layout) -> dict[str, str]:
     """The long words of one item's title, and the names in its text, that no other item uses."""
     used, hints = [], set()
     for item in layout.items:
         text = " ".join(part.block.folded for part in item.node.walk())
-        used += [(word, item.subject) for word in names.telling_words(text)]
-        hints |= {word for word in names.telling_words(fold_text(item.title)) if len(word) > 5}
+        used += [(word, item.subject) for word in _allusions(text)]
+        hints |= {w for w in _allusions(fold_text(item.title)) if len(w) > 5 or not w.isascii()}
         hints |= names.telling_words(" ".join(filter(names.is_coined, names.WORD.findall(text))))
     return {word: subject for word, subject in _sole(iter(used)).items() if word in hints}
 

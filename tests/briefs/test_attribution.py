@@ -62,6 +62,8 @@ def test_one_sentence_finds_its_paper_in_any_layout(text):
         "3001.00001   HeronKV   2.4×\n3001.00002   Otter     3.1×",
         "## Picks\n**No.1 [甲](https://arxiv.org/abs/3001.00001)**\n\n"
         "快 2.4×。\n\n**No.2 [乙：草稿](https://arxiv.org/abs/3001.00002)**\n\n快 3.1×。",
+        "条目 A　甲法：淘汰\n链接：3001.00001\n快 2.4×。\n"
+        "条目 B　乙法：草稿\n链接：3001.00002\n快 3.1×。",
         "id\tgain\n3001.00001\t2.4×\n3001.00002\t3.1×",
         "Item 1: HeronKV (3001.00001)\n1. Evicts heads.\n"
         "2. Gains 2.4×.\nItem 2: OtterDraft (3001.00002)\n1. Gains 3.1×.",

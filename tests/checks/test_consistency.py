@@ -75,6 +75,19 @@ def test_an_event_in_the_authors_own_words(text):
     assert [claim.rule for claim in doubted(text.format(5))] == ["dates-differ"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## 概览\n内部评测集现有 640 条样本。\n## 待核实\n- 内部评测集现有 {} 条样本，可能偏少。",
+        "## 过期注意力头淘汰（3001.00001）\n共 640 条轨迹。\n"
+        "## 待核实\n- 注意力头淘汰一文的 {} 条轨迹偏少。",
+    ],
+)
+def test_a_count_restated(text):
+    assert doubted(text.format(640)) == []
+    assert [claim.rule for claim in doubted(text.format(460))] == ["values-differ"]
+
+
 def test_the_weekday_must_be_the_dates():
     assert doubted("# Daily, Monday 2030-01-07") == []
     assert [claim.rule for claim in doubted("# Daily, Friday 2030-01-07")] == ["weekday-differs"]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from claimflow.briefs.figures import value_key
+from claimflow.briefs.names import share_most
 from claimflow.briefs.pairs import is_signed
 from claimflow.briefs.records import Figure
 from claimflow.checks.internal.places import at_lines, consistency
@@ -24,7 +25,7 @@ def check_repeats(figures: list[Figure], vocabulary: Vocabulary) -> Iterator[Jud
     groups = defaultdict(lambda: defaultdict(list))
     for figure in figures:
         # The author's own figures are about no work, and are told apart by what they measure.
-        about = figure.work or figure.quantity.metric
+        about = figure.work or figure.quantity.metric or "count" * bool(figure.wording)
         if about:
             groups[about, figure.quantity.dimension][value_key(figure.quantity)].append(figure)
     for by_value in groups.values():
@@ -73,6 +74,8 @@ def _likeness(
     value: Value, other: Value, restated: bool, alone: bool, vocabulary: Vocabulary
 ) -> float:
     """0 unless the two are about one thing. Within an item's body, that takes the same words."""
+    if any(_count_one_thing(a, b) for a in value[:_MOST_FIGURES] for b in other[:_MOST_FIGURES]):
+        return 1
     pairs = [(a.quantity, b.quantity) for a in value[:_MOST_FIGURES] for b in other[:_MOST_FIGURES]]
     best = 0.0
     for ours, theirs in pairs:
@@ -100,6 +103,15 @@ def _likeness(
         if alike:
             best = max(best, 1 + same_metric + overlap)
     return best
+
+
+def _count_one_thing(one: Figure, other: Figure) -> bool:
+    """Whether a restated count has the other's words or, of one work, the other's noun."""
+    if not (one.wording and one.restatement) or not other.wording:
+        return False
+    nouns = {figure.sentence[figure.quantity.end :].strip()[:3] for figure in (one, other)}
+    same_noun = bool(one.work) and len(nouns) == 1 and not any(map(str.isascii, nouns))
+    return same_noun or share_most(one.wording, other.wording, 3)
 
 
 def _set_apart(ours: Quantity, theirs: Quantity) -> bool:
@@ -146,7 +158,7 @@ def _restates(ours: Quantity, theirs: Quantity) -> bool:
 def _is_bare(quantity: Quantity) -> bool:
     """Settings vary from experiment to experiment, and small counts recur by chance."""
     if quantity.dimension == "number" and quantity.setting:
-        return not quantity.noun or quantity.value < 10
+        return quantity.value < (10 if quantity.noun else 100)
     return quantity.dimension == "bits"
 
 
