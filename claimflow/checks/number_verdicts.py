@@ -1,9 +1,11 @@
 """Judge a cited number against what was read: the abstract first, then the full text."""
 
-from claimflow.checks.body import judge_in_document
+from collections.abc import Iterable
+
+from claimflow.checks.body import decide_in_document
 from claimflow.checks.numbers.deciding import decide
-from claimflow.checks.numbers.records import Claimed, Finding, Stated, claimed, stated
-from claimflow.model import Assertion, Document, Evidence, Paper, Passage, Reading, Status, Verdict
+from claimflow.checks.numbers.records import Claimed, Finding, claimed, stated
+from claimflow.model import Assertion, Evidence, Paper, Passage, Reading, Status, Verdict
 from claimflow.quantities import Vocabulary
 
 # The body may give the claim's value for a case that the abstract leaves out.
@@ -17,27 +19,27 @@ def judge(number: Assertion, reading: Reading, vocabulary: Vocabulary) -> Verdic
         reason = f"{number.mention.text!r} could not be read as a quantity."
         verdict = Verdict(status=Status.NEEDS_REVIEW, rule="not-a-quantity", reason=reason)
     elif reading.paper is None:
-        assert reading.document is not None
-        verdict = judge_in_document(number, reading.document, vocabulary)
+        verdict = _in_document(number, claim, reading, vocabulary)
     else:
         verdict = _in_abstract(claim, reading.paper, reading.source, vocabulary)
         if verdict.status is Status.NOT_FOUND or verdict.rule in _OPEN_TO_THE_BODY:
-            verdict = _beyond_abstract(verdict, number, reading, vocabulary)
+            verdict = _beyond_abstract(verdict, number, claim, reading, vocabulary)
         if reading.latest:
             verdict = _with_latest(verdict, claim, reading.paper, reading.latest, vocabulary)
     return _noted(verdict, *reading.notes)
 
 
-def _to_verdict(finding: Finding, read: Stated, source: str) -> Verdict:
-    sentences = dict.fromkeys(
-        [finding.quote] if finding.quote else map(read.sentence, finding.quantities)
-    )
-    evidence = [Evidence(source=source, locator=s.locator, quote=s.text) for s in sentences]
+def _to_verdict(
+    finding: Finding, quotes: Iterable[Passage], source: str, read: str, digest: str | None = None
+) -> Verdict:
+    """`read` names the text that was read, such as `The abstract`."""
+    evidence = [
+        Evidence(source=source, locator=quote.locator, quote=quote.text, digest=digest)
+        for quote in dict.fromkeys(quotes)
+    ]
     if finding.working:
         evidence.append(Evidence(source=source, locator="computation", quote=finding.working))
-    reason = (
-        f"The abstract {finding.reason}." if finding.status is Status.NOT_FOUND else finding.reason
-    )
+    reason = f"{read} {finding.reason}." if finding.status is Status.NOT_FOUND else finding.reason
     return Verdict(
         status=finding.status,
         rule=finding.rule,
@@ -59,15 +61,21 @@ def _in_abstract(claim: Claimed, paper: Paper, source: str, vocabulary: Vocabula
         Passage(locator="title", text=paper.title),
     )
     read = stated(passages, vocabulary)
-    return _to_verdict(decide(claim, read), read, source)
+    finding = decide(claim, read)
+    quotes = finding.quotes or map(read.sentence, finding.quantities)
+    return _to_verdict(finding, quotes, source, "The abstract")
 
 
 def _in_document(
-    number: Assertion, document: Document, unread: str, vocabulary: Vocabulary
+    number: Assertion, claim: Claimed, reading: Reading, vocabulary: Vocabulary
 ) -> Verdict:
-    """`unread` says why some of the text is missing, if any is."""
-    verdict = judge_in_document(number, document, vocabulary)
-    if unread and verdict.status is Status.NOT_FOUND:
+    """A reading with both a document and a reason lacks some of its text."""
+    document = reading.document
+    assert document is not None
+    finding = decide_in_document(number, claim, document, vocabulary)
+    read = "The full text" if reading.paper else "The page"
+    verdict = _to_verdict(finding, finding.quotes, document.source, read, document.digest)
+    if reading.paper and reading.reason and verdict.status is Status.NOT_FOUND:
         return _provisional(verdict, "the PDF could not be read")
     return verdict
 
@@ -77,11 +85,11 @@ def _provisional(verdict: Verdict, note: str) -> Verdict:
 
 
 def _beyond_abstract(
-    verdict: Verdict, number: Assertion, reading: Reading, vocabulary: Vocabulary
+    verdict: Verdict, number: Assertion, claim: Claimed, reading: Reading, vocabulary: Vocabulary
 ) -> Verdict:
     if reading.document is None:
         return _provisional(verdict, "abstract only")
-    body = _in_document(number, reading.document, reading.reason, vocabulary)
+    body = _in_document(number, claim, reading, vocabulary)
     if verdict.status is Status.NOT_FOUND or body.status is Status.CONTRADICTED:
         return body
     if body.status is not Status.SUPPORTED:

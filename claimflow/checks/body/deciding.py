@@ -1,7 +1,7 @@
-"""From the places that fit a claim to one decision."""
+"""From the places that fit a claim to one finding."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 from claimflow.checks.body.cells import readings
 from claimflow.checks.body.derivation import derive
@@ -20,43 +20,35 @@ from claimflow.checks.numbers.deciding import decide
 from claimflow.checks.numbers.records import Finding, stated
 from claimflow.checks.numbers.values import compare
 from claimflow.checks.numbers.wording import flipped
-from claimflow.model import Status
+from claimflow.model import Passage, Status
 from claimflow.quantities import Quantity
 
 TRIED = 6
 
 
-@dataclass(frozen=True)
-class Decision:
-    status: Status
-    rule: str
-    reason: str
-    places: Sequence[Place] = ()
-    notes: Sequence[str] = ()
-    working: str = ""
-
-
-def decide_in_body(question: Question, places: Sequence[Place]) -> Decision:
+def decide_in_body(question: Question, places: Sequence[Place]) -> Finding:
     """Papers repeat themselves, and at times disagree, so one place that agrees is enough."""
     claim = question.claim.quantity
     matches, others = _divide(question, places)
     about = [match for match in matches if may_confirm(question, match)]
-    decisions = [d for match in about[:TRIED] if (d := _judge_match(question, match, others))]
-    if supported := next((d for d in decisions if d.status is Status.SUPPORTED), None):
+    findings = [d for match in about[:TRIED] if (d := _judge_match(question, match, others))]
+    if supported := next((d for d in findings if d.status is Status.SUPPORTED), None):
         return supported
     if derived := derive(question, places):
         working, *operands = derived
         reason = f"It follows from the source's own numbers: {working}."
-        return Decision(Status.SUPPORTED, "derived", reason, operands, working=working)
-    if decisions:
-        return decisions[0]
+        return Finding(
+            Status.SUPPORTED, "derived", reason, quotes=_quotes(*operands), working=working
+        )
+    if findings:
+        return findings[0]
     exact = [match.fit.place for match in matches if match.agreement.closeness >= 0.8]
     if right := counterpart(question, others, matches):
         return _contradiction(claim, right.place, next(filter(right.place.is_with, exact), None))
     if exact:
         reason = f"has {exact[0].quantity.text} only for something else"
-        return Decision(Status.NOT_FOUND, "digits-elsewhere", reason, exact[:1])
-    return Decision(Status.NOT_FOUND, "not-stated", f"does not give {claim.text}")
+        return Finding(Status.NOT_FOUND, "digits-elsewhere", reason, quotes=_quotes(exact[0]))
+    return Finding(Status.NOT_FOUND, "not-stated", f"does not give {claim.text}")
 
 
 def _divide(question: Question, places: Sequence[Place]) -> tuple[list[Match], list[Fit]]:
@@ -75,7 +67,7 @@ def _divide(question: Question, places: Sequence[Place]) -> tuple[list[Match], l
     return matches, others
 
 
-def _judge_match(question: Question, match: Match, others: list[Fit]) -> Decision | None:
+def _judge_match(question: Question, match: Match, others: list[Fit]) -> Finding | None:
     place, claim, vocabulary = match.fit.place, question.claim, question.lexicon.vocabulary
     if rival := rival_of(question, match.fit, others):
         return _contradiction(claim.quantity, rival.place, place)
@@ -84,19 +76,19 @@ def _judge_match(question: Question, match: Match, others: list[Fit]) -> Decisio
         if any(map(str.isalpha, place.passage.text)) and (
             fault := flipped(claim.quantity, place.quantity, vocabulary)
         ):
-            return Decision(fault.status, fault.rule, fault.reason, [place])
+            return replace(fault, quotes=_quotes(place))
     else:
         found = decide(claim, stated((place.passage,), vocabulary))
         if found.status is Status.NOT_FOUND:
             if not match.is_distinctive and match.fit.coverage < TO_CONTRADICT_SENTENCE:
                 return None
         elif not _is_overruled(question, found, place):
-            return Decision(
-                found.status, found.rule, found.reason, [place], found.notes, found.working
-            )
+            return replace(found, quotes=_quotes(place))
     reason = f"The source gives {place.quantity.text}{_where(place)}."
     agreement = match.agreement
-    return Decision(Status.SUPPORTED, agreement.rule, reason, [place], working=agreement.working)
+    return Finding(
+        Status.SUPPORTED, agreement.rule, reason, quotes=_quotes(place), working=agreement.working
+    )
 
 
 def _is_overruled(question: Question, found: Finding, place: Place) -> bool:
@@ -107,15 +99,21 @@ def _is_overruled(question: Question, found: Finding, place: Place) -> bool:
     return names_its_own(question, place) or max(values) > FAR_APART * min(values)
 
 
-def _contradiction(claim: Quantity, right: Place, misplaced: Place | None) -> Decision:
+def _contradiction(claim: Quantity, right: Place, misplaced: Place | None) -> Finding:
     given = f"For this the source gives {right.quantity.text}{_where(right)}"
     if misplaced is None:
-        return Decision(Status.CONTRADICTED, "other-value", f"{given}, not {claim.text}.", [right])
+        return Finding(
+            Status.CONTRADICTED, "other-value", f"{given}, not {claim.text}.", quotes=_quotes(right)
+        )
     rule = "other-subject"
     if right.cell and misplaced.cell and right.table is misplaced.table:
         rule = "other-column" if right.cell.row == misplaced.cell.row else "other-row"
     reason = f"{given}; its {misplaced.quantity.text} is for something else{_where(misplaced)}."
-    return Decision(Status.CONTRADICTED, rule, reason, [right, misplaced])
+    return Finding(Status.CONTRADICTED, rule, reason, quotes=_quotes(right, misplaced))
+
+
+def _quotes(*places: Place) -> list[Passage]:
+    return [place.passage for place in places]
 
 
 def _where(place: Place) -> str:

@@ -130,5 +130,5 @@ def _in_a_name(claim: Quantity, stated: Stated) -> Finding | None:
             if claim.term in stated.vocabulary.terms(sentence):
                 reason = f"The source gives {claim.plain} as part of a name."
                 quote = Passage(locator=passage.locator, text=sentence.strip())
-                return Finding(Status.SUPPORTED, "in-a-name", reason, quote=quote)
+                return Finding(Status.SUPPORTED, "in-a-name", reason, quotes=[quote])
     return None

@@ -69,8 +69,8 @@ class Finding:
     """Those of the source that decide."""
     notes: Sequence[str] = ()
     working: str = ""
-    quote: Passage | None = None
-    """The evidence, where no quantity holds it."""
+    quotes: Sequence[Passage] = ()
+    """The evidence, where it is not the sentences of `quantities`."""
 
 
 @lru_cache(maxsize=256)
