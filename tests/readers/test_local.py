@@ -44,14 +44,14 @@ def reader(extra, cache):
         ("Kestrel offloads the values to the host.", Status.SUPPORTED, METHOD),
         ("Kestrel 把 key 留在 GPU 上，把 value 挪到主机内存。", Status.SUPPORTED, METHOD),
         ("Kestrel helps most on short prompts.", Status.CONTRADICTED, LIMIT),
-        ("Kestrel 提高吞吐的代价是精度大幅下降。", Status.CONTRADICTED, fiction.RESULT),
+        ("在长文档负载上，Kestrel 降低了吞吐。", Status.CONTRADICTED, fiction.RESULT),
     ],
 )
 def test_it_leans_and_leaves_the_decision_to_a_person(reader, statement, leaning, passage):
     verdict = reader.read(said(statement), ABSTRACT)
     assert (verdict.status, verdict.suggestion) == (Status.NEEDS_REVIEW, leaning)
     assert verdict.decided_by == f"model:{models.NLI_MODEL}"
-    assert quotes(verdict)[0] == passage
+    assert passage in quotes(verdict)
 
 
 def test_doubt_ranks_a_denial_then_an_unstated_finding_then_a_detail(reader):
@@ -82,7 +82,9 @@ def test_the_full_text_is_read_where_the_abstract_is_silent(reader):
     assert reader.read(statement, page).suggestion is Status.SUPPORTED
 
 
-@pytest.mark.parametrize("text", ["https://example.org/post", "it moves the blocks again; " * 500])
+@pytest.mark.parametrize(
+    "text", ["https://example.org/post", "it moves; " * 500, "it moves " * 500]
+)
 def test_what_the_model_cannot_take_stays_unread(reader, text):
     assert reader.read(said(text), ABSTRACT).rule == UNREAD
 

@@ -18,7 +18,7 @@ from claimflow.sources.http import Http, Policy, Reply
 log = logging.getLogger(__name__)
 
 ROUTE = "/chat/completions"
-REPLY_TOKENS = 1024
+REPLY_TOKENS = 2048
 TEMPLATE_TOKENS = 64
 MAX_REPLY_BYTES = 1_000_000
 FAILURES_MEAN_OUTAGE = 3

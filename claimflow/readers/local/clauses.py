@@ -6,6 +6,7 @@ from claimflow.quantities.folding import strip_markup
 
 # In bytes, which measure Chinese and English more alike than characters do.
 SHORTEST_PHRASE, SHORTEST_CLAUSE, LONGEST_PART = 15, 24, 600
+MOST_PARTS = 4
 
 CITATION = re.compile(
     r"https?://[!-~]+|[(（]?arxiv[: ：]{0,2}\d{4}\.\d{4,5}(?:v\d{1,2})?[)）]?", re.IGNORECASE
@@ -54,6 +55,12 @@ def parts(text: str) -> list[str]:
         else:
             found.append(clause)
     return found
+
+
+def is_readable(text: str) -> bool:
+    """The model would silently drop the end of a longer part, and so pass what it never saw."""
+    pieces = parts(text)
+    return len(pieces) <= MOST_PARTS and all(0 < _size(piece) <= LONGEST_PART for piece in pieces)
 
 
 def _size(text: str) -> int:

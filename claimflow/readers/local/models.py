@@ -20,10 +20,7 @@ EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 NLI_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 EMBEDDING_TOKENS, NLI_TOKENS = 128, 512
 NLI_LABELS = ("entailment", "neutral", "contradiction")
-NOT_INSTALLED = (
-    "the local reader needs the extra 'prose': pip install 'claimflow[prose]'"
-    " (docs/readers.md says how to get PyTorch's smaller CPU build)"
-)
+NOT_INSTALLED = "the local reader needs the extra 'prose': pip install 'claimflow[prose]'"
 
 
 class Odds(NamedTuple):
@@ -80,7 +77,7 @@ class _Network:
     def __init__(self, name: str, head: str, tokens: int, settings: Settings, cache: Cache) -> None:
         self._tokenizer, self._model = _load(name, head, offline=settings.offline)
         self.config = self._model.config
-        self._identity = [name, _revision(name, self.config)]
+        self._identity = [name, _revision(name)]
         self._tokens = tokens
         self._cache = cache
         self._lock = threading.Lock()
@@ -135,11 +132,12 @@ def _load(name: str, head: str, *, offline: bool) -> tuple[Any, Any]:
         raise InputError(f"the model {name} cannot be had: {_first_line(error)}") from None
 
 
-def _revision(name: str, config: Any) -> object:
-    """Changes when the weights do."""
-    if os.path.isdir(name):
-        return max(path.stat().st_mtime_ns for path in Path(name).iterdir())
-    return getattr(config, "_commit_hash", None)
+def _revision(name: str) -> object:
+    """Changes when the weights do: the hub's cache keeps each commit in a folder of its own."""
+    from transformers.utils.hub import cached_file
+
+    folder = Path(str(cached_file(name, "config.json", local_files_only=True))).parent
+    return folder.name, max(path.stat().st_mtime_ns for path in folder.iterdir())
 
 
 def _first_line(error: Exception) -> str:

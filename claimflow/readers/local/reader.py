@@ -8,7 +8,7 @@ from claimflow.quantities import Vocabulary
 from claimflow.readers.excerpts import Excerpt
 from claimflow.readers.interface import Reader, scope, wording
 from claimflow.readers.local.alignment import Alignment
-from claimflow.readers.local.clauses import clauses, parts, plain
+from claimflow.readers.local.clauses import clauses, is_readable, parts, plain
 from claimflow.readers.local.findings import is_finding
 from claimflow.readers.local.models import Aligner, Inference, Odds
 from claimflow.readers.none import unread
@@ -16,7 +16,7 @@ from claimflow.readers.passages import Indexes
 from claimflow.settings import Settings
 from claimflow.sources.cache import Cache
 
-MOST_PARTS, MOST_CLAUSES = 4, 6
+MOST_CLAUSES = 6
 # Calibrated on the cases that docs/readers.md names.
 SURE = 0.9
 SUPPORTS = 0.45
@@ -63,7 +63,7 @@ class LocalReader(Reader):
         text = plain(wording(statement))
         alignments = (Alignment(index, self._aligner, body=body) for body in (False, True))
         regions = [region for region in alignments if region]
-        if not text or not regions or len(parts(text)) > MOST_PARTS:
+        if not regions or not is_readable(text):
             return unread(text, index)
         view = max((self._weigh(part, regions) for part in parts(text)), key=View.doubt)
         leaning = view.leaning
@@ -87,11 +87,13 @@ class LocalReader(Reader):
         )
 
     def _weigh(self, text: str, regions: Sequence[Alignment]) -> View:
-        """The abstract first. The body is asked only where the abstract is silent."""
+        """The abstract first. The body can fill its silence, or lift its seeming denial."""
         view = self._in_region(text, regions[0])
-        if view.leaning is not Status.NOT_FOUND or len(regions) == 1:
+        if view.leaning is Status.SUPPORTED or len(regions) == 1:
             return view
         body = self._in_region(text, regions[1])
+        if view.leaning is Status.CONTRADICTED:
+            return body if body.odds.support >= SURE else view
         decides = body.leaning is Status.SUPPORTED or body.odds.denial >= BODY_DENIES
         return body if decides else view
 
