@@ -48,7 +48,7 @@ def is_same_metric(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
 
 def _in_block(block: list[Found], vocabulary: Vocabulary) -> Iterator[Change]:
     pairs = list(find_pairs(block))
-    taken = {at for found in pairs if found.linked and found.pair.ordered for at in found[:2]}
+    taken = {at for found in pairs if found.pair.ordered for at in found[:2]}
     for found in pairs:
         # Both may follow, as in `(−40%, or 1.7×)`.
         after = [
@@ -79,8 +79,7 @@ def _after(block: list[Found], found: Neighbours, at: int, vocabulary: Vocabular
     lead = " ".join(rest) if rest else own_clause
     words = _words(stated, lead)
     certain = (
-        found.linked
-        and not _NEW_MATTER.search(between)
+        not _NEW_MATTER.search(between)
         and _only_joins(lead, found.pair, vocabulary)
         and is_same_metric(words, found.pair, vocabulary)
         and not _has_own_terms(stated, found.pair)
@@ -113,8 +112,7 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
     )
     unnamed = not vocabulary.metrics(opener) and not found.pair.after.quantity.metrics
     certain = (
-        found.linked
-        and spells_out
+        spells_out
         and between.count(",") < 2
         and not _NEW_MATTER.search(between)
         and (unnamed or is_same_metric(words, found.pair, vocabulary))
@@ -124,6 +122,8 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
 
 def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | None:
     quantity = stated.figure.quantity
+    if not certain and not (pair.ordered and stated.figure.sentence == pair.after.sentence):
+        return None
     if quantity.dimension == pair.after.quantity.dimension:
         # A third value of the same kind is a change only if it says so itself.
         lead = words.partition(_FIGURE)[0]

@@ -33,10 +33,11 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
             continue
         quantities = [q for q in parse(sentence.shown, vocabulary) if _is_figure(sentence, q)]
         context = sentence.context() if quantities else []
+        table = next((text.place(0) for text in sentence.node.block.header if text.shown), None)
         for quantity in quantities:
             mention = sentence.mention(quantity.start, quantity.end)
             placed = in_context(quantity, context, vocabulary)
-            found.append(Found(sentence, Figure(mention, placed, sentence.shown, block)))
+            found.append(Found(sentence, Figure(mention, placed, sentence.shown, block, table)))
     return found
 
 
@@ -45,8 +46,19 @@ def value_key(quantity: Quantity) -> tuple[str, str]:
     return quantity.dimension, f"{quantity.value:.9g}" + f"-{quantity.high:.9g}" * quantity.is_range
 
 
+def _is_withdrawn(sentence: Sentence, quantity: Quantity) -> bool:
+    """As the first figure is in `We said 9×, but it is 3×`."""
+    cue = cues.pattern("withdrawing").search(sentence.folded, 0, quantity.start)
+    if not cue or cues.pattern("correcting").search(sentence.folded, cue.end(), quantity.start):
+        return False
+    corrects = cues.pattern("correcting", "corrections")
+    return bool(
+        corrects.search(sentence.text.folded, max(0, sentence.start - 200), sentence.start + 600)
+    )
+
+
 def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
-    if sentence.is_opaque(quantity.start, quantity.end):
+    if sentence.is_opaque(quantity.start, quantity.end) or _is_withdrawn(sentence, quantity):
         return False
     if quantity.dimension != "number":
         return True

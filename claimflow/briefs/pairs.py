@@ -16,12 +16,11 @@ _SIGNS = "+-−＋－"
 
 
 class Neighbours(NamedTuple):
-    """A pair, by its places among the figures of a block. It is `linked` by words or signs."""
+    """A pair, by its places among the figures of a block."""
 
     first: int
     second: int
     pair: Pair
-    linked: bool
 
 
 def find_pairs(block: list[Found]) -> Iterator[Neighbours]:
@@ -30,8 +29,8 @@ def find_pairs(block: list[Found]) -> Iterator[Neighbours]:
             if not _are_near(one, other):
                 break
             if are_comparable(one.figure.quantity, other.figure.quantity):
-                if link := _link(one, other):
-                    yield Neighbours(first, second, *link)
+                if pair := _link(one, other):
+                    yield Neighbours(first, second, pair)
                 break
             if not other.figure.quantity.setting:
                 break
@@ -59,7 +58,7 @@ def _are_near(one: Found, other: Found) -> bool:
     return one.sentence.column == other.sentence.column and len(gap(one, other)) <= LONGEST_GAP
 
 
-def _link(one: Found, other: Found) -> tuple[Pair, bool] | None:
+def _link(one: Found, other: Found) -> Pair | None:
     between = ASIDE.sub("", gap(one, other)).strip()
     before = one.sentence.folded[: one.figure.quantity.start][-30:]
     after = other.sentence.folded[other.figure.quantity.end :].lstrip()
@@ -68,19 +67,19 @@ def _link(one: Found, other: Found) -> tuple[Pair, bool] | None:
         if cues.occurs("changes.arrows", between) or (
             starts and cues.occurs("changes.to", between)
         ):
-            return Pair(one.figure, other.figure, ordered=True), True
+            return Pair(one.figure, other.figure, ordered=True)
     if cues.pattern("changes.to", "changes.arrows").match(after) or (
         cues.occurs("changes.from", between) and not between.isascii()
     ):
         return None
     if re.search(r"\bfrom\b", between):
-        return Pair(other.figure, one.figure, ordered=True), True
+        return Pair(other.figure, one.figure, ordered=True)
     if between in cues.words("changes.of"):
-        return Pair(other.figure, one.figure, ordered=False, part=True), True
+        return Pair(other.figure, one.figure, ordered=False, part=True)
     return _compared(one, other, between, before)
 
 
-def _compared(one: Found, other: Found, between: str, before: str) -> tuple[Pair, bool] | None:
+def _compared(one: Found, other: Found, between: str, before: str) -> Pair | None:
     quantities = (one.figure.quantity, other.figure.quantity)
     if any(quantity.dimension == "ratio" or is_signed(quantity) for quantity in quantities):
         return None
@@ -92,4 +91,5 @@ def _compared(one: Found, other: Found, between: str, before: str) -> tuple[Pair
     )
     # Two plain numbers may count different things.
     plain = quantities[0].dimension == "number" and len(between) > 16
-    return Pair(one.figure, other.figure, ordered=False), compared and one_metric and not plain
+    linked = compared and one_metric and not plain
+    return Pair(one.figure, other.figure, ordered=False) if linked else None

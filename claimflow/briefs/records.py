@@ -24,6 +24,8 @@ class Figure:
     quantity: Quantity
     sentence: str
     block: int
+    table: tuple[int, int] | None = None
+    """Where the header of its table begins."""
     work: str = ""
     restatement: bool = False
     wording: frozenset[str] = frozenset()

@@ -88,7 +88,7 @@ def _with_derived(
 ) -> list[Judged]:
     """A source need not state what the brief rightly works out from two of the source's values."""
     at = {entry.mentions[0]: index for index, entry in enumerate(judged)}
-    for worked in check_changes(extraction.changes, vocabulary):
+    for worked in check_changes([c for c in extraction.changes if c.certain], vocabulary):
         if len(worked.mentions) < 3 or not all(mention in at for mention in worked.mentions):
             continue
         stated, *values = (judged[at[mention]] for mention in worked.mentions)
@@ -123,5 +123,13 @@ def _keys(extraction: Extraction, vocabulary: Vocabulary) -> Iterator[str]:
             facts[amount].append(figure)
         quantity = original.quantity
         frame = (sorted(quantity.baseline), sorted(quantity.condition), sorted(quantity.noun))
-        keys[index] = "|".join([*amount, quantity.metric or "", *map(" ".join, frame)])
+        keys[index] = "|".join(
+            [
+                *amount,
+                quantity.metric or "",
+                quantity.sense,
+                quantity.direction or "",
+                *map(" ".join, frame),
+            ]
+        )
     return (keys[index] for index in range(len(keys)))

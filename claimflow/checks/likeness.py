@@ -5,6 +5,9 @@ from claimflow.quantities import Quantity, Vocabulary
 
 def may_be_one_fact(one: Quantity, other: Quantity, vocabulary: Vocabulary) -> bool:
     """Nothing that either says sets them apart, though one may say less than the other."""
+    opposed = {one.direction, other.direction} == {"up", "down"} and one.dimension != "ratio"
+    if opposed or {one.sense, other.sense} == {"share", "change"}:
+        return False
     metrics = [() if q.borrowed else q.metrics for q in (one, other)]
     if all(metrics) and not share_a_metric(one, other, vocabulary):
         return False

@@ -5,14 +5,32 @@ from collections.abc import Iterable, Iterator
 
 from claimflow.model import Claim, ClaimKind, Judged, Status, fingerprint
 
+_ECHOES = {
+    (ClaimKind.NUMBER, Status.NOT_FOUND): ClaimKind.ARITHMETIC,
+    (ClaimKind.CONSISTENCY, Status.SUPPORTED): ClaimKind.NUMBER,
+}
+
 
 def to_claims(brief_id: str, judged: Iterable[Judged]) -> list[Claim]:
     """Repeats with one verdict become one claim. The claims are in the order of the brief."""
     by_key: defaultdict[tuple[ClaimKind, str], list[Judged]] = defaultdict(list)
-    for entry in judged:
+    for entry in _without_echoes(list(judged)):
         by_key[entry.kind, entry.key].append(entry)
     claims = [claim for entries in by_key.values() for claim in _claims(brief_id, entries)]
     return sorted(claims, key=lambda c: (c.mentions[0].line, c.mentions[0].start, c.kind, c.id))
+
+
+def _without_echoes(judged: list[Judged]) -> Iterator[Judged]:
+    """A figure shown to be wrong is not also missing from the source, or rightly repeated."""
+    wrong = {
+        (entry.kind, entry.mentions[0])
+        for entry in judged
+        if entry.verdict.status is Status.CONTRADICTED
+    }
+    for entry in judged:
+        shown_by = _ECHOES.get((entry.kind, entry.verdict.status))
+        if not any((shown_by, mention) in wrong for mention in entry.mentions):
+            yield entry
 
 
 def _claims(brief_id: str, entries: list[Judged]) -> Iterator[Claim]:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from claimflow.briefs import names
+from claimflow.briefs import cues, names
 from claimflow.briefs.text import fold_text
 from claimflow.model import Paper
 
+_INTRODUCED = re.compile(rf"(?i:{cues.source('names.introducing')}) ({names.WORD.pattern})")
 _SAME_TITLE = 88
 _SHORTEST_FRAGMENT = 20
 _LONGEST_NICKNAME = 24
@@ -54,7 +55,8 @@ def fit(words: str, paper: Paper) -> Naming:
     if _is_title(words, title):
         return Naming(Fit.TITLE, words)
     if names.is_coined(name):
-        return Naming(Fit.OTHER_NAME, name)
+        named = any(map(names.is_coined, _INTRODUCED.findall(text)))
+        return Naming(Fit.RIVAL_NAME if named else Fit.OTHER_NAME, name)
     if theirs and theirs in names.WORD.findall(words):
         return Naming(Fit.NAME, theirs)
     return _by_words(name or (words if names.is_paper_title(words) else names.lead(words)), text)

@@ -15,7 +15,7 @@ _OUTCOMES = {
     fit: dict(zip(Resemblance, statuses, strict=True))
     for fit, statuses in {
         #                 FIGURES TERMS  UNCLEAR UNDESCRIBED FAINT NONE
-        Fit.RIVAL_NAME:  (_OK,    _LOOK, _WRONG, _WRONG,     _WRONG, _WRONG),
+        Fit.RIVAL_NAME:  (_LOOK,  _LOOK, _WRONG, _WRONG,     _WRONG, _WRONG),
         Fit.OTHER_NAME:  (_OK,    _OK,   _LOOK,  _WRONG,     _WRONG, _WRONG),
         Fit.OTHER_WORDS: (_OK,    _OK,   _OK,    _LOOK,      _LOOK,  _WRONG),
         Fit.SOME_WORDS:  (_OK,    _OK,   _OK,    _OK,        _OK,    _LOOK),

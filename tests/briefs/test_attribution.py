@@ -172,6 +172,17 @@ def test_digits_that_claim_nothing_are_no_numbers(line):
     assert sources(f"arXiv:3001.00001\n{line}") == []
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Correction: on Monday we said it gains 9×. The right figure is 2.4×.",
+        "更正：昨天误写为 9×，应为 2.4×。",
+    ],
+)
+def test_a_figure_that_a_correction_withdraws_is_no_claim(line):
+    assert sources(f"arXiv:3001.00001\n{line}") == [("2.4×", A)]
+
+
 def test_an_unclosed_fence_hides_nothing():
     assert sources("arXiv:3001.00001\n```\nThroughput rises 2.4×.") == [("2.4×", A)]
 

@@ -66,6 +66,8 @@ def test_the_working_shows_what_rounding_allows():
         "Latency fell from 200 ms to 120 ms, and throughput rose 15%.",
         "显存从 80GB 降至 20GB，吞吐提升 2 倍。",
         "剪掉四分之一的层后，得分从 90.5% 变为 90.0%。",
+        "计算量减少约三分之一，性能仅下降 0.5%。延迟降低 33.7%。",
+        "7B 和 13B 分别保持 100.0% 和 100.6% 的性能。",
         "吞吐提升 2 倍，延迟从 100ms 降到 70ms。",
         "Latency fell from 200 ms to 120 ms, 3× lower than SGLang.",
         "合规率从 70%/80% 提升到 99%，效用从 61%/66% 提升到 75%。",

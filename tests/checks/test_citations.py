@@ -43,6 +43,12 @@ def test_another_papers_id(text):
     assert claim.evidence[0].quote in claim.reason
 
 
+def test_another_name_with_the_papers_figures_needs_review():
+    assert statuses("PikeKV (arXiv 3001.00002) gives a 3.1× speedup.", "citation") == [
+        "needs_review"
+    ]
+
+
 def test_no_number_is_judged_against_another_paper():
     assert statuses("HeronKV (arXiv 3001.00002) gives a 5× speedup.", "number") == ["unsourced"]
 

@@ -88,6 +88,10 @@ def test_a_count_restated(text):
     assert [claim.rule for claim in doubted(text.format(460))] == ["values-differ"]
 
 
+def test_the_rows_of_one_table_are_meant_to_differ():
+    assert doubted("## Runs\n| | TTFT |\n|---|---|\n| Before | 200 ms |\n| After | 120 ms |") == []
+
+
 def test_the_weekday_must_be_the_dates():
     assert doubted("# Daily, Monday 2030-01-07") == []
     assert [claim.rule for claim in doubted("# Daily, Friday 2030-01-07")] == ["weekday-differs"]

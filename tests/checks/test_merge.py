@@ -33,3 +33,18 @@ def test_ids_survive_a_change_of_verdict():
 
 def test_mentions_with_two_verdicts_get_two_ids():
     assert len(ids("- HeronKV (3001.00001)\n- OtterDraft (3001.00001)", kind="citation")) == 2
+
+
+def test_one_value_in_opposite_senses_is_two_claims():
+    text = "## Cache\nhttps://blog.example/a\n\n- Memory falls by 37%.\n- Memory rises by 37%."
+    assert len(claims(text, "number")) == 2
+
+
+def test_a_wrong_figure_is_not_called_consistent():
+    text = (ITEM + "\n## Summary\nHeronKV: throughput up 2.4×.").replace("2.4", "4.2")
+    assert [claim.kind for claim in claims(text) if "4.2" in claim.text] == ["number"]
+
+
+def test_a_miscalculated_change_is_reported_once():
+    text = ITEM + "\nStart-up goes from 200 s to 120 s (−65%)."
+    assert [claim.kind for claim in claims(text) if "65" in claim.text] == ["arithmetic"]

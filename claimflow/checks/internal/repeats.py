@@ -59,12 +59,13 @@ def _rival(value: Value, values: list[Value], vocabulary: Vocabulary) -> Value |
         _restates(value[0].quantity, o[0].quantity) for o in others
     ):
         return None
-    blocks = {figure.block for figure in value}
+    # Values side by side in a sentence, a row or a table are meant to differ.
+    blocks = {figure.table or figure.block for figure in value}
     restated = not _has_original(value)
     scored = [
         (score, index)
         for index, other in enumerate(others)
-        if blocks.isdisjoint(figure.block for figure in other)
+        if blocks.isdisjoint(figure.table or figure.block for figure in other)
         and (score := _likeness(value, other, restated, len(others) == 1, vocabulary))
     ]
     return others[max(scored)[1]] if scored else None
@@ -120,16 +121,10 @@ def _set_apart(ours: Quantity, theirs: Quantity) -> bool:
     senses = {ours.sense, theirs.sense}
     if len(senses) > 1 and any(q.origin or is_signed(q) for q in (ours, theirs)):
         return True
-    opposed = {ours.direction, theirs.direction} == {"up", "down"} and ours.dimension != "ratio"
     named_apart = bool(
         ours.names - theirs.names and theirs.names - ours.names and ours.sense == "level"
     )
-    return (
-        ours.reference != theirs.reference
-        or senses == {"share", "change"}
-        or opposed
-        or named_apart
-    )
+    return ours.reference != theirs.reference or named_apart
 
 
 def _overlap(ours: Quantity, theirs: Quantity, vocabulary: Vocabulary) -> float:
