@@ -9,7 +9,7 @@ from claimflow.model import Report
 from claimflow.settings import load_settings
 from claimflow.tasks import check, doubts, fetch, publish
 from claimflow.tasks.batch import Batch, label_of
-from claimflow.tasks.intake import Arrival, Intake, read_briefs
+from claimflow.tasks.intake import Arrival, Intake, read_briefs, take_batch
 from claimflow.tasks.store import Checked, Stored, gather, store
 from claimflow.tasks.tools import Tools
 
@@ -49,7 +49,7 @@ def check_and_store(intake: Intake, tools: Tools) -> Stored:
     if len(batches) > 1:
         fetch.prefetch_metadata(intake, tools)
     for batch in batches:
-        stored = store(check_batch(batch, tools.open()), tools, stored)
+        stored = store(check_batch(take_batch(batch, intake), tools.open()), tools, stored)
         if len(batches) > 1:
             log.info("checked %d of %d briefs", len(stored.brief_ids), len(intake.arrivals))
     return stored

@@ -159,3 +159,10 @@ def read_briefs(
         *map(len, (intake.arrivals, intake.unchanged, intake.problems)),
     )
     return intake
+
+
+@node("take a batch")
+def take_batch(batch: Batch[Arrival], intake: Intake) -> Batch[Arrival]:
+    """Prefect draws an edge only from a task's result, and a batch is just a part of one."""
+    log_step("%d of %d briefs", len(batch.paths), len(intake.arrivals))
+    return batch

@@ -1,10 +1,11 @@
 """A brief is untrusted: wherever its text is shown, it stays text."""
 
+import html
 import re
 
 # Control characters, and the marks that reorder text on a screen.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_MARKUP = re.compile(r"[\\`*_\[\]<>|~#!&$@]|:(?=//)|(?<=www)\.")
+_MARKUP = re.compile(r"[\\`*\[\]|~$@]|(?<![^\W_])_|_(?![^\W_])|^[#+-]|#$|:(?=//)|(?<=www)\.")
 _LOOKALIKES = str.maketrans("<>[]@`", "‹›［］＠'")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
@@ -19,8 +20,8 @@ def terminal(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    """Character references, because not every renderer honours a backslash before `<`."""
-    return _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", terminal(text))
+    """Not every renderer honours `\\<`, and Prefect's shows numeric references as they are."""
+    return html.escape(_MARKUP.sub(r"\\\g<0>", terminal(text)), quote=False)
 
 
 def chat(text: str) -> str:

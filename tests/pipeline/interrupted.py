@@ -16,8 +16,10 @@ from pathlib import Path
 import duckdb
 
 import claimflow
-import claimflow.flows.verify
+from claimflow.briefs import read_brief
 from claimflow.errors import ClaimflowError
+from claimflow.flows.evaluate import claims_of
+from claimflow.settings import load_settings
 from tests.support import OFFLINE
 
 UNTOUCHED, CRASHED = 10, 11
@@ -67,6 +69,8 @@ def run(brief, home, mode=None, at=0):
 
 
 def main(mode, folder, brief):
+    # Load the vocabulary once, by a path that starts no DuckDB thread before the forks.
+    list(claims_of([read_brief(Path(brief))], load_settings(home=f"{folder}/warm", **OFFLINE)))
     for at in count(1):
         home = Path(folder) / str(at)
         shutil.copytree(Path(folder) / "start", home)
