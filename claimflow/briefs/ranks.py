@@ -1,5 +1,6 @@
 """Which blocks are heads, also where flattening has removed their marks."""
 
+import math
 import re
 from collections import Counter
 
@@ -19,8 +20,17 @@ def ranked_nodes(blocks: list[Block], cites: Cites) -> list[Node]:
     nodes = [_node(block, cites[block]) for block in blocks]
     _drop_stray_numberings(nodes)
     repeats = Counter(node.words for node in nodes)
+    last_entry = _end_of_first_series(nodes)
     for node, following in zip(nodes, [*nodes[1:], None], strict=False):
         node.rank = _rank(node, following, is_unique=repeats[node.words] == 1)
+        closing = node.block.line > last_entry and repeats[node.words] == 1
+        if (
+            closing
+            and following
+            and node.rank == Rank.PARAGRAPH
+            and _is_bare_heading(node, following)
+        ):
+            node.rank = Rank.SECTION
     return nodes
 
 
@@ -47,6 +57,28 @@ def _drop_stray_numberings(nodes: list[Node]) -> None:
             neighbours = {(found.style, found.word, found.number + step) for step in (-1, 1)}
             if neighbours.isdisjoint(seen):
                 node.numbering = heads.list_numbering(node.block)
+
+
+def _end_of_first_series(nodes: list[Node]) -> float:
+    """The line of the last numbered item. Only after it can a bare line begin a new section."""
+    numbered = [
+        n
+        for n in nodes
+        if n.numbering and n.numbering.style != "chapter" and n.block.shape is not Shape.ROW
+    ]
+    series = [node for node in numbered if node.style[1:] == numbered[0].style[1:]]
+    return series[-1].block.line if len(series) > 1 else math.inf
+
+
+def _is_bare_heading(node: Node, following: Node) -> bool:
+    words = re.sub(r"\([^()]*\)$", "", node.words)
+    leads = (
+        following.block.shape is not Shape.PARAGRAPH
+        or following.numbering
+        or following.words.endswith(":")
+    )
+    plain = heads.is_title_like(node.block) and not node.label and not _is_field(words)
+    return bool(leads and plain and _FEW_WORDS.fullmatch(words))
 
 
 def _rank(node: Node, following: Node | None, is_unique: bool) -> int:

@@ -129,6 +129,12 @@ def test_the_teams_own_figures_do_not_rest_on_the_paper_above():
     assert sources(item + "本组复测：吞吐提升 1.3×") == [("1.3×", None)]
 
 
+def test_a_bare_heading_after_the_last_item_ends_it():
+    items = "条目 1：甲（3001.00001）\n条目 2：乙（3001.00002）\n"
+    assert sources(items + "行业见闻\n- 云价格下降 12%") == [("12%", None)]
+    assert sources(items + "实验结果\n- 延迟下降 12%") == [("12%", B)]
+
+
 def test_a_title_alone_is_a_source_and_a_list_of_authors_is_not():
     found = extraction(
         "### 1. Tidal Batching for Bursty Mixture Workloads\n"
