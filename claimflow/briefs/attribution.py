@@ -5,6 +5,7 @@ from claimflow.briefs.blocks import Shape
 from claimflow.briefs.markers import Basis, Marker, find_markers
 from claimflow.briefs.nodes import Node, Role
 from claimflow.briefs.sentences import Sentence
+from claimflow.briefs.voices import heads_own_data
 from claimflow.briefs.works import Works
 
 _NO_BASIS = Basis("", [])
@@ -118,7 +119,7 @@ class Attribution:
 
 def _is_the_authors(sentence: Sentence) -> bool:
     headings = (holder.words for holder in sentence.node.ancestors())
-    own_section = any(cues.occurs("own_data", heading) for heading in headings)
+    own_section = any(map(heads_own_data, headings))
     is_cell = sentence.node.block.shape is Shape.ROW and not sentence.section
     return own_section or is_cell or cues.occurs("first_person", sentence.folded)
 

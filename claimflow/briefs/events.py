@@ -86,7 +86,7 @@ def _event(
         date.is_plain and sentence.node.block.shape is not Shape.ROW and not _is_heading(sentence)
     ):
         mention = sentence.mention(date.start, date.end)
-        wording = frozenset(() if is_known else names.content_words(words))
+        wording = names.content_words(words)
         yield Event(
             mention,
             sentence.shown,

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 
 from claimflow.briefs import cues, heads
+from claimflow.briefs.blocks import Shape
 from claimflow.briefs.nodes import Node
 from claimflow.briefs.phrases import Phrase, enumeration
 from claimflow.briefs.scopes import Layout
@@ -65,7 +66,12 @@ def _below(sentence: Sentence, phrase: Phrase, is_last: bool) -> Counted:
     points_ahead = cues.ending("counting.ahead").search(sentence.folded, 0, phrase.end)
     next_to_it = points_ahead or len(sentence.folded) - phrase.end < _NEAR_THE_END
     next_to_it = next_to_it and (points_ahead or bool(sentence.node.children))
-    sure = promised and next_to_it and phrase.stated > 1 and not phrase.partial
+    of_the_table = (
+        is_last
+        and entries[0].block.shape is Shape.ROW
+        and cues.occurs("counting.tables", sentence.folded[: phrase.start])
+    )
+    sure = (of_the_table or (promised and next_to_it)) and phrase.stated > 1 and not phrase.partial
     return Counted([tally("entries under it", entries)], "likely" if sure else "possible")
 
 

@@ -100,7 +100,7 @@ def telling_words(text: str) -> set[str]:
 def content_words(text: str) -> frozenset[str]:
     """English stems and pairs of Chinese characters, by which a clause is known when repeated."""
     pairs = re.findall(r"(?=([\u4e00-\u9fff]{2}))", _FUNCTION_CHARACTERS.sub(" ", text))
-    return frozenset({*pairs, *(word for word in telling_words(text) if len(word) > 3)})
+    return frozenset({*pairs, *(word for word in telling_words(text) if len(word) > 2)})
 
 
 def share_most(ours: frozenset[str], theirs: frozenset[str], fewest: int) -> bool:

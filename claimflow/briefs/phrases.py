@@ -125,7 +125,12 @@ def _noun(written: str) -> str:
 def _is_ordinal(match: re.Match[str], sentence: Sentence) -> bool:
     """Whether the number belongs to what stands before it, as in `Table 2 results`."""
     at = match.start("n")
-    named = at == match.start() and cues.ending("numbered_things").search(match.string[:at][-12:])
+    counts = match.groupdict().get("classifier") and not match.string[:at].rstrip().endswith("第")
+    named = (
+        not counts
+        and at == match.start()
+        and cues.ending("numbered_things").search(match.string[:at][-12:])
+    )
     return bool(named) or sentence.is_dated(at)
 
 

@@ -11,7 +11,7 @@ from claimflow.briefs.references import Cite, Cites
 
 _LONGEST_SECTION = 70
 _FIELDS = ("metadata", "opinions", "plans", "doubt_fields", "findings", "recaps")
-_LIST_STYLES = ("plain", "bracket", "stem")
+_LIST_STYLES = ("plain", "bracket", "stem", "circle")
 _ORNAMENT = re.compile(r"[【▍▌■◆]")
 _FEW_WORDS = re.compile(r"\W*(?:[\u4e00-\u9fff]{2,12}|[A-Z][a-z']*(?: [A-Za-z'&-]+){0,5})\W*")
 
@@ -44,7 +44,9 @@ def _node(block: Block, cites: list[list[Cite]]) -> Node:
         return Node(block, cites, Rank.ROW, label=block.marker)
     opening = block.texts[0].folded
     label = (
-        opening * (len(block.texts) == 2) if block.shape is Shape.ROW else heads.label(opening)[0]
+        opening * (len(block.texts) == 2 and not cites[0])
+        if block.shape is Shape.ROW
+        else heads.label(opening)[0]
     )
     return Node(block, cites, Rank.PARAGRAPH, heads.numbering(block), label)
 
@@ -72,13 +74,8 @@ def _end_of_first_series(nodes: list[Node]) -> float:
 
 def _is_bare_heading(node: Node, following: Node) -> bool:
     words = re.sub(r"\([^()]*\)$", "", node.words)
-    leads = (
-        following.block.shape is not Shape.PARAGRAPH
-        or following.numbering
-        or following.words.endswith(":")
-    )
     plain = heads.is_title_like(node.block) and not node.label and not _is_field(words)
-    return bool(leads and plain and _FEW_WORDS.fullmatch(words))
+    return bool(plain and not following.is_source_line and _FEW_WORDS.fullmatch(words))
 
 
 def _rank(node: Node, following: Node | None, is_unique: bool) -> int:

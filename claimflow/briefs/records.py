@@ -98,7 +98,7 @@ class Event:
     day: Day
     names: frozenset[str] = frozenset()
     wording: frozenset[str] = frozenset()
-    """The words around the date, where `what` is empty."""
+    """The words around the date, which stand in for an empty `subject` or `what`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,10 +32,16 @@ def label_role(label: str) -> Role | None:
     for role in (Role.OPINION, Role.PLAN):
         if len(label) < _LONGEST_LABEL and _is_about(label, role):
             return role
-    if len(label) < _LONGEST_LABEL and cues.occurs("own_data", label):
+    if len(label) < _LONGEST_LABEL and heads_own_data(label):
         return Role.PLAN
     ends_so = cues.ending("metadata").search(label) and heads.is_labelled("metadata", label)
     return Role.METADATA if ends_so or label == "#" else None
+
+
+def heads_own_data(label: str) -> bool:
+    """Whether a label or a heading announces what the author's team measured itself."""
+    ours = label.lower().startswith(("our ", "from our ")) and not cues.occurs("findings", label)
+    return ours or cues.occurs("own_data", label) or label.lower() in cues.words("own_labels")
 
 
 def _is_about(label: str, role: Role) -> bool:

@@ -14,6 +14,7 @@ A, B = "3001.00001", "3001.00002"
         "arXiv:3001.00001\n\nThroughput rises 2.4×.",
         "Throughput rises 2.4×.\n\nSource: https://arxiv.org/abs/3001.00001",
         "# Notes\n\nhttps://arxiv.org/abs/3001.00001\n\nThroughput rises 2.4×.",
+        "| Paper | Result |\n|---|---|\n| [[3001.00001]] Eviction Plan | Gains 2.4× |",
         "---\narxiv: 3001.00001\n---\nThroughput rises 2.4×.",
         "---\npdf: 'https://arxiv.org/pdf/3001.00001'\n---\n## Results\n- Throughput rises 2.4×.",
         "## HeronKV (3001.00001)\nThroughput rises 2.4×.",
@@ -126,6 +127,7 @@ def test_the_teams_own_figures_do_not_rest_on_the_paper_above():
     item = "No.1 HeronKV\n链接：arxiv.org/abs/3001.00001\n"
     assert sources(item + "组内压测（自有集群）\n- 吞吐提升 1.3×") == [("1.3×", None)]
     assert sources(item + "In our own test, latency was 60 ms.") == [("60 ms", None)]
+    assert sources(item + "Our rig: latency was 60 ms.") == [("60 ms", None)]
     assert sources(item + "本组复测：吞吐提升 1.3×") == [("1.3×", None)]
 
 

@@ -30,6 +30,7 @@ def test_a_nickname_a_translation_or_a_headline_is_no_error(text):
     [
         "HeronKV（arXiv 3001.00002）",
         "HeronKV，一种缓存淘汰方法：arXiv:3001.00002",
+        "**① HeronKV：缓存淘汰**\n- 链接：https://arxiv.org/abs/3001.00002",
         "HeronKV++ (arXiv 3001.00001)",
         "PikeServe (arXiv 3001.00003)",
         "## 1. Heron: a smaller cache\narXiv: 3001.00002",

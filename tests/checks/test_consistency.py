@@ -67,6 +67,8 @@ def test_another_fact_or_a_rounding_is_no_conflict(line):
         "## HeronKV (3001.00001)\n复现排期：1月3日\n## 备忘\nHeronKV 的复现排期：1月{}日",
         "The cluster moved to the new driver on Jan 3.\n\n"
         "Timings shifted when the cluster moved to the new driver on Jan {}.",
+        "## HeronKV (3001.00001)\nThe eviction trial began on Jan 3.\n"
+        "## Doubts\n- The eviction trial began on Jan {} and is short.",
         "新索引于 2030-01-03 上线。\n\n新索引自 2030-01-0{} 上线以来没有回滚。",
     ],
 )

@@ -84,6 +84,13 @@ def test_a_line_counts_the_list_that_it_leads_into():
     assert statuses(text.format("three"), "count") == ["needs_review"]
 
 
+@pytest.mark.parametrize("line", ["The table covers {} runs.", "下表 {} 项实验已完成。"])
+def test_a_line_counts_the_table_below_it(line):
+    text = line + "\n| Run | TTFT |\n|---|---|\n| a | 9 ms |\n| b | 8 ms |"
+    assert statuses(text.format(2), "count") == ["supported"]
+    assert statuses(text.format(3), "count") == ["needs_review"]
+
+
 def test_ids_listed_after_a_count_are_counted():
     assert statuses("新增 3 个（3001.00001 / 3001.00002）", "count") == ["needs_review"]
 

@@ -8,7 +8,7 @@ from claimflow.briefs.records import Event
 from claimflow.checks.internal.places import at_lines, consistency
 from claimflow.model import Judged, Status
 
-_MOST_THINGS = 30
+_MOST_THINGS = 100
 
 
 def check_events(events: list[Event]) -> Iterator[Judged]:
@@ -18,22 +18,24 @@ def check_events(events: list[Event]) -> Iterator[Judged]:
 
 
 def _same_events(events: list[Event]) -> Iterator[list[Event]]:
-    """Under one page or one version number, the names beside the dates must agree too."""
+    """An event without a subject may repeat any other, so those are placed last."""
     groups: defaultdict[tuple[str, str], list[list[Event]]] = defaultdict(list)
-    for event in events:
-        known = groups[event.subject, event.what]
-        alike = (g for g in known[:_MOST_THINGS] if _are_alike(g[0], event))
+    every: list[list[Event]] = []
+    for event in sorted(events, key=lambda event: not event.subject):
+        known = groups[event.subject, event.what] if event.subject else every
+        alike = (group for group in known[-_MOST_THINGS:] if _are_alike(group[0], event))
         if group := next(alike, None):
             group.append(event)
         else:
-            known.append([event])
-    return (group for known in groups.values() for group in known)
+            every.append([event])
+            groups[event.subject, event.what].append(every[-1])
+    return iter(every)
 
 
 def _are_alike(one: Event, other: Event) -> bool:
     if one.names and other.names and one.names.isdisjoint(other.names):
         return False
-    return bool(one.what) or share_most(one.wording, other.wording, 2 if one.subject else 3)
+    return bool(other.what) or share_most(one.wording, other.wording, 2 if other.subject else 3)
 
 
 def _judge(events: list[Event]) -> Judged:
@@ -48,7 +50,8 @@ def _judge(events: list[Event]) -> Judged:
     places = [(event.mention, event.sentence) for group in by_day for event in group]
     days = " and ".join(f"{g[0].day} ({at_lines(e.mention.line for e in g)})" for g in by_day[:4])
     named = f"{first.subject}, {first.what}" if first.what else "What seems to be one event"
-    key = f"date|{first.subject}|{first.what}|{' '.join(sorted(first.names | first.wording))}"
+    words = " ".join(sorted(first.names if first.what else first.wording))
+    key = f"date|{first.subject}|{first.what}|{words}"
     reason = f"{named}: {days}."
     if len(by_day) == 1:
         return consistency(key, Status.SUPPORTED, "dates-agree", reason, places)
