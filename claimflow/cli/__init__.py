@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` and `sql` start fast."""
 
+import gc
 import io
 import logging
 import os
@@ -48,6 +49,8 @@ class _Plain(logging.Formatter):
 
 
 def main() -> None:
+    # Imports and claims are long-lived, and at the default of 700 are scanned over and over.
+    gc.set_threshold(100_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     # Prefect's line for each task still reaches its UI.
