@@ -211,6 +211,8 @@ class Reading(Record):
     paper: Paper | None = None
     latest: Paper | None = None
     """The newest version, where the brief's version has since been revised."""
+    earlier: list[Paper] | None = None
+    """Where the brief names no version: the versions before `paper` that could be read."""
     document: Document | None = None
     blocked: Status | None = None
     reason: str = ""

@@ -25,11 +25,10 @@ def check_batch(arrivals: Batch[Arrival], tools: Tools) -> Batch[Checked]:
     citations = check.check_citations(briefs, records, tools)
     on_abstracts = check.check_abstracts(briefs, citations, tools)
     readings = fetch.fetch_documents(briefs, on_abstracts, tools)
-    on_full_text = check.check_documents(briefs, on_abstracts, readings, tools)
-    on_pdfs = check.check_documents(
-        briefs, on_full_text, fetch.fetch_pdfs(on_full_text, tools), tools
-    )
-    numbers = check.reread_numbers(briefs, on_pdfs, tools)
+    judged = check.check_again(briefs, on_abstracts, readings, tools)
+    judged = check.check_again(briefs, judged, fetch.fetch_pdfs(judged, tools), tools)
+    judged = check.check_again(briefs, judged, fetch.fetch_earlier_versions(judged, tools), tools)
+    numbers = check.reread_numbers(briefs, judged, tools)
     statements = check.check_statements(briefs, readings, tools)
 
     facts = doubts.fetch_releases(briefs, readings, tools)

@@ -58,8 +58,8 @@ def check_abstracts(
     return extractions.map(check)
 
 
-@node("check numbers against documents")
-def check_documents(
+@node("check open numbers again")
+def check_again(
     extractions: Batch[Extraction],
     so_far: Batch[Judgement],
     readings: Batch[Readings],
@@ -86,7 +86,7 @@ def check_documents(
 
 
 def _is_open(verdict: Verdict) -> bool:
-    return verdict.provisional or verdict.status not in (Status.SUPPORTED, Status.CONTRADICTED)
+    return verdict.provisional or verdict.status is not Status.SUPPORTED
 
 
 @node("read open numbers")

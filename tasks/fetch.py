@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from claimflow import flags
 from claimflow.briefs import Extraction
-from claimflow.identifiers import find_ids
+from claimflow.identifiers import find_ids, split_version
 from claimflow.model import Absent, Document, Judged, Paper, Reading, Ref, Status, Unavailable
 from claimflow.tasks.batch import Batch
 from claimflow.tasks.intake import Intake
@@ -62,6 +62,35 @@ def fetch_metadata(extractions: Batch[Extraction], tools: Tools) -> Batch[Record
         return Records(own, titles, {id: latest[id] for id in sorted(ids) if id in latest})
 
     return extractions.map(select)
+
+
+@node("fetch earlier versions")
+def fetch_earlier_versions(numbers: Batch[Judgement], tools: Tools) -> Batch[Readings]:
+    """Of papers that are cited without a version, and do not bear a number out today."""
+
+    def wanted(so_far: Judgement) -> dict[Ref, list[str]]:
+        doubted = {
+            one.source for one in so_far.judged if one.verdict.status is not Status.SUPPORTED
+        }
+        return {
+            ref: [f"{paper.id}v{version}" for version in range(paper.version - 1, 0, -1)]
+            for ref, reading in so_far.readings.items()
+            if (paper := reading.paper) and paper.version and paper.version > 1
+            if reading.source in doubted and split_version(ref.key)[1] is None
+        }
+
+    found = tools.sources.papers(
+        key for one in numbers for keys in wanted(one).values() for key in keys
+    )
+
+    def attach(_: int, so_far: Judgement) -> Readings:
+        readings = dict(so_far.readings)
+        for ref, keys in wanted(so_far).items():
+            earlier = [paper for key in keys if isinstance(paper := found[key], Paper)]
+            readings[ref] = readings[ref].model_copy(update={"earlier": earlier})
+        return readings
+
+    return numbers.map(attach)
 
 
 @node("fetch full text and pages")

@@ -10,6 +10,7 @@ from claimflow.quantities import Vocabulary
 
 # The body may give the claim's value for a case that the abstract leaves out.
 _OPEN_TO_THE_BODY = frozenset({"other-value"})
+_MIX_UPS = frozenset({"other-subject", "other-metric", "other-baseline"})
 
 
 def judge(number: Assertion, reading: Reading, vocabulary: Vocabulary) -> Verdict:
@@ -26,7 +27,20 @@ def judge(number: Assertion, reading: Reading, vocabulary: Vocabulary) -> Verdic
             verdict = _beyond_abstract(verdict, number, claim, reading, vocabulary)
         if reading.latest:
             verdict = _with_latest(verdict, claim, reading.paper, reading.latest, vocabulary)
+        if reading.earlier is not None and verdict.status is not Status.SUPPORTED:
+            verdict = _with_earlier(verdict, claim, reading.paper, reading.earlier, vocabulary)
+    if claim and claim.quantity.denied:
+        verdict = _of_denial(verdict)
     return _noted(verdict, *reading.notes)
+
+
+def _of_denial(verdict: Verdict) -> Verdict:
+    """`verdict` is on the figure as if it were asserted. The brief says that it does not hold."""
+    if verdict.status is Status.NOT_FOUND:
+        return verdict
+    status = Status.SUPPORTED if verdict.rule in _MIX_UPS else Status.NEEDS_REVIEW
+    reason = f"The brief denies this figure. {verdict.reason}"
+    return verdict.model_copy(update={"status": status, "rule": "denied", "reason": reason})
 
 
 def _to_verdict(
@@ -117,3 +131,16 @@ def _with_latest(
     else:
         return verdict
     return _noted(verdict, *notes).model_copy(update={"evidence": verdict.evidence + now.evidence})
+
+
+def _with_earlier(
+    verdict: Verdict, claim: Claimed, latest: Paper, earlier: list[Paper], vocabulary: Vocabulary
+) -> Verdict:
+    """A brief that names no version may have read any of them."""
+    for old in earlier:
+        then = _in_abstract(claim, old, f"arxiv:{old.id}v{old.version}", vocabulary)
+        if then.status is Status.SUPPORTED:
+            return _with_latest(then, claim, old, latest, vocabulary)
+    if earlier or verdict.status is not Status.CONTRADICTED:
+        return verdict
+    return _provisional(verdict, f"judged against v{latest.version}; no earlier one could be read")

@@ -189,3 +189,11 @@ def test_a_brief_corrected_and_filed_in_one_go_is_still_one_brief(tmp_path):
     filed = write_brief(tmp_path / "archive" / "monday.md")
     claimflow.verify(filed, **OFFLINE)
     assert query("select brief, revision from briefs") == [(str(filed), 2)]
+
+
+def test_a_figure_of_an_earlier_version_is_supported_with_a_note(tmp_path, arxiv):
+    arxiv.add(PAPER, TITLE, ABSTRACT.format(40))
+    claim = the_number(claimflow.verify(write_brief(tmp_path / "any.md")))
+    assert (claim.status, claim.notes[0]) == ("supported", "matched v1, since revised")
+    pinned = write_brief(tmp_path / "pinned.md", paper=f"{PAPER}v2")
+    assert the_number(claimflow.verify(pinned)).status == "contradicted"
