@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from claimflow.flags.case import Case
-from claimflow.flags.cues import says
+from claimflow.flags.cues import CUES
 from claimflow.flags.facts import NOT_ASKED, Facts, Lookups, Repository
 from claimflow.flags.passages import sentences_of
 from claimflow.flags.products import linked_repositories, name_key
@@ -41,7 +41,9 @@ def find_code(case: Case, reading: Reading | None, facts: Facts) -> Code:
     if link := _link(case, reading):
         return _linked(link, facts)
     for sentence in sentences_of(reading) if reading else ():
-        if (address := _ELSEWHERE.search(sentence.quote)) and says("artifact.own", sentence.quote):
+        if (address := _ELSEWHERE.search(sentence.quote)) and CUES.says(
+            "artifact.own", sentence.quote
+        ):
             return Code(
                 "code linked", f"The paper links {address[0]}, which was not opened.", (sentence,)
             )
@@ -65,7 +67,7 @@ def artifact_name(case: Case, reading: Reading | None) -> str | None:
         and (len(name[0]) > 4 or not name[0].isupper())
     ]
     if reading is None or reading.paper is None:
-        return names[0] if names and says("artifact.wanted", case.text) else None
+        return names[0] if names and CUES.says("artifact.wanted", case.text) else None
     paper = reading.paper
     own = [name for name in names if name in f"{paper.title} {paper.abstract[1:]}"]
     lead, colon, _ = paper.title.partition(":")
@@ -78,7 +80,7 @@ def _link(case: Case, reading: Reading | None) -> _Link | None:
     for sentence in sentences_of(reading) if reading else ():
         in_front = sentence.locator in ("abstract", "comment")
         for repository in linked_repositories(sentence.quote):
-            is_own = name in name_key(repository) or says("artifact.own", sentence.quote)
+            is_own = name in name_key(repository) or CUES.says("artifact.own", sentence.quote)
             if (in_front or is_own) and not _is_known_tool(repository, name, case):
                 return _Link(repository, "paper", (sentence,))
     links = " ".join(reading.document.links) if reading and reading.document else ""
@@ -113,7 +115,9 @@ def _linked(link: _Link, facts: Facts) -> Code:
 def _silence(reading: Reading | None) -> Code:
     if reading is None:
         return Code("code not found", "")
-    promise = next((s for s in sentences_of(reading) if says("artifact.promised", s.quote)), None)
+    promise = next(
+        (s for s in sentences_of(reading) if CUES.says("artifact.promised", s.quote)), None
+    )
     read = "paper" if reading.document else "abstract"
     if promise:
         return Code(

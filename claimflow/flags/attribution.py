@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from claimflow.flags.case import Case
 from claimflow.flags.clauses import clause_before
-from claimflow.flags.cues import cue, last_end, says
+from claimflow.flags.cues import CUES
 from claimflow.flags.products import name_key
 from claimflow.flags.words import HAN, find_names, in_full, is_plain
 
@@ -58,7 +58,7 @@ def _of_common_words(text: str, known: list[Name]) -> list[Name]:
     return [
         Name(*pair.span(), pair[0], "source")
         for pair in _TWO_WORDS.finditer(text)
-        if cue("source.reports").match(text, pair.end() + 1)
+        if CUES.pattern("source.reports").match(text, pair.end() + 1)
         and not is_plain(pair[0].split()[0])
         and not any(name.start < pair.end() and pair.start() < name.end for name in known)
     ]
@@ -79,7 +79,7 @@ def _latin(text: str, case: Case, taken: list[Name]) -> Iterator[Name]:
     for word in words:
         role: Role = "condition" if _is_condition(word[0], case) else "unknown"
         joins = _adjoins(previous, word) and (
-            word[0] not in alone or says("source.suffix", word[0])
+            word[0] not in alone or CUES.says("source.suffix", word[0])
         )
         if run and joins and role == run.role == "unknown":
             end = word.start() + len(in_full(word) if _is_last(word, words) else word[0])
@@ -109,14 +109,16 @@ def _chinese(text: str) -> Iterator[Name]:
     """A Chinese name shows only by its ending, or by the verb of reporting after it."""
     for run in HAN.finditer(text):
         words = run[0]
-        ends = [match.end() for match in cue("source.chinese_suffix").finditer(words, 2)]
-        ends = ends or [verb.start() for verb in cue("source.chinese_reports").finditer(words)]
+        ends = [match.end() for match in CUES.pattern("source.chinese_suffix").finditer(words, 2)]
+        ends = ends or [
+            verb.start() for verb in CUES.pattern("source.chinese_reports").finditer(words)
+        ]
         after_latin = re.search(r"[A-Za-z\d] ?$", text[max(0, run.start() - 2) : run.start()])
         for previous, end in pairwise([0, *ends]):
-            start = max(previous, last_end("source.chinese_lead", words[:end]))
+            start = max(previous, CUES.last_end("source.chinese_lead", words[:end]))
             name = words[start:end]
             belongs_to_latin = (
-                after_latin and not start and not says("source.chinese_suffix", name[2:])
+                after_latin and not start and not CUES.says("source.chinese_suffix", name[2:])
             )
             if (
                 _is_chinese_name(name)
@@ -127,22 +129,22 @@ def _chinese(text: str) -> Iterator[Name]:
 
 
 def _is_chinese_name(words: str) -> bool:
-    is_generic = cue("source.chinese_suffix").fullmatch(words) or cue("source.party").fullmatch(
-        words
-    )
+    is_generic = CUES.pattern("source.chinese_suffix").fullmatch(words) or CUES.pattern(
+        "source.party"
+    ).fullmatch(words)
     fits = 2 <= len(words) <= _LONGEST_CHINESE_NAME
-    return fits and not is_generic and not says("source.chinese_nobody", words)
+    return fits and not is_generic and not CUES.says("source.chinese_nobody", words)
 
 
 def _with_role(name: Name, text: str) -> Name:
     if name.role not in ("unknown", "product"):
         return name
     gap = _YEAR.match(text, name.end)
-    verb = cue("source.reports").match(text, gap.end() if gap else name.end)
+    verb = CUES.pattern("source.reports").match(text, gap.end() if gap else name.end)
     if name.role == "product":
-        publishes = verb and says("source.publication", verb[0])
+        publishes = verb and CUES.says("source.publication", verb[0])
         return name._replace(role="source") if publishes else name
     before = clause_before(text, name.start).rstrip().removesuffix("the").rstrip()
-    credited = last_end("source.credits", before) == len(before)
-    ending = says("source.suffix", name.text) and not is_plain(name.text)
+    credited = CUES.last_end("source.credits", before) == len(before)
+    ending = CUES.says("source.suffix", name.text) and not is_plain(name.text)
     return name._replace(role="source") if verb or credited or ending else name

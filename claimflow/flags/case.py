@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from claimflow.flags.clauses import blanked
-from claimflow.flags.cues import cue, says
+from claimflow.flags.cues import CUES
 from claimflow.flags.facts import Facts
 from claimflow.flags.header import carry_of, without_pointers
 from claimflow.flags.novelty import feature_brought
@@ -66,7 +66,7 @@ class Case:
     @cached_property
     def problem(self) -> str:
         """The text up to the author's advice."""
-        advice = cue("doubt.advice").search(self.text)
+        advice = CUES.pattern("doubt.advice").search(self.text)
         return self.text[: advice.start()] if advice else self.text
 
     @cached_property
@@ -88,7 +88,7 @@ class Case:
         )
         text = self.doubt.text
         sure = {named.product for named in found if named.certain or named.product.repository}
-        topical = says("version.topic", text) or says("version.fault", self.problem)
+        topical = CUES.says("version.topic", text) or CUES.says("version.fault", self.problem)
         if not sure and (topical or any(feature_brought(text, n) is not None for n in found)):
             return found
         return [named for named in found if named.product in sure]
@@ -123,8 +123,10 @@ class Case:
     @cached_property
     def aspects(self) -> frozenset[str]:
         """What is doubted, if this is about a paper: its `method`, its `code`, or both."""
-        code = says("artifact.wanted", self.text)
-        method = says("artifact.method", self.problem) or not says("artifact.wanted", self.problem)
+        code = CUES.says("artifact.wanted", self.text)
+        method = CUES.says("artifact.method", self.problem) or not CUES.says(
+            "artifact.wanted", self.problem
+        )
         return frozenset(["code"] * code + ["method"] * method)
 
     def cited_among(self, readings: Mapping[Ref, Reading]) -> list[Reading]:

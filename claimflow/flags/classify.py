@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from claimflow.flags.case import LARGE_COUNT, Case
 from claimflow.flags.clauses import SENTENCE_END, pieces
-from claimflow.flags.cues import cue, data, says
+from claimflow.flags.cues import CUES, KIND_CUES
 from claimflow.flags.ratios import gives
 from claimflow.flags.versions import leaning
 from claimflow.model import FlagKind
@@ -33,7 +33,7 @@ def classify(case: Case) -> Classified:
     rivals = _has_rival_values(case)
     measures = bool(figures or case.vocabulary.metrics(case.problem))
     advises = any(leaning(case.doubt.text, named) for named in case.versions)
-    faulty = bool(case.versions) and says("version.fault", case.problem)
+    faulty = bool(case.versions) and CUES.says("version.fault", case.problem)
     versions = min(2, len({named.version for named in case.versions}))
     fit = {  # the factor for the wording, and what the content adds to it
         FlagKind.VERSION_ADVICE: (
@@ -72,13 +72,15 @@ def _worded(kind: FlagKind, case: Case) -> float:
         (_VERSION_TAIL.sub("", case.problem), 1.0),
         (_VERSION_TAIL.sub("", case.doubt.title), IN_THE_TITLE),
     )
-    entry = data("kinds")[kind]
+    entry = KIND_CUES.table(kind)
     score = STRONG * sum(_together(pair, case) for pair in entry["together"])
     for hint in entry["hints"]:
-        words = {match[0].lower() for match in cue(f"parts.{hint}", "kinds").finditer(case.problem)}
+        words = {
+            match[0].lower() for match in KIND_CUES.pattern(f"parts.{hint}").finditer(case.problem)
+        }
         score += WEAK * min(2, len(words))
     for strength, weight in (("strong", STRONG), ("weak", WEAK)):
-        pattern = cue(f"{kind}.{strength}", "kinds")
+        pattern = KIND_CUES.pattern(f"{kind}.{strength}")
         found = {m[0].lower(): factor for text, factor in places for m in pattern.finditer(text)}
         score += weight * sum(sorted(found.values())[-MOST_CUES:])
     return float(score)
@@ -88,4 +90,6 @@ def _together(parts: list[str], case: Case) -> bool:
     """A sentence is taken with its closing mark, since a question voices a doubt too."""
     text = case.problem
     sentences = [text[at : at + len(each) + 1] for at, each in pieces(text, SENTENCE_END)]
-    return any(all(cue(f"parts.{p}", "kinds").search(each) for p in parts) for each in sentences)
+    return any(
+        all(KIND_CUES.pattern(f"parts.{p}").search(each) for p in parts) for each in sentences
+    )

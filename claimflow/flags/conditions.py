@@ -13,7 +13,7 @@ from claimflow.flags.clauses import (
     clause_before,
     pieces,
 )
-from claimflow.flags.cues import cue, says
+from claimflow.flags.cues import CUES
 from claimflow.flags.records import Condition
 from claimflow.flags.versions import find_versions
 from claimflow.flags.words import NAME
@@ -85,16 +85,19 @@ def stated_in(text: str, case: Case) -> list[Stated]:
 def suspected_in(text: str) -> list[Condition]:
     """What the author says is unstated, or may be the cause."""
     words = " ".join(text[span.start : span.stop] for span in _doubted(text))
-    return [condition for condition in CONDITIONS if says(f"condition.{condition}", words)]
+    return [condition for condition in CONDITIONS if CUES.says(f"condition.{condition}", words)]
 
 
 def said_to_be_equal(text: str) -> set[Condition]:
     """By `the same model`, or all of them by `an identical setup`."""
     plain = blanked(text, ((span.start, span.stop) for span in _doubted(text)))
-    if says("setting.same", text) and not says("setting.unstated", text):
+    if CUES.says("setting.same", text) and not CUES.says("setting.unstated", text):
         return set(CONDITIONS)
-    named = [clause_after(plain, word.end(), 20) for word in cue("setting.equal").finditer(plain)]
-    return {c for c in CONDITIONS if any(says(f"condition.{c}", words) for words in named)}
+    named = [
+        clause_after(plain, word.end(), 20)
+        for word in CUES.pattern("setting.equal").finditer(plain)
+    ]
+    return {c for c in CONDITIONS if any(CUES.says(f"condition.{c}", words) for words in named)}
 
 
 def has_variants(gpu: str) -> bool:
@@ -105,7 +108,7 @@ def _doubted(text: str) -> Iterator[range]:
     """From the clause that voices a doubt to the end of its sentence, or to the next figure."""
     for start, sentence in pieces(text, SENTENCE_END):
         for offset, clause in pieces(sentence, CLAUSE_END):
-            if says("setting.unstated", clause):
+            if CUES.says("setting.unstated", clause):
                 rest = sentence[offset + len(clause) :]
                 reaches_on = not re.search(r"(?<![A-Za-z\d])\d", rest)
                 yield range(start + offset, start + offset + len(clause) + len(rest) * reaches_on)
@@ -125,13 +128,13 @@ def _named(text: str, case: Case) -> Iterator[Stated]:
 
 
 def _prefix_cache(text: str) -> Iterator[Stated]:
-    for match in cue("condition.prefix_cache").finditer(text):
+    for match in CUES.pattern("condition.prefix_cache").finditer(text):
         around = (
             clause_after(text, match.end(), 12),
             match[0],
             clause_before(text, match.start(), 10),
         )
         for words in around:
-            if state := next((s for s in ("off", "on") if says(f"setting.{s}", words)), None):
+            if state := next((s for s in ("off", "on") if CUES.says(f"setting.{s}", words)), None):
                 yield Stated(match.start(), "prefix_cache", state)
                 break

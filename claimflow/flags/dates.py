@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from claimflow.briefs import dates
-from claimflow.flags.cues import cue
+from claimflow.flags.cues import CUES
 
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _CHINESE_WEEKDAYS = "一二三四五六日"
@@ -39,7 +39,7 @@ def find_days(text: str, today: dt.date | None) -> list[Day]:
 
 def _days(text: str, today: dt.date | None) -> Iterator[Day]:
     for name, back in (("previous", 0), ("yesterday", 1), ("before_yesterday", 2)):
-        for match in cue(f"day.{name}").finditer(text):
+        for match in CUES.pattern(f"day.{name}").finditer(text):
             yield Day(*match.span(), _before(today, back) if today and back else None)
     if today is None:
         return

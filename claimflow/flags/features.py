@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from claimflow.flags.cues import cue, says
+from claimflow.flags.cues import CUES
 from claimflow.flags.releases import Note, Published, notes_of
 from claimflow.flags.words import chinese_runs, listed, stems
 from claimflow.quantities import Vocabulary
@@ -34,7 +34,7 @@ class Feature:
         lower = line.lower()
         if not self or not all(word[:-1][:_PREFIX] in lower for word in self.words):
             return False
-        if not self.words <= stems(line, frozenset()) or says("version.promise", line):
+        if not self.words <= stems(line, frozenset()) or CUES.says("version.promise", line):
             return False
         return not self.terms or self.terms <= vocabulary.terms(line)
 
@@ -49,4 +49,6 @@ def read_feature(name: str, vocabulary: Vocabulary) -> Feature:
 
 def unqualified(feature: Feature, vocabulary: Vocabulary) -> Feature:
     """`paged attention` of `paged attention for encoders`."""
-    return read_feature(cue("feature.qualifier").split(feature.name)[0].strip(), vocabulary)
+    return read_feature(
+        CUES.pattern("feature.qualifier").split(feature.name)[0].strip(), vocabulary
+    )

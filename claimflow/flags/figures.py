@@ -8,7 +8,7 @@ from claimflow.flags.attribution import Name, names_in, same_name
 from claimflow.flags.case import Case, results
 from claimflow.flags.clauses import SENTENCE_END, pieces
 from claimflow.flags.conditions import Stated, stated_in
-from claimflow.flags.cues import cue, says
+from claimflow.flags.cues import CUES
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Condition, Figure
 from claimflow.quantities import Quantity
@@ -180,7 +180,9 @@ def _between(text: str, name: Name, quantities: Sequence[Quantity]) -> str:
 def _parties(text: str, named: Sequence[Name]) -> Iterator[Name]:
     """`the vendor` or `our run`, in a clause that names no source."""
     for start, clause in pieces(text, _PARTY_BREAK):
-        party = cue("source.party").search(clause) or cue("source.ourselves").search(clause)
+        party = CUES.pattern("source.party").search(clause) or CUES.pattern(
+            "source.ourselves"
+        ).search(clause)
         if party and not any(start <= name.start < start + len(clause) for name in named):
             yield Name(start + party.start(), start + party.end(), party[0], "source")
 
@@ -232,7 +234,9 @@ def _owners(
         (n.start, r) for n in names for r in reports if r.source and same_name(n.text, r.source)
     ]
     for word, report in zip(("former", "latter"), reports, strict=False):
-        owners += [(match.start(), report) for match in cue(f"setting.{word}").finditer(text)]
+        owners += [
+            (match.start(), report) for match in CUES.pattern(f"setting.{word}").finditer(text)
+        ]
     return sorted(owners, key=lambda owner: owner[0])
 
 
@@ -250,7 +254,7 @@ def _conditions(
         if each.subject and subject and name_key(each.subject) != name_key(subject):
             continue
         since, owner = next((o for o in reversed(owners) if o[0] <= each.position), (0, None))
-        if owner is None or says(
+        if owner is None or CUES.says(
             "setting.shared", SENTENCE_END.split(text[since : each.position])[-1]
         ):
             shared[each.condition] = each.value

@@ -3,8 +3,9 @@
 import datetime as dt
 import re
 
+from claimflow.cues import WORD_START
 from claimflow.flags.clauses import blanked, clause_after, clause_before
-from claimflow.flags.cues import BOUNDARY, cue, last_end, says
+from claimflow.flags.cues import CUES
 from claimflow.flags.dates import Day, find_days
 from claimflow.flags.records import Carry, Risk
 from claimflow.model import Doubt
@@ -38,17 +39,19 @@ def label_key(label: str) -> str:
 def risk_of(doubt: Doubt) -> Risk | None:
     """The level beside a word for risk, else one that stands alone in a tag or a cell."""
     text = doubt.text
-    for word in cue("doubt.risk").finditer(text):
+    for word in CUES.pattern("doubt.risk").finditer(text):
         after = text[word.end() : word.end() + 30].lstrip(_FILLER + "为是").removeprefix("is ")
         before = text[max(0, word.start() - 20) : word.start()].rstrip(" -")
         for risk in RISKS:
-            if cue(f"risk.{risk}").match(after):
+            if CUES.pattern(f"risk.{risk}").match(after):
                 return risk
         for risk in RISKS:
-            if last_end(f"risk.{risk}", before) == len(before):
+            if CUES.last_end(f"risk.{risk}", before) == len(before):
                 return risk
     tags = _tags(text.partition("\n")[0])
-    return next((r for r in RISKS for tag in tags if cue(f"risk.{r}").fullmatch(tag)), None)
+    return next(
+        (r for r in RISKS for tag in tags if CUES.pattern(f"risk.{r}").fullmatch(tag)), None
+    )
 
 
 def is_closed(doubt: Doubt) -> bool:
@@ -57,20 +60,23 @@ def is_closed(doubt: Doubt) -> bool:
     heading = text.partition("\n")[0]
     places = _tags(heading) + [part.strip(_FILLER) for part in re.split("[:：]|—", heading)]
     places += [
-        clause_after(text, m.end()).strip(_FILLER) for m in cue("doubt.status").finditer(text)
+        clause_after(text, m.end()).strip(_FILLER)
+        for m in CUES.pattern("doubt.status").finditer(text)
     ]
     return any(_closes(place.removeprefix(doubt.label).strip(_FILLER + ".。")) for place in places)
 
 
 def is_called_new(doubt: Doubt) -> bool:
-    return any(map(cue("doubt.new").fullmatch, _tags(doubt.text.partition("\n")[0])))
+    return any(map(CUES.pattern("doubt.new").fullmatch, _tags(doubt.text.partition("\n")[0])))
 
 
 def _closes(words: str) -> bool:
-    match = cue("doubt.closed").match(words)
+    match = CUES.pattern("doubt.closed").match(words)
     rest = words[match.end() :] if match else ""
     return (
-        bool(match) and (not rest or rest[0] in ".。,，(（") and not says("doubt.hedge", rest[:12])
+        bool(match)
+        and (not rest or rest[0] in ".。,，(（")
+        and not CUES.says("doubt.hedge", rest[:12])
     )
 
 
@@ -92,20 +98,20 @@ def carry_of(doubt: Doubt, today: dt.date | None) -> Carry | None:
     for day in days:
         if _follows_cue("doubt.open_since", text, day.start):
             return Carry(date=day.date)
-    return Carry() if says("doubt.carried", text) else None
+    return Carry() if CUES.says("doubt.carried", text) else None
 
 
 def without_pointers(text: str, doubt: Doubt) -> str:
     """Blank the labels, days and risk level, which change while the doubt stays the same."""
     spans = [match.span() for match in _labels(doubt, text)]
     spans += [day[:2] for day in find_days(text, _A_LEAP_YEARS_END)]
-    spans += [word.span() for word in cue("doubt.risk").finditer(text)]
+    spans += [word.span() for word in CUES.pattern("doubt.risk").finditer(text)]
     return blanked(text, spans)
 
 
 def _follows_cue(name: str, text: str, position: int) -> bool:
     before = clause_before(text, position).rstrip(_FILLER + "自")
-    return last_end(name, before) == len(before)
+    return CUES.last_end(name, before) == len(before)
 
 
 def _labels(doubt: Doubt, text: str) -> list[re.Match[str]]:
@@ -115,7 +121,7 @@ def _labels(doubt: Doubt, text: str) -> list[re.Match[str]]:
     is_own = own and doubt.label and doubt.label in doubt.text[: own.end() + 3]
     prefix = f"{re.escape(own[1].strip())}[- ]?|" if own and is_own else ""
     pattern = rf"(?:{prefix}[A-Z]-?(?=\d(?!\d))|#|No\. ?|第 ?|(?i:item|flag) #?)\d{{1,3}}"
-    return list(re.finditer(rf"{BOUNDARY}{pattern}(?![A-Za-z\d]|\.\d)|{_CHINESE_LABEL}", text))
+    return list(re.finditer(rf"{WORD_START}{pattern}(?![A-Za-z\d]|\.\d)|{_CHINESE_LABEL}", text))
 
 
 def _labels_cited(doubt: Doubt) -> list[re.Match[str]]:

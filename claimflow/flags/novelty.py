@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from claimflow.flags.clauses import clause_after, clause_before
-from claimflow.flags.cues import cue, last_end
+from claimflow.flags.cues import CUES
 from claimflow.flags.versions import Named
 
 _REMARK = re.compile(
@@ -21,7 +21,9 @@ _REACH = 80
 def feature_brought(text: str, named: Named) -> str | None:
     """The feature's name; an empty one if the text has only a word such as `it` for it."""
     names = [_trimmed(words) for words in _phrases(text, named)]
-    proper = (name for name in names if name and not cue("feature.pronoun").fullmatch(name))
+    proper = (
+        name for name in names if name and not CUES.pattern("feature.pronoun").fullmatch(name)
+    )
     return next(proper, "") if names else None
 
 
@@ -30,11 +32,11 @@ def _phrases(text: str, named: Named) -> Iterator[str]:
     before = text[max(0, named.start - 2 * _REACH) : named.start].rstrip(" *`_")
     remark = _REMARK.match(text, named.end)
     rest = remark.end() if remark else named.end
-    if verb := cue("version.introduces").match(text, rest):
-        if last_end("version.first_in", before) == len(before):
+    if verb := CUES.pattern("version.introduces").match(text, rest):
+        if CUES.last_end("version.first_in", before) == len(before):
             yield _before(before[:-1])
         yield _after(text, verb.end())
-    for lead in cue("version.introduced_in").finditer(before):
+    for lead in CUES.pattern("version.introduced_in").finditer(before):
         if lead.end() == len(before):
             yield _before(before[: lead.start()])
             if text[rest : rest + 1] in (":", "："):
@@ -42,7 +44,7 @@ def _phrases(text: str, named: Named) -> Iterator[str]:
 
 
 def _after(text: str, position: int) -> str:
-    return cue("feature.end").split(clause_after(text, position, _REACH))[0]
+    return CUES.pattern("feature.end").split(clause_after(text, position, _REACH))[0]
 
 
 def _before(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from packaging.version import InvalidVersion, Version
 
-from claimflow.flags.cues import says
+from claimflow.flags.cues import CUES
 from claimflow.flags.facts import History, Release
 from claimflow.flags.products import name_key
 from claimflow.model import Evidence
@@ -105,7 +105,7 @@ def notes_of(entries: Iterable[Published]) -> Iterator[Note]:
         promised = False
         for line in entry.release.notes.splitlines():
             if line.lstrip().startswith("#"):
-                promised = says("version.promise", line)
+                promised = CUES.says("version.promise", line)
             text = line.strip().lstrip("#*-+ ")
             if text and not promised:
                 yield Note(entry, text)

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from claimflow.flags.case import Case
 from claimflow.flags.clauses import CLAUSE_END
-from claimflow.flags.cues import cue
+from claimflow.flags.cues import CUES, KIND_CUES
 from claimflow.flags.header import without_pointers
 from claimflow.flags.products import Product
 from claimflow.flags.versions import Named
 from claimflow.flags.words import chinese_runs, telling_terms
 
 _ENDINGS = (
-    ("version.introduces", "cues"),
-    ("feature.end", "cues"),
-    ("maturity.strong", "kinds"),
-    ("feature.doubted", "cues"),
+    (CUES, "version.introduces"),
+    (CUES, "feature.end"),
+    (KIND_CUES, "maturity.strong"),
+    (CUES, "feature.doubted"),
 )
 
 
@@ -44,8 +44,8 @@ def _feature_in_title(case: Case, product: Product | None) -> str:
     before, *after = re.split(rf"(?: (?:in|of|for|on) )?(?:{pattern})(?:['’]s|\s*的)?", title)
     for words in (*after, before):
         name = CLAUSE_END.split(words)[0]
-        for ending in _ENDINGS:
-            name = next(iter(cue(*ending).sub("\n", name).strip().splitlines()), "")
+        for cues, ending in _ENDINGS:
+            name = next(iter(cues.pattern(ending).sub("\n", name).strip().splitlines()), "")
         name = name.strip(" *`?？的")
         if telling_terms(name, case.vocabulary) or len("".join(chinese_runs(name))) > 2:
             return name

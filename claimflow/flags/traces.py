@@ -2,7 +2,7 @@
 
 from claimflow.flags.case import Case
 from claimflow.flags.clauses import blanked
-from claimflow.flags.cues import cue
+from claimflow.flags.cues import KIND_CUES
 from claimflow.flags.header import is_called_new, label_key
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Comparison, Trace
@@ -24,7 +24,7 @@ def trace_of(case: Case, kind: FlagKind, comparison: Comparison | None) -> Trace
     vocabulary = case.vocabulary
     text = case.words
     topic = blanked(
-        text, (m.span() for each in _VOICING for m in cue(each, "kinds").finditer(text))
+        text, (m.span() for each in _VOICING for m in KIND_CUES.pattern(each).finditer(text))
     )
     subjects = [product.name for _, product in case.products.find(text)]
     subjects += [named.product.name for named in case.versions if case.subject]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from claimflow.flags.clauses import clause_after, clause_before
-from claimflow.flags.cues import cue, last_end, says
+from claimflow.flags.cues import CUES
 from claimflow.flags.products import MAX_LINKED, Product, Products, linked_repositories
 from claimflow.flags.releases import parse_version
 from claimflow.flags.words import HAN, NAME, is_plain
@@ -119,7 +119,8 @@ def _is_name(word: re.Match[str], text: str) -> bool:
     """In English a word in lower case may be a verb or an adjective."""
     beside = text[max(0, word.start() - 2) : word.start()]
     is_cue = any(
-        cue(f"version.{role}").fullmatch(word[0]) for role in ("advised", "avoided", "fault")
+        CUES.pattern(f"version.{role}").fullmatch(word[0])
+        for role in ("advised", "avoided", "fault")
     )
     shaped = not word[0].islower() or "-" in word[0] or bool(HAN.search(beside))
     return shaped and not is_cue and not is_plain(word[0])
@@ -128,9 +129,9 @@ def _is_name(word: re.Match[str], text: str) -> bool:
 def _continues(match: re.Match[str], version: Version, topic: Product, found: list[Named]) -> bool:
     earlier = next((each for each in reversed(found[-8:]) if each.product == topic), None)
     before = match.string[max(0, match.start() - 30) : match.start()].rstrip()
-    if match["marker"] or says("version.unit", match.string[match.end() : match.end() + 4]):
+    if match["marker"] or CUES.says("version.unit", match.string[match.end() : match.end() + 4]):
         return True
-    if last_end("version.introduced_in", before) == len(before):
+    if CUES.last_end("version.introduced_in", before) == len(before):
         return True
     if earlier is None:
         return len(version.release) == 3 and version.major <= _LARGEST_BARE_MAJOR
@@ -140,17 +141,20 @@ def _continues(match: re.Match[str], version: Version, topic: Product, found: li
 
 def is_said_to_exist(text: str, named: Named) -> bool:
     around = clause_before(text, named.start) + text[named.start : named.end]
-    return not says("version.not_yet", around + clause_after(text, named.end, 30))
+    return not CUES.says("version.not_yet", around + clause_after(text, named.end, 30))
 
 
 def leaning(text: str, named: Named) -> int:
     """1 where the words around a version recommend it, -1 where they warn against it."""
     before = clause_before(text, named.end - len(named.written), 40)
-    before = before[max(0, last_end("doubt.advice", before)) :]
+    before = before[max(0, CUES.last_end("doubt.advice", before)) :]
     after = clause_after(text, named.end, 40)
-    for_it, against = last_end("version.advised", before), last_end("version.avoided", before)
+    for_it, against = (
+        CUES.last_end("version.advised", before),
+        CUES.last_end("version.avoided", before),
+    )
     if max(for_it, against) >= 0:
         return 1 if for_it > against else -1
-    if says("version.fixes", after):
+    if CUES.says("version.fixes", after):
         return 1
-    return -1 if says("version.fault", after) else int(says("version.advised", after[:8]))
+    return -1 if CUES.says("version.fault", after) else int(CUES.says("version.advised", after[:8]))

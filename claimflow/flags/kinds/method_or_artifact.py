@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from claimflow.flags.artifacts import find_code
 from claimflow.flags.case import Case, Known
 from claimflow.flags.clauses import CLAUSE_END, SENTENCE_END, pieces
-from claimflow.flags.cues import says
+from claimflow.flags.cues import CUES
 from claimflow.flags.passages import DIGITS, best_sentence
 from claimflow.flags.records import Assessment
 from claimflow.flags.words import telling_terms
@@ -64,9 +64,9 @@ def _passage(case: Case, reading: Reading) -> Evidence | None:
     clauses = [
         clause
         for _, sentence in pieces(case.problem, SENTENCE_END)
-        if says("artifact.method", sentence) or not says("artifact.wanted", sentence)
+        if CUES.says("artifact.method", sentence) or not CUES.says("artifact.wanted", sentence)
         for _, clause in pieces(sentence, CLAUSE_END)
-        if not says("artifact.wanted", clause)
+        if not CUES.says("artifact.wanted", clause)
     ]
     terms = telling_terms(" ".join(clauses), case.vocabulary)
     figures = {digits for each in case.quantities for digits in DIGITS.findall(each.text)}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from claimflow.flags.attribution import names_in, same_name
 from claimflow.flags.case import Case, Known
 from claimflow.flags.clauses import CLAUSE_END, SENTENCE_END, clause_after, clause_before, pieces
-from claimflow.flags.cues import cue, says
+from claimflow.flags.cues import CUES
 from claimflow.flags.passages import DIGITS, digits_of, sentences_of
 from claimflow.flags.ratios import MOST_INPUTS, gives, recomputed
 from claimflow.flags.records import Assessment, Provenance, Sighting
@@ -131,11 +131,12 @@ def _origins(case: Case) -> Iterator[str]:
         if name.role != "source":
             continue
         relays = any(
-            a <= name.start < b and says("origin.relays", text[name.end : b]) for a, b, _ in clauses
+            a <= name.start < b and CUES.says("origin.relays", text[name.end : b])
+            for a, b, _ in clauses
         )
-        echoes = any(a <= name.start < b and says("origin.echoes", s) for a, b, s in sentences)
+        echoes = any(a <= name.start < b and CUES.says("origin.echoes", s) for a, b, s in sentences)
         relayed |= relays or echoes
-        if not relays and not says("origin.negation", clause_before(text, name.start, 25)):
+        if not relays and not CUES.says("origin.negation", clause_before(text, name.start, 25)):
             yield name.text
             if echoes:
                 return
@@ -145,11 +146,11 @@ def _origins(case: Case) -> Iterator[str]:
 
 def _unnamed(case: Case) -> Iterator[str]:
     """The product's maker by `its own`, or a party such as `the vendor`."""
-    if case.subject and says("origin.own", case.problem):
+    if case.subject and CUES.says("origin.own", case.problem):
         yield case.subject.name
     for _, clause in pieces(case.problem, CLAUSE_END):
-        if not says("origin.negation", clause):
-            yield from (party[0] for party in cue("source.party").finditer(clause))
+        if not CUES.says("origin.negation", clause):
+            yield from (party[0] for party in CUES.pattern("source.party").finditer(clause))
 
 
 def _origin(ref: Ref) -> str:
@@ -182,7 +183,10 @@ def _repeats(
             inside = number.mention.line in case.lines
             around = f"{number.sentence} {number.topic}".lower()
             if not inside and any(name in around for name in topic):
-                yield number.sentence, [] if says("origin.relays", number.sentence) else number.refs
+                yield (
+                    number.sentence,
+                    [] if CUES.says("origin.relays", number.sentence) else number.refs,
+                )
 
 
 def _quotes(known: Known, figures: Sequence[Quantity]) -> Iterator[Evidence]:
@@ -198,10 +202,10 @@ def _quotes(known: Known, figures: Sequence[Quantity]) -> Iterator[Evidence]:
 def _basis(texts: Iterable[str]) -> str | None:
     text = "\n".join(texts)
     for basis in ("modelled", "measured"):
-        for word in cue(f"origin.{basis}").finditer(text):
+        for word in CUES.pattern(f"origin.{basis}").finditer(text):
             before, after = clause_before(text, word.start(), 25), clause_after(text, word.end(), 4)
-            hedged = says("origin.negation", before) or says("setting.unstated", before)
-            if not hedged and not says("origin.either", before[-4:] + after):
+            hedged = CUES.says("origin.negation", before) or CUES.says("setting.unstated", before)
+            if not hedged and not CUES.says("origin.either", before[-4:] + after):
                 return basis
     return None
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from claimflow.flags.case import Case, Known
 from claimflow.flags.clauses import CLAUSE_END, SENTENCE_END, pieces
-from claimflow.flags.cues import says
+from claimflow.flags.cues import CUES
 from claimflow.flags.records import Assessment
 from claimflow.flags.releases import Note, Published, notes_of
 from claimflow.flags.version_claims import judge_existence, timeline_of
@@ -110,7 +110,9 @@ def _from_the_brief(
 
 def _fault_terms(case: Case, avoided: Named | None) -> frozenset[str]:
     """The terms of the clauses that describe the fault, else of the sentence on the bad version."""
-    clauses = [text for _, text in pieces(case.problem, CLAUSE_END) if says("version.fault", text)]
+    clauses = [
+        text for _, text in pieces(case.problem, CLAUSE_END) if CUES.says("version.fault", text)
+    ]
     if not clauses and avoided:
         sentences = pieces(case.problem, SENTENCE_END)
         clauses = [text for _, text in sentences if avoided.written in text]
@@ -127,7 +129,7 @@ def _mentions(fault: frozenset[str], entries: Sequence[Published], case: Case) -
             break
         shared = len(fault & case.vocabulary.terms(note.text))
         enough = shared >= LEAST_SHARED_TERMS or (
-            shared == len(fault) and says("version.fixes", note.text)
+            shared == len(fault) and CUES.says("version.fixes", note.text)
         )
         if enough and shared > best.get(note.published, (0, note))[0]:
             best[note.published] = shared, note

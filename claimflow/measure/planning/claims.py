@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from claimflow.measure.plan import Expectation
-from claimflow.measure.planning import words
 from claimflow.measure.planning.conditions import Stated, Text, device, read
+from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.figures import Figure, figure_of
 from claimflow.measure.results import LATENCIES, Conditions
 from claimflow.model import Assertion
@@ -59,7 +59,7 @@ class Scope:
 
 def _describes_setup(sentence: Text) -> bool:
     has_figure = sentence.speeds or any(map(sentence.counts_streams, sentence.quantities))
-    return not (has_figure or words.says("hedge.unsure", sentence.plain))
+    return not (has_figure or CUES.says("hedge.unsure", sentence.plain))
 
 
 def expectation_of(number: Assertion, claim_id: str, scope: Scope) -> Expectation | None:
@@ -93,7 +93,7 @@ def expectation_of(number: Assertion, claim_id: str, scope: Scope) -> Expectatio
     if conditions.device == "cpu" and figure.engine != "llama.cpp":
         return None
     wording = [sentence.plain[start:end], sentence.plain, *(text.plain for text in nearby[:2])]
-    statistics = next(filter(None, (words.said("statistic", text) for text in wording)), [])
+    statistics = next(filter(None, (CUES.said("statistic", text) for text in wording)), [])
     ambiguous += ["statistic"] * (len(statistics) > 1) + ["engine"] * (not figure.engine_is_sure)
     needed = [name for name in _needs(figure, conditions) if name not in conditions.known]
     return Expectation(
@@ -164,7 +164,7 @@ def _needs(figure: Figure, stated: Conditions) -> list[str]:
     if figure.metric == "cached_fraction":
         return ["prefix_cache", *shared]
     unneeded = {"output_tokens": figure.metric == "ttft", "gpu": stated.device == "cpu"}
-    variant = ["gpu_variant"] if words.says("name.with_variants", stated.gpu or "") else []
+    variant = ["gpu_variant"] if CUES.says("name.with_variants", stated.gpu or "") else []
     return [name for name in SPEED_DEPENDS_ON if not unneeded.get(name)] + variant + shared
 
 
@@ -173,11 +173,11 @@ def _beyond(
 ) -> list[str]:
     is_speed = figure.metric not in ("streams", "cached_fraction")
     is_level_change = not figure.is_ratio and (quantity.origin or _is_origin(quantity, sentence))
-    is_denied = words.says("hedge.negated", sentence.plain[: quantity.start])
+    is_denied = CUES.says("hedge.negated", sentence.plain[: quantity.start])
     found = {
         "the speed of an unnamed CPU": is_speed and stated.device == "cpu",
         "a change from one setup to another": is_level_change,
-        "a denial or a guess": is_denied or words.says("hedge.unsure", sentence.plain),
+        "a denial or a guess": is_denied or CUES.says("hedge.unsure", sentence.plain),
     }
     named = [name for layer in layers for name in layer.beyond]
     return list(dict.fromkeys(named + [name for name, holds in found.items() if holds]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from claimflow.measure.planning import words
+from claimflow.measure.planning.cues import CUES
 from claimflow.quantities import Quantity, Vocabulary, fold, parse
 
 _VERSION = re.compile(
@@ -45,8 +45,8 @@ class Text:
         """In order. Where two names start together, the longer one."""
         found = {
             match.start(): (match, engine)
-            for engine in words.keys("engine")
-            for match in words.pattern(f"engine.{engine}").finditer(self.plain)
+            for engine in CUES.table("engine")
+            for match in CUES.pattern(f"engine.{engine}").finditer(self.plain)
         }
         return [found[start] for start in sorted(found)]
 
@@ -56,30 +56,30 @@ class Text:
         if (
             not _is_count(count)
             or count.value > MOST_STREAMS
-            or not words.says("streams.topic", plain)
+            or not CUES.says("streams.topic", plain)
         ):
             return False
-        if words.follows("after.slots", plain, count.end):
+        if CUES.follows("after.slots", plain, count.end):
             return False
-        if words.follows("streams.follows", plain, count.end):
+        if CUES.follows("streams.follows", plain, count.end):
             return True
-        if words.precedes("streams.named", plain, count.start, "link.assigns"):
+        if CUES.precedes("streams.named", plain, count.start, "link.assigns"):
             return not self.speeds
-        counted = words.follows("streams.noun", plain, count.end)
-        if words.precedes("streams.cap", plain, count.start, "streams.filler"):
+        counted = CUES.follows("streams.noun", plain, count.end)
+        if CUES.precedes("streams.cap", plain, count.start, "streams.filler"):
             return counted or self._setting(count) is None
-        led = words.precedes("streams.verb", plain, count.start, "streams.filler")
-        together = words.follows("streams.together", plain, count.end)
+        led = CUES.precedes("streams.verb", plain, count.start, "streams.filler")
+        together = CUES.follows("streams.together", plain, count.end)
         return (together or (led and counted)) and not self.speeds
 
     def _setting(self, count: Quantity) -> str | None:
         after = (
-            n for n in words.keys("after") if words.follows(f"after.{n}", self.plain, count.end)
+            n for n in CUES.table("after") if CUES.follows(f"after.{n}", self.plain, count.end)
         )
         before = (
             name
-            for name in words.keys("before")
-            if words.precedes(f"before.{name}", self.plain, count.start, "link.assigns")
+            for name in CUES.table("before")
+            if CUES.precedes(f"before.{name}", self.plain, count.start, "link.assigns")
         )
         return next(after, None) or next(before, None)
 
@@ -98,7 +98,7 @@ class Text:
         stretch = self.plain[start:end]
         for name, value in _named(stretch):
             values[name].add(value)
-        return Stated(dict(values), words.said("beyond", stretch))
+        return Stated(dict(values), CUES.said("beyond", stretch))
 
 
 @lru_cache(maxsize=1024)
@@ -111,28 +111,28 @@ def _is_count(quantity: Quantity) -> bool:
 
 
 def gpu_names(text: str) -> set[str]:
-    names = (match[0].upper() for match in words.pattern("name.gpu").finditer(text))
+    names = (match[0].upper() for match in CUES.pattern("name.gpu").finditer(text))
     return {re.sub(r"^RTX ?", "RTX ", name) for name in names}
 
 
 def device(text: str) -> str | None:
     """A text that names a GPU at all is about one."""
-    rest, denials = words.pattern("name.no_gpu").subn(" ", text)
-    if words.says("name.gpu", rest) or words.says("name.any_gpu", rest):
+    rest, denials = CUES.pattern("name.no_gpu").subn(" ", text)
+    if CUES.says("name.gpu", rest) or CUES.says("name.any_gpu", rest):
         return "gpu"
-    return "cpu" if denials or words.says("name.cpu", rest) else None
+    return "cpu" if denials or CUES.says("name.cpu", rest) else None
 
 
 def _named(text: str) -> Iterator[tuple[str, Any]]:
     for name in ("model", "quantization"):
-        yield from ((name, match[0]) for match in words.pattern(f"name.{name}").finditer(text))
+        yield from ((name, match[0]) for match in CUES.pattern(f"name.{name}").finditer(text))
     yield from (("gpu", name) for name in gpu_names(text))
-    yield from (("gpu_variant", variant) for variant in words.said("gpu_variant", text))
-    if words.says("factor.state_cache", text):
-        yield from (("state_dtype", dtype) for dtype in words.said("state_dtype", text))
-    for cache in words.pattern("factor.prefix_cache").finditer(text):
+    yield from (("gpu_variant", variant) for variant in CUES.said("gpu_variant", text))
+    if CUES.says("factor.state_cache", text):
+        yield from (("state_dtype", dtype) for dtype in CUES.said("state_dtype", text))
+    for cache in CUES.pattern("factor.prefix_cache").finditer(text):
         for position in ("off", "on"):
-            if words.precedes(f"switch.{position}_before", text, cache.start()) or words.follows(
+            if CUES.precedes(f"switch.{position}_before", text, cache.start()) or CUES.follows(
                 f"switch.{position}_after", text, cache.end()
             ):
                 yield "prefix_cache", position == "on"

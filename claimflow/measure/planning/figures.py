@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from claimflow.measure.plan import Bound
-from claimflow.measure.planning import words
 from claimflow.measure.planning.conditions import Text
+from claimflow.measure.planning.cues import CUES
 from claimflow.measure.results import LATENCIES
 from claimflow.quantities import Quantity
 
@@ -53,7 +53,7 @@ def _level(quantity: Quantity, sentence: Text, wording: str) -> Figure | None:
         return Figure("streams", low, high, "at_least" if bound == "at_least" else "about")
     if quantity.sense == "change" and quantity.origin is None:
         return None
-    if words.precedes("metric.not_a_request", sentence.plain, quantity.start, "link.assigns"):
+    if CUES.precedes("metric.not_a_request", sentence.plain, quantity.start, "link.assigns"):
         return None
     if quantity.dimension == "time" and (metric := _speed(quantity, wording)) in LATENCIES:
         return Figure(metric, 1000 * low, 1000 * high, bound)
@@ -62,7 +62,7 @@ def _level(quantity: Quantity, sentence: Text, wording: str) -> Figure | None:
         return Figure(RATES[quantity.dimension], low, high, bound)
     is_share = quantity.dimension == "percent" and quantity.value <= 100
     about_cache = quantity.metric in (None, "hit_rate", "kv_cache", "tokens")
-    if is_share and about_cache and words.says("metric.cached_fraction", wording):
+    if is_share and about_cache and CUES.says("metric.cached_fraction", wording):
         return Figure("cached_fraction", max(low, 0) / 100, high / 100, bound)
     return None
 
@@ -70,7 +70,7 @@ def _level(quantity: Quantity, sentence: Text, wording: str) -> Figure | None:
 def _speed(quantity: Quantity, wording: str) -> str:
     """A bare "latency" may be a start-up's or a kernel's, so it must be called a request's."""
     if quantity.metric == "latency":
-        return "latency" if words.says("metric.latency", wording) else ""
+        return "latency" if CUES.says("metric.latency", wording) else ""
     return quantity.metric if quantity.metric in ("ttft", "tpot", "throughput") else ""
 
 
@@ -87,7 +87,7 @@ def _owner(quantity: Quantity, sentence: Text) -> tuple[str, bool] | None:
     if not engines:
         return None
     for match, engine in engines:
-        if words.pattern("role.owner").fullmatch(
+        if CUES.pattern("role.owner").fullmatch(
             sentence.plain[quantity.end : match.start()].strip()
         ):
             return engine, True
@@ -103,7 +103,7 @@ def _owner(quantity: Quantity, sentence: Text) -> tuple[str, bool] | None:
     following = [q.start for q in peers if q.start > before[-1][0].start()]
     if len(following) == len(rivals) and quantity.start in following:
         return rivals[following.index(quantity.start)], False
-    is_second = words.precedes("role.baseline", sentence.plain, before[-1][0].start())
+    is_second = CUES.precedes("role.baseline", sentence.plain, before[-1][0].start())
     return rivals[0 if is_second else -1], False
 
 
@@ -115,13 +115,11 @@ def _comparison(quantity: Quantity, sentence: Text, around: Sequence[Text]) -> F
     bound: Bound = "about" if quantity.qualifier in (None, "about", "average") else "best_case"
     figure = Figure(metric, min(ends), max(ends), bound, is_ratio=True)
     engines = sentence.engines
-    baselines = {
-        e for m, e in engines if words.precedes("role.baseline", sentence.plain, m.start())
-    }
+    baselines = {e for m, e in engines if CUES.precedes("role.baseline", sentence.plain, m.start())}
     subjects = {engine for _, engine in engines} - baselines
     if len(baselines) == len(subjects) == 1:
         return replace(figure, engine=subjects.pop(), baseline_engine=baselines.pop())
-    if not baselines and words.says("factor.prefix_cache", sentence.plain):
+    if not baselines and CUES.says("factor.prefix_cache", sentence.plain):
         is_on = sentence.stated().values.get("prefix_cache", {True}) == {True}
         return replace(figure, engine=_sole_engine([sentence, *around])) if is_on else None
     return None

@@ -9,9 +9,9 @@ from claimflow.briefs import Extraction
 from claimflow.flags.records import Comparison, Sighting
 from claimflow.measure.job import Risk
 from claimflow.measure.plan import Expectation, Plan, Plans
-from claimflow.measure.planning import words
 from claimflow.measure.planning.claims import LONGEST_SENTENCE, Scope, expectation_of
 from claimflow.measure.planning.conditions import gpu_names
+from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import SHARED, design
 from claimflow.model import Assertion, Claim, ClaimKind, FlagKind
 from claimflow.quantities import Vocabulary, load_vocabulary
@@ -46,7 +46,7 @@ def plan_jobs(
 ) -> Plans:
     text = "\n".join(extraction.brief.lines)
     groups: list[Group] = []
-    if set(words.said("engine", text)) - {"other"}:
+    if set(CUES.said("engine", text)) - {"other"}:
         groups = _groups(extraction, claims, sightings, load_vocabulary(settings.vocabulary))
     plans = [plan for group in _without_repeats(groups) for plan in _plans(group)]
     planned = {plan.doubt for plan in plans}
@@ -95,7 +95,7 @@ def _add(group: Group, number: Assertion, claim_id: str) -> None:
         return
     # A paper's figure is of its own system, unless it names an engine and all the conditions.
     of_paper = not sighting and any(ref.kind in PAPERS for ref in number.refs[:1])
-    if of_paper and not words.said("engine", number.sentence[:LONGEST_SENTENCE]):
+    if of_paper and not CUES.said("engine", number.sentence[:LONGEST_SENTENCE]):
         return
     claim = expectation_of(number, claim_id, group.scope)
     if claim is None or (of_paper and not claim.decidable):
@@ -188,7 +188,7 @@ def _factors(group: Group, claims: Sequence[Expectation]) -> list[str]:
     """What the brief names as a cause, and what a conflict leaves open that an arm can switch."""
     if all(claim.decidable for claim in claims):
         return []
-    named = words.said("factor", group.scope.whole.plain)
+    named = CUES.said("factor", group.scope.whole.plain)
     settings = {claim.conditions.prefix_cache for claim in claims}
     in_conflict = group.sighting and group.sighting.kind is FlagKind.CONFLICTING_MEASUREMENTS
     cache_is_open = None in settings or len(settings) > 1

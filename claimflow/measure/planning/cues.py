@@ -1,0 +1,5 @@
+"""The wordings by which figures are read as claims about an engine."""
+
+from claimflow.cues import Cues
+
+CUES = Cues(__package__, "cues.toml")
