@@ -1,28 +1,17 @@
-"""Cutting a doubt's text into sentences and clauses, with offsets kept."""
+"""Cutting a doubt's text into clauses, with offsets kept."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from claimflow.quantities import fold
+from claimflow.sentences import SENTENCE_END
 
-SENTENCE_END = re.compile(r"[。!?;\n]|\.(?=\s|$)(?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)(?<!\bal\.)")
 CLAUSE_END = re.compile(rf"{SENTENCE_END.pattern}|[，()|]|,(?!\d)|——| [—-] ")
 
 
 def folded(text: str) -> str:
     """Simplified characters and narrow signs, as the cues are written; the lines stay."""
     return "\n".join(map(fold, text.split("\n")))
-
-
-def pieces(text: str, separator: re.Pattern[str]) -> Iterator[tuple[int, str]]:
-    """The stretches between separators that are not blank, each with its offset."""
-    start = 0
-    for match in separator.finditer(text):
-        if text[start : match.start()].strip():
-            yield start, text[start : match.start()]
-        start = match.end()
-    if text[start:].strip():
-        yield start, text[start:]
 
 
 def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:

@@ -5,18 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
 from claimflow.flags.case import Case
-from claimflow.flags.clauses import (
-    CLAUSE_END,
-    SENTENCE_END,
-    blanked,
-    clause_after,
-    clause_before,
-    pieces,
-)
+from claimflow.flags.clauses import CLAUSE_END, blanked, clause_after, clause_before
 from claimflow.flags.cues import CUES
 from claimflow.flags.records import Condition
 from claimflow.flags.versions import find_versions
 from claimflow.flags.words import NAME
+from claimflow.sentences import pieces
 
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 TITLES: dict[Condition, str] = {
@@ -106,7 +100,7 @@ def has_variants(gpu: str) -> bool:
 
 def _doubted(text: str) -> Iterator[range]:
     """From the clause that voices a doubt to the end of its sentence, or to the next figure."""
-    for start, sentence in pieces(text, SENTENCE_END):
+    for start, sentence in pieces(text):
         for offset, clause in pieces(sentence, CLAUSE_END):
             if CUES.says("setting.unstated", clause):
                 rest = sentence[offset + len(clause) :]

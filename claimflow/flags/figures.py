@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 
 from claimflow.flags.attribution import Name, names_in, same_name
 from claimflow.flags.case import Case, results
-from claimflow.flags.clauses import SENTENCE_END, pieces
 from claimflow.flags.conditions import Stated, stated_in
 from claimflow.flags.cues import CUES
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Condition, Figure
 from claimflow.quantities import Quantity
+from claimflow.sentences import SENTENCE_END, pieces
 
 UNNAMED = "unnamed source"
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from claimflow.model import Evidence, Reading
 from claimflow.quantities import Vocabulary
+from claimflow.sentences import sentences
 
 LEAST_SHARED_TERMS = 2
 MOST_SENTENCES = 3000
@@ -14,9 +15,6 @@ LONGEST_QUOTE = 600
 ABSTRACT_BONUS = 1.25
 
 DIGITS = re.compile(r"\d[\d,]*(?<!,)(?:\.\d+)?")
-_SENTENCE_GAP = re.compile(
-    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!al\.)\s+(?=[A-Z(\[“\"])|(?<=[。！？])"
-)
 
 
 def digits_of(figure: str) -> str:
@@ -33,7 +31,7 @@ def sentences_of(reading: Reading) -> Iterator[Evidence]:
     if document:
         places += [(each.locator, each.text, document.digest) for each in document.passages]
     for locator, text, digest in places:
-        for sentence in filter(None, map(str.strip, _SENTENCE_GAP.split(text))):
+        for sentence in sentences(text):
             quote = sentence[:LONGEST_QUOTE]
             yield Evidence(source=reading.source, locator=locator, quote=quote, digest=digest)
 
@@ -43,15 +41,15 @@ def best_sentence(
 ) -> Evidence | None:
     """A term counts for less the more sentences hold it; the paper's own topic counts half, and
     a figure double."""
-    sentences = list(sentences_of(reading))[:MOST_SENTENCES]
-    shared = [terms & {*vocabulary.terms(s.quote), *DIGITS.findall(s.quote)} for s in sentences]
+    quotes = list(sentences_of(reading))[:MOST_SENTENCES]
+    shared = [terms & {*vocabulary.terms(s.quote), *DIGITS.findall(s.quote)} for s in quotes]
     counts = Counter(term for found in shared for term in found)
     topic = vocabulary.terms(reading.paper.title) if reading.paper else frozenset()
-    weight = {t: math.log(1 + len(sentences) / n) / (1 + (t in topic)) for t, n in counts.items()}
+    weight = {t: math.log(1 + len(quotes) / n) / (1 + (t in topic)) for t, n in counts.items()}
     weight |= {term: 2 * weight[term] for term in counts if term[0].isdigit()}
     scored = [
         (sum(weight[t] for t in sorted(found)) * ABSTRACT_BONUS ** (s.locator == "abstract"), s)
-        for s, found in zip(sentences, shared, strict=True)
+        for s, found in zip(quotes, shared, strict=True)
         if len(found) >= LEAST_SHARED_TERMS and not found <= topic | vocabulary.vague
     ]
     return max(scored, key=lambda pair: pair[0])[1] if scored else None

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from claimflow.flags.artifacts import find_code
 from claimflow.flags.case import Case, Known
-from claimflow.flags.clauses import CLAUSE_END, SENTENCE_END, pieces
+from claimflow.flags.clauses import CLAUSE_END
 from claimflow.flags.cues import CUES
 from claimflow.flags.passages import DIGITS, best_sentence
 from claimflow.flags.records import Assessment
 from claimflow.flags.words import telling_terms
 from claimflow.model import Evidence, Reading, Status
+from claimflow.sentences import pieces
 
 _NEXT_STEPS = {
     "code exists": "Check that the repository holds what the paper's results need.",
@@ -63,7 +64,7 @@ def _passage(case: Case, reading: Reading) -> Evidence | None:
     """The concern is what the doubt says apart from its question about the code."""
     clauses = [
         clause
-        for _, sentence in pieces(case.problem, SENTENCE_END)
+        for _, sentence in pieces(case.problem)
         if CUES.says("artifact.method", sentence) or not CUES.says("artifact.wanted", sentence)
         for _, clause in pieces(sentence, CLAUSE_END)
         if not CUES.says("artifact.wanted", clause)

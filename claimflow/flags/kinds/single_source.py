@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from claimflow.flags.attribution import names_in, same_name
 from claimflow.flags.case import Case, Known
-from claimflow.flags.clauses import CLAUSE_END, SENTENCE_END, clause_after, clause_before, pieces
+from claimflow.flags.clauses import CLAUSE_END, clause_after, clause_before
 from claimflow.flags.cues import CUES
 from claimflow.flags.passages import DIGITS, digits_of, sentences_of
 from claimflow.flags.ratios import MOST_INPUTS, gives, recomputed
@@ -16,6 +16,7 @@ from claimflow.flags.records import Assessment, Provenance, Sighting
 from claimflow.flags.words import find_names, listing
 from claimflow.model import Evidence, Ref
 from claimflow.quantities import Quantity
+from claimflow.sentences import pieces
 
 MOST_FIGURES = 3
 MOST_REPEATS = 50
@@ -125,7 +126,7 @@ def _origins(case: Case) -> Iterator[str]:
     """A party that passes the figure on, or that has not confirmed it, is no origin."""
     text = case.problem
     clauses = [(start, start + len(clause), clause) for start, clause in pieces(text, CLAUSE_END)]
-    sentences = [(start, start + len(s), s) for start, s in pieces(text, SENTENCE_END)]
+    sentences = [(start, start + len(s), s) for start, s in pieces(text)]
     relayed = False
     for name in names_in(text, case):
         if name.role != "source":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from claimflow.flags.case import Case, Known
-from claimflow.flags.clauses import CLAUSE_END, SENTENCE_END, pieces
+from claimflow.flags.clauses import CLAUSE_END
 from claimflow.flags.cues import CUES
 from claimflow.flags.records import Assessment
 from claimflow.flags.releases import Note, Published, notes_of
@@ -11,6 +11,7 @@ from claimflow.flags.version_claims import judge_existence, timeline_of
 from claimflow.flags.versions import Named, leaning
 from claimflow.flags.words import listed, listing, telling_terms
 from claimflow.model import Status, Verdict
+from claimflow.sentences import pieces
 
 MOST_NOTES = 3
 LEAST_SHARED_TERMS = 2
@@ -114,7 +115,7 @@ def _fault_terms(case: Case, avoided: Named | None) -> frozenset[str]:
         text for _, text in pieces(case.problem, CLAUSE_END) if CUES.says("version.fault", text)
     ]
     if not clauses and avoided:
-        sentences = pieces(case.problem, SENTENCE_END)
+        sentences = pieces(case.problem)
         clauses = [text for _, text in sentences if avoided.written in text]
     products = (named.product.name for named in case.versions)
     generic = case.vocabulary.terms(", ".join([*products, *listed("verbs", "faults")]))

@@ -14,6 +14,7 @@ from claimflow.measure.planning.figures import Figure, figure_of
 from claimflow.measure.results import LATENCIES, Conditions
 from claimflow.model import Assertion
 from claimflow.quantities import Quantity, Vocabulary, in_context
+from claimflow.sentences import pieces
 
 LONGEST_SENTENCE = 1000
 LONGEST_SCOPE = 8000
@@ -21,7 +22,6 @@ SPEED_DEPENDS_ON = (
     *("engine_version", "model", "gpu", "prefix_cache"),
     *("concurrency", "prompt_tokens", "output_tokens"),
 )
-_SENTENCE_END = re.compile(r"[。！？；;\n]|[.!?](?=\s|$)")
 _CLAUSE_END = re.compile(r"[;,](?!\d{3})| (?:and|but|while|whereas|vs\.?|versus) |而")
 
 
@@ -43,7 +43,7 @@ class Scope:
         """What is stated by the sentences that give no figure of their own and do not hedge."""
         values: dict[str, set[Any]] = defaultdict(set)
         beyond = []
-        for written in _SENTENCE_END.split(self.text[:LONGEST_SCOPE]):
+        for _, written in pieces(self.text[:LONGEST_SCOPE]):
             sentence = read(written, self.vocabulary)
             stated = sentence.stated()
             if (stated.values or stated.beyond) and _describes_setup(sentence):
