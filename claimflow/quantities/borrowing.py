@@ -52,8 +52,10 @@ def _agent(tokens: Tokens, clause: Clause) -> list[int]:
 
 
 def _names_its_case(tokens: Tokens, clause: Clause) -> bool:
-    """As `54% overall` does, without a preposition."""
+    """As `54% overall` and `54% on average` do, without a preposition."""
     words = [tokens[at] for at in clause.right if tokens[at].terms]
+    if len(words) == 1 and words[0].cue == "average":
+        return True
     return bool(words) and not (words[-1].metric or words[-1].cue or words[-1].amount)
 
 

@@ -18,6 +18,7 @@ _BETWEEN_LISTED = QUALIFIERS | {"and", "comma"}
 _BETWEEN_PAIRED = QUALIFIERS | DIRECTIONS | {"to", "filler", "reach"}
 _CUT_STRENGTH = {"stop": 9, "clause": 7, "versus": 6, "comma": 5, "and": 4, "with": 3}
 _CUT_STRENGTH |= {"baseline": 2, "open": 2, "close": 2, "verb": 1, "keep": 1, "condition": 1}
+_JUDGES = ("better", "worse")
 _REACH = 60
 
 
@@ -71,7 +72,9 @@ def _runs(tokens: Sequence[Token], positions: Sequence[int]) -> list[Clause]:
             cues = {token.cue for token in tokens[last + 1 : position]}
             if one and other and one.dimension == other.dimension and not run.paired:
                 run.paired = len(run.amounts) == 1 and _is_pair(tokens, last, position, cues)
-                if run.paired or (cues and cues <= _BETWEEN_LISTED and position - last < 4):
+                is_listed = bool(cues) and cues <= _BETWEEN_LISTED and position - last < 4
+                # What follows an amount at once belongs to it alone.
+                if run.paired or (is_listed and tokens[last + 1].cue != "average"):
                     run.amounts.append(position)
                     continue
         clauses.append(Clause([position]))
@@ -181,7 +184,7 @@ def _read_right(tokens: Sequence[Token], clause: Clause) -> None:
     for position in range(last + 1, clause.end):
         cue = tokens[position].cue
         if cue in MARKERS:
-            compares = MARKERS[cue] == "baseline" and tokens[position - 1].cue != "better"
+            compares = MARKERS[cue] == "baseline" and tokens[position - 1].cue not in _JUDGES
             attaches = role or (cue != "with" and tokens[position - 1].cue in SEPARATORS)
             role = MARKERS[cue] if attaches or compares else ""
         elif cue in ("stop", "clause", "verb", "keep") or tokens[position].text == "时":

@@ -13,7 +13,7 @@ from claimflow.quantities.clauses import DIRECTIONS, previous_cue
 from claimflow.quantities.describing import describe
 from claimflow.quantities.description import Description
 from claimflow.quantities.folding import Plain, strip_markup
-from claimflow.quantities.quantity import OWN, SHARED, Amount, Quantity
+from claimflow.quantities.quantity import ELSEWHERE, OWN, SHARED, Amount, Quantity
 from claimflow.quantities.vocabulary import Token, Vocabulary
 from claimflow.quantities.words import tokenise
 
@@ -106,19 +106,16 @@ def _quantity(
 ) -> tuple[Quantity, bool]:
     """The quantity, and whether it ends a pair that the previous one began."""
     amount, clause, position = description.amount, description.clause, description.position
-    about: dict[str, float] = {}
-    for at, weight in description.weights.items():
-        for term in tokens[at].terms if at != position else ():
-            if weight > about.get(term, 0):
-                about[term] = weight
 
     def terms(positions: Iterable[int]) -> frozenset[str]:
         return frozenset(term for at in positions for term in tokens[at].terms)
 
     start, end = plain.span(amount.start, amount.end)
     directions = description.directions
+    roles = {at: role for at, role in description.roles.items() if at not in description.foreign}
     opener = next((t.cue for t in tokens[clause.start : clause.start + 2] if t.cue != "comma"), "")
     versus = opener in ("versus", "baseline") and clause.start > 0 and not (directions or setting)
+    versus |= not setting and position > 1 and tokens[position - 1].cue == "versus"
     own = [at for at, weight in description.weights.items() if weight == OWN]
     placed = replace(amount, start=start, end=end, direction=directions[0] if directions else None)
     quantity = Quantity(
@@ -127,6 +124,8 @@ def _quantity(
         plain=plain.text[amount.start : amount.end],
         sentence=sentence,
         sense=description.sense,
+        remains=modifiers.remains(tokens, clause),
+        denied=modifiers.is_denied(tokens, position),
         directions=frozenset(directions),
         qualifiers=frozenset(description.qualifiers),
         metrics=description.metrics,
@@ -135,14 +134,26 @@ def _quantity(
         subject=terms(description.core),
         measured=terms(modifiers.measured(tokens, clause, description.core)),
         unread=modifiers.unread(tokens, clause),
-        baseline=terms(at for at, role in description.roles.items() if role == "baseline"),
-        condition=terms(at for at, role in description.roles.items() if role == "condition"),
+        baseline=terms(at for at, role in roles.items() if role == "baseline"),
+        condition=terms(at for at, role in roles.items() if role == "condition"),
         names=terms(at for at in own if tokens[at].is_name),
-        about=about,
+        about=_about(tokens, description),
         setting=setting,
         reference=(clause.paired and position == clause.amounts[0]) or versus,
     )
     return quantity, (clause.paired and position == clause.amounts[1]) or versus
+
+
+def _about(tokens: Sequence[Token], description: Description) -> dict[str, float]:
+    """What tells another entry of a list from its own stays foreign, wherever it is repeated."""
+    about: dict[str, float] = {}
+    for at, weight in description.weights.items():
+        for term in tokens[at].terms if at != description.position else ():
+            if weight > about.get(term, 0):
+                about[term] = weight
+    foreign = {term for at in description.foreign for term in tokens[at].terms}
+    foreign -= {term for at in (*description.item, *description.core) for term in tokens[at].terms}
+    return about | dict.fromkeys(foreign, ELSEWHERE)
 
 
 def _link_pairs(found: Sequence[tuple[Quantity, bool]]) -> list[Quantity]:

@@ -17,18 +17,22 @@ def find_items(tokens: Sequence[Token], clause: Clause, results: frozenset[int])
     first, last = clause.amounts[0], clause.amounts[-1]
     before = range(max(0, first - _REACH), first)
     after = range(last + 1, clause.end)
-    candidates = [
-        items
-        for region in (before, after)
-        for chain in _chains(tokens, region, results)
-        if (items := _fit(tokens, chain, len(clause.amounts)))
-    ]
+
+    def lists_in(region: range) -> list[Items]:
+        chains = _chains(tokens, region, results)
+        return [items for chain in chains if (items := _fit(tokens, chain, len(clause.amounts)))]
+
+    # A closing `respectively` may serve several runs.
+    later = range(last + 1, min(len(tokens), last + _REACH))
+    closing = next((at for at in later if tokens[at].cue == "respectively"), clause.end)
+    candidates = lists_in(before) + lists_in(after) or lists_in(range(clause.end, closing))[-1:]
 
     def remoteness(items: Items) -> int:
         start, end = items[0][0], items[-1][-1]
         alike = all(any(tokens[at].is_name for at in item) for item in items) or all(
             any(tokens[at].metric for at in item) for item in items
         )
+        alike &= not any(token.text == ":" for token in tokens[end:first])
         return (first - end if end < first else start - last) - 8 * alike
 
     return min(candidates, key=remoteness, default=None)

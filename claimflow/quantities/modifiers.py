@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import cast
 
-from claimflow.quantities.clauses import DIRECTIONS, QUALIFIERS, TRANSPARENT, Clause, previous_cue
+from claimflow.quantities.clauses import (
+    DIRECTIONS,
+    MARKERS,
+    QUALIFIERS,
+    SEPARATORS,
+    TRANSPARENT,
+    Clause,
+    previous_cue,
+)
 from claimflow.quantities.quantity import RELATIVE, Amount, Direction, Sense
 from claimflow.quantities.vocabulary import Token
 
@@ -12,7 +20,10 @@ _POSTPOSED = {"or_more": "at_least", "or_less": "at_most", "average": "average"}
 # These qualify the amount of their clause wherever they stand.
 _ADVERBS = {"onaverage", "atbest", "atmost", "atleast", "attheveryleast", "inthebestcase"}
 _ADVERBS |= {"intheworstcase", "最好情况下", "最佳情况下", "最理想情况下"}
+_DENIALS = {"not", "never", "cannot", "doesn", "didn", "isn", "aren", "wasn"}
+_DENIALS |= {"不是", "并非", "并不", "并未", "并没有", "绝非"}
 _LONGEST_NOUN = 5
+_DENIAL_REACH = 6
 
 
 def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
@@ -73,6 +84,8 @@ def _governs(tokens: Sequence[Token], qualifier: int, amount: int) -> bool:
 def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
     """The nearest direction, then any other that stands beside the amount or a metric."""
     first, last = clause.amounts[0], clause.amounts[-1]
+    if _is_score_of_name(tokens, clause):
+        return []
     # In 是压缩模型的 2 倍 a verb before the 的 describes the baseline.
     is_multiple = tokens[first - 1].text == "的" and "to" not in _after_verb(tokens, clause)
     is_multiple &= any(tokens[at].cue == "reach" for at in clause.left)
@@ -88,6 +101,15 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
     return found or (["up"] if is_extra else [])
 
 
+def _is_score_of_name(tokens: Sequence[Token], clause: Clause) -> bool:
+    """In `beats Aster (63%)` the bracket holds the level of the one that is beaten."""
+    first = clause.amounts[0]
+    around = tokens[max(0, first - 2) : first + 2]
+    if [token.cue for token in around[1:]] != ["open", "", "close"] or not around[0].is_name:
+        return False
+    return around[2].amount is not None and around[2].amount.dimension in ("percent", "number")
+
+
 def _beats(tokens: Sequence[Token], position: int) -> bool:
     """After an amount, `beats` begins the predicate: `1% of the weights beats the baseline`."""
     verb, *following = tokens[position : position + 2]
@@ -99,7 +121,11 @@ def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: boo
         return "change"
     before = previous_cue(tokens, clause.amounts[0])
     after = [tokens[position].cue for position in clause.right[:3]]
-    if clause.paired or before in ("to", "from"):
+    # `Comes to 30% less` reaches no level.
+    is_reached = before == "to" and not (
+        amount.dimension == "percent" and DIRECTIONS & {*after[:1]}
+    )
+    if clause.paired or is_reached or before == "from":
         return "share" if amount.fraction or after[:1] == ["of"] else "level"
     if tokens[clause.amounts[0] - 1].text == "的" and _after_verb(tokens, clause) & {"to", "reach"}:
         return "share" if amount.dimension == "percent" else "level"
@@ -110,6 +136,8 @@ def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: boo
     if amount.dimension not in RELATIVE:
         return "change" if set(after[:1]) & DIRECTIONS else "level"
     is_part = after[:1] == ["of"] and tokens[clause.right[0]].text == "of"
+    if is_part and tokens[clause.amounts[0] - 1].text == "within":
+        return "change"
     verbs = (tokens[at].cue for at in clause.left if tokens[at].cue in DIRECTIONS | {"keep"})
     kept = next(verbs, "") == "keep"
     if is_part or (kept and not set(after) & DIRECTIONS):
@@ -117,6 +145,22 @@ def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: boo
     if directed:
         return "change"
     return "share" if amount.fraction or tokens[clause.amounts[0] - 1].text == "的" else "level"
+
+
+def remains(tokens: Sequence[Token], clause: Clause) -> bool:
+    if previous_cue(tokens, clause.amounts[0]) in ("to", "keep"):
+        return True
+    return tokens[clause.amounts[0] - 1].text == "的" and "to" in _after_verb(tokens, clause)
+
+
+def is_denied(tokens: Sequence[Token], position: int) -> bool:
+    """`does not cut it by 5%`. With a bound, as in `does not exceed 5%`, it is a bound itself."""
+    for token in reversed(tokens[max(0, position - _DENIAL_REACH) : position]):
+        if token.text in _DENIALS:
+            return True
+        if token.amount or token.cue in SEPARATORS | {"at_least", "at_most", "close", *MARKERS}:
+            break
+    return False
 
 
 def counted(tokens: Sequence[Token], position: int) -> tuple[str, ...]:

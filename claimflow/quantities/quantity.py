@@ -66,6 +66,10 @@ class Quantity(Amount):
     sentence: tuple[int, int]
     sense: Sense = "level"
     """`30% less` is a change, `30% of the original` a share, `30% accuracy` a level."""
+    remains: bool = False
+    """What is kept or reached, as in `keeps 30%` and `down to 30%`, not what is taken away."""
+    denied: bool = False
+    """The text says that it is not so."""
     directions: frozenset[Direction] = frozenset()
     """Every direction named in its clause. `direction` is the nearest."""
     qualifiers: frozenset[str] = frozenset()

@@ -24,7 +24,6 @@ _PIECE = re.compile(
 _FAMILY = re.compile(r"[a-z]{3,}(?=\d)")
 _REST_OF_NAME = re.compile(r"-(?:(?P<acronym>[a-z]?[A-Z]{2})|[A-Z](?!ache))")
 _SIZE_TERM = re.compile(r"[\d.]+(bit|b|k)")
-_WRITTEN_WORD = re.compile(r"[A-Za-z0-9]+(?:[-.][A-Za-z0-9]+)*", re.ASCII)
 _SIZES = {"b": 1e9, "m": 1e6, "k": 1e3}
 _LONGEST_WORD = 40
 
@@ -137,12 +136,6 @@ class Vocabulary:
     def related(self, one: str, other: str) -> bool:
         """Whether one metric is the other, or a kind of it."""
         return self.distance(one, other) is not None or self.distance(other, one) is not None
-
-    def words_for(self, terms: Iterable[str], text: str) -> list[str]:
-        """The words of a text that hold any of the terms, as they are written there."""
-        wanted = set(terms)
-        words = _WRITTEN_WORD.findall(strip_markup(text).text)
-        return list(dict.fromkeys(word for word in words if wanted & self.terms(word)))
 
     def kind(self, term: str) -> str | None:
         """What sort of thing a name or a size is. Two terms of one kind are two things."""

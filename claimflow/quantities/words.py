@@ -9,6 +9,7 @@ from claimflow.quantities.vocabulary import Token, Vocabulary
 
 _ASIDE = re.compile(r", (on average),")
 _SEPARATOR = re.compile(r" [-+/] ")
+_COMPARED_WITH = re.compile(r"[与跟和]([^,，。;:]{1,40}?)(?:相比较?|比起来|对?比(?=[,，]))")
 # These qualify a number that follows at once, and are prepositions anywhere else.
 _PREPOSITIONS = {
     "over": ("baseline",),
@@ -31,6 +32,12 @@ _PREPOSITIONS = {
     "少于": ("down", "baseline"),
     "超过": ("better", "baseline"),
 }
+_PREPOSITIONS |= dict.fromkeys(
+    ("trail", "lag", "behind", "underperform", "落后", "不如", "逊于", "差于", "慢于", "输给"),
+    ("worse", "baseline"),
+)
+# `More compute-efficient` is for the better, and no rise in compute.
+_MERIT = {"more": "better", "less": "worse"}
 _DIVIDES = ("per", "每", "每个")
 
 
@@ -45,7 +52,8 @@ def tokenise(
 
 
 def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[Token]:
-    words = list(vocabulary.tokens(_SEPARATOR.sub(";", _ASIDE.sub(r" \1 ", text))))
+    text = _COMPARED_WITH.sub(r"相比\1而言", _ASIDE.sub(r" \1 ", text))
+    words = list(vocabulary.tokens(_SEPARATOR.sub(";", text)))
     last = len(words) - 1
     while last > 0 and words[last].cue in QUALIFIERS | {"filler"}:
         last -= 1
@@ -58,6 +66,11 @@ def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[T
         elif word.text in ("up", "down", "downto") and _is_particle(words, index, governs):
             yield word._replace(cue=word.text.removesuffix("to"), terms=())
             yield from [word] * (word.cue == "to")
+        elif word.text == "多" and index == 0 and not governs:
+            # 一半多 is more than half.
+            yield word._replace(cue="or_more")
+        elif word.text in _MERIT and "efficient" in (w.text for w in words[index : index + 3]):
+            yield word._replace(cue=_MERIT[word.text])
         elif word.cue == "beats":
             yield from (word._replace(cue=cue) for cue in ("better", "baseline"))
         elif word.text == "to" and any(

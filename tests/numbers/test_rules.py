@@ -1,5 +1,8 @@
+import re
+
 import pytest
 
+from claimflow.quantities.folding import strip_markup
 from tests.numbers.judging import verdict
 
 SERVING = (
@@ -19,8 +22,52 @@ SPARSE = (
     "It gives a 1.6x speedup for prefill at 70% sparsity and a 1.4x speedup for decode at 60% "
     "sparsity. Fuel use falls by 12%. On Aster-7B and Aster-13B it saves 20% and 30% of memory."
 )
+SHARES = (
+    "Tarn removes 62% of the visual tokens. It shrinks the KV cache down to 15% of the baseline. "
+    "This comes to 28% higher throughput. Tarn reaches 70.5% accuracy, surpassing Aster (68.1%)."
+)
+CASES_APART = (
+    "On two in-domain and two out-of-domain sets, F1 improves by 1.2% and 4.4% on in-domain and "
+    "out-of-domain data, respectively. Accuracy nears cutting-edge models (61.5% on average and "
+    "72.5% on GSM8K). It raises throughput by 40% to 70% and cuts latency by 45% to 65%."
+)
+STAGES = (
+    "It attains speeds up to 4.4 times faster than conventional methods. "
+    "Profiling on GPUs reveals that sampling takes 55% of the latency."
+)
+PARALLEL = "It gives a 1.9x improvement in prompt processing and a 1.3x improvement in decoding."
+LOCAL = (
+    "Local models give a 40x reduction in cost compared to a proprietary API. They are 12x more "
+    "compute-efficient. Routing achieves 98.5% of the optimal utility and cuts traffic by 56%. "
+    "Tuning recovers 4.2% of the gains. Perplexity is reduced to 8.4 (vs. 7.1 for BF16)."
+)
+TWO_RUNS = (
+    "It raises capacity by 2.2x and 4.6x, and goodput by 1.8x and 3.5x, compared to vLLM and "
+    "TGI, respectively."
+)
 
 SUPPORTED = [
+    (LOCAL, "闭源 API 比本地模型贵 ⟦40 倍⟧", "value-matches"),
+    (LOCAL, "They use ⟦12x⟧ less compute.", "value-matches"),
+    (LOCAL, "Routing gets within ⟦1.5%⟧ of the optimal utility.", "restated"),
+    (LOCAL, "通信量少了⟦一半⟧多", "rounded"),
+    (LOCAL, "微调只保住了 ⟦4.2%⟧ 的收益", "value-matches"),
+    (SHARES, "It keeps ⟦38%⟧ of the visual tokens.", "restated"),
+    (SHARES, "去掉 62% 的视觉 token，只留下 ⟦38%⟧", "restated"),
+    (SHARES, "Throughput rises by ⟦28%⟧.", "value-matches"),
+    (SHARES, "准确率比 Aster 高 ⟦2.4 个百分点⟧", "derived"),
+    (CASES_APART, "F1 improves ⟦4.4%⟧ out of domain.", "value-matches"),
+    (STAGES, "The NPU study finds sampling takes ⟦55%⟧ of latency.", "value-matches"),
+    (PARALLEL, "Prefill gets ⟦1.9x⟧ faster.", "value-matches"),
+    (PARALLEL, "The right figure is ⟦1.3x⟧.", "value-matches"),
+    (
+        "Cutting 60% of tokens and accelerating prefill by 3x",
+        "快了 ⟦3 倍⟧",
+        "value-matches",
+    ),
+    (SERVING, "It does not cut TPOT by ⟦42.6%⟧.", "denied"),
+    (SERVING, "吞吐并非 SGLang 的 ⟦2.4 倍⟧", "denied"),
+    (SERVING, "It not only saves ⟦35%⟧ of GPU memory.", "value-matches"),
     (SPARSE, "稀疏度 ⟦60%⟧ 时解码加速 1.4 倍", "value-matches"),
     (SERVING, "TTFT 最多降低 ⟦42.6%⟧", "value-matches"),
     (SERVING, "首字延遲最多縮短 ⟦４２．６％⟧", "value-matches"),
@@ -50,6 +97,15 @@ SUPPORTED = [
     (QUALITY, "模型有 ⟦700 亿⟧参数", "in-a-name"),
 ]
 CONTRADICTED = [
+    (LOCAL, "Tarn has a perplexity of ⟦7.1⟧.", "other-subject"),
+    (TWO_RUNS, "和 vLLM 比，容量提升 ⟦4.6 倍⟧", "other-baseline"),
+    (SERVING, "Its throughput trails vLLM by ⟦2.4x⟧.", "direction-flipped"),
+    (SHARES, "It keeps only ⟦62%⟧ of the visual tokens.", "change-as-share"),
+    (SHARES, "KV cache 降低了 ⟦15%⟧", "share-as-change"),
+    (CASES_APART, "F1 improves ⟦4.4%⟧ in domain.", "other-subject"),
+    (CASES_APART, "GSM8K 上准确率 ⟦61.5%⟧", "other-subject"),
+    (CASES_APART, "Throughput rises by ⟦45-65%⟧.", "other-metric"),
+    (SERVING, "与 SGLang 相比，吞吐提升 ⟦2.4 倍⟧", "other-baseline"),
     (SERVING, "TTFT 最多降低 ⟦62.4%⟧", "other-value"),
     (SERVING, "It was tested on ⟦nine⟧ workloads.", "other-value"),
     (SERVING, "显存平均⟦减半⟧", "other-value"),
@@ -89,6 +145,8 @@ CONTRADICTED = [
     (SERVING, "It cuts GPU memory to ⟦35%⟧.", "change-as-share"),
 ]
 NOT_FOUND = [
+    (STAGES, "It is up to ⟦4.4x⟧ faster than SGLang.", "digits-elsewhere"),
+    ("It gives 3.1x faster convergence.", "Inference is ⟦3.1x⟧ faster.", "digits-elsewhere"),
     (SERVING, "能耗降低 ⟦27%⟧", "not-stated"),
     (SERVING, "能耗降低 ⟦35%⟧", "digits-elsewhere"),
     (SERVING, "It runs on ⟦six⟧ GPUs.", "digits-elsewhere"),
@@ -101,6 +159,9 @@ NOT_FOUND = [
     (SERVING, "TTFT falls by ⟦29%⟧, TPOT by 7% and energy by 11%.", "not-stated"),
 ]
 NEEDS_REVIEW = [
+    (LOCAL, "The proprietary API costs ⟦40x⟧ more.", "direction-unclear"),
+    (SERVING, "It does not cut TTFT by ⟦42.6%⟧.", "denied"),
+    (SERVING, "It doesn't cut TTFT by ⟦62.4%⟧.", "denied"),
     (SPARSE, "On the flagship model it saves ⟦20%⟧ of memory.", "two-readings"),
     (SPARSE, "刹车磨损减少 ⟦12%⟧", "unknown-measure"),
     (QUALITY, "Precision rises by ⟦6 points⟧.", "points-or-per-cent"),
@@ -128,10 +189,23 @@ def test_rule(status, abstract, claim, rule):
     assert quotes or status not in ("supported", "contradicted")
 
 
-def test_a_swap_names_what_the_figure_is_for():
-    reason = verdict("MMLU 准确率 ⟦81.4%⟧", QUALITY).reason
-    assert "gives 66.2%" in reason
-    assert "GSM8K" in reason
+def test_a_swap_quotes_the_source_and_offers_no_replacement():
+    assert verdict("MMLU 准确率 ⟦81.4%⟧", QUALITY).reason == (
+        "The brief's words fit 66.2%, not 81.4%, in "
+        '"It reaches 81.4% accuracy on GSM8K and 66.2% on MMLU".'
+    )
+
+
+@pytest.mark.parametrize(("status", "abstract", "claim", "rule"), CASES, ids=[c[2] for c in CASES])
+def test_what_a_reason_quotes_is_one_stretch_of_the_source(status, abstract, claim, rule):
+    found = verdict(claim, abstract)
+    if rule != "other-qualifier":
+        for quote in re.findall(r'"…?(.*?)…?"', found.reason):
+            assert quote in strip_markup(abstract).text
+
+
+def test_another_baseline_is_shown():
+    assert "than conventional methods" in verdict("⟦4.4x⟧ faster than SGLang", STAGES).reason
 
 
 def test_a_derived_value_shows_its_working():
@@ -142,10 +216,14 @@ def test_a_derived_value_shows_its_working():
 def test_a_dropped_up_to_is_noted():
     assert verdict("TTFT 降低 ⟦42.6%⟧", SERVING).notes == ['the source says "up to" 42.6%']
     assert verdict("TTFT 最多降低 ⟦42.6%⟧", SERVING).notes == []
+    assert verdict("It is up to ⟦4.4x⟧ faster.", STAGES).notes == []
 
 
 def test_a_condition_of_another_figure_is_noted():
     abstract = "It uses 20% less energy. Caching cuts latency by 30% at equal accuracy."
     found = verdict("⟦−20%⟧", abstract, context=("数值", "能耗", "同等精度下"))
     assert found.status == "supported"
-    assert found.notes == ['the source says "equal accuracy" of 30%, not of 20%']
+    assert found.notes == [
+        "the source attaches this condition to 30%, not to 20%: "
+        '"Caching cuts latency by 30% at equal accuracy"'
+    ]

@@ -39,7 +39,7 @@ def counterpart(claim: Claimed, stated: Stated, misplaced: bool) -> Quantity | N
         return affinity(quantity, source, stated) + (source.dimension == quantity.dimension)
 
     best = max(candidates, key=score, default=None)
-    if best is None or leaves_room(quantity, best):
+    if best is None or (leaves_room(quantity, best) and not (misplaced and quantity.is_range)):
         return None
     return best if misplaced or not _is_from_elsewhere(claim, stated) else None
 

@@ -80,9 +80,9 @@ def _judge_match(claim: Claimed, match: Match, stated: Stated) -> Finding:
         other = rival.quantity
         reason = f"The source gives {source.plain}, but the brief's words may fit {other.plain}."
         return Finding(Status.NEEDS_REVIEW, "two-readings", reason, [source, other])
-    if claim.quantity.unread and not claim.quantity.metrics and (label := stated.label(source)):
+    if claim.quantity.unread and not claim.quantity.metrics and (source.measured or source.metrics):
         unread = claim.quantity.unread
-        reason = f"The source gives {source.plain} for {label}; {unread} is not in the vocabulary."
+        reason = f"The source has {stated.excerpt(source)}; {unread} is not in the vocabulary."
         return Finding(Status.NEEDS_REVIEW, "unknown-measure", reason, [source])
     reason = _SUPPORTED[agreement.rule].format(source.plain)
     notes = notes_on(claim.quantity, source, agreement, stated)
@@ -98,7 +98,7 @@ def _without_match(claim: Claimed, matches: list[Match], stated: Stated) -> Find
     if source:
         return _other_value(quantity, source)
     if misplaced:
-        reason = f"has {misplaced.plain} only for {stated.label(misplaced) or 'something else'}"
+        reason = f"has {misplaced.plain} only in {stated.excerpt(misplaced)}"
         return Finding(Status.NOT_FOUND, "digits-elsewhere", reason, [misplaced])
     return Finding(Status.NOT_FOUND, "not-stated", f"does not give {quantity.plain}")
 
@@ -113,9 +113,7 @@ def _swapped(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) 
         part = "metric"
     else:
         part = "baseline" if (claim.own & rival.baseline) - match.own else "subject"
-    label = stated.label(match, unlike=rival) or f"another {part}"
-    use = "what it is compared against" if match.reference else f"for {label}"
-    reason = f"For this the source gives {rival.plain}; its {match.plain} is {use}."
+    reason = stated.mix_up(match, rival)
     return Finding(Status.CONTRADICTED, f"other-{part}", reason, [rival, match])
 
 

@@ -30,7 +30,7 @@ def derive(quantity: Quantity, stated: Stated) -> Finding | None:
             for value, working in from_pair(quantity, *pair):
                 if is_near(quantity, quantity.value, value):
                     return _moves_otherwise(quantity, pair, stated) or _found(working, *pair)
-    for source in fitting:
+    for source in (q for q in fitting if fit(quantity, q, stated) >= Fit.AKIN):
         for value, working in _complement(quantity, source):
             if is_near(quantity, quantity.value, value):
                 return _found(working, source)

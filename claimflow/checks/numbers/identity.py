@@ -94,7 +94,8 @@ def _unrelated_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
         return Fit.POSSIBLE
     if claim.borrowed:
         return _unnamed_fit(claim, source, stated)
-    shared = _content(claim.subject & source.subject, vocabulary) - claim.names
+    subject = claim.subject if theirs else claim.own
+    shared = _content(subject & source.subject, vocabulary) - claim.names
     if unsure and (shared or _goes_unnamed(metric, source, vocabulary)):
         return Fit.POSSIBLE
     return Fit.DIFFERENT

@@ -82,6 +82,6 @@ def _on_condition(claim: Quantity, source: Quantity, stated: Stated) -> str | No
     for other in (q for q in stated.quantities if "same" in q.condition):
         theirs = other.condition & vocabulary.metric_table.keys()
         if any(vocabulary.related(one, another) for one in held for another in theirs):
-            words = " ".join(vocabulary.words_for(["same", *theirs], stated.sentence(other).text))
-            return f'the source says "{words}" of {other.plain}, not of {source.plain}'
+            said = f"the source attaches this condition to {other.plain}, not to {source.plain}"
+            return f"{said}: {stated.excerpt(other)}"
     return None

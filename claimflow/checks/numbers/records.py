@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from claimflow.checks.numbers.excerpts import clause_around
 from claimflow.model import Assertion, Passage, Status
 from claimflow.quantities import Quantity, Vocabulary, in_context, parse
 from claimflow.quantities.folding import strip_markup
@@ -16,7 +17,6 @@ _VAGUE_WEIGHT = 0.2
 _NAME_WEIGHT = 1.4
 # Vague as a subject, but "the strongest baseline" is one baseline among several.
 _STRONGEST_WEIGHT = 0.7
-_LABEL_WORDS = 4
 _PROPOSES = re.compile(
     r"\b(?:propose|present|introduce)s? ([A-Z][\w+-]{1,30})[,:]|^([\w+-]{2,30}):"
 )
@@ -45,15 +45,17 @@ class Stated:
     """The terms of the name that the source gives to its own system."""
     passages: Sequence[Passage] = ()
 
-    def label(self, quantity: Quantity, unlike: Quantity | None = None) -> str:
-        """A few of the source's own words for what a quantity is about, quoted."""
-        if unlike is None:
-            terms = set(quantity.noun or quantity.measured or quantity.metrics)
-        else:
-            terms = set(quantity.own - unlike.own)
-        words = self.vocabulary.words_for(terms - self.proposed, self.sentence(quantity).text)
-        words = [word for word in words if not word.replace(".", "").isdigit()]
-        return f'"{" ".join(words[-_LABEL_WORDS:])}"' if words else ""
+    def excerpt(self, quantity: Quantity) -> str:
+        """The source's own clause around a quantity, in quotation marks."""
+        text = self.places[id(quantity)].text
+        return f'"{clause_around(text, quantity)}"'
+
+    def mix_up(self, match: Quantity, rival: Quantity) -> str:
+        """Both are quoted, as the rival need not be the figure that the brief should have."""
+        ours, theirs = self.excerpt(match), self.excerpt(rival)
+        if match.sentence == rival.sentence and rival.plain in ours:
+            return f"The brief's words fit {rival.plain}, not {match.plain}, in {ours}."
+        return f"The source has {ours}; the brief's words fit {theirs}."
 
     def sentence(self, quantity: Quantity) -> Passage:
         passage = self.places[id(quantity)]

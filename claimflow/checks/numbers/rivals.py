@@ -11,10 +11,11 @@ from claimflow.quantities import Quantity
 from claimflow.quantities.quantity import BORROWED, COUNTED, ELSEWHERE, OWN, RELATIVE
 
 # How much better a rival must align. The more alike two places are, the less a stray word can
-# favour either. From half the margin up, a person decides.
+# favour either. From half the margin up, a person decides, if a word of the claim speaks for it.
 _MARGIN_IN_LIST = 0.2
 _MARGIN_IN_SENTENCE = 0.4
 _MARGIN_ELSEWHERE = 0.8
+_DOUBTFUL = 0.5
 _CLOSE = 200
 _LIST_GAP = len("$, and $")
 # The value already speaks for the match, so a word in its favour counts this much more.
@@ -44,8 +45,10 @@ def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Rival | None:
         and _fits(quantity, match, rival, stated)
     ]
     strengths = [_gain(claim, match, rival, stated) / _margin(match, rival) for rival in rivals]
-    if (best := max(strengths, default=0)) >= 0.5:
-        return Rival(rivals[strengths.index(best)], is_certain=best >= 1)
+    if (best := max(strengths, default=0)) >= _DOUBTFUL:
+        rival = rivals[strengths.index(best)]
+        if best >= 1 or (quantity.own & rival.own) - match.own - stated.proposed:
+            return Rival(rival, is_certain=best >= 1)
     is_paired = quantity.reference or quantity.origin is not None
     if is_paired or (quantity.setting and quantity.dimension in COUNTED):
         return None
@@ -60,15 +63,14 @@ def _has_more_words(claim: Quantity, match: Quantity, other: Quantity, stated: S
     """A plain count of words, for the sentences whose structure was misread."""
     if (other.sentence, other.dimension) != (match.sentence, match.dimension):
         return False
-    if (
-        metric_fit(claim, other, stated) < Fit.AKIN < metric_fit(claim, match, stated)
-        and not other.borrowed
-    ):
+    if metric_fit(claim, other, stated) < metric_fit(claim, match, stated) and not other.borrowed:
+        return False
+    if other.sense != match.sense:
         return False
     words = claim.own - stated.vocabulary.vague - stated.proposed
     if metric_fit(claim, match, stated) is Fit.SAME:
         words -= set(claim.metrics)
-    for_other, for_match = (words & other.own) - match.near, (words & match.own) - other.near
+    for_other, for_match = (words & other.own) - match.near, (words & match.own) - other.own
     return len(for_other) > len(for_match) and not compare(claim, other)
 
 
@@ -80,7 +82,9 @@ def _is_tie(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -
         return False
     words = claim.near - stated.vocabulary.vague - stated.proposed
     named = {word for word in words - claim.baseline if stated.vocabulary.kind(word)}
-    if not (words & claim.own | named) - match.near or (words & match.own) - rival.own:
+    cases = named | (words & claim.condition if match.condition != rival.condition else set())
+    for_match = (claim.about.keys() & match.own) - rival.own - stated.vocabulary.vague
+    if for_match or not cases - match.near:
         return False
     return _preference(claim, match, rival, stated) == 0
 
@@ -94,7 +98,9 @@ def _margin(match: Quantity, rival: Quantity) -> float:
         return _MARGIN_ELSEWHERE
     gap = max(match.start, rival.start) - min(match.end, rival.end)
     is_list = gap <= _LIST_GAP and not (match.reference or rival.reference)
-    return _MARGIN_IN_LIST if is_list else _MARGIN_IN_SENTENCE
+    if is_list:
+        return _MARGIN_IN_LIST
+    return _MARGIN_ELSEWHERE if match.setting else _MARGIN_IN_SENTENCE
 
 
 def _could_be_mixed_up(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> bool:
@@ -102,6 +108,9 @@ def _could_be_mixed_up(claim: Quantity, match: Quantity, rival: Quantity, stated
     if rival is match or not _look_alike(match, rival):
         return False
     if compare(claim, rival) or compare(match, rival):
+        return False
+    own_baseline = (claim.baseline & match.baseline) - rival.near - stated.vocabulary.vague
+    if own_baseline and rival.sentence != match.sentence:
         return False
     if claim.origin and compare(claim.origin, rival) and not match.reference:
         return False

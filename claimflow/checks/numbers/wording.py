@@ -8,6 +8,8 @@ from claimflow.quantities import Quantity, Vocabulary
 
 _MOVES = {"up": "a rise", "down": "a fall", "better": "a gain", "worse": "a loss"}
 _SIGNS = {"up": 1, "down": -1, "better": 1, "worse": -1}
+# The plain way of doing a thing, which a named rival is not.
+_PLAIN_BASELINES = frozenset({"traditional", "standard", "autoregressive"})
 _LITERAL = frozenset({"up", "down"})
 
 
@@ -44,6 +46,11 @@ def flipped(
     if not is_opposed:
         return None
     said = f"The source reports {source.plain} as {_MOVES[source.direction]}"
+    if _may_speak_of_baseline(claim, source, vocabulary, proposed):
+        if claim.baseline - source.baseline:
+            return None
+        reason = f"{said}; the brief has {_MOVES[claim.direction]}, but perhaps for the baseline."
+        return Finding(Status.NEEDS_REVIEW, "direction-unclear", reason, [source])
     if claim.plain.startswith("+") and source.direction == "better":
         reason = f"{said}; the brief's plus sign may mean that, or a rise in what should fall."
         return Finding(Status.NEEDS_REVIEW, "direction-unclear", reason, [source])
@@ -58,6 +65,18 @@ def _is_reversed(claim: Quantity, source: Quantity, proposed: frozenset[str]) ->
     return (
         bool(theirs and subjects & source.baseline) and theirs <= claim.baseline - source.baseline
     )
+
+
+def _may_speak_of_baseline(
+    claim: Quantity, source: Quantity, vocabulary: Vocabulary, proposed: frozenset[str]
+) -> bool:
+    """`The baseline is 3× slower` agrees with `3× faster than the baseline`."""
+    subject = claim.own - claim.baseline - claim.condition
+    if claim.baseline & source.baseline - vocabulary.vague or (proposed and proposed <= subject):
+        return False
+    words = subject - vocabulary.vague - vocabulary.metric_table.keys() - source.subject
+    rivals = (source.about.keys() - source.near) & claim.names if claim.dimension == "ratio" else ()
+    return not words.isdisjoint((*source.baseline, *rivals))
 
 
 def _are_opposed(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> bool:
@@ -91,13 +110,15 @@ def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) ->
     if round(claim.value) == 50 and "down" in (claim.direction, source.direction):
         return None
     is_share = source.sense == "share" and claim.direction not in source.directions
-    is_reached = source.origin and source.sense != "change"
-    if claim.sense == "change" and claim.direction and (is_share or is_reached):
+    is_reached = (source.origin or source.remains) and source.sense != "change"
+    is_change = claim.sense == "change" and claim.direction and not claim.remains
+    if is_change and (is_share or is_reached):
         reason = f"In the source {source.plain} is the level reached, not the size of the change."
         return Finding(Status.CONTRADICTED, "share-as-change", reason, [source])
-    is_level = claim.origin or claim.directions == {source.direction}
+    is_left = claim.remains and source.direction == "down" and claim.metric == source.metric
+    is_level = is_left or claim.origin or claim.directions == {source.direction}
     if is_level and claim.sense != "change" and source.sense == "change" and source.direction:
-        reason = f"In the source {source.plain} is the size of the change, not the level reached."
+        reason = f"In the source {source.plain} is the size of the change, not what it leaves."
         return Finding(Status.CONTRADICTED, "change-as-share", reason, [source])
     return None
 
@@ -124,10 +145,10 @@ def _other_baseline(claim: Claimed, source: Quantity, stated: Stated) -> Finding
         return None
     for other in stated.quantities:
         if ours & other.baseline and not other.setting and not compare(quantity, other):
-            reason = f"Against this baseline the source gives {other.plain}, not {source.plain}."
+            reason = stated.mix_up(source, other)
             return Finding(Status.CONTRADICTED, "other-baseline", reason, [other, source])
     is_product = any(stated.vocabulary.kind(name) or name not in stated.terms for name in ours)
-    if is_product and theirs & source.names and "sota" not in source.baseline:
-        reason = f"has {source.plain} only against another baseline"
+    if is_product and theirs & (source.names | _PLAIN_BASELINES) and "sota" not in source.baseline:
+        reason = f"has {source.plain} only against another baseline: {stated.excerpt(source)}"
         return Finding(Status.NOT_FOUND, "digits-elsewhere", reason, [source])
     return None
