@@ -32,9 +32,8 @@ def multiply(con):
     }
     copies = f"range(1, {VERDICTS // claims + 1}) copies(n)"
     for table, replaced in changes.items():
-        con.execute(
-            f"insert into {table} select t.* replace ({replaced}) from {table} t, {copies} order by n"
-        )
+        select = f"select t.* replace ({replaced}) from {table} t, {copies} order by n"
+        con.execute(f"insert into {table} {select}")
 
 
 def seconds(warehouse, sql):

@@ -11,6 +11,7 @@ from claimflow.tasks.fetch import Judgement, Readings, Records
 from claimflow.tasks.intake import Arrival
 from claimflow.tasks.node import log_step, node
 from claimflow.tasks.tools import Tools
+from claimflow.warehouse.verdicts import with_decided_ids
 
 
 @node("extract claims")
@@ -118,6 +119,8 @@ def merge_claims(
 ) -> Batch[list[Claim]]:
     def gather(at: int, extraction: Extraction) -> list[Claim]:
         judged = [*cited_papers[at].judged, *(one for batch in others for one in batch[at])]
-        return merge.to_claims(arrivals[at].identify(extraction.date), judged)
+        brief_id = arrivals[at].identify(extraction.date)
+        claims = merge.to_claims(brief_id, judged)
+        return with_decided_ids(claims, arrivals[at].decided.get(brief_id, {}))
 
     return extractions.map(gather)

@@ -3,8 +3,8 @@
 import datetime as dt
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from claimflow.tasks.tools import Tools
 from claimflow.warehouse import briefs as stored_briefs
 from claimflow.warehouse.briefs import StoredBrief
 from claimflow.warehouse.database import Warehouse, now
+from claimflow.warehouse.verdicts import decided_claims
 
 BATCH_SIZE = 50
 
@@ -32,6 +33,8 @@ class Arrival:
     edited_from: StoredBrief | None = None
     """A brief of this file name and much the same text, whose own file has gone."""
     from_warehouse: bool = False
+    decided: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """From `verdicts.decided_claims`."""
 
     def identify(self, date: dt.date | None) -> str:
         """A brief is its path and its date."""
@@ -130,6 +133,7 @@ def read_briefs(
     files, intake.problems = find_briefs([Path(path) for path in paths])
     with Warehouse(tools.settings.home).read() as con:
         known = _Known(stored_briefs.known(con), tools)
+        decided = decided_claims(con)
     for file in files:
         path = storable(os.path.abspath(file))
         if path in intake.as_given:
@@ -144,9 +148,9 @@ def read_briefs(
         if old and old.path == path and not again and (only_changed or _is_settled(old, tools)):
             intake.unchanged[path] = old.brief_id
         elif old:
-            intake.arrivals.append(Arrival(brief, old.brief_id))
+            intake.arrivals.append(Arrival(brief, old.brief_id, decided=decided))
         else:
-            intake.arrivals.append(Arrival(brief, None, known.by_path[path]))
+            intake.arrivals.append(Arrival(brief, None, known.by_path[path], decided=decided))
     # Only now, so that a file that was merely moved has had the first claim on its past.
     intake.arrivals = [
         one

@@ -4,7 +4,7 @@ from claimflow.model import Paper
 from claimflow.tasks.intake import Arrival, Intake
 from claimflow.tasks.node import log_step, node
 from claimflow.tasks.tools import Tools
-from claimflow.warehouse import briefs, papers
+from claimflow.warehouse import briefs, papers, verdicts
 from claimflow.warehouse.database import Warehouse
 
 
@@ -26,6 +26,9 @@ def select_briefs(revised: list[str], tools: Tools) -> Intake:
     intake = Intake()
     with Warehouse(tools.settings.home).read() as con:
         texts = briefs.texts(con, briefs.to_recheck(con, tools.settings.recheck_days, revised))
-    intake.arrivals = [Arrival(brief, id, from_warehouse=True) for id, brief in texts.items()]
+        decided = verdicts.decided_claims(con)
+    intake.arrivals = [
+        Arrival(brief, id, from_warehouse=True, decided=decided) for id, brief in texts.items()
+    ]
     log_step("%d briefs to check again", len(texts))
     return intake

@@ -1,10 +1,12 @@
 """Appending verdicts, and which one stands: a person's, else a measurement's, else the latest."""
 
 import json
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from claimflow.errors import InputError
-from claimflow.model import Claim, Status, Verdict
+from claimflow.model import Claim, Status, Verdict, fingerprint
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
 
 _AUTOMATIC, _MEASUREMENT, _PERSON = range(3)
@@ -146,6 +148,35 @@ def append(con: Connection, claim_id: str, verdict: Verdict) -> bool:
     insert(con, "verdict_records", [record])
     _replace(con, [claim])
     return bool(record["flipped"])
+
+
+def decided_claims(con: Connection) -> dict[str, dict[str, str]]:
+    """For each brief, the ids of the claims that a person or a measurement decided, by wording."""
+    query = """
+        select brief_id, claim_id, kind, text, sentence from claim_records
+        where verdict_id <> automatic_id and position is not null
+    """
+    decided: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in rows(con, query):
+        wording = fingerprint(row["kind"], row["text"], row["sentence"])
+        decided[row["brief_id"]][wording] = row["claim_id"]
+    return dict(decided)
+
+
+def with_decided_ids(claims: list[Claim], decided: Mapping[str, str]) -> list[Claim]:
+    """An id depends on how a sentence is understood, which a new vocabulary or release can change.
+
+    A decided claim whose words have stayed the same keeps its id all the same.
+    """
+    present = {claim.id for claim in claims}
+    lost = {wording: id for wording, id in decided.items() if id not in present}
+    return [
+        claim.model_copy(update={"id": old})
+        if claim.id not in decided.values()
+        and (old := lost.pop(fingerprint(claim.kind, claim.text, claim.sentence), None))
+        else claim
+        for claim in claims
+    ]
 
 
 def _replace(con: Connection, claims: list[Row]) -> None:

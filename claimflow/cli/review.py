@@ -66,9 +66,8 @@ def _list(con: "Connection", form: ListFormat, *, everything: bool) -> None:
         print(*text.claim_lines(PurePath(path).name, claim), "", sep="\n")
     for flag in open_flags:
         print(*text.flag_lines(PurePath(flag.brief).name, flag), "", sep="\n")
-    print(
-        f"Waiting for a decision: {plural(len(shown), 'claim')} and {plural(len(open_flags), 'flag')}."
-    )
+    counts = f"{plural(len(shown), 'claim')} and {plural(len(open_flags), 'flag')}"
+    print(f"Waiting for a decision: {counts}.")
     if folded := len(waiting) - len(shown):
         print(f"--all adds {plural(folded, 'statement')} that no reader doubts.")
     if shown or open_flags:

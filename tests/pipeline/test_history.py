@@ -197,3 +197,14 @@ def test_a_figure_of_an_earlier_version_is_supported_with_a_note(tmp_path, arxiv
     assert (claim.status, claim.notes[0]) == ("supported", "matched v1, since revised")
     pinned = write_brief(tmp_path / "pinned.md", paper=f"{PAPER}v2")
     assert the_number(claimflow.verify(pinned)).status == "contradicted"
+
+
+def test_a_decision_survives_a_release_that_derives_ids_differently(tmp_path, home):
+    path = write_brief(tmp_path / "brief.md", saving=26)
+    claim = the_number(claimflow.verify(path, **OFFLINE))
+    cli("review", claim.id, "supported")
+    with Warehouse(home).write() as con:
+        for table in ("claim_records", "verdict_records"):
+            con.execute(f"update {table} set claim_id = 'older' where claim_id = ?", [claim.id])
+    kept = the_number(claimflow.verify(path, again=True, **OFFLINE))
+    assert (kept.id, kept.status) == ("older", "supported")
