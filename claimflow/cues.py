@@ -48,9 +48,11 @@ class Cues:
         """Where the last such wording ends, or -1."""
         return max((match.end() for match in self.pattern(name).finditer(text)), default=-1)
 
-    def precedes(self, name: str, text: str, position: int, between: str | None = None) -> bool:
+    def precedes(
+        self, name: str, text: str, position: int, between: re.Pattern[str] | None = None
+    ) -> bool:
         """Whether a wording ends at this position, but for spaces and those of `between`."""
-        ending = _ending(self.pattern(name).pattern, between and self.pattern(between).pattern)
+        ending = _ending(self.pattern(name).pattern, between.pattern if between else None)
         return ending.search(text, max(position - REACH, 0), position) is not None
 
     def follows(self, name: str, text: str, position: int) -> bool:

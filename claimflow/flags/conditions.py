@@ -1,15 +1,18 @@
 """The conditions under which a figure was measured, as far as a text states them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple, get_args
 
+from claimflow.conditions import Setting, settings_in
 from claimflow.flags.case import Case
-from claimflow.flags.clauses import CLAUSE_END, blanked, clause_after, clause_before
+from claimflow.flags.clauses import CLAUSE_END, blanked, clause_after
 from claimflow.flags.cues import CUES
 from claimflow.flags.records import Condition
 from claimflow.flags.versions import find_versions
 from claimflow.flags.words import NAME
+from claimflow.quantities import parse
 from claimflow.sentences import pieces
 
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
@@ -23,41 +26,14 @@ TITLES: dict[Condition, str] = {
     "concurrency": "concurrency",
 }
 
-_N = r"(\d[\d,]{0,8}(?:\.\d)?[kK]?)"
-_IS = r"\s?(?:lengths?|tokens?|长度)?\s*(?:of|is|[=:：为数])?\s*"
-_TOKENS = r"[- ]?(?:个 ?)?(?:tokens?)?[- ]?"
-_AND = r"[,，、/ ]*(?:and )?"
-_IN = r"(?:inputs?|prompts?|context|ISL|输入|提示词?|上下文)"
-_OUT = r"(?:outputs?|generation|OSL|输出|生成)"
-_SPELLINGS: dict[Condition, tuple[str, ...]] = {
-    "gpu_variant": (r"(SXM|PCIe|NVL)\d?(?![a-z])",),
-    "concurrency": (
-        rf"(?:concurrency|batch(?: size)?|bs|QPS|并发[数度量]?|批大小){_IS}{_N}",
-        rf"{_N}[- ]?(?:way )?[个路]? ?(?:concurren|并发|parallel|users|streams|clients)",
-    ),
-    "lengths": (
-        rf"{_IN} ?/ ?{_OUT}{_IS}{_N} ?/ ?{_N}",
-        rf"{_IN}{_IS}{_N}{_TOKENS}{_AND}{_OUT}{_IS}{_N}",
-        rf"{_N}{_TOKENS}(?:{_IN}|in|入|进){_TOKENS}{_AND}{_N}{_TOKENS}(?:{_OUT}|out|出)",
-        rf"{_N} ?/ ?{_N} ?tokens?(?! ?/)",
-        rf"(?:{_IN}|lengths?|长度){_IS}{_N}(?: ?/ ?{_N})?",
-        rf"{_N}{_TOKENS}{_IN}",
-    ),
-}
-_VALUES = {
-    condition: re.compile(rf"(?<![A-Za-z\d.])(?:{'|'.join(spellings)})", re.IGNORECASE)
-    for condition, spellings in _SPELLINGS.items()
-}
+LENGTHS_APART = 24
+"""The most characters between a prompt's length and the output length that goes with it."""
+
 _SIZE = re.compile(r"[- ]\d+(?:\.\d+)?(?:x\d+)?B(?![A-Za-z])")
 _MODEL = re.compile(rf"{NAME.pattern}(?: \d(?:\.\d)?(?![\d.]*B))?(?:{_SIZE.pattern})?")
-_GPU = re.compile(
-    r"(?<![A-Za-z\d])(?:RTX ?(?:PRO )?\d{4}|[AHBLV]\d{2,3}0?S?|G[BH]\d00|MI\d{3}X?"
-    r"|A10G|L4|T4|[345]090)(?![A-Za-z\d])"
-)
-_WITH_VARIANTS = re.compile(r"[AHV][1-8]00")
 
 
-class Stated(NamedTuple):
+class StatedCondition(NamedTuple):
     position: int
     condition: Condition
     value: str
@@ -65,13 +41,15 @@ class Stated(NamedTuple):
     """The product that an engine version is of."""
 
 
-def stated_in(text: str, case: Case) -> list[Stated]:
+def stated_in(text: str, case: Case) -> list[StatedCondition]:
     """A condition that is only wondered about is not stated."""
-    found = [*_named(text, case), *_prefix_cache(text)]
-    for condition, pattern in _VALUES.items():
-        for match in pattern.finditer(text):
-            value = "/".join(filter(None, match.groups())).replace(",", "")
-            found.append(Stated(match.start(), condition, value))
+    settings = settings_in(text, parse(text, case.vocabulary))
+    found = [
+        *_compared(text, settings),
+        *_lengths(text, settings),
+        *_other_models(text, settings, case),
+        *_versions(text, case),
+    ]
     doubted = list(_doubted(text))
     return sorted(each for each in found if not any(each.position in span for span in doubted))
 
@@ -94,10 +72,6 @@ def said_to_be_equal(text: str) -> set[Condition]:
     return {c for c in CONDITIONS if any(CUES.says(f"condition.{c}", words) for words in named)}
 
 
-def has_variants(gpu: str) -> bool:
-    return bool(_WITH_VARIANTS.fullmatch(gpu))
-
-
 def _doubted(text: str) -> Iterator[range]:
     """From the clause that voices a doubt to the end of its sentence, or to the next figure."""
     for start, sentence in pieces(text):
@@ -108,27 +82,47 @@ def _doubted(text: str) -> Iterator[range]:
                 yield range(start + offset, start + offset + len(clause) + len(rest) * reaches_on)
 
 
-def _named(text: str, case: Case) -> Iterator[Stated]:
-    for gpu in _GPU.finditer(text):
-        yield Stated(gpu.start(), "gpu", gpu[0])
+def _compared(text: str, settings: Sequence[Setting]) -> Iterator[StatedCondition]:
+    """Those that are a condition by themselves."""
+    for each in settings:
+        match each.name:
+            case "model" | "gpu" | "gpu_variant" as name:
+                yield StatedCondition(each.start, name, str(each.values[0]))
+            case "prefix_cache":
+                yield StatedCondition(each.start, "prefix_cache", "on" if each.values[0] else "off")
+            case "concurrency" if digits := _digits(text, each):
+                yield StatedCondition(each.start, "concurrency", digits)
+
+
+def _lengths(text: str, settings: Sequence[Setting]) -> Iterator[StatedCondition]:
+    for prompt, following in zip_longest(settings, settings[1:]):
+        if prompt.name == "prompt_tokens" and (lengths := _digits(text, prompt)):
+            is_near = following and following.start - prompt.end <= LENGTHS_APART
+            if is_near and following.name == "output_tokens":
+                lengths += f"/{_digits(text, following)}"
+            yield StatedCondition(prompt.start, "lengths", lengths)
+
+
+def _digits(text: str, count: Setting) -> str:
+    """Empty for a number in words: `one user` is a source, and not a load."""
+    written = text[count.start : count.end]
+    return written.replace(",", "") if written[0].isdigit() else ""
+
+
+def _other_models(text: str, settings: Sequence[Setting], case: Case) -> Iterator[StatedCondition]:
+    """A name that is too vague to download a model by still tells two models apart."""
+    taken = [range(each.start, each.end) for each in settings if each.name == "model"]
     kinds = case.vocabulary.kinds
     for name in _MODEL.finditer(text):
+        if not name[0][0].isupper() or any(name.start() in span for span in taken):
+            continue
         is_known = any(kinds.get(term) == "model" for term in case.vocabulary.terms(name[0]))
-        if name[0][0].isupper() and (is_known or _SIZE.search(name[0])):
-            yield Stated(name.start(), "model", name[0])
+        if is_known or _SIZE.search(name[0]):
+            yield StatedCondition(name.start(), "model", name[0])
+
+
+def _versions(text: str, case: Case) -> Iterator[StatedCondition]:
     for named in find_versions(text, case.products):
         if named.certain or named.product.repository:
-            yield Stated(named.start, "engine_version", str(named.version), named.product.name)
-
-
-def _prefix_cache(text: str) -> Iterator[Stated]:
-    for match in CUES.pattern("condition.prefix_cache").finditer(text):
-        around = (
-            clause_after(text, match.end(), 12),
-            match[0],
-            clause_before(text, match.start(), 10),
-        )
-        for words in around:
-            if state := next((s for s in ("off", "on") if CUES.says(f"setting.{s}", words)), None):
-                yield Stated(match.start(), "prefix_cache", state)
-                break
+            version = str(named.version)
+            yield StatedCondition(named.start, "engine_version", version, named.product.name)

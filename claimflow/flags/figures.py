@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from claimflow.flags.attribution import Name, names_in, same_name
 from claimflow.flags.case import Case, results
-from claimflow.flags.conditions import Stated, stated_in
+from claimflow.flags.conditions import StatedCondition, stated_in
 from claimflow.flags.cues import CUES
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Condition, Figure
@@ -242,7 +242,7 @@ def _owners(
 
 def _conditions(
     text: str,
-    stated: Sequence[Stated],
+    stated: Sequence[StatedCondition],
     owners: Sequence[tuple[int, _Report]],
     report: _Report,
     subject: str,

@@ -33,7 +33,7 @@ def test_an_empty_list_matches_nothing():
 def test_wordings_are_found_beside_a_position():
     text = "pin to the 7-upgrade"
     number = text.index("7")
-    assert CUES.precedes("advice.hold", text, number, between="link.filler")
+    assert CUES.precedes("advice.hold", text, number, between=CUES.pattern("link.filler"))
     assert not CUES.precedes("advice.hold", text, number)
     assert CUES.follows("advice.move", text, number + 1)
     assert not CUES.follows("advice.move", text, number)

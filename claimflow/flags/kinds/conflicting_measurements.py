@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from claimflow.conditions import has_variants
 from claimflow.flags.case import Case, Known
 from claimflow.flags.conditions import (
     CONDITIONS,
     TITLES,
-    has_variants,
     said_to_be_equal,
     suspected_in,
 )

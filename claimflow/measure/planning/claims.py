@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from claimflow.conditions import has_variants
 from claimflow.measure.plan import Expectation
-from claimflow.measure.planning.conditions import Stated, Text, device, read
+from claimflow.measure.planning.conditions import Setup, Text, device, read
 from claimflow.measure.planning.cues import CUES
-from claimflow.measure.planning.figures import Figure, figure_of
+from claimflow.measure.planning.figures import Measurable, figure_of
 from claimflow.measure.results import LATENCIES, Conditions
 from claimflow.model import Assertion
 from claimflow.quantities import Quantity, Vocabulary, in_context
@@ -39,7 +40,7 @@ class Scope:
         return read(self.text[:LONGEST_SCOPE], self.vocabulary)
 
     @cached_property
-    def setup(self) -> Stated:
+    def setup(self) -> Setup:
         """What is stated by the sentences that give no figure of their own and do not hedge."""
         values: dict[str, set[Any]] = defaultdict(set)
         beyond = []
@@ -50,7 +51,7 @@ class Scope:
                 beyond += stated.beyond
                 for name, options in stated.values.items():
                     values[name] |= options
-        return Stated(dict(values), beyond)
+        return Setup(dict(values), beyond)
 
     @cached_property
     def device(self) -> str | None:
@@ -125,7 +126,7 @@ def _clause(sentence: Text, quantity: Quantity) -> tuple[int, int]:
     return start, min((at for at, _ in breaks if at >= quantity.end), default=len(sentence.plain))
 
 
-def _nearest(layers: Sequence[Stated], engine: str) -> tuple[dict[str, Any], list[str]]:
+def _nearest(layers: Sequence[Setup], engine: str) -> tuple[dict[str, Any], list[str]]:
     """Each condition from the nearest layer that has it, and those with several values there."""
     found: dict[str, set[Any]] = {}
     for layer in reversed(layers):
@@ -137,7 +138,7 @@ def _nearest(layers: Sequence[Stated], engine: str) -> tuple[dict[str, Any], lis
     return values, sorted(known.keys() - values.keys())
 
 
-def _conditions(figure: Figure, values: dict[str, Any]) -> tuple[Conditions, Conditions | None]:
+def _conditions(figure: Measurable, values: dict[str, Any]) -> tuple[Conditions, Conditions | None]:
     quantization = values.pop("quantization", "")
     if "model" in values and quantization.lower() not in values["model"].lower():
         values["model"] += f" {quantization}"
@@ -155,7 +156,7 @@ def _conditions(figure: Figure, values: dict[str, Any]) -> tuple[Conditions, Con
     return on, off
 
 
-def _needs(figure: Figure, stated: Conditions) -> list[str]:
+def _needs(figure: Measurable, stated: Conditions) -> list[str]:
     """The conditions without which a measurement of this metric cannot speak for the claim."""
     if figure.metric == "streams":
         # llama.cpp sets memory aside for each slot; the others share it, and may run out.
@@ -164,12 +165,16 @@ def _needs(figure: Figure, stated: Conditions) -> list[str]:
     if figure.metric == "cached_fraction":
         return ["prefix_cache", *shared]
     unneeded = {"output_tokens": figure.metric == "ttft", "gpu": stated.device == "cpu"}
-    variant = ["gpu_variant"] if CUES.says("name.with_variants", stated.gpu or "") else []
+    variant = ["gpu_variant"] if has_variants(stated.gpu or "") else []
     return [name for name in SPEED_DEPENDS_ON if not unneeded.get(name)] + variant + shared
 
 
 def _beyond(
-    figure: Figure, quantity: Quantity, sentence: Text, layers: Sequence[Stated], stated: Conditions
+    figure: Measurable,
+    quantity: Quantity,
+    sentence: Text,
+    layers: Sequence[Setup],
+    stated: Conditions,
 ) -> list[str]:
     is_speed = figure.metric not in ("streams", "cached_fraction")
     is_level_change = not figure.is_ratio and (quantity.origin or _is_origin(quantity, sentence))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from claimflow.conditions import ASSIGNS, CONDITION_CUES
 from claimflow.measure.plan import Bound
 from claimflow.measure.planning.conditions import Text
 from claimflow.measure.planning.cues import CUES
@@ -14,7 +15,7 @@ RATES = {"token_rate": "throughput", "request_rate": "request_rate"}
 
 
 @dataclass(frozen=True)
-class Figure:
+class Measurable:
     """`low` to `high` is in the metric's unit, or a ratio to the baseline.
 
     A ratio without a baseline engine compares the prefix cache on with the cache off.
@@ -30,12 +31,12 @@ class Figure:
     engine_is_sure: bool = True
 
 
-def figure_of(quantity: Quantity, sentence: Text, around: Sequence[Text]) -> Figure | None:
+def figure_of(quantity: Quantity, sentence: Text, around: Sequence[Text]) -> Measurable | None:
     """`around` is what a reader sees around the sentence, nearest first."""
     headers = " ".join(text.plain for text in around[:2])
     if level := _level(quantity, sentence, f"{sentence.plain} {headers}"):
         engine, is_sure = _owner(quantity, sentence) or (_sole_engine(around), True)
-        found: Figure | None = replace(level, engine=engine, engine_is_sure=is_sure)
+        found: Measurable | None = replace(level, engine=engine, engine_is_sure=is_sure)
     else:
         found = _comparison(quantity, sentence, around)
     return (
@@ -45,25 +46,25 @@ def figure_of(quantity: Quantity, sentence: Text, around: Sequence[Text]) -> Fig
     )
 
 
-def _level(quantity: Quantity, sentence: Text, wording: str) -> Figure | None:
+def _level(quantity: Quantity, sentence: Text, wording: str) -> Measurable | None:
     low, high = quantity.interval
     bound = BOUNDS.get(quantity.qualifier or "", "about")
     if sentence.counts_streams(quantity):
         # "At most four" and "up to four" both say that the cap is four.
-        return Figure("streams", low, high, "at_least" if bound == "at_least" else "about")
+        return Measurable("streams", low, high, "at_least" if bound == "at_least" else "about")
     if quantity.sense == "change" and quantity.origin is None:
         return None
-    if CUES.precedes("metric.not_a_request", sentence.plain, quantity.start, "link.assigns"):
+    if CUES.precedes("metric.not_a_request", sentence.plain, quantity.start, ASSIGNS):
         return None
     if quantity.dimension == "time" and (metric := _speed(quantity, wording)) in LATENCIES:
-        return Figure(metric, 1000 * low, 1000 * high, bound)
+        return Measurable(metric, 1000 * low, 1000 * high, bound)
     is_offered_load = quantity.dimension == "request_rate" and quantity.setting
     if quantity.dimension in RATES and not is_offered_load:
-        return Figure(RATES[quantity.dimension], low, high, bound)
+        return Measurable(RATES[quantity.dimension], low, high, bound)
     is_share = quantity.dimension == "percent" and quantity.value <= 100
     about_cache = quantity.metric in (None, "hit_rate", "kv_cache", "tokens")
     if is_share and about_cache and CUES.says("metric.cached_fraction", wording):
-        return Figure("cached_fraction", max(low, 0) / 100, high / 100, bound)
+        return Measurable("cached_fraction", max(low, 0) / 100, high / 100, bound)
     return None
 
 
@@ -107,19 +108,19 @@ def _owner(quantity: Quantity, sentence: Text) -> tuple[str, bool] | None:
     return rivals[0 if is_second else -1], False
 
 
-def _comparison(quantity: Quantity, sentence: Text, around: Sequence[Text]) -> Figure | None:
+def _comparison(quantity: Quantity, sentence: Text, around: Sequence[Text]) -> Measurable | None:
     metric = _speed(quantity, sentence.plain)
     if not metric or not (ends := _ratio(quantity, lower_is_better=metric in LATENCIES)):
         return None
     # Whether "at least" bounds the ratio from above or from below depends on the direction.
     bound: Bound = "about" if quantity.qualifier in (None, "about", "average") else "best_case"
-    figure = Figure(metric, min(ends), max(ends), bound, is_ratio=True)
+    figure = Measurable(metric, min(ends), max(ends), bound, is_ratio=True)
     engines = sentence.engines
     baselines = {e for m, e in engines if CUES.precedes("role.baseline", sentence.plain, m.start())}
     subjects = {engine for _, engine in engines} - baselines
     if len(baselines) == len(subjects) == 1:
         return replace(figure, engine=subjects.pop(), baseline_engine=baselines.pop())
-    if not baselines and CUES.says("factor.prefix_cache", sentence.plain):
+    if not baselines and CONDITION_CUES.says("name.prefix_cache", sentence.plain):
         is_on = sentence.stated().values.get("prefix_cache", {True}) == {True}
         return replace(figure, engine=_sole_engine([sentence, *around])) if is_on else None
     return None

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from claimflow.briefs import Extraction
+from claimflow.conditions import CONDITION_CUES
 from claimflow.flags.records import Comparison, Sighting
 from claimflow.measure.job import Risk
 from claimflow.measure.plan import Expectation, Plan, Plans
 from claimflow.measure.planning.claims import LONGEST_SENTENCE, Scope, expectation_of
-from claimflow.measure.planning.conditions import gpu_names
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import SHARED, design
 from claimflow.model import Assertion, Claim, ClaimKind, FlagKind
@@ -139,7 +139,7 @@ def _without_repeats(groups: Sequence[Group]) -> Iterator[Group]:
 
 
 def _plans(group: Group) -> Iterator[Plan]:
-    gpus = gpu_names(group.scope.whole.plain)
+    gpus = group.scope.whole.gpus
     gpu_hint = gpus.pop() if len(gpus) == 1 else None
     for claims in _partition(_told_apart(list(group.claims.values()))):
         factors = _factors(group, claims)
@@ -188,11 +188,12 @@ def _factors(group: Group, claims: Sequence[Expectation]) -> list[str]:
     """What the brief names as a cause, and what a conflict leaves open that an arm can switch."""
     if all(claim.decidable for claim in claims):
         return []
-    named = CUES.said("factor", group.scope.whole.plain)
+    text = group.scope.whole.plain
+    cache_is_named = CONDITION_CUES.says("name.prefix_cache", text)
     settings = {claim.conditions.prefix_cache for claim in claims}
     in_conflict = group.sighting and group.sighting.kind is FlagKind.CONFLICTING_MEASUREMENTS
     cache_is_open = None in settings or len(settings) > 1
     cache_matters = any(claim.metric in CACHE_MOVES for claim in claims)
-    cache = cache_is_open and ("prefix_cache" in named or (in_conflict and cache_matters))
-    state = ["state_dtype", "state_pool"] if "state_cache" in named else []
+    cache = cache_is_open and (cache_is_named or (in_conflict and cache_matters))
+    state = ["state_dtype", "state_pool"] if CUES.says("name.state_cache", text) else []
     return ["prefix_cache", *state] if cache else state

@@ -1,0 +1,104 @@
+"""The conditions of a measurement that a folded text states: hardware, model, cache and load.
+
+Flags compare them between sources, and job planning sets an engine up by them.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from claimflow.cues import Cues
+from claimflow.quantities import Quantity
+
+CONDITION_CUES = Cues("claimflow", "conditions.toml")
+ASSIGNS = CONDITION_CUES.pattern("link.assigns")
+
+_SIDES = (("after", "before", True), ("vague_after", "vague_before", False))
+
+
+class Setting(NamedTuple):
+    """One that is not `exact` can be compared between sources, but not given to an engine."""
+
+    start: int
+    end: int
+    name: str
+    values: tuple[int | str | bool, ...]
+    """Both ends of a range, or else one."""
+    exact: bool = True
+
+
+def settings_in(text: str, quantities: Sequence[Quantity]) -> list[Setting]:
+    """In order. `quantities` are those of the text."""
+    counts = [quantity for quantity in quantities if is_count(quantity)]
+    found = [*_counted(text, counts), *_named(text), *_prefix_cache(text)]
+    return sorted(found, key=lambda setting: setting.start)
+
+
+def is_count(quantity: Quantity) -> bool:
+    return quantity.dimension == "number" and quantity.value >= 1 and quantity.value % 1 == 0
+
+
+def has_variants(gpu: str) -> bool:
+    """Whether it is sold in forms, such as SXM and PCIe, whose speeds differ."""
+    return CONDITION_CUES.pattern("name.with_variants").fullmatch(gpu) is not None
+
+
+def _counted(text: str, counts: Sequence[Quantity]) -> Iterator[Setting]:
+    paired: dict[int, tuple[str, bool]] = {}
+    for first, second in pairwise(counts):
+        if _are_lengths(text, first, second):
+            paired[first.start] = "prompt_tokens", True
+            paired[second.start] = "output_tokens", True
+    for count in counts:
+        if found := paired.get(count.start) or next(_meanings(text, count), None):
+            name, exact = found
+            values = tuple(dict.fromkeys((round(count.value), round(count.high))))
+            yield Setting(count.start, count.end, name, values, exact)
+
+
+def _are_lengths(text: str, first: Quantity, second: Quantity) -> bool:
+    """`input/output 512/128` or `512 input, 128 output`: the word nearest a number misleads."""
+    between = text[first.end : second.start].strip(" -")
+    if between == "/":
+        return CONDITION_CUES.precedes("pair.label", text, first.start, ASSIGNS)
+    has_input = CONDITION_CUES.pattern("pair.input").fullmatch(between)
+    return bool(has_input) and CONDITION_CUES.follows("pair.output", text, second.end)
+
+
+def _meanings(text: str, count: Quantity) -> Iterator[tuple[str, bool]]:
+    """The surest first."""
+    for after, before, exact in _SIDES:
+        for name in CONDITION_CUES.table(after):
+            if CONDITION_CUES.follows(f"{after}.{name}", text, count.end):
+                yield name, exact
+        for name in CONDITION_CUES.table(before):
+            if CONDITION_CUES.precedes(f"{before}.{name}", text, count.start, ASSIGNS):
+                yield name, exact
+
+
+def _named(text: str) -> Iterator[Setting]:
+    for name in ("model", "quantization"):
+        for match in _found(f"name.{name}", text):
+            yield Setting(*match.span(), name, (match[0],))
+    for match in _found("name.gpu", text):
+        yield Setting(*match.span(), "gpu", (re.sub(r"^RTX ?", "RTX ", match[0].upper()),))
+    for variant in CONDITION_CUES.table("gpu_variant"):
+        for match in _found(f"gpu_variant.{variant}", text):
+            yield Setting(*match.span(), "gpu_variant", (variant,))
+
+
+def _prefix_cache(text: str) -> Iterator[Setting]:
+    for cache in _found("name.prefix_cache", text):
+        for state in ("off", "on"):
+            is_led = CONDITION_CUES.precedes(f"switch.{state}_before", text, cache.start())
+            if is_led or CONDITION_CUES.follows(f"switch.{state}_after", text, cache.end()):
+                yield Setting(*cache.span(), "prefix_cache", (state == "on",))
+                break
+    for state in ("cold", "warm"):
+        for match in _found(f"switch.{state}", text):
+            yield Setting(*match.span(), "prefix_cache", (state == "warm",), exact=False)
+
+
+def _found(name: str, text: str) -> Iterator[re.Match[str]]:
+    return CONDITION_CUES.pattern(name).finditer(text)
