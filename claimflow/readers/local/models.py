@@ -20,7 +20,7 @@ EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 NLI_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli"
 EMBEDDING_TOKENS, NLI_TOKENS = 128, 512
 NLI_LABELS = ("entailment", "neutral", "contradiction")
-NOT_INSTALLED = "the local reader needs the extra 'prose': pip install 'claimflow[prose]'"
+NOT_INSTALLED = "the local reader needs claimflow[prose]: in a clone, run pip install '.[prose]'"
 
 
 class Odds(NamedTuple):
