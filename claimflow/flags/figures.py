@@ -22,6 +22,8 @@ _MEASURES = {
     "money": "cost",
 }
 _PARTY_BREAK = re.compile(rf"{SENTENCE_END.pattern}|[，:：]|, | (?:and|or|but|while) ")
+_FIGURE_BREAK = re.compile(rf"{_PARTY_BREAK.pattern}|[、而]| (?:vs\.?|versus|against|whereas) ")
+_BRACKETS = re.compile(r"\([^()]*\)")
 _RULE = re.compile(r"\s*\|?\s*:?-{2,}[-:| ]*")
 _UNIT_IN_HEADER = re.compile(r"[(（]([^()（）]{1,12})[)）]")
 _SOURCE_FOLLOWS = re.compile(
@@ -136,11 +138,28 @@ def _reports(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -
             continue
         if report is None or held:
             fresh = _is_fresh(source, previous_end) and not trails
-            start = source.start if source and fresh else previous_end
+            start = source.start if source and fresh else _opening(text, quantities, index)
             report = _Report(name if report is None or fresh else "", start)
             reports.append(report)
         report.figures.append((subject, quantity))
     return reports
+
+
+def _opening(text: str, quantities: Sequence[Quantity], index: int) -> int:
+    """Where the words about a figure begin, when no source is named before it.
+
+    What trails the figure before is that one's. What leads up to a sentence with several figures
+    is said of them all.
+    """
+    figure = quantities[index]
+    if index:
+        after = quantities[index - 1].end
+        gap = _BRACKETS.sub(lambda aside: " " * len(aside[0]), text[after : figure.start])
+        cut = SENTENCE_END.search(gap) or _FIGURE_BREAK.search(gap)
+        return after + (cut.end() if cut else 0)
+    is_alone = len(quantities) < 2 or SENTENCE_END.search(text, figure.end, quantities[1].start)
+    cuts = (SENTENCE_END if is_alone else _FIGURE_BREAK).finditer(text, 0, figure.start)
+    return max((cut.end() for cut in cuts), default=0)
 
 
 def _is_fresh(source: Name | None, previous_end: int) -> bool:

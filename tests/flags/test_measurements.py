@@ -113,3 +113,19 @@ def test_a_reversed_order_is_pointed_out():
         "but Pellam reports vLLM 500 tok/s and SGLang 1,000 tok/s."
     )
     assert "1.50 at Norvik and 0.50 at Pellam, so the order reverses" in found.finding
+
+
+@pytest.mark.parametrize(
+    ("text", "gpus"),
+    [
+        ("One blog has vLLM at 90 ms on an H100 and another at 50 ms.", ["H100", None]),
+        ("One blog has 90 ms, on an H100; another has 50 ms on an A100.", ["H100", "A100"]),
+        ("One blog has 90 ms vs an A100 run at 50 ms.", [None, "A100"]),
+        ("H100 上的 vLLM，一处 90 ms、另一处 50 ms。", ["H100", "H100"]),
+        ("vLLM on H100: 90 ms (Norvik), 50 ms (Pellam).", ["H100", "H100"]),
+        ("On an H100, it is 90 ms; elsewhere 50 ms.", ["H100", None]),
+    ],
+)
+def test_a_condition_goes_with_the_figure_that_it_is_said_of(text, gpus):
+    found = sighting(f"TTFT figures disagree\n{text}")
+    assert [figure.conditions.get("gpu") for figure in found.comparison.figures] == gpus
