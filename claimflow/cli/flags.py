@@ -46,9 +46,12 @@ def _row(flag: Flag) -> tuple[str | None, ...]:
 
 
 def _labels(flag: Flag) -> str:
-    """Each label with the day on which the flag took it."""
-    runs = groupby(flag.labels.items(), key=lambda entry: entry[1])
-    changes = [f"{label} ({next(days)[0]})" for label, days in runs]
+    """Each label with the day on which the flag took it, and the last with its latest day too."""
+    runs = [(label, list(days)) for label, days in groupby(flag.labels, key=flag.labels.get)]
+    changes = [f"{label} ({days[0]})" for label, days in runs]
+    if runs and len(runs[-1][1]) > 1:
+        label, days = runs[-1]
+        changes[-1] = f"{label} ({days[0]}, last {days[-1]})"
     if len(changes) > LABELS_SHOWN:
         changes[1 : 2 - LABELS_SHOWN] = ["…"]
     return " → ".join(changes)

@@ -75,3 +75,12 @@ def test_flags_are_followed_from_brief_to_list_to_view(report):
 def test_an_empty_home_has_no_flags():
     assert run("flags") == "No flags.\n"
     assert json.loads(run("flags", "--format", "json")) == []
+
+
+def test_the_last_label_shows_the_day_that_it_was_last_seen(github, tmp_path):
+    for day in ("2031-03-03", "2031-03-06"):
+        (path := tmp_path / f"notes-{day}.md").write_text(
+            MONDAY.replace("2031-03-03", day), "utf-8"
+        )
+        claimflow.verify(path)
+    assert "F1 (2031-03-03, last 2031-03-06)" in run("flags")
