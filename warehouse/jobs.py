@@ -205,6 +205,16 @@ def claims_of(con: Connection, job_id: str) -> list[Expectation]:
     return [claim for row in rows(con, query, [job_id]) for claim in measurements.expectations(row)]
 
 
+def brief_paths(con: Connection, claims: Sequence[Expectation]) -> dict[str, str]:
+    """The path of the brief that makes each claim, by the claim's id."""
+    query = """
+        select claim_id, path from claim_records join brief_records using (brief_id)
+        where claim_id in (select unnest(?::varchar[]))
+    """
+    found = rows(con, query, [[claim.claim_id for claim in claims]])
+    return {row["claim_id"]: row["path"] for row in found}
+
+
 def of_flags(con: Connection) -> dict[str, tuple[list[str], str]]:
     """For each flag, its jobs and a sentence on them, or on why it has none."""
     query = f"""

@@ -1,6 +1,7 @@
 """Jobs as `claimflow jobs` prints them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from claimflow.cli.common import ListFormat, print_json, print_table
@@ -52,10 +53,11 @@ def print_jobs(listed: Sequence[StoredJob], form: ListFormat) -> None:
 def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
     stored = jobs.find(con, job_id)
     claims = jobs.claims_of(con, stored.id)
+    paths = jobs.brief_paths(con, claims)
     weighed = measurements.weighings(con, stored.id)
     measured = measurements.of_job(con, stored.id)
     if form is ListFormat.JSON:
-        outcomes = [_outcome(claim, weighed) for claim in claims]
+        outcomes = [{"brief": paths.get(c.claim_id)} | _outcome(c, weighed) for c in claims]
         print_json(
             _record(stored)
             | {
@@ -73,7 +75,8 @@ def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
             for name, value, why in assumed
         ],
     )
-    _section(["claim", "line", "says", "outcome"], _claim_rows(claims[-MOST_CLAIMS:], weighed))
+    latest = claims[-MOST_CLAIMS:]
+    _section(["claim", "where", "says", "outcome"], [_claim_row(c, paths, weighed) for c in latest])
     if len(claims) > MOST_CLAIMS:
         print(f"and {len(claims) - MOST_CLAIMS} earlier claims, which --format json lists")
     results = [wording.summary(series) for series in measured]
@@ -93,11 +96,12 @@ def _outcome(claim: Expectation, weighed: dict[str, Weighing]) -> dict[str, str 
     }
 
 
-def _claim_rows(claims: Iterable[Expectation], weighed: dict[str, Weighing]) -> list[list[Any]]:
-    return [
-        [claim.claim_id, claim.line, wording.asserted(claim), _outcome(claim, weighed)["outcome"]]
-        for claim in claims
-    ]
+def _claim_row(
+    claim: Expectation, paths: dict[str, str], weighed: dict[str, Weighing]
+) -> list[Any]:
+    path = paths.get(claim.claim_id)
+    where = f"{Path(path).name}:{claim.line}" if path else f"line {claim.line}"
+    return [claim.claim_id, where, wording.asserted(claim), _outcome(claim, weighed)["outcome"]]
 
 
 def _print_plan(stored: StoredJob) -> None:

@@ -1,7 +1,8 @@
 import json
 import subprocess
+from pathlib import Path
 
-from tests.measure.samples import added, job, stored_jobs
+from tests.measure.samples import CONFLICT, added, job, stored_jobs, verified
 from tests.measure.test_importers import VLLM
 from tests.support import COMMAND, ROOT, cli, cli_json, query, wait_for
 
@@ -62,3 +63,13 @@ def test_importing_twice_adds_nothing_and_a_bad_file_stops_no_other(tmp_path):
     job_id = added(job())
     assert "0 of 1 runs are new" in cli("jobs", "import", good, "--job", job_id).stdout
     assert query("select job_id, count(*) from measurements group by all") == [(job_id, 4)]
+
+
+def test_each_claim_of_a_job_is_shown_with_its_brief(tmp_path):
+    paths = [verified(tmp_path, CONFLICT.format(label="C1"), day=day).path for day in (1, 2)]
+    (stored,) = stored_jobs()
+    claims = cli_json("jobs", "show", stored.id)["claims"]
+    shown = cli("jobs", "approve", stored.id, "--set", "model=org/m").stdout
+
+    assert {claim["brief"] for claim in claims} == set(paths)
+    assert all(f"{Path(claim['brief']).name}:{claim['line']}" in shown for claim in claims)
