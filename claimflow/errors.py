@@ -1,5 +1,10 @@
 """The errors that reach a user. Each message is one line that names the cause."""
 
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
 
 class ClaimflowError(Exception):
     """The run itself failed."""
@@ -15,3 +20,26 @@ class InputError(ClaimflowError):
 
 class WarehouseError(ClaimflowError):
     """The warehouse cannot be opened or written. What it held is unchanged."""
+
+
+class Invalid(NamedTuple):
+    """One thing that is wrong with a user's data. `kind` is pydantic's name for it."""
+
+    path: tuple[int | str, ...]
+    kind: str
+    cause: str
+
+    @property
+    def place(self) -> str:
+        """Such as `arms[2].engine`, counting from 1."""
+        steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in self.path)
+        return "".join(steps).removeprefix(".")
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}" if self.path else self.cause
+
+
+def first_invalid(error: "ValidationError") -> Invalid:
+    """An unknown key comes first: a misspelt key is also a missing one, and says more."""
+    first = min(error.errors(), key=lambda entry: entry["type"] != "extra_forbidden")
+    return Invalid(first["loc"], first["type"], first["msg"].removeprefix("Value error, "))

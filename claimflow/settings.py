@@ -21,7 +21,7 @@ from pydantic import (
 )
 
 from claimflow.decoding import read_toml
-from claimflow.errors import InputError
+from claimflow.errors import InputError, first_invalid
 from claimflow.wording import nearest
 
 PREFIX = "CLAIMFLOW_"
@@ -157,9 +157,8 @@ def load_settings(**flags: Any) -> Settings:
     try:
         return Settings(**values)
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = first["msg"].removeprefix("Value error, ")
-        raise InputError(f"{origins[str(first['loc'][0])]}: {cause}") from None
+        invalid = first_invalid(error)
+        raise InputError(f"{origins[str(invalid.path[0])]}: {invalid.cause}") from None
 
 
 def _relative_to(home: Path, saved: Mapping[str, Any]) -> dict[str, Any]:

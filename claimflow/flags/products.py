@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pydantic import Field, ValidationError
 
 from claimflow.decoding import read_toml
-from claimflow.errors import InputError
+from claimflow.errors import InputError, first_invalid
 from claimflow.flags.cues import data
 from claimflow.flags.words import is_plain
 from claimflow.model import Record
@@ -132,9 +132,10 @@ def _entries(content: Mapping[str, Any], origin: str) -> dict[str, Product]:
     try:
         products = _File.model_validate(content).products
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = "must be owner/name" if "pattern" in first["type"] else first["msg"]
-        raise InputError(f"{origin}: {'.'.join(map(str, first['loc']))}: {cause}") from None
+        invalid = first_invalid(error)
+        if "pattern" in invalid.kind:
+            invalid = invalid._replace(cause="must be owner/name")
+        raise InputError(f"{origin}: {invalid}") from None
     return {
         fold(spelling): Product(name, entry.repository)
         for name, entry in products.items()

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from claimflow.decoding import read_toml
-from claimflow.errors import InputError
+from claimflow.errors import InputError, first_invalid
 from claimflow.measure.job import Arm, Hardware, Job, Workload
 from claimflow.model import Record, fingerprint
 from claimflow.wording import nearest
@@ -86,16 +86,14 @@ def _validated(kind: type[M], data: Mapping[str, Any], prefix: str) -> M:
     try:
         return kind.model_validate(data)
     except ValidationError as error:
-        # A misspelt key is also a missing one, and the misspelling says more.
-        first = min(error.errors(), key=lambda entry: entry["type"] != "extra_forbidden")
-        path = first["loc"]
-        place = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in path).lstrip(".")
-        if first["type"] == "extra_forbidden":
-            raise InputError(f"{prefix}{place} is not a key{_meant(path)}") from None
-        if first["type"] == "missing":
-            raise InputError(f"{prefix}{place} is missing") from None
-        cause = first["msg"].removeprefix("Value error, ")
-        raise InputError(f"{prefix}{place}: {cause}" if place else prefix + cause) from None
+        invalid = first_invalid(error)
+        if invalid.kind == "extra_forbidden":
+            raise InputError(
+                f"{prefix}{invalid.place} is not a key{_meant(invalid.path)}"
+            ) from None
+        if invalid.kind == "missing":
+            raise InputError(f"{prefix}{invalid.place} is missing") from None
+        raise InputError(f"{prefix}{invalid}") from None
 
 
 def _meant(path: tuple[int | str, ...]) -> str:
