@@ -113,5 +113,5 @@ def test_a_model_that_is_not_for_inference_is_refused(reader, cache):
 
 def test_without_the_extra_it_says_how_to_install_it(reader_with, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(InputError, match=r"pip install 'claimflow\[prose\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[prose\]'"):
         reader_with(reader="local")
