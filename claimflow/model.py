@@ -62,6 +62,11 @@ class FlagState(StrEnum):
 # What a brief holds
 
 
+Risk = Literal["low", "medium", "medium-high", "high"]
+RISKS: tuple[Risk, ...] = ("high", "medium-high", "medium", "low")
+"""From the most urgent to the least."""
+
+
 class Brief(Record):
     """A file, decoded. `digest` is of its bytes."""
 
@@ -165,6 +170,9 @@ class Unavailable(Record):
     """We could not look. Never cached."""
 
     reason: str
+
+
+Lookup = Paper | Absent | Unavailable
 
 
 class Passage(Record):
@@ -294,7 +302,7 @@ class Flag(Record):
     jobs: list[str] = []
     title: str = ""
     brief: str = ""
-    risk: Literal["low", "medium", "medium-high", "high"] | None = None
+    risk: Risk | None = None
     outcome: str | None = None
     claims: list[str] = []
     table: Grid | None = None

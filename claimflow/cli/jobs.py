@@ -123,7 +123,8 @@ def run(
     again: AgainOption = False,
 ) -> None:
     """Measure on this machine, with no work pool."""
-    from claimflow.measure.job import RISKS, JobState
+    from claimflow.measure.job import JobState
+    from claimflow.model import RISKS
     from claimflow.warehouse import jobs
 
     settings, warehouse = _open()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from claimflow.flags.cues import CUES
 from claimflow.flags.releases import Note, Published, notes_of
-from claimflow.flags.words import chinese_runs, listed, stems
+from claimflow.flags.words import chinese_runs, stems, word_lists
 from claimflow.quantities import Vocabulary
 
 _PREFIX = 4
@@ -40,7 +40,7 @@ class Feature:
 
 
 def read_feature(name: str, vocabulary: Vocabulary) -> Feature:
-    words = stems(name, listed("grammar", "padding"))
+    words = stems(name, word_lists("grammar", "padding"))
     tokens = list(vocabulary.tokens(" ".join(chinese_runs(name))))
     terms = frozenset(term for token in tokens for term in token.terms)
     telling = len(words | terms) > 1 or not name[1:].islower()

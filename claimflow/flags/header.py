@@ -7,10 +7,11 @@ from claimflow.cues import WORD_START
 from claimflow.flags.clauses import blanked, clause_after, clause_before
 from claimflow.flags.cues import CUES
 from claimflow.flags.dates import Day, find_days
-from claimflow.flags.records import Carry, Risk
-from claimflow.model import Doubt
+from claimflow.flags.records import Carry
+from claimflow.model import Doubt, Risk
 
-RISKS: tuple[Risk, ...] = ("medium-high", "medium", "high", "low")
+_READING_ORDER: tuple[Risk, ...] = ("medium-high", "medium", "high", "low")
+"""The wording of a level between two holds theirs, so it is tried first."""
 
 _LABEL_PARTS = re.compile(r"([A-Z]*)\W*?[^\dA-Z]*(\d{1,3})")
 _NUMERALS = str.maketrans("一二三四五六七八九①②③④⑤⑥⑦⑧⑨", "123456789" * 2)
@@ -42,15 +43,16 @@ def risk_of(doubt: Doubt) -> Risk | None:
     for word in CUES.pattern("doubt.risk").finditer(text):
         after = text[word.end() : word.end() + 30].lstrip(_FILLER + "为是").removeprefix("is ")
         before = text[max(0, word.start() - 20) : word.start()].rstrip(" -")
-        for risk in RISKS:
+        for risk in _READING_ORDER:
             if CUES.pattern(f"risk.{risk}").match(after):
                 return risk
-        for risk in RISKS:
+        for risk in _READING_ORDER:
             if CUES.last_end(f"risk.{risk}", before) == len(before):
                 return risk
     tags = _tags(text.partition("\n")[0])
     return next(
-        (r for r in RISKS for tag in tags if CUES.pattern(f"risk.{r}").fullmatch(tag)), None
+        (r for r in _READING_ORDER for tag in tags if CUES.pattern(f"risk.{r}").fullmatch(tag)),
+        None,
     )
 
 

@@ -3,9 +3,8 @@
 import datetime as dt
 from typing import Literal
 
-from claimflow.model import Doubt, Evidence, FlagKind, Grid, Record
+from claimflow.model import Doubt, Evidence, FlagKind, Grid, Record, Risk
 
-Risk = Literal["low", "medium", "medium-high", "high"]
 Condition = Literal[
     "model", "gpu", "gpu_variant", "engine_version", "prefix_cache", "lengths", "concurrency"
 ]

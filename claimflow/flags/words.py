@@ -1,7 +1,7 @@
 """The words and names of a text that carry its meaning."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -23,7 +23,7 @@ def vocabulary_of_doubts(extra: Sequence[Path]) -> Vocabulary:
 
 
 @cache
-def listed(*lists: str) -> frozenset[str]:
+def word_lists(*lists: str) -> frozenset[str]:
     return frozenset(word for name in lists for word in data("words")[name].split())
 
 
@@ -45,7 +45,7 @@ def telling_terms(text: str, vocabulary: Vocabulary) -> frozenset[str]:
 
 @cache
 def _routine_terms(vocabulary: Vocabulary) -> frozenset[str]:
-    words = [*listed("grammar", "routine"), *data("words")["chinese"]]
+    words = [*word_lists("grammar", "routine"), *data("words")["chinese"]]
     return vocabulary.terms(", ".join(words))
 
 
@@ -64,7 +64,7 @@ def is_chinese(text: str) -> bool:
 
 
 def is_plain(word: str) -> bool:
-    return word.lower() in listed("grammar", "routine", "verbs")
+    return word.lower() in word_lists("grammar", "routine", "verbs")
 
 
 def find_names(text: str, vocabulary: Vocabulary) -> Iterator[re.Match[str]]:
@@ -95,8 +95,3 @@ def in_full(name: re.Match[str]) -> str:
 def _is_listed(word: str, vocabulary: Vocabulary) -> bool:
     key = word.lower()
     return (key,) in vocabulary.entries or stem(key) in vocabulary.stems
-
-
-def listing(items: Iterable[str]) -> str:
-    *most, last = items
-    return f"{', '.join(most)} and {last}" if most else last

@@ -10,13 +10,11 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
 from claimflow.measure.tiny_model import TINY_MODEL
-from claimflow.model import Record
+from claimflow.model import Record, Risk
 from claimflow.settings import Url
 
 EngineName = Literal["vllm", "sglang", "llama.cpp", "endpoint"]
 Variant = Literal["SXM", "PCIe", "NVL"]
-Risk = Literal["low", "medium", "medium-high", "high"]
-RISKS: tuple[Risk, ...] = ("high", "medium-high", "medium", "low")
 
 START_SECONDS = 120
 PREFILL_TOKENS_A_SECOND = 10_000

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from claimflow.measure.job import RISKS, Job
+from claimflow.measure.job import Job
+from claimflow.model import RISKS
 from claimflow.settings import Settings
 
 

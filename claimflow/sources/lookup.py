@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from claimflow.identifiers import is_valid, split_version
-from claimflow.model import Document, Paper, Unavailable
+from claimflow.model import Document, Lookup, Paper, Unavailable
 from claimflow.settings import Settings
 from claimflow.sources.full_text import FullTexts
 from claimflow.sources.http import Http
 from claimflow.sources.library import Library
-from claimflow.sources.metadata import Lookup, Metadata
+from claimflow.sources.metadata import Metadata
 from claimflow.sources.pages import Pages
 from claimflow.sources.robots import Robots
 from claimflow.sources.store import DocumentStore

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterable
 
 from claimflow.identifiers import split_version
-from claimflow.model import Absent, Paper, Unavailable
+from claimflow.model import Absent, Lookup, Paper, Unavailable
 from claimflow.sources import titles
 from claimflow.sources.cache import FOREVER
 from claimflow.sources.faults import Fault
@@ -13,7 +13,6 @@ from claimflow.sources.versions import in_light_of, key_of, newest
 
 log = logging.getLogger(__name__)
 
-Lookup = Paper | Absent | Unavailable
 
 BATCH = 100
 # A paper may be announced at any hour, so its absence is believed only briefly.

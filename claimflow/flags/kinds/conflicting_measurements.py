@@ -14,8 +14,8 @@ from claimflow.flags.conditions import (
 from claimflow.flags.figures import UNNAMED, read_figures
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Assessment, Comparison, Condition, Figure
-from claimflow.flags.words import listing
 from claimflow.model import Evidence, Grid
+from claimflow.wording import listed
 
 TOLERANCE = 0.05
 """Two runs of a serving benchmark commonly differ by this much."""
@@ -156,7 +156,7 @@ def _ratio(top: Figure, bottom: Figure) -> str:
 def _within_sources(ratios: Sequence[Pair]) -> str:
     if len(ratios) < 2:
         return ""
-    each = listing(f"{_ratio(top, bottom)} at {top.source}" for top, bottom in ratios)
+    each = listed(f"{_ratio(top, bottom)} at {top.source}" for top, bottom in ratios)
     reverses = len({top.value > bottom.value for top, bottom in ratios}) > 1
     top, bottom = ratios[0]
     return (
@@ -166,7 +166,7 @@ def _within_sources(ratios: Sequence[Pair]) -> str:
 
 def _about_conditions(comparison: Comparison) -> Iterator[str]:
     if comparison.differing:
-        yield f"They differ in {listing(_difference(comparison, c) for c in comparison.differing)}."
+        yield f"They differ in {listed(_difference(comparison, c) for c in comparison.differing)}."
     if comparison.missing:
         yield f"Unstated by one source or more: {', '.join(TITLES[c] for c in comparison.missing)}."
 
@@ -185,7 +185,7 @@ def _next_step(outcome: str, comparison: Comparison) -> str:
     if not unknown:
         return "Quote each value with its conditions, or re-measure under one set of them."
     return (
-        f"Get each source's {listing(TITLES[c] for c in unknown)}, or re-measure under one set of "
+        f"Get each source's {listed(TITLES[c] for c in unknown)}, or re-measure under one set of "
         "conditions. Until then, do not compare values across sources."
     )
 

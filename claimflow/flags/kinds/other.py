@@ -4,8 +4,8 @@ from collections import Counter
 
 from claimflow.flags.case import Case, Known
 from claimflow.flags.records import Assessment
-from claimflow.flags.words import listing
 from claimflow.model import Status
+from claimflow.wording import listed
 
 _UNCHECKED = (Status.UNAVAILABLE, Status.UNSOURCED)
 
@@ -15,9 +15,7 @@ def assess(case: Case, known: Known) -> Assessment:
     checked = [claim for claim in known.claims if claim.status not in _UNCHECKED]
     wrong = [claim for claim in checked if claim.status is Status.CONTRADICTED]
     tally = [f"{counts[status]} {status.replace('_', ' ')}" for status in Status if counts[status]]
-    finding = (
-        f"Its claims: {listing(tally)}." if tally else "It holds no claim that can be checked."
-    )
+    finding = f"Its claims: {listed(tally)}." if tally else "It holds no claim that can be checked."
     if wrong:
         finding += f" {wrong[0].text}: {wrong[0].reason}"
     return Assessment(

@@ -13,10 +13,11 @@ from claimflow.flags.cues import CUES
 from claimflow.flags.passages import DIGITS, digits_of, sentences_of
 from claimflow.flags.ratios import MOST_INPUTS, gives, recomputed
 from claimflow.flags.records import Assessment, Provenance, Sighting
-from claimflow.flags.words import find_names, listing
+from claimflow.flags.words import find_names
 from claimflow.model import Evidence, Ref
 from claimflow.quantities import Quantity
 from claimflow.sentences import pieces
+from claimflow.wording import listed
 
 MOST_FIGURES = 3
 MOST_REPEATS = 50
@@ -94,8 +95,8 @@ def _worded(provenance: Provenance, earlier: list[tuple[str, dt.date | None]]) -
     origins = provenance.origins + [f"{o} (brief of {date})" if date else o for o, date in earlier]
     count = _NUMBER_WORDS[len(origins)] if len(origins) < len(_NUMBER_WORDS) else str(len(origins))
     counted = f"{count} origin{'s' * (len(origins) > 1)}"
-    figures = listing(provenance.figures) if provenance.figures else "the claim"
-    headline = f"{counted} for {figures}: {listing(origins)}." if origins else ""
+    figures = listed(provenance.figures) if provenance.figures else "the claim"
+    headline = f"{counted} for {figures}: {listed(origins)}." if origins else ""
     if len(origins) > 1:
         next_step = "Check that they do not copy one another; if not, close the doubt."
     else:

@@ -9,9 +9,10 @@ from claimflow.flags.records import Assessment
 from claimflow.flags.releases import Note, Published, notes_of
 from claimflow.flags.version_claims import judge_existence, timeline_of
 from claimflow.flags.versions import Named, leaning
-from claimflow.flags.words import listed, listing, telling_terms
+from claimflow.flags.words import telling_terms, word_lists
 from claimflow.model import Status, Verdict
 from claimflow.sentences import pieces
+from claimflow.wording import listed
 
 MOST_NOTES = 3
 LEAST_SHARED_TERMS = 2
@@ -118,7 +119,7 @@ def _fault_terms(case: Case, avoided: Named | None) -> frozenset[str]:
         sentences = pieces(case.problem)
         clauses = [text for _, text in sentences if avoided.written in text]
     products = (named.product.name for named in case.versions)
-    generic = case.vocabulary.terms(", ".join([*products, *listed("verbs", "faults")]))
+    generic = case.vocabulary.terms(", ".join([*products, *word_lists("verbs", "faults")]))
     return telling_terms(" ".join(clauses), case.vocabulary) - generic - case.vocabulary.vague
 
 
@@ -165,7 +166,7 @@ def _superseded(later: Sequence[Published]) -> str:
 def _about_the_fault(notes: Sequence[Note]) -> str:
     if not notes:
         return "No later release notes were found to mention the fault."
-    tags = listing(note.published.release.tag for note in notes)
+    tags = listed(note.published.release.tag for note in notes)
     return f"The notes of {tags} mention the fault: “{notes[0].text[:160]}”."
 
 

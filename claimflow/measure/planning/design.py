@@ -6,11 +6,11 @@ from itertools import product
 from typing import Any
 
 from claimflow.measure import wording
-from claimflow.measure.job import KNOBS, Arm, Assumption, Hardware, Job, Risk, Workload
+from claimflow.measure.job import KNOBS, Arm, Assumption, Hardware, Job, Workload
 from claimflow.measure.plan import Expectation, Plan
 from claimflow.measure.results import METRICS, Conditions
 from claimflow.measure.tiny_model import TINY_MODEL
-from claimflow.model import fingerprint
+from claimflow.model import Risk, fingerprint
 from claimflow.wording import listed
 
 LENGTHS = ("prompt_tokens", "shared_prefix_tokens", "output_tokens")

@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from claimflow.briefs import Extraction
 from claimflow.conditions import CONDITION_CUES
 from claimflow.flags.records import Comparison, Sighting
-from claimflow.measure.job import Risk
 from claimflow.measure.plan import Expectation, Plan, Plans
 from claimflow.measure.planning.claims import LONGEST_SENTENCE, Scope, expectation_of
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import SHARED, design
-from claimflow.model import Assertion, Claim, ClaimKind, FlagKind
+from claimflow.model import Assertion, Claim, ClaimKind, FlagKind, Risk
 from claimflow.quantities import Vocabulary, load_vocabulary
 from claimflow.settings import Settings
 
