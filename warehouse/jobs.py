@@ -12,11 +12,8 @@ from claimflow.model import Status, Verdict
 from claimflow.warehouse import measurements
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
 from claimflow.warehouse.flags import resolve
+from claimflow.warehouse.measurements import LINKS
 
-_LINKS = """(
-    select k.* replace (coalesce(a.flag_id, k.flag_id) as flag_id)
-    from job_link_records k left join flag_aliases a on a.alias = k.flag_id
-)"""
 _REWORDED = Verdict(
     status=Status.NEEDS_REVIEW,
     rule="measurement-outdated",
@@ -106,7 +103,7 @@ def _known(con: Connection, plans: Sequence[Plan], flag_ids: Sequence[str | None
     query = f"""
         select distinct j.job_id, j.topic, j.state, j.definition, k.flag_id,
             j.job_id in (select job_id from series_records where job_id is not null) as measured
-        from job_records j left join {_LINKS} k using (job_id)
+        from job_records j left join {LINKS} k using (job_id)
         where j.job_id in (select unnest(?::varchar[]))
             or k.flag_id in (select unnest(?::varchar[]))
         order by j.job_id
@@ -153,7 +150,7 @@ def add(con: Connection, file: JobFile) -> str:
         raise InputError(f"no flag has the id {file.flag}; `claimflow flags` lists them")
     claims = [_expectation(con, claim_id) for claim_id in file.claims]
     if flag_id:
-        query = f"select expectations from {_LINKS} where flag_id = ? and brief_id is not null"
+        query = f"select expectations from {LINKS} where flag_id = ? and brief_id is not null"
         accounts = [measurements.expectations(row) for row in rows(con, query, [flag_id])]
         claims = claims + max(accounts or [[]], key=len)
     con.execute("delete from job_link_records where job_id = ? and brief_id is null", [file.id])
@@ -219,7 +216,7 @@ def of_flags(con: Connection) -> dict[str, tuple[list[str], str]]:
     """For each flag, its jobs and a sentence on them, or on why it has none."""
     query = f"""
         select k.flag_id, k.job_id, arg_max(k.note, k.linked_at) as note, j.state, j.question
-        from {_LINKS} k left join job_records j using (job_id)
+        from {LINKS} k left join job_records j using (job_id)
         where k.flag_id is not null group by all order by min(k.linked_at), k.job_id
     """
     by_flag = defaultdict(list)

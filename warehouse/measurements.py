@@ -15,6 +15,12 @@ from claimflow.model import Verdict
 from claimflow.warehouse import flags, verdicts
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
 
+LINKS = """(
+    select k.* replace (coalesce(a.flag_id, k.flag_id) as flag_id)
+    from job_link_records k left join flag_aliases a on a.alias = k.flag_id
+)"""
+"""What each job bears on, with every flag under the id that it has now."""
+
 _PLAIN_FIELDS = {"arm", "requests", "failed_requests", "seed", "workload", "settings"}
 
 
@@ -114,10 +120,9 @@ def conclude(con: Connection, job_id: str, brief_id: str | None = None) -> list[
     """Apply a job's results to all that it bears on, or to one brief. Repeating it adds nothing."""
     stored = of_job(con, job_id)
     restarted = [series for series in stored if any(figure.samples for figure in series.figures)]
-    query = """
-        select coalesce(a.flag_id, k.flag_id) as flag_id, k.brief_id, k.expectations
-        from job_link_records k left join flag_aliases a on a.alias = k.flag_id
-        where k.job_id = $1 and ($2::varchar is null or k.brief_id = $2) order by k.linked_at
+    query = f"""
+        select flag_id, brief_id, expectations from {LINKS}
+        where job_id = $1 and ($2::varchar is null or brief_id = $2) order by linked_at
     """
     links = [
         (row["flag_id"], _linked_claims(con, row)) for row in rows(con, query, [job_id, brief_id])
