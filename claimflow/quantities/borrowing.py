@@ -40,7 +40,8 @@ def share_phrases(
         description.roles = dict.fromkeys(taken, role) | description.roles
         description.share(taken, SHARED)
     if before and not any(tokens[at].terms for at in clause.subject):
-        description.share((*before[0].lead_in, *before[0].subject), SHARED)
+        named = (c for c in reversed(before) if any(tokens[at].is_name for at in c.subject))
+        description.share((*before[0].lead_in, *next(named, before[0]).subject), SHARED)
         if not any(tokens[at].is_name for at in clause.left):
             description.share(_agent(tokens, before[0]), SHARED)
 
@@ -53,10 +54,15 @@ def _agent(tokens: Tokens, clause: Clause) -> list[int]:
 
 def _names_its_case(tokens: Tokens, clause: Clause) -> bool:
     """As `54% overall` and `54% on average` do, without a preposition."""
-    words = [tokens[at] for at in clause.right if tokens[at].terms]
-    if len(words) == 1 and words[0].cue == "average":
+    if _is_the_average(tokens, clause):
         return True
+    words = [tokens[at] for at in clause.right if tokens[at].terms]
     return bool(words) and not (words[-1].metric or words[-1].cue or words[-1].amount)
+
+
+def _is_the_average(tokens: Tokens, clause: Clause) -> bool:
+    words = [tokens[at].cue for at in clause.right if tokens[at].terms]
+    return words == ["average"] and not clause.trailing
 
 
 def continue_earlier(
@@ -73,8 +79,22 @@ def continue_earlier(
                 _inherit_item(description, model, models)
         return
     for description in run:
-        alike = (d for d in reversed(earlier) if d.amount.dimension == description.amount.dimension)
-        _continue(tokens, description, next(alike, earlier[-1]))
+        _continue(tokens, description, _model_of(tokens, description, earlier))
+
+
+def _model_of(
+    tokens: Tokens, description: Description, earlier: Sequence[Description]
+) -> Description:
+    """The nearest amount of its dimension, if possible one that is brought in the same way."""
+
+    def manner(one: Description) -> tuple[bool, bool]:
+        is_aside = tokens[one.clause.start].cue == "open"
+        return is_aside, previous_cue(tokens, one.clause.amounts[0]) == "with"
+
+    alike = [d for d in reversed(earlier) if d.amount.dimension == description.amount.dimension]
+    own = manner(description)
+    parallel = [] if own[0] else [other for other in alike if manner(other) == own]
+    return (parallel or alike or [earlier[-1]])[0]
 
 
 def _inherit_item(description: Description, model: Description, run: Sequence[Description]) -> None:
@@ -100,8 +120,9 @@ def _continue(tokens: Tokens, description: Description, model: Description) -> N
         description.directions = model.directions
         if len(dimensions) == 1 and description.sense == "level" and not clause.paired:
             description.sense = model.sense
-    if not description.qualifiers and not restates:
-        description.qualifiers = {f"shared_{q}" for q in model.qualifiers & _SHARED_QUALIFIERS}
+    if not (description.qualifiers or restates or _is_the_average(tokens, model.clause)):
+        said = {qualifier.removeprefix("shared_") for qualifier in model.qualifiers}
+        description.qualifiers = {f"shared_{qualifier}" for qualifier in said & _SHARED_QUALIFIERS}
 
 
 def _take_subject(tokens: Tokens, description: Description, model: Description) -> None:

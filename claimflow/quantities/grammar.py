@@ -21,6 +21,7 @@ _SENTENCE_END = re.compile(
     r"[。!?●]|\.(?<!\bvs\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bal\.)(?<!\bFig\.)(?<!approx\.)"
     r"(?= +[^a-z ]| {2}|[A-Z][a-z]|$)"
 )
+_BILLION = 1e9
 
 
 def parse(text: str, vocabulary: Vocabulary) -> list[Quantity]:
@@ -65,7 +66,7 @@ def _is_setting(tokens: Sequence[Token], position: int, amount: Amount) -> bool:
     if any(token.cue == "versus" for token in after[:1]):
         return False
     if amount.dimension == "number" and (amount.step >= 1 or amount.scale > 1):
-        around = tokens[max(0, position - 3) : position + 5]
+        around = tokens[max(0, position - 3) : position + 5] if amount.scale < _BILLION else ()
         if before not in ("condition", "with") and any(t.metric == "concurrency" for t in around):
             return False
         return before not in ("from", "to", "by", "versus")

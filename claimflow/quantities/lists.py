@@ -32,8 +32,8 @@ def find_items(tokens: Sequence[Token], clause: Clause, results: frozenset[int])
         alike = all(any(tokens[at].is_name for at in item) for item in items) or all(
             any(tokens[at].metric for at in item) for item in items
         )
-        alike &= not any(token.text == ":" for token in tokens[end:first])
-        return (first - end if end < first else start - last) - 8 * alike
+        is_cut_off = any(token.text == ":" for token in tokens[end:first])
+        return (first - end if end < first else start - last) - 8 * alike + 16 * is_cut_off
 
     return min(candidates, key=remoteness, default=None)
 
@@ -81,4 +81,6 @@ def _fit(tokens: Sequence[Token], chain: Items, count: int) -> Items | None:
 
 
 def _joins(tokens: Sequence[Token], item_start: int) -> bool:
-    return any(token.cue == "and" for token in tokens[max(0, item_start - 3) : item_start])
+    """Whether the last separator before an item is a conjunction."""
+    cues = (token.cue for token in reversed(tokens[max(0, item_start - 3) : item_start]))
+    return next((cue for cue in cues if cue in ("and", "comma")), "") == "and"

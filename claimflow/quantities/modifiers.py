@@ -87,7 +87,7 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
     if _is_score_of_name(tokens, clause):
         return []
     # In 是压缩模型的 2 倍 a verb before the 的 describes the baseline.
-    is_multiple = tokens[first - 1].text == "的" and "to" not in _after_verb(tokens, clause)
+    is_multiple = _follows_de(tokens, clause) and "to" not in _after_verb(tokens, clause)
     is_multiple &= any(tokens[at].cue == "reach" for at in clause.left)
     near = [(first - at, at) for at in clause.left if first - at < 16 and not is_multiple]
     near += [(at - last, at) for at in clause.right if at - last < 8 and not _beats(tokens, at)]
@@ -102,8 +102,10 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
 
 
 def _is_score_of_name(tokens: Sequence[Token], clause: Clause) -> bool:
-    """In `beats Aster (63%)` the bracket holds the level of the one that is beaten."""
+    """`Beats Aster (63%)` and `beats the record of 63%` give the level of what is beaten."""
     first = clause.amounts[0]
+    if tokens[first - 1].text == "of" and clause.leading.get(first - 1) == "baseline":
+        return not any(tokens[at].cue in DIRECTIONS for at in clause.right)
     around = tokens[max(0, first - 2) : first + 2]
     if [token.cue for token in around[1:]] != ["open", "", "close"] or not around[0].is_name:
         return False
@@ -127,7 +129,7 @@ def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: boo
     )
     if clause.paired or is_reached or before == "from":
         return "share" if amount.fraction or after[:1] == ["of"] else "level"
-    if tokens[clause.amounts[0] - 1].text == "的" and _after_verb(tokens, clause) & {"to", "reach"}:
+    if _follows_de(tokens, clause) and _after_verb(tokens, clause) & {"to", "reach"}:
         return "share" if amount.dimension == "percent" else "level"
     if before in DIRECTIONS or (before == "by" and (directed or amount.dimension != "number")):
         return "change"
@@ -144,13 +146,13 @@ def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: boo
         return "share"
     if directed:
         return "change"
-    return "share" if amount.fraction or tokens[clause.amounts[0] - 1].text == "的" else "level"
+    return "share" if amount.fraction or _follows_de(tokens, clause) else "level"
 
 
 def remains(tokens: Sequence[Token], clause: Clause) -> bool:
     if previous_cue(tokens, clause.amounts[0]) in ("to", "keep"):
         return True
-    return tokens[clause.amounts[0] - 1].text == "的" and "to" in _after_verb(tokens, clause)
+    return _follows_de(tokens, clause) and "to" in _after_verb(tokens, clause)
 
 
 def is_denied(tokens: Sequence[Token], position: int) -> bool:
@@ -176,6 +178,12 @@ def counted(tokens: Sequence[Token], position: int) -> tuple[str, ...]:
             break
         terms += token.terms
     return tuple(terms)
+
+
+def _follows_de(tokens: Sequence[Token], clause: Clause) -> bool:
+    """As in 原来的 30% and 原来的约 30%."""
+    before = tokens[max(0, clause.amounts[0] - 3) : clause.amounts[0]]
+    return [token.text for token in before if token.cue not in QUALIFIERS][-1:] == ["的"]
 
 
 def _after_verb(tokens: Sequence[Token], clause: Clause) -> set[str]:

@@ -45,8 +45,32 @@ TWO_RUNS = (
     "It raises capacity by 2.2x and 4.6x, and goodput by 1.8x and 3.5x, compared to vLLM and "
     "TGI, respectively."
 )
+COUNTS = (
+    "Tarn completes 9 of 24 tasks. The suite has 90 easy and 30 hard cases. F1 rises from 0.612 "
+    "to 0.745. It gets 71.5% accuracy, surpassing the previous best of 69.2%."
+)
+ASIDES = (
+    "It averages speedups of 4.1x (up to 9.3x) in search time and 6.2x (up to 15x) in indexing "
+    "time. It cuts runtime to <1% of the dense model. It outperforms Aster by 1.1% on MMLU with "
+    "80% token reduction, and by 3.3% on GSM8K with 90% reduction."
+)
+APPOSITION = (
+    "On sets such as GSM8K, MMLU, and MBPP, Tarn achieves gains of 7.1%, 4.2%, and 3.3%, "
+    "respectively. It gives up to 2.5x and 1.6x on average lower kernel latency, and a 1.2x "
+    "training speedup."
+)
 
 SUPPORTED = [
+    (COUNTS, "It completes ⟦37.5%⟧ of the tasks.", "derived"),
+    (COUNTS, "The suite has ⟦120⟧ cases.", "derived"),
+    (COUNTS, "F1 提高了 ⟦13.3 个百分点⟧", "derived"),
+    (COUNTS, "准确率比此前最好结果高 ⟦2.3 个百分点⟧", "derived"),
+    (ASIDES, "Indexing is ⟦6.2x⟧ faster on average.", "value-matches"),
+    (ASIDES, "It is over ⟦100x⟧ faster than the dense model.", "restated"),
+    (ASIDES, "GSM8K 上比 Aster 高 ⟦3.3%⟧", "value-matches"),
+    (APPOSITION, "Kernels are ⟦1.6x⟧ faster on average.", "value-matches"),
+    ("It improves TTFT by 20.3x.", "TTFT 缩短到原来的约 ⟦1/20⟧", "restated"),
+    ("It gives a 4x speedup.", "耗时降到 ⟦25%⟧", "restated"),
     (LOCAL, "闭源 API 比本地模型贵 ⟦40 倍⟧", "value-matches"),
     (LOCAL, "They use ⟦12x⟧ less compute.", "value-matches"),
     (LOCAL, "Routing gets within ⟦1.5%⟧ of the optimal utility.", "restated"),
@@ -97,6 +121,7 @@ SUPPORTED = [
     (QUALITY, "模型有 ⟦700 亿⟧参数", "in-a-name"),
 ]
 CONTRADICTED = [
+    (APPOSITION, "MBPP 上提升 ⟦4.2%⟧", "other-subject"),
     (LOCAL, "Tarn has a perplexity of ⟦7.1⟧.", "other-subject"),
     (TWO_RUNS, "和 vLLM 比，容量提升 ⟦4.6 倍⟧", "other-baseline"),
     (SERVING, "Its throughput trails vLLM by ⟦2.4x⟧.", "direction-flipped"),

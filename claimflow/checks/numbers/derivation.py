@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from claimflow.checks.numbers.alignment import affinity
 from claimflow.checks.numbers.identity import Fit, fit, metrics_of
@@ -14,6 +14,7 @@ from claimflow.quantities import Quantity
 from claimflow.quantities.quantity import Direction
 
 _MOST_CANDIDATES = 24
+_PART_OF = (["of"], ["out", "of"], ["of", "the"], ["out", "of", "the"], ["/"])
 _SCORES = ("percent", "number")
 
 Derived = tuple[float, str]
@@ -30,6 +31,12 @@ def derive(quantity: Quantity, stated: Stated) -> Finding | None:
             for value, working in from_pair(quantity, *pair):
                 if is_near(quantity, quantity.value, value):
                     return _moves_otherwise(quantity, pair, stated) or _found(working, *pair)
+    # A value that the source states for something else is a mix-up, however it could be derived.
+    is_stated = any(compare(quantity, source) for source in stated.quantities)
+    for pair in () if is_stated else pairwise(stated.quantities):
+        for value, working in _of_counts(quantity, *pair, stated):
+            if is_near(quantity, quantity.value, value):
+                return _found(working, *pair)
     for source in (q for q in fitting if fit(quantity, q, stated) >= Fit.AKIN):
         for value, working in _complement(quantity, source):
             if is_near(quantity, quantity.value, value):
@@ -83,6 +90,8 @@ def from_pair(claim: Quantity, one: Quantity, other: Quantity) -> Iterator[Deriv
     if _may_be_difference(claim, large):
         difference = large.value - small.value
         yield difference, f"{large.plain} − {small.plain} = {difference / claim.scale:.4g}"
+        if claim.dimension == "points" and large.dimension == "number" and large.value <= 1:
+            yield 100 * difference, f"{large.plain} − {small.plain} = {100 * difference:.4g} points"
     if large.dimension == "percent" and large.sense == "change":
         return
     factor = large.value / small.value
@@ -97,6 +106,24 @@ def _may_be_difference(claim: Quantity, source: Quantity) -> bool:
         return is_change or claim.dimension == "points"
     in_points = claim.dimension == "points" or (is_change and claim.dimension in _SCORES)
     return in_points and source.dimension in _SCORES and not source.setting
+
+
+def _of_counts(
+    claim: Quantity, one: Quantity, other: Quantity, stated: Stated
+) -> Iterator[Derived]:
+    """`12 of 15` as a per cent, and the sum of `100 easy and 20 hard cases`."""
+    passage = stated.places[id(one)]
+    if {one.dimension, other.dimension} != {"number"} or passage is not stated.places[id(other)]:
+        return
+    between = passage.text[one.end : other.start].split()
+    if claim.dimension == "percent" and claim.sense != "change" and between in _PART_OF:
+        share = 100 * one.value / max(other.value, 1)
+        yield share, f"{one.plain} / {other.plain} = {share:.3g}%"
+    is_counted = claim.noun and {*claim.noun} & {*other.noun}
+    is_alike = one.noun[-1:] == other.noun[-1:] or between[1:] == ["and"]
+    if is_counted and is_alike and between[-1:] == ["and"] and one.sentence == other.sentence:
+        total = one.value + other.value
+        yield total, f"{one.plain} + {other.plain} = {total:g}"
 
 
 def _complement(claim: Quantity, source: Quantity) -> Iterator[Derived]:

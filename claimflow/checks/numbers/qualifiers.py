@@ -33,6 +33,9 @@ def other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) -> 
     if agreement.rule == "range-end":
         is_top = abs(claim.value - source.high) < abs(claim.value - source.value)
         theirs = frozenset({"up_to" if is_top else "at_least"})
+    if agreement.rule == "restated" and (claim.sense == "change") != (source.sense == "change"):
+        # Under 1% left is over 99% saved.
+        ours, theirs = ours - _BOUNDS, theirs - _BOUNDS
     if ours & {"up_to", "reaching"} and theirs & _UP_TO:
         return None
     for qualifier in sorted(ours - theirs):

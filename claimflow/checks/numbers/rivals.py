@@ -8,7 +8,7 @@ from claimflow.checks.numbers.identity import Fit, fit, metric_fit, same_sense
 from claimflow.checks.numbers.records import Claimed, Stated
 from claimflow.checks.numbers.values import compare, same_order
 from claimflow.quantities import Quantity
-from claimflow.quantities.quantity import BORROWED, COUNTED, ELSEWHERE, OWN, RELATIVE
+from claimflow.quantities.quantity import BORROWED, COUNTED, ELSEWHERE, OWN, RELATIVE, SHARED
 
 # How much better a rival must align. The more alike two places are, the less a stray word can
 # favour either. From half the margin up, a person decides, if a word of the claim speaks for it.
@@ -28,6 +28,7 @@ _TELLING_FOR_RIVAL = 0.5
 _LEAST_REASON = 0.31
 _FOCUS = 1.5
 _DISPLACED = 0.5
+_AVERAGES = frozenset({"mean", "p50"})
 
 
 class Rival(NamedTuple):
@@ -47,8 +48,12 @@ def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Rival | None:
     strengths = [_gain(claim, match, rival, stated) / _margin(match, rival) for rival in rivals]
     if (best := max(strengths, default=0)) >= _DOUBTFUL:
         rival = rivals[strengths.index(best)]
-        if best >= 1 or (quantity.own & rival.own) - match.own - stated.proposed:
-            return Rival(rival, is_certain=best >= 1)
+        words = (quantity.own & rival.own) - match.own - stated.proposed
+        if best >= 1 or words:
+            # A count has few words of its own, so one stray word is no proof.
+            is_slight = quantity.setting and len(words) < 2 and not words & quantity.names
+            is_slight &= not _are_listed(match, rival)
+            return Rival(rival, is_certain=best >= 1 and not is_slight)
     is_paired = quantity.reference or quantity.origin is not None
     if is_paired or (quantity.setting and quantity.dimension in COUNTED):
         return None
@@ -68,7 +73,7 @@ def _has_more_words(claim: Quantity, match: Quantity, other: Quantity, stated: S
     if other.sense != match.sense:
         return False
     words = claim.own - stated.vocabulary.vague - stated.proposed
-    if metric_fit(claim, match, stated) is Fit.SAME:
+    if metric_fit(claim, match, stated) is Fit.SAME and other.metric in (None, match.metric):
         words -= set(claim.metrics)
     for_other, for_match = (words & other.own) - match.near, (words & match.own) - other.own
     return len(for_other) > len(for_match) and not compare(claim, other)
@@ -96,11 +101,12 @@ def _are_close(one: Quantity, other: Quantity) -> bool:
 def _margin(match: Quantity, rival: Quantity) -> float:
     if not _are_close(match, rival) or match.dimension != rival.dimension:
         return _MARGIN_ELSEWHERE
-    gap = max(match.start, rival.start) - min(match.end, rival.end)
-    is_list = gap <= _LIST_GAP and not (match.reference or rival.reference)
-    if is_list:
-        return _MARGIN_IN_LIST
-    return _MARGIN_ELSEWHERE if match.setting else _MARGIN_IN_SENTENCE
+    return _MARGIN_IN_LIST if _are_listed(match, rival) else _MARGIN_IN_SENTENCE
+
+
+def _are_listed(one: Quantity, other: Quantity) -> bool:
+    gap = max(one.start, other.start) - min(one.end, other.end)
+    return gap <= _LIST_GAP and not (one.reference or other.reference)
 
 
 def _could_be_mixed_up(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> bool:
@@ -110,7 +116,8 @@ def _could_be_mixed_up(claim: Quantity, match: Quantity, rival: Quantity, stated
     if compare(claim, rival) or compare(match, rival):
         return False
     own_baseline = (claim.baseline & match.baseline) - rival.near - stated.vocabulary.vague
-    if own_baseline and rival.sentence != match.sentence:
+    is_unlike = claim.is_range and not rival.is_range
+    if (own_baseline or is_unlike) and rival.sentence != match.sentence:
         return False
     if claim.origin and compare(claim.origin, rival) and not match.reference:
         return False
@@ -165,14 +172,15 @@ def _preference(claim: Quantity, match: Quantity, rival: Quantity, stated: State
     far: list[float] = []
     # The source's own system is the subject of every result, named or not.
     ignored = set() if match.reference or rival.reference else set(stated.proposed)
-    ignored.update(() if match.metrics or match.measured else claim.metrics)
+    ignored |= _no_sign(claim, match, rival, stated)
     for term, closeness in claim.about.items():
         if term in ignored:
             continue
         for_rival = _held(term, rival, match, claim, stated)
         if difference := for_rival - _held(term, match, rival, claim, stated):
             leaning = closeness**_FOCUS * difference * stated.weights.get(term, 1)
-            (near if closeness == OWN else far).append(leaning)
+            is_named_case = difference < 0 and closeness >= SHARED and term in match.names
+            (near if closeness == OWN or is_named_case else far).append(leaning)
     if max(near + far) < _LEAST_REASON:
         return 0
     is_telling = min(near) < -_TELLING_FOR_MATCH or max(near) > _TELLING_FOR_RIVAL
@@ -182,6 +190,23 @@ def _preference(claim: Quantity, match: Quantity, rival: Quantity, stated: State
     )
 
 
+def _no_sign(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> set[str]:
+    """Words that the match leaves unsaid, or says in another way."""
+    terms = set() if match.metrics or match.measured else {*claim.metrics, *rival.measured}
+    if "shared_average" in match.qualifiers:
+        terms |= _AVERAGES
+    if _is_any_speed(claim, match, stated):
+        terms.add("speed")
+    return terms
+
+
+def _is_any_speed(claim: Quantity, match: Quantity, stated: Stated) -> bool:
+    """`Faster` says a lower latency as well as it says a speed-up or a higher throughput."""
+    if match.reference or claim.metric != "speed" or match.metric == "speed":
+        return False
+    return metric_fit(claim, match, stated) >= Fit.AKIN
+
+
 def _form_preference(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> float:
     """That the source names no metric for a quantity is no sign against it."""
     leaning = form(claim, rival, stated) - form(claim, match, stated)
@@ -189,7 +214,7 @@ def _form_preference(claim: Quantity, match: Quantity, rival: Quantity, stated: 
     if is_unnamed and not (match.reference or match.origin):
         leaning = min(leaning, 0)
     is_same_metric = rival.reference and not claim.reference and match.metrics == rival.metrics
-    if is_same_metric or (claim.borrowed and not claim.own):
+    if is_same_metric or (claim.borrowed and not claim.own) or _is_any_speed(claim, match, stated):
         leaning = min(leaning, 0)
     has_other_object = rival.measured and not rival.measured & claim.own
     if not (rival.metrics or has_other_object) and rival.sentence == match.sentence:

@@ -113,6 +113,11 @@ def _is_binary(claim: Quantity, source: Quantity) -> bool:
     return math.isclose(low * _BINARY, high, rel_tol=1e-3)
 
 
+def _is_part(quantity: Quantity) -> bool:
+    is_left = quantity.remains and quantity.direction == "down" and not quantity.origin
+    return quantity.sense == "share" or quantity.fraction or is_left
+
+
 def factors(quantity: Quantity, value: float) -> list[float]:
     """The ratios of larger to smaller that a relative value may stand for."""
     if value <= 0:
@@ -123,7 +128,7 @@ def factors(quantity: Quantity, value: float) -> list[float]:
         return []
     part = value / 100
     if quantity.sense != "change":
-        return [max(part, 1 / part)] if quantity.sense == "share" or quantity.fraction else []
+        return [max(part, 1 / part)] if _is_part(quantity) else []
     grown = [1 + part] if quantity.direction != "down" or part >= 1 else []
     shrunk = [1 / (1 - part)] if quantity.direction != "up" and part < 1 else []
     return grown + shrunk
@@ -136,7 +141,7 @@ def written_as(claim: Quantity, factor: float) -> list[float]:
     if claim.dimension != "percent":
         return []
     if claim.sense != "change":
-        return [100 / factor, 100 * factor] if claim.sense == "share" or claim.fraction else []
+        return [100 / factor, 100 * factor] if _is_part(claim) else []
     grown = [100 * (factor - 1)] if claim.direction != "down" else []
     shrunk = [100 * (1 - 1 / factor)] if claim.direction != "up" else []
     return grown + shrunk

@@ -75,8 +75,7 @@ def _may_speak_of_baseline(
     if claim.baseline & source.baseline - vocabulary.vague or (proposed and proposed <= subject):
         return False
     words = subject - vocabulary.vague - vocabulary.metric_table.keys() - source.subject
-    rivals = (source.about.keys() - source.near) & claim.names if claim.dimension == "ratio" else ()
-    return not words.isdisjoint((*source.baseline, *rivals))
+    return bool(words & source.baseline)
 
 
 def _are_opposed(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> bool:
@@ -96,6 +95,8 @@ def _are_opposed(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> b
 def _merits(quantity: Quantity, other: Quantity, vocabulary: Vocabulary) -> dict[str, int]:
     """For each direction named: 1 if it is for the better, -1 if for the worse, else 0."""
     metric = quantity.metric or other.metric
+    if quantity.borrowed and other.borrowed and metric in vocabulary.things:
+        metric = None
     is_score = not metric and (quantity.dimension == "points" or quantity.plain.startswith("+"))
     polarity = 1 if is_score else vocabulary.polarity(metric)
     return {d: _SIGNS[d] * (polarity if d in _LITERAL else 1) for d in quantity.directions}
