@@ -8,7 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from statistics import fmean, median, stdev
+from statistics import fmean, median, quantiles, stdev
 
 from claimflow.measure.results import PERCENTILES, Figure
 
@@ -60,15 +60,13 @@ def summarise(timings: Sequence[Timing]) -> Summary:
 def distribution(metric: str, values: Sequence[float]) -> Summary:
     if not values:
         return {}
-    ordered = sorted(values)
-    percentiles = {(metric, name): percentile(ordered, rank) for name, rank in PERCENTILES.items()}
-    return percentiles | {(metric, "mean"): fmean(ordered)}
+    percentiles = {(metric, name): percentile(values, rank) for name, rank in PERCENTILES.items()}
+    return percentiles | {(metric, "mean"): fmean(values)}
 
 
-def percentile(ordered: Sequence[float], rank: float) -> float:
-    place = (len(ordered) - 1) * rank / 100
-    below, above = ordered[math.floor(place)], ordered[math.ceil(place)]
-    return below + (above - below) * (place % 1)
+def percentile(values: Sequence[float], rank: int) -> float:
+    """For a rank from 1 to 99. Before Python 3.13, `quantiles` refuses a single value."""
+    return quantiles(values, n=100, method="inclusive")[rank - 1] if len(values) > 1 else values[0]
 
 
 def streams_at_once(timings: Sequence[Timing]) -> int:

@@ -4,7 +4,14 @@ from hypothesis import strategies as st
 
 from claimflow.measure.hardware import parse_gpus, visible_gpus
 from claimflow.measure.job import Hardware
-from claimflow.measure.statistics import Timing, interval, ratio, streams_at_once, summarise
+from claimflow.measure.statistics import (
+    Timing,
+    interval,
+    percentile,
+    ratio,
+    streams_at_once,
+    summarise,
+)
 from tests.measure.samples import series
 
 
@@ -70,3 +77,8 @@ def test_cards_that_are_kept_from_the_worker_are_not_its_own(machine, monkeypatc
     machine.install_gpus("0, NVIDIA L4, 23034 MiB, GPU-a1", "1, NVIDIA L4, [N/A], GPU-b2")
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", allowed)
     assert [card.index for card in visible_gpus()] == seen
+
+
+def test_percentiles_interpolate_and_need_only_one_value():
+    assert [percentile([40, 10, 30, 20], rank) for rank in (50, 90)] == [25, 37]
+    assert percentile([7.0], 99) == 7
