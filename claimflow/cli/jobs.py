@@ -29,8 +29,8 @@ AgainOption = Annotated[bool, typer.Option("--again", help="Measure a finished j
 
 def _open() -> "tuple[Settings, Warehouse]":
     from claimflow.settings import load_settings
+    from claimflow.tasks.local_runs import end_abandoned
     from claimflow.warehouse.database import Warehouse
-    from claimflow.warehouse.local_runs import end_abandoned
 
     settings = load_settings()
     end_abandoned(settings)
