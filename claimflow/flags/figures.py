@@ -9,7 +9,7 @@ from claimflow.flags.case import Case, results
 from claimflow.flags.conditions import StatedCondition, stated_in
 from claimflow.flags.cues import CUES
 from claimflow.flags.products import name_key
-from claimflow.flags.records import Condition, Figure
+from claimflow.flags.records import Condition, Reported
 from claimflow.quantities import Quantity
 from claimflow.sentences import SENTENCE_END, pieces
 
@@ -41,7 +41,7 @@ class _Report:
     figures: list[tuple[str, Quantity]] = field(default_factory=list)
 
 
-def read_figures(case: Case) -> list[Figure]:
+def read_figures(case: Case) -> list[Reported]:
     text = _tables_as_prose(case.problem)
     names = names_in(text, case)
     stated = stated_in(text, case)
@@ -51,7 +51,7 @@ def read_figures(case: Case) -> list[Figure]:
     reports = _reports(text, quantities, names)
     owners = _owners(text, reports, names)
     return [
-        Figure(
+        Reported(
             source=report.source or f"{UNNAMED} {number}",
             subject=subject,
             metric=quantity.metric or "",

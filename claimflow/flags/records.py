@@ -10,7 +10,7 @@ Condition = Literal[
 ]
 
 
-class Figure(Record):
+class Reported(Record):
     """What one source reports for one subject. `text` is the value as the brief writes it.
 
     `value` is in the base unit of its `dimension` (seconds for time), and may be off by `rounding`.
@@ -37,7 +37,7 @@ class Comparison(Record):
 
     metric: str
     subjects: list[str]
-    figures: list[Figure]
+    figures: list[Reported]
     missing: list[Condition] = []
     differing: list[Condition] = []
     suspected: list[Condition] = []

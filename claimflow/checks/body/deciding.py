@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from claimflow.checks.body.cells import readings
 from claimflow.checks.body.derivation import derive
-from claimflow.checks.body.fitting import Fit, Question
+from claimflow.checks.body.fitting import Candidate, Question
 from claimflow.checks.body.identity import (
     FAR_APART,
     TO_CONTRADICT_SENTENCE,
@@ -51,7 +51,7 @@ def decide_in_body(question: Question, places: Sequence[Place]) -> Finding:
     return Finding(Status.NOT_FOUND, "not-stated", f"does not give {claim.text}")
 
 
-def _divide(question: Question, places: Sequence[Place]) -> tuple[list[Match], list[Fit]]:
+def _divide(question: Question, places: Sequence[Place]) -> tuple[list[Match], list[Candidate]]:
     """The places that have the claim's value, and those that have another of its kind."""
     claim = question.claim.quantity
     matches, others = [], []
@@ -67,7 +67,7 @@ def _divide(question: Question, places: Sequence[Place]) -> tuple[list[Match], l
     return matches, others
 
 
-def _judge_match(question: Question, match: Match, others: list[Fit]) -> Finding | None:
+def _judge_match(question: Question, match: Match, others: list[Candidate]) -> Finding | None:
     place, claim, vocabulary = match.fit.place, question.claim, question.lexicon.vocabulary
     if rival := rival_of(question, match.fit, others):
         return _contradiction(claim.quantity, rival.place, place)

@@ -65,14 +65,14 @@ class Question:
     def has(self, word: Word) -> bool:
         return not self.keys.isdisjoint(word.keys)
 
-    def fit(self, place: Place) -> "Fit":
+    def fit(self, place: Place) -> "Candidate":
         said = covered = 0.0
         for asked in self.asked:
             credit = asked.credit(place)
             said += asked.weight * credit
             covered += asked.share * credit
         unsaid = sum(self.on_axis(axis)[1] for axis in place.axes)
-        return Fit(place, said - UNSAID_HEADER * unsaid, covered / self.total)
+        return Candidate(place, said - UNSAID_HEADER * unsaid, covered / self.total)
 
     def on_axis(self, axis: Axis) -> tuple[float, float]:
         """The weight of the header's words that the claim has, and the share that it lacks."""
@@ -134,7 +134,7 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Fit:
+class Candidate:
     """`score` ranks places. `coverage` is the share of the claim's words that a place has."""
 
     place: Place

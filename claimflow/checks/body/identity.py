@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from claimflow.checks.body.fitting import GENERIC_METRICS, Fit, Question
+from claimflow.checks.body.fitting import GENERIC_METRICS, Candidate, Question
 from claimflow.checks.body.places import CAPTION, HEADING, MENTION, SECTION, Axis, Place
 from claimflow.checks.body.words import Word
 from claimflow.checks.numbers.values import Agreement
@@ -28,7 +28,7 @@ _DIGITS = re.compile(r"\d+")
 class Match:
     """A place that has the claim's value."""
 
-    fit: Fit
+    fit: Candidate
     agreement: Agreement
 
     @property
@@ -70,7 +70,7 @@ def may_confirm(question: Question, match: Match) -> bool:
     return match.fit.coverage >= TO_SUPPORT and (named or not missing)
 
 
-def may_accuse(question: Question, fit: Fit) -> bool:
+def may_accuse(question: Question, fit: Candidate) -> bool:
     place = fit.place
     if question.missing_names(place):
         return False

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from claimflow.checks.body.fitting import OTHER_CLAUSE, Asked, Fit, Question
+from claimflow.checks.body.fitting import OTHER_CLAUSE, Asked, Candidate, Question
 from claimflow.checks.body.identity import TO_CONTRADICT_CELL, Match, may_accuse
 from claimflow.checks.body.places import CAPTION, Place
 from claimflow.checks.body.sentences import wins_sentence
@@ -17,7 +17,7 @@ TIE = 0.05
 TRIED = 40
 
 
-def rival_of(question: Question, match: Fit, others: Sequence[Fit]) -> Fit | None:
+def rival_of(question: Question, match: Candidate, others: Sequence[Candidate]) -> Candidate | None:
     ours = match.place
     for other in others:
         theirs, lead = other.place, other.score - match.score
@@ -36,7 +36,9 @@ def rival_of(question: Question, match: Fit, others: Sequence[Fit]) -> Fit | Non
     return None
 
 
-def counterpart(question: Question, others: Sequence[Fit], matches: Sequence[Match]) -> Fit | None:
+def counterpart(
+    question: Question, others: Sequence[Candidate], matches: Sequence[Match]
+) -> Candidate | None:
     """For a claim whose value stands nowhere that could confirm it."""
     free = [other for other in others[:TRIED] if not _is_taken(question, other.place)]
     best = [other for other in free if other.score > free[0].score - MARGIN_ELSEWHERE]
@@ -56,7 +58,7 @@ def counterpart(question: Question, others: Sequence[Fit], matches: Sequence[Mat
     return None if is_tied and question.is_partly_unread else found
 
 
-def _contests(other: Fit, found: Fit) -> bool:
+def _contests(other: Candidate, found: Candidate) -> bool:
     """If two sentences that disagree fit alike, the claim is as likely about a third thing."""
     ours, theirs = found.place, other.place
     is_close = abs(found.score - other.score) < MARGIN_IN_TABLE
@@ -104,7 +106,7 @@ def _is_named_exactly(question: Question, theirs: Place, ours: Place) -> bool:
     return said > 0 and not lacking and question.on_axis(longer)[1] > 0
 
 
-def _is_neighbour(question: Question, other: Fit, match: Match) -> bool:
+def _is_neighbour(question: Question, other: Candidate, match: Match) -> bool:
     """The claim names one row, and has its value from the same column of another."""
     ours, theirs = match.fit.place, other.place
     return (

@@ -13,7 +13,7 @@ from claimflow.flags.conditions import (
 )
 from claimflow.flags.figures import UNNAMED, read_figures
 from claimflow.flags.products import name_key
-from claimflow.flags.records import Assessment, Comparison, Condition, Figure
+from claimflow.flags.records import Assessment, Comparison, Condition, Reported
 from claimflow.model import Evidence, Grid
 from claimflow.wording import listed
 
@@ -23,7 +23,7 @@ UNSTATED = "not stated"
 
 _QUALITY_CONDITIONS: tuple[Condition, ...] = ("model", "engine_version")
 
-Pair = tuple[Figure, Figure]
+Pair = tuple[Reported, Reported]
 
 
 def assess(case: Case, known: Known) -> Assessment:
@@ -56,11 +56,11 @@ def assess(case: Case, known: Known) -> Assessment:
     )
 
 
-def _rival(one: Figure, other: Figure) -> bool:
+def _rival(one: Reported, other: Reported) -> bool:
     return one.source != other.source and one.subject == other.subject and _commensurate(one, other)
 
 
-def _commensurate(one: Figure, other: Figure) -> bool:
+def _commensurate(one: Reported, other: Reported) -> bool:
     return (one.metric, one.dimension) == (
         other.metric,
         other.dimension,
@@ -76,13 +76,13 @@ def _spread(pair: Pair) -> float:
     return larger.value / smaller.value
 
 
-def _agrees(one: Figure, other: Figure) -> bool:
+def _agrees(one: Reported, other: Reported) -> bool:
     """A score such as accuracy has no run-to-run noise to speak of."""
     noise = TOLERANCE * min(one.value, other.value) * (one.dimension not in ("percent", "number"))
     return abs(one.value - other.value) <= max(noise, one.rounding, other.rounding)
 
 
-def _compare(case: Case, figures: list[Figure], pairs: list[Pair]) -> Comparison:
+def _compare(case: Case, figures: list[Reported], pairs: list[Pair]) -> Comparison:
     metric = pairs[0][0].metric
     is_quality = metric in case.vocabulary.metric_table and case.vocabulary.related(
         metric, "quality"
@@ -107,7 +107,7 @@ def _compare(case: Case, figures: list[Figure], pairs: list[Pair]) -> Comparison
     )
 
 
-def _value(figure: Figure, condition: Condition) -> str:
+def _value(figure: Reported, condition: Condition) -> str:
     gpu = figure.conditions.get("gpu")
     if condition == "gpu_variant" and gpu and not has_variants(gpu):
         return "–"
@@ -134,7 +134,7 @@ def _headline(outcome: str, comparison: Comparison, widest: Pair) -> str:
     return f"{'The sources agree' if outcome == 'agree' else 'Not comparable'}: {values}."
 
 
-def _ratios(figures: Sequence[Figure]) -> Iterator[Pair]:
+def _ratios(figures: Sequence[Reported]) -> Iterator[Pair]:
     """The first two subjects within each source, the larger at the first source on top."""
     order: tuple[str, str] | None = None
     for one, other in combinations(figures, 2):
@@ -149,7 +149,7 @@ def _ratios(figures: Sequence[Figure]) -> Iterator[Pair]:
                 yield (top, bottom) if top.subject == order[0] else (bottom, top)
 
 
-def _ratio(top: Figure, bottom: Figure) -> str:
+def _ratio(top: Reported, bottom: Reported) -> str:
     return f"{round(top.value / bottom.value, 9):.2f}"
 
 
@@ -190,7 +190,7 @@ def _next_step(outcome: str, comparison: Comparison) -> str:
     )
 
 
-def _computation(top: Figure, bottom: Figure) -> Evidence:
+def _computation(top: Reported, bottom: Reported) -> Evidence:
     where = top.source if top.source == bottom.source else f"{top.source} against {bottom.source}"
     return Evidence(
         source="computation",
@@ -199,12 +199,12 @@ def _computation(top: Figure, bottom: Figure) -> Evidence:
     )
 
 
-def _facts(figure: Figure) -> Iterator[str]:
+def _facts(figure: Reported) -> Iterator[str]:
     yield f"value {figure.value:g} {figure.dimension}"
     yield from (f"{name} {name_key(value)}" for name, value in figure.conditions.items())
 
 
-def _table(figures: Sequence[Figure]) -> Grid:
+def _table(figures: Sequence[Reported]) -> Grid:
     return Grid(
         columns=["source", "subject", "metric", "value", *(TITLES[c] for c in CONDITIONS)],
         rows=[
