@@ -1,4 +1,8 @@
-"""Settings: flags, then `CLAIMFLOW_*` variables, then `claimflow.toml` in the home folder."""
+"""Settings: flags, then `CLAIMFLOW_*` variables, then `claimflow.toml` in the home folder.
+
+pydantic-settings is not used: an error names the flag, variable or file that gave the value, which
+it does not keep.
+"""
 
 import json
 import os

@@ -8,6 +8,7 @@ from claimflow.flags.subjects import subject_of
 from claimflow.flags.version_claims import judge_novelty, timeline_of
 from claimflow.flags.versions import Named
 from claimflow.model import Status, Verdict
+from claimflow.wording import plural
 
 PERSONS_CALL = "Production use is a person's call."
 ASK_USERS = "Find a team that runs it in production, or try it on your own traffic, then decide."
@@ -84,7 +85,7 @@ def _first_appearance(feature: Feature, timeline: Timeline, case: Case) -> Asses
     return Assessment(
         outcome=f"since {first.release.tag}",
         finding=f"{feature.name} first appears in the notes of {first.dated}, "
-        f"{since} release{'s' * (since != 1)} ago. {PERSONS_CALL}",
+        f"{plural(since, 'release')} ago. {PERSONS_CALL}",
         next_step=ASK_USERS,
         evidence=[timeline.quoted(note)],
         not_looked_up=unread,
