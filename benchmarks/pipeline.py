@@ -12,7 +12,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from claimflow.telemetry import turn_off_telemetry
@@ -21,15 +20,14 @@ EXAMPLES = Path(__file__).parent.parent / "examples"
 
 
 def run(*arguments, home=None):
-    """Seconds, and peak memory in MB."""
+    """CPU seconds, which other work on the machine disturbs least, and peak memory in MB."""
     env = os.environ | ({"CLAIMFLOW_HOME": str(home)} if home else {})
-    start = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, *map(str, arguments)], env=env, **quiet) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {arguments}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def archive(brief, folder, size):

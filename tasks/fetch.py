@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from claimflow import flags
 from claimflow.briefs import Extraction
 from claimflow.identifiers import find_ids, split_version
-from claimflow.model import Absent, Document, Judged, Paper, Reading, Ref, Status, Unavailable
+from claimflow.model import (
+    Document,
+    Judged,
+    Lookup,
+    Paper,
+    Reading,
+    Ref,
+    Status,
+    Unavailable,
+)
 from claimflow.tasks.batch import Batch
 from claimflow.tasks.intake import Intake
 from claimflow.tasks.node import log_step, node
@@ -19,8 +28,8 @@ Readings = dict[Ref, Reading]
 class Records:
     """What arXiv and the libraries hold for one brief."""
 
-    by_id: dict[str, Paper | Absent | Unavailable]
-    by_title: dict[str, Paper | Absent | Unavailable]
+    by_id: dict[str, Lookup]
+    by_title: dict[str, Lookup]
     latest: dict[str, Paper]
 
     @property
