@@ -178,7 +178,8 @@ def _relabel(amount: Amount, other: Amount) -> Amount:
 def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:
     written = text[amount.start : amount.end]
     if amount.spelled and not written.isascii() and not amount.fraction:
-        if written in _HAN_WORDS or text.endswith(("数", "几"), 0, amount.start):
+        is_vague = written[0] in "十百千" and text.endswith(("数", "几"), 0, amount.start)
+        if written in _HAN_WORDS or is_vague:
             return False
         counted = amount.scale > 1 or _CLASSIFIER.match(text, amount.end)
         return bool(amount.unit or (counted and amount.value > 1))

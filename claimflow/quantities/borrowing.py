@@ -172,6 +172,10 @@ def resume_after_bracket(tokens: Tokens, host: Description, aside: Description) 
         return
     after = [at for at in clause.right if at > closed]
     host.core += after
+    if any(tokens[at].metric for at in after) and (host.borrowed or not host.metrics):
+        host.metrics, host.borrowed = aside.metrics, False
+    if "up_to" in aside.qualifiers and "average" in _cues(tokens, after) and not host.qualifiers:
+        host.qualifiers, aside.qualifiers = {"average"}, {"up_to"}
     host.roles |= clause.trailing
     host.weights |= dict.fromkeys((*after, *clause.trailing), OWN)
     if _cues(tokens, after) & DIRECTIONS and not host.directions:

@@ -160,7 +160,7 @@ def is_denied(tokens: Sequence[Token], position: int) -> bool:
     for token in reversed(tokens[max(0, position - _DENIAL_REACH) : position]):
         if token.text in _DENIALS:
             return True
-        if token.amount or token.cue in SEPARATORS | {"at_least", "at_most", "close", *MARKERS}:
+        if token.amount or token.cue in SEPARATORS | {"at_least", "at_most", "open", *MARKERS}:
             break
     return False
 

@@ -59,6 +59,8 @@ def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[T
         last -= 1
     for index, word in enumerate(words):
         governs = before_amount and index >= last
+        # `Under a 50% budget` names a setting, and no bound.
+        governs &= not (word.text == "under" and index < len(words) - 1)
         if word.metric and _is_attribute(words, index):
             yield word._replace(metric="")
         elif word.text in _PREPOSITIONS and not governs:

@@ -59,8 +59,16 @@ APPOSITION = (
     "respectively. It gives up to 2.5x and 1.6x on average lower kernel latency, and a 1.2x "
     "training speedup."
 )
+BUDGETS = (
+    "It is 2x faster under a 50% token budget, and 3x faster under a 30% budget. It recovers 26% "
+    "of the gap. It cuts API costs by 45-80%. It has 2.1x (up to 3.9x) better energy efficiency "
+    "and a 3.2x (up to 4.6x) speedup on average."
+)
 
 SUPPORTED = [
+    ("It has 2 trillion parameters.", "总参数⟦两万亿⟧", "value-matches"),
+    (BUDGETS, "差距缩小了 ⟦26%⟧", "value-matches"),
+    (BUDGETS, "API 费用最低可降到原来的⟦两成⟧", "restated"),
     (COUNTS, "It completes ⟦37.5%⟧ of the tasks.", "derived"),
     (COUNTS, "The suite has ⟦120⟧ cases.", "derived"),
     (COUNTS, "F1 提高了 ⟦13.3 个百分点⟧", "derived"),
@@ -121,6 +129,8 @@ SUPPORTED = [
     (QUALITY, "模型有 ⟦700 亿⟧参数", "in-a-name"),
 ]
 CONTRADICTED = [
+    (BUDGETS, "At a 50% token budget it is ⟦3x⟧ faster.", "other-subject"),
+    (BUDGETS, "The speedup averages ⟦4.6x⟧.", "other-qualifier"),
     (APPOSITION, "MBPP 上提升 ⟦4.2%⟧", "other-subject"),
     (LOCAL, "Tarn has a perplexity of ⟦7.1⟧.", "other-subject"),
     (TWO_RUNS, "和 vLLM 比，容量提升 ⟦4.6 倍⟧", "other-baseline"),
@@ -170,6 +180,7 @@ CONTRADICTED = [
     (SERVING, "It cuts GPU memory to ⟦35%⟧.", "change-as-share"),
 ]
 NOT_FOUND = [
+    ("Its token ratio is 35%.", "Its pruned token ratio is ⟦65%⟧.", "not-stated"),
     (STAGES, "It is up to ⟦4.4x⟧ faster than SGLang.", "digits-elsewhere"),
     ("It gives 3.1x faster convergence.", "Inference is ⟦3.1x⟧ faster.", "digits-elsewhere"),
     (SERVING, "能耗降低 ⟦27%⟧", "not-stated"),
@@ -184,6 +195,12 @@ NOT_FOUND = [
     (SERVING, "TTFT falls by ⟦29%⟧, TPOT by 7% and energy by 11%.", "not-stated"),
 ]
 NEEDS_REVIEW = [
+    (
+        "It has a decode throughput of 900 tokens/s per NPU. It balances latency, sustaining "
+        "400 tokens/s even under strict 15 ms latency limits.",
+        "Under a tight 15 ms budget each NPU still decodes ⟦400 tokens/s⟧.",
+        "two-readings",
+    ),
     (LOCAL, "The proprietary API costs ⟦40x⟧ more.", "direction-unclear"),
     (SERVING, "It does not cut TTFT by ⟦42.6%⟧.", "denied"),
     (SERVING, "It doesn't cut TTFT by ⟦62.4%⟧.", "denied"),

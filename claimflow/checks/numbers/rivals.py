@@ -50,10 +50,7 @@ def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Rival | None:
         rival = rivals[strengths.index(best)]
         words = (quantity.own & rival.own) - match.own - stated.proposed
         if best >= 1 or words:
-            # A count has few words of its own, so one stray word is no proof.
-            is_slight = quantity.setting and len(words) < 2 and not words & quantity.names
-            is_slight &= not _are_listed(match, rival)
-            return Rival(rival, is_certain=best >= 1 and not is_slight)
+            return Rival(rival, best >= 1 and not _is_slight(claim, words, match, rival, stated))
     is_paired = quantity.reference or quantity.origin is not None
     if is_paired or (quantity.setting and quantity.dimension in COUNTED):
         return None
@@ -62,6 +59,20 @@ def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Rival | None:
         (q for q in rivals if _is_tie(quantity, match, q, stated)),
     )
     return next((Rival(q, is_certain=False) for q in doubts if not holder(claim, q, stated)), None)
+
+
+def _is_slight(
+    claim: Claimed, words: frozenset[str], match: Quantity, rival: Quantity, stated: Stated
+) -> bool:
+    """Whether the words for the rival, none of them a name, are too little to accuse on."""
+    if words & claim.quantity.names or _are_listed(match, rival):
+        return False
+    # A count has few words of its own, so one stray word is no proof.
+    if claim.quantity.setting and len(words) < 2:
+        return True
+    # The other numbers of the claim's sentence show which sentence of the source it retells.
+    retold = {q.sentence for q in stated.quantities if holder(claim, q, stated)}
+    return match.sentence in retold and rival.sentence not in retold
 
 
 def _has_more_words(claim: Quantity, match: Quantity, other: Quantity, stated: Stated) -> bool:

@@ -38,7 +38,7 @@ def compare(claim: Quantity, source: Quantity) -> Agreement | None:
         ends = (source.high, source.value)
         if any(is_near(claim, claim.value, end) for end in ends):
             return Agreement("range-end", 0.8)
-        return None
+        return _restated(claim, source)
     bare = claim.dimension != source.dimension
     scale = claim.scale / source.scale if bare else 1
     ends_of = ((claim.value, source.value * scale), (claim.high, source.high * scale))
@@ -177,6 +177,8 @@ def leaves_room(claim: Quantity, source: Quantity) -> bool:
     """Whether both could be true of one thing, although the source does not give the value."""
     if claim.dimension != source.dimension:
         return False
+    if claim.dimension == "percent" and math.isclose(claim.value + source.value, 100):
+        return True
     low, high = source.interval
     if source.is_range and low <= claim.value and claim.high <= high:
         return not claim.qualifiers & {"up_to", "reaching"}

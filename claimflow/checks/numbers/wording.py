@@ -110,6 +110,9 @@ def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) ->
     # To half and by half are the same.
     if round(claim.value) == 50 and "down" in (claim.direction, source.direction):
         return None
+    # To recover a share of a gap is to narrow it by that much.
+    if source.metric == "gap" and source.sense == "share" and not source.direction:
+        return None
     is_share = source.sense == "share" and claim.direction not in source.directions
     is_reached = (source.origin or source.remains) and source.sense != "change"
     is_change = claim.sense == "change" and claim.direction and not claim.remains
