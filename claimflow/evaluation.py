@@ -10,7 +10,7 @@ from pydantic import ConfigDict, ValidationError, model_validator
 
 from claimflow import identifiers
 from claimflow.decoding import read_text
-from claimflow.errors import InputError
+from claimflow.errors import InputError, first_invalid
 from claimflow.model import Brief, Claim, ClaimKind, Record, Status
 
 NOT_EXTRACTED = "not_extracted"
@@ -113,9 +113,7 @@ def _read_case(place: str, line: str) -> Case:
     try:
         return Case.model_validate_json(line)
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
-        raise InputError(f"{place}: {cause}") from error
+        raise InputError(f"{place}: {first_invalid(error)}") from error
 
 
 def brief_for(case: Case) -> Brief:

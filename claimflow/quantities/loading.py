@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import StringConstraints, ValidationError
 
 from claimflow.decoding import read_text
-from claimflow.errors import InputError
+from claimflow.errors import InputError, first_invalid
 from claimflow.model import Record
 from claimflow.quantities.vocabulary import Entry, Metric, Vocabulary, spelling, stem
 
@@ -59,8 +59,7 @@ def _validate(name: str, text: str) -> VocabularyFile:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{name}: not valid TOML: {error}") from error
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{name}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        raise InputError(f"{name}: {first_invalid(error)}") from error
 
 
 @lru_cache(maxsize=8)
