@@ -2,21 +2,33 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
-from claimflow.briefs import cues
+from claimflow.briefs import cues, names
 from claimflow.briefs.figures import Found
-from claimflow.briefs.pairs import ASIDE, LONGEST_GAP, Neighbours, find_pairs, gap, is_signed
+from claimflow.briefs.pairs import (
+    ASIDE,
+    LONGEST_GAP,
+    Neighbours,
+    are_comparable,
+    find_pairs,
+    gap,
+    is_signed,
+)
 from claimflow.briefs.records import Change, Pair
+from claimflow.briefs.text import fold_text
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.quantity import RELATIVE
 
 _BREAK = re.compile(r"[,;:。()|=]|—+|\.(?:\s|$)|\s-\s")
 _PHRASE_END = re.compile(rf"{_BREAK.pattern}|\s(?:and|while|from|with|on|at)\s|[从由]")
 _NEW_MATTER = re.compile(r"\b(?:and|while|whereas|plus|but)\b|[且并另]|同时")
+_MOST_WAITING = 3
 _FIGURE = "\ufffc"
 _STOP = re.compile(r"[;。|]|\.\s")
 _REACHES = re.compile(r"(?:到|至|\bto)\s*$")
+_BASE = re.compile(r" (?:(?:short |ahead )?of|below|above|under|behind|\w+ than) (?P<what>.+)")
 # A change in one of these may be put as a change in speed.
 _PACES = ("time", "token_rate", "request_rate")
 
@@ -49,13 +61,12 @@ def is_same_metric(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
 def _in_block(block: list[Found], vocabulary: Vocabulary) -> Iterator[Change]:
     pairs = list(find_pairs(block))
     taken = {at for found in pairs if found.pair.ordered for at in found[:2]}
+    waiting: list[Pair] = []
     for found in pairs:
         # Both may follow, as in `(−40%, or 1.7×)`.
-        after = [
-            _after(block, found, at, vocabulary)
-            for at in (found.second + 1, found.second + 2)
-            if at not in taken
-        ]
+        following = range(found.second + 1, found.second + 3)
+        free = [at for at in following if taken.isdisjoint((following[0], at))]
+        after = [_after(block, found, at, vocabulary) for at in free]
         changes = after[:1] + [change for change in after[1:] if after[0] and after[0].certain]
         if (
             not any(change and change.certain for change in changes)
@@ -65,7 +76,16 @@ def _in_block(block: list[Found], vocabulary: Vocabulary) -> Iterator[Change]:
         for offset, change in enumerate(changes, 1):
             if change:
                 taken |= {found.second + offset} if change.certain else set()
-                yield change
+                yield replace(change, pairs=change.pairs + _also_meant(waiting, found.pair))
+        waiting = [] if any(changes) else [*waiting[-_MOST_WAITING:], found.pair]
+
+
+def _also_meant(waiting: list[Pair], pair: Pair) -> list[Pair]:
+    """In `A → B and C → D (x, y)`, x is of the first pair, and in `A → B → C (x)` of the ends."""
+    earlier = [p for p in waiting if p.ordered and p.after.sentence == pair.after.sentence]
+    chained = any(p.after is pair.before for p in earlier)
+    ends = [replace(p, after=pair.after) for p in earlier if chained]
+    return earlier + [p for p in ends if are_comparable(p.before.quantity, p.after.quantity)]
 
 
 def _after(block: list[Found], found: Neighbours, at: int, vocabulary: Vocabulary) -> Change | None:
@@ -84,6 +104,7 @@ def _after(block: list[Found], found: Neighbours, at: int, vocabulary: Vocabular
         and is_same_metric(words, found.pair, vocabulary)
         and not _has_own_terms(stated, found.pair)
         and not re.search(r"\b(?:with|at|on)\s*$", between)
+        and not _has_own_base(words, found.pair)
     )
     return _change(stated, found.pair, certain, words)
 
@@ -110,18 +131,31 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
     spells_out = bool(re.search(r"[(:—]", between)) or (
         carries_on and not vocabulary.metrics(opener)
     )
-    unnamed = not vocabulary.metrics(opener) and not found.pair.after.quantity.metrics
+    unnamed = not _names_its_subject(opener) and not found.pair.after.quantity.metrics
     certain = (
         spells_out
         and between.count(",") < 2
         and not _NEW_MATTER.search(between)
         and (unnamed or is_same_metric(words, found.pair, vocabulary))
+        and (not _names_its_subject(opener) or _tells_what_moves(words, vocabulary))
     )
     return _change(stated, found.pair, certain, words)
 
 
+def _names_its_subject(opener: str) -> bool:
+    """As `p99 went from` does, and `up from` does not."""
+    return bool(
+        cues.pattern("changes.joining", "changes.moves", "changes.from").sub("", opener).strip()
+    )
+
+
+def _tells_what_moves(words: str, vocabulary: Vocabulary) -> bool:
+    return bool(vocabulary.metrics(words)) or cues.occurs("changes.moves", words)
+
+
 def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | None:
     quantity = stated.figure.quantity
+    certain = certain and not _is_a_knob(pair)
     if not certain and not (pair.ordered and stated.figure.sentence == pair.after.sentence):
         return None
     if quantity.dimension == pair.after.quantity.dimension:
@@ -135,6 +169,14 @@ def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | No
         if _REACHES.search(lead) or cues.ending("changes.from").search(lead) or not moves:
             return None
     return Change(stated.figure, [pair], certain, words)
+
+
+def _is_a_knob(pair: Pair) -> bool:
+    """What follows `batch 8 → 32` is the effect of the change, not its size."""
+    before = fold_text(pair.before.sentence[: pair.before.quantity.start][-24:])
+    return pair.after.quantity.dimension == "number" and cues.occurs(
+        "changes.settings", _BREAK.split(before)[-1]
+    )
 
 
 def _words(stated: Found, lead: str) -> str:
@@ -151,9 +193,20 @@ def _only_joins(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
         return True
     return (
         len(rest.strip()) < 16
+        and not cues.occurs("changes.complements", rest)
         and bool(vocabulary.metrics(words))
         and is_same_metric(words, pair, vocabulary)
     )
+
+
+def _has_own_base(words: str, pair: Pair) -> bool:
+    """Whether a figure is a part of, or is measured from, something other than the pair."""
+    base = _BASE.match(words.partition(_FIGURE)[2])
+    if not base or pair.part or cues.occurs("changes.earlier", base["what"]):
+        return False
+    own_words = pair.before.sentence[: pair.after.quantity.end + LONGEST_GAP].lower()
+    own_words = own_words.replace(base[0].lower().strip(), "")
+    return not any(word in own_words for word in names.telling_words(base["what"]))
 
 
 def _has_own_terms(stated: Found, pair: Pair) -> bool:

@@ -23,6 +23,9 @@ _AFTER = re.compile(r"[\s\])】:—–·-]*[(]?(?P<words>(?:(?!\s[+/]\s|\.\s|,\S
 _KIND_OF_WORK = re.compile(
     r"\s*(?:论文|一文|原文|系统|框架|方法|paper|preprint)?[\s,.:—–-]*$", re.I
 )
+_AND = r"\s?(?:,? and |[,;、/&和与及])\s?"
+_ANOTHER_ID = re.compile(rf"{_AND}(?:arxiv\W{{0,2}})?[0-9]{{4}}\.[0-9]", re.I)
+_LIST_OF_NAMES = re.compile(rf"(?:[A-Za-z][\w+.-]*+{_AND})+$", re.ASCII)
 _LAST_NAME = re.compile(r"(?:[A-Z0-9][\w+.'-]*+ ){0,4}[A-Za-z][\w+²³.'-]*$", re.ASCII)
 
 
@@ -106,9 +109,17 @@ def _in_row(node: Node, text: Text, cite: Cite) -> Iterator[str]:
 def _beside(text: Text, cite: Cite, is_only: bool) -> Iterator[str]:
     before = _before(text, cite)
     yield before
+    if before and _ANOTHER_ID.match(text.folded, cite.end):
+        yield from _listed_with(before, text.folded[max(0, cite.start - _REACH) : cite.start])
     among_links = cite.linked and len(text.links) > 1
     if not among_links and (not _tidy(before) or (is_only and cite.start < 20)):
         yield _after(text, cite)
+
+
+def _listed_with(name: str, words: str) -> list[str]:
+    """In `A and B (id, id)`, the first id stands beside B and belongs to A."""
+    listed = _LIST_OF_NAMES.search(words.rpartition(name)[0][-80:])
+    return [word for word in names.WORD.findall(listed[0]) if word != "and"] if listed else []
 
 
 def _before(text: Text, cite: Cite) -> str:

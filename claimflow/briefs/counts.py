@@ -143,6 +143,7 @@ class Counting:
             noun == "sources"
             or subset
             or as_cited
+            or (phrase.stated < min(counts) and _may_be_a_share(sentence, phrase, phrases))
             or not (phrase.whole or heads_them or (framing and noun == "flags"))
         )
         return Counted(tallies, "likely" if unsure else "firm")
@@ -165,6 +166,13 @@ def _is_total(phrase: Phrase, phrases: list[Phrase], tallies: list[Tally]) -> bo
         return True
     adds_up = any(found.count == sum(other.stated for other in alike) for found in tallies)
     return phrase is alike[0] and all(phrase.stated > o.stated for o in alike[1:]) and not adds_up
+
+
+def _may_be_a_share(sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> bool:
+    """As in `2 papers come with code`, and in `4 items: 3 papers and a note`."""
+    rest = sentence.folded[phrase.end : sentence.clause(phrase.start)[1]]
+    predicate = cues.pattern("counting.whole").sub("", rest).strip()[:1].isalpha()
+    return predicate or any(o.noun == "items" and o.stated > phrase.stated for o in phrases)
 
 
 def _wording(sentence: Sentence, phrase: Phrase) -> frozenset[str]:

@@ -21,6 +21,7 @@ _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Word file",
 }
 # Hidden files, and the lock files that Word leaves beside an open document.
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _NOT_BRIEFS = (".", "~$")
 
 
@@ -80,6 +81,7 @@ def _read_bytes(name: str) -> bytes:
 
 
 def _lines(text: str, name: str) -> list[str]:
+    text = _COLOUR_CODE.sub("", text)
     if not text.strip():
         raise InputError(f"{name}: the file is empty")
     if len(text) > limits.CHARACTERS:

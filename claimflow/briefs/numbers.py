@@ -1,12 +1,12 @@
 """Which of a brief's quantities are claims, and about which source."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from claimflow.briefs import names
+from claimflow.briefs import cues, names
 from claimflow.briefs.attribution import Attribution
 from claimflow.briefs.figures import Found, value_key
 from claimflow.briefs.markers import Basis
@@ -51,6 +51,8 @@ def find_numbers(
         same = originals[value_key(entry.figure.quantity)]
         if (entry.at_home or entry.is_named_only) and len(same) < _MOST_ORIGINALS:
             same.append(entry)
+    told: defaultdict[tuple[str, str], deque[_Sourced]]
+    told = defaultdict(lambda: deque(maxlen=_MOST_ORIGINALS))
     for entry in sourced:
         mention = entry.figure.mention
         if mention.line in own_counts and own_counts[mention.line].overlaps(
@@ -68,10 +70,22 @@ def find_numbers(
             )
             restated = not (entry.at_home or own) or sentence.node.is_head
             number = sentence.assertion(figure.quantity.start, figure.quantity.end, basis.refs)
-            yield (
-                number,
-                replace(figure, work=basis.subject, restatement=restated, wording=_wording(entry)),
-            )
+            alike = told[basis.subject, figure.quantity.dimension] if entry.at_home else deque()
+            earlier = tuple(e.figure.quantity for e in alike if e.sentence is not sentence)
+            alike.append(entry)
+            figure = replace(figure, work=basis.subject, restatement=restated, earlier=earlier)
+            yield number, replace(figure, wording=_wording(entry), aside=_is_aside(entry))
+
+
+def _is_aside(entry: _Sourced) -> bool:
+    sentence, at = entry.sentence, entry.figure.quantity.start
+    cue = cues.pattern("asides").search(sentence.folded, 0, sentence.clause(at)[1])
+    if cue:
+        return not cues.pattern("the_source").search(sentence.folded, cue.end(), at)
+    return any(
+        cues.occurs("asides", label) or cues.pattern("aside_labels").match(label)
+        for label in sentence.labels()
+    )
 
 
 def _is_in_a_name(entry: Found, attribution: Attribution) -> bool:

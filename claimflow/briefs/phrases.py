@@ -111,9 +111,20 @@ def _phrase(match: re.Match[str], sentence: Sentence) -> Phrase:
             cues.ending("counting.part").search(re.sub(r"(?:\bthe|[了的有])\s*$", "", before))
             or cues.occurs("counting.part", match[0])
             or cues.pattern("counting.set_aside").match(after)
+            or cues.occurs("counting.other_days", sentence.folded[start:end])
         ),
-        restricted=bool(cues.pattern("counting.restricting").match(after)),
+        restricted=bool(cues.pattern("counting.restricting").match(after) or _kind(match)),
     )
+
+
+def _kind(match: re.Match[str]) -> str:
+    """The words that narrow the noun, as in `two quantization papers`."""
+    parts = match.groupdict()
+    if not parts.get("noun"):
+        return ""
+    start = match.end("classifier" if parts.get("classifier") else "n")
+    between = match.string[start : match.start("noun")]
+    return cues.pattern("counting.praising").sub("", between).strip(" -的+")
 
 
 def _noun(written: str) -> str:

@@ -30,6 +30,10 @@ class Figure:
     restatement: bool = False
     wording: frozenset[str] = frozenset()
     """The content words of its clause, kept for a count, which has no metric to go by."""
+    aside: bool = False
+    """The words around it suggest the author's own figure, a supposition or a third party's."""
+    earlier: tuple[Quantity, ...] = ()
+    """The amounts of its dimension that earlier sentences of its item give."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,6 +20,7 @@ from claimflow.model import Assertion, Mention, Ref
 
 LONGEST = 900
 _CONTEXT = 160
+_LONGEST_LABEL = 40
 _END = re.compile(
     r"(?:[。!?](?![a-z0-9=/])|(?P<stop>\.)(?=[\"”')]?(?:\s+[^a-z\s]|\s+[ivx]{1,4}\)|[\u4e00-\u9fff])))"
     r"[\"”')]?(?:\s?\[\^?[0-9]{1,3}\])*"
@@ -87,6 +88,15 @@ class Sentence:
                 return start, mark.start()
             start = min(mark.end(), offset)
         return start, end
+
+    def labels(self) -> list[str]:
+        """The short words that head it: its column's, its row's, its own and its subheading's."""
+        block, parent = self.node.block, self.node.parent
+        header = block.column(self.column)
+        found = [self.node.label, *([header.folded, block.texts[0].folded] if header else [])]
+        if parent and parent.parent and not (self.scope and parent is self.scope.node):
+            found.append(parent.words)
+        return [label for label in found if 0 < len(label) < _LONGEST_LABEL]
 
     def context(self) -> list[str]:
         """Nearest first: column header, row header, other cells, label, lead-in."""

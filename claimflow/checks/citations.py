@@ -121,10 +121,17 @@ def _placeholder(citation: Citation, titles: Mapping[str, Lookup]) -> tuple[Verd
                 status=status, rule=rule, reason=reason, evidence=[title_evidence(found), *evidence]
             )
             return verdict, _inferred(found)
-    retry = any(isinstance(found, Unavailable) for _, found in lookups)
-    reason = f"{what}, and the paper could not be told from the words beside it."
-    verdict = Verdict(status=status, rule=rule, reason=reason, evidence=evidence, provisional=retry)
-    return verdict, Reading(source=f"arxiv:{key}", blocked=Status.UNSOURCED, reason=reason)
+    fault = next((found for _, found in lookups if isinstance(found, Unavailable)), None)
+    reason = (
+        f"{what}, and the title beside it could not be looked up: {fault.reason}"
+        if fault
+        else f"{what}, and the paper could not be told from the words beside it."
+    )
+    verdict = Verdict(
+        status=status, rule=rule, reason=reason, evidence=evidence, provisional=bool(fault)
+    )
+    blocked = Status.UNAVAILABLE if fault else Status.UNSOURCED
+    return verdict, Reading(source=f"arxiv:{key}", blocked=blocked, reason=reason)
 
 
 def _by_title(citation: Citation, found: Lookup) -> tuple[Verdict | None, Reading]:
@@ -155,7 +162,8 @@ def _inferred(paper: Paper) -> Reading:
 
 def _agreed(earlier: Reading | None, reading: Reading) -> Reading:
     """A placeholder may be repeated without the title that tells which paper it stands for."""
-    return earlier if earlier and earlier.paper else reading
+    known = [earlier, reading] if earlier else [reading]
+    return max(known, key=lambda r: (r.paper is not None, r.blocked is Status.UNAVAILABLE))
 
 
 def _blocked(

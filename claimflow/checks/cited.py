@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from claimflow.briefs import Extraction
 from claimflow.briefs.figures import value_key
 from claimflow.briefs.records import Figure
+from claimflow.checks.asides import unless_another_figure
 from claimflow.checks.internal.arithmetic import check_changes
 from claimflow.checks.likeness import may_be_one_fact
 from claimflow.checks.number_verdicts import judge
@@ -20,8 +21,10 @@ def check_numbers(
 ) -> list[Judged]:
     """One for each of `extraction.numbers`, in order."""
     judged = []
-    for number, key in zip(extraction.numbers, _keys(extraction, vocabulary), strict=True):
+    keys = _keys(extraction, vocabulary)
+    for number, figure, key in zip(extraction.numbers, extraction.figures, keys, strict=True):
         source, verdict = _judge(number, readings, vocabulary)
+        verdict = unless_another_figure(verdict, figure, vocabulary)
         judged.append(
             Judged(
                 kind=ClaimKind.NUMBER,

@@ -10,6 +10,7 @@ from claimflow.model import ClaimKind, Evidence, Judged, Mention, Status, Verdic
 from claimflow.quantities import Quantity, Vocabulary
 
 _RATES = ("token_rate", "request_rate", "bandwidth")
+_FAR = 4
 
 Outcome = tuple[Pair, Verdict]
 
@@ -61,7 +62,10 @@ def _judge(change: Change, vocabulary: Vocabulary) -> Outcome | None:
         and stated.value % 10 == 0
         and abs(working.result - stated.value) < min(5, stated.value / 12)
     )
-    status = Status.NEEDS_REVIEW if round_tens else Status.CONTRADICTED
+    # A slip lands near the truth. A figure that is far off is more likely about something else.
+    sizes = sorted((abs(stated.value), abs(working.result)))
+    far_off = sizes[1] > _FAR * sizes[0] and stated.dimension != "number"
+    status = Status.NEEDS_REVIEW if round_tens or far_off else Status.CONTRADICTED
     return pair, _verdict(status, "arithmetic-differs", reason, working)
 
 

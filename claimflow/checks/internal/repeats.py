@@ -133,7 +133,10 @@ def _overlap(ours: Quantity, theirs: Quantity, vocabulary: Vocabulary) -> float:
 
 
 def _restates(ours: Quantity, theirs: Quantity) -> bool:
-    """Whether one is the other rounded, bounded, or an end of it."""
+    """Whether one is the other rounded, bounded, an end of it, or what it leaves."""
+    rest = abs(100 - ours.value - theirs.value)
+    if ours.dimension == "percent" and rest <= max(ours.step, theirs.step) / 2:
+        return True
     for rough, exact in ((ours, theirs), (theirs, ours)):
         low, high = rough.interval
         if "about" in rough.qualifiers or rough.spelled:
