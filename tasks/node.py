@@ -35,8 +35,10 @@ def as_task(function: Callable[..., R], name: str) -> Task[..., R]:
 
 def node(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
-        send_logs_to_ui()
-        prefect_task = cache(lambda: as_task(function, name))
+        @cache
+        def prefect_task() -> Task[..., R]:
+            send_logs_to_ui()
+            return as_task(function, name)
 
         @wraps(function)
         def call(*args: P.args, **kwargs: P.kwargs) -> R:

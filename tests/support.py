@@ -14,7 +14,7 @@ EXAMPLE = ROOT / "examples" / "brief.md"
 LIBRARY = ROOT / "examples" / "sources"
 OFFLINE = {"offline": True, "sources": [LIBRARY]}
 OFFLINE_FLAGS = ("--offline", "--sources", LIBRARY)
-COMMAND = (sys.executable, "-m", "claimflow")
+COMMAND = (sys.executable, "-P", "-m", "claimflow")
 
 PAPER = "2612.90001"
 TITLE = "Larkspur: Tiered KV Cache Offloading"

@@ -3,6 +3,7 @@
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from claimflow.model import BriefResult, Claim, Flag, Status
@@ -37,7 +38,10 @@ def of_briefs(con: Connection, brief_ids: Sequence[str]) -> list[BriefResult]:
     among = "brief_id in (select unnest(?::varchar[]))"
     claims = defaultdict(list)
     measured = measurements.notes_on_claims(con)
-    for brief_id, _, claim in _claims(con, f"c.{among} order by c.position", list(brief_ids)):
+    # A part at a time: DuckDB would hold the JSON of all of them beside our records.
+    parts = (list(brief_ids[at : at + 100]) for at in range(0, len(brief_ids), 100))
+    found = (_claims(con, f"c.{among} order by c.position", part) for part in parts)
+    for brief_id, _, claim in chain.from_iterable(found):
         if claim.id in measured:
             claim = claim.model_copy(update={"notes": [*claim.notes, *measured[claim.id]]})
         claims[brief_id].append(claim)

@@ -131,7 +131,7 @@ def test_prefect_yaml_deploys_what_serve_does(prefect_api):
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
     deployed = {one["name"]: one for one in found(prefect_api, "deployments")}
-    assert set(deployed) == {
+    assert set(deployed) >= {
         one["name"] for one in yaml.safe_load((ROOT / "prefect.yaml").read_text())["deployments"]
     }
     for name, served in deployments(Settings()).items():

@@ -172,6 +172,7 @@ def test_a_damaged_entry_is_fetched_again(run, arxiv, home, damage):
 
 
 def test_a_cache_that_cannot_be_written_costs_nothing_but_a_warning(run, arxiv, home, caplog):
+    caplog.set_level("WARNING")
     arxiv.add(ID)
     home.mkdir()
     (home / "cache").write_text("in the way")
