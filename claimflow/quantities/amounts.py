@@ -45,7 +45,7 @@ _EACH = re.compile(
     r" ?[个次条]? ?"
     r"(?:(?P<token_rate>[Tt]okens?|词元)|(?P<request_rate>请求|查询)|(?P<frame_rate>帧))"
 )
-_EACH_SECOND = re.compile(r"每秒[^,，。;]{0,12}$")
+_EACH_PERIOD = re.compile(r"每(毫秒|秒|分钟|小时)[^,，。;]{0,12}$")
 _FACTOR_OF = re.compile(r"factors? of (?:[a-z]+ ){0,2}[~≈]?$")
 _RANGE = re.compile(r"( ?(?:-{1,3}|—|~|至|到) ?|[- ]to[- ]| and )\+?")
 _FROM = re.compile(r"(?:(?<!ranging )(?<!range )(?<!ranges )\bfrom|从|由)[^,，。;\d]{0,12}$", re.I)
@@ -129,8 +129,11 @@ def _read_measure(text: str, start: int, end: int) -> tuple[Unit, int] | None:
     or_more = text[end : end + 1] in ("+", "多", "余")
     if found := read_unit(text, end + or_more):
         return found
-    if (counted := _EACH.match(text, end)) and _EACH_SECOND.search(_before(text, start)):
-        return Unit(str(counted.lastgroup), 1, "/s"), counted.end()
+    counted = _EACH.match(text, end)
+    each = counted and _EACH_PERIOD.search(_before(text, start))
+    if counted and each and (period := read_unit(each[1])):
+        time = period[0]
+        return Unit(str(counted.lastgroup), 1 / time.size, f"/{time.name}"), counted.end()
     if _FACTOR_OF.search(_before(text, start)):
         return Unit("ratio", 1, "×"), end
     return None

@@ -34,7 +34,9 @@ def share_phrases(
         elif role == "condition" and _names_its_case(tokens, clause):
             offers = openings
         else:
-            offers = openings + [other.trailing for other in after]
+            offers = openings + [
+                other.trailing for other in after if not _stands_alone(tokens, other)
+            ]
         offer = next((offer for offer in offers if role in offer.values()), {})
         taken = [position for position in offer if offer[position] == role]
         description.roles = dict.fromkeys(taken, role) | description.roles
@@ -44,6 +46,13 @@ def share_phrases(
         description.share((*before[0].lead_in, *next(named, before[0]).subject), SHARED)
         if not any(tokens[at].is_name for at in clause.left):
             description.share(_agent(tokens, before[0]), SHARED)
+
+
+def _stands_alone(tokens: Tokens, clause: Clause) -> bool:
+    """The baseline of `…, giving 2× more than X` belongs to that comparative only."""
+    opening = [token.cue for token in tokens[clause.start : clause.start + 2]]
+    rest = tokens[clause.amounts[-1] : clause.end]
+    return opening == ["comma", "verb"] and any(token.text == "than" for token in rest)
 
 
 def _agent(tokens: Tokens, clause: Clause) -> list[int]:

@@ -37,6 +37,9 @@ def describe(
         if not description.metrics:
             borrowing.find_metric(tokens, description, later, vocabulary)
         borrowing.pass_on_metric(tokens, description, later[:1])
+        polarity = vocabulary.polarity(next(iter(description.metrics), None))
+        if modifiers.is_worst_cost(tokens, description.clause, description.directions, polarity):
+            description.qualifiers.discard("at_least")
         position = description.position
         description.weights |= dict.fromkeys(description.foreign, ELSEWHERE)
         nearby = range(max(0, position - _REACH), min(position + _REACH, len(tokens)))

@@ -137,6 +137,7 @@ def _quantity(
         unread=modifiers.unread(tokens, clause),
         baseline=terms(at for at, role in roles.items() if role == "baseline"),
         condition=terms(at for at, role in roles.items() if role == "condition"),
+        lacking=terms(modifiers.lacking(tokens, own)),
         names=terms(at for at in own if tokens[at].is_name),
         about=_about(tokens, description),
         setting=setting,

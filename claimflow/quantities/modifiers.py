@@ -1,6 +1,6 @@
 """What the words next to an amount do to it: qualifier, direction, sense and counted noun."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import cast
 
@@ -19,9 +19,15 @@ from claimflow.quantities.vocabulary import Token
 _POSTPOSED = {"or_more": "at_least", "or_less": "at_most", "average": "average"}
 # These qualify the amount of their clause wherever they stand.
 _ADVERBS = {"onaverage", "atbest", "atmost", "atleast", "attheveryleast", "inthebestcase"}
-_ADVERBS |= {"intheworstcase", "最好情况下", "最佳情况下", "最理想情况下"}
+_ADVERBS |= {"atitsbest", "最好情况下", "最佳情况下", "最理想情况下"}
+_ADVERBS |= {"平均而言", "平均来看", "平均来说", "平均下来"}
+_WORST_CASES = {"intheworstcase", "atworst", "最坏情况下", "最差情况下"}
+_ADVERBS |= _WORST_CASES
 _DENIALS = {"not", "never", "cannot", "doesn", "didn", "isn", "aren", "wasn"}
 _DENIALS |= {"不是", "并非", "并不", "并未", "并没有", "绝非"}
+_TIMINGS: dict[str, Direction] = {"later": "worse", "earlier": "better"}
+_ABSENCES = {"without", "no", "不用", "不做", "不加", "不经", "未经", "无需", "不使用"}
+_IN_NOUN = ("", "filler")
 _LONGEST_NOUN = 5
 _DENIAL_REACH = 6
 
@@ -30,7 +36,8 @@ def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
     """`mean_metric` marks an average that may belong to the metric: `mean latency`."""
     first, last = clause.amounts[0], clause.amounts[-1]
     found = set()
-    before_verb = [at for at in clause.subject[-2:] if not tokens[at].text.isascii()]
+    said = [at for at in clause.subject if tokens[at].cue != "filler"]
+    before_verb = [at for at in {*clause.subject[-2:], *said[-1:]} if not tokens[at].text.isascii()]
     for position in (*before_verb, *clause.left, *clause.right, *clause.trailing):
         cue, text = tokens[position].cue, tokens[position].text
         if cue == "average":
@@ -50,8 +57,27 @@ def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
             found.add(_POSTPOSED[cue])
         elif position == last + 1 and text in ("左右", "上下"):
             found.add("about")
+    if not found and _is_average_of_label(tokens, clause):
+        found.add("mean_metric")
     opening = (tokens[at] for at in (*clause.lead_in[-4:], *clause.subject))
     return found | {token.cue for token in opening if token.text in _ADVERBS}
+
+
+def _is_average_of_label(tokens: Sequence[Token], clause: Clause) -> bool:
+    """The average stands apart in `Mean gain: 2×` and in `Averaged over all sets, it gains 2×`."""
+    is_bare = not any(tokens[at].terms for at in (*clause.subject, *clause.left, *clause.right))
+    opening = [tokens[at] for at in clause.lead_in[:2] if tokens[at].cue == "average"]
+    return clause.start == 0 and any(is_bare or token.text == "averaged" for token in opening)
+
+
+def is_worst_cost(
+    tokens: Sequence[Token], clause: Clause, moves: Sequence[Direction], polarity: int
+) -> bool:
+    """The worst case is the least of a gain, but no lower bound of a cost."""
+    if not any(token.text in _WORST_CASES for token in tokens[clause.start : clause.end]):
+        return False
+    merits = {"better": 1, "worse": -1, "up": polarity, "down": -polarity}
+    return (merits[moves[0]] if moves else polarity) <= 0
 
 
 def qualifiers_in_run(
@@ -72,6 +98,9 @@ def _governs(tokens: Sequence[Token], qualifier: int, amount: int) -> bool:
     between = tokens[qualifier + 1 : amount]
     if all(other.cue in TRANSPARENT or other.cue == "by" for other in between):
         return True
+    if next(other.cue for other in between if other.cue not in TRANSPARENT) == "causes":
+        # In 最多能把延迟降低 45% the qualifier is an adverb of the whole predicate.
+        return token.cue != "about"
     measures = [at for at, other in enumerate(between) if other.metric and not other.cue]
     if measures and any(other.cue in DIRECTIONS for other in between[measures[0] :]):
         # In 最大容量提高 45% it is the maximum that rises.
@@ -86,6 +115,8 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
     first, last = clause.amounts[0], clause.amounts[-1]
     if _is_score_of_name(tokens, clause):
         return []
+    if timing := _timing(tokens, last):
+        return [timing]
     # In 是压缩模型的 2 倍 a verb before the 的 describes the baseline.
     is_multiple = _follows_de(tokens, clause) and "to" not in _after_verb(tokens, clause)
     is_multiple &= any(tokens[at].cue == "reach" for at in clause.left)
@@ -99,6 +130,13 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
                 found.append(cast(Direction, tokens[position].cue))
     is_extra = any(tokens[position].cue == "extra" for distance, position in near if distance < 4)
     return found or (["up"] if is_extra else [])
+
+
+def _timing(tokens: Sequence[Token], position: int) -> Direction | None:
+    """`30% later` is a direction, which `later` is nowhere else."""
+    amount = tokens[position].amount
+    following = "".join(token.text for token in tokens[position + 1 : position + 2])
+    return _TIMINGS.get(following) if amount and amount.dimension in RELATIVE else None
 
 
 def _is_score_of_name(tokens: Sequence[Token], clause: Clause) -> bool:
@@ -178,6 +216,17 @@ def counted(tokens: Sequence[Token], position: int) -> tuple[str, ...]:
             break
         terms += token.terms
     return tuple(terms)
+
+
+def lacking(tokens: Sequence[Token], positions: Iterable[int]) -> list[int]:
+    """Those of the positions that lie in a phrase such as `without any tuning`."""
+
+    def is_absent(position: int) -> bool:
+        earlier = reversed(tokens[max(0, position - _LONGEST_NOUN) : position])
+        opener = next((t for t in earlier if t.text in _ABSENCES or t.cue not in _IN_NOUN), None)
+        return opener is not None and opener.text in _ABSENCES
+
+    return list(filter(is_absent, positions))
 
 
 def _follows_de(tokens: Sequence[Token], clause: Clause) -> bool:

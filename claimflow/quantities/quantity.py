@@ -86,6 +86,8 @@ class Quantity(Amount):
     """Chinese that stands there and is not in the vocabulary."""
     baseline: frozenset[str] = frozenset()
     condition: frozenset[str] = frozenset()
+    lacking: frozenset[str] = frozenset()
+    """What its clause says is not there, as in `without tuning`."""
     names: frozenset[str] = frozenset()
     """The proper names in its own clause."""
     about: Mapping[str, float] = field(default_factory=dict, compare=False)

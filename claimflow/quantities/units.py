@@ -4,11 +4,25 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-_PER_SECOND = ("/s", "/sec", "/second", " per second", " / s", "/秒", "每秒")
+_PER_SECOND = ("/s", "/sec", "/second", " per second", " a second", " / s", "/秒", "每秒")
+_PER_OTHER_PERIOD = {
+    1e3: ("/ms", " per ms", " per millisecond", "/毫秒", "每毫秒"),
+    1 / 60: ("/min", "/minute", " per minute", " a minute", "/分钟", "每分钟"),
+    1 / 3600: ("/h", "/hour", " per hour", " an hour", "/小时", "每小时"),
+}
 
 
 def _rates(*things: str) -> str:
     return "|".join(thing + per for thing in things for per in _PER_SECOND)
+
+
+def _other_rates(*things: str, a_minute: str) -> dict[float, str]:
+    """`a_minute` is an abbreviation that holds both the thing and the minute."""
+    rates = {
+        size: "|".join(thing + per for thing in things for per in periods)
+        for size, periods in _PER_OTHER_PERIOD.items()
+    }
+    return rates | {1 / 60: f"{rates[1 / 60]}|{a_minute}"}
 
 
 # dimension -> size -> spellings. Spellings of three letters or more match in any case.
@@ -52,11 +66,11 @@ _UNITS: dict[str, dict[float, str]] = {
     },
     "token_rate": {
         1: _rates("token", "tokens", "tok", "toks", "t", "词元", "个token", "个 token") + "|tps",
-        1 / 60: "tokens/min|tokens per minute",
+        **_other_rates("tokens", "token", "tok", "词元", "个token", "个 token", a_minute="tpm"),
     },
     "request_rate": {
         1: _rates("req", "request", "requests", "queries", "请求") + "|qps|rps",
-        1 / 60: "req/min|requests per minute|rpm",
+        **_other_rates("req", "requests", "queries", "请求", a_minute="rpm"),
     },
     "frame_rate": {1: _rates("frames", "帧") + "|fps"},
     "frequency": {1: "Hz", 1e3: "kHz", 1e6: "MHz", 1e9: "GHz"},

@@ -59,7 +59,9 @@ def metric_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
         return _unnamed_fit(claim, source, stated)
     if ours[:1] == theirs[:1]:
         return Fit.SAME
-    pairs = [(ours[0], other) for other in theirs] + [(m, t) for m in ours for t in theirs[:1]]
+    # A metric in the name of the source's system says nothing of what is measured.
+    further = [metric for metric in ours[1:] if metric not in stated.proposed]
+    pairs = [(ours[0], other) for other in theirs] + [(m, t) for m in further for t in theirs[:1]]
     if any(_may_mean(mine, other, stated) for mine, other in pairs):
         return Fit.AKIN
     return _unrelated_fit(claim, source, stated)
@@ -132,6 +134,9 @@ def _unnamed_fit(claim: Quantity, source: Quantity, stated: Stated) -> Fit:
     known = source.about.keys() if is_named else stated.terms
     if claim.sense == "change" and measured and has_own and not measured & known:
         return Fit.DIFFERENT
+    is_level = claim.sense == "level" and claim.dimension == "percent"
+    if is_level and is_named and not source.borrowed and measured and not measured & stated.terms:
+        return Fit.DIFFERENT
     ours = _content(claim.subject - claim.names, vocabulary)
     if ours & source.near:
         return Fit.AKIN
@@ -158,7 +163,7 @@ def _count_fit(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Fit
 def _exclude_each_other(claim: Quantity, source: Quantity, stated: Stated) -> bool:
     """Whether a term of one rules out a term of the other, as `prefill` does `decode`."""
     vocabulary = stated.vocabulary
-    if _are_other_conditions(claim, source, stated):
+    if _are_other_conditions(claim, source, stated) or _are_other_cutoffs(claim, source):
         return True
     for term in claim.own - source.near:
         theirs = (source.own if term in source.about else source.near) - claim.near
@@ -173,6 +178,12 @@ def _exclude_each_other(claim: Quantity, source: Quantity, stated: Stated) -> bo
         if kind and not is_compared and any(vocabulary.kind(peer) == kind for peer in peers):
             return True
     return False
+
+
+def _are_other_cutoffs(claim: Quantity, source: Quantity) -> bool:
+    """Each names a score such as `pass@1` or `recall@10`, and not the same one."""
+    ours, theirs = ({term for term in q.own if "@" in term} for q in (claim, source))
+    return bool(ours and theirs) and not ours & theirs
 
 
 def _are_other_conditions(claim: Quantity, source: Quantity, stated: Stated) -> bool:

@@ -54,9 +54,18 @@ def rival_of(claim: Claimed, match: Quantity, stated: Stated) -> Rival | None:
     is_paired = quantity.reference or quantity.origin is not None
     if is_paired or (quantity.setting and quantity.dimension in COUNTED):
         return None
+    parallel = [
+        other
+        for other in stated.quantities
+        if _are_close(match, other)
+        and (other.dimension, other.sense) == (match.dimension, match.sense)
+        and not compare(quantity, other)
+    ]
     doubts = chain(
         (q for q in stated.quantities if _has_more_words(quantity, match, q, stated)),
         (q for q in rivals if _is_tie(quantity, match, q, stated)),
+        (q for q in parallel if _has_the_metric(quantity, match, q, stated)),
+        (q for q in parallel if _lacks_the_same(quantity, match, q, stated)),
     )
     return next((Rival(q, is_certain=False) for q in doubts if not holder(claim, q, stated)), None)
 
@@ -83,11 +92,29 @@ def _has_more_words(claim: Quantity, match: Quantity, other: Quantity, stated: S
         return False
     if other.sense != match.sense:
         return False
-    words = claim.own - stated.vocabulary.vague - stated.proposed
+    words = claim.own - stated.vocabulary.vague - stated.proposed - _denied_words(claim, other)
     if metric_fit(claim, match, stated) is Fit.SAME and other.metric in (None, match.metric):
         words -= set(claim.metrics)
     for_other, for_match = (words & other.own) - match.near, (words & match.own) - other.own
     return len(for_other) > len(for_match) and not compare(claim, other)
+
+
+def _has_the_metric(claim: Quantity, match: Quantity, other: Quantity, stated: Stated) -> bool:
+    """The other figure names the claim's metric, and the match measures something of its own."""
+    if claim.borrowed or other.borrowed or not claim.metric or claim.metric != other.metric:
+        return False
+    if (claim.names & match.own) - other.own - stated.proposed:
+        return False
+    measured = match.measured - stated.vocabulary.vague
+    return not match.metrics and bool(measured) and not measured & claim.about.keys()
+
+
+def _lacks_the_same(claim: Quantity, match: Quantity, other: Quantity, stated: Stated) -> bool:
+    """The claim is `without X`, the match `with X`, and the other figure is not."""
+    vocabulary = stated.vocabulary
+    absent = claim.lacking - vocabulary.vague - vocabulary.metric_table.keys()
+    present = (match.condition & match.own) - match.lacking - (other.own - other.lacking)
+    return bool(absent & present) and metric_fit(claim, other, stated) > Fit.DIFFERENT
 
 
 def _is_tie(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> bool:
@@ -96,7 +123,7 @@ def _is_tie(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -
         return False
     if claim.qualifiers & {"up_to", "reaching"} and match.high > rival.high:
         return False
-    words = claim.near - stated.vocabulary.vague - stated.proposed
+    words = claim.near - stated.vocabulary.vague - stated.proposed - _denied_words(claim, rival)
     named = {word for word in words - claim.baseline if stated.vocabulary.kind(word)}
     cases = named | (words & claim.condition if match.condition != rival.condition else set())
     for_match = (claim.about.keys() & match.own) - rival.own - stated.vocabulary.vague
@@ -204,11 +231,17 @@ def _preference(claim: Quantity, match: Quantity, rival: Quantity, stated: State
 def _no_sign(claim: Quantity, match: Quantity, rival: Quantity, stated: Stated) -> set[str]:
     """Words that the match leaves unsaid, or says in another way."""
     terms = set() if match.metrics or match.measured else {*claim.metrics, *rival.measured}
+    terms |= _denied_words(claim, rival)
     if "shared_average" in match.qualifiers:
         terms |= _AVERAGES
     if _is_any_speed(claim, match, stated):
         terms.add("speed")
     return terms
+
+
+def _denied_words(claim: Quantity, other: Quantity) -> frozenset[str]:
+    """`Without X` is no sign for the figure `with X`."""
+    return (claim.lacking & other.condition) - other.lacking
 
 
 def _is_any_speed(claim: Quantity, match: Quantity, stated: Stated) -> bool:

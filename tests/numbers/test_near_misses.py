@@ -1,0 +1,109 @@
+"""The source's digits with other words, each beside a true sentence that is worded alike."""
+
+import pytest
+
+from claimflow.checks.number_verdicts import judge
+from claimflow.model import Paper, Reading
+from tests.numbers.judging import VOCABULARY, marked, verdict
+
+PEAK = "We present Tarn. Tarn reduces TTFT by up to 42% and adds up to 6% memory overhead."
+FLOOR = "We present Tarn. It cuts TTFT by 42% on average and improves throughput by at least 2.4x."
+RATES = "We present Tarn. It decodes 35 tokens/s and serves 12 requests per second."
+CACHE = "We present Tarn-KV. It reduces GPU memory by 38%."
+CUTOFFS = "Tarn gains +7.5% recall@5 and +4.1% recall@50 on retrieval."
+OBJECTS = "Tarn is a paging layer with 12x granularity improvement and 8x storage reduction."
+TUNED = "Tarn yields F1 gains of 21% for rare classes and 37% with distillation."
+CLAUSES = (
+    "We present Tarn. Tarn achieves over 5x acceleration across many tasks, "
+    "delivering up to 1.8x higher speedup than Aster."
+)
+
+
+@pytest.mark.parametrize(
+    ("claim", "abstract"),
+    [
+        ("Tarn 至少能把 TTFT 降低 ⟦42%⟧。", PEAK),
+        ("平均来看，Tarn 的 TTFT 降低 ⟦42%⟧。", PEAK),
+        ("最坏情况下 TTFT 也能降低 ⟦42%⟧。", PEAK),
+        ("TTFT drops by ⟦42%⟧ at worst.", PEAK),
+        ("Averaged over all workloads, Tarn cuts TTFT by ⟦42%⟧.", PEAK),
+        ("Mean TTFT reduction, over all workloads, is ⟦42%⟧.", PEAK),
+        ("At its best, Tarn cuts TTFT by ⟦42%⟧.", FLOOR),
+        ("The throughput gain never exceeds ⟦2.4x⟧.", FLOOR),
+        ("Tarn 最多只能把吞吐提升 ⟦2.4 倍⟧。", FLOOR),
+    ],
+)
+def test_another_qualifier_is_read_in_many_wordings(claim, abstract):
+    assert verdict(claim, abstract).rule == "other-qualifier"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "The first token arrives ⟦42%⟧ later.",
+        "Tarn prolongs TTFT by ⟦42%⟧.",
+        "TTFT regresses by ⟦42%⟧.",
+        "首 token 晚了 ⟦42%⟧。",
+    ],
+)
+def test_a_flipped_direction_is_read_in_many_wordings(claim):
+    assert verdict(claim, PEAK).rule == "direction-flipped"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["每毫秒生成 ⟦35 个 token⟧。", "每小时处理 ⟦12 个请求⟧。", "It decodes ⟦35 tokens a minute⟧."],
+)
+def test_the_period_of_a_rate_counts(claim):
+    assert verdict(claim, RATES).rule == "other-unit"
+
+
+@pytest.mark.parametrize(
+    ("claim", "rule"),
+    [
+        ("它获得 ⟦38%⟧ 的偏好率。", "digits-elsewhere"),
+        ("Tarn-KV shortens the time per step by ⟦38%⟧.", "digits-elsewhere"),
+        ("Tarn-KV 的显存降低 ⟦38%⟧。", "value-matches"),
+    ],
+)
+def test_a_figure_supports_its_own_measure_only(claim, rule):
+    source = Paper(id="2612.90001", title="Tarn-KV: A Study", abstract=CACHE)
+    reading = Reading(source="arxiv:2612.90001", paper=source)
+    assert judge(marked(claim), reading, VOCABULARY).rule == rule
+
+
+@pytest.mark.parametrize(
+    ("claim", "abstract", "rival"),
+    [
+        ("Tarn improves recall@50 by ⟦7.5%⟧.", CUTOFFS, "4.1%"),
+        ("The paging layer needs ⟦12x⟧ less storage.", OBJECTS, "8x"),
+        ("Without distillation, Tarn raises F1 by ⟦37%⟧.", TUNED, "21%"),
+        ("Tarn is over ⟦5x⟧ faster than Aster.", CLAUSES, "1.8x"),
+    ],
+)
+def test_a_figure_that_fits_better_is_shown(claim, abstract, rival):
+    found = verdict(claim, abstract)
+    assert found.status in ("contradicted", "needs_review")
+    assert rival in found.reason
+
+
+@pytest.mark.parametrize(
+    ("claim", "abstract"),
+    [
+        ("Tarn 最多能把 TTFT 降低 ⟦42%⟧。", PEAK),
+        ("最坏情况下显存开销增加 ⟦6%⟧。", PEAK),
+        ("In the worst case, Tarn adds ⟦6%⟧ memory overhead.", PEAK),
+        ("The first token arrives up to ⟦42%⟧ earlier.", PEAK),
+        ("Tarn cuts TTFT by ⟦42%⟧ in later turns.", PEAK),
+        ("On regression tasks, a ⟦42%⟧ cut in TTFT.", PEAK),
+        ("Tarn gives ⟦2.4x⟧ throughput in regression tests.", FLOOR),
+        ("Tarn gives ⟦2.4x⟧ throughput in prolonged runs.", FLOOR),
+        ("Throughput improves by ⟦2.4x⟧ at worst.", FLOOR),
+        ("每分钟生成 ⟦2100 个 token⟧。", RATES),
+        ("Tarn improves recall@5 by ⟦7.5%⟧.", CUTOFFS),
+        ("Without distillation, Tarn raises F1 by ⟦21%⟧.", TUNED),
+        ("Tarn is over ⟦5x⟧ faster.", CLAUSES),
+    ],
+)
+def test_true_sentences_in_the_same_words_are_supported(claim, abstract):
+    assert verdict(claim, abstract).status == "supported"
