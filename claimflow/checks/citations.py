@@ -14,6 +14,7 @@ from claimflow.model import (
     ClaimKind,
     Evidence,
     Judged,
+    Lookup,
     Paper,
     Reading,
     Ref,
@@ -22,8 +23,6 @@ from claimflow.model import (
     Verdict,
 )
 from claimflow.quantities import Vocabulary
-
-Lookup = Paper | Absent | Unavailable
 
 _AROUND = 120
 _NOT_ASKED = Unavailable(reason="it was not looked up")
