@@ -7,7 +7,7 @@ from claimflow.errors import ClaimflowError
 from claimflow.flows.verify import check_batch
 from claimflow.model import Brief, Claim
 from claimflow.settings import Settings
-from claimflow.sources.arxiv_api import PAGE_SIZE
+from claimflow.sources.metadata import BATCH
 from claimflow.tasks.intake import Arrival, Intake
 from claimflow.tasks.tools import Tools
 
@@ -19,7 +19,7 @@ def claims_of(briefs: list[Brief], settings: Settings) -> Iterator[list[Claim]]:
     intake = Intake()
     intake.arrivals = [Arrival(brief) for brief in briefs]
     done = 0
-    for batch in intake.batches(PAGE_SIZE):
+    for batch in intake.batches(BATCH):
         checked = check_batch(batch, tools)
         for problem in checked.problems.values():
             raise ClaimflowError(f"{problem.path}: {problem.reason}")
