@@ -116,16 +116,33 @@ class Warehouse:
                     _read_every_block(con)
             except duckdb.Error as error:
                 raise self._unreadable(_cause(error)) from error
+            if suspect and self.snapshot.exists() and not self._unpublished.exists():
+                self._keep_snapshot()
             self._unpublished.touch()
             migrate.migrate(con)
             yield con
             # Closing would swallow a failure here, and the snapshot would lack the log's rows.
             con.execute("checkpoint")
 
+    def _keep_snapshot(self) -> None:
+        """Set aside a snapshot that we did not publish: it may be a backup that was restored."""
+        kept = self.store.with_name(f"snapshot-{now():%Y%m%d-%H%M%S-%f}.duckdb")
+        self.snapshot.rename(kept)
+        if _wal(self.snapshot).exists():
+            _wal(self.snapshot).rename(_wal(kept))
+        log.warning(
+            "%s was not a copy of the warehouse, and is kept as %s. If it is a backup to restore, "
+            "copy it to %s",
+            *(self.snapshot, kept, self.store),
+        )
+
     def _create(self) -> None:
-        if (snapshot := self._open_snapshot()) is not None:
-            snapshot.close()
-            raise self._unreadable("the file is missing")
+        if os.path.lexists(self.snapshot):
+            raise WarehouseError(
+                f"the warehouse {self.store} is missing or damaged, and nothing was changed. To "
+                f"recover, close any program that has it open, copy the snapshot {self.snapshot} "
+                "to its place, and make the copy writable. To start anew, move the snapshot away"
+            )
         draft = self.store.with_name("new.duckdb")
         for leftover in (draft, _wal(draft)):
             leftover.unlink(missing_ok=True)
