@@ -12,6 +12,7 @@ from claimflow.briefs.formats import docx
 from claimflow.decoding import decode
 from claimflow.errors import InputError
 from claimflow.model import Brief, Problem
+from claimflow.saved_reports import is_report
 
 SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".docx")
 
@@ -20,8 +21,8 @@ _OTHER_FORMATS = {
     b"{\\rtf": "an RTF document",
     b"\xd0\xcf\x11\xe0": "an old or password-protected Word file",
 }
-# Hidden files, and the lock files that Word leaves beside an open document.
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
+# Hidden files, and the lock files that Word leaves beside an open document.
 _NOT_BRIEFS = (".", "~$")
 
 
@@ -46,6 +47,8 @@ def read_brief(path: str | Path) -> Brief:
     """Raises InputError for a file that is missing, empty, binary or over a limit."""
     name = str(path)
     data = _read_bytes(name)
+    if is_report(Path(path)):
+        raise InputError(f"{name}: a report that claimflow wrote, not a brief")
     for start, what in _OTHER_FORMATS.items():
         if data.startswith(start):
             raise InputError(f"{name}: {what}; save the brief as .md, .txt, .html or .docx")
@@ -61,7 +64,8 @@ def _under(folder: Path, problems: list[Problem]) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=report):
         folders[:] = [name for name in folders if not name.startswith(_NOT_BRIEFS)]
         for name in names:
-            if name.lower().endswith(SUFFIXES) and not name.startswith(_NOT_BRIEFS):
+            is_candidate = name.lower().endswith(SUFFIXES) and not name.startswith(_NOT_BRIEFS)
+            if is_candidate and not is_report(Path(parent, name)):
                 yield Path(parent, name)
 
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from claimflow.errors import InputError
 from claimflow.report.escape import json_text, terminal
 
 if TYPE_CHECKING:
@@ -89,13 +88,3 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     with console.capture() as captured:
         console.print(table)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
-
-
-def write_output(text: str, output: Path | None) -> None:
-    if output is None:
-        print(text)
-        return
-    try:
-        output.write_text(text + "\n", encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"cannot write {output}: {error.strerror}") from error

@@ -12,8 +12,8 @@ from claimflow.cli.common import (
     ReportFormat,
     ReportFormatOption,
     form_for,
-    write_output,
 )
+from claimflow.cli.output import check_output, write_output
 from claimflow.errors import InputError
 from claimflow.report.escape import json_text
 
@@ -40,6 +40,7 @@ def report(
     from claimflow.warehouse.database import Warehouse
 
     settings = load_settings()
+    check_output(output, settings, paths or ())
     with Warehouse(settings.home).read() as con:
         known = briefs.known(con) if paths else []
         brief_ids = [] if paths else briefs.with_news(con, days, most)

@@ -1,7 +1,6 @@
 """The commands that check briefs."""
 
 import logging
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,6 +17,7 @@ from claimflow.cli.common import (
     form_for,
     settings_from,
 )
+from claimflow.cli.output import check_output
 from claimflow.cli.report import show
 from claimflow.errors import ClaimflowError, InputError
 
@@ -50,9 +50,8 @@ def verify(
     fatal = {name.strip() for name in fail_on.split(",")} - {""}
     if unknown := fatal.difference(Status):
         raise InputError(f"--fail-on: {min(unknown)} is not one of {', '.join(Status)}")
-    if output and any(os.path.realpath(output) == os.path.realpath(path) for path in paths):
-        raise InputError(f"--output: {output} is one of the briefs, and would be overwritten")
     settings = settings_from(sources, offline, reader)
+    check_output(output, settings, paths)
 
     from claimflow.flows.launch import launch
     from claimflow.flows.verify import verify_briefs
@@ -77,6 +76,7 @@ def recheck(
     from claimflow.flows.launch import launch
 
     settings = settings_from(sources, offline, reader)
+    check_output(output, settings)
     report = launch(scheduled.recheck, settings)
     show(report, form or form_for(output), output, settings)
     _exit_on(report.errors)
