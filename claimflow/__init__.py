@@ -20,8 +20,8 @@ def verify(path: _Path | Iterable[_Path], *, again: bool = False, **settings: An
     Unreadable files are listed in `errors`; if no file could be read, `InputError` is raised.
     """
     from claimflow.errors import InputError
-    from claimflow.flows.launch import launch
     from claimflow.flows.verify import verify_briefs
+    from claimflow.orchestration.launch import launch
     from claimflow.settings import load_settings
 
     paths = [os.fspath(one) for one in ([path] if isinstance(path, str | os.PathLike) else path)]

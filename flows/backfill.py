@@ -12,13 +12,13 @@ from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner
 from claimflow.errors import InputError
 from claimflow.flows.verify import check_batch
 from claimflow.model import Problem, Record
+from claimflow.orchestration.node import as_task
+from claimflow.pipeline.context import RunContext
 from claimflow.settings import load_settings
 from claimflow.tasks.batch import Batch
 from claimflow.tasks.fetch import prefetch_metadata
-from claimflow.tasks.intake import BATCH_SIZE, Arrival, read_briefs
-from claimflow.tasks.node import as_task
+from claimflow.tasks.intake import BATCH_SIZE, PendingBrief, read_briefs
 from claimflow.tasks.store import Checked, Stored, store
-from claimflow.tasks.tools import Tools
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +32,8 @@ class Backfilled(Record):
         return f"{self.checked} checked, {self.unchanged} unchanged, {len(self.errors)} not read"
 
 
-def _check(batch: Batch[Arrival], tools: Tools) -> Batch[Checked]:
-    return check_batch(batch, tools.open())
+def _check(batch: Batch[PendingBrief], context: RunContext) -> Batch[Checked]:
+    return check_batch(batch, context.open())
 
 
 _check_task = as_task(_check, "check a batch")
@@ -48,16 +48,16 @@ def backfill(paths: list[str], batch_size: int = BATCH_SIZE, ahead: int = 4) -> 
         batch_size: Briefs in one task.
         ahead: Batches in flight at once, which bounds the memory in use.
     """
-    tools = Tools(load_settings())
-    intake = read_briefs(paths, tools, only_changed=True)
-    prefetch_metadata(intake, tools)
+    context = RunContext(load_settings())
+    intake = read_briefs(paths, context, only_changed=True)
+    prefetch_metadata(intake, context)
     stored = Stored()
     waiting = deque(intake.batches(batch_size))
     running: deque[PrefectFuture[Batch[Checked]]] = deque()
     while waiting or running:
         while waiting and len(running) < ahead:
-            running.append(_check_task.submit(waiting.popleft(), tools))
-        stored = store(running.popleft().result(), tools, stored)
+            running.append(_check_task.submit(waiting.popleft(), context))
+        stored = store(running.popleft().result(), context, stored)
         log.info("checked %d of %d briefs", len(stored.brief_ids), len(intake.arrivals))
     done = Backfilled(
         checked=len(stored.brief_ids),

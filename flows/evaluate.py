@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from claimflow.errors import ClaimflowError
 from claimflow.flows.verify import check_batch
 from claimflow.model import Brief, Claim
+from claimflow.pipeline.context import RunContext
 from claimflow.settings import Settings
 from claimflow.sources.metadata import BATCH
-from claimflow.tasks.intake import Arrival, Intake
-from claimflow.tasks.tools import Tools
+from claimflow.tasks.intake import BriefQueue, PendingBrief
 
 log = logging.getLogger(__name__)
 
 
 def claims_of(briefs: list[Brief], settings: Settings) -> Iterator[list[Claim]]:
-    tools = Tools(settings).open()
-    intake = Intake()
-    intake.arrivals = [Arrival(brief) for brief in briefs]
+    context = RunContext(settings).open()
+    intake = BriefQueue()
+    intake.arrivals = [PendingBrief(brief) for brief in briefs]
     done = 0
     for batch in intake.batches(BATCH):
-        checked = check_batch(batch, tools)
+        checked = check_batch(batch, context)
         for problem in checked.problems.values():
             raise ClaimflowError(f"{problem.path}: {problem.reason}")
         yield from (one.claims for one in checked)

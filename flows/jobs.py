@@ -2,9 +2,9 @@
 
 from prefect import flow, get_client
 
+from claimflow.orchestration.pool import Pool
 from claimflow.settings import Settings, load_settings
 from claimflow.tasks import jobs
-from claimflow.tasks.pool import Pool
 from claimflow.warehouse.attempts import Ending
 
 

@@ -7,9 +7,9 @@ from prefect import flow
 from claimflow.errors import ClaimflowError
 from claimflow.measure.job import Job
 from claimflow.measure.results import Fault
+from claimflow.orchestration.pool import FLOW_NAME
 from claimflow.settings import load_settings
 from claimflow.tasks import worker
-from claimflow.tasks.pool import FLOW_NAME
 
 
 @flow(name=FLOW_NAME, persist_result=False)

@@ -10,13 +10,13 @@ from prefect import flow
 from claimflow.errors import InputError
 from claimflow.flows.verify import check_and_store
 from claimflow.model import Report
+from claimflow.orchestration.node import rename_run
+from claimflow.pipeline.context import RunContext
 from claimflow.settings import Settings, load_settings
 from claimflow.tasks import publish
 from claimflow.tasks.inbox import whole_files
 from claimflow.tasks.intake import read_briefs
-from claimflow.tasks.node import rename_run
 from claimflow.tasks.recheck import revised_papers, select_briefs
-from claimflow.tasks.tools import Tools
 
 log = logging.getLogger(__name__)
 
@@ -50,12 +50,12 @@ def verify_inbox(inbox: str | None = None) -> None:
     with _alone("inbox", settings) as alone:
         if not alone:
             return
-        tools = Tools(settings)
+        context = RunContext(settings)
         files = whole_files(settings.inbox, settings.inbox_settle)
-        intake = read_briefs(files, tools, only_changed=True)
+        intake = read_briefs(files, context, only_changed=True)
         rename_run(f"inbox: {intake.label}")
-        stored = check_and_store(intake, tools)
-        for problem in publish.report(intake, stored, tools, whole=False).report.errors:
+        stored = check_and_store(intake, context)
+        for problem in publish.report(intake, stored, context, whole=False).report.errors:
             log.warning("%s: %s", problem.path, problem.reason)
 
 
@@ -66,8 +66,8 @@ def recheck() -> Report:
     with _alone("recheck", settings) as alone:
         if not alone:
             return Report(briefs=[])
-        tools = Tools(settings)
-        intake = select_briefs(revised_papers(tools), tools)
+        context = RunContext(settings)
+        intake = select_briefs(revised_papers(context), context)
         rename_run(f"recheck: {intake.label}")
-        stored = check_and_store(intake, tools)
-        return publish.report(intake, stored, tools, whole=False).report
+        stored = check_and_store(intake, context)
+        return publish.report(intake, stored, context, whole=False).report

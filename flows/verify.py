@@ -6,49 +6,51 @@ from prefect import flow
 from prefect.runtime import flow_run
 
 from claimflow.model import Report
+from claimflow.pipeline.context import RunContext
 from claimflow.settings import load_settings
 from claimflow.tasks import check, doubts, fetch, publish
 from claimflow.tasks.batch import Batch, label_of
-from claimflow.tasks.intake import Arrival, Intake, read_briefs, take_batch
+from claimflow.tasks.intake import BriefQueue, PendingBrief, read_briefs, take_batch
 from claimflow.tasks.store import Checked, Stored, gather, store
-from claimflow.tasks.tools import Tools
 
 log = logging.getLogger(__name__)
 
 
-def check_batch(arrivals: Batch[Arrival], tools: Tools) -> Batch[Checked]:
+def check_batch(arrivals: Batch[PendingBrief], context: RunContext) -> Batch[Checked]:
     """Every check. It writes nothing to the warehouse, so it can run anywhere."""
-    briefs = check.extract(arrivals, tools)
-    internal = check.check_internal(briefs, tools)
+    briefs = check.extract(arrivals, context)
+    internal = check.check_internal(briefs, context)
 
-    records = fetch.fetch_metadata(briefs, tools)
-    citations = check.check_citations(briefs, records, tools)
-    on_abstracts = check.check_abstracts(briefs, citations, tools)
-    readings = fetch.fetch_documents(briefs, on_abstracts, tools)
-    judged = check.check_again(briefs, on_abstracts, readings, tools)
-    judged = check.check_again(briefs, judged, fetch.fetch_pdfs(judged, tools), tools)
-    judged = check.check_again(briefs, judged, fetch.fetch_earlier_versions(judged, tools), tools)
-    numbers = check.reread_numbers(briefs, judged, tools)
-    statements = check.check_statements(briefs, readings, tools)
+    records = fetch.fetch_metadata(briefs, context)
+    citations = check.check_citations(briefs, records, context)
+    on_abstracts = check.check_abstracts(briefs, citations, context)
+    readings = fetch.fetch_documents(briefs, on_abstracts, context)
+    judged = check.check_again(briefs, on_abstracts, readings, context)
+    judged = check.check_again(briefs, judged, fetch.fetch_pdfs(judged, context), context)
+    judged = check.check_again(
+        briefs, judged, fetch.fetch_earlier_versions(judged, context), context
+    )
+    numbers = check.reread_numbers(briefs, judged, context)
+    statements = check.check_statements(briefs, readings, context)
 
-    facts = doubts.fetch_releases(briefs, readings, tools)
-    versions = doubts.check_versions(briefs, facts, tools)
+    facts = doubts.fetch_releases(briefs, readings, context)
+    versions = doubts.check_versions(briefs, facts, context)
 
     claims = check.merge_claims(
         arrivals, briefs, citations, internal, numbers, statements, versions
     )
-    flags = doubts.assess_flags(briefs, claims, readings, facts, tools)
-    plans = doubts.plan_jobs(briefs, claims, flags, tools)
+    flags = doubts.assess_flags(briefs, claims, readings, facts, context)
+    plans = doubts.plan_jobs(briefs, claims, flags, context)
     return gather(arrivals, briefs, records, claims, flags, plans)
 
 
-def check_and_store(intake: Intake, tools: Tools) -> Stored:
+def check_and_store(intake: BriefQueue, context: RunContext) -> Stored:
     stored = Stored()
     batches = intake.batches()
     if len(batches) > 1:
-        fetch.prefetch_metadata(intake, tools)
+        fetch.prefetch_metadata(intake, context)
     for batch in batches:
-        stored = store(check_batch(take_batch(batch, intake), tools.open()), tools, stored)
+        stored = store(check_batch(take_batch(batch, intake), context.open()), context, stored)
         if len(batches) > 1:
             log.info("checked %d of %d briefs", len(stored.brief_ids), len(intake.arrivals))
     return stored
@@ -66,7 +68,7 @@ def verify_briefs(paths: list[str], again: bool = False) -> Report:
         paths: Briefs, or folders of briefs.
         again: Check a brief even if neither it nor its sources can have changed.
     """
-    tools = Tools(load_settings())
-    intake = read_briefs(paths, tools, again=again)
-    stored = check_and_store(intake, tools)
-    return publish.report(intake, stored, tools).report
+    context = RunContext(load_settings())
+    intake = read_briefs(paths, context, again=again)
+    stored = check_and_store(intake, context)
+    return publish.report(intake, stored, context).report

@@ -6,17 +6,17 @@ from claimflow import briefs, readers
 from claimflow.briefs import Extraction
 from claimflow.checks import citations, cited, internal, merge
 from claimflow.model import Claim, Judged, Reading, Status, Verdict
+from claimflow.orchestration.node import log_step, node
+from claimflow.pipeline.context import RunContext
 from claimflow.tasks.batch import Batch
 from claimflow.tasks.fetch import Judgement, Readings, Records
-from claimflow.tasks.intake import Arrival
-from claimflow.tasks.node import log_step, node
-from claimflow.tasks.tools import Tools
+from claimflow.tasks.intake import PendingBrief
 from claimflow.warehouse.verdicts import with_decided_ids
 
 
 @node("extract claims")
-def extract(arrivals: Batch[Arrival], tools: Tools) -> Batch[Extraction]:
-    found = arrivals.map(lambda _, arrival: briefs.extract(arrival.brief, tools.vocabulary))
+def extract(arrivals: Batch[PendingBrief], context: RunContext) -> Batch[Extraction]:
+    found = arrivals.map(lambda _, arrival: briefs.extract(arrival.brief, context.vocabulary))
     for one in found:
         counts = len(one.citations), len(one.numbers), len(one.statements), len(one.doubts)
         log_step("%s: %d citations, %d numbers, %d statements, %d flags", one.brief.path, *counts)
@@ -24,18 +24,18 @@ def extract(arrivals: Batch[Arrival], tools: Tools) -> Batch[Extraction]:
 
 
 @node("check the brief against itself")
-def check_internal(extractions: Batch[Extraction], tools: Tools) -> Batch[list[Judged]]:
-    return extractions.map(lambda _, one: internal.check_brief(one, tools.vocabulary))
+def check_internal(extractions: Batch[Extraction], context: RunContext) -> Batch[list[Judged]]:
+    return extractions.map(lambda _, one: internal.check_brief(one, context.vocabulary))
 
 
 @node("check citations")
 def check_citations(
-    extractions: Batch[Extraction], records: Batch[Records], tools: Tools
+    extractions: Batch[Extraction], records: Batch[Records], context: RunContext
 ) -> Batch[Judgement]:
     def check(at: int, extraction: Extraction) -> Judgement:
         held = records[at]
         judged, readings = citations.check_citations(
-            extraction, held.by_id, held.by_title, tools.vocabulary
+            extraction, held.by_id, held.by_title, context.vocabulary
         )
         return Judgement(judged, {ref: _with_latest(r, held) for ref, r in readings.items()})
 
@@ -50,11 +50,11 @@ def _with_latest(reading: Reading, records: Records) -> Reading:
 
 @node("check numbers against abstracts")
 def check_abstracts(
-    extractions: Batch[Extraction], cited_papers: Batch[Judgement], tools: Tools
+    extractions: Batch[Extraction], cited_papers: Batch[Judgement], context: RunContext
 ) -> Batch[Judgement]:
     def check(at: int, extraction: Extraction) -> Judgement:
         readings = cited_papers[at].readings
-        return Judgement(cited.check_numbers(extraction, readings, tools.vocabulary), readings)
+        return Judgement(cited.check_numbers(extraction, readings, context.vocabulary), readings)
 
     return extractions.map(check)
 
@@ -64,7 +64,7 @@ def check_again(
     extractions: Batch[Extraction],
     so_far: Batch[Judgement],
     readings: Batch[Readings],
-    tools: Tools,
+    context: RunContext,
 ) -> Batch[Judgement]:
     """Judges again the open numbers of which more has now been read."""
 
@@ -78,7 +78,7 @@ def check_again(
         }
         figures = [extraction.figures[position] for position in still_open]
         part = replace(extraction, numbers=list(still_open.values()), figures=figures)
-        again = cited.check_numbers(part, readings[at], tools.vocabulary)
+        again = cited.check_numbers(part, readings[at], context.vocabulary)
         for position, one in zip(still_open, again, strict=True):
             judged[position] = one.model_copy(update={"key": judged[position].key})
         return Judgement(judged, readings[at])
@@ -92,27 +92,27 @@ def _is_open(verdict: Verdict) -> bool:
 
 @node("read open numbers")
 def reread_numbers(
-    extractions: Batch[Extraction], numbers: Batch[Judgement], tools: Tools
+    extractions: Batch[Extraction], numbers: Batch[Judgement], context: RunContext
 ) -> Batch[list[Judged]]:
     return extractions.map(
         lambda at, one: readers.reread_numbers(
-            one, numbers[at].judged, numbers[at].readings, tools.reader
+            one, numbers[at].judged, numbers[at].readings, context.reader
         )
     )
 
 
 @node("check statements")
 def check_statements(
-    extractions: Batch[Extraction], readings: Batch[Readings], tools: Tools
+    extractions: Batch[Extraction], readings: Batch[Readings], context: RunContext
 ) -> Batch[list[Judged]]:
     return extractions.map(
-        lambda at, one: readers.check_statements(one, readings[at], tools.reader)
+        lambda at, one: readers.check_statements(one, readings[at], context.reader)
     )
 
 
 @node("merge repeats")
 def merge_claims(
-    arrivals: Batch[Arrival],
+    arrivals: Batch[PendingBrief],
     extractions: Batch[Extraction],
     cited_papers: Batch[Judgement],
     *others: Batch[list[Judged]],

@@ -16,10 +16,10 @@ from claimflow.model import (
     Status,
     Unavailable,
 )
+from claimflow.orchestration.node import log_step, node
+from claimflow.pipeline.context import RunContext
 from claimflow.tasks.batch import Batch
-from claimflow.tasks.intake import Intake
-from claimflow.tasks.node import log_step, node
-from claimflow.tasks.tools import Tools
+from claimflow.tasks.intake import BriefQueue
 
 Readings = dict[Ref, Reading]
 
@@ -47,21 +47,21 @@ class Judgement:
 
 
 @node("prefetch arXiv metadata")
-def prefetch_metadata(intake: Intake, tools: Tools) -> None:
+def prefetch_metadata(intake: BriefQueue, context: RunContext) -> None:
     """Fill every request with 100 ids, however the briefs fall into batches."""
-    if not tools.settings.offline:
+    if not context.settings.offline:
         lines = (line for arrival in intake.arrivals for line in arrival.brief.lines)
-        tools.sources.papers(
+        context.sources.papers(
             sorted({id.key for line in lines for id in find_ids(line) if id.valid})
         )
 
 
 @node("fetch arXiv metadata")
-def fetch_metadata(extractions: Batch[Extraction], tools: Tools) -> Batch[Records]:
-    by_id = tools.sources.papers(sorted({key for e in extractions for key in e.arxiv_ids}))
-    by_title = tools.sources.find_titles(sorted({text for e in extractions for text in e.titles}))
+def fetch_metadata(extractions: Batch[Extraction], context: RunContext) -> Batch[Records]:
+    by_id = context.sources.papers(sorted({key for e in extractions for key in e.arxiv_ids}))
+    by_title = context.sources.find_titles(sorted({text for e in extractions for text in e.titles}))
     papers = [paper for paper in by_id.values() if isinstance(paper, Paper)]
-    latest = tools.sources.latest(papers)
+    latest = context.sources.latest(papers)
     log_step("Found %d of %d arXiv ids", len(papers), len(by_id))
 
     def select(_: int, extraction: Extraction) -> Records:
@@ -74,7 +74,7 @@ def fetch_metadata(extractions: Batch[Extraction], tools: Tools) -> Batch[Record
 
 
 @node("fetch earlier versions")
-def fetch_earlier_versions(numbers: Batch[Judgement], tools: Tools) -> Batch[Readings]:
+def fetch_earlier_versions(numbers: Batch[Judgement], context: RunContext) -> Batch[Readings]:
     """Of papers that are cited without a version, and do not bear a number out today."""
 
     def wanted(so_far: Judgement) -> dict[Ref, list[str]]:
@@ -88,7 +88,7 @@ def fetch_earlier_versions(numbers: Batch[Judgement], tools: Tools) -> Batch[Rea
             if reading.source in doubted and split_version(ref.key)[1] is None
         }
 
-    found = tools.sources.papers(
+    found = context.sources.papers(
         key for one in numbers for keys in wanted(one).values() for key in keys
     )
 
@@ -104,15 +104,15 @@ def fetch_earlier_versions(numbers: Batch[Judgement], tools: Tools) -> Batch[Rea
 
 @node("fetch full text and pages")
 def fetch_documents(
-    extractions: Batch[Extraction], on_abstracts: Batch[Judgement], tools: Tools
+    extractions: Batch[Extraction], on_abstracts: Batch[Judgement], context: RunContext
 ) -> Batch[Readings]:
     """Only what is needed: a paper whose abstract has decided everything is not downloaded."""
 
     def fetch(at: int, extraction: Extraction) -> Readings:
         readings = dict(on_abstracts[at].readings)
         undecided = {one.source for one in on_abstracts[at].judged if one.verdict.provisional}
-        wanted = set(flags.papers_to_read(extraction, tools.settings))
-        if tools.reader.wants_full_text:
+        wanted = set(flags.papers_to_read(extraction, context.settings))
+        if context.reader.wants_full_text:
             wanted.update(ref for statement in extraction.statements for ref in statement.refs[:1])
         for ref, reading in readings.items():
             if (
@@ -120,9 +120,9 @@ def fetch_documents(
                 and not reading.blocked
                 and (ref in wanted or reading.source in undecided)
             ):
-                readings[ref] = _with(reading, tools.sources.full_text(reading.paper))
+                readings[ref] = _with(reading, context.sources.full_text(reading.paper))
         for ref in _pages(extraction):
-            readings[ref] = _with(Reading(source=ref.key), tools.sources.page(ref.key))
+            readings[ref] = _with(Reading(source=ref.key), context.sources.page(ref.key))
         return readings
 
     fetched = extractions.map(fetch)
@@ -131,7 +131,7 @@ def fetch_documents(
 
 
 @node("fetch PDFs")
-def fetch_pdfs(numbers: Batch[Judgement], tools: Tools) -> Batch[Readings]:
+def fetch_pdfs(numbers: Batch[Judgement], context: RunContext) -> Batch[Readings]:
     """arXiv's HTML can be cut short unannounced, so its silence is checked against the PDF."""
 
     def fetch(_: int, so_far: Judgement) -> Readings:
@@ -139,7 +139,7 @@ def fetch_pdfs(numbers: Batch[Judgement], tools: Tools) -> Batch[Readings]:
         readings = dict(so_far.readings)
         for ref, reading in readings.items():
             if reading.paper and reading.document and reading.source in silent:
-                pdf = tools.sources.pdf(reading.paper)
+                pdf = context.sources.pdf(reading.paper)
                 if isinstance(pdf, Unavailable) or pdf.digest != reading.document.digest:
                     readings[ref] = _with(reading, pdf)
         return readings

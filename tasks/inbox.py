@@ -9,7 +9,7 @@ import psutil
 
 from claimflow.briefs import find_briefs
 from claimflow.errors import InputError
-from claimflow.tasks.node import log_step, node
+from claimflow.orchestration.node import log_step, node
 
 RECENT_SECONDS = 3600
 

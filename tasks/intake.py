@@ -11,9 +11,9 @@ from pathlib import Path
 from claimflow.briefs import extract, find_briefs, read_brief
 from claimflow.errors import InputError
 from claimflow.model import Brief, Problem, fingerprint, storable
+from claimflow.orchestration.node import log_step, node
+from claimflow.pipeline.context import RunContext
 from claimflow.tasks.batch import Batch, label_of
-from claimflow.tasks.node import log_step, node
-from claimflow.tasks.tools import Tools
 from claimflow.warehouse import briefs as stored_briefs
 from claimflow.warehouse.briefs import StoredBrief
 from claimflow.warehouse.database import Warehouse, now
@@ -23,7 +23,7 @@ BATCH_SIZE = 50
 
 
 @dataclass(frozen=True)
-class Arrival:
+class PendingBrief:
     """A brief to check. `brief_id` is set where its text is already stored."""
 
     brief: Brief
@@ -49,9 +49,9 @@ class Arrival:
         return self.brief_id or next(same, None) or next(i for i in fresh if i not in taken)
 
 
-class Intake:
+class BriefQueue:
     def __init__(self) -> None:
-        self.arrivals: list[Arrival] = []
+        self.arrivals: list[PendingBrief] = []
         self.as_given: dict[str, str] = {}
         self.unchanged: dict[str, str] = {}
         """Brief ids by path."""
@@ -61,14 +61,14 @@ class Intake:
     def label(self) -> str:
         return label_of([arrival.brief.path for arrival in self.arrivals])
 
-    def batches(self, size: int = BATCH_SIZE) -> list[Batch[Arrival]]:
+    def batches(self, size: int = BATCH_SIZE) -> list[Batch[PendingBrief]]:
         parts = (self.arrivals[at : at + size] for at in range(0, len(self.arrivals), size))
         return [Batch([a.brief.path for a in part], dict(enumerate(part))) for part in parts]
 
 
 class _Known:
-    def __init__(self, stored: Iterable[StoredBrief], tools: Tools) -> None:
-        self._tools = tools
+    def __init__(self, stored: Iterable[StoredBrief], context: RunContext) -> None:
+        self._tools = context
         self.by_path: dict[str, list[StoredBrief]] = defaultdict(list)
         self._by_digest: dict[str, list[StoredBrief]] = defaultdict(list)
         self._by_name: dict[str, list[StoredBrief]] = defaultdict(list)
@@ -115,10 +115,10 @@ class _Known:
             return not os.path.exists(old.path)
 
 
-def _is_settled(old: StoredBrief, tools: Tools) -> bool:
+def _is_settled(old: StoredBrief, context: RunContext) -> bool:
     """Whether checking again could find nothing new."""
-    settings = tools.settings
-    if old.stamp != tools.stamp:
+    settings = context.settings
+    if old.stamp != context.stamp:
         return False
     if settings.offline and settings.reader != "llm":
         return True
@@ -127,12 +127,12 @@ def _is_settled(old: StoredBrief, tools: Tools) -> bool:
 
 @node("read briefs")
 def read_briefs(
-    paths: Sequence[str], tools: Tools, *, again: bool = False, only_changed: bool = False
-) -> Intake:
-    intake = Intake()
+    paths: Sequence[str], context: RunContext, *, again: bool = False, only_changed: bool = False
+) -> BriefQueue:
+    intake = BriefQueue()
     files, intake.problems = find_briefs([Path(path) for path in paths])
-    with Warehouse(tools.settings.home).read() as con:
-        known = _Known(stored_briefs.known(con), tools)
+    with Warehouse(context.settings.home).read() as con:
+        known = _Known(stored_briefs.known(con), context)
         decided = decided_claims(con)
     for file in files:
         path = storable(os.path.abspath(file))
@@ -145,12 +145,12 @@ def read_briefs(
             intake.problems.append(Problem.of(str(file), error))
             continue
         old = known.take(brief)
-        if old and old.path == path and not again and (only_changed or _is_settled(old, tools)):
+        if old and old.path == path and not again and (only_changed or _is_settled(old, context)):
             intake.unchanged[path] = old.brief_id
         elif old:
-            intake.arrivals.append(Arrival(brief, old.brief_id, decided=decided))
+            intake.arrivals.append(PendingBrief(brief, old.brief_id, decided=decided))
         else:
-            intake.arrivals.append(Arrival(brief, None, known.by_path[path], decided=decided))
+            intake.arrivals.append(PendingBrief(brief, None, known.by_path[path], decided=decided))
     # Only now, so that a file that was merely moved has had the first claim on its past.
     intake.arrivals = [
         one
@@ -166,7 +166,7 @@ def read_briefs(
 
 
 @node("take a batch")
-def take_batch(batch: Batch[Arrival], intake: Intake) -> Batch[Arrival]:
+def take_batch(batch: Batch[PendingBrief], intake: BriefQueue) -> Batch[PendingBrief]:
     """Prefect draws an edge only from a task's result, and a batch is just a part of one."""
     log_step("%d of %d briefs", len(batch.paths), len(intake.arrivals))
     return batch

@@ -9,10 +9,10 @@ from claimflow.measure.job import JobState
 from claimflow.measure.results import Fault, MeasureError, Outcome
 from claimflow.measure.schedule import Queue, schedule
 from claimflow.model import Status
+from claimflow.orchestration import events, local_runs
+from claimflow.orchestration.node import node
+from claimflow.orchestration.pool import Pool
 from claimflow.settings import Settings
-from claimflow.tasks import events, local_runs
-from claimflow.tasks.node import node
-from claimflow.tasks.pool import Pool
 from claimflow.warehouse import attempts, jobs
 from claimflow.warehouse.attempts import Attempt, Ending
 from claimflow.warehouse.database import Warehouse

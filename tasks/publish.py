@@ -6,13 +6,13 @@ from pathlib import PurePath
 from prefect.artifacts import create_markdown_artifact, create_table_artifact
 
 from claimflow.model import BriefResult, Claim, Report, Status
+from claimflow.orchestration import events
+from claimflow.orchestration.node import in_flow_run, node
+from claimflow.pipeline.context import RunContext
 from claimflow.report import escape, markdown
 from claimflow.report.triage import Triage
-from claimflow.tasks import events
-from claimflow.tasks.intake import Intake
-from claimflow.tasks.node import in_flow_run, node
+from claimflow.tasks.intake import BriefQueue
 from claimflow.tasks.store import Stored
-from claimflow.tasks.tools import Tools
 from claimflow.warehouse import results
 from claimflow.warehouse.database import Warehouse
 
@@ -27,13 +27,15 @@ class Published:
 
 
 @node("report")
-def report(intake: Intake, stored: Stored, tools: Tools, *, whole: bool = True) -> Published:
+def report(
+    intake: BriefQueue, stored: Stored, context: RunContext, *, whole: bool = True
+) -> Published:
     """Unless `whole`, it holds only the briefs that this run has checked."""
     paths = dict(stored.brief_ids)
     if whole:
         paths.update({brief_id: path for path, brief_id in intake.unchanged.items()})
     order = {path: position for position, path in enumerate(intake.as_given)}
-    with Warehouse(tools.settings.home).read() as con:
+    with Warehouse(context.settings.home).read() as con:
         briefs = results.of_briefs(con, sorted(paths, key=lambda id: order.get(paths[id], 0)))
     found = Report(
         briefs=[b.model_copy(update={"path": intake.as_given.get(b.path, b.path)}) for b in briefs],

@@ -7,11 +7,11 @@ from claimflow.briefs import Extraction
 from claimflow.flags import Sighting
 from claimflow.measure import Plans
 from claimflow.model import Claim, Paper, Problem
+from claimflow.orchestration.node import log_step, node
+from claimflow.pipeline.context import RunContext
 from claimflow.tasks.batch import Batch
 from claimflow.tasks.fetch import Records
-from claimflow.tasks.intake import Arrival
-from claimflow.tasks.node import log_step, node
-from claimflow.tasks.tools import Tools
+from claimflow.tasks.intake import PendingBrief
 from claimflow.warehouse import briefs, flags, jobs, papers, verdicts
 from claimflow.warehouse.database import Connection, Warehouse, transaction
 
@@ -20,7 +20,7 @@ from claimflow.warehouse.database import Connection, Warehouse, transaction
 class Checked:
     """All that is stored of one brief."""
 
-    arrival: Arrival
+    arrival: PendingBrief
     title: str
     date: dt.date | None
     claims: list[Claim]
@@ -46,7 +46,7 @@ class Stored:
 
 @node("gather results")
 def gather(
-    arrivals: Batch[Arrival],
+    arrivals: Batch[PendingBrief],
     extractions: Batch[Extraction],
     records: Batch[Records],
     claims: Batch[list[Claim]],
@@ -67,18 +67,18 @@ def gather(
 
 
 @node("store verdicts")
-def store(batch: Batch[Checked], tools: Tools, stored: Stored) -> Stored:
+def store(batch: Batch[Checked], context: RunContext, stored: Stored) -> Stored:
     """Adds to `stored`. Each brief is one transaction, and the batch one snapshot."""
     stored.problems.extend(batch.problems.values())
-    with Warehouse(tools.settings.home).session() as con:
+    with Warehouse(context.settings.home).session() as con:
         for checked in batch:
             with transaction(con):
-                _store_brief(con, checked, tools, stored)
+                _store_brief(con, checked, context, stored)
     log_step("%d claims are new or stand at another status", len(stored.changed_claims))
     return stored
 
 
-def _store_brief(con: Connection, checked: Checked, tools: Tools, stored: Stored) -> None:
+def _store_brief(con: Connection, checked: Checked, context: RunContext, stored: Stored) -> None:
     brief, brief_id = checked.arrival.brief, checked.arrival.identify(checked.date)
     if checked.arrival.from_warehouse and not briefs.holds(con, brief_id, brief):
         return  # the file was edited and verified while we rechecked its earlier text
@@ -88,11 +88,11 @@ def _store_brief(con: Connection, checked: Checked, tools: Tools, stored: Stored
         brief,
         title=checked.title,
         date=checked.date,
-        stamp=tools.stamp,
+        stamp=context.stamp,
         unsettled=checked.unsettled,
     )
     papers.store(con, checked.papers)
     stored.changed_claims.update(verdicts.store(con, brief_id, revision, checked.claims))
-    followed = flags.store(con, brief_id, checked.sightings, tools.settings)
+    followed = flags.store(con, brief_id, checked.sightings, context.settings)
     jobs.propose(con, brief_id, checked.plans, followed)
     stored.brief_ids[brief_id] = brief.path

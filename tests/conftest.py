@@ -31,7 +31,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def prefect_server(tmp_path_factory):
-    from claimflow.flows.server import local_server
+    from claimflow.orchestration.server import local_server
     from claimflow.processes import free_port
 
     with local_server(tmp_path_factory.mktemp("prefect"), free_port()) as api_url:

@@ -28,8 +28,8 @@ AgainOption = Annotated[bool, typer.Option("--again", help="Measure a finished j
 
 
 def _open() -> "tuple[Settings, Warehouse]":
+    from claimflow.orchestration.local_runs import end_abandoned
     from claimflow.settings import load_settings
-    from claimflow.tasks.local_runs import end_abandoned
     from claimflow.warehouse.database import Warehouse
 
     settings = load_settings()
@@ -103,7 +103,7 @@ def cancel(id: IdArgument, author: AuthorOption = None) -> None:
     print(f"job {stored.id} is cancelled")
     if is_out:
         from claimflow.flows.jobs import collect_jobs
-        from claimflow.flows.launch import find_api, launch
+        from claimflow.orchestration.launch import find_api, launch
 
         if find_api(settings):
             launch(collect_jobs, settings)
@@ -156,7 +156,7 @@ def run(
 
 def _run_here(job_ids: list[str], settings: "Settings", warehouse: "Warehouse") -> None:
     from claimflow.flows.jobs import run_job_here
-    from claimflow.flows.launch import launch
+    from claimflow.orchestration.launch import launch
 
     unfinished = []
     for job_id in job_ids:
@@ -176,7 +176,7 @@ def _run_here(job_ids: list[str], settings: "Settings", warehouse: "Warehouse") 
 def dispatch() -> None:
     """Send approved jobs to the work pool now. `serve` does this on a schedule."""
     from claimflow.flows.jobs import dispatch_jobs
-    from claimflow.flows.launch import connected, launch
+    from claimflow.orchestration.launch import connected, launch
 
     settings, _ = _open()
     with connected(settings):
@@ -188,7 +188,7 @@ def dispatch() -> None:
 def collect() -> None:
     """Store the workers' results now. `serve` does this on a schedule."""
     from claimflow.flows.jobs import collect_jobs
-    from claimflow.flows.launch import connected, launch
+    from claimflow.orchestration.launch import connected, launch
     from claimflow.report.escape import terminal
 
     settings, _ = _open()

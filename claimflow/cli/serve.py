@@ -20,7 +20,7 @@ def serve(
     reader: ReaderOption = None,
 ) -> None:
     """Start Prefect's server and UI, and verify the inbox on a schedule. Ctrl-C stops it all."""
-    from claimflow.flows import serve as serving
+    from claimflow.orchestration import serve as serving
 
     settings = settings_from(sources, offline, reader, inbox=inbox)
     folder = settings.inbox or settings.home / "inbox"
@@ -41,8 +41,8 @@ def webhook(
     remove: Annotated[bool, typer.Option("--remove", help="Stop posting instead.")] = False,
 ) -> None:
     """Have the Prefect server post contradictions, flips and finished jobs to webhook_url."""
-    from claimflow.flows import webhook as automation
-    from claimflow.flows.launch import connected
+    from claimflow.orchestration import webhook as automation
+    from claimflow.orchestration.launch import connected
     from claimflow.settings import load_settings
 
     settings = load_settings()

@@ -53,8 +53,8 @@ def verify(
     settings = settings_from(sources, offline, reader)
     check_output(output, settings, paths)
 
-    from claimflow.flows.launch import launch
     from claimflow.flows.verify import verify_briefs
+    from claimflow.orchestration.launch import launch
 
     report = launch(verify_briefs, settings, paths=[str(path) for path in paths], again=again)
     if report.briefs or form is ReportFormat.JSON:
@@ -73,7 +73,7 @@ def recheck(
 ) -> None:
     """Try again what could not be read, follow open flags, and notice revised papers."""
     from claimflow.flows import scheduled
-    from claimflow.flows.launch import launch
+    from claimflow.orchestration.launch import launch
 
     settings = settings_from(sources, offline, reader)
     check_output(output, settings)
@@ -95,7 +95,7 @@ def backfill(
 ) -> None:
     """Verify a large archive in parallel. Run it again to resume."""
     from claimflow.flows.backfill import on_runner
-    from claimflow.flows.launch import launch_on_server
+    from claimflow.orchestration.launch import launch_on_server
 
     done = launch_on_server(
         on_runner(workers, dask),

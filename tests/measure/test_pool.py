@@ -10,11 +10,11 @@ import requests
 from prefect import get_client
 
 from claimflow.flows.jobs import collect_jobs, dispatch_jobs, register_measure_deployment
-from claimflow.flows.server import child
 from claimflow.measure.schedule import Queue
+from claimflow.orchestration.events import JOB_FINISHED
+from claimflow.orchestration.pool import Pool
+from claimflow.orchestration.server import child
 from claimflow.settings import load_settings
-from claimflow.tasks.events import JOB_FINISHED
-from claimflow.tasks.pool import Pool
 from claimflow.warehouse import attempts
 from claimflow.warehouse.database import Warehouse
 from tests.measure.samples import STREAMS, added, approve, job, stored_jobs, verified

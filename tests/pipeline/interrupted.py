@@ -45,7 +45,7 @@ def arm(mode, at, home):
     def on_call(frame, *_):
         place = (frame.f_globals.get("__name__"), frame.f_code.co_name)
         if place == ("claimflow.warehouse.database", "insert") or (
-            mode == "kill" and place == ("claimflow.tasks.node", "call")
+            mode == "kill" and place == ("claimflow.orchestration.node", "call")
         ):
             step(duckdb.IOException("No space left on device"))
 

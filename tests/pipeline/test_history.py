@@ -3,9 +3,9 @@
 import os
 
 import claimflow
-from claimflow.flows.launch import launch
 from claimflow.flows.scheduled import recheck
 from claimflow.model import Status, Verdict
+from claimflow.orchestration.launch import launch
 from claimflow.settings import load_settings
 from claimflow.warehouse import verdicts
 from claimflow.warehouse.database import Warehouse

@@ -19,7 +19,7 @@ from prefect.client.schemas.actions import WorkPoolCreate
 from prefect.exceptions import ObjectAlreadyExists
 
 import claimflow
-from claimflow.flows.runner import deployments
+from claimflow.orchestration.scheduler import deployments
 from claimflow.processes import free_port
 from claimflow.settings import Settings
 from claimflow.tasks.inbox import whole_files

@@ -13,9 +13,9 @@ from claimflow.flows.verify import check_and_store
 from claimflow.measure.results import Outcome
 from claimflow.measure.schedule import Queue
 from claimflow.model import Brief, Paper, fingerprint
+from claimflow.pipeline.context import RunContext
 from claimflow.settings import Settings
-from claimflow.tasks.intake import Arrival, Intake
-from claimflow.tasks.tools import Tools
+from claimflow.tasks.intake import BriefQueue, PendingBrief
 from claimflow.warehouse import attempts, jobs, papers
 from claimflow.warehouse.database import Warehouse
 from claimflow.warehouse.decisions import decide
@@ -26,10 +26,10 @@ FORMATS = Path(__file__).with_name("formats")
 
 
 def verify(home, name, text):
-    intake = Intake()
+    intake = BriefQueue()
     brief = Brief(path=f"/briefs/{name}", digest=fingerprint(text), lines=text.split("\n"))
-    intake.arrivals = [Arrival(brief)]
-    assert not check_and_store(intake, Tools(Settings(home=home, **OFFLINE))).problems
+    intake.arrivals = [PendingBrief(brief)]
+    assert not check_and_store(intake, RunContext(Settings(home=home, **OFFLINE))).problems
 
 
 def build(home):

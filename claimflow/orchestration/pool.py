@@ -14,8 +14,8 @@ from prefect.states import Cancelled, Cancelling, Crashed
 from claimflow.measure.results import Fault, Outcome
 from claimflow.measure.schedule import Queue
 from claimflow.model import fingerprint
+from claimflow.orchestration.worker import Heartbeat, read_reports
 from claimflow.settings import Settings
-from claimflow.tasks.worker import Heartbeat, read_reports
 from claimflow.warehouse.attempts import Attempt
 from claimflow.warehouse.database import now
 

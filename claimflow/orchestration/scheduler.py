@@ -9,12 +9,12 @@ from prefect.runner import Runner
 from prefect.settings import PREFECT_API_URL
 from prefect.types.entrypoint import EntrypointType
 
-from claimflow.flows import webhook
 from claimflow.flows.backfill import backfill
 from claimflow.flows.jobs import collect_jobs, dispatch_jobs, register_measure_deployment
-from claimflow.flows.launch import ADDRESS_FILE
 from claimflow.flows.scheduled import recheck, verify_inbox
 from claimflow.flows.verify import verify_briefs
+from claimflow.orchestration import webhook
+from claimflow.orchestration.launch import ADDRESS_FILE
 from claimflow.settings import Settings, load_settings
 
 

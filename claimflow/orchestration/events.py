@@ -4,8 +4,8 @@ from typing import Any
 
 from prefect.events import emit_event
 
+from claimflow.orchestration.node import in_flow_run
 from claimflow.report.escape import chat
-from claimflow.tasks.node import in_flow_run
 
 CONTRADICTED = "claimflow.claim.contradicted"
 FLIPPED = "claimflow.verdict.flipped"

@@ -15,7 +15,7 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import PREFECT_API_URL, temporary_settings
 
 from claimflow.errors import InputError
-from claimflow.flows.server import is_up, local_server
+from claimflow.orchestration.server import is_up, local_server
 from claimflow.processes import free_port
 from claimflow.settings import Settings, using
 

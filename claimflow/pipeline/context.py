@@ -16,14 +16,14 @@ _SHAPE_VERDICTS = {
 }  # fmt: skip
 
 
-class Tools:
+class RunContext:
     """Each is made on first use, and made anew on the other side of a pickle."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
 
-    def __reduce__(self) -> tuple[type["Tools"], tuple[Settings]]:
-        return Tools, (self.settings,)
+    def __reduce__(self) -> tuple[type["RunContext"], tuple[Settings]]:
+        return RunContext, (self.settings,)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -53,7 +53,7 @@ class Tools:
             library_stamp(self.settings),
         )
 
-    def open(self) -> "Tools":
+    def open(self) -> "RunContext":
         """Fail now on a bad library, vocabulary or reader, and not once for every brief."""
         _ = self.reader, self.stamp
         return self

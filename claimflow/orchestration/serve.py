@@ -9,11 +9,11 @@ from filelock import FileLock, Timeout
 from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, temporary_settings
 
 from claimflow.errors import ClaimflowError, InputError
-from claimflow.flows import webhook
-from claimflow.flows.launch import ADDRESS_FILE
-from claimflow.flows.server import child, is_up, local_server, require_free
+from claimflow.orchestration import webhook
+from claimflow.orchestration.launch import ADDRESS_FILE
+from claimflow.orchestration.server import child, is_up, local_server, require_free
+from claimflow.pipeline.context import RunContext
 from claimflow.settings import Settings, as_variables
-from claimflow.tasks.tools import Tools
 from claimflow.warehouse.database import Warehouse
 
 _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -26,7 +26,7 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> Non
         require_free(port)
     elif not is_up(api_url):
         raise ClaimflowError("the Prefect API that PREFECT_API_URL names does not answer")
-    Tools(settings).open()
+    RunContext(settings).open()
     with Warehouse(settings.home).read():
         pass  # a fault shows now, and not in the log of the first scheduled run
 
@@ -45,7 +45,7 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> Non
                 with temporary_settings({PREFECT_API_URL: api_url}):
                     webhook.remove()  # the runner installs it again if it is still set
             env["PREFECT_API_URL"] = api_url
-            runner = stack.enter_context(child(["-m", "claimflow.flows.runner"], env))
+            runner = stack.enter_context(child(["-m", "claimflow.orchestration.scheduler"], env))
             ready = False
             while runner.poll() is None:
                 if not ready and (ready := address_file.exists()):

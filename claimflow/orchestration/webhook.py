@@ -8,7 +8,7 @@ from prefect.types import SecretDict
 from pydantic import SecretStr
 
 from claimflow.errors import InputError
-from claimflow.tasks import events
+from claimflow.orchestration import events
 
 NAME = "claimflow-webhook"
 
