@@ -14,9 +14,10 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from claimflow.briefs import extract, limits, read_brief
-from claimflow.checks.citations import check_citations
 from claimflow.checks.cited import check_numbers
+
+from claimflow.briefs import extract, limits, read_brief
+from claimflow.checks.citations.check import check_citations
 from claimflow.checks.internal import check_brief
 from claimflow.checks.merge import to_claims
 from claimflow.decoding import read_text

@@ -12,25 +12,26 @@ from pathlib import Path
 
 from claimflow.checks.number_verdicts import judge
 from claimflow.checks.numbers.records import stated
+
 from claimflow.evaluation import Case, read_cases
-from claimflow.model import Assertion, Mention, Paper, Reading
+from claimflow.model import Assertion, Mention, Paper, SourceContent
 from claimflow.quantities import load_vocabulary
 
-Work = tuple[Assertion, Reading, Paper]
+Work = tuple[Assertion, SourceContent, Paper]
 
 
 def prepare(case: Case, paper: Paper) -> Work:
     start, end = case.at, case.at + len(case.span or "")
     mention = Mention(line=1, start=start, end=end, text=case.text[start:end])
     number = Assertion(mention=mention, sentence=case.text, start=start, end=end)
-    return number, Reading(source=f"arxiv:{paper.id}", paper=paper), paper
+    return number, SourceContent(source=f"arxiv:{paper.id}", paper=paper), paper
 
 
-def search_digits(number: Assertion, _: Reading, paper: Paper) -> bool:
+def search_digits(number: Assertion, _: SourceContent, paper: Paper) -> bool:
     return all(digits in paper.abstract for digits in re.findall(r"[\d.]+", number.mention.text))
 
 
-def rate(check: Callable[[Assertion, Reading, Paper], object], work: Sequence[Work]) -> float:
+def rate(check: Callable[[Assertion, SourceContent, Paper], object], work: Sequence[Work]) -> float:
     started = time.process_time()
     for arguments in work:
         check(*arguments)
@@ -49,7 +50,7 @@ def main() -> None:
     work = [prepare(case, papers[case.paper]) for case in cases]
     vocabulary = load_vocabulary()
 
-    def check(number: Assertion, reading: Reading, _: Paper) -> object:
+    def check(number: Assertion, reading: SourceContent, _: Paper) -> object:
         return judge(number, reading, vocabulary)
 
     rates = {

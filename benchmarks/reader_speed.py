@@ -13,14 +13,14 @@ from pathlib import Path
 import torch
 
 from claimflow.evaluation import Case, read_cases
-from claimflow.model import Assertion, Mention, Paper, Reading
+from claimflow.model import Assertion, Mention, Paper, SourceContent
 from claimflow.quantities import load_vocabulary
 from claimflow.readers import open_reader
 from claimflow.readers.local.models import Inference
 from claimflow.settings import Settings
 from claimflow.sources import Sources
 
-Question = tuple[Assertion, Reading]
+Question = tuple[Assertion, SourceContent]
 
 
 def question(case: Case, sources: Sources) -> Question:
@@ -29,7 +29,7 @@ def question(case: Case, sources: Sources) -> Question:
         raise SystemExit(f"{case.paper}: {paper.reason}")
     mention = Mention(line=1, start=0, end=len(case.text), text=case.text)
     statement = Assertion(mention=mention, sentence=case.text, start=0, end=len(case.text))
-    return statement, Reading(source=f"arxiv:{paper.id}", paper=paper)
+    return statement, SourceContent(source=f"arxiv:{paper.id}", paper=paper)
 
 
 def seconds_each(read: Callable[..., object], questions: Sequence[Question]) -> float:
@@ -61,7 +61,7 @@ def main() -> None:
         print(f"loading the models: {time.process_time() - start:.1f} s; {len(cases)} statements")
         inference = Inference(settings, sources.http.cache)
 
-        def whole_abstract(statement: Assertion, reading: Reading) -> object:
+        def whole_abstract(statement: Assertion, reading: SourceContent) -> object:
             return reading.paper and inference.odds(reading.paper.abstract, statement.sentence)
 
         baseline = seconds_each(whole_abstract, questions)

@@ -109,6 +109,8 @@ class Citation(Record):
 
     ref: Ref
     mention: Mention
+    shown: Mention | None = None
+    """Where the words of a link give the id again."""
     names: list[str] = []
 
 
@@ -205,9 +207,20 @@ class Document(Record):
     passages: list[Passage]
     tables: list[Table] = []
     links: list[str] = []
+    unread: list[str] = []
+    """The parts that were not read, each a phrase such as `Table 2 after row 5,000`."""
 
 
-class Reading(Record):
+class Need(StrEnum):
+    """What more of a source a check may ask for."""
+
+    PAGE = "page"
+    FULL_TEXT = "full_text"
+    PDF = "pdf"
+    EARLIER_VERSIONS = "earlier_versions"
+
+
+class SourceContent(Record):
     """All that could be read of one cited source.
 
     `source` is `arxiv:<id>` or an address. With neither paper nor document, `blocked` is the
@@ -225,6 +238,10 @@ class Reading(Record):
     blocked: Status | None = None
     reason: str = ""
     notes: list[str] = []
+    asked: frozenset[Need] = frozenset()
+    """What has been fetched for it, or tried in vain."""
+    miscited: dict[int, str] = {}
+    """The lines that cite it and mean another paper, each with the reason."""
 
 
 # What the checks find
@@ -248,13 +265,13 @@ class Verdict(Record):
     notes: list[str] = []
     suggestion: Status | None = None
     doubt: float | None = None
-    """How strongly a reader doubts the claim, from 0 to 1. It orders the review queue."""
+    """How strongly the matcher or a reader doubts it, from 0 to 1. It orders the review queue."""
     evidence: list[Evidence] = []
     provisional: bool = False
     """Something could not be read, so a later run should try again."""
 
 
-class Judged(Record):
+class CheckResult(Record):
     """One mention with its verdict, before repeats are merged.
 
     `key` says what is asserted, whatever its place or spelling: mentions of one kind with the
@@ -268,6 +285,18 @@ class Judged(Record):
     sentence: str = ""
     source: str | None = None
     verdict: Verdict
+    needs: list[tuple[Ref, Need]] = []
+    """What could change the verdict, and has not been asked for yet."""
+
+
+class StoredClaim(Record):
+    """A claim that an earlier run found in a brief, as far as it takes to know it again."""
+
+    id: str
+    kind: ClaimKind
+    text: str
+    sentence: str
+    mentions: list[Mention]
 
 
 class Claim(Verdict):

@@ -10,15 +10,16 @@ from prefect.futures import PrefectFuture
 from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner
 
 from claimflow.errors import InputError
-from claimflow.flows.verify import check_batch
+from claimflow.flows.verify import check_batch, store_batch
 from claimflow.model import Problem, Record
 from claimflow.orchestration.node import as_task
+from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
+from claimflow.pipeline.intake import BATCH_SIZE, PendingBrief
+from claimflow.pipeline.storing import CheckedBrief, RunSummary
 from claimflow.settings import load_settings
-from claimflow.tasks.batch import Batch
+from claimflow.tasks.briefs import read_briefs
 from claimflow.tasks.fetch import prefetch_metadata
-from claimflow.tasks.intake import BATCH_SIZE, PendingBrief, read_briefs
-from claimflow.tasks.store import Checked, Stored, store
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,7 @@ class Backfilled(Record):
         return f"{self.checked} checked, {self.unchanged} unchanged, {len(self.errors)} not read"
 
 
-def _check(batch: Batch[PendingBrief], context: RunContext) -> Batch[Checked]:
+def _check(batch: Batch[PendingBrief], context: RunContext) -> Batch[CheckedBrief]:
     return check_batch(batch, context.open())
 
 
@@ -49,20 +50,20 @@ def backfill(paths: list[str], batch_size: int = BATCH_SIZE, ahead: int = 4) -> 
         ahead: Batches in flight at once, which bounds the memory in use.
     """
     context = RunContext(load_settings())
-    intake = read_briefs(paths, context, only_changed=True)
-    prefetch_metadata(intake, context)
-    stored = Stored()
-    waiting = deque(intake.batches(batch_size))
-    running: deque[PrefectFuture[Batch[Checked]]] = deque()
+    queue = read_briefs(paths, context, only_changed=True)
+    prefetch_metadata(queue, context)
+    stored = RunSummary()
+    waiting = deque(queue.batches(batch_size))
+    running: deque[PrefectFuture[Batch[CheckedBrief]]] = deque()
     while waiting or running:
         while waiting and len(running) < ahead:
             running.append(_check_task.submit(waiting.popleft(), context))
-        stored = store(running.popleft().result(), context, stored)
-        log.info("checked %d of %d briefs", len(stored.brief_ids), len(intake.arrivals))
+        stored.add(running.popleft().result(), lambda batch: store_batch(batch, context))
+        log.info("checked %d of %d briefs", len(stored.brief_ids), len(queue.pending))
     done = Backfilled(
         checked=len(stored.brief_ids),
-        unchanged=len(intake.unchanged),
-        errors=[*intake.problems, *stored.problems],
+        unchanged=len(queue.unchanged),
+        errors=[*queue.problems, *stored.problems],
     )
     create_markdown_artifact(f"Briefs: {done}.", key="backfill")
     return done

@@ -7,19 +7,19 @@ from claimflow.errors import ClaimflowError
 from claimflow.flows.verify import check_batch
 from claimflow.model import Brief, Claim
 from claimflow.pipeline.context import RunContext
+from claimflow.pipeline.intake import BriefQueue, PendingBrief
 from claimflow.settings import Settings
 from claimflow.sources.metadata import BATCH
-from claimflow.tasks.intake import BriefQueue, PendingBrief
 
 log = logging.getLogger(__name__)
 
 
 def claims_of(briefs: list[Brief], settings: Settings) -> Iterator[list[Claim]]:
     context = RunContext(settings).open()
-    intake = BriefQueue()
-    intake.arrivals = [PendingBrief(brief) for brief in briefs]
+    queue = BriefQueue()
+    queue.pending = [PendingBrief(brief) for brief in briefs]
     done = 0
-    for batch in intake.batches(BATCH):
+    for batch in queue.batches(BATCH):
         checked = check_batch(batch, context)
         for problem in checked.problems.values():
             raise ClaimflowError(f"{problem.path}: {problem.reason}")

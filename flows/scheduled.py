@@ -14,9 +14,8 @@ from claimflow.orchestration.node import rename_run
 from claimflow.pipeline.context import RunContext
 from claimflow.settings import Settings, load_settings
 from claimflow.tasks import publish
-from claimflow.tasks.inbox import whole_files
-from claimflow.tasks.intake import read_briefs
-from claimflow.tasks.recheck import revised_papers, select_briefs
+from claimflow.tasks.briefs import list_inbox, read_briefs, select_briefs
+from claimflow.tasks.fetch import revised_papers
 
 log = logging.getLogger(__name__)
 
@@ -51,11 +50,11 @@ def verify_inbox(inbox: str | None = None) -> None:
         if not alone:
             return
         context = RunContext(settings)
-        files = whole_files(settings.inbox, settings.inbox_settle)
-        intake = read_briefs(files, context, only_changed=True)
-        rename_run(f"inbox: {intake.label}")
-        stored = check_and_store(intake, context)
-        for problem in publish.report(intake, stored, context, whole=False).report.errors:
+        files = list_inbox(settings.inbox, settings.inbox_settle)
+        queue = read_briefs(files, context, only_changed=True)
+        rename_run(f"inbox: {queue.label}")
+        stored = check_and_store(queue, context)
+        for problem in publish.report(queue, stored, context, whole=False).report.errors:
             log.warning("%s: %s", problem.path, problem.reason)
 
 
@@ -67,7 +66,7 @@ def recheck() -> Report:
         if not alone:
             return Report(briefs=[])
         context = RunContext(settings)
-        intake = select_briefs(revised_papers(context), context)
-        rename_run(f"recheck: {intake.label}")
-        stored = check_and_store(intake, context)
-        return publish.report(intake, stored, context, whole=False).report
+        queue = select_briefs(revised_papers(context), context)
+        rename_run(f"recheck: {queue.label}")
+        stored = check_and_store(queue, context)
+        return publish.report(queue, stored, context, whole=False).report

@@ -6,54 +6,60 @@ from prefect import flow
 from prefect.runtime import flow_run
 
 from claimflow.model import Report
+from claimflow.pipeline.batch import Batch, label_of
 from claimflow.pipeline.context import RunContext
+from claimflow.pipeline.intake import BriefQueue, PendingBrief
+from claimflow.pipeline.storing import CheckedBrief, RunSummary, StoredVerdicts
 from claimflow.settings import load_settings
-from claimflow.tasks import check, doubts, fetch, publish
-from claimflow.tasks.batch import Batch, label_of
-from claimflow.tasks.intake import BriefQueue, PendingBrief, read_briefs, take_batch
-from claimflow.tasks.store import Checked, Stored, gather, store
+from claimflow.tasks import briefs, check, fetch, flags, publish, store
+from claimflow.warehouse.database import Warehouse
 
 log = logging.getLogger(__name__)
 
 
-def check_batch(arrivals: Batch[PendingBrief], context: RunContext) -> Batch[Checked]:
+def check_batch(
+    pending: Batch[PendingBrief], context: RunContext, queue: BriefQueue | None = None
+) -> Batch[CheckedBrief]:
     """Every check. It writes nothing to the warehouse, so it can run anywhere."""
-    briefs = check.extract(arrivals, context)
-    internal = check.check_internal(briefs, context)
+    parsed = briefs.parse(pending, context, queue)
+    doubts = flags.parse_flags(parsed, context)
+    records = fetch.fetch_metadata(parsed, context)
+    citations = check.check_citations(parsed, records, context)
 
-    records = fetch.fetch_metadata(briefs, context)
-    citations = check.check_citations(briefs, records, context)
-    on_abstracts = check.check_abstracts(briefs, citations, context)
-    readings = fetch.fetch_documents(briefs, on_abstracts, context)
-    judged = check.check_again(briefs, on_abstracts, readings, context)
-    judged = check.check_again(briefs, judged, fetch.fetch_pdfs(judged, context), context)
-    judged = check.check_again(
-        briefs, judged, fetch.fetch_earlier_versions(judged, context), context
-    )
-    numbers = check.reread_numbers(briefs, judged, context)
-    statements = check.check_statements(briefs, readings, context)
+    contents = fetch.fetch_cited(parsed, doubts, citations, context)
+    judged = check.judge_numbers(parsed, contents, context)
+    while any(brief.needs for brief in judged):
+        contents = fetch.fetch_needed(judged, contents, context)
+        judged = check.judge_numbers(parsed, contents, context, judged)
 
-    facts = doubts.fetch_releases(briefs, readings, context)
-    versions = doubts.check_versions(briefs, facts, context)
+    numbers = check.reread_numbers(judged, contents, context)
+    statements = check.check_statements(parsed, contents, context)
+    internal = check.check_internal(parsed, context)
+    facts = flags.fetch_releases(doubts, contents, context)
+    versions = flags.check_versions(doubts, facts)
+    claims = check.merge_claims(pending, parsed, citations, internal, numbers, statements, versions)
 
-    claims = check.merge_claims(
-        arrivals, briefs, citations, internal, numbers, statements, versions
-    )
-    flags = doubts.assess_flags(briefs, claims, readings, facts, context)
-    plans = doubts.plan_jobs(briefs, claims, flags, context)
-    return gather(arrivals, briefs, records, claims, flags, plans)
+    assessed = flags.assess_flags(parsed, doubts, claims, contents, facts)
+    plans = flags.plan_jobs(parsed, claims, assessed, context)
+    return store.gather(pending, parsed, records, claims, assessed, plans)
 
 
-def check_and_store(intake: BriefQueue, context: RunContext) -> Stored:
-    stored = Stored()
-    batches = intake.batches()
-    if len(batches) > 1:
-        fetch.prefetch_metadata(intake, context)
-    for batch in batches:
-        stored = store(check_batch(take_batch(batch, intake), context.open()), context, stored)
-        if len(batches) > 1:
-            log.info("checked %d of %d briefs", len(stored.brief_ids), len(intake.arrivals))
+def store_batch(checked: Batch[CheckedBrief], context: RunContext) -> Batch[StoredVerdicts]:
+    with Warehouse(context.settings.home).write() as con:
+        stored = store.store_verdicts(checked, con, context)
+        store.propose_jobs(stored, store.link_flags(stored, con, context), con)
     return stored
+
+
+def check_and_store(queue: BriefQueue, context: RunContext) -> RunSummary:
+    summary, batches = RunSummary(), queue.batches()
+    if len(batches) > 1:
+        fetch.prefetch_metadata(queue, context)
+    for batch in batches:
+        summary.add(check_batch(batch, context.open(), queue), lambda b: store_batch(b, context))
+        if len(batches) > 1:
+            log.info("checked %d of %d briefs", len(summary.brief_ids), len(queue.pending))
+    return summary
 
 
 @flow(
@@ -69,6 +75,5 @@ def verify_briefs(paths: list[str], again: bool = False) -> Report:
         again: Check a brief even if neither it nor its sources can have changed.
     """
     context = RunContext(load_settings())
-    intake = read_briefs(paths, context, again=again)
-    stored = check_and_store(intake, context)
-    return publish.report(intake, stored, context).report
+    queue = briefs.read_briefs(paths, context, again=again)
+    return publish.report(queue, check_and_store(queue, context), context).report

@@ -9,10 +9,10 @@ from claimflow.model import BriefResult, Claim, Report, Status
 from claimflow.orchestration import events
 from claimflow.orchestration.node import in_flow_run, node
 from claimflow.pipeline.context import RunContext
+from claimflow.pipeline.intake import BriefQueue
+from claimflow.pipeline.storing import RunSummary
 from claimflow.report import escape, markdown
 from claimflow.report.triage import Triage
-from claimflow.tasks.intake import BriefQueue
-from claimflow.tasks.store import Stored
 from claimflow.warehouse import results
 from claimflow.warehouse.database import Warehouse
 
@@ -28,18 +28,18 @@ class Published:
 
 @node("report")
 def report(
-    intake: BriefQueue, stored: Stored, context: RunContext, *, whole: bool = True
+    queue: BriefQueue, stored: RunSummary, context: RunContext, *, whole: bool = True
 ) -> Published:
     """Unless `whole`, it holds only the briefs that this run has checked."""
     paths = dict(stored.brief_ids)
     if whole:
-        paths.update({brief_id: path for path, brief_id in intake.unchanged.items()})
-    order = {path: position for position, path in enumerate(intake.as_given)}
+        paths.update({brief_id: path for path, brief_id in queue.unchanged.items()})
+    order = {path: position for position, path in enumerate(queue.as_given)}
     with Warehouse(context.settings.home).read() as con:
         briefs = results.of_briefs(con, sorted(paths, key=lambda id: order.get(paths[id], 0)))
     found = Report(
-        briefs=[b.model_copy(update={"path": intake.as_given.get(b.path, b.path)}) for b in briefs],
-        errors=[*intake.problems, *stored.problems],
+        briefs=[b.model_copy(update={"path": queue.as_given.get(b.path, b.path)}) for b in briefs],
+        errors=[*queue.problems, *stored.problems],
     )
     if in_flow_run() and briefs:
         _leave_artifacts(found)

@@ -1,98 +1,62 @@
-"""The nodes that write a batch to the warehouse."""
+"""The nodes that write a batch to the warehouse. They share one transaction."""
 
-import datetime as dt
-from dataclasses import dataclass
-
-from claimflow.briefs import Extraction
+from claimflow.briefs import ParsedBrief
 from claimflow.flags import Sighting
 from claimflow.measure import Plans
-from claimflow.model import Claim, Paper, Problem
+from claimflow.model import Claim
 from claimflow.orchestration.node import log_step, node
+from claimflow.pipeline import flag_links, storing
+from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
-from claimflow.tasks.batch import Batch
-from claimflow.tasks.fetch import Records
-from claimflow.tasks.intake import PendingBrief
-from claimflow.warehouse import briefs, flags, jobs, papers, verdicts
-from claimflow.warehouse.database import Connection, Warehouse, transaction
-
-
-@dataclass(frozen=True)
-class Checked:
-    """All that is stored of one brief."""
-
-    arrival: PendingBrief
-    title: str
-    date: dt.date | None
-    claims: list[Claim]
-    papers: list[Paper]
-    sightings: list[Sighting]
-    plans: Plans
-
-    @property
-    def unsettled(self) -> bool:
-        unread = any(claim.provisional for claim in self.claims)
-        return unread or any(sighting.provisional for sighting in self.sightings)
-
-
-class Stored:
-    """What a run has written so far."""
-
-    def __init__(self) -> None:
-        self.brief_ids: dict[str, str] = {}
-        """The path of each brief, by id."""
-        self.changed_claims: set[str] = set()
-        self.problems: list[Problem] = []
+from claimflow.pipeline.fetching import PaperRecords
+from claimflow.pipeline.intake import PendingBrief
+from claimflow.pipeline.storing import CheckedBrief, StoredVerdicts
+from claimflow.warehouse import jobs
+from claimflow.warehouse.database import Connection
 
 
 @node("gather results")
 def gather(
-    arrivals: Batch[PendingBrief],
-    extractions: Batch[Extraction],
-    records: Batch[Records],
+    pending: Batch[PendingBrief],
+    briefs: Batch[ParsedBrief],
+    records: Batch[PaperRecords],
     claims: Batch[list[Claim]],
     sightings: Batch[list[Sighting]],
     plans: Batch[Plans],
-) -> Batch[Checked]:
-    return extractions.map(
-        lambda at, one: Checked(
-            arrivals[at],
-            one.title,
-            one.date,
-            claims[at],
-            records[at].papers,
-            sightings[at],
-            plans[at],
+) -> Batch[CheckedBrief]:
+    return briefs.map(
+        lambda at, b: CheckedBrief(
+            pending[at], b.title, b.date, claims[at], records[at].papers, sightings[at], plans[at]
         )
     )
 
 
 @node("store verdicts")
-def store(batch: Batch[Checked], context: RunContext, stored: Stored) -> Stored:
-    """Adds to `stored`. Each brief is one transaction, and the batch one snapshot."""
-    stored.problems.extend(batch.problems.values())
-    with Warehouse(context.settings.home).session() as con:
-        for checked in batch:
-            with transaction(con):
-                _store_brief(con, checked, context, stored)
-    log_step("%d claims are new or stand at another status", len(stored.changed_claims))
-    return stored
+def store_verdicts(
+    checked: Batch[CheckedBrief], con: Connection, context: RunContext
+) -> Batch[StoredVerdicts]:
+    current = {at: one for at, one in checked.items() if storing.is_current(con, one)}
+    stored = {at: storing.store_verdicts(con, one, context.stamp) for at, one in current.items()}
+    log_step("%d claims are new or changed", sum(len(changed) for _, changed in stored.values()))
+    return Batch(checked.paths, stored)
 
 
-def _store_brief(con: Connection, checked: Checked, context: RunContext, stored: Stored) -> None:
-    brief, brief_id = checked.arrival.brief, checked.arrival.identify(checked.date)
-    if checked.arrival.from_warehouse and not briefs.holds(con, brief_id, brief):
-        return  # the file was edited and verified while we rechecked its earlier text
-    revision = briefs.store(
-        con,
-        brief_id,
-        brief,
-        title=checked.title,
-        date=checked.date,
-        stamp=context.stamp,
-        unsettled=checked.unsettled,
-    )
-    papers.store(con, checked.papers)
-    stored.changed_claims.update(verdicts.store(con, brief_id, revision, checked.claims))
-    followed = flags.store(con, brief_id, checked.sightings, context.settings)
-    jobs.propose(con, brief_id, checked.plans, followed)
-    stored.brief_ids[brief_id] = brief.path
+@node("link flags")
+def link_flags(
+    stored: Batch[StoredVerdicts], con: Connection, context: RunContext
+) -> Batch[list[str]]:
+    """Gives the ids of each brief's flags. The oldest brief goes first, which saves relinking."""
+    in_order = sorted(stored.items(), key=lambda entry: str(entry[1][0].date))
+    ids = {
+        at: flag_links.link_flags(con, one.brief_id, one.sightings, context.settings)
+        for at, (one, _) in in_order
+    }
+    return Batch(stored.paths, ids)
+
+
+@node("propose jobs")
+def propose_jobs(
+    stored: Batch[StoredVerdicts], flag_ids: Batch[list[str]], con: Connection
+) -> None:
+    for at, (one, _) in stored.items():
+        jobs.propose(con, one.brief_id, one.plans, flag_ids[at])

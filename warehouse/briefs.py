@@ -3,7 +3,9 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from claimflow import __version__
 from claimflow.model import Brief
 from claimflow.warehouse.database import Connection, insert, now, rows
 
@@ -18,6 +20,12 @@ class StoredBrief:
     stamp: str
     unsettled: bool
     checked_at: dt.datetime
+
+
+class Revision(NamedTuple):
+    number: int
+    is_upgrade: bool
+    """Its text is unchanged, and an earlier release checked it last."""
 
 
 def known(con: Connection) -> list[StoredBrief]:
@@ -35,14 +43,15 @@ def store(
     date: dt.date | None,
     stamp: str,
     unsettled: bool,
-) -> int:
-    """Returns the revision, which is a new one if the file's bytes have changed."""
+) -> Revision:
+    """The revision is a new one if the file's bytes have changed."""
     old = next(
         iter(rows(con, "delete from brief_records where brief_id = ? returning *", [brief_id])),
         None,
     )
     record = old or {"first_path": brief.path, "first_checked_at": now(), "revision": 0}
     revision: int = record["revision"]
+    is_upgrade = record.get("digest") == brief.digest and record["release"] != __version__
     if record.get("digest") != brief.digest:
         revision += 1
         text = {"digest": brief.digest, "text": "\n".join(brief.lines), "stored_at": now()}
@@ -55,11 +64,12 @@ def store(
         revision=revision,
         digest=brief.digest,
         stamp=stamp,
+        release=__version__,
         unsettled=unsettled,
         checked_at=now(),
     )
     insert(con, "brief_records", [record])
-    return revision
+    return Revision(revision, is_upgrade)
 
 
 def holds(con: Connection, brief_id: str, brief: Brief) -> bool:
@@ -89,17 +99,19 @@ def texts(con: Connection, brief_ids: Sequence[str]) -> dict[str, Brief]:
 
 
 def to_recheck(con: Connection, days: int, revised_papers: Sequence[str]) -> list[str]:
-    """Recent briefs with something unread or an open flag, and any that cites a revised paper."""
+    """Recent briefs with something unread or an open flag; any that cites a revised paper, or that
+    an earlier release judged."""
     found = rows(
         con,
         """
         select brief_id from brief_records
         where first_checked_at > ?
           and (unsettled or path in (select brief from flags where state = 'open'))
+           or release <> ?
         union
         select brief_id from verdicts where arxiv_id in (select unnest(?::varchar[]))
         """,
-        [now() - dt.timedelta(days=days), list(revised_papers)],
+        [now() - dt.timedelta(days=days), __version__, list(revised_papers)],
     )
     return [row["brief_id"] for row in found]
 

@@ -2,6 +2,7 @@
 
 from claimflow.errors import InputError
 from claimflow.model import Claim, Evidence, FlagState, Status, Verdict
+from claimflow.rules import Rule
 from claimflow.warehouse import flags, results, verdicts
 from claimflow.warehouse.database import Connection
 
@@ -37,7 +38,7 @@ def _verdict(claim: Claim, status: Status, author: str, note: str) -> Verdict:
     seen = [evidence for evidence in claim.evidence if not evidence.source.startswith("person:")]
     return Verdict(
         status=status,
-        rule="decision",
+        rule=Rule.DECISION,
         reason=reason,
         decided_by=person,
         evidence=[Evidence(source=person, locator="decision", quote=reason), *seen],

@@ -6,17 +6,6 @@ from collections.abc import Sequence
 from claimflow.errors import InputError
 from claimflow.model import Evidence, Flag, FlagState
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
-from claimflow.warehouse.sightings import store
-
-__all__ = [
-    "add_measured_finding",
-    "awaiting_review",
-    "current",
-    "decide",
-    "of_briefs",
-    "resolve",
-    "store",
-]
 
 LABELS_IN_A_REPORT = 30
 """A brief's report shows this many of a flag's latest labels; the `flags` view has them all."""

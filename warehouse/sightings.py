@@ -1,85 +1,40 @@
-"""Storing the doubts of one brief."""
+"""The flags as each brief states them, their links, and the order of briefs in their series."""
 
+import datetime as dt
 import json
-from collections.abc import Sequence
-from itertools import count
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
-from claimflow.flags.chains import Edition, Link, revise
-from claimflow.flags.kinds.single_source import EarlierOrigin, with_earlier
-from claimflow.flags.records import Sighting
-from claimflow.flags.series import series_of
-from claimflow.model import fingerprint
-from claimflow.settings import Settings
-from claimflow.warehouse.chains import Relinking, parse_trace
-from claimflow.warehouse.database import Connection, Row, insert, now, rows
+from claimflow.warehouse.database import Connection, Row, insert, rows
 
-_FINDING = ("thin", "outcome", "finding", "next_step", "evidence", "grid", "not_looked_up", "facts")
+LinkRow = tuple[str, str, dt.date | None, str | None, str, str | None, str | None]
+"""A brief's id, position and date; one of its sightings' id, trace, parent and flag, if any."""
 
 
-def store(
-    con: Connection, brief_id: str, sightings: Sequence[Sighting], settings: Settings
-) -> list[str]:
-    """Replace the brief's doubts, and return the id of each one's flag.
-
-    A brief without doubts is stored too: it is what drops the flags of the brief before.
+def place_of(con: Connection, brief_id: str) -> Row:
+    """Where the brief's file is, and where in which series the brief was put before, if at all."""
+    query = """
+        select b.path, b.first_path, b.brief_date, s.path as old_path, s.name, s.series
+        from brief_records b left join edition_records s using (brief_id) where brief_id = ?
     """
-    place, former_series = _place(con, brief_id, settings)
-    old = _take_out(con, brief_id) if former_series else {}
-    sightings = [_with_earlier_origins(con, place, sighting) for sighting in sightings]
-    links = _links(brief_id, sightings, old)
-
-    relinking = Relinking(
-        con,
-        brief_id,
-        Edition(place["position"], place["brief_date"], links),
-        {sighting_id: row["follows"] for sighting_id, row in old.items()},
-    )
-    for series in dict.fromkeys(filter(None, (former_series, place["series"]))):
-        relinking.relink(series)
-    relinking.save()
-    records = [
-        _record(sighting, link, old.get(link.id)) | {"brief_id": brief_id, "ordinal": ordinal}
-        for ordinal, (sighting, link) in enumerate(zip(sightings, links, strict=True))
-    ]
-    insert(con, "sighting_records", records)
-    relinking.split()
-    return [str(link.flag_id) for link in links]
+    return rows(con, query, [brief_id])[0]
 
 
-def _place(con: Connection, brief_id: str, settings: Settings) -> tuple[Row, str | None]:
-    """Put the brief in its series. Also gives the series that it was in, if any.
+def series_named(con: Connection, name: str) -> str | None:
+    found = rows(con, "select series from edition_records where name = ? limit 1", [name])
+    return found[0]["series"] if found else None
 
-    A file that is moved takes its series along, so an archived brief stays in it, and a renamed
-    folder continues it.
-    """
-    (row,) = rows(
-        con,
-        "select b.path, b.first_path, b.brief_date, s.path as old_path, s.name, s.series "
-        "from brief_records b left join edition_records s using (brief_id) where brief_id = ?",
-        [brief_id],
-    )
-    name = series_of(row["path"], settings.series)
-    place = {
-        "brief_id": brief_id,
-        "path": row["path"],
-        "name": name,
-        "series": row["series"],
-        "position": f"{row['brief_date'] or ''} {row['first_path']} {brief_id}",
-        "brief_date": row["brief_date"],
-    }
-    if (name, row["path"]) == (row["name"], row["old_path"]):
-        return place, row["series"]
-    if name != row["name"]:
-        peers = rows(con, "select series from edition_records where name = ? limit 1", [name])
-        moved = row["old_path"] not in (None, row["path"])
-        place["series"] = peers[0]["series"] if peers else row["series"] if moved else name
-    if row["series"]:
-        con.execute("delete from edition_records where brief_id = ?", [brief_id])
+
+def set_place(con: Connection, place: Row) -> None:
+    con.execute("delete from edition_records where brief_id = ?", [place["brief_id"]])
     insert(con, "edition_records", [place])
-    return place, row["series"]
 
 
-def _take_out(con: Connection, brief_id: str) -> dict[str, Row]:
+def add(con: Connection, records: Sequence[Row]) -> None:
+    insert(con, "sighting_records", records)
+
+
+def take_out(con: Connection, brief_id: str) -> dict[str, Row]:
     old = rows(
         con,
         "select * replace (stored_at::varchar as stored_at) from sighting_records "
@@ -91,30 +46,41 @@ def _take_out(con: Connection, brief_id: str) -> dict[str, Row]:
     return {row["sighting_id"]: row for row in old}
 
 
-def _links(brief_id: str, sightings: Sequence[Sighting], old: dict[str, Row]) -> list[Link]:
-    """A doubt that an edit has reworded or relabelled keeps its id."""
-    revised = revise(
-        [Link(sighting_id, parse_trace(row["trace"])) for sighting_id, row in old.items()],
-        [sighting.trace for sighting in sightings],
-    )
-    taken = set(old)
-    links = []
-    for index, sighting in enumerate(sightings):
-        if index in revised:
-            links.append(Link(revised[index], sighting.trace, None, old[revised[index]]["flag_id"]))
-            continue
-        ids = (fingerprint("flag", brief_id, sighting.doubt.text, n) for n in count())
-        links.append(Link(next(each for each in ids if each not in taken), sighting.trace))
-        taken.add(links[-1].id)
-    return links
+def around(con: Connection, series: str, position: str, before: int, after: int) -> list[LinkRow]:
+    """The links of so many briefs of a series before a position, and so many from it on."""
+    of_series = "from edition_records where series = $1"
+    briefs = f"""
+        ({of_series} and position < $2 order by position desc limit {before})
+        union all ({of_series} and position >= $2 order by position limit {after})
+    """
+    return _links(con, briefs, series, position)
 
 
-def _with_earlier_origins(con: Connection, place: Row, sighting: Sighting) -> Sighting:
-    provenance = sighting.provenance
-    if provenance is None:
-        return sighting
-    found = con.execute(
-        """
+def of_dates(con: Connection, series: str, dates: Sequence[dt.date]) -> list[LinkRow]:
+    briefs = "from edition_records where series = $1 and list_contains($2, brief_date)"
+    return _links(con, briefs, series, dates)
+
+
+def _links(con: Connection, briefs: str, *parameters: Any) -> list[LinkRow]:
+    query = f"""
+        select brief_id, position, brief_date, sighting_id, trace, follows, flag_id
+        from ({briefs}) left join sighting_records using (brief_id) order by position, ordinal
+    """
+    return con.execute(query, parameters).fetchall()
+
+
+def citing(con: Connection, series: str, after: str, date: dt.date | None) -> list[str]:
+    """The positions of the later briefs that say that they carry a flag over from that day."""
+    query = """
+        select distinct position from sighting_records join edition_records using (brief_id)
+        where series = ? and position > ? and cited_date = ? and cited_label is not null
+    """
+    return [row["position"] for row in rows(con, query, [series, after, date])]
+
+
+def earlier_origins(con: Connection, digits: str | None, position: str) -> list[tuple[Any, ...]]:
+    """The sources to which earlier briefs gave these digits, each with a date and a sentence."""
+    query = """
         select origin, min(brief_date), sentence
         from (
             select brief_id, source as origin, sentence from claim_records
@@ -126,39 +92,49 @@ def _with_earlier_origins(con: Connection, place: Row, sighting: Sighting) -> Si
         join edition_records using (brief_id)
         where origin is not null and position < $2
         group by all order by 2, 1, 3
-        """,
-        [provenance.digits, place["position"]],
-    ).fetchall()
-    return with_earlier(sighting, [EarlierOrigin(*row) for row in found])
+    """
+    return con.execute(query, [digits, position]).fetchall()
 
 
-def _record(sighting: Sighting, link: Link, old: Row | None) -> Row:
-    doubt, carry, provenance = sighting.doubt, sighting.trace.carry, sighting.provenance
-    content = sighting.model_dump(mode="json", exclude={"doubt", "comparison", "provenance"})
-    content["grid"] = content.pop("table")
-    record = content | {
-        "sighting_id": link.id,
-        "flag_id": link.flag_id,
-        "follows": link.follows,
-        "label": doubt.label,
-        "line": doubt.line,
-        "title": doubt.title,
-        "digest": fingerprint(doubt.text),
-        "cited_date": carry and carry.date,
-        "cited_label": carry and carry.label,
-        "figure": provenance and provenance.digits,
-        "origins": provenance.origins if provenance else [],
-        "replaced_finding": old and old["replaced_finding"],
-        "stored_at": old["stored_at"] if old else now(),
-    }
-    return record if old is None else record | _against(old, record)
+def chain(con: Connection, flag_id: str) -> dict[str, str | None]:
+    """What each sighting of a flag follows, the earliest first."""
+    query = """
+        select sighting_id, follows from sighting_records join edition_records using (brief_id)
+        where flag_id = ? order by position, ordinal
+    """
+    return dict(con.execute(query, [flag_id]).fetchall())
 
 
-def _against(old: Row, new: Row) -> Row:
-    """A new fact changes the finding. An outage does not erase what an earlier run found."""
-    if not set(new["facts"]) <= set(old["facts"]):
-        return {"replaced_finding": old["finding"]} if old["finding"] != new["finding"] else {}
-    if new["provisional"] and new["digest"] == old["digest"] and new["facts"] != old["facts"]:
-        parsed = {name: json.loads(old[name] or "null") for name in ("evidence", "grid")}
-        return {name: old[name] for name in _FINDING} | parsed
-    return {}
+def update(
+    con: Connection, column: Literal["follows", "flag_id"], values: Mapping[str, str | None]
+) -> None:
+    """Set a column for some sightings, by id."""
+    if values:
+        con.execute(
+            f"update sighting_records set {column} = new.pair[2] "
+            "from (select unnest(?::json::varchar[][]) as pair) new "
+            "where sighting_id = new.pair[1]",
+            [json.dumps(list(values.items()))],
+        )
+
+
+def aliases(con: Connection, flag_id: str) -> list[str]:
+    found = rows(con, "select alias from flag_aliases where flag_id = ? order by alias", [flag_id])
+    return [row["alias"] for row in found]
+
+
+def merge_flags(con: Connection, names: Mapping[str, str]) -> None:
+    """Each key becomes an alias of its value."""
+    for alias, name in names.items():
+        for table in ("sighting_records", "flag_aliases"):
+            con.execute(f"update {table} set flag_id = ? where flag_id = ?", [name, alias])
+    _add_aliases(con, names)
+
+
+def replace_aliases(con: Connection, flag_id: str, names: Mapping[str, str]) -> None:
+    con.execute("delete from flag_aliases where flag_id = ?", [flag_id])
+    _add_aliases(con, names)
+
+
+def _add_aliases(con: Connection, names: Mapping[str, str]) -> None:
+    insert(con, "flag_aliases", [{"alias": a, "flag_id": f} for a, f in names.items() if a != f])

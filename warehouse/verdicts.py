@@ -2,11 +2,13 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from claimflow import __version__
 from claimflow.errors import InputError
-from claimflow.model import Claim, Status, Verdict, fingerprint
+from claimflow.model import Claim, Status, StoredClaim, Verdict
+from claimflow.rules import Rule
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
 
 _AUTOMATIC, _MEASUREMENT, _PERSON = range(3)
@@ -57,7 +59,7 @@ def _is_news(old: Verdict, new: Verdict) -> bool:
     """An outage is no news: it does not replace a verdict reached on what is now out of reach."""
     if new.status is Status.UNAVAILABLE and old.evidence:
         return False
-    if new.rule == "unread" and old.status is not Status.NEEDS_REVIEW and old.evidence:
+    if new.rule == Rule.UNREAD and old.status is not Status.NEEDS_REVIEW and old.evidence:
         return False
     if new.provisional and not old.provisional and any(e.digest for e in old.evidence):
         return False
@@ -76,7 +78,13 @@ def _grounds(verdict: Verdict) -> tuple[Status, list[str]]:
 
 
 def _record(
-    claim: Row, verdict_id: int, verdict: Verdict, old: _Stored | None, *, reworded: bool = False
+    claim: Row,
+    verdict_id: int,
+    verdict: Verdict,
+    old: _Stored | None,
+    *,
+    reworded: bool = False,
+    is_correction: bool = False,
 ) -> Row:
     """The verdict's row. Points the claim's row at it where it stands."""
     stands = old is None or _rank(verdict) >= _rank(old.standing)
@@ -84,8 +92,9 @@ def _record(
         claim["automatic_id"] = verdict_id
     if stands:
         claim.update(verdict_id=verdict_id, look_again=False)
-    elif old and _rank(old.standing) == _PERSON and _grounds(verdict) != _grounds(old.automatic):
-        claim["look_again"] = True
+    elif old and _rank(old.standing) == _PERSON and not is_correction:
+        claim["look_again"] |= _grounds(verdict) != _grounds(old.automatic)
+    is_flip = old is not None and stands and _flips(old.standing, verdict)
     first = verdict.evidence[0] if verdict.evidence else None
     return verdict.model_dump(mode="json", include=set(_FIELDS)) | {
         "verdict_id": verdict_id,
@@ -94,14 +103,21 @@ def _record(
         "revision": claim["revision"],
         "recorded_at": now(),
         "previous_status": old.standing.status if old else None,
-        "flipped": old is not None and stands and not reworded and _flips(old.standing, verdict),
+        "flipped": is_flip and not (reworded or is_correction),
+        "corrected_by": __version__ if is_correction and old else None,
         "locator": first.locator if first else None,
         "quote": first.quote if first else None,
     }
 
 
-def store(con: Connection, brief_id: str, revision: int, claims: list[Claim]) -> list[str]:
-    """Make these the brief's claims. Returns the ids of those that now stand at another status."""
+def store(
+    con: Connection, brief_id: str, revision: int, claims: list[Claim], *, is_upgrade: bool = False
+) -> list[str]:
+    """Make these the brief's claims. Returns the ids of those that now stand at another status.
+
+    In an upgrade, a new release judges a text that an earlier one has judged. What differs then is
+    that release's correction, and no news of the evidence.
+    """
     stored = _stored(con, brief_id)
     claim_rows = {claim_id: old.row | {"position": None} for claim_id, old in stored.items()}
     verdict_rows: list[Row] = []
@@ -119,14 +135,16 @@ def store(con: Connection, brief_id: str, revision: int, claims: list[Claim]) ->
                 mode="json", include={"kind", "text", "sentence", "mentions", "source"}
             ),
         }
-        reworded = old is not None and old.row["sentence"] != claim.sentence
+        reworded = old is not None and old.row["sentence"] != claim.sentence and not is_upgrade
         if old and reworded and _rank(old.standing) == _PERSON:
             row["look_again"] = True
         if old and not reworded and not _is_news(old.automatic, claim):
             row["source"] = old.row["source"]
             continue
         verdict_id = first_id + len(verdict_rows)
-        verdict_rows.append(_record(row, verdict_id, claim, old, reworded=reworded))
+        verdict_rows.append(
+            _record(row, verdict_id, claim, old, reworded=reworded, is_correction=is_upgrade)
+        )
         if row["verdict_id"] == verdict_id and not (old and old.standing.status is claim.status):
             changed.append(claim.id)
     insert(con, "verdict_records", verdict_rows)
@@ -134,7 +152,7 @@ def store(con: Connection, brief_id: str, revision: int, claims: list[Claim]) ->
         con, [row for key, row in claim_rows.items() if key in stored and row != stored[key].row]
     )
     insert(con, "claim_records", [row for key, row in claim_rows.items() if key not in stored])
-    return changed
+    return [] if is_upgrade else changed
 
 
 def append(con: Connection, claim_id: str, verdict: Verdict) -> bool:
@@ -150,33 +168,20 @@ def append(con: Connection, claim_id: str, verdict: Verdict) -> bool:
     return bool(record["flipped"])
 
 
-def decided_claims(con: Connection) -> dict[str, dict[str, str]]:
-    """For each brief, the ids of the claims that a person or a measurement decided, by wording."""
+def stored_claims(con: Connection, brief_ids: Sequence[str]) -> dict[str, list[StoredClaim]]:
+    """The claims that each of these briefs now holds. Those that someone decided come first."""
     query = """
-        select brief_id, claim_id, kind, text, sentence from claim_records
-        where verdict_id <> automatic_id and position is not null
+        select brief_id, to_json({
+            id: claim_id, kind: kind, text: text, sentence: sentence, mentions: mentions
+        })
+        from claim_records
+        where position is not null and brief_id in (select unnest(?::json::varchar[]))
+        order by verdict_id = automatic_id, position
     """
-    decided: dict[str, dict[str, str]] = defaultdict(dict)
-    for row in rows(con, query):
-        wording = fingerprint(row["kind"], row["text"], row["sentence"])
-        decided[row["brief_id"]][wording] = row["claim_id"]
-    return dict(decided)
-
-
-def with_decided_ids(claims: list[Claim], decided: Mapping[str, str]) -> list[Claim]:
-    """An id depends on how a sentence is understood, which a new vocabulary or release can change.
-
-    A decided claim whose words have stayed the same keeps its id all the same.
-    """
-    present = {claim.id for claim in claims}
-    lost = {wording: id for wording, id in decided.items() if id not in present}
-    return [
-        claim.model_copy(update={"id": old})
-        if claim.id not in decided.values()
-        and (old := lost.pop(fingerprint(claim.kind, claim.text, claim.sentence), None))
-        else claim
-        for claim in claims
-    ]
+    stored = defaultdict(list)
+    for brief_id, claim in con.execute(query, [json.dumps(list(brief_ids))]).fetchall():
+        stored[brief_id].append(StoredClaim.model_validate_json(claim))
+    return dict(stored)
 
 
 def _replace(con: Connection, claims: list[Row]) -> None:

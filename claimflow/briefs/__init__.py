@@ -2,6 +2,6 @@
 
 from claimflow.briefs.extraction import extract
 from claimflow.briefs.files import find_briefs, read_brief
-from claimflow.briefs.records import Extraction
+from claimflow.briefs.records import ParsedBrief
 
-__all__ = ["Extraction", "extract", "find_briefs", "read_brief"]
+__all__ = ["ParsedBrief", "extract", "find_briefs", "read_brief"]

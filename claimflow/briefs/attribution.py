@@ -33,7 +33,8 @@ class Attribution:
         if sentence.section is Role.DOUBTS:
             return self._in_doubt(sentence, offset, marker, in_clause)
         if scope and (scope.node is not sentence.node or scope.node.is_head):
-            return _within_item(own, marker, in_clause)
+            is_subject = bool(marker and in_clause and _is_subject(marker, sentence, offset))
+            return marker.basis if marker and is_subject else _within_item(own, marker, in_clause)
         # A list of sources runs unrelated things together.
         if sentence.section is Role.REFERENCES and not in_clause:
             return own
@@ -96,6 +97,8 @@ class Attribution:
             return before, True
         if after and after.start < end and (not before or after.kind != "speaker"):
             return after, True
+        if before and ";" in sentence.folded[before.end : offset] and len(markers) > 1:
+            return None, False  # an overview that has gone on to another work
         return before or (after if after and after.kind == "cited" else None), False
 
     def _around(self, sentence: Sentence) -> Marker | None:
@@ -107,6 +110,11 @@ class Attribution:
         first = self._first.get(node)
         if first and node.block.shape is Shape.ROW:
             return first
+        if (
+            len({marker.basis.subject for marker in self.markers[sentence]}) > 1
+            and not sentence.scope
+        ):
+            return None
         if earlier := self._earlier.get(sentence):
             return earlier
         if first and first.kind == "cited":
@@ -122,6 +130,18 @@ def _is_the_authors(sentence: Sentence) -> bool:
     own_section = any(map(heads_own_data, headings))
     is_cell = sentence.node.block.shape is Shape.ROW and not sentence.section
     return own_section or is_cell or cues.occurs("first_person", sentence.folded)
+
+
+def _is_subject(marker: Marker, sentence: Sentence, offset: int) -> bool:
+    """Whether a work opens the clause of a figure, or has the figure in brackets behind it."""
+    is_other = sentence.scope is not None and marker.basis.subject != sentence.scope.subject
+    if marker.kind != "named" or not is_other or not marker.basis.refs or marker.start > offset:
+        return False
+    if sentence.node.block.shape is Shape.ROW:
+        return False
+    between = sentence.folded[marker.end : offset].lstrip()
+    opens = not sentence.folded[: marker.start].strip() and not between.startswith(("-", "+"))
+    return opens or (between.startswith("(") and ")" not in between)
 
 
 def _within_item(own: Basis, marker: Marker | None, in_clause: bool) -> Basis:

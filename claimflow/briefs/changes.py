@@ -17,9 +17,9 @@ from claimflow.briefs.pairs import (
     is_signed,
 )
 from claimflow.briefs.records import Change, Pair
-from claimflow.briefs.text import fold_text
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.quantity import RELATIVE
+from claimflow.text.folding import fold_text
 
 _BREAK = re.compile(r"[,;:。()|=]|—+|\.(?:\s|$)|\s-\s")
 _PHRASE_END = re.compile(rf"{_BREAK.pattern}|\s(?:and|while|from|with|on|at)\s|[从由]")

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from claimflow.briefs import cues, heads, names
 from claimflow.briefs.blocks import Shape
-from claimflow.briefs.nodes import Node
+from claimflow.briefs.nodes import Node, Rank
 from claimflow.briefs.references import ADDRESS, FILE_NAME, Cite, work
 from claimflow.briefs.scopes import Layout, Scope
-from claimflow.briefs.text import Text, fold_text
+from claimflow.briefs.text import Text
 from claimflow.briefs.titles import title_of
 from claimflow.identifiers import find_ids
 from claimflow.model import Citation, Ref
+from claimflow.text.folding import fold_text
 
 _REACH = 260
 _FILLER = cues.source("link_words")
@@ -37,7 +39,9 @@ def find_citations(layout: Layout) -> list[Citation]:
                 if cite.is_paper and cite.mention:
                     beside = map(_tidy, _names(node, column, cite, layout.scope_of[node]))
                     unique = list(dict.fromkeys(filter(None, beside)))
-                    found.append(Citation(ref=cite.ref, mention=cite.mention, names=unique))
+                    found.append(
+                        Citation(ref=cite.ref, mention=cite.mention, shown=cite.shown, names=unique)
+                    )
     return found + list(_titles_as_heads(layout))
 
 
@@ -53,12 +57,13 @@ def _tidy(words: str) -> str:
 
 def _names(node: Node, column: int, cite: Cite, scope: Scope | None) -> Iterator[str]:
     text = node.block.texts[column]
-    if cite.linked or cite.ref.kind == "title":
+    if cite.ref.kind == "title" or (cite.linked and not cite.shown):
         yield text.folded[cite.start : cite.end]
     if cite.ref.kind == "title":
         return
     is_main = scope is not None and scope.subject == work(cite.ref)
-    if scope and is_main and node is not scope.node and node.is_source_line:
+    is_declared = scope and (scope.node.rank == Rank.ROOT or cite in scope.node.source_cites())
+    if scope and is_main and node is not scope.node and is_declared and _is_first(cite, scope):
         yield from _in_heading(scope.node)
     alone = scope is not None and sum(ref.kind != "url" for ref in scope.refs) == 1
     heads_it = scope is not None and node is scope.node and is_main and alone
@@ -79,6 +84,12 @@ def _names(node: Node, column: int, cite: Cite, scope: Scope | None) -> Iterator
         yield from _in_row(node, text, cite)
 
 
+def _is_first(cite: Cite, scope: Scope) -> bool:
+    """Whether it stands at the top of its item. Further down, an id has words of its own."""
+    top = islice((c for c in scope.node.cites_within() if c.is_paper), 4)
+    return cite in top
+
+
 def _is_headed(node: Node) -> bool:
     """Whether a block opens with a title: a bold `Label:` is none."""
     text = node.block.texts[0]
@@ -91,7 +102,7 @@ def _is_headed(node: Node) -> bool:
 
 
 def _in_heading(node: Node) -> Iterator[str]:
-    fields = [child for child in node.children[:8] if child.block.shape is not Shape.ROW]
+    fields = [part for part in islice(node.walk(), 1, 12) if part.block.shape is not Shape.ROW]
     titles = [field for field in fields if cues.pattern("title_labels").fullmatch(field.label)]
     return (fold_text(title_of(holder)) for holder in (*titles, node))
 

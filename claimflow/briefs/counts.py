@@ -14,7 +14,7 @@ from claimflow.briefs.sentences import Sentence
 from claimflow.briefs.tallies import Counted, Tallies
 
 _MOST_DOUBTS = 30
-_FAR = 4
+_MISCOUNT = 0.3
 _CONTENTS_COUNT = re.compile(r"[\[(](?:\w+: ?)?([0-9]{1,3})[\])]$")
 
 
@@ -69,7 +69,7 @@ class Counting:
     def _in_named_section(self, sentence: Sentence, phrase: Phrase) -> Counted | None:
         section = None if phrase.partial else self._sections.counted_by(sentence, phrase)
         tallies = self._tallies.under("items", section) if section else []
-        if not tallies or phrase.stated > _FAR * tallies[0].count:
+        if not tallies:
             return None
         subset = phrase.stated < tallies[0].count and (phrase.restricted or phrase.stated == 1)
         hidden = section and self._may_hide_items(section, phrase, tallies)
@@ -134,9 +134,8 @@ class Counting:
         framing = heads_them or not self._first_item < node.block.line <= self._last_item
         counts = {found.count for found in tallies}
         subset = phrase.stated < min(counts) and (phrase.restricted or phrase.stated == 1)
-        far_more = phrase.stated > 3 * max(counts) + 5
         unmarked = not framing or subset or (phrase.vague and not heads_them)
-        if far_more or (subset and phrase.stated == 1) or (unmarked and not phrase.whole):
+        if (subset and phrase.stated == 1) or (unmarked and not phrase.whole):
             return Counted(tallies)
         as_cited = noun != "flags" and self._may_hide_items(holder, phrase, tallies)
         unsure = (
@@ -155,8 +154,14 @@ def _count(sentence: Sentence, phrase: Phrase, counted: Counted) -> Iterator[Cou
         mention, sentence.shown, phrase.noun or "entries", phrase.stated, *counted, phrase.at_least
     )
     agrees = any(found.count == phrase.stated for found in counted.tallies)
-    if agrees or (counted.tallies and counted.reading != "possible"):
+    is_near = any(_may_be_miscounted(phrase.stated, found.count) for found in counted.tallies)
+    if agrees or (is_near and counted.reading != "possible"):
         yield count
+
+
+def _may_be_miscounted(stated: int, held: int) -> bool:
+    """A miscount lands near the truth. A number that is far off counts something else."""
+    return held > 1 and abs(stated - held) <= max(1, round(_MISCOUNT * max(stated, held)))
 
 
 def _is_total(phrase: Phrase, phrases: list[Phrase], tallies: list[Tally]) -> bool:

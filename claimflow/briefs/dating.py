@@ -9,7 +9,8 @@ from claimflow.briefs.blocks import Shape
 from claimflow.briefs.dates import WrittenDate, find_dates
 from claimflow.briefs.records import Event, Slip
 from claimflow.briefs.sentences import Sentence
-from claimflow.briefs.text import fold_text
+from claimflow.rules import Rule
+from claimflow.text.folding import fold_text
 
 _OPENING_SENTENCES = 12
 _LONGEST_TITLE = 120
@@ -68,7 +69,7 @@ def date_slips(dated: list[Dated], date: dt.date | None) -> Iterator[Slip]:
     if not date and len(written.readings) > 1:
         either = " or ".join(map(str, written.readings))
         reason = f"The brief's date may be {either}; write it year first."
-        yield Slip("date-ambiguous", "date", reason, [(mention, sentence.shown)])
+        yield Slip(Rule.DATE_AMBIGUOUS, "date", reason, [(mention, sentence.shown)])
     if not date or date != written.readings[0].as_date():
         return
     for weekday in set(cues.in_order("weekdays")) - {str(date.weekday())}:
@@ -78,7 +79,7 @@ def date_slips(dated: list[Dated], date: dt.date | None) -> Iterator[Slip]:
             places = [
                 (place, sentence.shown) for place in (sentence.mention(*named.span()), mention)
             ]
-            yield Slip("weekday-differs", "weekday", reason, places)
+            yield Slip(Rule.WEEKDAY_DIFFERS, "weekday", reason, places)
 
 
 def is_date_label(label: str) -> bool:

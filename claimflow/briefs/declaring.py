@@ -1,6 +1,7 @@
 """Which sources a node declares for itself and for all that stands under it."""
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 from claimflow.briefs import cues, names
 from claimflow.briefs.blocks import Shape
@@ -30,6 +31,36 @@ def declared_refs(node: Node, outer: list[Ref] | None, section: Role | None) -> 
     if not has_id and node.rank <= Rank.LISTED:
         declared += _cited_in_passing(node, has_page=bool(declared))
     return _ordered(declared) or cited_by_title(node)
+
+
+def paper_of_note(root: Node) -> list[Ref]:
+    """The source of a whole note: one paper, cited at the top, where no other heads an item."""
+    opening = list(takewhile(lambda node: not _opens_a_section(node), root.walk()))
+    cites = [
+        cite
+        for node in opening
+        if node.is_source_line or node.is_head or node.block.shape is Shape.FIELD or _is_short(node)
+        for cite in (*node.all_cites, *(node.source_cites() if node.is_head else ()))
+    ]
+    papers = {work(cite.ref) for cite in cites if cite.ref.kind == "arxiv"}
+    heads_of_others = [
+        node
+        for node in root.walk()
+        if node.rank <= Rank.LISTED and not any(a.role for a in node.ancestors())
+        if {work(c.ref) for c in (*node.all_cites, *node.source_cites()) if c.ref.kind == "arxiv"}
+        - papers
+    ]
+    has_sections = len(opening) < sum(1 for _ in root.walk())
+    is_note = len(papers) == 1 and has_sections and len(heads_of_others) < 2
+    return _ordered(cite for cite in cites if cite.ref.kind != "title") if is_note else []
+
+
+def _opens_a_section(node: Node) -> bool:
+    return 1 < node.rank <= Rank.NUMBERED or (node.rank == Rank.LISTED and bool(node.all_cites))
+
+
+def _is_short(node: Node) -> bool:
+    return node.rank != Rank.BULLET and len(node.block.folded) < _OPENING and bool(node.label)
 
 
 def lists_works(node: Node) -> bool:

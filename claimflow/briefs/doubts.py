@@ -11,6 +11,7 @@ from claimflow.briefs.scopes import Layout
 from claimflow.briefs.sections import has_a_risk_level
 from claimflow.briefs.titles import title_of
 from claimflow.model import Doubt, Ref
+from claimflow.text.sentences import sentences
 
 Entry = list[Node]
 """A doubt's first node, and any siblings that go on with it."""
@@ -19,7 +20,6 @@ _CODE = re.compile(r"(?<![A-Za-z0-9])[A-Z]{1,4}-?[0-9]{1,2}(?![0-9A-Za-z])")
 _BARE_LABEL = re.compile(r"\W*(\w{0,4}?-?[0-9]{1,3}|[A-Z])\W*")
 _TAG = re.compile(r"\W{0,3}[\[【(]([^\]】)]{1,16})[\]】)]")
 _OPENING_ASIDE = re.compile(r"^\W*[(（][^()（）]*[)）]\W*|^[^\w\"“「《]+")
-_SENTENCE_END = re.compile(r"。|(?<=[?？])|\.\s+(?=[A-Z])")
 _SHORTEST = 8
 _LONGEST_TITLE = 160
 
@@ -74,7 +74,7 @@ def _title(node: Node) -> str:
     if len(title) < _SHORTEST // 2:
         title = (node.children[0] if node.children else node).block.shown
     title = _OPENING_ASIDE.sub("", title[:_LONGEST_TITLE]) or title[:_LONGEST_TITLE]
-    return _SENTENCE_END.split(title)[0]
+    return next(iter(sentences(title)), title).rstrip("。.")
 
 
 def _entries(section: Node) -> list[Entry]:

@@ -10,7 +10,7 @@ from claimflow.briefs.dates import WrittenDate
 from claimflow.briefs.dating import is_date_label
 from claimflow.briefs.records import Event
 from claimflow.briefs.sentences import Sentence
-from claimflow.briefs.text import Span
+from claimflow.text.spans import Span
 
 _REACH = 32
 _EVENTS = {event: cues.pattern(f"events.{event}") for event in cues.in_order("events")}

@@ -17,7 +17,7 @@ from claimflow.briefs.grids import find_table_changes
 from claimflow.briefs.nodes import Node
 from claimflow.briefs.numbers import find_numbers
 from claimflow.briefs.outline import build_outline
-from claimflow.briefs.records import Extraction
+from claimflow.briefs.records import ParsedBrief
 from claimflow.briefs.references import find_cites
 from claimflow.briefs.scopes import Layout, lay_out
 from claimflow.briefs.sections import mark_sections
@@ -30,7 +30,7 @@ from claimflow.model import Brief, Citation, Doubt, Item, Ref
 from claimflow.quantities import Vocabulary
 
 
-def extract(brief: Brief, vocabulary: Vocabulary) -> Extraction:
+def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
     """Raises InputError for a table over the limits."""
     blocks = _read_blocks(brief)
     layout = _lay_out(blocks, brief.lines)
@@ -45,7 +45,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> Extraction:
     numbers = list(find_numbers(found, attribution, counts))
     dated = dating.own_dates(sentences)
     date = dating.brief_date(dated, brief.path)
-    return Extraction(
+    return ParsedBrief(
         brief=brief,
         title=_title(blocks) or PurePath(brief.path).stem,
         date=date,
@@ -59,12 +59,11 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> Extraction:
             for i in layout.items
         ],
         citations=citations,
-        numbers=[number for number, _ in numbers],
+        numbers=numbers,
         statements=list(find_statements(sentences, attribution)),
         doubts=_doubts(entries, sentences, attribution, brief.lines),
         titles=list(dict.fromkeys(title for c in citations for title in possible_titles(c))),
         visible=visible_lines(blocks, brief.lines),
-        figures=[figure for _, figure in numbers],
         changes=[*find_table_changes(found, vocabulary), *find_changes(found, vocabulary)],
         counts=counts,
         events=[*dating.datelines(dated), *find_events(sentences, attribution)],

@@ -9,7 +9,7 @@ from claimflow.briefs import cues
 from claimflow.briefs.changes import is_same_metric, states_a_change
 from claimflow.briefs.figures import Found
 from claimflow.briefs.pairs import are_comparable
-from claimflow.briefs.records import Change, Figure, Pair
+from claimflow.briefs.records import BriefFigure, Change, Pair
 from claimflow.quantities import Vocabulary
 
 _MOST_VALUES = 6
@@ -19,7 +19,7 @@ _MOST_VALUES = 6
 class _Grid:
     """The cells that hold one figure, by row and column, and the words that head them."""
 
-    cells: dict[tuple[int, int], Figure]
+    cells: dict[tuple[int, int], BriefFigure]
     rows: dict[int, str]
     columns: dict[int, str]
 
@@ -27,8 +27,8 @@ class _Grid:
         cells = {(column, row): figure for (row, column), figure in self.cells.items()}
         return _Grid(cells, self.columns, self.rows)
 
-    def by_row(self) -> dict[int, dict[int, Figure]]:
-        rows: defaultdict[int, dict[int, Figure]] = defaultdict(dict)
+    def by_row(self) -> dict[int, dict[int, BriefFigure]]:
+        rows: defaultdict[int, dict[int, BriefFigure]] = defaultdict(dict)
         for (row, column), figure in sorted(self.cells.items()):
             rows[row][column] = figure
         return rows
@@ -78,7 +78,7 @@ def _is_one_value(entries: list[Found]) -> bool:
 
 def _in_column(
     grid: _Grid,
-    rows: dict[int, dict[int, Figure]],
+    rows: dict[int, dict[int, BriefFigure]],
     column: int,
     derived: list[int],
     vocabulary: Vocabulary,
@@ -111,7 +111,7 @@ def _in_column(
             yield Change(stated, pairs, len(pairs) == 1 and on_topic, words)
 
 
-def _base_row(grid: _Grid, rows: dict[int, dict[int, Figure]], column: int) -> int | None:
+def _base_row(grid: _Grid, rows: dict[int, dict[int, BriefFigure]], column: int) -> int | None:
     """The row that the others are measured against: its change is 1×, 0% or left blank."""
     bases = [
         row
@@ -123,7 +123,7 @@ def _base_row(grid: _Grid, rows: dict[int, dict[int, Figure]], column: int) -> i
 
 
 def _are_one_metric(
-    grid: _Grid, cells: dict[int, Figure], one: int, other: int, vocabulary: Vocabulary
+    grid: _Grid, cells: dict[int, BriefFigure], one: int, other: int, vocabulary: Vocabulary
 ) -> bool:
     metrics = {vocabulary.metrics(grid.columns.get(column, "")) for column in (one, other)} - {()}
     settings = any(cues.occurs("changes.settings", grid.columns.get(c, "")) for c in (one, other))
@@ -134,13 +134,13 @@ def _are_one_metric(
     )
 
 
-def _across(grid: _Grid, cells: dict[int, Figure], one: int, other: int) -> Pair:
+def _across(grid: _Grid, cells: dict[int, BriefFigure], one: int, other: int) -> Pair:
     first, second = (cues.occurs("changes.earlier", grid.columns.get(c, "")) for c in (one, other))
     if second and not first:
         return Pair(cells[other], cells[one], ordered=True)
     return Pair(cells[one], cells[other], ordered=first and not second)
 
 
-def _fits(stated: Figure, pair: Pair) -> bool:
+def _fits(stated: BriefFigure, pair: Pair) -> bool:
     """A bare number takes its meaning from the header."""
     return stated.quantity.dimension == "number" or states_a_change(stated.quantity, pair)

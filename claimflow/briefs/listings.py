@@ -11,7 +11,7 @@ from claimflow.briefs.scopes import Layout
 from claimflow.briefs.sentences import Sentence
 from claimflow.briefs.tallies import Counted, listed_after, listed_under, tally
 from claimflow.identifiers import find_ids
-from claimflow.quantities.vocabulary import stem
+from claimflow.text.words import stem
 
 _LONGEST_HEADING = 40
 _NEAR_THE_END = 16

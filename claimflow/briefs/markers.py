@@ -9,10 +9,10 @@ from claimflow.briefs import cues
 from claimflow.briefs.nodes import Role
 from claimflow.briefs.references import is_repository, work
 from claimflow.briefs.sentences import Sentence
-from claimflow.briefs.spans import Spans
 from claimflow.briefs.speakers import find_speakers
 from claimflow.briefs.works import Works
 from claimflow.model import Ref
+from claimflow.text.spans import Spans
 
 _NAME_BEFORE = re.compile(r"[A-Z][\w+.-]*+\s?[(\[]?\s?(?i:arxiv\W{0,2})?$|$", re.ASCII)
 _A_FIGURE = re.compile(r"(?<![A-Za-z0-9.-])[0-9]|[倍半]")
@@ -62,13 +62,13 @@ def find_markers(sentence: Sentence, works: Works) -> list[Marker]:
         if not cited.overlaps(end - 1, end) or not _is_cited_beside(markers, start, end):
             basis = Basis(subject, works.refs[subject])
             markers.append(Marker(start, end, "named", basis, _is_baseline(sentence, start)))
-    if not (sentence.scope and sentence.scope.refs) or sentence.section is Role.DOUBTS:
-        taken = Spans([*(span[:2] for span in named), *cited])
-        for start, end, name in find_speakers(sentence.folded):
-            if not taken.overlaps(start, end) and not sentence.is_opaque(start, end):
-                markers.append(
-                    Marker(start, end, "speaker", Basis(name, [Ref(kind="name", key=name)]))
-                )
+    in_item = bool(sentence.scope and sentence.scope.refs) and sentence.section is not Role.DOUBTS
+    taken = Spans([*(span[:2] for span in named), *cited])
+    for start, end, name in find_speakers(sentence.folded, only_credited=in_item):
+        if not taken.overlaps(start, end) and not sentence.is_opaque(start, end):
+            basis = Basis(name, [Ref(kind="name", key=name)])
+            follows = sentence.folded[start - 1 : start] == "(" and in_item
+            markers.append(Marker(start, end, "speaker", basis, trailing=follows))
     return sorted(markers, key=lambda marker: marker.start)
 
 

@@ -3,7 +3,7 @@
 import re
 
 from claimflow.briefs import cues
-from claimflow.quantities.vocabulary import stem
+from claimflow.text.words import stem
 
 WORD = re.compile(
     r"[A-Za-z0-9][A-Za-z0-9²³]*(?:[-_.'][A-Za-z0-9²³]+)*(?:\+\+|(?<=[A-Za-z])\+(?![\w]))?"

@@ -11,7 +11,7 @@ from functools import cached_property
 from claimflow.briefs import cues, heads
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.heads import Numbering
-from claimflow.briefs.references import Cite
+from claimflow.briefs.references import Cite, work
 
 _OPENING = 400
 _FINDING = re.compile(r"[。%×倍]")
@@ -114,12 +114,31 @@ class Node:
         return len(re.findall(r"[^\W\d]", rest)) <= spare_letters
 
     def source_cites(self) -> list[Cite]:
-        """What the source lines directly under it cite."""
+        """What the source lines directly under it cite, or else its section of metadata."""
         lines = [child for child in self.children if child.is_source_line]
         # A heading over nothing but addresses is a reading list.
         if len(lines) == len(self.children) > 2 and not self.all_cites:
             return []
-        return [cite for line in lines for cite in line.cites_within()]
+        cites = [cite for line in lines for cite in line.cites_within()]
+        if any(cite.is_paper for cite in cites):
+            return cites
+        return cites + next(filter(None, (child._metadata_cites for child in self.children)), [])
+
+    @cached_property
+    def _metadata_cites(self) -> list[Cite]:
+        """What it cites, if it is a subheading such as `Paper info` over the id of one paper."""
+        if (
+            not self.is_head
+            or self.all_cites
+            or not heads.is_labelled("source_sections", self.words)
+        ):
+            return []
+        cites = list(self.cites_within())
+        papers = {work(cite.ref) for cite in cites if cite.ref.kind == "arxiv"}
+        is_listing = any(child.is_head for child in self.children) or any(
+            _FINDING.search(part.words) for part in self.walk() if part.all_cites
+        )
+        return cites if len(papers) == 1 and not is_listing else []
 
     def cites_within(self) -> Iterator[Cite]:
         return (cite for part in self.walk() for cite in part.all_cites)

@@ -1,22 +1,21 @@
 """Which of a brief's quantities are claims, and about which source."""
 
 import re
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from claimflow.briefs import cues, names
 from claimflow.briefs.attribution import Attribution
-from claimflow.briefs.figures import Found, value_key
+from claimflow.briefs.figures import Found
 from claimflow.briefs.markers import Basis
 from claimflow.briefs.nodes import Role
-from claimflow.briefs.records import Count, Figure
+from claimflow.briefs.records import BriefFigure, Count
 from claimflow.briefs.sentences import Sentence
-from claimflow.briefs.spans import Spans
-from claimflow.briefs.text import Span, fold_text
-from claimflow.model import Assertion
 from claimflow.quantities import Quantity
+from claimflow.text.folding import fold_text
+from claimflow.text.spans import Span, Spans
 
 _MOST_ORIGINALS = 20
 _HOUR = 3600
@@ -24,7 +23,7 @@ _HOUR = 3600
 
 class _Sourced(NamedTuple):
     sentence: Sentence
-    figure: Figure
+    figure: BriefFigure
     basis: Basis
 
     @property
@@ -41,25 +40,23 @@ class _Sourced(NamedTuple):
 
 def find_numbers(
     found: list[Found], attribution: Attribution, counts: list[Count]
-) -> Iterator[tuple[Assertion, Figure]]:
+) -> Iterator[BriefFigure]:
     own_counts = _own_counts(counts)
     sourced = [
         _sourced(entry, attribution) for entry in found if not _is_in_a_name(entry, attribution)
     ]
     originals: defaultdict[tuple[str, str], list[_Sourced]] = defaultdict(list)
     for entry in sourced:
-        same = originals[value_key(entry.figure.quantity)]
+        same = originals[entry.figure.quantity.key]
         if (entry.at_home or entry.is_named_only) and len(same) < _MOST_ORIGINALS:
             same.append(entry)
-    told: defaultdict[tuple[str, str], deque[_Sourced]]
-    told = defaultdict(lambda: deque(maxlen=_MOST_ORIGINALS))
     for entry in sourced:
         mention = entry.figure.mention
         if mention.line in own_counts and own_counts[mention.line].overlaps(
             mention.start, mention.end
         ):
             continue
-        original = _original(entry, originals[value_key(entry.figure.quantity)])
+        original = _original(entry, originals[entry.figure.quantity.key])
         if original or _is_claim(entry):
             sentence, figure, basis = entry
             basis = original.basis if original else basis
@@ -69,12 +66,15 @@ def find_numbers(
                 and any(n.rank > 1 and n.is_head for n in sentence.node.ancestors())
             )
             restated = not (entry.at_home or own) or sentence.node.is_head
-            number = sentence.assertion(figure.quantity.start, figure.quantity.end, basis.refs)
-            alike = told[basis.subject, figure.quantity.dimension] if entry.at_home else deque()
-            earlier = tuple(e.figure.quantity for e in alike if e.sentence is not sentence)
-            alike.append(entry)
-            figure = replace(figure, work=basis.subject, restatement=restated, earlier=earlier)
-            yield number, replace(figure, wording=_wording(entry), aside=_is_aside(entry))
+            yield replace(
+                figure,
+                refs=basis.refs,
+                topic=sentence.scope.title if sentence.scope else "",
+                work=basis.subject,
+                restatement=restated,
+                wording=_wording(entry),
+                may_be_own=sentence.voice is Role.PLAN or _is_aside(entry),
+            )
 
 
 def _is_aside(entry: _Sourced) -> bool:

@@ -1,47 +1,58 @@
 """What is found in a brief. None of it refers to the outline, so it pickles small."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from claimflow.briefs.dates import Day
-from claimflow.model import Assertion, Brief, Citation, Doubt, Item, Mention
-from claimflow.quantities import Quantity
+from claimflow.model import Assertion, Brief, Citation, Doubt, Item, Mention, Ref
+from claimflow.quantities.figure import Figure
 
 Place = tuple[Mention, str]
 """A mention, and the sentence that it stands in."""
 
 
-@dataclass(frozen=True, slots=True)
-class Figure:
-    """A quantity where it is written. `block` is alike for the figures of one paragraph or row.
-
-    `work` is the source or the item that it is about. It is a `restatement` if it stands in a
-    heading, a summary or a doubt, rather than in the body of that item.
-    """
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BriefFigure(Figure):
+    """A figure of a brief, with its place in the file and the sources that it may rest on."""
 
     mention: Mention
-    quantity: Quantity
-    sentence: str
     block: int
-    table: tuple[int, int] | None = None
-    """Where the header of its table begins."""
+    """The same for the figures of one paragraph or row."""
+    refs: Sequence[Ref] = ()
+    """The likeliest source first."""
+    topic: str = ""
+    """The title of its item."""
     work: str = ""
+    """The source or the item that it is about."""
     restatement: bool = False
+    """It stands in a heading, a summary or a flag, and not in the body of that item."""
     wording: frozenset[str] = frozenset()
     """The content words of its clause, kept for a count, which has no metric to go by."""
-    aside: bool = False
+    may_be_own: bool = False
     """The words around it suggest the author's own figure, a supposition or a third party's."""
-    earlier: tuple[Quantity, ...] = ()
-    """The amounts of its dimension that earlier sentences of its item give."""
+
+    @property
+    def assertion(self) -> Assertion:
+        """As a reader of prose is shown it."""
+        return Assertion(
+            mention=self.mention,
+            sentence=self.sentence,
+            start=self.quantity.start,
+            end=self.quantity.end,
+            context=[*self.column, *self.row, *self.context],
+            topic=self.topic,
+            refs=list(self.refs),
+        )
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
     """`ordered` says that `before` is the starting value, and `part` that it is the whole."""
 
-    before: Figure
-    after: Figure
+    before: BriefFigure
+    after: BriefFigure
     ordered: bool
     part: bool = False
 
@@ -54,7 +65,7 @@ class Change:
     column share a `series`. `words` are those around the figure.
     """
 
-    stated: Figure
+    stated: BriefFigure
     pairs: list[Pair]
     certain: bool
     words: str
@@ -116,21 +127,20 @@ class Slip:
 
 
 @dataclass(frozen=True, slots=True)
-class Extraction:
-    """`figures` is parallel to `numbers`. `titles` are the titles of papers to look up."""
+class ParsedBrief:
+    """All that is found in a brief. `titles` are the titles of papers to look up."""
 
     brief: Brief
     title: str
     date: dt.date | None
     items: list[Item]
     citations: list[Citation]
-    numbers: list[Assertion]
+    numbers: list[BriefFigure]
     statements: list[Assertion]
     doubts: list[Doubt]
     titles: list[str]
     visible: list[str]
     """The brief's lines, with all that a reader does not see blanked."""
-    figures: list[Figure]
     changes: list[Change]
     counts: list[Count]
     events: list[Event]

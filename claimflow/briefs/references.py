@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 from claimflow.briefs import cues
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.names import is_paper_title
-from claimflow.briefs.spans import Spans
 from claimflow.briefs.text import Link, Text
 from claimflow.identifiers import FoundId, find_ids, split_version
 from claimflow.model import Mention, Ref
+from claimflow.text.spans import Spans
 
 ADDRESS = re.compile(
     r"https?://(?:[^\s<>\"'()\[\]|,;\u2000-\uffff]|\([\w%-]{1,80}\)|[,;](?=[a-z0-9]))++",
@@ -41,6 +41,8 @@ class Cite:
     end: int
     mention: Mention | None
     linked: bool = False
+    shown: Mention | None = None
+    """Where the words of a link give its id again."""
 
     @property
     def is_paper(self) -> bool:
@@ -95,13 +97,13 @@ def opaque_spans(text: Text, cites: list[Cite]) -> Spans:
 
 def _may_cite(block: Block) -> bool:
     """Front matter also holds the paths of figures, and the site's own addresses."""
-    return block.shape is not Shape.FIELD or bool(
-        cues.pattern("source_labels", "findings").search(block.marker)
-    )
+    if block.shape is not Shape.FIELD or "arxiv.org/" in block.folded:
+        return True
+    return bool(cues.pattern("source_labels", "findings").search(block.marker))
 
 
 def _written(text: Text, lines: list[str]) -> list[Cite]:
-    linked = [cite for link in text.links for cite in _linked(link, lines)]
+    linked = [cite for link in text.links for cite in _linked(link, text, lines)]
     paper_links = Spans((cite.start, cite.end) for cite in linked if cite.is_paper)
     found = linked + [c for c in _in_words(text, lines) if not paper_links.overlaps(c.start, c.end)]
     if not any(cite.is_paper for cite in found):
@@ -109,13 +111,15 @@ def _written(text: Text, lines: list[str]) -> list[Cite]:
     return sorted(found, key=lambda cite: cite.start)
 
 
-def _linked(link: Link, lines: list[str]) -> Iterator[Cite]:
+def _linked(link: Link, text: Text, lines: list[str]) -> Iterator[Cite]:
     ids = find_ids(link.address)
     first, last = (ids[0].start, ids[0].end) if ids else (0, len(link.address))
     start, end = link.column + first, link.column + last
     mention = Mention(line=link.line, start=start, end=end, text=lines[link.line - 1][start:end])
     if ref := _id_ref(ids[0]) if ids else _page_ref(link.address):
-        yield Cite(ref, link.start, link.end, mention, linked=True)
+        at = text.folded.find(work(ref), link.start, link.end) if ids else -1
+        shown = text.mention(at, at + len(work(ref)), lines) if at >= 0 else None
+        yield Cite(ref, link.start, link.end, mention, linked=True, shown=shown)
 
 
 def _in_words(text: Text, lines: list[str]) -> Iterator[Cite]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from claimflow.briefs import cues, names
-from claimflow.briefs.declaring import declared_refs, lists_works
+from claimflow.briefs.declaring import declared_refs, lists_works, paper_of_note
 from claimflow.briefs.nodes import Node, Rank, Role
 from claimflow.briefs.ranks import names_a_section
 from claimflow.briefs.references import work
@@ -41,7 +41,9 @@ class Layout:
 
 def lay_out(root: Node, lines: list[str]) -> Layout:
     layout = Layout(root, lines)
-    _visit(root, None, None, False, layout)
+    if refs := paper_of_note(root):
+        layout.scopes.append(Scope(root, title_of(root), refs, None))
+    _visit(root, next(iter(layout.scopes), None), None, False, layout)
     outermost = [scope for scope in layout.scopes if not scope.outer]
     layout.items = _without_asides([scope for scope in outermost if not scope.section]) or [
         scope for scope in outermost if scope.section is not Role.DOUBTS

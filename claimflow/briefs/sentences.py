@@ -1,6 +1,5 @@
 """The sentences of a brief, each with what a reader sees around it."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,22 +12,14 @@ from claimflow.briefs.nodes import Node, Role
 from claimflow.briefs.records import Place
 from claimflow.briefs.references import Cite, opaque_spans
 from claimflow.briefs.scopes import Layout, Scope
-from claimflow.briefs.spans import Spans
-from claimflow.briefs.text import Span, Text
+from claimflow.briefs.text import Text
 from claimflow.briefs.voices import label_role, voice
 from claimflow.model import Assertion, Mention, Ref
+from claimflow.text.sentences import clause_span, sentence_spans
+from claimflow.text.spans import Span, Spans
 
-LONGEST = 900
 _CONTEXT = 160
 _LONGEST_LABEL = 40
-_END = re.compile(
-    r"(?:[。!?](?![a-z0-9=/])|(?P<stop>\.)(?=[\"”')]?(?:\s+[^a-z\s]|\s+[ivx]{1,4}\)|[\u4e00-\u9fff])))"
-    r"[\"”')]?(?:\s?\[\^?[0-9]{1,3}\])*"
-    r"|(?P<gap>\n|[●•▪]|(?<=['\"]), (?=['\"])|\s\|\s)"
-)
-CLAUSE_END = re.compile(
-    r"[;、→]|,(?![0-9]{3})|(?:\s|(?<=\)))[+/·|]\s|——?|\s(?:while|whereas|but|and)\s|而|但"
-)
 
 
 @dataclass(eq=False)
@@ -82,12 +73,7 @@ class Sentence:
         return self.opaque.overlaps(self.start + start, self.start + end)
 
     def clause(self, offset: int) -> Span:
-        start, end = 0, len(self.folded)
-        for mark in CLAUSE_END.finditer(self.folded):
-            if mark.start() > offset:
-                return start, mark.start()
-            start = min(mark.end(), offset)
-        return start, end
+        return clause_span(self.folded, offset)
 
     def labels(self) -> list[str]:
         """The short words that head it: its column's, its row's, its own and its subheading's."""
@@ -109,10 +95,15 @@ class Sentence:
             ]
         elif self.start and self.node.label:
             found.append(self.node.label)
+        return [part[:_CONTEXT] for part in (*found, self.lead_in) if part.strip()]
+
+    @property
+    def lead_in(self) -> str:
+        """The line or the subheading that it stands under, unless that heads its item."""
         parent = self.node.parent
         if parent and parent.parent and not (self.scope and parent is self.scope.node):
-            found.append(parent.block.texts[0].shown[-_CONTEXT:])
-        return [part[:_CONTEXT] for part in found if part.strip()]
+            return parent.block.texts[0].shown[-_CONTEXT:]
+        return ""
 
 
 def find_sentences(layout: Layout) -> Iterator[Sentence]:
@@ -124,7 +115,7 @@ def find_sentences(layout: Layout) -> Iterator[Sentence]:
             opaque = opaque_spans(text, cites)
             starts = [cite.start for cite in cites]
             first = node.numbering.end if node.numbering and not column else 0
-            for start, end in _split(text.folded, first, opaque):
+            for start, end in sentence_spans(text.folded, first, opaque):
                 yield Sentence(
                     node,
                     column,
@@ -149,32 +140,3 @@ def _own_voice(folded: str, start: int) -> Role | None:
     if cues.occurs("own_tests", folded):
         return Role.PLAN
     return label_role(heads.label(folded)[0]) if start else None
-
-
-def _split(folded: str, start: int, opaque: Spans) -> Iterator[Span]:
-    for mark in _END.finditer(folded, start):
-        if mark["stop"] and _is_abbreviated(folded[max(0, mark.start() - 8) : mark.start()]):
-            continue
-        if not opaque.overlaps(mark.start(), mark.start() + 1) or mark["stop"]:
-            yield from _bounded(folded, start, mark.start() if mark["gap"] else mark.end())
-            start = mark.end()
-    yield from _bounded(folded, start, len(folded))
-
-
-def _is_abbreviated(words: str) -> bool:
-    last = words.lower().replace("(", " ").rpartition(" ")[2]
-    return last in cues.words("abbreviations") or bool(re.fullmatch("[a-z]", last))
-
-
-def _bounded(folded: str, start: int, end: int) -> Iterator[Span]:
-    """Cut a run-on sentence at a clause, since the work on a sentence grows as its square."""
-    while start < end:
-        stop = end
-        if end - start > LONGEST:
-            window = folded[start : start + LONGEST]
-            cuts = (window.rfind(mark, LONGEST // 2) for mark in (";", ", ", "、", " "))
-            stop = start + next((cut + 1 for cut in cuts if cut > 0), LONGEST)
-        piece = folded[start:stop]
-        if piece.strip():
-            yield stop - len(piece.lstrip()), start + len(piece.rstrip())
-        start = stop

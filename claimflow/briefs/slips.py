@@ -12,6 +12,7 @@ from claimflow.briefs.records import Count, Place, Slip
 from claimflow.briefs.references import FILE_NAME
 from claimflow.briefs.sentences import Sentence
 from claimflow.briefs.works import Works
+from claimflow.rules import Rule
 
 _VOTES = re.compile(
     r"(?<![\w.])([0-9]{1,5})\s?(?:▲|👍|票|赞|(?:up)?votes?\b)|[▲👍]\s?([0-9]{1,5})(?![\w.])",
@@ -34,7 +35,7 @@ def drifting_file_names(sentences: list[Sentence]) -> Iterator[Slip]:
         is_sequel = re.fullmatch(r"(?:v|part)?[0-9]+", long[len(short) :])
         if alike and len(short) >= max(_SHORTEST_NAME, _MOST_OF_IT * len(long)) and not is_sequel:
             reason = f"One file seems to have two names: {one} and {other}."
-            yield Slip("file-name-drifts", short, reason, [places[one], places[other]])
+            yield Slip(Rule.FILE_NAME_DRIFTS, short, reason, [places[one], places[other]])
 
 
 def straying_votes(sentences: list[Sentence], attribution: Attribution) -> Iterator[Slip]:
@@ -51,13 +52,13 @@ def straying_votes(sentences: list[Sentence], attribution: Attribution) -> Itera
     for subject, tallies in by_work.items():
         if len(tallies) > 1:
             reason = f"{subject} is given {' and '.join(list(tallies)[:2])} votes."
-            yield Slip("votes-differ", subject, reason, list(tallies.values()))
+            yield Slip(Rule.VOTES_DIFFER, subject, reason, list(tallies.values()))
     for (votes, listing), subjects in by_tally.items():
         if len(subjects) > 1:
             reason = (
                 f"The {votes} votes in {listing} go to both {' and '.join(list(subjects)[:2])}."
             )
-            yield Slip("votes-shared", f"{votes} {listing}", reason, list(subjects.values()))
+            yield Slip(Rule.VOTES_SHARED, f"{votes} {listing}", reason, list(subjects.values()))
 
 
 def wrong_roll_call(
@@ -78,4 +79,6 @@ def wrong_roll_call(
                 f"and leaves out the item at line {missing.node.block.line}."
             )
             left_out = head.mention(0, min(40, len(head.shown)), sentence.lines), missing.title
-            yield Slip("items-misnamed", strangers[0].basis.subject, reason, [stranger, left_out])
+            yield Slip(
+                Rule.ITEMS_MISNAMED, strangers[0].basis.subject, reason, [stranger, left_out]
+            )

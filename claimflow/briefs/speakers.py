@@ -1,7 +1,7 @@
 """Sources that a brief names without an address: `Acme Labs measured …`, `据 Acme`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from claimflow.briefs import cues, names
 
@@ -18,16 +18,22 @@ _PATTERNS = (
     re.compile(rf"(?i:{cues.source('according')})\s?(?:the )?{_NAME}", re.ASCII),
     re.compile(_CHINESE_NAME + _REPORTS),
 )
+_CREDITED = re.compile(
+    r"(?<=[0-9%×倍] \()(?P<name>[A-Z][\w&-]*+(?: [A-Z][\w&-]*+)?),? 20[0-9]{2}\)", re.ASCII
+)
 
 
-def find_speakers(folded: str) -> list[tuple[int, int, str]]:
-    """The span and the name of each, in order."""
-    return sorted(set(_speakers(folded)))
+def find_speakers(folded: str, only_credited: bool) -> list[tuple[int, int, str]]:
+    """The span and the name of each, in order.
+
+    Within an item, `X reports` is about the item's source. Only `3× (Acme 2026)` credits another.
+    """
+    return sorted(set(_speakers(folded, [_CREDITED] if only_credited else _PATTERNS)))
 
 
-def _speakers(folded: str) -> Iterator[tuple[int, int, str]]:
+def _speakers(folded: str, patterns: Sequence[re.Pattern[str]]) -> Iterator[tuple[int, int, str]]:
     stop = cues.words("names.generic", "names.pronouns")
-    for pattern in _PATTERNS:
+    for pattern in patterns:
         for match in pattern.finditer(folded):
             words = match["name"].rstrip(".").split(" ")
             # In `vs Acme Labs vLLM 45 ms`, the engine is what was measured.

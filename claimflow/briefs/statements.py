@@ -11,6 +11,7 @@ from claimflow.briefs.sentences import Sentence
 from claimflow.model import Assertion
 
 _FEWEST_WORDS = 5
+_FEWEST_CHARACTERS = 4
 _LONGEST_TITLE = 240
 _OPENING = re.compile(r"(?:[\s'\"\[*-]|[ivx]{1,4}\)\s)*")
 
@@ -63,7 +64,7 @@ def _is_prose(sentence: Sentence, start: int) -> bool:
     latin = names.WORD.findall(body)
     chinese = len(re.findall(r"[\u4e00-\u9fff]", body))
     if chinese:
-        return chinese >= _FEWEST_WORDS and chinese / 2 + len(latin) >= _FEWEST_WORDS
+        return chinese >= _FEWEST_CHARACTERS and chinese / 2 + len(latin) >= _FEWEST_CHARACTERS
     # Titles and lists of authors are capitalised.
     lower = [word for word in latin if word.isalpha() and word.islower()]
     return (

@@ -1,22 +1,13 @@
 """Text as a reader sees it, which remembers where each character stands in the file."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from claimflow.model import Mention
-from claimflow.quantities import fold
-
-Span = tuple[int, int]
-
-_BETWEEN_BREAKS = re.compile(r"[^\n\t]+")
-
-
-def fold_text(text: str) -> str:
-    """The grammar's fold, but with one kind of comma, and with line breaks and tabs kept."""
-    return _BETWEEN_BREAKS.sub(lambda part: fold(part[0]), text).replace("，", ",")
+from claimflow.text.folding import fold_text
+from claimflow.text.spans import Span
 
 
 class Piece(NamedTuple):

@@ -10,6 +10,7 @@ from claimflow.briefs.text import Text
 from claimflow.model import Ref
 
 _LONGEST = 300
+_SAMPLE = 12
 _UNMARKED = 160
 _TITLE_END = re.compile(r"\n|(?<=[\w?])  (?=[A-Z])")
 
@@ -48,7 +49,23 @@ def cited_by_title(node: Node) -> list[Ref]:
     is_masthead = node.block.line == 1 or node.rank == 1
     if over_titles or (is_masthead and not node.numbering and not names.own_name(title)):
         return []
-    return [Ref(kind="title", key=title)]
+    return [Ref(kind="title", key=title)] if _is_presented_as_paper(node, title) else []
+
+
+def _is_presented_as_paper(node: Node, title: str) -> bool:
+    """Ordinary headings are capitalised too, so it takes a coined name, authors, or a series."""
+    if names.is_coined(names.own_name(title)):
+        return True
+    if any(
+        cues.occurs("paper_signs", part.block.folded[:_LONGEST])
+        for part in (node, *node.children[:4])
+    ):
+        return True
+    series = (
+        [n for n in node.parent.children[:_SAMPLE] if n.style == node.style] if node.parent else []
+    )
+    titled = sum(names.is_paper_title(title_of(sibling)) for sibling in series)
+    return titled > 1 and titled >= 0.8 * len(series)
 
 
 def _stands_out(node: Node) -> bool:

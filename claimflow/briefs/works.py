@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from claimflow.briefs import cues, heads, names
 from claimflow.briefs.references import work
 from claimflow.briefs.scopes import Layout, Scope
-from claimflow.briefs.text import fold_text
 from claimflow.model import Citation, Ref
+from claimflow.text.folding import fold_text
 
 _LONGEST_NAME = 5
 _PHRASE = re.compile(r"(?<![\w.-])(?:[A-Z][\w+.'-]*+ ){1,4}[A-Z][\w+'-]*", re.ASCII)

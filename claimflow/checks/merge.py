@@ -1,58 +1,102 @@
-"""Judged mentions to claims."""
+"""From the results for each mention to the claims of a brief, with their ids."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
-from claimflow.model import Claim, ClaimKind, Judged, Status, fingerprint
+from claimflow.checks.working import with_working_weighed
+from claimflow.model import CheckResult, Claim, ClaimKind, Status, StoredClaim, fingerprint
 
+# A figure that a claim of the second kind shows to be wrong needs no claim of the first.
 _ECHOES = {
     (ClaimKind.NUMBER, Status.NOT_FOUND): ClaimKind.ARITHMETIC,
     (ClaimKind.CONSISTENCY, Status.SUPPORTED): ClaimKind.NUMBER,
 }
+# The mentions of these are the parts of one assertion, and not repeats of it.
+_COMPOSITE = (ClaimKind.ARITHMETIC,)
 
 
-def to_claims(brief_id: str, judged: Iterable[Judged]) -> list[Claim]:
-    """Repeats with one verdict become one claim. The claims are in the order of the brief."""
-    by_key: defaultdict[tuple[ClaimKind, str], list[Judged]] = defaultdict(list)
-    for entry in _without_echoes(list(judged)):
-        by_key[entry.kind, entry.key].append(entry)
-    claims = [claim for entries in by_key.values() for claim in _claims(brief_id, entries)]
+def to_claims(
+    brief_id: str,
+    results: Iterable[CheckResult],
+    stored: Sequence[StoredClaim] = (),
+    *,
+    is_same_text: bool = False,
+) -> list[Claim]:
+    """Repeats with one verdict become one claim. The claims are in the order of the brief.
+
+    A new id comes from how the sentence is understood, which a release or a vocabulary can change.
+    So a claim that is among the `stored` ones keeps the id that it has.
+    """
+    kept = list(_without_echoes(with_working_weighed(list(results))))
+    known = _KnownClaims(stored, is_same_text)
+    own_ids = [known.id_of(result) for result in kept]
+    by_key: dict[tuple[ClaimKind, str], str] = {}
+    for result, claim_id in zip(kept, own_ids, strict=True):
+        if claim_id:
+            by_key.setdefault((result.kind, result.key), claim_id)
+    groups: defaultdict[str, list[CheckResult]] = defaultdict(list)
+    for result, claim_id in zip(kept, own_ids, strict=True):
+        claim_id = claim_id or by_key.get((result.kind, result.key))
+        groups[claim_id or fingerprint(brief_id, result.kind, result.key)].append(result)
+    taken = set(groups)
+    claims = [claim for id, group in groups.items() for claim in _claims(id, group, taken)]
     return sorted(claims, key=lambda c: (c.mentions[0].line, c.mentions[0].start, c.kind, c.id))
 
 
-def _without_echoes(judged: list[Judged]) -> Iterator[Judged]:
+class _KnownClaims:
+    """In an unchanged text a claim is known by its place, and in an edited one by its words."""
+
+    def __init__(self, stored: Sequence[StoredClaim], is_same_text: bool) -> None:
+        self._by_line: defaultdict[tuple[str, int], list[tuple[int, int, str]]] = defaultdict(list)
+        self._by_words: dict[tuple[str, ...], str] = {}
+        # Two claims may have the same words, as two cells of a table may.
+        uses = Counter((claim.kind, claim.text, claim.sentence) for claim in stored)
+        for claim in stored:
+            if is_same_text:
+                for at in claim.mentions[:1] if claim.kind in _COMPOSITE else claim.mentions:
+                    self._by_line[claim.kind, at.line].append((at.start, at.end, claim.id))
+            elif uses[words := (claim.kind, claim.text, claim.sentence)] == 1:
+                self._by_words[words] = claim.id
+
+    def id_of(self, result: CheckResult) -> str | None:
+        places = result.mentions[:1] if result.kind in _COMPOSITE else result.mentions
+        overlapping = (
+            claim_id
+            for at in places
+            for start, end, claim_id in self._by_line.get((result.kind, at.line), ())
+            if start < at.end and at.start < end
+        )
+        words = (result.kind, result.text, result.sentence)
+        return next(overlapping, None) or self._by_words.get(words)
+
+
+def _without_echoes(results: list[CheckResult]) -> Iterator[CheckResult]:
     """A figure shown to be wrong is not also missing from the source, or rightly repeated."""
-    wrong = {
-        (entry.kind, entry.mentions[0])
-        for entry in judged
-        if entry.verdict.status is Status.CONTRADICTED
-    }
-    for entry in judged:
-        shown_by = _ECHOES.get((entry.kind, entry.verdict.status))
-        if not any((shown_by, mention) in wrong for mention in entry.mentions):
-            yield entry
+    wrong = {(r.kind, r.mentions[0]) for r in results if r.verdict.status is Status.CONTRADICTED}
+    for result in results:
+        shown_by = _ECHOES.get((result.kind, result.verdict.status))
+        if not any((shown_by, mention) in wrong for mention in result.mentions):
+            yield result
 
 
-def _claims(brief_id: str, entries: list[Judged]) -> Iterator[Claim]:
+def _claims(first_id: str, results: list[CheckResult], taken: set[str]) -> Iterator[Claim]:
     """No id holds a status, so a claim keeps its id when its verdict changes.
 
-    Where the mentions of one key disagree, the largest group keeps the key's id, and each other
-    group is told apart by its words.
+    Where the mentions disagree, the largest group keeps the id, and each other group is told
+    apart by its words.
     """
-    groups: defaultdict[Status, list[Judged]] = defaultdict(list)
-    for entry in entries:
-        groups[entry.verdict.status].append(entry)
-    taken: set[str] = set()
-    for group in sorted(groups.values(), key=len, reverse=True):
-        first = group[0]
-        claim_id = fingerprint(brief_id, first.kind, first.key)
-        while claim_id in taken:
-            claim_id = fingerprint(claim_id, first.sentence)
+    groups: defaultdict[Status, list[CheckResult]] = defaultdict(list)
+    for result in results:
+        groups[result.verdict.status].append(result)
+    for rank, group in enumerate(sorted(groups.values(), key=len, reverse=True)):
+        claim_id = first_id
+        while rank and claim_id in taken:
+            claim_id = fingerprint(claim_id, group[0].sentence)
         taken.add(claim_id)
         yield _claim(claim_id, group)
 
 
-def _claim(claim_id: str, group: list[Judged]) -> Claim:
+def _claim(claim_id: str, group: list[CheckResult]) -> Claim:
     mentions = list(dict.fromkeys(mention for entry in group for mention in entry.mentions))
     if len(group) > 1:
         mentions.sort(key=lambda mention: (mention.line, mention.start))

@@ -2,6 +2,10 @@
 
 from claimflow.flags.assessing import assess, check_versions, lookups, papers_to_read
 from claimflow.flags.facts import Facts, Lookups
+from claimflow.flags.parsing import ParsedFlags, parse_flags
 from claimflow.flags.records import Sighting
 
-__all__ = ["Facts", "Lookups", "Sighting", "assess", "check_versions", "lookups", "papers_to_read"]
+__all__ = [
+    "Facts", "Lookups", "ParsedFlags", "Sighting",
+    "assess", "check_versions", "lookups", "papers_to_read", "parse_flags",
+]  # fmt: skip

@@ -9,7 +9,7 @@ from claimflow.flags.facts import NOT_ASKED, Facts, Lookups, Repository
 from claimflow.flags.passages import sentences_of
 from claimflow.flags.products import linked_repositories, name_key
 from claimflow.flags.words import find_names
-from claimflow.model import Absent, Evidence, Reading, Unavailable
+from claimflow.model import Absent, Evidence, SourceContent, Unavailable
 
 _ELSEWHERE = re.compile(
     r"(?:https?://)?(?:gitlab\.com|gitee\.com|huggingface\.co|anonymous\.4open\.science|zenodo\.org"
@@ -30,14 +30,14 @@ class _Link(NamedTuple):
     evidence: tuple[Evidence, ...] = ()
 
 
-def lookups(case: Case, reading: Reading | None) -> Lookups:
+def lookups(case: Case, reading: SourceContent | None) -> Lookups:
     if link := _link(case, reading):
         return Lookups(repositories=[link.repository])
     name = artifact_name(case, reading)
     return Lookups(searches=[name] if name else [])
 
 
-def find_code(case: Case, reading: Reading | None, facts: Facts) -> Code:
+def find_code(case: Case, reading: SourceContent | None, facts: Facts) -> Code:
     if link := _link(case, reading):
         return _linked(link, facts)
     for sentence in sentences_of(reading) if reading else ():
@@ -58,7 +58,7 @@ def find_code(case: Case, reading: Reading | None, facts: Facts) -> Code:
     )
 
 
-def artifact_name(case: Case, reading: Reading | None) -> str | None:
+def artifact_name(case: Case, reading: SourceContent | None) -> str | None:
     """A made-up name in the doubt that the paper uses too; else the paper's id."""
     names = [
         name[0]
@@ -74,7 +74,7 @@ def artifact_name(case: Case, reading: Reading | None) -> str | None:
     return own[0] if own else lead if colon and len(lead.split()) < 3 else paper.id
 
 
-def _link(case: Case, reading: Reading | None) -> _Link | None:
+def _link(case: Case, reading: SourceContent | None) -> _Link | None:
     """A paper's body also links the tools that it uses; those are not its code."""
     name = name_key(artifact_name(case, reading) or "")
     for sentence in sentences_of(reading) if reading else ():
@@ -112,7 +112,7 @@ def _linked(link: _Link, facts: Facts) -> Code:
     )
 
 
-def _silence(reading: Reading | None) -> Code:
+def _silence(reading: SourceContent | None) -> Code:
     if reading is None:
         return Code("code not found", "")
     promise = next(
@@ -126,7 +126,7 @@ def _silence(reading: Reading | None) -> Code:
     return Code("code not found", f"The {read} links no code.")
 
 
-def _searched(name: str, case: Case, reading: Reading | None, facts: Facts) -> Code:
+def _searched(name: str, case: Case, reading: SourceContent | None, facts: Facts) -> Code:
     found = facts.searches.get(name, NOT_ASKED)
     if isinstance(found, Unavailable):
         unread = f"GitHub could not be searched for {name}: {found.reason}."

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from claimflow.briefs.records import BriefFigure
 from claimflow.flags import artifacts, version_claims
 from claimflow.flags.case import Case, Known
 from claimflow.flags.classify import Classified
@@ -18,16 +19,15 @@ from claimflow.flags.kinds import (
     single_source,
     version_advice,
 )
+from claimflow.flags.parsing import ParsedFlags
 from claimflow.flags.passages import digits_of
 from claimflow.flags.records import Assessment, Carry, Sighting
 from claimflow.flags.subjects import subject_of
-from claimflow.flags.survey import survey
 from claimflow.flags.traces import trace_of
-from claimflow.model import Assertion, Claim, Doubt, FlagKind, Judged, Reading, Ref
-from claimflow.settings import Settings
+from claimflow.model import CheckResult, Claim, Doubt, FlagKind, Ref, SourceContent
 
 if TYPE_CHECKING:
-    from claimflow.briefs import Extraction
+    from claimflow.briefs import ParsedBrief
 
 ASSESSORS: dict[FlagKind, Callable[[Case, Known], Assessment]] = {
     FlagKind.VERSION_ADVICE: version_advice.assess,
@@ -39,15 +39,14 @@ ASSESSORS: dict[FlagKind, Callable[[Case, Known], Assessment]] = {
 }
 
 
-def papers_to_read(extraction: Extraction, settings: Settings) -> list[Ref]:
+def papers_to_read(brief: ParsedFlags) -> list[Ref]:
     """The papers in whose full text a doubt's passage or code link may stand."""
     wanting = (FlagKind.METHOD_OR_ARTIFACT, FlagKind.SINGLE_SOURCE)
-    cases = [case for case, (kind, _) in survey(extraction, settings).cases if kind in wanting]
+    cases = [case for case, (kind, _) in brief.cases if kind in wanting]
     return list(dict.fromkeys(ref for c in cases for ref in c.doubt.refs if ref.kind == "arxiv"))
 
 
-def lookups(extraction: Extraction, readings: Mapping[Ref, Reading], settings: Settings) -> Lookups:
-    brief = survey(extraction, settings)
+def lookups(brief: ParsedFlags, readings: Mapping[Ref, SourceContent]) -> Lookups:
     products = [claim.named.product for claim in brief.version_claims]
     code: list[Lookups] = []
     for case, (kind, _) in brief.cases:
@@ -65,29 +64,27 @@ def lookups(extraction: Extraction, readings: Mapping[Ref, Reading], settings: S
     )
 
 
-def check_versions(extraction: Extraction, facts: Facts, settings: Settings) -> list[Judged]:
-    brief = survey(extraction, settings)
+def check_versions(brief: ParsedFlags, facts: Facts) -> list[CheckResult]:
     return version_claims.judge_all(brief.version_claims, facts, brief.vocabulary)
 
 
 def assess(
-    extraction: Extraction,
+    extraction: ParsedBrief,
+    flags: ParsedFlags,
     claims: Sequence[Claim],
-    readings: Mapping[Ref, Reading],
+    readings: Mapping[Ref, SourceContent],
     facts: Facts,
-    settings: Settings,
 ) -> list[Sighting]:
     by_line: dict[int, list[Claim]] = {}
     for claim in claims:
         for mention in claim.mentions:
             by_line.setdefault(mention.line, []).append(claim)
-    numbers: dict[str, list[Assertion]] = {}
+    numbers: dict[str, list[BriefFigure]] = {}
     for number in extraction.numbers:
         numbers.setdefault(digits_of(number.mention.text), []).append(number)
 
     sightings = []
-    cases = survey(extraction, settings).cases
-    for doubt, (case, classified) in zip(extraction.doubts, cases, strict=True):
+    for doubt, (case, classified) in zip(extraction.doubts, flags.cases, strict=True):
         within = {claim.id: claim for line in case.lines for claim in by_line.get(line, ())}
         known = Known(case.cited_among(readings), facts, list(within.values()), numbers)
         sightings.append(_sighting(doubt, case, classified, known))

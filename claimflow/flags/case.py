@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from claimflow.briefs.records import BriefFigure
 from claimflow.flags.clauses import blanked
 from claimflow.flags.cues import CUES
 from claimflow.flags.facts import Facts
@@ -16,7 +17,7 @@ from claimflow.flags.records import Carry
 from claimflow.flags.versions import Named, find_versions, without_addresses
 from claimflow.flags.words import find_names, in_full
 from claimflow.identifiers import split_version
-from claimflow.model import Assertion, Claim, Doubt, Reading, Ref
+from claimflow.model import Claim, Doubt, Ref, SourceContent
 from claimflow.quantities import Quantity, Vocabulary, parse
 
 LONGEST_DOUBT = 6000
@@ -32,11 +33,11 @@ _EMPHASIS = re.compile(r"[*`]|~~|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
 class Known:
     """What lies outside a doubt's own words."""
 
-    cited: Sequence[Reading]
+    cited: Sequence[SourceContent]
     facts: Facts
     claims: Sequence[Claim]
     """Those within the doubt, with their verdicts."""
-    numbers: Mapping[str, Sequence[Assertion]]
+    numbers: Mapping[str, Sequence[BriefFigure]]
     """Those of the whole brief, by their digits."""
 
 
@@ -129,7 +130,7 @@ class Case:
         )
         return frozenset(["code"] * code + ["method"] * method)
 
-    def cited_among(self, readings: Mapping[Ref, Reading]) -> list[Reading]:
+    def cited_among(self, readings: Mapping[Ref, SourceContent]) -> list[SourceContent]:
         return [readings[ref] for ref in self.doubt.refs if ref in readings]
 
 

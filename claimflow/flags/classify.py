@@ -9,7 +9,7 @@ from claimflow.flags.cues import CUES, KIND_CUES
 from claimflow.flags.ratios import gives
 from claimflow.flags.versions import leaning
 from claimflow.model import FlagKind
-from claimflow.sentences import pieces
+from claimflow.text.sentences import statements
 
 STRONG, WEAK = 3.0, 1.0
 IN_THE_TITLE, IN_THE_ADVICE = 1.5, 0.5
@@ -89,7 +89,7 @@ def _worded(kind: FlagKind, case: Case) -> float:
 def _together(parts: list[str], case: Case) -> bool:
     """A sentence is taken with its closing mark, since a question voices a doubt too."""
     text = case.problem
-    sentences = [text[at : at + len(each) + 1] for at, each in pieces(text)]
+    sentences = [text[at : at + len(each) + 1] for at, each in statements(text)]
     return any(
         all(KIND_CUES.pattern(f"parts.{p}").search(each) for p in parts) for each in sentences
     )

@@ -1,12 +1,11 @@
 """Cutting a doubt's text into clauses, with offsets kept."""
 
-import re
 from collections.abc import Iterable
 
-from claimflow.quantities import fold
-from claimflow.sentences import SENTENCE_END
+from claimflow.text.folding import fold
+from claimflow.text.sentences import phrases
 
-CLAUSE_END = re.compile(rf"{SENTENCE_END.pattern}|[，()|]|,(?!\d)|——| [—-] ")
+_HERE = "\ufffc"
 
 
 def folded(text: str) -> str:
@@ -23,8 +22,9 @@ def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
 
 
 def clause_before(text: str, position: int, reach: int = 60) -> str:
-    return CLAUSE_END.split(text[max(0, position - reach) : position])[-1]
+    """The part of a phrase that comes before a position."""
+    return [*phrases(text[max(0, position - reach) : position] + _HERE)][-1][1][:-1]
 
 
 def clause_after(text: str, position: int, reach: int = 60) -> str:
-    return CLAUSE_END.split(text[position : position + reach])[0]
+    return next(phrases(_HERE + text[position : position + reach]))[1][1:]

@@ -7,13 +7,13 @@ from typing import NamedTuple, get_args
 
 from claimflow.conditions import Setting, settings_in
 from claimflow.flags.case import Case
-from claimflow.flags.clauses import CLAUSE_END, blanked, clause_after
+from claimflow.flags.clauses import blanked, clause_after
 from claimflow.flags.cues import CUES
 from claimflow.flags.records import Condition
 from claimflow.flags.versions import find_versions
 from claimflow.flags.words import NAME
 from claimflow.quantities import parse
-from claimflow.sentences import pieces
+from claimflow.text.sentences import phrases, statements
 
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 TITLES: dict[Condition, str] = {
@@ -74,8 +74,8 @@ def said_to_be_equal(text: str) -> set[Condition]:
 
 def _doubted(text: str) -> Iterator[range]:
     """From the clause that voices a doubt to the end of its sentence, or to the next figure."""
-    for start, sentence in pieces(text):
-        for offset, clause in pieces(sentence, CLAUSE_END):
+    for start, sentence in statements(text):
+        for offset, clause in phrases(sentence):
             if CUES.says("setting.unstated", clause):
                 rest = sentence[offset + len(clause) :]
                 reaches_on = not re.search(r"(?<![A-Za-z\d])\d", rest)

@@ -11,7 +11,7 @@ from claimflow.flags.cues import CUES
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Condition, Reported
 from claimflow.quantities import Quantity
-from claimflow.sentences import SENTENCE_END, pieces
+from claimflow.text.sentences import pieces, statement_starts, statements
 
 UNNAMED = "unnamed source"
 
@@ -21,7 +21,7 @@ _MEASURES = {
     "time": "latency",
     "money": "cost",
 }
-_PARTY_BREAK = re.compile(rf"{SENTENCE_END.pattern}|[，:：]|, | (?:and|or|but|while) ")
+_PARTY_BREAK = re.compile(r"[，:：]|, | (?:and|or|but|while) ")
 _FIGURE_BREAK = re.compile(rf"{_PARTY_BREAK.pattern}|[、而]| (?:vs\.?|versus|against|whereas) ")
 _BRACKETS = re.compile(r"\([^()]*\)")
 _RULE = re.compile(r"\s*\|?\s*:?-{2,}[-:| ]*")
@@ -151,15 +151,17 @@ def _opening(text: str, quantities: Sequence[Quantity], index: int) -> int:
     What trails the figure before is that one's. What leads up to a sentence with several figures
     is said of them all.
     """
-    figure = quantities[index]
+    figure, starts = quantities[index], statement_starts(text)
     if index:
         after = quantities[index - 1].end
         gap = _BRACKETS.sub(lambda aside: " " * len(aside[0]), text[after : figure.start])
-        cut = SENTENCE_END.search(gap) or _FIGURE_BREAK.search(gap)
-        return after + (cut.end() if cut else 0)
-    is_alone = len(quantities) < 2 or SENTENCE_END.search(text, figure.end, quantities[1].start)
-    cuts = (SENTENCE_END if is_alone else _FIGURE_BREAK).finditer(text, 0, figure.start)
-    return max((cut.end() for cut in cuts), default=0)
+        cuts = [at for at in starts if after < at <= figure.start]
+        cuts += [after + cut.end() for cut in _FIGURE_BREAK.finditer(gap)]
+        return cuts[0] if cuts else after
+    cuts = [at for at in starts if at <= figure.start]
+    if len(quantities) > 1 and not any(figure.end < at <= quantities[1].start for at in starts):
+        cuts += [cut.end() for cut in _FIGURE_BREAK.finditer(text, 0, figure.start)]
+    return max(cuts, default=0)
 
 
 def _is_fresh(source: Name | None, previous_end: int) -> bool:
@@ -198,7 +200,12 @@ def _between(text: str, name: Name, quantities: Sequence[Quantity]) -> str:
 
 def _parties(text: str, named: Sequence[Name]) -> Iterator[Name]:
     """`the vendor` or `our run`, in a clause that names no source."""
-    for start, clause in pieces(text, _PARTY_BREAK):
+    parts = (
+        (start + at, part)
+        for start, one in statements(text)
+        for at, part in pieces(one, _PARTY_BREAK)
+    )
+    for start, clause in parts:
         party = CUES.pattern("source.party").search(clause) or CUES.pattern(
             "source.ourselves"
         ).search(clause)
@@ -269,13 +276,13 @@ def _conditions(
     """Those said of this source, over those said of all or before any."""
     shared: dict[Condition, str] = {}
     own: dict[Condition, str] = {}
+    starts = statement_starts(text)
     for each in stated:
         if each.subject and subject and name_key(each.subject) != name_key(subject):
             continue
         since, owner = next((o for o in reversed(owners) if o[0] <= each.position), (0, None))
-        if owner is None or CUES.says(
-            "setting.shared", SENTENCE_END.split(text[since : each.position])[-1]
-        ):
+        start = max([since, *(at for at in starts if at <= each.position)])
+        if owner is None or CUES.says("setting.shared", text[start : each.position]):
             shared[each.condition] = each.value
         elif owner is report:
             own[each.condition] = each.value

@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from claimflow.model import Evidence, Reading
+from claimflow.model import Evidence, SourceContent
 from claimflow.quantities import Vocabulary
-from claimflow.sentences import sentences
+from claimflow.text.sentences import sentences
 
 LEAST_SHARED_TERMS = 2
 MOST_SENTENCES = 3000
@@ -22,7 +22,7 @@ def digits_of(figure: str) -> str:
     return next(iter(DIGITS.findall(figure)), "")
 
 
-def sentences_of(reading: Reading) -> Iterator[Evidence]:
+def sentences_of(reading: SourceContent) -> Iterator[Evidence]:
     """The abstract and the authors' comment first, then the full text."""
     paper, document = reading.paper, reading.document
     places: list[tuple[str, str, str | None]] = []
@@ -37,7 +37,7 @@ def sentences_of(reading: Reading) -> Iterator[Evidence]:
 
 
 def best_sentence(
-    reading: Reading, terms: frozenset[str], vocabulary: Vocabulary
+    reading: SourceContent, terms: frozenset[str], vocabulary: Vocabulary
 ) -> Evidence | None:
     """A term counts for less the more sentences hold it; the paper's own topic counts half, and
     a figure double."""

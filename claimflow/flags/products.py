@@ -13,7 +13,7 @@ from claimflow.errors import InputError, first_invalid
 from claimflow.flags.cues import data
 from claimflow.flags.words import is_plain
 from claimflow.model import Record
-from claimflow.quantities import fold
+from claimflow.text.folding import fold
 
 MAX_LINKED = 100
 

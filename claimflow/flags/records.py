@@ -90,6 +90,8 @@ class Carry(Record):
 class Trace(Record):
     """What a doubt is recognised by on another day."""
 
+    version: int = 1
+    """Of this record, which the warehouse stores. Raise it when a field changes its meaning."""
     kind: FlagKind = FlagKind.OTHER
     label: str = ""
     carry: Carry | None = None

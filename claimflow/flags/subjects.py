@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from claimflow.flags.case import Case
-from claimflow.flags.clauses import CLAUSE_END
+from claimflow.flags.clauses import clause_after
 from claimflow.flags.cues import CUES, KIND_CUES
 from claimflow.flags.header import without_pointers
 from claimflow.flags.products import Product
@@ -43,7 +43,7 @@ def _feature_in_title(case: Case, product: Product | None) -> str:
     pattern = "|".join(map(re.escape, marks)) or "(?!)"
     before, *after = re.split(rf"(?: (?:in|of|for|on) )?(?:{pattern})(?:['’]s|\s*的)?", title)
     for words in (*after, before):
-        name = CLAUSE_END.split(words)[0]
+        name = clause_after(words, 0, len(words))
         for cues, ending in _ENDINGS:
             name = next(iter(cues.pattern(ending).sub("\n", name).strip().splitlines()), "")
         name = name.strip(" *`?？的")

@@ -11,14 +11,15 @@ from claimflow.flags.releases import Note, Published, Timeline, belongs_to
 from claimflow.flags.versions import Named, find_versions, is_said_to_exist
 from claimflow.model import (
     Absent,
+    CheckResult,
     ClaimKind,
     Evidence,
-    Judged,
     Mention,
     Status,
     Verdict,
 )
 from claimflow.quantities import Vocabulary
+from claimflow.rules import Rule
 
 SENTENCE_REACH = 160
 
@@ -68,12 +69,16 @@ def _claims_in(
         yield VersionClaim(named, mention, sentence, "" if feature is None else feature or topic)
 
 
-def judge_all(claims: Sequence[VersionClaim], facts: Facts, vocabulary: Vocabulary) -> list[Judged]:
+def judge_all(
+    claims: Sequence[VersionClaim], facts: Facts, vocabulary: Vocabulary
+) -> list[CheckResult]:
     timelines = {each: timeline_of(each, facts) for each in {c.named.product for c in claims}}
     return [_judge(claim, timelines[claim.named.product], vocabulary) for claim in claims]
 
 
-def _judge(claim: VersionClaim, timeline: Timeline | Verdict, vocabulary: Vocabulary) -> Judged:
+def _judge(
+    claim: VersionClaim, timeline: Timeline | Verdict, vocabulary: Vocabulary
+) -> CheckResult:
     named = claim.named
     feature = read_feature(claim.feature, vocabulary)
     release = f"{named.product.name} {named.written}"
@@ -88,7 +93,7 @@ def _judge(claim: VersionClaim, timeline: Timeline | Verdict, vocabulary: Vocabu
         str(named.version),
         *sorted(feature.words | feature.terms),
     )
-    return Judged(
+    return CheckResult(
         kind=ClaimKind.VERSION,
         key=" ".join(asserted),
         text=f"{feature.name} is new in {release}" if feature else release,
@@ -105,13 +110,13 @@ def timeline_of(product: Product, facts: Facts) -> Timeline | Verdict:
         reason = (
             f"No repository is known for {product.name}; link it, or add it to a products file."
         )
-        return Verdict(status=Status.UNSOURCED, rule="unknown-product", reason=reason)
+        return Verdict(status=Status.UNSOURCED, rule=Rule.UNKNOWN_PRODUCT, reason=reason)
     history = facts.histories.get(product.repository, NOT_ASKED)
     if isinstance(history, History):
         return Timeline(history)
     return Verdict(
         status=Status.UNAVAILABLE,
-        rule="releases-unavailable",
+        rule=Rule.RELEASES_UNAVAILABLE,
         reason=f"The releases of {product.repository} could not be read: {history.reason}.",
         provisional=not isinstance(history, Absent),
     )
@@ -122,7 +127,7 @@ def judge_existence(named: Named, timeline: Timeline) -> Verdict:
     if entry := timeline.find(named.version):
         return Verdict(
             status=Status.SUPPORTED,
-            rule="release-exists",
+            rule=Rule.RELEASE_EXISTS,
             reason=f"{repository} has {entry.dated}, {entry.standing}.",
             evidence=[timeline.evidence(entry)],
         )
@@ -130,13 +135,15 @@ def judge_existence(named: Named, timeline: Timeline) -> Verdict:
     if not timeline.history.complete:
         reason = f"{named.written} is not among the newest releases and tags of {repository}."
         notes = ["older releases and tags were not read"]
-        return Verdict(status=Status.NOT_FOUND, rule="release-not-read", reason=reason, notes=notes)
+        return Verdict(
+            status=Status.NOT_FOUND, rule=Rule.RELEASE_NOT_READ, reason=reason, notes=notes
+        )
     if not nearest:
         reason = f"{repository} has no numbered releases or tags."
-        return Verdict(status=Status.NOT_FOUND, rule="no-releases", reason=reason)
+        return Verdict(status=Status.NOT_FOUND, rule=Rule.NO_RELEASES, reason=reason)
     return Verdict(
         status=Status.CONTRADICTED if _needs_a_tag(named, nearest) else Status.NEEDS_REVIEW,
-        rule="no-such-release",
+        rule=Rule.NO_SUCH_RELEASE,
         reason=f"{repository} has no release or tag {named.written}; "
         f"the nearest {'are' if nearest[1:] else 'is'} {' and '.join(e.dated for e in nearest)}.",
         evidence=[timeline.evidence(entry) for entry in nearest],
@@ -164,29 +171,29 @@ def judge_novelty(
     own = [each for each in timeline.entries if _is_part_of(each, named)]
     earlier = [e for e in timeline.before(named.version) if e not in own and _precedes(e, entry)]
 
-    def verdict(status: Status, rule: str, reason: str, note: Note | None = None) -> Verdict:
+    def verdict(status: Status, rule: Rule, reason: str, note: Note | None = None) -> Verdict:
         evidence: list[Evidence] = [timeline.quoted(note)] if note else []
         return Verdict(status=status, rule=rule, reason=reason, evidence=evidence)
 
     before = feature.first_in(earlier, vocabulary)
     if before and feature.exact:
         reason = f"{feature.name} is already in the notes of {before.published.dated}."
-        return verdict(Status.CONTRADICTED, "feature-is-older", reason, before)
+        return verdict(Status.CONTRADICTED, Rule.FEATURE_IS_OLDER, reason, before)
     if entry is None:
         return judge_existence(named, timeline)
     announced = feature.first_in(own, vocabulary)
     head = unqualified(feature, vocabulary)
     if alike := before or (None if announced else head.first_in(earlier, vocabulary)):
         reason = f"The notes of {alike.published.dated} may already describe {feature.name}."
-        return verdict(Status.NEEDS_REVIEW, "feature-may-be-older", reason, alike)
+        return verdict(Status.NEEDS_REVIEW, Rule.FEATURE_MAY_BE_OLDER, reason, alike)
     if announced and timeline.history.complete:
         reason = f"{feature.name} first appears in the notes of {announced.published.dated}."
-        return verdict(Status.SUPPORTED, "feature-is-new", reason, announced)
+        return verdict(Status.SUPPORTED, Rule.FEATURE_IS_NEW, reason, announced)
     if announced:
         reason = f"{entry.dated} mentions {feature.name}, but the oldest releases were not read."
-        return verdict(Status.NEEDS_REVIEW, "release-not-read", reason, announced)
+        return verdict(Status.NEEDS_REVIEW, Rule.RELEASE_NOT_READ, reason, announced)
     reason = f"{entry.dated} exists, but neither its notes nor earlier ones mention {feature.name}."
-    return verdict(Status.NOT_FOUND, "feature-not-in-notes", reason)
+    return verdict(Status.NOT_FOUND, Rule.FEATURE_NOT_IN_NOTES, reason)
 
 
 def _is_part_of(entry: Published, named: Named) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from claimflow.flags.cues import data
 from claimflow.quantities import Vocabulary, load_vocabulary
-from claimflow.quantities.vocabulary import stem
+from claimflow.text.words import stem
 
 HAN = re.compile(r"[\u4e00-\u9fff]+")
 WORD = re.compile(r"[A-Za-z][A-Za-z\d]*+")

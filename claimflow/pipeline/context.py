@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 import claimflow
+from claimflow.matching.matcher import Model, shipped_model
 from claimflow.model import fingerprint
 from claimflow.quantities import Vocabulary, load_vocabulary
 from claimflow.readers import Reader, open_reader
@@ -14,6 +15,7 @@ _SHAPE_VERDICTS = {
     "offline", "fetch_pages", "allow_hosts", "series", "arxiv_api_url", "arxiv_url",
     "github_api_url", "reader", "embedding_model", "nli_model", "llm_url", "llm_model",
 }  # fmt: skip
+_CODE = (".py", ".toml", ".json", ".npz")
 
 
 class RunContext:
@@ -29,6 +31,10 @@ class RunContext:
     def vocabulary(self) -> Vocabulary:
         return load_vocabulary(self.settings.vocabulary)
 
+    @property
+    def model(self) -> Model:
+        return shipped_model()
+
     @cached_property
     def sources(self) -> Sources:
         return Sources(self.settings)
@@ -41,9 +47,15 @@ class RunContext:
     def stamp(self) -> str:
         """Changes with all that could give an unchanged brief other verdicts, but the network."""
         package = Path(claimflow.__file__).parent
+        # In a clone, flows, tasks and warehouse are links, which rglob does not enter.
+        folders = [package, *(path for path in sorted(package.iterdir()) if path.is_symlink())]
         files = [
-            *sorted(package.rglob("*.py")),
-            *sorted(package.rglob("*.toml")),
+            *(
+                path
+                for folder in folders
+                for path in sorted(folder.rglob("*"))
+                if path.suffix in _CODE
+            ),
             *self.settings.vocabulary,
             *self.settings.products,
         ]

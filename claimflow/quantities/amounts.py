@@ -17,7 +17,8 @@ _NOT_QUANTITIES = {
     "time_of_day": r"\d\d?:\d\d?(?::\d\d)?(?![\d.])",
     "version": r"\d{1,4}(?:\.\d{1,4}){2,}",
     "card": r"\d{1,6}(?:-\d{1,6}){2,}",
-    "label": r"[§#第] ?[\d.一二三四五六七八九十]+|[图表] ?\d(?![\d.%x×倍])",
+    "years": r"(?:19|20)\d\d ?[-~至] ?20\d\d(?![\d.])",
+    "label": r"[§#第] ?[\d.一二三四五六七八九十]+|[图表] ?\d\d?(?![\d.%x×倍])",
     "marker": r"\(\d\)|\[\d{1,3}(?:[,-] ?\d{1,3})*\]|^ ?\d\d?[.)、](?!\d)|(?<=[ :;，])\d\)"
     r"|(?:(?<=[:;。])|(?<=[:;.] ))\d\.(?!\d)",
     "shape": r"\d{1,5}(?:[x×]| [x×] )\d{1,5}(?![\d^⁻⁰¹²³⁴⁵⁶⁷⁸⁹]|\.\d)[A-Za-z]?",
@@ -30,6 +31,9 @@ _CANDIDATE = re.compile(
     rf"|(?P<amount>[$¥€×]?\d|\.(?<![\w.)%]\.)\d|[一二两三四五六七八九十百千{idioms.FIRST_CHARACTERS}]"
     rf"|(?i:{ENGLISH}|{idioms.FIRST_WORDS})(?:fold)?\b)|{_NAME}",
     re.ASCII,
+)
+_MAY_HOLD_AMOUNT = re.compile(
+    rf"[\d一二两三四五六七八九十百千{idioms.FIRST_CHARACTERS}]|\b(?:{ENGLISH}|{idioms.TELLING_WORDS})"
 )
 _REST_OF_WORD = re.compile(r"\w*+(?:\.\d++)*+", re.ASCII)
 _LAST_WORD = re.compile(r"(?<![A-Za-z])([A-Za-z]+)\.? $")
@@ -57,13 +61,13 @@ _VERSUS = re.compile(r",? \(?(?:vs\.?|versus) ")
 _SIGNS: dict[str, Direction] = {"+": "up", "↑": "up", "-": "down", "↓": "down"}
 # Everyday words that are spelled like an amount.
 _HAN_WORDS = ("十分", "一分", "二分", "一位", "一周", "一天", "一年", "百万", "千万")
-_YEARS = range(2001, 2036)
+_YEARS = range(1990, 2036)
 _LOOK_BACK = 30
 
 
 def find_amounts(text: str, numbered: frozenset[str]) -> list[Amount]:
     """`numbered` holds the words whose next number is part of a name, such as `llama`."""
-    amounts = list(_scan(text, numbered))
+    amounts = list(_scan(text, numbered)) if _MAY_HOLD_AMOUNT.search(text.lower()) else []
     for index in range(len(amounts) - 2, -1, -1):
         first, second = amounts[index : index + 2]
         if _SHARES_UNIT.fullmatch(text, first.end, second.start):
@@ -197,7 +201,9 @@ def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:
     if _CARD_MODEL.fullmatch(written) and not _COUNTED.match(text, amount.end):
         return False
     is_year = len(written) == 4 and amount.step == 1 and amount.value in _YEARS
-    return not is_year or bool(_COUNTED.match(text, amount.end))
+    is_year = is_year and amount.value != 2000
+    follows_name = bool(word and not word[1].islower())
+    return not is_year or (not follows_name and bool(_COUNTED.match(text, amount.end)))
 
 
 def _with_sign(text: str, amount: Amount) -> Amount:

@@ -3,79 +3,113 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import cast
+from functools import lru_cache
+from typing import NamedTuple, cast
 
-from claimflow.quantities.clauses import DIRECTIONS, MARKERS, QUALIFIERS
-from claimflow.quantities.folding import strip_markup
+from claimflow.quantities.clauses import DIRECTIONS, MARKERS
 from claimflow.quantities.quantity import OWN, RELATIVE, SHARED, Direction, Quantity
-from claimflow.quantities.units import read_unit
-from claimflow.quantities.vocabulary import Token, Vocabulary
+from claimflow.quantities.units import Unit, read_multiplier, read_unit
+from claimflow.quantities.vocabulary import Vocabulary
+from claimflow.text.folding import strip_markup
 
-_BRACKET = re.compile(r"[(\[]")
+_UNIT_AT = re.compile(r"[(\[] ?(?:in )?|\bin |(?=%[↑↓ ]*$)|^(?=%)")
+_POWER = re.compile(r"(?:10\^|\b1e)(\d{1,2})\b")
 _HEADERS = 2
 _SHORT = 12
 _CELL_TERMS = 3
 _AROUND = 0.3
 
 
+class _Label(NamedTuple):
+    """What a header or a lead-in says. `core` are its terms before any condition or baseline."""
+
+    is_short: bool
+    terms: frozenset[str]
+    core: frozenset[str]
+    names: frozenset[str]
+    metrics: tuple[str, ...]
+    direction: Direction | None
+    is_peak: bool
+
+
 def in_context(quantity: Quantity, context: Sequence[str], vocabulary: Vocabulary) -> Quantity:
     """`context` is nearest first. The quantity's own words always win."""
+    if not context:
+        return quantity
     about = dict(quantity.about)
     is_cell = len(about) <= _CELL_TERMS
+    metrics, borrowed = quantity.metrics, quantity.borrowed
+    headers = []
     for rank, text in enumerate(context):
-        plain = strip_markup(text).text
-        tokens = list(vocabulary.tokens(plain))
-        is_header = is_cell and rank < _HEADERS and len(tokens) <= _SHORT
-        for term in (term for token in tokens for term in token.terms):
-            about[term] = max(
-                about.get(term, 0), OWN if is_header else SHARED if is_cell else _AROUND
-            )
-        if len(tokens) <= _SHORT:
-            quantity = _with_words(_with_unit(quantity, plain), tokens, is_header, vocabulary)
-    return replace(quantity, about=about)
-
-
-def _with_unit(quantity: Quantity, header: str) -> Quantity:
-    if quantity.unit:
-        return quantity
-    for bracket in _BRACKET.finditer(header):
-        found = read_unit(header, bracket.end())
-        if found and header[found[1] : found[1] + 1] in ")],/ ↑↓":
-            dimension, size, name = found[0]
-            return replace(
-                quantity,
-                dimension=dimension,
-                unit=name,
-                value=quantity.value * size,
-                high=quantity.high * size,
-                step=quantity.step * size,
-                scale=quantity.scale * size,
-                setting=False,
-            )
-    return quantity
-
-
-def _with_words(
-    quantity: Quantity, tokens: Sequence[Token], is_header: bool, vocabulary: Vocabulary
-) -> Quantity:
-    marker = next((at for at, token in enumerate(tokens) if token.cue in MARKERS), len(tokens))
-    core = tokens[:marker]
-    metrics = vocabulary.narrowest(token.metric for token in core if token.metric)
-    if metrics and not quantity.metrics and (is_header or not quantity.measured):
-        quantity = replace(quantity, metrics=metrics, borrowed=not is_header)
-    if not is_header:
-        return quantity
-    # An arrow in a header says which way is better, not which way the number moved.
-    words = [token.cue for token in core if token.cue in DIRECTIONS and token.text.isalpha()]
-    if words and not quantity.direction and quantity.dimension in RELATIVE:
-        direction = cast(Direction, words[0])
-        quantity = replace(
-            quantity, direction=direction, directions=frozenset({direction}), sense="change"
-        )
-    stated = {token.cue for token in core if token.cue in QUALIFIERS} & {"up_to"}
+        label = _read_label(text, vocabulary)
+        is_header = is_cell and rank < _HEADERS and label.is_short
+        closeness = OWN if is_header else SHARED if is_cell else _AROUND
+        about.update({term: closeness for term in label.terms if about.get(term, 0) < closeness})
+        if is_header:
+            headers.append(label)
+        if label.is_short:
+            quantity = with_unit_of(text, quantity)
+            if label.metrics and not metrics and (is_header or not quantity.measured):
+                metrics, borrowed = label.metrics, not is_header
+    direction = next((label.direction for label in headers if label.direction), None)
+    if direction and not quantity.direction and quantity.dimension in RELATIVE:
+        directions = frozenset({direction})
+        quantity = replace(quantity, direction=direction, directions=directions, sense="change")
     return replace(
         quantity,
-        qualifiers=quantity.qualifiers or frozenset(stated),
-        subject=quantity.subject.union(*(token.terms for token in core)),
-        names=quantity.names.union(*(token.terms for token in tokens if token.is_name)),
+        about=about,
+        metrics=metrics,
+        borrowed=borrowed,
+        qualifiers=quantity.qualifiers or frozenset("up_to" for h in headers if h.is_peak),
+        subject=quantity.subject.union(*(label.core for label in headers)),
+        names=quantity.names.union(*(label.names for label in headers)),
+    )
+
+
+def with_unit_of(header: str, quantity: Quantity) -> Quantity:
+    """A bare number takes the unit or the multiplier of `Time (ms)` or `Parameters (B)`."""
+    unit = None if quantity.unit else _unit_of(header)
+    if not unit or (unit.dimension == "number" and quantity.scale != 1):
+        return quantity
+    return replace(
+        quantity,
+        dimension=unit.dimension,
+        unit=unit.name,
+        value=quantity.value * unit.size,
+        high=quantity.high * unit.size,
+        step=quantity.step * unit.size,
+        scale=quantity.scale * unit.size,
+        setting=False,
+    )
+
+
+@lru_cache(maxsize=4096)
+def _unit_of(header: str) -> Unit | None:
+    plain = strip_markup(header).text
+    for opening in _UNIT_AT.finditer(plain):
+        at = opening.end()
+        endings = ")],/↑↓.; " if opening[0] != "in " else ")],.;"
+        if (unit := read_unit(plain, at)) and plain[unit[1] : unit[1] + 1] in endings:
+            return unit[0]
+        if (size := read_multiplier(plain, at)) and plain[size[1] : size[1] + 1] in ")]":
+            return Unit("number", size[0], "")
+    power = _POWER.search(plain) if len(plain.split()) <= _SHORT else None
+    return Unit("number", 10.0 ** int(power[1]), "") if power else None
+
+
+@lru_cache(maxsize=4096)
+def _read_label(text: str, vocabulary: Vocabulary) -> _Label:
+    tokens = list(vocabulary.tokens(strip_markup(text).text))
+    marker = next((at for at, token in enumerate(tokens) if token.cue in MARKERS), len(tokens))
+    core = tokens[:marker]
+    # An arrow in a header says which way is better, not which way the number moved.
+    moves = (token.cue for token in core if token.cue in DIRECTIONS and token.text.isalpha())
+    return _Label(
+        is_short=len(tokens) <= _SHORT,
+        terms=frozenset(term for token in tokens for term in token.terms),
+        core=frozenset(term for token in core for term in token.terms),
+        names=frozenset(term for token in tokens if token.is_name for term in token.terms),
+        metrics=vocabulary.narrowest(token.metric for token in core if token.metric),
+        direction=cast(Direction | None, next(moves, None)),
+        is_peak=any(token.cue == "up_to" for token in core),
     )

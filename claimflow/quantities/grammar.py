@@ -1,55 +1,48 @@
 """Text to quantities: amounts first, then the words of each sentence that holds one."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from claimflow.quantities import modifiers
-from claimflow.quantities.acronyms import expand, find_acronyms
+from claimflow.quantities.acronyms import Acronyms, expand, find_acronyms
 from claimflow.quantities.amounts import find_amounts
 from claimflow.quantities.clauses import DIRECTIONS, previous_cue
 from claimflow.quantities.describing import describe
 from claimflow.quantities.description import Description
-from claimflow.quantities.folding import Plain, strip_markup
 from claimflow.quantities.quantity import ELSEWHERE, OWN, SHARED, Amount, Quantity
 from claimflow.quantities.vocabulary import Token, Vocabulary
 from claimflow.quantities.words import tokenise
+from claimflow.text.folding import Plain, strip_markup
+from claimflow.text.sentences import sentence_spans
 
-_SENTENCE_END = re.compile(
-    r"[。!?●]|\.(?<!\bvs\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bal\.)(?<!\bFig\.)(?<!approx\.)"
-    r"(?= +[^a-z ]| {2}|[A-Z][a-z]|$)"
-)
 _BILLION = 1e9
 
 
-def parse(text: str, vocabulary: Vocabulary) -> list[Quantity]:
-    """The quantities of a text in order. `text[q.start:q.end]` is `q.text`."""
+def parse(text: str, vocabulary: Vocabulary, acronyms: Acronyms | None = None) -> list[Quantity]:
+    """The quantities of a text in order. `text[q.start:q.end]` is `q.text`.
+
+    `acronyms` are those that a longer text defines, of which this one is a part.
+    """
     plain = strip_markup(text)
     amounts = find_amounts(plain.text, vocabulary.numbered)
     if not amounts:
         return []
-    bounds = [0, *(match.end() for match in _SENTENCE_END.finditer(plain.text)), len(plain.text)]
-    acronyms = find_acronyms(plain.text, vocabulary)
+    spans = list(sentence_spans(plain.text))
+    starts = [start for start, _ in spans]
+    if acronyms is None:
+        acronyms = find_acronyms(plain.text, vocabulary)
     quantities: list[Quantity] = []
-    for index, group in groupby(amounts, key=lambda amount: bisect_right(bounds, amount.start)):
-        start, end = bounds[index - 1], bounds[index]
+    for index, group in groupby(amounts, key=lambda amount: bisect_right(starts, amount.start)):
+        start, end = spans[index - 1]
         tokens = expand(tokenise(plain.text, start, end, group, vocabulary), acronyms)
-        sentence = _sentence_span(text, plain, start, end)
         found = [
-            _quantity(text, plain, sentence, tokens, description, setting)
+            _quantity(text, plain, plain.span(start, end), tokens, description, setting)
             for description, setting in _descriptions(tokens, vocabulary)
         ]
         quantities += _link_pairs(found)
     return quantities
-
-
-def _sentence_span(text: str, plain: Plain, start: int, end: int) -> tuple[int, int]:
-    first = plain.ends[start - 1] if start else 0
-    last = plain.ends[end - 1] if end < len(plain.text) else len(text)
-    sentence = text[first:last]
-    return last - len(sentence.lstrip()), first + len(sentence.rstrip())
 
 
 def _is_setting(tokens: Sequence[Token], position: int, amount: Amount) -> bool:
@@ -57,7 +50,10 @@ def _is_setting(tokens: Sequence[Token], position: int, amount: Amount) -> bool:
         return False
     before = previous_cue(tokens, position)
     after = tokens[position + 1 : position + 4]
-    if amount.dimension == "bits":
+    is_assigned = (
+        position > 1 and tokens[position - 1].text == "=" and not tokens[position - 2].metric
+    )
+    if amount.dimension == "bits" or (is_assigned and amount.dimension == "number"):
         return True
     if amount.dimension == "ratio":
         compresses = any({"compression", "compression_ratio"} & set(token.terms) for token in after)

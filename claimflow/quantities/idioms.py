@@ -84,6 +84,7 @@ _RULES: list[tuple[str, Reader]] = [
     (rf"({_COUNT}) ?个?数量级", lambda m: _factor(m, 10 ** min(_number(m[1]), 30), slack=0.8)),
     (rf"halv(?:e|es|ed|ing){_WORD_END}|减半|砍半|腰斩", lambda m: _fraction(m, 0.5, "down")),
     (rf"(?:one[- ])?half{_WORD_END}(?! precision| an? )|一半|半数", lambda m: _fraction(m, 0.5)),
+    (rf"({_COUNT}) ?倍半", lambda m: _factor(m, _number(m[1]) + 0.5, slack=0.04)),
     (rf"twice{_WORD_END}|一倍", lambda m: _factor(m, 2)),
     (rf"doubl(?:ing|e{_AS_VERB}){_WORD_END}|翻了?一?[倍番]|加倍", lambda m: _factor(m, 2, "up")),
     (rf"tripl(?:ing|e{_AS_VERB}){_WORD_END}", lambda m: _factor(m, 3, "up")),
@@ -104,6 +105,8 @@ _RULES: list[tuple[str, Reader]] = [
 _IDIOMS = [(re.compile(pattern, re.IGNORECASE | re.ASCII), read) for pattern, read in _RULES]
 
 FIRST_WORDS = r"an?|orders?|hal[fv][a-z]*|twice|(?:doub|trip|quadrup)l[a-z]+"
+TELLING_WORDS = "|".join(["magnitude|hal[fv]|twice|doubl|tripl|quadrupl", *_DENOMINATORS])
+"""Every English idiom without a numeral holds one of these."""
 FIRST_CHARACTERS = "减砍腰半翻加"
 
 

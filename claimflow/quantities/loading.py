@@ -12,7 +12,8 @@ from pydantic import StringConstraints, ValidationError
 from claimflow.decoding import read_text
 from claimflow.errors import InputError, first_invalid
 from claimflow.model import Record
-from claimflow.quantities.vocabulary import Entry, Metric, Vocabulary, spelling, stem
+from claimflow.quantities.vocabulary import Entry, Metric, Vocabulary, spelling
+from claimflow.text.words import stem
 
 _BUILT_IN = Path(__file__).parent / "data"
 # Tasks that start together would each build their own.

@@ -113,7 +113,7 @@ def _governs(tokens: Sequence[Token], qualifier: int, amount: int) -> bool:
 def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
     """The nearest direction, then any other that stands beside the amount or a metric."""
     first, last = clause.amounts[0], clause.amounts[-1]
-    if _is_score_of_name(tokens, clause):
+    if _is_score_of_name(tokens, clause) or _is_condition(tokens, clause):
         return []
     if timing := _timing(tokens, last):
         return [timing]
@@ -130,6 +130,12 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
                 found.append(cast(Direction, tokens[position].cue))
     is_extra = any(tokens[position].cue == "extra" for distance, position in near if distance < 4)
     return found or (["up"] if is_extra else [])
+
+
+def _is_condition(tokens: Sequence[Token], clause: Clause) -> bool:
+    """`Wins at half the budget` and `with 5% of the data` say at which level, not by how much."""
+    is_led = previous_cue(tokens, clause.amounts[0]) in ("condition", "with")
+    return is_led and not any(tokens[at].cue in DIRECTIONS for at in clause.right)
 
 
 def _timing(tokens: Sequence[Token], position: int) -> Direction | None:

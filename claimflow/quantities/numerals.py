@@ -27,10 +27,11 @@ _POWER = r"\^-?[0-9]{1,2}|⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}"
 _NUMERAL = re.compile(
     rf"""
       10(?P<power>{_POWER})
+    | (?P<comma>(?<![0-9],)[0-9]{{1,2}},[0-9]{{1,2}})(?=\ ?[x×%](?![A-Za-z0-9]))
     | (?P<digits>{DIGITS})
         (?:(?:\ ?[×x·⋅]\ ?10(?=[\^⁻⁰¹²³⁴⁵⁶⁷⁸⁹])|[eE])(?P<exponent>{_POWER}|[-+]?[0-9]{{1,2}}\b))?
-    | (?P<english>(?i:{ENGLISH}))(?=fold|(?![A-Za-z]))
-    | (?P<han>{HAN})
+    | (?P<english>(?i:{ENGLISH}))(?P<half>[-\ ]and[-\ ]a[-\ ]half)?(?=fold|(?![A-Za-z]))
+    | (?P<han>{HAN})(?P<han_half>个半)?
     """,
     re.VERBOSE,
 )
@@ -50,16 +51,22 @@ def read_numeral(text: str, position: int = 0) -> Numeral | None:
     if match["power"]:
         value = _power(match["power"])
         return Numeral(value, value / 10, match.end(), spelled=False)
-    if digits := match["digits"]:
+    if digits := match["digits"] or (match["comma"] or "").replace(",", "."):
         power = _power(match["exponent"] or "0")
         step = 10.0 ** -len(digits.partition(".")[2])
         return Numeral(float(re.sub("[, ]", "", digits)) * power, step * power, match.end(), False)
     if match["english"]:
-        words = re.split("[- ]", match["english"].casefold())
-        return Numeral(sum(_ENGLISH.get(word, 0) for word in words), 1, match.end(), spelled=True)
-    whole, _, decimals = match["han"].partition("点")
-    fraction = sum(_HAN_DIGITS[digit] / 10**place for place, digit in enumerate(decimals, start=1))
-    return Numeral(_han_integer(whole) + fraction, 10.0 ** -len(decimals), match.end(), True)
+        value = sum(_ENGLISH.get(word, 0) for word in re.split("[- ]", match["english"].casefold()))
+        step = 1.0
+    else:
+        whole, _, decimals = match["han"].partition("点")
+        value = _han_integer(whole) + sum(
+            _HAN_DIGITS[digit] / 10**place for place, digit in enumerate(decimals, start=1)
+        )
+        step = 10.0 ** -len(decimals)
+    if match["half"] or match["han_half"]:
+        value, step = value + 0.5, 0.1
+    return Numeral(value, step, match.end(), spelled=True)
 
 
 def _power(exponent: str) -> float:

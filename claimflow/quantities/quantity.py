@@ -16,6 +16,7 @@ OWN = 1.0
 BORROWED = 0.7
 SHARED = 0.55
 ELSEWHERE = 0.15
+_SMALL_COUNT = 10
 _QUALIFIERS = ("up_to", "at_least", "at_most", "average", "about")
 
 
@@ -57,13 +58,12 @@ class Amount:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Quantity(Amount):
-    """An amount with what it is about. All sets hold the vocabulary's language-neutral terms."""
+class Value(Amount):
+    """An amount with the words that change its meaning. Arithmetic sees nothing else."""
 
     text: str
     plain: str
     """`text` without LaTeX or emphasis."""
-    sentence: tuple[int, int]
     sense: Sense = "level"
     """`30% less` is a change, `30% of the original` a share, `30% accuracy` a level."""
     remains: bool = False
@@ -74,6 +74,36 @@ class Quantity(Amount):
     """Every direction named in its clause. `direction` is the nearest."""
     qualifiers: frozenset[str] = frozenset()
     """Cues, `mean_metric` for `mean latency`, and `shared_…` for those of an earlier clause."""
+    setting: bool = False
+    """A count or a condition of the experiment, rather than its result."""
+
+    @property
+    def qualifier(self) -> str | None:
+        return next((name for name in _QUALIFIERS if name in self.qualifiers), None)
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """The same for all spellings of one amount."""
+        high = f"-{self.high:.9g}" if self.is_range else ""
+        return self.dimension, f"{self.value:.9g}{high}"
+
+    @property
+    def is_small_count(self) -> bool:
+        """As in "two agents" or "5 steps". Such a number is too common to accuse anyone on."""
+        return self.dimension == "number" and self.step >= 1 and self.high <= _SMALL_COUNT
+
+    @property
+    def digits(self) -> int:
+        """How many significant digits it has: 47.35 has four, and 50 has one."""
+        ends = {self.value, self.high}
+        return sum(len(f"{end / self.scale:.6f}".replace(".", "").strip("0")) for end in ends)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quantity(Value):
+    """A value with the grammar's guess of what it is about, in the vocabulary's terms."""
+
+    sentence: tuple[int, int]
     metrics: tuple[str, ...] = ()
     borrowed: bool = False
     """The metrics come from a neighbouring clause."""
@@ -92,8 +122,6 @@ class Quantity(Amount):
     """The proper names in its own clause."""
     about: Mapping[str, float] = field(default_factory=dict, compare=False)
     """Each term of the sentence, and how closely it belongs to this quantity, from 0 to 1."""
-    setting: bool = False
-    """A count or a condition of the experiment, rather than its result."""
     reference: bool = False
     """The value compared against: A in `A → B` and in `B versus A`."""
     origin: "Quantity | None" = None
@@ -115,10 +143,6 @@ class Quantity(Amount):
     @property
     def metric(self) -> str | None:
         return self.metrics[0] if self.metrics else None
-
-    @property
-    def qualifier(self) -> str | None:
-        return next((name for name in _QUALIFIERS if name in self.qualifiers), None)
 
 
 def size_term(value: float) -> str:

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-import snowballstemmer
-
-from claimflow.quantities.folding import fold, strip_markup
 from claimflow.quantities.quantity import Amount, size_term
+from claimflow.text.folding import fold, strip_markup
+from claimflow.text.words import stem
 
 _PIECE = re.compile(
     r"""
@@ -25,7 +24,6 @@ _FAMILY = re.compile(r"[a-z]{3,}(?=\d)")
 _REST_OF_NAME = re.compile(r"-(?:(?P<acronym>[a-z]?[A-Z]{2})|[A-Z](?!ache))")
 _SIZE_TERM = re.compile(r"[\d.]+(bit|b|k)")
 _SIZES = {"b": 1e9, "m": 1e6, "k": 1e3}
-_LONGEST_WORD = 40
 
 
 class Entry(NamedTuple):
@@ -49,14 +47,6 @@ class Metric(NamedTuple):
     polarity: int
     within: Mapping[str, int]
     """Each broader metric, and how many steps broader it is."""
-
-
-@lru_cache(maxsize=65536)
-def stem(word: str) -> str:
-    if len(word) > _LONGEST_WORD or not word.isalpha():
-        return word
-    # A stemmer holds state, so threads cannot share one.
-    return str(snowballstemmer.stemmer("english").stemWord(word))
 
 
 def spelling(phrase: str) -> tuple[str, ...]:

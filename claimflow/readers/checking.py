@@ -1,41 +1,43 @@
 """Hands the statements of a brief, and its open numbers, to a reader."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from claimflow.briefs import Extraction
-from claimflow.checks.cited import reading_for
-from claimflow.model import Assertion, ClaimKind, Judged, Reading, Ref, Status, Verdict
+from claimflow.briefs import ParsedBrief
+from claimflow.briefs.records import BriefFigure
+from claimflow.checks.sources import NO_SOURCE, readable
+from claimflow.model import Assertion, CheckResult, ClaimKind, Ref, SourceContent, Status, Verdict
 from claimflow.readers.interface import Reader, wording
 
 
 def check_statements(
-    extraction: Extraction, readings: Mapping[Ref, Reading], reader: Reader
-) -> list[Judged]:
+    extraction: ParsedBrief, readings: Mapping[Ref, SourceContent], reader: Reader
+) -> list[CheckResult]:
     """One for each of `extraction.statements`, in order."""
     return [_check(statement, readings, reader) for statement in extraction.statements]
 
 
 def reread_numbers(
-    extraction: Extraction,
-    judged: Sequence[Judged],
-    readings: Mapping[Ref, Reading],
+    results: Mapping[BriefFigure, CheckResult],
+    readings: Mapping[Ref, SourceContent],
     reader: Reader,
-) -> list[Judged]:
-    """`judged` is parallel to `extraction.numbers`. What a rule has decided is left alone."""
-    results = list(judged)
-    for place, (number, result) in enumerate(zip(extraction.numbers, judged, strict=True)):
-        if result.verdict.status is not Status.NEEDS_REVIEW:
-            continue
+) -> list[CheckResult]:
+    """Hands the reader the numbers that the rules left to a person, and no others."""
+    reread = []
+    for number, result in results.items():
         cited = (readings[ref] for ref in number.refs if ref in readings)
         reading = next((each for each in cited if each.source == result.source), None)
-        if reading and (reading.paper or reading.document):
-            verdict = reader.reread(number, reading, result.verdict)
-            results[place] = result.model_copy(update={"verdict": verdict})
-    return results
+        if result.verdict.status is Status.NEEDS_REVIEW and reading:
+            verdict = reader.reread(number.assertion, reading, result.verdict)
+            result = result.model_copy(update={"verdict": verdict})
+        reread.append(result)
+    return reread
 
 
-def _check(statement: Assertion, readings: Mapping[Ref, Reading], reader: Reader) -> Judged:
-    reading = reading_for(statement, readings)
+def _check(
+    statement: Assertion, readings: Mapping[Ref, SourceContent], reader: Reader
+) -> CheckResult:
+    line = statement.mention.line
+    reading = readable(statement.refs[0], line, readings) if statement.refs else NO_SOURCE
     if isinstance(reading, Verdict):
         source, verdict = None, reading
     else:
@@ -45,7 +47,7 @@ def _check(statement: Assertion, readings: Mapping[Ref, Reading], reader: Reader
     text = wording(statement)
     # The key leaves out the source that was read, which an outage would change.
     cited = statement.refs[0].key if statement.refs else ""
-    return Judged(
+    return CheckResult(
         kind=ClaimKind.STATEMENT,
         key=f"{cited}|{''.join(text.casefold().split())}",
         text=text,

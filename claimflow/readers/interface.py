@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 
-from claimflow.model import Assertion, Reading, Verdict
+from claimflow.model import Assertion, SourceContent, Verdict
 
 
 class Reader(ABC):
@@ -11,10 +11,10 @@ class Reader(ABC):
     wants_full_text = False
 
     @abstractmethod
-    def read(self, statement: Assertion, reading: Reading) -> Verdict:
+    def read(self, statement: Assertion, reading: SourceContent) -> Verdict:
         """Whether the source says what the statement reports."""
 
-    def reread(self, number: Assertion, reading: Reading, verdict: Verdict) -> Verdict:
+    def reread(self, number: Assertion, reading: SourceContent, verdict: Verdict) -> Verdict:
         """A second look at a number that the rules left to a person."""
         return verdict
 
@@ -23,7 +23,7 @@ def wording(assertion: Assertion) -> str:
     return assertion.sentence[assertion.start : assertion.end]
 
 
-def scope(reading: Reading) -> str:
+def scope(reading: SourceContent) -> str:
     """What there was to read, for a reason's wording."""
     if reading.document is None:
         return "abstract"

@@ -1,11 +1,12 @@
 """The default reader has no model: it sets the closest passages beside the statement."""
 
-from claimflow.model import Assertion, Reading, Status, Verdict
+from claimflow.model import Assertion, SourceContent, Status, Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.readers.interface import Reader, wording
 from claimflow.readers.passages import Index, Indexes
+from claimflow.rules import Rule
 
-UNREAD = "unread"
+UNREAD = Rule.UNREAD
 """The rule of a statement that no model has read. Reports fold these away."""
 PASSAGES_SHOWN = 3
 
@@ -14,7 +15,7 @@ class NoReader(Reader):
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._indexes = Indexes(vocabulary)
 
-    def read(self, statement: Assertion, reading: Reading) -> Verdict:
+    def read(self, statement: Assertion, reading: SourceContent) -> Verdict:
         return unread(wording(statement), self._indexes.of(reading))
 
 

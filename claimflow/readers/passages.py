@@ -6,7 +6,7 @@ import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Sequence
 
-from claimflow.model import Reading
+from claimflow.model import SourceContent
 from claimflow.quantities import Vocabulary
 from claimflow.readers.excerpts import Excerpt, excerpts
 
@@ -57,7 +57,7 @@ class Indexes:
         self._recent: OrderedDict[tuple[object, ...], Index] = OrderedDict()
         self._lock = threading.Lock()
 
-    def of(self, reading: Reading) -> Index:
+    def of(self, reading: SourceContent) -> Index:
         paper, document = reading.paper, reading.document
         key = reading.source, paper and (paper.title, paper.abstract), document and document.digest
         with self._lock:

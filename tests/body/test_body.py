@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimflow.checks import number_verdicts
-from claimflow.model import Assertion, Document, Mention, Reading, Status
+from claimflow.model import Assertion, Document, Mention, SourceContent, Status
 from claimflow.quantities import load_vocabulary
 from claimflow.sources.documents.web import read_markdown
 
@@ -68,7 +68,9 @@ def judge(marked, source=DOCUMENT, **around):
     span = {"start": found.start(), "end": found.end() - 2}
     mention = Mention(line=1, text=found[1], **span)
     number = Assertion(mention=mention, sentence=sentence, **span, **around)
-    return number_verdicts.judge(number, Reading(source=source.source, document=source), VOCABULARY)
+    return number_verdicts.judge(
+        number, SourceContent(source=source.source, document=source), VOCABULARY
+    )
 
 
 @pytest.mark.parametrize(

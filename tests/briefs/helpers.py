@@ -2,9 +2,10 @@
 
 from textwrap import dedent
 
-from claimflow.briefs import extract
-from claimflow.checks.citations import check_citations
 from claimflow.checks.cited import check_numbers
+
+from claimflow.briefs import extract
+from claimflow.checks.citations.check import check_citations
 from claimflow.checks.internal import check_brief
 from claimflow.checks.merge import to_claims
 from claimflow.identifiers import split_version
@@ -26,7 +27,7 @@ OTTER = Paper(
 TIDES = Paper(
     id="3001.00003",
     title="Tidal Batching for Bursty Mixture Workloads",
-    abstract="We study bursty arrivals. Our scheduler, EbbServe, lowers tail latency by 44%.",
+    abstract="We study bursty pending. Our scheduler, EbbServe, lowers tail latency by 44%.",
 )
 PAPERS = (HERON, OTTER, TIDES)
 NOWHERE = Absent(reason="arXiv has no such paper")

@@ -1,6 +1,6 @@
 import pytest
 
-from claimflow.checks.citations import check_citations
+from claimflow.checks.citations.check import check_citations
 from claimflow.model import Unavailable
 from claimflow.quantities import load_vocabulary
 from tests.briefs.helpers import HERON, TIDES, claims, extraction, statuses

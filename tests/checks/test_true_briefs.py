@@ -1,10 +1,10 @@
 """True sentences that resemble errors are not contradicted, and the errors still are."""
 
 import pytest
+from claimflow.checks.cited import check_numbers
 
 from claimflow.briefs import read_brief
-from claimflow.checks.citations import check_citations
-from claimflow.checks.cited import check_numbers
+from claimflow.checks.citations.check import check_citations
 from claimflow.model import Unavailable
 from claimflow.quantities import load_vocabulary
 from tests.briefs.helpers import TIDES, claims, extraction, statuses

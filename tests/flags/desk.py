@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 from claimflow import flags
 from claimflow.briefs import extract
-from claimflow.model import Brief, Paper, Reading, Ref
+from claimflow.model import Brief, Paper, Ref, SourceContent
 from claimflow.quantities import load_vocabulary
 from claimflow.settings import load_settings
 from claimflow.sources.github import GitHub
@@ -65,7 +65,7 @@ def as_json(value, status=200, headers=None):
 def paper(abstract, title="A study", document=None, **fields):
     """The reading of arXiv 3103.01234."""
     record = Paper(id="3103.01234", title=title, abstract=abstract, **fields)
-    reading = Reading(source="arxiv:3103.01234", paper=record, document=document)
+    reading = SourceContent(source="arxiv:3103.01234", paper=record, document=document)
     return {Ref(kind="arxiv", key="3103.01234"): reading}
 
 

@@ -1,7 +1,8 @@
 """Judge the ⟦marked⟧ number of a sentence against a fictional abstract."""
 
 from claimflow.checks.number_verdicts import judge
-from claimflow.model import Assertion, Mention, Paper, Reading, Verdict
+
+from claimflow.model import Assertion, Mention, Paper, SourceContent, Verdict
 from claimflow.quantities import load_vocabulary
 
 VOCABULARY = load_vocabulary()
@@ -21,5 +22,5 @@ def paper(abstract: str, version: int | None = None) -> Paper:
 
 
 def verdict(claim: str, abstract: str, context: tuple[str, ...] = ()) -> Verdict:
-    reading = Reading(source="arxiv:2612.90001", paper=paper(abstract))
+    reading = SourceContent(source="arxiv:2612.90001", paper=paper(abstract))
     return judge(marked(claim, context), reading, VOCABULARY)

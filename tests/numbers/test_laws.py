@@ -1,11 +1,12 @@
 from decimal import Decimal
 from itertools import pairwise
 
+from claimflow.checks.numbers.values import compare
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.checks.numbers.values import compare
-from claimflow.quantities import fold, parse
+from claimflow.quantities import parse
+from claimflow.text.folding import fold
 from tests.numbers.judging import VOCABULARY, verdict
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200)

@@ -1,5 +1,6 @@
 from claimflow.checks.number_verdicts import judge
-from claimflow.model import Document, Passage, Reading
+
+from claimflow.model import Document, Passage, SourceContent
 from tests.numbers.judging import VOCABULARY, marked, paper
 
 SOURCE = "arxiv:2612.90001"
@@ -7,7 +8,7 @@ ABSTRACT = "Tarn reduces latency by 35%."
 
 
 def judged(claim, **parts):
-    return judge(marked(claim), Reading(source=SOURCE, **parts), VOCABULARY)
+    return judge(marked(claim), SourceContent(source=SOURCE, **parts), VOCABULARY)
 
 
 def body(text):

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from claimflow.quantities.folding import strip_markup
+from claimflow.text.folding import strip_markup
 from tests.numbers.judging import verdict
 
 SERVING = (

@@ -20,9 +20,9 @@ from prefect.exceptions import ObjectAlreadyExists
 
 import claimflow
 from claimflow.orchestration.scheduler import deployments
+from claimflow.pipeline.inbox import whole_files
 from claimflow.processes import free_port
 from claimflow.settings import Settings
-from claimflow.tasks.inbox import whole_files
 from tests.sources.server import Answer, Server
 from tests.support import (
     COMMAND,

@@ -1,6 +1,6 @@
 """A paper that does not exist, and what briefs say of it."""
 
-from claimflow.model import Assertion, Document, Mention, Paper, Passage, Reading, Ref
+from claimflow.model import Assertion, Document, Mention, Paper, Passage, Ref, SourceContent
 
 PROBLEM = "Long prompts fill the memory of a GPU before its compute is used."
 METHOD = "Kestrel keeps the keys on the GPU and moves the values to host memory."
@@ -14,7 +14,7 @@ PAPER = Paper(
     abstract=" ".join([PROBLEM, METHOD, ROUTER, LIMIT, RESULT]),
 )
 REF = Ref(kind="arxiv", key=PAPER.id)
-ABSTRACT = Reading(source=f"arxiv:{PAPER.id}", paper=PAPER)
+ABSTRACT = SourceContent(source=f"arxiv:{PAPER.id}", paper=PAPER)
 BODY = Document(
     source=ABSTRACT.source,
     digest="d1",

@@ -1,8 +1,9 @@
 """From a brief's text to the reader, and back."""
 
-from claimflow.briefs import extract
 from claimflow.checks.cited import check_numbers
-from claimflow.model import Brief, ClaimKind, Reading, Status, Verdict
+
+from claimflow.briefs import extract
+from claimflow.model import Brief, ClaimKind, SourceContent, Status, Verdict
 from claimflow.quantities import load_vocabulary
 from claimflow.readers import UNREAD, Reader, check_statements, reread_numbers
 from tests.readers.fiction import ABSTRACT, METHOD, PAPER, REF, quotes
@@ -33,7 +34,7 @@ def test_a_statement_gets_its_passages_and_the_notes_of_its_reading(reader_with)
 
 
 def test_no_reader_is_asked_about_a_source_that_is_down_and_the_claim_stays_the_same():
-    down = {REF: Reading(source=ABSTRACT.source, blocked=Status.UNAVAILABLE, reason="outage")}
+    down = {REF: SourceContent(source=ABSTRACT.source, blocked=Status.UNAVAILABLE, reason="outage")}
     (unread,) = check_statements(extraction_of(SAYS), down, Agreeable())
     (read,) = check_statements(extraction_of(SAYS), {REF: ABSTRACT}, Agreeable())
     assert (unread.verdict.status, read.verdict) == (Status.UNAVAILABLE, AGREED)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from claimflow.errors import InputError
-from claimflow.model import Reading, Status
+from claimflow.model import SourceContent, Status
 from claimflow.quantities import load_vocabulary
 from claimflow.readers import UNREAD
 from claimflow.readers.local import LocalReader, models
@@ -78,7 +78,7 @@ def test_the_full_text_is_read_where_the_abstract_is_silent(reader):
     second = reader.read(statement, FULL_TEXT)
     assert (second.suggestion, second.evidence[0].locator) == (Status.SUPPORTED, "§3 Design")
     assert (first.provisional, second.provisional) == (True, False)
-    page = Reading(source="https://example.org/post", document=fiction.BODY)
+    page = SourceContent(source="https://example.org/post", document=fiction.BODY)
     assert reader.read(statement, page).suggestion is Status.SUPPORTED
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.model import Reading, Status
+from claimflow.model import SourceContent, Status
 from claimflow.readers import UNREAD
 from claimflow.readers.excerpts import LONGEST, excerpts, sentences
 from tests.readers import fiction
@@ -59,7 +59,7 @@ def test_the_full_text_is_searched_once_it_is_there(reader_with):
 
 
 def test_with_no_term_in_common_the_opening_is_shown(reader_with):
-    page = Reading(source="https://example.org/post", document=fiction.BODY)
+    page = SourceContent(source="https://example.org/post", document=fiction.BODY)
     verdict = reader_with().read(said("今天下雨。"), page)
     assert quotes(verdict)[0] == fiction.PROBLEM
     assert "no passage" in verdict.reason

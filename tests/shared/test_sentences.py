@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.sentences import pieces, sentences
+from claimflow.text.sentences import pieces, sentences
 
 ABBREVIATED = "As Fig. 3 of Example et al. (2024) shows, it gains 2.5x w.r.t. Brindle vs. Quillon"
 

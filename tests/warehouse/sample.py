@@ -14,8 +14,8 @@ from claimflow.measure.results import Outcome
 from claimflow.measure.schedule import Queue
 from claimflow.model import Brief, Paper, fingerprint
 from claimflow.pipeline.context import RunContext
+from claimflow.pipeline.intake import BriefQueue, PendingBrief
 from claimflow.settings import Settings
-from claimflow.tasks.intake import BriefQueue, PendingBrief
 from claimflow.warehouse import attempts, jobs, papers
 from claimflow.warehouse.database import Warehouse
 from claimflow.warehouse.decisions import decide
@@ -28,7 +28,7 @@ FORMATS = Path(__file__).with_name("formats")
 def verify(home, name, text):
     intake = BriefQueue()
     brief = Brief(path=f"/briefs/{name}", digest=fingerprint(text), lines=text.split("\n"))
-    intake.arrivals = [PendingBrief(brief)]
+    intake.pending = [PendingBrief(brief)]
     assert not check_and_store(intake, RunContext(Settings(home=home, **OFFLINE))).problems
 
 

@@ -5,16 +5,19 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from claimflow.briefs.text import Link, Span, Text, TextBuilder
+from claimflow.briefs.text import Link, Text, TextBuilder
+from claimflow.text.spans import Span
 
 _TAGS = (
-    "a|abbr|b|big|blockquote|br|center|code|del|details|div|em|font|h[1-6]|hr|i|img|ins|kbd|li"
+    "a|abbr|article|b|big|blockquote|br|center|code|del|details|div|em|font|h[1-6]|hr|i|img|ins|kbd|li"
     "|mark|ol|p|section|small|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul"
 )
 _TARGET = r"(?:[^()\s]|\([^()\s]{0,200}\)){0,2000}+"
 _TOKENS = {
     "escape": r"\\[\\`*_{}\[\]()#+.!|~<>$-]",
     "hidden": rf"!\[[^\[\]]{{0,500}}\]\({_TARGET}[^()]{{0,200}}\)"
+    r"|!\[\[[^\[\]]{1,500}\]\]|%%(?:(?!%%).){1,2000}%%|(?<= )\^[a-z0-9]{6}$|data:[a-z]+/[!-;=?-~]++"
+    r"|==(?=[^\s=])(?<!\w==)|(?<=[^\s=])==(?!\w)"
     r"|<!--(?:(?!<!--).){0,2000}?-->|<button\b[^<]{0,4000}</button>|```[^`]{1,4000}```"
     r"|[\u200b-\u200f\u2060\ufeff\xad]",
     "address": r"https?://(?:[^\s<>\[\]()*`\\\u2e80-\uffff]|\([\w-]{1,80}\))++",
@@ -116,7 +119,7 @@ class _Reader:
         name = token["name"].lower()
         if name in ("br", "li", "p", "tr", "div"):
             self.out.add("\n", line, start, start + len(token[0]))
-        elif name in ("td", "th"):
+        elif name in ("td", "th") or (name == "span" and token["closing"] and self._in_word()):
             self.out.add(" ", line, start, start + len(token[0]))
         elif name in ("b", "strong"):
             self._toggle("strong", self.out.strong)
@@ -125,6 +128,9 @@ class _Reader:
             self.anchor = None
         elif name == "a" and (href := _HREF.search(token[0])):
             self.anchor = Link(self.out.length, 0, href[1], line, start + href.start(1))
+
+    def _in_word(self) -> bool:
+        return bool(self.out.parts) and self.out.parts[-1][-1].isalpha()
 
     def _toggle(self, style: str, spans: list[Span]) -> None:
         if style in self.open:

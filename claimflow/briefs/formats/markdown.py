@@ -11,13 +11,15 @@ from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.formats.inline import Stretch, read_inline
 from claimflow.briefs.formats.tables import read_table
 from claimflow.briefs.heads import asks_for_checking, label
-from claimflow.briefs.text import fold_text
+from claimflow.text.folding import fold_text
 
 _LINES = {
     "fence": r"(?P<fence>`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$)|\$\$(?=\s*$))",
     "raw": r"<(?P<raw>!--(?!.*-->)|(?:script|style|pre)\b)",
+    "comment": r"(?P<comment>%%)(?!.*%%)",
     "rule": r"(?P<rule>(?:[-=_*─━—]\s*+){3,}+$)",
     "heading": r"(?P<heading>#{1,7})(?:\s+|(?=[\u4e00-\u9fff]))",
+    "tagged": r"<h(?P<tagged>[1-6])\b[^<>]{0,200}>",
     "entry": r"(?P<entry>[-*+–]\s+(?:\[[ x]\]\s+)?|[•●▪◦‣·○■◆▶►▸]\s*"
     r"|[0-9]{1,3}(?:[.)]\s+|[.)](?=[^\d\s.])|、\s*)|\([0-9]{1,3}\)\s*|[①-⑳]\s*)",
 }
@@ -29,13 +31,26 @@ _ENDS_IN_A_FIELD = re.compile(r":\s?\w{1,3}$")
 _ENUMERATED = re.compile(r"(?<=\S) ?(?:\([0-9]\)|[①-⑨]| [-•●] ) ?(?=\S)")
 _RUN_TOGETHER = re.compile(r"(?<=\S) +[-•●] +(?=\S)")
 _UNFINISHED = re.compile(r"[^.!?。:|*)\]>]$")
+_WRAPPER = re.compile(r"(?:`{3,}|~{3,})\s*(?:markdown|md|text)?\s*", re.IGNORECASE)
 _WRAP_WIDTHS = range(66, 125)
 
 
 def read_blocks(lines: list[str]) -> list[Block]:
     folded = [fold_text(line) for line in lines]
+    if opening := _wrapping_fence(folded):
+        for index in opening:
+            folded[index] = ""
     fields, position = _front_matter(lines, folded)
     return [*fields, *_Scanner(lines, folded).blocks(position)]
+
+
+def _wrapping_fence(folded: list[str]) -> list[int]:
+    """The two lines of a fence around the whole brief, as a chat model's answer may have."""
+    written = [index for index, line in enumerate(folded) if line.strip()]
+    is_wrapped = len(written) > 2 and _WRAPPER.fullmatch(folded[written[0]].strip())
+    return (
+        [written[0], written[-1]] if is_wrapped and _WRAPPER.fullmatch(folded[written[-1]]) else []
+    )
 
 
 def _front_matter(lines: list[str], folded: list[str]) -> tuple[list[Block], int]:
@@ -85,14 +100,14 @@ class _Scanner:
 
     def _next(self, index: int, spaced: bool) -> tuple[list[Block], int]:
         start = self._start(index)
-        if start["fence"] or start["raw"]:
+        if start["fence"] or start["raw"] or start["comment"]:
             return [], self._after_code(index, start)
         if start["rule"] or not start.string[start.end() :].strip():
             return [], index + 1
         if spaced and self._is_indented_code(index):
             return [], index + 1
-        if start["heading"]:
-            return [self._heading(index, start.end(), len(start["heading"]))], index + 1
+        if level := len(start["heading"] or "") or int(start["tagged"] or 0):
+            return [self._heading(index, start.end(), level)], index + 1
         if table := read_table(self.lines, self.folded, index):
             return table
         underline = self.folded[index + 1].strip() if index + 1 < len(self.lines) else ""
@@ -103,7 +118,7 @@ class _Scanner:
     def _after_code(self, index: int, start: re.Match[str]) -> int:
         """A fence that is never closed hides nothing, so that no claim is lost to a slip."""
         raw = (start["raw"] or "").lower()
-        closing = start["fence"] or ("-->" if raw == "!--" else f"</{raw}")
+        closing = start["fence"] or start["comment"] or ("-->" if raw == "!--" else f"</{raw}")
         for later in range(index + (not raw), len(self.lines)):
             line = self.folded[later].lstrip(" \t>").lower()
             if closing in line if raw else line.startswith(closing):
@@ -116,7 +131,8 @@ class _Scanner:
         """Plain text indents its prose, and so does Chinese."""
         line = self.lines[index]
         indented = line.startswith(("    ", "\t")) and self.is_marked_up and not self.listed
-        return indented and line.isascii() and not self._start(index)["entry"]
+        is_html = line.lstrip().startswith("<") or self.folded[index - 1].rstrip().endswith(">")
+        return indented and line.isascii() and not is_html and not self._start(index)["entry"]
 
     def _heading(self, index: int, start: int, level: int) -> Block:
         written = self.lines[index][start:].rstrip().removesuffix(" " + "#" * level)
@@ -154,7 +170,7 @@ class _Scanner:
         """Whether a line goes on with the sentence of the line above."""
         start = self._start(index)
         line = start.string[start.end() :].strip()
-        if start.lastgroup != "indent" or not line or _LABELLED.match(line):
+        if start.lastgroup != "indent" or not line or line[0] == "<" or _LABELLED.match(line):
             return False
         above = self.folded[index - 1].rstrip()
         if above.endswith((",", "、")):

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from claimflow.briefs.figures import value_key
 from claimflow.briefs.records import Change, Pair
 from claimflow.checks.internal.working import Working, allowed, workings
-from claimflow.model import ClaimKind, Evidence, Judged, Mention, Status, Verdict
+from claimflow.model import CheckResult, ClaimKind, Evidence, Mention, Status, Verdict
 from claimflow.quantities import Quantity, Vocabulary
+from claimflow.rules import Rule
 
 _RATES = ("token_rate", "request_rate", "bandwidth")
 _FAR = 4
@@ -15,12 +15,12 @@ _FAR = 4
 Outcome = tuple[Pair, Verdict]
 
 
-def check_changes(changes: list[Change], vocabulary: Vocabulary) -> Iterator[Judged]:
+def check_changes(changes: list[Change], vocabulary: Vocabulary) -> Iterator[CheckResult]:
     outcomes = [(change, outcome) for change in changes if (outcome := _judge(change, vocabulary))]
     held: defaultdict[int | None, list[bool]] = defaultdict(list)
     for change, (_, verdict) in outcomes:
         held[change.series].append(verdict.status is Status.SUPPORTED)
-    best: dict[Mention, Judged] = {}
+    best: dict[Mention, CheckResult] = {}
     for change, (pair, verdict) in outcomes:
         mention, holds = change.stated.mention, verdict.status is Status.SUPPORTED
         if holds or (mention not in best and _is_derived(change, held[change.series])):
@@ -66,7 +66,7 @@ def _judge(change: Change, vocabulary: Vocabulary) -> Outcome | None:
     sizes = sorted((abs(stated.value), abs(working.result)))
     far_off = sizes[1] > _FAR * sizes[0] and stated.dimension != "number"
     status = Status.NEEDS_REVIEW if round_tens or far_off else Status.CONTRADICTED
-    return pair, _verdict(status, "arithmetic-differs", reason, working)
+    return pair, _verdict(status, Rule.ARITHMETIC_DIFFERS, reason, working)
 
 
 def _has_digits_to_spare(stated: Quantity) -> bool:
@@ -75,11 +75,11 @@ def _has_digits_to_spare(stated: Quantity) -> bool:
 
 def _holding(change: Change, pair: Pair, working: Working, vocabulary: Vocabulary) -> Verdict:
     if not _runs_backwards(change, pair, vocabulary):
-        return _verdict(Status.SUPPORTED, "arithmetic-holds", f"{working}.", working)
+        return _verdict(Status.SUPPORTED, Rule.ARITHMETIC_HOLDS, f"{working}.", working)
     moved = "rises" if pair.after.quantity.value > pair.before.quantity.value else "falls"
     values = f"{pair.before.mention.text} → {pair.after.mention.text}"
     reason = f"The size is right, but the value {moved}: {values}."
-    return _verdict(Status.CONTRADICTED, "arithmetic-direction", reason, working)
+    return _verdict(Status.CONTRADICTED, Rule.ARITHMETIC_DIRECTION, reason, working)
 
 
 def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
@@ -93,18 +93,18 @@ def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
     return stated.direction == "up" and after.value < before.value and more_is_better
 
 
-def _verdict(status: Status, rule: str, reason: str, working: Working) -> Verdict:
+def _verdict(status: Status, rule: Rule, reason: str, working: Working) -> Verdict:
     evidence = [Evidence(source="computation", locator="arithmetic", quote=str(working))]
     notes = [working.note] * bool(working.note and status is Status.SUPPORTED)
     return Verdict(status=status, rule=rule, reason=reason, notes=notes, evidence=evidence)
 
 
-def _judged(change: Change, pair: Pair, verdict: Verdict) -> Judged:
+def _judged(change: Change, pair: Pair, verdict: Verdict) -> CheckResult:
     figures = (pair.before, pair.after, change.stated)
     before, after, stated = (figure.mention.text for figure in figures)
-    return Judged(
+    return CheckResult(
         kind=ClaimKind.ARITHMETIC,
-        key="|".join(part for figure in figures for part in value_key(figure.quantity)),
+        key="|".join(part for figure in figures for part in figure.quantity.key),
         text=f"{before} {'→' if pair.ordered else 'vs'} {after} ({stated})",
         mentions=[
             change.stated.mention,

@@ -4,17 +4,25 @@ import re
 
 from claimflow.briefs.records import Count, Tally
 from claimflow.checks.internal.places import BRIEF, at_lines
-from claimflow.model import ClaimKind, Evidence, Judged, Status, Verdict
+from claimflow.model import CheckResult, ClaimKind, Evidence, Status, Verdict
+from claimflow.rules import Rule
 
 
-def check_count(count: Count) -> Judged:
+def check_count(count: Count) -> CheckResult:
     agreeing = [tally for tally in count.tallies if count.allows(tally.count)]
     tally = (agreeing or count.tallies)[0]
     if agreeing:
-        status, rule, reason = Status.SUPPORTED, "count-matches", f"The brief holds {_held(tally)}."
+        status, rule, reason = (
+            Status.SUPPORTED,
+            Rule.COUNT_MATCHES,
+            f"The brief holds {_held(tally)}.",
+        )
     else:
         status = Status.CONTRADICTED if count.reading == "firm" else Status.NEEDS_REVIEW
-        rule, reason = "count-differs", f"The brief says {count.stated}, but holds {_held(tally)}."
+        rule, reason = (
+            Rule.COUNT_DIFFERS,
+            f"The brief says {count.stated}, but holds {_held(tally)}.",
+        )
     shown = (
         agreeing[:1]
         or list({tally.count: tally for tally in reversed(count.tallies)}.values())[::-1]
@@ -22,7 +30,7 @@ def check_count(count: Count) -> Judged:
     evidence = [Evidence(source=BRIEF, locator=at_lines(t.lines), quote=_held(t)) for t in shown]
     # Two lists of three are two claims; two mentions of the five items are one.
     of_what = count.sentence if count.noun == "entries" else ""
-    return Judged(
+    return CheckResult(
         kind=ClaimKind.COUNT,
         key=f"{count.noun}|{count.stated}|{of_what}",
         text=count.mention.text,

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from claimflow.briefs.names import share_most
 from claimflow.briefs.records import Event
 from claimflow.checks.internal.places import at_lines, consistency
-from claimflow.model import Judged, Status
+from claimflow.model import CheckResult, Status
+from claimflow.rules import Rule
 
 _MOST_THINGS = 100
 
 
-def check_events(events: list[Event]) -> Iterator[Judged]:
+def check_events(events: list[Event]) -> Iterator[CheckResult]:
     for same in _same_events(events):
         if len({event.mention.line for event in same}) > 1:
             yield _judge(same)
@@ -38,7 +39,7 @@ def _are_alike(one: Event, other: Event) -> bool:
     return bool(other.what) or share_most(one.wording, other.wording, 2 if other.subject else 3)
 
 
-def _judge(events: list[Event]) -> Judged:
+def _judge(events: list[Event]) -> CheckResult:
     first = events[0]
     by_day: list[list[Event]] = []
     for event in events:
@@ -54,5 +55,5 @@ def _judge(events: list[Event]) -> Judged:
     key = f"date|{first.subject}|{first.what}|{words}"
     reason = f"{named}: {days}."
     if len(by_day) == 1:
-        return consistency(key, Status.SUPPORTED, "dates-agree", reason, places)
-    return consistency(key, Status.NEEDS_REVIEW, "dates-differ", reason, places)
+        return consistency(key, Status.SUPPORTED, Rule.DATES_AGREE, reason, places)
+    return consistency(key, Status.NEEDS_REVIEW, Rule.DATES_DIFFER, reason, places)

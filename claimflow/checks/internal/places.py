@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from claimflow.briefs.records import Place, Slip
-from claimflow.model import ClaimKind, Evidence, Judged, Status, Verdict
+from claimflow.model import CheckResult, ClaimKind, Evidence, Status, Verdict
 
 BRIEF = "brief"
 _MOST_QUOTES = 4
@@ -11,7 +11,7 @@ _MOST_QUOTES = 4
 
 def consistency(
     key: str, status: Status, rule: str, reason: str, places: Iterable[Place]
-) -> Judged:
+) -> CheckResult:
     """The first place should be the likeliest to be wrong, since reports point at it."""
     places = list(places)
     firsts: dict[str, Place] = {}
@@ -21,7 +21,7 @@ def consistency(
     evidence = [
         Evidence(source=BRIEF, locator=f"line {m.line}", quote=words) for m, words in quoted
     ]
-    return Judged(
+    return CheckResult(
         kind=ClaimKind.CONSISTENCY,
         key=key,
         text=" / ".join(list(firsts)[:_MOST_QUOTES]),
@@ -37,6 +37,6 @@ def at_lines(lines: Iterable[int]) -> str:
     return f"line{'s' * (len(unique) > 1)} {shown}"
 
 
-def check_slip(slip: Slip) -> Judged:
+def check_slip(slip: Slip) -> CheckResult:
     key = f"{slip.rule}|{slip.key}"
     return consistency(key, Status.NEEDS_REVIEW, slip.rule, slip.reason, slip.places)

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from claimflow.briefs.figures import value_key
 from claimflow.briefs.names import share_most
 from claimflow.briefs.pairs import is_signed
-from claimflow.briefs.records import Figure
+from claimflow.briefs.records import BriefFigure
 from claimflow.checks.internal.places import at_lines, consistency
-from claimflow.checks.likeness import differ, may_be_one_fact, share_a_metric
-from claimflow.model import Judged, Status
+from claimflow.checks.same_fact import differ, may_be_one_fact, share_a_metric
+from claimflow.model import CheckResult, Status
 from claimflow.quantities import Quantity, Vocabulary
+from claimflow.rules import Rule
 
-Value = list[Figure]
+Value = list[BriefFigure]
 """The figures that give one value for one work."""
 
 _MOST_VALUES = 40
@@ -20,19 +20,19 @@ _MOST_FIGURES = 6
 _ROUGHLY = 0.1
 
 
-def check_repeats(figures: list[Figure], vocabulary: Vocabulary) -> Iterator[Judged]:
+def check_repeats(figures: list[BriefFigure], vocabulary: Vocabulary) -> Iterator[CheckResult]:
     groups: defaultdict[tuple[str, str], defaultdict[tuple[str, str], Value]]
     groups = defaultdict(lambda: defaultdict(list))
     for figure in figures:
         # The author's own figures are about no work, and are told apart by what they measure.
         about = figure.work or figure.quantity.metric or "count" * bool(figure.wording)
         if about:
-            groups[about, figure.quantity.dimension][value_key(figure.quantity)].append(figure)
+            groups[about, figure.quantity.dimension][figure.quantity.key].append(figure)
     for by_value in groups.values():
         yield from _check_values(list(by_value.values()), vocabulary)
 
 
-def _check_values(values: list[Value], vocabulary: Vocabulary) -> Iterator[Judged]:
+def _check_values(values: list[Value], vocabulary: Vocabulary) -> Iterator[CheckResult]:
     disputed: set[int] = set()
     candidates = values[:_MOST_VALUES]
     for value in sorted(candidates, key=lambda value: (_has_original(value), len(value))):
@@ -49,7 +49,7 @@ def _check_values(values: list[Value], vocabulary: Vocabulary) -> Iterator[Judge
             lines = at_lines(figure.mention.line for figure in repeats)
             reason = f"{value[0].mention.text} is given alike at {lines}."
             places = [(figure.mention, figure.sentence) for figure in repeats]
-            yield consistency(_key(value), Status.SUPPORTED, "values-agree", reason, places)
+            yield consistency(_key(value), Status.SUPPORTED, Rule.VALUES_AGREE, reason, places)
 
 
 def _rival(value: Value, values: list[Value], vocabulary: Vocabulary) -> Value | None:
@@ -106,7 +106,7 @@ def _likeness(
     return best
 
 
-def _count_one_thing(one: Figure, other: Figure) -> bool:
+def _count_one_thing(one: BriefFigure, other: BriefFigure) -> bool:
     """Whether a restated count has the other's words or, of one work, the other's noun."""
     if not (one.wording and one.restatement) or not other.wording:
         return False
@@ -164,7 +164,7 @@ def _has_original(value: Value) -> bool:
     return not all(figure.restatement for figure in value)
 
 
-def _conflict(value: Value, rival: Value) -> Judged:
+def _conflict(value: Value, rival: Value) -> CheckResult:
     metric = value[0].quantity.metric or rival[0].quantity.metric
     both = " and ".join(
         f"{v[0].mention.text} ({at_lines(f.mention.line for f in v)})" for v in (value, rival)
@@ -173,9 +173,9 @@ def _conflict(value: Value, rival: Value) -> Judged:
     reason = f"What seems to be one figure{named} is given as {both}."
     places = [(figure.mention, figure.sentence) for figure in value + rival]
     return consistency(
-        _key(rival) + "|" + _key(value), Status.NEEDS_REVIEW, "values-differ", reason, places
+        _key(rival) + "|" + _key(value), Status.NEEDS_REVIEW, Rule.VALUES_DIFFER, reason, places
     )
 
 
 def _key(value: Value) -> str:
-    return "|".join(["value", value[0].work, *value_key(value[0].quantity)])
+    return "|".join(["value", value[0].work, *value[0].quantity.key])

@@ -1,1 +1,1 @@
-"""Cited numbers: align the claim with the source's quantities, and compare values last."""
+"""Each number of a brief against the source that it rests on."""

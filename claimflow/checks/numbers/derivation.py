@@ -1,97 +1,66 @@
-"""Values that follow from two of the source's own numbers."""
+"""Values that follow from two figures of a source."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import combinations
+from typing import NamedTuple
 
-from claimflow.checks.numbers.alignment import affinity
-from claimflow.checks.numbers.identity import Fit, fit, metrics_of
-from claimflow.checks.numbers.records import Finding, Stated
-from claimflow.checks.numbers.values import compare, is_near, written_as
-from claimflow.checks.numbers.wording import flipped
-from claimflow.model import Status
 from claimflow.quantities import Quantity
-from claimflow.quantities.quantity import Direction
+from claimflow.quantities.arithmetic import is_near, written_as
+from claimflow.quantities.figure import Figure
+from claimflow.quantities.quantity import Value
 
-_MOST_CANDIDATES = 24
-_PART_OF = (["of"], ["out", "of"], ["of", "the"], ["out", "of", "the"], ["/"])
+_PART_OF = ("of", "out of", "of the", "out of the", "/")
 _SCORES = ("percent", "number")
 
-Derived = tuple[float, str]
+
+class Derivation(NamedTuple):
+    operands: tuple[Figure, Figure]
+    working: str
 
 
-def derive(quantity: Quantity, stated: Stated) -> Finding | None:
-    fitting = [q for q in stated.quantities if fit(quantity, q, stated) > Fit.DIFFERENT]
-    fitting.sort(key=lambda q: affinity(quantity, q, stated), reverse=True)
-    fitting = fitting[:_MOST_CANDIDATES]
-    if quantity.is_range:
-        return _span(quantity, fitting)
-    for pair in combinations(fitting, 2):
-        if _comparable(*pair, stated):
-            for value, working in from_pair(quantity, *pair):
-                if is_near(quantity, quantity.value, value):
-                    return _moves_otherwise(quantity, pair, stated) or _found(working, *pair)
-    # A value that the source states for something else is a mix-up, however it could be derived.
-    is_stated = any(compare(quantity, source) for source in stated.quantities)
-    for pair in () if is_stated else pairwise(stated.quantities):
-        for value, working in _of_counts(quantity, *pair, stated):
-            if is_near(quantity, quantity.value, value):
-                return _found(working, *pair)
-    for source in (q for q in fitting if fit(quantity, q, stated) >= Fit.AKIN):
-        for value, working in _complement(quantity, source):
-            if is_near(quantity, quantity.value, value):
-                return _found(working, source)
-    return None
+def derivations(claim: Quantity, figures: Sequence[Figure]) -> Iterator[Derivation]:
+    """Each pair of comparable figures whose difference, ratio, share, sum or span is the claim."""
+    for one, other in combinations(figures, 2):
+        for value, working in _results(claim, one, other):
+            if is_near(claim, claim.high, value):
+                yield Derivation((one, other), working)
 
 
-def _found(working: str, *sources: Quantity) -> Finding:
-    reason = f"It follows from the source's own numbers: {working}."
-    return Finding(Status.SUPPORTED, "derived", reason, sources, working=working)
+def _results(claim: Quantity, one: Figure, other: Figure) -> Iterator[tuple[float, str]]:
+    small, large = sorted((one.quantity, other.quantity), key=lambda quantity: quantity.value)
+    if small.dimension != large.dimension or not 0 < small.value < large.value:
+        return
+    if claim.is_range:
+        if claim.dimension == small.dimension and is_near(claim, claim.value, small.value):
+            yield large.high, f"{small.plain} to {large.plain}"
+        return
+    if _are_comparable(one, other):
+        yield from _from_pair(claim, small, large)
+    if small.dimension == "number" and one.sentence is other.sentence and not one.table:
+        yield from _from_counts(claim, small, large, one.sentence)
 
 
-def _moves_otherwise(claim: Quantity, pair: Sequence[Quantity], stated: Stated) -> Finding | None:
-    """A change from A to B has a direction, which the claim must share."""
-    end = next((quantity for quantity in pair if quantity.origin in pair), None)
-    if end is None or end.origin is None or claim.baseline & stated.proposed:
-        return None
-    direction: Direction = "up" if end.value > end.origin.value else "down"
-    change = replace(
-        end,
-        plain=f"{end.origin.plain} → {end.plain}",
-        sense="change",
-        direction=direction,
-        directions=frozenset({direction}),
-        metrics=metrics_of(end),
-    )
-    fault = flipped(claim, change, stated.vocabulary) if end.baseline >= claim.baseline else None
-    return replace(fault, quantities=pair) if fault else None
-
-
-def _comparable(one: Quantity, other: Quantity, stated: Stated) -> bool:
-    if one.dimension != other.dimension or one.is_range or other.is_range:
+def _are_comparable(one: Figure, other: Figure) -> bool:
+    ours, theirs = one.quantity, other.quantity
+    if ours.is_range or theirs.is_range:
         return False
-    if min(one.value, other.value) <= 0 or one.value == other.value:
-        return False
-    if one.origin == other or other.origin == one:
+    if one.table or other.table:
+        return one.table == other.table and (one.row == other.row or one.column == other.column)
+    if ours.origin is theirs or theirs.origin is ours:
         return True
-    if one.setting or other.setting:
-        return one.sentence == other.sentence and one.noun[-1:] == other.noun[-1:]
-    if one.sense != other.sense and one.dimension == "percent":
-        return False
-    ours, theirs = metrics_of(one), metrics_of(other)
-    if ours and theirs:
-        return stated.vocabulary.related(ours[0], theirs[0])
-    return one.sentence == other.sentence
+    if ours.setting or theirs.setting:
+        return one.sentence is other.sentence and ours.noun[-1:] == theirs.noun[-1:]
+    is_same_metric = bool(ours.metric) and ours.metric == theirs.metric
+    is_alike = ours.sense == theirs.sense or ours.dimension != "percent"
+    return is_alike and (is_same_metric or one.sentence is other.sentence)
 
 
-def from_pair(claim: Quantity, one: Quantity, other: Quantity) -> Iterator[Derived]:
-    """What the claim would show as the difference or the ratio of two values."""
-    small, large = sorted((one, other), key=lambda quantity: quantity.value)
+def _from_pair(claim: Value, small: Value, large: Value) -> Iterator[tuple[float, str]]:
     if _may_be_difference(claim, large):
-        difference = large.value - small.value
-        yield difference, f"{large.plain} − {small.plain} = {difference / claim.scale:.4g}"
-        if claim.dimension == "points" and large.dimension == "number" and large.value <= 1:
-            yield 100 * difference, f"{large.plain} − {small.plain} = {100 * difference:.4g} points"
+        difference, formula = large.value - small.value, f"{large.plain} − {small.plain}"
+        yield difference, f"{formula} = {difference / claim.scale:.4g}"
+        if claim.dimension in ("points", "percent") and large.value <= 1:
+            yield 100 * difference, f"{formula} = {100 * difference:.4g} points"
     if large.dimension == "percent" and large.sense == "change":
         return
     factor = large.value / small.value
@@ -100,7 +69,7 @@ def from_pair(claim: Quantity, one: Quantity, other: Quantity) -> Iterator[Deriv
         yield value, working if claim.dimension == "ratio" else f"{working}, or {value:.3g}%"
 
 
-def _may_be_difference(claim: Quantity, source: Quantity) -> bool:
+def _may_be_difference(claim: Value, source: Value) -> bool:
     is_change = claim.sense == "change" and claim.dimension != "ratio"
     if claim.dimension == source.dimension:
         return is_change or claim.dimension == "points"
@@ -108,42 +77,15 @@ def _may_be_difference(claim: Quantity, source: Quantity) -> bool:
     return in_points and source.dimension in _SCORES and not source.setting
 
 
-def _of_counts(
-    claim: Quantity, one: Quantity, other: Quantity, stated: Stated
-) -> Iterator[Derived]:
+def _from_counts(
+    claim: Quantity, small: Quantity, large: Quantity, sentence: str
+) -> Iterator[tuple[float, str]]:
     """`12 of 15` as a per cent, and the sum of `100 easy and 20 hard cases`."""
-    passage = stated.places[id(one)]
-    if {one.dimension, other.dimension} != {"number"} or passage is not stated.places[id(other)]:
-        return
-    between = passage.text[one.end : other.start].split()
+    between = sentence[min(small.end, large.end) : max(small.start, large.start)].strip()
     if claim.dimension == "percent" and claim.sense != "change" and between in _PART_OF:
-        share = 100 * one.value / max(other.value, 1)
-        yield share, f"{one.plain} / {other.plain} = {share:.3g}%"
-    is_counted = claim.noun and {*claim.noun} & {*other.noun}
-    is_alike = one.noun[-1:] == other.noun[-1:] or between[1:] == ["and"]
-    if is_counted and is_alike and between[-1:] == ["and"] and one.sentence == other.sentence:
-        total = one.value + other.value
-        yield total, f"{one.plain} + {other.plain} = {total:g}"
-
-
-def _complement(claim: Quantity, source: Quantity) -> Iterator[Derived]:
-    """Within 3% of a level is 97% of it, and 20% kept is 80% dropped."""
-    is_part = {claim.dimension, source.dimension} == {"percent"} and source.value < 100
-    if is_part and not source.is_range and claim.sense != source.sense and claim.direction != "up":
-        yield 100 - source.value, f"100% − {source.plain} = {100 - source.value:.4g}%"
-
-
-def _span(claim: Quantity, fitting: list[Quantity]) -> Finding | None:
-    """A range whose ends are two results of the source."""
-    ends = []
-    for written in (claim.value, claim.high):
-        holders = (
-            source
-            for source in fitting
-            if source.dimension == claim.dimension and not compare(claim, source)
-            if any(is_near(claim, written, end) for end in (source.value, source.high))
-        )
-        if (source := next(holders, None)) is None:
-            return None
-        ends.append(source)
-    return _found(f"{ends[0].plain} to {ends[1].plain}", *ends)
+        share = 100 * small.value / large.value
+        yield share, f"{small.plain} / {large.plain} = {share:.3g}%"
+    is_counted = {*claim.noun} & {*small.noun, *large.noun}
+    if is_counted and between.endswith(" and") and between.count(" ") < 4:
+        total = small.value + large.value
+        yield total, f"{small.plain} + {large.plain} = {total:g}"

@@ -8,6 +8,7 @@ from claimflow.flags.subjects import subject_of
 from claimflow.flags.version_claims import judge_novelty, timeline_of
 from claimflow.flags.versions import Named
 from claimflow.model import Status, Verdict
+from claimflow.rules import Rule
 from claimflow.wording import plural
 
 PERSONS_CALL = "Production use is a person's call."
@@ -54,9 +55,9 @@ def _against_the_claim(named: Named, verdict: Verdict) -> Assessment:
     outcome = _OUTCOMES.get(verdict.status, "not in the notes")
     release = f"{named.product.name} {named.written}"
     lead, correction = "", ""
-    if verdict.rule == "feature-is-older":
+    if verdict.rule == Rule.FEATURE_IS_OLDER:
         lead, correction = f"Not new in {release}: ", f"Correct “new in {named.written}”. "
-    elif verdict.rule == "no-such-release":
+    elif verdict.rule == Rule.NO_SUCH_RELEASE:
         outcome, correction = "no such release", "Correct the version. "
     places = [evidence.locator for evidence in verdict.evidence]
     return Assessment(

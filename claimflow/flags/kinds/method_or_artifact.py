@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from claimflow.flags.artifacts import find_code
 from claimflow.flags.case import Case, Known
-from claimflow.flags.clauses import CLAUSE_END
 from claimflow.flags.cues import CUES
 from claimflow.flags.passages import DIGITS, best_sentence
 from claimflow.flags.records import Assessment
 from claimflow.flags.words import telling_terms
-from claimflow.model import Evidence, Reading, Status
-from claimflow.sentences import pieces
+from claimflow.model import Evidence, SourceContent, Status
+from claimflow.text.sentences import phrases, statements
 
 _NEXT_STEPS = {
     "code exists": "Check that the repository holds what the paper's results need.",
@@ -21,7 +20,7 @@ _NEXT_STEPS = {
 _ASK_THE_AUTHORS = "Ask the authors for the code."
 
 
-def paper_of(cited: Sequence[Reading]) -> Reading | None:
+def paper_of(cited: Sequence[SourceContent]) -> SourceContent | None:
     return next((reading for reading in cited if reading.paper or reading.document), None)
 
 
@@ -52,7 +51,7 @@ def assess(case: Case, known: Known) -> Assessment:
     )
 
 
-def _on_the_method(known: Known, reading: Reading | None, passage: Evidence | None) -> str:
+def _on_the_method(known: Known, reading: SourceContent | None, passage: Evidence | None) -> str:
     if passage:
         return "Decide whether the passage bears the concern out."
     if reading:
@@ -60,13 +59,13 @@ def _on_the_method(known: Known, reading: Reading | None, passage: Evidence | No
     return "Run again when the paper can be read." if known.cited else "Cite the paper's arXiv id."
 
 
-def _passage(case: Case, reading: Reading) -> Evidence | None:
+def _passage(case: Case, reading: SourceContent) -> Evidence | None:
     """The concern is what the doubt says apart from its question about the code."""
     clauses = [
         clause
-        for _, sentence in pieces(case.problem)
+        for _, sentence in statements(case.problem)
         if CUES.says("artifact.method", sentence) or not CUES.says("artifact.wanted", sentence)
-        for _, clause in pieces(sentence, CLAUSE_END)
+        for _, clause in phrases(sentence)
         if not CUES.says("artifact.wanted", clause)
     ]
     terms = telling_terms(" ".join(clauses), case.vocabulary)
@@ -74,7 +73,7 @@ def _passage(case: Case, reading: Reading) -> Evidence | None:
     return best_sentence(reading, terms | figures, case.vocabulary)
 
 
-def _about_the_method(reading: Reading | None, passage: Evidence | None) -> str:
+def _about_the_method(reading: SourceContent | None, passage: Evidence | None) -> str:
     if reading is None:
         return "No paper could be read for this doubt."
     if passage is None:
@@ -84,7 +83,7 @@ def _about_the_method(reading: Reading | None, passage: Evidence | None) -> str:
     return f"On the concern, {reading.source} says ({passage.locator}): “{quote}”"
 
 
-def _unread(known: Known, reading: Reading | None) -> list[str]:
+def _unread(known: Known, reading: SourceContent | None) -> list[str]:
     if reading is None:
         blocked = [f"{each.source}: {each.reason}" for each in known.cited]
         return blocked or ["The paper: the doubt cites none."]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from claimflow.flags.attribution import names_in, same_name
 from claimflow.flags.case import Case, Known
-from claimflow.flags.clauses import CLAUSE_END, clause_after, clause_before
+from claimflow.flags.clauses import clause_after, clause_before
 from claimflow.flags.cues import CUES
 from claimflow.flags.passages import DIGITS, digits_of, sentences_of
 from claimflow.flags.ratios import MOST_INPUTS, gives, recomputed
@@ -16,7 +16,7 @@ from claimflow.flags.records import Assessment, Provenance, Sighting
 from claimflow.flags.words import find_names
 from claimflow.model import Evidence, Ref
 from claimflow.quantities import Quantity
-from claimflow.sentences import pieces
+from claimflow.text.sentences import phrases, statements
 from claimflow.wording import listed
 
 MOST_FIGURES = 3
@@ -126,8 +126,8 @@ def _figures(case: Case) -> list[Quantity]:
 def _origins(case: Case) -> Iterator[str]:
     """A party that passes the figure on, or that has not confirmed it, is no origin."""
     text = case.problem
-    clauses = [(start, start + len(clause), clause) for start, clause in pieces(text, CLAUSE_END)]
-    sentences = [(start, start + len(s), s) for start, s in pieces(text)]
+    clauses = [(start, start + len(clause), clause) for start, clause in phrases(text)]
+    sentences = [(start, start + len(s), s) for start, s in statements(text)]
     relayed = False
     for name in names_in(text, case):
         if name.role != "source":
@@ -150,7 +150,7 @@ def _unnamed(case: Case) -> Iterator[str]:
     """The product's maker by `its own`, or a party such as `the vendor`."""
     if case.subject and CUES.says("origin.own", case.problem):
         yield case.subject.name
-    for _, clause in pieces(case.problem, CLAUSE_END):
+    for _, clause in phrases(case.problem):
         if not CUES.says("origin.negation", clause):
             yield from (party[0] for party in CUES.pattern("source.party").finditer(clause))
 
@@ -178,7 +178,7 @@ def _independent(origins: Iterable[str]) -> list[str]:
 
 def _repeats(
     case: Case, known: Known, figures: Sequence[Quantity], topic: Sequence[str]
-) -> Iterator[tuple[str, list[Ref]]]:
+) -> Iterator[tuple[str, Sequence[Ref]]]:
     """The other sentences of the brief that give a figure, with the sources that they cite."""
     for digits in dict.fromkeys(digits_of(figure.text) for figure in figures):
         for number in known.numbers.get(digits, ())[:MOST_REPEATS] if digits else ():

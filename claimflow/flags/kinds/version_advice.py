@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from claimflow.flags.case import Case, Known
-from claimflow.flags.clauses import CLAUSE_END
 from claimflow.flags.cues import CUES
 from claimflow.flags.records import Assessment
 from claimflow.flags.releases import Note, Published, notes_of
@@ -11,7 +10,7 @@ from claimflow.flags.version_claims import judge_existence, timeline_of
 from claimflow.flags.versions import Named, leaning
 from claimflow.flags.words import telling_terms, word_lists
 from claimflow.model import Status, Verdict
-from claimflow.sentences import pieces
+from claimflow.text.sentences import phrases, statements
 from claimflow.wording import listed
 
 MOST_NOTES = 3
@@ -112,11 +111,9 @@ def _from_the_brief(
 
 def _fault_terms(case: Case, avoided: Named | None) -> frozenset[str]:
     """The terms of the clauses that describe the fault, else of the sentence on the bad version."""
-    clauses = [
-        text for _, text in pieces(case.problem, CLAUSE_END) if CUES.says("version.fault", text)
-    ]
+    clauses = [text for _, text in phrases(case.problem) if CUES.says("version.fault", text)]
     if not clauses and avoided:
-        sentences = pieces(case.problem)
+        sentences = statements(case.problem)
         clauses = [text for _, text in sentences if avoided.written in text]
     products = (named.product.name for named in case.versions)
     generic = case.vocabulary.terms(", ".join([*products, *word_lists("verbs", "faults")]))

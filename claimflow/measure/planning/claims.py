@@ -15,7 +15,7 @@ from claimflow.measure.planning.figures import Measurable, figure_of
 from claimflow.measure.results import LATENCIES, Conditions
 from claimflow.model import Assertion
 from claimflow.quantities import Quantity, Vocabulary, in_context
-from claimflow.sentences import pieces
+from claimflow.text.sentences import statements
 
 LONGEST_SENTENCE = 1000
 LONGEST_SCOPE = 8000
@@ -44,7 +44,7 @@ class Scope:
         """What is stated by the sentences that give no figure of their own and do not hedge."""
         values: dict[str, set[Any]] = defaultdict(set)
         beyond = []
-        for _, written in pieces(self.text[:LONGEST_SCOPE]):
+        for _, written in statements(self.text[:LONGEST_SCOPE]):
             sentence = read(written, self.vocabulary)
             stated = sentence.stated()
             if (stated.values or stated.beyond) and _describes_setup(sentence):

@@ -8,7 +8,8 @@ from typing import Any
 
 from claimflow.conditions import ASSIGNS, CONDITION_CUES, Setting, is_count, settings_in
 from claimflow.measure.planning.cues import CUES
-from claimflow.quantities import Quantity, Vocabulary, fold, parse
+from claimflow.quantities import Quantity, Vocabulary, parse
+from claimflow.text.folding import fold
 
 _VERSION = re.compile(
     r" ?\(?v?(\d+\.\d+\.\d+(?:rc\d+|\.post\d+)?|(?<=v)\d+\.\d+|0\.\d+(?! ?[a-z%秒])|b\d{4,})"

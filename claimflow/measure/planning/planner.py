@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from claimflow.briefs import Extraction
+from claimflow.briefs import ParsedBrief
 from claimflow.conditions import CONDITION_CUES
 from claimflow.flags.records import Comparison, Sighting
 from claimflow.measure.plan import Expectation, Plan, Plans
@@ -38,7 +38,7 @@ class Group:
 
 
 def plan_jobs(
-    extraction: Extraction,
+    extraction: ParsedBrief,
     claims: Sequence[Claim],
     sightings: Sequence[Sighting],
     settings: Settings,
@@ -58,7 +58,7 @@ def plan_jobs(
 
 
 def _groups(
-    extraction: Extraction,
+    extraction: ParsedBrief,
     claims: Sequence[Claim],
     sightings: Sequence[Sighting],
     vocabulary: Vocabulary,
@@ -84,7 +84,7 @@ def _groups(
         if line not in by_line:
             by_line[line] = Group(Scope(lines[line - 1], vocabulary))
         if claim_id := ids.get((line, number.mention.start)):
-            _add(by_line[line], number, claim_id)
+            _add(by_line[line], number.assertion, claim_id)
     return [group for group in dict.fromkeys(by_line.values()) if group.claims]
 
 

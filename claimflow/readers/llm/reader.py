@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from claimflow.model import Assertion, Evidence, Reading, Status, Verdict
+from claimflow.model import Assertion, Evidence, SourceContent, Status, Verdict
 from claimflow.quantities import Vocabulary, parse
 from claimflow.readers.excerpts import Excerpt
 from claimflow.readers.interface import Reader, scope, wording
@@ -34,17 +34,17 @@ class LlmReader(Reader):
         self._vocabulary = vocabulary
         self._indexes = Indexes(vocabulary)
 
-    def read(self, statement: Assertion, reading: Reading) -> Verdict:
+    def read(self, statement: Assertion, reading: SourceContent) -> Verdict:
         verdict = unread(wording(statement), self._indexes.of(reading))
         if len(wording(statement)) > prompt.LONGEST_CLAIM:
             return _noted(verdict, "too long to put to the model")
         return self._consult(statement, reading, verdict, is_number=False)
 
-    def reread(self, number: Assertion, reading: Reading, verdict: Verdict) -> Verdict:
+    def reread(self, number: Assertion, reading: SourceContent, verdict: Verdict) -> Verdict:
         return self._consult(number, reading, verdict, is_number=True)
 
     def _consult(
-        self, assertion: Assertion, reading: Reading, before: Verdict, *, is_number: bool
+        self, assertion: Assertion, reading: SourceContent, before: Verdict, *, is_number: bool
     ) -> Verdict:
         """`before` is the verdict without a model. It stands unless the answer counts."""
         index = self._indexes.of(reading)

@@ -2,7 +2,7 @@
 
 import re
 
-from claimflow.quantities.folding import strip_markup
+from claimflow.text.folding import strip_markup
 
 # In bytes, which measure Chinese and English more alike than characters do.
 SHORTEST_PHRASE, SHORTEST_CLAUSE, LONGEST_PART = 15, 24, 600

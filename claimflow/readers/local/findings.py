@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 from claimflow.model import Assertion
-from claimflow.quantities import fold
+from claimflow.text.folding import fold
 
 
 def is_finding(statement: Assertion) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from claimflow.model import Assertion, Reading, Status, Verdict
+from claimflow.model import Assertion, SourceContent, Status, Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.readers.excerpts import Excerpt
 from claimflow.readers.interface import Reader, scope, wording
@@ -13,6 +13,7 @@ from claimflow.readers.local.findings import is_finding
 from claimflow.readers.local.models import Aligner, Inference, Odds
 from claimflow.readers.none import unread
 from claimflow.readers.passages import Indexes
+from claimflow.rules import Rule
 from claimflow.settings import Settings
 from claimflow.sources.cache import Cache
 
@@ -58,7 +59,7 @@ class LocalReader(Reader):
         self._inference = Inference(settings, cache)
         self._indexes = Indexes(vocabulary)
 
-    def read(self, statement: Assertion, reading: Reading) -> Verdict:
+    def read(self, statement: Assertion, reading: SourceContent) -> Verdict:
         index = self._indexes.of(reading)
         text = plain(wording(statement))
         alignments = (Alignment(index, self._aligner, body=body) for body in (False, True))
@@ -76,7 +77,7 @@ class LocalReader(Reader):
         silent_abstract = leaning is Status.NOT_FOUND and reading.document is None
         return Verdict(
             status=Status.NEEDS_REVIEW,
-            rule="model-leaning",
+            rule=Rule.MODEL_LEANING,
             reason=REASONS[leaning].format(scope(reading)),
             decided_by=f"model:{self._inference.name}",
             notes=[*notes, *(["abstract only"] if silent_abstract else [])],

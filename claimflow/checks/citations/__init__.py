@@ -1,0 +1,1 @@
+"""Whether each cited id exists, and is the paper that the brief means."""

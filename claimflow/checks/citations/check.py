@@ -1,0 +1,210 @@
+"""Whether each cited id exists and is the paper named beside it."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from claimflow.briefs import ParsedBrief
+from claimflow.briefs.extraction import possible_titles
+from claimflow.checks.citations.pairing import Pairing, title_evidence
+from claimflow.checks.citations.topic_match import Descriptions
+from claimflow.identifiers import split_version
+from claimflow.matching.lexicon import Lexicon
+from claimflow.model import (
+    Absent,
+    CheckResult,
+    Citation,
+    ClaimKind,
+    Evidence,
+    Lookup,
+    Paper,
+    Ref,
+    SourceContent,
+    Status,
+    Unavailable,
+    Verdict,
+)
+from claimflow.quantities import Vocabulary
+from claimflow.rules import Rule
+
+_AROUND = 120
+_NOT_ASKED = Unavailable(reason="it was not looked up")
+
+
+def check_citations(
+    extraction: ParsedBrief,
+    papers: Mapping[str, Lookup],
+    titles: Mapping[str, Lookup],
+    vocabulary: Vocabulary,
+    lexicon: Lexicon,
+) -> tuple[list[CheckResult], dict[Ref, SourceContent]]:
+    """The verdicts, and what may be read for each cited paper."""
+    pairing = Pairing(extraction, papers, Descriptions(extraction, vocabulary, lexicon))
+    judged: list[CheckResult] = []
+    readings: dict[Ref, SourceContent] = {}
+    wrong: defaultdict[Ref, list[tuple[Citation, Verdict]]] = defaultdict(list)
+    for citation in extraction.citations:
+        ref = citation.ref
+        verdict: Verdict | None
+        if ref.kind == "arxiv":
+            found = papers.get(ref.key, _NOT_ASKED)
+            verdict, reading = _by_id(citation, found, pairing)
+            if verdict.rule == Rule.ID_OF_ANOTHER_PAPER:
+                wrong[ref].append((citation, verdict))
+        elif ref.kind == "placeholder":
+            verdict, reading = _placeholder(citation, titles, extraction.brief.lines)
+        else:
+            verdict, reading = _by_title(citation, titles.get(ref.key, _NOT_ASKED))
+        readings[ref] = _agreed(readings.get(ref), reading)
+        if verdict:
+            judged.append(_judged(citation, verdict, reading, extraction.brief.lines))
+    for ref, cases in wrong.items():
+        lines = _miscited_lines(ref, cases, extraction)
+        readings[ref] = readings[ref].model_copy(update={"miscited": lines})
+    return judged, readings
+
+
+def _by_id(citation: Citation, found: Lookup, pairing: Pairing) -> tuple[Verdict, SourceContent]:
+    key = citation.ref.key
+    source = f"arxiv:{split_version(key)[0]}"
+    if isinstance(found, Unavailable):
+        reason = f"arXiv {key} could not be looked up: {found.reason}"
+        verdict = Verdict(
+            status=Status.UNAVAILABLE, rule=Rule.SOURCE_UNAVAILABLE, reason=reason, provisional=True
+        )
+        return verdict, SourceContent(source=source, blocked=Status.UNAVAILABLE, reason=reason)
+    if isinstance(found, Absent):
+        answer = Evidence(source=source, locator="arXiv's answer", quote=found.reason)
+        reason = f"arXiv does not know {key}."
+        # A new paper may be cited before the API lists it.
+        verdict = Verdict(
+            status=Status.CONTRADICTED,
+            rule=Rule.ID_UNKNOWN,
+            reason=reason,
+            evidence=[answer],
+            provisional=True,
+        )
+        return verdict, SourceContent(source=source, blocked=Status.UNSOURCED, reason=reason)
+    notes = _notes(key, found)
+    verdict = pairing.judge(citation, found)
+    if found.withdrawn and verdict.status is Status.SUPPORTED:
+        notice = Evidence(source=source, locator="withdrawal notice", quote=found.withdrawn)
+        reason = f"arXiv {found.id} has been withdrawn: {found.withdrawn}"
+        verdict = Verdict(
+            status=Status.NEEDS_REVIEW, rule=Rule.PAPER_WITHDRAWN, reason=reason, evidence=[notice]
+        )
+    verdict = verdict.model_copy(update={"notes": [*verdict.notes, *notes]})
+    return verdict, SourceContent(source=source, paper=found, notes=notes)
+
+
+def _notes(key: str, paper: Paper) -> list[str]:
+    version = split_version(key)[1]
+    notes = []
+    if version and not paper.version:
+        notes.append(f"the record has no version, and stands for v{version}")
+    if paper.withdrawn:
+        notes.append("the paper has been withdrawn")
+    return notes
+
+
+def _placeholder(
+    citation: Citation, titles: Mapping[str, Lookup], lines: list[str]
+) -> tuple[Verdict, SourceContent]:
+    key = citation.ref.key
+    lookups = [(title, titles.get(title, _NOT_ASKED)) for title in possible_titles(citation)]
+    slip = key.replace(".", "").partition("v")[0].isdigit()
+    is_cut = not lines[citation.mention.line - 1][citation.mention.end :].strip()
+    is_cut = is_cut and "".join(lines[citation.mention.line :][:1]).lstrip()[:1].isdigit()
+    what = f"{key} is not a possible arXiv id" if slip else f"{key} is a placeholder"
+    what += ", though it may go on in the next line" if is_cut else ""
+    status = Status.CONTRADICTED if slip and not is_cut else Status.NEEDS_REVIEW
+    rule = Rule.ID_MALFORMED if slip else Rule.ID_PLACEHOLDER
+    evidence = [
+        Evidence(
+            source="brief", locator=f"line {citation.mention.line}", quote=citation.mention.text
+        )
+    ]
+    for _, found in lookups:
+        if isinstance(found, Paper):
+            reason = f"{what}; the paper is likely arXiv {found.id}, “{found.title}”."
+            verdict = Verdict(
+                status=status, rule=rule, reason=reason, evidence=[title_evidence(found), *evidence]
+            )
+            return verdict, _inferred(found)
+    fault = next((found for _, found in lookups if isinstance(found, Unavailable)), None)
+    reason = (
+        f"{what}, and the title beside it could not be looked up: {fault.reason}"
+        if fault
+        else f"{what}, and the paper could not be told from the words beside it."
+    )
+    verdict = Verdict(
+        status=status, rule=rule, reason=reason, evidence=evidence, provisional=bool(fault)
+    )
+    blocked = Status.UNAVAILABLE if fault else Status.UNSOURCED
+    return verdict, SourceContent(source=f"arxiv:{key}", blocked=blocked, reason=reason)
+
+
+def _by_title(citation: Citation, found: Lookup) -> tuple[Verdict | None, SourceContent]:
+    """Words that look like a title and match none may be only a headline: no claim is made."""
+    title = citation.ref.key
+    if isinstance(found, Paper):
+        reading = _inferred(found)
+        reason = f"The title is that of arXiv {found.id}."
+        evidence = [title_evidence(found)]
+        return Verdict(
+            status=Status.SUPPORTED,
+            rule=Rule.TITLE_FOUND,
+            reason=reason,
+            notes=reading.notes,
+            evidence=evidence,
+        ), reading
+    if isinstance(found, Unavailable):
+        reason = f"No id is given, and the title could not be looked up: {found.reason}"
+        return None, SourceContent(source=title, blocked=Status.UNAVAILABLE, reason=reason)
+    reason = f"No id is given, and arXiv has no paper titled “{title}”."
+    return None, SourceContent(source=title, blocked=Status.UNSOURCED, reason=reason)
+
+
+def _inferred(paper: Paper) -> SourceContent:
+    note = f"source inferred from the title: arXiv {paper.id}"
+    return SourceContent(source=f"arxiv:{paper.id}", paper=paper, notes=[note])
+
+
+def _agreed(earlier: SourceContent | None, reading: SourceContent) -> SourceContent:
+    """A placeholder may be repeated without the title that tells which paper it stands for."""
+    known = [earlier, reading] if earlier else [reading]
+    return max(known, key=lambda r: (r.paper is not None, r.blocked is Status.UNAVAILABLE))
+
+
+def _miscited_lines(
+    ref: Ref, cases: list[tuple[Citation, Verdict]], extraction: ParsedBrief
+) -> dict[int, str]:
+    """No number is judged against another paper, but the id may be right in another item."""
+    wrong = {citation.mention.line for citation, _ in cases}
+    holding = [item for item in extraction.items if ref in item.refs]
+    spans = [range(item.line, item.last_line + 1) for item in holding]
+    affected = [span for span in spans if any(line in span for line in wrong)]
+    if len(affected) == len(holding) and len(cases) == sum(
+        c.ref == ref for c in extraction.citations
+    ):
+        affected = [range(1, len(extraction.brief.lines) + 1)]
+    return dict.fromkeys(wrong.union(*affected), cases[0][1].reason)
+
+
+def _judged(
+    citation: Citation, verdict: Verdict, reading: SourceContent, lines: list[str]
+) -> CheckResult:
+    ref, at = citation.ref, citation.mention
+    key = (
+        split_version(ref.key)[0]
+        if ref.kind == "arxiv" and verdict.rule != Rule.ID_UNKNOWN
+        else ref.key
+    )
+    return CheckResult(
+        kind=ClaimKind.CITATION,
+        key=key,
+        text=ref.key,
+        mentions=[*filter(None, (citation.shown, citation.mention))],
+        sentence=lines[at.line - 1][max(0, at.start - _AROUND) : at.end + _AROUND].strip(),
+        source=reading.source,
+        verdict=verdict,
+    )

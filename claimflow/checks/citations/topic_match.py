@@ -1,0 +1,107 @@
+"""Whether what a brief says of a paper fits that paper's title and abstract."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from enum import Enum, auto
+
+from claimflow.briefs import ParsedBrief, cues, names
+from claimflow.briefs.references import ADDRESS, FILE_NAME, work
+from claimflow.matching.lexicon import Lexicon
+from claimflow.matching.source import read_source
+from claimflow.model import Citation, Paper
+from claimflow.quantities import Quantity, Vocabulary
+from claimflow.text.folding import fold_text
+from claimflow.text.words import keys_of
+
+_HOUSEKEEPING = cues.pattern("link_words", "metadata", "source_labels", "opinions", "own_voice")
+_LONGEST = 2000
+_MOST_LINES = 60
+# Shares of a description's words that the paper has. training/topics.py prints how often a
+# summary's own paper, and another, fall on each side.
+LEAST_WORDS = 3.0
+FITS = 0.3
+UNLIKE = 0.13
+
+
+class TopicFit(Enum):
+    FIGURES = auto()
+    """The abstract holds the brief's figures."""
+    WORDS = auto()
+    """It holds many of the brief's words, or the brief has its name."""
+    UNCLEAR = auto()
+    UNDESCRIBED = auto()
+    UNLIKE = auto()
+
+
+def shared_words(description: str, paper: Paper, lexicon: Lexicon) -> float | None:
+    """The share of a folded text's words, weighed by rarity, that the paper has. None if few."""
+    theirs = keys_of(fold_text(f"{paper.title}. {paper.abstract}"))
+    weights: dict[str, float] = {}
+    for key in keys_of(description):
+        meanings = {key: 1.0} if key.isascii() else lexicon.translations.get(key, {})
+        english = max(meanings, key=lambda word: (word in theirs, meanings[word]), default="")
+        if english.isalpha():
+            weight = max(meanings.values()) ** 2 * lexicon.rarity.get(english, 1)
+            weights[english] = max(weight, weights.get(english, 0))
+    total = sum(weights.values())
+    return (
+        sum(weights[key] for key in weights.keys() & theirs) / total
+        if total >= LEAST_WORDS
+        else None
+    )
+
+
+class Descriptions:
+    """What one brief says of each paper that it cites."""
+
+    def __init__(self, brief: ParsedBrief, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
+        self._vocabulary, self._lexicon = vocabulary, lexicon
+        self._lines = brief.visible
+        self._items = brief.items
+        cited = {(c.mention.line, work(c.ref)) for c in brief.citations}
+        self._papers_on = Counter(line for line, _ in cited)
+        self._results: defaultdict[tuple[int, str], list[Quantity]] = defaultdict(list)
+        for figure in brief.numbers:
+            if not figure.quantity.setting:
+                self._results[figure.mention.line, figure.work].append(figure.quantity)
+
+    def fit(self, citation: Citation, paper: Paper, name: str) -> TopicFit:
+        lines = self._extent(citation)
+        if self._has_its_figures(lines or [citation.mention.line], citation, paper):
+            return TopicFit.FIGURES
+        text = fold_text(
+            " ".join(" ".join(self._lines[n - 1].split()) for n in lines[:_MOST_LINES])
+        )
+        text, own_name = text[:_LONGEST], names.own_name(paper.title)
+        if names.is_coined(own_name) and own_name in text and not names.is_coined(name):
+            return TopicFit.WORDS
+        for noise in (ADDRESS, FILE_NAME, _HOUSEKEEPING):
+            text = noise.sub(" ", text)
+        shared = shared_words(text.replace(name, " ") if name else text, paper, self._lexicon)
+        if shared is None:
+            return TopicFit.UNDESCRIBED
+        return (
+            TopicFit.WORDS
+            if shared >= FITS
+            else TopicFit.UNLIKE
+            if shared < UNLIKE
+            else TopicFit.UNCLEAR
+        )
+
+    def _extent(self, citation: Citation) -> list[int]:
+        """The lines that describe a cited paper: its item's, or the one that cites it alone."""
+        line = citation.mention.line
+        at = bisect_right(self._items, line, key=lambda item: item.line)
+        for item in self._items[max(at - 1, 0) : at]:
+            papers = [work(ref) for ref in item.refs if ref.kind != "url"]
+            if line <= item.last_line and papers == [work(citation.ref)]:
+                return list(range(item.line, item.last_line + 1))
+        return [line] if self._papers_on[line] == 1 else []
+
+    def _has_its_figures(self, lines: list[int], citation: Citation, paper: Paper) -> bool:
+        """A round figure, such as 2×, occurs in many abstracts, so it takes three digits in all."""
+        ours = {q.key: q for line in lines for q in self._results[line, work(citation.ref)]}
+        theirs = read_source(paper, None, self._vocabulary).figures if ours else ()
+        held = ours.keys() & {figure.quantity.key for figure in theirs}
+        digits = sum(ours[key].digits for key in held)
+        return digits > 2 or (digits == 2 and len(held) == len(ours))

@@ -1,0 +1,47 @@
+"""What comparing a number with one source finds, and how a reason quotes that source."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from claimflow.model import Passage, Status
+from claimflow.quantities.figure import Figure
+from claimflow.rules import Rule
+from claimflow.text.folding import strip_markup
+from claimflow.text.sentences import clause_span
+
+_BEFORE = 70
+_AFTER = 90
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The reason of a `not_found` finding completes "The abstract …"."""
+
+    status: Status
+    rule: Rule
+    reason: str
+    quotes: Sequence[Passage] = ()
+    notes: Sequence[str] = ()
+    working: str = ""
+    probability: float = 0
+    """That the claim is about the figure which decides."""
+
+
+def quotes(*figures: Figure) -> list[Passage]:
+    return [Passage(locator=figure.locator, text=figure.sentence) for figure in figures]
+
+
+def described(figure: Figure) -> str:
+    """A cell's value with its headers, or a figure's own clause in quotation marks."""
+    quantity = figure.quantity
+    if figure.table:
+        return f"{quantity.plain} ({', '.join([*figure.row, *figure.column])})"
+    before = strip_markup(figure.sentence[: quantity.start]).text
+    text = before + quantity.plain + strip_markup(figure.sentence[quantity.end :]).text
+    start, end = clause_span(text, len(before))
+    before, after = before[start:], text[len(before) + len(quantity.plain) : end].rstrip(".")
+    if len(before) > _BEFORE:
+        before = "…" + before[-_BEFORE:].split(" ", 1)[-1]
+    if len(after) > _AFTER:
+        after = after[:_AFTER].rsplit(" ", 1)[0] + "…"
+    return '"' + " ".join(f"{before}{quantity.plain}{after}".split()) + '"'

@@ -1,0 +1,261 @@
+"""The one judge of a number. The matcher says which figure is meant; the values decide."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from claimflow.checks.numbers.derivation import derivations
+from claimflow.checks.numbers.finding import Finding, described, quotes
+from claimflow.checks.numbers.mismatches import (
+    Mismatch,
+    find_mismatch,
+    holds_equal,
+    notes_on,
+    other_direction,
+    other_unit,
+)
+from claimflow.matching.matcher import Match, Matcher, Thresholds
+from claimflow.model import Passage, Status
+from claimflow.quantities import Quantity
+from claimflow.quantities.arithmetic import leaves_room, same_digits, same_dimension, same_order
+from claimflow.quantities.figure import Figure
+from claimflow.quantities.quantity import RELATIVE
+from claimflow.rules import Rule
+from claimflow.text.folding import fold
+from claimflow.text.sentences import sentences
+from claimflow.text.words import keys_of
+
+_SUPPORTED = {
+    Rule.VALUE_MATCHES: "The source gives {}.",
+    Rule.UNIT_CONVERTED: "The source gives {}, the same value in another unit.",
+    Rule.ROUNDED: "The source gives {}, which the brief rounds.",
+    Rule.RESTATED: "The source gives {}, the same change in another form.",
+    Rule.RANGE_END: "The source gives the range {}.",
+}
+_MOST_OPERANDS = 8
+_SMALLEST_MODEL = 1e8
+_LIKELIER_THAN_NOT = 0.5
+
+
+def judge(claim: Figure, matcher: Matcher) -> Finding:
+    """The first of these that applies decides. docs/numbers.md has them as a table."""
+    matches = matcher.match(claim)
+    agreeing = [match for match in matches if match.agreement]
+    rival = _likeliest_other_value(claim.quantity, matches)
+    return (
+        _confirmed(claim, agreeing, rival, matcher)
+        or _derived(claim, matches, matcher)
+        or _in_another_unit(claim, matches)
+        or _in_a_name(claim.quantity, matcher)
+        or _disputed(claim, agreeing, rival, matcher)
+        or _missing(claim.quantity, agreeing)
+    )
+
+
+def _likeliest_other_value(claim: Quantity, matches: Sequence[Match]) -> Match | None:
+    """A source may give one value in several places. Their probabilities add up."""
+    by_value: dict[tuple[str, str], list[Match]] = defaultdict(list)
+    for match in matches:
+        theirs = match.figure.quantity
+        are_changes = all(q.dimension in RELATIVE and q.sense == "change" for q in (claim, theirs))
+        if not match.agreement and (are_changes or same_dimension(claim, theirs)):
+            by_value[theirs.key].append(match)
+    summed = (same[0]._replace(probability=_total(same)) for same in by_value.values())
+    return max(summed, key=lambda match: match.probability, default=None)
+
+
+def _total(matches: Sequence[Match]) -> float:
+    return sum(match.probability for match in matches)
+
+
+def _floor(claim: Quantity, thresholds: Thresholds, *, is_exact: bool) -> float:
+    """The fewer digits a value has, the likelier it is to agree by chance."""
+    digits = claim.digits if is_exact else claim.digits - 1
+    return thresholds.support[max(0, min(digits, len(thresholds.support)) - 1)]
+
+
+def _confirmed(
+    claim: Figure, agreeing: Sequence[Match], rival: Match | None, matcher: Matcher
+) -> Finding | None:
+    """Sources repeat themselves in other words, so one likely place that agrees is enough."""
+    is_exact = any(match.agreement and match.agreement.is_exact for match in agreeing)
+    probability, thresholds = _total(agreeing), matcher.thresholds
+    if not agreeing or probability < _floor(claim.quantity, thresholds, is_exact=is_exact):
+        return None
+    if rival and probability < thresholds.lead * rival.probability:
+        return None
+    likely = [m for m in agreeing if m.probability >= thresholds.lead * agreeing[0].probability]
+    findings = [_compared(claim, match, matcher) for match in likely]
+    found = next((one for one in findings if one.status is Status.SUPPORTED), findings[0])
+    if found.status is not Status.SUPPORTED and probability < _LIKELIER_THAN_NOT:
+        return None
+    return replace(found, probability=probability)
+
+
+def _compared(claim: Figure, match: Match, matcher: Matcher) -> Finding:
+    figure, agreement = match.figure, match.agreement
+    assert agreement
+    ours, theirs = claim.quantity, figure.quantity
+    # A cell has only its headers to say in which direction, or against what, it is meant.
+    is_cell = bool(figure.table or claim.column)
+    name = matcher.source.name
+    if not is_cell and (wrong := find_mismatch(ours, theirs, agreement, name, matcher.vocabulary)):
+        return _of_mismatch(wrong, figure)
+    reason = _SUPPORTED[agreement.rule].format(described(figure) if figure.table else theirs.plain)
+    notes = notes_on(ours, theirs, agreement) + _misplaced_condition(ours, theirs, matcher)
+    return Finding(
+        Status.SUPPORTED, agreement.rule, reason, quotes(figure), notes, agreement.working
+    )
+
+
+def _misplaced_condition(claim: Quantity, source: Quantity, matcher: Matcher) -> list[str]:
+    """A note on a condition such as "at equal accuracy" that belongs to another figure."""
+    vocabulary = matcher.vocabulary
+    ours = frozenset() if "same" in source.near else holds_equal(claim, claim.near, vocabulary)
+    for other in matcher.source.figures if ours else ():
+        theirs = holds_equal(other.quantity, other.quantity.condition, vocabulary)
+        if any(vocabulary.related(one, another) for one in ours for another in theirs):
+            attached = f"the source attaches this condition to {other.quantity.plain}"
+            return [f"{attached}, not to {source.plain}: {described(other)}"]
+    return []
+
+
+def _of_mismatch(mismatch: Mismatch, *figures: Figure, probability: float = 0) -> Finding:
+    return Finding(*mismatch, quotes(*figures), probability=probability)
+
+
+def _derived(claim: Figure, matches: Sequence[Match], matcher: Matcher) -> Finding | None:
+    likeliest = {match.figure: match.probability for match in matches[:_MOST_OPERANDS]}
+    for operands, working in derivations(claim.quantity, list(likeliest)):
+        probability = sum(likeliest[operand] for operand in operands)
+        if probability >= _floor(claim.quantity, matcher.thresholds, is_exact=False):
+            if flipped := _moves_otherwise(claim.quantity, operands, matcher):
+                return _of_mismatch(flipped, *operands, probability=probability)
+            reason = f"It follows from the source's own numbers: {working}."
+            evidence = quotes(*operands)
+            return Finding(
+                Status.SUPPORTED, Rule.DERIVED, reason, evidence, (), working, probability
+            )
+    return None
+
+
+def _moves_otherwise(claim: Quantity, pair: Sequence[Figure], matcher: Matcher) -> Mismatch | None:
+    """A source's "from A to B" has a direction, which the claim must share."""
+    ends = [figure.quantity for figure in pair]
+    end = next((end for end in ends if any(end.origin is start for start in ends)), None)
+    if end is None or end.origin is None or claim.baseline:
+        return None
+    change = replace(
+        end,
+        plain=f"{end.origin.plain} → {end.plain}",
+        sense="change",
+        direction="up" if end.value > end.origin.value else "down",
+        directions=frozenset({"up" if end.value > end.origin.value else "down"}),
+    )
+    return other_direction(claim, change, frozenset(), matcher.vocabulary)
+
+
+def _in_another_unit(claim: Figure, matches: Sequence[Match]) -> Finding | None:
+    same = [
+        m for m in matches if not m.agreement and same_digits(claim.quantity, m.figure.quantity)
+    ]
+    if not same or same[0].figure.table or same[0].is_quoted or claim.column:
+        return None
+    mismatch = other_unit(claim.quantity, same[0].figure.quantity)
+    # That the digits are the same is evidence too, and more so the more of them there are.
+    if mismatch and _total(same) >= _LIKELIER_THAN_NOT**claim.quantity.digits:
+        return _of_mismatch(mismatch, same[0].figure, probability=_total(same))
+    return None
+
+
+def _in_a_name(claim: Quantity, matcher: Matcher) -> Finding | None:
+    """A size or a width that the source gives only inside a name, as in `Aster-70B` or `INT4`."""
+    is_size = claim.dimension == "number" and claim.value >= _SMALLEST_MODEL
+    is_size &= claim.borrowed or claim.metric in (None, "parameters", "model_size")
+    if claim.is_range or not (is_size or claim.dimension == "bits"):
+        return None
+    digits = claim.term.rstrip("bitm")
+    for passage in matcher.source.passages:
+        for sentence in sentences(passage.text) if digits in passage.text else ():
+            if claim.term in matcher.vocabulary.terms(sentence):
+                reason = f"The source gives {claim.plain} as part of a name."
+                quote = Passage(locator=passage.locator, text=sentence)
+                return Finding(Status.SUPPORTED, Rule.IN_A_NAME, reason, [quote])
+    return None
+
+
+def _disputed(
+    claim: Figure, agreeing: Sequence[Match], rival: Match | None, matcher: Matcher
+) -> Finding | None:
+    """The claim seems to be about a figure that has another value."""
+    if rival is None or claim.quantity.is_small_count:
+        return None
+    ours, theirs, thresholds = claim.quantity, rival.figure.quantity, matcher.thresholds
+    misplaced = next((m.figure for m in agreeing if m.agreement and m.agreement.is_exact), None)
+    if matcher.source.is_long and misplaced and not _stand_together(misplaced, rival.figure):
+        misplaced = misplaced if ours.digits > 2 else None
+    review, accuse = (thresholds.review, thresholds.accuse)
+    if misplaced:
+        review, accuse = thresholds.review_swap, thresholds.accuse_swap
+    elif leaves_room(ours, theirs) or not same_order(ours, theirs):
+        return None
+    if rival.probability < review:
+        return None
+    is_sure = rival.probability >= accuse and _is_named(rival.figure, claim, matcher)
+    is_sure = is_sure and ours.is_range == theirs.is_range
+    if misplaced:
+        rule = _mix_up(ours, misplaced, rival.figure) if is_sure else Rule.TWO_READINGS
+        fits = "fit" if is_sure else "may fit"
+        reason = f"The source has {described(misplaced)}; "
+        reason += f"the brief's words {fits} {described(rival.figure)}."
+    elif is_sure:
+        rule, given = (
+            Rule.OTHER_VALUE,
+            described(rival.figure) if rival.figure.table else theirs.plain,
+        )
+        reason = f"For this the source gives {given}, not {ours.plain}."
+    else:
+        rule = Rule.ANOTHER_FIGURE
+        reason = (
+            f"The source does not give {ours.plain}; the brief may mean {described(rival.figure)}."
+        )
+    status = Status.CONTRADICTED if is_sure else Status.NEEDS_REVIEW
+    evidence = quotes(*filter(None, (rival.figure, misplaced)))
+    return Finding(status, rule, reason, evidence, probability=rival.probability)
+
+
+def _stand_together(one: Figure, other: Figure) -> bool:
+    return one.table == other.table if one.table else one.sentence is other.sentence
+
+
+def _is_named(figure: Figure, claim: Figure, matcher: Matcher) -> bool:
+    """A cell counts only in a soundly read table, and under headers that the claim names."""
+    if not figure.table:
+        return True
+    said = fold(" ; ".join((claim.sentence, *claim.row, *claim.column, *claim.context)))
+    keys = keys_of(said) | claim.quantity.about.keys()
+
+    def is_said(headers: Sequence[str]) -> bool:
+        text = fold(" ; ".join(headers))
+        return not keys.isdisjoint(keys_of(text) | matcher.vocabulary.terms(text))
+
+    is_sound = figure.table in matcher.source.sound_tables
+    return is_sound and is_said(figure.row) and is_said(figure.column)
+
+
+def _mix_up(claim: Quantity, misplaced: Figure, right: Figure) -> Rule:
+    """What the figure with the claim's value differs in from the one that the claim is about."""
+    if right.table and right.table == misplaced.table:
+        return Rule.OTHER_COLUMN if right.row == misplaced.row else Rule.OTHER_ROW
+    one, other = misplaced.quantity, right.quantity
+    if one.metric and other.metric and one.metric != other.metric:
+        return Rule.OTHER_METRIC
+    return Rule.OTHER_BASELINE if claim.own & other.baseline - one.own else Rule.OTHER_SUBJECT
+
+
+def _missing(claim: Quantity, agreeing: Sequence[Match]) -> Finding:
+    exact = next((m.figure for m in agreeing if m.agreement and m.agreement.is_exact), None)
+    if exact is None:
+        return Finding(Status.NOT_FOUND, Rule.NOT_STATED, f"does not give {claim.plain}")
+    reason = f"has this value only in {described(exact)}"
+    return Finding(Status.NOT_FOUND, Rule.DIGITS_ELSEWHERE, reason, quotes(exact))

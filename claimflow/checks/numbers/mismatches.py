@@ -1,0 +1,244 @@
+"""The ways in which the right digits can say the wrong thing."""
+
+from typing import NamedTuple
+
+from claimflow.model import Status
+from claimflow.quantities import Quantity, Vocabulary
+from claimflow.quantities.arithmetic import Agreement, is_percentage_points
+from claimflow.quantities.quantity import RELATIVE
+from claimflow.rules import Rule
+
+_MOVES = {"up": "a rise", "down": "a fall", "better": "a gain", "worse": "a loss"}
+_SIGNS = {"up": 1, "down": -1, "better": 1, "worse": -1}
+_LITERAL = frozenset({"up", "down"})
+_QUALIFIER_WORDS = {
+    "up_to": "up to",
+    "reaching": "up to",
+    "shared_up_to": "up to",
+    "at_least": "at least",
+    "at_most": "at most",
+    "average": "on average",
+    "shared_average": "on average",
+    "mean_metric": "on average",
+}
+# For each qualifier of a claim, those of the source that rule it out.
+_EXCLUDED_BY = {
+    "average": ("up_to", "shared_up_to", "reaching"),
+    "mean_metric": ("up_to", "shared_up_to"),
+    "at_least": ("up_to", "shared_up_to", "at_most"),
+    "at_most": ("at_least", "average"),
+    "up_to": ("average", "at_least", "mean_metric", "shared_average"),
+    "reaching": ("average",),
+}
+_BOUNDS = frozenset({"at_least", "at_most"})
+_UP_TO = frozenset({"up_to", "shared_up_to"})
+
+
+class Mismatch(NamedTuple):
+    status: Status
+    rule: Rule
+    reason: str
+
+
+def find_mismatch(
+    claim: Quantity, source: Quantity, agreement: Agreement, name: str, vocabulary: Vocabulary
+) -> Mismatch | None:
+    """For two figures whose values agree. `name` is what the source calls its own system."""
+    return (
+        other_direction(claim, source, vocabulary.terms(name), vocabulary)
+        or _share_as_change(claim, source, agreement)
+        or _saving_for_efficiency(claim, source, agreement, vocabulary)
+        or _other_qualifier(claim, source, agreement)
+        or _other_baseline(claim, source, vocabulary)
+    )
+
+
+def other_unit(claim: Quantity, source: Quantity) -> Mismatch | None:
+    """For two figures of the same digits whose values do not agree."""
+    dimensions = {claim.dimension, source.dimension}
+    if dimensions == {"points", "percent"}:
+        reason = (
+            f"The source gives {source.plain}, the brief {claim.plain}: points are not per cent."
+        )
+        # Papers often write a score's gain of 5 points as 5%.
+        is_sure = is_percentage_points(source) or "relative" in source.own
+        status = Status.CONTRADICTED if is_sure else Status.NEEDS_REVIEW
+        return Mismatch(status, Rule.POINTS_OR_PER_CENT, reason)
+    has_units = all(quantity.unit or quantity.scale != 1 for quantity in (claim, source))
+    if not has_units or not (dimensions <= RELATIVE or not dimensions & RELATIVE):
+        return None
+    reason = f"The source gives {source.plain}; the brief has the same digits as {claim.plain}."
+    return Mismatch(Status.CONTRADICTED, Rule.OTHER_UNIT, reason)
+
+
+def other_direction(
+    claim: Quantity, source: Quantity, name: frozenset[str], vocabulary: Vocabulary
+) -> Mismatch | None:
+    """`name` holds the terms of the source's own system, which the claim may use as a baseline."""
+    if not (claim.direction and source.direction) or {claim.sense, source.sense} != {"change"}:
+        return None
+    is_opposed = _are_opposed(claim, source, vocabulary)
+    if _is_reversed(claim, source, name):
+        reason = f"The source has the comparison of {source.plain} the other way round."
+        return None if is_opposed else Mismatch(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, reason)
+    if not is_opposed:
+        return None
+    reason = f"The source reports {source.plain} as {_MOVES[source.direction]}; "
+    reason += f"the brief has {_MOVES[claim.direction]}"
+    if _may_speak_of_baseline(claim, source, name, vocabulary):
+        if claim.baseline - source.baseline:
+            return None
+        reason += ", but perhaps for the baseline."
+        return Mismatch(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
+    is_same_metric = claim.metric == source.metric and not (claim.borrowed or source.borrowed)
+    is_worded = claim.plain[0] not in "+-" and source.plain[0] not in "+-"
+    if not (claim.metric and is_same_metric and is_worded):
+        reason += ", but perhaps in another measure."
+        return Mismatch(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
+    return Mismatch(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, f"{reason}.")
+
+
+def notes_on(claim: Quantity, source: Quantity, agreement: Agreement) -> list[str]:
+    """What an editor should know of a number that is right as far as it goes."""
+    ours, theirs = claim.qualifiers, source.qualifiers
+    if agreement.rule is Rule.RANGE_END and not ours:
+        return [f"one end of the source's range {source.plain}"]
+    if theirs & _UP_TO and not ours & {*_UP_TO, "reaching", "at_most"} and not claim.is_range:
+        return [f'the source says "up to" {source.plain}']
+    if "up_to" in ours and not theirs and not source.is_range:
+        return [f'the source does not say "up to" of {source.plain}']
+    return []
+
+
+def holds_equal(
+    quantity: Quantity, terms: frozenset[str], vocabulary: Vocabulary
+) -> frozenset[str]:
+    """The metrics among `terms` that are said to be the same, as in "at equal accuracy"."""
+    metrics = terms & vocabulary.metric_table.keys() if "same" in terms else frozenset()
+    return metrics - set(quantity.metrics[:1])
+
+
+def _is_reversed(claim: Quantity, source: Quantity, name: frozenset[str]) -> bool:
+    """Whether subject and baseline have changed places."""
+    subjects = claim.names - claim.baseline - claim.condition
+    theirs = name or source.names - source.baseline - source.condition
+    return (
+        bool(theirs and subjects & source.baseline) and theirs <= claim.baseline - source.baseline
+    )
+
+
+def _may_speak_of_baseline(
+    claim: Quantity, source: Quantity, name: frozenset[str], vocabulary: Vocabulary
+) -> bool:
+    """`The baseline is 3× slower` agrees with `3× faster than the baseline`."""
+    subject = claim.own - claim.baseline - claim.condition
+    if claim.baseline & source.baseline - vocabulary.vague or (name and name <= subject):
+        return False
+    words = subject - vocabulary.vague - vocabulary.metric_table.keys() - source.subject
+    return bool(words & source.baseline)
+
+
+def _are_opposed(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> bool:
+    """The nearest directions differ, and neither clause also names the other's."""
+    if claim.direction == source.direction:
+        return False
+    unsure = any(q.borrowed or not q.metrics for q in (claim, source))
+    are_literal = {claim.direction, source.direction} <= _LITERAL
+    if are_literal and (unsure or claim.metric == source.metric):
+        return not claim.directions & source.directions & _LITERAL
+    ours, theirs = _merits(claim, source, vocabulary), _merits(source, claim, vocabulary)
+    mine, other = ours[str(claim.direction)], theirs[str(source.direction)]
+    return mine * other < 0 and mine not in theirs.values() and other not in ours.values()
+
+
+def _merits(quantity: Quantity, other: Quantity, vocabulary: Vocabulary) -> dict[str, int]:
+    """For each direction named: 1 if it is for the better, -1 if for the worse, else 0."""
+    metric = quantity.metric or other.metric
+    if quantity.borrowed and other.borrowed and metric in vocabulary.things:
+        metric = None
+    is_score = not metric and (quantity.dimension == "points" or quantity.plain.startswith("+"))
+    polarity = 1 if is_score else vocabulary.polarity(metric)
+    return {d: _SIGNS[d] * (polarity if d in _LITERAL else 1) for d in quantity.directions}
+
+
+def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) -> Mismatch | None:
+    is_literal = agreement.rule not in (Rule.RESTATED, Rule.RANGE_END)
+    # To half and by half are the same.
+    if not is_literal or {claim.dimension, source.dimension} != {"percent"} or claim.value == 50:
+        return None
+    is_share = source.sense == "share" and claim.direction not in source.directions
+    is_reached = (source.origin or source.remains) and source.sense != "change"
+    is_change = claim.sense == "change" and claim.direction and not claim.remains
+    if is_change and (is_share or is_reached):
+        reason = f"In the source {source.plain} is the level reached, not the size of the change."
+        return Mismatch(Status.CONTRADICTED, Rule.SHARE_AS_CHANGE, reason)
+    is_left = claim.remains and source.direction == "down" and claim.metric == source.metric
+    is_level = is_left or claim.origin or claim.directions == {source.direction}
+    if is_level and claim.sense != "change" and source.sense == "change" and source.direction:
+        reason = f"In the source {source.plain} is the size of the change, not what it leaves."
+        return Mismatch(Status.CONTRADICTED, Rule.CHANGE_AS_SHARE, reason)
+    return None
+
+
+def _saving_for_efficiency(
+    claim: Quantity, source: Quantity, agreement: Agreement, vocabulary: Vocabulary
+) -> Mismatch | None:
+    """60% more work for each joule is 37.5% less energy, and not 60% less."""
+    is_gain = source.dimension == claim.dimension == "percent" and source.direction in (
+        "up",
+        "better",
+    )
+    is_efficiency = (source.metric or "").endswith("efficiency")
+    is_saving = claim.direction == "down" and vocabulary.polarity(claim.metric) < 0
+    if not (agreement.is_exact and is_gain and is_efficiency and is_saving) or source.borrowed:
+        return None
+    saving = 100 * (1 - 100 / (100 + source.value))
+    reason = f"The source's {source.plain} is a gain in efficiency, which saves {saving:.3g}%."
+    return Mismatch(Status.NEEDS_REVIEW, Rule.OTHER_METRIC, reason)
+
+
+def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) -> Mismatch | None:
+    ours, theirs = claim.qualifiers, source.qualifiers
+    if agreement.rule is Rule.RANGE_END:
+        is_top = abs(claim.value - source.high) < abs(claim.value - source.value)
+        theirs = frozenset({"up_to" if is_top else "at_least"})
+    if agreement.rule is Rule.RESTATED and (claim.sense == "change") != (source.sense == "change"):
+        # Under 1% left is over 99% saved.
+        ours, theirs = ours - _BOUNDS, theirs - _BOUNDS
+    if ours & {"up_to", "reaching"} and theirs & _UP_TO:
+        return None
+    for qualifier in sorted(ours - theirs):
+        clash = next((other for other in _EXCLUDED_BY.get(qualifier, ()) if other in theirs), None)
+        if clash and not _is_excused(qualifier, ours, theirs, agreement):
+            reason = f'The source says "{_QUALIFIER_WORDS[clash]}" of {source.plain}; '
+            reason += f'the brief says "{_QUALIFIER_WORDS[qualifier]}".'
+            return Mismatch(Status.CONTRADICTED, Rule.OTHER_QUALIFIER, reason)
+    return None
+
+
+def _is_excused(
+    qualifier: str, ours: frozenset[str], theirs: frozenset[str], agreement: Agreement
+) -> bool:
+    if qualifier == "mean_metric":
+        return len(ours) > 1 or "average" in theirs
+    if qualifier == "average":
+        return "up_to" in ours or theirs == {"shared_up_to", "mean_metric"}
+    # "Over 4×" is a way of rounding "up to 4.3×".
+    return qualifier in _BOUNDS and not agreement.is_exact and not theirs | {qualifier} >= _BOUNDS
+
+
+def _other_baseline(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Mismatch | None:
+    """Both name what the figure is measured against, and they name different things."""
+    theirs = source.baseline - claim.about.keys()
+    for term in sorted(claim.baseline - source.near):
+        if opposed := vocabulary.contrasts.get(term, frozenset()) & theirs:
+            reason = f"The source's {source.plain} is against a {min(opposed)} baseline"
+            return Mismatch(
+                Status.CONTRADICTED, Rule.OTHER_BASELINE, f"{reason}, not a {term} one."
+            )
+    ours = {name for name in claim.baseline & claim.names - source.near if name[0].isalpha()}
+    shared = claim.baseline & source.baseline - vocabulary.vague
+    if ours and theirs & source.names and not shared and claim.sense == "change":
+        reason = f"The source gives {source.plain} against another baseline than the brief names."
+        return Mismatch(Status.NEEDS_REVIEW, Rule.OTHER_BASELINE, reason)
+    return None

@@ -1,0 +1,154 @@
+"""From findings to a verdict: a paper has an abstract, a full text, and other versions."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from claimflow.briefs.records import BriefFigure
+from claimflow.checks.numbers.finding import Finding
+from claimflow.model import Document, Evidence, Paper, SourceContent, Status, Verdict
+from claimflow.rules import Rule
+
+Find = Callable[[Paper | None, Document | None], Finding]
+"""Judges the number at hand against these texts."""
+
+_ABSTRACT = ("abstract", "title")
+_MIX_UPS = (Rule.OTHER_SUBJECT, Rule.OTHER_METRIC, Rule.OTHER_BASELINE)
+_ALARMS = (Status.CONTRADICTED, Status.NEEDS_REVIEW)
+# These find the claim's own figure in the source, and something wrong with its wording.
+_OF_WORDING = (
+    Rule.DIRECTION_FLIPPED,
+    Rule.OTHER_QUALIFIER,
+    Rule.SHARE_AS_CHANGE,
+    Rule.CHANGE_AS_SHARE,
+    Rule.POINTS_OR_PER_CENT,
+)
+
+
+def on_page(number: BriefFigure, content: SourceContent, find: Find) -> Verdict:
+    finding = find(None, content.document)
+    verdict = _verdict(number, finding, content.source, "The page", content.document)
+    return with_notes(verdict, *content.notes)
+
+
+def in_paper(number: BriefFigure, content: SourceContent, find: Find) -> Verdict:
+    paper, document = content.paper, content.document
+    assert paper
+    finding = find(paper, None)
+    if finding.status is Status.SUPPORTED:
+        verdict = _verdict(number, finding, content.source)
+    elif document is None:
+        verdict = _verdict(number, finding, content.source)
+        if finding.rule not in _OF_WORDING:
+            verdict = _provisional(verdict, "abstract only")
+    else:
+        finding = _with_body(finding, find(paper, document))
+        verdict = _verdict(number, finding, content.source, "The full text", document)
+        if content.reason and verdict.status is Status.NOT_FOUND:
+            verdict = _provisional(verdict, "the PDF could not be read")
+    if content.latest:
+        verdict = _with_latest(number, verdict, paper, content.latest, find)
+    if content.earlier is not None and verdict.status is not Status.SUPPORTED:
+        verdict = _with_earlier(number, verdict, paper, content.earlier, find)
+    return with_notes(verdict, *content.notes)
+
+
+def with_notes(verdict: Verdict, *notes: str) -> Verdict:
+    if not notes:
+        return verdict
+    return verdict.model_copy(update={"notes": list(dict.fromkeys((*verdict.notes, *notes)))})
+
+
+def _with_body(abstract: Finding, whole: Finding) -> Finding:
+    """The abstract never overrules the body. Its alarm stands where the body adds nothing."""
+    if abstract.status not in _ALARMS:
+        return whole
+    if abstract.rule in _OF_WORDING:
+        return abstract
+    if whole.status is Status.SUPPORTED:
+        differs = f"the abstract differs: {abstract.reason}"
+        is_sure = abstract.status is Status.CONTRADICTED
+        return replace(whole, notes=[*whole.notes, differs]) if is_sure else whole
+    stands_in_body = whole.rule is Rule.DIGITS_ELSEWHERE and abstract.rule not in _MIX_UPS
+    return whole if stands_in_body or whole.status is Status.CONTRADICTED else abstract
+
+
+def _verdict(
+    number: BriefFigure,
+    finding: Finding,
+    source: str,
+    read: str = "The abstract",
+    document: Document | None = None,
+) -> Verdict:
+    status, rule, reason = finding.status, finding.rule, finding.reason
+    if number.may_be_own and rule is Rule.ANOTHER_FIGURE:
+        status, rule, reason = (
+            Status.NOT_FOUND,
+            Rule.NOT_STATED,
+            f"does not give {number.quantity.plain}",
+        )
+    elif number.may_be_own and rule is Rule.OTHER_VALUE:
+        status, rule = Status.NEEDS_REVIEW, Rule.ANOTHER_FIGURE
+        reason += " The brief may not give this as the source's figure."
+    if status is Status.NOT_FOUND:
+        reason = f"{read} {reason}."
+    elif number.quantity.denied:
+        status = Status.SUPPORTED if rule in _MIX_UPS else Status.NEEDS_REVIEW
+        rule, reason = Rule.DENIED, f"The brief denies this figure. {reason}"
+    evidence = [
+        Evidence(source=document.source, locator=q.locator, quote=q.text, digest=document.digest)
+        if document and (q.locator not in _ABSTRACT or read == "The page")
+        else Evidence(source=source, locator=q.locator, quote=q.text)
+        for q in dict.fromkeys(finding.quotes)
+    ]
+    if finding.working:
+        evidence.append(Evidence(source=source, locator="computation", quote=finding.working))
+    return Verdict(
+        status=status,
+        rule=rule,
+        reason=reason,
+        notes=[
+            *finding.notes,
+            *(document.unread if document and status is Status.NOT_FOUND else ()),
+        ],
+        doubt=round(finding.probability, 2) if status in _ALARMS else None,
+        evidence=evidence,
+    )
+
+
+def _provisional(verdict: Verdict, note: str) -> Verdict:
+    return with_notes(verdict, note).model_copy(update={"provisional": True})
+
+
+def _with_latest(
+    number: BriefFigure, verdict: Verdict, cited: Paper, latest: Paper, find: Find
+) -> Verdict:
+    """The cited version decides. A newer one that says otherwise is noted."""
+    if latest.abstract == cited.abstract and latest.title == cited.title:
+        return verdict
+    source = f"arxiv:{latest.id}" + (f"v{latest.version}" if latest.version else "")
+    now = _verdict(number, find(latest, None), source)
+    old = f"v{cited.version}" if cited.version else "the cited version"
+    new = f"v{latest.version}" if latest.version else "the latest version"
+    was_right, is_right = (one.status is Status.SUPPORTED for one in (verdict, now))
+    from_abstract = any(evidence.locator in _ABSTRACT for evidence in verdict.evidence)
+    if is_right and not was_right:
+        notes = [f"matches {new}, but {old} is cited"]
+    elif was_right and not is_right and from_abstract:
+        notes = [f"matched {old}, since revised", f"{new}: {now.reason}"]
+    else:
+        return verdict
+    evidence = verdict.evidence + now.evidence
+    return with_notes(verdict, *notes).model_copy(update={"evidence": evidence})
+
+
+def _with_earlier(
+    number: BriefFigure, verdict: Verdict, latest: Paper, earlier: list[Paper], find: Find
+) -> Verdict:
+    """A brief that names no version may have read any of them."""
+    for old in earlier:
+        then = _verdict(number, find(old, None), f"arxiv:{old.id}v{old.version}")
+        if then.status is Status.SUPPORTED:
+            return _with_latest(number, then, old, latest, find)
+    if earlier or verdict.status is not Status.CONTRADICTED:
+        return verdict
+    return _provisional(verdict, f"judged against v{latest.version}; no earlier one could be read")

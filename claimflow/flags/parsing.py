@@ -1,0 +1,114 @@
+"""The flags and the version claims of a brief, read once for all the steps of a run."""
+
+from __future__ import annotations
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from claimflow.flags.case import LONGEST_DOUBT, Case
+from claimflow.flags.classify import Classified, classify
+from claimflow.flags.clauses import folded
+from claimflow.flags.products import Products, load_products
+from claimflow.flags.subjects import subject_of
+from claimflow.flags.version_claims import VersionClaim, find_claims
+from claimflow.flags.versions import find_versions
+from claimflow.flags.words import find_names, vocabulary_of_doubts
+from claimflow.model import Citation, Doubt, Ref
+from claimflow.quantities import Vocabulary
+from claimflow.settings import Settings
+from claimflow.text.folding import fold
+
+if TYPE_CHECKING:
+    from claimflow.briefs import ParsedBrief
+
+REACH = 300
+
+
+@dataclass(frozen=True, eq=False)
+class ParsedFlags:
+    lines: Sequence[str]
+    date: dt.date | None
+    listed: Products
+    vocabulary: Vocabulary
+    shown: Sequence[str]
+    doubts: Sequence[Doubt]
+    citations: Sequence[Citation]
+
+    @cached_property
+    def visible(self) -> list[str]:
+        """What a reader sees, folded. The bars of a table stay, to keep its cells apart."""
+        return [
+            fold(_with_bars(line, shown) if "|" in line else shown)
+            for line, shown in zip(self.lines, self.shown, strict=True)
+        ]
+
+    @cached_property
+    def products(self) -> Products:
+        """Also those that the brief gives a full version number somewhere."""
+        known = self.listed.with_links(self.lines)
+        versions = (named for line in self.visible for named in find_versions(line, known))
+        return known.including(n.product for n in versions if n.attached and n.version.release[2:])
+
+    @cached_property
+    def cases(self) -> list[tuple[Case, Classified]]:
+        doubts = (self._with_its_own_papers(_folded(doubt)) for doubt in self.doubts)
+        cases = (Case(doubt, self.vocabulary, self.products, self.date) for doubt in doubts)
+        return [(case, classify(case)) for case in cases]
+
+    def _with_its_own_papers(self, doubt: Doubt) -> Doubt:
+        """A doubt inherits the sources of what it stands in, but may name something else."""
+        names = self._names(doubt.text)
+        refs = [
+            ref
+            for ref in doubt.refs
+            if ref.kind != "arxiv"
+            or ref.key[:10] in doubt.text
+            or not names
+            or names & self._beside[ref]
+        ]
+        return doubt.model_copy(update={"refs": refs})
+
+    @cached_property
+    def _beside(self) -> dict[Ref, set[str]]:
+        """The names that stand with each paper."""
+        wanted = {ref for doubt in self.doubts for ref in doubt.refs}
+        names: dict[Ref, set[str]] = {ref: set() for ref in wanted}
+        for each in self.citations:
+            if each.ref in wanted:
+                line = self.lines[each.mention.line - 1]
+                near = line[max(0, each.mention.start - REACH) : each.mention.end + REACH]
+                names[each.ref] |= self._names(" ".join([near, *each.names]))
+        return names
+
+    def _names(self, text: str) -> set[str]:
+        names = (name[0].lower() for name in find_names(text[:LONGEST_DOUBT], self.vocabulary))
+        return {name for name in names if len(name) > 3}
+
+    @cached_property
+    def version_claims(self) -> list[VersionClaim]:
+        features = {case.lines: subject_of(case).feature for case, _ in self.cases}
+        return list(find_claims(self.lines, self.visible, features, self.products))
+
+
+def _with_bars(line: str, shown: str) -> str:
+    return "".join("|" if raw == "|" else seen for raw, seen in zip(line, shown, strict=True))
+
+
+def _folded(doubt: Doubt) -> Doubt:
+    fields = ("label", "title", "text")
+    return doubt.model_copy(update={name: folded(getattr(doubt, name)) for name in fields})
+
+
+def parse_flags(brief: ParsedBrief, settings: Settings) -> ParsedFlags:
+    return ParsedFlags(
+        brief.brief.lines,
+        brief.date,
+        load_products(settings.products),
+        vocabulary_of_doubts(settings.vocabulary),
+        brief.visible,
+        brief.doubts,
+        brief.citations,
+    )

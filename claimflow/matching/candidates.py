@@ -1,0 +1,117 @@
+"""For each claim that a brief rests on one source, the figures that it may be about."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from claimflow.matching.features import reading_features, word_features
+from claimflow.matching.index import FigureIndex, Floats
+from claimflow.matching.windows import surroundings
+from claimflow.quantities import Vocabulary
+from claimflow.quantities.arithmetic import Agreement, compare, same_dimension
+from claimflow.quantities.figure import Figure
+
+_MOST_AGREEING = 40
+
+
+class Candidates(NamedTuple):
+    """The first `shortlisted` were chosen by their words, and the rest for having the value."""
+
+    figures: list[Figure]
+    agreements: list[Agreement | None]
+    is_quoted: list[bool]
+    """Whether another number of the claim's sentence has this figure's value."""
+    shortlisted: int
+    features: Floats
+
+
+class CandidateFinder:
+    """The claims are read together: a figure that one of them quotes is less likely another's."""
+
+    def __init__(
+        self,
+        claims: Sequence[Figure],
+        index: FigureIndex,
+        vocabulary: Vocabulary,
+        hidden: Collection[Figure] = (),
+    ) -> None:
+        """Training passes over the `hidden` figures of the source."""
+        self._index, self._vocabulary = index, vocabulary
+        figures = index.source.figures if hidden else ()
+        self._hidden = {at for at, figure in enumerate(figures) if figure in hidden}
+        self._agreeing = {claim: index.agreeing(claim.quantity, self._hidden) for claim in claims}
+        self._by_quantity = {id(claim.quantity): found for claim, found in self._agreeing.items()}
+        self._quoted = Counter(at for found in self._agreeing.values() for at in _exact(found))
+        self._telling = [claim for claim in claims if _is_telling(claim)]
+        self._found = sum(bool(_exact(self._agreeing[claim])) for claim in self._telling)
+
+    def of(self, claim: Figure) -> Candidates:
+        index, quantity = self._index, claim.quantity
+        words = surroundings(claim, index.lexicon)
+        agreeing = self._agreeing[claim]
+        shortlist = [at for at in index.shortlist(quantity, words) if at not in self._hidden]
+        by_value = sorted(
+            agreeing.keys() - {*shortlist}, key=lambda at: (not agreeing[at].is_exact, at)
+        )
+        positions = shortlist + by_value[:_MOST_AGREEING]
+        figures = [index.source.figures[at] for at in positions]
+        if not positions:
+            return Candidates([], [], [], 0, np.zeros((0, 0), dtype=np.float32))
+        rivals = [
+            rank < len(shortlist) and same_dimension(quantity, figure.quantity)
+            for rank, figure in enumerate(figures)
+        ]
+        of_brief = self._brief_features(claim, positions, rivals)
+        features = [
+            of_brief,
+            word_features(words, positions, rivals, index),
+            reading_features(claim, words, positions, len(shortlist), index, self._vocabulary),
+        ]
+        return Candidates(
+            figures,
+            [
+                agreeing.get(at) or compare(quantity, f.quantity)
+                for at, f in zip(positions, figures, strict=True)
+            ],
+            (of_brief[:, 0] > 0).tolist(),
+            len(shortlist),
+            np.hstack(features),
+        )
+
+    def _brief_features(self, claim: Figure, positions: list[int], rivals: list[bool]) -> Floats:
+        """What the other numbers of the sentence, and of the brief, show."""
+        own = _exact(self._agreeing[claim])
+        beside = [
+            _exact(found)
+            for other in claim.neighbours[:_MOST_AGREEING]
+            if other is not claim.quantity
+            and (found := self._by_quantity.get(id(other))) is not None
+        ]
+        taken = Counter(at for found in beside for at in found)
+        others = len(self._telling) - _is_telling(claim)
+        confirmed = self._found - (_is_telling(claim) and bool(own))
+        free = [
+            at for at, is_rival in zip(positions, rivals, strict=True) if is_rival and not taken[at]
+        ]
+        shared = (
+            len(beside),
+            sum(not found for found in beside),
+            confirmed,
+            others - confirmed,
+            (confirmed + 0.5) / (others + 1),
+            sum(rivals),
+            len(free),
+        )
+        rows = [(taken[at], self._quoted[at] - (at in own), *shared) for at in positions]
+        return np.array(rows, dtype=np.float32)
+
+
+def _exact(agreeing: dict[int, Agreement]) -> set[int]:
+    return {at for at, agreement in agreeing.items() if agreement.is_exact}
+
+
+def _is_telling(claim: Figure) -> bool:
+    """Whether finding its value in a source shows that the writer read that source."""
+    return claim.quantity.dimension != "number" or claim.quantity.digits > 1

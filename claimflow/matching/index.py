@@ -1,0 +1,120 @@
+"""A source's figures, ready to be searched by their words and by their values."""
+
+from collections import defaultdict
+from collections.abc import Container
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from claimflow.matching.lexicon import Lexicon
+from claimflow.matching.source import Source
+from claimflow.matching.windows import Surroundings, Window, mask, surroundings
+from claimflow.quantities import Quantity
+from claimflow.quantities.arithmetic import TRUNCATION, Agreement, compare, stands_for
+from claimflow.quantities.quantity import RELATIVE
+from claimflow.text.words import keys_of
+
+Floats = NDArray[np.float32]
+
+SHORTLIST = 24
+"""How many figures of a source are scored for a claim, apart from those that have its value."""
+
+_BITS = np.arange(len(Window))
+_CLOSE = mask(Window.OWN, Window.PHRASE)
+_SAME_SENTENCE = mask(Window.SENTENCE)
+_UNITLESS = RELATIVE | {"number"}
+
+
+def unpack(masks: NDArray[np.int32]) -> Floats:
+    """Adds a last axis, with a 1 for each window that a mask holds."""
+    return ((masks[..., None] >> _BITS) & 1).astype(np.float32)
+
+
+def may_pair(claim: Quantity, source: Quantity) -> bool:
+    """Whether one could be the other, be mistaken for it, or be worked out from it."""
+    dimensions = {claim.dimension, source.dimension}
+    return len(dimensions) == 1 or claim.dimension in _UNITLESS or source.dimension == "number"
+
+
+class FigureIndex:
+    def __init__(self, source: Source, lexicon: Lexicon) -> None:
+        self.source = source
+        self.lexicon = lexicon
+        self.name_keys = keys_of(source.name)
+        self.windows = [surroundings(figure, lexicon).windows for figure in source.figures]
+        for windows in self.windows:
+            # "We" and "ours" stand for the source's own system.
+            if bits := windows.get("we", 0) | windows.get("our", 0):
+                windows.update({key: windows.get(key, 0) | bits for key in self.name_keys})
+        self.keys = frozenset().union(*self.windows, self.name_keys)
+        """All the words near any figure."""
+        self._totals: dict[int, Floats] = {}
+
+    def total(self, position: int) -> Floats:
+        """For each window of a figure, the summed rarity of its words."""
+        if position not in self._totals:
+            windows, rarity = self.windows[position], self.lexicon.rarity
+            weights = np.array([rarity.get(key, 1) for key in windows], dtype=np.float32)
+            self._totals[position] = weights @ unpack(np.fromiter(windows.values(), np.int32))
+        return self._totals[position]
+
+    def shortlist(self, claim: Quantity, words: Surroundings) -> list[int]:
+        """The positions of the figures that share most words with a claim."""
+        figures = self.source.figures
+        if len(figures) <= SHORTLIST:
+            return [at for at, figure in enumerate(figures) if may_pair(claim, figure.quantity)]
+        scores = np.zeros(len(figures), dtype=np.float32)
+        for key, bits in words.windows.items():
+            if key in self._postings:
+                positions, weights = self._postings[key]
+                scores[positions] += weights * (_nearness(bits) * words.strength.get(key, 1))
+        dimensions = self._dimensions
+        same = (dimensions == claim.dimension) | (dimensions == "number")
+        scores *= np.where(same, 1, 0.6 if claim.dimension in RELATIVE else 0)
+        best = np.argsort(-scores, kind="stable")[:SHORTLIST]
+        return [int(at) for at in best if scores[at] > 0]
+
+    def agreeing(self, claim: Quantity, hidden: Container[int]) -> dict[int, Agreement]:
+        """The figures that have the claim's value. In a long source, not those that restate it."""
+        figures = self.source.figures
+        positions: range | list[int] = range(len(figures))
+        if len(figures) > SHORTLIST:
+            low, high = stands_for(claim, claim.high)
+            low, high = low * (1 - 2 * TRUNCATION), high * (1 + 2 * TRUNCATION)
+            near = np.zeros(len(figures), dtype=bool)
+            for size in {1, claim.scale, 100, 0.01}:
+                near |= ((low / size <= self._values) & (self._values <= high / size)).any(axis=1)
+            positions = np.flatnonzero(near).tolist()
+        compared = ((at, compare(claim, figures[at].quantity)) for at in positions)
+        return {at: found for at, found in compared if found and at not in hidden}
+
+    @cached_property
+    def _dimensions(self) -> NDArray[np.str_]:
+        return np.array([figure.quantity.dimension for figure in self.source.figures])
+
+    @cached_property
+    def _values(self) -> NDArray[np.float64]:
+        quantities = (figure.quantity for figure in self.source.figures)
+        return np.array([(q.value, q.high, q.high / q.scale) for q in quantities])
+
+    @cached_property
+    def _postings(self) -> dict[str, tuple[NDArray[np.intp], Floats]]:
+        """For each word, the figures that it stands near, and how much that tells of each."""
+        found: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for position, windows in enumerate(self.windows):
+            for key, bits in windows.items():
+                found[key].append((position, _nearness(bits)))
+        postings = {}
+        for key, entries in found.items():
+            positions, nearness = zip(*entries, strict=True)
+            weight = self.lexicon.rarity.get(key, 1) * np.log1p(len(self.windows) / len(entries))
+            postings[key] = (
+                np.array(positions),
+                np.array(nearness, dtype=np.float32) * float(weight),
+            )
+        return postings
+
+
+def _nearness(bits: int) -> float:
+    return 1 if bits & _CLOSE else 0.5 if bits & _SAME_SENTENCE else 0.25

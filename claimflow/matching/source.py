@@ -1,0 +1,144 @@
+"""The figures of a paper or a page, found once for all the claims that cite it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from claimflow.model import Cell, Document, Paper, Passage, Table
+from claimflow.quantities import Quantity, Vocabulary, in_context, parse
+from claimflow.quantities.acronyms import find_acronyms
+from claimflow.quantities.context import with_unit_of
+from claimflow.quantities.figure import Figure
+from claimflow.text.folding import strip_markup
+from claimflow.text.sentences import sentences
+
+_LONGEST_CELL = 60
+_LONGEST_LEAD_IN = 300
+_STARTS_WITH_DIGIT = re.compile(r"\W{0,4}\d")
+_YEAR_LIKE = re.compile(r"(?:19|20)\d\d")
+_NUMBERING = re.compile(r"^(?:[Tt]able|Figure) \S+|§[\dA-Z.]*\d\.? |, page \d+|\bpage \d+")
+_OWN_NAME = re.compile(
+    r"^([\w+.-]{2,30}(?: [\w+.-]+)?):|\b(?:propose|present|introduce)s? ([A-Z][\w+-]{1,30})[,:]"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """`name` is what the source calls its own system. `is_long` if more than an abstract."""
+
+    figures: Sequence[Figure]
+    passages: Sequence[Passage]
+    name: str
+    is_long: bool
+    sound_tables: frozenset[str] = frozenset()
+    """Those in which the headers tell every cell from the others."""
+
+
+def read_source(paper: Paper | None, document: Document | None, vocabulary: Vocabulary) -> Source:
+    """The title and the abstract, and the full text or the page where there is one."""
+    title = paper.title if paper else document.title if document else ""
+    key = _Key(
+        title, paper.abstract if paper else "", document.digest if document else None, document
+    )
+    return (_read_long if document else _read_short)(key, vocabulary)
+
+
+def figures_in(passages: Iterable[Passage], vocabulary: Vocabulary) -> Iterator[Figure]:
+    """The figures of running text. A line that ends in a colon leads into those after it."""
+    lead_in, section = "", ""
+    for passage in passages:
+        if passage.locator != section:
+            lead_in, section = "", passage.locator
+        heading = _NUMBERING.sub("", passage.locator)
+        acronyms = find_acronyms(strip_markup(passage.text).text, vocabulary)
+        previous = ""
+        for sentence in sentences(passage.text):
+            quantities = parse(sentence, vocabulary, acronyms)
+            context = tuple(filter(None, (previous, lead_in, heading)))
+            for quantity in quantities:
+                yield Figure(
+                    quantity=quantity,
+                    sentence=sentence,
+                    locator=passage.locator,
+                    neighbours=quantities,
+                    context=context,
+                )
+            previous = sentence
+        if previous.endswith((":", "：")):
+            lead_in = previous[-_LONGEST_LEAD_IN:]
+        elif len(passage.text) > _LONGEST_LEAD_IN:
+            lead_in = ""
+
+
+@dataclass(frozen=True)
+class _Key:
+    """A document holds lists, and so cannot be a cache's key by itself."""
+
+    title: str
+    abstract: str
+    digest: str | None
+    document: Document | None = field(hash=False)
+
+
+def _read(key: _Key, vocabulary: Vocabulary) -> Source:
+    heads = (("abstract", key.abstract), ("title", key.title))
+    passages = [Passage(locator=locator, text=text) for locator, text in heads if text]
+    named = (_OWN_NAME.search(strip_markup(text).text) for text in (key.title, key.abstract))
+    name = next((found[1] or found[2] for found in named if found), "")
+    if key.document is None:
+        return Source(list(figures_in(passages, vocabulary)), passages, name, is_long=False)
+    passages += key.document.passages
+    figures = list(figures_in(passages, vocabulary))
+    sound = set()
+    for position, table in enumerate(key.document.tables):
+        label = f"{position} {table.locator}"
+        cells = list(_in_table(table, label, vocabulary))
+        figures += cells
+        places = {(tuple(c.row), tuple(c.column)) for c in table.cells if c.row and c.column}
+        if len(places) >= len({(cell.locator, cell.sentence) for cell in cells}):
+            sound.add(label)
+    return Source(figures, passages, name, is_long=True, sound_tables=frozenset(sound))
+
+
+_read_short = lru_cache(maxsize=1024)(_read)
+_read_long = lru_cache(maxsize=4)(_read)
+
+
+def _in_table(table: Table, label: str, vocabulary: Vocabulary) -> Iterator[Figure]:
+    read = [(cell, _in_cell(cell, table.caption, vocabulary)) for cell in table.cells]
+    neighbours: dict[tuple[str, ...], list[Quantity]] = defaultdict(list)
+    remarks: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for cell, quantities in read:
+        neighbours[tuple(cell.row)] += quantities
+        if not quantities and len(cell.text) <= _LONGEST_CELL:
+            remarks[tuple(cell.row)].append(cell.text)
+    heading = _NUMBERING.sub("", table.locator)
+    for cell, quantities in read:
+        paths = (("row", cell.row), ("column", cell.column))
+        headers = (f"{axis} {' / '.join(path)}" for axis, path in paths if path)
+        locator = ", ".join([table.locator, *headers])
+        for quantity in quantities:
+            yield Figure(
+                quantity=quantity,
+                sentence=cell.text,
+                locator=locator,
+                neighbours=neighbours[tuple(cell.row)],
+                row=tuple(cell.row),
+                column=tuple(cell.column),
+                table=label,
+                context=(" ; ".join(remarks[tuple(cell.row)]), table.caption, heading),
+            )
+
+
+def _in_cell(cell: Cell, caption: str, vocabulary: Vocabulary) -> list[Quantity]:
+    if len(cell.text) > _LONGEST_CELL or not _STARTS_WITH_DIGIT.match(cell.text):
+        return parse(cell.text, vocabulary) if any(map(str.isdigit, cell.text)) else []
+    # In a cell, 2016 is as likely a count as a year.
+    text = f"{cell.text[0]},{cell.text[1:]}" if _YEAR_LIKE.fullmatch(cell.text) else cell.text
+    headers = [h for h in (*reversed(cell.column), *reversed(cell.row)) if " = " not in h]
+    return [
+        with_unit_of(caption, in_context(replace(found, setting=False), headers, vocabulary))
+        for found in parse(text, vocabulary)
+    ]

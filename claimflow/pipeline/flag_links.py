@@ -1,0 +1,130 @@
+"""Linking the flags of one brief to those of the other briefs of its series."""
+
+import json
+from collections.abc import Sequence
+from itertools import count
+
+from claimflow.flags.chains import Edition, Link, revise
+from claimflow.flags.kinds.single_source import EarlierOrigin, with_earlier
+from claimflow.flags.records import Sighting
+from claimflow.flags.series import series_of
+from claimflow.model import fingerprint
+from claimflow.pipeline.flag_chains import Relinking, parse_trace
+from claimflow.settings import Settings
+from claimflow.warehouse import sightings as stored
+from claimflow.warehouse.database import Connection, Row, now
+
+_FINDING = ("thin", "outcome", "finding", "next_step", "evidence", "grid", "not_looked_up", "facts")
+
+
+def link_flags(
+    con: Connection, brief_id: str, sightings: Sequence[Sighting], settings: Settings
+) -> list[str]:
+    """Replace the brief's doubts, and return the id of each one's flag.
+
+    A brief without doubts is stored too: it is what drops the flags of the brief before.
+    """
+    place, former_series = _place(con, brief_id, settings)
+    old = stored.take_out(con, brief_id) if former_series else {}
+    sightings = [_with_earlier_origins(con, place, sighting) for sighting in sightings]
+    links = _links(brief_id, sightings, old)
+
+    relinking = Relinking(
+        con,
+        brief_id,
+        Edition(place["position"], place["brief_date"], links),
+        {sighting_id: row["follows"] for sighting_id, row in old.items()},
+    )
+    for series in dict.fromkeys(filter(None, (former_series, place["series"]))):
+        relinking.relink(series)
+    relinking.save()
+    records = [
+        _record(sighting, link, old.get(link.id)) | {"brief_id": brief_id, "ordinal": ordinal}
+        for ordinal, (sighting, link) in enumerate(zip(sightings, links, strict=True))
+    ]
+    stored.add(con, records)
+    relinking.split()
+    return [str(link.flag_id) for link in links]
+
+
+def _place(con: Connection, brief_id: str, settings: Settings) -> tuple[Row, str | None]:
+    """Put the brief in its series. Also gives the series that it was in, if any.
+
+    A file that is moved takes its series along, so an archived brief stays in it, and a renamed
+    folder continues it.
+    """
+    row = stored.place_of(con, brief_id)
+    name = series_of(row["path"], settings.series)
+    place = {
+        "brief_id": brief_id,
+        "path": row["path"],
+        "name": name,
+        "series": row["series"],
+        "position": f"{row['brief_date'] or ''} {row['first_path']} {brief_id}",
+        "brief_date": row["brief_date"],
+    }
+    if (name, row["path"]) == (row["name"], row["old_path"]):
+        return place, row["series"]
+    if name != row["name"]:
+        moved = row["old_path"] not in (None, row["path"])
+        place["series"] = stored.series_named(con, name) or (row["series"] if moved else name)
+    stored.set_place(con, place)
+    return place, row["series"]
+
+
+def _links(brief_id: str, sightings: Sequence[Sighting], old: dict[str, Row]) -> list[Link]:
+    """A doubt that an edit has reworded or relabelled keeps its id."""
+    revised = revise(
+        [Link(sighting_id, parse_trace(row["trace"])) for sighting_id, row in old.items()],
+        [sighting.trace for sighting in sightings],
+    )
+    taken = set(old)
+    links = []
+    for index, sighting in enumerate(sightings):
+        if index in revised:
+            links.append(Link(revised[index], sighting.trace, None, old[revised[index]]["flag_id"]))
+            continue
+        ids = (fingerprint("flag", brief_id, sighting.doubt.text, n) for n in count())
+        links.append(Link(next(each for each in ids if each not in taken), sighting.trace))
+        taken.add(links[-1].id)
+    return links
+
+
+def _with_earlier_origins(con: Connection, place: Row, sighting: Sighting) -> Sighting:
+    provenance = sighting.provenance
+    if provenance is None:
+        return sighting
+    found = stored.earlier_origins(con, provenance.digits, place["position"])
+    return with_earlier(sighting, [EarlierOrigin(*row) for row in found])
+
+
+def _record(sighting: Sighting, link: Link, old: Row | None) -> Row:
+    doubt, carry, provenance = sighting.doubt, sighting.trace.carry, sighting.provenance
+    content = sighting.model_dump(mode="json", exclude={"doubt", "comparison", "provenance"})
+    content["grid"] = content.pop("table")
+    record = content | {
+        "sighting_id": link.id,
+        "flag_id": link.flag_id,
+        "follows": link.follows,
+        "label": doubt.label,
+        "line": doubt.line,
+        "title": doubt.title,
+        "digest": fingerprint(doubt.text),
+        "cited_date": carry and carry.date,
+        "cited_label": carry and carry.label,
+        "figure": provenance and provenance.digits,
+        "origins": provenance.origins if provenance else [],
+        "replaced_finding": old and old["replaced_finding"],
+        "stored_at": old["stored_at"] if old else now(),
+    }
+    return record if old is None else record | _against(old, record)
+
+
+def _against(old: Row, new: Row) -> Row:
+    """A new fact changes the finding. An outage does not erase what an earlier run found."""
+    if not set(new["facts"]) <= set(old["facts"]):
+        return {"replaced_finding": old["finding"]} if old["finding"] != new["finding"] else {}
+    if new["provisional"] and new["digest"] == old["digest"] and new["facts"] != old["facts"]:
+        parsed = {name: json.loads(old[name] or "null") for name in ("evidence", "grid")}
+        return {name: old[name] for name in _FINDING} | parsed
+    return {}

@@ -1,0 +1,83 @@
+"""Writing checked briefs to the warehouse."""
+
+import datetime as dt
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from claimflow.flags import Sighting
+from claimflow.measure import Plans
+from claimflow.model import Claim, Paper, Problem
+from claimflow.pipeline.batch import Batch
+from claimflow.pipeline.intake import PendingBrief
+from claimflow.warehouse import briefs, papers, verdicts
+from claimflow.warehouse.database import Connection
+
+
+@dataclass(frozen=True)
+class CheckedBrief:
+    """All that is stored of one brief."""
+
+    pending: PendingBrief
+    title: str
+    date: dt.date | None
+    claims: list[Claim]
+    papers: list[Paper]
+    sightings: list[Sighting]
+    plans: Plans
+
+    @property
+    def brief_id(self) -> str:
+        return self.pending.identify(self.date)
+
+    @property
+    def unsettled(self) -> bool:
+        """Whether something could not be read."""
+        return any(one.provisional for part in (self.claims, self.sightings) for one in part)
+
+
+class RunSummary:
+    """What a run has written so far."""
+
+    def __init__(self) -> None:
+        self.brief_ids: dict[str, str] = {}
+        """The path of each brief, by id."""
+        self.changed_claims: set[str] = set()
+        self.problems: list[Problem] = []
+
+    def add(self, checked: Batch[CheckedBrief], store: "Store") -> None:
+        """Store a batch. If that fails by a fault of ours, each of its briefs is tried alone."""
+        attempt = Batch([checked.label], {0: checked}).map(lambda _, batch: store(batch))
+        if attempt.problems:
+            attempt = checked.map(lambda at, _: store(checked.only(at)))
+        self.problems += checked.problems.values()
+        for one, changed in (entry for stored in attempt for entry in stored):
+            self.brief_ids[one.brief_id] = one.pending.brief.path
+            self.changed_claims.update(changed)
+
+
+StoredVerdicts = tuple[CheckedBrief, list[str]]
+"""A brief, and the ids of its claims that now stand at another status."""
+Store = Callable[[Batch[CheckedBrief]], Batch[StoredVerdicts]]
+
+
+def is_current(con: Connection, checked: CheckedBrief) -> bool:
+    """False if the file was edited and verified while its stored text was being rechecked."""
+    pending = checked.pending
+    return not pending.from_warehouse or briefs.holds(con, checked.brief_id, pending.brief)
+
+
+def store_verdicts(con: Connection, checked: CheckedBrief, stamp: str) -> StoredVerdicts:
+    revision = briefs.store(
+        con,
+        checked.brief_id,
+        checked.pending.brief,
+        title=checked.title,
+        date=checked.date,
+        stamp=stamp,
+        unsettled=checked.unsettled,
+    )
+    papers.store(con, checked.papers)
+    changed = verdicts.store(
+        con, checked.brief_id, revision.number, checked.claims, is_upgrade=revision.is_upgrade
+    )
+    return checked, changed

@@ -1,0 +1,243 @@
+"""Whether two values agree, through rounding, units and restatement. All tolerances are here."""
+
+import math
+import re
+from typing import NamedTuple
+
+from claimflow.quantities.quantity import RELATIVE, Value
+from claimflow.rules import Rule
+
+Interval = tuple[float, float]
+
+# The tolerances, each as a share of the written value.
+ROUNDING = 0.075
+"""The most that plain rounding may move a value: 2× stands for 2.1×, and not for 2.4×."""
+ROUGHLY = 0.13
+"""The same after "about", or for a value in words."""
+TRUNCATION = 0.02
+"""The most that dropping digits may move it: 47% stands for 47.8%, and 1,200 for 1,217."""
+BOUND = 0.3
+"""How far past N a value may lie for "over N" to be a way of rounding it."""
+SAME_ORDER = 20
+"""Values of one thing differ by at most this factor."""
+
+_BINARY = 1.024
+_EXACT_COUNTS = 30
+_FLOAT_ERROR = 1e-9
+_PERCENTAGE_POINTS = re.compile(r"percent|百分|p\.?p|%", re.IGNORECASE)
+
+
+class Agreement(NamedTuple):
+    """How two values agree. It `is_exact` if no digit had to change."""
+
+    rule: Rule
+    is_exact: bool
+    working: str = ""
+
+
+def stands_for(value: Value, written: float) -> Interval:
+    """The exact values that may fairly be written as `written`, one end of `value`."""
+    size, coarse = abs(written), _coarse_step(written, value.step)
+    below = max(min(value.step / 2, ROUNDING * size), min(coarse / 2, TRUNCATION * size))
+    if "about" in value.qualifiers or value.spelled:
+        below = max(below, min(0.6 * coarse, ROUGHLY * size), TRUNCATION * size)
+    above = max(below, min(0.99 * value.step, TRUNCATION * size))
+    past_bound = min(max(coarse, 1) if value.spelled else coarse, BOUND * size)
+    if "at_least" in value.qualifiers:
+        above = max(above, past_bound)
+    if "at_most" in value.qualifiers:
+        below = max(below, past_bound)
+    return written - below - _FLOAT_ERROR * size, written + above + _FLOAT_ERROR * size
+
+
+def could_be(value: Value) -> Interval:
+    """The exact values that do not make `value` false. A bound is open on one side."""
+    low = min(value.interval[0], stands_for(value, value.value)[0])
+    high = max(value.interval[1], stands_for(value, value.high)[1])
+    if "about" in value.qualifiers or value.spelled:
+        low, high = min(low, value.value * (1 - ROUGHLY)), max(high, value.high * (1 + ROUGHLY))
+    if "at_least" in value.qualifiers:
+        high = math.inf
+    if "at_most" in value.qualifiers:
+        low = 0
+    return low, high
+
+
+def overlap(one: Interval, other: Interval) -> bool:
+    return one[0] <= other[1] + _FLOAT_ERROR and other[0] <= one[1] + _FLOAT_ERROR
+
+
+def is_near(value: Value, written: float, exact: float, slack: float = 0) -> bool:
+    """Whether `exact`, give or take half of `slack`, may fairly be written as `written`."""
+    low, high = stands_for(value, written)
+    return low <= exact <= high or abs(written - exact) <= slack / 2
+
+
+def compare(claim: Value, source: Value) -> Agreement | None:
+    """How the claim gives the source's value, if it does. Direction and subject play no part."""
+    about_equal = f"{source.plain} ≈ {claim.plain}"
+    if _is_proportion(claim, source) or _is_proportion(source, claim):
+        return Agreement(Rule.UNIT_CONVERTED, False, about_equal)
+    if not same_dimension(claim, source):
+        return _restated(claim, source)
+    if claim.is_range and not source.is_range:
+        return None
+    if source.is_range and not claim.is_range:
+        if any(is_near(claim, claim.value, end) for end in (source.high, source.value)):
+            return Agreement(Rule.RANGE_END, True)
+        return _restated(claim, source)
+    lacks_unit = claim.dimension != source.dimension or _lacks_multiplier(claim, source)
+    scale = claim.scale / source.scale if lacks_unit else 1
+    ends = ((claim.value, source.value * scale), (claim.high, source.high * scale))
+    if all(math.isclose(ours, theirs) for ours, theirs in ends):
+        if lacks_unit or math.isclose(claim.scale, source.scale):
+            return Agreement(Rule.VALUE_MATCHES, True)
+        return Agreement(Rule.UNIT_CONVERTED, True, f"{source.plain} = {claim.plain}")
+    if not lacks_unit and _is_binary(claim, source):
+        return Agreement(Rule.UNIT_CONVERTED, True, about_equal)
+    if _is_exact_count(claim, source) or (lacks_unit and claim.step / claim.scale >= 1):
+        return None
+    slack = source.step if source.spelled and source.dimension in RELATIVE else 0
+    if all(is_near(claim, ours, theirs, slack) for ours, theirs in ends):
+        return Agreement(Rule.ROUNDED, False, about_equal)
+    return _restated(claim, source)
+
+
+def same_digits(one: Value, other: Value) -> bool:
+    """Whether both are written with the same number, whatever their units."""
+    ends = ((one.value, other.value), (one.high, other.high))
+    return all(math.isclose(ours / one.scale, theirs / other.scale) for ours, theirs in ends)
+
+
+def same_order(one: Value, other: Value) -> bool:
+    """Whether someone could have written the one for the other."""
+    scales = (one.scale, other.scale) if one.dimension != other.dimension else (1, 1)
+    low, high = sorted((one.high / scales[0], other.high / scales[1]))
+    return high <= SAME_ORDER * low
+
+
+def same_dimension(one: Value, other: Value) -> bool:
+    """A result without a unit may be a per cent, points, or the unit of a table's header."""
+    if one.dimension == other.dimension:
+        return True
+    if {one.dimension, other.dimension} == {"points", "percent"}:
+        return one.sense == other.sense == "level" and not is_percentage_points(one, other)
+    bare = one if one.dimension == "number" else other
+    if bare.dimension != "number" or bare.scale != 1 or bare.spelled:
+        return False
+    if "bits" in (one.dimension, other.dimension) or max(one.step, other.step) > 1:
+        return bare.step < 1
+    return bare.step < 1 or not bare.setting
+
+
+def leaves_room(claim: Value, source: Value) -> bool:
+    """Whether both could be true of one thing, although the source does not give the value."""
+    if claim.dimension != source.dimension:
+        return False
+    if claim.dimension == "percent" and math.isclose(claim.value + source.value, 100):
+        return True
+    shared = claim.qualifiers & source.qualifiers & {"at_least", "at_most"}
+    if shared:
+        return abs(claim.value - source.value) <= BOUND / 2 * source.value
+    if source.is_range:
+        is_inside = source.value <= claim.value and claim.high <= source.high
+        return is_inside and not claim.is_range and not claim.qualifiers & {"up_to", "reaching"}
+    low, high = could_be(source)
+    is_within = low <= claim.high <= min(high, source.high * (1 + BOUND))
+    is_bound = bool(claim.qualifiers & {"at_least", "at_most"})
+    return is_within or (is_bound and overlap(could_be(claim), (source.value, source.high)))
+
+
+def is_percentage_points(*values: Value) -> bool:
+    """Whether one of them says so in full. Plain points may be those of a score."""
+    return any(v.dimension == "points" and _PERCENTAGE_POINTS.search(v.plain) for v in values)
+
+
+def factors(value: Value, written: float) -> list[float]:
+    """The ratios of larger to smaller that a relative value may stand for: 20% less is 1.25."""
+    if written <= 0 or value.dimension not in ("ratio", "percent"):
+        return []
+    if value.dimension == "ratio":
+        return [max(written, 1 / written)]
+    part = written / 100
+    if value.sense != "change":
+        return [max(part, 1 / part)] if _is_part(value) else []
+    grown = [1 + part] if value.direction != "down" or part >= 1 else []
+    shrunk = [1 / (1 - part)] if value.direction != "up" and part < 1 else []
+    return grown + shrunk
+
+
+def written_as(value: Value, factor: float) -> list[float]:
+    """What `value` would show for a ratio of larger to smaller. The inverse of `factors`."""
+    if value.dimension == "ratio":
+        return [factor if value.value >= 1 else 1 / factor]
+    if value.dimension != "percent":
+        return []
+    if value.sense != "change":
+        return [100 / factor, 100 * factor] if _is_part(value) else []
+    grown = [100 * (factor - 1)] if value.direction != "down" else []
+    shrunk = [100 * (1 - 1 / factor)] if value.direction != "up" else []
+    return grown + shrunk
+
+
+def _restated(claim: Value, source: Value) -> Agreement | None:
+    """1.6× as 60% more, a tenth as 10× less, 20% of the size as 80% less."""
+    if (claim.dimension, claim.sense) == (source.dimension, source.sense):
+        return None
+    if claim.is_range and not source.is_range:
+        return None
+
+    def agrees(written: float, end: float) -> bool:
+        # How far the source's own rounding reaches once it is a ratio.
+        spread = min(source.step / (end or 1), TRUNCATION) if claim.dimension == "ratio" else 0
+        return any(
+            is_near(claim, written, restated, slack=restated * spread)
+            for factor in factors(source, end)
+            for restated in written_as(claim, factor)
+        )
+
+    ends = {source.value, source.high}
+    if all(any(agrees(written, end) for end in ends) for written in {claim.value, claim.high}):
+        return Agreement(Rule.RESTATED, False, f"{source.plain} ≈ {claim.plain}")
+    return None
+
+
+def _coarse_step(value: float, step: float) -> float:
+    """The step if trailing zeros are not significant, and a final 5 marks a half."""
+    if value <= 0:
+        return step
+    while step * 10 <= value and math.isclose(value / step / 10, round(value / step / 10)):
+        if step < 1 <= value and not math.isclose(value, round(value)):
+            break
+        step *= 10
+    return step * 5 if value >= 15 * step and round(value / step) % 5 == 0 else step
+
+
+def _lacks_multiplier(one: Value, other: Value) -> bool:
+    """As a cell's 6.9 does under an unread header, beside 6.9B."""
+    bare = one if one.scale == 1 else other
+    return one.dimension == "number" and bare.scale == 1 and bare.step < 1
+
+
+def _is_exact_count(claim: Value, source: Value) -> bool:
+    whole = claim.dimension in ("number", "bits") and min(claim.step, source.step) >= 1
+    return whole and source.value < _EXACT_COUNTS and not claim.qualifiers
+
+
+def _is_binary(claim: Value, source: Value) -> bool:
+    if claim.dimension not in ("number", "bytes", "bandwidth") or claim.scale == source.scale:
+        return False
+    low, high = sorted((claim.value, source.value))
+    return math.isclose(low * _BINARY, high, rel_tol=1e-3)
+
+
+def _is_part(value: Value) -> bool:
+    return value.sense == "share" or value.fraction or (value.remains and value.direction == "down")
+
+
+def _is_proportion(percent: Value, number: Value) -> bool:
+    """Whether the two are as 3.8% and 0.038."""
+    if percent.dimension != "percent" or number.dimension != "number" or number.high > 1:
+        return False
+    error = max(abs(percent.value - 100 * number.value), abs(percent.high - 100 * number.high))
+    return number.step < 0.1 and error <= min(percent.step / 2, TRUNCATION * percent.value)

@@ -1,0 +1,24 @@
+"""A number where it is written: in a brief, an abstract, a paragraph or a table cell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from claimflow.quantities.quantity import Quantity
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Figure:
+    """`sentence` is verbatim, and is a cell's text in a table. The quantity's offsets are in it."""
+
+    quantity: Quantity
+    sentence: str
+    locator: str = ""
+    neighbours: Sequence[Quantity] = ()
+    """The quantities of its sentence, or of its row, in order. It is one of them."""
+    row: Sequence[str] = ()
+    column: Sequence[str] = ()
+    """The headers of a cell, outermost first."""
+    table: str = ""
+    """The same for all cells of one table, and empty in prose."""
+    context: Sequence[str] = ()
+    """What else tells its subject, nearest first: a caption, a lead-in, a heading."""

@@ -1,0 +1,135 @@
+"""One spelling for each character, and text without its markup, with offsets kept."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+_LOOKALIKES = {
+    "-": "−‐‑‒–﹣",
+    "~": "∼〜",
+    "×": "✕✖⨯",
+    "→": "➔➜⟶⇒",
+    "μ": "µ",
+    "≤": "⩽≦",
+    "≥": "⩾≧",
+    "/": "⁄",
+    "'": "’",
+    " ": "\n\r\t\u200b\ufeff",
+}
+_COMPATIBILITY_BLOCKS = (range(0xFF01, 0xFFE7), range(0x2000, 0x200B), (0xA0, 0x202F, 0x3000))
+# It would join the numbers of a Chinese list into one: 1，200.
+_FULL_WIDTH_COMMA = ord("，")
+_FULL_WIDTH_THOUSANDS = re.compile("(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
+_BETWEEN_BREAKS = re.compile(r"[^\n\t]+")
+
+_SYMBOLS = {
+    "times": "×",
+    "texttimes": "×",
+    "sim": "~",
+    "textasciitilde": "~",
+    "approx": "≈",
+    "simeq": "≈",
+    "pm": "±",
+    "mu": "μ",
+    "le": "≤",
+    "leq": "≤",
+    "ge": "≥",
+    "geq": "≥",
+    "textless": "<",
+    "textgreater": ">",
+    "to": "→",
+    "rightarrow": "→",
+    "uparrow": "↑",
+    "downarrow": "↓",
+    "percent": "%",
+}
+_MARKUP = re.compile(
+    r"""
+      \\(?P<command>[A-Za-z]+)
+    | \\(?P<escaped>[%$&_\#])
+    | (?P<space>\\[,;:\ ]|(?<=[A-Za-z]{2})~|(?<=\d)~(?=[A-Za-z]))
+    | \\[!()\[\]] | [${}`] | \*+ | __+ | ~~
+    """,
+    re.VERBOSE,
+)
+_DOLLARS = re.compile(
+    r"""
+      \\\$
+    | \$(?:[^$\\]|\\.){0,80}?[\\^_{=](?:[^$\\]|\\.){0,80}(?<![ ~(])\$  # a formula with commands
+    | \$[^$a-z\u4e00-\u9fff]{1,40}[a-z]?\$(?!\d)                    # a bare formula
+    | (?P<price>\$)(?=\d)
+    """,
+    re.VERBOSE,
+)
+
+
+@cache
+def _table() -> dict[int, str]:
+    table = {}
+    characters = files("opencc") / "dictionary" / "TSCharacters.txt"
+    for line in characters.read_text(encoding="utf-8").splitlines():
+        traditional, simplified, *_ = line.split()
+        table[ord(traditional)] = simplified
+    for block in _COMPATIBILITY_BLOCKS:
+        for code in block:
+            if len(plain := unicodedata.normalize("NFKC", chr(code))) == 1:
+                table[code] = plain
+    del table[_FULL_WIDTH_COMMA]
+    table.update({ord(odd): plain for plain, odds in _LOOKALIKES.items() for odd in odds})
+    return table
+
+
+def fold(text: str) -> str:
+    """ASCII for full-width forms and odd spaces, Simplified for Traditional. The length is kept."""
+    return _FULL_WIDTH_THOUSANDS.sub(",", text).translate(_table())
+
+
+def fold_text(text: str) -> str:
+    """As `fold`, but with one kind of comma, and with line breaks and tabs kept."""
+    return _BETWEEN_BREAKS.sub(lambda part: fold(part[0]), text).replace("，", ",")
+
+
+class Plain(NamedTuple):
+    """Folded text without LaTeX and emphasis. Character i stood at `starts[i]:ends[i]`."""
+
+    text: str
+    starts: Sequence[int]
+    ends: Sequence[int]
+
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        return self.starts[start], self.ends[end - 1]
+
+
+def strip_markup(text: str) -> Plain:
+    folded = fold(text)
+    if not _MARKUP.search(folded):
+        return Plain(folded, range(len(folded)), range(1, len(folded) + 1))
+    pieces: list[str] = []
+    starts: list[int] = []
+    ends: list[int] = []
+
+    def keep(start: int, end: int) -> None:
+        pieces.append(folded[start:end])
+        starts.extend(range(start, end))
+        ends.extend(range(start + 1, end + 1))
+
+    prices = {match.start() for match in _DOLLARS.finditer(folded) if match["price"]}
+    position = 0
+    for match in _MARKUP.finditer(folded):
+        keep(position, match.start())
+        if symbol := "$" if match.start() in prices else _symbol(match):
+            pieces.append(symbol)
+            starts.append(match.start())
+            ends.append(match.end())
+        position = match.end()
+    keep(position, len(folded))
+    return Plain("".join(pieces), starts, ends)
+
+
+def _symbol(markup: re.Match[str]) -> str:
+    if markup["command"]:
+        return _SYMBOLS.get(markup["command"], "")
+    return " " if markup["space"] else markup["escaped"] or ""

@@ -1,0 +1,105 @@
+"""Where sentences and clauses end, in briefs and in sources alike."""
+
+import re
+from collections.abc import Iterator
+
+from claimflow.text.folding import fold
+from claimflow.text.spans import Span, Spans
+
+LONGEST = 900
+"""A longer sentence is cut at a clause, since the work on a sentence grows as its square."""
+
+_ABBREVIATIONS = (
+    r"v\.?s|e\.g|i\.e|w\.r\.t|al|figs?|no|approx|cf|dr|sec|eq[ns]?|avg|resp|inc|tab|alg"
+    r"|jan|feb|aug|sept?|oct|nov|dec|[a-z]"
+)
+_ABBREVIATED = re.compile(rf"(?<![^\s(\u4e00-\u9fff])(?<!\d )(?:{_ABBREVIATIONS})$", re.IGNORECASE)
+# `vLLM`, `llama.cpp` and `ii)` may open a sentence, and a plain lower-case word does not.
+_LOWER_CASE_WORD = r"[a-z]++(?![A-Z)]|\.[a-z])"
+_CLOSING = r"[\"”')」』]{0,2}"
+_END = re.compile(
+    rf"""(?: 。 | [!?](?![a-z0-9=/])
+           | (?P<stop>\.)(?={_CLOSING}(?:\s++(?!{_LOWER_CASE_WORD})|[\u4e00-\u9fff]))
+           | (?<=[a-z%)])(?P<run_on>\.)(?=[A-Z][a-z]*[ ,])
+         ) {_CLOSING}(?:\s?\[\^?[0-9]{{1,3}}\])*
+       | (?P<gap>[\n●•▪] | (?<=['"]),\ (?=['"]) | \s\|\s)""",
+    re.VERBOSE,
+)
+CLAUSE_END = re.compile(
+    r"[;、→，]|,(?![0-9]{3})|(?:\s|(?<=\)))[+/·|]\s|——?|\s(?:while|whereas|but|and)\s|而|但"
+)
+_SEMICOLON = re.compile(";")
+_PHRASE_END = re.compile(r"[，()|]|,(?!\d)|——| [—-] ")
+_NOTHING = Spans([])
+
+
+def sentence_spans(folded: str, start: int = 0, protected: Spans = _NOTHING) -> Iterator[Span]:
+    """The sentences from `start` on, with their closing marks and without outer spaces.
+
+    A line break ends one. Within `protected`, such as an address, none ends.
+    """
+    for mark in _END.finditer(folded, start):
+        at = mark.start()
+        if (mark["stop"] or mark["run_on"]) and _ABBREVIATED.search(folded, max(0, at - 8), at):
+            continue
+        if mark["stop"] or not protected.overlaps(at, at + 1):
+            yield from _bounded(folded, start, at if mark["gap"] else mark.end())
+            start = mark.end()
+    yield from _bounded(folded, start, len(folded))
+
+
+def sentences(prose: str) -> list[str]:
+    """The sentences of a paragraph, verbatim. A line break in it is only a space."""
+    return [prose[start:end] for start, end in sentence_spans(fold(prose))]
+
+
+def clause_span(folded: str, offset: int) -> Span:
+    """The clause of a sentence that holds an offset."""
+    start = 0
+    for mark in CLAUSE_END.finditer(folded):
+        if mark.start() > offset:
+            return start, mark.start()
+        start = min(mark.end(), offset)
+    return start, len(folded)
+
+
+def statements(folded: str) -> Iterator[tuple[int, str]]:
+    """The sentences of a note, cut at semicolons too, each with its offset and no closing mark."""
+    for start, end in sentence_spans(folded):
+        for offset, part in pieces(folded[start:end].rstrip("。.!?"), _SEMICOLON):
+            yield start + offset, part
+
+
+def phrases(folded: str) -> Iterator[tuple[int, str]]:
+    """The statements of a note, cut at commas, dashes and brackets too."""
+    for start, statement in statements(folded):
+        for offset, part in pieces(statement, _PHRASE_END):
+            yield start + offset, part
+
+
+def statement_starts(folded: str) -> list[int]:
+    return [start for start, _ in statements(folded)]
+
+
+def pieces(text: str, separator: re.Pattern[str]) -> Iterator[tuple[int, str]]:
+    """The stretches between separators that are not blank, each with its offset."""
+    start = 0
+    for match in separator.finditer(text):
+        if text[start : match.start()].strip():
+            yield start, text[start : match.start()]
+        start = match.end()
+    if text[start:].strip():
+        yield start, text[start:]
+
+
+def _bounded(folded: str, start: int, end: int) -> Iterator[Span]:
+    while start < end:
+        stop = end
+        if end - start > LONGEST:
+            window = folded[start : start + LONGEST]
+            cuts = (window.rfind(mark, LONGEST // 2) for mark in (";", ", ", "、", " "))
+            stop = start + next((cut + 1 for cut in cuts if cut > 0), LONGEST)
+        piece = folded[start:stop]
+        if piece.strip():
+            yield stop - len(piece.lstrip()), start + len(piece.rstrip())
+        start = stop

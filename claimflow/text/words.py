@@ -1,0 +1,63 @@
+"""The tokeniser: English words as stems, and Chinese as pairs of characters."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import snowballstemmer
+
+_TOKEN = re.compile(
+    r"""\\[A-Za-z]+ | https?://[!-~]+
+      | (?P<latin>[A-Za-z0-9α-ω]++(?:(?:[-_@]|(?<=\d)[.,](?=\d)|/(?=o\b))[A-Za-z0-9]++)*+\+*)
+      | (?P<han>[\u4e00-\u9fff]+)""",
+    re.VERBOSE,
+)
+_PART = re.compile(r"\d+(?:\.\d+)?(?:[kmb](?![a-z]))?|[a-z]+(?:/o)?|[α-ω]|\+")
+_LONGEST_WORD = 40
+
+
+class Word(NamedTuple):
+    """Two words match if they share a key. `Llama-3-8B` has the whole and each part as keys."""
+
+    start: int
+    keys: tuple[str, ...]
+    is_name: bool = False
+
+
+@lru_cache(maxsize=65536)
+def stem(word: str) -> str:
+    if len(word) > _LONGEST_WORD or not word.isalpha():
+        return word
+    # A stemmer holds state, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+def words(folded: str) -> Iterator[Word]:
+    """In order. TeX commands and addresses are no words."""
+    for token in _TOKEN.finditer(folded):
+        start, written = token.start(), token[0]
+        if token.lastgroup == "latin":
+            is_capital = start > 0 and written[0].isupper()
+            is_name = is_capital or (len(written) > 1 and written[1:] != written[1:].lower())
+            yield Word(start, _latin_keys(written.lower()[:_LONGEST_WORD]), is_name)
+        elif token.lastgroup == "han":
+            for at in range(max(1, len(written) - 1)):
+                yield Word(start + at, (written[at : at + 2],))
+
+
+def keys_of(folded: str) -> frozenset[str]:
+    return frozenset(key for word in words(folded) for key in word.keys)
+
+
+@lru_cache(maxsize=65536)
+def _latin_keys(word: str) -> tuple[str, ...]:
+    parts = [_plain(part) for part in _PART.findall(word.replace(",", ""))]
+    whole = ["".join(parts)] if len(parts) > 1 else []
+    return tuple(dict.fromkeys(map(stem, (*whole, *parts))))
+
+
+def _plain(part: str) -> str:
+    if part == "w/o":
+        return "without"
+    return part.rstrip("0").rstrip(".") if "." in part else part

@@ -1,0 +1,36 @@
+"""The nodes that find briefs and parse them."""
+
+from collections.abc import Sequence
+
+from claimflow import briefs
+from claimflow.briefs import ParsedBrief
+from claimflow.orchestration.node import log_step, node
+from claimflow.pipeline import inbox, intake
+from claimflow.pipeline.batch import Batch
+from claimflow.pipeline.context import RunContext
+from claimflow.pipeline.intake import BriefQueue, PendingBrief
+
+list_inbox = node("list the inbox")(inbox.whole_files)
+select_briefs = node("select briefs")(intake.stored_briefs_to_recheck)
+
+
+@node("read briefs")
+def read_briefs(
+    paths: Sequence[str], context: RunContext, *, again: bool = False, only_changed: bool = False
+) -> BriefQueue:
+    queue = intake.read_briefs(paths, context, again=again, only_changed=only_changed)
+    counts = map(len, (queue.pending, queue.unchanged, queue.problems))
+    log_step("%d to check, %d unchanged, %d unreadable", *counts)
+    return queue
+
+
+@node("parse briefs")
+def parse(
+    pending: Batch[PendingBrief], context: RunContext, queue: BriefQueue | None = None
+) -> Batch[ParsedBrief]:
+    """`queue` is what the batch was taken from, so that Prefect draws that edge."""
+    found = pending.map(lambda _, one: briefs.extract(one.brief, context.vocabulary))
+    for one in found:
+        counts = len(one.citations), len(one.numbers), len(one.statements), len(one.doubts)
+        log_step("%s: %d citations, %d numbers, %d statements, %d flags", one.brief.path, *counts)
+    return found

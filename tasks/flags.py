@@ -1,0 +1,55 @@
+"""The nodes that read a batch's flags, assess them and plan measurements for them."""
+
+from claimflow import flags, measure
+from claimflow.briefs import ParsedBrief
+from claimflow.flags import Facts, ParsedFlags, Sighting
+from claimflow.measure import Plans
+from claimflow.model import CheckResult, Claim
+from claimflow.orchestration.node import node
+from claimflow.pipeline.batch import Batch
+from claimflow.pipeline.context import RunContext
+from claimflow.pipeline.fetching import Contents
+from claimflow.sources.github import GitHub
+
+
+@node("parse flags and versions")
+def parse_flags(briefs: Batch[ParsedBrief], context: RunContext) -> Batch[ParsedFlags]:
+    return briefs.map(lambda _, brief: flags.parse_flags(brief, context.settings))
+
+
+@node("fetch releases and repositories")
+def fetch_releases(
+    parsed: Batch[ParsedFlags], contents: Batch[Contents], context: RunContext
+) -> Batch[Facts]:
+    http = context.sources.http
+    return parsed.map(lambda at, one: GitHub(http).facts(flags.lookups(one, contents[at])))
+
+
+@node("check versions")
+def check_versions(parsed: Batch[ParsedFlags], facts: Batch[Facts]) -> Batch[list[CheckResult]]:
+    return parsed.map(lambda at, one: flags.check_versions(one, facts[at]))
+
+
+@node("assess flags")
+def assess_flags(
+    briefs: Batch[ParsedBrief],
+    parsed: Batch[ParsedFlags],
+    claims: Batch[list[Claim]],
+    contents: Batch[Contents],
+    facts: Batch[Facts],
+) -> Batch[list[Sighting]]:
+    return briefs.map(
+        lambda at, brief: flags.assess(brief, parsed[at], claims[at], contents[at], facts[at])
+    )
+
+
+@node("plan jobs")
+def plan_jobs(
+    briefs: Batch[ParsedBrief],
+    claims: Batch[list[Claim]],
+    sightings: Batch[list[Sighting]],
+    context: RunContext,
+) -> Batch[Plans]:
+    return briefs.map(
+        lambda at, brief: measure.plan_jobs(brief, claims[at], sightings[at], context.settings)
+    )

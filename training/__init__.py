@@ -1,0 +1,1 @@
+"""Fits what claimflow/matching/data ships. It is not installed; see README.md."""
