@@ -15,6 +15,8 @@ from claimflow.briefs.tallies import Counted, Tallies
 
 _MOST_DOUBTS = 30
 _MISCOUNT = 0.3
+# In a longer list, it is likelier that one entry was misread than that the author miscounted.
+_LONGEST_SURE_COUNT = 15
 _CONTENTS_COUNT = re.compile(r"[\[(](?:\w+: ?)?([0-9]{1,3})[\])]$")
 
 
@@ -150,13 +152,14 @@ class Counting:
 
 def _count(sentence: Sentence, phrase: Phrase, counted: Counted) -> Iterator[Count]:
     mention = sentence.mention(phrase.start, phrase.end)
-    count = Count(
-        mention, sentence.shown, phrase.noun or "entries", phrase.stated, *counted, phrase.at_least
-    )
-    agrees = any(found.count == phrase.stated for found in counted.tallies)
-    is_near = any(_may_be_miscounted(phrase.stated, found.count) for found in counted.tallies)
-    if agrees or (is_near and counted.reading != "possible"):
-        yield count
+    tallies, reading = counted
+    agrees = any(found.count == phrase.stated for found in tallies)
+    is_near = bool(tallies) and _may_be_miscounted(phrase.stated, tallies[0].count)
+    if reading == "firm" and tallies and tallies[0].count > _LONGEST_SURE_COUNT:
+        reading = "likely"
+    if agrees or (is_near and reading != "possible"):
+        noun = phrase.noun or "entries"
+        yield Count(mention, sentence.shown, noun, phrase.stated, tallies, reading, phrase.at_least)
 
 
 def _may_be_miscounted(stated: int, held: int) -> bool:

@@ -24,7 +24,10 @@ def in_order(name: str) -> list[str]:
 
 @cache
 def words(*names: str) -> frozenset[str]:
-    return frozenset(word for name in names for word in _entry(name))
+    """The words of these lists. A table stands for all of its lists."""
+    entries = [_entry(name) for name in names]
+    lists = [one for e in entries for one in (e.values() if isinstance(e, dict) else [e])]
+    return frozenset(word for one in lists for word in one)
 
 
 def source(*names: str) -> str:

@@ -8,7 +8,7 @@ from claimflow.briefs.blocks import Shape
 from claimflow.briefs.dates import find_dates
 from claimflow.briefs.nodes import Node, Rank, Role
 from claimflow.briefs.scopes import Layout
-from claimflow.briefs.sections import has_a_risk_level
+from claimflow.briefs.sections import doubts_announced, has_a_risk_level, voices_doubt
 from claimflow.briefs.titles import title_of
 from claimflow.model import Doubt, Ref
 from claimflow.text.sentences import sentences
@@ -146,24 +146,29 @@ def _says_nothing(words: str) -> bool:
 
 def _scattered(node: Node, labels: set[str]) -> Iterator[Node]:
     """The doubts that are flagged in place, apart from pointers to those that are listed."""
+    is_announced = doubts_announced(node)
     for child in node.children:
         if child.role is Role.DOUBTS or (child.role and labels) or child.block.shape is Shape.FIELD:
             continue
-        if not _is_flagged(child):
+        if not (_is_flagged(child) or (is_announced and voices_doubt(child))):
             yield from _scattered(child, labels)
         elif labels.isdisjoint(_CODE.findall(child.block.folded[:400])):
             yield child
 
 
 def _is_flagged(node: Node) -> bool:
-    if node.numbering and cues.pattern("doubts", "nouns.flags").search(node.numbering.word):
-        return True
+    """By a label that announces a doubt. A sign, or a word such as `risk`, also needs the tone."""
     if node.is_tagged and not node.source_cites() and has_a_risk_level(node):
         return True
     opening = node.block.texts[0].folded[:60]
     tag = _TAG.match(opening)
-    label = tag[1] if tag else node.label
-    if cues.pattern("doubts").fullmatch(label) and not cues.pattern("risk_labels").fullmatch(label):
-        return not _says_nothing(opening.partition(":")[2].strip())
+    label = tag[1] if tag else (node.numbering and node.numbering.word) or node.label
+    if _says_nothing(opening.partition(":")[2].strip()) or cues.occurs("limitations", opening[:12]):
+        return False
+    if cues.pattern("doubts.of_claims").fullmatch(label):
+        return True
+    if cues.pattern("doubts", "nouns.flags").fullmatch(label):
+        return voices_doubt(node) and not cues.pattern("risk_labels").fullmatch(label)
     counts_them = cues.occurs("doubts", label) and re.search("[0-9]", label)
-    return bool(heads.WARNING_SIGN.match(opening)) and not counts_them
+    is_marked = bool(heads.WARNING_SIGN.match(opening)) and not counts_them
+    return is_marked and (node.is_tagged or voices_doubt(node))

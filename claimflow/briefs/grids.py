@@ -108,7 +108,7 @@ def _in_column(
             on_topic = not pairs[0].after.quantity.metrics or is_same_metric(
                 words, pairs[0], vocabulary
             )
-            yield Change(stated, pairs, len(pairs) == 1 and on_topic, words)
+            yield Change(stated, pairs, len(pairs) == 1 and on_topic and pairs[0] in across, words)
 
 
 def _base_row(grid: _Grid, rows: dict[int, dict[int, BriefFigure]], column: int) -> int | None:

@@ -1,7 +1,7 @@
 """How a block begins: its numbering, its label, and whether it reads like a title."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from claimflow.briefs import cues
 from claimflow.briefs.blocks import Block, Shape
@@ -44,6 +44,7 @@ _UNCHECKED = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_TITLE = 200
+_LONGEST_LABEL = 5
 
 
 class Numbering(NamedTuple):
@@ -110,9 +111,19 @@ def is_labelled(name: str, words: str) -> bool:
     return False
 
 
-def asks_for_checking(heading: str) -> bool:
-    """Whether a heading speaks of doubts, in one word or as `not yet confirmed` does."""
-    return cues.occurs("doubts", heading) or bool(_UNCHECKED.search(heading))
+def doubts_announced(heading: str) -> Literal["surely", "perhaps", None]:
+    """`Not yet confirmed` announces doubts about claims, and `Open questions` may.
+
+    A sentence or a topic that only holds such a word announces nothing.
+    """
+    words = re.sub(r"\([^()]*\)", "", heading)
+    rest, surely = _UNCHECKED.subn(" ", cues.pattern("doubts.of_claims").sub("\0", words))
+    surely += rest.count("\0")
+    rest, perhaps = cues.pattern("doubts.of_anything").subn(" ", rest)
+    length = len(re.findall(r"[a-z']+", rest, re.I)) + len(re.findall(r"[一-鿿]", rest)) / 2
+    if surely and length <= _LONGEST_LABEL:
+        return "surely"
+    return "perhaps" if surely or (perhaps and length <= _LONGEST_LABEL) else None
 
 
 def is_title_like(block: Block) -> bool:

@@ -3,6 +3,7 @@
 import re
 
 from claimflow.briefs import cues
+from claimflow.text.sentences import sentences
 from claimflow.text.words import stem
 
 WORD = re.compile(
@@ -76,6 +77,8 @@ def is_paper_title(text: str) -> bool:
     """Whether words are capitalised and long enough to be an English paper's title."""
     words = WORD.findall(text)
     if len(words) < 4 or len(text) > 250 or _CHINESE.search(text) or text.count(",") > 3:
+        return False
+    if len(sentences(text)) > 1 and text.endswith("."):
         return False
     if (
         "," in text

@@ -101,7 +101,7 @@ def _is_section(node: Node, following: Node) -> bool:
         return False
     leads_a_list = bool(following.numbering) or following.block.shape is not Shape.PARAGRAPH
     if words.endswith(":"):
-        special = heads.asks_for_checking(words) or heads.is_labelled("references", words[:-1])
+        special = heads.doubts_announced(words) or heads.is_labelled("references", words[:-1])
         return leads_a_list and special and len(words) > 3
     if not heads.is_title_like(node.block):
         return False
@@ -110,7 +110,7 @@ def _is_section(node: Node, following: Node) -> bool:
         return True
     if node.label or (node.numbering and following.style[1:] == node.style[1:]):
         return False
-    if names_a_section(words) or (heads.asks_for_checking(words) and len(words) < 30):
+    if names_a_section(words) or (heads.doubts_announced(words) and len(words) < 30):
         return not following.is_source_line or heads.is_labelled("references", words)
     if leads_a_list and cues.occurs("own_data", words):
         return True

@@ -1,6 +1,8 @@
 """The sections that hold a brief's doubts, its references and its recaps."""
 
 import re
+from itertools import islice
+from statistics import mean
 
 from claimflow.briefs import cues, heads, names
 from claimflow.briefs.blocks import Block, Shape
@@ -8,6 +10,9 @@ from claimflow.briefs.nodes import Node, Rank, Role
 
 _LONGEST_HEADING = 70
 _SAMPLE = 30
+# The share of its entries that must voice a doubt for a whole section to hold doubts.
+_MOST_IF_ANNOUNCED = 0.5
+_MOST_IF_UNANNOUNCED = 0.75
 _RISK_LEVEL = re.compile(
     rf"{cues.source('risk_labels')}\W{{0,3}}{cues.source('risk_levels')}"
     rf"|{cues.source('risk_levels')}\W?{cues.source('risk_labels')}",
@@ -33,6 +38,29 @@ def has_a_risk_level(node: Node) -> bool:
     return any(_RISK_LEVEL.search(part.block.folded[:1000]) for part in node.walk())
 
 
+def doubts_announced(node: Node) -> str | None:
+    """Whether a node `surely` or `perhaps` heads doubts."""
+    leads = node.is_head or node.block.texts[0].folded.endswith(":")
+    words = node.words.rstrip(": ")
+    announced = heads.doubts_announced(words) if leads and node.children else None
+    return announced if announced and _may_head_doubts(node, words) else None
+
+
+def voices_doubt(node: Node) -> bool:
+    """Whether an entry questions the evidence for something, or is rated as a doubt is."""
+    text = " ".join(part.block.folded[:400] for part in islice(node.walk(), _SAMPLE))
+    return cues.occurs("doubting", text) or has_a_risk_level(node)
+
+
+def _share_of_doubts(node: Node) -> float:
+    entries = [child for child in node.children if child.rank != Rank.PARAGRAPH] or node.children
+    return mean(_is_rated_row(entry) or voices_doubt(entry) for entry in entries[:_SAMPLE])
+
+
+def _is_rated_row(node: Node) -> bool:
+    return any(cues.pattern("risk_labels").fullmatch(text.folded) for text in node.block.header)
+
+
 def _cites_a_paper(node: Node) -> bool:
     first = [
         c for child in node.children[:_SAMPLE] if child.is_source_line for c in child.all_cites
@@ -45,7 +73,8 @@ def _role(node: Node, sourced: bool) -> Role | None:
     if not leads or not node.children or node.all_cites:
         return None
     words = node.words.rstrip(": ")
-    if _may_head_doubts(node, words) and heads.asks_for_checking(words):
+    announced = doubts_announced(node)
+    if announced == "surely" or (announced and _share_of_doubts(node) >= _MOST_IF_ANNOUNCED):
         return Role.DOUBTS
     for role in (Role.REFERENCES, Role.RECAP):
         if node.rank != 1 and heads.is_labelled(role.value, words):
@@ -84,12 +113,8 @@ def _reads_as_doubts(node: Node) -> bool:
         for entry in entries
     ):
         return False
-    if any(cues.pattern("risk_labels").fullmatch(text.folded) for text in entries[0].block.header):
+    if sum(_is_rated_row(entry) or has_a_risk_level(entry) for entry in entries) * 2 > len(entries):
         return True
-    texts = [" ".join(part.block.folded[:400] for part in entry.walk()) for entry in entries]
-    rated = sum(map(has_a_risk_level, entries))
-    doubtful = sum(cues.occurs("doubting", text) for text in texts)
     citing = sum(any(cite.is_paper for cite in entry.cites_within()) for entry in entries)
-    if rated * 2 > len(entries):
-        return True
-    return doubtful > 1 and doubtful >= 0.6 * len(entries) and citing * 2 <= len(entries)
+    is_doubtful = len(entries) > 1 and _share_of_doubts(node) >= _MOST_IF_UNANNOUNCED
+    return is_doubtful and citing * 2 <= len(entries)

@@ -18,6 +18,8 @@ TRUNCATION = 0.02
 """The most that dropping digits may move it: 47% stands for 47.8%, and 1,200 for 1,217."""
 BOUND = 0.3
 """How far past N a value may lie for "over N" to be a way of rounding it."""
+SLIP = 3
+"""A slip lands within this factor of the truth. What is further off is about something else."""
 SAME_ORDER = 20
 """Values of one thing differ by at most this factor."""
 
@@ -50,6 +52,21 @@ def stands_for(value: Value, written: float) -> Interval:
     return written - below - _FLOAT_ERROR * size, written + above + _FLOAT_ERROR * size
 
 
+def is_rounding(rough: Value, exact: Value) -> bool:
+    """Whether `rough` may be a way of writing `exact`, or one end of it."""
+    low, high = reaches(rough)
+    ends = [low <= end <= high for end in (exact.value, exact.high)]
+    return all(ends) if rough.is_range else any(ends)
+
+
+def reaches(value: Value) -> Interval:
+    """As `could_be`, but a bound is taken to lie near the value that it stands for."""
+    low, high = could_be(value)
+    return max(low, value.value / (1 + 2 * BOUND) - value.step), min(
+        high, value.high * (1 + 2 * BOUND) + value.step
+    )
+
+
 def could_be(value: Value) -> Interval:
     """The exact values that do not make `value` false. A bound is open on one side."""
     low = min(value.interval[0], stands_for(value, value.value)[0])
@@ -61,6 +78,13 @@ def could_be(value: Value) -> Interval:
     if "at_most" in value.qualifiers:
         low = 0
     return low, high
+
+
+def as_operand(value: Value) -> Interval:
+    """The exact values that `value` may stand for in a calculation. A small count is exact."""
+    if value.dimension == "number" and value.step == 1 and value.value < _EXACT_COUNTS:
+        return value.value, value.value
+    return reaches(value) if "about" in value.qualifiers else value.interval
 
 
 def overlap(one: Interval, other: Interval) -> bool:
@@ -107,6 +131,10 @@ def same_digits(one: Value, other: Value) -> bool:
     """Whether both are written with the same number, whatever their units."""
     ends = ((one.value, other.value), (one.high, other.high))
     return all(math.isclose(ours / one.scale, theirs / other.scale) for ours, theirs in ends)
+
+
+def may_be_slip(one: float, other: float) -> bool:
+    return max(abs(one), abs(other)) <= SLIP * min(abs(one), abs(other))
 
 
 def same_order(one: Value, other: Value) -> bool:

@@ -125,6 +125,7 @@ def _quantity(
         denied=modifiers.is_denied(tokens, position),
         directions=frozenset(directions),
         qualifiers=frozenset(description.qualifiers),
+        explicit=frozenset(modifiers.explicit(tokens, clause, position)),
         metrics=description.metrics,
         borrowed=description.borrowed,
         noun=modifiers.counted(tokens, position) if amount.dimension == "number" else (),

@@ -25,6 +25,7 @@ _WORST_CASES = {"intheworstcase", "atworst", "最坏情况下", "最差情况下
 _ADVERBS |= _WORST_CASES
 _DENIALS = {"not", "never", "cannot", "doesn", "didn", "isn", "aren", "wasn"}
 _DENIALS |= {"不是", "并非", "并不", "并未", "并没有", "绝非"}
+_NEGATIONS = _DENIALS | {"no", "none", "without", "没有", "无", "未"}
 _TIMINGS: dict[str, Direction] = {"later": "worse", "earlier": "better"}
 _ABSENCES = {"without", "no", "不用", "不做", "不加", "不经", "未经", "无需", "不使用"}
 _IN_NOUN = ("", "filler")
@@ -191,6 +192,30 @@ def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: boo
     if directed:
         return "change"
     return "share" if amount.fraction or _follows_de(tokens, clause) else "level"
+
+
+def explicit(tokens: Sequence[Token], clause: Clause, position: int) -> set[str]:
+    """The qualifiers and the sense that need no guess, since their words touch the amount."""
+    before = tokens[max(0, clause.amounts[0] - 5) : clause.amounts[0]][::-1]
+    if position != clause.amounts[0]:
+        before = before[:0] if clause.paired else before
+    touching = list(takewhile(lambda t: t.cue in TRANSPARENT - {"open"}, before))
+    lead, *earlier = [token.cue for token in before[len(touching) :]] or [""]
+    following = [token for token in tokens[position + 1 : position + 3] if token.cue != "filler"]
+    follow = following[0].cue if following else ""
+    found = {token.cue for token in touching} & QUALIFIERS
+    if lead in DIRECTIONS and not before[len(touching)].text.isascii():
+        found |= {*earlier[:1]} & QUALIFIERS
+    found |= {_POSTPOSED[follow]} if follow in _POSTPOSED else set()
+    found |= {t.cue for t in tokens[clause.start : clause.end] if t.text in _ADVERBS}
+    if any(token.text in _NEGATIONS for token in tokens[: clause.amounts[0]]):
+        found -= {"at_least", "at_most"}
+    is_worded = any(tokens[at].cue in DIRECTIONS for at in clause.right[:3])
+    if lead in ("to", "keep") and not is_worded:
+        return found | {"level"}
+    if lead == "by" or lead in DIRECTIONS or (is_worded and follow != "of"):
+        return found | {"change"}
+    return found | {"part"} if follow == "of" and following[0].text == "of" else found
 
 
 def remains(tokens: Sequence[Token], clause: Clause) -> bool:

@@ -74,6 +74,8 @@ class Value(Amount):
     """Every direction named in its clause. `direction` is the nearest."""
     qualifiers: frozenset[str] = frozenset()
     """Cues, `mean_metric` for `mean latency`, and `shared_…` for those of an earlier clause."""
+    explicit: frozenset[str] = frozenset()
+    """What the words that touch it say beyond doubt: qualifiers, `change`, `level` or `part`."""
     setting: bool = False
     """A count or a condition of the experiment, rather than its result."""
 

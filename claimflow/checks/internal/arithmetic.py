@@ -2,15 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
 
+from claimflow.briefs.pairs import are_comparable
 from claimflow.briefs.records import Change, Pair
-from claimflow.checks.internal.working import Working, allowed, workings
+from claimflow.checks.internal.working import Working, workings
 from claimflow.model import CheckResult, ClaimKind, Evidence, Mention, Status, Verdict
 from claimflow.quantities import Quantity, Vocabulary
+from claimflow.quantities.arithmetic import may_be_slip, overlap, reaches, stands_for
 from claimflow.rules import Rule
 
 _RATES = ("token_rate", "request_rate", "bandwidth")
-_FAR = 4
+_MOST_VALUES = 12
 
 Outcome = tuple[Pair, Verdict]
 
@@ -30,7 +34,7 @@ def check_changes(changes: list[Change], vocabulary: Vocabulary) -> Iterator[Che
 
 def _is_derived(change: Change, column: list[bool]) -> bool:
     """Whether a figure was worked from the values. In a table, the other rows show it."""
-    if change.series is None or len(column) < 3:
+    if change.series is None or (len(column) < 3 and change.certain):
         return change.certain
     return sum(column) * 2 >= len(column) or (change.certain and any(column))
 
@@ -40,37 +44,44 @@ def _judge(change: Change, vocabulary: Vocabulary) -> Outcome | None:
     worked = [(pair, working) for pair in change.pairs for working in workings(change, pair)]
     if not worked:
         return None
-    low, high = allowed(stated)
     for pair, working in worked:
-        if working.meets((low, high)):
+        if _gives(working, stated):
             return pair, _holding(change, pair, working, vocabulary)
-    for pair, working in worked:
-        if working.meets((low, abs(stated.value) + stated.step * 0.99)) and _has_digits_to_spare(
-            stated
-        ):
-            return pair, _holding(
-                change, pair, working._replace(note="cut short, not rounded"), vocabulary
-            )
     pair, working = (
         worked[0]
         if len(change.pairs) == 1
         else min(worked, key=lambda w: abs(w[1].result - stated.value))
     )
+    if not may_be_slip(stated.value, working.result) or _follows_otherwise(change):
+        return None
     reason = f"The brief says {change.stated.mention.text}, but {working}."
-    round_tens = (
-        stated.step == stated.scale
-        and stated.value % 10 == 0
-        and abs(working.result - stated.value) < min(5, stated.value / 12)
-    )
-    # A slip lands near the truth. A figure that is far off is more likely about something else.
-    sizes = sorted((abs(stated.value), abs(working.result)))
-    far_off = sizes[1] > _FAR * sizes[0] and stated.dimension != "number"
-    status = Status.NEEDS_REVIEW if round_tens or far_off else Status.CONTRADICTED
+    # A round figure may be a rough one, though the brief does not say "about".
+    rough = replace(stated, qualifiers=stated.qualifiers | {"about"})
+    is_rough = stated.digits == 1 and overlap(working.interval, stands_for(rough, stated.value))
+    status = Status.NEEDS_REVIEW if is_rough else Status.CONTRADICTED
     return pair, _verdict(status, Rule.ARITHMETIC_DIFFERS, reason, working)
 
 
-def _has_digits_to_spare(stated: Quantity) -> bool:
-    return abs(stated.value) >= 10 * stated.step
+def _gives(working: Working, stated: Quantity) -> bool:
+    return overlap(working.interval, reaches(stated))
+
+
+def _follows_otherwise(change: Change) -> bool:
+    """Whether another two values of the sentence give the figure, so that the pair was misread."""
+    stated = change.stated
+    others = [other for other in stated.neighbours[:_MOST_VALUES] if other is not stated.quantity]
+    pairs = (
+        Pair(replace(stated, quantity=one), replace(stated, quantity=other), ordered=False)
+        for one, other in combinations(others, 2)
+        if are_comparable(one, other)
+    )
+    known = {id(end.quantity) for pair in change.pairs for end in (pair.before, pair.after)}
+    return any(
+        _gives(working, stated.quantity)
+        for pair in pairs
+        if not {id(pair.before.quantity), id(pair.after.quantity)} <= known
+        for working in workings(change, pair)
+    )
 
 
 def _holding(change: Change, pair: Pair, working: Working, vocabulary: Vocabulary) -> Verdict:

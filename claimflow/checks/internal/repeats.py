@@ -10,18 +10,18 @@ from claimflow.checks.internal.places import at_lines, consistency
 from claimflow.checks.same_fact import differ, may_be_one_fact, share_a_metric
 from claimflow.model import CheckResult, Status
 from claimflow.quantities import Quantity, Vocabulary
+from claimflow.quantities.arithmetic import is_rounding, may_be_slip
 from claimflow.rules import Rule
 
-Value = list[BriefFigure]
+Repeats = list[BriefFigure]
 """The figures that give one value for one work."""
 
 _MOST_VALUES = 40
 _MOST_FIGURES = 6
-_ROUGHLY = 0.1
 
 
 def check_repeats(figures: list[BriefFigure], vocabulary: Vocabulary) -> Iterator[CheckResult]:
-    groups: defaultdict[tuple[str, str], defaultdict[tuple[str, str], Value]]
+    groups: defaultdict[tuple[str, str], defaultdict[tuple[str, str], Repeats]]
     groups = defaultdict(lambda: defaultdict(list))
     for figure in figures:
         # The author's own figures are about no work, and are told apart by what they measure.
@@ -32,7 +32,7 @@ def check_repeats(figures: list[BriefFigure], vocabulary: Vocabulary) -> Iterato
         yield from _check_values(list(by_value.values()), vocabulary)
 
 
-def _check_values(values: list[Value], vocabulary: Vocabulary) -> Iterator[CheckResult]:
+def _check_values(values: list[Repeats], vocabulary: Vocabulary) -> Iterator[CheckResult]:
     disputed: set[int] = set()
     candidates = values[:_MOST_VALUES]
     for value in sorted(candidates, key=lambda value: (_has_original(value), len(value))):
@@ -52,7 +52,7 @@ def _check_values(values: list[Value], vocabulary: Vocabulary) -> Iterator[Check
             yield consistency(_key(value), Status.SUPPORTED, Rule.VALUES_AGREE, reason, places)
 
 
-def _rival(value: Value, values: list[Value], vocabulary: Vocabulary) -> Value | None:
+def _rival(value: Repeats, values: list[Repeats], vocabulary: Vocabulary) -> Repeats | None:
     """The other value that the brief gives for the same thing."""
     others = [other for other in values if other is not value]
     if _is_bare(value[0].quantity) or any(
@@ -66,13 +66,14 @@ def _rival(value: Value, values: list[Value], vocabulary: Vocabulary) -> Value |
         (score, index)
         for index, other in enumerate(others)
         if blocks.isdisjoint(figure.table or figure.block for figure in other)
+        and may_be_slip(value[0].quantity.high, other[0].quantity.high)
         and (score := _likeness(value, other, restated, len(others) == 1, vocabulary))
     ]
     return others[max(scored)[1]] if scored else None
 
 
 def _likeness(
-    value: Value, other: Value, restated: bool, alone: bool, vocabulary: Vocabulary
+    value: Repeats, other: Repeats, restated: bool, alone: bool, vocabulary: Vocabulary
 ) -> float:
     """0 unless the two are about one thing. Within an item's body, that takes the same words."""
     if any(_count_one_thing(a, b) for a in value[:_MOST_FIGURES] for b in other[:_MOST_FIGURES]):
@@ -137,20 +138,7 @@ def _restates(ours: Quantity, theirs: Quantity) -> bool:
     rest = abs(100 - ours.value - theirs.value)
     if ours.dimension == "percent" and rest <= max(ours.step, theirs.step) / 2:
         return True
-    for rough, exact in ((ours, theirs), (theirs, ours)):
-        low, high = rough.interval
-        if "about" in rough.qualifiers or rough.spelled:
-            low, high = (
-                min(low, rough.value * (1 - _ROUGHLY)),
-                max(high, rough.high * (1 + _ROUGHLY)),
-            )
-        if "at_least" in rough.qualifiers:
-            high = max(high, rough.high * (1 + 3 * _ROUGHLY))
-        if "at_most" in rough.qualifiers:
-            low = min(low, rough.value * (1 - 3 * _ROUGHLY))
-        if low <= exact.value <= high or (low <= exact.high <= high and not rough.is_range):
-            return not (rough.is_range and exact.is_range) or exact.high <= high
-    return False
+    return is_rounding(ours, theirs) or is_rounding(theirs, ours)
 
 
 def _is_bare(quantity: Quantity) -> bool:
@@ -160,11 +148,11 @@ def _is_bare(quantity: Quantity) -> bool:
     return quantity.dimension == "bits"
 
 
-def _has_original(value: Value) -> bool:
+def _has_original(value: Repeats) -> bool:
     return not all(figure.restatement for figure in value)
 
 
-def _conflict(value: Value, rival: Value) -> CheckResult:
+def _conflict(value: Repeats, rival: Repeats) -> CheckResult:
     metric = value[0].quantity.metric or rival[0].quantity.metric
     both = " and ".join(
         f"{v[0].mention.text} ({at_lines(f.mention.line for f in v)})" for v in (value, rival)
@@ -177,5 +165,5 @@ def _conflict(value: Value, rival: Value) -> CheckResult:
     )
 
 
-def _key(value: Value) -> str:
+def _key(value: Repeats) -> str:
     return "|".join(["value", value[0].work, *value[0].quantity.key])

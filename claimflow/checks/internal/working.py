@@ -7,11 +7,7 @@ from typing import NamedTuple
 from claimflow.briefs import cues
 from claimflow.briefs.records import Change, Pair
 from claimflow.quantities import Quantity
-
-Interval = tuple[float, float]
-
-_ROUGHLY = 0.06
-_SLACK = 1e-9
+from claimflow.quantities.arithmetic import Interval, as_operand
 
 
 class Working(NamedTuple):
@@ -28,9 +24,6 @@ class Working(NamedTuple):
         spread = f" ({low}–{high} within rounding)" * (low != high)
         result = f"{self.result:.4g}" if self.result < 1e4 else f"{self.result:,.0f}"
         return f"{self.formula} = {result}{self.suffix}{spread}"
-
-    def meets(self, interval: Interval) -> bool:
-        return self.interval[0] <= interval[1] + _SLACK and interval[0] <= self.interval[1] + _SLACK
 
 
 def workings(change: Change, pair: Pair) -> list[Working]:
@@ -58,22 +51,10 @@ def workings(change: Change, pair: Pair) -> list[Working]:
             if stated.dimension == "number"
             else [*found, *_differences(stated, before, after)]
         )
+    elif stated.dimension == "percent" and after.dimension == "number" and after.step < 1:
+        # Two scores, whose difference is in points.
+        found += _differences(stated, before, after)
     return found
-
-
-def allowed(stated: Quantity) -> Interval:
-    """The results that an honest writer could report as the stated figure."""
-    low, high = sorted(map(abs, stated.interval)) if stated.value else (0, stated.step / 2)
-    value = abs(stated.value)
-    if stated.spelled:
-        low, high = value * (1 - 2 * _ROUGHLY), value * (1 + 2 * _ROUGHLY)
-    if "about" in stated.qualifiers:
-        low, high = min(low, value * (1 - _ROUGHLY)), max(high, value * (1 + _ROUGHLY))
-    if "at_least" in stated.qualifiers:
-        high = value * 1.5
-    if "at_most" in stated.qualifiers:
-        low = value / 1.5
-    return low, high
 
 
 def _percentages(
@@ -132,11 +113,11 @@ def _ratios(change: Change, before: Quantity, after: Quantity) -> Iterator[Worki
 
 
 def _differences(stated: Quantity, before: Quantity, after: Quantity) -> Iterator[Working]:
-    (low, high), (least, most) = _interval(after), _interval(before)
+    (low, high), (least, most) = as_operand(after), as_operand(before)
     # A bare difference is in the unit of the values beside it.
     scale = after.scale if stated.dimension == "number" != after.dimension else 1.0
     interval = _magnitude((low - most) / scale, (high - least) / scale)
-    in_points = after.dimension == "percent"
+    in_points = "percent" in (after.dimension, stated.dimension)
     note = "the difference is in points, not per cent" * (
         in_points and stated.dimension == "percent"
     )
@@ -156,23 +137,8 @@ def _differences(stated: Quantity, before: Quantity, after: Quantity) -> Iterato
     )
 
 
-def _interval(quantity: Quantity) -> Interval:
-    """A small count is exact."""
-    if (
-        quantity.dimension == "number"
-        and quantity.step == 1
-        and quantity.value < 100
-        and not quantity.metrics
-    ):
-        return quantity.value, quantity.value
-    low, high = quantity.interval
-    if "about" in quantity.qualifiers:
-        return min(low, quantity.value * (1 - _ROUGHLY)), max(high, quantity.value * (1 + _ROUGHLY))
-    return low, high
-
-
 def _quotient(top: Quantity, bottom: Quantity) -> Interval:
-    (low, high), (least, most) = _interval(top), _interval(bottom)
+    (low, high), (least, most) = as_operand(top), as_operand(bottom)
     return low / most, high / least if least > 0 else math.inf
 
 

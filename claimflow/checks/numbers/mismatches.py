@@ -90,12 +90,19 @@ def other_direction(
             return None
         reason += ", but perhaps for the baseline."
         return Mismatch(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
-    is_same_metric = claim.metric == source.metric and not (claim.borrowed or source.borrowed)
-    is_worded = claim.plain[0] not in "+-" and source.plain[0] not in "+-"
-    if not (claim.metric and is_same_metric and is_worded):
+    is_same_metric = bool(claim.metric) and claim.metric == source.metric
+    # A rise in an error may be a loose way to say that it improves, as 提高 often is.
+    is_loose = {claim.direction, source.direction} == {"up", "better"}
+    is_explicit = "change" in claim.explicit & source.explicit
+    if is_same_metric and is_explicit and not (is_loose or claim.borrowed or source.borrowed):
+        return Mismatch(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, f"{reason}.")
+    is_plain = _SIGNS[claim.direction] != _SIGNS[source.direction] and (
+        {claim.direction, source.direction} != {"down", "better"} or is_same_metric
+    )
+    if (is_plain and (is_explicit or is_same_metric)) or (is_same_metric and is_explicit):
         reason += ", but perhaps in another measure."
         return Mismatch(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
-    return Mismatch(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, f"{reason}.")
+    return None
 
 
 def notes_on(claim: Quantity, source: Quantity, agreement: Agreement) -> list[str]:
@@ -166,15 +173,15 @@ def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) ->
     # To half and by half are the same.
     if not is_literal or {claim.dimension, source.dimension} != {"percent"} or claim.value == 50:
         return None
-    is_share = source.sense == "share" and claim.direction not in source.directions
-    is_reached = (source.origin or source.remains) and source.sense != "change"
-    is_change = claim.sense == "change" and claim.direction and not claim.remains
-    if is_change and (is_share or is_reached):
+    is_share = "part" in source.explicit and source.sense == "share" and not source.directions
+    is_reached = "level" in source.explicit and source.sense != "change"
+    if "change" in claim.explicit and claim.sense == "change" and (is_share or is_reached):
         reason = f"In the source {source.plain} is the level reached, not the size of the change."
-        return Mismatch(Status.CONTRADICTED, Rule.SHARE_AS_CHANGE, reason)
-    is_left = claim.remains and source.direction == "down" and claim.metric == source.metric
-    is_level = is_left or claim.origin or claim.directions == {source.direction}
-    if is_level and claim.sense != "change" and source.sense == "change" and source.direction:
+        # `Removes 80%` and `80% of them can go` are one thing.
+        status = Status.CONTRADICTED if is_reached else Status.NEEDS_REVIEW
+        return Mismatch(status, Rule.SHARE_AS_CHANGE, reason)
+    is_level = "level" in claim.explicit and claim.sense != "change"
+    if is_level and "change" in source.explicit and source.sense == "change" and source.direction:
         reason = f"In the source {source.plain} is the size of the change, not what it leaves."
         return Mismatch(Status.CONTRADICTED, Rule.CHANGE_AS_SHARE, reason)
     return None
@@ -198,33 +205,30 @@ def _saving_for_efficiency(
 
 
 def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) -> Mismatch | None:
+    """Only an explicit qualifier on both sides accuses. One that is inferred asks for a look."""
     ours, theirs = claim.qualifiers, source.qualifiers
+    sure = claim.explicit & ours | source.explicit & theirs
     if agreement.rule is Rule.RANGE_END:
         is_top = abs(claim.value - source.high) < abs(claim.value - source.value)
         theirs = frozenset({"up_to" if is_top else "at_least"})
-    if agreement.rule is Rule.RESTATED and (claim.sense == "change") != (source.sense == "change"):
-        # Under 1% left is over 99% saved.
-        ours, theirs = ours - _BOUNDS, theirs - _BOUNDS
-    if ours & {"up_to", "reaching"} and theirs & _UP_TO:
+        sure |= theirs
+    if claim.sense != source.sense or not (agreement.is_exact or theirs & _BOUNDS):
+        # Under 1% left is over 99% saved, and "over 4×" is a way of rounding "up to 4.3×".
+        ours -= _BOUNDS
+    if claim.sense != "change":
+        # The highest average is both.
+        ours -= {"up_to", "reaching", "mean_metric"}
+    if ours & theirs or (ours & {"up_to", "reaching"} and theirs & _UP_TO):
         return None
-    for qualifier in sorted(ours - theirs):
-        clash = next((other for other in _EXCLUDED_BY.get(qualifier, ()) if other in theirs), None)
-        if clash and not _is_excused(qualifier, ours, theirs, agreement):
+    for qualifier in sorted(ours):
+        for clash in (other for other in _EXCLUDED_BY.get(qualifier, ()) if other in theirs):
             reason = f'The source says "{_QUALIFIER_WORDS[clash]}" of {source.plain}; '
             reason += f'the brief says "{_QUALIFIER_WORDS[qualifier]}".'
-            return Mismatch(Status.CONTRADICTED, Rule.OTHER_QUALIFIER, reason)
+            if {qualifier, clash} <= sure:
+                return Mismatch(Status.CONTRADICTED, Rule.OTHER_QUALIFIER, reason)
+            if {qualifier, clash} & sure and not {qualifier, clash} <= _BOUNDS:
+                return Mismatch(Status.NEEDS_REVIEW, Rule.OTHER_QUALIFIER, reason)
     return None
-
-
-def _is_excused(
-    qualifier: str, ours: frozenset[str], theirs: frozenset[str], agreement: Agreement
-) -> bool:
-    if qualifier == "mean_metric":
-        return len(ours) > 1 or "average" in theirs
-    if qualifier == "average":
-        return "up_to" in ours or theirs == {"shared_up_to", "mean_metric"}
-    # "Over 4×" is a way of rounding "up to 4.3×".
-    return qualifier in _BOUNDS and not agreement.is_exact and not theirs | {qualifier} >= _BOUNDS
 
 
 def _other_baseline(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Mismatch | None:
