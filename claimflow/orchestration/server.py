@@ -14,18 +14,23 @@ import requests
 
 from claimflow.errors import ClaimflowError, InputError
 from claimflow.processes import LOOPBACK, guarded
+from claimflow.sources.faults import Fault
+from claimflow.sources.proxies import keep_off_proxies, trusted_certificates
 
 START_SECONDS = 180
 
 
 def is_up(api_url: str) -> bool:
-    """Any answer will do: a server that wants a key is up too."""
-    with requests.Session() as session:
-        session.trust_env = not api_url.startswith("http://127.0.0.1")
-        try:
-            return session.get(f"{api_url}/health", timeout=5).status_code in (200, 401, 403)
-        except requests.RequestException:
-            return False
+    """Whether the server answers, be it to ask for a key.
+
+    Every use of a server starts here, so this is where Prefect's clients are kept off proxies.
+    """
+    try:
+        keep_off_proxies(api_url)
+        reply = requests.get(f"{api_url}/health", timeout=5, verify=trusted_certificates())
+    except (OSError, ValueError, Fault):
+        return False
+    return reply.status_code in (200, 401, 403)
 
 
 def require_free(port: int) -> None:
@@ -57,6 +62,7 @@ def local_server(folder: Path, port: int) -> Iterator[str]:
     require_free(port)
     folder.mkdir(parents=True, exist_ok=True)
     api_url = f"http://{LOOPBACK}:{port}/api"
+    keep_off_proxies(api_url)
     log = folder / "server.log"
     env = {
         "PREFECT_HOME": str(folder),

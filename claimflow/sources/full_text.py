@@ -72,7 +72,9 @@ class FullTexts:
             if cached := self._store.recall(url, max_age):
                 yield cached
         for kind, url in urls.items():
-            policy = Policy(bans=ARXIV_BANS, max_bytes=MAX_BYTES[FORMATS[kind]], admit=self._delay)
+            policy = Policy(
+                bans=ARXIV_BANS, max_bytes=MAX_BYTES[FORMATS[kind]], admit=self._robots.delay
+            )
             what = f"arXiv's {kind.upper()}"
             yield self._store.fetch(
                 url, policy, key=url, max_age=max_age, what=what, form=FORMATS[kind]
@@ -80,10 +82,6 @@ class FullTexts:
 
     def _saved(self, path: Path) -> Stored | Unavailable:
         return self._store.from_file(path, "pdf" if _kind(path) == "pdf" else "html")
-
-    def _delay(self, url: str) -> float:
-        delay = self._settings.arxiv_delay
-        return delay and max(delay, self._robots.delay(url))
 
 
 def _kind(path: Path) -> str:

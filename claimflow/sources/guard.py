@@ -1,15 +1,23 @@
 """Keeps addresses taken from a brief away from this machine and its private networks."""
 
 import ipaddress
+import re
 import socket
 import threading
 from collections.abc import Collection
 from concurrent.futures import Future
+from contextlib import suppress
 
 from claimflow.sources.faults import Fault, Unreachable
 
 RESOLVE_SECONDS = 4
 NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
+# What Clash, mihomo and sing-box answer for every name, to route the connection themselves.
+FAKE_RANGES = ("198.18.0.0/15", "fdfe:dcba:9876::/64", "fc00::/18", "2001:2::/48")
+PRIVATE_ENDINGS = frozenset(
+    {"localhost", "localdomain", "local", "internal", "intranet", "private", "lan", "home"}
+    | {"corp", "arpa", "svc"}
+)
 
 
 def is_public(address: str) -> bool:
@@ -25,9 +33,10 @@ def is_public(address: str) -> bool:
 
 def is_loopback(host: str) -> bool:
     try:
-        return ipaddress.ip_address(host).is_loopback
+        ip = ipaddress.ip_address(host)
     except ValueError:
-        return host == "localhost"
+        return host.rstrip(".") == "localhost"
+    return ip.is_loopback or ip.is_unspecified
 
 
 def resolve(host: str, port: int) -> list[str]:
@@ -49,18 +58,43 @@ def resolve(host: str, port: int) -> list[str]:
         raise Unreachable(f"the name {host} could not be resolved", silent=silent) from None
 
 
-def vetted_addresses(host: str, port: int, allowed: Collection[str] | None) -> list[str]:
+def vetted_addresses(
+    host: str, port: int, allowed: Collection[str] | None, *, proxied: bool = False
+) -> list[str]:
     """Where a connection to the host may go. `allowed` is None for hosts the user configured.
 
     The caller connects to these very addresses, so a name cannot be rebound after the check.
+    Where only a proxy knows the real address, the name itself must look public.
     """
-    addresses = resolve(host, port)
-    if allowed is None or _is_allowed(host, port, allowed) or all(map(is_public, addresses)):
+    if allowed is None or _is_listed(host, port, allowed):
+        return [] if proxied else resolve(host, port)
+    try:
+        addresses = resolve(host, port)
+    except Unreachable:
+        if not proxied:
+            raise
+        addresses = []
+    public_name = _is_public_name(host)
+    ranges = [*allowed, *FAKE_RANGES] if public_name else allowed
+    if (addresses or public_name) and all(is_public(a) or _within(a, ranges) for a in addresses):
         return addresses
     raise Fault(f"{host} is a private address; add it to CLAIMFLOW_ALLOW_HOSTS to have it read")
 
 
-def _is_allowed(host: str, port: int, allowed: Collection[str]) -> bool:
+def _is_listed(host: str, port: int, allowed: Collection[str]) -> bool:
     name = host.lower().rstrip(".")
     spellings = {name, f"[{name}]", f"{name}:{port}", f"[{name}]:{port}"}
     return not spellings.isdisjoint(entry.lower() for entry in allowed)
+
+
+def _is_public_name(host: str) -> bool:
+    ending = re.fullmatch(r"[^:]+\.([a-z]{2,}|xn--[a-z0-9-]+)\.?", host.lower())
+    return ending is not None and ending[1] not in PRIVATE_ENDINGS
+
+
+def _within(address: str, ranges: Collection[str]) -> bool:
+    for entry in ranges:
+        with suppress(ValueError):
+            if "/" in entry and ipaddress.ip_address(address) in ipaddress.ip_network(entry, False):
+                return True
+    return False

@@ -31,13 +31,18 @@ class Robots:
         if isinstance(rules, Unavailable):
             raise Fault(rules.reason)
         if not rules.can_fetch(url, AGENT):
-            raise Fault(f"the robots.txt of {origin(url)[1]} does not allow reading this page")
+            raise Fault(
+                f"the robots.txt of {origin(url)[1]} does not allow reading this page; "
+                "save it from a browser, and list the copy in a sources.toml under --sources"
+            )
         return rules.crawl_delay(AGENT) or 0
 
     def delay(self, url: str) -> float:
-        """Only the delay, for a service that documents its addresses as open to clients."""
+        """The delay for arXiv's own pages, which it documents as open to clients."""
+        if not (least := self._http.settings.arxiv_delay):
+            return 0
         rules = self._rules(url, untrusted=False)
-        return 0 if isinstance(rules, Unavailable) else rules.crawl_delay(AGENT) or 0
+        return max(least, 0 if isinstance(rules, Unavailable) else rules.crawl_delay(AGENT) or 0)
 
     def _rules(self, url: str, *, untrusted: bool) -> "Protego | Unavailable":
         from protego import Protego

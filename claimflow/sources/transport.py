@@ -2,10 +2,10 @@
 
 import errno
 import json
-import os
+import re
 import socket
 import threading
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -14,10 +14,14 @@ from urllib.parse import urlsplit
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
+from socks import ProxyConnectionError
+from urllib3.connection import HTTPConnection
+from urllib3.contrib.socks import SOCKSConnection
 
 from claimflow.sources.faults import Fault, Stalled, Transient, Unreachable
 from claimflow.sources.guard import vetted_addresses
 from claimflow.sources.messages import Reply, Request
+from claimflow.sources.proxies import proxy_for, trusted_certificates
 
 CONNECT_SECONDS = 4.0
 ADDRESSES_TRIED = 4
@@ -40,9 +44,17 @@ def exchange(request: Request, limits: Limits) -> Reply:
     watchdog.start()
     try:
         reply = line.carry(request)
-    except requests.exceptions.SSLError:
+    except requests.exceptions.SSLError as error:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            raise Fault(
+                f"the certificate of {host} is not trusted; if your network has certificates "
+                "of its own, name their file in SSL_CERT_FILE"
+            ) from None
         if not line.was_cut:
             raise Fault(f"no secure connection could be made to {host}") from None
+    except requests.exceptions.ProxyError as error:
+        status = re.search(r"Tunnel connection failed: (\d{3})", str(error))
+        raise _proxy_fault(host, f"HTTP {status[1]}" if status else "no answer") from None
     except ValueError:
         # The library's message would quote the header or the address, and so a credential.
         raise Fault(f"the request to {host} is malformed") from None
@@ -58,6 +70,21 @@ def exchange(request: Request, limits: Limits) -> Reply:
         watchdog.cancel()
         line.close()
     raise Stalled(f"{host} did not finish its reply within {limits.total_seconds:g} s")
+
+
+def _proxy_fault(host: str, cause: str) -> Fault:
+    if cause == "HTTP 407" or "authentication" in cause:
+        return Fault(f"the proxy wants a valid user name and password in its address ({cause})")
+    return Transient(f"the proxy did not connect to {host} ({cause})")
+
+
+def _through_socks(connection: SOCKSConnection) -> socket.socket:
+    try:
+        return SOCKSConnection._new_conn(connection)
+    except urllib3.exceptions.NewConnectionError as error:
+        if isinstance(error.__context__, ProxyConnectionError):
+            raise Unreachable("the SOCKS proxy could not be reached", silent=False) from None
+        raise _proxy_fault(connection.host, str(error).rpartition(": ")[2]) from None
 
 
 def _timed_out(error: BaseException) -> bool:
@@ -76,7 +103,7 @@ class _Line(HTTPAdapter):
         super().__init__()
         self.limits = limits
         self.was_cut = False
-        self._allowed = limits.allowed_hosts
+        self._proxy: str | None = None
         self._sockets: list[socket.socket] = []
 
     def carry(self, request: Request) -> Reply:
@@ -86,26 +113,25 @@ class _Line(HTTPAdapter):
             headers=dict(request.headers),
             data=None if request.payload is None else json.dumps(request.payload).encode(),
         ).prepare()
+        target = urlsplit(prepared.url or "")
+        secure = target.scheme == "https"
+        self._proxy = proxy_for(target.geturl())
+        if self._proxy:
+            # The socket goes to the user's proxy, so the target has to be vetted beforehand.
+            port = target.port or (443 if secure else 80)
+            vetted_addresses(target.hostname or "", port, self.limits.allowed_hosts, proxied=True)
         with self.send(
             prepared,
             stream=True,
             timeout=self.limits.idle_seconds,
-            proxies=dict(self._proxies(prepared.url or "")),
-            verify=os.environ.get("REQUESTS_CA_BUNDLE") or True,
+            proxies={"all": self._proxy} if self._proxy else {},
+            verify=trusted_certificates() if secure else True,
         ) as response:
+            if response.status_code == 407:
+                raise _proxy_fault(request.host, "HTTP 407")
             body = b"" if response.is_redirect else self._read(response, request.host)
             headers = {name.lower(): value for name, value in response.headers.items()}
             return Reply(request.url, response.status_code, headers, body)
-
-    def _proxies(self, url: str) -> Mapping[str, str]:
-        proxies = requests.utils.get_environ_proxies(url)
-        if self._allowed is not None and requests.utils.select_proxy(url, proxies):
-            # The socket goes to the user's proxy, so the target has to be vetted beforehand.
-            target = urlsplit(url)
-            port = target.port or (443 if target.scheme == "https" else 80)
-            vetted_addresses(target.hostname or "", port, self._allowed)
-            self._allowed = None
-        return proxies
 
     def _read(self, response: requests.Response, host: str) -> bytes:
         limit = self.limits.max_bytes
@@ -122,28 +148,34 @@ class _Line(HTTPAdapter):
 
     def get_connection_with_tls_context(self, *args: Any, **kwargs: Any) -> Any:
         pool: Any = super().get_connection_with_tls_context(*args, **kwargs)
-        connect = {"_new_conn": lambda connection: self._connect(connection.host, connection.port)}
+        connect = {"_new_conn": lambda connection: self._open(connection)}
         pool.ConnectionCls = type("VettedConnection", (pool.ConnectionCls,), connect)
         return pool
 
+    def _open(self, connection: HTTPConnection) -> socket.socket:
+        if isinstance(connection, SOCKSConnection):
+            opened = _through_socks(connection)
+        else:
+            opened = self._connect(connection.host, connection.port)
+        opened.settimeout(self.limits.idle_seconds)
+        # TLS takes the socket over, so the watchdog needs a handle of its own.
+        self._sockets.append(socket.fromfd(opened.fileno(), opened.family, opened.type))
+        if self.was_cut:
+            self.cut()
+        return opened
+
     def _connect(self, host: str, port: int) -> socket.socket:
-        addresses = vetted_addresses(host, port, self._allowed)[:ADDRESSES_TRIED]
+        allowed = None if self._proxy else self.limits.allowed_hosts
         patience = min(CONNECT_SECONDS, self.limits.idle_seconds)
         refused = False
-        for tried, address in enumerate(addresses):
+        for tried, address in enumerate(vetted_addresses(host, port, allowed)[:ADDRESSES_TRIED]):
             try:
-                opened = socket.create_connection((address, port), patience / (1 + tried) ** 2)
+                return socket.create_connection((address, port), patience / (1 + tried) ** 2)
             except OSError as error:
                 refused |= error.errno == errno.ECONNREFUSED
-                continue
-            opened.settimeout(self.limits.idle_seconds)
-            # TLS takes the socket over, so the watchdog needs a handle of its own.
-            self._sockets.append(opened.dup())
-            if self.was_cut:
-                self.cut()
-            return opened
+        name = f"the proxy {host}:{port}" if self._proxy else host
         cause = "refused the connection" if refused else "could not be reached"
-        raise Unreachable(f"{host} {cause}", silent=not refused)
+        raise Unreachable(f"{name} {cause}", silent=not refused)
 
     def cut(self) -> None:
         self.was_cut = True

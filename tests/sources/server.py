@@ -40,10 +40,12 @@ def html(body, status=200):
 class Server:
     """`routes` maps a path to an Answer, or to a list of them whose last is repeated."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.routes = {}
         self.seen = []
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        if tls:
+            self._http.socket = tls.wrap_socket(self._http.socket, server_side=True)
         self._http.owner = self
         self.port = self._http.server_port
         self.url = f"http://127.0.0.1:{self.port}"

@@ -58,7 +58,7 @@ def test_pages_can_be_left_alone(read, server, setting):
 @pytest.mark.parametrize(
     ("robots", "cause"),
     [
-        (Answer("User-agent: *\nDisallow: /po"), "robots.txt"),
+        (Answer("User-agent: *\nDisallow: /po"), "list the copy in a sources.toml"),
         (Answer("User-agent: claimflow\nDisallow: /\n\nUser-agent: *\nAllow: /"), "robots.txt"),
         (Answer("", 500), "HTTP 500"),
     ],

@@ -1,0 +1,50 @@
+"""Which proxy, if any, a request goes through, and which certificates it trusts."""
+
+import os
+import re
+from urllib.parse import urlsplit
+from urllib.request import getproxies
+
+from requests.utils import get_environ_proxies, select_proxy
+
+from claimflow.sources.faults import Fault
+from claimflow.sources.guard import is_loopback
+
+SCHEMES = ("http", "https", "all")
+CERTIFICATE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
+
+
+def proxy_for(url: str) -> str | None:
+    if is_loopback(urlsplit(url).hostname or ""):
+        return None
+    proxy = select_proxy(url, get_environ_proxies(url))
+    return _spelt_out(proxy) if proxy else None
+
+
+def keep_off_proxies(url: str) -> None:
+    """Have other libraries, and child processes, reach a loopback address directly."""
+    host = urlsplit(url).hostname or ""
+    proxies = getproxies()
+    if not is_loopback(host) or proxies.keys().isdisjoint(SCHEMES):
+        return
+    # Once `no_proxy` is set, Python no longer reads the proxies of macOS's settings.
+    for scheme in proxies.keys() & SCHEMES:
+        os.environ[f"{scheme}_proxy"] = _spelt_out(proxies[scheme])
+    direct = [name.strip() for name in proxies.get("no", "").split(",") if name.strip()]
+    if host not in direct and direct != ["*"]:
+        os.environ["no_proxy"] = ",".join([*direct, host])  # noqa: SIM112
+
+
+def trusted_certificates() -> str | bool:
+    """The file or folder that a variable names, else True for those that `requests` ships."""
+    for name in CERTIFICATE_VARIABLES:
+        if path := os.environ.get(name):
+            if not os.path.exists(path):
+                raise Fault(f"{name} names {path}, which does not exist")
+            return path
+    return True
+
+
+def _spelt_out(proxy: str) -> str:
+    """Desktops write `socks://`, which no client takes. The `h` leaves names to the proxy."""
+    return re.sub(r"^socks5?://", "socks5h://", proxy if "://" in proxy else f"http://{proxy}")
