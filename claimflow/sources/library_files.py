@@ -88,7 +88,10 @@ def _take(path: Path, files: LibraryFiles, *, named: bool) -> bool:
 
 def _looks_like_records(path: Path) -> bool:
     with path.open("rb") as file:
-        first = file.read(SNIFFED_BYTES).replace(b"\0", b"").lstrip().partition(b"\n")[0]
+        opening = file.read(SNIFFED_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")
+    if opening.startswith(b"[") and b'"id"' not in opening:
+        return False
+    first = opening if opening.startswith(b"[") else opening.partition(b"\n")[0]
     return b'"title"' in first and (b'"abstract"' in first or b'"summary"' in first)
 
 

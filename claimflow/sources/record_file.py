@@ -1,7 +1,9 @@
 """A JSONL file of arXiv records, read through an index so that its size hardly matters."""
 
 import io
+import json
 import logging
+import re
 import zlib
 from array import array
 from bisect import bisect_left
@@ -11,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
-from claimflow.decoding import decode
+from claimflow.decoding import decode, encoding_of
 from claimflow.errors import InputError
 from claimflow.model import Paper, fingerprint
 from claimflow.sources import titles
@@ -20,7 +22,7 @@ from claimflow.sources.records import read_fields, to_paper
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 2
 OFFSET_BITS = 40
 MAX_LINE = 5_000_000
 MAX_RECODED = 500_000_000
@@ -37,7 +39,7 @@ class RecordFile:
     """The index has three parts, each a cache entry that starts with the file's stamp.
 
     `ids` is a sorted array of a hash of each id joined to its line's offset. `titles` is a line
-    of normalised title and id for each record. `utf-8` is a copy of a file in another encoding.
+    of normalised title and id for each record. `utf-8` is a JSONL copy of any other file.
     """
 
     def __init__(self, path: Path, cache: Cache) -> None:
@@ -97,14 +99,13 @@ class RecordFile:
         if size > SLOW_TO_INDEX:
             log.warning("%s: indexing %.1f GB; later runs reuse the index", self.path, size / 1e9)
         self._recoded = b""
-        try:
-            parts = self._scan()
-        except UnicodeDecodeError:
-            if size > MAX_RECODED:
-                raise InputError(f"{self.path}: a library this large must be UTF-8") from None
-            self._recoded = decode(self.path.read_bytes(), str(self.path)).encode()
-            parts = self._scan()
-        self._built = parts | {"utf-8": self._recoded}
+        with self._open() as file:
+            if not _is_utf8_lines(file.read(MAX_LINE)):
+                if size > MAX_RECODED:
+                    raise InputError(f"{self.path}: a library this large must be JSONL in UTF-8")
+                file.seek(0)
+                self._recoded = _as_utf8_lines(file.read(), str(self.path))
+        self._built = self._scan() | {"utf-8": self._recoded}
         for name, part in self._built.items():
             self._cache.write("library", f"{name} {self.path}", self._stamp + part)
 
@@ -125,12 +126,8 @@ class RecordFile:
     def _heading(self, line: bytes, number: int) -> tuple[str, str]:
         if len(line) == MAX_LINE:
             raise InputError(f"{self.path}:{number}: a line is limited to {MAX_LINE / 1e6:g} MB")
-        if b"\0" in line and not self._recoded:
-            raise UnicodeDecodeError("utf-8", line, 0, 1, "UTF-16 without a byte-order mark")
         try:
             fields = read_fields(line)
-        except UnicodeDecodeError:
-            raise
         except ValueError as error:
             raise InputError(f"{self.path}:{number}: {error}") from None
         return fields["id"], titles.normalise(fields["title"])
@@ -142,6 +139,23 @@ class RecordFile:
                 yield file
         except OSError as error:
             raise InputError(f"{self.path}: {error.strerror}") from error
+
+
+def _is_utf8_lines(opening: bytes) -> bool:
+    if re.match(rb"(?:\xef\xbb\xbf)?\s*\[", opening) or re.search(rb"\r[^\n]", opening):
+        return False
+    return (opening.isascii() and b"\0" not in opening) or encoding_of(opening).startswith("utf-8")
+
+
+def _as_utf8_lines(data: bytes, name: str) -> bytes:
+    """Of a JSON array, each record becomes a line."""
+    text = re.sub(r"\r\n?", "\n", decode(data, name))
+    if not text.lstrip().startswith("["):
+        return text.encode()
+    try:
+        return "\n".join([*map(json.dumps, json.loads(text)), ""]).encode() or b"\n"
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name}: not a valid JSON array ({error})") from None
 
 
 def _slot(paper_id: str) -> int:

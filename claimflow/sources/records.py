@@ -19,6 +19,8 @@ def read_fields(line: bytes) -> Fields:
         fields = json.loads(line.decode("utf-8-sig"))
     except json.JSONDecodeError as error:
         raise ValueError(f"not valid JSON ({error.msg})") from None
+    except UnicodeDecodeError:
+        raise ValueError("not UTF-8 like the lines before it") from None
     except RecursionError:
         raise ValueError("not valid JSON (nested too deeply)") from None
     if not isinstance(fields, dict):
@@ -62,7 +64,7 @@ def _plain_id(written: str) -> str:
 def _version(value: object) -> int | None:
     if not value:
         return None
-    if match := re.fullmatch(r"v?([0-9]{1,3})", str(value).strip().lower()):
+    if match := re.fullmatch(r"v?([0-9]{1,3})(?:\.0)?", str(value).strip().lower()):
         return int(match[1])
     raise ValueError(f'"version" must look like 2 or "v2", not {str(value)[:20]!r}')
 

@@ -14,7 +14,8 @@ from claimflow.errors import InputError
         ("⚠️ 缓存压缩 ⭐⭐⭐", "gb18030"),
         ("It’s 2.4× faster – the café’s “best”", "cp1252"),
         ("Latency fell 30%", "utf-16-le"),
-        ("延迟降低三成", "utf-16-be"),
+        ("BM25 的召回提升 3%", "utf-8"),
+        ("\x1b[31m2× faster\x1b[0m", "utf-8"),
     ],
 )
 def test_a_line_is_enough_to_tell_the_encoding(text, encoding):
@@ -26,8 +27,22 @@ def test_a_stray_byte_in_utf8_is_pointed_at():
         decode("吞吐提升，延迟降低\n".encode() + b"\xff", "f")
 
 
+def test_a_stray_byte_does_not_make_utf8_pass_for_windows_text():
+    with pytest.raises(InputError, match="mixes two encodings"):
+        decode(
+            "The new engine is 2.4× faster than the old one, and it".encode() + b"\x92s free", "f"
+        )
+
+
+def test_a_huge_toml_file_is_refused_unread(tmp_path):
+    with (tmp_path / "sources.toml").open("wb") as file:
+        file.truncate(17 * 2**20)
+    with pytest.raises(InputError, match="larger than 16 MiB"):
+        read_toml(tmp_path / "sources.toml")
+
+
 def test_a_file_cut_short_is_damaged():
-    with pytest.raises(InputError, match="damaged utf-16"):
+    with pytest.raises(InputError, match="is not UTF-16"):
         decode("text".encode("utf-16")[:-1], "f")
 
 

@@ -79,6 +79,21 @@ def test_encodings(run, library, encoding):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps([RECORD | {"id": "2609.00002"}, RECORD | {"version": 1}]),
+        json.dumps([RECORD | {"version": 1}], indent=2),
+        json.dumps(RECORD | {"id": "2609.00002"}) + "\r" + json.dumps(RECORD | {"version": 1}),
+        json.dumps(RECORD | {"version": 1.0}),
+    ],
+    ids=["array", "indented array", "CR", "version as a float"],
+)
+def test_records_as_other_tools_export_them(run, library, text):
+    folder = library(text, name="records.json").parent
+    assert run(sources=[folder], offline=True).papers([ID])[ID].version == 1
+
+
+@pytest.mark.parametrize(
     ("line", "cause"),
     [
         ('{"id": "2609.0', "not valid JSON"),
@@ -99,6 +114,8 @@ def test_a_bad_line_is_named(run, library, line, cause):
     ("name", "text", "cause"),
     [
         ("records.jsonl", "", "holds no records"),
+        ("records.json", "[]", "holds no records"),
+        ("records.json", '[{"id": ', "not a valid JSON array"),
         ("notes.pdf", "%PDF-", "named by its arXiv id"),
         ("sources.toml", "[pages", "not valid TOML"),
         ("sources.toml", "pages = 1", "must be a table"),

@@ -113,7 +113,7 @@ def test_what_is_no_page_is_unavailable_and_not_cached(read, server, answer, cau
             headers={"Content-Type": "text/html; charset=gb2312"},
         ),
         Answer('<meta charset="gbk"><p>吞吐量提升 3 倍</p>'.encode("gbk")),
-        Answer("<p>吞吐量提升 3 倍</p>", headers={"Content-Type": "text/html; charset=latin-1"}),
+        Answer("<p>吞吐量提升 3 倍</p>", headers={"Content-Type": "text/html"}),
         Answer("吞吐量提升 **3** 倍", headers={"Content-Type": "text/markdown"}),
     ],
 )

@@ -1,8 +1,6 @@
 """Which parser reads which bytes."""
 
-import codecs
 import re
-from contextlib import suppress
 from typing import Literal
 
 from claimflow.decoding import decode
@@ -27,10 +25,6 @@ MEDIA_TYPES: dict[str, Format] = {
     "text/plain": "md",
     "application/pdf": "pdf",
 }
-# As in browsers, these labels stand for the larger encodings that pages really use.
-WIDER_ENCODINGS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "big5": "cp950"}
-
-_CHARSET = re.compile(r"""charset\s?=\s?["']?([\w-]{2,20})""", re.ASCII | re.IGNORECASE)
 
 
 def format_of(data: bytes, content_type: str) -> Format:
@@ -65,7 +59,7 @@ def _parse(data: bytes, form: Format, content_type: str) -> Content:
     from claimflow.sources.documents.latexml import read_latexml
     from claimflow.sources.documents.web import read_html, read_markdown
 
-    text = _text(data, content_type)
+    text = _text(data, form, content_type)
     if form == "md":
         return read_markdown(text)
     return read_latexml(text) if form == "paper.html" or "ltx_document" in text else read_html(text)
@@ -76,18 +70,16 @@ def check_size(size: int, form: Format) -> None:
         raise Unreadable(f"is over the limit of {MAX_BYTES[form] / 1e6:g} MB")
 
 
-def _text(data: bytes, content_type: str) -> str:
-    """Valid UTF-8 is taken as such, whatever is declared: servers mislabel it often."""
-    declared = _CHARSET.findall(content_type + data[:2048].decode("ascii", "ignore"))
-    for label in ("utf-8-sig", *declared) if b"\0" not in data[:1024] else ():
-        with suppress(LookupError, ValueError):
-            name = codecs.lookup(label).name
-            return data.decode(WIDER_ENCODINGS.get(name, name))
-    if any(label.lower() == "utf-8" for label in declared) and b"\0" not in data[:1024]:
-        mended = data.decode(errors="replace")
-        if mended.count("\ufffd") * 1000 < len(mended):
-            return mended
-    try:
-        return decode(data, "the document")
-    except InputError:
-        raise Unreadable("is not text in a known encoding") from None
+def _text(data: bytes, form: Format, content_type: str) -> str:
+    """A page as a browser decodes it. A saved Markdown file declares nothing, and is as a brief."""
+    from w3lib.encoding import html_to_unicode
+
+    if form == "md" and not content_type:
+        try:
+            return decode(data, "the document")
+        except InputError:
+            raise Unreadable("is not text in a known encoding") from None
+    _, text = html_to_unicode(content_type, data)
+    if "\0" in text[:1024]:
+        raise Unreadable("is not text in a known encoding")
+    return text
