@@ -18,7 +18,8 @@ from claimflow.sources.messages import origin
 from claimflow.sources.versions import withdrawal_notice
 
 PAGE_SIZE = 100
-TITLE_RESULTS = 25
+# arXiv stems even a quoted phrase and drops its small words, so a plain title has many hits.
+TITLE_RESULTS = 200
 TITLE_WORDS = 30
 NAMESPACES = {"a": "http://www.w3.org/2005/Atom", "s": "http://a9.com/-/spec/opensearch/1.1/"}
 REQUIRED = ("title", "summary", "published", "updated")

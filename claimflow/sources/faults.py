@@ -17,6 +17,10 @@ class Throttled(Fault):
         self.seconds = seconds
 
 
+class Banned(Throttled):
+    """The host refuses this client, which must not look for another way in."""
+
+
 class Stalled(Fault):
     """The host took the connection and did not answer in time."""
 

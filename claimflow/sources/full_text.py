@@ -1,30 +1,28 @@
 """A paper's full text: a saved copy, else arXiv's HTML, else its PDF."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from claimflow.identifiers import split_version
 from claimflow.model import Document, Paper, Unavailable
-from claimflow.settings import Settings
-from claimflow.sources import titles
 from claimflow.sources.cache import FOREVER
-from claimflow.sources.documents import Content
+from claimflow.sources.documents.content import CUT_OFF
 from claimflow.sources.documents.formats import MAX_BYTES, Format
-from claimflow.sources.http import ARXIV_BANS, Policy
+from claimflow.sources.http import ARXIV_BANS, Http, Policy
 from claimflow.sources.library import Library
 from claimflow.sources.robots import Robots
+from claimflow.sources.stand_ins import is_paper
 from claimflow.sources.store import DocumentStore, Stored
 from claimflow.sources.versions import key_of
 
 FORMATS: dict[str, Format] = {"html": "paper.html", "pdf": "pdf"}
-SHARED_TITLE_WORDS = 0.3
 
 
 class FullTexts:
-    def __init__(
-        self, settings: Settings, library: Library, store: DocumentStore, robots: Robots
-    ) -> None:
-        self._settings = settings
+    def __init__(self, http: Http, library: Library, store: DocumentStore, robots: Robots) -> None:
+        self._http = http
+        self._settings = http.settings
         self._library = library
         self._store = store
         self._robots = robots
@@ -32,12 +30,14 @@ class FullTexts:
     def read(
         self, paper: Paper, formats: Sequence[str] = ("html", "pdf")
     ) -> Document | Unavailable:
-        """A text that seems incomplete serves only if there is no other."""
+        """A text that is cut off serves only if there is no other."""
         reasons, doubtful = [], []
         for found in self._copies(paper, formats):
             if isinstance(found, Unavailable):
                 reasons.append(found.reason)
-            elif found.content.flaw or _is_another_text(found.content, paper):
+            elif not is_paper(found.content, paper):
+                reasons.append("a saved copy is another document")
+            elif CUT_OFF in found.content.unread:
                 doubtful.append(found)
             else:
                 return found.as_document(f"arxiv:{paper.id}")
@@ -68,16 +68,21 @@ class FullTexts:
         fixed = paper.version or self._settings.offline
         max_age = FOREVER if fixed else self._settings.cache_hours * 3600
         urls = {kind: f"{self._settings.arxiv_url}/{kind}/{key}" for kind in formats}
+        fits = partial(is_paper, paper=paper)
         for url in urls.values():
-            if cached := self._store.recall(url, max_age):
+            if (cached := self._store.recall(url, max_age)) and fits(cached.content):
                 yield cached
         for kind, url in urls.items():
             policy = Policy(
                 bans=ARXIV_BANS, max_bytes=MAX_BYTES[FORMATS[kind]], admit=self._robots.delay
             )
-            what = f"arXiv's {kind.upper()}"
             yield self._store.fetch(
-                url, policy, key=url, max_age=max_age, what=what, form=FORMATS[kind]
+                url,
+                partial(self._http.get, url, policy=policy),
+                max_age=max_age,
+                what=f"arXiv's {kind.upper()}",
+                form=FORMATS[kind],
+                fits=fits,
             )
 
     def _saved(self, path: Path) -> Stored | Unavailable:
@@ -86,10 +91,3 @@ class FullTexts:
 
 def _kind(path: Path) -> str:
     return "pdf" if path.suffix.lower() == ".pdf" else "html"
-
-
-def _is_another_text(content: Content, paper: Paper) -> bool:
-    """arXiv sometimes converts the wrong file of a submission, such as its template."""
-    wanted = set(titles.words(paper.title))
-    opening = " ".join([content.title, *(passage.text for passage in content.passages[:20])])
-    return len(wanted.intersection(titles.words(opening))) < SHARED_TITLE_WORDS * len(wanted)

@@ -1,9 +1,11 @@
-"""GitHub's REST API: releases, tags, repositories and search."""
+"""GitHub's REST API: releases, tags, repositories, search, and the text behind its pages."""
 
 import datetime as dt
 import re
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeVar
-from urllib.parse import quote, urlencode, urljoin
+from urllib.parse import quote, unquote, urlencode, urljoin
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -17,8 +19,16 @@ PAGE_SIZE = 100
 MAX_PAGES = 10
 SEARCH_RESULTS = 10
 MAX_QUERY = 200
+MARKDOWN = {"content-type": "text/markdown; charset=utf-8"}
 
 T = TypeVar("T")
+
+_PAGE = re.compile(
+    r"https?://(?:www\.)?github\.com/(?P<repository>[\w-]+/[\w.-]+)/(?P<kind>issues|pull|blob|tree)"
+    r"/(?P<ref>(?:(?<=issues/)|(?<=pull/))\d+|(?:(?<=blob/)|(?<=tree/))[^/?#]+)(?P<path>/[^?#]*)?",
+    re.ASCII,
+)
+_VERSION = re.compile(r"\d\.\d")
 
 
 class _Release(BaseModel):
@@ -48,6 +58,7 @@ class _Repository(BaseModel):
     description: str | None = None
     archived: bool = False
     size: int | None = None
+    private: bool = False
 
     def record(self) -> Repository:
         return Repository(
@@ -63,6 +74,13 @@ class _Search(BaseModel):
     incomplete_results: bool = False
 
 
+class _Post(BaseModel):
+    title: str = ""
+    body: str | None = None
+
+
+_POST = TypeAdapter(_Post)
+_COMMENTS = TypeAdapter(list[_Post])
 _RELEASES = TypeAdapter(list[_Release])
 _TAGS = TypeAdapter(list[_Tag])
 _REPOSITORY = TypeAdapter(_Repository)
@@ -90,8 +108,10 @@ class GitHub:
         """Both lists are needed: a tag without a release is on the second only."""
         try:
             base = f"{self._api}/repos/{quote(repository)}"
-            published, all_releases = self._pages(f"{base}/releases", _RELEASES)
-            tags, all_tags = self._pages(f"{base}/tags", _TAGS)
+            published, all_releases = self._pages(
+                f"{base}/releases", _RELEASES, lambda each: _VERSION.search(each.tag_name)
+            )
+            tags, all_tags = self._pages(f"{base}/tags", _TAGS, lambda t: _VERSION.search(t.name))
         except _NotFoundError:
             return _absent(repository)
         except Fault as fault:
@@ -123,8 +143,34 @@ class GitHub:
             return Unavailable(reason=str(fault))
         return [item.record() for item in found.items]
 
-    def _pages(self, url: str, shape: TypeAdapter[list[T]]) -> tuple[list[T], bool]:
-        """The items, and whether they are all."""
+    def page(self, page: re.Match[str]) -> Reply | Unavailable:
+        """As Markdown: an issue or pull request with its comments, a file, or a folder's README."""
+        base = f"{self._api}/repos/{page['repository']}"
+        try:
+            # A brief must not get to read what only the token can see.
+            if "Authorization" in self._headers and self._get(base, _REPOSITORY)[0].private:
+                return Unavailable(reason=_absent(page["repository"]).reason)
+            if page["kind"] in ("blob", "tree"):
+                route = "contents" if page["kind"] == "blob" else "readme"
+                path = quote(unquote(page["path"] or "")).rstrip("/")
+                url = f"{base}/{route}{path}?{urlencode({'ref': unquote(page['ref'])})}"
+                raw = self._headers | {"Accept": "application/vnd.github.raw+json"}
+                reply = self._http.get(url, headers=raw, policy=Policy(least_wait=60))
+                return reply if isinstance(reply, Unavailable) else replace(reply, headers=MARKDOWN)
+            post, reply = self._get(f"{base}/issues/{page['ref']}", _POST)
+            comments, whole = self._pages(f"{base}/issues/{page['ref']}/comments", _COMMENTS)
+        except Fault as fault:
+            return Unavailable(reason=str(fault))
+        if not whole:
+            return Unavailable(reason=f"the page has over {PAGE_SIZE * MAX_PAGES:,} comments")
+        parts = [f"# {post.title}", post.body or ""]
+        parts += [f"## Comment\n\n{comment.body or ''}" for comment in comments]
+        return replace(reply, headers=MARKDOWN, body="\n\n".join(parts).encode())
+
+    def _pages(
+        self, url: str, shape: TypeAdapter[list[T]], useful: Callable[[T], object] = bool
+    ) -> tuple[list[T], bool]:
+        """The items, and whether they are all. A full page with no `useful` item is the last."""
         items: list[T] = []
         url += f"?per_page={PAGE_SIZE}"
         for number in range(MAX_PAGES):
@@ -136,6 +182,8 @@ class GitHub:
             following = _next_page(reply)
             if following is None:
                 return items, True
+            if len(page) >= PAGE_SIZE and not any(map(useful, page)):
+                break
             # The token goes with every page, so a link to another host is not followed.
             url = self._on_the_api(reply.url, following)
         return items, False
@@ -170,6 +218,12 @@ class GitHub:
 
 class _NotFoundError(Fault):
     """Private repositories answer the same way as missing ones."""
+
+
+def page_of(url: str) -> re.Match[str] | None:
+    """The parts of an address whose page is filled in by JavaScript, or closed to robots."""
+    page = _PAGE.match(url)
+    return None if page and {".", ".."} & set(unquote(page[0]).split("/")) else page
 
 
 def _next_page(reply: Reply) -> str | None:

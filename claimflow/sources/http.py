@@ -11,9 +11,9 @@ from claimflow import __version__
 from claimflow.model import Unavailable
 from claimflow.settings import Settings
 from claimflow.sources.cache import FOREVER, Cache
-from claimflow.sources.faults import Fault, Stalled, Throttled, Transient, Unreachable
+from claimflow.sources.faults import Banned, Fault, Stalled, Throttled, Transient, Unreachable
 from claimflow.sources.guard import is_loopback
-from claimflow.sources.messages import Reply, Request
+from claimflow.sources.messages import Reply, Request, origin
 from claimflow.sources.pacing import Pacer
 
 __all__ = ["ARXIV_BANS", "Http", "Policy", "Reply"]
@@ -106,6 +106,11 @@ class Http:
         sent = _headers({"Content-Type": "application/json", **(headers or {})})
         return self._send(Request("POST", url, sent, payload), policy)
 
+    def is_busy(self, url: str) -> bool:
+        """Whether the host is being left alone for a rate limit or an overload."""
+        cool_down = self._pacer.cooling(f"{origin(url)[1]} {DEFAULT.lane}")
+        return cool_down is not None and cool_down.busy
+
     def _send(self, request: Request, policy: Policy) -> Reply | Unavailable:
         try:
             for _ in range(MAX_REDIRECTS + 1):
@@ -154,15 +159,13 @@ class Http:
     def _give_up(self, host: str, lane: str, fault: Fault) -> None:
         reason = str(fault)
         if isinstance(fault, Throttled):
-            seconds = fault.seconds or COOL_DOWN
-            self._pacer.hold(lane, seconds, reason)
-            self._pacer.cool_down(lane, seconds, reason)
+            self._pacer.hold(lane, fault.seconds or COOL_DOWN, fault)
             log.warning("%s; it is not asked again for now", reason)
         elif isinstance(fault, Stalled):
-            self._pacer.hold(lane, COOL_DOWN, reason)
+            self._pacer.hold(lane, COOL_DOWN, fault)
             log.warning("%s", reason)
         elif isinstance(fault, Unreachable):
-            self._pacer.hold(lane, OUTAGE_SECONDS, reason)
+            self._pacer.hold(lane, OUTAGE_SECONDS, fault)
             if fault.silent:
                 self._silent_hosts.add(host)
             if not self._outage_logged:
@@ -177,7 +180,7 @@ def _headers(extra: Mapping[str, str] | None) -> dict[str, str]:
 def _accepted(reply: Reply, host: str, policy: Policy) -> Reply:
     status = reply.status
     if status in policy.bans:
-        raise Throttled(f"{host} refuses requests (HTTP {status})", BAN_COOL_DOWN)
+        raise Banned(f"{host} refuses requests (HTTP {status})", BAN_COOL_DOWN)
     says_limit = reply.wait is not None or b"rate limit" in reply.body[:2000].lower()
     if status == 429 or (status == 403 and says_limit):
         wait = policy.least_wait if reply.wait is None else reply.wait

@@ -26,10 +26,10 @@ class Sources:
         self.settings = settings
         self.http = Http(settings)
         self._library = Library(settings.sources, self.http.cache)
-        self._metadata = Metadata(self.http)
         store, robots = DocumentStore(self.http), Robots(self.http)
-        self._full_texts = FullTexts(settings, self._library, store, robots)
-        self._pages = Pages(settings, self._library, store, robots)
+        self._metadata = Metadata(self.http, robots)
+        self._full_texts = FullTexts(self.http, self._library, store, robots)
+        self._pages = Pages(self.http, self._library, store, robots)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Sources, (self.settings,)

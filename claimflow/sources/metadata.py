@@ -9,12 +9,15 @@ from claimflow.sources import titles
 from claimflow.sources.cache import FOREVER
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http
+from claimflow.sources.robots import Robots
 from claimflow.sources.versions import in_light_of, key_of, newest
 
 log = logging.getLogger(__name__)
 
 
 BATCH = 100
+# At the 15 s that arXiv's robots.txt asks for, these take a run under eight minutes.
+ABS_PAGES = 30
 # A paper may be announced at any hour, so its absence is believed only briefly.
 ABSENCE_SECONDS = 3600.0
 OFFLINE = Unavailable(reason="offline, and neither the library nor the cache has it")
@@ -23,8 +26,10 @@ OFFLINE = Unavailable(reason="offline, and neither the library nor the cache has
 class Metadata:
     """Remembers every answer, failures too, for as long as it lives: one run."""
 
-    def __init__(self, http: Http) -> None:
+    def __init__(self, http: Http, robots: Robots) -> None:
         self._http = http
+        self._robots = robots
+        self._abs_pages_left = ABS_PAGES
         self._cache = http.cache
         self._service = http.settings.arxiv_api_url
         self._offline = http.settings.offline
@@ -135,6 +140,8 @@ class Metadata:
             papers = by_ids(self._http, keys)
         except Fault as fault:
             failed: dict[str, Lookup] = dict.fromkeys(keys, Unavailable(reason=str(fault)))
+            if self._http.is_busy(self._service):
+                return failed | self._ask_abs_pages(keys)
             blamed = fault.explanation if isinstance(fault, Rejected) else ""
             innocent = [key for key in keys if key not in blamed]
             if not 0 < len(innocent) < len(keys):
@@ -142,8 +149,20 @@ class Metadata:
             return {key: failed[key] for key in keys if key in blamed} | self._ask_batch(innocent)
         return {key: paper for key in keys if (paper := _match(key, papers))}
 
+    def _ask_abs_pages(self, keys: list[str]) -> dict[str, Paper]:
+        """One page for each paper of which the cache has no record, however old."""
+        from claimflow.sources.arxiv_abs import from_abs_page
+
+        new = [key for key in keys if not self._cache.read("arxiv", f"{self._service} {key}")]
+        asked = new[: self._abs_pages_left]
+        self._abs_pages_left -= len(asked)
+        if asked:
+            log.info("arXiv's API is busy; reading the pages of %d papers instead", len(asked))
+        papers = {key: from_abs_page(self._http, self._robots, key) for key in asked}
+        return {key: paper for key, paper in papers.items() if paper}
+
     def _search(self, title: str) -> Lookup:
-        from claimflow.sources.arxiv_api import by_title
+        from claimflow.sources.arxiv_api import TITLE_RESULTS, by_title
 
         terms = titles.words(title)
         if terms and all(ord(letter) < 0x2E80 for letter in "".join(terms)):
@@ -155,6 +174,8 @@ class Metadata:
                 known = ((paper.id, titles.normalise(paper.title)) for paper in papers.values())
                 if paper_id := titles.best_match(title, known):
                     return papers[paper_id]
+                if not loosely and len(papers) >= TITLE_RESULTS:
+                    return Unavailable(reason="too many titles on arXiv hold these words")
         return Absent(reason="no one paper on arXiv has this title")
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from claimflow.model import Record
 from claimflow.sources.cache import Cache
-from claimflow.sources.faults import Fault
+from claimflow.sources.faults import Banned, Fault, Throttled
 
 LONGEST_COOL_DOWN = 3600.0
 LONGEST_WAIT = 120.0
@@ -15,6 +15,8 @@ LONGEST_WAIT = 120.0
 class CoolDown(Record):
     until: float
     reason: str
+    busy: bool = False
+    """The host named a rate limit or an overload, and neither failed nor banned us."""
 
 
 class LastRequest(Record):
@@ -51,25 +53,23 @@ class Pacer:
             finally:
                 self._stamp(lane)
 
-    def hold(self, lane: str, seconds: float, reason: str) -> None:
-        """Leave the lane alone in this run."""
+    def hold(self, lane: str, seconds: float, fault: Fault) -> None:
+        """Leave the lane alone in this run or, if the host asked for that, in every process."""
         until = time.time() + min(seconds, LONGEST_COOL_DOWN)
-        self._held[lane] = CoolDown(until=until, reason=reason)
+        busy = isinstance(fault, Throttled) and not isinstance(fault, Banned)
+        self._held[lane] = CoolDown(until=until, reason=str(fault), busy=busy)
+        if self._cool_downs and isinstance(fault, Throttled):
+            self._cache.save("cool-downs", lane, self._held[lane])
 
-    def cool_down(self, lane: str, seconds: float, reason: str) -> None:
-        """Have every process leave the lane alone."""
+    def cooling(self, lane: str) -> CoolDown | None:
+        known = [self._held.get(lane)]
         if self._cool_downs:
-            until = time.time() + min(seconds, LONGEST_COOL_DOWN)
-            self._cache.save("cool-downs", lane, CoolDown(until=until, reason=reason))
+            known.append(self._cache.load("cool-downs", lane, CoolDown, LONGEST_COOL_DOWN))
+        return next((one for one in known if one and one.until > time.time()), None)
 
     def _refuse_if_cooling(self, lane: str) -> None:
-        now = time.time()
-        if (held := self._held.get(lane)) and held.until > now:
-            raise Fault(held.reason)
-        if self._cool_downs:
-            shared = self._cache.load("cool-downs", lane, CoolDown, LONGEST_COOL_DOWN)
-            if shared and shared.until > now:
-                raise Fault(shared.reason)
+        if cool_down := self.cooling(lane):
+            raise Fault(cool_down.reason)
 
     def _stamp(self, lane: str) -> None:
         self._last[lane] = time.time()

@@ -1,15 +1,14 @@
 """The web pages that a brief cites: a saved copy, else the site, by its rules."""
 
 import re
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from claimflow.model import Document, Unavailable
-from claimflow.settings import Settings
 from claimflow.sources.cache import FOREVER
-from claimflow.sources.documents import Unreadable
 from claimflow.sources.documents.formats import MAX_BYTES, Format
 from claimflow.sources.faults import Fault
-from claimflow.sources.http import Policy
+from claimflow.sources.github import GitHub, page_of
+from claimflow.sources.http import Http, Policy, Reply
 from claimflow.sources.library import Library
 from claimflow.sources.robots import Robots
 from claimflow.sources.store import DocumentStore, Stored
@@ -21,10 +20,9 @@ _LOGIN_PATH = re.compile(r"/(?:log-?in|sign[-_]?(?:in|up)|auth(?:wall|orize)?|ss
 
 
 class Pages:
-    def __init__(
-        self, settings: Settings, library: Library, store: DocumentStore, robots: Robots
-    ) -> None:
-        self._settings = settings
+    def __init__(self, http: Http, library: Library, store: DocumentStore, robots: Robots) -> None:
+        self._http = http
+        self._settings = http.settings
         self._library = library
         self._store = store
         self._robots = robots
@@ -34,7 +32,13 @@ class Pages:
             found = self._store.from_file(path, SAVED_FORMATS.get(path.suffix.lower(), "html"))
         else:
             found = self._from_site(url.partition("#")[0])
-        return found if isinstance(found, Unavailable) else found.as_document(url)
+        if isinstance(found, Unavailable):
+            return found
+        document = found.as_document(url)
+        if not path and (page := page_of(url)) and page["kind"] == "pull":
+            unread = [*document.unread, "its diff and its reviews"]
+            return document.model_copy(update={"unread": unread})
+        return document
 
     def _from_site(self, url: str) -> Stored | Unavailable:
         settings = self._settings
@@ -44,16 +48,28 @@ class Pages:
             why = "offline" if settings.offline else "CLAIMFLOW_FETCH_PAGES is off"
             reason = f"{why}, and neither the library nor the cache has the page"
             return self._store.recall(key, FOREVER) or Unavailable(reason=reason)
-
-        def vet(final_url: str) -> None:
-            if final_url != url and _LOGIN_PATH.search(urlsplit(final_url).path):
-                raise Unreadable("redirects to a login")
-
-        policy = Policy(untrusted=True, max_bytes=MAX_BYTES["html"], admit=self._admit)
         max_age = settings.cache_hours * 3600
-        return self._store.fetch(url, policy, key=key, max_age=max_age, what="the page", vet=vet)
+        return self._store.fetch(key, lambda: self._download(url), max_age=max_age, what="the page")
+
+    def _download(self, url: str) -> Reply | Unavailable:
+        if page := page_of(url):
+            return GitHub(self._http).page(page)
+        policy = Policy(untrusted=True, max_bytes=MAX_BYTES["html"], admit=self._admit)
+        reply = self._http.get(url, policy=policy)
+        if isinstance(reply, Unavailable) or reply.url == url:
+            return reply
+        asked, given = urlsplit(url), urlsplit(reply.url)
+        if _LOGIN_PATH.search(given.path):
+            return Unavailable(reason="the page redirects to a login")
+        if asked.hostname == given.hostname and _is_front(given) and not _is_front(asked):
+            return Unavailable(reason="the page redirects to the front page of its site")
+        return reply
 
     def _admit(self, url: str) -> float:
         if "@" in urlsplit(url).netloc:
             raise Fault("an address with a user name or password is not requested")
         return max(self._robots.admit(url), min(LEAST_DELAY, self._settings.arxiv_delay))
+
+
+def _is_front(address: SplitResult) -> bool:
+    return address.path in ("", "/", "/index.html") and not address.query

@@ -32,7 +32,7 @@ def keep_off_proxies(url: str) -> None:
         os.environ[f"{scheme}_proxy"] = _spelt_out(proxies[scheme])
     direct = [name.strip() for name in proxies.get("no", "").split(",") if name.strip()]
     if host not in direct and direct != ["*"]:
-        os.environ["no_proxy"] = ",".join([*direct, host])  # noqa: SIM112
+        os.environ["no_proxy"] = ",".join([*direct, host])
 
 
 def trusted_certificates() -> str | bool:

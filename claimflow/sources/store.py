@@ -4,19 +4,24 @@ import hashlib
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.metadata import version
 from pathlib import Path
 
-from claimflow import __version__
-from claimflow.model import Document, Record, Unavailable
+from claimflow import decoding
+from claimflow.model import Document, Record, Unavailable, fingerprint
+from claimflow.sources import documents
 from claimflow.sources.cache import write_whole
 from claimflow.sources.documents import Content, Unreadable
 from claimflow.sources.documents.formats import Format, check_size, format_of, parse
-from claimflow.sources.http import Http, Policy
+from claimflow.sources.http import Http, Reply
+from claimflow.sources.stand_ins import is_cut_off, is_replaced
 
 log = logging.getLogger(__name__)
 
-PARSERS = f"{__version__}-1"
+PARSER_LIBRARIES = ("chardet", "lxml", "markdown-it-py", "pypdfium2", "w3lib")
+# An outage or a botched deployment is over by then, so what is still served is the page.
+DOUBT_SECONDS = 3 * 24 * 3600
 HELD_IN_MEMORY = 16
 
 
@@ -34,13 +39,11 @@ class Stored:
     content: Content
 
     def as_document(self, source: str) -> Document:
-        shared = {name: getattr(self.content, name) for name in ("title", "passages", "tables")}
-        return Document(source=source, digest=self.digest, links=self.content.links, **shared)
+        return Document(source=source, digest=self.digest, **dict(self.content))
 
 
 class DocumentStore:
     def __init__(self, http: Http) -> None:
-        self._http = http
         self._cache = http.cache
         self._folder = http.settings.home / "documents"
         self._failures: dict[str, Unavailable] = {}
@@ -70,34 +73,56 @@ class DocumentStore:
 
     def fetch(
         self,
-        url: str,
-        policy: Policy,
-        *,
         key: str,
+        download: Callable[[], Reply | Unavailable],
+        *,
         max_age: float,
         what: str,
         form: Format | None = None,
-        vet: Callable[[str], None] | None = None,
+        fits: Callable[[Content], bool] | None = None,
     ) -> Stored | Unavailable:
-        """`what` names the document in a reason. `vet` sees the address where redirects ended."""
+        """`what` names the document in a reason.
+
+        `fits` tells it from another document. Without that, its last good copy does.
+        """
         with self._cache.lock(f"fetch {hashlib.sha256(key.encode(errors='replace')).digest()[0]}"):
-            if found := self._failures.get(key) or self.recall(key, max_age):
+            if failure := self._failures.get(key):
+                return failure
+            if (found := self.recall(key, max_age)) and (not fits or fits(found.content)):
                 return found
-            reply = self._http.get(url, policy=policy)
+            reply = download()
             if isinstance(reply, Unavailable):
                 return self._failures.setdefault(key, reply)
             content_type = reply.headers.get("content-type", "")
             try:
                 if reply.status != 200:
                     raise Unreadable(_refusal(reply.status))
-                if vet:
-                    vet(reply.url)
                 form = form or format_of(reply.body, content_type)
-                self._fetched[key], stored = self._add(reply.body, form, content_type)
+                receipt, stored = self._add(reply.body, form, content_type)
+                if not fits:
+                    self._compare(key, reply.body, stored.content)
+                elif not fits(stored.content):
+                    raise Unreadable("is another document")
             except Unreadable as error:
                 return self._failures.setdefault(key, Unavailable(reason=f"{what} {error}"))
-            self._cache.save("receipts", key, self._fetched[key])
+            self._fetched[key] = receipt
+            self._cache.save("receipts", key, receipt)
+            self._cache.write("doubted", key, b"")
             return stored
+
+    def _compare(self, key: str, data: bytes, content: Content) -> None:
+        """Raises `Unreadable` for a page that has lost much of its last good copy, at first."""
+        receipt = self._cache.load("receipts", key, Receipt)
+        if not receipt or not (earlier := self._redeem(receipt)):
+            return
+        cut_off = is_cut_off(data, self._kept(receipt) or b"")
+        if not cut_off and not is_replaced(content, earlier.content):
+            return
+        if not self._cache.read("doubted", key):
+            self._cache.write("doubted", key, b"yes")
+        elif not self._cache.read("doubted", key, DOUBT_SECONDS):
+            return
+        raise Unreadable("is cut off" if cut_off else "no longer shows the text that it had")
 
     def _add(self, data: bytes, form: Format, content_type: str) -> tuple[Receipt, Stored]:
         digest = hashlib.sha256(data).hexdigest()
@@ -140,8 +165,15 @@ class DocumentStore:
         return self._folder / f"{receipt.digest}.{receipt.form.rpartition('.')[2]}"
 
 
+@cache
+def parsers_stamp() -> str:
+    """Changes with the code, ours or a library's, that turns bytes into a `Content`."""
+    files = [Path(decoding.__file__), *sorted(Path(documents.__file__).parent.rglob("*.py"))]
+    return fingerprint(*map(version, PARSER_LIBRARIES), *(file.read_bytes() for file in files))
+
+
 def _key(receipt: Receipt) -> str:
-    return f"{PARSERS} {receipt.digest} {receipt.form} {receipt.content_type}"
+    return f"{parsers_stamp()} {receipt.digest} {receipt.form} {receipt.content_type}"
 
 
 def _refusal(status: int) -> str:

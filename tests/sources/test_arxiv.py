@@ -218,3 +218,38 @@ def test_title_search_in_an_outage(run, arxiv):
 )
 def test_withdrawal_notices(comment, withdrawn):
     assert withdrawal_notice(comment, "An abstract.") == (comment if withdrawn else None)
+
+
+ABS_PAGE = f"""<html><head><meta name="citation_title" content="Kestrel &amp; Co"/>
+<meta name="citation_author" content="Lab, Example"/><meta name="citation_arxiv_id" content="{ID}"/>
+<meta name="citation_abstract" content=" Twice as fast."/></head><body><table>
+<tr><td class="tablecell comments mathjax">This paper has been withdrawn</td></tr>
+<tr><td class="tablecell subjects">Databases (cs.DB); Machine Learning (cs.LG)</td></tr></table>
+<div class="submission-history"><strong><a href="v1">[v1]</a></strong>
+Tue, 1 Sep 2026 17:57:34 UTC (102 KB)<br/><strong>[v2]</strong>
+Thu, 3 Sep 2026 00:41:18 UTC (124 KB)<br/></div></body></html>"""
+
+
+def test_the_abs_page_stands_in_for_a_busy_api(run, arxiv, server):
+    arxiv.outage = FAULTS["429"]
+    server.routes = {f"/abs/{ID}": Answer(ABS_PAGE), "/abs/2609.00002": Answer(ABS_PAGE)}
+    found = run(arxiv_url=server.url).papers([ID, "2609.00002", "2609.00003"])
+    paper, other, missing = found.values()
+    assert (paper.title, paper.abstract, paper.version) == ("Kestrel & Co", "Twice as fast.", 2)
+    assert (paper.authors, paper.categories) == (["Example Lab"], ["cs.DB", "cs.LG"])
+    assert (paper.published.day, paper.updated.day, bool(paper.withdrawn)) == (1, 3, True)
+    assert isinstance(other, Unavailable) and isinstance(missing, Unavailable)
+
+
+def test_no_other_way_in_is_tried_after_a_ban(run, arxiv, server):
+    arxiv.outage = FAULTS["403"]
+    assert isinstance(one(run(arxiv_url=server.url), ID), Unavailable)
+    assert server.seen == []
+
+
+@pytest.mark.parametrize(("rivals", "outcome"), [(60, Paper), (200, Unavailable)])
+def test_a_title_that_many_titles_hold(run, arxiv, rivals, outcome):
+    arxiv.add(ID, "Queue Models")
+    for number in range(rivals):
+        arxiv.add(f"2608.{number + 1:05}", f"On {number} Long Queue Models")
+    assert isinstance(run().find_titles(["Queue Models"])["Queue Models"], outcome)

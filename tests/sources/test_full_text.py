@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from claimflow.model import Paper, Unavailable
+from claimflow.sources import store
 from claimflow.sources.documents import formats
 from tests.sources.arxiv_server import latexml
 from tests.sources.pdfs import simple_pdf
@@ -52,7 +53,36 @@ def test_the_pdf_stands_in(run, arxiv, answer):
 
 def test_cut_off_html_beats_nothing(run, arxiv):
     arxiv.add(ID, html=HTML.partition("</section>")[0])
+    document = run().full_text(PAPER)
+    assert "From the page." in text(document) and "breaks off" in document.unread[0]
+
+
+def test_another_paper_is_unavailable_and_is_asked_for_again(run, arxiv):
+    paper = PAPER.model_copy(update={"title": "Kestrel Queues for Language Models"})
+    arxiv.add(ID, pdf=simple_pdf("Heron caches for language models, and their uses."))
+    assert "PDF is another document" in run().full_text(paper).reason
+    arxiv.routes[f"/pdf/{ID}v1"] = Answer(simple_pdf(f"{paper.title} are fast."))
+    assert "Kestrel" in text(run().full_text(paper))
+
+
+def test_a_paper_under_a_new_title_is_known_by_its_abstract(run, arxiv):
+    abstract = "We page the queues of tiny servers, and halve their latency."
+    arxiv.add(ID, html=latexml("<p>Yes.</p>", "Paging Made Small", abstract))
+    assert "Yes." in text(run().full_text(PAPER.model_copy(update={"abstract": abstract})))
+
+
+def test_a_parse_does_not_outlive_its_parser(run, arxiv, monkeypatch, tmp_path):
+    arxiv.add(ID, html=HTML)
+    run().full_text(PAPER)
+    parse = store.parse
+    monkeypatch.setattr(
+        store, "parse", lambda data, *more: parse(data.replace(b"From", b"Off"), *more)
+    )
     assert "From the page." in text(run().full_text(PAPER))
+    (tmp_path / "parser.py").write_text("# a later release")
+    monkeypatch.setattr(store.documents, "__file__", str(tmp_path / "parser.py"))
+    monkeypatch.setattr(store, "parsers_stamp", store.parsers_stamp.__wrapped__)
+    assert "Off the page." in text(run(offline=True).full_text(PAPER))
 
 
 @pytest.mark.parametrize("body", [b"<html>Wait</html>", PDF[:200], b""])

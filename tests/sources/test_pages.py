@@ -4,7 +4,8 @@ import socket
 
 import pytest
 
-from claimflow.sources import guard
+from claimflow.sources import guard, store
+from claimflow.sources.documents import html_tables, outline
 from tests.sources.pdfs import simple_pdf
 from tests.sources.server import Answer, html, redirect
 
@@ -47,6 +48,42 @@ def test_each_state_of_a_page_is_kept(read, server, home):
     second = read(cache_hours=0)
     kept = [(home / "documents" / f"{d.digest}.html").read_text() for d in (first, second)]
     assert "4,100" in kept[0] and "3,900" in kept[1]
+
+
+WHOLE = f"<html><body>{ARTICLE}<p>It needs 12 GB of memory, and no more.</p></body></html>"
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "<html><body><h1>Hold tight</h1><p>Our hamsters are resting until noon.</p></body></html>",
+        "<html><body><h1>Blog</h1>" + "<p>Read our other fine posts.</p>" * 50 + "</body></html>",
+        WHOLE.replace("<body>", "<body id=x>").partition("12 GB")[0],
+    ],
+    ids=["notice", "another page", "cut off"],
+)
+def test_a_page_that_loses_its_text_is_believed_only_days_later(read, server, monkeypatch, later):
+    server.routes["/post"] = [html(WHOLE), html(later)]
+    good = read()
+    for _ in range(2):
+        assert read(cache_hours=0).reason.startswith("the page ")
+    assert read(offline=True) == good
+    monkeypatch.setattr(store, "DOUBT_SECONDS", 0)
+    assert read(cache_hours=0).digest != good.digest
+
+
+def test_what_was_not_read_of_a_page_is_named(read, server, monkeypatch):
+    monkeypatch.setattr(html_tables, "MAX_ROWS", 3)
+    monkeypatch.setattr(html_tables, "MAX_COLUMNS", 2)
+    monkeypatch.setattr(outline, "MAX_CELLS", 3)
+    table = "<table><tr><th>Engine<th>TTFT<th>Cost" + "<tr><td>Pike<td>40<td>2" * 3 + "</table>"
+    server.routes["/post"] = html(f"<main>{table * 3}")
+    unread = read().unread
+    assert unread[:2] == [
+        "table 1 in introduction after row 3",
+        "table 1 in introduction after column 2",
+    ]
+    assert "after the first 3 cells" in unread[-2] and "breaks off" in unread[-1]
 
 
 @pytest.mark.parametrize("setting", [{"offline": True}, {"fetch_pages": False}])
@@ -96,11 +133,15 @@ def test_a_crawl_delay_too_long_to_wait_for(read, server):
         (html('<div id="app"></div><script src="app.js"></script>'), "empty shell"),
         (html("<p>Please enable JavaScript to use this site.</p>"), "empty shell"),
         (html(""), "empty"),
+        (html("<h1>Sorry</h1><p>We are down for scheduled maintenance until 14:00.</p>"), "notice"),
+        (html("<h1>404</h1><p>The page you asked for could not be found.</p>"), "notice"),
+        (html("<p>该内容已被发布者删除,请返回首页继续浏览其他内容。</p>"), "notice"),
+        (redirect("/"), "front page"),
         (Answer(b"\x89PNG", headers={"Content-Type": "image/png"}), "image/png"),
     ],
 )
 def test_what_is_no_page_is_unavailable_and_not_cached(read, server, answer, cause):
-    server.routes |= {"/post": [answer, html(ARTICLE)], "/login": html(ARTICLE)}
+    server.routes |= {"/post": [answer, html(ARTICLE)], "/login": html(ARTICLE), "/": html(ARTICLE)}
     assert cause in read().reason
     assert read().title == "Kestrel 2"
 

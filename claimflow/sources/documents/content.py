@@ -3,6 +3,7 @@
 from claimflow.model import Passage, Record, Table
 
 ABSTRACT = "abstract"
+CUT_OFF = "whatever follows the point where it breaks off"
 
 
 class Unreadable(Exception):
@@ -10,13 +11,13 @@ class Unreadable(Exception):
 
 
 class Content(Record):
-    """A document apart from where it came from. `flaw` says why it may be incomplete."""
+    """A document apart from where it came from. `unread` names the parts that it lacks."""
 
     title: str = ""
     passages: list[Passage] = []
     tables: list[Table] = []
     links: list[str] = []
-    flaw: str = ""
+    unread: list[str] = []
 
     @property
     def abstract(self) -> str:

@@ -43,6 +43,15 @@ def read_grid(table: Element) -> Grid:
     return _without_spacers(Grid(rows, ruled, marked))
 
 
+def beyond_limits(table: Element) -> Iterator[str]:
+    """Where `read_grid` stops short of the table's end."""
+    rows = list(_rows(table))
+    if len(rows) > MAX_ROWS:
+        yield f"after row {MAX_ROWS:,}"
+    if any(len(_cells(row)) > MAX_COLUMNS for row in rows):
+        yield f"after column {MAX_COLUMNS}"
+
+
 def _starts(cells: list[Element], placed: list[dict[int, Slot]], index: int) -> bool:
     """Whether the row begins at the left edge, and not beside a cell from the row above."""
     return index == 0 or placed[index].get(0) is not placed[index - 1].get(0)

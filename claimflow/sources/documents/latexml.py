@@ -3,7 +3,7 @@
 import re
 
 from claimflow.model import Passage
-from claimflow.sources.documents.content import Content, Unreadable
+from claimflow.sources.documents.content import CUT_OFF, Content, Unreadable
 from claimflow.sources.documents.markup import Element, classes, parse, text_of, with_class
 from claimflow.sources.documents.outline import Outline
 
@@ -28,7 +28,7 @@ def read_latexml(html: str) -> Content:
         passages=[*outline.passages, *(Passage(locator="footnote", text=n) for n in notes if n)],
         tables=outline.tables,
         links=outside_links(article),
-        flaw="is cut off" if cut_off else "",
+        unread=[*outline.unread, CUT_OFF] if cut_off else outline.unread,
     )
 
 

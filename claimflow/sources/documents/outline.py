@@ -8,7 +8,7 @@ from itertools import dropwhile
 from claimflow.model import Cell, Passage, Table
 from claimflow.sources.documents.content import ABSTRACT
 from claimflow.sources.documents.grid import to_cells
-from claimflow.sources.documents.html_tables import is_table, read_grid
+from claimflow.sources.documents.html_tables import beyond_limits, is_table, read_grid
 from claimflow.sources.documents.markup import (
     BLOCK_TAGS,
     Element,
@@ -36,6 +36,7 @@ class _Drawn:
     caption: str
     section: str
     passages_before: int
+    unread: list[str]
 
 
 class Outline:
@@ -53,6 +54,14 @@ class Outline:
     @property
     def tables(self) -> list[Table]:
         return [self._captioned(drawn, number) for number, drawn in enumerate(self._drawn, 1)]
+
+    @property
+    def unread(self) -> list[str]:
+        tables = list(zip(self.tables, self._drawn, strict=True))
+        parts = [f"{table.locator} {where}" for table, drawn in tables for where in drawn.unread]
+        if self._room < 0:
+            parts.append(f"its tables after the first {MAX_CELLS:,} cells")
+        return parts
 
     @property
     def _section(self) -> str:
@@ -105,10 +114,13 @@ class Outline:
             self.passages.append(Passage(locator=locator or self._section, text=text))
 
     def _add_table(self, table: Element) -> None:
-        cells = to_cells(read_grid(table))[: self._room] if self._room else []
-        self._room -= len(cells)
+        if self._room < 0:
+            return
+        found = to_cells(read_grid(table))
+        cells, self._room = found[: self._room], self._room - len(found)
+        unread = list(beyond_limits(table))
         caption = " ".join(map(text_of, _captions(table)))[:LONGEST_CAPTION]
-        self._drawn.append(_Drawn(cells, caption, self._section, len(self.passages)))
+        self._drawn.append(_Drawn(cells, caption, self._section, len(self.passages), unread))
 
     def _captioned(self, drawn: _Drawn, number: int) -> Table:
         """A page seldom marks a caption: it is the paragraph beside the table."""

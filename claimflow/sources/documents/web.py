@@ -6,7 +6,7 @@ papers, so both go through one walk of the markup.
 
 import re
 
-from claimflow.sources.documents.content import Content, Unreadable
+from claimflow.sources.documents.content import CUT_OFF, Content, Unreadable
 from claimflow.sources.documents.latexml import outside_links
 from claimflow.sources.documents.markup import Element, classes, parse, text_of
 from claimflow.sources.documents.outline import Outline
@@ -28,6 +28,13 @@ _WALL = re.compile(
     r"|请先?登[录陆]|登[录陆]后|付费(?:阅读|内容)|安全验证|环境异常",
     re.IGNORECASE,
 )
+_NOTICE = re.compile(
+    r"(?:under|down for|undergoing|performing|scheduled) (?:\w+ )?maintenance|back (?:soon|shortly)"
+    r"|(?:temporarily|currently|service) unavailable|try again later|404 not found|error 404"
+    r"|(?:page|post|article) (?:\w+ ){0,5}(?:not (?:be )?found|does(?: not|n.t) exist|removed)"
+    r"|(?:系统|网站|站点|正在)(?:升级)?维护|维护中|稍后[再重]试|(?:页面|文章|内容)(?:不存在|未找到|已被?.{0,3}删除)",
+    re.IGNORECASE,
+)
 _SHELL = re.compile(r"(?:enable|requires?|turn on|启用|开启) ?javascript|^loading\b|加载中", re.I)
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(.{0,5000}?)\n---[ \t]*\r?\n", re.DOTALL)
 _FRONT_TITLE = re.compile(r"^title:[ \t]*(.+)", re.MULTILINE)
@@ -38,7 +45,9 @@ def read_markdown(text: str) -> Content:
 
     front = _FRONT_MATTER.match(text)
     renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    content = read_html(f"<body><main>{renderer.render(text[front.end() if front else 0 :])}")
+    content = read_html(
+        f"<body><main>{renderer.render(text[front.end() if front else 0 :])}</main>"
+    )
     if front and (title := _FRONT_TITLE.search(front[1])):
         return content.model_copy(update={"title": title[1].strip().strip("\"'")})
     return content
@@ -49,11 +58,14 @@ def read_html(html: str) -> Content:
     article = _article(root)
     outline = Outline(article, skip=lambda element: _is_furniture(element, article))
     headings = (text_of(found) for tag in ("h1", "title") for found in root.iter(tag))
+    # Unlike those of `body` and `html`, these end tags may not be left out.
+    cut_off = article.tag in ("main", "article") and f"</{article.tag}" not in html.lower()
     content = Content(
         title=next(filter(None, headings), ""),
         passages=outline.passages,
         tables=outline.tables,
         links=outside_links(article),
+        unread=[*outline.unread, CUT_OFF] if cut_off else outline.unread,
     )
     _refuse_if_hollow(content, root)
     return content
@@ -88,6 +100,8 @@ def _refuse_if_hollow(content: Content, root: Element) -> None:
         f"{content.title} {text}"
     ):
         raise Unreadable("is behind a login or a check for robots")
+    if _NOTICE.search(f"{content.title} {text}"):
+        raise Unreadable("shows only a notice that it is missing or out of service")
     scripted = root.find(".//script") is not None and not re.search(r"\d", text)
     if _SHELL.search(text) or (scripted and len(text) < LONGEST_NOTICE / 3):
         raise Unreadable("is an empty shell that needs JavaScript")

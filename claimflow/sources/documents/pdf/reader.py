@@ -39,11 +39,13 @@ def read_pages(pages: list[dict[str, Any]]) -> Content:
         blocks = to_blocks(page_lines, body_size=sizes.most_common(1)[0][0])
         reader.add_page(number, blocks, [Rule(*rule) for rule in page["rules"]])
     links = (found for passage in reader.passages for found in _ADDRESS.findall(passage.text))
+    blank = [str(number) for number, page in enumerate(lines, 1) if not page]
     return Content(
         title=_title(lines[0]),
         passages=reader.passages,
         tables=reader.tables,
         links=list(dict.fromkeys(links)),
+        unread=[f"pages without upright text ({', '.join(blank)})"] if blank else [],
     )
 
 
