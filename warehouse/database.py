@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 Row = dict[str, Any]
 
 LOCK_SECONDS = 600
+_WRITE_ERRORS = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException)
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "storage_compatibility_version": "v1.0.0",
@@ -50,25 +51,35 @@ class Warehouse:
     @contextmanager
     def session(self, wait: float = LOCK_SECONDS) -> Iterator[Connection]:
         """The store, locked and migrated, for several transactions and one snapshot."""
+        committed = False
         try:
             self.store.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self.store.with_name("lock"), timeout=wait):
                 with self._open_store() as con:
                     yield con
+                    committed = True
                 self._publish()
         except Timeout as error:
-            raise WarehouseError(f"another run has held {self.store} for {wait:g} s") from error
-        except OSError as error:
-            raise WarehouseError(f"cannot write {self.store}: {error.strerror}") from error
-        except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-            raise WarehouseError(f"cannot write {self.store}: {_cause(error)}") from error
+            raise BusyError(f"another run has held {self.store} for {wait:g} s") from error
+        except (OSError, *_WRITE_ERRORS) as error:
+            cause = error.strerror if isinstance(error, OSError) else _cause(error)
+            if not committed:
+                raise WarehouseError(f"cannot write {self.store}: {cause}") from error
+            raise StaleSnapshotError(
+                f"cannot write {self.snapshot}: {cause}. All changes are saved in the warehouse, "
+                "but queries and reports are stale until it can be written"
+            ) from error
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """The snapshot, rebuilt first if it is missing, behind or damaged."""
         if self._unpublished.exists():
-            with suppress(WarehouseError):  # a writer at work will publish it
+            try:
                 self._republish(wait=0)
+            except BusyError:
+                pass  # the writer at work will publish it
+            except WarehouseError as error:
+                log.warning("%s may be stale: %s", self.snapshot, error.__cause__ or error)
         con = self._open_snapshot()
         if con is None:
             self._republish()
@@ -180,6 +191,14 @@ class Warehouse:
         self._unpublished.unlink()
 
 
+class BusyError(WarehouseError):
+    """Another run holds the store."""
+
+
+class StaleSnapshotError(WarehouseError):
+    """What was written is in the store, and not yet in the snapshot."""
+
+
 class SnapshotRebuiltError(WarehouseError):
     """Reading again will work."""
 
@@ -193,7 +212,7 @@ def _same(one: Path, other: Path) -> bool:
     return filecmp.cmp(one, other, shallow=False)
 
 
-def _cause(error: duckdb.Error) -> str:
+def _cause(error: Exception) -> str:
     return str(error).splitlines()[0]
 
 

@@ -10,6 +10,15 @@ from claimflow.warehouse.database import SnapshotRebuiltError, Warehouse
 
 Result = tuple[list[str], list[tuple[Any, ...]]]
 
+# This, and the read-only snapshot, keep a statement harmless. With external access alone turned
+# off, DuckDB leaves its temporary folder and the snapshot's own files open to queries.
+_SEAL = """
+    set temp_directory = ''; set enable_external_access = false;
+    set disabled_filesystems = 'LocalFileSystem'; set lock_configuration = true
+"""
+# A PIVOT is a MULTI: it first collects its columns.
+_QUERIES = frozenset({"SELECT", "EXPLAIN", "MULTI", "PRAGMA", "CALL"})
+
 
 def run_query(warehouse: Warehouse, sql: str) -> Result:
     """Column names, made distinct, and rows."""
@@ -21,18 +30,15 @@ def run_query(warehouse: Warehouse, sql: str) -> Result:
 
 def _run(warehouse: Warehouse, sql: str) -> Result:
     with warehouse.read() as con:
-        con.execute("set enable_external_access = false; set lock_configuration = true")
+        con.execute(_SEAL)
         try:
             statements = con.extract_statements(sql)
             if len(statements) != 1:
                 raise InputError(f"give one query, not {len(statements)}")
-            if statements[0].type not in (
-                duckdb.StatementType.SELECT,
-                duckdb.StatementType.EXPLAIN,
-            ):
+            if statements[0].type.name not in _QUERIES:
                 raise InputError("claimflow sql is read-only: give a SELECT, DESCRIBE or SHOW")
             result = con.execute(statements[0])
-            return _distinct([column[0] for column in result.description]), result.fetchall()
+            return _distinct([column[0] for column in result.description or ()]), result.fetchall()
         except duckdb.IOException:
             raise
         except duckdb.Error as error:

@@ -1,6 +1,7 @@
 """`claimflow review`: a person's last word."""
 
 import getpass
+import logging
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,6 +14,8 @@ from claimflow.wording import plural
 
 if TYPE_CHECKING:
     from claimflow.warehouse.database import Connection
+
+log = logging.getLogger(__name__)
 
 
 def review(
@@ -34,7 +37,7 @@ def review(
 ) -> None:
     """List what waits for a decision, or record one: review ID DECISION --note WHY."""
     from claimflow.settings import load_settings
-    from claimflow.warehouse.database import Warehouse
+    from claimflow.warehouse.database import StaleSnapshotError, Warehouse
 
     warehouse = Warehouse(load_settings().home)
     if id is None or id == "list":
@@ -45,8 +48,11 @@ def review(
     else:
         from claimflow.warehouse.decisions import decide
 
-        with warehouse.write() as con:
-            done = decide(con, id, decision, author or getpass.getuser(), note)
+        try:
+            with warehouse.write() as con:
+                done = decide(con, id, decision, author or getpass.getuser(), note)
+        except StaleSnapshotError as error:
+            log.warning("%s", error)
         print(terminal(done))
 
 

@@ -25,8 +25,7 @@ def sql(
         SqlFormat.TABLE
     ),
 ) -> None:
-    """Query the verdicts, read-only. Views: verdicts, verdict_history, briefs, papers, flags, jobs,
-    measurements."""
+    """Query the verdicts, read-only. docs/sql.md describes the views; start with `verdicts`."""
     from claimflow.settings import load_settings
     from claimflow.warehouse.database import Warehouse
     from claimflow.warehouse.query import run_query
