@@ -7,9 +7,11 @@ it does not keep.
 import json
 import os
 import re
+import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,6 +22,8 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    JsonValue,
+    PrivateAttr,
     SecretStr,
     ValidationError,
 )
@@ -66,6 +70,13 @@ Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 ReaderName = Literal["none", "local", "llm"]
 
 
+@dataclass(frozen=True)
+class _Run:
+    """Takes no part in comparing settings."""
+
+    id: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False)
+
+
 class Settings(BaseModel):
     """docs/settings.md describes each field."""
 
@@ -96,6 +107,8 @@ class Settings(BaseModel):
     llm_model: str | None = None
     llm_key: SecretStr | None = None
     llm_timeout: Seconds = 120
+    llm_reply_tokens: int = Field(8192, ge=1)
+    llm_extra: Annotated[dict[str, JsonValue], BeforeValidator(_table)] = {}
     llm_max_requests: int = Field(200, ge=0)
     llm_max_tokens: int = Field(400_000, ge=0)
 
@@ -113,6 +126,13 @@ class Settings(BaseModel):
     dispatch_interval: Seconds = 300
     collect_interval: Seconds = 120
     webhook_url: SecretStr | None = None
+
+    _run: _Run = PrivateAttr(default_factory=_Run)
+
+    @property
+    def run_id(self) -> str:
+        """New each time that settings are loaded, and kept by their copies in other processes."""
+        return self._run.id
 
     @property
     def cache(self) -> Path:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,8 +11,10 @@ from hypothesis import strategies as st
 
 from claimflow.errors import InputError
 from claimflow.model import Evidence, Passage, Status, Verdict
+from claimflow.pipeline.context import RunContext
 from claimflow.readers import UNREAD
 from claimflow.readers.llm import prompt
+from claimflow.settings import load_settings
 from tests.readers import fiction
 from tests.readers.fiction import ABSTRACT, FULL_TEXT, LIMIT, METHOD, RESULT, ROUTER, quotes, said
 from tests.sources.server import Answer, Server
@@ -23,8 +26,8 @@ NUMBER = said("吞吐提升 2.4 倍", "2.4 倍")
 OPEN = Verdict(status=Status.NEEDS_REVIEW, rule="two-readings", reason="Unclear.", notes=["n"])
 
 
-def completion(content, tokens=100):
-    choice = {"message": {"role": "assistant", "content": content}}
+def completion(content, tokens=100, finish="stop"):
+    choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish}
     return Answer(json.dumps({"choices": [choice], "usage": {"total_tokens": tokens}}))
 
 
@@ -112,13 +115,53 @@ def test_the_answer_is_found_in_a_fence_or_after_thinking(server, llm, wrapper):
     assert llm().read(STATEMENT, ABSTRACT).status is Status.SUPPORTED
 
 
-@pytest.mark.parametrize(
-    "reply", [completion("Yes."), completion(None), answer("true"), answer("unsure")]
-)
-def test_a_reply_that_decides_nothing_needs_review(server, llm, reply):
-    server.routes[ROUTE] = reply
+def test_an_unsure_model_leaves_the_claim_to_a_person(server, llm):
+    server.routes[ROUTE] = answer("unsure")
     verdict = llm().read(STATEMENT, ABSTRACT)
     assert (verdict.status, verdict.provisional) == (Status.NEEDS_REVIEW, False)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (completion("Yes."), "not an answer"),
+        (completion(None), "not an answer"),
+        (answer("true"), "not an answer"),
+        (completion('Perhaps {"verdict": "unsure"}, or', finish="length"), "llm_reply_tokens"),
+    ],
+)
+def test_what_is_no_answer_is_not_remembered(server, llm, reply, cause):
+    server.routes[ROUTE] = reply
+    verdict = llm().read(STATEMENT, ABSTRACT)
+    assert verdict.provisional and cause in verdict.notes[0]
+    server.routes[ROUTE] = answer()
+    assert llm().read(STATEMENT, ABSTRACT).status is Status.SUPPORTED
+
+
+def test_a_model_that_thinks_at_length_is_given_room(server, llm):
+    server.routes[ROUTE] = [completion("", finish="length"), answer()]
+    reader = llm()
+    assert all(reader.read(each, ABSTRACT).status == "supported" for each in statements(2))
+    assert [sent(server, n)["max_tokens"] for n in range(3)] == [2048, 8192, 8192]
+
+
+def test_a_server_that_wants_another_field_says_so_and_gets_it(server, llm, monkeypatch):
+    complaint = {"error": {"message": f"enable_thinking must be false\nfor {KEY}"}}
+    server.routes[ROUTE] = Answer(json.dumps(complaint), 400)
+    (note,) = llm(llm_key=KEY).read(STATEMENT, ABSTRACT).notes
+    assert "(enable_thinking must be false for [llm_key]); llm_extra" in note
+    server.routes[ROUTE] = answer()
+    monkeypatch.setenv("CLAIMFLOW_LLM_EXTRA", '{"enable_thinking": false, "temperature": 0.6}')
+    llm().read(STATEMENT, ABSTRACT)
+    assert (sent(server)["enable_thinking"], sent(server)["temperature"]) == (False, 0.6)
+
+
+def test_the_caps_hold_across_the_batches_of_a_run(server):
+    flags = {"reader": "llm", "llm_url": server.url, "llm_model": "m", "llm_max_requests": 3}
+    sent_to_workers = pickle.dumps(RunContext(load_settings(**flags)))
+    for statement in statements(5):
+        pickle.loads(sent_to_workers).reader.read(statement, ABSTRACT)
+    assert len(server.seen) == 3
 
 
 @given(st.lists(st.sampled_from([*'{}[]":,\\x', '"verdict"', '"unsure"', "</think>"])).map("".join))

@@ -2,14 +2,14 @@
 
 import json
 import logging
-from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from claimflow.errors import InputError
 from claimflow.model import Unavailable
+from claimflow.readers.llm import prompt
 from claimflow.readers.llm.budget import Budget
 from claimflow.settings import Settings
 from claimflow.sources.faults import Fault
@@ -18,13 +18,25 @@ from claimflow.sources.http import Http, Policy, Reply
 log = logging.getLogger(__name__)
 
 ROUTE = "/chat/completions"
-REPLY_TOKENS = 2048
+# Asked for first, since a server refuses a request whose reply could overrun its context.
+SHORT_REPLY_TOKENS = 2048
+LONGEST_COMPLAINT = 200
 TEMPLATE_TOKENS = 64
 MAX_REPLY_BYTES = 1_000_000
 FAILURES_MEAN_OUTAGE = 3
 BAD_REQUEST = frozenset({400, 413, 422})
 OVERFLOW_WORDS = ("context", "too long", "too large")
 ADVICE = {401: "check llm_key", 403: "check llm_key", 404: "check llm_url and llm_model"}
+
+_SHAPE = {"name": "answer", "strict": True, "schema": prompt.SCHEMA}
+_CONSTRAINED: dict[str, Any] = {"response_format": {"type": "json_schema", "json_schema": _SHAPE}}
+# The field that limits the reply, and the other fields. Each is tried in turn while the server
+# rejects the request. Hosted reasoning models take neither a temperature nor `max_tokens`.
+_DIALECTS: tuple[tuple[str, dict[str, Any]], ...] = (
+    ("max_tokens", {"temperature": 0} | _CONSTRAINED),
+    ("max_tokens", {"temperature": 0}),
+    ("max_completion_tokens", _CONSTRAINED),
+)
 
 
 class TooLong(Fault):
@@ -37,6 +49,7 @@ class _Message(BaseModel):
 
 class _Choice(BaseModel):
     message: _Message
+    finish_reason: str | None = None
 
 
 class _Usage(BaseModel):
@@ -48,8 +61,14 @@ class _Completion(BaseModel):
     usage: _Usage | None = None
 
 
+class _Refusal(BaseModel):
+    message: str = Field(
+        validation_alias=AliasChoices(AliasPath("error", "message"), "message", "error", "detail")
+    )
+
+
 class Chat:
-    def __init__(self, settings: Settings, http: Http, schema: Mapping[str, Any]) -> None:
+    def __init__(self, settings: Settings, http: Http) -> None:
         if not settings.llm_url or not settings.llm_model:
             raise InputError(
                 "the llm reader needs CLAIMFLOW_LLM_URL, such as http://localhost:8000/v1,"
@@ -61,48 +80,78 @@ class Chat:
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError("llm_key holds a character that cannot be sent in a header")
         self._http = http
-        self._timeout = settings.llm_timeout
-        self._budget = Budget(settings.llm_max_requests, settings.llm_max_tokens)
-        self._dialects = _dialects(schema)
+        self._settings = settings
+        self._budget = Budget(settings, http.cache)
+        self._dialects = list(_DIALECTS)
+        self._reply_tokens = min(SHORT_REPLY_TOKENS, settings.llm_reply_tokens)
         self._failures: list[str] = []
         self._logged: set[str] = set()
 
-    def ask(self, instructions: str, question: str) -> str:
-        """The model's reply. Raises Fault if there is none, and then nothing is remembered."""
-        key = json.dumps([self._url, self.model, instructions, question])
-        if (stored := self._http.cache.read("llm", key)) is not None:
-            return stored.decode()
+    def ask(self, question: str) -> prompt.Answer:
+        """Raises Fault if the model gives no answer, and then nothing is remembered."""
+        extra = [self._settings.llm_extra] if self._settings.llm_extra else []
+        key = json.dumps([self._url, self.model, prompt.INSTRUCTIONS, question, *extra])
+        if answer := prompt.read_answer((self._http.cache.read("llm", key) or b"").decode()):
+            return answer
         if len(self._failures) >= FAILURES_MEAN_OUTAGE:
             raise Fault(self._failures[-1])
         try:
-            answer = self._complete(instructions, question)
+            answer = self._answer(question)
         except TooLong:
             raise
         except Fault as fault:
             self._warn_once(str(fault))
             raise
-        self._http.cache.write("llm", key, answer.encode(errors="replace"))
+        self._http.cache.write("llm", key, json.dumps(answer.model_dump()).encode())
         return answer
 
-    def _complete(self, instructions: str, question: str) -> str:
+    def probe(self) -> None:
+        """Put a trivial question, past the cache. Raises Fault if there is no answer."""
+        self._answer(prompt.TRIVIAL_QUESTION)
+
+    def _answer(self, question: str) -> prompt.Answer:
+        """A model that thinks first runs out of a short reply, and from then on gets a long one."""
+        for tokens in sorted({self._reply_tokens, self._settings.llm_reply_tokens}):
+            choice = self._complete(question, tokens)
+            if choice.finish_reason != "length":
+                break
+        else:
+            raise Fault(
+                f"the model's reply was cut off at {tokens:,} tokens; raise llm_reply_tokens, "
+                "or turn its thinking off with llm_extra"
+            )
+        self._reply_tokens = tokens
+        if answer := prompt.read_answer(choice.message.content or ""):
+            return answer
+        raise Fault("the model's reply is not an answer")
+
+    def _complete(self, question: str, tokens: int) -> _Choice:
         messages = [
-            {"role": "system", "content": instructions},
+            {"role": "system", "content": prompt.INSTRUCTIONS},
             {"role": "user", "content": question},
         ]
         # No tokenizer makes more tokens than there are bytes.
-        most = len((instructions + question).encode()) + TEMPLATE_TOKENS + REPLY_TOKENS
-        for dialect in self._dialects:
-            reply = self._post({"model": self.model, "messages": messages, **dialect}, most)
+        most = len((prompt.INSTRUCTIONS + question).encode()) + TEMPLATE_TOKENS + tokens
+        complaints = []
+        for limit, fields in self._dialects:
+            ours = {"model": self.model, "messages": messages, limit: tokens}
+            reply = self._post(fields | self._settings.llm_extra | ours, most)
             if reply.status not in BAD_REQUEST:
                 break
             if reply.status == 413 or _mentions_overflow(reply):
                 raise TooLong("the passages do not fit the model's context")
+            complaints.append(self._complaint(reply))
+        else:
+            why = "; ".join(dict.fromkeys(complaints))
+            raise self._failure(
+                f"the endpoint answered HTTP {reply.status} ({why}); llm_extra adds request fields"
+            )
         completion = self._completion(reply)
-        self._dialects = [dialect]
+        self._dialects = [(limit, fields)]
         self._failures.clear()
         if completion.usage and (used := completion.usage.total_tokens or 0) > 0:
             self._budget.refund(most - used)
-        return completion.choices[0].message.content or ""
+        return completion.choices[0]
 
     def _post(self, payload: dict[str, Any], most: int) -> Reply:
         def charge(_url: str) -> float:
@@ -110,7 +159,9 @@ class Chat:
             return 0
 
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        policy = Policy(lane="llm", timeout=self._timeout, max_bytes=MAX_REPLY_BYTES, admit=charge)
+        policy = Policy(
+            lane="llm", timeout=self._settings.llm_timeout, max_bytes=MAX_REPLY_BYTES, admit=charge
+        )
         reply = self._http.post(self._url, payload, headers=headers, policy=policy)
         if isinstance(reply, Unavailable):
             raise self._failure(reply.reason)
@@ -119,7 +170,6 @@ class Chat:
         return reply
 
     def _completion(self, reply: Reply) -> _Completion:
-        # The body of an error stays out of every message: some servers echo the key in it.
         if reply.status != 200:
             advice = f"; {ADVICE[reply.status]}" if reply.status in ADVICE else ""
             raise self._failure(f"the endpoint answered HTTP {reply.status}{advice}")
@@ -127,6 +177,16 @@ class Chat:
             return _Completion.model_validate_json(reply.body)
         except ValidationError:
             raise self._failure("the endpoint's reply is not a chat completion") from None
+
+    def _complaint(self, reply: Reply) -> str:
+        """Why the server rejects a request. Other errors' bodies can hold part of the key."""
+        try:
+            message = _Refusal.model_validate_json(reply.body).message
+        except ValidationError:
+            return "it does not say why"
+        if self._key:
+            message = message.replace(self._key, "[llm_key]")
+        return prompt.one_line(message)[:LONGEST_COMPLAINT]
 
     def _failure(self, reason: str) -> Fault:
         self._failures.append(reason)
@@ -146,15 +206,6 @@ def _endpoint(address: str) -> str:
         raise InputError("llm_url is not a valid address") from None
     base = parts.path.rstrip("/").removesuffix(ROUTE) if parts.path.strip("/") else "/v1"
     return parts._replace(path=base + ROUTE).geturl()
-
-
-def _dialects(schema: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """Tried in turn while the server rejects the request; the first that it takes is kept."""
-    shape = {"name": "answer", "strict": True, "schema": schema}
-    constrained = {"response_format": {"type": "json_schema", "json_schema": shape}}
-    greedy = {"temperature": 0, "max_tokens": REPLY_TOKENS}
-    # Hosted reasoning models take neither a temperature nor `max_tokens`.
-    return [greedy | constrained, greedy, {"max_completion_tokens": REPLY_TOKENS} | constrained]
 
 
 def _mentions_overflow(reply: Reply) -> bool:

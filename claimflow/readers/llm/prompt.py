@@ -47,6 +47,10 @@ SCHEMA = {
     "additionalProperties": False,
 }
 
+TRIVIAL_QUESTION = json.dumps(
+    {"passages": [{"where": "abstract", "text": "The cache is small."}], "claim": "It is small."}
+)
+
 # Servers turn `<|im_start|>`, `</s>` or `[INST]` into control tokens even inside a message.
 CONTROL_TOKEN_START = re.compile(r"<(?=[|｜/<A-Za-z])|\[(?=/?[A-Za-z_]+\])")
 
@@ -58,8 +62,11 @@ class Answer(BaseModel):
 
     @property
     def explanation(self) -> str:
-        printable = "".join(c if c.isprintable() else " " for c in self.reason or "")
-        return " ".join(printable.split())[:LONGEST_REASON]
+        return one_line(self.reason or "")[:LONGEST_REASON]
+
+
+def one_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 def question(assertion: Assertion, shown: Sequence[Excerpt], *, is_number: bool) -> str:

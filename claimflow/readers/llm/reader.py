@@ -30,7 +30,7 @@ class LlmReader(Reader):
     wants_full_text = True
 
     def __init__(self, settings: Settings, vocabulary: Vocabulary, http: Http) -> None:
-        self._chat = Chat(settings, http, prompt.SCHEMA)
+        self._chat = Chat(settings, http)
         self._vocabulary = vocabulary
         self._indexes = Indexes(vocabulary)
 
@@ -49,12 +49,9 @@ class LlmReader(Reader):
         """`before` is the verdict without a model. It stands unless the answer counts."""
         index = self._indexes.of(reading)
         try:
-            reply, shown = self._ask(assertion, index, before.evidence, is_number=is_number)
+            answer, shown = self._ask(assertion, index, before.evidence, is_number=is_number)
         except Fault as fault:
             return _noted(before, f"not read by {self._chat.model}: {fault}", provisional=True)
-        answer = prompt.read_answer(reply)
-        if answer is None:
-            return self._undecided(before, "The model's reply is not an answer.")
         if answer.verdict == "unsure":
             return self._undecided(before, _explained("The model is unsure", answer))
         status = Status(answer.verdict)
@@ -82,14 +79,14 @@ class LlmReader(Reader):
 
     def _ask(
         self, assertion: Assertion, index: Index, known: Sequence[Evidence], *, is_number: bool
-    ) -> tuple[str, list[Excerpt]]:
-        """The reply, and the passages that it rests on."""
+    ) -> tuple[prompt.Answer, list[Excerpt]]:
+        """The answer, and the passages that it rests on."""
         text = assertion.sentence if is_number else wording(assertion)
 
-        def ask(chosen: Sequence[Excerpt]) -> tuple[str, list[Excerpt]]:
+        def ask(chosen: Sequence[Excerpt]) -> tuple[prompt.Answer, list[Excerpt]]:
             shown = _in_order(chosen, known, index)
             question = prompt.question(assertion, shown, is_number=is_number)
-            return self._chat.ask(prompt.INSTRUCTIONS, question), shown
+            return self._chat.ask(question), shown
 
         opening = index.abstract or index.excerpts[:BODY_SENTENCES]
         try:
