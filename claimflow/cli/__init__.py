@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import claimflow
-from claimflow.cli import evaluate, flags, jobs, report, review, serve, sql, verify
+from claimflow.cli import doctor, evaluate, flags, jobs, report, review, serve, sql, verify
 from claimflow.errors import ClaimflowError
 from claimflow.report.escape import printable
 
@@ -25,6 +25,7 @@ app.command()(serve.serve)
 app.command()(serve.webhook)
 app.command()(verify.recheck)
 app.command()(verify.backfill)
+app.command()(doctor.doctor)
 app.command("eval")(evaluate.evaluate)
 
 

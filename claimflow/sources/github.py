@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlencode, urljoin
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import AliasPath, BaseModel, Field, TypeAdapter, ValidationError
 
 from claimflow.flags.facts import Facts, History, Lookups, Release, Repository
 from claimflow.model import Absent, Unavailable
@@ -79,6 +79,11 @@ class _Post(BaseModel):
     body: str | None = None
 
 
+class _Quota(BaseModel):
+    remaining: int = Field(validation_alias=AliasPath("resources", "core", "remaining"))
+
+
+_QUOTA = TypeAdapter(_Quota)
 _POST = TypeAdapter(_Post)
 _COMMENTS = TypeAdapter(list[_Post])
 _RELEASES = TypeAdapter(list[_Release])
@@ -88,7 +93,7 @@ _SEARCH = TypeAdapter(_Search)
 
 
 class GitHub:
-    """Every answer is a record, `Absent` or `Unavailable`; nothing is raised."""
+    """A look-up gives a record, `Absent` or `Unavailable`, and raises nothing."""
 
     def __init__(self, http: Http) -> None:
         self._http = http
@@ -142,6 +147,10 @@ class GitHub:
         except Fault as fault:
             return Unavailable(reason=str(fault))
         return [item.record() for item in found.items]
+
+    def requests_left(self) -> int:
+        """Asking costs none of them, and is never cached. Raises `Fault`."""
+        return self._get(f"{self._api}/rate_limit", _QUOTA, cached=False)[0].remaining
 
     def page(self, page: re.Match[str]) -> Reply | Unavailable:
         """As Markdown: an issue or pull request with its comments, a file, or a folder's README."""
@@ -197,9 +206,11 @@ class GitHub:
             raise Fault("GitHub's link to the next page leads to another host")
         return url
 
-    def _get(self, url: str, shape: TypeAdapter[T], lane: str = "") -> tuple[T, Reply]:
+    def _get(
+        self, url: str, shape: TypeAdapter[T], lane: str = "", *, cached: bool = True
+    ) -> tuple[T, Reply]:
         policy = Policy(
-            max_age=self._http.settings.cache_hours * 3600,
+            max_age=self._http.settings.cache_hours * 3600 if cached else 0,
             lane=lane,
             least_wait=60,
             check=lambda reply: _check(_parse(reply, shape)),
