@@ -73,6 +73,8 @@ class Brief(Record):
     path: str
     digest: str
     lines: list[str]
+    unread: list[str] = []
+    """The parts of the file that are not read, each a phrase such as `comments`."""
 
 
 class Mention(Record):
@@ -363,6 +365,8 @@ class BriefResult(Record):
     flags: list[Flag]
     dropped_flags: list[Flag] = []
     """Open flags of the series that this brief is the first to omit."""
+    unread: list[str] = []
+    """The parts of the file that were not read."""
 
 
 class Problem(Record):

@@ -56,6 +56,13 @@ def store(
         revision += 1
         text = {"digest": brief.digest, "text": "\n".join(brief.lines), "stored_at": now()}
         insert(con, "revision_records", [{"brief_id": brief_id, "revision": revision, **text}])
+    else:
+        # A later release may get more text out of the same Word file.
+        con.execute(
+            "update revision_records set text = $1 where brief_id = $2 and revision = $3 "
+            "and text <> $1",
+            ["\n".join(brief.lines), brief_id, revision],
+        )
     record.update(
         brief_id=brief_id,
         path=brief.path,
@@ -66,6 +73,7 @@ def store(
         stamp=stamp,
         release=__version__,
         unsettled=unsettled,
+        unread=brief.unread,
         checked_at=now(),
     )
     insert(con, "brief_records", [record])
@@ -83,7 +91,7 @@ def texts(con: Connection, brief_ids: Sequence[str]) -> dict[str, Brief]:
     found = rows(
         con,
         """
-        select brief_id, path, b.digest, text
+        select brief_id, path, b.digest, text, coalesce(unread, []) as unread
         from brief_records b join revision_records using (brief_id, revision)
         where brief_id in (select unnest(?::varchar[]))
         order by brief_date, path
@@ -92,7 +100,10 @@ def texts(con: Connection, brief_ids: Sequence[str]) -> dict[str, Brief]:
     )
     return {
         row["brief_id"]: Brief(
-            path=row["path"], digest=row["digest"], lines=row["text"].split("\n")
+            path=row["path"],
+            digest=row["digest"],
+            lines=row["text"].split("\n"),
+            unread=row["unread"],
         )
         for row in found
     }

@@ -46,7 +46,8 @@ def of_briefs(con: Connection, brief_ids: Sequence[str]) -> list[BriefResult]:
             claim = claim.model_copy(update={"notes": [*claim.notes, *measured[claim.id]]})
         claims[brief_id].append(claim)
     query = (
-        f"select brief_id as id, path, title, brief_date as date from brief_records where {among}"
+        "select brief_id as id, path, title, brief_date as date, coalesce(unread, []) as unread "
+        f"from brief_records where {among}"
     )
     heads = {row["id"]: row for row in rows(con, query, [list(brief_ids)])}
     flagged = flags.of_briefs(con, list(brief_ids))

@@ -1,6 +1,7 @@
 """Finding briefs on disk and reading them into lines."""
 
 import hashlib
+import logging
 import os
 import re
 import stat
@@ -8,11 +9,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from claimflow.briefs import limits
-from claimflow.briefs.formats import docx
+from claimflow.briefs.formats import webpage
 from claimflow.decoding import decode
 from claimflow.errors import InputError
 from claimflow.model import Brief, Problem
 from claimflow.saved_reports import is_report
+
+log = logging.getLogger(__name__)
 
 SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".docx")
 
@@ -21,6 +24,20 @@ _OTHER_FORMATS = {
     b"{\\rtf": "an RTF document",
     b"\xd0\xcf\x11\xe0": "an old or password-protected Word file",
 }
+_OTHER_SUFFIXES = (
+    ".pdf",
+    ".doc",
+    ".docm",
+    ".rtf",
+    ".odt",
+    ".pages",
+    ".wps",
+    ".mht",
+    ".mhtml",
+    ".eml",
+)
+_ADVICE = "save the brief as .md, .txt, .html or .docx"
+_EMBEDDED_FILE = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]+")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
 # Hidden files, and the lock files that Word leaves beside an open document.
 _NOT_BRIEFS = (".", "~$")
@@ -51,10 +68,20 @@ def read_brief(path: str | Path) -> Brief:
         raise InputError(f"{name}: a report that claimflow wrote, not a brief")
     for start, what in _OTHER_FORMATS.items():
         if data.startswith(start):
-            raise InputError(f"{name}: {what}; save the brief as .md, .txt, .html or .docx")
-    packed = data.startswith(b"PK\x03\x04")
-    text = docx.to_markdown(data, name) if packed else decode(data, name)
-    return Brief(path=name, digest=hashlib.sha256(data).hexdigest(), lines=_lines(text, name))
+            raise InputError(f"{name}: {what}; {_ADVICE}")
+    text = None if data.startswith(b"PK\x03\x04") else decode(data, name)
+    try:
+        if text is None:
+            from claimflow.briefs.formats import docx
+
+            text, unread = docx.to_markdown(data)
+            lines = _lines(text)
+        else:
+            lines = _lines(text)
+            unread = webpage.unread_parts(lines) if webpage.is_webpage(name, lines) else []
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    return Brief(path=name, digest=hashlib.sha256(data).hexdigest(), lines=lines, unread=unread)
 
 
 def _under(folder: Path, problems: list[Problem]) -> Iterator[Path]:
@@ -63,9 +90,12 @@ def _under(folder: Path, problems: list[Problem]) -> Iterator[Path]:
 
     for parent, folders, names in os.walk(folder, onerror=report):
         folders[:] = [name for name in folders if not name.startswith(_NOT_BRIEFS)]
+        names = sorted(name for name in names if not name.startswith(_NOT_BRIEFS))
+        if others := [name for name in names if name.lower().endswith(_OTHER_SUFFIXES)]:
+            more = f" and {len(others) - 1} more like it" if others[1:] else ""
+            log.warning("%s%s: not read; %s", Path(parent, others[0]), more, _ADVICE)
         for name in names:
-            is_candidate = name.lower().endswith(SUFFIXES) and not name.startswith(_NOT_BRIEFS)
-            if is_candidate and not is_report(Path(parent, name)):
+            if name.lower().endswith(SUFFIXES) and not is_report(Path(parent, name)):
                 yield Path(parent, name)
 
 
@@ -84,20 +114,20 @@ def _read_bytes(name: str) -> bytes:
     return data
 
 
-def _lines(text: str, name: str) -> list[str]:
+def _lines(text: str) -> list[str]:
+    """An embedded image counts toward the size of the file, and toward no limit on its text."""
     text = _COLOUR_CODE.sub("", text)
     if not text.strip():
-        raise InputError(f"{name}: the file is empty")
-    if len(text) > limits.CHARACTERS:
-        raise InputError(f"{name}: over {limits.CHARACTERS:,} characters, the limit for a brief")
+        raise InputError("the file is empty")
+    if len(_EMBEDDED_FILE.sub("", text)) > limits.CHARACTERS:
+        raise InputError(f"over {limits.CHARACTERS:,} characters, the limit for a brief")
     # str.splitlines also breaks at form feeds and separators, which editors do not count.
     lines = re.split(r"\r{0,2}\n|\r", text.rstrip("\r\n"), maxsplit=limits.LINES)
     if len(lines) > limits.LINES:
-        raise InputError(f"{name}: over {limits.LINES:,} lines, the limit for a brief")
+        raise InputError(f"over {limits.LINES:,} lines, the limit for a brief")
     for number, line in enumerate(lines, 1):
-        if len(line) > limits.LINE_CHARACTERS:
+        if len(_EMBEDDED_FILE.sub("", line)) > limits.LINE_CHARACTERS:
             raise InputError(
-                f"{name}: line {number} is over {limits.LINE_CHARACTERS:,} characters, "
-                "the limit for a line"
+                f"line {number} is over {limits.LINE_CHARACTERS:,} characters, the limit for a line"
             )
     return lines

@@ -39,7 +39,7 @@ def render(report: Report) -> str:
 def _brief(triage: Triage) -> Iterator[str]:
     brief = triage.brief
     yield f"## {escape(PurePath(brief.path).name)} ({brief.date or 'undated'})"
-    yield f"**Checked:** {triage.checked}. **Not checked:** {triage.not_checked}."
+    yield f"**Checked:** {triage.checked}. **Not checked:** {escape(triage.not_checked)}."
     if triage.attention:
         yield "### To fix or decide"
         yield from map(_claim, triage.attention)

@@ -103,7 +103,7 @@ def _summary(triage: Triage) -> Iterator[str]:
     yield f"  checked: {triage.checked}"
     for group in triage.caveats:
         yield "    " + terminal(f"note on {group.figures}, {group.lines}: {group.heading}")
-    yield f"  not checked: {triage.not_checked}"
+    yield f"  not checked: {terminal(triage.not_checked)}"
     for group in triage.unchecked:
         yield "    " + terminal(f"{group.lines}: {group.heading}")
 

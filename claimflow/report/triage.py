@@ -107,6 +107,8 @@ class Triage:
         parts = [f"{counts[status]} {status}" for status in _UNCHECKED if counts[status]]
         if self.prose:
             parts.append(f"{plural(len(self.prose), 'statement')} in prose awaiting a person")
+        if self.brief.unread:
+            parts.append(f"parts of the file that were not read ({'; '.join(self.brief.unread)})")
         return ", ".join(parts) or "nothing that was found as a claim"
 
     def statement_around(self, claim: Claim) -> Claim | None:

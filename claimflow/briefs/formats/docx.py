@@ -1,92 +1,155 @@
-"""A Word document as Markdown: a paragraph or a table row to a line."""
+"""A Word document as Markdown: a paragraph or a table row to a line, and then its notes."""
 
-from __future__ import annotations
-
-import io
 import re
-import zipfile
-import zlib
 from collections import Counter
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
 
-from claimflow.briefs import limits
+import mammoth.docx
+from mammoth import documents
+
+from claimflow.briefs.formats.tables import check_size
+from claimflow.briefs.formats.webpage import superscript
+from claimflow.briefs.formats.word_package import open_package
 from claimflow.errors import InputError
-
-if TYPE_CHECKING:
-    from docx.table import Table
-    from docx.text.paragraph import Paragraph
 
 _HEADING_STYLE = re.compile(r"(?:heading|标题) ?([1-6])|title", re.IGNORECASE)
 _CODE_STYLE = re.compile(r"code|preformatted|verbatim|macro", re.IGNORECASE)
-# Tracked insertions are part of the text, and tracked deletions are not.
-_RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:txbxContent)]"
-_FIELD_ADDRESS = re.compile(r'HYPERLINK\s+"([^"]+)"')
+_QUOTED_LOSSES = 3
+_LONGEST_REPEAT = 120
 
 
-def to_markdown(data: bytes, name: str) -> str:
+def to_markdown(data: bytes) -> tuple[str, list[str]]:
+    """The text, and the parts that it lacks. Raises InputError."""
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            unpacked = sum(entry.file_size for entry in archive.infolist())
-        if unpacked > limits.UNPACKED_BYTES:
-            limit = limits.UNPACKED_BYTES >> 20
-            raise InputError(f"{name}: unpacks to over {limit} MiB, the limit for a Word document")
-        return "\n".join(_lines(data))
-    # lxml's error for broken XML is a SyntaxError.
-    except (zipfile.BadZipFile, zlib.error, LookupError, ValueError, SyntaxError) as error:
-        raise InputError(f"{name}: a damaged Word document, or another kind of archive") from error
+        package = open_package(data)
+        writer = _Writer()
+        text = writer.write(mammoth.docx.read(package.archive).value)
+    except InputError:
+        raise
+    except Exception as error:  # zipfile, lxml and mammoth raise a dozen kinds between them
+        raise InputError("a damaged Word document, or another kind of archive") from error
+    lost = [run.strip() for run in package.texts - writer.texts if run.strip()]
+    unread = [f"the text “{run[:60]}”" for run in lost[:_QUOTED_LOSSES]]
+    if len(lost) > _QUOTED_LOSSES:
+        unread.append(f"{len(lost) - _QUOTED_LOSSES} more runs of text")
+    return text, [*sorted(package.unread | writer.unread), *unread]
 
 
-def _lines(data: bytes) -> Iterator[str]:
-    import docx
-    from docx.table import Table
-
-    document = docx.Document(io.BytesIO(data))
-    styles = {style.style_id: style.name or "" for style in document.styles}
-    numbers: Counter[str] = Counter()
-    for part in document.iter_inner_content():
-        if isinstance(part, Table):
-            yield from _rows(part)
-        else:
-            yield _line(part, styles.get(part._p.style, ""), numbers)
+class _Look(NamedTuple):
+    bold: bool = False
+    struck: bool = False
+    raised: bool = False
+    address: str | None = None
 
 
-def _line(paragraph: Paragraph, style: str, numbers: Counter[str]) -> str:
-    text = _inline(paragraph)
-    if not text.strip():
-        return ""
-    if heading := _HEADING_STYLE.fullmatch(style):
-        return f"{'#' * (int(heading[1] or 0) + 1)} {text}"
-    if _CODE_STYLE.search(style):
-        return f"```{text}```"
-    if style.startswith("List Number"):
-        numbers[style] += 1
-        return f"{numbers[style]}. {text}"
-    levels = paragraph._p.xpath("./w:pPr/w:numPr/w:ilvl/@w:val")
-    if levels or style.startswith("List Bullet"):
-        depth = int(levels[0]) if levels else int(style[-1]) - 1 if style[-1].isdigit() else 0
-        return f"{'  ' * min(depth, 8)}- {text}"
-    return text
+class _Writer:
+    def __init__(self) -> None:
+        self.texts: Counter[str] = Counter()
+        self.unread: set[str] = set()
+        self._lines: list[str] = []
+        self._numbers: Counter[str] = Counter()
+        self._notes: dict[tuple[str, str], int] = {}
+
+    def write(self, document: Any) -> str:
+        self._blocks(document.children)
+        for note, number in list(self._notes.items()):
+            body = self._inline(document.notes.find_note(*note).body)
+            self._lines += ["", f"[^note{number}]: {body.strip()}"]
+        return "\n".join(self._lines)
+
+    def _blocks(self, blocks: Sequence[Any]) -> None:
+        for block in blocks:
+            if isinstance(block, documents.Table):
+                self._table(
+                    [_only(documents.TableCell, row) for row in _only(documents.TableRow, block)]
+                )
+            elif isinstance(block, documents.Paragraph):
+                self._lines.append(self._line(block))
+
+    def _line(self, paragraph: Any) -> str:
+        text, style = (
+            self._inline(paragraph.children),
+            paragraph.style_name or paragraph.style_id or "",
+        )
+        if not text.strip():
+            return ""
+        if heading := _HEADING_STYLE.fullmatch(style):
+            return f"{'#' * (int(heading[1] or 0) + 1)} {text}"
+        if _CODE_STYLE.search(style):
+            self.unread.add("code")
+            return f"```{text}```"
+        if style.startswith("List Number"):
+            self._numbers[style] += 1
+            return f"{self._numbers[style]}. {text}"
+        if not (paragraph.numbering or style.startswith("List Bullet")):
+            return text
+        by_style = int(style[-1]) - 1 if re.fullmatch("List Bullet [1-9]", style) else 0
+        depth = int(paragraph.numbering.level_index) if paragraph.numbering else 0
+        return f"{'  ' * min(depth or by_style, 8)}- {text}"
+
+    def _table(self, rows: list[list[Any]]) -> None:
+        """A merged cell heads each place that it covers, but gives its figures only once."""
+        if len(rows) == 1 and len(rows[0]) == 1 and _only(documents.Table, rows[0][0]):
+            self._blocks(rows[0][0].children)  # a frame around the real table
+            return
+        first_line = len(self._lines) + 1
+        placed: list[dict[int, str]] = [{} for _ in rows]
+        for number, row in enumerate(rows):
+            column = 0
+            for cell in row:
+                while column in placed[number]:
+                    column += 1
+                check_size(len(rows), column + max(cell.colspan, 1), first_line)
+                text = self._inline(cell.children).replace("|", "\\|")
+                repeat = "" if re.search("[0-9]", text.lstrip("*")[:2]) else text[:_LONGEST_REPEAT]
+                for covered in placed[number : number + cell.rowspan]:
+                    covered.update(dict.fromkeys(range(column, column + cell.colspan), repeat))
+                placed[number][column] = text
+            cells = [placed[number].get(at, "") for at in range(max(placed[number], default=0) + 1)]
+            self._lines.append(f"| {' | '.join(cells)} |")
+            if number == 0:
+                self._lines.append("|" + "---|" * len(cells))
+        self._lines.append("")
+
+    def _inline(self, elements: Sequence[Any]) -> str:
+        parts = [""]
+        for look, runs in groupby(self._runs(elements, _Look()), key=lambda run: run[0]):
+            text = "".join(words for _, words in runs)
+            if look.raised:
+                text = superscript(text, parts[-1])
+            if look.struck and text.strip():
+                text = f"~~{text}~~"
+            if look.bold and text.strip():
+                text = f"**{text}**"
+            parts.append(f"[{text}]({look.address})" if look.address else text)
+        return "".join(parts).replace("****", "").replace("~~~~", "")
+
+    def _runs(self, elements: Sequence[Any], look: _Look) -> Iterator[tuple[_Look, str]]:
+        for number, element in enumerate(elements):
+            match element:
+                case documents.Text():
+                    self.texts[element.value] += 1
+                    yield look, re.sub(r"[\r\n]+", " ", element.value).replace("\u2011", "-")
+                case documents.Tab():
+                    yield look, "\t"
+                case documents.Break(break_type="line"):
+                    yield look, "<br>"
+                case documents.NoteReference():
+                    note = (element.note_type, element.note_id)
+                    yield _Look(), f"[^note{self._notes.setdefault(note, len(self._notes) + 1)}]"
+                case documents.Run():
+                    raised = element.vertical_alignment == "superscript"
+                    own = _Look(element.is_bold, element.is_strikethrough, raised, look.address)
+                    yield from self._runs(element.children, own)
+                case documents.Hyperlink():
+                    yield from self._runs(element.children, look._replace(address=element.href))
+                case documents.HasChildren():
+                    if number:
+                        yield look, " " if isinstance(element, documents.TableCell) else "<br>"
+                    yield from self._runs(element.children, look)
 
 
-def _rows(table: Table) -> Iterator[str]:
-    for number, row in enumerate(table.rows):
-        cells = ["<br>".join(map(_inline, cell.paragraphs)) for cell in row.cells]
-        yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
-        if number == 0:
-            yield "|" + "---|" * len(cells)
-    yield ""
-
-
-def _inline(paragraph: Paragraph) -> str:
-    addresses = {id(link._hyperlink): (link, link.url) for link in paragraph.hyperlinks}
-    parts = []
-    for run in paragraph._p.xpath(_RUNS):
-        text = run.text.replace("\n", "<br>")
-        if text.strip() and run.rPr is not None and run.rPr.b is not None and run.rPr.b.val:
-            text = f"**{text}**"
-        if address := addresses.get(id(run.getparent()), (None, ""))[1]:
-            text = f"[{text}]({address})"
-        fields = _FIELD_ADDRESS.findall("".join(run.xpath("./w:instrText/text()")))
-        parts.append(text + "".join(f"[]({field})" for field in fields))
-    return "".join(parts).replace("****", "")
+def _only(kind: type, parent: Any) -> list[Any]:
+    return [child for child in parent.children if isinstance(child, kind)]

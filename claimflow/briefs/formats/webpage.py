@@ -2,20 +2,31 @@
 
 import html
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.formats.tables import check_size
+from claimflow.briefs.formats.typed_page import read_typed
 from claimflow.briefs.text import Link, Text, TextBuilder
+from claimflow.wording import plural
 
-_HIDDEN = {"title", "script", "style", "pre", "nav", "svg", "button", "template"}
+# Elements whose content is passed over, and what the report calls those that a person would miss.
+_UNREAD = dict.fromkeys(("title", "script", "style", "button", "template"), "")
+_UNREAD |= {"pre": "code", "nav": "menus", "svg": "images", "img": "images", "iframe": "frames"}
+_VOID = {"img", "br", "hr", "input", "meta", "link", "col", "wbr", "source", "embed", "area"}
+_HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
+_STRUCTURE = re.compile(r"<(?:h[1-6]|li|table)\b", re.IGNORECASE)
+# The parser stops at one of these.
+_STRAY_REFERENCE = re.compile(r"&(?=#(?!(?:[0-9]++|x[0-9a-f]++)(?![a-f])))", re.IGNORECASE)
+_MOST_TYPED_PIECES = 300
 _BREAKS = {
     *("p", "div", "br", "hr", "blockquote", "section", "article", "header", "footer", "main"),
     *("dl", "dt", "dd", "details", "summary", "figure", "figcaption", "caption", "body"),
 }
 _STYLES = {"b": "strong", "strong": "strong", "i": "slanted", "em": "slanted", "cite": "slanted"}
-_STYLES |= {"del": "struck", "s": "struck"}
+_STYLES |= {"del": "struck", "s": "struck", "strike": "struck"}
 _HEADING = re.compile(r"h[1-6]")
 _TYPED_MARKER = re.compile(r"([-*•●]|[0-9]{1,3}[.)、])\s+")
 
@@ -26,12 +37,30 @@ def is_webpage(path: str, lines: list[str]) -> bool:
 
 
 def read_blocks(lines: list[str]) -> list[Block]:
-    parser = _Parser()
-    parser.feed("\n".join(lines))
-    parser.close()
-    parser.end_table()
-    parser.end_block()
-    return parser.blocks
+    page = "\n".join(lines)
+    paragraphs = [] if _STRUCTURE.search(page) else _Parser(page, typed=True).paragraphs
+    if not paragraphs or any(len(text.pieces) > _MOST_TYPED_PIECES for text in paragraphs):
+        return _Parser(page).blocks
+    blocks = read_typed(paragraphs)
+    for block in blocks:
+        if any(text.shown for text in block.texts):
+            block.line, block.last_line = _extent(block.texts)
+    return blocks
+
+
+def unread_parts(lines: list[str]) -> list[str]:
+    """What `read_blocks` passes over, such as `hidden text at line 4`."""
+    return [
+        f"{name} at line {at[0]}" + (f" and {plural(len(at) - 1, 'more place')}" if at[1:] else "")
+        for name, at in _Parser("\n".join(lines)).unread.items()
+    ]
+
+
+def superscript(text: str, before: str) -> str:
+    """An exponent gets its sign, and a bare reference mark goes: it would join the digits."""
+    if re.fullmatch(r"[-+−]?\d{1,3}", text) and re.search(r"(?<![\d.])(?:10|2)$", before):
+        return f"^{text}"
+    return "" if re.fullmatch(r"[\d\s,，*†‡§–-]+", text) else text
 
 
 @dataclass
@@ -56,11 +85,20 @@ class _Table:
 
 
 class _Parser(HTMLParser):
-    def __init__(self) -> None:
+    """With `typed`, it gathers `paragraphs` as they are, the empty ones too, and no blocks."""
+
+    def __init__(self, page: str, *, typed: bool = False) -> None:
         super().__init__(convert_charrefs=False)
+        self.typed = typed
+        self.paragraphs: list[Text] = []
+        self.unread: defaultdict[str, list[int]] = defaultdict(list)
+        self.last_tag = ""
+        self.raised: int | None = None
+        """In a superscript, the number of its first piece."""
         self.blocks: list[Block] = []
         self.out = TextBuilder()
-        self.hidden = ""
+        self.hidden: list[str] = []
+        """The open elements, from the one that is passed over inwards."""
         self.heading = 0
         self.marker = ""
         self.lists: list[int | None] = []
@@ -68,10 +106,25 @@ class _Parser(HTMLParser):
         self.table: _Table | None = None
         self.anchor: Link | None = None
         self.styled: dict[str, int] = {}
+        # Not `close`, which takes quadratic time over tags that never end.
+        self.feed(_STRAY_REFERENCE.sub("＆", page) + " ")
+        if self.rawdata.strip():
+            self.unread["all after a tag that is left open"].append(self.getpos()[0])
+        self.end_table()
+        self.end_block()
+
+    def parse_marked_section(self, i: int, report: int = 1) -> int:
+        """A browser takes `<![...>` for a comment, where the base class may raise."""
+        return self.parse_bogus_comment(i)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if self.hidden or tag in _HIDDEN:
-            self.hidden = self.hidden or tag
+        if self._hides(tag, dict(attrs)):
+            return
+        if self.typed and not self.out.parts and tag == "br":
+            self.paragraphs.append(self._take())
+        self.last_tag = tag
+        if tag == "sup":
+            self.raised = len(self.out.pieces)
         elif tag == "a":
             self._open_link()
         elif tag in _STYLES:
@@ -83,8 +136,16 @@ class _Parser(HTMLParser):
             self._open_block(tag, dict(attrs).get("start") or "")
 
     def handle_endtag(self, tag: str) -> None:
-        if self.hidden:
-            self.hidden = "" if tag == self.hidden else self.hidden
+        if tag in _VOID:
+            return
+        while self.hidden:  # an end tag also ends whatever was left open inside it
+            if self.hidden.pop() == tag:
+                return
+        if self.typed and not self.out.parts and tag == self.last_tag and tag in _BREAKS:
+            self.paragraphs.append(self._take())
+        self.last_tag = ""
+        if tag == "sup":
+            self._end_superscript()
         elif tag == "a" and self.anchor:
             self.out.links.append(self.anchor._replace(end=self.out.length))
             self.anchor = None
@@ -131,6 +192,9 @@ class _Parser(HTMLParser):
         text = self._take()
         if not text.shown:
             return
+        if self.typed:
+            self.paragraphs.append(text)
+            return
         shape = Shape.HEADING if self.heading else Shape.ENTRY if self.marker else Shape.PARAGRAPH
         level = self.heading or 2 * max(len(self.lists) - bool(self.marker), 0)
         self.blocks.append(Block(shape, [text], *_extent([text]), level, self.marker))
@@ -146,7 +210,39 @@ class _Parser(HTMLParser):
         self.table = None
 
     def _typed_marker(self, written: str) -> re.Match[str] | None:
-        return None if self.table or self.heading or self.marker else _TYPED_MARKER.match(written)
+        has_role = self.typed or self.table or self.heading or self.marker
+        return None if has_role else _TYPED_MARKER.match(written)
+
+    def _hides(self, tag: str, attributes: dict[str, str | None]) -> bool:
+        """Whether the element is passed over, or lies within one that is."""
+        ends_paragraph = self.hidden == ["p"] and (
+            tag in _BREAKS - _VOID or _STRUCTURE.match(f"<{tag}")
+        )
+        if ends_paragraph or (self.hidden == [tag] and tag in ("li", "tr", "td")):
+            self.hidden.clear()
+        if not self.hidden:
+            unseen = "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or "")
+            # A page that hides itself whole does so only until its script has run.
+            if tag in ("html", "body") or not (unseen or tag in _UNREAD):
+                return False
+            if name := _UNREAD.get(tag, "hidden text"):
+                self.unread[name].append(self.getpos()[0])
+        if tag not in _VOID:
+            self.hidden.append(tag)
+        return True
+
+    def _end_superscript(self) -> None:
+        out, first, self.raised = self.out, self.raised, None
+        if first is None or first >= len(out.pieces):
+            return
+        written, piece = "".join(out.parts[first:]), out.pieces[first]
+        shown = superscript(written, "".join(out.parts[max(first - 2, 0) : first]))
+        if shown != written:
+            del out.parts[first:], out.pieces[first:]
+            out.length = piece.offset
+            out.add(shown, piece.line, piece.start, piece.end)
+            if out.links and out.links[-1].end > out.length:
+                out.links[-1] = out.links[-1]._replace(start=out.length, end=out.length)
 
     def _open_link(self) -> None:
         line, column = self.getpos()
@@ -193,6 +289,7 @@ class _Parser(HTMLParser):
 
     def _take(self) -> Text:
         text, self.out = self.out.build(), TextBuilder()
+        self.raised = None
         self.styled = dict.fromkeys(self.styled, 0)
         self.anchor = self.anchor and self.anchor._replace(start=0)
         return text
