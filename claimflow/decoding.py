@@ -31,7 +31,8 @@ def decode(data: bytes, name: str) -> str:
     """The text of a file's bytes. `name` is for the error."""
     encoding = encoding_of(data)
     if b"\0" in data and not encoding.startswith(("utf-16", "utf-32")):
-        raise InputError(f"{name}: a binary file, not text")
+        line = data.count(b"\n", 0, data.index(b"\0")) + 1
+        raise InputError(f"{name}: line {line} holds a NUL byte, as only binary files do")
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:

@@ -31,8 +31,8 @@ def keep_off_proxies(url: str) -> None:
     for scheme in proxies.keys() & SCHEMES:
         os.environ[f"{scheme}_proxy"] = _spelt_out(proxies[scheme])
     direct = [name.strip() for name in proxies.get("no", "").split(",") if name.strip()]
-    if host not in direct and direct != ["*"]:
-        os.environ["no_proxy"] = ",".join([*direct, host])
+    if direct != ["*"]:
+        os.environ["no_proxy"] = ",".join(dict.fromkeys([*direct, "127.0.0.1", "localhost", host]))
 
 
 def trusted_certificates() -> str | bool:

@@ -91,8 +91,8 @@ def _authors(fields: Fields) -> list[str]:
 def _date(value: object) -> dt.date | None:
     text = _text(value)
     try:
-        if text[:4].isdecimal():
-            return dt.date.fromisoformat(text[:10])
+        if year_first := re.match(r"(\d{4})[-/.年]?(\d\d?+)[-/.月]?(\d\d?)", text):
+            return dt.date(*map(int, year_first.groups()))
         return parsedate_to_datetime(text).date()
     except (ValueError, OverflowError):
         return None

@@ -68,6 +68,12 @@ def test_the_kaggle_snapshot(run, library):
     assert (paper.published, paper.updated) == (dt.date(2026, 9, 1), dt.date(2026, 9, 3))
 
 
+@pytest.mark.parametrize("day", ["2026-09-01T08:00:00Z", "2026/9/1", "20260901", "2026年9月1日"])
+def test_a_date_with_the_year_first(day):
+    fields = read_fields(json.dumps(RECORD | {"published": day}).encode())
+    assert to_paper(fields).published == dt.date(2026, 9, 1)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030"])
 def test_encodings(run, library, encoding):
     abstract = "我们提出一种新的调度方法，在相同的硬件上把吞吐量提高了两倍。"

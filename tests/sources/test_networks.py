@@ -134,4 +134,4 @@ def test_loopback_never_goes_through_a_proxy(run, server, scheme, host):
         assert is_up(api)
         assert httpx.get(f"{api}/health").status_code == 200  # as Prefect's client asks
         assert proxy.names == []
-    assert os.environ["no_proxy"] == f"wiki.corp,{host}"
+    assert os.environ["no_proxy"] == "wiki.corp,127.0.0.1,localhost"
