@@ -210,7 +210,7 @@ class Document(Record):
     tables: list[Table] = []
     links: list[str] = []
     unread: list[str] = []
-    """The parts that were not read, each a phrase such as `Table 2 after row 5,000`."""
+    """A note for each part that it lacks, such as `not read: Table 2 after row 5,000`."""
 
 
 class Need(StrEnum):

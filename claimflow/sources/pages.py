@@ -34,11 +34,9 @@ class Pages:
             found = self._from_site(url.partition("#")[0])
         if isinstance(found, Unavailable):
             return found
-        document = found.as_document(url)
         if not path and (page := page_of(url)) and page["kind"] == "pull":
-            unread = [*document.unread, "its diff and its reviews"]
-            return document.model_copy(update={"unread": unread})
-        return document
+            return found.as_document(url, "its diff and its reviews")
+        return found.as_document(url)
 
     def _from_site(self, url: str) -> Stored | Unavailable:
         settings = self._settings

@@ -38,8 +38,10 @@ class Stored:
     digest: str
     content: Content
 
-    def as_document(self, source: str) -> Document:
-        return Document(source=source, digest=self.digest, **dict(self.content))
+    def as_document(self, source: str, *also_unread: str) -> Document:
+        notes = [f"not read: {part}" for part in (*self.content.unread, *also_unread)]
+        fields = dict(self.content) | {"unread": notes}
+        return Document(source=source, digest=self.digest, **fields)
 
 
 class DocumentStore:

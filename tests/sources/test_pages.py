@@ -80,8 +80,8 @@ def test_what_was_not_read_of_a_page_is_named(read, server, monkeypatch):
     server.routes["/post"] = html(f"<main>{table * 3}")
     unread = read().unread
     assert unread[:2] == [
-        "table 1 in introduction after row 3",
-        "table 1 in introduction after column 2",
+        "not read: table 1 in introduction after row 3",
+        "not read: table 1 in introduction after column 2",
     ]
     assert "after the first 3 cells" in unread[-2] and "breaks off" in unread[-1]
 
