@@ -10,6 +10,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 
 from claimflow.briefs import extract, find_briefs, limits, read_brief
+from claimflow.briefs.formats import webpage
 from claimflow.errors import InputError
 from claimflow.quantities import load_vocabulary
 from tests.briefs.helpers import claims_of, extraction
@@ -111,8 +112,8 @@ def test_html_cells_that_span_rows_keep_the_columns_in_place():
         "<table><tr><th>Engine<th>Load<th>TTFT (ms)<tr><td rowspan=2>Pike<td>low<td>40"
         "<tr><td>high<td>95</table>"
     )
-    contexts = [number.context for number in extraction(page, "b.html").numbers]
-    assert contexts == [["TTFT (ms)", "Pike", "low"], ["TTFT (ms)", "Pike", "high"]]
+    rows = [block.shown for block in webpage.read_blocks([page])]
+    assert rows == ["Pike | low | 40", "Pike | high | 95"]
 
 
 def test_visible_lines_keep_offsets_and_hide_code():

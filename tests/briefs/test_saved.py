@@ -10,12 +10,12 @@ import pytest
 
 import claimflow
 from claimflow.briefs import extract, find_briefs, read_brief
+from claimflow.briefs.formats import webpage
 from claimflow.errors import InputError
 from claimflow.quantities import load_vocabulary
 from claimflow.report import markdown, text
 from claimflow.warehouse import briefs
 from claimflow.warehouse.database import Warehouse
-from tests.briefs.helpers import extraction
 from tests.briefs.test_files import PAGE, TEXT, outcome
 from tests.support import OFFLINE
 
@@ -145,22 +145,22 @@ def test_a_column_merged_downwards_takes_no_quadratic_time(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("markup", "figures"),
+    ("markup", "shown"),
     [
         ("310<sup>1</sup> ms", ["310 ms"]),
         ('310 ms<sup><a href="#n">12</a></sup>', ["310 ms"]),
         ("10<sup>3</sup> ms", ["10^3 ms"]),
         ("<span hidden>9 <span>ms</span> or 8 ms</span>310 ms", ["310 ms"]),
         ('<span style="DISPLAY: none">9 ms</span><img hidden>310 ms', ["310 ms"]),
-        ("1 ms<p hidden>9 ms<p>It takes 310 ms", ["1 ms", "310 ms"]),
-        ("&# &#z <b>310</b> ms &#x", ["310 ms"]),
+        ("1 ms<p hidden>9 ms<p>It takes 310 ms", ["1 ms", "It takes 310 ms"]),
+        ("&# &#z <b>310</b> ms &#x", ["＆# ＆#z 310 ms ＆#x"]),
         ("<![if x]>310 ms<![odd]>", ["310 ms"]),
     ],
 )
 @pytest.mark.parametrize("heading", ["", "<h1>Notes</h1>"])
-def test_html_is_read_as_it_shows(heading, markup, figures):
-    numbers = extraction(f"{heading}<p>The latency is {markup}.</p>", "b.html").numbers
-    assert [number.sentence[number.start : number.end] for number in numbers] == figures
+def test_html_is_read_as_it_shows(heading, markup, shown):
+    blocks = webpage.read_blocks([f"{heading}<p>{markup}</p>"])
+    assert [block.shown for block in blocks[bool(heading) :]] == shown
 
 
 def test_what_a_page_holds_and_is_not_read_is_named(tmp_path):
