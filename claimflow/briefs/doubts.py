@@ -171,4 +171,4 @@ def _is_flagged(node: Node) -> bool:
         return voices_doubt(node) and not cues.pattern("risk_labels").fullmatch(label)
     counts_them = cues.occurs("doubts", label) and re.search("[0-9]", label)
     is_marked = bool(heads.WARNING_SIGN.match(opening)) and not counts_them
-    return is_marked and (node.is_tagged or voices_doubt(node))
+    return is_marked and (node.is_tagged or cues.occurs("doubting", node.block.folded[:400]))

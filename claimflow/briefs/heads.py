@@ -123,7 +123,8 @@ def doubts_announced(heading: str) -> Literal["surely", "perhaps", None]:
     length = len(re.findall(r"[a-z']+", rest, re.I)) + len(re.findall(r"[一-鿿]", rest)) / 2
     if surely and length <= _LONGEST_LABEL:
         return "surely"
-    return "perhaps" if surely or (perhaps and length <= _LONGEST_LABEL) else None
+    longest = 2 * _LONGEST_LABEL if surely else _LONGEST_LABEL / 2
+    return "perhaps" if (surely or perhaps) and length <= longest else None
 
 
 def is_title_like(block: Block) -> bool:

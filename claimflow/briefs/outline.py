@@ -66,6 +66,10 @@ def _holds(parent: Node, node: Node) -> bool:
 
 def _paragraph_holds(parent: Node, node: Node) -> bool:
     """A paragraph holds the list that it leads into, or the talk of the paper that it cites."""
+    entry = parent.parent.block if parent.parent else parent.block
+    is_next = (entry.level, entry.marker) == (node.block.level, node.block.marker)
+    if entry.shape is node.block.shape is Shape.ENTRY and is_next:
+        return False
     if parent.block.texts[0].folded.endswith(":"):
         return node.rank != Rank.PARAGRAPH or not (parent.children or node.label)
     if not parent.all_cites or parent.is_source_line or not parent.label.isascii():

@@ -10,12 +10,12 @@ from claimflow.briefs.nodes import Node, Rank, Role
 
 _LONGEST_HEADING = 70
 _SAMPLE = 30
+_OPENING_BLOCKS = 3
 # The share of its entries that must voice a doubt for a whole section to hold doubts.
-_MOST_IF_ANNOUNCED = 0.5
-_MOST_IF_UNANNOUNCED = 0.75
+_MOST = 0.75
 _RISK_LEVEL = re.compile(
-    rf"{cues.source('risk_labels')}\W{{0,3}}{cues.source('risk_levels')}"
-    rf"|{cues.source('risk_levels')}\W?{cues.source('risk_labels')}",
+    rf"{cues.source('risk_labels')}\W{{0,3}}{cues.source('risk_levels')}{{1,2}}(?![一-鿿])"
+    rf"|{cues.source('risk_levels')}\W?{cues.source('risk_labels')}(?![一-鿿])(?! [a-z])",
     re.IGNORECASE,
 )
 
@@ -48,13 +48,18 @@ def doubts_announced(node: Node) -> str | None:
 
 def voices_doubt(node: Node) -> bool:
     """Whether an entry questions the evidence for something, or is rated as a doubt is."""
-    text = " ".join(part.block.folded[:400] for part in islice(node.walk(), _SAMPLE))
+    text = " ".join(part.block.folded[:400] for part in islice(node.walk(), _OPENING_BLOCKS))
+    text = text.replace(node.label, "", 1) if cues.pattern("doubts").fullmatch(node.label) else text
     return cues.occurs("doubting", text) or has_a_risk_level(node)
 
 
-def _share_of_doubts(node: Node) -> float:
+def _holds_doubts(node: Node, *, is_announced: bool = False) -> bool:
+    """Under a heading that may announce them, a code such as `Q1` marks a doubt too."""
     entries = [child for child in node.children if child.rank != Rank.PARAGRAPH] or node.children
-    return mean(_is_rated_row(entry) or voices_doubt(entry) for entry in entries[:_SAMPLE])
+    return _MOST <= mean(
+        (is_announced and entry.is_tagged) or _is_rated_row(entry) or voices_doubt(entry)
+        for entry in entries[:_SAMPLE]
+    )
 
 
 def _is_rated_row(node: Node) -> bool:
@@ -74,7 +79,7 @@ def _role(node: Node, sourced: bool) -> Role | None:
         return None
     words = node.words.rstrip(": ")
     announced = doubts_announced(node)
-    if announced == "surely" or (announced and _share_of_doubts(node) >= _MOST_IF_ANNOUNCED):
+    if announced == "surely" or (announced and _holds_doubts(node, is_announced=True)):
         return Role.DOUBTS
     for role in (Role.REFERENCES, Role.RECAP):
         if node.rank != 1 and heads.is_labelled(role.value, words):
@@ -116,5 +121,4 @@ def _reads_as_doubts(node: Node) -> bool:
     if sum(_is_rated_row(entry) or has_a_risk_level(entry) for entry in entries) * 2 > len(entries):
         return True
     citing = sum(any(cite.is_paper for cite in entry.cites_within()) for entry in entries)
-    is_doubtful = len(entries) > 1 and _share_of_doubts(node) >= _MOST_IF_UNANNOUNCED
-    return is_doubtful and citing * 2 <= len(entries)
+    return len(entries) > 2 * citing and len(entries) > 1 and _holds_doubts(node)

@@ -14,6 +14,7 @@ from claimflow.sources import Sources, library_stamp
 _SHAPE_VERDICTS = {
     "offline", "fetch_pages", "allow_hosts", "series", "arxiv_api_url", "arxiv_url",
     "github_api_url", "reader", "embedding_model", "nli_model", "llm_url", "llm_model",
+    "llm_extra", "llm_reply_tokens",
 }  # fmt: skip
 _CODE = (".py", ".toml", ".json", ".npz")
 

@@ -8,7 +8,7 @@ from claimflow.briefs.pairs import is_signed
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.internal.places import at_lines, consistency
 from claimflow.checks.same_fact import differ, may_be_one_fact, share_a_metric
-from claimflow.model import CheckResult, Status
+from claimflow.model import CheckResult, Doubt, Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import is_rounding, may_be_slip
 from claimflow.rules import Rule
@@ -30,6 +30,23 @@ def check_repeats(figures: list[BriefFigure], vocabulary: Vocabulary) -> Iterato
             groups[about, figure.quantity.dimension][figure.quantity.key].append(figure)
     for by_value in groups.values():
         yield from _check_values(list(by_value.values()), vocabulary)
+
+
+def check_flag_titles(figures: list[BriefFigure], flags: list[Doubt]) -> Iterator[CheckResult]:
+    """A figure in a flag's title that its body does not repeat, but nearly does."""
+    for flag in flags:
+        inside = [f for f in figures if flag.line <= f.mention.line <= flag.last_line]
+        body = [figure for figure in inside if figure.mention.line > flag.line]
+        for figure in inside[: len(inside) - len(body)]:
+            ours = figure.quantity
+            alike = [other for other in body if other.quantity.dimension == ours.dimension]
+            if len(alike) == 1 and ours.digits > 1 and _may_be_misquoted(ours, alike[0].quantity):
+                yield _conflict([figure], alike)
+
+
+def _may_be_misquoted(ours: Quantity, theirs: Quantity) -> bool:
+    is_near = may_be_slip(ours.high, theirs.high) and not _restates(ours, theirs)
+    return is_near and len(ours.own & theirs.own) > len(ours.own - theirs.own) / 2
 
 
 def _check_values(values: list[Repeats], vocabulary: Vocabulary) -> Iterator[CheckResult]:
