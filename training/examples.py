@@ -101,6 +101,6 @@ def _example(citing: Citing, claim: Figure, found: Candidates) -> Example | None
         group=citing.group,
         is_long=citing.source.is_long,
         digits=quantity.digits,
-        is_accusable=not quantity.is_small_count,
+        is_accusable=not quantity.is_commonplace,
         label=label,
     )

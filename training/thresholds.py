@@ -15,13 +15,13 @@ from claimflow.matching.trees import Trees
 from training.examples import Example
 
 # Of the true figures that a source gives, with one, two, or more digits, the share to confirm.
-CONFIRMED = {False: (0.93, 0.975, 0.99), True: (0.5, 0.8, 0.96)}
+CONFIRMED = {False: (0.88, 0.965, 0.985), True: (0.68, 0.93, 0.995)}
 # The share of them that may be lost to a likelier figure of another value.
-OUTRANKED = {False: 0.025, True: 0.04}
+OUTRANKED = {False: 0.038, True: 0.04}
 # Alarms for each 1,000 real numbers: (review, accuse, review_swap, accuse_swap).
-ALARMS = {False: (7, 1, 3, 0.3), True: (10, 0.7, 10, 0.7)}
+ALARMS = {False: (10, 0.9, 6, 0.3), True: (16, 0.5, 35, 0.5)}
 # However few alarms the data show, nobody is accused on less.
-LEAST_TO_ACCUSE = 0.8
+LEAST_TO_ACCUSE = 0.9
 
 
 class Prediction(NamedTuple):

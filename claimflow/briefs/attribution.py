@@ -140,7 +140,8 @@ def _is_subject(marker: Marker, sentence: Sentence, offset: int) -> bool:
     if sentence.node.block.shape is Shape.ROW:
         return False
     between = sentence.folded[marker.end : offset].lstrip()
-    opens = not sentence.folded[: marker.start].strip() and not between.startswith(("-", "+"))
+    reports = cues.pattern("reports").match(between)
+    opens = reports or not (sentence.folded[: marker.start].strip() or between[:1] in "-+")
     return opens or (between.startswith("(") and ")" not in between)
 
 

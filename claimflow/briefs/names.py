@@ -73,6 +73,12 @@ def own_name(title: str) -> str:
     return word[0] if not plain and (is_coined(word[0]) or (alone and proper)) else ""
 
 
+def is_byline(text: str) -> bool:
+    """Whether it is a list of authors or of their institutes."""
+    parts = text.split(",")
+    return len(parts) > 1 and ":" not in text and all(len(p.split()) in (2, 3) for p in parts)
+
+
 def is_paper_title(text: str) -> bool:
     """Whether words are capitalised and long enough to be an English paper's title."""
     words = WORD.findall(text)
@@ -80,12 +86,8 @@ def is_paper_title(text: str) -> bool:
         return False
     if len(sentences(text)) > 1 and text.endswith("."):
         return False
-    if (
-        "," in text
-        and all(len(part.split()) in (2, 3) for part in text.split(","))
-        and ":" not in text
-    ):
-        return False  # A list of authors.
+    if is_byline(text):
+        return False
     long = [word for word in words if len(word) > _SMALL_WORD]
     capitalised = sum(not word.islower() for word in long) >= 0.75 * len(long) > 0
     return capitalised or (

@@ -64,7 +64,7 @@ def _is_prose(sentence: Sentence, start: int) -> bool:
     latin = names.WORD.findall(body)
     chinese = len(re.findall(r"[\u4e00-\u9fff]", body))
     if chinese:
-        return chinese >= _FEWEST_CHARACTERS and chinese / 2 + len(latin) >= _FEWEST_CHARACTERS
+        return chinese >= _FEWEST_CHARACTERS and chinese / 2 + len(latin) > _FEWEST_CHARACTERS - 1
     # Titles and lists of authors are capitalised.
     lower = [word for word in latin if word.isalpha() and word.islower()]
     return (

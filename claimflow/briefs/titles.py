@@ -58,6 +58,7 @@ def _is_presented_as_paper(node: Node, title: str) -> bool:
         return True
     if any(
         cues.occurs("paper_signs", part.block.folded[:_LONGEST])
+        or names.is_byline(part.block.folded[:_LONGEST])
         for part in (node, *node.children[:4])
     ):
         return True

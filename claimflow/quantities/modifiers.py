@@ -208,10 +208,12 @@ def explicit(tokens: Sequence[Token], clause: Clause, position: int) -> set[str]
         found |= {*earlier[:1]} & QUALIFIERS
     found |= {_POSTPOSED[follow]} if follow in _POSTPOSED else set()
     found |= {t.cue for t in tokens[clause.start : clause.end] if t.text in _ADVERBS}
-    if any(token.text in _NEGATIONS for token in tokens[: clause.amounts[0]]):
+    if any(token.text in _NEGATIONS for token in tokens[max(0, position - 8) : position]):
         found -= {"at_least", "at_most"}
     is_worded = any(tokens[at].cue in DIRECTIONS for at in clause.right[:3])
-    if lead in ("to", "keep") and not is_worded:
+    # To recover 30% of a loss is to reduce it by 30%.
+    is_regained = lead == "keep" and before[len(touching)].text.startswith(("recover", "恢复"))
+    if remains(tokens, clause) and not (is_worded or is_regained):
         return found | {"level"}
     if lead == "by" or lead in DIRECTIONS or (is_worded and follow != "of"):
         return found | {"change"}

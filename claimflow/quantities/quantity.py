@@ -90,9 +90,10 @@ class Value(Amount):
         return self.dimension, f"{self.value:.9g}{high}"
 
     @property
-    def is_small_count(self) -> bool:
-        """As in "two agents" or "5 steps". Such a number is too common to accuse anyone on."""
-        return self.dimension == "number" and self.step >= 1 and self.high <= _SMALL_COUNT
+    def is_commonplace(self) -> bool:
+        """As "two agents" and a baseline's 1.0× are. It is too common to accuse anyone on."""
+        is_small_count = self.dimension == "number" and self.step >= 1 and self.high <= _SMALL_COUNT
+        return is_small_count or (self.dimension == "ratio" and self.high == 1)
 
     @property
     def digits(self) -> int:

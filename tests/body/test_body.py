@@ -4,12 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.checks import number_verdicts
-from claimflow.model import Assertion, Document, Mention, SourceContent, Status
-from claimflow.quantities import load_vocabulary
+from claimflow.model import Document, SourceContent, Status
 from claimflow.sources.documents.web import read_markdown
+from tests.numbers.judging import judged
 
-VOCABULARY = load_vocabulary()
 TEXT = """
 # Kestrel: Paged Queues for Tiny Servers
 
@@ -63,14 +61,8 @@ DOCUMENT = document()
 
 def judge(marked, source=DOCUMENT, **around):
     """The number to judge stands in square brackets."""
-    found = re.search(r"\[(.*?)\]", marked)
-    sentence = marked[: found.start()] + found[1] + marked[found.end() :]
-    span = {"start": found.start(), "end": found.end() - 2}
-    mention = Mention(line=1, text=found[1], **span)
-    number = Assertion(mention=mention, sentence=sentence, **span, **around)
-    return number_verdicts.judge(
-        number, SourceContent(source=source.source, document=source), VOCABULARY
-    )
+    sentence = re.sub(r"\[(.*?)\]", r"⟦\1⟧", marked, count=1)
+    return judged(sentence, SourceContent(source=source.source, document=source), **around)
 
 
 @pytest.mark.parametrize(
@@ -151,8 +143,8 @@ def test_a_dropped_up_to_is_noted():
 
 
 def test_the_headers_of_the_briefs_own_table_choose_the_cell():
-    assert judge("[48.25]", context=["MMLU", "Wren"]).status is Status.SUPPORTED
-    assert judge("[48.25]", context=["MMLU", "Plover"]).rule == "other-row"
+    assert judge("[48.25]", column=["MMLU"], row=["Wren"]).status is Status.SUPPORTED
+    assert judge("[48.25]", column=["MMLU"], row=["Plover"]).rule == "other-row"
 
 
 def test_a_chinese_page():

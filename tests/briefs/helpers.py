@@ -2,13 +2,13 @@
 
 from textwrap import dedent
 
-from claimflow.checks.cited import check_numbers
-
 from claimflow.briefs import extract
 from claimflow.checks.citations.check import check_citations
 from claimflow.checks.internal import check_brief
 from claimflow.checks.merge import to_claims
+from claimflow.checks.numbers.check import NumberChecker
 from claimflow.identifiers import split_version
+from claimflow.matching.matcher import shipped_model
 from claimflow.model import Absent, Brief, Paper
 from claimflow.quantities import load_vocabulary
 
@@ -27,7 +27,7 @@ OTTER = Paper(
 TIDES = Paper(
     id="3001.00003",
     title="Tidal Batching for Bursty Mixture Workloads",
-    abstract="We study bursty pending. Our scheduler, EbbServe, lowers tail latency by 44%.",
+    abstract="We study bursty arrivals. Our scheduler, EbbServe, lowers tail latency by 44%.",
 )
 PAPERS = (HERON, OTTER, TIDES)
 NOWHERE = Absent(reason="arXiv has no such paper")
@@ -49,8 +49,10 @@ def claims_of(found, papers=PAPERS):
         {key: by_id.get(split_version(key)[0], NOWHERE) for key in found.arxiv_ids},
         {title: by_title.get(title, NOWHERE) for title in found.titles},
         vocabulary,
+        shipped_model().lexicon,
     )
-    judged += check_brief(found, vocabulary) + check_numbers(found, readings, vocabulary)
+    judged += check_brief(found, vocabulary)
+    judged += NumberChecker(found, vocabulary, shipped_model()).check(readings).results.values()
     return to_claims("brief", judged)
 
 

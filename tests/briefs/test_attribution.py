@@ -199,4 +199,4 @@ def test_a_cell_carries_its_headers():
     [number] = extraction(
         "arXiv:3001.00001\n\n| Model | TTFT |\n|---|---|\n| Small | 40 ms |"
     ).numbers
-    assert number.context[:2] == ["TTFT", "Small"]
+    assert (number.column, number.row) == (("TTFT",), ("Small",))

@@ -47,7 +47,7 @@ def test_no_text_raises_and_every_span_is_exact(text, path):
         assert lines[mention.line - 1][mention.start : mention.end] == mention.text
     assert len({claim.id for claim in judged}) == len(judged)
     assert all(claim.evidence for claim in judged if claim.status in ("supported", "contradicted"))
-    assert pickle.loads(pickle.dumps(found)) == found
+    assert claims_of(pickle.loads(pickle.dumps(found))) == judged
 
 
 @seeded

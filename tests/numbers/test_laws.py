@@ -1,11 +1,11 @@
 from decimal import Decimal
 from itertools import pairwise
 
-from claimflow.checks.numbers.values import compare
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimflow.quantities import parse
+from claimflow.quantities.arithmetic import compare
 from claimflow.text.folding import fold
 from tests.numbers.judging import VOCABULARY, verdict
 
@@ -56,7 +56,7 @@ def test_a_quantity_agrees_with_itself_in_any_unit_or_spelling(value, spellings,
         parse(form.format(value * scale), VOCABULARY)[0]
         for form, scale in random.choices(spellings, k=2)
     )
-    assert compare(one, other).closeness == 1
+    assert compare(one, other).is_exact
 
 
 @seeded

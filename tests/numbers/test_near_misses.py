@@ -1,10 +1,9 @@
 """The source's digits with other words, each beside a true sentence that is worded alike."""
 
 import pytest
-from claimflow.checks.number_verdicts import judge
 
 from claimflow.model import Paper, SourceContent
-from tests.numbers.judging import VOCABULARY, marked, verdict
+from tests.numbers.judging import judged, verdict
 
 PEAK = "We present Tarn. Tarn reduces TTFT by up to 42% and adds up to 6% memory overhead."
 FLOOR = "We present Tarn. It cuts TTFT by 42% on average and improves throughput by at least 2.4x."
@@ -69,7 +68,7 @@ def test_the_period_of_a_rate_counts(claim):
 def test_a_figure_supports_its_own_measure_only(claim, rule):
     source = Paper(id="2612.90001", title="Tarn-KV: A Study", abstract=CACHE)
     reading = SourceContent(source="arxiv:2612.90001", paper=source)
-    assert judge(marked(claim), reading, VOCABULARY).rule == rule
+    assert judged(claim, reading).rule == rule
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,13 @@
-from claimflow.checks.number_verdicts import judge
-
 from claimflow.model import Document, Passage, SourceContent
-from tests.numbers.judging import VOCABULARY, marked, paper
+from tests.numbers import judging
+from tests.numbers.judging import paper
 
 SOURCE = "arxiv:2612.90001"
 ABSTRACT = "Tarn reduces latency by 35%."
 
 
 def judged(claim, **parts):
-    return judge(marked(claim), SourceContent(source=SOURCE, **parts), VOCABULARY)
+    return judging.judged(claim, SourceContent(source=SOURCE, **parts))
 
 
 def body(text):

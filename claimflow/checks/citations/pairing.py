@@ -16,7 +16,7 @@ _OUTCOMES = {
     for fit, statuses in {
         #                     FIGURES WORDS  UNCLEAR UNDESCRIBED UNLIKE
         NameFit.OTHER_TITLE: (_OK,    _LOOK, _WRONG, _WRONG,     _WRONG),
-        NameFit.RIVAL_NAME:  (_OK,    _LOOK, _LOOK,  _WRONG,     _WRONG),
+        NameFit.RIVAL_NAME:  (_OK,    _LOOK, _LOOK,  _LOOK,      _WRONG),
         NameFit.OTHER_NAME:  (_OK,    _OK,   _OK,    _LOOK,      _WRONG),
         NameFit.PLAIN_NAME:  (_OK,    _OK,   _OK,    _OK,        _LOOK),
         NameFit.SILENT:      (_OK,    _OK,   _OK,    _OK,        _LOOK),

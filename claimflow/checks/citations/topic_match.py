@@ -16,11 +16,11 @@ from claimflow.text.words import keys_of
 _HOUSEKEEPING = cues.pattern("link_words", "metadata", "source_labels", "opinions", "own_voice")
 _LONGEST = 2000
 _MOST_LINES = 60
-# Shares of a description's words that the paper has. training/topics.py prints how often a
-# summary's own paper, and another, fall on each side.
-LEAST_WORDS = 3.0
+# Of a real summary's words, its own paper has over 0.3 in 99 cases of 100, and a paper drawn at
+# random has under 0.17 in 3 of 4. Fewer words than this tell nothing.
 FITS = 0.3
-UNLIKE = 0.13
+UNLIKE = 0.17
+LEAST_WORDS = 8
 
 
 class TopicFit(Enum):

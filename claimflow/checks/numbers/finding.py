@@ -38,7 +38,8 @@ def described(figure: Figure) -> str:
         return f"{quantity.plain} ({', '.join([*figure.row, *figure.column])})"
     before = strip_markup(figure.sentence[: quantity.start]).text
     text = before + quantity.plain + strip_markup(figure.sentence[quantity.end :]).text
-    start, end = clause_span(text, len(before))
+    # The clause of a value in a list does not hold the words that belong to it.
+    start, end = (0, len(text)) if "respectively" in text else clause_span(text, len(before))
     before, after = before[start:], text[len(before) + len(quantity.plain) : end].rstrip(".")
     if len(before) > _BEFORE:
         before = "…" + before[-_BEFORE:].split(" ", 1)[-1]

@@ -16,7 +16,7 @@ from claimflow.checks.numbers.mismatches import (
 )
 from claimflow.matching.matcher import Match, Matcher, Thresholds
 from claimflow.model import Passage, Status
-from claimflow.quantities import Quantity
+from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import leaves_room, same_digits, same_dimension, same_order
 from claimflow.quantities.figure import Figure
 from claimflow.quantities.quantity import RELATIVE
@@ -82,14 +82,40 @@ def _confirmed(
     probability, thresholds = _total(agreeing), matcher.thresholds
     if not agreeing or probability < _floor(claim.quantity, thresholds, is_exact=is_exact):
         return None
+    ours, theirs = claim.quantity, agreeing[0].figure.quantity
+    if probability < _LIKELIER_THAN_NOT and _is_excluded(ours, theirs, matcher.vocabulary):
+        return None
     if rival and probability < thresholds.lead * rival.probability:
         return None
     likely = [m for m in agreeing if m.probability >= thresholds.lead * agreeing[0].probability]
     findings = [_compared(claim, match, matcher) for match in likely]
     found = next((one for one in findings if one.status is Status.SUPPORTED), findings[0])
+    if found.status is Status.SUPPORTED and _has_unknown_baseline(ours, theirs, matcher):
+        return _missing(ours, agreeing)
     if found.status is not Status.SUPPORTED and probability < _LIKELIER_THAN_NOT:
         return None
     return replace(found, probability=probability)
+
+
+def _is_excluded(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> bool:
+    """Few words leave a value room to be right. Another metric or benchmark speaks against it."""
+    ours, theirs = claim.own - source.near, source.own - claim.near
+    if {*map(vocabulary.kind, ours)} & {*map(vocabulary.kind, theirs)} - {None}:
+        return True
+    if not (claim.metrics and source.metrics) or not source.near.isdisjoint(claim.metrics):
+        return False
+    return not any(vocabulary.related(a, b) for a in claim.metrics for b in source.metrics)
+
+
+def _has_unknown_baseline(claim: Quantity, source: Quantity, matcher: Matcher) -> bool:
+    """`2× faster than Aster`, where the source never names Aster and has a baseline of its own."""
+    named = {term for term in claim.baseline & claim.names if term[0].isalpha()}
+    if not (named and source.baseline) or claim.sense != "change" or matcher.source.is_long:
+        return False
+    text = " ".join(passage.text for passage in matcher.source.passages)
+    return claim.baseline.isdisjoint(source.baseline) and named.isdisjoint(
+        matcher.vocabulary.terms(text)
+    )
 
 
 def _compared(claim: Figure, match: Match, matcher: Matcher) -> Finding:
@@ -188,7 +214,7 @@ def _disputed(
     claim: Figure, agreeing: Sequence[Match], rival: Match | None, matcher: Matcher
 ) -> Finding | None:
     """The claim seems to be about a figure that has another value."""
-    if rival is None or claim.quantity.is_small_count:
+    if rival is None or claim.quantity.is_commonplace:
         return None
     ours, theirs, thresholds = claim.quantity, rival.figure.quantity, matcher.thresholds
     misplaced = next((m.figure for m in agreeing if m.agreement and m.agreement.is_exact), None)

@@ -31,6 +31,8 @@ _EXCLUDED_BY = {
     "reaching": ("average",),
 }
 _BOUNDS = frozenset({"at_least", "at_most"})
+_PEAKS = frozenset({"up_to", "reaching"})
+_AVERAGES = frozenset({"average", "mean_metric"})
 _UP_TO = frozenset({"up_to", "shared_up_to"})
 
 
@@ -93,13 +95,12 @@ def other_direction(
     is_same_metric = bool(claim.metric) and claim.metric == source.metric
     # A rise in an error may be a loose way to say that it improves, as 提高 often is.
     is_loose = {claim.direction, source.direction} == {"up", "better"}
-    is_explicit = "change" in claim.explicit & source.explicit
+    is_explicit = all("change" in q.explicit or q.plain[0] in "+-" for q in (claim, source))
     if is_same_metric and is_explicit and not (is_loose or claim.borrowed or source.borrowed):
         return Mismatch(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, f"{reason}.")
-    is_plain = _SIGNS[claim.direction] != _SIGNS[source.direction] and (
-        {claim.direction, source.direction} != {"down", "better"} or is_same_metric
-    )
-    if (is_plain and (is_explicit or is_same_metric)) or (is_same_metric and is_explicit):
+    # A fall may be for the better and a rise for the worse, so only like is set against like.
+    is_plain = len({claim.direction, source.direction} & _LITERAL) != 1
+    if is_plain + is_same_metric + is_explicit >= 2:
         reason += ", but perhaps in another measure."
         return Mismatch(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
     return None
@@ -217,16 +218,16 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
         ours -= _BOUNDS
     if claim.sense != "change":
         # The highest average is both.
-        ours -= {"up_to", "reaching", "mean_metric"}
-    if ours & theirs or (ours & {"up_to", "reaching"} and theirs & _UP_TO):
+        ours -= _PEAKS | {"mean_metric"}
+    if ours & _PEAKS and theirs & (_UP_TO | _PEAKS):
         return None
-    for qualifier in sorted(ours):
+    for qualifier in sorted(ours - theirs - _AVERAGES if theirs & _AVERAGES else ours - theirs):
         for clash in (other for other in _EXCLUDED_BY.get(qualifier, ()) if other in theirs):
             reason = f'The source says "{_QUALIFIER_WORDS[clash]}" of {source.plain}; '
             reason += f'the brief says "{_QUALIFIER_WORDS[qualifier]}".'
             if {qualifier, clash} <= sure:
                 return Mismatch(Status.CONTRADICTED, Rule.OTHER_QUALIFIER, reason)
-            if {qualifier, clash} & sure and not {qualifier, clash} <= _BOUNDS:
+            if {qualifier, clash} & sure:
                 return Mismatch(Status.NEEDS_REVIEW, Rule.OTHER_QUALIFIER, reason)
     return None
 

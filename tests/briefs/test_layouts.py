@@ -1,0 +1,80 @@
+"""However a brief is laid out, a figure reaches its source, and what is no claim makes none."""
+
+import pytest
+
+from tests.briefs.helpers import claims, extraction, sources
+
+A, B = "3001.00001", "3001.00002"
+TITLE = "HeronKV: Evicting Stale Heads from the KV Cache"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"# Reading notes\n\n## Details\n- Paper: arXiv:{A}\n- Venue: none\n\n"
+        "## What it finds\nMemory falls by 37%.",
+        f"# {TITLE}\n\n- Main source: https://arxiv.org/abs/{A}\n\n## Method\nIt evicts heads.\n\n"
+        "## Outcome\nMemory falls by 37%.",
+        f"# Daily\n\n## HeronKV\n\n### Links\nhttps://arxiv.org/abs/{A}\n\n"
+        "### Outcome\nMemory falls by 37%.",
+        f'<div class="card">\n    <h3>{TITLE}</h3>\n    <p>Example Lab</p>\n'
+        f"    <p>arXiv: {A}</p>\n    <p>Memory falls by 37%.</p>\n</div>",
+        f"```markdown\n# Daily\n\n## 1. HeronKV (arXiv:{A})\nMemory falls by 37%.\n```",
+        f"# Survey\n\nEviction lowers memory by 37% [1].\n\n## References\n[1] {TITLE}. arXiv:{A}",
+    ],
+    ids=["metadata", "one paper", "sibling heading", "card", "fence", "numbered citation"],
+)
+def test_a_figure_reaches_its_source(text):
+    assert sources(text) == [("37%", A)]
+    assert [claim.status for claim in claims(text, "number")] == ["supported"]
+
+
+def test_an_overview_gives_each_figure_to_the_work_that_it_names():
+    items = f"\n\n## 1. HeronKV\narXiv:{A}\n\n## 2. OtterDraft\narXiv:{B}"
+    overview = "# Daily\n\nHeronKV lowers memory by 37%, and OtterDraft gives a 3.1x speedup."
+    assert sources(overview + items) == [("37%", A), ("3.1x", B)]
+
+
+def test_inside_an_item_a_figure_may_be_another_works():
+    text = (
+        f"## 1. HeronKV\narXiv:{A}\n- Last week OtterDraft reported a 3.1x speedup.\n"
+        f"- Rack costs fall 9.4× (PikeLabs 2026).\n\n## 2. OtterDraft\narXiv:{B}"
+    )
+    assert sources(text) == [("3.1x", B), ("9.4×", "PikeLabs")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Rating: 4/5",
+        "Presented at SOSP 2024, and posted 3 days ago.",
+        "%% draft: 58% %%",
+        "![[plot.png|480]]",
+        "![plot](data:image/png;base64,QUJD+7k/12K+9x==)",
+    ],
+)
+def test_what_asserts_nothing_is_no_number(line):
+    assert sources(f"## 1. HeronKV\narXiv:{A}\n\n{line}") == []
+
+
+def test_an_ordinary_heading_is_not_looked_up():
+    assert extraction("# Notes\n\n## Where The Latency Really Goes\nIt takes 80 ms.").titles == []
+
+
+def test_a_short_bullet_is_a_statement():
+    (statement,) = extraction(f"## 1. HeronKV\narXiv:{A}\n- 已合入 vLLM 主线").statements
+    assert "vLLM" in statement.sentence
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [("Throughput rises 2,4×.", 2.4), ("It is two and a half times faster.", 2.5)],
+)
+def test_a_fraction_is_one_number(line, value):
+    (number,) = extraction(f"arXiv:{A}\n\n{line}").numbers
+    assert number.quantity.value == value
+
+
+def test_a_condition_written_with_an_equals_sign_is_a_setting():
+    numbers = extraction(f"arXiv:{A}\n\nWith N=24, memory falls by 37%.").numbers
+    assert [number.quantity.setting for number in numbers] == [True, False]
