@@ -3,7 +3,7 @@
     python benchmarks/flag_scale.py [--small 100] [--large 1000]
 
 Each brief holds five doubts: three that are carried throughout, one that lasts three days, and
-one of a single day. Costs are CPU seconds of `warehouse.flags.store` alone.
+one of a single day. Costs are CPU seconds of `link_flags` alone.
 """
 
 import argparse
@@ -14,8 +14,9 @@ from pathlib import Path
 
 from claimflow.flags.records import Sighting, Trace
 from claimflow.model import Brief, Doubt, FlagKind
+from claimflow.pipeline.flag_links import link_flags
 from claimflow.settings import Settings
-from claimflow.warehouse import briefs, flags
+from claimflow.warehouse import briefs
 from claimflow.warehouse.database import Connection, Warehouse, transaction
 
 
@@ -40,7 +41,7 @@ def store(con: Connection, day: int) -> float:
     with transaction(con):
         briefs.store(con, str(day), brief, title="", date=date, stamp="", unsettled=False)
         start = time.process_time()
-        flags.store(con, str(day), doubts, settings)
+        link_flags(con, str(day), doubts, settings)
         return time.process_time() - start
 
 

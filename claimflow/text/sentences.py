@@ -29,6 +29,7 @@ CLAUSE_END = re.compile(
     r"[;、→，]|,(?![0-9]{3})|(?:\s|(?<=\)))[+/·|]\s|——?|\s(?:while|whereas|but|and)\s|而|但"
 )
 _SEMICOLON = re.compile(";")
+_FULL_STOP = re.compile(r"\.(?=\s)")
 _PHRASE_END = re.compile(r"[，()|]|,(?!\d)|——| [—-] ")
 _NOTHING = Spans([])
 
@@ -40,7 +41,7 @@ def sentence_spans(folded: str, start: int = 0, protected: Spans = _NOTHING) -> 
     """
     for mark in _END.finditer(folded, start):
         at = mark.start()
-        if (mark["stop"] or mark["run_on"]) and _ABBREVIATED.search(folded, max(0, at - 8), at):
+        if (mark["stop"] or mark["run_on"]) and _is_abbreviated(folded, at):
             continue
         if mark["stop"] or not protected.overlaps(at, at + 1):
             yield from _bounded(folded, start, at if mark["gap"] else mark.end())
@@ -64,10 +65,22 @@ def clause_span(folded: str, offset: int) -> Span:
 
 
 def statements(folded: str) -> Iterator[tuple[int, str]]:
-    """The sentences of a note, cut at semicolons too, each with its offset and no closing mark."""
+    """The sentences of a note, each with its offset and no closing mark.
+
+    In a note a semicolon ends one too, and no capital need follow a full stop.
+    """
     for start, end in sentence_spans(folded):
-        for offset, part in pieces(folded[start:end].rstrip("。.!?"), _SEMICOLON):
+        sentence = _FULL_STOP.sub(_as_semicolon, folded[start:end].rstrip("。.!?"))
+        for offset, part in pieces(sentence, _SEMICOLON):
             yield start + offset, part
+
+
+def _as_semicolon(stop: re.Match[str]) -> str:
+    return stop[0] if _is_abbreviated(stop.string, stop.start()) else ";"
+
+
+def _is_abbreviated(folded: str, stop: int) -> bool:
+    return bool(_ABBREVIATED.search(folded, max(0, stop - 8), stop))
 
 
 def phrases(folded: str) -> Iterator[tuple[int, str]]:

@@ -41,6 +41,11 @@ def extraction(text, path="brief.md"):
     return extract(brief(text, path), load_vocabulary())
 
 
+def check_numbers(found, readings):
+    checker = NumberChecker(found, load_vocabulary(), shipped_model())
+    return list(checker.check(readings).results.values())
+
+
 def claims_of(found, papers=PAPERS):
     vocabulary = load_vocabulary()
     by_id, by_title = {p.id: p for p in papers}, {p.title: p for p in papers}
@@ -51,8 +56,7 @@ def claims_of(found, papers=PAPERS):
         vocabulary,
         shipped_model().lexicon,
     )
-    judged += check_brief(found, vocabulary)
-    judged += NumberChecker(found, vocabulary, shipped_model()).check(readings).results.values()
+    judged += check_brief(found, vocabulary) + check_numbers(found, readings)
     return to_claims("brief", judged)
 
 

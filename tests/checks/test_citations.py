@@ -1,6 +1,7 @@
 import pytest
 
 from claimflow.checks.citations.check import check_citations
+from claimflow.matching.matcher import shipped_model
 from claimflow.model import Unavailable
 from claimflow.quantities import load_vocabulary
 from tests.briefs.helpers import HERON, TIDES, claims, extraction, statuses
@@ -92,6 +93,8 @@ def test_a_withdrawn_paper_needs_review():
 def test_an_outage_accuses_nobody():
     found = extraction("HeronKV (3001.00001)")
     outage = {"3001.00001": Unavailable(reason="timed out")}
-    [judged], readings = check_citations(found, outage, {}, load_vocabulary())
+    [judged], readings = check_citations(
+        found, outage, {}, load_vocabulary(), shipped_model().lexicon
+    )
     assert judged.verdict.status == "unavailable" and judged.verdict.provisional
     assert [reading.blocked for reading in readings.values()] == ["unavailable"]

@@ -1,13 +1,13 @@
 """True sentences that resemble errors are not contradicted, and the errors still are."""
 
 import pytest
-from claimflow.checks.cited import check_numbers
 
 from claimflow.briefs import read_brief
 from claimflow.checks.citations.check import check_citations
+from claimflow.matching.matcher import shipped_model
 from claimflow.model import Unavailable
 from claimflow.quantities import load_vocabulary
-from tests.briefs.helpers import TIDES, claims, extraction, statuses
+from tests.briefs.helpers import TIDES, check_numbers, claims, extraction, statuses
 
 ITEM = "# Notes\n\n## HeronKV (arXiv:3001.00001)\n"
 PAPERS = (
@@ -111,8 +111,10 @@ def test_a_placeholders_numbers_wait_while_its_title_cannot_be_looked_up():
         "## Sources\n- 3001.xxxxx"
     )
     down = dict.fromkeys(found.titles, Unavailable(reason="timed out"))
-    citations, readings = check_citations(found, {}, down, load_vocabulary())
-    (number,) = check_numbers(found, readings, load_vocabulary())
+    citations, readings = check_citations(
+        found, {}, down, load_vocabulary(), shipped_model().lexicon
+    )
+    (number,) = check_numbers(found, readings)
     assert citations[0].verdict.provisional
     assert number.verdict.status == "unavailable" and number.verdict.provisional
 

@@ -73,18 +73,18 @@ def _prepare(text, readings):
     settings = load_settings()
     brief = Brief(path="/desk/brief-2031-03-05.md", digest="", lines=text.split("\n"))
     extraction = extract(brief, load_vocabulary())
-    lookups = flags.lookups(extraction, readings, settings)
-    return extraction, GitHub(Http(settings)).facts(lookups), settings
+    parsed = flags.parse_flags(extraction, settings)
+    return extraction, parsed, GitHub(Http(settings)).facts(flags.lookups(parsed, readings))
 
 
 def sighting(doubt, readings=None, above="", label="F1"):
     """`doubt` is a title, and on further lines its text. The brief is of Wednesday 5 March 2031."""
     text = f"# Brief 2031-03-05\n\n{above}\n\n## Open questions\n\n### {label}: {doubt}"
-    extraction, facts, settings = _prepare(text, readings or {})
-    (found,) = flags.assess(extraction, [], readings or {}, facts, settings)
+    extraction, parsed, facts = _prepare(text, readings or {})
+    (found,) = flags.assess(extraction, parsed, [], readings or {}, facts)
     return found
 
 
 def version_claims(text):
-    extraction, facts, settings = _prepare(f"# Brief 2031-03-05\n\n{text}", {})
-    return flags.check_versions(extraction, facts, settings)
+    _, parsed, facts = _prepare(f"# Brief 2031-03-05\n\n{text}", {})
+    return flags.check_versions(parsed, facts)

@@ -9,6 +9,7 @@ from claimflow.errors import InputError
 from claimflow.flags.chains import WINDOW
 from claimflow.flags.records import Carry, Sighting, Trace
 from claimflow.model import Brief, Doubt, Evidence, FlagKind, FlagState, fingerprint
+from claimflow.pipeline.flag_links import link_flags
 from claimflow.settings import Settings
 from claimflow.warehouse import briefs, flags
 from claimflow.warehouse.database import Warehouse, rows
@@ -43,7 +44,7 @@ class Desk:
         brief_id = fingerprint(folder, day)
         brief = Brief(path=path or f"{folder}/brief-{date(day)}.md", digest="", lines=[])
         briefs.store(self.con, brief_id, brief, title="", date=date(day), stamp="", unsettled=False)
-        return flags.store(self.con, brief_id, doubts, Settings(series=series or {}))
+        return link_flags(self.con, brief_id, doubts, Settings(series=series or {}))
 
     def report(self, day):
         (found,) = flags.of_briefs(self.con, [fingerprint("/desk", day)]).values()

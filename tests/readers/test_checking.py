@@ -1,8 +1,8 @@
 """From a brief's text to the reader, and back."""
 
-from claimflow.checks.cited import check_numbers
-
 from claimflow.briefs import extract
+from claimflow.checks.numbers.check import NumberChecker
+from claimflow.matching.matcher import shipped_model
 from claimflow.model import Brief, ClaimKind, SourceContent, Status, Verdict
 from claimflow.quantities import load_vocabulary
 from claimflow.readers import UNREAD, Reader, check_statements, reread_numbers
@@ -43,9 +43,10 @@ def test_no_reader_is_asked_about_a_source_that_is_down_and_the_claim_stays_the_
 
 def test_a_reader_gets_only_the_numbers_that_the_rules_left_open():
     extraction, readings = extraction_of("Kestrel raises throughput by 2.4x."), {REF: ABSTRACT}
-    (number,) = check_numbers(extraction, readings, load_vocabulary())
+    checker = NumberChecker(extraction, load_vocabulary(), shipped_model()).check(readings)
+    ((figure, number),) = checker.results.items()
     for status in Status:
         ruled = Verdict(status=status, rule="some-rule", reason="So.")
-        before = [number.model_copy(update={"verdict": ruled})]
-        (after,) = reread_numbers(extraction, before, readings, Agreeable())
+        before = {figure: number.model_copy(update={"verdict": ruled})}
+        (after,) = reread_numbers(before, readings, Agreeable())
         assert after.verdict == (AGREED if status is Status.NEEDS_REVIEW else ruled)

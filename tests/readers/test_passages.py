@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from claimflow.model import SourceContent, Status
 from claimflow.readers import UNREAD
-from claimflow.readers.excerpts import LONGEST, excerpts, sentences
+from claimflow.readers.excerpts import excerpts
+from claimflow.text.sentences import LONGEST, sentences
 from tests.readers import fiction
 from tests.readers.fiction import ABSTRACT, FULL_TEXT, quotes, said
 

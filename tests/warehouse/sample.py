@@ -23,13 +23,14 @@ from tests.measure.samples import STREAMS, series
 from tests.support import EXAMPLE, OFFLINE, PAPER, query
 
 FORMATS = Path(__file__).with_name("formats")
+MISQUOTED = f"## Larkspur (arXiv {PAPER})\n\nLarkspur reduces GPU memory usage by 26%.\n"
 
 
 def verify(home, name, text):
-    intake = BriefQueue()
+    queue = BriefQueue()
     brief = Brief(path=f"/briefs/{name}", digest=fingerprint(text), lines=text.split("\n"))
-    intake.pending = [PendingBrief(brief)]
-    assert not check_and_store(intake, RunContext(Settings(home=home, **OFFLINE))).problems
+    queue.pending = [PendingBrief(brief)]
+    assert not check_and_store(queue, RunContext(Settings(home=home, **OFFLINE))).problems
 
 
 def build(home):
@@ -38,6 +39,7 @@ def build(home):
     verify(home, "2026-12-14.md", monday)
     verify(home, "2026-12-15.md", monday.replace("12-14", "12-15").partition("- ⚠️ C2")[0])
     verify(home, "engines.md", f"# Engines 2026-12-13\n\n## 1. Slots\n\n{STREAMS.format(8)}")
+    verify(home, "misquoted.md", f"# Notes 2026-12-15\n\n{MISQUOTED}")
 
     ((claim,),) = query("select min(claim_id) from verdicts where text = '18%'", home)
     ((flag,),) = query("select flag_id from flags where state = 'open'", home)

@@ -10,9 +10,9 @@ from claimflow.warehouse.query import run_query
 from tests.warehouse.sample import build
 
 ANSWERS = {
-    "What must be fixed in the latest briefs?": ("text", "1.8 倍"),
+    "What must be fixed in the latest briefs?": ("text", "26%"),
     "What changed since yesterday?": ("previous_status", "not_found"),
-    "Which sources are most often misquoted?": ("source", "arxiv:2612.90002"),
+    "Which sources are most often misquoted?": ("source", "arxiv:2612.90001"),
     "How do our numbers go wrong?": ("rule", "arithmetic-differs"),
     "Is our error rate falling?": ("week", dt.datetime(2026, 12, 14)),
     "Which doubts are oldest?": ("age_days", 1),
