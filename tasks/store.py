@@ -59,4 +59,4 @@ def propose_jobs(
     stored: Batch[StoredVerdicts], flag_ids: Batch[list[str]], con: Connection
 ) -> None:
     for at, (one, _) in stored.items():
-        jobs.propose(con, one.brief_id, one.plans, flag_ids[at])
+        jobs.propose(con, one.brief_id, storing.plans_to_store(con, one), flag_ids[at])

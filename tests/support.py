@@ -1,11 +1,17 @@
 """A fictional paper and brief, and the command as a user runs it."""
 
 import json
+import logging
 import subprocess
 import sys
 import time
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
 
+import pytest
+
+from claimflow.cli import main
 from claimflow.settings import load_settings
 from claimflow.warehouse.database import Warehouse, rows
 
@@ -36,8 +42,26 @@ def cli(*arguments, before=(), **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
 
 
-def cli_json(*arguments):
-    done = cli(*arguments, "--format", "json")
+def cli_here(*arguments):
+    """As `cli`, but in this process, which saves seconds of imports."""
+    log = logging.getLogger("claimflow")
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        redirect_stdout(StringIO()) as stdout,
+        redirect_stderr(StringIO()) as stderr,
+        pytest.raises(SystemExit) as ended,
+    ):
+        patch.setattr(sys, "argv", ["claimflow", *map(str, arguments)])
+        patch.setattr(log, "handlers", [])
+        patch.setattr(log, "propagate", log.propagate)
+        main()
+    return subprocess.CompletedProcess(
+        arguments, ended.value.code or 0, stdout.getvalue(), stderr.getvalue()
+    )
+
+
+def cli_json(*arguments, run=cli):
+    done = run(*arguments, "--format", "json")
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 

@@ -24,6 +24,7 @@ class StoredBrief:
 
 class Revision(NamedTuple):
     number: int
+    is_same_text: bool
     is_upgrade: bool
     """Its text is unchanged, and an earlier release checked it last."""
 
@@ -51,8 +52,9 @@ def store(
     )
     record = old or {"first_path": brief.path, "first_checked_at": now(), "revision": 0}
     revision: int = record["revision"]
-    is_upgrade = record.get("digest") == brief.digest and record["release"] != __version__
-    if record.get("digest") != brief.digest:
+    is_same_text = record.get("digest") == brief.digest
+    is_upgrade = is_same_text and record["release"] != __version__
+    if not is_same_text:
         revision += 1
         text = {"digest": brief.digest, "text": "\n".join(brief.lines), "stored_at": now()}
         insert(con, "revision_records", [{"brief_id": brief_id, "revision": revision, **text}])
@@ -77,7 +79,7 @@ def store(
         checked_at=now(),
     )
     insert(con, "brief_records", [record])
-    return Revision(revision, is_upgrade)
+    return Revision(revision, is_same_text, is_upgrade)
 
 
 def holds(con: Connection, brief_id: str, brief: Brief) -> bool:
@@ -116,11 +118,13 @@ def to_recheck(con: Connection, days: int, revised_papers: Sequence[str]) -> lis
         con,
         """
         select brief_id from brief_records
-        where first_checked_at > ?
+        where first_checked_at > $1
           and (unsettled or path in (select brief from flags where state = 'open'))
-           or release <> ?
+           or release <> $2
         union
-        select brief_id from verdicts where arxiv_id in (select unnest(?::varchar[]))
+        select brief_id from claim_records where position is not null and release <> $2
+        union
+        select brief_id from verdicts where arxiv_id in (select unnest($3::varchar[]))
         """,
         [now() - dt.timedelta(days=days), __version__, list(revised_papers)],
     )

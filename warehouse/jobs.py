@@ -212,6 +212,17 @@ def brief_paths(con: Connection, claims: Sequence[Expectation]) -> dict[str, str
     return {row["claim_id"]: row["path"] for row in found}
 
 
+def claim_ids_by_job(con: Connection, brief_id: str) -> dict[str, set[str]]:
+    """The jobs that were planned from a brief, each with those of its claims that it bears on."""
+    query = """
+        select job_id, expectations from job_link_records where brief_id = ? and job_id is not null
+    """
+    found: dict[str, set[str]] = defaultdict(set)
+    for row in rows(con, query, [brief_id]):
+        found[row["job_id"]] |= {claim.claim_id for claim in measurements.expectations(row)}
+    return dict(found)
+
+
 def of_flags(con: Connection) -> dict[str, tuple[list[str], str]]:
     """For each flag, its jobs and a sentence on them, or on why it has none."""
     query = f"""

@@ -9,6 +9,7 @@ from claimflow import __version__
 from claimflow.errors import InputError
 from claimflow.model import Claim, Status, StoredClaim, Verdict
 from claimflow.rules import Rule
+from claimflow.warehouse.briefs import Revision
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
 
 _AUTOMATIC, _MEASUREMENT, _PERSON = range(3)
@@ -55,13 +56,17 @@ def _next_id(con: Connection) -> int:
     return int(rows(con, "select max(verdict_id) as id from verdict_records")[0]["id"] or 0) + 1
 
 
+def _quotes_document(verdict: Verdict) -> bool:
+    return any(evidence.digest for evidence in verdict.evidence)
+
+
 def _is_news(old: Verdict, new: Verdict) -> bool:
     """An outage is no news: it does not replace a verdict reached on what is now out of reach."""
     if new.status is Status.UNAVAILABLE and old.evidence:
         return False
     if new.rule == Rule.UNREAD and old.status is not Status.NEEDS_REVIEW and old.evidence:
         return False
-    if new.provisional and not old.provisional and any(e.digest for e in old.evidence):
+    if new.provisional and not old.provisional and _quotes_document(old):
         return False
     return any(getattr(old, name) != getattr(new, name) for name in _FIELDS)
 
@@ -104,21 +109,46 @@ def _record(
         "recorded_at": now(),
         "previous_status": old.standing.status if old else None,
         "flipped": is_flip and not (reworded or is_correction),
-        "corrected_by": __version__ if is_correction and old else None,
+        "corrected_by": __version__ if is_correction and old and stands else None,
         "locator": first.locator if first else None,
         "quote": first.quote if first else None,
     }
 
 
-def store(
-    con: Connection, brief_id: str, revision: int, claims: list[Claim], *, is_upgrade: bool = False
-) -> list[str]:
+def _on_revised_papers(con: Connection, brief_id: str) -> set[str]:
+    """The claims of whose paper a later version has been stored since they were judged."""
+    query = """
+        select c.claim_id
+        from claim_records c
+        join verdict_records v on v.verdict_id = c.automatic_id
+        join paper_records later on regexp_replace(c.source, 'v[0-9]+$', '') = 'arxiv:' || arxiv_id
+        join paper_records earlier using (arxiv_id)
+        where c.brief_id = ? and later.version > earlier.version and later.stored_at > v.recorded_at
+    """
+    return {row["claim_id"] for row in rows(con, query, [brief_id])}
+
+
+def _is_correction(old: _Stored, new: Claim, *, is_same_text: bool) -> bool:
+    """Whether another release judges the same words, and has read nothing that was out of reach."""
+    is_same_source = old.row["source"] == new.source
+    is_same_claim = is_same_text or (is_same_source and old.row["sentence"] == new.sentence)
+    before = old.automatic
+    was_unread = before.status is Status.UNAVAILABLE or (
+        before.provisional and _quotes_document(new) and not _quotes_document(before)
+    )
+    is_newly_read = is_same_source and was_unread
+    return old.row["release"] != __version__ and is_same_claim and not is_newly_read
+
+
+def store(con: Connection, brief_id: str, revision: Revision, claims: list[Claim]) -> list[str]:
     """Make these the brief's claims. Returns the ids of those that now stand at another status.
 
-    In an upgrade, a new release judges a text that an earlier one has judged. What differs then is
-    that release's correction, and no news of the evidence.
+    Where a new release judges the same words on the same evidence, what differs is that release's
+    correction: it flips nothing, and is not among the ids returned.
     """
     stored = _stored(con, brief_id)
+    is_outdated = any(old.row["release"] != __version__ for old in stored.values())
+    revised = _on_revised_papers(con, brief_id) if is_outdated else set()
     claim_rows = {claim_id: old.row | {"position": None} for claim_id, old in stored.items()}
     verdict_rows: list[Row] = []
     changed = []
@@ -128,31 +158,40 @@ def store(
         row = claim_rows[claim.id] = claim_rows.get(claim.id, {}) | {
             "claim_id": claim.id,
             "brief_id": brief_id,
-            "revision": revision,
+            "revision": revision.number,
             "position": position,
             "line": claim.mentions[0].line,
+            "release": __version__,
             **claim.model_dump(
                 mode="json", include={"kind", "text", "sentence", "mentions", "source"}
             ),
         }
-        reworded = old is not None and old.row["sentence"] != claim.sentence and not is_upgrade
+        reworded, is_correction = False, revision.is_upgrade
+        if old:
+            reworded = not revision.is_same_text and old.row["sentence"] != claim.sentence
+            is_correction = claim.id not in revised and _is_correction(
+                old, claim, is_same_text=revision.is_same_text
+            )
         if old and reworded and _rank(old.standing) == _PERSON:
             row["look_again"] = True
         if old and not reworded and not _is_news(old.automatic, claim):
             row["source"] = old.row["source"]
+            if claim.provisional and claim.status is not old.automatic.status:
+                row["release"] = old.row["release"]
             continue
         verdict_id = first_id + len(verdict_rows)
         verdict_rows.append(
-            _record(row, verdict_id, claim, old, reworded=reworded, is_correction=is_upgrade)
+            _record(row, verdict_id, claim, old, reworded=reworded, is_correction=is_correction)
         )
-        if row["verdict_id"] == verdict_id and not (old and old.standing.status is claim.status):
+        is_other_status = not (old and old.standing.status is claim.status)
+        if row["verdict_id"] == verdict_id and is_other_status and not is_correction:
             changed.append(claim.id)
     insert(con, "verdict_records", verdict_rows)
     _replace(
         con, [row for key, row in claim_rows.items() if key in stored and row != stored[key].row]
     )
     insert(con, "claim_records", [row for key, row in claim_rows.items() if key not in stored])
-    return [] if is_upgrade else changed
+    return changed
 
 
 def append(con: Connection, claim_id: str, verdict: Verdict) -> bool:

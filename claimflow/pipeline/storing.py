@@ -9,7 +9,7 @@ from claimflow.measure import Plans
 from claimflow.model import Claim, Paper, Problem
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.intake import PendingBrief
-from claimflow.warehouse import briefs, papers, verdicts
+from claimflow.warehouse import briefs, jobs, papers, verdicts
 from claimflow.warehouse.database import Connection
 
 
@@ -77,7 +77,25 @@ def store_verdicts(con: Connection, checked: CheckedBrief, stamp: str) -> Stored
         unsettled=checked.unsettled,
     )
     papers.store(con, checked.papers)
-    changed = verdicts.store(
-        con, checked.brief_id, revision.number, checked.claims, is_upgrade=revision.is_upgrade
-    )
-    return checked, changed
+    return checked, verdicts.store(con, checked.brief_id, revision, checked.claims)
+
+
+def plans_to_store(con: Connection, checked: CheckedBrief) -> Plans:
+    """A job's id comes from how its claims are read, which a release can change.
+
+    So in an unchanged text, a plan takes the id of the stored job with which it shares most claims.
+    """
+    plans = checked.plans
+    if not (plans.jobs and checked.pending.brief_id):
+        return plans
+    stored = jobs.claim_ids_by_job(con, checked.brief_id)
+    unplanned = {id: stored[id] for id in sorted(stored.keys() - {plan.id for plan in plans.jobs})}
+    kept = []
+    for plan in plans.jobs:
+        claim_ids = {claim.claim_id for claim in plan.expectations}
+        shared = {id: len(claim_ids & others) for id, others in unplanned.items()}
+        if plan.id not in stored and any(shared.values()):
+            plan = plan.model_copy(update={"id": max(shared, key=shared.__getitem__)})
+            del unplanned[plan.id]
+        kept.append(plan)
+    return plans.model_copy(update={"jobs": kept})

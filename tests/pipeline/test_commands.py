@@ -13,6 +13,7 @@ from tests.support import (
     OFFLINE_FLAGS,
     PAPER,
     cli,
+    cli_here,
     cli_json,
     query,
     write_brief,
@@ -51,30 +52,32 @@ def test_bad_files_get_a_line_each_and_the_rest_are_verified(tmp_path):
 )
 def test_fail_on(tmp_path, statuses, exit_status):
     path = write_brief(tmp_path / "brief.md", saving=26)
-    assert cli("verify", path, *OFFLINE_FLAGS, "--fail-on", statuses).returncode == exit_status
+    assert cli_here("verify", path, *OFFLINE_FLAGS, "--fail-on", statuses).returncode == exit_status
 
 
 def test_the_output_never_replaces_a_brief(tmp_path):
     path = write_brief(tmp_path / "brief.md")
-    assert cli("verify", path, *OFFLINE_FLAGS, "--output", path).returncode == 2
+    assert cli_here("verify", path, *OFFLINE_FLAGS, "--output", path).returncode == 2
     assert path.read_text().startswith("# Brief")
 
 
 def test_report_shows_what_is_stored(tmp_path):
     path = write_brief(tmp_path / "brief.md", saving=26)
-    printed = cli_json("verify", path, *OFFLINE_FLAGS)
+    printed = cli_json("verify", path, *OFFLINE_FLAGS, run=cli_here)
     path.unlink()
-    assert cli_json("report") == cli_json("report", tmp_path) == printed
-    assert "Retract or fix" in cli("report").stdout
-    assert cli("report", tmp_path / "other.md").returncode == 2
+    assert cli_json("report", run=cli_here) == cli_json("report", tmp_path, run=cli_here) == printed
+    assert "Retract or fix" in cli_here("report").stdout
+    assert cli_here("report", tmp_path / "other.md").returncode == 2
 
 
 def test_sql_formats():
     sql = "select '=1+1' as a, -2 as a, 0.5 as share, date '2026-12-14' as day"
-    assert cli_json("sql", sql) == [{"a": "=1+1", "a_1": -2, "share": 0.5, "day": "2026-12-14"}]
-    table = list(csv.reader(cli("sql", sql, "--format", "csv").stdout.splitlines()))
+    assert cli_json("sql", sql, run=cli_here) == [
+        {"a": "=1+1", "a_1": -2, "share": 0.5, "day": "2026-12-14"}
+    ]
+    table = list(csv.reader(cli_here("sql", sql, "--format", "csv").stdout.splitlines()))
     assert table[1] == ["'=1+1", "-2", "0.5", "2026-12-14"]
-    assert "\x1b" not in cli("sql", "select chr(27) || '[2J'").stdout
+    assert "\x1b" not in cli_here("sql", "select chr(27) || '[2J'").stdout
 
 
 @pytest.mark.parametrize(
@@ -87,9 +90,10 @@ def test_sql_formats():
         "select nothing from verdicts",
     ],
 )
-def test_sql_refuses(tmp_path, sql):
+def test_sql_refuses(tmp_path, monkeypatch, sql):
     write_brief(tmp_path / "brief.md")
-    done = cli("sql", sql, cwd=tmp_path)
+    monkeypatch.chdir(tmp_path)
+    done = cli_here("sql", sql)
     assert (done.returncode, done.stdout) == (2, "")
     assert "Traceback" not in done.stderr
     assert not (tmp_path / "out.csv").exists()
@@ -107,12 +111,12 @@ def test_light_commands_never_import_prefect(monkeypatch, arguments):
 
 def test_review_of_a_flag_and_bad_decisions():
     flag = claimflow.verify(EXAMPLE, **OFFLINE).briefs[0].flags[0]
-    assert flag.id in cli("review").stdout
-    assert "resolved, open" in cli("review", flag.id, "supported").stderr
-    assert "no claim or flag" in cli("review", "zzz", "resolved").stderr
-    assert cli("review", flag.id, "resolved", "--note", "Both were right").returncode == 0
+    assert flag.id in cli_here("review").stdout
+    assert "resolved, open" in cli_here("review", flag.id, "supported").stderr
+    assert "no claim or flag" in cli_here("review", "zzz", "resolved").stderr
+    assert cli_here("review", flag.id, "resolved", "--note", "Both were right").returncode == 0
     assert claimflow.verify(EXAMPLE, again=True, **OFFLINE).briefs[0].flags[0].state == "resolved"
-    assert flag.id not in cli("review").stdout
+    assert flag.id not in cli_here("review").stdout
 
 
 def test_eval_scores_cases_and_stores_nothing(tmp_path):
@@ -122,7 +126,7 @@ def test_eval_scores_cases_and_stores_nothing(tmp_path):
         for n, label in [(62, "supported"), (26, "supported")]
     ]
     (tmp_path / "cases.jsonl").write_text("\n".join(map(json.dumps, cases)))
-    done = cli("eval", tmp_path / "cases.jsonl", "--offline", "--sources", LIBRARY)
+    done = cli_here("eval", tmp_path / "cases.jsonl", "--offline", "--sources", LIBRARY)
     assert "0.50" in done.stdout
     assert "c26" in done.stdout
     assert "c62" not in done.stdout

@@ -19,6 +19,7 @@ from tests.support import (
     OFFLINE_FLAGS,
     ROOT,
     cli,
+    cli_here,
     query,
     standing,
     the_number,
@@ -30,7 +31,7 @@ from tests.support import (
 def stored(tmp_path, home):
     """A warehouse that already holds a brief and a decision."""
     claim = the_number(claimflow.verify(write_brief(tmp_path / "old.md", saving=26), **OFFLINE))
-    assert cli("review", claim.id, "supported").returncode == 0
+    assert cli_here("review", claim.id, "supported").returncode == 0
     return Warehouse(home)
 
 
@@ -95,9 +96,9 @@ def scribble(path, start):
 
 @pytest.mark.parametrize("start", [0, 20_000, 400_000])
 def test_a_damaged_snapshot_is_rebuilt(stored, start):
-    before = cli("sql", "from verdict_history").stdout
+    before = cli_here("sql", "from verdict_history").stdout
     scribble(stored.snapshot, start)
-    assert cli("sql", "from verdict_history").stdout == before
+    assert cli_here("sql", "from verdict_history").stdout == before
 
 
 def test_a_readers_leftover_log_is_not_replayed(stored):
@@ -130,7 +131,7 @@ def test_a_newer_format_is_refused_untouched(stored):
     with stored.write() as con:
         con.execute("insert into migrations values ('9999_future.sql', now())")
     before = stored.store.read_bytes()
-    for done in (cli("verify", EXAMPLE, *OFFLINE_FLAGS), cli("review", "a", "supported")):
+    for done in (cli_here("verify", EXAMPLE, *OFFLINE_FLAGS), cli_here("review", "a", "supported")):
         assert done.returncode == 3
         assert "newer format" in done.stderr
     assert stored.store.read_bytes() == before

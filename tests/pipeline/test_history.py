@@ -18,7 +18,7 @@ from tests.support import (
     OFFLINE_FLAGS,
     PAPER,
     TITLE,
-    cli,
+    cli_here,
     cli_json,
     query,
     standing,
@@ -126,7 +126,9 @@ def test_a_withdrawal_is_noticed(tmp_path, arxiv):
 def test_a_decision_survives_and_returns_when_its_evidence_changes(tmp_path, arxiv):
     path = write_brief(tmp_path / "brief.md", saving=26)
     claim = the_number(claimflow.verify(path))
-    done = cli("review", claim.id[:8], "supported", "--note", "See table 2", "--author", "editor")
+    done = cli_here(
+        "review", claim.id[:8], "supported", "--note", "See table 2", "--author", "editor"
+    )
     assert done.returncode == 0, done.stderr
     decided = the_number(claimflow.verify(path, again=True))
     assert (decided.status, decided.decided_by) == ("supported", "person:editor")
@@ -135,8 +137,8 @@ def test_a_decision_survives_and_returns_when_its_evidence_changes(tmp_path, arx
     arxiv.add(PAPER, TITLE, ABSTRACT.format(40))
     again = the_number(run_recheck())
     assert (again.status, again.look_again) == ("supported", True)
-    assert cli_json("review")["claims"][0]["id"] == claim.id
-    cli("review", claim.id, "contradicted")
+    assert cli_json("review", run=cli_here)["claims"][0]["id"] == claim.id
+    cli_here("review", claim.id, "contradicted")
     assert query("select status, look_again from verdicts where kind = 'number'") == [
         ("contradicted", False)
     ]
@@ -202,9 +204,45 @@ def test_a_figure_of_an_earlier_version_is_supported_with_a_note(tmp_path, arxiv
 def test_a_decision_survives_a_release_that_derives_ids_differently(tmp_path, home):
     path = write_brief(tmp_path / "brief.md", saving=26)
     claim = the_number(claimflow.verify(path, **OFFLINE))
-    cli("review", claim.id, "supported")
+    cli_here("review", claim.id, "supported")
     with Warehouse(home).write() as con:
         for table in ("claim_records", "verdict_records"):
             con.execute(f"update {table} set claim_id = 'older' where claim_id = ?", [claim.id])
     kept = the_number(claimflow.verify(path, again=True, **OFFLINE))
     assert (kept.id, kept.status) == ("older", "supported")
+
+
+def as_an_earlier_release_left_it(home, status=None):
+    with Warehouse(home).write() as con:
+        for table in ("brief_records", "claim_records"):
+            con.execute(f"update {table} set release = '0.0.1'")
+        con.execute("update brief_records set first_checked_at = '2001-01-01'")
+        con.execute("update verdict_records set status = coalesce(?, status)", [status])
+
+
+def test_a_source_that_returns_during_an_upgrade_is_new_evidence(tmp_path, home, arxiv):
+    arxiv.outage = Answer("", 503)
+    claimflow.verify(write_brief(tmp_path / "brief.md", saving=26))
+    as_an_earlier_release_left_it(home)
+    arxiv.outage = None
+    assert the_number(run_recheck()).previous_status == "unavailable"
+    assert query("from corrections") == []
+
+
+def test_a_paper_revised_during_an_upgrade_is_new_evidence(tmp_path, home, arxiv):
+    claimflow.verify(write_brief(tmp_path / "brief.md"))
+    as_an_earlier_release_left_it(home)
+    arxiv.add(PAPER, TITLE, ABSTRACT.format(62), comment="This paper has been withdrawn")
+    run_recheck()
+    assert query("select flipped from verdicts where kind = 'citation'") == [(True,)]
+    assert query("from corrections") == []
+
+
+def test_an_outage_during_an_upgrade_only_delays_the_correction(tmp_path, home):
+    claimflow.verify(write_brief(tmp_path / "brief.md"), **OFFLINE)
+    as_an_earlier_release_left_it(home, "contradicted")
+    assert the_number(launch(recheck, load_settings(offline=True))).status == "contradicted"
+    claim = the_number(launch(recheck, load_settings(**OFFLINE)))
+    assert (claim.status, claim.previous_status) == ("supported", None)
+    assert (claim.id,) in query("select claim_id from corrections")
+    assert launch(recheck, load_settings(**OFFLINE)).briefs == []

@@ -10,7 +10,7 @@ from claimflow.cli.output import check_output
 from claimflow.errors import InputError, WarehouseError
 from claimflow.settings import load_settings
 from claimflow.warehouse.database import Warehouse
-from tests.support import EXAMPLE, OFFLINE, OFFLINE_FLAGS, cli, query, write_brief
+from tests.support import EXAMPLE, OFFLINE, OFFLINE_FLAGS, cli, cli_here, query, write_brief
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_output_spares_briefs_sources_and_the_home(target, tmp_path, home):
 def test_a_command_refuses_to_write_over_its_brief(command, tmp_path):
     brief = write_brief(tmp_path / "in" / "a.md")
     before = brief.read_bytes()
-    done = cli(command, brief.parent, "--output", brief)
+    done = cli_here(command, brief.parent, "--output", brief)
     assert (done.returncode, brief.read_bytes()) == (2, before)
     assert "would be overwritten" in done.stderr
 
@@ -80,6 +80,8 @@ def test_an_earlier_report_is_replaced_and_is_no_brief(name, tmp_path):
     (tmp_path / "in").mkdir()
     shutil.copy(EXAMPLE, tmp_path / "in")
     for _ in range(2):
-        done = cli("verify", tmp_path / "in", "--output", tmp_path / "in" / name, *OFFLINE_FLAGS)
+        done = cli_here(
+            "verify", tmp_path / "in", "--output", tmp_path / "in" / name, *OFFLINE_FLAGS
+        )
         assert done.returncode == 0, done.stderr
     assert query("select count(*) from briefs") == [(1,)]

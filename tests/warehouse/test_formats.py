@@ -7,7 +7,7 @@ import pytest
 
 import claimflow
 from claimflow.warehouse.database import Warehouse
-from tests.support import EXAMPLE, OFFLINE, cli, query
+from tests.support import EXAMPLE, OFFLINE, cli_here, query
 from tests.warehouse.sample import FORMATS, contents
 
 RELEASED = ["1"]
@@ -26,7 +26,7 @@ def test_a_released_format_opens_whole(home, name):
         assert sorted(kept, key=repr) == sorted(rows, key=repr), view
 
     for command in (["report", "/briefs"], ["review"], ["flags"], ["jobs", "list"]):
-        assert cli(*command).returncode == 0
+        assert cli_here(*command).returncode == 0
     claimflow.verify(EXAMPLE, **OFFLINE)
     assert query("select count(*) from briefs") == [(len(then["briefs"]) + 1,)]
 

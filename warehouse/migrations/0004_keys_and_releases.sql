@@ -1,5 +1,7 @@
 -- Which release judged a brief, so that an upgrade can judge it again and own its corrections.
 alter table brief_records add column release varchar default '0.1.0';
+-- A claim keeps an earlier release for as long as an outage stops this one from judging it.
+alter table claim_records add column release varchar default '0.1.0';
 alter table verdict_records add column corrected_by varchar;
 
 alter table brief_records add primary key (brief_id);
