@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from prefect import get_client
 
 from claimflow.measure.job import JobState
-from claimflow.measure.results import Fault, MeasureError, Outcome
+from claimflow.measure.results import AttemptResult, JobFault, MeasureError
 from claimflow.measure.schedule import Queue, schedule
 from claimflow.model import Status
 from claimflow.orchestration import events, local_runs
 from claimflow.orchestration.node import node
 from claimflow.orchestration.pool import Pool
+from claimflow.pipeline import measured_verdicts
+from claimflow.pipeline.measured_verdicts import NewVerdict
 from claimflow.settings import Settings
 from claimflow.warehouse import attempts, jobs
-from claimflow.warehouse.attempts import Attempt, Ending
+from claimflow.warehouse.attempts import Attempt, JobUpdate
 from claimflow.warehouse.database import Warehouse
 
 log = logging.getLogger(__name__)
@@ -69,7 +71,7 @@ def stop_cancelled(settings: Settings) -> None:
 
 
 @node("store results")
-def collect(settings: Settings) -> list[Ending]:
+def collect(settings: Settings) -> list[JobUpdate]:
     warehouse = Warehouse(settings.home)
     endings = local_runs.end_abandoned(settings)
     with warehouse.read() as con:
@@ -79,7 +81,7 @@ def collect(settings: Settings) -> list[Ending]:
             if (report := Pool(client, settings).follow(attempt)) is None:
                 continue
             with warehouse.write() as con:
-                if not isinstance(report, Outcome):
+                if not isinstance(report, AttemptResult):
                     attempts.progress(con, attempt, report.step)
                 elif ending := attempts.end(con, attempt, report, settings.job_attempts):
                     endings.append(ending)
@@ -87,53 +89,60 @@ def collect(settings: Settings) -> list[Ending]:
 
 
 @node("measure on this machine")
-def run_here(job_id: str, settings: Settings) -> Ending:
+def run_here(job_id: str, settings: Settings) -> JobUpdate:
     """Tries again after a transient fault, as often as a job on the pool would be."""
     while True:
         ending = _attempt_here(job_id, settings)
-        if ending.state is not JobState.APPROVED or ending.fault is Fault.UNFIT:
+        if ending.state is not JobState.APPROVED or ending.fault is JobFault.UNFIT:
             return ending
         log.warning("%s", ending.note)
 
 
-def _attempt_here(job_id: str, settings: Settings) -> Ending:
+def _attempt_here(job_id: str, settings: Settings) -> JobUpdate:
     from claimflow.measure.runner import run_job
 
     warehouse = Warehouse(settings.home)
 
-    def end(attempt: Attempt, outcome: Outcome) -> Ending:
+    def end(attempt: Attempt, outcome: AttemptResult) -> JobUpdate:
         with warehouse.write() as con:
             ending = attempts.end(con, attempt, outcome, settings.job_attempts)
-        return ending or Ending(job_id, JobState.CANCELLED, "it was cancelled", Fault.CANCELLED)
+        return ending or JobUpdate(
+            job_id, JobState.CANCELLED, "it was cancelled", JobFault.CANCELLED
+        )
 
     with local_runs.running(job_id, settings) as (attempt, folder):
 
         def on_step(step: str) -> None:
             with warehouse.read() as con:
                 if not attempts.is_open(con, attempt):
-                    raise MeasureError(Fault.CANCELLED, "it was cancelled")
+                    raise MeasureError(JobFault.CANCELLED, "it was cancelled")
             log.info("%s", step)
 
         try:
             outcome = run_job(attempt.job, folder, settings.engines, on_step)
         except KeyboardInterrupt:
-            end(attempt, Outcome(fault=Fault.CANCELLED, reason="interrupted with Ctrl-C"))
+            end(attempt, AttemptResult(fault=JobFault.CANCELLED, reason="interrupted with Ctrl-C"))
             raise
         return end(attempt, outcome)
 
 
+@node("weigh measurements")
+def weigh(settings: Settings) -> list[NewVerdict]:
+    return measured_verdicts.catch_up(Warehouse(settings.home))
+
+
 @node("announce finished jobs")
-def announce(endings: Sequence[Ending]) -> None:
+def announce(endings: Sequence[JobUpdate], verdicts: Sequence[NewVerdict]) -> None:
     for ending in endings:
-        if ending.state not in (JobState.DONE, JobState.FAILED):
-            continue
-        outcome = ending.note or f"claims decided: {len(ending.rulings)}"
-        text = f"Job {ending.job_id} is {ending.state}; {outcome}"
-        events.emit(events.JOB_FINISHED, f"job.{ending.job_id}", text, state=ending.state.value)
-        for ruling in ending.rulings:
-            subject, status = f"claim.{ruling.claim.claim_id}", ruling.verdict.status
-            text = f"{ruling.claim.text}: {status}. {ruling.verdict.reason}"
-            if ruling.flipped:
-                events.emit(events.FLIPPED, subject, text, status=status.value)
-            if ruling.flipped and status is Status.CONTRADICTED:
-                events.emit(events.CONTRADICTED, subject, text, status=status.value)
+        if ending.state in (JobState.DONE, JobState.FAILED):
+            decided = sum(new.job_id == ending.job_id for new in verdicts)
+            outcome = ending.note or f"claims decided: {decided}"
+            text = f"Job {ending.job_id} is {ending.state}; {outcome}"
+            events.emit(events.JOB_FINISHED, f"job.{ending.job_id}", text, state=ending.state.value)
+    for new in verdicts:
+        subject, status = f"claim.{new.claim.claim_id}", new.verdict.status
+        text = f"{new.claim.text}: {status}. {new.verdict.reason}"
+        if new.flipped:
+            events.emit(events.FLIPPED, subject, text, status=status.value)
+        if new.flipped and status is Status.CONTRADICTED:
+            events.emit(events.CONTRADICTED, subject, text, status=status.value)

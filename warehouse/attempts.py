@@ -3,11 +3,11 @@
 import datetime as dt
 import uuid
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from claimflow.errors import InputError
 from claimflow.measure.job import Job, JobState
-from claimflow.measure.results import NOT_STARTED, TRANSIENT, Fault, Outcome
+from claimflow.measure.results import NOT_STARTED, TRANSIENT, AttemptResult, JobFault
 from claimflow.measure.schedule import Queue, Waiting
 from claimflow.warehouse import jobs, measurements
 from claimflow.warehouse.database import Connection, insert, now, rows
@@ -30,14 +30,13 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Ending:
+class JobUpdate:
     """Where a job stands after an attempt."""
 
     job_id: str
     state: JobState
     note: str | None
-    fault: Fault | None = None
-    rulings: list[measurements.Ruling] = field(default_factory=list)
+    fault: JobFault | None = None
 
 
 def _select(con: Connection, condition: str) -> list[Attempt]:
@@ -127,7 +126,9 @@ def progress(con: Connection, attempt: Attempt, step: str) -> None:
         jobs.set_state(con, attempt.job_id, JobState.RUNNING, step)
 
 
-def end(con: Connection, attempt: Attempt, outcome: Outcome, most_attempts: int) -> Ending | None:
+def end(
+    con: Connection, attempt: Attempt, outcome: AttemptResult, most_attempts: int
+) -> JobUpdate | None:
     """None if the attempt had ended already, in which case nothing is stored."""
     if not is_open(con, attempt):
         return None
@@ -147,22 +148,21 @@ def end(con: Connection, attempt: Attempt, outcome: Outcome, most_attempts: int)
         return _succeed(con, attempt, outcome)
     state, note = _after_fault(con, attempt, outcome, most_attempts)
     jobs.set_state(con, attempt.job_id, state, note)
-    return Ending(attempt.job_id, state, note, outcome.fault)
+    return JobUpdate(attempt.job_id, state, note, outcome.fault)
 
 
-def _succeed(con: Connection, attempt: Attempt, outcome: Outcome) -> Ending:
+def _succeed(con: Connection, attempt: Attempt, outcome: AttemptResult) -> JobUpdate:
     measurements.store(con, attempt.job_id, attempt.id, outcome.series)
     query = "update job_records set result_id = ? where job_id = ?"
     con.execute(query, [attempt.id, attempt.job_id])
     jobs.set_state(con, attempt.job_id, JobState.DONE)
-    rulings = measurements.conclude(con, attempt.job_id)
-    return Ending(attempt.job_id, JobState.DONE, None, rulings=rulings)
+    return JobUpdate(attempt.job_id, JobState.DONE, None)
 
 
 def _after_fault(
-    con: Connection, attempt: Attempt, outcome: Outcome, most_attempts: int
+    con: Connection, attempt: Attempt, outcome: AttemptResult, most_attempts: int
 ) -> tuple[JobState, str]:
-    if outcome.fault is Fault.CANCELLED:
+    if outcome.fault is JobFault.CANCELLED:
         return JobState.CANCELLED, outcome.reason
     if outcome.fault in NOT_STARTED:
         return JobState.APPROVED, f"waiting: {outcome.reason}"

@@ -8,17 +8,10 @@ from claimflow.errors import InputError
 from claimflow.measure.job import IN_FLIGHT, Job, JobState
 from claimflow.measure.jobfile import JobFile, with_settings
 from claimflow.measure.plan import Expectation, Plan, Plans
-from claimflow.model import Status, Verdict
 from claimflow.warehouse import measurements
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
 from claimflow.warehouse.flags import resolve
 from claimflow.warehouse.measurements import LINKS
-
-_REWORDED = Verdict(
-    status=Status.NEEDS_REVIEW,
-    rule="measurement-outdated",
-    reason="The brief now states other conditions than those under which this was measured.",
-)
 
 
 @dataclass(frozen=True)
@@ -47,7 +40,7 @@ def _described(job: Job) -> Row:
 
 
 def _proposed(job_id: str, topic: str | None, job: Job) -> Row:
-    state = {"state": JobState.PROPOSED, "approval": 0, "proposed_at": now()}
+    state = {"state": JobState.PROPOSED, "approval": 0, "proposed_at": now(), "to_weigh": False}
     return {"job_id": job_id, "topic": topic} | _described(job) | state
 
 
@@ -71,14 +64,16 @@ def _link(
 
 
 def propose(con: Connection, brief_id: str, plans: Plans, flags: Sequence[str]) -> None:
-    """Make these the brief's plans. `flags` holds the flag id of each planned sighting."""
+    """Make these the brief's plans. `flags` holds the flag id of each planned sighting.
+
+    A job with results that gains, loses or keeps a claim here is marked, to be weighed again.
+    """
     flag_ids = [None if plan.doubt is None else flags[plan.doubt] for plan in plans.jobs]
     known = _known(con, plans.jobs, flag_ids) if plans.jobs else []
     query = "delete from job_link_records where brief_id = ? returning job_id, expectations"
     earlier = [row for row in rows(con, query, [brief_id]) if row["job_id"]]
     links = [_link(None, brief_id, flags[n], note, []) for n, note in plans.notes.items()]
     new: dict[str, Row] = {}
-    measured: list[str] = []
     for plan, flag_id in zip(plans.jobs, flag_ids, strict=True):
         same = _same_question(plan, flag_id, known)
         job_id = same["job_id"] if same else plan.id
@@ -87,22 +82,22 @@ def propose(con: Connection, brief_id: str, plans: Plans, flags: Sequence[str]) 
             new[job_id] = _proposed(job_id, plan.topic, plan.job)
             continue
         stored = Job.model_validate_json(same["definition"])
-        if same["measured"]:
-            measured.append(job_id)
         if same["state"] == JobState.PROPOSED and _knows_more(plan.job, stored):
             _redefine(con, job_id, plan.job)
     insert(con, "job_records", list(new.values()))
     insert(con, "job_link_records", links)
     if earlier:
-        _clear_up(con, earlier, plans)
-    for job_id in measured:
-        measurements.conclude(con, job_id, brief_id)
+        _drop_proposals_without_cause(con)
+    if earlier or plans.jobs:
+        linked = [row for row in [*earlier, *links] if row["job_id"]]
+        claims = [c for row in earlier for c in measurements.expectations(row)]
+        claims += [claim for plan in plans.jobs for claim in plan.expectations]
+        measurements.mark_to_weigh(con, [r["job_id"] for r in linked], [c.claim_id for c in claims])
 
 
 def _known(con: Connection, plans: Sequence[Plan], flag_ids: Sequence[str | None]) -> list[Row]:
     query = f"""
-        select distinct j.job_id, j.topic, j.state, j.definition, k.flag_id,
-            j.job_id in (select job_id from series_records where job_id is not null) as measured
+        select distinct j.job_id, j.topic, j.state, j.definition, k.flag_id
         from job_records j left join {LINKS} k using (job_id)
         where j.job_id in (select unnest(?::varchar[]))
             or k.flag_id in (select unnest(?::varchar[]))
@@ -125,12 +120,7 @@ def _knows_more(planned: Job, stored: Job) -> bool:
     return knowledge(planned) > knowledge(stored)
 
 
-def _clear_up(con: Connection, earlier: Sequence[Row], plans: Plans) -> None:
-    """After an edit: a measured claim may now say something else, and a proposal have no cause."""
-    current = {c.claim_id: c.test for plan in plans.jobs for c in plan.expectations}
-    before = [claim for row in earlier for claim in measurements.expectations(row)]
-    if changed := [c.claim_id for c in before if current.get(c.claim_id) != c.test]:
-        measurements.retract(con, changed, _REWORDED)
+def _drop_proposals_without_cause(con: Connection) -> None:
     con.execute("""
         delete from job_records where state = 'proposed' and topic is not null and job_id not in (
             select job_id from job_link_records where job_id is not null
@@ -156,7 +146,7 @@ def add(con: Connection, file: JobFile) -> str:
     con.execute("delete from job_link_records where job_id = ? and brief_id is null", [file.id])
     if flag_id or claims:
         insert(con, "job_link_records", [_link(file.id, None, flag_id, None, claims)])
-        measurements.conclude(con, file.id)
+    measurements.mark_to_weigh(con, [file.id])
     return file.id
 
 
@@ -198,8 +188,7 @@ def find(con: Connection, prefix: str) -> StoredJob:
 
 
 def claims_of(con: Connection, job_id: str) -> list[Expectation]:
-    query = "select expectations from job_link_records where job_id = ? order by linked_at"
-    return [claim for row in rows(con, query, [job_id]) for claim in measurements.expectations(row)]
+    return [claim for _, claims in measurements.links(con, job_id) for claim in claims]
 
 
 def brief_paths(con: Connection, claims: Sequence[Expectation]) -> dict[str, str]:

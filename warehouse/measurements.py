@@ -1,18 +1,14 @@
-"""Measured and imported series, and the verdicts and findings that follow from them."""
+"""Measured and imported series, the claims that they bear on, and what was made of them."""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
-from claimflow.measure.findings import explain
 from claimflow.measure.importers import Imported
 from claimflow.measure.job import Job
 from claimflow.measure.plan import Expectation
-from claimflow.measure.results import METRICS, Conditions, Figure, Series
-from claimflow.measure.verdicts import Weighing, weigh
-from claimflow.model import Verdict
-from claimflow.warehouse import flags, verdicts
+from claimflow.measure.results import METRICS, Conditions, Estimate, Series
+from claimflow.measure.verdicts import MeasurementResult
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
 
 LINKS = """(
@@ -22,15 +18,6 @@ LINKS = """(
 """What each job bears on, with every flag under the id that it has now."""
 
 _PLAIN_FIELDS = {"arm", "requests", "failed_requests", "seed", "workload", "settings"}
-
-
-@dataclass(frozen=True)
-class Ruling:
-    """A verdict that a measurement has just given."""
-
-    claim: Expectation
-    verdict: Verdict
-    flipped: bool
 
 
 def _add(con: Connection, entries: Iterable[tuple[Row, Series]]) -> None:
@@ -50,6 +37,7 @@ def _add(con: Connection, entries: Iterable[tuple[Row, Series]]) -> None:
 def store(con: Connection, job_id: str, attempt_id: str, measured: Sequence[Series]) -> None:
     origin = {"job_id": job_id, "attempt_id": attempt_id, "tool": "claimflow"}
     _add(con, ((origin | {"series_id": f"{attempt_id}-{n}"}, s) for n, s in enumerate(measured)))
+    mark_to_weigh(con, [job_id])
 
 
 def store_imported(con: Connection, runs: Sequence[Imported], file: str, job_id: str | None) -> int:
@@ -62,6 +50,7 @@ def store_imported(con: Connection, runs: Sequence[Imported], file: str, job_id:
     _add(con, (({"series_id": r.id, "tool": r.tool, "file": file}, r.series) for r in new))
     if job_id:
         con.execute(f"update series_records set job_id = ? where {among}", [job_id, ids])
+        mark_to_weigh(con, [job_id])
     return len(new)
 
 
@@ -70,7 +59,9 @@ def of_job(con: Connection, job_id: str) -> list[Series]:
     current = "series_id in (select series_id from measurements where job_id = ? and is_current)"
     figures = defaultdict(list)
     for row in rows(con, f"from figure_records where {current} order by position", [job_id]):
-        figures[row["series_id"]].append(Figure(**{key: row[key] for key in Figure.model_fields}))
+        figures[row["series_id"]].append(
+            Estimate(**{key: row[key] for key in Estimate.model_fields})
+        )
     query = f"""
         select * exclude (stored_at) from series_records where {current}
         order by attempt_id nulls last, stored_at, position
@@ -78,7 +69,7 @@ def of_job(con: Connection, job_id: str) -> list[Series]:
     return [_series(row, figures[row["series_id"]]) for row in rows(con, query, [job_id])]
 
 
-def _series(row: Row, figures: list[Figure]) -> Series:
+def _series(row: Row, figures: list[Estimate]) -> Series:
     fields = {name: row[name] for name in _PLAIN_FIELDS}
     fields |= {name: json.loads(row[name]) for name in ("workload", "settings")}
     if row["file"]:
@@ -100,75 +91,66 @@ def as_now_stated(con: Connection, claim_id: str) -> Expectation | None:
     return next((claim for claim in planned if claim.claim_id == claim_id), None)
 
 
-def _linked_claims(con: Connection, link: Row) -> list[Expectation]:
-    """A job file's link is not renewed when a brief is edited, so its claims are read afresh."""
-    if link["brief_id"]:
-        return expectations(link)
-    return [found for old in expectations(link) if (found := as_now_stated(con, old.claim_id))]
+def links(con: Connection, job_id: str) -> list[tuple[str | None, list[Expectation]]]:
+    """The flag and the claims of each brief or job file that the job bears on, oldest first."""
+
+    def claims(link: Row) -> list[Expectation]:
+        if link["brief_id"]:
+            return expectations(link)
+        # A job file's link is not renewed when a brief is edited, so its claims are read afresh.
+        return [found for old in expectations(link) if (found := as_now_stated(con, old.claim_id))]
+
+    query = (
+        f"select flag_id, brief_id, expectations from {LINKS} where job_id = ? order by linked_at"
+    )
+    return [(link["flag_id"], claims(link)) for link in rows(con, query, [job_id])]
 
 
-def _as_run(con: Connection, job_id: str) -> Job:
-    """A later approval may have changed the job since its result."""
+def as_run(con: Connection, job_id: str) -> Job | None:
+    """The job as it was for its latest result. A later approval may have changed it."""
     query = """
         select a.definition from job_records j join attempt_records a on a.attempt_id = j.result_id
         where j.job_id = ?
     """
-    return Job.model_validate_json(rows(con, query, [job_id])[0]["definition"])
-
-
-def conclude(con: Connection, job_id: str, brief_id: str | None = None) -> list[Ruling]:
-    """Apply a job's results to all that it bears on, or to one brief. Repeating it adds nothing."""
-    stored = of_job(con, job_id)
-    restarted = [series for series in stored if any(figure.samples for figure in series.figures)]
-    query = f"""
-        select flag_id, brief_id, expectations from {LINKS}
-        where job_id = $1 and ($2::varchar is null or brief_id = $2) order by linked_at
-    """
-    links = [
-        (row["flag_id"], _linked_claims(con, row)) for row in rows(con, query, [job_id, brief_id])
-    ]
-    if restarted:
-        job = _as_run(con, job_id)
-        # A flag is explained against the fullest account of it.
-        fullest = dict(sorted(links, key=lambda link: len(link[1])))
-        for flag_id in filter(None, fullest):
-            text, evidence = explain(job_id, job, restarted, fullest[flag_id])
-            flags.add_measured_finding(con, flag_id, job_id, text, evidence)
-    claims = {claim.claim_id: claim for _, claims in links for claim in claims}
-    weighed = {key: found for key, c in claims.items() if (found := weigh(c, restarted or stored))}
-    return _rule(con, job_id, claims, weighed)
-
-
-def _rule(
-    con: Connection, job_id: str, claims: Mapping[str, Expectation], weighed: Mapping[str, Weighing]
-) -> list[Ruling]:
-    before = weighings(con, job_id)
-    news = {key: weighing for key, weighing in weighed.items() if before.get(key) != weighing}
-    con.execute(
-        "delete from weighing_records where job_id = ? and list_contains(?::varchar[], claim_id)",
-        [job_id, list(news)],
+    return next(
+        (Job.model_validate_json(r["definition"]) for r in rows(con, query, [job_id])), None
     )
-    records = [dict(w) | {"job_id": job_id, "claim_id": key} for key, w in news.items()]
+
+
+def mark_to_weigh(con: Connection, job_ids: Sequence[str], claim_ids: Sequence[str] = ()) -> None:
+    """Mark those of these jobs that have results, and any job whose results bear on the claims."""
+    query = """
+        update job_records set to_weigh = true where job_id in (
+            select job_id from series_records where list_contains(?::varchar[], job_id)
+            union select job_id from weighing_records where list_contains(?::varchar[], claim_id)
+        )
+    """
+    con.execute(query, [list(job_ids), list(claim_ids)])
+
+
+def jobs_to_weigh(con: Connection) -> list[str]:
+    query = "select job_id from job_records where to_weigh order by proposed_at, job_id"
+    return [row["job_id"] for row in rows(con, query)]
+
+
+def store_results(con: Connection, job_id: str, by_claim: Mapping[str, MeasurementResult]) -> None:
+    """Make these all that the job says of claims, and clear its mark."""
+    con.execute("delete from weighing_records where job_id = ?", [job_id])
+    records = [r.model_dump() | {"job_id": job_id, "claim_id": key} for key, r in by_claim.items()]
     insert(con, "weighing_records", records)
-    return [
-        Ruling(claims[key], verdict, verdicts.append(con, key, verdict))
-        for key, weighing in news.items()
-        if (verdict := weighing.verdict(job_id))
-    ]
+    con.execute("update job_records set to_weigh = false where job_id = ?", [job_id])
 
 
-def weighings(con: Connection, job_id: str) -> dict[str, Weighing]:
+def results(con: Connection, job_id: str) -> dict[str, MeasurementResult]:
+    """What a job says of each claim, by the claim's id."""
     found = rows(con, "select * exclude (job_id) from weighing_records where job_id = ?", [job_id])
-    return {row.pop("claim_id"): Weighing(**row) for row in found}
+    return {row.pop("claim_id"): MeasurementResult(**row) for row in found}
 
 
-def retract(con: Connection, claim_ids: Sequence[str], verdict: Verdict) -> None:
-    """Forget what was concluded of these claims; where a measurement decided, append `verdict`."""
-    query = "delete from weighing_records where claim_id in (select unnest(?)) returning *"
-    for row in rows(con, query, [list(claim_ids)]):
-        if row["bearing"] in ("supports", "contradicts"):
-            author = {"decided_by": f"measurement:{row['job_id']}"}
-            verdicts.append(con, row["claim_id"], verdict.model_copy(update=author))
+def on_claim(con: Connection, claim_id: str) -> dict[str, MeasurementResult]:
+    """What each job says of a claim, by the job's id."""
+    query = "select * exclude (claim_id) from weighing_records where claim_id = ? order by job_id"
+    return {row.pop("job_id"): MeasurementResult(**row) for row in rows(con, query, [claim_id])}
 
 
 def notes_on_claims(con: Connection) -> dict[str, list[str]]:

@@ -9,7 +9,7 @@ from claimflow.measure import wording
 from claimflow.measure.job import JobState, spelled
 from claimflow.measure.jobfile import value_of
 from claimflow.measure.plan import Expectation
-from claimflow.measure.verdicts import Weighing, decision_rule
+from claimflow.measure.verdicts import MeasurementResult, decision_rule
 from claimflow.report.escape import printable, terminal
 from claimflow.warehouse import jobs, measurements
 from claimflow.warehouse.database import Connection
@@ -54,7 +54,7 @@ def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
     stored = jobs.find(con, job_id)
     claims = jobs.claims_of(con, stored.id)
     paths = jobs.brief_paths(con, claims)
-    weighed = measurements.weighings(con, stored.id)
+    weighed = measurements.results(con, stored.id)
     measured = measurements.of_job(con, stored.id)
     if form is ListFormat.JSON:
         outcomes = [{"brief": paths.get(c.claim_id)} | _outcome(c, weighed) for c in claims]
@@ -88,16 +88,16 @@ def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
         print(f"\nTo let it run: claimflow jobs approve {stored.id}{model}")
 
 
-def _outcome(claim: Expectation, weighed: dict[str, Weighing]) -> dict[str, str | None]:
-    weighing = weighed.get(claim.claim_id)
+def _outcome(claim: Expectation, weighed: dict[str, MeasurementResult]) -> dict[str, str | None]:
+    result = weighed.get(claim.claim_id)
     return {
-        "bearing": weighing.bearing if weighing else None,
-        "outcome": weighing.reason if weighing else decision_rule(claim),
+        "bearing": result.bearing if result else None,
+        "outcome": result.reason if result else decision_rule(claim),
     }
 
 
 def _claim_row(
-    claim: Expectation, paths: dict[str, str], weighed: dict[str, Weighing]
+    claim: Expectation, paths: dict[str, str], weighed: dict[str, MeasurementResult]
 ) -> list[Any]:
     path = paths.get(claim.claim_id)
     where = f"{Path(path).name}:{claim.line}" if path else f"line {claim.line}"

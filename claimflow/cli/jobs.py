@@ -39,7 +39,9 @@ def _open() -> "tuple[Settings, Warehouse]":
 
 def _show(warehouse: "Warehouse", job_id: str, form: ListFormat = ListFormat.TABLE) -> None:
     from claimflow.cli.job_views import print_job
+    from claimflow.pipeline.measured_verdicts import catch_up
 
+    catch_up(warehouse)
     with warehouse.read() as con:
         print_job(con, job_id, form)
 
@@ -62,11 +64,14 @@ def show(id: IdArgument, form: ListFormatOption = ListFormat.TABLE) -> None:
 
 def _add(warehouse: "Warehouse", file: Path) -> str:
     from claimflow.measure.jobfile import read_job_file
+    from claimflow.pipeline.measured_verdicts import weigh_pending
     from claimflow.warehouse import jobs
 
     written = read_job_file(file)
     with warehouse.write() as con:
-        return jobs.add(con, written)
+        job_id = jobs.add(con, written)
+        weigh_pending(con)
+    return job_id
 
 
 @app.command()
@@ -207,6 +212,7 @@ def import_results(
 ) -> None:
     """Read other load generators' result files into the measurements view."""
     from claimflow.measure.importers import read_results
+    from claimflow.pipeline.measured_verdicts import weigh_pending
     from claimflow.report.escape import terminal
     from claimflow.warehouse import jobs, measurements
 
@@ -224,8 +230,7 @@ def import_results(
         with warehouse.write() as con:
             path = terminal(os.path.abspath(file))
             new = measurements.store_imported(con, runs, path, tied.id if tied else None)
-            if tied:
-                measurements.conclude(con, tied.id)
+            weigh_pending(con)
         print(terminal(f"{file}: {runs[0].tool}, {new} of {len(runs)} runs are new"))
     if unreadable:
         raise typer.Exit(InputError.exit_status)

@@ -10,7 +10,7 @@ from typing import Any
 
 import aiohttp
 
-from claimflow.measure.results import Fault, MeasureError
+from claimflow.measure.results import JobFault, MeasureError
 from claimflow.measure.statistics import Timing
 
 PATHS = {"chat": "/v1/chat/completions", "completions": "/v1/completions"}
@@ -89,9 +89,9 @@ class Client:
                 return await time_stream(reply.content.iter_any(), sent[-1])
         except TimeoutError:
             reason = f"a request took more than {self.timeout:g} s"
-            raise MeasureError(Fault.CRASHED, reason) from None
+            raise MeasureError(JobFault.CRASHED, reason) from None
         except (aiohttp.ClientError, OSError) as error:
-            raise MeasureError(Fault.CRASHED, f"a request failed: {error}") from None
+            raise MeasureError(JobFault.CRASHED, f"a request failed: {error}") from None
 
 
 async def _note_time(_session: object, context: SimpleNamespace, _chunk: object) -> None:
@@ -117,7 +117,7 @@ async def time_stream(blocks: AsyncIterator[bytes], sent: float) -> Timing:
         return _timing(sent, arrivals, usage)
     except (ValueError, TypeError, AttributeError, LookupError) as error:
         reason = f"the reply is not an OpenAI-compatible stream: {error}"
-        raise MeasureError(Fault.INVALID, reason) from None
+        raise MeasureError(JobFault.INVALID, reason) from None
 
 
 def _chunk(line: bytes) -> dict[str, Any] | None:
@@ -125,7 +125,7 @@ def _chunk(line: bytes) -> dict[str, Any] | None:
         return None
     chunk: dict[str, Any] = json.loads(data)
     if error := chunk.get("error"):
-        raise MeasureError(Fault.CRASHED, f"the engine broke off a reply: {str(error)[:300]}")
+        raise MeasureError(JobFault.CRASHED, f"the engine broke off a reply: {str(error)[:300]}")
     return chunk
 
 
@@ -139,7 +139,7 @@ def _has_text(chunk: dict[str, Any]) -> bool:
 def _timing(sent: float, arrivals: list[float], usage: dict[str, Any]) -> Timing:
     if not arrivals or not usage:
         missing = "token counts" if arrivals else "streamed text"
-        raise MeasureError(Fault.CRASHED, f"a reply ended without {missing}")
+        raise MeasureError(JobFault.CRASHED, f"a reply ended without {missing}")
     cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
     return Timing(
         sent=sent,
@@ -153,7 +153,7 @@ def _timing(sent: float, arrivals: list[float], usage: dict[str, Any]) -> Timing
 
 
 def _refusal(status: int, body: bytes) -> MeasureError:
-    fault = Fault.CRASHED if status >= 500 or status in (408, 429) else Fault.INVALID
+    fault = JobFault.CRASHED if status >= 500 or status in (408, 429) else JobFault.INVALID
     # A server that refuses a key may quote it, and this text is stored and posted.
     said = (
         "access refused"

@@ -7,7 +7,7 @@ from itertools import combinations
 from claimflow.measure import wording
 from claimflow.measure.job import Job
 from claimflow.measure.plan import Expectation
-from claimflow.measure.results import METRICS, Figure, Series
+from claimflow.measure.results import METRICS, Estimate, Series
 from claimflow.measure.statistics import ratio
 from claimflow.model import Evidence
 from claimflow.wording import listed
@@ -23,7 +23,7 @@ class Effect:
     factor: str
     engine: str
     comparison: str
-    change: Figure
+    change: Estimate
 
     @property
     def is_real(self) -> bool:
@@ -66,7 +66,7 @@ def explain(
     return " ".join(sentences), evidence
 
 
-def _effects(job: Job, figures: list[tuple[Series, Figure]]) -> Iterator[Effect]:
+def _effects(job: Job, figures: list[tuple[Series, Estimate]]) -> Iterator[Effect]:
     arms = {arm.label: arm.model_dump(exclude={"name"}) for arm in job.arms}
     for pair in combinations(figures, 2):
         (small, lesser), (large, greater) = sorted(pair, key=lambda entry: entry[1].value)

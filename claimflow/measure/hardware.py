@@ -6,7 +6,7 @@ import re
 import subprocess
 
 from claimflow.measure.job import Hardware, Variant
-from claimflow.measure.results import Fault, MeasureError
+from claimflow.measure.results import JobFault, MeasureError
 from claimflow.model import Record
 
 QUERY = ["nvidia-smi", "--query-gpu=index,name,memory.total,uuid", "--format=csv"]
@@ -83,4 +83,4 @@ def choose_gpus(needed: Hardware) -> list[Gpu]:
         if len(cards) >= needed.gpus and cards[0].suits(needed):
             return cards[: needed.gpus]
     present = ", ".join(f"{len(cards)} × {name}" for name, cards in kinds.items()) or "no GPU"
-    raise MeasureError(Fault.UNFIT, f"the job needs {needed}, and the machine has {present}")
+    raise MeasureError(JobFault.UNFIT, f"the job needs {needed}, and the machine has {present}")

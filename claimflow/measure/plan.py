@@ -35,11 +35,6 @@ class Expectation(Record):
         return (self.low + self.high) / 2
 
     @property
-    def test(self) -> dict[str, object]:
-        """What is asserted, whatever its place or spelling."""
-        return self.model_dump(exclude={"text", "line", "source"})
-
-    @property
     def decidable(self) -> bool:
         return not (self.unstated or self.beyond)
 

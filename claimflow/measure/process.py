@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from claimflow.measure.results import Fault, MeasureError
+from claimflow.measure.results import JobFault, MeasureError
 from claimflow.processes import guarded
 
 LOG_NAME = "engine.log"
@@ -15,7 +15,7 @@ TAIL_BYTES, TAIL_LINES = 6000, 40
 # A Python engine prints long tracebacks after the line that names the cause.
 DIAGNOSED_BYTES = 200_000
 SIGNS = {
-    Fault.OUT_OF_MEMORY: (
+    JobFault.OUT_OF_MEMORY: (
         "out of memory",
         "outofmemoryerror",
         "not enough memory",
@@ -27,7 +27,7 @@ SIGNS = {
         "bad_alloc",
         "exited with status -9]",
     ),
-    Fault.INVALID: (
+    JobFault.INVALID: (
         "unrecognized arguments",
         "invalid choice",
         "error: invalid argument",
@@ -40,9 +40,9 @@ SIGNS = {
     ),
 }
 DIAGNOSES = {
-    Fault.OUT_OF_MEMORY: "the engine ran out of memory",
-    Fault.INVALID: "the engine refused its model or its settings",
-    Fault.CRASHED: "the engine exited",
+    JobFault.OUT_OF_MEMORY: "the engine ran out of memory",
+    JobFault.INVALID: "the engine refused its model or its settings",
+    JobFault.CRASHED: "the engine exited",
 }
 
 
@@ -86,15 +86,17 @@ def _wait_until_ready(
     deadline = time.monotonic() + timeout
     while not is_ready():
         if process.poll() is not None or time.monotonic() > deadline:
-            raise MeasureError(Fault.NOT_READY, f"the engine was not ready after {timeout:g} s")
+            raise MeasureError(JobFault.NOT_READY, f"the engine was not ready after {timeout:g} s")
         time.sleep(0.1)
 
 
 def _diagnosis(error: MeasureError, log: Path, *, exited: bool) -> MeasureError:
     said = _end_of(log, DIAGNOSED_BYTES).lower()
-    fault = next((f for f, signs in SIGNS.items() if any(s in said for s in signs)), Fault.CRASHED)
+    fault = next(
+        (f for f, signs in SIGNS.items() if any(s in said for s in signs)), JobFault.CRASHED
+    )
     # A server may hang on after the child that held the model has run out of memory.
-    if exited or (fault is Fault.OUT_OF_MEMORY and error.fault is Fault.NOT_READY):
-        when = "at its start" if error.fault is Fault.NOT_READY else "under load"
+    if exited or (fault is JobFault.OUT_OF_MEMORY and error.fault is JobFault.NOT_READY):
+        when = "at its start" if error.fault is JobFault.NOT_READY else "under load"
         return MeasureError(fault, f"{DIAGNOSES[fault]} {when}")
     return error

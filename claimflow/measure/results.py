@@ -7,20 +7,20 @@ from claimflow.measure.job import Variant
 from claimflow.model import Record
 
 
-class Metric(NamedTuple):
+class MetricLabel(NamedTuple):
     title: str
     unit: str
 
 
 METRICS = {
-    "ttft": Metric("TTFT", "ms"),
-    "tpot": Metric("TPOT", "ms"),
-    "latency": Metric("request latency", "ms"),
-    "throughput": Metric("output throughput", "tokens/s"),
-    "total_throughput": Metric("total throughput", "tokens/s"),
-    "request_rate": Metric("request rate", "requests/s"),
-    "cached_fraction": Metric("cached share of the prompt", "fraction"),
-    "streams": Metric("streams decoding at once", "streams"),
+    "ttft": MetricLabel("TTFT", "ms"),
+    "tpot": MetricLabel("TPOT", "ms"),
+    "latency": MetricLabel("request latency", "ms"),
+    "throughput": MetricLabel("output throughput", "tokens/s"),
+    "total_throughput": MetricLabel("total throughput", "tokens/s"),
+    "request_rate": MetricLabel("request rate", "requests/s"),
+    "cached_fraction": MetricLabel("cached share of the prompt", "fraction"),
+    "streams": MetricLabel("streams decoding at once", "streams"),
 }
 LATENCIES = ("ttft", "tpot", "latency")
 PERCENTILES = {"median": 50, "p90": 90, "p95": 95, "p99": 99}
@@ -50,7 +50,7 @@ class Conditions(Record):
         return self.model_dump(exclude_none=True)
 
 
-class Figure(Record):
+class Estimate(Record):
     """`samples` holds one value a restart; `low` to `high` is the 95% interval of their mean."""
 
     metric: str
@@ -66,7 +66,7 @@ class Series(Record):
 
     arm: str
     conditions: Conditions
-    figures: list[Figure]
+    figures: list[Estimate]
     requests: int | None = None
     failed_requests: int = 0
     seed: int | None = None
@@ -74,13 +74,13 @@ class Series(Record):
     settings: dict[str, Any] = {}
     """The command, how the cache was controlled, and the settings as the engine resolved them."""
 
-    def figure(self, metric: str, statistic: str | None = None) -> Figure | None:
+    def figure(self, metric: str, statistic: str | None = None) -> Estimate | None:
         """Without a statistic, the first of the metric: the median, where there are several."""
         wanted = (f for f in self.figures if f.metric == metric)
         return next((f for f in wanted if statistic in (None, f.statistic)), None)
 
 
-class Fault(StrEnum):
+class JobFault(StrEnum):
     UNFIT = "unfit"
     INVALID = "invalid"
     OUT_OF_MEMORY = "out_of_memory"
@@ -91,21 +91,21 @@ class Fault(StrEnum):
     CANCELLED = "cancelled"
 
 
-TRANSIENT = (Fault.OUT_OF_MEMORY, Fault.NOT_READY, Fault.CRASHED, Fault.LOST)
-NOT_STARTED = (Fault.UNFIT, Fault.WITHDRAWN)
+TRANSIENT = (JobFault.OUT_OF_MEMORY, JobFault.NOT_READY, JobFault.CRASHED, JobFault.LOST)
+NOT_STARTED = (JobFault.UNFIT, JobFault.WITHDRAWN)
 
 
 class MeasureError(Exception):
-    def __init__(self, fault: Fault, reason: str) -> None:
+    def __init__(self, fault: JobFault, reason: str) -> None:
         super().__init__(reason)
         self.fault = fault
 
 
-class Outcome(Record):
+class AttemptResult(Record):
     """All that an attempt sends back: its series, or its fault."""
 
     series: list[Series] = []
-    fault: Fault | None = None
+    fault: JobFault | None = None
     reason: str = ""
     log_tail: str = ""
     seconds: float = 0

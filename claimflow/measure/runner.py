@@ -21,7 +21,7 @@ from claimflow.measure.hardware import choose_gpus
 from claimflow.measure.job import Arm, Job
 from claimflow.measure.process import log_tail
 from claimflow.measure.prompts import Prompts, Scale
-from claimflow.measure.results import Conditions, Fault, MeasureError, Outcome, Series
+from claimflow.measure.results import AttemptResult, Conditions, JobFault, MeasureError, Series
 from claimflow.measure.statistics import Timing, across_restarts, summarise
 from claimflow.measure.tiny_model import TINY_MODEL, write_tiny_model
 
@@ -39,7 +39,7 @@ class Run:
 
 def run_job(
     job: Job, folder: Path, executables: Mapping[str, str], on_step: Callable[[str], None]
-) -> Outcome:
+) -> AttemptResult:
     """`folder` is scratch space. `on_step` may raise MeasureError to stop the job."""
     steps: list[str] = []
 
@@ -54,9 +54,11 @@ def run_job(
             for device in _devices(job, site):
                 held.enter_context(_exclusive(device, on_step))
             began = time.monotonic()
-            return Outcome(series=_measure(job, site, announce), seconds=time.monotonic() - began)
+            return AttemptResult(
+                series=_measure(job, site, announce), seconds=time.monotonic() - began
+            )
     except MeasureError as error:
-        return Outcome(
+        return AttemptResult(
             fault=error.fault,
             reason=f"{error} ({steps[-1]})" if steps else str(error),
             log_tail=log_tail(folder),
@@ -82,7 +84,7 @@ def _locate(model: str, folder: Path, needs_file: bool) -> str:
     if os.path.exists(path):
         return os.path.abspath(path)
     if needs_file or os.path.isabs(path):
-        raise MeasureError(Fault.UNFIT, f"the job needs {model}, and there is no such file")
+        raise MeasureError(JobFault.UNFIT, f"the job needs {model}, and there is no such file")
     return model
 
 

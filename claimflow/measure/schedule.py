@@ -27,7 +27,7 @@ class Waiting:
 
 
 @dataclass(frozen=True)
-class Decision:
+class Assignment:
     job_id: str
     queue: Queue | None = None
     note: str = ""
@@ -39,20 +39,20 @@ def schedule(
     busy: Counter[str],
     hours_spent: float,
     settings: Settings,
-) -> Iterator[Decision]:
+) -> Iterator[Assignment]:
     """By risk, and within a risk in the order given. `busy` counts the open runs of each queue."""
     busy = busy.copy()
     for entry in sorted(waiting, key=lambda entry: RISKS.index(entry.job.risk)):
         open_to_it = [queue for queue in queues if queue not in entry.declined]
         if not open_to_it:
-            yield Decision(entry.job_id, note=_no_worker(entry, queues, settings.work_pool))
+            yield Assignment(entry.job_id, note=_no_worker(entry, queues, settings.work_pool))
         elif note := over_budget(entry.job, hours_spent, settings):
-            yield Decision(entry.job_id, note=note)
+            yield Assignment(entry.job_id, note=note)
         else:
             queue = min(open_to_it, key=lambda queue: busy[queue.name])
             busy[queue.name] += 1
             hours_spent += entry.job.gpu_hours
-            yield Decision(entry.job_id, queue)
+            yield Assignment(entry.job_id, queue)
 
 
 def over_budget(job: Job, hours_spent: float, settings: Settings) -> str | None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from statistics import fmean, median, quantiles, stdev
 
-from claimflow.measure.results import PERCENTILES, Figure
+from claimflow.measure.results import PERCENTILES, Estimate
 
 # Student's t at 97.5%, by degrees of freedom. Between two entries the wider one is used.
 T_QUANTILES = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 8: 2.306}
@@ -88,14 +88,14 @@ def interval(samples: Sequence[float]) -> tuple[float, float, float]:
     return mean, mean - half, mean + half
 
 
-def across_restarts(summaries: Sequence[Summary]) -> list[Figure]:
+def across_restarts(summaries: Sequence[Summary]) -> list[Estimate]:
     figures = []
     for key in summaries[0]:
         if all(key in summary for summary in summaries):
             samples = [summary[key] for summary in summaries]
             value, low, high = interval(samples)
             figures.append(
-                Figure(
+                Estimate(
                     metric=key[0],
                     statistic=key[1],
                     value=value,
@@ -107,7 +107,7 @@ def across_restarts(summaries: Sequence[Summary]) -> list[Figure]:
     return figures
 
 
-def ratio(figure: Figure, baseline: Figure) -> Figure | None:
+def ratio(figure: Estimate, baseline: Estimate) -> Estimate | None:
     """Restart by restart, since the arms are interleaved and share each round's drift."""
     pairs = list(zip(figure.samples, baseline.samples, strict=False))
     if len(pairs) < 2 or not all(a > 0 and b > 0 for a, b in pairs):

@@ -11,7 +11,7 @@ from typing import Literal
 from claimflow.measure import wording
 from claimflow.measure.matching import differences
 from claimflow.measure.plan import Expectation
-from claimflow.measure.results import LATENCIES, Figure, Series
+from claimflow.measure.results import LATENCIES, Estimate, Series
 from claimflow.measure.statistics import ratio
 from claimflow.model import Evidence, Record, Status, Verdict
 from claimflow.wording import listed, number
@@ -26,7 +26,7 @@ STATUSES = {"supports": Status.SUPPORTED, "contradicts": Status.CONTRADICTED}
 RULES = {"supports": "measurement-agrees", "contradicts": "measurement-differs"}
 
 
-class Weighing(Record):
+class MeasurementResult(Record):
     bearing: Bearing
     reason: str
     quote: str
@@ -49,27 +49,27 @@ class _Candidate:
     """A series, the figures that the claim may mean, and the stated conditions that it fails."""
 
     series: Series
-    figures: list[Figure]
+    figures: list[Estimate]
     unmet: list[str]
 
 
-def weigh(claim: Expectation, measured: Sequence[Series]) -> Weighing | None:
+def weigh(claim: Expectation, measured: Sequence[Series]) -> MeasurementResult | None:
     """None if nothing that was measured is the claim's metric."""
     candidates = [found for series in measured if (found := _candidate(claim, series, measured))]
     if not candidates:
         return None
     nearest = min(candidates, key=lambda c: ("engine" in c.unmet, len(c.unmet)))
     if obstacle := _obstacle(claim, nearest):
-        return _weighing(claim, nearest, nearest.figures[0], "other_conditions", obstacle)
+        return _result(claim, nearest, nearest.figures[0], "other_conditions", obstacle)
     bearings = [(c, *_bearing(claim, c)) for c in candidates if not c.unmet]
     decided = [entry for entry in bearings if entry[2] != "inconclusive"]
     if len({bearing for _, _, bearing in decided}) > 1 or (
         decided and len(decided) < len(bearings) and claim.metric != "streams"
     ):
         reason = "the result depends on a setting that the claim does not state"
-        return _weighing(claim, nearest, nearest.figures[0], "inconclusive", reason)
+        return _result(claim, nearest, nearest.figures[0], "inconclusive", reason)
     candidate, figure, bearing = (decided or bearings)[0]
-    return _weighing(claim, candidate, figure, bearing, _remark(claim, candidate, figure, bearing))
+    return _result(claim, candidate, figure, bearing, _remark(claim, candidate, figure, bearing))
 
 
 def _meanings(claim: Expectation) -> list[tuple[str, str | None]]:
@@ -135,7 +135,7 @@ def bands(claim: Expectation) -> tuple[tuple[float, float], tuple[float, float]]
     return supporting, (0, math.inf) if claim.bound == "best_case" else tolerated
 
 
-def _bearing(claim: Expectation, candidate: _Candidate) -> tuple[Figure, Bearing]:
+def _bearing(claim: Expectation, candidate: _Candidate) -> tuple[Estimate, Bearing]:
     """Where the claim may mean several figures, one supports it and only all contradict it."""
     (least, most), (floor, ceiling) = bands(claim)
     ends = [(f, f.low or 0, f.high or 0) for f in candidate.figures]
@@ -155,7 +155,7 @@ def _saturates_clients(claim: Expectation, candidate: _Candidate) -> bool:
     return is_cap and max(candidate.figures[0].samples) >= clients
 
 
-def _remark(claim: Expectation, candidate: _Candidate, figure: Figure, bearing: Bearing) -> str:
+def _remark(claim: Expectation, candidate: _Candidate, figure: Estimate, bearing: Bearing) -> str:
     if bearing != "inconclusive":
         verb = "agrees with" if bearing == "supports" else "contradicts"
         return f"this {verb} “{claim.text}”"
@@ -164,13 +164,13 @@ def _remark(claim: Expectation, candidate: _Candidate, figure: Figure, bearing: 
     return f"this neither bears out “{claim.text}” nor rules it out"
 
 
-def _weighing(
-    claim: Expectation, candidate: _Candidate, figure: Figure, bearing: Bearing, remark: str
-) -> Weighing:
+def _result(
+    claim: Expectation, candidate: _Candidate, figure: Estimate, bearing: Bearing, remark: str
+) -> MeasurementResult:
     is_ratio = claim.baseline is not None
     amount = wording.amount(figure, is_ratio=is_ratio)
     where = "other conditions" if bearing == "other_conditions" else "the claim's conditions"
-    return Weighing(
+    return MeasurementResult(
         bearing=bearing,
         reason=f"A measurement under {where} gave {amount}; {remark}.",
         quote=wording.measured(figure, candidate.series.conditions, is_ratio=is_ratio),

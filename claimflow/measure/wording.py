@@ -2,7 +2,7 @@
 
 from claimflow.measure.job import spelled
 from claimflow.measure.plan import Expectation
-from claimflow.measure.results import LATENCIES, METRICS, Conditions, Figure, Series
+from claimflow.measure.results import LATENCIES, METRICS, Conditions, Estimate, Series
 from claimflow.wording import number
 
 ENGINE_NAMES = {"vllm": "vLLM", "sglang": "SGLang"}
@@ -35,12 +35,12 @@ def unit(metric: str, *, is_ratio: bool = False) -> str:
     return "" if metric == "cached_fraction" else f" {METRICS[metric].unit}"
 
 
-def title(figure: Figure) -> str:
+def title(figure: Estimate) -> str:
     name = METRICS[figure.metric].title
     return f"{figure.statistic} {name}" if figure.metric in LATENCIES else name
 
 
-def amount(figure: Figure, *, is_ratio: bool = False) -> str:
+def amount(figure: Estimate, *, is_ratio: bool = False) -> str:
     value = number(figure.value) + unit(figure.metric, is_ratio=is_ratio)
     if figure.low is None or figure.high is None:
         return value
@@ -54,7 +54,7 @@ def setting(conditions: Conditions) -> str:
     return ", ".join(f"{condition_name(name)} {spelled(value)}" for name, value in known)
 
 
-def measured(figure: Figure, conditions: Conditions, *, is_ratio: bool = False) -> str:
+def measured(figure: Estimate, conditions: Conditions, *, is_ratio: bool = False) -> str:
     return f"{title(figure)}: {amount(figure, is_ratio=is_ratio)}; {setting(conditions)}"
 
 

@@ -9,11 +9,11 @@ from filelock import FileLock, Timeout
 
 from claimflow.errors import ClaimflowError
 from claimflow.measure.process import log_tail
-from claimflow.measure.results import Fault, Outcome
+from claimflow.measure.results import AttemptResult, JobFault
 from claimflow.measure.schedule import over_budget
 from claimflow.settings import Settings
 from claimflow.warehouse import attempts, jobs
-from claimflow.warehouse.attempts import Attempt, Ending
+from claimflow.warehouse.attempts import Attempt, JobUpdate
 from claimflow.warehouse.database import Warehouse
 
 
@@ -37,7 +37,7 @@ def running(job_id: str, settings: Settings) -> Iterator[tuple[Attempt, Path]]:
         yield attempt, folder
 
 
-def end_abandoned(settings: Settings) -> list[Ending]:
+def end_abandoned(settings: Settings) -> list[JobUpdate]:
     warehouse = Warehouse(settings.home)
     with warehouse.read() as con:
         local = [attempt for attempt in attempts.unfinished(con) if attempt.queue is None]
@@ -47,7 +47,7 @@ def end_abandoned(settings: Settings) -> list[Ending]:
         if _is_held(folder):
             continue
         reason = "`claimflow jobs run` was killed"
-        outcome = Outcome(fault=Fault.LOST, reason=reason, log_tail=log_tail(folder))
+        outcome = AttemptResult(fault=JobFault.LOST, reason=reason, log_tail=log_tail(folder))
         with warehouse.write() as con:
             endings.append(attempts.end(con, attempt, outcome, settings.job_attempts))
         shutil.rmtree(folder, ignore_errors=True)

@@ -11,7 +11,7 @@ from prefect.client.schemas.objects import FlowRun, State, WorkerStatus, WorkQue
 from prefect.exceptions import ObjectAlreadyExists, ObjectNotFound
 from prefect.states import Cancelled, Cancelling, Crashed
 
-from claimflow.measure.results import Fault, Outcome
+from claimflow.measure.results import AttemptResult, JobFault
 from claimflow.measure.schedule import Queue
 from claimflow.model import fingerprint
 from claimflow.orchestration.worker import Heartbeat, read_reports
@@ -77,12 +77,12 @@ class Pool:
         )
         return str(run.id)
 
-    def follow(self, attempt: Attempt, *, patient: bool = True) -> Outcome | Heartbeat | None:
+    def follow(self, attempt: Attempt, *, patient: bool = True) -> AttemptResult | Heartbeat | None:
         """How the run ended, else what it is doing, else None while it waits for a worker."""
         try:
             run = self.client.read_flow_run(UUID(attempt.flow_run_id))
         except ObjectNotFound:
-            return Outcome(fault=Fault.LOST, reason="Prefect no longer has the flow run")
+            return AttemptResult(fault=JobFault.LOST, reason="Prefect no longer has the flow run")
         # Read after the run, which writes its outcome before it ends.
         outcome, heartbeat = read_reports(self.client, run.id)
         if outcome:
@@ -93,29 +93,29 @@ class Pool:
             return self.follow(attempt, patient=False)
         if fault := self._fault(run, attempt, heartbeat):
             tail, seconds = (heartbeat.log_tail, heartbeat.seconds) if heartbeat else ("", 0)
-            return Outcome(fault=fault[0], reason=fault[1], log_tail=tail, seconds=seconds)
+            return AttemptResult(fault=fault[0], reason=fault[1], log_tail=tail, seconds=seconds)
         return heartbeat
 
     def _fault(
         self, run: FlowRun, attempt: Attempt, heartbeat: Heartbeat | None
-    ) -> tuple[Fault, str] | None:
+    ) -> tuple[JobFault, str] | None:
         if (state := run.state) is None:
             return None
         if state.is_cancelled():
-            return Fault.CANCELLED, "its flow run was cancelled in Prefect"
+            return JobFault.CANCELLED, "its flow run was cancelled in Prefect"
         if state.is_final():
-            return Fault.LOST, f"the flow run ended {state.name} with no result: {state.message}"
+            return JobFault.LOST, f"the flow run ended {state.name} with no result: {state.message}"
         quiet = now() - (heartbeat.at if heartbeat and heartbeat.at else state.timestamp)
         if state.is_scheduled():
             if quiet < self.silence or any(q.name == attempt.queue for q in self.queues()):
                 return None
             self.client.set_flow_run_state(run.id, Cancelled(), force=True)
-            return Fault.WITHDRAWN, f"the worker of the queue {attempt.queue} has gone"
+            return JobFault.WITHDRAWN, f"the worker of the queue {attempt.queue} has gone"
         if quiet < self.silence * (1 if heartbeat else PATIENCE_AT_START):
             return None
         reason = f"the worker was silent for {quiet.total_seconds():.0f} s"
         self.client.set_flow_run_state(run.id, Crashed(message=reason), force=True)
-        return Fault.LOST, reason
+        return JobFault.LOST, reason
 
     def stop(self, attempt: Attempt) -> None:
         with suppress(ObjectNotFound):

@@ -23,7 +23,7 @@ from pydantic import ValidationError
 from claimflow.measure import wording
 from claimflow.measure.job import Job
 from claimflow.measure.process import log_tail
-from claimflow.measure.results import Fault, MeasureError, Outcome
+from claimflow.measure.results import AttemptResult, JobFault, MeasureError
 from claimflow.model import Record
 from claimflow.settings import Settings
 
@@ -44,17 +44,17 @@ class Heartbeat(Record):
 
 def read_reports(
     client: SyncPrefectClient, run_id: UUID
-) -> tuple[Outcome | None, Heartbeat | None]:
+) -> tuple[AttemptResult | None, Heartbeat | None]:
     of_run = ArtifactFilter(flow_run_id=ArtifactFilterFlowRunId(any_=[run_id]))
     artifacts = {each.description: each for each in client.read_artifacts(artifact_filter=of_run)}
     try:
         if outcome := artifacts.get(OUTCOME):
-            return Outcome.model_validate(outcome.data), None
+            return AttemptResult.model_validate(outcome.data), None
         if beat := artifacts.get(HEARTBEAT):
             return None, Heartbeat(**json.loads(str(beat.data))[0], at=beat.updated)
     except ValidationError:
         reason = "the worker's report cannot be read; give it the same version of claimflow"
-        return Outcome(fault=Fault.INVALID, reason=reason), None
+        return AttemptResult(fault=JobFault.INVALID, reason=reason), None
     return None, None
 
 
@@ -79,7 +79,7 @@ class _Pulse:
 
     def on_step(self, step: str) -> None:
         if self.unwanted:
-            raise MeasureError(Fault.CANCELLED, "its flow run was ended in Prefect")
+            raise MeasureError(JobFault.CANCELLED, "its flow run was ended in Prefect")
         log.info("%s", step)
         self.step = step
 
@@ -106,7 +106,7 @@ class _Pulse:
             thread.join()
 
 
-def measure(job: Job, heartbeat_seconds: float, settings: Settings) -> Outcome:
+def measure(job: Job, heartbeat_seconds: float, settings: Settings) -> AttemptResult:
     from claimflow.measure.runner import run_job
 
     with (
@@ -118,7 +118,7 @@ def measure(job: Job, heartbeat_seconds: float, settings: Settings) -> Outcome:
             return run_job(job, Path(folder), settings.engines, pulse.on_step)
 
 
-def deliver(outcome: Outcome) -> None:
+def deliver(outcome: AttemptResult) -> None:
     artifact = ArtifactCreate(
         type="result",
         description=OUTCOME,

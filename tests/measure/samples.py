@@ -7,8 +7,9 @@ from claimflow.measure.plan import Expectation
 from claimflow.measure.results import Conditions, Series
 from claimflow.measure.statistics import across_restarts
 from claimflow.model import fingerprint
+from claimflow.pipeline.measured_verdicts import catch_up
 from claimflow.settings import load_settings
-from claimflow.warehouse import jobs
+from claimflow.warehouse import jobs, measurements
 from claimflow.warehouse.database import Warehouse
 
 H100 = {
@@ -72,7 +73,14 @@ def verified(folder, text, day=1):
     heading = "## Open doubts" if text.startswith("⚠") else "## 1. Engines"
     path = folder / f"brief-2026-12-{day:02}.md"
     path.write_text(f"# Brief 2026-12-{day:02}\n\n{heading}\n\n{text}\n", encoding="utf-8")
-    return claimflow.verify(path, offline=True).briefs[0]
+    result = claimflow.verify(path, offline=True)
+    warehouse = Warehouse(load_settings().home)
+    with warehouse.read() as con:
+        is_weighed = not measurements.jobs_to_weigh(con)
+    if not is_weighed:
+        catch_up(warehouse)
+        result = claimflow.verify(path, offline=True)
+    return result.briefs[0]
 
 
 def stored_jobs():

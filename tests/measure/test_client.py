@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from claimflow.measure.client import Client, time_stream
 from claimflow.measure.job import Workload
 from claimflow.measure.prompts import Prompts, Scale
-from claimflow.measure.results import Fault, MeasureError
+from claimflow.measure.results import JobFault, MeasureError
 
 ROLE = {"choices": [{"delta": {"role": "assistant", "content": None}}]}
 TEXT = {"choices": [{"delta": {"content": "你好"}}]}
@@ -55,12 +55,12 @@ def test_completions_and_reasoning_are_text_and_a_role_is_not(chunks):
 @pytest.mark.parametrize(
     ("data", "fault", "reason"),
     [
-        (events(ROLE, TEXT), Fault.CRASHED, "without token counts"),
-        (events(ROLE, USAGE), Fault.CRASHED, "without streamed text"),
-        (events(TEXT, {"error": {"message": "slot lost"}}), Fault.CRASHED, "slot lost"),
-        (b"data: <html>\n", Fault.INVALID, "not an OpenAI-compatible stream"),
-        (events([1]), Fault.INVALID, "not an OpenAI-compatible stream"),
-        (b"x" * 2_000_000, Fault.INVALID, "no end"),
+        (events(ROLE, TEXT), JobFault.CRASHED, "without token counts"),
+        (events(ROLE, USAGE), JobFault.CRASHED, "without streamed text"),
+        (events(TEXT, {"error": {"message": "slot lost"}}), JobFault.CRASHED, "slot lost"),
+        (b"data: <html>\n", JobFault.INVALID, "not an OpenAI-compatible stream"),
+        (events([1]), JobFault.INVALID, "not an OpenAI-compatible stream"),
+        (b"x" * 2_000_000, JobFault.INVALID, "no end"),
     ],
     ids=range(6),
 )
@@ -70,7 +70,7 @@ def test_a_broken_stream_is_a_fault_and_never_a_figure(data, fault, reason):
     assert caught.value.fault is fault
 
 
-@pytest.mark.parametrize(("status", "fault"), [(400, Fault.INVALID), (503, Fault.CRASHED)])
+@pytest.mark.parametrize(("status", "fault"), [(400, JobFault.INVALID), (503, JobFault.CRASHED)])
 def test_a_refusal_carries_the_servers_words(status, fault):
     class Refusing(BaseHTTPRequestHandler):
         def do_POST(self):

@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from claimflow.measure.results import Fault, MeasureError
+from claimflow.measure.results import JobFault, MeasureError
 from claimflow.measure.runner import run_job
 from tests.measure import stand_in
 from tests.measure.samples import job
@@ -100,10 +100,15 @@ def test_a_reset_that_fails_with_status_200_is_not_called_a_flush(machine, run):
 @pytest.mark.parametrize(
     ("model", "fault", "reason", "logged"),
     [
-        ("too-large", Fault.OUT_OF_MEMORY, "ran out of memory at its start", "CUDA out of memory"),
-        ("never-ready", Fault.NOT_READY, "not ready after 3 s", "loading weights"),
-        ("dies", Fault.CRASHED, "exited under load", "exited with status 70"),
-        ("hangs", Fault.CRASHED, "took more than 1 s", "decoding for ever"),
+        (
+            "too-large",
+            JobFault.OUT_OF_MEMORY,
+            "ran out of memory at its start",
+            "CUDA out of memory",
+        ),
+        ("never-ready", JobFault.NOT_READY, "not ready after 3 s", "loading weights"),
+        ("dies", JobFault.CRASHED, "exited under load", "exited with status 70"),
+        ("hangs", JobFault.CRASHED, "took more than 1 s", "decoding for ever"),
     ],
 )
 def test_a_failure_is_named_and_leaves_no_process(machine, run, model, fault, reason, logged):
@@ -139,16 +144,16 @@ def test_a_killed_runner_takes_its_engine_along(machine, tmp_path):
 )
 def test_a_machine_that_lacks_something_starts_nothing(machine, run, fields, executables, reason):
     outcome = run(job(**fields), **executables)
-    assert (outcome.fault, machine.starts) == (Fault.UNFIT, [])
+    assert (outcome.fault, machine.starts) == (JobFault.UNFIT, [])
     assert reason in outcome.reason
 
 
 def test_a_job_can_be_stopped_between_starts(machine, tmp_path):
     def on_step(step):
         if "start 2" in step:
-            raise MeasureError(Fault.CANCELLED, "enough")
+            raise MeasureError(JobFault.CANCELLED, "enough")
 
-    assert run_job(job(), tmp_path, {}, on_step).fault is Fault.CANCELLED
+    assert run_job(job(), tmp_path, {}, on_step).fault is JobFault.CANCELLED
     assert len(machine.starts) == 1
 
 
@@ -173,7 +178,7 @@ def test_an_endpoint_is_measured_as_it_is(run):
     assert (again.conditions.engine_version, again.conditions.device) == ("1.0.1", None)
     assert again.settings["cache_control"] == "fresh prompts"
     assert all(share < 0.2 for share in again.figure("cached_fraction").samples)
-    assert run(job(arm, hardware={})).fault is Fault.NOT_READY
+    assert run(job(arm, hardware={})).fault is JobFault.NOT_READY
 
 
 def test_a_cpu_build_is_never_passed_off_as_a_gpu_run(llama_server_path, machine, run):
@@ -181,11 +186,11 @@ def test_a_cpu_build_is_never_passed_off_as_a_gpu_run(llama_server_path, machine
     if "CUDA0" in devices.stdout:
         pytest.skip("this llama-server has a GPU")
     outcome = run(job({"engine": "llama.cpp"}, model="tiny-random"))
-    assert (outcome.fault, "CUDA0" in outcome.log_tail) == (Fault.INVALID, True)
+    assert (outcome.fault, "CUDA0" in outcome.log_tail) == (JobFault.INVALID, True)
 
 
 def test_llama_cpp_refuses_a_file_that_is_no_model(llama_server_path, run, tmp_path):
     (model := tmp_path / "notes.gguf").write_text("not a model")
     outcome = run(job({"engine": "llama.cpp"}, hardware={}, model=str(model)))
-    assert outcome.fault is Fault.INVALID
+    assert outcome.fault is JobFault.INVALID
     assert "notes.gguf" in outcome.log_tail

@@ -3,9 +3,10 @@
 import pytest
 
 from claimflow.errors import InputError
-from claimflow.measure.results import Fault, Outcome
+from claimflow.measure.results import AttemptResult, JobFault
 from claimflow.measure.schedule import Queue
 from claimflow.model import Status, Verdict
+from claimflow.pipeline.measured_verdicts import catch_up, weigh_pending
 from claimflow.warehouse import attempts, measurements, verdicts
 from claimflow.warehouse.database import Warehouse
 from tests.measure.samples import (
@@ -22,7 +23,7 @@ from tests.support import query
 
 QUEUE = Queue("default", "workers")
 ON_CPU = {"engine": "llama.cpp", "device": "cpu", "gpu": None, "slots": 4, "concurrency": 8}
-FOUR_STREAMS = Outcome(series=[series([4, 4, 4], "streams", **ON_CPU)])
+FOUR_STREAMS = AttemptResult(series=[series([4, 4, 4], "streams", **ON_CPU)])
 
 
 @pytest.fixture
@@ -34,7 +35,9 @@ def write(home):
 def finish(write):
     def finish(job_id, outcome):
         with write() as con:
-            return attempts.end(con, attempts.begin(con, job_id, QUEUE), outcome, 3)
+            ending = attempts.end(con, attempts.begin(con, job_id, QUEUE), outcome, 3)
+            weigh_pending(con)
+        return ending
 
     return finish
 
@@ -96,6 +99,28 @@ def test_a_measured_verdict_survives_a_rerun_and_is_appended_once(tmp_path, meas
     ]
 
 
+def test_a_crash_between_storing_and_weighing_only_delays_the_verdict(tmp_path, write, home):
+    verified(tmp_path, STREAMS.format(8))
+    job_id = approve(stored_jobs()[0].id).id
+    with write() as con:
+        attempts.end(con, attempts.begin(con, job_id, QUEUE), FOUR_STREAMS, 3)
+    with pytest.raises(KeyboardInterrupt), write() as con:
+        weigh_pending(con)
+        raise KeyboardInterrupt
+    assert query("select * from verdicts where decided_by like 'measurement:%'") == []
+
+    (new,) = catch_up(Warehouse(home))
+    assert (new.job_id, new.verdict.status) == (job_id, Status.CONTRADICTED)
+    assert catch_up(Warehouse(home)) == []
+
+
+def test_a_verdict_goes_when_further_results_no_longer_decide(measured, finish):
+    noisy = AttemptResult(series=[series([2, 8, 7], "streams", **ON_CPU)])
+    finish(approve(measured, again=True).id, noisy)
+    standing = "select status, rule from verdicts where decided_by like 'measurement:%'"
+    assert query(standing) == [("needs_review", "measurement-outdated")]
+
+
 def test_a_later_brief_gets_the_answer_without_another_run(tmp_path, measured):
     assert by_measurement(verified(tmp_path, STREAMS.format(4), day=2)) == [Status.SUPPORTED]
     assert [stored.state for stored in stored_jobs()] == ["done"]
@@ -128,7 +153,7 @@ def test_assumed_conditions_change_the_finding_and_no_verdict(tmp_path, finish):
         series([speed] * 3, arm=arm.label, engine=arm.engine, prefix_cache=arm.prefix_cache)
         for arm, speed in zip(stored.job.arms, [50, 140, 50, 75], strict=True)
     ]
-    finish(stored.id, Outcome(series=arms))
+    finish(stored.id, AttemptResult(series=arms))
     approve(stored.id, "slots=16", again=True)
     result = verified(tmp_path, f"{text}\n\nAn edit.")
 
@@ -167,7 +192,8 @@ def test_measuring_again_keeps_the_old_result_and_reports_the_new(measured, fini
     with pytest.raises(InputError, match="--again"):
         approve(measured)
     finish(
-        approve(measured, again=True).id, Outcome(series=[series([3, 3, 3], "streams", **ON_CPU)])
+        approve(measured, again=True).id,
+        AttemptResult(series=[series([3, 3, 3], "streams", **ON_CPU)]),
     )
     assert query("select value, is_current from measurements order by stored_at") == [
         (4, False),
@@ -179,17 +205,18 @@ def test_measuring_again_keeps_the_old_result_and_reports_the_new(measured, fini
 
 def test_retries_are_bounded_and_a_machine_without_the_hardware_costs_none(finish):
     job_id = added(job())
-    faults = [Fault.LOST, Fault.UNFIT, Fault.NOT_READY, Fault.OUT_OF_MEMORY]
+    faults = [JobFault.LOST, JobFault.UNFIT, JobFault.NOT_READY, JobFault.OUT_OF_MEMORY]
     states = [
-        finish(job_id, Outcome(fault=f, reason=f, log_tail=f"log of {f}")).state for f in faults
+        finish(job_id, AttemptResult(fault=f, reason=f, log_tail=f"log of {f}")).state
+        for f in faults
     ]
 
     assert states == ["approved", "approved", "approved", "failed"]
     assert query("select attempts, note, log_tail from jobs") == [
         (3, "attempt 3 of 3 failed: out_of_memory", "log of out_of_memory")
     ]
-    assert finish(approve(job_id).id, Outcome(fault=Fault.LOST)).state == "approved"
-    assert finish(job_id, Outcome(fault=Fault.INVALID)).state == "failed"
+    assert finish(approve(job_id).id, AttemptResult(fault=JobFault.LOST)).state == "approved"
+    assert finish(job_id, AttemptResult(fault=JobFault.INVALID)).state == "failed"
 
 
 def test_the_budget_holds_the_estimate_and_is_then_charged_the_real_time(write):
@@ -198,7 +225,7 @@ def test_the_budget_holds_the_estimate_and_is_then_charged_the_real_time(write):
     with write() as con:
         attempt = attempts.begin(con, job_id, QUEUE)
         assert attempts.hours_spent_today(con) == two_cards.gpu_hours
-        attempts.end(con, attempt, Outcome(fault=Fault.CRASHED, seconds=5400), 3)
+        attempts.end(con, attempt, AttemptResult(fault=JobFault.CRASHED, seconds=5400), 3)
         assert attempts.hours_spent_today(con) == 3
 
 

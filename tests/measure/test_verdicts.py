@@ -48,9 +48,9 @@ def test_a_verdict_says_that_a_measurement_decided_it():
     ],
 )
 def test_under_other_conditions_it_is_only_evidence(claimed, measured, reason):
-    weighing = weigh(claim(80, **claimed), [series([500, 501, 502], **measured)])
-    assert (weighing.bearing, weighing.verdict("j1")) == ("other_conditions", None)
-    assert reason in weighing.reason
+    result = weigh(claim(80, **claimed), [series([500, 501, 502], **measured)])
+    assert (result.bearing, result.verdict("j1")) == ("other_conditions", None)
+    assert reason in result.reason
 
 
 def test_the_arm_with_the_claims_conditions_decides():

@@ -10,10 +10,11 @@ import tempfile
 from pathlib import Path
 
 from claimflow.flows.verify import check_and_store
-from claimflow.measure.results import Outcome
+from claimflow.measure.results import AttemptResult
 from claimflow.measure.schedule import Queue
 from claimflow.model import Brief, Paper, fingerprint
 from claimflow.pipeline.context import RunContext
+from claimflow.pipeline.measured_verdicts import weigh_pending
 from claimflow.settings import Settings
 from claimflow.tasks.intake import BriefQueue, PendingBrief
 from claimflow.warehouse import attempts, jobs, papers
@@ -43,13 +44,14 @@ def build(home):
     ((flag,),) = query("select flag_id from flags where state = 'open'", home)
     ((job,),) = query("select job_id from jobs where flag_id is null", home)
     on_cpu = {"engine": "llama.cpp", "device": "cpu", "gpu": None, "slots": 4, "concurrency": 8}
-    outcome = Outcome(series=[series([4, 4, 4], "streams", **on_cpu)])
+    outcome = AttemptResult(series=[series([4, 4, 4], "streams", **on_cpu)])
     withdrawn = Paper(id=PAPER, version=2, title="Larkspur", abstract="", withdrawn="An error.")
     with Warehouse(home).write() as con:
         decide(con, claim, "supported", "editor", "It is in table 4.")
         decide(con, flag, "open", "editor", "Wait for the measurement.")
         jobs.approve(con, job, [], "editor")
         attempts.end(con, attempts.begin(con, job, Queue("default", "workers")), outcome, 3)
+        weigh_pending(con)
         papers.store(con, [withdrawn])
 
 

@@ -14,7 +14,7 @@ import requests
 from claimflow.measure.hardware import Gpu
 from claimflow.measure.job import Arm, Job
 from claimflow.measure.process import serving
-from claimflow.measure.results import Conditions, Fault, MeasureError
+from claimflow.measure.results import Conditions, JobFault, MeasureError
 from claimflow.model import Record
 from claimflow.processes import LOOPBACK, free_port
 
@@ -100,7 +100,7 @@ class Launcher(Engine):
         wanted = os.path.expanduser(site.executables.get(arm.engine, self.program))
         if not (found := shutil.which(wanted)):
             raise MeasureError(
-                Fault.UNFIT, f"the job needs {arm.engine}, and {wanted} is not found"
+                JobFault.UNFIT, f"the job needs {arm.engine}, and {wanted} is not found"
             )
         port = free_port()
         self.url = f"http://{LOOPBACK}:{port}"

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from claimflow.measure.engines.base import Engine, Resolved, Site
 from claimflow.measure.job import Arm, Job
-from claimflow.measure.results import Conditions, Fault, MeasureError
+from claimflow.measure.results import Conditions, JobFault, MeasureError
 
 KEY_VARIABLE = "ENDPOINT_API_KEY"
 
@@ -22,14 +22,14 @@ class Endpoint(Engine):
         if key := os.environ.get(KEY_VARIABLE, "").strip():
             if len({urlsplit(str(other.url)).netloc for other in job.arms if other.url}) > 1:
                 reason = f"the arms are on several hosts, and each would get {KEY_VARIABLE}"
-                raise MeasureError(Fault.INVALID, reason)
+                raise MeasureError(JobFault.INVALID, reason)
             self.headers = {"Authorization": f"Bearer {key}"}
 
     @contextlib.contextmanager
     def started(self) -> Iterator[None]:
         if self.ask("GET", "/v1/models", timeout=self.job.startup_timeout) is None:
             reason = f"{self.url}/v1/models does not answer; if it needs a key, set {KEY_VARIABLE}"
-            raise MeasureError(Fault.NOT_READY, reason)
+            raise MeasureError(JobFault.NOT_READY, reason)
         yield
 
     def resolved(self) -> Resolved:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from claimflow.measure.results import Figure, Series
+from claimflow.measure.results import Estimate, Series
 
 Json = dict[str, Any]
 
@@ -17,10 +17,10 @@ class Importer(NamedTuple):
     read: Callable[[list[Json]], list[tuple[Any, Series]]]
 
 
-def figures(values: Mapping[tuple[str, str], Any]) -> list[Figure]:
+def figures(values: Mapping[tuple[str, str], Any]) -> list[Estimate]:
     """A single run gets no interval: one made within a run is too narrow to compare."""
     return [
-        Figure(metric=metric, statistic=statistic, value=value)
+        Estimate(metric=metric, statistic=statistic, value=value)
         for (metric, statistic), value in values.items()
         if value is not None and math.isfinite(value)
     ]
