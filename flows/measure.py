@@ -6,7 +6,7 @@ from prefect import flow
 
 from claimflow.errors import ClaimflowError
 from claimflow.measure.job import Job
-from claimflow.measure.results import JobFault
+from claimflow.measure.results import NOT_STARTED
 from claimflow.orchestration.pool import FLOW_NAME
 from claimflow.settings import load_settings
 from claimflow.tasks import worker
@@ -17,5 +17,5 @@ def measure_job(job_id: str, job: dict[str, Any], heartbeat_seconds: float = 30)
     """Start each arm's engine, load it, and leave the outcome for collect-jobs."""
     outcome = worker.measure(Job.model_validate(job), heartbeat_seconds, load_settings())
     worker.deliver(outcome)
-    if outcome.fault not in (None, JobFault.UNFIT):
+    if outcome.fault not in (None, *NOT_STARTED):
         raise ClaimflowError(f"job {job_id}: {outcome.reason}")

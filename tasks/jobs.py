@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from prefect import get_client
 
 from claimflow.measure.job import JobState
-from claimflow.measure.results import AttemptResult, JobFault, MeasureError
+from claimflow.measure.results import NOT_STARTED, AttemptResult, JobFault, MeasureError
 from claimflow.measure.schedule import Queue, schedule
 from claimflow.model import Status
 from claimflow.orchestration import events, local_runs
@@ -93,7 +93,7 @@ def run_here(job_id: str, settings: Settings) -> JobUpdate:
     """Tries again after a transient fault, as often as a job on the pool would be."""
     while True:
         ending = _attempt_here(job_id, settings)
-        if ending.state is not JobState.APPROVED or ending.fault is JobFault.UNFIT:
+        if ending.state is not JobState.APPROVED or ending.fault in NOT_STARTED:
             return ending
         log.warning("%s", ending.note)
 

@@ -3,11 +3,13 @@
 import datetime as dt
 import uuid
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from claimflow.errors import InputError
 from claimflow.measure.job import Job, JobState
-from claimflow.measure.results import NOT_STARTED, TRANSIENT, AttemptResult, JobFault
+from claimflow.measure.restarts import added_up
+from claimflow.measure.results import NOT_STARTED, TRANSIENT, AttemptResult, JobFault, Series
 from claimflow.measure.schedule import Queue, Waiting
 from claimflow.warehouse import jobs, measurements
 from claimflow.warehouse.database import Connection, insert, now, rows
@@ -97,10 +99,18 @@ def begin(con: Connection, job_id: str, queue: Queue | None) -> Attempt:
     stored = jobs.find(con, job_id)
     if not (approved := rows(con, query, [job_id])):
         raise InputError(f"job {job_id} is {stored.state}, and only an approved job runs")
-    attempt = Attempt(uuid.uuid4().hex, job_id, stored.job, queue.name if queue else None)
+    query = """
+        select unnest(finished_arms) as arm from attempt_records
+        join job_records using (job_id, approval) where job_id = ?
+    """
+    finished = [row["arm"] for row in rows(con, query, [job_id])]
+    job = stored.job.model_copy(
+        update={"approval": approved[0]["approval"], "finished_arms": finished}
+    )
+    attempt = Attempt(uuid.uuid4().hex, job_id, job, queue.name if queue else None)
     record = approved[0] | {
         "attempt_id": attempt.id,
-        "definition": stored.job.model_dump(mode="json", exclude_none=True),
+        "definition": job.model_dump(mode="json", exclude_none=True),
         "queue": attempt.queue,
         "workers": queue.workers if queue else None,
         "to_stop": False,
@@ -144,24 +154,28 @@ def end(
             attempt.id,
         ],
     )
-    if outcome.fault is None:
-        return _succeed(con, attempt, outcome)
-    state, note = _after_fault(con, attempt, outcome, most_attempts)
+    if outcome.series:
+        _keep(con, attempt, outcome.series)
+    state, note = _next_state(con, attempt, outcome, most_attempts)
     jobs.set_state(con, attempt.job_id, state, note)
     return JobUpdate(attempt.job_id, state, note, outcome.fault)
 
 
-def _succeed(con: Connection, attempt: Attempt, outcome: AttemptResult) -> JobUpdate:
-    measurements.store(con, attempt.job_id, attempt.id, outcome.series)
-    query = "update job_records set result_id = ? where job_id = ?"
-    con.execute(query, [attempt.id, attempt.job_id])
-    jobs.set_state(con, attempt.job_id, JobState.DONE)
-    return JobUpdate(attempt.job_id, JobState.DONE, None)
+def _keep(con: Connection, attempt: Attempt, measured: Sequence[Series]) -> None:
+    """Store the arms that finished, with the restarts that earlier attempts made of them."""
+    query = "update attempt_records set finished_arms = ? where attempt_id = ?"
+    con.execute(query, [sorted({series.arm for series in measured}), attempt.id])
+    if earlier_job := measurements.as_run(con, attempt.job_id):
+        earlier = measurements.of_job(con, attempt.job_id)
+        measured = added_up(earlier_job, earlier, attempt.job, measured)
+    measurements.store(con, attempt.job_id, attempt.id, measured)
 
 
-def _after_fault(
+def _next_state(
     con: Connection, attempt: Attempt, outcome: AttemptResult, most_attempts: int
-) -> tuple[JobState, str]:
+) -> tuple[JobState, str | None]:
+    if outcome.fault is None:
+        return JobState.DONE, None
     if outcome.fault is JobFault.CANCELLED:
         return JobState.CANCELLED, outcome.reason
     if outcome.fault in NOT_STARTED:

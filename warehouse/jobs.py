@@ -131,26 +131,28 @@ def _drop_proposals_without_cause(con: Connection) -> None:
 
 def add(con: Connection, file: JobFile) -> str:
     """Propose a job file's job, unless it is there already. Returns its id."""
-    if not (known := _select(con, "job_id = ?", file.id)):
-        insert(con, "job_records", [_proposed(file.id, None, file.job)])
+    known = _select(con, "job_id in (?, ?)", file.id, file.former_id)
+    job_id = known[0].id if known else file.id
+    if not known:
+        insert(con, "job_records", [_proposed(job_id, None, file.job)])
     elif known[0].state not in (JobState.APPROVED, *IN_FLIGHT):
-        _redefine(con, file.id, file.job)  # undoes the --set of an approval that has run out
+        _redefine(con, job_id, file.job)  # undoes the --set of an approval that has run out
     flag_id = resolve(con, file.flag) if file.flag else None
     if file.flag and not flag_id:
         raise InputError(f"no flag has the id {file.flag}; `claimflow flags` lists them")
-    claims = [_expectation(con, claim_id) for claim_id in file.claims]
+    claims = [expectation(con, claim_id) for claim_id in file.claims]
     if flag_id:
         query = f"select expectations from {LINKS} where flag_id = ? and brief_id is not null"
         accounts = [measurements.expectations(row) for row in rows(con, query, [flag_id])]
         claims = claims + max(accounts or [[]], key=len)
-    con.execute("delete from job_link_records where job_id = ? and brief_id is null", [file.id])
+    con.execute("delete from job_link_records where job_id = ? and brief_id is null", [job_id])
     if flag_id or claims:
-        insert(con, "job_link_records", [_link(file.id, None, flag_id, None, claims)])
-    measurements.mark_to_weigh(con, [file.id])
-    return file.id
+        insert(con, "job_link_records", [_link(job_id, None, flag_id, None, claims)])
+    measurements.mark_to_weigh(con, [job_id])
+    return job_id
 
 
-def _expectation(con: Connection, claim_id: str) -> Expectation:
+def expectation(con: Connection, claim_id: str) -> Expectation:
     if claim := measurements.as_now_stated(con, claim_id):
         return claim
     raise InputError(f"no claim with the id {claim_id} gives a figure that a job can measure")
@@ -231,7 +233,7 @@ def approve(
     if stored.state in IN_FLIGHT:
         raise InputError(f"job {stored.id} is {stored.state}; cancel it first")
     if stored.state is JobState.DONE and not again:
-        raise InputError(f"job {stored.id} is done; to measure it once more, add --again")
+        raise InputError(f"job {stored.id} is done; for more restarts, add --again")
     job = with_settings(stored.job, settings)
     if job.lacks_model:
         raise InputError(f"job {stored.id} needs a model: add --set model=REPOSITORY_OR_PATH")

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from claimflow.measure.given import with_given
 from claimflow.measure.importers import Imported
 from claimflow.measure.job import Job
 from claimflow.measure.plan import Expectation
@@ -20,10 +21,15 @@ LINKS = """(
 _PLAIN_FIELDS = {"arm", "requests", "failed_requests", "seed", "workload", "settings"}
 
 
+def _columns(conditions: Conditions) -> Row:
+    named = {name: getattr(conditions, name) for name in Conditions.model_fields}
+    return named | {"factors": conditions.factors}
+
+
 def _add(con: Connection, entries: Iterable[tuple[Row, Series]]) -> None:
     heads, figures = [], []
     for position, (origin, series) in enumerate(entries):
-        fields = series.model_dump(mode="json", include=_PLAIN_FIELDS) | dict(series.conditions)
+        fields = series.model_dump(mode="json", include=_PLAIN_FIELDS) | _columns(series.conditions)
         heads.append(origin | fields | {"position": position, "stored_at": now()})
         figures += [
             figure.model_dump()
@@ -35,23 +41,34 @@ def _add(con: Connection, entries: Iterable[tuple[Row, Series]]) -> None:
 
 
 def store(con: Connection, job_id: str, attempt_id: str, measured: Sequence[Series]) -> None:
+    """Make these the job's result."""
+    con.execute("update job_records set result_id = ? where job_id = ?", [attempt_id, job_id])
     origin = {"job_id": job_id, "attempt_id": attempt_id, "tool": "claimflow"}
     _add(con, ((origin | {"series_id": f"{attempt_id}-{n}"}, s) for n, s in enumerate(measured)))
     mark_to_weigh(con, [job_id])
 
 
 def store_imported(con: Connection, runs: Sequence[Imported], file: str, job_id: str | None) -> int:
-    """Returns how many runs are new. Those that are not are still tied to the job."""
-    ids = [run.id for run in runs]
-    among = "series_id in (select unnest(?))"
-    query = f"select series_id from series_records where {among}"
-    known = {row["series_id"] for row in rows(con, query, [ids])}
-    new = {run.id: run for run in runs if run.id not in known}.values()
-    _add(con, (({"series_id": r.id, "tool": r.tool, "file": file}, r.series) for r in new))
-    if job_id:
-        con.execute(f"update series_records set job_id = ? where {among}", [job_id, ids])
-        mark_to_weigh(con, [job_id])
-    return len(new)
+    """Returns how many runs are new. The others still get the job, and any further conditions."""
+    query = """
+        select series_id, job_id, factors from series_records
+        where series_id = ? or (settings ->> 'run') = ? and tool = ?
+    """
+    new = 0
+    for run in runs:
+        if not (known := rows(con, query, [run.id, run.series.settings.get("run"), run.tool])):
+            origin = {"series_id": run.id, "job_id": job_id, "tool": run.tool, "file": file}
+            _add(con, [(origin, run.series)])
+            new += 1
+            continue
+        fields = _columns(run.series.conditions) | {"job_id": job_id}
+        fields["factors"] = json.dumps(json.loads(known[0]["factors"]) | fields["factors"])
+        assignments = ", ".join(f"{name} = coalesce(?, {name})" for name in fields)
+        update = f"update series_records set {assignments} where series_id = ?"
+        con.execute(update, [*fields.values(), known[0]["series_id"]])
+        mark_to_weigh(con, [known[0]["job_id"]])
+    mark_to_weigh(con, [job_id] if job_id else [])
+    return new
 
 
 def of_job(con: Connection, job_id: str) -> list[Series]:
@@ -74,7 +91,8 @@ def _series(row: Row, figures: list[Estimate]) -> Series:
     fields |= {name: json.loads(row[name]) for name in ("workload", "settings")}
     if row["file"]:
         fields["arm"] = f"{row['arm']} (imported from {row['tool']})"
-    conditions = Conditions(**{name: row[name] for name in Conditions.model_fields})
+    named = {name: row[name] for name in Conditions.model_fields}
+    conditions = Conditions(**named, **json.loads(row["factors"]))
     return Series(**fields, conditions=conditions, figures=figures)
 
 
@@ -92,7 +110,10 @@ def as_now_stated(con: Connection, claim_id: str) -> Expectation | None:
 
 
 def links(con: Connection, job_id: str) -> list[tuple[str | None, list[Expectation]]]:
-    """The flag and the claims of each brief or job file that the job bears on, oldest first."""
+    """The flag and the claims of each brief or job file that the job bears on, oldest first.
+
+    The claims have the conditions that people have given them.
+    """
 
     def claims(link: Row) -> list[Expectation]:
         if link["brief_id"]:
@@ -103,7 +124,32 @@ def links(con: Connection, job_id: str) -> list[tuple[str | None, list[Expectati
     query = (
         f"select flag_id, brief_id, expectations from {LINKS} where job_id = ? order by linked_at"
     )
-    return [(link["flag_id"], claims(link)) for link in rows(con, query, [job_id])]
+    given = _given(con)
+    return [
+        (link["flag_id"], [with_given(claim, given[claim.claim_id]) for claim in claims(link)])
+        for link in rows(con, query, [job_id])
+    ]
+
+
+def _given(con: Connection) -> dict[str, Row]:
+    """By claim, the latest value that a person gave each condition."""
+    given: dict[str, Row] = defaultdict(dict)
+    for row in rows(con, "select claim_id, conditions from condition_records order by recorded_at"):
+        given[row["claim_id"]] |= json.loads(row["conditions"])
+    return given
+
+
+def give_conditions(con: Connection, claim_id: str, given: Row, author: str) -> list[str]:
+    """Returns the jobs that bear on the claim."""
+    record = {"claim_id": claim_id, "conditions": given, "author": author, "recorded_at": now()}
+    insert(con, "condition_records", [record])
+    query = """
+        select distinct job_id from job_link_records
+        where list_contains(expectations ->> '$[*].claim_id', ?) order by job_id
+    """
+    job_ids = [row["job_id"] for row in rows(con, query, [claim_id])]
+    mark_to_weigh(con, job_ids)
+    return job_ids
 
 
 def as_run(con: Connection, job_id: str) -> Job | None:
@@ -141,16 +187,24 @@ def store_results(con: Connection, job_id: str, by_claim: Mapping[str, Measureme
     con.execute("update job_records set to_weigh = false where job_id = ?", [job_id])
 
 
+def _results(con: Connection, where: str, value: str, key: str) -> dict[str, MeasurementResult]:
+    query = f"select * exclude ({where}) from weighing_records where {where} = ? order by {key}"
+    return {
+        row.pop(key): MeasurementResult(
+            **row | {"conditions": json.loads(row["conditions"] or "null")}
+        )
+        for row in rows(con, query, [value])
+    }
+
+
 def results(con: Connection, job_id: str) -> dict[str, MeasurementResult]:
     """What a job says of each claim, by the claim's id."""
-    found = rows(con, "select * exclude (job_id) from weighing_records where job_id = ?", [job_id])
-    return {row.pop("claim_id"): MeasurementResult(**row) for row in found}
+    return _results(con, "job_id", job_id, "claim_id")
 
 
 def on_claim(con: Connection, claim_id: str) -> dict[str, MeasurementResult]:
     """What each job says of a claim, by the job's id."""
-    query = "select * exclude (claim_id) from weighing_records where claim_id = ? order by job_id"
-    return {row.pop("job_id"): MeasurementResult(**row) for row in rows(con, query, [claim_id])}
+    return _results(con, "claim_id", claim_id, "job_id")
 
 
 def notes_on_claims(con: Connection) -> dict[str, list[str]]:
@@ -168,12 +222,13 @@ def for_report(con: Connection) -> list[Row]:
         select
             m.job_id as job,
             m.arm || case when count(distinct m.concurrency) over (partition by m.job_id) > 1
-                then ', ' || m.concurrency || ' clients' else '' end as arm,
+                then ', ' || m.concurrency || ' clients'
+                else coalesce(', ' || m.arrival_rate || ' requests/s', '') end as arm,
             m.metric, m.unit, m.value, m.low, m.high
         from measurements m join series_records s using (series_id)
         where m.is_current and m.tool = 'claimflow' and (
             m.metric in ('ttft', 'tpot') and m.statistic = 'median'
-            or m.metric in ('throughput', 'cached_fraction', 'streams')
+            or m.metric in ('throughput', 'goodput', 'cached_fraction', 'streams')
         )
         order by max(m.stored_at) over (partition by m.job_id) desc, m.metric, s.position
     """

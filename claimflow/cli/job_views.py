@@ -6,16 +6,27 @@ from typing import Any
 
 from claimflow.cli.common import ListFormat, print_json, print_table
 from claimflow.measure import wording
-from claimflow.measure.job import JobState, spelled
+from claimflow.measure.factors import spelled
+from claimflow.measure.findings import effects
+from claimflow.measure.forecast import decision_rule, why_not_by
+from claimflow.measure.job import Arm, Job, JobState
 from claimflow.measure.jobfile import value_of
 from claimflow.measure.plan import Expectation
-from claimflow.measure.verdicts import MeasurementResult, decision_rule
+from claimflow.measure.results import Series
+from claimflow.measure.verdicts import MeasurementResult
 from claimflow.report.escape import printable, terminal
 from claimflow.warehouse import jobs, measurements
 from claimflow.warehouse.database import Connection
 from claimflow.warehouse.jobs import StoredJob
 
 MOST_CLAIMS = 24
+COMPARED = [
+    ("ttft", "median"),
+    ("tpot", "median"),
+    ("itl", "p99"),
+    ("throughput", None),
+    ("goodput", None),
+]
 
 
 def _record(stored: StoredJob) -> dict[str, Any]:
@@ -25,7 +36,7 @@ def _record(stored: StoredJob) -> dict[str, Any]:
         "flag": stored.flag,
         "state": stored.state,
         "note": stored.note,
-        **job.model_dump(mode="json"),
+        **job.model_dump(mode="json", exclude={"approval", "finished_arms"}),
         "arms": [{"engine": arm.engine, "name": arm.label, **arm.knobs} for arm in job.arms],
         "assumptions": [dict(a) | {"value": value_of(job, a.name)} for a in job.assumptions],
         "gpu_hours": job.gpu_hours,
@@ -56,13 +67,15 @@ def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
     paths = jobs.brief_paths(con, claims)
     weighed = measurements.results(con, stored.id)
     measured = measurements.of_job(con, stored.id)
+    ratios = _ratios(measurements.as_run(con, stored.id) or stored.job, measured)
+    outcomes = [{"brief": paths.get(c.claim_id)} | _outcome(c, stored.job, weighed) for c in claims]
     if form is ListFormat.JSON:
-        outcomes = [{"brief": paths.get(c.claim_id)} | _outcome(c, weighed) for c in claims]
         print_json(
             _record(stored)
             | {
                 "claims": [c.model_dump() | o for c, o in zip(claims, outcomes, strict=True)],
                 "measurements": [series.model_dump() for series in measured],
+                "ratios": ratios,
             }
         )
         return
@@ -75,12 +88,14 @@ def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
             for name, value, why in assumed
         ],
     )
-    latest = claims[-MOST_CLAIMS:]
-    _section(["claim", "where", "says", "outcome"], [_claim_row(c, paths, weighed) for c in latest])
+    latest = list(zip(claims, outcomes, strict=True))[-MOST_CLAIMS:]
+    _section(["claim", "where", "says", "outcome"], [_claim_row(*each) for each in latest])
     if len(claims) > MOST_CLAIMS:
         print(f"and {len(claims) - MOST_CLAIMS} earlier claims, which --format json lists")
-    results = [wording.summary(series) for series in measured]
-    _section(list(results[0]) if results else [], [list(row.values()) for row in results])
+    for table in filter(None, (wording.summary(measured), ratios)):
+        _section(list(table[0]), [list(row.values()) for row in table])
+    if silent := {name for each in measured for name in each.settings.get("unconfirmed", [])}:
+        print(terminal(f"The engine did not confirm these settings: {', '.join(sorted(silent))}"))
     if stored.log_tail:
         print("\nThe end of the engine's log:\n" + printable(stored.log_tail))
     if stored.state is JobState.PROPOSED:
@@ -88,25 +103,56 @@ def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
         print(f"\nTo let it run: claimflow jobs approve {stored.id}{model}")
 
 
-def _outcome(claim: Expectation, weighed: dict[str, MeasurementResult]) -> dict[str, str | None]:
+def lost_claims(con: Connection, stored: StoredJob) -> list[str]:
+    """A line for each claim that states its conditions, and that the job as it stands misses."""
+    return [
+        f"job {stored.id} cannot decide claim {claim.claim_id} ({claim.text}): {reason}"
+        for claim in jobs.claims_of(con, stored.id)
+        if claim.decidable and (reason := why_not_by(stored.job, claim))
+    ]
+
+
+def _ratios(job: Job, measured: Sequence[Series]) -> list[dict[str, str]]:
+    return [
+        {
+            "figure": wording.title(effect.change),
+            "load": wording.load(effect.larger.load),
+            "ratio": effect.comparison,
+            "reading": effect.reading,
+        }
+        for metric, statistic in COMPARED
+        for effect in effects(job, measured, metric, statistic)
+    ]
+
+
+def _outcome(claim: Expectation, job: Job, weighed: dict[str, MeasurementResult]) -> dict[str, Any]:
     result = weighed.get(claim.claim_id)
     return {
         "bearing": result.bearing if result else None,
-        "outcome": result.reason if result else decision_rule(claim),
+        "outcome": result.reason if result else decision_rule(claim, job),
+        "result": result.model_dump() if result else None,
     }
 
 
-def _claim_row(
-    claim: Expectation, paths: dict[str, str], weighed: dict[str, MeasurementResult]
-) -> list[Any]:
-    path = paths.get(claim.claim_id)
+def _claim_row(claim: Expectation, outcome: dict[str, Any]) -> list[Any]:
+    path = outcome["brief"]
     where = f"{Path(path).name}:{claim.line}" if path else f"line {claim.line}"
-    return [claim.claim_id, where, wording.asserted(claim), _outcome(claim, weighed)["outcome"]]
+    return [claim.claim_id, where, wording.asserted(claim), outcome["outcome"]]
+
+
+def _described(arm: Arm) -> str:
+    """A name must not hide from the person who approves what the arm will run."""
+    settings = arm.model_copy(update={"name": None}).label
+    return f"{arm.name}: {settings}" if arm.name else settings
 
 
 def _print_plan(stored: StoredJob) -> None:
     job = stored.job
-    workload = (f"{name}={spelled(value)}" for name, value in job.workload)
+    unused = (
+        {"concurrency", "rounds"} if job.workload.arrival_rate else {"arrival_rate", "requests"}
+    )
+    used = job.workload.model_dump(exclude=unused, exclude_none=True)
+    workload = (f"{name}={spelled(value)}" for name, value in used.items())
     fields = [
         ("job", stored.id),
         ("question", job.question),
@@ -122,7 +168,7 @@ def _print_plan(stored: StoredJob) -> None:
         ),
         ("workload", " ".join(workload)),
         ("restarts", job.restarts),
-        *(("arm", arm.label) for arm in job.arms),
+        *(("arm", _described(arm)) for arm in job.arms),
     ]
     for name, value in fields:
         if value:

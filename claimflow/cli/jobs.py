@@ -24,7 +24,7 @@ SetOption = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="Settle an assumption. May be repeated."),
 ]
 AuthorOption = Annotated[str | None, typer.Option(help="Who decides. Default: your login.")]
-AgainOption = Annotated[bool, typer.Option("--again", help="Measure a finished job once more.")]
+AgainOption = Annotated[bool, typer.Option("--again", help="Add restarts to a finished job.")]
 
 
 def _open() -> "tuple[Settings, Warehouse]":
@@ -62,12 +62,12 @@ def show(id: IdArgument, form: ListFormatOption = ListFormat.TABLE) -> None:
     _show(_open()[1], id, form)
 
 
-def _add(warehouse: "Warehouse", file: Path) -> str:
-    from claimflow.measure.jobfile import read_job_file
+def _add(settings: "Settings", warehouse: "Warehouse", file: Path) -> str:
+    from claimflow.measure.jobfile import load_factors, read_job_file
     from claimflow.pipeline.measured_verdicts import weigh_pending
     from claimflow.warehouse import jobs
 
-    written = read_job_file(file)
+    written = read_job_file(file, load_factors(settings.home))
     with warehouse.write() as con:
         job_id = jobs.add(con, written)
         weigh_pending(con)
@@ -77,7 +77,7 @@ def _add(warehouse: "Warehouse", file: Path) -> str:
 @app.command()
 def add(file: Annotated[Path, typer.Argument(help="A job, written as TOML.")]) -> None:
     """Propose the job in a file, and print its id."""
-    print(_add(_open()[1], file))
+    print(_add(*_open(), file))
 
 
 @app.command()
@@ -88,12 +88,26 @@ def approve(
     again: AgainOption = False,
 ) -> None:
     """Let a job run. Assumptions that you do not set keep the values that `show` lists."""
+    _, warehouse = _open()
+    _show(warehouse, _approve(warehouse, id, values, author, again=again))
+
+
+def _approve(
+    warehouse: "Warehouse",
+    prefix: str,
+    values: list[str] | None,
+    author: str | None,
+    *,
+    again: bool,
+) -> str:
+    from claimflow.cli.job_views import lost_claims
     from claimflow.warehouse import jobs
 
-    _, warehouse = _open()
     with warehouse.write() as con:
-        stored = jobs.approve(con, id, values or [], author or getpass.getuser(), again=again)
-    _show(warehouse, stored.id)
+        stored = jobs.approve(con, prefix, values or [], author or getpass.getuser(), again=again)
+        for line in lost_claims(con, stored):
+            log.warning("%s", line)
+    return stored.id
 
 
 @app.command()
@@ -146,10 +160,9 @@ def run(
         _run_here([stored.id for stored in approved], settings, warehouse)
         return
     if job.lower().endswith(".toml") or os.path.isfile(job):
-        job = _add(warehouse, Path(job))
+        job = _add(settings, warehouse, Path(job))
     if approving:
-        with warehouse.write() as con:
-            jobs.approve(con, job, values or [], author or getpass.getuser(), again=again)
+        _approve(warehouse, job, values, author, again=again)
     with warehouse.read() as con:
         stored = jobs.find(con, job)
     if stored.state is not JobState.APPROVED:
@@ -209,20 +222,27 @@ def import_results(
         list[Path], typer.Argument(help="Results of vllm bench serve, SGLang, guidellm or aiperf.")
     ],
     job: Annotated[str | None, typer.Option(help="Tie the results to this job.")] = None,
+    values: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="A condition that the files leave out."),
+    ] = None,
 ) -> None:
     """Read other load generators' result files into the measurements view."""
+    from claimflow.measure.given import parse_conditions
     from claimflow.measure.importers import read_results
+    from claimflow.measure.jobfile import load_factors
     from claimflow.pipeline.measured_verdicts import weigh_pending
     from claimflow.report.escape import terminal
     from claimflow.warehouse import jobs, measurements
 
-    _, warehouse = _open()
+    settings, warehouse = _open()
+    given = parse_conditions(values or [], load_factors(settings.home), of_claim=False)
     with warehouse.read() as con:
         tied = None if job is None else jobs.find(con, job)
     unreadable = False
     for file in files:
         try:
-            runs = read_results(file)
+            runs = read_results(file, given)
         except InputError as error:
             log.error("%s", error)
             unreadable = True

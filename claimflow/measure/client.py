@@ -3,8 +3,9 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from types import SimpleNamespace
 from typing import Any
 
@@ -29,9 +30,19 @@ class Client:
 
     def run(self, prompts: Sequence[str], output_tokens: int, concurrency: int) -> list[Timing]:
         """Send every prompt, keeping `concurrency` requests open. One failure fails the run."""
-        bodies = [self._body(prompt, output_tokens) for prompt in prompts]
+        waiting = iter([self._body(prompt, output_tokens) for prompt in prompts])
+        return self._timed([(0, waiting)] * concurrency)
+
+    def run_at(
+        self, prompts: Sequence[str], output_tokens: int, seconds: Iterable[float]
+    ) -> list[Timing]:
+        """Send each prompt at its time from now, however many requests are still open."""
+        bodies = [[self._body(prompt, output_tokens)] for prompt in prompts]
+        return self._timed(list(zip(seconds, bodies, strict=False)))
+
+    def _timed(self, senders: Sequence[tuple[float, Iterable[bytes]]]) -> list[Timing]:
         try:
-            return asyncio.run(self._load(bodies, concurrency))
+            return asyncio.run(self._load(senders))
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
 
@@ -42,19 +53,23 @@ class Client:
             **({"messages": messages} if self.api == "chat" else {"prompt": prompt}),
             "max_tokens": output_tokens,
             "ignore_eos": True,
+            "skip_special_tokens": False,  # or they come as empty text, or in no chunk at all
             "temperature": 0,
             "stream": True,
             "stream_options": {"include_usage": True},
         }
         return json.dumps(body).encode()
 
-    async def _load(self, bodies: list[bytes], concurrency: int) -> list[Timing]:
-        waiting = iter(bodies)
+    async def _load(self, senders: Sequence[tuple[float, Iterable[bytes]]]) -> list[Timing]:
+        """Each sender waits for its time, and then sends its bodies one after another."""
         timings: list[Timing] = []
         turnstile = asyncio.Semaphore(OPENED_TOGETHER)
 
-        async def send_in_turn(session: aiohttp.ClientSession) -> None:
-            for body in waiting:
+        async def send_in_turn(
+            session: aiohttp.ClientSession, delay: float, bodies: Iterable[bytes]
+        ) -> None:
+            await asyncio.sleep(delay)
+            for body in bodies:
                 # Requests open a few at a time, with the sockets read in between. In a burst,
                 # they would hold up the tokens that arrive meanwhile.
                 async with turnstile:
@@ -71,8 +86,8 @@ class Client:
             trace_configs=[trace],
         )
         async with session, asyncio.TaskGroup() as clients:
-            for _ in range(concurrency):
-                clients.create_task(send_in_turn(session))
+            for delay, bodies in senders:
+                clients.create_task(send_in_turn(session, delay, bodies))
         return timings
 
     async def _request(self, session: aiohttp.ClientSession, body: bytes) -> Timing:
@@ -101,6 +116,7 @@ async def _note_time(_session: object, context: SimpleNamespace, _chunk: object)
 async def time_stream(blocks: AsyncIterator[bytes], sent: float) -> Timing:
     """Read server-sent events. A chunk with a role and no text is not a token."""
     arrivals: list[float] = []
+    ended = sent
     usage: dict[str, Any] = {}
     unfinished = b""
     try:
@@ -112,9 +128,10 @@ async def time_stream(blocks: AsyncIterator[bytes], sent: float) -> Timing:
             for line in lines:
                 if chunk := _chunk(line):
                     usage = chunk.get("usage") or usage
-                    if _has_text(chunk):
+                    ended = now if chunk.get("choices") else ended
+                    if _has_token(chunk):
                         arrivals.append(now)
-        return _timing(sent, arrivals, usage)
+        return _timing(sent, arrivals, ended, usage)
     except (ValueError, TypeError, AttributeError, LookupError) as error:
         reason = f"the reply is not an OpenAI-compatible stream: {error}"
         raise MeasureError(JobFault.INVALID, reason) from None
@@ -129,14 +146,17 @@ def _chunk(line: bytes) -> dict[str, Any] | None:
     return chunk
 
 
-def _has_text(chunk: dict[str, Any]) -> bool:
+def _has_token(chunk: dict[str, Any]) -> bool:
+    """Empty text is a token that does not print, unless the chunk opens or closes the reply."""
     if not (choices := chunk.get("choices")):
         return False
     delta = choices[0].get("delta") or {}
-    return bool(choices[0].get("text") or any(map(delta.get, TEXT_FIELDS)))
+    texts = [choices[0].get("text"), *map(delta.get, TEXT_FIELDS)]
+    is_edge = delta.get("role") or choices[0].get("finish_reason") or chunk.get("usage")
+    return any(texts) or ("" in texts and not is_edge)
 
 
-def _timing(sent: float, arrivals: list[float], usage: dict[str, Any]) -> Timing:
+def _timing(sent: float, arrivals: list[float], ended: float, usage: dict[str, Any]) -> Timing:
     if not arrivals or not usage:
         missing = "token counts" if arrivals else "streamed text"
         raise MeasureError(JobFault.CRASHED, f"a reply ended without {missing}")
@@ -144,11 +164,12 @@ def _timing(sent: float, arrivals: list[float], usage: dict[str, Any]) -> Timing
     return Timing(
         sent=sent,
         first_text=arrivals[0],
-        last_text=arrivals[-1],
+        last_text=ended,
         chunks=len(arrivals),
         prompt_tokens=int(usage["prompt_tokens"]),
         output_tokens=int(usage["completion_tokens"]),
         cached_tokens=None if cached is None else int(cached),
+        gaps=[later - earlier for earlier, later in pairwise(arrivals)],
     )
 
 

@@ -6,9 +6,10 @@ from itertools import combinations
 
 from claimflow.measure import wording
 from claimflow.measure.job import Job
+from claimflow.measure.outcomes import more_restarts, too_noisy
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import METRICS, Estimate, Series
-from claimflow.measure.statistics import ratio
+from claimflow.measure.statistics import ratio, requests_needed
 from claimflow.model import Evidence
 from claimflow.wording import listed
 
@@ -22,36 +23,80 @@ class Effect:
 
     factor: str
     engine: str
-    comparison: str
+    larger: Series
+    smaller: Series
     change: Estimate
 
     @property
     def is_real(self) -> bool:
-        return (self.change.low or 0) > 1
+        return self.change.ends[0] > 1
+
+    @property
+    def comparison(self) -> str:
+        amount = wording.amount(self.change, is_ratio=True)
+        return f"{self.larger.arm} is {amount} {self.smaller.arm}"
+
+    @property
+    def reading(self) -> str:
+        if self.is_real:
+            return "a real difference"
+        if _is_settled(self.change.ends):
+            return f"no difference of {SMALL_GAP - 1:.0%} or more"
+        return too_noisy(more_restarts(self.change, _is_settled, is_ratio=True))
+
+
+def _is_settled(ends: tuple[float, float]) -> bool:
+    return ends[0] > 1 or ends[1] < SMALL_GAP
+
+
+def effects(
+    job: Job, measured: Sequence[Series], metric: str, statistic: str | None
+) -> list[Effect]:
+    """Under each load, every two arms that differ in one factor, or else the job's only two."""
+    arms = {arm.label: {"engine": arm.engine, **arm.knobs} for arm in job.arms}
+    figures = [
+        (series, figure)
+        for series in measured
+        if series.arm in arms
+        and (figure := series.figure(metric, statistic))
+        and max(series.requests_a_run, 1) >= requests_needed(statistic)
+    ]
+    found = []
+    for pair in combinations(figures, 2):
+        (small, lesser), (large, greater) = sorted(pair, key=lambda entry: entry[1].value)
+        one, other = arms[small.arm], arms[large.arm]
+        factors = [name for name in one | other if one.get(name) != other.get(name)]
+        # Attempts may have run on two kinds of card.
+        is_fair = small.load == large.load and small.conditions.gpu == large.conditions.gpu
+        is_pair = len(factors) == 1 or len(arms) == 2
+        if is_fair and is_pair and (change := ratio(greater, lesser)):
+            factor = factors[0] if len(factors) == 1 else "choice of arm"
+            found.append(Effect(factor, one["engine"], large, small, change))
+    return found
 
 
 def explain(
     job_id: str, job: Job, measured: Sequence[Series], claims: Sequence[Expectation]
 ) -> tuple[str, list[Evidence]]:
-    """The finding and its evidence, at the highest concurrency that was measured."""
+    """The finding and its evidence, under the highest load that was measured."""
     metric, statistic = (claims[0].metric, claims[0].statistic) if claims else ("ttft", None)
-    busiest = max(series.conditions.concurrency or 0 for series in measured)
+    busiest = max((series.load for series in measured), key=lambda load: load.size)
     figures = [
         (series, figure)
         for series in measured
-        if series.conditions.concurrency == busiest and (figure := series.figure(metric, statistic))
+        if series.load == busiest and (figure := series.figure(metric, statistic))
     ]
     if not figures:
         return f"Job {job_id} ran, but the engine did not report {METRICS[metric].title}.", []
-    effects = list(_effects(job, figures))
+    found = effects(job, [series for series, _ in figures], metric, statistic)
     conditions = figures[0][0].conditions
     amounts = "; ".join(f"{series.arm}: {wording.amount(figure)}" for series, figure in figures)
     where = conditions.gpu or (conditions.device and "the CPU") or "an endpoint"
     sentences = [
         f"Job {job_id} measured {wording.title(figures[0][1])} with {conditions.model} on "
-        f"{where} at concurrency {busiest}: {amounts}.",
-        *_by_factor(effects),
-        *_gaps([claim for claim in claims if claim.metric == metric], effects),
+        f"{where} at {wording.load(busiest)}: {amounts}.",
+        *_by_factor(found),
+        *_gaps([claim for claim in claims if claim.metric == metric], found),
     ]
     if claims and not any(claim.decidable for claim in claims):
         sentences.append("The run's conditions are assumed, so no source's verdict changes.")
@@ -66,47 +111,33 @@ def explain(
     return " ".join(sentences), evidence
 
 
-def _effects(job: Job, figures: list[tuple[Series, Estimate]]) -> Iterator[Effect]:
-    arms = {arm.label: arm.model_dump(exclude={"name"}) for arm in job.arms}
-    for pair in combinations(figures, 2):
-        (small, lesser), (large, greater) = sorted(pair, key=lambda entry: entry[1].value)
-        factors = [
-            name for name, value in arms[small.arm].items() if arms[large.arm][name] != value
-        ]
-        if len(factors) != 1 or not (change := ratio(greater, lesser)):
-            continue
-        amount = wording.amount(change, is_ratio=True)
-        comparison = f"{large.arm} is {amount} {small.arm}"
-        yield Effect(factors[0], arms[small.arm]["engine"], comparison, change)
-
-
-def _by_factor(effects: Sequence[Effect]) -> Iterator[str]:
-    for factor in dict.fromkeys(effect.factor for effect in effects):
-        name = wording.condition_name(factor)
-        real = [e.comparison for e in effects if e.factor == factor and e.is_real]
-        if real:
+def _by_factor(found: Sequence[Effect]) -> Iterator[str]:
+    for factor in dict.fromkeys(effect.factor for effect in found):
+        name, own = wording.condition_name(factor), [e for e in found if e.factor == factor]
+        if real := [effect.comparison for effect in own if effect.is_real]:
             yield f"The {name} matters: {'; '.join(real[:MOST_COMPARISONS])}."
         else:
-            yield f"The {name} shows no effect beyond the noise."
+            widest = max(own, key=lambda effect: effect.change.ends[1])
+            yield f"On the {name}, {widest.comparison}: {widest.reading}."
 
 
-def _gaps(claims: Sequence[Expectation], effects: Sequence[Effect]) -> Iterator[str]:
+def _gaps(claims: Sequence[Expectation], found: Sequence[Effect]) -> Iterator[str]:
     """For each engine on which the sources differ, whether one factor is enough to explain it."""
     for engine in dict.fromkeys(claim.conditions.engine for claim in claims):
         values = [c.value for c in claims if c.conditions.engine == engine and not c.baseline]
-        own = [e for e in effects if e.engine == engine and e.factor != "engine"]
+        own = [e for e in found if e.engine == engine and e.factor != "engine"]
         if own and values and min(values) > 0 and (gap := max(values) / min(values)) > SMALL_GAP:
             differ = f"The brief's figures for {wording.engine_name(engine)} differ by {gap:.2f}×"
             yield f"{differ}; {_account(gap, own)}."
 
 
-def _account(gap: float, effects: Sequence[Effect]) -> str:
+def _account(gap: float, found: Sequence[Effect]) -> str:
     def names(some: Sequence[Effect]) -> str:
         return listed(dict.fromkeys(wording.condition_name(e.factor) for e in some))
 
-    large_enough = [effect for effect in effects if (effect.change.high or 0) >= gap]
+    large_enough = [effect for effect in found if effect.change.ends[1] >= gap]
     if real := [effect for effect in large_enough if effect.is_real]:
         return f"the {names(real)} could account for that"
     if large_enough:
         return f"the runs are too noisy to tell whether the {names(large_enough)} accounts for that"
-    return f"the {names(effects)} did not account for that here"
+    return f"the {names(found)} did not account for that here"

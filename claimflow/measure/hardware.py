@@ -4,12 +4,15 @@ import csv
 import os
 import re
 import subprocess
+import time
+from collections.abc import Sequence
 
 from claimflow.measure.job import Hardware, Variant
 from claimflow.measure.results import JobFault, MeasureError
 from claimflow.model import Record
 
-QUERY = ["nvidia-smi", "--query-gpu=index,name,memory.total,uuid", "--format=csv"]
+COLUMNS = "index,name,memory.total,uuid,memory.used,utilization.gpu,power.limit"
+QUERY = ["nvidia-smi", f"--query-gpu={COLUMNS}", "--format=csv"]
 # The SXM card's name has no "SXM" in it. Any name that is not listed is of an unknown variant.
 VARIANTS: dict[str, Variant] = {
     "h100 80gb hbm3": "SXM",
@@ -19,6 +22,8 @@ VARIANTS: dict[str, Variant] = {
 }
 MIB_A_GB = 1000  # an "80 GB" card reports 81,559 MiB, and a "48 GB" one 46,068
 NOMINAL_SHARE = 0.95
+# More than a desktop takes, and less than any model that is worth measuring.
+IDLE_MIB, IDLE_PERCENT = 1024, 10
 
 
 class Gpu(Record):
@@ -26,6 +31,13 @@ class Gpu(Record):
     name: str
     memory_mib: int | None
     uuid: str
+    used_mib: int | None = None
+    utilization: int | None = None
+    power_limit_watts: int | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return (self.used_mib or 0) > IDLE_MIB or (self.utilization or 0) > IDLE_PERCENT
 
     @property
     def variant(self) -> Variant | None:
@@ -50,12 +62,14 @@ def names_gpu(wanted: str, name: str) -> bool:
 
 
 def parse_gpus(listing: str) -> list[Gpu]:
+    def amount(cell: str) -> int | None:
+        return int(digits[0]) if (digits := re.match(r"\d+", cell)) else None
+
     gpus = []
     for row in csv.reader(listing.splitlines(), skipinitialspace=True):
-        if len(row) == 4 and row[0].isdecimal():
-            memory = re.match(r"\d+", row[2])
-            mib = int(memory[0]) if memory else None
-            gpus.append(Gpu(index=row[0], name=row[1], memory_mib=mib, uuid=row[3]))
+        if len(row) >= 4 and row[0].isdecimal():
+            cells = [row[0], row[1], amount(row[2]), row[3], *map(amount, row[4:])]
+            gpus.append(Gpu.model_validate(dict(zip(Gpu.model_fields, cells, strict=False))))
     return gpus
 
 
@@ -69,18 +83,33 @@ def visible_gpus() -> list[Gpu]:
     if (allowed := os.environ.get("CUDA_VISIBLE_DEVICES")) is None:
         return gpus
     names = [name.strip() for name in allowed.split(",") if name.strip()]
+    if any(name.startswith("MIG-") for name in names):
+        reason = "the worker has MIG slices, and a job needs whole cards to itself"
+        raise MeasureError(JobFault.UNFIT, reason)
     uuids = tuple(name for name in names if name.startswith("GPU-"))
     return [gpu for gpu in gpus if gpu.index in names or gpu.uuid.startswith(uuids)]
 
 
 def choose_gpus(needed: Hardware) -> list[Gpu]:
-    """Cards of one kind, as many as are needed."""
+    """Cards of one kind, as many as are needed, and idle ones first."""
     if not needed.gpus:
         return []
     gpus = visible_gpus()
     kinds = {gpu.name: [same for same in gpus if same.name == gpu.name] for gpu in gpus}
     for cards in kinds.values():
         if len(cards) >= needed.gpus and cards[0].suits(needed):
-            return cards[: needed.gpus]
+            return sorted(cards, key=lambda card: card.is_busy)[: needed.gpus]
     present = ", ".join(f"{len(cards)} × {name}" for name, cards in kinds.items()) or "no GPU"
     raise MeasureError(JobFault.UNFIT, f"the job needs {needed}, and the machine has {present}")
+
+
+def require_idle(cards: Sequence[Gpu]) -> None:
+    """Looks twice, since a card still counts as used for a moment after an engine has left it."""
+    ours = {card.uuid for card in cards}
+    for pause in (0, 1):
+        time.sleep(pause)
+        if not ours or not (busy := [g for g in visible_gpus() if g.uuid in ours and g.is_busy]):
+            return
+    card = busy[0]
+    use = f"{card.used_mib} MiB taken, {card.utilization}% utilization"
+    raise MeasureError(JobFault.BUSY, f"GPU {card.index} is in use by another program ({use})")

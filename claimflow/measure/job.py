@@ -1,24 +1,44 @@
 """A job: what to start, under which load, on which hardware.
 
-Every field that reaches a command line is a number, a choice or a checked name.
+What reaches a command line is a number, a choice or a checked name, but for the executable and the
+arguments that a person may give an arm in a job file.
 """
 
 import math
+from collections.abc import Mapping
 from enum import StrEnum
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
+from claimflow.measure.factors import (
+    EngineName,
+    Factor,
+    Level,
+    LevelFlags,
+    parse_level,
+    require_safe,
+    shipped_factors,
+    spelled,
+)
 from claimflow.measure.tiny_model import TINY_MODEL
-from claimflow.model import Record, Risk
+from claimflow.model import Record, Risk, fingerprint
 from claimflow.settings import Url
 
-EngineName = Literal["vllm", "sglang", "llama.cpp", "endpoint"]
 Variant = Literal["SXM", "PCIe", "NVL"]
 
 START_SECONDS = 120
 PREFILL_TOKENS_A_SECOND = 10_000
 SECONDS_A_TOKEN = 0.03
+NOT_CONDITIONS = ("memory_fraction", "threads", "context_tokens")
+SLO_LIMITS = {"ttft": "slo_ttft_ms", "tpot": "slo_tpot_ms", "latency": "slo_latency_ms"}
 
 
 def _model_name(name: str) -> str:
@@ -33,11 +53,18 @@ def _levels(value: object) -> object:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _name(name: str) -> str:
+    if not name.strip() or len(name) > 100 or not name.isprintable():
+        raise ValueError("must be one line of at most 100 characters")
+    return name
+
+
 ModelName = Annotated[str, AfterValidator(_model_name)]
-Name = Annotated[str, StringConstraints(pattern=r"^\w[\w .+=,-]{0,99}$")]
+Name = Annotated[str, AfterValidator(_name)]
 Count = Annotated[int, Field(ge=1, le=2_000_000)]
 Clients = Annotated[int, Field(ge=1, le=4096)]
 Limit = Annotated[float, Field(gt=0, le=86_400)]
+Milliseconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
 class JobState(StrEnum):
@@ -53,15 +80,18 @@ class JobState(StrEnum):
 IN_FLIGHT = (JobState.DISPATCHED, JobState.RUNNING)
 
 KNOBS: dict[EngineName, set[str]] = {
-    "vllm": {"prefix_cache", "slots", "state_dtype", "memory_fraction"},
-    "sglang": {"prefix_cache", "slots", "state_dtype", "state_pool", "memory_fraction"},
-    "llama.cpp": {"prefix_cache", "slots", "threads"},
-    "endpoint": {"url"},
+    "vllm": {"prefix_cache", "slots", "state_dtype"},
+    "sglang": {"prefix_cache", "slots", "state_dtype", "state_pool"},
+    "llama.cpp": {"prefix_cache", "slots"},
 }
+"""The conditions of a claim that a planned arm takes over. They are part of a planned job's id."""
 
 
 class Arm(Record):
-    """One configuration of one engine. A knob left unset keeps the engine's default."""
+    """One configuration of one engine. Any other key names a factor, and gives its level."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Annotated[Level, AfterValidator(parse_level)]] = Field(init=False)
 
     engine: EngineName
     name: Name | None = None
@@ -74,20 +104,41 @@ class Arm(Record):
     memory_fraction: Annotated[float, Field(gt=0, le=1)] | None = None
     threads: Clients | None = None
     url: Url | None = None
+    context_tokens: Count | None = None
+    gpus: Annotated[int, Field(ge=1, le=64)] | None = None
+    """How many of the job's cards it uses."""
+    engine_version: Name | None = None
+    executable: Annotated[str, Field(min_length=1)] | None = None
+    arguments: tuple[str, ...] | None = None
 
     @model_validator(mode="after")
-    def _engine_has_knobs(self) -> Self:
-        if foreign := sorted(self.knobs.keys() - KNOBS[self.engine] - {"model"}):
-            raise ValueError(f"{self.engine} has no setting {foreign[0]}")
+    def _has_its_own_keys(self) -> Self:
         if self.engine == "endpoint" and self.url is None:
             raise ValueError("an endpoint needs a url")
+        foreign = ("executable", "arguments") if self.engine == "endpoint" else ("url",)
+        if wrong := [key for key in foreign if key in self.knobs]:
+            raise ValueError(f"{self.engine} has no setting {wrong[0]}")
         if self.url and "@" in self.url:
             raise ValueError("a url may not hold a password, since jobs are stored and shown")
+        require_safe(self.arguments or ())
         return self
 
     @property
-    def knobs(self) -> dict[str, object]:
-        return self.model_dump(exclude={"engine", "name"}, exclude_none=True)
+    def knobs(self) -> dict[str, Any]:
+        """All that sets it apart from the engine as it comes."""
+        return self.model_dump(mode="json", exclude={"engine", "name"}, exclude_none=True)
+
+    @property
+    def levels(self) -> dict[str, Level]:
+        """The knobs that are factors."""
+        others = ("model", "url", "executable", "arguments")
+        return {name: level for name, level in self.knobs.items() if name not in others}
+
+    @property
+    def conditions(self) -> dict[str, Level]:
+        """The knobs that a claim's set-up must account for."""
+        levels = {name: level for name, level in self.levels.items() if name not in NOT_CONDITIONS}
+        return levels | ({"arguments": " ".join(self.arguments)} if self.arguments else {})
 
     @property
     def label(self) -> str:
@@ -95,8 +146,22 @@ class Arm(Record):
         return self.name or " ".join([self.engine, *settings])
 
 
+class Load(NamedTuple):
+    """Either so many clients that each wait for a reply, or so many arrivals a second."""
+
+    concurrency: int | None = None
+    arrival_rate: float | None = None
+
+    @property
+    def size(self) -> float:
+        return self.arrival_rate or self.concurrency or 0
+
+
 class Workload(Record):
-    """Each level of `concurrency` is that many clients, each sending `rounds` requests in turn."""
+    """Each level of `concurrency` is that many clients, each sending `rounds` requests in turn.
+
+    In their place, each `arrival_rate` sends `requests` at random times, whatever the replies do.
+    """
 
     prompt_tokens: Count = 1024
     shared_prefix_tokens: Annotated[int, Field(ge=0)] = 0
@@ -105,19 +170,47 @@ class Workload(Record):
     rounds: Annotated[int, Field(ge=1, le=10_000)] = 8
     api: Literal["chat", "completions"] = "chat"
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    arrival_rate: Annotated[list[Limit], BeforeValidator(_levels)] = []
+    requests: Annotated[int, Field(ge=1, le=100_000)] = 300
+    slo_ttft_ms: Milliseconds | None = None
+    slo_tpot_ms: Milliseconds | None = None
+    slo_latency_ms: Milliseconds | None = None
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         if self.shared_prefix_tokens >= self.prompt_tokens:
             raise ValueError("shared_prefix_tokens must be less than prompt_tokens")
-        if len(set(self.concurrency)) < len(self.concurrency):
-            raise ValueError("concurrency names a level twice")
+        if len(set(self.loads)) < len(self.loads):
+            raise ValueError("concurrency or arrival_rate names a level twice")
         return self
+
+    @property
+    def loads(self) -> list[Load]:
+        rates = [Load(arrival_rate=rate) for rate in self.arrival_rate]
+        return rates or [Load(clients) for clients in self.concurrency]
+
+    def requests_at(self, load: Load) -> int:
+        return load.concurrency * self.rounds if load.concurrency else self.requests
+
+    @property
+    def most_open_requests(self) -> int:
+        return self.requests if self.arrival_rate else max(self.concurrency)
+
+    @property
+    def slo(self) -> dict[str, float]:
+        return self.model_dump(include=set(SLO_LIMITS.values()), exclude_none=True)
 
     @property
     def context_tokens(self) -> int:
         """Room for one request, with a margin for the chat template and the tokenizer."""
         return math.ceil((1.25 * self.prompt_tokens + self.output_tokens) / 256 + 1) * 256
+
+    def seconds_at(self, load: Load) -> float:
+        """A rough estimate, with one wave to warm up and one to fill the cache."""
+        prefill = (load.concurrency or 1) * self.prompt_tokens / PREFILL_TOKENS_A_SECOND
+        wave = prefill + self.output_tokens * SECONDS_A_TOKEN
+        timed = self.requests / load.arrival_rate if load.arrival_rate else self.rounds * wave
+        return timed + 2 * wave
 
 
 class Hardware(Record):
@@ -161,17 +254,51 @@ class Job(Record):
     request_timeout: Limit = 600
     risk: Risk = "medium"
     assumptions: list[Assumption] = []
+    factors: dict[str, Factor] = {}
+    """The user's own that the arms set. They travel with the job, so that no worker needs them."""
+    approval: int = 0
+    """Set for an attempt. It seeds the prompts, so that added restarts are no replay."""
+    finished_arms: list[str] = []
+    """Set for an attempt: the arms that an earlier attempt of this approval has measured."""
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:
         if len({arm.label for arm in self.arms}) < len(self.arms):
             raise ValueError("two arms are the same, or have the same name")
         for arm in self.arms:
-            if arm.engine in ("vllm", "sglang") and not self.hardware.gpus:
-                raise ValueError(f"{arm.engine} needs a GPU: set gpus in [hardware]")
+            for flags in self.flags(arm.engine, arm.levels).values():
+                require_safe(flags.arguments)
+            if (arm.gpus or 0) > self.hardware.gpus:
+                raise ValueError(f"an arm uses {arm.gpus} GPUs: set as many in [hardware]")
             if arm.engine != "llama.cpp" and self.model_of(arm) == TINY_MODEL:
                 raise ValueError(f"only llama.cpp loads {TINY_MODEL}")
         return self
+
+    @property
+    def catalog(self) -> dict[str, Factor]:
+        return {**shipped_factors(), **self.factors}
+
+    def flags(self, engine: EngineName, levels: Mapping[str, Level]) -> dict[str, LevelFlags]:
+        """For each factor, the flags of its level. Raises ValueError if the engine has none."""
+        found = {}
+        for name, level in levels.items():
+            factor = self.catalog.get(name)
+            if factor is None or engine not in factor.engines:
+                raise ValueError(f"{engine} has no setting {name}")
+            if (flags := factor.flags(engine, level)) is None:
+                raise ValueError(f"{engine} cannot set {name} to {spelled(level)!r}")
+            found[name] = flags
+        return found
+
+    def experiment(self, *ignored: str) -> str:
+        """An id of what is measured, whatever the question and the arms are called."""
+        arms = [
+            Arm.model_validate({"engine": arm.engine, **dict(sorted(arm.knobs.items()))})
+            for arm in self.arms
+        ]
+        left_out = {"question", "risk", "approval", "finished_arms", *ignored}
+        nameless = self.model_copy(update={"arms": arms})
+        return fingerprint(nameless.model_dump_json(exclude=left_out, exclude_defaults=True))
 
     def model_of(self, arm: Arm) -> str:
         """Empty until a person has named one."""
@@ -188,18 +315,5 @@ class Job(Record):
     @property
     def gpu_hours(self) -> float:
         """A rough estimate. The budget is charged the real time once the job has run."""
-        load = self.workload
-        waves = load.rounds + 2  # one to warm up and one to fill the cache
-        seconds = START_SECONDS + waves * sum(
-            clients * load.prompt_tokens / PREFILL_TOKENS_A_SECOND
-            + load.output_tokens * SECONDS_A_TOKEN
-            for clients in load.concurrency
-        )
+        seconds = START_SECONDS + sum(map(self.workload.seconds_at, self.workload.loads))
         return round(self.hardware.gpus * len(self.arms) * self.restarts * seconds / 3600, 2)
-
-
-def spelled(value: object) -> str:
-    """A setting as a person would write it."""
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return ",".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -1,6 +1,7 @@
 """Jobs that a person writes: TOML files, and the `name=value` settings of an approval."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,7 +10,9 @@ from pydantic import BaseModel, ValidationError
 
 from claimflow.decoding import read_toml
 from claimflow.errors import InputError, first_invalid
+from claimflow.measure.factors import Factor, extended, shipped_factors
 from claimflow.measure.job import Arm, Hardware, Job, Workload
+from claimflow.measure.results import Conditions
 from claimflow.model import Record, fingerprint
 from claimflow.wording import nearest
 
@@ -17,7 +20,9 @@ M = TypeVar("M", bound=BaseModel)
 
 SECTIONS: dict[str, type[Record]] = {"workload": Workload, "hardware": Hardware, "arms": Arm}
 WHOLE_JOB = ("model", "restarts", "startup_timeout", "request_timeout", "risk")
-ARM_SETTINGS = ("slots", "state_pool", "memory_fraction", "threads")
+ARM_SETTINGS = ("slots", "state_pool", "memory_fraction", "threads", "context_tokens")
+NOT_IN_FILES = ("factors", "approval", "finished_arms")
+FACTORS_FILE = "factors.toml"
 SETTABLE = (*WHOLE_JOB, *Workload.model_fields, *Hardware.model_fields, *ARM_SETTINGS)
 
 
@@ -30,25 +35,54 @@ class Subjects(Record):
 
 class JobFile(Subjects):
     id: str
+    former_id: str | None = None
+    """Stored jobs may have an id that made the names of the arms part of the id."""
     job: Job
 
 
-def read_job_file(path: Path) -> JobFile:
+def load_factors(home: Path) -> dict[str, Factor]:
+    """The shipped factors, extended by the file in the home folder if there is one."""
+    path = home / FACTORS_FILE
+    own = read_toml(path) if os.path.isfile(path) else {}
+    taken = {*Arm.model_fields, *Conditions.model_fields} - shipped_factors().keys()
+    for name in own:
+        if name in taken or not re.fullmatch(r"[a-z][a-z0-9_]*", name) or hasattr(Conditions, name):
+            raise InputError(f"{path}: {name} cannot be the name of a factor")
+    return {n: _validated(Factor, table, f"{path}: {n}: ") for n, table in extended(own).items()}
+
+
+def read_job_file(path: Path, factors: Mapping[str, Factor]) -> JobFile:
     data = read_toml(path)
     subjects = {key: data.pop(key) for key in Subjects.model_fields if key in data}
-    arms = data.get("arms")
-    for table in [data, *(arms if isinstance(arms, list) else [])]:
-        if isinstance(table, dict) and isinstance(table.get("model"), str):
-            table["model"] = _anchored(table["model"], path.parent)
-    job = _validated(Job, data, f"{path}: ")
+    if private := [key for key in NOT_IN_FILES if key in data]:
+        raise InputError(f"{path}: {private[0]} is not a key")
+    listed = data["arms"] if isinstance(data.get("arms"), list) else []
+    arms = [arm for arm in listed if isinstance(arm, dict)]
+    for table in [data, *arms]:
+        for key in ("model", "executable"):
+            if isinstance(table.get(key), str):
+                table[key] = _anchored(table[key], path.parent)
+    for number, arm in enumerate(arms, 1):
+        if unknown := [key for key in arm if key not in Arm.model_fields and key not in factors]:
+            meant = _meant(("arms", unknown[0]), sorted(factors.keys() - Arm.model_fields.keys()))
+            raise InputError(f"{path}: arms[{number}].{unknown[0]} is not a key{meant}")
+    used = sorted({key for arm in arms for key in arm} & factors.keys())
+    own = {name: factors[name] for name in used if factors[name] != shipped_factors().get(name)}
+    job = _validated(Job, data | {"factors": own}, f"{path}: ")
     if job.lacks_model:
         raise InputError(f"{path}: model is missing")
-    identity = fingerprint(job.model_dump_json(exclude={"question", "risk"}, exclude_defaults=True))
-    return JobFile(id=identity, job=job, **dict(_validated(Subjects, subjects, f"{path}: ")))
+    return JobFile(
+        id=job.experiment(),
+        former_id=fingerprint(
+            job.model_dump_json(exclude={"question", "risk"}, exclude_defaults=True)
+        ),
+        job=job,
+        **dict(_validated(Subjects, subjects, f"{path}: ")),
+    )
 
 
 def _anchored(model: str, folder: Path) -> str:
-    """A job runs in another folder, so a model that is a file here gets its whole path."""
+    """A job runs in another folder, so a model or a program that is here gets its whole path."""
     is_path = model and os.path.exists(folder / model)
     return os.path.abspath(folder / model) if is_path else model
 
@@ -88,22 +122,21 @@ def _validated(kind: type[M], data: Mapping[str, Any], prefix: str) -> M:
     except ValidationError as error:
         invalid = first_invalid(error)
         if invalid.kind == "extra_forbidden":
-            raise InputError(
-                f"{prefix}{invalid.place} is not a key{_meant(invalid.path)}"
-            ) from None
+            meant = _meant(invalid.path) if kind is Job else ""
+            raise InputError(f"{prefix}{invalid.place} is not a key{meant}") from None
         if invalid.kind == "missing":
             raise InputError(f"{prefix}{invalid.place} is missing") from None
         raise InputError(f"{prefix}{invalid}") from None
 
 
-def _meant(path: tuple[int | str, ...]) -> str:
+def _meant(path: tuple[int | str, ...], factors: Sequence[str] = ()) -> str:
     key, section = str(path[-1]), SECTIONS.get(str(path[0])) if len(path) > 1 else None
-    top = [*Job.model_fields, *Subjects.model_fields]
+    top = [key for key in [*Job.model_fields, *Subjects.model_fields] if key not in NOT_IN_FILES]
     if key in top:
         return "; it belongs at the top, before any table"
     if home := next((name for name, kind in SECTIONS.items() if key in kind.model_fields), None):
         return f"; it belongs in {'[[arms]]' if home == 'arms' else f'[{home}]'}"
-    return _suggestion(key, list(section.model_fields) if section else top)
+    return _suggestion(key, [*section.model_fields, *factors] if section else top)
 
 
 def _suggestion(name: str, known: Sequence[str]) -> str:

@@ -1,11 +1,12 @@
 """Whether a measurement was taken under the conditions that a claim states."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
+from claimflow.measure.factors import Factor, shipped_factors
 from claimflow.measure.hardware import names_gpu
 from claimflow.measure.results import Conditions
 
@@ -14,13 +15,21 @@ LENGTH_TOLERANCE = 0.1
 PACKAGING = {"meta", "instruct", "chat", "it", "hf", "gguf", "base"}
 
 
-def differences(stated: Conditions, measured: Conditions) -> list[str]:
-    """The stated conditions that the measurement does not meet, or does not record."""
-    actual = measured.known
+def differences(
+    stated: Conditions, measured: Conditions, factors: Mapping[str, Factor] | None = None
+) -> list[str]:
+    """The stated conditions that the run does not meet or record, and its own that are not stated.
+
+    Where either side is silent on a factor, it has the factor's default.
+    """
+    named = {**stated.factors, **measured.factors}
+    catalog = factors or shipped_factors()
+    defaults = {name: catalog[name].default if name in catalog else None for name in named}
+    actual = defaults | measured.known
     return [
         name
-        for name, value in stated.known.items()
-        if name not in actual or not MATCHERS.get(name, _equal)(value, actual[name])
+        for name, value in (defaults | stated.known).items()
+        if None in (value, actual.get(name)) or not MATCHERS.get(name, _equal)(value, actual[name])
     ]
 
 
@@ -38,7 +47,7 @@ def _same_model(stated: str, loaded: str) -> bool:
     return parts(stated) == parts(loaded)
 
 
-def _same_version(stated: str, running: str) -> bool:
+def same_version(stated: str, running: str) -> bool:
     """0.9 names every 0.9.x, and not 0.90."""
     try:
         wanted, actual = Version(stated), Version(running)
@@ -55,7 +64,7 @@ def _same_length(stated: int, actual: int) -> bool:
 
 MATCHERS: dict[str, Callable[[Any, Any], bool]] = {
     "model": _same_model,
-    "engine_version": _same_version,
+    "engine_version": same_version,
     "gpu": names_gpu,
     "prompt_tokens": _same_length,
     "shared_prefix_tokens": _same_length,

@@ -1,6 +1,8 @@
 """What planning hands to the warehouse: jobs, and the claims that each could decide."""
 
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import model_validator
 
 from claimflow.measure.job import Job
 from claimflow.measure.results import Conditions
@@ -35,6 +37,15 @@ class Expectation(Record):
         return (self.low + self.high) / 2
 
     @property
+    def varied(self) -> set[str]:
+        """What a ratio compares."""
+        if self.baseline is None:
+            return set()
+        own, other = self.conditions.known, self.baseline.known
+        one_sided = self.conditions.factors.keys() ^ self.baseline.factors.keys()
+        return {name for name in own.keys() & other.keys() if own[name] != other[name]} | one_sided
+
+    @property
     def decidable(self) -> bool:
         return not (self.unstated or self.beyond)
 
@@ -47,6 +58,12 @@ class Plan(Record):
     job: Job
     expectations: list[Expectation]
     doubt: int | None = None
+
+    @model_validator(mode="after")
+    def _names_no_command(self) -> Self:
+        if any(arm.executable or arm.arguments for arm in self.job.arms):
+            raise ValueError("only a person's job file gives an arm an executable or arguments")
+        return self
 
 
 class Plans(Record):

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from claimflow.measure.results import JobFault, MeasureError
+from claimflow.measure.results import TRANSIENT, JobFault, MeasureError
 from claimflow.processes import guarded
 
 LOG_NAME = "engine.log"
@@ -25,7 +25,6 @@ SIGNS = {
         "failed to allocate",
         "cannot allocate memory",
         "bad_alloc",
-        "exited with status -9]",
     ),
     JobFault.INVALID: (
         "unrecognized arguments",
@@ -39,9 +38,13 @@ SIGNS = {
         "could not be started",
     ),
 }
+_EXCEPTION = re.compile(r"\b\w*(?:Error|Exception): .+")
+# A parent process ends with one of these, after the child's exception that says why.
+_REFERS_BACK = re.compile(r"see (root cause|stack trace)|initialization failed", re.IGNORECASE)
+_MAY_PASS = re.compile(r"connect|timed? ?out|address already in use|NCCL|HTTP|CUDA error", re.I)
 DIAGNOSES = {
     JobFault.OUT_OF_MEMORY: "the engine ran out of memory",
-    JobFault.INVALID: "the engine refused its model or its settings",
+    JobFault.INVALID: "the engine could not run with this model and these settings",
     JobFault.CRASHED: "the engine exited",
 }
 
@@ -67,36 +70,57 @@ def serving(
     folder: Path,
     is_ready: Callable[[], bool],
     timeout: float,
+    downloaded: Callable[[], int] = lambda: 0,
 ) -> Iterator[None]:
-    """Run the body while the engine is up. If the engine dies, its log names the fault."""
+    """Run the body while the engine is up. If the engine dies, its log names the fault.
+
+    The time to start counts from when the bytes that are `downloaded` last changed.
+    """
     log = folder / LOG_NAME
     with guarded(command, variables, log, cwd=folder) as process:
         try:
-            _wait_until_ready(process, is_ready, timeout)
+            _wait_until_ready(process, is_ready, timeout, downloaded)
             yield
         except MeasureError as error:
+            if error.fault not in TRANSIENT:
+                raise
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(0.5)
             raise _diagnosis(error, log, exited=process.poll() is not None) from None
 
 
 def _wait_until_ready(
-    process: subprocess.Popen[bytes], is_ready: Callable[[], bool], timeout: float
+    process: subprocess.Popen[bytes],
+    is_ready: Callable[[], bool],
+    timeout: float,
+    downloaded: Callable[[], int],
 ) -> None:
-    deadline = time.monotonic() + timeout
+    deadline, size = time.monotonic() + timeout, downloaded()
     while not is_ready():
+        if (size_now := downloaded()) != size:
+            deadline, size = time.monotonic() + timeout, size_now
         if process.poll() is not None or time.monotonic() > deadline:
             raise MeasureError(JobFault.NOT_READY, f"the engine was not ready after {timeout:g} s")
-        time.sleep(0.1)
+        time.sleep(0.05)
 
 
 def _diagnosis(error: MeasureError, log: Path, *, exited: bool) -> MeasureError:
-    said = _end_of(log, DIAGNOSED_BYTES).lower()
-    fault = next(
-        (f for f, signs in SIGNS.items() if any(s in said for s in signs)), JobFault.CRASHED
-    )
+    said, at_start = _end_of(log, DIAGNOSED_BYTES), error.fault is JobFault.NOT_READY
+    raised = _EXCEPTION.findall(said.partition("Traceback")[2])
+    cause = next((line for line in reversed(raised) if not _REFERS_BACK.search(line)), "")
+    fault = _fault(said.lower(), cause, at_start=at_start)
     # A server may hang on after the child that held the model has run out of memory.
-    if exited or (fault is JobFault.OUT_OF_MEMORY and error.fault is JobFault.NOT_READY):
-        when = "at its start" if error.fault is JobFault.NOT_READY else "under load"
-        return MeasureError(fault, f"{DIAGNOSES[fault]} {when}")
-    return error
+    if not (exited or (fault is JobFault.OUT_OF_MEMORY and at_start)):
+        return error
+    reason = f"{DIAGNOSES[fault]} {'at its start' if at_start else 'under load'}"
+    return MeasureError(fault, f"{reason}: {cause.strip()[:300]}" if cause else reason)
+
+
+def _fault(said: str, cause: str, *, at_start: bool) -> JobFault:
+    for fault, signs in SIGNS.items():
+        if any(sign in said for sign in signs):
+            return fault
+    if cause:
+        return JobFault.INVALID if at_start and not _MAY_PASS.search(cause) else JobFault.CRASHED
+    # SGLang too ends itself with signal 9, but only after an exception.
+    return JobFault.OUT_OF_MEMORY if "exited with status -9]" in said else JobFault.CRASHED

@@ -1,8 +1,9 @@
 """Seeded prompts of a wanted length in tokens, without a tokenizer of our own."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, count
 
 from claimflow.measure.job import Workload
 
@@ -20,27 +21,50 @@ class Scale:
 
     template_tokens: float
     word_tokens: float
+    leading_tokens: float
+    """The part of the template that comes before the prompt, and that all prompts share."""
 
     @classmethod
-    def probe(cls, count_tokens: Callable[[str], int]) -> "Scale":
+    def probe(
+        cls, count_tokens: Callable[[str], int], tokenize: Callable[[str], Sequence[int]]
+    ) -> "Scale":
+        """Where `tokenize` gives nothing, all of the template is taken to lead."""
         few, many = count_tokens(" ".join(WORDS[:4])), count_tokens(" ".join(WORDS))
         word_tokens = max((many - few) / (len(WORDS) - 4), 0.25)
-        return cls(max(few - 4 * word_tokens, 0), word_tokens)
+        template = max(few - 4 * word_tokens, 0)
+        pairs = zip(tokenize(WORDS[0]), tokenize(WORDS[1]), strict=False)
+        parting = (place for place, (one, other) in enumerate(pairs) if one != other)
+        return cls(template, word_tokens, min(next(parting, template), template))
 
 
 class Prompts:
     """Prompts that begin alike and then differ, so that only the shared prefix can be cached."""
 
     def __init__(self, workload: Workload, scale: Scale, salt: str) -> None:
+        self.workload, self.scale, self._salt = workload, scale, salt
         self._random = random.Random(f"{workload.seed}/{salt}")
         words = round((workload.prompt_tokens - scale.template_tokens) / scale.word_tokens)
-        shared = round(workload.shared_prefix_tokens / scale.word_tokens)
+        shared = round((workload.shared_prefix_tokens - scale.leading_tokens) / scale.word_tokens)
         self._prefix = self._random.choices(WORDS, k=max(min(shared, words - 1), 0))
         self._own_words = max(words - len(self._prefix), 1)
         self._made = 0
 
-    def take(self, count: int) -> list[str]:
-        return [" ".join(self._prefix + self._own_part()) for _ in range(count)]
+    @property
+    def shared_tokens(self) -> int:
+        """As the engine sees them, with the template's. Zero if none were asked for."""
+        if not self.workload.shared_prefix_tokens:
+            return 0
+        return round(self.scale.leading_tokens + len(self._prefix) * self.scale.word_tokens)
+
+    def unrelated(self) -> "Prompts":
+        return Prompts(self.workload, self.scale, f"{self._salt}/other")
+
+    def arrivals(self, rate: float) -> Iterator[float]:
+        """The times of a Poisson process, in seconds."""
+        return accumulate((self._random.expovariate(rate) for _ in count()), initial=0.0)
+
+    def take(self, how_many: int) -> list[str]:
+        return [" ".join(self._prefix + self._own_part()) for _ in range(how_many)]
 
     def _own_part(self) -> list[str]:
         """Its first word goes round the list, so that neighbours part at the first token."""

@@ -3,7 +3,9 @@
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
-from claimflow.measure.job import Variant
+from pydantic import ConfigDict
+
+from claimflow.measure.job import Load, Variant
 from claimflow.model import Record
 
 
@@ -15,19 +17,26 @@ class MetricLabel(NamedTuple):
 METRICS = {
     "ttft": MetricLabel("TTFT", "ms"),
     "tpot": MetricLabel("TPOT", "ms"),
+    "itl": MetricLabel("ITL", "ms"),
     "latency": MetricLabel("request latency", "ms"),
     "throughput": MetricLabel("output throughput", "tokens/s"),
     "total_throughput": MetricLabel("total throughput", "tokens/s"),
     "request_rate": MetricLabel("request rate", "requests/s"),
+    "goodput": MetricLabel("goodput", "requests/s"),
     "cached_fraction": MetricLabel("cached share of the prompt", "fraction"),
     "streams": MetricLabel("streams decoding at once", "streams"),
 }
-LATENCIES = ("ttft", "tpot", "latency")
+LATENCIES = ("ttft", "tpot", "itl", "latency")
 PERCENTILES = {"median": 50, "p90": 90, "p95": 95, "p99": 99}
 
 
 class Conditions(Record):
-    """What a figure depends on. None is unstated in a claim, and unknown in a measurement."""
+    """What a figure depends on. None is unstated in a claim, and unknown in a measurement.
+
+    Any other key is a factor with its level, or `arguments` for an arm's own.
+    """
+
+    model_config = ConfigDict(extra="allow")
 
     engine: str | None = None
     engine_version: str | None = None
@@ -44,6 +53,14 @@ class Conditions(Record):
     prompt_tokens: int | None = None
     shared_prefix_tokens: int | None = None
     output_tokens: int | None = None
+    arrival_rate: float | None = None
+    slo_ttft_ms: float | None = None
+    slo_tpot_ms: float | None = None
+    slo_latency_ms: float | None = None
+
+    @property
+    def factors(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
 
     @property
     def known(self) -> dict[str, Any]:
@@ -60,9 +77,15 @@ class Estimate(Record):
     high: float | None = None
     samples: list[float] = []
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        if self.low is None or self.high is None:
+            return self.value, self.value
+        return self.low, self.high
+
 
 class Series(Record):
-    """All that was measured of one arm at one concurrency."""
+    """All that was measured of one arm under one load."""
 
     arm: str
     conditions: Conditions
@@ -74,6 +97,19 @@ class Series(Record):
     settings: dict[str, Any] = {}
     """The command, how the cache was controlled, and the settings as the engine resolved them."""
 
+    @property
+    def load(self) -> Load:
+        return Load(self.conditions.concurrency, self.conditions.arrival_rate)
+
+    @property
+    def restarts(self) -> int:
+        """Zero for an imported run."""
+        return min((len(figure.samples) for figure in self.figures), default=0)
+
+    @property
+    def requests_a_run(self) -> int:
+        return (self.requests or 0) // max(self.restarts, 1)
+
     def figure(self, metric: str, statistic: str | None = None) -> Estimate | None:
         """Without a statistic, the first of the metric: the median, where there are several."""
         wanted = (f for f in self.figures if f.metric == metric)
@@ -82,6 +118,7 @@ class Series(Record):
 
 class JobFault(StrEnum):
     UNFIT = "unfit"
+    BUSY = "busy"
     INVALID = "invalid"
     OUT_OF_MEMORY = "out_of_memory"
     NOT_READY = "not_ready"
@@ -92,7 +129,7 @@ class JobFault(StrEnum):
 
 
 TRANSIENT = (JobFault.OUT_OF_MEMORY, JobFault.NOT_READY, JobFault.CRASHED, JobFault.LOST)
-NOT_STARTED = (JobFault.UNFIT, JobFault.WITHDRAWN)
+NOT_STARTED = (JobFault.UNFIT, JobFault.BUSY, JobFault.WITHDRAWN)
 
 
 class MeasureError(Exception):
@@ -102,7 +139,7 @@ class MeasureError(Exception):
 
 
 class AttemptResult(Record):
-    """All that an attempt sends back: its series, or its fault."""
+    """All that an attempt sends back: the series of the arms that finished, and any fault."""
 
     series: list[Series] = []
     fault: JobFault | None = None

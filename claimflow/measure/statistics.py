@@ -5,16 +5,20 @@ that do not overlap. So each restart yields one value, and only those values mak
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from statistics import fmean, median, quantiles, stdev
 
-from claimflow.measure.results import PERCENTILES, Estimate
+from claimflow.measure.job import SLO_LIMITS
+from claimflow.measure.results import PERCENTILES, Estimate, Series
 
 # Student's t at 97.5%, by degrees of freedom. Between two entries the wider one is used.
 T_QUANTILES = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 8: 2.306}
 T_QUANTILES |= {9: 2.262, 12: 2.179, 15: 2.131, 20: 2.086, 29: 2.045}
+
+# A percentile with fewer requests of a run beyond it is little more than the slowest request.
+LEAST_IN_TAIL = 3
 
 Summary = dict[tuple[str, str], float]
 
@@ -30,26 +34,38 @@ class Timing:
     prompt_tokens: int
     output_tokens: int
     cached_tokens: int | None
+    gaps: Sequence[float] = ()
+    """Between one chunk of tokens and the next."""
 
     @property
     def token_seconds(self) -> float:
         return (self.last_text - self.first_text) / max(self.output_tokens - 1, 1)
 
+    def milliseconds(self, metric: str) -> float:
+        waits = {"ttft": self.first_text - self.sent, "latency": self.last_text - self.sent}
+        return 1000 * waits.get(metric, self.token_seconds)
 
-def summarise(timings: Sequence[Timing]) -> Summary:
+    def meets(self, slo: Mapping[str, float]) -> bool:
+        return all(self.milliseconds(m) <= slo.get(key, math.inf) for m, key in SLO_LIMITS.items())
+
+
+def summarise(timings: Sequence[Timing], slo: Mapping[str, float] | None = None) -> Summary:
     """The value of each (metric, statistic) in one run."""
     seconds = max(t.last_text for t in timings) - min(t.sent for t in timings)
     prompt = sum(t.prompt_tokens for t in timings)
     output = sum(t.output_tokens for t in timings)
     streamed = [t for t in timings if t.chunks > 1]
     summary = {
-        **distribution("ttft", [1000 * (t.first_text - t.sent) for t in timings]),
-        **distribution("tpot", [1000 * t.token_seconds for t in streamed]),
-        **distribution("latency", [1000 * (t.last_text - t.sent) for t in timings]),
+        **distribution("ttft", [t.milliseconds("ttft") for t in timings]),
+        **distribution("tpot", [t.milliseconds("tpot") for t in streamed]),
+        **distribution("itl", [1000 * gap for t in timings for gap in t.gaps]),
+        **distribution("latency", [t.milliseconds("latency") for t in timings]),
         ("throughput", "mean"): output / seconds,
         ("total_throughput", "mean"): (prompt + output) / seconds,
         ("request_rate", "mean"): len(timings) / seconds,
     }
+    if slo:
+        summary["goodput", "mean"] = sum(t.meets(slo) for t in timings) / seconds
     if prompt and any(t.cached_tokens is not None for t in timings):
         summary["cached_fraction", "mean"] = sum(t.cached_tokens or 0 for t in timings) / prompt
     if streamed:
@@ -69,6 +85,12 @@ def percentile(values: Sequence[float], rank: int) -> float:
     return quantiles(values, n=100, method="inclusive")[rank - 1] if len(values) > 1 else values[0]
 
 
+def requests_needed(statistic: str | None) -> int:
+    """How many requests each run must time for this statistic to mean anything."""
+    rank = PERCENTILES.get(statistic or "", 0)
+    return math.ceil(100 * LEAST_IN_TAIL / (100 - rank)) if rank > 50 else 1
+
+
 def streams_at_once(timings: Sequence[Timing]) -> int:
     """The most first-to-last-token spans that overlap.
 
@@ -81,30 +103,40 @@ def streams_at_once(timings: Sequence[Timing]) -> int:
     return max(accumulate(step for _, step in sorted(edges)), default=1)
 
 
-def interval(samples: Sequence[float]) -> tuple[float, float, float]:
-    """The mean of two or more samples, and the ends of its 95% interval."""
-    quantile = T_QUANTILES[max(df for df in T_QUANTILES if df < len(samples))]
-    mean, half = fmean(samples), quantile * stdev(samples) / math.sqrt(len(samples))
+def interval(samples: Sequence[float], count: int | None = None) -> tuple[float, float, float]:
+    """The mean of two or more samples and its 95% interval, or what `count` such would give."""
+    count = count or len(samples)
+    quantile = T_QUANTILES[max(df for df in T_QUANTILES if df < count)]
+    mean, half = fmean(samples), quantile * stdev(samples) / math.sqrt(count)
     return mean, mean - half, mean + half
 
 
+def _estimate(metric: str, statistic: str, samples: list[float]) -> Estimate:
+    ends: dict[str, float] = {}
+    if len(samples) > 1:
+        _, low, high = interval(samples)
+        ends = {"low": max(low, 0), "high": min(high, 1) if metric == "cached_fraction" else high}
+    return Estimate(
+        metric=metric, statistic=statistic, value=fmean(samples), samples=samples, **ends
+    )
+
+
 def across_restarts(summaries: Sequence[Summary]) -> list[Estimate]:
-    figures = []
-    for key in summaries[0]:
-        if all(key in summary for summary in summaries):
-            samples = [summary[key] for summary in summaries]
-            value, low, high = interval(samples)
-            figures.append(
-                Estimate(
-                    metric=key[0],
-                    statistic=key[1],
-                    value=value,
-                    low=max(low, 0),
-                    high=min(high, 1) if key[0] == "cached_fraction" else high,
-                    samples=samples,
-                )
-            )
-    return figures
+    common = (key for key in summaries[0] if all(key in summary for summary in summaries))
+    return [_estimate(*key, [summary[key] for summary in summaries]) for key in common]
+
+
+def pooled(parts: Sequence[Series]) -> Series:
+    """The restarts of one arm under one load as one series, described as the last one is."""
+    summaries = [
+        {(figure.metric, figure.statistic): figure.samples[n] for figure in part.figures}
+        for part in parts
+        for n in range(part.restarts)
+    ]
+    requests = sum(part.requests or 0 for part in parts) or None
+    return parts[-1].model_copy(
+        update={"figures": across_restarts(summaries), "requests": requests}
+    )
 
 
 def ratio(figure: Estimate, baseline: Estimate) -> Estimate | None:

@@ -4,17 +4,20 @@ It decides only a claim that states its conditions, only under them, and only be
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from claimflow.measure import wording
+from claimflow.measure.factors import Factor
+from claimflow.measure.job import SLO_LIMITS
 from claimflow.measure.matching import differences
+from claimflow.measure.outcomes import PlainOutcome, more_restarts, outcome, too_noisy
 from claimflow.measure.plan import Expectation
-from claimflow.measure.results import LATENCIES, Estimate, Series
-from claimflow.measure.statistics import ratio
+from claimflow.measure.results import LATENCIES, METRICS, Conditions, Estimate, Series
+from claimflow.measure.statistics import ratio, requests_needed
 from claimflow.model import Evidence, Record, Status, Verdict
-from claimflow.wording import listed, number
+from claimflow.wording import listed
 
 Bearing = Literal["supports", "contradicts", "inconclusive", "other_conditions"]
 
@@ -22,15 +25,33 @@ Bearing = Literal["supports", "contradicts", "inconclusive", "other_conditions"]
 # outside which it is contradicted. A count has neither.
 SPEED_MARGINS = (0.10, 0.25)
 MARGINS = {"streams": (0.0, 0.0), "cached_fraction": (0.05, 0.15)}
+# An engine chooses these by itself, so two arms may differ in them and still be a pair.
+RESOLVED = {"slots", "state_pool"}
+OF_THE_ENGINE = {"engine_version", "state_dtype"}
 STATUSES = {"supports": Status.SUPPORTED, "contradicts": Status.CONTRADICTED}
 RULES = {"supports": "measurement-agrees", "contradicts": "measurement-differs"}
 
 
 class MeasurementResult(Record):
+    """What one job says of one claim: a row of `measured_claims`."""
+
     bearing: Bearing
     reason: str
     quote: str
     arm: str
+    # These are null in a row that an earlier release stored, until its job is weighed again.
+    metric: str | None = None
+    statistic: str | None = None
+    unit: str | None = None
+    claimed: float | None = None
+    measured: float | None = None
+    low: float | None = None
+    high: float | None = None
+    restarts: int | None = None
+    outcome: PlainOutcome | None = None
+    more_restarts: int | None = None
+    conditions: dict[str, Any] | None = None
+    baseline_arm: str | None = None
 
     def verdict(self, job_id: str) -> Verdict | None:
         if self.bearing not in STATUSES:
@@ -51,14 +72,21 @@ class _Candidate:
     series: Series
     figures: list[Estimate]
     unmet: list[str]
+    baseline: Series | None = None
 
 
-def weigh(claim: Expectation, measured: Sequence[Series]) -> MeasurementResult | None:
+def weigh(
+    claim: Expectation, measured: Sequence[Series], factors: Mapping[str, Factor] | None = None
+) -> MeasurementResult | None:
     """None if nothing that was measured is the claim's metric."""
-    candidates = [found for series in measured if (found := _candidate(claim, series, measured))]
+    candidates = [
+        found for series in measured if (found := _candidate(claim, series, measured, factors))
+    ]
     if not candidates:
         return None
-    nearest = min(candidates, key=lambda c: ("engine" in c.unmet, len(c.unmet)))
+    nearest = min(
+        candidates, key=lambda c: ("engine" in c.unmet, len(c.unmet), -c.series.load.size)
+    )
     if obstacle := _obstacle(claim, nearest):
         return _result(claim, nearest, nearest.figures[0], "other_conditions", obstacle)
     bearings = [(c, *_bearing(claim, c)) for c in candidates if not c.unmet]
@@ -80,34 +108,63 @@ def _meanings(claim: Expectation) -> list[tuple[str, str | None]]:
     return [(claim.metric, claim.statistic)]
 
 
-def _candidate(claim: Expectation, series: Series, measured: Sequence[Series]) -> _Candidate | None:
+def unmet_conditions(
+    claim: Expectation, stated: Conditions, run: Conditions, factors: Mapping[str, Factor] | None
+) -> list[str]:
+    """Goodput is another figure under another SLO, so the claim must state all of the run's."""
+    limits = SLO_LIMITS.values() if claim.metric == "goodput" else ()
+    unstated = [name for name in limits if name in run.known and name not in stated.known]
+    return differences(stated, run, factors) + unstated
+
+
+def _candidate(
+    claim: Expectation,
+    series: Series,
+    measured: Sequence[Series],
+    factors: Mapping[str, Factor] | None,
+) -> _Candidate | None:
     figures = [found for meaning in _meanings(claim) if (found := series.figure(*meaning))]
-    unmet = differences(claim.conditions, series.conditions)
-    if (wanted := claim.baseline) is not None:
-        others = [other for other in measured if other is not series]
-        if not others:
-            return None
-        baseline = min(
-            others,
-            key=lambda other: (
-                len(differences(wanted, other.conditions)),
-                len(differences(series.conditions, other.conditions)),
-            ),
-        )
-        unmet = list(dict.fromkeys(unmet + differences(wanted, baseline.conditions)))
-        pairs = [(figure, baseline.figure(figure.metric, figure.statistic)) for figure in figures]
-        figures = [found for a, b in pairs if b and (found := ratio(a, b))]
-    return _Candidate(series, figures, unmet) if figures else None
+    unmet = unmet_conditions(claim, claim.conditions, series.conditions, factors)
+    if (wanted := claim.baseline) is None:
+        return _Candidate(series, figures, unmet) if figures else None
+    # A gain is measured only between two arms that differ in what the claim compares, and no more.
+    varied = claim.varied
+    free = varied | RESOLVED | (OF_THE_ENGINE if "engine" in varied else set())
+    pairs = [
+        (other, differences(wanted, other.conditions, factors))
+        for other in measured
+        if other is not series
+        and set(differences(series.conditions, other.conditions, factors)) <= free
+    ]
+    pairs = [(other, more) for other, more in pairs if varied.isdisjoint(unmet + more)]
+    if not pairs:
+        return None
+    baseline, more = min(
+        pairs,
+        key=lambda pair: (len(pair[1]), len(differences(series.conditions, pair[0].conditions))),
+    )
+    both = [(figure, baseline.figure(figure.metric, figure.statistic)) for figure in figures]
+    ratios = [found for a, b in both if b and (found := ratio(a, b))]
+    return (
+        _Candidate(series, ratios, list(dict.fromkeys(unmet + more)), baseline) if ratios else None
+    )
 
 
 def _obstacle(claim: Expectation, nearest: _Candidate) -> str | None:
+    series = nearest.series
     if nearest.figures[0].low is None:
         return "a single imported run has no interval"
-    if claim.conditions.device == "gpu" and nearest.series.conditions.device == "cpu":
+    if claim.conditions.device == "gpu" and series.conditions.device == "cpu":
         return "a CPU run does not judge a claim about a GPU"
     if nearest.unmet:
         return f"the run differs in {listed(map(wording.condition_name, nearest.unmet))}"
-    return why_undecidable(claim)
+    return why_undecidable(claim) or short_tail(claim, series.requests_a_run)
+
+
+def short_tail(claim: Expectation, requests: int) -> str | None:
+    if (needed := requests_needed(claim.statistic)) <= max(requests, 1):
+        return None
+    return f"a {claim.statistic} needs {needed} requests in each run, and there are {requests}"
 
 
 def why_undecidable(claim: Expectation) -> str | None:
@@ -138,7 +195,8 @@ def bands(claim: Expectation) -> tuple[tuple[float, float], tuple[float, float]]
 def _bearing(claim: Expectation, candidate: _Candidate) -> tuple[Estimate, Bearing]:
     """Where the claim may mean several figures, one supports it and only all contradict it."""
     (least, most), (floor, ceiling) = bands(claim)
-    ends = [(f, f.low or 0, f.high or 0) for f in candidate.figures]
+    ends = [(figure, *figure.ends) for figure in candidate.figures]
+    floor -= _block_share(claim, candidate.series)
     saturated = _saturates_clients(claim, candidate)
     for figure, low, high in ends:
         if least <= low and high <= most and (not saturated or claim.bound == "at_least"):
@@ -146,6 +204,14 @@ def _bearing(claim: Expectation, candidate: _Candidate) -> tuple[Estimate, Beari
     if all(low > ceiling or (high < floor and not saturated) for _, low, high in ends):
         return candidate.figures[0], "contradicts"
     return candidate.figures[0], "inconclusive"
+
+
+def _block_share(claim: Expectation, series: Series) -> float:
+    """How much of a prompt a cache of whole blocks may miss. The block's size is not claimed."""
+    if claim.metric != "cached_fraction" or not (prompt := series.conditions.prompt_tokens):
+        return 0
+    shared, block = series.conditions.shared_prefix_tokens or 0, series.settings.get("block_tokens")
+    return shared % int(block or 1) / prompt
 
 
 def _saturates_clients(claim: Expectation, candidate: _Candidate) -> bool:
@@ -167,25 +233,40 @@ def _remark(claim: Expectation, candidate: _Candidate, figure: Estimate, bearing
 def _result(
     claim: Expectation, candidate: _Candidate, figure: Estimate, bearing: Bearing, remark: str
 ) -> MeasurementResult:
-    is_ratio = claim.baseline is not None
+    is_ratio, series = claim.baseline is not None, candidate.series
+
+    def plainly(ends: tuple[float, float]) -> PlainOutcome:
+        return outcome(ends, claim.value, bands(claim)[0], is_ratio=is_ratio)
+
+    # A gain may carry over to other conditions; a level does not.
+    is_comparable = is_ratio or bearing != "other_conditions"
+    is_sound = not (
+        _saturates_clients(claim, candidate) or short_tail(claim, series.requests_a_run)
+    )
+    plain = plainly(figure.ends) if is_comparable and is_sound else None
+    more, said = None, ""
+    if plain == "too noisy":
+        more = more_restarts(figure, lambda ends: plainly(ends) != plain, is_ratio=is_ratio)
+        said = f" The result is {too_noisy(more)}."
+    elif plain and is_ratio:
+        said = f" Under our conditions the gain is {plain}."
     amount = wording.amount(figure, is_ratio=is_ratio)
     where = "other conditions" if bearing == "other_conditions" else "the claim's conditions"
     return MeasurementResult(
         bearing=bearing,
-        reason=f"A measurement under {where} gave {amount}; {remark}.",
-        quote=wording.measured(figure, candidate.series.conditions, is_ratio=is_ratio),
-        arm=candidate.series.arm,
+        reason=f"A measurement under {where} gave {amount}; {remark}.{said}",
+        quote=wording.measured(figure, series.conditions, is_ratio=is_ratio),
+        arm=series.arm,
+        metric=figure.metric,
+        statistic=figure.statistic,
+        unit="ratio" if is_ratio else METRICS[figure.metric].unit,
+        claimed=claim.value,
+        measured=figure.value,
+        low=figure.low,
+        high=figure.high,
+        restarts=len(figure.samples),
+        outcome=plain,
+        more_restarts=more,
+        conditions=series.conditions.known,
+        baseline_arm=candidate.baseline.arm if candidate.baseline else None,
     )
-
-
-def decision_rule(claim: Expectation) -> str:
-    """Before anything is measured: which outcome would decide the claim."""
-    if reason := why_undecidable(claim):
-        return f"evidence only: {reason}"
-    (least, most), (floor, ceiling) = bands(claim)
-    unit = wording.unit(claim.metric, is_ratio=claim.baseline is not None)
-    within = f"{number(least)} or more" if most == math.inf else wording.span(least, most)
-    sides = [f"below {number(floor)}"] if floor else []
-    sides += [f"above {number(ceiling)}"] if ceiling < math.inf else []
-    against = f"contradicted {' or '.join(sides)}" if sides else "a best case is never contradicted"
-    return f"supported by {within}{unit}; {against}"

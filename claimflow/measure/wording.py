@@ -1,16 +1,29 @@
 """Figures and conditions as a sentence gives them."""
 
-from claimflow.measure.job import spelled
+from collections.abc import Sequence
+
+from claimflow.measure.factors import shipped_factors, spelled
+from claimflow.measure.job import Load
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import LATENCIES, METRICS, Conditions, Estimate, Series
 from claimflow.wording import number
 
 ENGINE_NAMES = {"vllm": "vLLM", "sglang": "SGLang"}
-CONDITION_NAMES = {"gpu": "GPU", "gpus": "GPU count", "gpu_variant": "GPU variant"}
+CONDITION_NAMES = {
+    "gpu": "GPU",
+    "gpu_variant": "GPU variant",
+    "slo_ttft_ms": "TTFT limit in ms",
+    "slo_tpot_ms": "TPOT limit in ms",
+    "slo_latency_ms": "latency limit in ms",
+}
+# An interval that reaches further than this from its figure is called noisy.
+NOISY = 0.25
 HEADINGS = {
     "ttft": "TTFT ms",
     "tpot": "TPOT ms",
+    "itl": "ITL ms",
     "throughput": "tokens/s",
+    "goodput": "goodput /s",
     "cached_fraction": "cached",
     "streams": "streams",
 }
@@ -21,7 +34,13 @@ def engine_name(engine: str | None) -> str:
 
 
 def condition_name(name: str) -> str:
+    if factor := shipped_factors().get(name):
+        return factor.title
     return CONDITION_NAMES.get(name, name.replace("_", " "))
+
+
+def load(level: Load) -> str:
+    return f"{level.size:g} requests/s" if level.arrival_rate else f"concurrency {level.size:g}"
 
 
 def span(low: float, high: float) -> str:
@@ -58,20 +77,24 @@ def measured(figure: Estimate, conditions: Conditions, *, is_ratio: bool = False
     return f"{title(figure)}: {amount(figure, is_ratio=is_ratio)}; {setting(conditions)}"
 
 
-def summary(series: Series) -> dict[str, str]:
-    """One row of a table of results."""
-    row = {"arm": series.arm, "clients": str(series.conditions.concurrency or "")}
-    for metric, heading in HEADINGS.items():
-        figure = series.figure(metric)
-        row[heading] = number(figure.value) if figure else ""
-        if (
-            figure
-            and figure.low is not None
-            and figure.high is not None
-            and figure.low < figure.high
-        ):
-            row[heading] += f" ({span(figure.low, figure.high)})"
-    return row
+def summary(measured: Sequence[Series]) -> list[dict[str, str]]:
+    """A table with a row for each series, and a column for each main figure that any has."""
+    metrics = [metric for metric in HEADINGS if any(series.figure(metric) for series in measured)]
+    return [
+        {"arm": series.arm, "load": load(series.load) if series.load.size else ""}
+        | {HEADINGS[metric]: _cell(series.figure(metric)) for metric in metrics}
+        for series in measured
+    ]
+
+
+def _cell(figure: Estimate | None) -> str:
+    if figure is None:
+        return ""
+    low, high = figure.ends
+    if low == high:
+        return number(figure.value)
+    noise = ", noisy" if high > (1 + NOISY) * figure.value else ""
+    return f"{number(figure.value)} ({span(low, high)}{noise})"
 
 
 def asserted(claim: Expectation) -> str:

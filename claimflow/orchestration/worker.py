@@ -134,5 +134,5 @@ def deliver(outcome: AttemptResult) -> None:
         else:
             client.create_artifact(artifact)
     if outcome.series:
-        table = [wording.summary(series) for series in outcome.series]
+        table = wording.summary(outcome.series)
         create_table_artifact(table, description="The main figures of each arm")

@@ -41,16 +41,19 @@ def weigh_pending(con: Connection) -> list[NewVerdict]:
 
 def _weigh_job(con: Connection, job_id: str) -> list[NewVerdict]:
     stored = measurements.of_job(con, job_id)
-    restarted = [series for series in stored if any(figure.samples for figure in series.figures)]
+    restarted = [series for series in stored if series.restarts]
     links = measurements.links(con, job_id)
-    if restarted and (job := measurements.as_run(con, job_id)):
+    job = measurements.as_run(con, job_id)
+    if restarted and job:
         # A flag is explained against the fullest account of it.
         fullest = dict(sorted(links, key=lambda link: len(link[1])))
         for flag_id in filter(None, fullest):
             text, evidence = explain(job_id, job, restarted, fullest[flag_id])
             flags.add_measured_finding(con, flag_id, job_id, text, evidence)
     claims = {claim.claim_id: claim for _, linked in links for claim in linked}
-    results = {key: found for key, c in claims.items() if (found := weigh(c, restarted or stored))}
+    factors = job.catalog if job else None
+    weighed = {key: weigh(claim, restarted or stored, factors) for key, claim in claims.items()}
+    results = {key: result for key, result in weighed.items() if result}
     before = {key: old.verdict(job_id) for key, old in measurements.results(con, job_id).items()}
     after = {key: result.verdict(job_id) for key, result in results.items()}
     measurements.store_results(con, job_id, results)

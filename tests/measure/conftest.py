@@ -1,14 +1,19 @@
 import json
 import os
 import sys
+import tempfile
 import time
 from pathlib import Path
 
 import psutil
 import pytest
 
+from claimflow.measure.engines import engine_for
+from claimflow.measure.runner import prepare
+from claimflow.measure.trial import run_trial
+
 STAND_IN = Path(__file__).with_name("stand_in.py")
-ONE_H100 = "0, NVIDIA H100 80GB HBM3, 81559 MiB, GPU-test-0"
+ONE_H100 = "0, NVIDIA H100 80GB HBM3, 81559 MiB, GPU-test-0, 0 MiB, 0 %, 700.00 W"
 
 
 class Machine:
@@ -27,7 +32,7 @@ class Machine:
         (self.folder / name).chmod(0o755)
 
     def install_gpus(self, *cards):
-        listing = "\n".join(["index, name, memory.total [MiB], uuid", *cards])
+        listing = "\n".join(["index, name, memory.total [MiB], uuid, ...", *cards])
         self._program("nvidia-smi", f"echo '{listing}'")
 
     @property
@@ -57,4 +62,17 @@ def machine(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{made.folder}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("STAND_IN_RECORD", str(made.record))
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    # The locks on cards lie here, and tests in other processes have cards of the same name.
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
     return made
+
+
+@pytest.fixture
+def trial(tmp_path):
+    """One start of a job's first arm, where three would show no more."""
+
+    def trial(job, **executables):
+        return run_trial(engine_for(job.arms[0], job, prepare(job, tmp_path, executables)), 0)
+
+    return trial

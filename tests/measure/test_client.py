@@ -52,6 +52,14 @@ def test_completions_and_reasoning_are_text_and_a_role_is_not(chunks):
     assert timed(events(*chunks)).chunks == 1
 
 
+def test_a_token_that_does_not_print_is_still_timed():
+    special = {"choices": [{"delta": {"content": ""}}]}
+    last = {"choices": [{"delta": {"content": ""}, "finish_reason": "length"}]}
+    timing = timed(events(ROLE, special), events(TEXT), events(last, USAGE))
+    assert (timing.chunks, len(timing.gaps)) == (2, 1)
+    assert timing.last_text > timing.first_text + timing.gaps[0]
+
+
 @pytest.mark.parametrize(
     ("data", "fault", "reason"),
     [
@@ -89,10 +97,10 @@ def test_a_refusal_carries_the_servers_words(status, fault):
 @pytest.mark.parametrize("count", [lambda text: 20 + len(text.split()), lambda text: 2 + len(text)])
 def test_prompts_fit_the_servers_tokenizer_and_share_only_their_prefix(count):
     workload = Workload(prompt_tokens=1000, shared_prefix_tokens=600)
-    scale = Scale.probe(count)
+    scale = Scale.probe(count, lambda text: [0, 0, ord(text[0])])
     first, second = Prompts(workload, scale, "a").take(2)
     shared = next(n for n, (a, b) in enumerate(zip(first, second, strict=True)) if a != b)
 
     assert count(first) == pytest.approx(1000, abs=5)
-    assert count(first[:shared]) - count("") == pytest.approx(600, abs=5)
+    assert 2 + count(first[:shared]) - count("") == pytest.approx(600, abs=3)
     assert Prompts(workload, scale, "a").take(1) == [first] != Prompts(workload, scale, "b").take(1)

@@ -1,21 +1,48 @@
 import json
+import re
 import subprocess
 from pathlib import Path
 
-from tests.measure.samples import CONFLICT, added, job, stored_jobs, verified
+import pytest
+
+from claimflow.cli import app
+from claimflow.errors import ClaimflowError
+from tests.measure.samples import CONFLICT, STREAMS, added, job, stored_jobs, verified
 from tests.measure.test_importers import VLLM
-from tests.support import COMMAND, ROOT, cli, cli_json, query, wait_for
+from tests.support import COMMAND, ROOT, query, wait_for
 
 EXAMPLE = ROOT / "examples" / "jobs" / "cpu-prefix-cache.toml"
 
 
-def test_the_example_runs_without_a_gpu_once_it_is_approved(llama_server_path):
+@pytest.fixture
+def cli(capsys, caplog):
+    """Runs a command in this process. What it logs stands for its standard error."""
+
+    def cli(*arguments):
+        caplog.clear()
+        try:
+            status, said = app(list(map(str, arguments)), standalone_mode=False) or 0, ""
+        except ClaimflowError as error:
+            status, said = error.exit_status, str(error)
+        return subprocess.CompletedProcess(
+            arguments, status, capsys.readouterr().out, caplog.text + said
+        )
+
+    return cli
+
+
+@pytest.fixture
+def cli_json(cli):
+    return lambda *arguments: json.loads(cli(*arguments, "--format", "json").stdout)
+
+
+def test_the_example_runs_without_a_gpu_once_it_is_approved(llama_server_path, cli, cli_json):
     refused = cli("jobs", "run", EXAMPLE)
     assert (refused.returncode, "add --approve" in refused.stderr) == (2, True)
 
     done = cli("jobs", "run", EXAMPLE, "--approve", "--set", "rounds=2")
     assert done.returncode == 0, done.stderr
-    assert "cache off" in done.stdout
+    assert re.search(r"median TTFT .* cache o\w+ is [\d.]+× \(95% interval", done.stdout)
     cached = dict(query("select arm, value from measurements where metric = 'cached_fraction'"))
     assert 0.7 < cached["cache on"] < 0.8 and cached["cache off"] == 0
     (listed,) = cli_json("jobs", "list")
@@ -26,7 +53,7 @@ def test_the_example_runs_without_a_gpu_once_it_is_approved(llama_server_path):
     )
 
 
-def test_a_start_that_runs_out_of_memory_fails_after_its_retries(machine, monkeypatch):
+def test_a_start_that_runs_out_of_memory_fails_after_its_retries(machine, monkeypatch, cli):
     monkeypatch.setenv("CLAIMFLOW_JOB_ATTEMPTS", "2")
     added(job(model="too-large", question="Too \x1b[2J large?"))
     done = cli("jobs", "run")
@@ -36,7 +63,7 @@ def test_a_start_that_runs_out_of_memory_fails_after_its_retries(machine, monkey
     assert "Tried to allocate" in done.stdout and "\x1b" not in done.stdout
 
 
-def test_a_run_that_was_killed_is_noticed(machine, home):
+def test_a_run_that_was_killed_is_noticed(machine, home, cli, cli_json):
     job_id = added(job(model="hangs"))
     with subprocess.Popen([*COMMAND, "jobs", "run", job_id]) as running:
         wait_for(
@@ -53,7 +80,7 @@ def test_a_run_that_was_killed_is_noticed(machine, home):
     assert [stored.state for stored in stored_jobs()] == ["cancelled"]
 
 
-def test_importing_twice_adds_nothing_and_a_bad_file_stops_no_other(tmp_path):
+def test_importing_twice_adds_nothing_and_a_bad_file_stops_no_other(tmp_path, cli):
     (good := tmp_path / "good.json").write_text(json.dumps(VLLM))
     (cut := tmp_path / "cut.json").write_text(json.dumps(VLLM)[:50])
     first = cli("jobs", "import", cut, good)
@@ -64,8 +91,16 @@ def test_importing_twice_adds_nothing_and_a_bad_file_stops_no_other(tmp_path):
     assert "0 of 1 runs are new" in cli("jobs", "import", good, "--job", job_id).stdout
     assert query("select job_id, count(*) from measurements group by all") == [(job_id, 4)]
 
+    cli("jobs", "import", good, "--set", "engine=vLLM", "--set", "gpu=L4", "--set", "kv_dtype=fp8")
+    described = "select distinct job_id, engine, gpu, factors ->> 'kv_dtype' from measurements"
+    assert query(described) == [(job_id, "vllm", "L4", "fp8")]
+    assert (
+        "the file gives concurrency as 4"
+        in cli("jobs", "import", good, "--set", "concurrency=9").stderr
+    )
 
-def test_each_claim_of_a_job_is_shown_with_its_brief(tmp_path):
+
+def test_each_claim_of_a_job_is_shown_with_its_brief(tmp_path, cli, cli_json):
     paths = [verified(tmp_path, CONFLICT.format(label="C1"), day=day).path for day in (1, 2)]
     (stored,) = stored_jobs()
     claims = cli_json("jobs", "show", stored.id)["claims"]
@@ -73,3 +108,12 @@ def test_each_claim_of_a_job_is_shown_with_its_brief(tmp_path):
 
     assert {claim["brief"] for claim in claims} == set(paths)
     assert all(f"{Path(claim['brief']).name}:{claim['line']}" in shown for claim in claims)
+
+
+def test_approving_says_which_claims_the_job_can_no_longer_decide(tmp_path, cli):
+    verified(tmp_path, STREAMS.format(4))
+    (stored,) = stored_jobs()
+    assert "cannot decide" not in cli("jobs", "approve", stored.id, "--set", "rounds=1").stderr
+    done = cli("jobs", "approve", stored.id, "--set", "slots=2")
+    assert "cannot decide claim" in done.stderr and "the job differs in slots" in done.stderr
+    assert "supported by" not in done.stdout

@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 
 from claimflow.errors import InputError
 from claimflow.measure.importers import read_results
+from claimflow.warehouse.database import Warehouse
+from claimflow.warehouse.measurements import store_imported
+from tests.support import query
 
 COMMON = {
     "completed": 10,
@@ -102,6 +105,71 @@ def test_each_tool_gives_the_same_run_in_common_units(read, record, tool):
     assert (series.requests, series.failed_requests) == (10, 2)
     assert series.figure("ttft").low is None
     assert "hunter2" not in series.model_dump_json()
+
+
+def test_failures_metadata_itl_and_goodput_of_an_older_vllm_file_are_kept(read):
+    older = {"num_prompts": 25, "framework": "sgl", "p99_itl_ms": 60, "request_goodput:": 1.5}
+    series = read(COMMON | older)[0].series
+    assert (series.failed_requests, series.settings["metadata"]) == (15, {"framework": "sgl"})
+    assert (series.figure("itl").value, series.figure("goodput").value) == (60, 1.5)
+    assert "framework=sgl" in series.arm
+
+
+def _guidellm(strategy):
+    (benchmark,) = GUIDELLM["benchmarks"]
+    return GUIDELLM | {
+        "benchmarks": [benchmark | {"config": benchmark["config"] | {"strategy": strategy}}]
+    }
+
+
+OLD_GUIDELLM = {
+    "type_": "generative_benchmark",
+    "args": {"strategy": {"type_": "concurrent", "streams": 4}},
+    "worker": {"backend_model": "m"},
+    "request_totals": {"successful": 10},
+    "metrics": {},
+}
+OLD_AIPERF = {"endpoint": {"model_names": ["m"]}, "loadgen": {"concurrency": 4}}
+TWO_SERVERS = {
+    "prefill": [SGLANG["server_info"]],
+    "decode": [SGLANG["server_info"] | {"tp_size": 2}],
+}
+TWO_PHASES = {"phases": [{"concurrency": 4, "requests": n} for n in (5, 9)]}
+
+
+@pytest.mark.parametrize(
+    ("record", "tool", "load"),
+    [
+        (VLLM | {"request_rate": 2.0}, "vllm", (None, 2)),
+        (COMMON | {"input_throughput": 1, "model_id": "m"}, "sglang", (4, None)),
+        (SGLANG | {"server_info": TWO_SERVERS}, "sglang", (4, None)),
+        (
+            _guidellm({"type_": "constant", "max_concurrency": 512, "rate": 3}),
+            "guidellm",
+            (None, 3),
+        ),
+        (_guidellm({"type_": "throughput", "max_concurrency": 512}), "guidellm", (None, None)),
+        ({"benchmarks": [OLD_GUIDELLM]}, "guidellm", (4, None)),
+        ({"request_count": {"avg": 3}, "input_config": OLD_AIPERF}, "aiperf", (4, None)),
+        (AIPERF | {"input_config": AIPERF["input_config"] | TWO_PHASES}, "aiperf", (4, None)),
+    ],
+)
+def test_other_layouts_keep_their_tool_model_and_load(read, record, tool, load):
+    (run,) = read(record)
+    assert (run.tool.split()[0], run.series.conditions.model, run.series.load) == (tool, "m", load)
+    assert "hunter2" not in run.model_dump_json()
+
+
+def test_the_two_files_of_an_aiperf_run_are_one_run(read, home):
+    line = {
+        "metadata": {"request_start_ns": 0, "request_end_ns": 10**9},
+        "metrics": {"request_latency": {"value": 620, "unit": "ms"}},
+    }
+    summary = AIPERF | {"request_latency": {"unit": "sec", "min": 0.62, "max": 0.62}}
+    with Warehouse(home).write() as con:
+        assert store_imported(con, read(*[line] * 10), "a", None) == 1
+        assert store_imported(con, read(summary), "b", None) == 0
+    assert query("select distinct model, concurrency from measurements") == [("m", 4)]
 
 
 def test_aiperfs_requests_are_summarised_without_warm_up_and_errors(read):

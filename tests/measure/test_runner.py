@@ -1,13 +1,16 @@
 """The launchers and the runner, against stand-ins for vLLM and SGLang and the real llama.cpp."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
+from claimflow.measure.process import serving
 from claimflow.measure.results import JobFault, MeasureError
 from claimflow.measure.runner import run_job
 from tests.measure import stand_in
@@ -16,7 +19,7 @@ from tests.support import wait_for
 
 SHARING = {
     "prompt_tokens": 40,
-    "shared_prefix_tokens": 30,
+    "shared_prefix_tokens": 32,
     "output_tokens": 8,
     "concurrency": 1,
     "rounds": 2,
@@ -45,11 +48,11 @@ def test_arms_take_turns_and_record_their_conditions(machine, run):
         "slots": 7,
         "concurrency": 1,
         "prompt_tokens": 40,
-        "shared_prefix_tokens": 30,
+        "shared_prefix_tokens": 32,
         "output_tokens": 8,
     }
     assert vllm.seed == 5
-    assert vllm.figure("cached_fraction").samples == [0.75] * 3
+    assert vllm.figure("cached_fraction").samples == [0.8] * 3
     assert (sglang.conditions.engine_version, sglang.conditions.prefix_cache) == ("1.0.1", False)
     assert sglang.figure("cached_fraction").samples == [0] * 3
     assert "hunter2" not in sglang.model_dump_json()
@@ -59,7 +62,7 @@ def test_arms_take_turns_and_record_their_conditions(machine, run):
     assert machine.survivors() == []
 
 
-def test_an_engine_gets_its_card_no_telemetry_and_none_of_our_secrets(machine, run, monkeypatch):
+def test_an_engine_gets_its_card_no_telemetry_and_none_of_our_secrets(machine, trial, monkeypatch):
     monkeypatch.setenv("PREFECT_API_KEY", "secret")
     machine.install_gpus(
         "0, NVIDIA L4, 23034 MiB, GPU-test-0", "1, NVIDIA H100 PCIe, 81559 MiB, GPU-test-1"
@@ -70,7 +73,7 @@ def test_an_engine_gets_its_card_no_telemetry_and_none_of_our_secrets(machine, r
         "memory_fraction": 0.8,
         "prefix_cache": False,
     }
-    (measured,) = run(job(arm, hardware={"gpus": 1, "gpu": "H100"})).series
+    (measured,) = trial(job(arm, hardware={"gpus": 1, "gpu": "H100"}))
 
     flags, variables = machine.starts[0]["flags"], machine.starts[0]["variables"]
     assert (flags["mamba_ssm_cache_dtype"], flags["gpu_memory_utilization"]) == ("bfloat16", 0.8)
@@ -82,19 +85,19 @@ def test_an_engine_gets_its_card_no_telemetry_and_none_of_our_secrets(machine, r
 
 
 def test_sglang_state_pool_caps_the_streams(machine, run):
-    workload = {"prompt_tokens": 20, "output_tokens": 120, "concurrency": 4, "rounds": 1}
-    arm = {"engine": "sglang", "state_dtype": "float32", "state_pool": 6}
+    workload = {"prompt_tokens": 20, "output_tokens": 80, "concurrency": 4, "rounds": 1}
+    arm = {"engine": "sglang", "state_dtype": "float32", "state_pool": 10}
     (measured,) = run(job(arm, workload=workload)).series
 
     assert measured.settings["effective_max_running_requests"] == 2
     assert measured.figure("streams").samples == [2, 2, 2]
-    assert (measured.conditions.state_dtype, measured.conditions.state_pool) == ("float32", 6)
+    assert (measured.conditions.state_dtype, measured.conditions.state_pool) == ("float32", 10)
 
 
-def test_a_reset_that_fails_with_status_200_is_not_called_a_flush(machine, run):
-    (measured,) = run(job(model="cannot-flush")).series
+def test_a_reset_that_fails_with_status_200_is_not_called_a_flush(machine, trial):
+    (measured,) = trial(job(model="cannot-flush"))
     assert measured.settings["cache_control"] == "fresh prompts"
-    assert measured.figure("cached_fraction").value < 0.05
+    assert measured.figure("cached_fraction").value == 0
 
 
 @pytest.mark.parametrize(
@@ -119,6 +122,132 @@ def test_a_failure_is_named_and_leaves_no_process(machine, run, model, fault, re
     assert reason in outcome.reason
     assert logged in outcome.log_tail and "\x1b" not in outcome.log_tail
     assert machine.starts and machine.survivors() == []
+
+
+@pytest.mark.parametrize(
+    ("model", "fault", "reason"),
+    [
+        ("builds-kernels", JobFault.INVALID, "FileNotFoundError: [Errno 2]"),
+        ("oom-killed", JobFault.OUT_OF_MEMORY, "out of memory"),
+        ("old", JobFault.UNFIT, "needs sglang 0.5.20 or later, and the machine has 0.5.9"),
+    ],
+)
+def test_sglang_failing_to_start_is_told_apart(machine, run, model, fault, reason):
+    outcome = run(job({"engine": "sglang"}, model=model))
+    assert (outcome.fault, len(machine.starts)) == (fault, 1)
+    assert reason in outcome.reason
+
+
+def test_an_engine_finds_its_helpers_and_its_own_port(machine, trial, tmp_path, monkeypatch):
+    (own := tmp_path / "environment").mkdir()
+    for name in ("sglang", "stand-in-ninja"):
+        shutil.copy(machine.folder / "sglang", own / name)
+    monkeypatch.setenv("http_proxy", "http://127.0.0.1:9")
+    monkeypatch.setenv("SGLANG_TUNING", "1")
+    monkeypatch.setenv("SGLANG_HOST_IP", "elsewhere")
+    arm = {"engine": "sglang", "executable": str(own / "sglang")}
+    (measured,) = trial(job(arm, model="builds-kernels", hardware={}))
+
+    recorded = measured.settings["variables"]
+    assert (recorded["SGLANG_TUNING"], recorded["SGLANG_HOST_IP"]) == ("1", "127.0.0.1")
+    assert (measured.conditions.device, machine.starts[0]["flags"]["device"]) == ("cpu", "cpu")
+
+
+def test_a_download_does_not_count_against_the_time_to_start(tmp_path):
+    until = time.monotonic() + 0.5
+    with serving(
+        ["sleep", "60"], os.environ, tmp_path, lambda: time.monotonic() > until, 0.1, time.time_ns
+    ):
+        pass
+
+
+def test_an_arm_that_fails_leaves_the_others(machine, run):
+    arms = {"engine": "vllm", "model": "too-large"}, {"engine": "sglang"}
+    outcome = run(job(*arms))
+    assert (outcome.fault, [s.arm for s in outcome.series]) == (JobFault.OUT_OF_MEMORY, ["sglang"])
+    assert "Tried to allocate" in outcome.log_tail
+    assert [start["engine"] for start in machine.starts] == ["vllm", *["sglang"] * 3]
+
+    run(job(*arms, finished_arms=["sglang"]))
+    assert [start["engine"] for start in machine.starts[4:]] == ["vllm"]
+
+
+@pytest.mark.parametrize(
+    ("arm", "fields", "reason"),
+    [
+        ({"quantization": "fp8"}, {"model": "ignores-flags"}, "the engine ignored quantization"),
+        (
+            {"prefix_cache": True, "arguments": ["--block-size", "784"]},
+            {"workload": SHARING},
+            "never hit by 32 shared tokens: it holds whole blocks of 784",
+        ),
+    ],
+)
+def test_an_arm_that_did_not_do_what_it_is_named_for_has_no_figures(
+    machine, run, arm, fields, reason
+):
+    outcome = run(job({"engine": "vllm", **arm}, **fields))
+    assert (outcome.fault, outcome.series, len(machine.starts)) == (JobFault.INVALID, [], 1)
+    assert reason in outcome.reason
+
+
+def test_a_setting_that_the_engine_does_not_confirm_is_named(machine, trial):
+    (measured,) = trial(job({"engine": "vllm", "kv_dtype": "fp8"}, model="no-server-info"))
+    assert "kv_dtype" in measured.settings["unconfirmed"]
+
+
+def test_a_job_that_cannot_answer_its_question_starts_nothing(machine, run, trial, tmp_path):
+    (model := tmp_path / "weights").mkdir()
+    (model / "config.json").write_text('{"layer_types": ["full_attention"]}')
+    states = job({"engine": "vllm", "state_dtype": "float32"}, model=str(model))
+    assert "needs a hybrid model" in run(states).reason
+    caches = job(*({"engine": "vllm", "prefix_cache": cache} for cache in (True, False)))
+    assert "set shared_prefix_tokens" in run(caches).reason
+    assert machine.starts == []
+
+    (model / "config.json").write_text('{"layer_types": ["linear_attention"]}')
+    assert trial(states)[0].conditions.slots == 2  # and not the default of 1,024
+
+
+def test_a_version_chooses_its_executable_and_is_checked_before_the_start(machine, run, tmp_path):
+    (about := tmp_path / "lib/python3.11/site-packages/vllm-0.30.1.dist-info").mkdir(parents=True)
+    (about / "METADATA").write_text("Name: vllm\nVersion: 0.30.1\n")
+    executables = {"vllm": "/nowhere", "vllm@0.31": str(machine.folder / "vllm")}
+    outcome = run(job({"engine": "vllm", "engine_version": "0.31"}), **executables)
+    assert (outcome.fault, machine.starts) == (JobFault.UNFIT, [])
+    assert "needs vllm 0.31, and the machine has 0.30.1" in outcome.reason
+
+
+def test_a_busy_card_is_passed_over_and_never_measured(machine, run, trial):
+    cards = [
+        f"{n}, NVIDIA L4, 23034 MiB, GPU-{n}, {used} MiB, 0 %, 72 W"
+        for n, used in enumerate([9000, 3, 3])
+    ]
+    machine.install_gpus(*cards)
+    outcome = run(job(hardware={"gpus": 3}))
+    assert (outcome.fault, machine.starts) == (JobFault.BUSY, [])
+    assert "GPU 0 is in use" in outcome.reason
+
+    (measured,) = trial(job({"engine": "vllm", "gpus": 1}, hardware={"gpus": 2}))
+    assert machine.starts[0]["variables"]["CUDA_VISIBLE_DEVICES"] == "GPU-1"
+    assert (measured.conditions.gpus, machine.starts[0]["flags"]["tensor_parallel_size"]) == (1, 1)
+    assert measured.settings["cards"][0]["power_limit_watts"] == 72
+
+
+def test_mig_slices_are_not_called_no_gpu(machine, run, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "MIG-a1")
+    assert "MIG slices" in run(job()).reason
+
+
+def test_requests_arrive_at_their_rate_whatever_the_replies_do(machine, trial):
+    workload = {"prompt_tokens": 20, "output_tokens": 40, "arrival_rate": 500, "requests": 8}
+    limit = {"slo_ttft_ms": 1e6, "slo_latency_ms": 1e6}
+    (measured,) = trial(job({"engine": "vllm", "slots": 1}, workload=workload | limit))
+
+    assert (measured.load, measured.requests) == ((None, 500), 8)
+    assert measured.figure("ttft", "p90").value > 3 * 40  # a queue, behind replies of 40 ms
+    assert measured.figure("goodput").value == measured.figure("request_rate").value
+    assert measured.conditions.slo_ttft_ms == 1e6
 
 
 def test_a_killed_runner_takes_its_engine_along(machine, tmp_path):
@@ -177,7 +306,7 @@ def test_an_endpoint_is_measured_as_it_is(run):
     (again,) = outcomes[1].series
     assert (again.conditions.engine_version, again.conditions.device) == ("1.0.1", None)
     assert again.settings["cache_control"] == "fresh prompts"
-    assert all(share < 0.2 for share in again.figure("cached_fraction").samples)
+    assert all(share < 0.25 for share in again.figure("cached_fraction").samples)
     assert run(job(arm, hardware={})).fault is JobFault.NOT_READY
 
 

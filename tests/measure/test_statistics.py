@@ -27,6 +27,13 @@ def test_one_run_is_summarised_from_tokens_and_not_from_chunks():
     assert summary["cached_fraction", "mean"] == 0.5
 
 
+def test_itl_shows_the_stall_that_tpot_hides_and_goodput_counts_only_the_timely():
+    stalled = Timing(0, 0.1, 1.1, 11, 100, 11, None, [0.01] * 9 + [0.91])
+    summary = summarise([stalled, stream(0.5, 2.0)], {"slo_ttft_ms": 200})
+    assert summary["itl", "p99"] > 800 > summary["tpot", "p99"]
+    assert (summary["goodput", "mean"], summary["request_rate", "mean"]) == (0.5, 1)
+
+
 def test_what_a_server_does_not_report_is_left_out():
     metrics = {metric for metric, _ in summarise([stream(1, 1, chunks=1)])}
     assert metrics.isdisjoint({"cached_fraction", "tpot", "streams"})

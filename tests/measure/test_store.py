@@ -6,6 +6,7 @@ from claimflow.errors import InputError
 from claimflow.measure.results import AttemptResult, JobFault
 from claimflow.measure.schedule import Queue
 from claimflow.model import Status, Verdict
+from claimflow.pipeline.claim_conditions import set_conditions
 from claimflow.pipeline.measured_verdicts import catch_up, weigh_pending
 from claimflow.warehouse import attempts, measurements, verdicts
 from claimflow.warehouse.database import Warehouse
@@ -22,7 +23,14 @@ from tests.measure.samples import (
 from tests.support import query
 
 QUEUE = Queue("default", "workers")
-ON_CPU = {"engine": "llama.cpp", "device": "cpu", "gpu": None, "slots": 4, "concurrency": 8}
+ON_CPU = {
+    "arm": "llama.cpp slots=4",
+    "engine": "llama.cpp",
+    "device": "cpu",
+    "gpu": None,
+    "slots": 4,
+    "concurrency": 8,
+}
 FOUR_STREAMS = AttemptResult(series=[series([4, 4, 4], "streams", **ON_CPU)])
 
 
@@ -115,7 +123,7 @@ def test_a_crash_between_storing_and_weighing_only_delays_the_verdict(tmp_path, 
 
 
 def test_a_verdict_goes_when_further_results_no_longer_decide(measured, finish):
-    noisy = AttemptResult(series=[series([2, 8, 7], "streams", **ON_CPU)])
+    noisy = AttemptResult(series=[series([8, 8, 8], "streams", **ON_CPU)])
     finish(approve(measured, again=True).id, noisy)
     standing = "select status, rule from verdicts where decided_by like 'measurement:%'"
     assert query(standing) == [("needs_review", "measurement-outdated")]
@@ -188,19 +196,58 @@ def test_a_result_is_stored_once(write):
     assert query("select count(*) from measurements") == [(1,)]
 
 
-def test_measuring_again_keeps_the_old_result_and_reports_the_new(measured, finish, home):
+def test_restarts_add_up_until_the_experiment_or_the_engine_changes(measured, finish, home):
+    def again(samples, *settings, **conditions):
+        result = AttemptResult(series=[series(samples, "streams", **ON_CPU, **conditions)])
+        finish(approve(measured, *settings, again=True).id, result)
+        return query("select samples from measurements where is_current")
+
     with pytest.raises(InputError, match="--again"):
         approve(measured)
-    finish(
-        approve(measured, again=True).id,
-        AttemptResult(series=[series([3, 3, 3], "streams", **ON_CPU)]),
-    )
-    assert query("select value, is_current from measurements order by stored_at") == [
-        (4, False),
-        (3, True),
-    ]
+    assert again([3] * 4, "restarts=4") == [([4, 4, 4, 3, 3, 3, 3],)]
+    assert again([2] * 3, "seed=1") == [([2] * 3,)]
+    assert again([3] * 3, engine_version="0.36.0") == [([3] * 3,)]
+    assert query("select value from measurements order by stored_at")[0] == (4,)
     with Warehouse(home).read() as con:
         assert [row["value"] for row in measurements.for_report(con)] == [3]
+
+
+def test_a_retry_measures_only_the_arms_that_failed(write):
+    job_id = added(job({"engine": "vllm"}, {"engine": "sglang"}))
+    with write() as con:
+        partial = AttemptResult(series=[series([5, 6, 7], engine="sglang")], fault=JobFault.CRASHED)
+        assert attempts.end(con, attempts.begin(con, job_id, QUEUE), partial, 3).state == "approved"
+        retry = attempts.begin(con, job_id, QUEUE)
+        assert retry.job.finished_arms == ["sglang"]
+        attempts.end(con, retry, AttemptResult(series=[series([1, 2, 3])]), 3)
+        kept = measurements.of_job(con, job_id)
+    assert [(each.arm, each.restarts) for each in kept] == [("vllm", 3), ("sglang", 3)]
+
+
+def test_conditions_from_the_source_let_a_stored_measurement_decide(tmp_path, finish, write, home):
+    text = "With 8 clients, llama.cpp decodes 6 streams at once on the CPU."
+    verified(tmp_path, text)
+    finish(approve(stored_jobs()[0].id).id, FOUR_STREAMS)
+    row = "select claim_id, bearing, claimed, measured, low, high, outcome, conditions ->> 'slots'"
+    ((claim_id, bearing, *_),) = query(f"{row} from measured_claims")
+    assert bearing == "other_conditions"
+
+    def give(*settings):
+        with write() as con:
+            return set_conditions(con, home, claim_id[:8], settings, "editor")
+
+    for bad, message in [("concurrency=2", "brief states another"), ("slot=4", "mean slots")]:
+        with pytest.raises(InputError, match=message):
+            give(bad)
+    assert "contradicts" in give("slots=4")
+    assert query(f"{row} from measured_claims") == [
+        (claim_id, "contradicts", 6, 4, 4, 4, "smaller", "4")
+    ]
+    assert by_measurement(verified(tmp_path, f"{text}\n\nAn edit.")) == [Status.CONTRADICTED]
+    assert "does not state slots" in give("slots=")
+    assert query(f"select status from verdicts where claim_id = '{claim_id}'") == [
+        ("needs_review",)
+    ]
 
 
 def test_retries_are_bounded_and_a_machine_without_the_hardware_costs_none(finish):

@@ -1,8 +1,11 @@
 import pytest
 
 from claimflow.measure.findings import explain
+from claimflow.measure.forecast import decision_rule
+from claimflow.measure.given import with_given
 from claimflow.measure.results import Conditions
-from claimflow.measure.verdicts import decision_rule, weigh
+from claimflow.measure.statistics import across_restarts
+from claimflow.measure.verdicts import weigh
 from claimflow.model import Status
 from tests.measure.samples import claim, job, series
 
@@ -44,6 +47,9 @@ def test_a_verdict_says_that_a_measurement_decided_it():
         ({"conditions": {"engine_version": "0.3"}}, {}, "differs in engine version"),
         ({"conditions": {"prompt_tokens": 2048}}, {}, "differs in prompt tokens"),
         ({"unstated": ["prefix_cache"]}, {}, "does not state prefix cache"),
+        ({}, {"quantization": "fp8"}, "differs in weight quantization"),
+        ({"conditions": {"kv_dtype": "fp8"}}, {}, "differs in KV cache type"),
+        ({}, {"arguments": "--dtype float32"}, "differs in arguments"),
         ({"beyond": ["adapters"]}, {}, "involves adapters"),
     ],
 )
@@ -89,12 +95,106 @@ def test_a_ratio_is_judged_between_two_arms(times, sglang, bearing):
     assert weigh(claimed, arms).bearing == bearing
 
 
-def test_the_plan_says_which_outcome_would_decide():
-    assert (
-        decision_rule(claim(80))
-        == "supported by 71.5–88.6 ms; contradicted below 59.6 or above 101"
+def test_a_factor_at_its_default_need_not_be_stated():
+    assert weigh(claim(80), [series([80] * 3, speculative=False)]).bearing == "supports"
+
+
+@pytest.mark.parametrize(("requests", "bearing"), [(32, "other_conditions"), (300, "supports")])
+def test_a_tail_needs_enough_requests(requests, bearing):
+    measured = series([80] * 3).model_copy(
+        update={"figures": across_restarts([{("itl", "p99"): 80}] * 3), "requests": 3 * requests}
     )
-    assert decision_rule(claim(80, unstated=["model"])).startswith("evidence only")
+    assert weigh(claim(80, "itl", statistic="p99"), [measured]).bearing == bearing
+
+
+def test_goodput_is_decided_only_under_the_claims_limits():
+    measured = [series([8] * 3, "goodput", slo_ttft_ms=200, slo_tpot_ms=20)]
+    limits = {"slo_ttft_ms": 200}
+    assert "differs in TPOT limit" in weigh(claim(8, "goodput", limits), measured).reason
+    assert weigh(claim(8, "goodput", limits | {"slo_tpot_ms": 20}), measured).bearing == "supports"
+
+
+def test_whole_blocks_do_not_contradict_a_hit_rate():
+    measured = series([0.5] * 3, "cached_fraction", prompt_tokens=256, shared_prefix_tokens=192)
+    in_blocks = measured.model_copy(update={"settings": {"block_tokens": 128}})
+    true, false = (claim(value, "cached_fraction", step=0.01) for value in (0.75, 0.95))
+    assert weigh(true, [measured]).bearing == "contradicts"
+    assert [weigh(each, [in_blocks]).bearing for each in (true, false)] == [
+        "inconclusive",
+        "contradicts",
+    ]
+
+
+def gain(times, metric="throughput"):
+    baseline = Conditions(engine="vllm", speculative=False)
+    conditions = {"speculative": "ngram"}
+    return claim(times, metric, conditions, 0.1, baseline=baseline, unstated=["concurrency"])
+
+
+@pytest.mark.parametrize(
+    ("claimed", "samples", "outcome"),
+    [
+        (1.6, [158, 160, 163], "replicated"),
+        (1.6, [120, 122, 121], "smaller"),
+        (1.6, [240, 242, 238], "larger"),
+        (1.6, [80, 82, 81], "reversed"),
+        (1.6, [110, 140, 170], "too noisy"),
+        (0.5, [80, 82, 81], "smaller"),
+        (0.5, [120, 122, 121], "reversed"),
+    ],
+)
+def test_a_gain_gets_a_plain_outcome_that_changes_no_status(claimed, samples, outcome):
+    arms = [
+        series(samples, "throughput", "on", speculative="ngram"),
+        series([100] * 3, "throughput", "off"),
+    ]
+    result = weigh(gain(claimed), arms)
+    assert (result.outcome, result.verdict("j1"), result.baseline_arm) == (outcome, None, "off")
+    assert outcome in result.reason and result.low < result.measured < result.high
+
+
+def test_the_restarts_that_a_noisy_result_asks_for_settle_it():
+    def measured(samples):
+        arms = [
+            series(samples, "throughput", speculative="ngram"),
+            series([100] * len(samples), "throughput"),
+        ]
+        return weigh(gain(1.6), arms)
+
+    noisy = measured([110, 140, 170])
+    assert f"about {noisy.more_restarts} more restarts" in noisy.reason
+    assert measured([110, 140, 170] * (2 + noisy.more_restarts // 3)).outcome == "smaller"
+
+
+def test_a_gain_is_not_taken_between_arms_that_differ_in_something_else():
+    faster = series([160] * 3, "throughput", speculative="ngram")
+    for other in ({"concurrency": 1}, {"kv_dtype": "fp8"}, {"speculative": "ngram", "slots": 3}):
+        assert weigh(gain(1.6), [faster, series([100] * 3, "throughput", **other)]) is None
+
+
+def test_a_given_condition_may_call_for_another():
+    vague = claim(80, conditions={"gpu": None}, unstated=["gpu", "prefix_cache"])
+    given = with_given(vague, {"gpu": "H100", "prefix_cache": True, "model": "another"})
+    assert given.unstated == ["gpu_variant", "shared_prefix_tokens"]
+    assert (given.conditions.gpus, given.conditions.model) == (1, "Llama 3.1 8B")
+
+
+@pytest.mark.parametrize(
+    ("claimed", "fields", "rule"),
+    [
+        ({}, {}, "supported by 71.5–88.6 ms; contradicted below 59.6 or above 101"),
+        ({"unstated": ["model"]}, {}, "evidence only: the claim does not state model"),
+        ({}, {"model": "org/Qwen3-8B"}, "evidence only: the job differs in model"),
+        ({}, {"hardware": {"gpus": 1, "gpu": "L4"}}, "evidence only: the job differs in GPU"),
+        (
+            {"statistic": "p99"},
+            {},
+            "evidence only: a p99 needs 300 requests in each run, and there are 2",
+        ),
+    ],
+)
+def test_the_plan_says_which_outcome_would_decide(claimed, fields, rule):
+    assert decision_rule(claim(80, **claimed), job(**{"model": None} | fields)) == rule
 
 
 def test_noise_is_not_reported_as_the_absence_of_an_effect():
@@ -103,7 +203,8 @@ def test_noise_is_not_reported_as_the_absence_of_an_effect():
     measured = [
         series(each, arm=arm.label) for arm, each in zip(planned.arms, samples, strict=True)
     ]
-    assert "too noisy to tell" in explain("j1", planned, measured, [claim(50), claim(130)])[0]
+    text, _ = explain("j1", planned, measured, [claim(50), claim(130)])
+    assert "too noisy to tell" in text and "more restarts" in text
 
 
 def test_a_finding_says_which_factor_explains_a_gap():

@@ -7,7 +7,8 @@ from claimflow.measure.engines.endpoint import Endpoint
 from claimflow.measure.engines.llamacpp import LlamaCpp
 from claimflow.measure.engines.sglang import Sglang
 from claimflow.measure.engines.vllm import Vllm
-from claimflow.measure.job import Arm, EngineName, Job
+from claimflow.measure.factors import EngineName
+from claimflow.measure.job import Arm, Job
 
 ENGINES: dict[EngineName, Callable[[Arm, Job, Site], Engine]] = {
     "vllm": Vllm,

@@ -6,11 +6,15 @@ import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any, ClassVar
 
 import requests
 
+from claimflow.measure.checkpoints import downloaded_bytes
+from claimflow.measure.factors import Level, LevelFlags
 from claimflow.measure.hardware import Gpu
 from claimflow.measure.job import Arm, Job
 from claimflow.measure.process import serving
@@ -20,9 +24,10 @@ from claimflow.processes import LOOPBACK, free_port
 
 SERVED_NAME = "measured"
 NO_TELEMETRY = {"DO_NOT_TRACK": "1", "VLLM_NO_USAGE_STATS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
-# An engine needs none of our secrets, and takes no setting that the job does not record.
+# An engine needs none of our secrets. Of the variables that change it, some are kept and recorded.
+RECORDED = ("VLLM_", "SGLANG_", "SGL_", "GGML_", "OMP_")
 WITHHELD = ("CLAIMFLOW_", "PREFECT_", "GITHUB_TOKEN", "LLAMA_ARG_")
-SECRET_ENDINGS = ("api_key", "_token", "password", "secret")
+SECRET_ENDINGS = ("_key", "_token", "password", "secret")
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,9 @@ class Engine(ABC):
         self.url = ""
         self.served_name = SERVED_NAME
         self.headers: dict[str, str] = {}
+        self.flags: dict[str, LevelFlags] = {}
+        self.conditions: dict[str, Any] = {"engine": arm.engine, "model": job.model_of(arm)}
+        """What is known before the start."""
 
     @abstractmethod
     def started(self) -> contextlib.AbstractContextManager[None]: ...
@@ -65,13 +73,23 @@ class Engine(ABC):
     def flush(self) -> bool:
         """Empty the prefix cache, and say whether that worked."""
 
-    def ask(self, method: str, path: str, timeout: float = 60) -> requests.Response | None:
+    def tokenize(self, prompt: str) -> list[int]:
+        """The tokens of a request, with its template; none if the engine does not tell."""
+        messages = [{"role": "user", "content": prompt}]
+        body = {"messages": messages} if self.job.workload.api == "chat" else {"prompt": prompt}
+        tokens = self.json("/tokenize", "POST", {"model": self.served_name, **body}).get("tokens")
+        return tokens if isinstance(tokens, list) else []
+
+    def ask(
+        self, method: str, path: str, timeout: float = 60, body: Any = None
+    ) -> requests.Response | None:
         """The reply, if it is a success."""
         with requests.Session() as session, contextlib.suppress(requests.RequestException):
             session.trust_env = False
             reply = session.request(
                 method,
                 self.url + path,
+                json=body,
                 headers=self.headers,
                 timeout=timeout,
                 allow_redirects=False,
@@ -79,10 +97,10 @@ class Engine(ABC):
             return reply if reply.status_code == 200 else None
         return None
 
-    def json(self, path: str, method: str = "GET") -> dict[str, Any]:
+    def json(self, path: str, method: str = "GET", body: Any = None) -> dict[str, Any]:
         """The object that a control endpoint returns, less any secrets; empty if there is none."""
         with contextlib.suppress(ValueError):
-            if (reply := self.ask(method, path)) is not None:
+            if (reply := self.ask(method, path, body=body)) is not None:
                 data = reply.json(object_hook=without_secrets, parse_constant=str)
                 return data if isinstance(data, dict) else {}
         return {}
@@ -92,34 +110,87 @@ class Launcher(Engine):
     """An engine that we start ourselves, on a loopback port."""
 
     program: ClassVar[str]
-    ready_path: ClassVar[str] = "/health"
     variables: ClassVar[Mapping[str, str]] = {}
 
     def __init__(self, arm: Arm, job: Job, site: Site) -> None:
         super().__init__(arm, job, site)
-        wanted = os.path.expanduser(site.executables.get(arm.engine, self.program))
-        if not (found := shutil.which(wanted)):
-            raise MeasureError(
-                JobFault.UNFIT, f"the job needs {arm.engine}, and {wanted} is not found"
-            )
+        self.executable = self._find_executable()
+        self.cards = site.gpus[: arm.gpus]
+        self.flags = job.flags(arm.engine, self.default_levels() | arm.levels)
+        self.conditions |= arm.conditions | {"device": "cpu", "gpus": len(self.cards)}
+        # Only the engine's own word counts for its version.
+        self.conditions.pop("engine_version", None)
+        if self.cards:
+            card = self.cards[0]
+            self.conditions |= {"device": "gpu", "gpu": card.name, "gpu_variant": card.variant}
         port = free_port()
         self.url = f"http://{LOOPBACK}:{port}"
-        address = options({"--host": LOOPBACK, "--port": port})
-        self.command = [os.path.abspath(found), *self.arguments(), *address]
+        self.command = [
+            str(self.executable),
+            *self.arguments(),
+            *(word for flags in self.flags.values() for word in flags.arguments),
+            *(arm.arguments or ()),
+            *options({"--host": LOOPBACK, "--port": port}),
+        ]
+
+    def _find_executable(self) -> Path:
+        arm, known = self.arm, self.site.executables
+        of_version = known.get(f"{arm.engine}@{arm.engine_version}")
+        wanted = arm.executable or of_version or known.get(arm.engine, self.program)
+        if not (found := shutil.which(os.path.expanduser(wanted))):
+            reason = f"the job needs {arm.engine}, and {wanted} is not found"
+            raise MeasureError(JobFault.UNFIT, reason)
+        return Path(os.path.abspath(found))
 
     @abstractmethod
-    def arguments(self) -> list[str]: ...
+    def arguments(self) -> list[str]:
+        """Those that no factor sets."""
+
+    def default_levels(self) -> dict[str, Level]:
+        return {"gpus": len(self.cards) or 1}
+
+    def installed_version(self) -> str | None:
+        """That of the package in the executable's environment, which costs no start."""
+        packages = self.executable.resolve().parent.parent.glob("lib/python*/site-packages")
+        found = distributions(name=self.program, path=list(map(str, packages)))
+        return next((package.version for package in found), None)
+
+    @cached_property
+    def environment(self) -> dict[str, str]:
+        inherited = {name: v for name, v in os.environ.items() if not _is_withheld(name)}
+        # Engines run helpers, such as ninja, by bare name, and call their own port to warm up.
+        path = [str(self.executable.resolve().parent), os.environ.get("PATH", os.defpath)]
+        direct = [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), LOOPBACK, "localhost"]
+        return {
+            **inherited,
+            **NO_TELEMETRY,
+            **self.variables,
+            **dict.fromkeys(("no_proxy", "NO_PROXY"), ",".join(filter(None, direct))),
+            "PATH": os.pathsep.join(path),
+            "CUDA_VISIBLE_DEVICES": ",".join(card.uuid for card in self.cards),
+        }
+
+    @property
+    def launch_settings(self) -> dict[str, Any]:
+        variables = {name: v for name, v in self.environment.items() if name.startswith(RECORDED)}
+        return {
+            "command": self.command,
+            "variables": without_secrets(variables),
+            "cards": [card.model_dump() for card in self.cards],
+        }
 
     def started(self) -> contextlib.AbstractContextManager[None]:
-        inherited = {name: v for name, v in os.environ.items() if not _is_withheld(name)}
-        cards = {"CUDA_VISIBLE_DEVICES": ",".join(gpu.uuid for gpu in self.site.gpus)}
         return serving(
             self.command,
-            {**inherited, **NO_TELEMETRY, **self.variables, **cards},
+            self.environment,
             self.site.folder,
-            lambda: self.ask("GET", self.ready_path, timeout=2) is not None,
+            self.is_ready,
             self.job.startup_timeout,
+            lambda: downloaded_bytes(self.model),
         )
+
+    def is_ready(self) -> bool:
+        return self.ask("GET", "/health", timeout=2) is not None
 
 
 def _is_withheld(variable: str) -> bool:

@@ -1,6 +1,7 @@
 """llama.cpp's server, on the CPU or on GPUs."""
 
 from claimflow.measure.engines.base import SERVED_NAME, Launcher, Resolved, options
+from claimflow.measure.factors import Level
 from claimflow.measure.results import Conditions
 
 DEFAULT_SLOTS = 4
@@ -14,8 +15,11 @@ class LlamaCpp(Launcher):
     def slots(self) -> int:
         return self.arm.slots or DEFAULT_SLOTS
 
+    def default_levels(self) -> dict[str, Level]:
+        return {"slots": DEFAULT_SLOTS}
+
     def arguments(self) -> list[str]:
-        workload, on_cpu = self.job.workload, not self.site.gpus
+        workload, on_cpu = self.job.workload, not self.cards
         return options(
             {
                 "--model": self.model,
@@ -24,15 +28,12 @@ class LlamaCpp(Launcher):
                 "--offline": True,
                 "--no-ui": True,
                 # Named, so that a build without CUDA fails rather than passing a CPU off as a GPU.
-                "--device": ",".join(f"CUDA{n}" for n in range(len(self.site.gpus))) or "none",
+                "--device": ",".join(f"CUDA{n}" for n in range(len(self.cards))) or "none",
                 "--flash-attn": "off" if on_cpu else None,
                 "--n-gpu-layers": None if on_cpu else "all",
-                "--threads": self.arm.threads,
                 # With fewer threads than clients, these would be the cap and not the slots.
-                "--threads-http": max(workload.concurrency) + SPARE_HTTP_THREADS,
-                "--parallel": self.slots,
+                "--threads-http": workload.most_open_requests + SPARE_HTTP_THREADS,
                 "--ctx-size": self.slots * workload.context_tokens,  # it is split among the slots
-                "--no-cache-prompt": self.arm.prefix_cache is False,
                 # Erasing a slot needs this path, and does not reach the cache in host memory.
                 "--slot-save-path": self.site.folder,
                 "--cache-ram": 0,
@@ -47,7 +48,14 @@ class LlamaCpp(Launcher):
             slots=properties.get("total_slots"),
         )
         properties.pop("chat_template", None)
-        return Resolved(conditions=conditions, settings={"command": self.command, **properties})
+        return Resolved(conditions=conditions, settings=self.launch_settings | properties)
+
+    def tokenize(self, prompt: str) -> list[int]:
+        if self.job.workload.api == "chat":
+            messages = {"messages": [{"role": "user", "content": prompt}]}
+            prompt = self.json("/apply-template", "POST", messages).get("prompt", "")
+        reply = self.json("/tokenize", "POST", {"content": prompt, "add_special": True})
+        return list(reply.get("tokens", []))
 
     def flush(self) -> bool:
         erasures = [self.ask("POST", f"/slots/{slot}?action=erase") for slot in range(self.slots)]

@@ -2,27 +2,30 @@
 
 from claimflow.measure.engines.base import SERVED_NAME, Launcher, Resolved, options
 from claimflow.measure.results import Conditions
+from claimflow.measure.validity import check_version
+from claimflow.processes import LOOPBACK
 
 
 class Sglang(Launcher):
     program = "sglang"
-    ready_path = "/ready"  # its /health generates a token
+    variables = {"SGLANG_HOST_IP": LOOPBACK}
 
     def arguments(self) -> list[str]:
-        arm = self.arm
         settings = {
             "--model-path": self.model,
             "--served-model-name": SERVED_NAME,
             "--random-seed": self.job.workload.seed,
-            "--tp-size": len(self.site.gpus),
+            "--device": None if self.cards else "cpu",
             "--enable-cache-report": True,
-            "--disable-radix-cache": arm.prefix_cache is False,
-            "--max-running-requests": arm.slots,
-            "--mamba-ssm-dtype": arm.state_dtype,
-            "--max-mamba-cache-size": arm.state_pool,
-            "--mem-fraction-static": arm.memory_fraction,
         }
         return ["serve", *options(settings)]
+
+    def is_ready(self) -> bool:
+        """Its /health generates a token. A release too old for /ready is not waited for."""
+        if self.ask("GET", "/ready", timeout=2) is not None:
+            return True
+        check_version(self.arm, self.json("/server_info").get("version"))
+        return False
 
     def resolved(self) -> Resolved:
         info = self.json("/server_info")
@@ -37,8 +40,11 @@ class Sglang(Launcher):
             state_dtype=info.get("mamba_ssm_dtype"),
             state_pool=info.get("max_mamba_cache_size"),
         )
-        cap = {"effective_max_running_requests": sum(caps) or None}
-        return Resolved(conditions=conditions, settings={"command": self.command, **info, **cap})
+        seen = {
+            "effective_max_running_requests": sum(caps) or None,
+            "block_tokens": info.get("page_size"),
+        }
+        return Resolved(conditions=conditions, settings=self.launch_settings | info | seen)
 
     def flush(self) -> bool:
         return self.ask("POST", "/flush_cache?timeout=30") is not None

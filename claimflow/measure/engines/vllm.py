@@ -1,26 +1,29 @@
 """vLLM."""
 
+from claimflow.measure.checkpoints import is_hybrid
 from claimflow.measure.engines.base import SERVED_NAME, Launcher, Resolved, options
+from claimflow.measure.factors import Level
 from claimflow.measure.results import Conditions
+from claimflow.processes import LOOPBACK
 
 
 class Vllm(Launcher):
     program = "vllm"
     # The resolved configuration and the cache reset are served only in this mode.
-    variables = {"VLLM_SERVER_DEV_MODE": "1"}
+    variables = {"VLLM_SERVER_DEV_MODE": "1", "VLLM_HOST_IP": LOOPBACK}
+
+    def default_levels(self) -> dict[str, Level]:
+        levels = super().default_levels()
+        if is_hybrid(self.model):
+            # Each sequence needs a block of state, and the default of 1,024 may not get them.
+            levels["slots"] = self.job.workload.most_open_requests
+        return levels
 
     def arguments(self) -> list[str]:
-        arm = self.arm
         settings = {
             "--served-model-name": SERVED_NAME,
             "--seed": self.job.workload.seed,
-            "--tensor-parallel-size": len(self.site.gpus),
             "--enable-prompt-tokens-details": True,
-            "--enable-prefix-caching": arm.prefix_cache is True,
-            "--no-enable-prefix-caching": arm.prefix_cache is False,
-            "--max-num-seqs": arm.slots,
-            "--mamba-ssm-cache-dtype": arm.state_dtype,
-            "--gpu-memory-utilization": arm.memory_fraction,
         }
         return ["serve", self.model, *options(settings)]
 
@@ -32,7 +35,8 @@ class Vllm(Launcher):
             prefix_cache=config.get("cache_config", {}).get("enable_prefix_caching"),
             slots=config.get("scheduler_config", {}).get("max_num_seqs"),
         )
-        return Resolved(conditions=conditions, settings={"command": self.command, **config})
+        block = {"block_tokens": config.get("cache_config", {}).get("block_size")}
+        return Resolved(conditions=conditions, settings=self.launch_settings | config | block)
 
     def flush(self) -> bool:
         # The status is 200 also when the reset fails.

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from pydantic import ValidationError
 
 from claimflow.decoding import read_text
 from claimflow.errors import InputError
+from claimflow.measure.given import completed, disagreements
 from claimflow.measure.importers import aiperf, bench_serve, guidellm
 from claimflow.measure.results import Series
 from claimflow.model import Record, fingerprint
@@ -32,7 +34,8 @@ class Imported(Record):
     series: Series
 
 
-def read_results(path: Path) -> list[Imported]:
+def read_results(path: Path, given: Mapping[str, Any] | None = None) -> list[Imported]:
+    """`given` are conditions that a person adds to those of the file."""
     values = _json_values(read_text(path), path)
     if not values or not all(isinstance(value, dict) for value in values):
         raise InputError(f"{path}: {FOREIGN}")
@@ -51,10 +54,20 @@ def read_results(path: Path) -> list[Imported]:
         raise InputError(f"{path}: this {importer.tool} result cannot be used: {error}") from None
     return [
         Imported(
-            id=fingerprint(json.dumps(data, sort_keys=True)), tool=importer.tool, series=series
+            id=fingerprint(json.dumps(data, sort_keys=True)),
+            tool=importer.tool,
+            series=_with(series, given or {}, path),
         )
         for data, series in runs
     ]
+
+
+def _with(series: Series, given: Mapping[str, Any], path: Path) -> Series:
+    if other := disagreements(series.conditions, given):
+        raise InputError(
+            f"{path}: the file gives {other[0]} as {series.conditions.known[other[0]]}"
+        )
+    return series.model_copy(update={"conditions": completed(series.conditions, given)})
 
 
 def _require_storable(series: Series) -> None:

@@ -6,23 +6,28 @@ from typing import Any
 from claimflow.measure.importers.base import (
     Importer,
     Json,
+    agreed,
     figures,
+    load,
     require_successes,
     scaled,
     whole,
 )
 from claimflow.measure.results import Conditions, Series
 from claimflow.measure.statistics import distribution
+from claimflow.model import fingerprint
 
 LATENCIES = {
     "ttft": "time_to_first_token",
     "tpot": "inter_token_latency",
+    "itl": "inter_chunk_latency",
     "latency": "request_latency",
 }
 RATES = {
     "throughput": "output_token_throughput",
     "total_throughput": "total_token_throughput",
     "request_rate": "request_throughput",
+    "goodput": "goodput",
 }
 STATISTICS = {"median": "p50", "p90": "p90", "p95": "p95", "p99": "p99", "mean": "avg"}
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3, "sec": 1e3}
@@ -32,6 +37,11 @@ def _milliseconds(metric: Json, key: str) -> float | None:
     if metric["unit"] not in MILLISECONDS:
         raise ValueError(f"{metric['unit']} is not a unit of time")
     return scaled(metric.get(key), MILLISECONDS[metric["unit"]])
+
+
+def _run_mark(count: float, fastest: float | None, slowest: float | None) -> str | None:
+    """The same for both files of one run, which share no id."""
+    return fingerprint(int(count), f"{fastest:.4f}", f"{slowest:.4f}") if slowest else None
 
 
 def _summary(export: Json) -> Series:
@@ -53,12 +63,16 @@ def _summary(export: Json) -> Series:
         values["cached_fraction", "mean"] = scaled(cached, 1 / prompt)
     config = export.get("input_config", {})
     phases = [phase for phase in config.get("phases", []) if phase.get("kind") != "warmup"]
-    models = config.get("models", {}).get("items", [])
+    phase = agreed(phases) or config.get("loadgen", {})
+    models = [model["name"] for model in config.get("models", {}).get("items", [])]
+    models = models or config.get("endpoint", {}).get("model_names", [])
+    latency = export.get("request_latency") or {"unit": "ms"}
+    extremes = (_milliseconds(latency, key) for key in ("min", "max"))
     return Series(
         arm="summary",
         conditions=Conditions(
-            model=", ".join(model["name"] for model in models) or None,
-            concurrency=phases[0].get("concurrency") if len(phases) == 1 else None,
+            model=", ".join(models) or None,
+            **load(phase.get("concurrency"), phase.get("rate", phase.get("request_rate"))),
             prompt_tokens=whole(prompt),
             output_tokens=whole(average("output_sequence_length")),
         ),
@@ -66,7 +80,10 @@ def _summary(export: Json) -> Series:
         requests=whole(average("request_count")),
         failed_requests=sum(error.get("count", 1) for error in export.get("error_summary") or []),
         workload={"phases": phases},
-        settings={"aiperf_version": export["aiperf_version"]},
+        settings={
+            "aiperf_version": export.get("aiperf_version"),
+            "run": _run_mark(average("request_count"), *extremes),
+        },
     )
 
 
@@ -83,9 +100,18 @@ def _requests(lines: list[Json]) -> Series:
     def column(name: str) -> list[Json]:
         return [line["metrics"][name] for line in good if name in line["metrics"]]
 
+    def times(name: str) -> list[float]:
+        """A cell holds one time, or one for each chunk."""
+        return [
+            _milliseconds(cell | {"value": value}, "value") or 0
+            for cell in column(name)
+            for value in (cell["value"] if isinstance(cell["value"], list) else [cell["value"]])
+        ]
+
     values: dict[tuple[str, str], float] = {}
     for metric, name in LATENCIES.items():
-        values |= distribution(metric, [_milliseconds(cell, "value") or 0 for cell in column(name)])
+        values |= distribution(metric, times(name))
+    latencies = times("request_latency") or [0]
     began = min(line["metadata"]["request_start_ns"] for line in good)
     seconds = (max(line["metadata"]["request_end_ns"] for line in good) - began) / 1e9
     prompts = [cell["value"] for cell in column("input_sequence_length")]
@@ -102,12 +128,13 @@ def _requests(lines: list[Json]) -> Series:
         figures=figures(values),
         requests=len(good),
         failed_requests=len(timed) - len(good),
+        settings={"run": _run_mark(len(good), min(latencies), max(latencies))},
     )
 
 
 SUMMARY = Importer(
     "aiperf",
-    lambda export: "aiperf_version" in export,
+    lambda export: "aiperf_version" in export or {"input_config", "request_count"} <= export.keys(),
     lambda exports: [(export, _summary(export)) for export in exports],
 )
 REQUESTS = Importer("aiperf", _is_request, lambda lines: [(lines, _requests(lines))])

@@ -1,7 +1,7 @@
 """What the importers share."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from claimflow.measure.results import Estimate, Series
@@ -24,6 +24,19 @@ def figures(values: Mapping[tuple[str, str], Any]) -> list[Estimate]:
         for (metric, statistic), value in values.items()
         if value is not None and math.isfinite(value)
     ]
+
+
+def agreed(parts: Sequence[Json]) -> Json:
+    """What several servers, or several phases, of one run have in common."""
+    first = parts[0] if parts else {}
+    return {key: value for key, value in first.items() if all(p.get(key) == value for p in parts)}
+
+
+def load(concurrency: int | None, rate: Any) -> Json:
+    """At a set rate, a tool's concurrency is only the cap of its client."""
+    if rate is not None and math.isfinite(float(rate)):
+        return {"arrival_rate": float(rate)}
+    return {"concurrency": concurrency}
 
 
 def scaled(value: float | None, factor: float) -> float | None:

@@ -1,19 +1,42 @@
 """`vllm bench serve` and SGLang's benchmark, which write nearly the same flat record."""
 
+import re
 from typing import Any
 
 from claimflow.measure.engines.base import without_secrets
-from claimflow.measure.importers.base import Importer, Json, figures, require_successes, whole
+from claimflow.measure.importers.base import (
+    Importer,
+    Json,
+    agreed,
+    figures,
+    load,
+    require_successes,
+    whole,
+)
 from claimflow.measure.results import PERCENTILES, Conditions, Series
 
-LATENCY_KEYS = {"ttft": "ttft", "tpot": "tpot", "e2el": "latency", "e2e_latency": "latency"}
+LATENCY_KEYS = {
+    "ttft": "ttft",
+    "tpot": "tpot",
+    "itl": "itl",
+    "e2el": "latency",
+    "e2e_latency": "latency",
+}
 RATE_KEYS = {
     "output_throughput": "throughput",
     "total_token_throughput": "total_throughput",
     "total_throughput": "total_throughput",
     "request_throughput": "request_rate",
+    "request_goodput": "goodput",
+    "request_goodput:": "goodput",  # as vLLM spelled it in 2025
 }
 WORKLOAD_KEYS = ("backend", "dataset_name", "request_rate", "num_prompts", "duration", "date")
+SGLANG_KEYS = {"server_info", "total_throughput", "input_throughput"}
+# `--metadata` is written among the tool's own keys, which are these.
+_OWN_KEY = re.compile(
+    r"(total|max|request|random|sharegpt|spec_decode|ramp_up)_.*|.*_(ms|throughput)|model_id|rtfx|"
+    r"tokenizer_id|completed|failed|burstiness|endpoint_type|label|tag|concurrency|accept_length"
+)
 
 
 def _is_benchmark(record: Json) -> bool:
@@ -21,7 +44,7 @@ def _is_benchmark(record: Json) -> bool:
 
 
 def _is_sglang(record: Json) -> bool:
-    return _is_benchmark(record) and not {"server_info", "total_throughput"}.isdisjoint(record)
+    return _is_benchmark(record) and not SGLANG_KEYS.isdisjoint(record)
 
 
 def _read(records: list[Json]) -> list[tuple[Any, Series]]:
@@ -31,11 +54,34 @@ def _read(records: list[Json]) -> list[tuple[Any, Series]]:
     return [(record, _series(record)) for record in completed]
 
 
+def _servers(info: Any) -> list[Json]:
+    """The settings of each server. A router lists its workers', and a split prefill has two."""
+    if isinstance(info, dict) and "model_path" in info:
+        return [info]
+    parts = info.values() if isinstance(info, dict) else info
+    return [s for part in parts or () if isinstance(part, dict | list) for s in _servers(part)]
+
+
+def _metadata(record: Json) -> Json:
+    added = {
+        k: v for k, v in record.items() if k not in WORKLOAD_KEYS and not _OWN_KEY.fullmatch(k)
+    }
+    return without_secrets({k: v for k, v in added.items() if isinstance(v, str | int | float)})
+
+
+def _failures(record: Json) -> int:
+    """Older files count none, and only have fewer replies than prompts."""
+    missing = record.get("num_prompts", 0) - record["completed"]
+    return int(max(record.get("failed") or 0, sum(map(bool, record.get("errors") or [])), missing))
+
+
 def _series(record: Json) -> Series:
-    server = without_secrets(record.get("server_info") or {})
+    servers = _servers(record.get("server_info"))
+    server, metadata = without_secrets(agreed(servers)), _metadata(record)
     completed = record["completed"]
     # `backend` names the protocol that the client spoke, and only the server names the engine.
-    engine = "sglang" if "disable_radix_cache" in server else None
+    engine = "sglang" if any("disable_radix_cache" in each for each in servers) else None
+    disabled = server.get("disable_radix_cache")
     values = {
         (metric, statistic): record[key]
         for stem, metric in LATENCY_KEYS.items()
@@ -43,23 +89,25 @@ def _series(record: Json) -> Series:
         if (key := f"{statistic}_{stem}_ms") in record
     }
     values |= {(metric, "mean"): record[key] for key, metric in RATE_KEYS.items() if key in record}
+    name = record.get("tag") or record.get("label") or engine or record.get("backend") or "run"
     return Series(
-        arm=record.get("tag") or record.get("label") or engine or record.get("backend") or "run",
+        arm=" ".join([name, *(f"{key}={value}" for key, value in metadata.items())]),
         conditions=Conditions(
             engine=engine,
             engine_version=server.get("version"),
             model=record.get("model_id") or server.get("model_path"),
-            prefix_cache=not server["disable_radix_cache"] if engine else None,
+            prefix_cache=None if disabled is None else not disabled,
             slots=server.get("max_running_requests"),
-            concurrency=record.get("max_concurrency"),
+            **load(record.get("max_concurrency"), record.get("request_rate")),
             prompt_tokens=whole(record["total_input_tokens"] / completed),
             output_tokens=whole(record["total_output_tokens"] / completed),
         ),
         figures=figures(values),
         requests=completed,
-        failed_requests=record.get("failed") or sum(map(bool, record.get("errors") or [])),
+        failed_requests=_failures(record),
         workload={key: record[key] for key in WORKLOAD_KEYS if key in record},
-        settings={key: value for key, value in server.items() if key != "internal_states"},
+        settings={key: value for key, value in server.items() if key != "internal_states"}
+        | {"metadata": metadata, "servers": len(servers) or None},
     )
 
 

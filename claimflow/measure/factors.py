@@ -1,0 +1,106 @@
+"""Factors: what the arms of a job differ in, and the flags that set each level on each engine."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator
+
+from claimflow.cues import package_data
+from claimflow.model import Record
+
+EngineName = Literal["vllm", "sglang", "llama.cpp", "endpoint"]
+Level = bool | int | float | str
+
+PLACEHOLDER = "{level}"
+# argparse takes any start of an option's name for the option.
+RESERVED = ("host", "port", "uds", "config", "trust-remote-code", "tools", "ui-mcp-proxy")
+_OPENS_A_SOCKET = re.compile(r"(^|-)(host|ports?|addr|address|ip|rpc|endpoints?|mcp-proxy)$|^grpc")
+_UNSAFE_ANYWHERE = re.compile(r"trust.?remote|0\.0\.0\.0|://\*|\\", re.IGNORECASE)
+
+
+def spelled(value: object) -> str:
+    """A setting as a person would write it."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def parse_level(value: Level) -> Level:
+    """The level that a person's spelling stands for."""
+    if not isinstance(value, str):
+        return value
+    switches = {"on": True, "true": True, "off": False, "false": False}
+    return int(value) if value.isdecimal() else switches.get(value.lower(), value)
+
+
+def _pattern(wording: str) -> str:
+    try:
+        return re.compile(wording).pattern
+    except re.error as error:
+        raise ValueError(f"is not a regular expression: {error}") from None
+
+
+Wordings = list[Annotated[str, AfterValidator(_pattern)]]
+
+
+class LevelFlags(Record):
+    """`reports` gives, by dotted path, what the engine's settings say if the flags took effect."""
+
+    arguments: list[str] = []
+    reports: dict[str, Level] = {}
+
+
+class Factor(Record):
+    title: str
+    levels: list[Level] = []
+    """Those that a job compares, unless the dispute names others."""
+    default: Level | None = None
+    """The level of an engine that is left alone, and so of a claim that does not say."""
+    wordings: Wordings = []
+    level_wordings: dict[str, Wordings] = {}
+    hybrid_only: bool = False
+    engines: dict[EngineName, dict[str, LevelFlags]]
+    """By level. `any` stands for every other number or word, but not for on or off."""
+
+    def flags(self, engine: EngineName, level: Level) -> LevelFlags | None:
+        """None if the engine cannot be set to this level."""
+        known, word = self.engines.get(engine, {}), spelled(level)
+        flags = known.get(word)
+        wants_number = any(type(each) is int for each in self.levels)
+        is_plain = re.fullmatch(r"\d+" if wants_number else r"\w[\w.+-]*", word, re.ASCII)
+        if flags is None and is_plain and not isinstance(level, bool):
+            flags = known.get("any")
+        if flags is None:
+            return None
+        return LevelFlags(
+            arguments=[argument.replace(PLACEHOLDER, word) for argument in flags.arguments],
+            reports={key: level if v == PLACEHOLDER else v for key, v in flags.reports.items()},
+        )
+
+
+@cache
+def shipped_factors() -> Mapping[str, Factor]:
+    return {name: Factor.model_validate(table) for name, table in extended({}).items()}
+
+
+def extended(tables: Mapping[str, Any], base: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The shipped tables with a user's laid over them: tables merge, and other values replace."""
+    merged = dict(package_data("claimflow.measure", "factors.toml") if base is None else base)
+    for key, value in tables.items():
+        both_tables = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = extended(value, merged[key]) if both_tables else value
+    return merged
+
+
+def require_safe(arguments: Sequence[str]) -> None:
+    """Refuse arguments that would take an engine off loopback, or let it run a model's own code."""
+    for argument in arguments:
+        option = re.split(r"[=.\s]", argument)[0].lower().replace("_", "-")
+        name = option.lstrip("-") if re.match(r"--|-[a-z]{3}", option) else None
+        is_reserved = name is not None and any(each.startswith(name) for each in RESERVED)
+        if is_reserved or _OPENS_A_SOCKET.search(name or "") or _UNSAFE_ANYWHERE.search(argument):
+            raise ValueError(
+                f"{argument!r} is refused: an engine listens on loopback and runs no remote code"
+            )

@@ -1,0 +1,109 @@
+"""Conditions that a person gives as NAME=VALUE, for a claim or for an imported run."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import ValidationError
+
+from claimflow.conditions import has_variants
+from claimflow.errors import InputError, first_invalid
+from claimflow.measure.factors import Factor, parse_level, shipped_factors
+from claimflow.measure.job import NOT_CONDITIONS
+from claimflow.measure.matching import differences
+from claimflow.measure.plan import Expectation
+from claimflow.measure.results import LATENCIES, PERCENTILES, Conditions
+from claimflow.wording import nearest
+
+BASELINE = "baseline."
+
+
+def parse_conditions(
+    settings: Sequence[str], factors: Mapping[str, Factor], *, of_claim: bool
+) -> dict[str, Any]:
+    """Each name with its typed value, which is None where it was left empty."""
+    names = {*Conditions.model_fields, *factors, "arguments"} - {*NOT_CONDITIONS}
+    if of_claim:
+        names.add("statistic")
+    given = {}
+    for setting in settings:
+        key, equals, value = (part.strip() for part in setting.partition("="))
+        name = key.removeprefix(BASELINE) if of_claim else key
+        if not equals:
+            raise InputError(f"--set takes name=value, not {setting}")
+        if name not in names:
+            close = nearest(name, names)
+            hint = f"did you mean {close}?" if close else f"choose from {', '.join(sorted(names))}"
+            raise InputError(f"{name} is not a condition; {hint}")
+        given[key] = _typed(name, value) if value else None
+    return given
+
+
+def _typed(name: str, value: str) -> Any:
+    if name == "statistic" and value not in (*PERCENTILES, "mean"):
+        raise InputError(f"statistic is one of mean, {', '.join(PERCENTILES)}")
+    if name not in Conditions.model_fields:
+        return parse_level(value)
+    try:
+        typed = Conditions.model_validate({name: value.lower() if name == "engine" else value})
+    except ValidationError as error:
+        raise InputError(str(first_invalid(error))) from None
+    if isinstance(found := typed.known[name], int | float) and not 0 <= found < 2**31:
+        raise InputError(f"{name}: {value} is out of range")
+    return found
+
+
+def disagreements(known: Conditions, given: Mapping[str, Any]) -> list[str]:
+    """The given names for which `known` has another value."""
+    both = {
+        name: value for name, value in given.items() if name in known.known and value is not None
+    }
+    stated = Conditions.model_validate({name: known.known[name] for name in both})
+    return differences(stated, Conditions.model_validate(both))
+
+
+def completed(known: Conditions, given: Mapping[str, Any]) -> Conditions:
+    """The given values, and then the known ones. A card that is named is taken to be one."""
+    values = {name: value for name, value in given.items() if value is not None} | known.known
+    if values.get("gpu"):
+        values = {"gpus": 1, "device": "gpu"} | values
+    return Conditions.model_validate(values)
+
+
+def with_given(claim: Expectation, given: Mapping[str, Any]) -> Expectation:
+    """The claim with what its brief leaves out. Where the brief speaks, the brief stands."""
+    given = {name: value for name, value in given.items() if value is not None}
+    of_baseline = {k.removeprefix(BASELINE): v for k, v in given.items() if k.startswith(BASELINE)}
+    own = {k: v for k, v in given.items() if not k.startswith(BASELINE) and k != "statistic"}
+    guessed = dict.fromkeys(own.keys() & claim.unstated & {"engine"})
+    conditions = completed(claim.conditions.model_copy(update=guessed), own)
+    baseline = claim.baseline
+    if baseline is not None:
+        is_other_engine = baseline.engine != conditions.engine
+        shared = own | {"engine_version": None} if is_other_engine else own
+        baseline = completed(baseline, shared | of_baseline)
+    unstated = [name for name in [*claim.unstated, *_entailed(own)] if name not in given]
+    titles = {shipped.title for name, shipped in shipped_factors().items() if name in own}
+    return claim.model_copy(
+        update={
+            "conditions": conditions,
+            "baseline": baseline,
+            "statistic": _statistic(claim, given.get("statistic")),
+            "unstated": [
+                name
+                for name in dict.fromkeys(unstated)
+                if name in claim.unstated or name not in conditions.known
+            ],
+            "beyond": [name for name in claim.beyond if name not in titles],
+        }
+    )
+
+
+def _statistic(claim: Expectation, given: str | None) -> str | None:
+    is_open = claim.statistic is None or "statistic" in claim.unstated
+    return given if given and is_open and claim.metric in LATENCIES else claim.statistic
+
+
+def _entailed(given: Mapping[str, Any]) -> list[str]:
+    """The conditions that come to matter once these are known."""
+    variant = ["gpu_variant"] if has_variants(str(given.get("gpu", "")).upper()) else []
+    return variant + (["shared_prefix_tokens"] if given.get("prefix_cache") else [])

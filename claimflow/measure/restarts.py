@@ -1,0 +1,29 @@
+"""Adds the restarts of a later attempt to those of earlier ones."""
+
+from collections.abc import Sequence
+
+from claimflow.measure.job import Job
+from claimflow.measure.matching import differences
+from claimflow.measure.results import Series
+from claimflow.measure.statistics import pooled
+
+NOT_THE_EXPERIMENT = ("restarts", "startup_timeout", "request_timeout", "assumptions")
+
+
+def added_up(
+    earlier_job: Job, earlier: Sequence[Series], job: Job, later: Sequence[Series]
+) -> list[Series]:
+    """The job's whole result. Another experiment, card or engine version starts the count anew."""
+    if earlier_job.experiment(*NOT_THE_EXPERIMENT) != job.experiment(*NOT_THE_EXPERIMENT):
+        return list(later)
+    labels = {old.label: new.label for old, new in zip(earlier_job.arms, job.arms, strict=True)}
+    whole = {
+        (labels[series.arm], series.load): series.model_copy(update={"arm": labels[series.arm]})
+        for series in earlier
+        if series.restarts
+    }
+    for series in later:
+        old = whole.get((series.arm, series.load))
+        is_same = old and not differences(old.conditions, series.conditions)
+        whole[series.arm, series.load] = pooled([old, series]) if old and is_same else series
+    return [series for arm in job.arms for series in whole.values() if series.arm == arm.label]

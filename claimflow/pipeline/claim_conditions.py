@@ -1,0 +1,45 @@
+"""`review ID --set`: conditions that a brief leaves out, and a person has found in the source."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from claimflow.errors import InputError
+from claimflow.measure.forecast import decision_rule
+from claimflow.measure.given import BASELINE, disagreements, parse_conditions
+from claimflow.measure.jobfile import load_factors
+from claimflow.measure.plan import Expectation
+from claimflow.pipeline.measured_verdicts import weigh_pending
+from claimflow.warehouse import jobs, measurements, results
+from claimflow.warehouse.database import Connection
+
+
+def set_conditions(
+    con: Connection, home: Path, prefix: str, settings: Sequence[str], author: str
+) -> str:
+    """Record them, and weigh stored measurements again. Returns lines that say what follows."""
+    given = parse_conditions(settings, load_factors(home), of_claim=True)
+    claim = _measurable(con, prefix)
+    of_baseline = {k.removeprefix(BASELINE): v for k, v in given.items() if k.startswith(BASELINE)}
+    if of_baseline and claim.baseline is None:
+        raise InputError(f"claim {claim.claim_id} is no ratio, so it has no baseline")
+    certain = {name: value for name, value in given.items() if name not in claim.unstated}
+    stated = disagreements(claim.conditions, certain)
+    if stated := stated + disagreements(claim.baseline or claim.conditions, of_baseline):
+        raise InputError(f"the brief states another {stated[0]}; correct the brief instead")
+    job_ids = measurements.give_conditions(con, claim.claim_id, given, author)
+    weigh_pending(con)
+    lines = [f"Claim {claim.claim_id} ({claim.text}) has the conditions that {author} gave."]
+    for job_id in job_ids:
+        now = next(c for c in jobs.claims_of(con, job_id) if c.claim_id == claim.claim_id)
+        result = measurements.results(con, job_id).get(claim.claim_id)
+        follows = result.reason if result else decision_rule(now, jobs.find(con, job_id).job)
+        lines.append(f"Job {job_id}: {follows}")
+    return "\n".join(lines)
+
+
+def _measurable(con: Connection, prefix: str) -> Expectation:
+    found = results.claims_by_id(con, prefix)
+    if len(found) != 1:
+        how_many = "more than one" if found else "no"
+        raise InputError(f"{how_many} claim has an id that starts with {prefix}")
+    return jobs.expectation(con, found[0][1].id)
