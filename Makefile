@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test test-engines lint
 
 install: $(VENV)/installed
 
@@ -18,6 +18,10 @@ demo: install
 
 test: install
 	$(BIN)/python -m pytest
+
+# CLAIMFLOW_ENGINES='{"vllm": "/opt/vllm/bin/vllm"}' make test-engines
+test-engines: install
+	$(BIN)/python -m pytest tests/measure/test_conformance.py
 
 lint: install
 	$(BIN)/ruff check .
