@@ -15,6 +15,7 @@ from claimflow.wording import listed
 
 MOST_COMPARISONS = 4
 SMALL_GAP = 1.1
+CHOOSE_THE_RELEASE = {"engine", "engine_version", "executable", "url"}
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,11 @@ def effects(
         (small, lesser), (large, greater) = sorted(pair, key=lambda entry: entry[1].value)
         one, other = arms[small.arm], arms[large.arm]
         factors = [name for name in one | other if one.get(name) != other.get(name)]
-        # Attempts may have run on two kinds of card.
-        is_fair = small.load == large.load and small.conditions.gpu == large.conditions.gpu
+        # Arms that were measured in different attempts may have met another card or release.
+        releases = {small.conditions.engine_version, large.conditions.engine_version}
+        is_fair = (small.load, small.conditions.gpu) == (large.load, large.conditions.gpu) and (
+            len(releases) == 1 or not CHOOSE_THE_RELEASE.isdisjoint(factors)
+        )
         is_pair = len(factors) == 1 or len(arms) == 2
         if is_fair and is_pair and (change := ratio(greater, lesser)):
             factor = factors[0] if len(factors) == 1 else "choice of arm"

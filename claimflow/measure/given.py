@@ -74,11 +74,13 @@ def with_given(claim: Expectation, given: Mapping[str, Any]) -> Expectation:
     given = {name: value for name, value in given.items() if value is not None}
     of_baseline = {k.removeprefix(BASELINE): v for k, v in given.items() if k.startswith(BASELINE)}
     own = {k: v for k, v in given.items() if not k.startswith(BASELINE) and k != "statistic"}
-    guessed = dict.fromkeys(own.keys() & claim.unstated & {"engine"})
+    # A value that is there although unstated was guessed, or borrowed from another source.
+    guessed = dict.fromkeys(own.keys() & claim.unstated)
     conditions = completed(claim.conditions.model_copy(update=guessed), own)
     baseline = claim.baseline
     if baseline is not None:
-        is_other_engine = baseline.engine != conditions.engine
+        baseline = baseline.model_copy(update=dict.fromkeys(guessed.keys() - claim.varied))
+        is_other_engine = "engine" in claim.varied
         shared = own | {"engine_version": None} if is_other_engine else own
         baseline = completed(baseline, shared | of_baseline)
     unstated = [name for name in [*claim.unstated, *_entailed(own)] if name not in given]

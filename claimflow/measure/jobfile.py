@@ -59,9 +59,10 @@ def read_job_file(path: Path, factors: Mapping[str, Factor]) -> JobFile:
     listed = data["arms"] if isinstance(data.get("arms"), list) else []
     arms = [arm for arm in listed if isinstance(arm, dict)]
     for table in [data, *arms]:
-        for key in ("model", "executable"):
-            if isinstance(table.get(key), str):
-                table[key] = _anchored(table[key], path.parent)
+        if isinstance(model := table.get("model"), str):
+            table["model"] = _anchored(model, path.parent)
+        if isinstance(program := table.get("executable"), str) and "/" in program:
+            table["executable"] = _anchored(program, path.parent)
     for number, arm in enumerate(arms, 1):
         if unknown := [key for key in arm if key not in Arm.model_fields and key not in factors]:
             meant = _meant(("arms", unknown[0]), sorted(factors.keys() - Arm.model_fields.keys()))

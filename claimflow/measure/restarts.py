@@ -24,6 +24,13 @@ def added_up(
     }
     for series in later:
         old = whole.get((series.arm, series.load))
-        is_same = old and not differences(old.conditions, series.conditions)
-        whole[series.arm, series.load] = pooled([old, series]) if old and is_same else series
+        whole[series.arm, series.load] = (
+            pooled([old, series]) if old and _are_alike(old, series) else series
+        )
     return [series for arm in job.arms for series in whole.values() if series.arm == arm.label]
+
+
+def _are_alike(old: Series, new: Series) -> bool:
+    seen = ("template_tokens", "variables")
+    is_same_setup = all(old.settings.get(key) == new.settings.get(key) for key in seen)
+    return is_same_setup and not differences(old.conditions, new.conditions)

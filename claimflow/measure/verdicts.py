@@ -136,7 +136,10 @@ def _candidate(
         if other is not series
         and set(differences(series.conditions, other.conditions, factors)) <= free
     ]
-    pairs = [(other, more) for other, more in pairs if varied.isdisjoint(unmet + more)]
+    # "On" names no method or size, so any of them shows the gain, though none decides the claim.
+    stated, run = claim.conditions.known, series.conditions.known
+    exact = {name for name in varied if not (stated.get(name) is True and run.get(name))}
+    pairs = [pair for pair in pairs if exact.isdisjoint(unmet) and varied.isdisjoint(pair[1])]
     if not pairs:
         return None
     baseline, more = min(

@@ -1,6 +1,6 @@
 import pytest
 
-from claimflow.measure.findings import explain
+from claimflow.measure.findings import effects, explain
 from claimflow.measure.forecast import decision_rule
 from claimflow.measure.given import with_given
 from claimflow.measure.results import Conditions
@@ -170,6 +170,30 @@ def test_a_gain_is_not_taken_between_arms_that_differ_in_something_else():
     faster = series([160] * 3, "throughput", speculative="ngram")
     for other in ({"concurrency": 1}, {"kv_dtype": "fp8"}, {"speculative": "ngram", "slots": 3}):
         assert weigh(gain(1.6), [faster, series([100] * 3, "throughput", **other)]) is None
+
+
+def test_a_gain_that_names_no_method_gets_the_outcome_of_any():
+    vague = gain(1.6).model_copy(
+        update={"conditions": Conditions(speculative=True), "unstated": []}
+    )
+    arms = [series([160] * 3, "throughput", speculative="ngram"), series([100] * 3, "throughput")]
+    result = weigh(vague, arms)
+    assert (result.outcome, result.bearing) == ("replicated", "other_conditions")
+
+
+def test_arms_that_met_different_releases_show_no_effect_of_their_factor():
+    planned = job(*({"engine": "vllm", "slots": slots} for slots in (1, 2)))
+    measured = [
+        series([value] * 3, arm=arm.label, engine_version=f"0.{value}")
+        for arm, value in zip(planned.arms, (32, 35), strict=True)
+    ]
+    assert effects(planned, measured, "ttft", "median") == []
+
+
+def test_a_given_condition_replaces_one_that_was_borrowed_from_another_source():
+    borrowed = claim(80, conditions={"concurrency": 8}, unstated=["concurrency"])
+    given = with_given(borrowed, {"concurrency": 64})
+    assert (given.conditions.concurrency, given.decidable) == (64, True)
 
 
 def test_a_given_condition_may_call_for_another():
