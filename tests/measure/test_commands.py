@@ -40,7 +40,7 @@ def test_the_example_runs_without_a_gpu_once_it_is_approved(llama_server_path, c
     refused = cli("jobs", "run", EXAMPLE)
     assert (refused.returncode, "add --approve" in refused.stderr) == (2, True)
 
-    done = cli("jobs", "run", EXAMPLE, "--approve", "--set", "rounds=2")
+    done = cli("jobs", "run", EXAMPLE, "--approve", "--set", "rounds=2", "--set", "threads=1")
     assert done.returncode == 0, done.stderr
     assert re.search(r"median TTFT .* cache o\w+ is [\d.]+× \(95% interval", done.stdout)
     cached = dict(query("select arm, value from measurements where metric = 'cached_fraction'"))

@@ -10,6 +10,7 @@ import requests
 from prefect import get_client
 
 from claimflow.flows.jobs import collect_jobs, dispatch_jobs, register_measure_deployment
+from claimflow.measure.results import AttemptResult
 from claimflow.measure.schedule import Queue
 from claimflow.orchestration.events import JOB_FINISHED
 from claimflow.orchestration.pool import Pool
@@ -73,7 +74,8 @@ def test_a_measurement_on_a_worker_changes_a_verdict(
         assert dispatch_jobs() == []
         approve(planned.id, "shared_prefix_tokens=20", "output_tokens=48", "rounds=1", "threads=1")
         assert (dispatch_jobs(), dispatch_jobs()) == ([planned.id], [])
-        wait_for(lambda: collect_jobs() or stored_jobs()[0].state == "done")
+        wait_for(lambda: isinstance(heartbeat(), AttemptResult))
+        assert len(collect_jobs()) == 1
     assert collect_jobs() == []
 
     (done,) = stored_jobs()
