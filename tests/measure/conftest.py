@@ -56,15 +56,19 @@ def _is_alive(pid):
         return False
 
 
+@pytest.fixture(autouse=True)
+def own_device_locks(tmp_path, monkeypatch):
+    """Or a test would wait for any other job on this machine's CPU, or on a card of that name."""
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+
+
 @pytest.fixture
 def machine(tmp_path, monkeypatch):
     made = Machine(tmp_path / "bin")
     monkeypatch.setenv("PATH", f"{made.folder}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("STAND_IN_RECORD", str(made.record))
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    # The locks on cards lie here, and tests in other processes have cards of the same name.
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
     return made
 
 
