@@ -3,31 +3,40 @@
 from enum import StrEnum
 from typing import Any, Literal, NamedTuple
 
-from claimflow.measure.job import Variant
+from pydantic import ConfigDict
+
+from claimflow.measure.job import Load, Variant
 from claimflow.model import Record
 
 
-class Metric(NamedTuple):
+class MetricLabel(NamedTuple):
     title: str
     unit: str
 
 
 METRICS = {
-    "ttft": Metric("TTFT", "ms"),
-    "tpot": Metric("TPOT", "ms"),
-    "latency": Metric("request latency", "ms"),
-    "throughput": Metric("output throughput", "tokens/s"),
-    "total_throughput": Metric("total throughput", "tokens/s"),
-    "request_rate": Metric("request rate", "requests/s"),
-    "cached_fraction": Metric("cached share of the prompt", "fraction"),
-    "streams": Metric("streams decoding at once", "streams"),
+    "ttft": MetricLabel("TTFT", "ms"),
+    "tpot": MetricLabel("TPOT", "ms"),
+    "itl": MetricLabel("ITL", "ms"),
+    "latency": MetricLabel("request latency", "ms"),
+    "throughput": MetricLabel("output throughput", "tokens/s"),
+    "total_throughput": MetricLabel("total throughput", "tokens/s"),
+    "request_rate": MetricLabel("request rate", "requests/s"),
+    "goodput": MetricLabel("goodput", "requests/s"),
+    "cached_fraction": MetricLabel("cached share of the prompt", "fraction"),
+    "streams": MetricLabel("streams decoding at once", "streams"),
 }
-LATENCIES = ("ttft", "tpot", "latency")
+LATENCIES = ("ttft", "tpot", "itl", "latency")
 PERCENTILES = {"median": 50, "p90": 90, "p95": 95, "p99": 99}
 
 
 class Conditions(Record):
-    """What a figure depends on. None is unstated in a claim, and unknown in a measurement."""
+    """What a figure depends on. None is unstated in a claim, and unknown in a measurement.
+
+    Any other key is a factor with its level, or `arguments` for an arm's own.
+    """
+
+    model_config = ConfigDict(extra="allow")
 
     engine: str | None = None
     engine_version: str | None = None
@@ -44,13 +53,21 @@ class Conditions(Record):
     prompt_tokens: int | None = None
     shared_prefix_tokens: int | None = None
     output_tokens: int | None = None
+    arrival_rate: float | None = None
+    slo_ttft_ms: float | None = None
+    slo_tpot_ms: float | None = None
+    slo_latency_ms: float | None = None
+
+    @property
+    def factors(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
 
     @property
     def known(self) -> dict[str, Any]:
         return self.model_dump(exclude_none=True)
 
 
-class Figure(Record):
+class Estimate(Record):
     """`samples` holds one value a restart; `low` to `high` is the 95% interval of their mean."""
 
     metric: str
@@ -60,13 +77,19 @@ class Figure(Record):
     high: float | None = None
     samples: list[float] = []
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        if self.low is None or self.high is None:
+            return self.value, self.value
+        return self.low, self.high
+
 
 class Series(Record):
-    """All that was measured of one arm at one concurrency."""
+    """All that was measured of one arm under one load."""
 
     arm: str
     conditions: Conditions
-    figures: list[Figure]
+    figures: list[Estimate]
     requests: int | None = None
     failed_requests: int = 0
     seed: int | None = None
@@ -74,14 +97,28 @@ class Series(Record):
     settings: dict[str, Any] = {}
     """The command, how the cache was controlled, and the settings as the engine resolved them."""
 
-    def figure(self, metric: str, statistic: str | None = None) -> Figure | None:
+    @property
+    def load(self) -> Load:
+        return Load(self.conditions.concurrency, self.conditions.arrival_rate)
+
+    @property
+    def restarts(self) -> int:
+        """Zero for an imported run."""
+        return min((len(figure.samples) for figure in self.figures), default=0)
+
+    @property
+    def requests_a_run(self) -> int:
+        return (self.requests or 0) // max(self.restarts, 1)
+
+    def figure(self, metric: str, statistic: str | None = None) -> Estimate | None:
         """Without a statistic, the first of the metric: the median, where there are several."""
         wanted = (f for f in self.figures if f.metric == metric)
         return next((f for f in wanted if statistic in (None, f.statistic)), None)
 
 
-class Fault(StrEnum):
+class JobFault(StrEnum):
     UNFIT = "unfit"
+    BUSY = "busy"
     INVALID = "invalid"
     OUT_OF_MEMORY = "out_of_memory"
     NOT_READY = "not_ready"
@@ -91,21 +128,21 @@ class Fault(StrEnum):
     CANCELLED = "cancelled"
 
 
-TRANSIENT = (Fault.OUT_OF_MEMORY, Fault.NOT_READY, Fault.CRASHED, Fault.LOST)
-NOT_STARTED = (Fault.UNFIT, Fault.WITHDRAWN)
+TRANSIENT = (JobFault.OUT_OF_MEMORY, JobFault.NOT_READY, JobFault.CRASHED, JobFault.LOST)
+NOT_STARTED = (JobFault.UNFIT, JobFault.BUSY, JobFault.WITHDRAWN)
 
 
 class MeasureError(Exception):
-    def __init__(self, fault: Fault, reason: str) -> None:
+    def __init__(self, fault: JobFault, reason: str) -> None:
         super().__init__(reason)
         self.fault = fault
 
 
-class Outcome(Record):
-    """All that an attempt sends back: its series, or its fault."""
+class AttemptResult(Record):
+    """All that an attempt sends back: the series of the arms that finished, and any fault."""
 
     series: list[Series] = []
-    fault: Fault | None = None
+    fault: JobFault | None = None
     reason: str = ""
     log_tail: str = ""
     seconds: float = 0

@@ -3,9 +3,11 @@
 import pytest
 
 from claimflow.errors import InputError
-from claimflow.measure.results import Fault, Outcome
+from claimflow.measure.results import AttemptResult, JobFault
 from claimflow.measure.schedule import Queue
 from claimflow.model import Status, Verdict
+from claimflow.pipeline.claim_conditions import set_conditions
+from claimflow.pipeline.measured_verdicts import catch_up, weigh_pending
 from claimflow.warehouse import attempts, measurements, verdicts
 from claimflow.warehouse.database import Warehouse
 from tests.measure.samples import (
@@ -21,8 +23,15 @@ from tests.measure.samples import (
 from tests.support import query
 
 QUEUE = Queue("default", "workers")
-ON_CPU = {"engine": "llama.cpp", "device": "cpu", "gpu": None, "slots": 4, "concurrency": 8}
-FOUR_STREAMS = Outcome(series=[series([4, 4, 4], "streams", **ON_CPU)])
+ON_CPU = {
+    "arm": "llama.cpp slots=4",
+    "engine": "llama.cpp",
+    "device": "cpu",
+    "gpu": None,
+    "slots": 4,
+    "concurrency": 8,
+}
+FOUR_STREAMS = AttemptResult(series=[series([4, 4, 4], "streams", **ON_CPU)])
 
 
 @pytest.fixture
@@ -34,7 +43,9 @@ def write(home):
 def finish(write):
     def finish(job_id, outcome):
         with write() as con:
-            return attempts.end(con, attempts.begin(con, job_id, QUEUE), outcome, 3)
+            ending = attempts.end(con, attempts.begin(con, job_id, QUEUE), outcome, 3)
+            weigh_pending(con)
+        return ending
 
     return finish
 
@@ -96,6 +107,28 @@ def test_a_measured_verdict_survives_a_rerun_and_is_appended_once(tmp_path, meas
     ]
 
 
+def test_a_crash_between_storing_and_weighing_only_delays_the_verdict(tmp_path, write, home):
+    verified(tmp_path, STREAMS.format(8))
+    job_id = approve(stored_jobs()[0].id).id
+    with write() as con:
+        attempts.end(con, attempts.begin(con, job_id, QUEUE), FOUR_STREAMS, 3)
+    with pytest.raises(KeyboardInterrupt), write() as con:
+        weigh_pending(con)
+        raise KeyboardInterrupt
+    assert query("select * from verdicts where decided_by like 'measurement:%'") == []
+
+    (new,) = catch_up(Warehouse(home))
+    assert (new.job_id, new.verdict.status) == (job_id, Status.CONTRADICTED)
+    assert catch_up(Warehouse(home)) == []
+
+
+def test_a_verdict_goes_when_further_results_no_longer_decide(measured, finish):
+    noisy = AttemptResult(series=[series([8, 8, 8], "streams", **ON_CPU)])
+    finish(approve(measured, again=True).id, noisy)
+    standing = "select status, rule from verdicts where decided_by like 'measurement:%'"
+    assert query(standing) == [("needs_review", "measurement-outdated")]
+
+
 def test_a_later_brief_gets_the_answer_without_another_run(tmp_path, measured):
     assert by_measurement(verified(tmp_path, STREAMS.format(4), day=2)) == [Status.SUPPORTED]
     assert [stored.state for stored in stored_jobs()] == ["done"]
@@ -128,7 +161,7 @@ def test_assumed_conditions_change_the_finding_and_no_verdict(tmp_path, finish):
         series([speed] * 3, arm=arm.label, engine=arm.engine, prefix_cache=arm.prefix_cache)
         for arm, speed in zip(stored.job.arms, [50, 140, 50, 75], strict=True)
     ]
-    finish(stored.id, Outcome(series=arms))
+    finish(stored.id, AttemptResult(series=arms))
     approve(stored.id, "slots=16", again=True)
     result = verified(tmp_path, f"{text}\n\nAn edit.")
 
@@ -163,33 +196,74 @@ def test_a_result_is_stored_once(write):
     assert query("select count(*) from measurements") == [(1,)]
 
 
-def test_measuring_again_keeps_the_old_result_and_reports_the_new(measured, finish, home):
+def test_restarts_add_up_until_the_experiment_or_the_engine_changes(measured, finish, home):
+    def again(samples, *settings, **conditions):
+        result = AttemptResult(series=[series(samples, "streams", **ON_CPU, **conditions)])
+        finish(approve(measured, *settings, again=True).id, result)
+        return query("select samples from measurements where is_current")
+
     with pytest.raises(InputError, match="--again"):
         approve(measured)
-    finish(
-        approve(measured, again=True).id, Outcome(series=[series([3, 3, 3], "streams", **ON_CPU)])
-    )
-    assert query("select value, is_current from measurements order by stored_at") == [
-        (4, False),
-        (3, True),
-    ]
+    assert again([3] * 4, "restarts=4") == [([4, 4, 4, 3, 3, 3, 3],)]
+    assert again([2] * 3, "seed=1") == [([2] * 3,)]
+    assert again([3] * 3, engine_version="0.36.0") == [([3] * 3,)]
+    assert query("select value from measurements order by stored_at")[0] == (4,)
     with Warehouse(home).read() as con:
         assert [row["value"] for row in measurements.for_report(con)] == [3]
 
 
+def test_a_retry_measures_only_the_arms_that_failed(write):
+    job_id = added(job({"engine": "vllm"}, {"engine": "sglang"}))
+    with write() as con:
+        partial = AttemptResult(series=[series([5, 6, 7], engine="sglang")], fault=JobFault.CRASHED)
+        assert attempts.end(con, attempts.begin(con, job_id, QUEUE), partial, 3).state == "approved"
+        retry = attempts.begin(con, job_id, QUEUE)
+        assert retry.job.finished_arms == ["sglang"]
+        attempts.end(con, retry, AttemptResult(series=[series([1, 2, 3])]), 3)
+        kept = measurements.of_job(con, job_id)
+    assert [(each.arm, each.restarts) for each in kept] == [("vllm", 3), ("sglang", 3)]
+
+
+def test_conditions_from_the_source_let_a_stored_measurement_decide(tmp_path, finish, write, home):
+    text = "With 8 clients, llama.cpp decodes 6 streams at once on the CPU."
+    verified(tmp_path, text)
+    finish(approve(stored_jobs()[0].id).id, FOUR_STREAMS)
+    row = "select claim_id, bearing, claimed, measured, low, high, outcome, conditions ->> 'slots'"
+    ((claim_id, bearing, *_),) = query(f"{row} from measured_claims")
+    assert bearing == "other_conditions"
+
+    def give(*settings):
+        with write() as con:
+            return set_conditions(con, home, claim_id[:8], settings, "editor")
+
+    for bad, message in [("concurrency=2", "brief states another"), ("slot=4", "mean slots")]:
+        with pytest.raises(InputError, match=message):
+            give(bad)
+    assert "contradicts" in give("slots=4")
+    assert query(f"{row} from measured_claims") == [
+        (claim_id, "contradicts", 6, 4, 4, 4, "smaller", "4")
+    ]
+    assert by_measurement(verified(tmp_path, f"{text}\n\nAn edit.")) == [Status.CONTRADICTED]
+    assert "does not state slots" in give("slots=")
+    assert query(f"select status from verdicts where claim_id = '{claim_id}'") == [
+        ("needs_review",)
+    ]
+
+
 def test_retries_are_bounded_and_a_machine_without_the_hardware_costs_none(finish):
     job_id = added(job())
-    faults = [Fault.LOST, Fault.UNFIT, Fault.NOT_READY, Fault.OUT_OF_MEMORY]
+    faults = [JobFault.LOST, JobFault.UNFIT, JobFault.NOT_READY, JobFault.OUT_OF_MEMORY]
     states = [
-        finish(job_id, Outcome(fault=f, reason=f, log_tail=f"log of {f}")).state for f in faults
+        finish(job_id, AttemptResult(fault=f, reason=f, log_tail=f"log of {f}")).state
+        for f in faults
     ]
 
     assert states == ["approved", "approved", "approved", "failed"]
     assert query("select attempts, note, log_tail from jobs") == [
         (3, "attempt 3 of 3 failed: out_of_memory", "log of out_of_memory")
     ]
-    assert finish(approve(job_id).id, Outcome(fault=Fault.LOST)).state == "approved"
-    assert finish(job_id, Outcome(fault=Fault.INVALID)).state == "failed"
+    assert finish(approve(job_id).id, AttemptResult(fault=JobFault.LOST)).state == "approved"
+    assert finish(job_id, AttemptResult(fault=JobFault.INVALID)).state == "failed"
 
 
 def test_the_budget_holds_the_estimate_and_is_then_charged_the_real_time(write):
@@ -198,7 +272,7 @@ def test_the_budget_holds_the_estimate_and_is_then_charged_the_real_time(write):
     with write() as con:
         attempt = attempts.begin(con, job_id, QUEUE)
         assert attempts.hours_spent_today(con) == two_cards.gpu_hours
-        attempts.end(con, attempt, Outcome(fault=Fault.CRASHED, seconds=5400), 3)
+        attempts.end(con, attempt, AttemptResult(fault=JobFault.CRASHED, seconds=5400), 3)
         assert attempts.hours_spent_today(con) == 3
 
 
