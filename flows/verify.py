@@ -47,7 +47,8 @@ def check_batch(
 def store_batch(checked: Batch[CheckedBrief], context: RunContext) -> Batch[StoredVerdicts]:
     with Warehouse(context.settings.home).write() as con:
         stored = store.store_verdicts(checked, con, context)
-        store.propose_jobs(stored, store.link_flags(stored, con, context), con)
+        flag_ids = store.link_flags(stored, con, context)
+        store.weigh_measurements(store.propose_jobs(stored, flag_ids, con), con)
     return stored
 
 

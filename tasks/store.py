@@ -5,7 +5,7 @@ from claimflow.flags import Sighting
 from claimflow.measure import Plans
 from claimflow.model import Claim
 from claimflow.orchestration.node import log_step, node
-from claimflow.pipeline import flag_links, storing
+from claimflow.pipeline import flag_links, measured_verdicts, storing
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.fetching import PaperRecords
@@ -57,6 +57,14 @@ def link_flags(
 @node("propose jobs")
 def propose_jobs(
     stored: Batch[StoredVerdicts], flag_ids: Batch[list[str]], con: Connection
-) -> None:
+) -> Batch[StoredVerdicts]:
     for at, (one, _) in stored.items():
         jobs.propose(con, one.brief_id, storing.plans_to_store(con, one), flag_ids[at])
+    return stored
+
+
+@node("weigh measurements")
+def weigh_measurements(stored: Batch[StoredVerdicts], con: Connection) -> None:
+    """A job that has finished before answers the new claims that ask its question."""
+    if any(stored):
+        measured_verdicts.weigh_pending(con)

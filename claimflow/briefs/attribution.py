@@ -140,7 +140,7 @@ def _is_subject(marker: Marker, sentence: Sentence, offset: int) -> bool:
     if sentence.node.block.shape is Shape.ROW:
         return False
     between = sentence.folded[marker.end : offset].lstrip()
-    reports = cues.pattern("reports").match(between)
+    reports = bool(cues.pattern("reports").match(between))
     opens = reports or not (sentence.folded[: marker.start].strip() or between[:1] in "-+")
     return opens or (between.startswith("(") and ")" not in between)
 

@@ -56,9 +56,12 @@ def voices_doubt(node: Node) -> bool:
 def _holds_doubts(node: Node, *, is_announced: bool = False) -> bool:
     """Under a heading that may announce them, a code such as `Q1` marks a doubt too."""
     entries = [child for child in node.children if child.rank != Rank.PARAGRAPH] or node.children
-    return _MOST <= mean(
-        (is_announced and entry.is_tagged) or _is_rated_row(entry) or voices_doubt(entry)
-        for entry in entries[:_SAMPLE]
+    return (
+        mean(
+            (is_announced and entry.is_tagged) or _is_rated_row(entry) or voices_doubt(entry)
+            for entry in entries[:_SAMPLE]
+        )
+        >= _MOST
     )
 
 

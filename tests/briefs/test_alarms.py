@@ -92,7 +92,7 @@ def test_a_preview_list_does_not_upset_the_count_of_papers():
         "## ❓ FAQ\n**Q: Can it run on a laptop?**\nYes.",
         "## Risk Scoring Pipeline Design\n- Score the input.\n- Score the output.",
         "## 落地建议\n- ⚠️ 需要定期更新索引\n- ⚠️ 多语言场景要另配分词器",
-        "今天的三篇论文共同揭示了规模与对齐之间的一个深刻矛盾：\n1. 规模放大风险\n2. 顺从不等于内化",
+        "三篇论文共同揭示了规模与对齐之间的一个深刻矛盾：\n1. 规模放大风险\n2. 顺从不等于内化",
     ],
     ids=["research", "faq", "topic", "advice", "sentence"],
 )

@@ -24,7 +24,10 @@ def test_a_word_that_ends_like_an_abbreviation_does():
 @pytest.mark.parametrize("mark", ["; ", "；", "\n", ". "])
 def test_notes_are_cut_where_prose_is_not(mark):
     text = f"one is 90 ms{mark}another is 50 ms"
-    assert [piece.strip() for _, piece in statements(fold_text(text))] == ["one is 90 ms", "another is 50 ms"]
+    assert [piece.strip() for _, piece in statements(fold_text(text))] == [
+        "one is 90 ms",
+        "another is 50 ms",
+    ]
     assert list(sentences(text)) == [text]
 
 
