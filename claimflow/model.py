@@ -244,6 +244,8 @@ class SourceContent(Record):
     """What has been fetched for it, or tried in vain."""
     miscited: dict[int, str] = {}
     """The lines that cite it and mean another paper, each with the reason."""
+    doubted: frozenset[int] = frozenset()
+    """The lines that may mean another paper. It can confirm their figures, but accuses none."""
 
 
 # What the checks find

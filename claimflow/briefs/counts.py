@@ -15,6 +15,7 @@ from claimflow.briefs.tallies import Counted, Tallies
 
 _MOST_DOUBTS = 30
 _MISCOUNT = 0.3
+_FAR = 3
 # In a longer list, it is likelier that one entry was misread than that the author miscounted.
 _LONGEST_SURE_COUNT = 15
 _CONTENTS_COUNT = re.compile(r"[\[(](?:\w+: ?)?([0-9]{1,3})[\])]$")
@@ -154,7 +155,7 @@ def _count(sentence: Sentence, phrase: Phrase, counted: Counted) -> Iterator[Cou
     mention = sentence.mention(phrase.start, phrase.end)
     tallies, reading = counted
     agrees = any(found.count == phrase.stated for found in tallies)
-    is_near = bool(tallies) and _may_be_miscounted(phrase.stated, tallies[0].count)
+    is_near = bool(tallies) and _may_be_miscounted(phrase.stated, tallies[0].count, reading)
     if reading == "firm" and tallies and tallies[0].count > _LONGEST_SURE_COUNT:
         reading = "likely"
     if agrees or (is_near and reading != "possible"):
@@ -162,8 +163,10 @@ def _count(sentence: Sentence, phrase: Phrase, counted: Counted) -> Iterator[Cou
         yield Count(mention, sentence.shown, noun, phrase.stated, tallies, reading, phrase.at_least)
 
 
-def _may_be_miscounted(stated: int, held: int) -> bool:
+def _may_be_miscounted(stated: int, held: int, reading: str) -> bool:
     """A miscount lands near the truth. A number that is far off counts something else."""
+    if reading == "firm":
+        return held > 1 and held <= _FAR * stated and stated <= _FAR * held
     return held > 1 and abs(stated - held) <= max(1, round(_MISCOUNT * max(stated, held)))
 
 

@@ -42,6 +42,7 @@ def check_citations(
     judged: list[CheckResult] = []
     readings: dict[Ref, SourceContent] = {}
     wrong: defaultdict[Ref, list[tuple[Citation, Verdict]]] = defaultdict(list)
+    doubted: defaultdict[Ref, list[tuple[Citation, Verdict]]] = defaultdict(list)
     for citation in extraction.citations:
         ref = citation.ref
         verdict: Verdict | None
@@ -50,6 +51,8 @@ def check_citations(
             verdict, reading = _by_id(citation, found, pairing)
             if verdict.rule == Rule.ID_OF_ANOTHER_PAPER:
                 wrong[ref].append((citation, verdict))
+            elif verdict.rule in (Rule.NAME_NOT_FOUND, Rule.ID_OFF_TOPIC):
+                doubted[ref].append((citation, verdict))
         elif ref.kind == "placeholder":
             verdict, reading = _placeholder(citation, titles, extraction.brief.lines)
         else:
@@ -60,6 +63,9 @@ def check_citations(
     for ref, cases in wrong.items():
         lines = _miscited_lines(ref, cases, extraction)
         readings[ref] = readings[ref].model_copy(update={"miscited": lines})
+    for ref, cases in doubted.items():
+        lines = _miscited_lines(ref, cases, extraction)
+        readings[ref] = readings[ref].model_copy(update={"doubted": frozenset(lines)})
     return judged, readings
 
 

@@ -14,18 +14,19 @@ _OK, _LOOK, _WRONG = Status.SUPPORTED, Status.NEEDS_REVIEW, Status.CONTRADICTED
 _OUTCOMES = {
     fit: dict(zip(TopicFit, statuses, strict=True))
     for fit, statuses in {
-        #                     FIGURES WORDS  UNCLEAR UNDESCRIBED UNLIKE
-        NameFit.OTHER_TITLE: (_OK,    _LOOK, _WRONG, _WRONG,     _WRONG),
-        NameFit.RIVAL_NAME:  (_OK,    _LOOK, _LOOK,  _LOOK,      _WRONG),
-        NameFit.OTHER_NAME:  (_OK,    _OK,   _OK,    _LOOK,      _WRONG),
-        NameFit.PLAIN_NAME:  (_OK,    _OK,   _OK,    _OK,        _LOOK),
-        NameFit.SILENT:      (_OK,    _OK,   _OK,    _OK,        _LOOK),
+        #                     FIGURES WORDS  UNCLEAR UNDESCRIBED BRIEFLY_UNLIKE UNLIKE
+        NameFit.OTHER_TITLE: (_OK,    _LOOK, _WRONG, _WRONG,     _WRONG,        _WRONG),
+        NameFit.RIVAL_NAME:  (_OK,    _LOOK, _LOOK,  _LOOK,      _WRONG,        _WRONG),
+        NameFit.OTHER_NAME:  (_OK,    _OK,   _OK,    _LOOK,      _LOOK,         _WRONG),
+        NameFit.PLAIN_NAME:  (_OK,    _OK,   _OK,    _OK,        _OK,           _LOOK),
+        NameFit.SILENT:      (_OK,    _OK,   _OK,    _OK,        _OK,           _LOOK),
     }.items()
 }  # fmt: skip
 _DOUBT = {
     TopicFit.WORDS: 0.4,
     TopicFit.UNCLEAR: 0.7,
     TopicFit.UNDESCRIBED: 0.7,
+    TopicFit.BRIEFLY_UNLIKE: 0.8,
     TopicFit.UNLIKE: 0.9,
 }
 

@@ -30,11 +30,13 @@ class TopicFit(Enum):
     """It holds many of the brief's words, or the brief has its name."""
     UNCLEAR = auto()
     UNDESCRIBED = auto()
+    BRIEFLY_UNLIKE = auto()
+    """The brief says little of it, and none of that is in the paper."""
     UNLIKE = auto()
 
 
-def shared_words(description: str, paper: Paper, lexicon: Lexicon) -> float | None:
-    """The share of a folded text's words, weighed by rarity, that the paper has. None if few."""
+def shared_words(description: str, paper: Paper, lexicon: Lexicon) -> tuple[float, float]:
+    """A folded text's words, weighed by rarity: those that the paper has, and all of them."""
     theirs = keys_of(fold_text(f"{paper.title}. {paper.abstract}"))
     weights: dict[str, float] = {}
     for key in keys_of(description):
@@ -43,12 +45,7 @@ def shared_words(description: str, paper: Paper, lexicon: Lexicon) -> float | No
         if english.isalpha():
             weight = max(meanings.values()) ** 2 * lexicon.rarity.get(english, 1)
             weights[english] = max(weight, weights.get(english, 0))
-    total = sum(weights.values())
-    return (
-        sum(weights[key] for key in weights.keys() & theirs) / total
-        if total >= LEAST_WORDS
-        else None
-    )
+    return sum(weights[key] for key in weights.keys() & theirs), sum(weights.values())
 
 
 class Descriptions:
@@ -77,16 +74,13 @@ class Descriptions:
             return TopicFit.WORDS
         for noise in (ADDRESS, FILE_NAME, _HOUSEKEEPING):
             text = noise.sub(" ", text)
-        shared = shared_words(text.replace(name, " ") if name else text, paper, self._lexicon)
-        if shared is None:
-            return TopicFit.UNDESCRIBED
-        return (
-            TopicFit.WORDS
-            if shared >= FITS
-            else TopicFit.UNLIKE
-            if shared < UNLIKE
-            else TopicFit.UNCLEAR
-        )
+        text = text.replace(name, " ") if name else text
+        shared, total = shared_words(text, paper, self._lexicon)
+        if total < LEAST_WORDS:
+            return TopicFit.BRIEFLY_UNLIKE if total >= 1 and not shared else TopicFit.UNDESCRIBED
+        if shared >= FITS * total:
+            return TopicFit.WORDS
+        return TopicFit.UNLIKE if shared < UNLIKE * total else TopicFit.UNCLEAR
 
     def _extent(self, citation: Citation) -> list[int]:
         """The lines that describe a cited paper: its item's, or the one that cites it alone."""

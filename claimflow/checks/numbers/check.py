@@ -90,7 +90,11 @@ class NumberChecker:
             return content
 
         def find(paper: Paper | None, document: Document | None) -> Finding:
-            return self._find(number, ref, paper, document)
+            found = self._find(number, ref, paper, document)
+            if found.status is Status.SUPPORTED or number.mention.line not in content.doubted:
+                return found
+            reason = f"does not confirm {number.quantity.plain}, and may be of another paper"
+            return Finding(Status.NOT_FOUND, Rule.NOT_STATED, reason)
 
         return (in_paper if content.paper else on_page)(number, content, find)
 
