@@ -44,6 +44,32 @@ class ClaimKind(StrEnum):
     STATEMENT = "statement"
 
 
+class Grade(StrEnum):
+    """What a verdict amounts to for a reader. The `grades` view gives it."""
+
+    WRONG = "wrong"
+    DOUBTFUL = "doubtful"
+    MISSING = "missing"
+    CONFIRMED = "confirmed"
+    MEASURED = "measured"
+    ACCEPTED = "accepted"
+    CONSISTENT = "consistent"
+    UNCHECKED = "unchecked"
+
+
+class Action(StrEnum):
+    """What an entry of the queue asks of a person, from the most urgent to the least."""
+
+    UNREADABLE = "unreadable"
+    FIX = "fix"
+    LOOK_AGAIN = "look_again"
+    DECIDE = "decide"
+    FIND_SOURCE = "find_source"
+    SETTLE = "settle"
+    APPROVE = "approve"
+    TIDY = "tidy"
+
+
 class FlagKind(StrEnum):
     VERSION_ADVICE = "version_advice"
     CONFLICTING_MEASUREMENTS = "conflicting_measurements"
@@ -258,6 +284,8 @@ class Evidence(Record):
     locator: str
     quote: str
     digest: str | None = None
+    marks: tuple[tuple[int, int], ...] = ()
+    """Where the deciding figures stand in the quote, as code-point offsets."""
 
 
 class Verdict(Record):
@@ -314,6 +342,10 @@ class Claim(Verdict):
     """Set where the verdict has flipped although the claim's words have not changed."""
     look_again: bool = False
     """The evidence has changed since a person decided."""
+    grade: Grade | None = None
+    """Set once the claim is stored."""
+    finding: Verdict | None = None
+    """Where a person has decided: what the checks or a measurement say."""
 
 
 class Grid(Record):
@@ -321,6 +353,8 @@ class Grid(Record):
 
     columns: list[str]
     rows: list[list[str]]
+    values: list[float] = []
+    """Where each row gives one figure: its size, in one unit for each metric."""
 
 
 class Flag(Record):
@@ -358,6 +392,21 @@ class Flag(Record):
     """Why a measurement is, or is not, planned."""
 
 
+class QueueEntry(Record):
+    """A row of the `queue` view."""
+
+    action: Action
+    subject: Literal["claim", "flag", "job", "file"]
+    id: str
+    brief: str | None
+    brief_id: str | None
+    line: int | None
+    text: str
+    reason: str
+    echoes: list[str]
+    """The ids of other claims that the same words make wrong or doubtful."""
+
+
 class BriefResult(Record):
     id: str
     path: str
@@ -369,6 +418,8 @@ class BriefResult(Record):
     """Open flags of the series that this brief is the first to omit."""
     unread: list[str] = []
     """The parts of the file that were not read."""
+    queue: list[QueueEntry] = []
+    """What needs a person, worst first."""
 
 
 class Problem(Record):

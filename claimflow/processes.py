@@ -10,8 +10,20 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from claimflow import guard
+from claimflow.errors import InputError
 
 LOOPBACK = "127.0.0.1"
+
+
+def listen(port: int, option: str = "--port") -> socket.socket:
+    """`option` is how the user chooses another port."""
+    try:
+        return socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        raise InputError(
+            f"port {port} is in use or not allowed ({os.strerror(error.errno or 0)}); "
+            f"choose another with {option}"
+        ) from error
 
 
 def free_port() -> int:

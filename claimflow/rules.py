@@ -14,6 +14,7 @@ class Rule(StrEnum):
     NO_SOURCE = auto()
     SOURCE_UNAVAILABLE = auto()
     DECISION = auto()
+    DECISION_UNDONE = auto()
     MEASUREMENT_AGREES = auto()
     MEASUREMENT_DIFFERS = auto()
     MEASUREMENT_OUTDATED = auto()

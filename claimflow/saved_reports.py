@@ -5,11 +5,12 @@ from pathlib import Path
 
 _OPENING_BYTES = 4096
 _TEXT_OPENINGS = (
-    rb"No brief to report on\.\s*\Z",
+    rb"No brief to report on\.\s*(?:\Z|.+: not read: |Not shown above:)",
     rb".+:\d+:\d+: .+\n  brief: ",
     rb".+:\d+: flag .+\n  finding: ",
     rb".+: dropped: .+\n  last in: ",
-    rb".+: \d+ claims?, \d+ flags?\r?\n  checked: ",
+    rb".+: \d+ claims?, \d+ flags?\r?\n  (?:checked|queue): ",
+    rb".+: job to approve: .+\n  next: ",
 )
 _OPENING = re.compile(
     b"|".join(

@@ -131,8 +131,16 @@ def to_recheck(con: Connection, days: int, revised_papers: Sequence[str]) -> lis
     return [row["brief_id"] for row in found]
 
 
-def with_news(con: Connection, days: int, most: int) -> list[str]:
-    """The briefs that got a verdict in the last days, or else the latest. Flips come first."""
+def latest_first(con: Connection) -> list[str]:
+    query = "select brief_id from brief_records order by brief_date desc nulls last, path"
+    return [row["brief_id"] for row in rows(con, query)]
+
+
+def with_news(con: Connection, days: int) -> list[str]:
+    """The briefs that got a verdict in the last days, or else the latest.
+
+    Those with a flip come first, and then those with a contradiction.
+    """
     found = rows(
         con,
         """
@@ -140,10 +148,10 @@ def with_news(con: Connection, days: int, most: int) -> list[str]:
             select brief_id, bool_or(flipped) as flipped from verdict_records
             where recorded_at > ? group by brief_id
         )
-        select brief_id, flipped is not null as has_news
-        from brief_records left join news using (brief_id)
-        order by flipped desc nulls last, brief_date desc nulls last, path limit ?
+        select brief_id from brief_records join news using (brief_id)
+        order by flipped desc, brief_id in (select brief_id from grades where grade = 'wrong') desc,
+            brief_date desc nulls last, path
         """,
-        [now() - dt.timedelta(days=days), most],
+        [now() - dt.timedelta(days=days)],
     )
-    return [row["brief_id"] for row in [row for row in found if row["has_news"]] or found[:1]]
+    return [row["brief_id"] for row in found] or latest_first(con)[:1]

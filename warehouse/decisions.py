@@ -1,13 +1,14 @@
 """A person's decision on a claim or a flag."""
 
 from claimflow.errors import InputError
-from claimflow.model import Claim, Evidence, FlagState, Status, Verdict
+from claimflow.model import Claim, Evidence, Flag, FlagState, Status, Verdict
 from claimflow.rules import Rule
 from claimflow.warehouse import flags, results, verdicts
 from claimflow.warehouse.database import Connection
 
 _FOR_CLAIMS = (Status.SUPPORTED, Status.CONTRADICTED, Status.NOT_FOUND, Status.UNSOURCED)
 _FOR_FLAGS = (FlagState.RESOLVED, FlagState.OPEN)
+UNDO = "undo"
 
 
 def decide(con: Connection, prefix: str, decision: str, author: str, note: str) -> str:
@@ -21,6 +22,8 @@ def decide(con: Connection, prefix: str, decision: str, author: str, note: str) 
     if len(claims) + len(doubts) != 1:
         how_many = "more than one" if claims or doubts else "no"
         raise InputError(f"{how_many} claim or flag has an id that starts with {prefix}")
+    if decision == UNDO:
+        return _undo(con, (claims or doubts)[0], author)
     allowed = _FOR_CLAIMS if claims else _FOR_FLAGS
     if decision not in allowed:
         what = "claim" if claims else "flag"
@@ -32,9 +35,25 @@ def decide(con: Connection, prefix: str, decision: str, author: str, note: str) 
     return f"Claim {claims[0].id} ({claims[0].text}) is {decision}, decided by {author}."
 
 
+def _undo(con: Connection, decided: Claim | Flag, author: str) -> str:
+    if isinstance(decided, Flag) and decided.decision:
+        flags.undo(con, decided.id, author)
+        return f"The decision on flag {decided.id} ({decided.title}) is undone."
+    if isinstance(decided, Claim) and decided.finding:
+        record = Verdict(
+            status=decided.finding.status,
+            rule=Rule.DECISION_UNDONE,
+            reason=f"{author} undid the decision.",
+            decided_by=f"person:{author}",
+        )
+        verdicts.undo(con, decided.id, record)
+        return f"The decision on claim {decided.id} ({decided.text}) is undone."
+    raise InputError(f"nobody has decided {decided.id}, so there is nothing to undo")
+
+
 def _verdict(claim: Claim, status: Status, author: str, note: str) -> Verdict:
     person = f"person:{author}"
-    reason = note or f"{author} decided so."
+    reason = note or "No note was given."
     seen = [evidence for evidence in claim.evidence if not evidence.source.startswith("person:")]
     return Verdict(
         status=status,

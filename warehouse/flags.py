@@ -23,12 +23,6 @@ def current(con: Connection) -> list[Flag]:
     return [_flag(row) for row in rows(con, _FLAGS + _ORDER)]
 
 
-def awaiting_review(con: Connection) -> list[Flag]:
-    """Open flags that nobody has decided, and decided ones whose evidence has changed."""
-    waiting = " where look_again or (state = 'open' and decided_by is null)"
-    return [_flag(row) for row in rows(con, _FLAGS + waiting + _ORDER)]
-
-
 def of_briefs(
     con: Connection, brief_ids: Sequence[str]
 ) -> dict[str, tuple[list[Flag], list[Flag]]]:
@@ -57,6 +51,13 @@ def of_briefs(
         labels = {"labels": days[row["flag_id"]].until(str(row["brief_date"] or "undated"))}
         result[row["brief_id"]][0].append(_flag(flag | then | labels))
     return result
+
+
+def extents(con: Connection, brief_id: str) -> dict[str, tuple[int, int]]:
+    """The first and last line of each flag in a brief."""
+    query = "select flag_id, line, last_line from sighting_records where brief_id = ?"
+    found = con.execute(query, [brief_id]).fetchall()
+    return {flag_id: (first, last or first) for flag_id, first, last in found}
 
 
 class _Days:
@@ -119,6 +120,13 @@ def decide(con: Connection, flag_id: str, state: FlagState, author: str, note: s
     grounds = {name: row[name] for name in ("flag_id", "state_in_briefs", "finding", "facts")}
     decision = {"state": FlagState(state), "author": author, "note": note, "decided_at": now()}
     insert(con, "flag_decision_records", [grounds | decision])
+
+
+def undo(con: Connection, flag_id: str, author: str) -> None:
+    """The latest record counts, and one that was made on no state of the briefs never applies."""
+    blank = {"state": "", "note": "", "state_in_briefs": "", "finding": "", "facts": []}
+    record = blank | {"flag_id": flag_id, "author": author, "decided_at": now()}
+    insert(con, "flag_decision_records", [record])
 
 
 def add_measured_finding(

@@ -214,6 +214,16 @@ def claim_ids_by_job(con: Connection, brief_id: str) -> dict[str, set[str]]:
     return dict(found)
 
 
+def without_brief(con: Connection) -> list[str]:
+    """The jobs that only a file asked for, the latest first."""
+    query = """
+        select job_id from job_records anti join (
+            from job_link_records where brief_id is not null
+        ) using (job_id) order by proposed_at desc
+    """
+    return [row["job_id"] for row in rows(con, query)]
+
+
 def of_flags(con: Connection) -> dict[str, tuple[list[str], str]]:
     """For each flag, its jobs and a sentence on them, or on why it has none."""
     query = f"""

@@ -214,22 +214,3 @@ def notes_on_claims(con: Connection) -> dict[str, list[str]]:
         from weighing_records where bearing in ('inconclusive', 'other_conditions') group by all
     """
     return {row["claim_id"]: row["notes"] for row in rows(con, query)}
-
-
-def for_report(con: Connection) -> list[Row]:
-    """The main figures of each job's latest result, newest job first."""
-    query = """
-        select
-            m.job_id as job,
-            m.arm || case when count(distinct m.concurrency) over (partition by m.job_id) > 1
-                then ', ' || m.concurrency || ' clients'
-                else coalesce(', ' || m.arrival_rate || ' requests/s', '') end as arm,
-            m.metric, m.unit, m.value, m.low, m.high
-        from measurements m join series_records s using (series_id)
-        where m.is_current and m.tool = 'claimflow' and (
-            m.metric in ('ttft', 'tpot') and m.statistic = 'median'
-            or m.metric in ('throughput', 'goodput', 'cached_fraction', 'streams')
-        )
-        order by max(m.stored_at) over (partition by m.job_id) desc, m.metric, s.position
-    """
-    return rows(con, query)

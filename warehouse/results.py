@@ -1,13 +1,14 @@
 """What is stored, as the public records."""
 
-import datetime as dt
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from claimflow.model import BriefResult, Claim, Flag, Status
-from claimflow.warehouse import flags, jobs, measurements
+from claimflow.model import BriefResult, Claim, Flag
+from claimflow.rules import Rule
+from claimflow.warehouse import flags, jobs, measurements, queue, verdicts
 from claimflow.warehouse.database import Connection, rows
 
 # DuckDB writes the JSON and pydantic reads it, with no Python object for each value between.
@@ -17,10 +18,11 @@ _CLAIMS = """
         source: c.source, look_again: c.look_again, status: v.status, rule: v.rule,
         reason: v.reason, decided_by: v.decided_by, notes: v.notes, suggestion: v.suggestion,
         doubt: v.doubt, evidence: v.evidence, provisional: v.provisional,
-        previous_status: case when v.flipped then v.previous_status end
+        previous_status: case when v.flipped then v.previous_status end, grade: g.grade
     })
     from claim_records c
     join verdict_records v using (verdict_id)
+    join grades g on g.claim_id = c.claim_id
     join brief_records b on b.brief_id = c.brief_id
     where c.position is not null and
 """
@@ -28,9 +30,11 @@ _CLAIMS = """
 
 def _claims(con: Connection, condition: str, *values: Any) -> Iterator[tuple[str, str, Claim]]:
     result = con.execute(_CLAIMS + condition, values)
-    while chunk := result.fetchmany(2048):
-        for brief_id, path, claim in chunk:
-            yield brief_id, path, Claim.model_validate_json(claim)
+    for brief_id, path, text in result.fetchall():
+        claim = Claim.model_validate_json(text)
+        if claim.rule == Rule.DECISION:
+            claim = claim.model_copy(update={"finding": verdicts.overruled(con, claim.id)[1]})
+        yield brief_id, path, claim
 
 
 def of_briefs(con: Connection, brief_ids: Sequence[str]) -> list[BriefResult]:
@@ -52,6 +56,9 @@ def of_briefs(con: Connection, brief_ids: Sequence[str]) -> list[BriefResult]:
     heads = {row["id"]: row for row in rows(con, query, [list(brief_ids)])}
     flagged = flags.of_briefs(con, list(brief_ids))
     planned = jobs.of_flags(con)
+    waiting = defaultdict(list)
+    for entry in queue.entries(con, brief_ids):
+        waiting[entry.brief_id].append(entry)
     results = []
     for brief_id in brief_ids:
         carried, dropped = flagged.get(brief_id, ([], []))
@@ -60,7 +67,8 @@ def of_briefs(con: Connection, brief_ids: Sequence[str]) -> list[BriefResult]:
                 **heads[brief_id],
                 claims=claims[brief_id],
                 flags=_with_jobs(carried, planned),
-                dropped_flags=dropped,
+                dropped_flags=_with_jobs(dropped, planned),
+                queue=waiting[brief_id],
             )
         )
     return results
@@ -78,28 +86,20 @@ def _with_jobs(found: list[Flag], planned: dict[str, tuple[list[str], str]]) -> 
     ]
 
 
-def claims_awaiting_review(con: Connection) -> list[tuple[str, Claim]]:
-    """With the path of the brief, latest brief first."""
+def unjudged_prose(con: Connection) -> list[tuple[str, Claim]]:
+    """Statements that wait for a person and that no reader doubts, with the path of the brief."""
     condition = """
-        (c.look_again or v.status = 'needs_review') order by b.brief_date desc, b.path, c.position
+        v.status = 'needs_review' and g.grade = 'unchecked' and not v.flipped
+        order by b.brief_date desc, b.path, c.position
     """
     return [(path, claim) for _, path, claim in _claims(con, condition)]
+
+
+def claims_among(con: Connection, claim_ids: Sequence[str]) -> dict[str, Claim]:
+    found = _claims(con, "c.claim_id in (select unnest(?::json::varchar[]))", json.dumps(claim_ids))
+    return {claim.id: claim for _, _, claim in found}
 
 
 def claims_by_id(con: Connection, prefix: str) -> list[tuple[str, Claim]]:
     found = _claims(con, "starts_with(c.claim_id, ?) limit 10", prefix)
     return [(path, claim) for _, path, claim in found]
-
-
-def statuses_by_day(con: Connection, days: int = 60) -> dict[dt.date, dict[Status, int]]:
-    """For the latest days that have a brief. Prose that nobody has read is left out."""
-    counts: dict[dt.date, dict[Status, int]] = defaultdict(dict)
-    query = """
-        select brief_date, status, count(*) as claims from verdicts
-        where rule <> 'unread' and brief_date is not null
-        group by brief_date, status qualify dense_rank() over (order by brief_date desc) <= ?
-        order by brief_date
-    """
-    for row in rows(con, query, [days]):
-        counts[row["brief_date"]][Status(row["status"])] = row["claims"]
-    return dict(counts)

@@ -207,6 +207,24 @@ def append(con: Connection, claim_id: str, verdict: Verdict) -> bool:
     return bool(record["flipped"])
 
 
+def overruled(con: Connection, claim_id: str) -> tuple[int, Verdict]:
+    """The verdict that would stand if no person had decided, and its id."""
+    query = """
+        select * exclude (recorded_at) from verdict_records
+        where claim_id = ? and not starts_with(decided_by, 'person:')
+        order by starts_with(decided_by, 'measurement:') desc, verdict_id desc limit 1
+    """
+    (row,) = rows(con, query, [claim_id])
+    return row["verdict_id"], Verdict(**verdict_fields(row))
+
+
+def undo(con: Connection, claim_id: str, record: Verdict) -> None:
+    """Let the overruled verdict stand again. `record` tells the history who did so."""
+    append(con, claim_id, record)
+    query = "update claim_records set verdict_id = ? where claim_id = ?"
+    con.execute(query, [overruled(con, claim_id)[0], claim_id])
+
+
 def stored_claims(con: Connection, brief_ids: Sequence[str]) -> dict[str, list[StoredClaim]]:
     """The claims that each of these briefs now holds. Those that someone decided come first."""
     query = """

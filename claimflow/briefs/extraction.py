@@ -32,7 +32,7 @@ from claimflow.quantities import Vocabulary
 
 def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
     """Raises InputError for a table over the limits."""
-    blocks = _read_blocks(brief)
+    blocks = read_blocks(brief)
     layout = _lay_out(blocks, brief.lines)
     sentences = list(find_sentences(layout))
     citations = find_citations(layout)
@@ -89,7 +89,7 @@ def possible_titles(citation: Citation) -> list[str]:
     return list(dict.fromkeys(found))[:4]
 
 
-def _read_blocks(brief: Brief) -> list[Block]:
+def read_blocks(brief: Brief) -> list[Block]:
     reader = webpage if webpage.is_webpage(brief.path, brief.lines) else markdown
     try:
         blocks: list[Block] = reader.read_blocks(brief.lines)

@@ -8,6 +8,7 @@ import typer
 from claimflow.cli.common import ListFormat, ListFormatOption, print_json, print_table
 from claimflow.model import Flag, FlagState
 from claimflow.report.escape import shorten
+from claimflow.report.labels import FLAG_KINDS
 from claimflow.settings import load_settings
 
 COLUMNS = ("id", "state", "age", "risk", "kind", "labels", "doubt", "finding")
@@ -36,9 +37,9 @@ def _row(flag: Flag) -> tuple[str | None, ...]:
     return (
         flag.id,
         f"{flag.state}, look again" if flag.look_again else flag.state,
-        None if flag.age_days is None else f"{flag.age_days} d",
+        None if flag.age_days is None else f"{flag.age_days} d on {flag.last_seen}",
         flag.risk,
-        flag.kind,
+        FLAG_KINDS[flag.kind],
         _labels(flag),
         shorten(flag.title, TITLE_WIDTH),
         f"CHANGED: {flag.finding}" if flag.previous_finding else flag.finding,

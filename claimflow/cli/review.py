@@ -2,6 +2,7 @@
 
 import getpass
 import logging
+from collections import Counter
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,7 +26,7 @@ def review(
     decision: Annotated[
         str | None,
         typer.Argument(
-            help="For a claim a status, such as supported; for a flag resolved or open."
+            help="For a claim a status, such as supported; for a flag resolved or open; or undo."
         ),
     ] = None,
     note: Annotated[str, typer.Option(help="Why. It is kept with the decision.")] = "",
@@ -57,24 +58,38 @@ def review(
 
 
 def _list(con: "Connection", form: ListFormat, *, everything: bool) -> None:
-    from claimflow.report import text
-    from claimflow.report.triage import is_folded, urgency
-    from claimflow.warehouse import flags, results
+    from claimflow.report import labels, text
+    from claimflow.warehouse import queue, results
 
-    waiting = sorted(results.claims_awaiting_review(con), key=lambda found: urgency(found[1]))
-    open_flags = flags.awaiting_review(con)
+    entries, prose = queue.entries(con), results.unjudged_prose(con)
+    claims = results.claims_among(con, [id for e in entries for id in (e.id, *e.echoes)])
+    flags = {flag.id: flag for flag in results.all_flags(con)}
     if form is ListFormat.JSON:
-        claims = [{"brief": path, **claim.model_dump(mode="json")} for path, claim in waiting]
-        print_json({"claims": claims, "flags": [f.model_dump(mode="json") for f in open_flags]})
+        queued = [
+            (e.brief, claims[id]) for e in entries for id in (e.id, *e.echoes) if id in claims
+        ]
+        print_json(
+            {
+                "claims": [
+                    {"brief": at, **c.model_dump(mode="json")} for at, c in (*queued, *prose)
+                ],
+                "flags": [flags[e.id].model_dump(mode="json") for e in entries if e.id in flags],
+                "queue": [entry.model_dump(mode="json") for entry in entries],
+            }
+        )
         return
-    shown = [(path, claim) for path, claim in waiting if everything or not is_folded(claim)]
-    for path, claim in shown:
+    for entry in entries:
+        name = PurePath(entry.brief or "a job file").name
+        if entry.id in claims:
+            lines = text.claim_lines(name, claims[entry.id], [claims[id] for id in entry.echoes])
+        else:
+            lines = text.entry_lines(name, entry, flags.get(entry.id))
+        print(*lines, "", sep="\n")
+    for path, claim in prose if everything else ():
         print(*text.claim_lines(PurePath(path).name, claim), "", sep="\n")
-    for flag in open_flags:
-        print(*text.flag_lines(PurePath(flag.brief).name, flag), "", sep="\n")
-    counts = f"{plural(len(shown), 'claim')} and {plural(len(open_flags), 'flag')}"
-    print(f"Waiting for a decision: {counts}.")
-    if folded := len(waiting) - len(shown):
-        print(f"--all adds {plural(folded, 'statement')} that no reader doubts.")
-    if shown or open_flags:
-        print("Decide with: claimflow review ID supported|contradicted|resolved --note WHY")
+    print(f"The queue: {labels.to_do(Counter(entry.action for entry in entries))}.")
+    if prose and not everything:
+        print(f"--all adds {plural(len(prose), 'statement')} that no reader doubts.")
+    if entries:
+        print("Decide with: claimflow review ID contradicted|supported|resolved --note WHY")
+        print("The same with buttons: claimflow desk")

@@ -55,10 +55,11 @@ def verify(
 
     from claimflow.flows.verify import verify_briefs
     from claimflow.orchestration.launch import launch
+    from claimflow.report.edition import Edition
 
     report = launch(verify_briefs, settings, paths=[str(path) for path in paths], again=again)
     if report.briefs or form is ReportFormat.JSON:
-        show(report, form or form_for(output), output, settings)
+        show(Edition(report), form or form_for(output), output, settings)
     _exit_on(report.errors)
     if any(claim.status in fatal for brief in report.briefs for claim in brief.claims):
         raise typer.Exit(1)
@@ -74,11 +75,12 @@ def recheck(
     """Try again what could not be read, follow open flags, and notice revised papers."""
     from claimflow.flows import scheduled
     from claimflow.orchestration.launch import launch
+    from claimflow.report.edition import Edition
 
     settings = settings_from(sources, offline, reader)
     check_output(output, settings)
     report = launch(scheduled.recheck, settings)
-    show(report, form or form_for(output), output, settings)
+    show(Edition(report), form or form_for(output), output, settings)
     _exit_on(report.errors)
 
 

@@ -11,8 +11,9 @@ from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, temporary_settings
 from claimflow.errors import ClaimflowError, InputError
 from claimflow.orchestration import webhook
 from claimflow.orchestration.launch import ADDRESS_FILE
-from claimflow.orchestration.server import child, is_up, local_server, require_free
+from claimflow.orchestration.server import child, is_up, local_server
 from claimflow.pipeline.context import RunContext
+from claimflow.processes import listen
 from claimflow.settings import Settings, as_variables
 from claimflow.warehouse.database import Warehouse
 
@@ -23,7 +24,7 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> Non
     """Calls `on_ready` with the address of the UI once the deployments are registered."""
     api_url = PREFECT_API_URL.value()
     if not api_url:
-        require_free(port)
+        listen(port).close()
     elif not is_up(api_url):
         raise ClaimflowError("the Prefect API that PREFECT_API_URL names does not answer")
     RunContext(settings).open()

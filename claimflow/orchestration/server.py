@@ -1,7 +1,6 @@
 """A Prefect server and its UI on loopback, as a child process."""
 
 import os
-import socket
 import sys
 import time
 from collections.abc import Iterator
@@ -12,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 import requests
 
-from claimflow.errors import ClaimflowError, InputError
-from claimflow.processes import LOOPBACK, guarded
+from claimflow.errors import ClaimflowError
+from claimflow.processes import LOOPBACK, guarded, listen
 from claimflow.sources.faults import Fault
 from claimflow.sources.proxies import keep_off_proxies, trusted_certificates
 
@@ -33,16 +32,6 @@ def is_up(api_url: str) -> bool:
     return reply.status_code in (200, 401, 403)
 
 
-def require_free(port: int) -> None:
-    try:
-        socket.create_server((LOOPBACK, port)).close()
-    except OSError as error:
-        raise InputError(
-            f"port {port} is in use or not allowed ({os.strerror(error.errno or 0)}); "
-            "choose another with --port"
-        ) from error
-
-
 @contextmanager
 def child(
     arguments: list[str], variables: dict[str, str], log: Path | None = None
@@ -59,7 +48,7 @@ def child(
 @contextmanager
 def local_server(folder: Path, port: int) -> Iterator[str]:
     """Yields the API's address. The server keeps its database and its log in `folder`."""
-    require_free(port)
+    listen(port).close()
     folder.mkdir(parents=True, exist_ok=True)
     api_url = f"http://{LOOPBACK}:{port}/api"
     keep_off_proxies(api_url)

@@ -107,6 +107,7 @@ def _record(sighting: Sighting, link: Link, old: Row | None) -> Row:
         "flag_id": link.flag_id,
         "follows": link.follows,
         "label": doubt.label,
+        "last_line": doubt.last_line,
         "line": doubt.line,
         "title": doubt.title,
         "digest": fingerprint(doubt.text),

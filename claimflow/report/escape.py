@@ -6,6 +6,7 @@ import re
 # Control characters, and the marks that reorder text on a screen.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKUP = re.compile(r"[\\`*\[\]|~$@]|(?<![^\W_])_|_(?![^\W_])|^[#+-]|#$|:(?=//)|(?<=www)\.")
+_ADDRESS = re.compile(r"((?:https?://|www\.)[\w/.:%#?&=+@~-]*[\w/])", re.ASCII | re.IGNORECASE)
 _LOOKALIKES = str.maketrans("<>[]@`", "‹›［］＠'")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
@@ -20,8 +21,14 @@ def terminal(text: str) -> str:
 
 
 def markdown(text: str) -> str:
-    """Not every renderer honours `\\<`, and Prefect's shows numeric references as they are."""
-    return html.escape(_MARKUP.sub(r"\\\g<0>", terminal(text)), quote=False)
+    """Not every renderer honours `\\<`, and Prefect's shows numeric references as they are.
+
+    An address is set as code, since some renderers make a link of it however it is escaped.
+    """
+    return "".join(
+        f"`{part}`" if index % 2 else html.escape(_MARKUP.sub(r"\\\g<0>", part), quote=False)
+        for index, part in enumerate(_ADDRESS.split(terminal(text)))
+    )
 
 
 def chat(text: str) -> str:

@@ -1,67 +1,116 @@
-"""The morning report: one page that needs no script and no other file."""
+"""The page: one file that needs no other, or the desk's live form of the same."""
 
-import datetime as dt
+import base64
+import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache
+from importlib.resources import files
 from pathlib import PurePath
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from claimflow.model import Brief, BriefResult, Claim, Flag, FlagState, Mention, Report, Status
-from claimflow.report import phrases, plots
-from claimflow.report.escape import printable
-from claimflow.report.triage import SEVERITY, Triage, is_folded
+from claimflow.model import Action, BriefResult, Flag, QueueEntry
+from claimflow.report import charts, jobs, labels, phrases
+from claimflow.report.document import FINDINGS, Document
+from claimflow.report.edition import Edition
+from claimflow.report.escape import printable, shorten
+from claimflow.report.jobs import JobCard
+from claimflow.report.triage import Triage
+from claimflow.warehouse import briefs, flags
+from claimflow.warehouse import jobs as stored_jobs
+from claimflow.warehouse.database import Connection, now
+from claimflow.warehouse.jobs import StoredJob
 from claimflow.wording import plural
 
-
-@dataclass(frozen=True)
-class Background:
-    """What the warehouse knows beyond the report's own briefs."""
-
-    texts: Mapping[str, Brief]
-    flags: Sequence[Flag]
-    measurements: Sequence[Mapping[str, Any]]
-    statuses_by_day: Mapping[dt.date, Mapping[Status, int]]
+MOST_ENTRIES = 40
+"""Of the queue over all briefs. Each brief shows the whole of its own."""
+BRIEFS_A_PAGE = 40
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """Part of a line, with the claims that cover it, the worst first."""
+class Sheet:
+    """All that the page shows of one brief."""
 
-    text: str
-    claims: list[Claim]
+    triage: Triage
+    document: Document
+    doubts: Mapping[str, str]
+    """Each flag's own words, by its id."""
+    jobs: Sequence[JobCard]
 
+    @property
+    def flags_by_part(self) -> dict[int, list[Flag]]:
+        """By the index of the part of the document at which each starts."""
+        found = defaultdict(list)
+        for flag in self.triage.brief.flags:
+            found[self.document.index_of(flag.line)].append(flag)
+        return found
 
-def shade(claim: Claim) -> str:
-    return "prose" if is_folded(claim) else claim.status.value
-
-
-def _badness(claim: Claim) -> float:
-    """Unread prose is worse than a supported number in it, and milder than any finding."""
-    return SEVERITY[Status.SUPPORTED] - 0.5 if is_folded(claim) else SEVERITY[claim.status]
-
-
-def coloured(text: Brief, result: BriefResult) -> Iterator[list[Stretch]]:
-    by_line = defaultdict(list)
-    for claim in result.claims:
-        for mention in claim.mentions:
-            by_line[mention.line].append((mention, claim))
-    for number, line in enumerate(text.lines, 1):
-        yield list(_stretches(line, by_line[number]))
+    def jobs_of(self, claim_id: str) -> list[StoredJob]:
+        return [j.stored for j in self.jobs if any(c.claim_id == claim_id for c, _ in j.claims)]
 
 
-def _stretches(line: str, marks: list[tuple[Mention, Claim]]) -> Iterator[Stretch]:
-    starting = defaultdict(list)
-    for mention, claim in marks:
-        starting[mention.start].append((mention, claim))
-    covering: list[tuple[Mention, Claim]] = []
-    for start, end in pairwise(sorted({0, len(line), *starting, *(m.end for m, _ in marks)})):
-        covering = [mark for mark in covering + starting[start] if mark[0].end > start]
-        yield Stretch(line[start:end], sorted((claim for _, claim in covering), key=_badness))
+def render(con: Connection, edition: Edition, *, live: bool = False, page: int = 0) -> str:
+    """A `live` page has buttons, and links to the briefs that it only counts, a `page` of them."""
+    shown = edition.report.briefs
+    sheets = [_sheet(con, brief) for brief in shown]
+    is_one_brief = len(shown) == 1 and not (edition.others or edition.job_ids)
+    first = page * BRIEFS_A_PAGE
+    others = edition.others[first : first + BRIEFS_A_PAGE] if live else edition.others
+    return (
+        _environment()
+        .get_template("page.html.j2")
+        .render(
+            live=live,
+            edition=edition,
+            sheets=sheets,
+            has_overview=not is_one_brief,
+            others=others,
+            next_page=page + 1 if live and edition.others[first + BRIEFS_A_PAGE :] else None,
+            queue=_queue(edition),
+            loose_jobs=[JobCard.read(con, job_id) for job_id in edition.job_ids],
+            made_at=now().strftime("%Y-%m-%d %H:%M UTC"),
+        )
+    )
+
+
+def _queue(edition: Edition) -> list[QueueEntry]:
+    entries = edition.queue or [entry for brief in edition.report.briefs for entry in brief.queue]
+    order = list(Action)
+    return sorted((e for e in entries if e.subject != "file"), key=lambda e: order.index(e.action))
+
+
+def _sheet(con: Connection, brief: BriefResult) -> Sheet:
+    triage = Triage(brief)
+    document = Document.of(briefs.texts(con, [brief.id])[brief.id], brief.claims)
+    extents = flags.extents(con, brief.id)
+    job_ids = [
+        *stored_jobs.claim_ids_by_job(con, brief.id),
+        *(job_id for flag in triage.flags.values() for job_id in flag.jobs),
+    ]
+    return Sheet(
+        triage,
+        document,
+        {flag_id: document.quote(*lines) for flag_id, lines in extents.items()},
+        [JobCard.read(con, job_id) for job_id in dict.fromkeys(job_ids)],
+    )
+
+
+@cache
+def _asset(name: str) -> str:
+    return (files("claimflow.report") / "templates" / name).read_text(encoding="utf-8")
+
+
+def content_policy() -> str:
+    """The page's own script runs and no other, and nothing is loaded from elsewhere."""
+    digest = base64.b64encode(hashlib.sha256(_asset("report.js").encode()).digest()).decode()
+    return (
+        f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; "
+        "connect-src 'self'; img-src data:; form-action 'none'; base-uri 'none'"
+    )
 
 
 def _address(source: str) -> str | None:
@@ -74,7 +123,8 @@ def _finalize(value: Any) -> Any:
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
-def render(report: Report, background: Background) -> str:
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("claimflow.report"),
         autoescape=True,
@@ -83,17 +133,17 @@ def render(report: Report, background: Background) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(shade=shade, address=_address, name=lambda p: PurePath(p).name)
-    environment.globals.update(phrases=phrases, plural=plural, coloured=coloured, Status=Status)
-    dropped = {flag.id: flag for brief in report.briefs for flag in brief.dropped_flags}
-    open_flags = [flag for flag in background.flags if flag.state is FlagState.OPEN]
-    shown = {flag.id for brief in report.briefs for flag in brief.flags}
-    open_flags.sort(key=lambda f: (not f.previous_finding, f.id not in shown, -(f.age_days or 0)))
-    return environment.get_template("report.html.j2").render(
-        triages=[Triage.of(brief) for brief in report.briefs],
-        errors=report.errors,
-        texts=background.texts,
-        flags=[*dropped.values(), *open_flags],
-        bars=plots.bars(background.statuses_by_day),
-        comparisons=plots.comparisons(background.measurements),
+    environment.filters.update(address=_address, name=lambda p: PurePath(p).name, shorten=shorten)
+    environment.globals.update(
+        charts=charts,
+        jobs=jobs,
+        labels=labels,
+        phrases=phrases,
+        plural=plural,
+        FINDINGS=FINDINGS,
+        MOST_ENTRIES=MOST_ENTRIES,
+        policy=content_policy(),
+        style=Markup(_asset("report.css")),
+        script=Markup(_asset("report.js")),
     )
+    return environment

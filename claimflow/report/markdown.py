@@ -1,85 +1,107 @@
 """The report for a pull request, a living document or the Prefect UI."""
 
-from collections.abc import Iterator
-from pathlib import PurePath
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
-from claimflow.model import Claim, Evidence, Flag, Report
+from claimflow.model import BriefResult, Claim, Flag, Problem, QueueEntry
+from claimflow.report import labels
+from claimflow.report.edition import Edition
 from claimflow.report.escape import markdown as escape
-from claimflow.report.escape import shorten
 from claimflow.report.phrases import (
     MOST_QUOTES,
-    QUOTE_WIDTH,
+    cited,
+    decision,
     excerpt,
     flag_details,
     flag_facts,
-    headline,
     list_lines,
-    readable,
     shown_evidence,
+    varying_columns,
 )
 from claimflow.report.triage import Triage
 
 
-def render(report: Report) -> str:
-    triages = [Triage.of(brief) for brief in report.briefs]
-    blocks = ["# claimflow report"]
-    if any(triage.flipped for triage in triages):
-        blocks.append("## Changed since it was first checked")
-        for triage in triages:
-            name = PurePath(triage.brief.path).name
-            blocks += [_claim(claim, f"{name}, ") for claim in triage.flipped]
-    for triage in triages:
-        blocks += _brief(triage)
-    if report.errors:
-        blocks.append("## Files that could not be read")
-        blocks.append("\n".join(f"- {escape(f'{e.path}: {e.reason}')}" for e in report.errors))
+def render(edition: Edition) -> str:
+    blocks = ["# claimflow report", *map(of_brief, edition.report.briefs)]
+    if edition.report.errors:
+        blocks.append(of_problems(edition.report.errors))
+    if rest := edition.left_out():
+        blocks += ["## Not shown above", bullets(rest)]
     return "\n\n".join(blocks)
+
+
+def of_brief(brief: BriefResult) -> str:
+    return "\n\n".join(_brief(Triage(brief)))
+
+
+def of_problems(problems: Sequence[Problem]) -> str:
+    listed = bullets(f"{problem.path}: {problem.reason}" for problem in problems)
+    return f"## Files that could not be read\n\n{listed}"
+
+
+def bullets(lines: Iterable[object]) -> str:
+    return "\n".join(f"- {escape(str(line))}" for line in lines)
+
+
+def table(columns: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
+    cells = [map(escape, columns), ["---"] * len(columns), *(map(escape, row) for row in rows)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
 
 def _brief(triage: Triage) -> Iterator[str]:
     brief = triage.brief
-    yield f"## {escape(PurePath(brief.path).name)} ({brief.date or 'undated'})"
-    yield f"**Checked:** {triage.checked}. **Not checked:** {escape(triage.not_checked)}."
-    if triage.attention:
-        yield "### To fix or decide"
-        yield from map(_claim, triage.attention)
-    for heading, flags in (("Flags", brief.flags), ("Dropped, not closed", brief.dropped_flags)):
-        if flags:
-            yield f"### {heading}"
-            for flag in flags:
-                yield from _flag(flag)
-    groups = (("Supported, with a note", triage.caveats), ("Not checked", triage.unchecked))
-    for heading, found in groups:
-        if found:
-            yield f"### {heading}"
-            yield "\n".join(
-                "- " + escape(f"{one.figures}, {one.lines}: {one.heading}") for one in found
-            )
+    yield f"## {escape(triage.name)} ({brief.date or 'undated'})"
+    yield f"**{labels.to_do(triage.actions).capitalize()}.**"
+    yield bullets(labels.tallies(triage.grades))
+    for action, entries in groupby(brief.queue, key=lambda entry: entry.action):
+        yield f"### {labels.HEADINGS[action]}"
+        yield from (_entry(entry, triage) for entry in entries)
+    unread = [f"A part of the file that was not read: {part}" for part in brief.unread]
+    sections = {
+        "Decided": "\n".join(map(_claim, triage.decided)),
+        "Other flags": "\n\n".join(map(_flag, triage.other_flags)),
+        "Supported, with a note": bullets(triage.caveats),
+        "Not checked": bullets([*triage.unchecked, *unread]),
+    }
+    yield from (f"### {heading}\n\n{body}" for heading, body in sections.items() if body)
 
 
-def _claim(claim: Claim, where: str = "") -> str:
-    lines = [
-        f"- **{escape(headline(claim))}**, {escape(where)}{list_lines(claim.mentions)}: "
-        f"{escape(claim.reason)} `{claim.id}`",
-        f"  - Brief: {escape('{}«{}»{}'.format(*excerpt(claim)))}",
-        *(f"  - {_quote(evidence)}" for evidence in shown_evidence(claim)[:MOST_QUOTES]),
-        *(f"  - Note: {escape(note)}" for note in claim.notes),
+def _entry(entry: QueueEntry, triage: Triage) -> str:
+    if claim := triage.claims.get(entry.id):
+        return _claim(claim, triage.echoes(claim))
+    if flag := triage.flags.get(entry.id):
+        return _flag(flag)
+    return f"- {escape(entry.text)} Its plan and present state: `claimflow jobs show {entry.id}`"
+
+
+def _claim(claim: Claim, echoes: Sequence[Claim] = ()) -> str:
+    found, quotes = claim.finding or claim, shown_evidence(claim)
+    details = [
+        "Brief: {}«{}»{}".format(*excerpt(claim)),
+        *(f"Evidence: {cited(evidence)}" for evidence in quotes[:MOST_QUOTES]),
+        *([f"Source: {labels.source(claim.source)}"] if claim.source and not quotes else []),
+        *(f"Note: {note}" for note in dict.fromkeys((*found.notes, *claim.notes))),
+        *(f"Also {labels.headline(echo)}: {echo.reason}" for echo in echoes),
+        *([f"Decided: {decision(claim)}"] if claim.finding else []),
     ]
-    return "\n".join(lines)
+    head = f"**{escape(labels.headline(claim))}**, {list_lines(claim.mentions)}"
+    lines = [f"- {head}: {escape(found.reason)} `{claim.id}`"]
+    return "\n".join(lines + [f"  - {escape(detail)}" for detail in details])
 
 
-def _flag(flag: Flag) -> Iterator[str]:
-    yield f"#### {escape(f'{flag.label} {flag.title}')}"
-    yield f"Line {flag.line}; {escape(flag_facts(flag))}. `{flag.id}`"
-    yield f"**Finding:** {escape(flag.finding)}"
+def _flag(flag: Flag) -> str:
+    blocks = [
+        f"#### {escape(f'{flag.label} {flag.title}')}",
+        f"Line {flag.line}; {escape(flag_facts(flag))}. `{flag.id}`",
+        f"**Finding:** {escape(flag.finding)}",
+    ]
+    details = [f"Evidence: {cited(evidence)}" for evidence in flag.evidence[:MOST_QUOTES]]
     if flag.table:
-        rows = [list(map(escape, row)) for row in (flag.table.columns, *flag.table.rows)]
-        rows.insert(1, ["---"] * len(flag.table.columns))
-        yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    details = [f"{name.capitalize()}: {escape(text)}" for name, text in flag_details(flag)]
-    yield "\n".join(f"- {line}" for line in (*map(_quote, flag.evidence[:MOST_QUOTES]), *details))
-
-
-def _quote(evidence: Evidence) -> str:
-    quote = shorten(readable(evidence.quote), QUOTE_WIDTH)
-    return escape(f"Evidence: “{quote}” ({evidence.source}, {evidence.locator})")
+        varying, alike = varying_columns(flag.table)
+        blocks.append(table(varying.columns, varying.rows))
+        details = [*alike, *details]
+    # This text outlives the state that a job is in now.
+    jobs = {"job_note": f"claimflow jobs show {flag.jobs[0]}"} if flag.jobs else {}
+    named = flag_details(flag.model_copy(update=jobs))
+    details += [f"{name.capitalize()}: {text}" for name, text in named]
+    return "\n\n".join([*blocks, bullets(details)])

@@ -1,14 +1,19 @@
 """How every form of report words a claim or a flag."""
 
+import datetime as dt
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 
-from claimflow.model import Claim, Evidence, Flag, FlagState, Mention
+from claimflow.model import Claim, Evidence, Flag, FlagState, Grid, Mention, Status
+from claimflow.report import labels
 from claimflow.report.escape import shorten
+from claimflow.text.spans import Spans
 from claimflow.wording import plural
 
 QUOTE_WIDTH = 320
 MOST_QUOTES = 2
+_CUT = "\x00"
 _TEX = {
     "times": "×",
     "sim": "~",
@@ -50,31 +55,53 @@ def excerpt(claim: Claim, width: int = 220) -> tuple[str, str, str]:
 
 
 def shown_evidence(claim: Claim) -> list[Evidence]:
-    """Without the quote of the claim's own line, which a report shows anyway."""
+    """What the finding rests on, without the claim's own line, which a report shows anyway."""
+    evidence = (claim.finding or claim).evidence
     own = ("brief", f"line {claim.mentions[0].line}")
-    return [one for one in claim.evidence if (one.source, one.locator) != own] or claim.evidence
+    return [one for one in evidence if (one.source, one.locator) != own] or evidence
 
 
-def headline(claim: Claim) -> str:
-    """The status, with what is unusual about it."""
-    text = claim.status.value
-    if claim.previous_status:
-        text += f", was {claim.previous_status}"
-    if claim.suggestion:
-        text += f", leaning {claim.suggestion}"
-    if claim.decided_by != "rules":
-        text += f", by {claim.decided_by}"
-    if claim.look_again:
-        text += ", evidence changed since"
-    return text
+def marked(evidence: Evidence) -> list[str]:
+    """The quote as its readers see it, cut so that every second piece is a deciding figure."""
+    text = evidence.quote.replace(_CUT, " ")
+    for start, end in reversed(list(Spans(evidence.marks))):
+        text = _CUT.join((text[:start], text[start:end], text[end:]))
+    return readable(text).split(_CUT)
+
+
+def cited(evidence: Evidence) -> str:
+    quote = shorten(readable(evidence.quote), QUOTE_WIDTH)
+    return f"{quote} ({labels.source(evidence.source)}, {evidence.locator})"
+
+
+def decision(claim: Claim) -> str:
+    """What a person made of the finding, and why."""
+    verbs = {Status.SUPPORTED: "says that it is fine", Status.CONTRADICTED: "says that it is wrong"}
+    verb = verbs.get(claim.status, f"marked it {labels.status(claim.status)}")
+    return f"{labels.decider(claim.decided_by)} {verb}: {claim.reason}"
+
+
+def varying_columns(grid: Grid) -> tuple[Grid, list[str]]:
+    """The columns in which the rows differ, and a line for each value that all rows share."""
+    varying, alike = [], defaultdict(list)
+    for index, name in enumerate(grid.columns):
+        values = {row[index] for row in grid.rows}
+        if len(values) == 1 and len(grid.rows) > 1:
+            alike[values.pop()].append(name)
+        else:
+            varying.append(index)
+    columns, *rows = ([row[index] for index in varying] for row in (grid.columns, *grid.rows))
+    shared = [f"{', '.join(names)}: {value}" for value, names in alike.items()]
+    return Grid(columns=columns, rows=rows), shared
 
 
 def flag_facts(flag: Flag) -> str:
-    facts = [flag.kind.value, flag.state.value]
+    facts = [labels.FLAG_KINDS[flag.kind], flag.state.value]
     if flag.risk:
         facts.append(f"{flag.risk} risk")
-    if flag.age_days:
-        facts.append(f"{plural(flag.age_days, 'day')} old")
+    if flag.age_days and flag.first_seen:
+        as_of = flag.first_seen + dt.timedelta(flag.age_days)
+        facts.append(f"{plural(flag.age_days, 'day')} old on {as_of}")
     if flag.carried_from:
         facts.append(f"carried from {flag.carried_from}")
     if flag.look_again:

@@ -1,62 +1,96 @@
 """The report as a compiler would print it: what is wrong first, with file and line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 from rich.style import Style
 
-from claimflow.model import Claim, Evidence, Flag, Grid, Report, Status
-from claimflow.report.escape import shorten, terminal
+from claimflow.model import Claim, Evidence, Flag, Grade, Grid, QueueEntry
+from claimflow.report import labels
+from claimflow.report.edition import Edition
+from claimflow.report.escape import terminal
 from claimflow.report.phrases import (
     MOST_QUOTES,
-    QUOTE_WIDTH,
+    cited,
+    decision,
     excerpt,
     flag_details,
     flag_facts,
-    headline,
     list_lines,
-    readable,
     shown_evidence,
+    varying_columns,
 )
 from claimflow.report.triage import Triage
 from claimflow.wording import plural
 
 _INDENT = " " * 12
-_COLOURS = {Status.CONTRADICTED: "red", Status.NEEDS_REVIEW: "yellow", Status.SUPPORTED: "green"}
+_COLOURS = {Grade.WRONG: "red", Grade.DOUBTFUL: "yellow", Grade.CONFIRMED: "green"}
 
 
-def render(report: Report, *, colour: bool = False) -> str:
-    triages = [Triage.of(brief) for brief in report.briefs]
+def render(edition: Edition, *, colour: bool = False) -> str:
+    briefs = edition.report.briefs
     # A flag that several of these briefs carry is printed with the latest.
-    by_date = sorted(report.briefs, key=lambda brief: str(brief.date or ""))
+    by_date = sorted(briefs, key=lambda brief: str(brief.date or ""))
     last = {flag.id: brief for brief in by_date for flag in brief.flags}
-    blocks: list[Iterator[str]] = [
-        claim_lines(triage.brief.path, claim, colour=colour)
-        for triage in triages
-        for claim in triage.flipped
-    ]
-    for triage in triages:
+    blocks: list[Iterator[str]] = []
+    for triage in map(Triage, briefs):
         brief = triage.brief
-        blocks += [claim_lines(brief.path, claim, colour=colour) for claim in triage.attention]
-        blocks += [flag_lines(brief.path, f) for f in brief.flags if last[f.id] is brief]
-        blocks += [_dropped(brief.path, flag) for flag in brief.dropped_flags]
+        for entry in brief.queue:
+            if claim := triage.claims.get(entry.id):
+                blocks.append(claim_lines(brief.path, claim, triage.echoes(claim), colour=colour))
+            else:
+                blocks.append(entry_lines(brief.path, entry, triage.flags.get(entry.id)))
+        blocks += [claim_lines(brief.path, claim, colour=colour) for claim in triage.decided]
+        blocks += [flag_lines(brief.path, f) for f in triage.other_flags if last.get(f.id) is brief]
         blocks.append(_summary(triage))
-    return "\n\n".join("\n".join(block) for block in blocks) or "No brief to report on."
+    parts = ["\n".join(block) for block in blocks] or ["No brief to report on."]
+    if rest := [f"{e.path}: not read: {e.reason}" for e in edition.report.errors]:
+        parts.append("\n".join(map(terminal, rest)))
+    if rest := edition.left_out():
+        parts.append("\n  ".join(map(terminal, ["Not shown above:", *rest])))
+    return "\n\n".join(parts)
 
 
-def claim_lines(path: str, claim: Claim, *, colour: bool = False) -> Iterator[str]:
-    first = claim.mentions[0]
-    status = terminal(headline(claim))
+def claim_lines(
+    path: str, claim: Claim, echoes: Sequence[Claim] = (), *, colour: bool = False
+) -> Iterator[str]:
+    first, found = claim.mentions[0], claim.finding or claim
+    headline = terminal(labels.headline(claim))
     if colour:
-        status = Style(color=_COLOURS.get(claim.status, "magenta"), bold=True).render(status)
-    yield f"{terminal(path)}:{first.line}:{first.start + 1}: {status}: {terminal(claim.reason)}"
+        shade = _COLOURS.get(claim.grade or Grade.UNCHECKED, "magenta")
+        headline = Style(color=shade, bold=True).render(headline)
+    yield f"{terminal(path)}:{first.line}:{first.start + 1}: {headline}: {terminal(found.reason)}"
     yield _detail("brief", "{}«{}»{}".format(*excerpt(claim)))
-    yield from _quotes(shown_evidence(claim))
-    for note in claim.notes:
+    quotes = shown_evidence(claim)
+    yield from _quotes(quotes)
+    if claim.source and not quotes:
+        yield _detail("source", labels.source(claim.source))
+    for note in dict.fromkeys((*found.notes, *claim.notes)):
         yield _detail("note", note)
+    for echo in echoes:
+        yield _detail("also", f"{labels.headline(echo)}: {echo.reason} ({echo.id})")
+    if claim.finding:
+        yield _detail("decided", decision(claim))
     others = [mention for mention in claim.mentions if mention.line != first.line]
     also = f", also on {list_lines(others)}" if others else ""
     yield _detail("claim", f"{claim.id} ({claim.kind}, {claim.rule}){also}")
+
+
+def entry_lines(path: str, entry: QueueEntry, flag: Flag | None) -> Iterator[str]:
+    """An entry of the queue that is no claim."""
+    if flag and entry.line is None:
+        yield terminal(f"{path}: dropped: omits a doubt that nobody has closed: {flag.title}")
+        yield _detail("last in", f"{flag.brief}:{flag.line}, as {flag.label}")
+        yield _detail("next", flag.next_step)
+        yield _detail("flag", flag.id)
+    elif flag:
+        yield from flag_lines(path, flag)
+    elif entry.subject == "job":
+        place = ":".join(map(str, filter(None, (path, entry.line))))
+        yield terminal(f"{place}: job to approve: {entry.text}")
+        yield _detail("next", f"claimflow jobs show {entry.id}")
+    else:
+        yield terminal(f"{path}: not read: {entry.reason}")
 
 
 def flag_lines(path: str, flag: Flag) -> Iterator[str]:
@@ -70,42 +104,30 @@ def flag_lines(path: str, flag: Flag) -> Iterator[str]:
     yield _detail("flag", flag.id)
 
 
-def _dropped(path: str, flag: Flag) -> Iterator[str]:
-    yield terminal(f"{path}: dropped: omits a doubt that nobody has closed: {flag.title}")
-    yield _detail("last in", f"{flag.brief}:{flag.line}, as {flag.label}")
-    yield _detail("next", flag.next_step)
-    yield _detail("flag", flag.id)
-
-
 def _quotes(evidence: list[Evidence]) -> Iterator[str]:
-    for one in evidence[:MOST_QUOTES]:
-        yield _detail(
-            "evidence", f"{shorten(readable(one.quote), QUOTE_WIDTH)} ({one.source}, {one.locator})"
-        )
+    return (_detail("evidence", cited(one)) for one in evidence[:MOST_QUOTES])
 
 
 def _grid(grid: Grid) -> Iterator[str]:
-    """Columns that say the same in every row go below the table, so that it fits a terminal."""
-    rows = [[terminal(cell) for cell in row] for row in (grid.columns, *grid.rows)]
-    alike = [c for c in zip(*rows, strict=True) if len(c) > 2 and len(set(c[1:])) == 1]
-    columns = [column for column in zip(*rows, strict=True) if column not in alike]
-    widths = [max(map(cell_len, column)) for column in columns]
-    for row in zip(*columns, strict=True):
+    varying, alike = varying_columns(grid)
+    rows = [[terminal(cell) for cell in row] for row in (varying.columns, *varying.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
         yield (_INDENT + "  ".join(map(set_cell_size, row, widths))).rstrip()
-    for value in dict.fromkeys(column[1] for column in alike):
-        yield f"{_INDENT}{', '.join(c[0] for c in alike if c[1] == value)}: {value}"
+    yield from (_INDENT + terminal(line) for line in alike)
 
 
 def _summary(triage: Triage) -> Iterator[str]:
     brief = triage.brief
     counts = f"{plural(len(brief.claims), 'claim')}, {plural(len(brief.flags), 'flag')}"
     yield terminal(f"{brief.path} ({brief.date or 'undated'}): {counts}")
-    yield f"  checked: {triage.checked}"
-    for group in triage.caveats:
-        yield "    " + terminal(f"note on {group.figures}, {group.lines}: {group.heading}")
-    yield f"  not checked: {terminal(triage.not_checked)}"
-    for group in triage.unchecked:
-        yield "    " + terminal(f"{group.lines}: {group.heading}")
+    yield f"  queue: {labels.to_do(triage.actions)}"
+    details = {Grade.CONFIRMED: triage.caveats, Grade.UNCHECKED: triage.unchecked}
+    for tally in labels.tallies(triage.grades):
+        yield f"  {tally}"
+        yield from ("    " + terminal(str(group)) for group in details.get(tally.grade, ()))
+    if brief.unread:
+        yield f"  parts of the file that were not read: {terminal('; '.join(brief.unread))}"
 
 
 def _detail(name: str, text: str) -> str:

@@ -1,36 +1,15 @@
-"""What a report shows, and in which order. Every form of report is drawn from this."""
+"""One brief, sorted for a reader. Every form of report is drawn from this."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
 
-from claimflow.model import BriefResult, Claim, ClaimKind, Status
+from claimflow.model import Action, BriefResult, Claim, ClaimKind, Flag, Grade, Status
+from claimflow.report import labels
 from claimflow.report.escape import shorten
 from claimflow.report.phrases import list_lines
 from claimflow.wording import plural
-
-SEVERITY = {status: rank for rank, status in enumerate(Status)}
-_DOUBTED = (Status.CONTRADICTED, Status.NOT_FOUND)
-_ATTENTION = (Status.NEEDS_REVIEW, *_DOUBTED)
-_UNCHECKED = (Status.UNAVAILABLE, Status.UNSOURCED)
-_MOST_MISSING = 3
-"""With more of its figures missing from an abstract, a brief is quoting the paper's body."""
-
-
-def is_folded(claim: Claim) -> bool:
-    """Prose that waits for a person, and that no reader doubts, would bury the findings."""
-    waits = claim.kind is ClaimKind.STATEMENT and claim.status is Status.NEEDS_REVIEW
-    return waits and claim.suggestion not in _DOUBTED and not claim.look_again
-
-
-def urgency(claim: Claim) -> tuple[bool, bool, int, bool, float]:
-    doubt = claim.doubt if claim.doubt is not None and claim.suggestion in _DOUBTED else 0
-    return (
-        not claim.previous_status,
-        not claim.look_again,
-        SEVERITY[claim.status],
-        is_folded(claim),
-        -doubt,
-    )
 
 
 @dataclass(frozen=True)
@@ -50,86 +29,59 @@ class Group:
     def lines(self) -> str:
         return list_lines(mention for claim in self.claims for mention in claim.mentions)
 
+    def __str__(self) -> str:
+        return f"{self.figures}, {self.lines}: {self.heading}"
 
-@dataclass(frozen=True)
+
 class Triage:
-    brief: BriefResult
-    flipped: list[Claim]
-    attention: list[Claim]
-    supported: list[Claim]
-    prose: list[Claim]
-    unchecked: list[Group]
+    def __init__(self, brief: BriefResult) -> None:
+        self.brief = brief
+        self.name = PurePath(brief.path).name
+        self.claims = {claim.id: claim for claim in brief.claims}
+        self.flags = {flag.id: flag for flag in (*brief.flags, *brief.dropped_flags)}
+        self.queued = {entry.id: entry for entry in brief.queue}
+        self.actions: Counter[Action] = Counter(entry.action for entry in brief.queue)
+        self.grades: Counter[tuple[Grade, ClaimKind]] = Counter(
+            (claim.grade or Grade.UNCHECKED, claim.kind) for claim in brief.claims
+        )
 
-    @classmethod
-    def of(cls, brief: BriefResult) -> "Triage":
-        triage = cls(brief, [], [], [], [], [])
-        unchecked = defaultdict(list)
-        beyond_abstract = Counter(c.source for c in brief.claims if _is_beyond_abstract(c))
-        for claim in sorted(brief.claims, key=urgency):
-            if claim.previous_status:
-                triage.flipped.append(claim)
-            elif is_folded(claim):
-                triage.prose.append(claim)
-            elif _is_beyond_abstract(claim) and beyond_abstract[claim.source] > _MOST_MISSING:
-                why = f"not in the abstract of {claim.source}, and its full text was not read"
-                unchecked[f"{claim.status}: {why}"].append(claim)
-            elif claim.look_again or (claim.status in _ATTENTION and not _is_closed(claim)):
-                triage.attention.append(claim)
-            elif claim.status is Status.SUPPORTED:
-                triage.supported.append(claim)
-            else:
-                unchecked[f"{claim.status}: {claim.reason}"].append(claim)
-        triage.unchecked.extend(Group(*group) for group in unchecked.items())
-        return triage
+    def echoes(self, claim: Claim) -> list[Claim]:
+        entry = self.queued.get(claim.id)
+        return [self.claims[other] for other in entry.echoes] if entry else []
 
     @property
-    def findings(self) -> list[Claim]:
-        return self.flipped + self.attention
+    def decided(self) -> list[Claim]:
+        """The claims that a person has taken out of the queue."""
+        return [c for c in self.brief.claims if c.finding and c.id not in self.queued]
 
     @property
+    def other_flags(self) -> list[Flag]:
+        """Those that are decided, closed by the brief, or carried on in a later one."""
+        return [flag for flag in self.flags.values() if flag.id not in self.queued]
+
+    @cached_property
     def caveats(self) -> list[Group]:
         """Notes on supported claims, the rarest first: a common one is about the source."""
         noted = defaultdict(list)
-        for claim in self.supported:
-            for note in claim.notes:
+        for claim in self.brief.claims:
+            for note in claim.notes if claim.status is Status.SUPPORTED else ():
                 noted[note].append(claim)
         return sorted((Group(*group) for group in noted.items()), key=lambda g: len(g.claims))
 
-    @property
-    def checked(self) -> str:
-        counts = Counter(claim.status for claim in self.brief.claims if not is_folded(claim))
-        shown = (Status.CONTRADICTED, Status.NEEDS_REVIEW, Status.NOT_FOUND, Status.SUPPORTED)
-        return ", ".join(f"{counts[status]} {status}" for status in shown)
-
-    @property
-    def not_checked(self) -> str:
-        counts = Counter(claim.status for claim in self.brief.claims)
-        parts = [f"{counts[status]} {status}" for status in _UNCHECKED if counts[status]]
-        if self.prose:
-            parts.append(f"{plural(len(self.prose), 'statement')} in prose awaiting a person")
-        if self.brief.unread:
-            parts.append(f"parts of the file that were not read ({'; '.join(self.brief.unread)})")
-        return ", ".join(parts) or "nothing that was found as a claim"
-
-    def statement_around(self, claim: Claim) -> Claim | None:
-        """A true number can stand in a sentence that misreports: this is that worse claim."""
-        first = claim.mentions[0]
-        around = (
-            other
-            for other in (*self.findings, *self.prose)
-            if other.kind is ClaimKind.STATEMENT and SEVERITY[other.status] < SEVERITY[claim.status]
-            for place in other.mentions
-            if place.line == first.line and place.start < first.end and first.start < place.end
-        )
-        return next(around, None)
+    @cached_property
+    def unchecked(self) -> list[Group]:
+        by_cause = defaultdict(list)
+        for claim in self.brief.claims:
+            if claim.grade is Grade.UNCHECKED:
+                by_cause[_cause(claim)].append(claim)
+        return [Group(*group) for group in by_cause.items()]
 
 
-def _is_beyond_abstract(claim: Claim) -> bool:
-    return (
-        claim.status is Status.NOT_FOUND and "abstract only" in claim.notes and not claim.look_again
-    )
-
-
-def _is_closed(claim: Claim) -> bool:
-    """What a person has called contradicted still needs fixing; their other decisions do not."""
-    return claim.decided_by.startswith("person:") and claim.status is not Status.CONTRADICTED
+def _cause(claim: Claim) -> str:
+    if claim.finding:
+        return f"Set aside by {labels.decider(claim.decided_by)}."
+    if claim.status is Status.NEEDS_REVIEW:
+        return "Prose that no reader has judged or doubts."
+    if claim.status is Status.NOT_FOUND:
+        return f"Not in the part of {labels.source(claim.source or 'the source')} that was read."
+    return claim.reason

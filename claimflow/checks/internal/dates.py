@@ -56,4 +56,5 @@ def _judge(events: list[Event]) -> CheckResult:
     reason = f"{named}: {days}."
     if len(by_day) == 1:
         return consistency(key, Status.SUPPORTED, Rule.DATES_AGREE, reason, places)
+    reason = f"The brief gives different dates for one event. {reason}"
     return consistency(key, Status.NEEDS_REVIEW, Rule.DATES_DIFFER, reason, places)

@@ -13,6 +13,11 @@ _BEFORE = 70
 _AFTER = 90
 
 
+class Quote(Passage):
+    marks: tuple[tuple[int, int], ...] = ()
+    """Where the deciding figures stand in the text."""
+
+
 @dataclass(frozen=True)
 class Finding:
     """The reason of a `not_found` finding completes "The abstract …"."""
@@ -20,15 +25,19 @@ class Finding:
     status: Status
     rule: Rule
     reason: str
-    quotes: Sequence[Passage] = ()
+    quotes: Sequence[Quote] = ()
     notes: Sequence[str] = ()
     working: str = ""
     probability: float = 0
     """That the claim is about the figure which decides."""
 
 
-def quotes(*figures: Figure) -> list[Passage]:
-    return [Passage(locator=figure.locator, text=figure.sentence) for figure in figures]
+def quotes(*figures: Figure) -> list[Quote]:
+    marks: dict[tuple[str, str], list[tuple[int, int]]] = {}
+    for figure in figures:
+        span = figure.quantity.start, figure.quantity.end
+        marks.setdefault((figure.locator, figure.sentence), []).append(span)
+    return [Quote(locator=at, text=text, marks=tuple(spans)) for (at, text), spans in marks.items()]
 
 
 def described(figure: Figure) -> str:

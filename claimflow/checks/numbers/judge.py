@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from claimflow.checks.numbers.derivation import derivations
-from claimflow.checks.numbers.finding import Finding, described, quotes
+from claimflow.checks.numbers.finding import Finding, Quote, described, quotes
 from claimflow.checks.numbers.mismatches import (
     Mismatch,
     find_mismatch,
@@ -15,7 +15,7 @@ from claimflow.checks.numbers.mismatches import (
     other_unit,
 )
 from claimflow.matching.matcher import Match, Matcher, Thresholds
-from claimflow.model import Passage, Status
+from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import leaves_room, same_digits, same_dimension, same_order
 from claimflow.quantities.figure import Figure
@@ -205,7 +205,7 @@ def _in_a_name(claim: Quantity, matcher: Matcher) -> Finding | None:
         for sentence in sentences(passage.text) if digits in passage.text else ():
             if claim.term in matcher.vocabulary.terms(sentence):
                 reason = f"The source gives {claim.plain} as part of a name."
-                quote = Passage(locator=passage.locator, text=sentence)
+                quote = Quote(locator=passage.locator, text=sentence)
                 return Finding(Status.SUPPORTED, Rule.IN_A_NAME, reason, [quote])
     return None
 

@@ -95,9 +95,15 @@ def _verdict(
         status = Status.SUPPORTED if rule in _MIX_UPS else Status.NEEDS_REVIEW
         rule, reason = Rule.DENIED, f"The brief denies this figure. {reason}"
     evidence = [
-        Evidence(source=document.source, locator=q.locator, quote=q.text, digest=document.digest)
+        Evidence(
+            source=document.source,
+            locator=q.locator,
+            quote=q.text,
+            marks=q.marks,
+            digest=document.digest,
+        )
         if document and (q.locator not in _ABSTRACT or read == "The page")
-        else Evidence(source=source, locator=q.locator, quote=q.text)
+        else Evidence(source=source, locator=q.locator, quote=q.text, marks=q.marks)
         for q in dict.fromkeys(finding.quotes)
     ]
     if finding.working:

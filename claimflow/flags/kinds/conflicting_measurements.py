@@ -211,4 +211,5 @@ def _table(figures: Sequence[Reported]) -> Grid:
             [f.source, f.subject, f.metric, f.text, *(_value(f, c) or UNSTATED for c in CONDITIONS)]
             for f in figures
         ],
+        values=[figure.value for figure in figures],
     )

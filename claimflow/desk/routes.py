@@ -1,0 +1,137 @@
+"""The desk's pages and decisions."""
+
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from claimflow.desk.guard import OwnPageOnly
+from claimflow.errors import ClaimflowError, InputError, first_invalid
+from claimflow.measure.job import Job
+from claimflow.model import Report
+from claimflow.report import edition, html
+from claimflow.report.edition import Edition
+from claimflow.report.jobs import cost, lost_claims
+from claimflow.settings import Settings
+from claimflow.warehouse import attempts, briefs, decisions, jobs, problems, results
+from claimflow.warehouse.database import Connection, Warehouse
+
+
+class Review(BaseModel):
+    decision: str
+    note: str = ""
+
+
+class JobDecision(BaseModel):
+    decision: Literal["approve", "cancel"]
+    settings: list[str] = []
+    gpu_hours: float | None = None
+    """The cost that the person has seen."""
+
+
+class UnseenCostError(InputError):
+    def __init__(self, job: Job) -> None:
+        super().__init__(f"Not approved: it now needs {cost(job)}. Approve again to accept that.")
+        self.details = {"gpu_hours": job.gpu_hours, "cost": cost(job)}
+
+
+class Desk:
+    def __init__(self, settings: Settings, author: str) -> None:
+        self.settings, self.author = settings, author
+        self.warehouse = Warehouse(settings.home)
+
+    def app(self) -> Starlette:
+        return Starlette(
+            routes=[
+                Route("/", self.front),
+                Route("/briefs", self.overview),
+                Route("/briefs/{id}", self.brief),
+                Route("/review/{id}", _posted(self.review), methods=["POST"]),
+                Route("/jobs/{id}", _posted(self.decide_job), methods=["POST"]),
+            ],
+            middleware=[Middleware(OwnPageOnly)],
+            exception_handlers={ClaimflowError: _refusal},
+        )
+
+    def front(self, request: Request) -> Response:
+        """The overview, unless there is only one brief to lead to."""
+        with self.warehouse.read() as con:
+            stored = briefs.latest_first(con)
+            shown = _of_brief(con, stored[0]) if len(stored) == 1 else edition.of_all(con)
+            return HTMLResponse(html.render(con, shown, live=True))
+
+    def overview(self, request: Request) -> Response:
+        page = request.query_params.get("page", "0")
+        if not (page.isdecimal() and len(page) < 9):
+            raise HTTPException(404)
+        with self.warehouse.read() as con:
+            return HTMLResponse(html.render(con, edition.of_all(con), live=True, page=int(page)))
+
+    def brief(self, request: Request) -> Response:
+        with self.warehouse.read() as con:
+            if request.path_params["id"] not in briefs.latest_first(con):
+                raise HTTPException(404, "No brief has this id.")
+            shown = _of_brief(con, request.path_params["id"])
+            return HTMLResponse(html.render(con, shown, live=True))
+
+    def review(self, id: str, body: bytes) -> str:
+        with _as_input():
+            asked = Review.model_validate_json(body)
+        with self.warehouse.write() as con:
+            return decisions.decide(con, id, asked.decision, self.author, asked.note)
+
+    def decide_job(self, id: str, body: bytes) -> str:
+        with _as_input():
+            asked = JobDecision.model_validate_json(body)
+        return self._approve(id, asked) if asked.decision == "approve" else self._cancel(id)
+
+    def _approve(self, id: str, asked: JobDecision) -> str:
+        with self.warehouse.write() as con:
+            stored = jobs.approve(con, id, asked.settings, self.author)
+            if stored.job.gpu_hours != asked.gpu_hours:
+                raise UnseenCostError(stored.job)
+            return " ".join([f"Job {stored.id} is approved.", *lost_claims(con, stored)])
+
+    def _cancel(self, id: str) -> str:
+        with self.warehouse.write() as con:
+            stored = attempts.cancel(con, id, self.author)
+            is_out = bool(attempts.to_stop(con))
+        if is_out:
+            from claimflow.flows.jobs import stop_cancelled_runs
+
+            stop_cancelled_runs(self.settings)
+        return f"Job {stored.id} is cancelled."
+
+
+def _of_brief(con: Connection, brief_id: str) -> Edition:
+    return Edition(Report(briefs=results.of_briefs(con, [brief_id]), errors=problems.current(con)))
+
+
+def _posted(decide: Callable[[str, bytes], str]) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        done = await run_in_threadpool(decide, request.path_params["id"], await request.body())
+        return JSONResponse({"message": done})
+
+    return endpoint
+
+
+@contextmanager
+def _as_input() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(str(first_invalid(error))) from None
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    details = error.details if isinstance(error, UnseenCostError) else {}
+    status = 400 if isinstance(error, InputError) else 503
+    return JSONResponse({"message": str(error), **details}, status)

@@ -1,0 +1,87 @@
+"""Small bar charts of figures with their conditions. Lengths are percentages, from zero."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from claimflow.measure import wording
+from claimflow.measure.factors import spelled
+from claimflow.measure.results import METRICS, Series
+from claimflow.model import Grid
+from claimflow.report.phrases import varying_columns
+
+_FIGURE_COLUMNS = 4
+"""A table of figures starts with source, subject, metric and value. Conditions follow."""
+
+
+class Bar(NamedTuple):
+    label: str
+    text: str
+    value: float
+    low: float
+    high: float
+    conditions: str = ""
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    groups: dict[str, list[Bar]]
+
+    def length(self, value: float) -> float:
+        bars = (bar for group in self.groups.values() for bar in group)
+        extent = max(max(abs(bar.value), bar.high) for bar in bars)
+        return round(100 * abs(value) / extent, 1) if extent else 0
+
+    def ratio(self, group: str) -> str:
+        """What a group of two bars comes to. All groups divide the same way round."""
+        pairs = [bars for bars in self.groups.values() if len(bars) == 2]
+        bars = {bar.label: bar.value for bar in self.groups[group]}
+        if not pairs or len(self.groups[group]) != 2 or min(bars.values()) <= 0:
+            return ""
+        top, bottom = (bar.label for bar in sorted(pairs[0], key=lambda bar: -bar.value))
+        if top == bottom or bars.keys() != {top, bottom}:
+            return ""
+        return f"{top} is {round(bars[top] / bars[bottom], 9):.2f}× {bottom}"
+
+
+def reported(grid: Grid) -> tuple[list[Chart], list[str]]:
+    """A chart for each metric that a flag's sources give, and the conditions that all share."""
+    stated, alike = varying_columns(
+        Grid(
+            columns=grid.columns[_FIGURE_COLUMNS:],
+            rows=[row[_FIGURE_COLUMNS:] for row in grid.rows],
+        )
+    )
+    groups: dict[str, dict[str, list[Bar]]] = defaultdict(lambda: defaultdict(list))
+    for row, own, value in zip(grid.rows, stated.rows, grid.values, strict=True):
+        source, subject, metric, text = row[:_FIGURE_COLUMNS]
+        conditions = "; ".join(map("{}: {}".format, stated.columns, own))
+        groups[metric][source].append(Bar(subject, text, value, value, value, conditions))
+    titles = {name: label.title for name, label in METRICS.items()}
+    return [Chart(titles.get(m, m.replace("_", " ")), bars) for m, bars in groups.items()], alike
+
+
+def measured(series: Sequence[Series]) -> Iterator[Chart]:
+    """A chart for each main metric, with a bar for each arm under each load."""
+    for metric in wording.HEADINGS:
+        groups, title = defaultdict(list), ""
+        for one in series:
+            if figure := one.figure(metric):
+                title = wording.title(figure)
+                load = wording.load(one.load) if one.load.size else ""
+                groups[load].append(
+                    Bar(one.arm, wording.amount(figure), figure.value, *figure.ends)
+                )
+        if groups:
+            yield Chart(title, groups)
+
+
+def conditions(series: Sequence[Series]) -> dict[str, str]:
+    """What the engines were found to run under, each with every value that occurred."""
+    values: dict[str, dict[str, None]] = defaultdict(dict)
+    for one in series:
+        for name, value in one.conditions.known.items():
+            values[wording.condition_name(name)][spelled(value)] = None
+    return {name: ", ".join(found) for name, found in values.items()}

@@ -1,0 +1,167 @@
+"""A brief as its author laid it out, with each claim marked where it stands."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, groupby, pairwise
+from typing import NamedTuple
+
+from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.extraction import read_blocks
+from claimflow.briefs.formats.webpage import is_webpage
+from claimflow.briefs.text import Text
+from claimflow.model import Brief, Claim, ClaimKind, Grade, Mention
+from claimflow.text.spans import Spans
+
+FINDINGS = (Grade.WRONG, Grade.DOUBTFUL, Grade.MISSING)
+_COMPARISONS = (ClaimKind.ARITHMETIC, ClaimKind.CONSISTENCY)
+_GRADES = list(Grade)
+
+
+class Run(NamedTuple):
+    """Words that the same claims cover. A click opens the first of them."""
+
+    text: str
+    claims: list[Claim]
+    line: int = 0
+    strong: bool = False
+    struck: bool = False
+
+    @property
+    def within(self) -> Grade | None:
+        """A true figure can stand in a sentence that misreports: the grade of that sentence."""
+        around = (claim for claim in self.claims[1:] if claim.kind is ClaimKind.STATEMENT)
+        return next((claim.grade for claim in around if claim.grade in FINDINGS), None)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A block of the brief. `shape` is a `Shape`'s name, `header`, or `unread` for code."""
+
+    shape: str
+    line: int
+    last_line: int
+    cells: list[list[Run]]
+    level: int = 0
+    marker: str = ""
+
+    @property
+    def text(self) -> str:
+        return " ".join("".join(run.text for run in cell) for cell in self.cells)
+
+
+class _Mark(NamedTuple):
+    start: int
+    end: int
+    claim: Claim
+    mention: Mention
+
+    @property
+    def precedence(self) -> tuple[int, int]:
+        """The claim about these very words comes before one that compares or surrounds them."""
+        claim, grade = self.claim, _GRADES.index(self.claim.grade or Grade.UNCHECKED)
+        if claim.kind is ClaimKind.STATEMENT:
+            return 2, grade
+        is_accused = claim.grade in FINDINGS and self.mention == claim.mentions[0]
+        return int(claim.kind in _COMPARISONS and not is_accused), grade
+
+
+@dataclass
+class Document:
+    parts: list[Part] = field(default_factory=list)
+    neighbours: dict[str, dict[str, Claim]] = field(default_factory=lambda: defaultdict(dict))
+    """By a claim's id, the other claims on the same words."""
+    _reach: list[int] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, brief: Brief, claims: Sequence[Claim]) -> "Document":
+        by_line = defaultdict(list)
+        for claim in claims:
+            for mention in claim.mentions:
+                by_line[mention.line].append((mention, claim))
+        blocks = read_blocks(brief)
+        parts = list(_parts(blocks, by_line))
+        if not is_webpage(brief.path, brief.lines):
+            parts = sorted([*parts, *_unread(brief, blocks)], key=lambda part: part.line)
+        document = cls(parts, _reach=list(accumulate((part.last_line for part in parts), max)))
+        for run in (run for part in parts for cell in part.cells for run in cell):
+            for claim in run.claims:
+                others = {other.id: other for other in run.claims if other is not claim}
+                document.neighbours[claim.id].update(others)
+        return document
+
+    @property
+    def groups(self) -> list[tuple[bool, list[tuple[int, Part]]]]:
+        """The parts with their indexes, and whether they are the rows of one table."""
+        tables = accumulate(part.shape == "header" for part in self.parts)
+        keys = [(p.shape in ("header", "row"), n) for p, n in zip(self.parts, tables, strict=True)]
+        grouped = groupby(enumerate(self.parts), key=lambda indexed: keys[indexed[0]])
+        return [(is_table, list(parts)) for (is_table, _), parts in grouped]
+
+    def index_of(self, line: int) -> int:
+        return min(bisect_left(self._reach, line), len(self.parts) - 1)
+
+    def quote(self, first: int, last: int) -> str:
+        parts = self.parts[self.index_of(first) : self.index_of(last) + 1]
+        return "\n".join(part.text for part in parts if part.line <= last)
+
+
+_ByLine = dict[int, list[tuple[Mention, Claim]]]
+
+
+def _parts(blocks: Sequence[Block], by_line: _ByLine) -> Iterator[Part]:
+    header: list[Text] = []
+    for block in blocks:
+        if block.header and block.header is not header:
+            header = block.header
+            line = next((text.pieces[0].line for text in header if text.pieces), block.line)
+            yield Part("header", line, line, [list(_runs(text, by_line)) for text in header])
+        cells = [list(_runs(text, by_line)) for text in block.texts]
+        level = block.level if block.shape is Shape.HEADING else min((block.level + 1) // 2, 4)
+        yield Part(
+            block.shape.name.lower(), block.line, block.last_line, cells, level, block.marker
+        )
+
+
+def _unread(brief: Brief, blocks: Sequence[Block]) -> Iterator[Part]:
+    """The lines, such as code, in which no claim was looked for."""
+    read = {line for block in blocks for line in range(block.line, block.last_line + 1)}
+    read.update(piece.line for block in blocks for text in block.header for piece in text.pieces)
+    for is_read, group in groupby(enumerate(brief.lines, 1), key=lambda pair: pair[0] in read):
+        numbers, lines = zip(*group, strict=True)
+        if not is_read and any(map(str.isalnum, text := "\n".join(lines).strip("\n"))):
+            yield Part("unread", numbers[0], numbers[-1], [[Run(text, [])]])
+
+
+def _marks(text: Text, by_line: _ByLine) -> Iterator[_Mark]:
+    """Each mention, from its columns in the file to its offsets in what is shown."""
+    ends = [*(piece.offset for piece in text.pieces[1:]), len(text.shown)]
+    for piece, end in zip(text.pieces, ends, strict=False):
+        for mention, claim in by_line.get(piece.line, ()):
+            if mention.start < piece.end and piece.start < mention.end:
+                first = piece.offset + max(mention.start - piece.start, 0)
+                last = end if mention.end >= piece.end else piece.offset + mention.end - piece.start
+                yield _Mark(min(first, end), min(last, end), claim, mention)
+    for link in text.links:
+        for mention, claim in by_line.get(link.line, ()):
+            is_in_address = link.column <= mention.start < link.column + len(link.address)
+            if claim.kind is ClaimKind.CITATION and is_in_address:
+                yield _Mark(link.start, link.end, claim, mention)
+
+
+def _runs(text: Text, by_line: _ByLine) -> Iterator[Run]:
+    starting = defaultdict(list)
+    cuts = {0, len(text.shown), *(edge for span in (*text.strong, *text.struck) for edge in span)}
+    for mark in _marks(text, by_line):
+        starting[mark.start].append(mark)
+        cuts |= {mark.start, mark.end}
+    strong, struck = Spans(text.strong), Spans(text.struck)
+    covering: list[_Mark] = []
+    for start, end in pairwise(sorted(cuts)):
+        covering = [mark for mark in covering + starting[start] if mark.end > start]
+        covering.sort(key=lambda mark: mark.precedence)
+        claims = list({mark.claim.id: mark.claim for mark in covering}.values())
+        line = covering[0].mention.line if covering else 0
+        styles = strong.overlaps(start, end), struck.overlaps(start, end)
+        yield Run(text.shown[start:end], claims, line, *styles)

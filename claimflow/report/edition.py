@@ -1,0 +1,91 @@
+"""Which stored briefs a report shows in full, and what it must still say of the others."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from claimflow.errors import InputError
+from claimflow.model import Action, ClaimKind, Grade, QueueEntry, Report
+from claimflow.report import labels
+from claimflow.report.triage import Triage
+from claimflow.warehouse import briefs, jobs, problems, queue, results
+from claimflow.warehouse.database import Connection
+from claimflow.warehouse.queue import BriefSummary
+from claimflow.wording import plural
+
+MOST_BRIEFS = 20
+
+
+@dataclass(frozen=True)
+class Edition:
+    report: Report
+    others: Sequence[BriefSummary] = ()
+    """Briefs that are only counted."""
+    queue: Sequence[QueueEntry] = ()
+    """The whole queue, where the edition is about the whole warehouse."""
+    job_ids: Sequence[str] = ()
+    """Jobs that no brief gave rise to."""
+
+    def totals(self) -> tuple[Counter[Action], Counter[tuple[Grade, ClaimKind]]]:
+        actions = Counter(e.action for e in self.queue if e.subject == "job" and not e.brief_id)
+        actions[Action.UNREADABLE] = len(self.report.errors)
+        grades: Counter[tuple[Grade, ClaimKind]] = Counter()
+        counted: list[Triage | BriefSummary] = [*map(Triage, self.report.briefs), *self.others]
+        for one in counted:
+            actions.update(one.actions)
+            grades.update(one.grades)
+        return actions, grades
+
+    def left_out(self) -> list[str]:
+        """A line for each brief that is only counted, and for each job that waits outside them."""
+        lines = [
+            f"{brief.path} ({brief.date or 'undated'}): {labels.to_do(brief.actions)}"
+            for brief in self.others[:MOST_BRIEFS]
+        ]
+        if rest := self.others[MOST_BRIEFS:]:
+            actions: Counter[Action] = sum((brief.actions for brief in rest), Counter())
+            lines.append(f"{plural(len(rest), 'more brief')}: {labels.to_do(actions)}")
+        loose = (entry for entry in self.queue if entry.subject == "job" and not entry.brief_id)
+        return lines + [f"job {entry.id} to approve: {entry.text}" for entry in loose]
+
+
+def of_paths(con: Connection, paths: Sequence[Path]) -> Edition:
+    """All that is stored of these files and folders."""
+    known, unread = briefs.known(con), problems.current(con)
+    brief_ids, errors = [], []
+    for path in paths:
+        wanted = os.path.abspath(path)
+        found = [old.brief_id for old in known if Path(old.path).is_relative_to(wanted)]
+        failed = [problem for problem in unread if Path(problem.path).is_relative_to(wanted)]
+        if not (found or failed):
+            raise InputError(f"{path}: nothing is stored for it; run claimflow verify first")
+        brief_ids += found
+        errors += failed
+    shown = results.of_briefs(con, list(dict.fromkeys(brief_ids)))
+    return Edition(Report(briefs=shown, errors=list(dict.fromkeys(errors))))
+
+
+def of_news(con: Connection, days: int = 1, most: int = MOST_BRIEFS) -> Edition:
+    """The briefs with a new verdict or changed evidence. Any other in the queue is counted."""
+    waiting = queue.entries(con)
+    changed = [entry.brief_id for entry in waiting if entry.action is Action.LOOK_AGAIN]
+    news = list(dict.fromkeys(filter(None, [*briefs.with_news(con, days), *changed])))
+    everything = list(dict.fromkeys(filter(None, [*news, *(e.brief_id for e in waiting)])))
+    shown = news[:most]
+    return _of_warehouse(con, shown, everything[len(shown) :], waiting)
+
+
+def of_all(con: Connection) -> Edition:
+    """Every brief, counted."""
+    return _of_warehouse(con, [], briefs.latest_first(con), queue.entries(con))
+
+
+def _of_warehouse(
+    con: Connection, shown: Sequence[str], counted: Sequence[str], waiting: Sequence[QueueEntry]
+) -> Edition:
+    report = Report(
+        briefs=results.of_briefs(con, shown) if shown else [], errors=problems.current(con)
+    )
+    return Edition(report, queue.summaries(con, counted, waiting), waiting, jobs.without_brief(con))

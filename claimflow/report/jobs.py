@@ -1,0 +1,129 @@
+"""A job as a reader sees it: its plan, its cost, its results, and what to do next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from claimflow.measure.factors import spelled
+from claimflow.measure.forecast import decision_rule, why_not_by
+from claimflow.measure.job import Job, JobState
+from claimflow.measure.jobfile import value_of
+from claimflow.measure.plan import Expectation
+from claimflow.measure.results import Series
+from claimflow.measure.tiny_model import TINY_MODEL
+from claimflow.report import escape
+from claimflow.warehouse import jobs, measurements
+from claimflow.warehouse.database import Connection
+from claimflow.warehouse.jobs import StoredJob
+
+MOST_ENDED = 20
+_ENDED = (JobState.DONE, JobState.CANCELLED)
+_WAITS = {
+    JobState.PROPOSED: "waiting for a person to approve it",
+    JobState.APPROVED: "waiting for the next dispatch",
+    JobState.DISPATCHED: "waiting for a worker to start it",
+}
+
+
+@dataclass(frozen=True)
+class JobCard:
+    stored: StoredJob
+    claims: list[tuple[Expectation, str]]
+    """Each with what the job found of it, or else what would decide it."""
+    series: list[Series]
+
+    @classmethod
+    def read(cls, con: Connection, job_id: str) -> "JobCard":
+        stored, found = jobs.find(con, job_id), measurements.results(con, job_id)
+        claims = [
+            (c, found[c.claim_id].reason if c.claim_id in found else decision_rule(c, stored.job))
+            for c in jobs.claims_of(con, job_id)
+        ]
+        return cls(stored, claims, measurements.of_job(con, job_id))
+
+    @property
+    def assumptions(self) -> list[tuple[str, str, str]]:
+        """The name, the present value and the reason of each setting that a person may settle."""
+        job = self.stored.job
+        reasons = {"model": "The job names none."} if job.lacks_model else {}
+        reasons |= {assumption.name: assumption.reason for assumption in job.assumptions}
+        values = {name: value_of(job, name) for name in reasons}
+        return [(n, "" if v is None else spelled(v), reasons[n]) for n, v in values.items()]
+
+    @property
+    def has_random_weights(self) -> bool:
+        job = self.stored.job
+        return any(job.model_of(arm) == TINY_MODEL for arm in job.arms)
+
+    @property
+    def may_approve(self) -> bool:
+        return self.stored.state in (JobState.PROPOSED, JobState.FAILED, JobState.CANCELLED)
+
+    @property
+    def may_cancel(self) -> bool:
+        return self.stored.state not in (*_ENDED, JobState.FAILED)
+
+
+def plan(job: Job) -> list[tuple[str, str]]:
+    """A name must not hide from the person who approves what an arm will run."""
+    unused = (
+        {"concurrency", "rounds"} if job.workload.arrival_rate else {"arrival_rate", "requests"}
+    )
+    used = job.workload.model_dump(exclude=unused, exclude_none=True)
+    settings = (arm.model_copy(update={"name": None}).label for arm in job.arms)
+    return [
+        ("model", job.model or ""),
+        ("hardware", cost(job)),
+        ("workload", " ".join(f"{name}={spelled(value)}" for name, value in used.items())),
+        ("restarts", str(job.restarts)),
+        *(
+            ("arm", f"{arm.name}: {label}" if arm.name else label)
+            for arm, label in zip(job.arms, settings, strict=True)
+        ),
+    ]
+
+
+def lost_claims(con: Connection, stored: StoredJob) -> list[str]:
+    """A line for each claim that states its conditions, and that the job as it stands misses."""
+    return [
+        f"job {stored.id} cannot decide claim {claim.claim_id} ({claim.text}): {reason}"
+        for claim in jobs.claims_of(con, stored.id)
+        if claim.decidable and (reason := why_not_by(stored.job, claim))
+    ]
+
+
+def cost(job: Job) -> str:
+    return f"{job.hardware}, about {job.gpu_hours:g} GPU-hours" if job.hardware.gpus else "CPU"
+
+
+def why(stored: StoredJob) -> str:
+    return stored.note or _WAITS.get(stored.state, "")
+
+
+def approval(stored: StoredJob) -> str:
+    model = " --set model=REPOSITORY_OR_PATH" if stored.job.lacks_model else ""
+    return f"claimflow jobs approve {stored.id}{model}"
+
+
+def next_command(stored: StoredJob) -> str:
+    if stored.state in (JobState.PROPOSED, JobState.FAILED):
+        return approval(stored)
+    return f"claimflow jobs {'run' if stored.state is JobState.APPROVED else 'show'} {stored.id}"
+
+
+def board(listed: Sequence[StoredJob]) -> str:
+    """As Markdown: every job that is not over, and the latest that are."""
+    ended = [stored for stored in reversed(listed) if stored.state in _ENDED]
+    shown = [stored for stored in listed if stored.state not in _ENDED] + ended[:MOST_ENDED]
+    blocks = ["# Jobs"]
+    for state in JobState:
+        if found := [stored for stored in shown if stored.state is state]:
+            blocks += [f"## {state.capitalize()}", "\n".join(map(_item, found))]
+    if len(ended) > MOST_ENDED:
+        blocks.append("`claimflow jobs list` also shows those that ended earlier.")
+    return "\n\n".join(blocks)
+
+
+def _item(stored: StoredJob) -> str:
+    facts = "; ".join(filter(None, (cost(stored.job), why(stored))))
+    lines = (f"**{escape.markdown(stored.job.question)}**", escape.markdown(facts))
+    return "- {}\n  - {}\n".format(*lines) + f"  - Next: `{next_command(stored)}`"

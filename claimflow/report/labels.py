@@ -1,0 +1,118 @@
+"""The plain words for each name in the records, and for counts of them."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from claimflow.model import Action, Claim, ClaimKind, FlagKind, Grade, Status
+from claimflow.wording import plural
+
+GRADES = {
+    Grade.WRONG: "contradicted",
+    Grade.DOUBTFUL: "needs review",
+    Grade.MISSING: "not in its source",
+    Grade.CONFIRMED: "confirmed by a source",
+    Grade.MEASURED: "confirmed by a measurement",
+    Grade.ACCEPTED: "accepted by a person",
+    Grade.CONSISTENT: "agrees only with itself",
+    Grade.UNCHECKED: "not checked",
+}
+HEADINGS = {
+    Action.UNREADABLE: "Could not be read",
+    Action.FIX: "Retract or fix",
+    Action.LOOK_AGAIN: "The evidence has changed",
+    Action.DECIDE: "For you to decide",
+    Action.FIND_SOURCE: "Not found in the source",
+    Action.SETTLE: "Flags to settle",
+    Action.APPROVE: "Measurements to approve",
+    Action.TIDY: "Housekeeping",
+}
+KINDS = {
+    ClaimKind.NUMBER: "figure",
+    ClaimKind.CITATION: "citation",
+    ClaimKind.VERSION: "version",
+    ClaimKind.STATEMENT: "statement",
+    ClaimKind.ARITHMETIC: "calculation",
+    ClaimKind.COUNT: "count",
+    ClaimKind.CONSISTENCY: "repeat",
+}
+FLAG_KINDS = {
+    FlagKind.VERSION_ADVICE: "advice on a version",
+    FlagKind.CONFLICTING_MEASUREMENTS: "conflicting measurements",
+    FlagKind.SINGLE_SOURCE: "a single source",
+    FlagKind.MATURITY: "maturity",
+    FlagKind.METHOD_OR_ARTIFACT: "method or code",
+    FlagKind.OTHER: "another doubt",
+}
+_TO_DO = {
+    Action.UNREADABLE: "{} unreadable",
+    Action.FIX: "{} to fix",
+    Action.LOOK_AGAIN: "{} to look at again",
+    Action.DECIDE: "{} to decide",
+    Action.FIND_SOURCE: "{} not in the source",
+    Action.SETTLE: "{} to settle",
+    Action.APPROVE: "{} to approve",
+    Action.TIDY: "{} to tidy",
+}
+_COUNTED = {Action.SETTLE: "flag", Action.APPROVE: "job", Action.UNREADABLE: "file"}
+_ALWAYS_COUNTED = (Grade.CONFIRMED, Grade.CONSISTENT, Grade.UNCHECKED)
+_DECIDERS = {"person": "{}", "measurement": "the measurement of job {}", "model": "the model {}"}
+
+
+class Tally(NamedTuple):
+    grade: Grade
+    total: int
+    kinds: str
+    """Such as `3 figures, 13 citations`."""
+
+    def __str__(self) -> str:
+        return f"{GRADES[self.grade]}: {self.kinds}"
+
+
+def tallies(grades: Counter[tuple[Grade, ClaimKind]]) -> list[Tally]:
+    """Every claim is in exactly one."""
+    found = []
+    for grade in Grade:
+        counts = {noun: grades[grade, kind] for kind, noun in KINDS.items() if grades[grade, kind]}
+        if counts or grade in _ALWAYS_COUNTED:
+            kinds = ", ".join(plural(count, noun) for noun, count in counts.items())
+            found.append(Tally(grade, sum(counts.values()), kinds or "nothing"))
+    return found
+
+
+def to_do(actions: Mapping[Action, int]) -> str:
+    """Such as `1 to fix, 2 flags to settle`."""
+    parts = [
+        words.format(plural(count, _COUNTED[action]) if action in _COUNTED else count)
+        for action, words in _TO_DO.items()
+        if (count := actions.get(action))
+    ]
+    return ", ".join(parts) or "nothing to decide"
+
+
+def status(name: Status) -> str:
+    return name.replace("_", " ")
+
+
+def decider(decided_by: str) -> str:
+    authority, _, name = decided_by.partition(":")
+    return _DECIDERS.get(authority, "the checks").format(name)
+
+
+def source(name: str) -> str:
+    scheme, _, rest = name.partition(":")
+    return {"arxiv": f"arXiv {rest}", "measurement": f"job {rest}"}.get(scheme, name)
+
+
+def headline(claim: Claim) -> str:
+    """The grade, with what is unusual about it."""
+    text = GRADES[claim.grade or Grade.UNCHECKED]
+    if claim.previous_status:
+        text += f", was {status(claim.previous_status)}"
+    if claim.suggestion:
+        text += f", leaning to {status(claim.suggestion)}"
+    if claim.decided_by != "rules" and not claim.finding:
+        text += f", by {decider(claim.decided_by)}"
+    if claim.look_again:
+        text += ", evidence changed since"
+    return text
