@@ -81,7 +81,8 @@ class Figures(Record):
     """Shares from 0 to 1, or None where no case could count.
 
     False alarms are the true cases answered `contradicted`, and false passes the other cases
-    answered `supported`. `doubted` is the share of true statements doubted in any way.
+    answered `supported`. `noticed` is the share of contradictions answered `contradicted` or
+    `needs_review`, and `doubted` the share of true statements doubted in any way.
     """
 
     cases: int
@@ -89,6 +90,7 @@ class Figures(Record):
     false_alarms: float | None
     false_passes: float | None
     doubted: float | None
+    noticed: float | None = None
 
 
 class Score(Record):
@@ -160,12 +162,14 @@ def score(outcomes: Sequence[Outcome]) -> Score:
 def _figures(outcomes: Sequence[Outcome]) -> Figures:
     true = [one for one in outcomes if one.case.label == "supported"]
     others = [one for one in outcomes if one.case.label != "supported"]
+    wrong = [one.answer for one in outcomes if one.case.label == "contradicted"]
     return Figures(
         cases=len(outcomes),
         accuracy=_share([one.is_right for one in outcomes]),
         false_alarms=_share([one.answer == Status.CONTRADICTED for one in true]),
         false_passes=_share([one.answer == Status.SUPPORTED for one in others]),
         doubted=_share([one.doubted for one in true if one.case.span is None]),
+        noticed=_share([answer in (Status.CONTRADICTED, Status.NEEDS_REVIEW) for answer in wrong]),
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimflow.checks.numbers.derivation import derivations
+from claimflow.checks.numbers.judge import may_be_mistaken
 from claimflow.matching.candidates import CandidateFinder, Candidates
 from claimflow.matching.index import FigureIndex, Floats
 from claimflow.matching.lexicon import Lexicon
@@ -35,7 +36,8 @@ class Example:
     group: str
     is_long: bool
     digits: int
-    is_accusable: bool
+    may_accuse: NDArray[np.bool_]
+    """Whether the judge would raise an alarm, were it sure that this candidate is meant."""
     label: str = ""
 
     @property
@@ -101,6 +103,7 @@ def _example(citing: Citing, claim: Figure, found: Candidates) -> Example | None
         group=citing.group,
         is_long=citing.source.is_long,
         digits=quantity.digits,
-        is_accusable=not quantity.is_commonplace,
+        may_accuse=np.array([may_be_mistaken(quantity, f.quantity, exact.any()) for f in figures])
+        & (not quantity.is_commonplace and not getattr(claim, "may_be_own", False)),
         label=label,
     )

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from claimflow.matching.matcher import Thresholds
 from claimflow.matching.trees import Trees
@@ -30,7 +29,7 @@ class Prediction(NamedTuple):
     """The probability that the claim is about a figure with its value."""
     rival: float
     """That of the likeliest other value."""
-    probabilities: NDArray[np.float64]
+    may_accuse: bool
 
 
 def predict(trees: Trees, examples: Sequence[Example]) -> list[Prediction]:
@@ -39,8 +38,10 @@ def predict(trees: Trees, examples: Sequence[Example]) -> list[Prediction]:
         odds = np.exp(trees.scores(example.features).astype(float))
         chances = odds / (1 + odds.sum())
         others = (example.values >= 0) & ~example.agrees
-        rival = np.bincount(example.values[others], chances[others]).max(initial=0)
-        predictions.append(Prediction(example, chances[example.agrees].sum(), rival, chances))
+        by_value = np.bincount(example.values[others], chances[others], minlength=1)
+        may_accuse = example.may_accuse[by_value.argmax()]
+        agreeing = chances[example.agrees].sum()
+        predictions.append(Prediction(example, agreeing, by_value.max(), may_accuse))
     return predictions
 
 
@@ -54,8 +55,7 @@ def fit_thresholds(predictions: Sequence[Prediction], *, is_long: bool) -> Thres
 
     def alarm(per_thousand: float, *, is_stated: bool) -> float:
         rivals = [
-            p.rival if p.example.agrees.any() == is_stated and p.example.is_accusable else 0
-            for p in real
+            p.rival if p.example.agrees.any() == is_stated and p.may_accuse else 0 for p in real
         ]
         return _quantile(rivals, 1 - per_thousand / 1000)
 

@@ -25,6 +25,7 @@ _BREAK = re.compile(r"[,;:。()|=]|—+|\.(?:\s|$)|\s-\s")
 _PHRASE_END = re.compile(rf"{_BREAK.pattern}|\s(?:and|while|from|with|on|at)\s|[从由]")
 _NEW_MATTER = re.compile(r"\b(?:and|while|whereas|plus|but)\b|[且并另]|同时")
 _MOST_WAITING = 3
+_MOST_WORDS_TO_FRACTION = 2
 _FIGURE = "\ufffc"
 _STOP = re.compile(r"[;。|]|\.\s")
 _REACHES = re.compile(r"(?:到|至|\bto)\s*$")
@@ -131,6 +132,10 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
     spells_out = bool(re.search(r"[(:—]", between)) or (
         carries_on and not vocabulary.metrics(opener)
     )
+    # A fraction spells out the per cent right before it, and not one that is a clause away.
+    is_of = own_clause.startswith(" of ")
+    if found.pair.part and len(own_clause.split()) > _MOST_WORDS_TO_FRACTION + 2 * is_of:
+        return None
     unnamed = not _names_its_subject(opener) and not found.pair.after.quantity.metrics
     certain = (
         spells_out

@@ -139,7 +139,7 @@ def _before(text: Text, cite: Cite) -> str:
     words = text.folded[first : cite.start]
     prefix = _PREFIX.search(words[-60:])
     words = words[: len(words) - len(prefix[0])] if prefix else words
-    words = words.rstrip("([【 ")
+    words = words.rstrip("([【< ")
     end = first + len(words)
     for start, stop in _marked_ending_near(text, end):
         return text.folded[start:stop]

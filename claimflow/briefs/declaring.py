@@ -43,10 +43,13 @@ def paper_of_note(root: Node) -> list[Ref]:
         for cite in (*node.all_cites, *(node.source_cites() if node.is_head else ()))
     ]
     papers = {work(cite.ref) for cite in cites if cite.ref.kind == "arxiv"}
+    # Under a field such as `Paper:`, a numbered list of other papers is related work.
+    is_titled = any(cues.pattern("title_labels").fullmatch(node.label) for node in opening)
     heads_of_others = [
         node
         for node in root.walk()
-        if node.rank <= Rank.LISTED and not any(a.role for a in node.ancestors())
+        if node.rank <= (Rank.TITLE if is_titled else Rank.LISTED)
+        and not any(a.role for a in node.ancestors())
         if {work(c.ref) for c in (*node.all_cites, *node.source_cites()) if c.ref.kind == "arxiv"}
         - papers
     ]

@@ -75,7 +75,9 @@ def _link(one: Found, other: Found) -> Pair | None:
     if re.search(r"\bfrom\b", between):
         return Pair(other.figure, one.figure, ordered=True)
     if between in cues.words("changes.of"):
-        return Pair(other.figure, one.figure, ordered=False, part=True)
+        part, whole = one.figure.quantity, other.figure.quantity
+        is_part = part.value <= whole.value and (between != "/" or part.step >= 1 <= whole.step)
+        return Pair(other.figure, one.figure, ordered=False, part=True) if is_part else None
     return _compared(one, other, between, before)
 
 
@@ -84,6 +86,12 @@ def _compared(one: Found, other: Found, between: str, before: str) -> Pair | Non
     if any(quantity.dimension == "ratio" or is_signed(quantity) for quantity in quantities):
         return None
     if all(quantity.setting and quantity.value < 10 for quantity in quantities):
+        return None
+    # Two gains are no before and after, and neither are two values of a parameter.
+    if all(quantity.sense == "change" for quantity in quantities) or before.endswith("="):
+        return None
+    # In `it beats A (94%), and B (88%) by 7`, the subject's own value is not given.
+    if before.endswith("(") and between.startswith(")") and _CLAUSE_BREAK.search(between):
         return None
     one_metric = len({quantity.metric for quantity in quantities} - {None}) < 2
     compared = cues.occurs("changes.versus", between) or cues.occurs(

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 
-from claimflow.briefs import cues, heads
+from claimflow.briefs import cues, heads, names
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.nodes import Node, Rank
 from claimflow.briefs.references import Cite, Cites
@@ -21,8 +21,10 @@ def ranked_nodes(blocks: list[Block], cites: Cites) -> list[Node]:
     _drop_stray_numberings(nodes)
     repeats = Counter(node.words for node in nodes)
     last_entry = _end_of_first_series(nodes)
-    for node, following in zip(nodes, [*nodes[1:], None], strict=False):
+    for previous, node, following in zip([None, *nodes], nodes, [*nodes[1:], None], strict=False):
         node.rank = _rank(node, following, is_unique=repeats[node.words] == 1)
+        if node.rank == Rank.TITLE and node.all_cites and previous and _awaits_source(previous):
+            node.rank = Rank.PARAGRAPH
         closing = node.block.line > last_entry and repeats[node.words] == 1
         if (
             closing
@@ -37,6 +39,12 @@ def ranked_nodes(blocks: list[Block], cites: Cites) -> list[Node]:
 def names_a_section(words: str) -> bool:
     kinds = ("doubts", "references", "recaps", "sections")
     return any(heads.is_labelled(kind, words.rstrip(": ")) for kind in kinds)
+
+
+def _awaits_source(node: Node) -> bool:
+    """Whether it is a head that names a work, so that an id right under it is that work's."""
+    is_named = names.is_coined(names.own_name(node.words)) and names.is_paper_title(node.words)
+    return node.rank > 1 and node.is_head and is_named and not node.all_cites
 
 
 def _node(block: Block, cites: list[list[Cite]]) -> Node:
@@ -125,11 +133,13 @@ def _is_title(node: Node, following: Node) -> bool:
     bold = heads.strong_opening(text)
     if bold and not bold.endswith(":") and (node.all_cites or len(bold) > 0.6 * len(text.folded)):
         return True
-    if _ORNAMENT.match(text.folded) or (node.all_cites and node.block.spaced):
+    if _ORNAMENT.match(text.folded):
         return True
     is_field = node.label and not re.search("[A-Za-z0-9]", node.label)
     if is_field and not heads.is_labelled("title_labels", node.label):
         return False
+    if node.all_cites and node.block.spaced:
+        return True
     return following.is_source_line and bool(following.all_cites) and not node.all_cites
 
 

@@ -26,7 +26,8 @@ def voice(node: Node) -> Role:
 
 def label_role(label: str) -> Role | None:
     """The role of a field, a column or a subheading."""
-    if not label or len(label) > 2 * _LONGEST_LABEL:
+    # Words that end in 是 open a sentence, and label nothing.
+    if not label or len(label) > 2 * _LONGEST_LABEL or label.endswith("是"):
         return None
     label = _ASIDE.sub("", label).strip()
     for role in (Role.OPINION, Role.PLAN):

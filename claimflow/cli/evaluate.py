@@ -50,12 +50,12 @@ def _print(score: "Score") -> None:
         print("  " + terminal(f"{miss.rule}: {miss.reason}") if miss.rule else "", end="\n\n")
     groups = [*score.by_kind.items(), *score.by_language.items(), ("all", score.overall)]
     print_table(
-        ["", "cases", "accuracy", "false alarms", "false passes", "true prose doubted"],
+        ["", "cases", "accuracy", "false alarms", "false passes", "noticed", "true prose doubted"],
         ([name, *_cells(figures)] for name, figures in groups),
     )
 
 
 def _cells(figures: "Figures") -> list[str]:
-    shares = (figures.false_alarms, figures.false_passes, figures.doubted)
+    shares = (figures.false_alarms, figures.false_passes, figures.noticed, figures.doubted)
     rates = ["-" if share is None else f"{share:.1%}" for share in shares]
     return [str(figures.cases), f"{figures.accuracy:.3f}", *rates]

@@ -40,7 +40,9 @@ class Agreement(NamedTuple):
 def stands_for(value: Value, written: float) -> Interval:
     """The exact values that may fairly be written as `written`, one end of `value`."""
     size, coarse = abs(written), _coarse_step(written, value.step)
-    below = max(min(value.step / 2, ROUNDING * size), min(coarse / 2, TRUNCATION * size))
+    below = min(value.step / 2, ROUNDING * size)
+    if value.step >= value.scale:  # the zeros of 1,200 may be padding, and that of 74.0 is not
+        below = max(below, min(coarse / 2, TRUNCATION * size))
     if "about" in value.qualifiers or value.spelled:
         below = max(below, min(0.6 * coarse, ROUGHLY * size), TRUNCATION * size)
     above = max(below, min(0.99 * value.step, TRUNCATION * size))

@@ -90,7 +90,7 @@ _RULES: list[tuple[str, Reader]] = [
     (rf"tripl(?:ing|e{_AS_VERB}){_WORD_END}", lambda m: _factor(m, 3, "up")),
     (rf"quadrupl(?:ing|e{_AS_VERB}){_WORD_END}|翻了?两番", lambda m: _factor(m, 4, "up")),
     (
-        rf"({ENGLISH}|a(?= \w+ (?:of|the|less|fewer|more|lower|higher)\b| \w+[,.]))"
+        rf"({ENGLISH}|a(?= \w+ (?:of|off|the|less|fewer|more|lower|higher)\b| \w+[,.]))"
         rf"[- ]({'|'.join(_DENOMINATORS)})s?{_WORD_END}",
         lambda m: _proper(m, _number(m[1]), _DENOMINATORS[m[2].lower()]),
     ),

@@ -56,6 +56,8 @@ class Pairing:
             return _verdict(_LOOK, Rule.TITLE_DIFFERS, f"{is_really}, not “{name}”.", paper)
         if fit not in _OUTCOMES:
             return _verdict(_OK, Rule.ID_MATCHES, f"{is_really}.", paper)
+        if fit >= NameFit.PLAIN_NAME and self._descriptions.gives_title(paper):
+            return _verdict(_OK, Rule.ID_MATCHES, f"{is_really}.", paper)
         topic = self._descriptions.fit(citation, paper, name)
         other = self._by_name.get(names.squash(name))
         if other and other.id != paper.id and topic is not TopicFit.FIGURES:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from enum import Enum, auto
+from functools import cached_property
 
 from claimflow.briefs import ParsedBrief, cues, names
 from claimflow.briefs.references import ADDRESS, FILE_NAME, work
@@ -61,6 +62,14 @@ class Descriptions:
         for figure in brief.numbers:
             if not figure.quantity.setting:
                 self._results[figure.mention.line, figure.work].append(figure.quantity)
+
+    @cached_property
+    def _squashed(self) -> str:
+        return names.squash(" ".join(self._lines))
+
+    def gives_title(self, paper: Paper) -> bool:
+        """Whether the paper's title stands anywhere in the brief."""
+        return names.is_paper_title(paper.title) and names.squash(paper.title) in self._squashed
 
     def fit(self, citation: Citation, paper: Paper, name: str) -> TopicFit:
         lines = self._extent(citation)

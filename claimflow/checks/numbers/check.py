@@ -24,6 +24,7 @@ from claimflow.model import (
     Verdict,
 )
 from claimflow.quantities import Vocabulary
+from claimflow.rules import Rule
 
 Contents = Mapping[Ref, SourceContent]
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import permutations
 
 from claimflow.checks.numbers.derivation import derivations
 from claimflow.checks.numbers.finding import Finding, described, quotes
@@ -35,6 +36,8 @@ _SUPPORTED = {
 _MOST_OPERANDS = 8
 _SMALLEST_MODEL = 1e8
 _LIKELIER_THAN_NOT = 0.5
+CONTENDER = 1 / 3
+"""Another value that is less likely than this does not outweigh one that agrees."""
 
 
 def judge(claim: Figure, matcher: Matcher) -> Finding:
@@ -85,7 +88,11 @@ def _confirmed(
     ours, theirs = claim.quantity, agreeing[0].figure.quantity
     if probability < _LIKELIER_THAN_NOT and _is_excluded(ours, theirs, matcher.vocabulary):
         return None
-    if rival and probability < thresholds.lead * rival.probability:
+    if (
+        rival
+        and rival.probability >= CONTENDER
+        and probability < thresholds.lead * rival.probability
+    ):
         return None
     likely = [m for m in agreeing if m.probability >= thresholds.lead * agreeing[0].probability]
     findings = [_compared(claim, match, matcher) for match in likely]
@@ -154,7 +161,11 @@ def _derived(claim: Figure, matches: Sequence[Match], matcher: Matcher) -> Findi
     likeliest = {match.figure: match.probability for match in matches[:_MOST_OPERANDS]}
     for operands, working in derivations(claim.quantity, list(likeliest)):
         probability = sum(likeliest[operand] for operand in operands)
-        if probability >= _floor(claim.quantity, matcher.thresholds, is_exact=False):
+        # Of all pairs, one may give a value by chance. The source's own "from A to B" does not.
+        is_pair = any(
+            one.quantity.origin is other.quantity for one, other in permutations(operands)
+        )
+        if probability >= _floor(claim.quantity, matcher.thresholds, is_exact=is_pair):
             if flipped := _moves_otherwise(claim.quantity, operands, matcher):
                 return _of_mismatch(flipped, *operands, probability=probability)
             reason = f"It follows from the source's own numbers: {working}."
@@ -214,17 +225,20 @@ def _disputed(
     claim: Figure, agreeing: Sequence[Match], rival: Match | None, matcher: Matcher
 ) -> Finding | None:
     """The claim seems to be about a figure that has another value."""
-    if rival is None or claim.quantity.is_commonplace:
+    if rival is None:
         return None
     ours, theirs, thresholds = claim.quantity, rival.figure.quantity, matcher.thresholds
     misplaced = next((m.figure for m in agreeing if m.agreement and m.agreement.is_exact), None)
     if matcher.source.is_long and misplaced and not _stand_together(misplaced, rival.figure):
         misplaced = misplaced if ours.digits > 2 else None
+    is_listed_with = bool(misplaced and _stand_together(misplaced, rival.figure))
+    if ours.is_commonplace or not (
+        is_listed_with or may_be_mistaken(ours, theirs, bool(misplaced))
+    ):
+        return None
     review, accuse = (thresholds.review, thresholds.accuse)
     if misplaced:
         review, accuse = thresholds.review_swap, thresholds.accuse_swap
-    elif leaves_room(ours, theirs) or not same_order(ours, theirs):
-        return None
     if rival.probability < review:
         return None
     is_sure = rival.probability >= accuse and _is_named(rival.figure, claim, matcher)
@@ -248,6 +262,11 @@ def _disputed(
     status = Status.CONTRADICTED if is_sure else Status.NEEDS_REVIEW
     evidence = quotes(*filter(None, (rival.figure, misplaced)))
     return Finding(status, rule, reason, evidence, probability=rival.probability)
+
+
+def may_be_mistaken(claim: Quantity, source: Quantity, is_swap: bool) -> bool:
+    """Whether the claim's value could be a wrong copy of the source's."""
+    return same_order(claim, source) and (is_swap or not leaves_room(claim, source))
 
 
 def _stand_together(one: Figure, other: Figure) -> bool:
