@@ -12,23 +12,24 @@ import tempfile
 import time
 from pathlib import Path
 
-from claimflow.flags.records import Sighting, Trace
-from claimflow.model import Brief, Doubt, FlagKind
+from claimflow.flags.records import FlagOccurrence, FlagSignature
+from claimflow.model import FlagKind
 from claimflow.pipeline.flag_links import link_flags
+from claimflow.records import Brief, FlagText
 from claimflow.settings import Settings
 from claimflow.warehouse import briefs
 from claimflow.warehouse.database import Connection, Warehouse, transaction
 
 
-def sightings(day: int) -> list[Sighting]:
+def sightings(day: int) -> list[FlagOccurrence]:
     topics = ["a", "b", "c", f"short{day // 3}", f"single{day}"]
     return [
-        Sighting(
-            doubt=Doubt(label=f"C{n}", line=n, last_line=n, title=topic, text=topic),
+        FlagOccurrence(
+            doubt=FlagText(label=f"C{n}", line=n, last_line=n, title=topic, text=topic),
             kind=FlagKind.MATURITY,
             finding=f"A finding on {topic}.",
             next_step="Decide.",
-            trace=Trace(label=f"C{n}", terms=frozenset(f"{topic}-{i}" for i in range(12))),
+            trace=FlagSignature(label=f"C{n}", terms=frozenset(f"{topic}-{i}" for i in range(12))),
         )
         for n, topic in enumerate(topics, 1)
     ]

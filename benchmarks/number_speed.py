@@ -14,8 +14,9 @@ from claimflow.checks.number_verdicts import judge
 from claimflow.checks.numbers.records import stated
 
 from claimflow.evaluation import Case, read_cases
-from claimflow.model import Assertion, Mention, Paper, SourceContent
+from claimflow.model import Mention
 from claimflow.quantities import load_vocabulary
+from claimflow.records import Assertion, Paper, SourceContent
 
 Work = tuple[Assertion, SourceContent, Paper]
 

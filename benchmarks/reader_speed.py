@@ -13,10 +13,11 @@ from pathlib import Path
 import torch
 
 from claimflow.evaluation import Case, read_cases
-from claimflow.model import Assertion, Mention, Paper, SourceContent
+from claimflow.model import Mention
 from claimflow.quantities import load_vocabulary
 from claimflow.readers import open_reader
 from claimflow.readers.local.models import Inference
+from claimflow.records import Assertion, Paper, SourceContent
 from claimflow.settings import Settings
 from claimflow.sources import Sources
 

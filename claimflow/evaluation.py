@@ -11,7 +11,8 @@ from pydantic import ConfigDict, ValidationError, model_validator
 from claimflow import identifiers
 from claimflow.decoding import read_text
 from claimflow.errors import InputError, first_invalid
-from claimflow.model import Brief, Claim, ClaimKind, Record, Status
+from claimflow.model import Claim, ClaimKind, Record, Status
+from claimflow.records import Brief
 
 NOT_EXTRACTED = "not_extracted"
 _TEXT_LINE = 5

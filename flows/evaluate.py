@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from claimflow.errors import ClaimflowError
 from claimflow.flows.verify import check_batch
-from claimflow.model import Brief, Claim
+from claimflow.model import Claim
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.intake import BriefQueue, PendingBrief
+from claimflow.records import Brief
 from claimflow.settings import Settings
 from claimflow.sources.metadata import BATCH
 

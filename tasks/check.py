@@ -4,12 +4,13 @@ from claimflow import readers
 from claimflow.briefs import ParsedBrief
 from claimflow.checks import internal, merge
 from claimflow.checks.numbers.check import NumberChecker
-from claimflow.model import CheckResult, Claim
+from claimflow.model import Claim
 from claimflow.orchestration.node import node
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.fetching import CheckedCitations, Contents, PaperRecords
 from claimflow.pipeline.intake import PendingBrief
+from claimflow.records import CheckResult
 
 Results = Batch[list[CheckResult]]
 

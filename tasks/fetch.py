@@ -4,13 +4,13 @@ from claimflow.briefs import ParsedBrief
 from claimflow.checks.numbers.check import NumberChecker
 from claimflow.flags import ParsedFlags
 from claimflow.identifiers import find_ids
-from claimflow.model import Paper
 from claimflow.orchestration.node import log_step, node
 from claimflow.pipeline import fetching
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.fetching import CheckedCitations, Contents, PaperRecords
 from claimflow.pipeline.intake import BriefQueue
+from claimflow.records import Paper
 from claimflow.warehouse import papers
 from claimflow.warehouse.database import Warehouse
 

@@ -2,13 +2,14 @@
 
 from claimflow import flags, measure
 from claimflow.briefs import ParsedBrief
-from claimflow.flags import Facts, ParsedFlags, Sighting
+from claimflow.flags import Facts, FlagOccurrence, ParsedFlags
 from claimflow.measure import Plans
-from claimflow.model import CheckResult, Claim
+from claimflow.model import Claim
 from claimflow.orchestration.node import node
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.fetching import Contents
+from claimflow.records import CheckResult
 from claimflow.sources.github import GitHub
 
 
@@ -37,7 +38,7 @@ def assess_flags(
     claims: Batch[list[Claim]],
     contents: Batch[Contents],
     facts: Batch[Facts],
-) -> Batch[list[Sighting]]:
+) -> Batch[list[FlagOccurrence]]:
     return briefs.map(
         lambda at, brief: flags.assess(brief, parsed[at], claims[at], contents[at], facts[at])
     )
@@ -47,7 +48,7 @@ def assess_flags(
 def plan_jobs(
     briefs: Batch[ParsedBrief],
     claims: Batch[list[Claim]],
-    sightings: Batch[list[Sighting]],
+    sightings: Batch[list[FlagOccurrence]],
     context: RunContext,
 ) -> Batch[Plans]:
     return briefs.map(

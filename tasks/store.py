@@ -1,7 +1,7 @@
 """The nodes that write a batch to the warehouse. They share one transaction."""
 
 from claimflow.briefs import ParsedBrief
-from claimflow.flags import Sighting
+from claimflow.flags import FlagOccurrence
 from claimflow.measure import Plans
 from claimflow.model import Claim
 from claimflow.orchestration.node import log_step, node
@@ -21,7 +21,7 @@ def gather(
     briefs: Batch[ParsedBrief],
     records: Batch[PaperRecords],
     claims: Batch[list[Claim]],
-    sightings: Batch[list[Sighting]],
+    sightings: Batch[list[FlagOccurrence]],
     plans: Batch[Plans],
 ) -> Batch[CheckedBrief]:
     return briefs.map(

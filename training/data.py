@@ -12,9 +12,9 @@ from pathlib import Path
 from claimflow.briefs import extract, find_briefs, read_brief
 from claimflow.evaluation import brief_for, read_cases
 from claimflow.matching.source import Source, figures_in, read_source
-from claimflow.model import Document, Paper, Passage, Ref
 from claimflow.quantities import Vocabulary
 from claimflow.quantities.figure import Figure
+from claimflow.records import Document, Paper, Passage, Ref
 from claimflow.sources import Sources
 
 _TEMPLATES = (

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from claimflow import __version__
-from claimflow.model import Brief
+from claimflow.records import Brief
 from claimflow.warehouse.database import Connection, insert, now, rows
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from claimflow.model import Paper, fingerprint
+from claimflow.model import fingerprint
+from claimflow.records import Paper
 from claimflow.warehouse.database import Connection, insert, now, rows
 
 

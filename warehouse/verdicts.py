@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from claimflow import __version__
 from claimflow.errors import InputError
-from claimflow.model import Claim, Status, StoredClaim, Verdict
+from claimflow.model import Claim, Status, Verdict
+from claimflow.records import StoredClaim
 from claimflow.rules import Rule
 from claimflow.warehouse.briefs import Revision
 from claimflow.warehouse.database import Connection, Row, insert, now, rows

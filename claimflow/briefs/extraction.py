@@ -3,31 +3,32 @@
 from collections import defaultdict
 from pathlib import PurePath
 
-from claimflow.briefs import dating, names, slips
-from claimflow.briefs.attribution import Attribution
+from claimflow.briefs import names
+from claimflow.briefs.attribution.aliases import Works
+from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.blocks import Block, Shape, visible_lines
-from claimflow.briefs.changes import find_changes
-from claimflow.briefs.citations import find_citations
-from claimflow.briefs.counts import Counting
-from claimflow.briefs.doubts import Entry, find_entries, to_doubt
-from claimflow.briefs.events import find_events
-from claimflow.briefs.figures import find_figures
+from claimflow.briefs.claims import brief_date, inconsistencies
+from claimflow.briefs.claims.changes import find_changes
+from claimflow.briefs.claims.citations import find_citations
+from claimflow.briefs.claims.dated_events import find_events
+from claimflow.briefs.claims.figures import find_figures
+from claimflow.briefs.claims.flags import Entry, find_entries, to_flag_text
+from claimflow.briefs.claims.numbers import find_numbers
+from claimflow.briefs.claims.statements import find_statements
+from claimflow.briefs.claims.table_changes import find_table_changes
+from claimflow.briefs.counts.actual import Tallies
+from claimflow.briefs.counts.claims import Counting
 from claimflow.briefs.formats import markdown, webpage
-from claimflow.briefs.grids import find_table_changes
-from claimflow.briefs.nodes import Node
-from claimflow.briefs.numbers import find_numbers
-from claimflow.briefs.outline import build_outline
 from claimflow.briefs.records import ParsedBrief
-from claimflow.briefs.references import find_cites
-from claimflow.briefs.scopes import Layout, lay_out
-from claimflow.briefs.sections import mark_sections
-from claimflow.briefs.sentences import Sentence, find_sentences
-from claimflow.briefs.statements import find_statements
-from claimflow.briefs.tallies import Tallies
-from claimflow.briefs.works import Works
+from claimflow.briefs.structure.nodes import Node
+from claimflow.briefs.structure.outline import build_outline
+from claimflow.briefs.structure.references import find_cites
+from claimflow.briefs.structure.scopes import Layout, lay_out
+from claimflow.briefs.structure.sections import mark_sections
+from claimflow.briefs.structure.sentences import Sentence, find_sentences
 from claimflow.errors import InputError
-from claimflow.model import Brief, Citation, Doubt, Item, Ref
 from claimflow.quantities import Vocabulary
+from claimflow.records import Brief, Citation, FlagText, Item, Ref
 
 
 def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
@@ -43,8 +44,8 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
     tallies = Tallies(layout, entries, sentences, found, attribution)
     counts = list(Counting(layout, entries, tallies).find(sentences))
     numbers = list(find_numbers(found, attribution, counts))
-    dated = dating.own_dates(sentences)
-    date = dating.brief_date(dated, brief.path)
+    dated = brief_date.own_dates(sentences)
+    date = brief_date.brief_date(dated, brief.path)
     return ParsedBrief(
         brief=brief,
         title=_title(blocks) or PurePath(brief.path).stem,
@@ -66,12 +67,12 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
         visible=visible_lines(blocks, brief.lines),
         changes=[*find_table_changes(found, vocabulary), *find_changes(found, vocabulary)],
         counts=counts,
-        events=[*dating.datelines(dated), *find_events(sentences, attribution)],
-        slips=[
-            *dating.date_slips(dated, date),
-            *slips.drifting_file_names(sentences),
-            *slips.straying_votes(sentences, attribution),
-            *slips.wrong_roll_call(sentences, counts, attribution, works),
+        events=[*brief_date.datelines(dated), *find_events(sentences, attribution)],
+        inconsistencies=[
+            *brief_date.date_inconsistencies(dated, date),
+            *inconsistencies.drifting_file_names(sentences),
+            *inconsistencies.differing_votes(sentences, attribution),
+            *inconsistencies.misnamed_items(sentences, counts, attribution, works),
         ],
     )
 
@@ -112,7 +113,7 @@ def _title(blocks: list[Block]) -> str:
 
 def _doubts(
     entries: list[Entry], sentences: list[Sentence], attribution: Attribution, lines: list[str]
-) -> list[Doubt]:
+) -> list[FlagText]:
     refs: defaultdict[Node, list[Ref]] = defaultdict(list)
     for sentence in sentences:
         refs[sentence.node] += [r for m in attribution.markers[sentence] for r in m.basis.refs[:1]]
@@ -122,7 +123,7 @@ def _doubts(
         own = [ref for node in entry for part in node.walk() for ref in refs[part]]
         scope = scope_of.get(entry[0])
         doubts.append(
-            to_doubt(
+            to_flag_text(
                 entry, position, list(dict.fromkeys(own + (scope.refs if scope else []))), lines
             )
         )

@@ -12,7 +12,8 @@ from claimflow.briefs import limits
 from claimflow.briefs.formats import webpage
 from claimflow.decoding import decode
 from claimflow.errors import InputError
-from claimflow.model import Brief, Problem
+from claimflow.model import Problem
+from claimflow.records import Brief
 from claimflow.saved_reports import is_report
 
 log = logging.getLogger(__name__)

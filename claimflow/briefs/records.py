@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from claimflow.briefs.dates import Day
-from claimflow.model import Assertion, Brief, Citation, Doubt, Item, Mention, Ref
+from claimflow.model import Mention
 from claimflow.quantities.figure import Figure
+from claimflow.records import Assertion, Brief, Citation, FlagText, Item, Ref
 
 Place = tuple[Mention, str]
 """A mention, and the sentence that it stands in."""
@@ -117,7 +118,7 @@ class Event:
 
 
 @dataclass(frozen=True, slots=True)
-class Slip:
+class Inconsistency:
     """Places that should agree and seem not to, where only a person can tell."""
 
     rule: str
@@ -137,14 +138,14 @@ class ParsedBrief:
     citations: list[Citation]
     numbers: list[BriefFigure]
     statements: list[Assertion]
-    doubts: list[Doubt]
+    doubts: list[FlagText]
     titles: list[str]
     visible: list[str]
     """The brief's lines, with all that a reader does not see blanked."""
     changes: list[Change]
     counts: list[Count]
     events: list[Event]
-    slips: list[Slip]
+    inconsistencies: list[Inconsistency]
 
     @property
     def arxiv_ids(self) -> list[str]:

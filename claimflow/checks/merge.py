@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from claimflow.checks.working import with_working_weighed
-from claimflow.model import CheckResult, Claim, ClaimKind, Status, StoredClaim, fingerprint
+from claimflow.checks.reconcile import reconcile_arithmetic
+from claimflow.model import Claim, ClaimKind, Status, fingerprint
+from claimflow.records import CheckResult, StoredClaim
 
 # A figure that a claim of the second kind shows to be wrong needs no claim of the first.
 _ECHOES = {
@@ -27,7 +28,7 @@ def to_claims(
     A new id comes from how the sentence is understood, which a release or a vocabulary can change.
     So a claim that is among the `stored` ones keeps the id that it has.
     """
-    kept = list(_without_echoes(with_working_weighed(list(results))))
+    kept = list(_without_echoes(reconcile_arithmetic(list(results))))
     known = _KnownClaims(stored, is_same_text)
     own_ids = [known.id_of(result) for result in kept]
     by_key: dict[tuple[ClaimKind, str], str] = {}

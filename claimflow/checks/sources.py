@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from claimflow.model import Ref, SourceContent, Status, Verdict
+from claimflow.model import Status, Verdict
+from claimflow.records import Ref, SourceContent
 from claimflow.rules import Rule
 
 

@@ -3,9 +3,16 @@
 from claimflow.flags.assessing import assess, check_versions, lookups, papers_to_read
 from claimflow.flags.facts import Facts, Lookups
 from claimflow.flags.parsing import ParsedFlags, parse_flags
-from claimflow.flags.records import Sighting
+from claimflow.flags.records import FlagOccurrence
 
 __all__ = [
-    "Facts", "Lookups", "ParsedFlags", "Sighting",
-    "assess", "check_versions", "lookups", "papers_to_read", "parse_flags",
+    "Facts",
+    "FlagOccurrence",
+    "Lookups",
+    "ParsedFlags",
+    "assess",
+    "check_versions",
+    "lookups",
+    "papers_to_read",
+    "parse_flags",
 ]  # fmt: skip

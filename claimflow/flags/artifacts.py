@@ -3,13 +3,14 @@
 import re
 from typing import NamedTuple
 
-from claimflow.flags.case import Case
 from claimflow.flags.cues import CUES
 from claimflow.flags.facts import NOT_ASKED, Facts, Lookups, Repository
+from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.passages import sentences_of
 from claimflow.flags.products import linked_repositories, name_key
 from claimflow.flags.words import find_names
-from claimflow.model import Absent, Evidence, SourceContent, Unavailable
+from claimflow.model import Evidence
+from claimflow.records import Absent, SourceContent, Unavailable
 
 _ELSEWHERE = re.compile(
     r"(?:https?://)?(?:gitlab\.com|gitee\.com|huggingface\.co|anonymous\.4open\.science|zenodo\.org"
@@ -30,15 +31,15 @@ class _Link(NamedTuple):
     evidence: tuple[Evidence, ...] = ()
 
 
-def lookups(case: Case, reading: SourceContent | None) -> Lookups:
-    if link := _link(case, reading):
+def lookups(flag: ParsedFlag, reading: SourceContent | None) -> Lookups:
+    if link := _link(flag, reading):
         return Lookups(repositories=[link.repository])
-    name = artifact_name(case, reading)
+    name = artifact_name(flag, reading)
     return Lookups(searches=[name] if name else [])
 
 
-def find_code(case: Case, reading: SourceContent | None, facts: Facts) -> Code:
-    if link := _link(case, reading):
+def find_code(flag: ParsedFlag, reading: SourceContent | None, facts: Facts) -> Code:
+    if link := _link(flag, reading):
         return _linked(link, facts)
     for sentence in sentences_of(reading) if reading else ():
         if (address := _ELSEWHERE.search(sentence.quote)) and CUES.says(
@@ -48,51 +49,51 @@ def find_code(case: Case, reading: SourceContent | None, facts: Facts) -> Code:
                 "code linked", f"The paper links {address[0]}, which was not opened.", (sentence,)
             )
     silence = _silence(reading)
-    name = artifact_name(case, reading)
+    name = artifact_name(flag, reading)
     if name is None:
         return silence
-    searched = _searched(name, case, reading, facts)
+    searched = _searched(name, flag, reading, facts)
     return searched._replace(
         sentence=f"{silence.sentence} {searched.sentence}".strip(),
         evidence=silence.evidence + searched.evidence,
     )
 
 
-def artifact_name(case: Case, reading: SourceContent | None) -> str | None:
+def artifact_name(flag: ParsedFlag, reading: SourceContent | None) -> str | None:
     """A made-up name in the doubt that the paper uses too; else the paper's id."""
     names = [
         name[0]
-        for name in find_names(case.text, case.vocabulary)
-        if not case.vocabulary.terms(name[0]) & case.vocabulary.kinds.keys()
+        for name in find_names(flag.text, flag.vocabulary)
+        if not flag.vocabulary.terms(name[0]) & flag.vocabulary.kinds.keys()
         and (len(name[0]) > 4 or not name[0].isupper())
     ]
     if reading is None or reading.paper is None:
-        return names[0] if names and CUES.says("artifact.wanted", case.text) else None
+        return names[0] if names and CUES.says("artifact.wanted", flag.text) else None
     paper = reading.paper
     own = [name for name in names if name in f"{paper.title} {paper.abstract[1:]}"]
     lead, colon, _ = paper.title.partition(":")
     return own[0] if own else lead if colon and len(lead.split()) < 3 else paper.id
 
 
-def _link(case: Case, reading: SourceContent | None) -> _Link | None:
+def _link(flag: ParsedFlag, reading: SourceContent | None) -> _Link | None:
     """A paper's body also links the tools that it uses; those are not its code."""
-    name = name_key(artifact_name(case, reading) or "")
+    name = name_key(artifact_name(flag, reading) or "")
     for sentence in sentences_of(reading) if reading else ():
         in_front = sentence.locator in ("abstract", "comment")
         for repository in linked_repositories(sentence.quote):
             is_own = name in name_key(repository) or CUES.says("artifact.own", sentence.quote)
-            if (in_front or is_own) and not _is_known_tool(repository, name, case):
+            if (in_front or is_own) and not _is_known_tool(repository, name, flag):
                 return _Link(repository, "paper", (sentence,))
     links = " ".join(reading.document.links) if reading and reading.document else ""
     for repository in linked_repositories(links):
         if name and name in name_key(repository):
             return _Link(repository, "paper")
-    return next((_Link(each, "brief") for each in linked_repositories(case.doubt.text)), None)
+    return next((_Link(each, "brief") for each in linked_repositories(flag.doubt.text)), None)
 
 
-def _is_known_tool(repository: str, name: str, case: Case) -> bool:
+def _is_known_tool(repository: str, name: str, flag: ParsedFlag) -> bool:
     tool = repository.split("/")[1]
-    return name_key(tool) != name and name_key(tool) in case.vocabulary.kinds
+    return name_key(tool) != name and name_key(tool) in flag.vocabulary.kinds
 
 
 def _linked(link: _Link, facts: Facts) -> Code:
@@ -126,18 +127,18 @@ def _silence(reading: SourceContent | None) -> Code:
     return Code("code not found", f"The {read} links no code.")
 
 
-def _searched(name: str, case: Case, reading: SourceContent | None, facts: Facts) -> Code:
+def _searched(name: str, flag: ParsedFlag, reading: SourceContent | None, facts: Facts) -> Code:
     found = facts.searches.get(name, NOT_ASKED)
     if isinstance(found, Unavailable):
         unread = f"GitHub could not be searched for {name}: {found.reason}."
         return Code("code not looked up", f"GitHub could not be searched for {name}.", (), unread)
     paper = reading.paper if reading else None
     marks = [name_key(mark) for mark in (paper.id, paper.title)] if paper else []
-    terms = case.vocabulary.terms(f"{paper.title} {paper.abstract}" if paper else case.problem)
+    terms = flag.vocabulary.terms(f"{paper.title} {paper.abstract}" if paper else flag.problem)
 
     def fit(repository: Repository) -> tuple[bool, int]:
         cites = any(mark in name_key(repository.description) for mark in marks)
-        return cites, len(terms & case.vocabulary.terms(repository.description))
+        return cites, len(terms & flag.vocabulary.terms(repository.description))
 
     named = [each for each in found if name_key(name) in name_key(each.name + each.description)]
     best = max(named or [each for each in found if fit(each)[0]], key=fit, default=None)

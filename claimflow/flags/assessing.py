@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from claimflow.briefs.records import BriefFigure
 from claimflow.flags import artifacts, version_claims
-from claimflow.flags.case import Case, Known
 from claimflow.flags.classify import Classified
 from claimflow.flags.facts import Facts, Lookups
 from claimflow.flags.header import is_closed, risk_of
@@ -19,17 +18,19 @@ from claimflow.flags.kinds import (
     single_source,
     version_advice,
 )
+from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
 from claimflow.flags.parsing import ParsedFlags
 from claimflow.flags.passages import digits_of
-from claimflow.flags.records import Assessment, Carry, Sighting
+from claimflow.flags.records import Assessment, Carry, FlagOccurrence
+from claimflow.flags.signatures import signature_of
 from claimflow.flags.subjects import subject_of
-from claimflow.flags.traces import trace_of
-from claimflow.model import CheckResult, Claim, Doubt, FlagKind, Ref, SourceContent
+from claimflow.model import Claim, FlagKind
+from claimflow.records import CheckResult, FlagText, Ref, SourceContent
 
 if TYPE_CHECKING:
     from claimflow.briefs import ParsedBrief
 
-ASSESSORS: dict[FlagKind, Callable[[Case, Known], Assessment]] = {
+ASSESSORS: dict[FlagKind, Callable[[ParsedFlag, FlagContext], Assessment]] = {
     FlagKind.VERSION_ADVICE: version_advice.assess,
     FlagKind.CONFLICTING_MEASUREMENTS: conflicting_measurements.assess,
     FlagKind.SINGLE_SOURCE: single_source.assess,
@@ -42,21 +43,23 @@ ASSESSORS: dict[FlagKind, Callable[[Case, Known], Assessment]] = {
 def papers_to_read(brief: ParsedFlags) -> list[Ref]:
     """The papers in whose full text a doubt's passage or code link may stand."""
     wanting = (FlagKind.METHOD_OR_ARTIFACT, FlagKind.SINGLE_SOURCE)
-    cases = [case for case, (kind, _) in brief.cases if kind in wanting]
-    return list(dict.fromkeys(ref for c in cases for ref in c.doubt.refs if ref.kind == "arxiv"))
+    classified = [flag for flag, (kind, _) in brief.classified if kind in wanting]
+    return list(
+        dict.fromkeys(ref for c in classified for ref in c.doubt.refs if ref.kind == "arxiv")
+    )
 
 
 def lookups(brief: ParsedFlags, readings: Mapping[Ref, SourceContent]) -> Lookups:
     products = [claim.named.product for claim in brief.version_claims]
     code: list[Lookups] = []
-    for case, (kind, _) in brief.cases:
+    for flag, (kind, _) in brief.classified:
         if kind is FlagKind.VERSION_ADVICE:
-            products += [named.product for named in case.versions]
+            products += [named.product for named in flag.versions]
         elif kind is FlagKind.MATURITY:
-            products += filter(None, [subject_of(case).product])
+            products += filter(None, [subject_of(flag).product])
         elif kind is FlagKind.METHOD_OR_ARTIFACT:
-            paper = method_or_artifact.paper_of(case.cited_among(readings))
-            code.append(artifacts.lookups(case, paper))
+            paper = method_or_artifact.paper_of(flag.cited_among(readings))
+            code.append(artifacts.lookups(flag, paper))
     return Lookups(
         histories=sorted({product.repository for product in products if product.repository}),
         repositories=sorted({name for each in code for name in each.repositories}),
@@ -74,7 +77,7 @@ def assess(
     claims: Sequence[Claim],
     readings: Mapping[Ref, SourceContent],
     facts: Facts,
-) -> list[Sighting]:
+) -> list[FlagOccurrence]:
     by_line: dict[int, list[Claim]] = {}
     for claim in claims:
         for mention in claim.mentions:
@@ -84,24 +87,26 @@ def assess(
         numbers.setdefault(digits_of(number.mention.text), []).append(number)
 
     sightings = []
-    for doubt, (case, classified) in zip(extraction.doubts, flags.cases, strict=True):
-        within = {claim.id: claim for line in case.lines for claim in by_line.get(line, ())}
-        known = Known(case.cited_among(readings), facts, list(within.values()), numbers)
-        sightings.append(_sighting(doubt, case, classified, known))
+    for doubt, (flag, classified) in zip(extraction.doubts, flags.classified, strict=True):
+        within = {claim.id: claim for line in flag.lines for claim in by_line.get(line, ())}
+        known = FlagContext(flag.cited_among(readings), facts, list(within.values()), numbers)
+        sightings.append(_sighting(doubt, flag, classified, known))
     return sightings
 
 
-def _sighting(doubt: Doubt, case: Case, classified: Classified, known: Known) -> Sighting:
-    found = ASSESSORS[classified.kind](case, known)
-    return Sighting(
+def _sighting(
+    doubt: FlagText, flag: ParsedFlag, classified: Classified, known: FlagContext
+) -> FlagOccurrence:
+    found = ASSESSORS[classified.kind](flag, known)
+    return FlagOccurrence(
         **dict(found) | {"thin": found.thin or not classified.sure},
         doubt=doubt,
         kind=classified.kind,
-        risk=risk_of(case.doubt),
+        risk=risk_of(flag.doubt),
         claims=[claim.id for claim in known.claims],
-        closed=is_closed(case.doubt),
-        carried_from=_described(case.carry),
-        trace=trace_of(case, classified.kind, found.comparison),
+        closed=is_closed(flag.doubt),
+        carried_from=_described(flag.carry),
+        trace=signature_of(flag, classified.kind, found.comparison),
     )
 
 

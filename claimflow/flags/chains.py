@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from claimflow.flags.header import label_key
-from claimflow.flags.likeness import SAME, Index, likeness
-from claimflow.flags.records import Carry, Trace
+from claimflow.flags.records import Carry, FlagSignature
+from claimflow.flags.similarity import SAME, SignatureIndex, likeness
 
 WINDOW = 14
 """How many briefs back a doubt is recognised by its words alone."""
@@ -31,25 +31,25 @@ T = TypeVar("T", bound=Hashable)
 
 
 @dataclass(eq=False)
-class Link:
+class FlagLink:
     """A sighting, and the id of the one that it continues."""
 
     id: str
-    trace: Trace
+    trace: FlagSignature
     follows: str | None = None
     flag_id: str | None = None
 
 
 @dataclass(eq=False)
-class Edition:
+class SeriesEntry:
     """A brief in its series, which is ordered by `position`."""
 
     position: str
     date: dt.date | None
-    links: list[Link] = field(default_factory=list)
+    links: list[FlagLink] = field(default_factory=list)
 
 
-def link(edition: Edition, window: Sequence[Edition], older: Sequence[Edition]) -> bool:
+def link(edition: SeriesEntry, window: Sequence[SeriesEntry], older: Sequence[SeriesEntry]) -> bool:
     """Set what each doubt follows, and say whether anything changed.
 
     `window` holds the briefs just before, in order. Doubts of `older` briefs can be continued
@@ -57,7 +57,7 @@ def link(edition: Edition, window: Sequence[Edition], older: Sequence[Edition]) 
     """
     threads = _threads(window)
     tips = {each: tip for tip, thread in threads.items() for each in thread}
-    candidates = Index((tip, each.trace) for each, tip in tips.items())
+    candidates = SignatureIndex((tip, each.trace) for each, tip in tips.items())
     latest = set(window[-1].links) if window else set()
     scores: dict[tuple[int, str], float] = {}
     for index, each in enumerate(edition.links):
@@ -89,9 +89,9 @@ def pair_off(scores: Mapping[tuple[int, str], float]) -> dict[int, str]:
     return chosen
 
 
-def _threads(window: Sequence[Edition]) -> dict[str, list[Link]]:
+def _threads(window: Sequence[SeriesEntry]) -> dict[str, list[FlagLink]]:
     """Each chain's sightings in the window, by the id of its last; the most recent chain first."""
-    threads: dict[str, list[Link]] = {}
+    threads: dict[str, list[FlagLink]] = {}
     for edition in window:
         continued = {
             each.id: [*threads.pop(each.follows or "", []), each] for each in edition.links
@@ -100,7 +100,9 @@ def _threads(window: Sequence[Edition]) -> dict[str, list[Link]]:
     return threads
 
 
-def _cited(trace: Trace, window: Sequence[Edition], older: Sequence[Edition]) -> list[Link]:
+def _cited(
+    trace: FlagSignature, window: Sequence[SeriesEntry], older: Sequence[SeriesEntry]
+) -> list[FlagLink]:
     carry = trace.carry
     if carry is None or carry.label is None:
         return []
@@ -109,7 +111,9 @@ def _cited(trace: Trace, window: Sequence[Edition], older: Sequence[Edition]) ->
     return [each for e in editions[-1:] for each in e.links if each.trace.label == label]
 
 
-def _credit(trace: Trace, thread: Sequence[Link], cited: Sequence[Link], recent: bool) -> float:
+def _credit(
+    trace: FlagSignature, thread: Sequence[FlagLink], cited: Sequence[FlagLink], recent: bool
+) -> float:
     carry, tip = trace.carry, thread[-1]
     yesterdays_label = tip.trace.label if recent else None
     if any(each in thread for each in cited):
@@ -129,17 +133,17 @@ def _credit(trace: Trace, thread: Sequence[Link], cited: Sequence[Link], recent:
     return CARRIED_UNDER_THE_SAME_LABEL if yesterdays_label == trace.label else CARRIED
 
 
-def _same_citation(carry: Carry, thread: Sequence[Link]) -> bool:
+def _same_citation(carry: Carry, thread: Sequence[FlagLink]) -> bool:
     theirs = (each.trace.carry for each in thread if each.trace.carry)
     return (carry.date, label_key(carry.label or "")) in (
         (other.date, label_key(other.label or "")) for other in theirs
     )
 
 
-def revise(old: Sequence[Link], traces: Sequence[Trace]) -> dict[int, str]:
+def revise(old: Sequence[FlagLink], traces: Sequence[FlagSignature]) -> dict[int, str]:
     """Which doubts of an edited brief are which of its last revision."""
     former = {each.id: each.trace for each in old}
-    candidates = Index(former.items())
+    candidates = SignatureIndex(former.items())
     return pair_off(
         {
             (index, other): likeness(trace, former[other])

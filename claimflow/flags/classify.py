@@ -4,8 +4,8 @@ import re
 from itertools import combinations
 from typing import NamedTuple
 
-from claimflow.flags.case import LARGE_COUNT, Case
 from claimflow.flags.cues import CUES, KIND_CUES
+from claimflow.flags.parsed_flag import LARGE_COUNT, ParsedFlag
 from claimflow.flags.ratios import gives
 from claimflow.flags.versions import leaning
 from claimflow.model import FlagKind
@@ -27,56 +27,56 @@ class Classified(NamedTuple):
     sure: bool
 
 
-def classify(case: Case) -> Classified:
+def classify(flag: ParsedFlag) -> Classified:
     """Each kind's wording counts as far as the doubt holds what such a doubt is about."""
-    figures = [quantity for quantity in case.quantities if not quantity.spelled]
-    rivals = _has_rival_values(case)
-    measures = bool(figures or case.vocabulary.metrics(case.problem))
-    advises = any(leaning(case.doubt.text, named) for named in case.versions)
-    faulty = bool(case.versions) and CUES.says("version.fault", case.problem)
-    versions = min(2, len({named.version for named in case.versions}))
+    figures = [quantity for quantity in flag.quantities if not quantity.spelled]
+    conflict = _has_rival_values(flag)
+    measures = bool(figures or flag.vocabulary.metrics(flag.problem))
+    advises = any(leaning(flag.doubt.text, named) for named in flag.versions)
+    faulty = bool(flag.versions) and CUES.says("version.fault", flag.problem)
+    versions = min(2, len({named.version for named in flag.versions}))
     fit = {  # the factor for the wording, and what the content adds to it
         FlagKind.VERSION_ADVICE: (
-            1.3 if case.versions else 0.5,
+            1.3 if flag.versions else 0.5,
             versions + 1.5 * (advises + faulty),
         ),
-        FlagKind.CONFLICTING_MEASUREMENTS: (1.0 if measures else 0.6, 5 * rivals),
-        FlagKind.SINGLE_SOURCE: (1.1, 1.5) if figures and not rivals else (0.7, 0),
-        FlagKind.MATURITY: (0.6 if case.papers else 1.0, 2.5 * bool(case.novelty)),
-        FlagKind.METHOD_OR_ARTIFACT: (0.7 if rivals else 1.0, 2 * bool(case.papers)),
+        FlagKind.CONFLICTING_MEASUREMENTS: (1.0 if measures else 0.6, 5 * conflict),
+        FlagKind.SINGLE_SOURCE: (1.1, 1.5) if figures and not conflict else (0.7, 0),
+        FlagKind.MATURITY: (0.6 if flag.papers else 1.0, 2.5 * bool(flag.novelty)),
+        FlagKind.METHOD_OR_ARTIFACT: (0.7 if conflict else 1.0, 2 * bool(flag.papers)),
         FlagKind.OTHER: (1.0, 0),
     }
-    scores = {kind: factor * _worded(kind, case) + base for kind, (factor, base) in fit.items()}
+    scores = {kind: factor * _worded(kind, flag) + base for kind, (factor, base) in fit.items()}
     best = max(scores, key=scores.__getitem__)
     return Classified(best if scores[best] >= LIKELY else FlagKind.OTHER, scores[best] >= SURE)
 
 
-def _has_rival_values(case: Case) -> bool:
+def _has_rival_values(flag: ParsedFlag) -> bool:
     """Two values of one thing, which are neither a change nor the inputs of a stated ratio."""
-    figures = [quantity for quantity in case.quantities if not quantity.spelled]
+    figures = [quantity for quantity in flag.quantities if not quantity.spelled]
     pairs = [
         sorted((one, other), key=lambda quantity: -quantity.value)
         for one, other in combinations(figures[:MOST_FIGURES], 2)
         if one.dimension == other.dimension
         and one.value != other.value
         and (one.dimension != "number" or one.value < LARGE_COUNT)
-        and not _CHANGE.fullmatch(case.problem, one.end, other.start)
+        and not _CHANGE.fullmatch(flag.problem, one.end, other.start)
         and len({one.metric, other.metric} - {None}) < 2
     ]
-    return any(not any(gives(figure, *pair) for figure in case.quantities) for pair in pairs)
+    return any(not any(gives(figure, *pair) for figure in flag.quantities) for pair in pairs)
 
 
-def _worded(kind: FlagKind, case: Case) -> float:
+def _worded(kind: FlagKind, flag: ParsedFlag) -> float:
     places = (
-        (case.text[len(case.problem) :], IN_THE_ADVICE),
-        (_VERSION_TAIL.sub("", case.problem), 1.0),
-        (_VERSION_TAIL.sub("", case.doubt.title), IN_THE_TITLE),
+        (flag.text[len(flag.problem) :], IN_THE_ADVICE),
+        (_VERSION_TAIL.sub("", flag.problem), 1.0),
+        (_VERSION_TAIL.sub("", flag.doubt.title), IN_THE_TITLE),
     )
     entry = KIND_CUES.table(kind)
-    score = STRONG * sum(_together(pair, case) for pair in entry["together"])
+    score = STRONG * sum(_together(pair, flag) for pair in entry["together"])
     for hint in entry["hints"]:
         words = {
-            match[0].lower() for match in KIND_CUES.pattern(f"parts.{hint}").finditer(case.problem)
+            match[0].lower() for match in KIND_CUES.pattern(f"parts.{hint}").finditer(flag.problem)
         }
         score += WEAK * min(2, len(words))
     for strength, weight in (("strong", STRONG), ("weak", WEAK)):
@@ -86,9 +86,9 @@ def _worded(kind: FlagKind, case: Case) -> float:
     return float(score)
 
 
-def _together(parts: list[str], case: Case) -> bool:
+def _together(parts: list[str], flag: ParsedFlag) -> bool:
     """A sentence is taken with its closing mark, since a question voices a doubt too."""
-    text = case.problem
+    text = flag.problem
     sentences = [text[at : at + len(each) + 1] for at, each in statements(text)]
     return any(
         all(KIND_CUES.pattern(f"parts.{p}").search(each) for p in parts) for each in sentences

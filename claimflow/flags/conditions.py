@@ -6,9 +6,9 @@ from itertools import zip_longest
 from typing import NamedTuple, get_args
 
 from claimflow.conditions import Setting, settings_in
-from claimflow.flags.case import Case
 from claimflow.flags.clauses import blanked, clause_after
 from claimflow.flags.cues import CUES
+from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition
 from claimflow.flags.versions import find_versions
 from claimflow.flags.words import NAME
@@ -41,14 +41,14 @@ class StatedCondition(NamedTuple):
     """The product that an engine version is of."""
 
 
-def stated_in(text: str, case: Case) -> list[StatedCondition]:
+def stated_in(text: str, flag: ParsedFlag) -> list[StatedCondition]:
     """A condition that is only wondered about is not stated."""
-    settings = settings_in(text, parse(text, case.vocabulary))
+    settings = settings_in(text, parse(text, flag.vocabulary))
     found = [
         *_compared(text, settings),
         *_lengths(text, settings),
-        *_other_models(text, settings, case),
-        *_versions(text, case),
+        *_other_models(text, settings, flag),
+        *_versions(text, flag),
     ]
     doubted = list(_doubted(text))
     return sorted(each for each in found if not any(each.position in span for span in doubted))
@@ -109,20 +109,22 @@ def _digits(text: str, count: Setting) -> str:
     return written.replace(",", "") if written[0].isdigit() else ""
 
 
-def _other_models(text: str, settings: Sequence[Setting], case: Case) -> Iterator[StatedCondition]:
+def _other_models(
+    text: str, settings: Sequence[Setting], flag: ParsedFlag
+) -> Iterator[StatedCondition]:
     """A name that is too vague to download a model by still tells two models apart."""
     taken = [range(each.start, each.end) for each in settings if each.name == "model"]
-    kinds = case.vocabulary.kinds
+    kinds = flag.vocabulary.kinds
     for name in _MODEL.finditer(text):
         if not name[0][0].isupper() or any(name.start() in span for span in taken):
             continue
-        is_known = any(kinds.get(term) == "model" for term in case.vocabulary.terms(name[0]))
+        is_known = any(kinds.get(term) == "model" for term in flag.vocabulary.terms(name[0]))
         if is_known or _SIZE.search(name[0]):
             yield StatedCondition(name.start(), "model", name[0])
 
 
-def _versions(text: str, case: Case) -> Iterator[StatedCondition]:
-    for named in find_versions(text, case.products):
+def _versions(text: str, flag: ParsedFlag) -> Iterator[StatedCondition]:
+    for named in find_versions(text, flag.products):
         if named.certain or named.product.repository:
             version = str(named.version)
             yield StatedCondition(named.start, "engine_version", version, named.product.name)

@@ -20,7 +20,7 @@ _SHORT = re.compile(r"(?<![\w./-])(\d\d?)/(\d)(?![\w./%×-])", re.ASCII)
 _WEEKDAY = re.compile(WEEKDAY, re.IGNORECASE)
 
 
-class Day(NamedTuple):
+class NamedDay(NamedTuple):
     """Without a date, the day of the brief before, whenever that was."""
 
     start: int
@@ -28,29 +28,29 @@ class Day(NamedTuple):
     date: dt.date | None
 
 
-def find_days(text: str, today: dt.date | None) -> list[Day]:
+def find_days(text: str, today: dt.date | None) -> list[NamedDay]:
     """The days before `today` that the text names, in order."""
-    days: list[Day] = []
+    days: list[NamedDay] = []
     for day in sorted(_days(text, today), key=lambda day: (day.start, -day.end)):
         if not days or day.start >= days[-1].end:
             days.append(day)
     return days
 
 
-def _days(text: str, today: dt.date | None) -> Iterator[Day]:
+def _days(text: str, today: dt.date | None) -> Iterator[NamedDay]:
     for name, back in (("previous", 0), ("yesterday", 1), ("before_yesterday", 2)):
         for match in CUES.pattern(f"day.{name}").finditer(text):
-            yield Day(*match.span(), _before(today, back) if today and back else None)
+            yield NamedDay(*match.span(), _before(today, back) if today and back else None)
     if today is None:
         return
     for match in _WEEKDAY.finditer(text):
-        yield Day(*match.span(), _last_weekday(match[0], today))
+        yield NamedDay(*match.span(), _last_weekday(match[0], today))
     written = [(each.start, each.end, each.readings) for each in dates.find_dates(text)]
     written += [(*m.span(), [dates.Day(None, int(m[1]), int(m[2]))]) for m in _SHORT.finditer(text)]
     for start, end, readings in written:
         past = [date for day in readings if (date := _dated(day, today)) and date <= today]
         if past:
-            yield Day(start, end, max(past))
+            yield NamedDay(start, end, max(past))
 
 
 def _last_weekday(name: str, today: dt.date) -> dt.date:

@@ -2,7 +2,8 @@
 
 import datetime as dt
 
-from claimflow.model import Absent, Record, Unavailable
+from claimflow.model import Record
+from claimflow.records import Absent, Unavailable
 
 NOT_ASKED = Unavailable(reason="it was not requested")
 

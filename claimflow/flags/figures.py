@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from claimflow.flags.attribution import Name, names_in, same_name
-from claimflow.flags.case import Case, results
 from claimflow.flags.conditions import StatedCondition, stated_in
 from claimflow.flags.cues import CUES
+from claimflow.flags.parsed_flag import ParsedFlag, results
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Condition, Reported
+from claimflow.flags.reporters import Name, names_in, same_name
 from claimflow.quantities import Quantity
 from claimflow.text.sentences import pieces, statement_starts, statements
 
@@ -41,13 +41,13 @@ class _Report:
     figures: list[tuple[str, Quantity]] = field(default_factory=list)
 
 
-def read_figures(case: Case) -> list[Reported]:
-    text = _tables_as_prose(case.problem)
-    names = names_in(text, case)
-    stated = stated_in(text, case)
-    quantities = _comparable(results(text, case.vocabulary), text)
-    metrics = case.vocabulary.metrics(text)
-    quantities = [replace(q, metrics=(_metric(q, metrics, case),)) for q in quantities]
+def read_figures(flag: ParsedFlag) -> list[Reported]:
+    text = _tables_as_prose(flag.problem)
+    names = names_in(text, flag)
+    stated = stated_in(text, flag)
+    quantities = _comparable(results(text, flag.vocabulary), text)
+    metrics = flag.vocabulary.metrics(text)
+    quantities = [replace(q, metrics=(_metric(q, metrics, flag),)) for q in quantities]
     reports = _reports(text, quantities, names)
     owners = _owners(text, reports, names)
     return [
@@ -59,7 +59,7 @@ def read_figures(case: Case) -> list[Reported]:
             dimension=quantity.dimension,
             rounding=quantity.step / 2,
             text=quantity.text,
-            line=case.doubt.line + text.count("\n", 0, quantity.start),
+            line=flag.doubt.line + text.count("\n", 0, quantity.start),
             conditions=_conditions(text, stated, owners, report, subject),
         )
         for number, report in enumerate(reports, 1)
@@ -67,11 +67,11 @@ def read_figures(case: Case) -> list[Reported]:
     ]
 
 
-def _metric(quantity: Quantity, named: Sequence[str], case: Case) -> str:
+def _metric(quantity: Quantity, named: Sequence[str], flag: ParsedFlag) -> str:
     """Its own or else the doubt's first, as far as its unit can be of such a metric."""
     broad = _MEASURES.get(quantity.dimension)
     candidates = filter(None, (quantity.metric, *named))
-    fitting = (m for m in candidates if not broad or case.vocabulary.distance(m, broad) is not None)
+    fitting = (m for m in candidates if not broad or flag.vocabulary.distance(m, broad) is not None)
     narrow = sorted(fitting, key=lambda metric: metric == broad)
     return narrow[0] if narrow else broad or ""
 

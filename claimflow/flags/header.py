@@ -6,9 +6,10 @@ import re
 from claimflow.cues import WORD_START
 from claimflow.flags.clauses import blanked, clause_after, clause_before
 from claimflow.flags.cues import CUES
-from claimflow.flags.dates import Day, find_days
+from claimflow.flags.dates import NamedDay, find_days
 from claimflow.flags.records import Carry
-from claimflow.model import Doubt, Risk
+from claimflow.model import Risk
+from claimflow.records import FlagText
 
 _READING_ORDER: tuple[Risk, ...] = ("medium-high", "medium", "high", "low")
 """The wording of a level between two holds theirs, so it is tried first."""
@@ -37,7 +38,7 @@ def label_key(label: str) -> str:
     return match[1] * (len(match[1]) < 4) + str(int(match[2]))
 
 
-def risk_of(doubt: Doubt) -> Risk | None:
+def risk_of(doubt: FlagText) -> Risk | None:
     """The level beside a word for risk, else one that stands alone in a tag or a cell."""
     text = doubt.text
     for word in CUES.pattern("doubt.risk").finditer(text):
@@ -56,7 +57,7 @@ def risk_of(doubt: Doubt) -> Risk | None:
     )
 
 
-def is_closed(doubt: Doubt) -> bool:
+def is_closed(doubt: FlagText) -> bool:
     """Whether a tag, the start or end of the heading, or a status field closes the doubt."""
     text = doubt.text
     heading = text.partition("\n")[0]
@@ -68,7 +69,7 @@ def is_closed(doubt: Doubt) -> bool:
     return any(_closes(place.removeprefix(doubt.label).strip(_FILLER + ".。")) for place in places)
 
 
-def is_called_new(doubt: Doubt) -> bool:
+def is_called_new(doubt: FlagText) -> bool:
     return any(map(CUES.pattern("doubt.new").fullmatch, _tags(doubt.text.partition("\n")[0])))
 
 
@@ -86,7 +87,7 @@ def _tags(line: str) -> list[str]:
     return [tag.strip(_FILLER) for tag in _TAG.findall(line)]
 
 
-def carry_of(doubt: Doubt, today: dt.date | None) -> Carry | None:
+def carry_of(doubt: FlagText, today: dt.date | None) -> Carry | None:
     """A day with a label beside it; else a label or a day after a word for carrying."""
     text = doubt.text
     labels = _labels_cited(doubt)
@@ -103,7 +104,7 @@ def carry_of(doubt: Doubt, today: dt.date | None) -> Carry | None:
     return Carry() if CUES.says("doubt.carried", text) else None
 
 
-def without_pointers(text: str, doubt: Doubt) -> str:
+def without_pointers(text: str, doubt: FlagText) -> str:
     """Blank the labels, days and risk level, which change while the doubt stays the same."""
     spans = [match.span() for match in _labels(doubt, text)]
     spans += [day[:2] for day in find_days(text, _A_LEAP_YEARS_END)]
@@ -116,7 +117,7 @@ def _follows_cue(name: str, text: str, position: int) -> bool:
     return CUES.last_end(name, before) == len(before)
 
 
-def _labels(doubt: Doubt, text: str) -> list[re.Match[str]]:
+def _labels(doubt: FlagText, text: str) -> list[re.Match[str]]:
     """Those with the prefix of the doubt's own label, a single letter and digit, or a sign for
     numbers. `H100` and `FP8` are none of these."""
     own = _OWN_PREFIX.match(doubt.text)
@@ -126,11 +127,11 @@ def _labels(doubt: Doubt, text: str) -> list[re.Match[str]]:
     return list(re.finditer(rf"{WORD_START}{pattern}(?![A-Za-z\d]|\.\d)|{_CHINESE_LABEL}", text))
 
 
-def _labels_cited(doubt: Doubt) -> list[re.Match[str]]:
+def _labels_cited(doubt: FlagText) -> list[re.Match[str]]:
     own_end = doubt.text.find(doubt.label, 0, 12) + len(doubt.label) if doubt.label else 0
     return [match for match in _labels(doubt, doubt.text) if match.end() > own_end]
 
 
-def _adjoin(text: str, day: Day, label: re.Match[str]) -> bool:
+def _adjoin(text: str, day: NamedDay, label: re.Match[str]) -> bool:
     start, end = (day.end, label.start()) if day.end <= label.start() else (label.end(), day.start)
     return 0 <= end - start <= _LONGEST_LINK and bool(_LINK.fullmatch(text, start, end))

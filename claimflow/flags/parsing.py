@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from claimflow.flags.case import LONGEST_DOUBT, Case
 from claimflow.flags.classify import Classified, classify
 from claimflow.flags.clauses import folded
+from claimflow.flags.parsed_flag import LONGEST_DOUBT, ParsedFlag
 from claimflow.flags.products import Products, load_products
 from claimflow.flags.subjects import subject_of
 from claimflow.flags.version_claims import VersionClaim, find_claims
 from claimflow.flags.versions import find_versions
 from claimflow.flags.words import find_names, vocabulary_of_doubts
-from claimflow.model import Citation, Doubt, Ref
 from claimflow.quantities import Vocabulary
+from claimflow.records import Citation, FlagText, Ref
 from claimflow.settings import Settings
 from claimflow.text.folding import fold
 
@@ -34,7 +34,7 @@ class ParsedFlags:
     listed: Products
     vocabulary: Vocabulary
     shown: Sequence[str]
-    doubts: Sequence[Doubt]
+    doubts: Sequence[FlagText]
     citations: Sequence[Citation]
 
     @cached_property
@@ -53,12 +53,14 @@ class ParsedFlags:
         return known.including(n.product for n in versions if n.attached and n.version.release[2:])
 
     @cached_property
-    def cases(self) -> list[tuple[Case, Classified]]:
+    def classified(self) -> list[tuple[ParsedFlag, Classified]]:
         doubts = (self._with_its_own_papers(_folded(doubt)) for doubt in self.doubts)
-        cases = (Case(doubt, self.vocabulary, self.products, self.date) for doubt in doubts)
-        return [(case, classify(case)) for case in cases]
+        classified = (
+            ParsedFlag(doubt, self.vocabulary, self.products, self.date) for doubt in doubts
+        )
+        return [(flag, classify(flag)) for flag in classified]
 
-    def _with_its_own_papers(self, doubt: Doubt) -> Doubt:
+    def _with_its_own_papers(self, doubt: FlagText) -> FlagText:
         """A doubt inherits the sources of what it stands in, but may name something else."""
         names = self._names(doubt.text)
         refs = [
@@ -89,7 +91,7 @@ class ParsedFlags:
 
     @cached_property
     def version_claims(self) -> list[VersionClaim]:
-        features = {case.lines: subject_of(case).feature for case, _ in self.cases}
+        features = {flag.lines: subject_of(flag).feature for flag, _ in self.classified}
         return list(find_claims(self.lines, self.visible, features, self.products))
 
 
@@ -97,7 +99,7 @@ def _with_bars(line: str, shown: str) -> str:
     return "".join("|" if raw == "|" else seen for raw, seen in zip(line, shown, strict=True))
 
 
-def _folded(doubt: Doubt) -> Doubt:
+def _folded(doubt: FlagText) -> FlagText:
     fields = ("label", "title", "text")
     return doubt.model_copy(update={name: folded(getattr(doubt, name)) for name in fields})
 

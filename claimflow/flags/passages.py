@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from claimflow.model import Evidence, SourceContent
+from claimflow.model import Evidence
 from claimflow.quantities import Vocabulary
+from claimflow.records import SourceContent
 from claimflow.text.sentences import sentences
 
 LEAST_SHARED_TERMS = 2

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import permutations
 
-from claimflow.flags.case import Case, results
+from claimflow.flags.parsed_flag import ParsedFlag, results
 from claimflow.model import Evidence
 from claimflow.quantities import Quantity
 
@@ -11,12 +11,12 @@ MOST_INPUTS = 24
 
 
 def recomputed(
-    figure: Quantity, figures: Sequence[Quantity], texts: Iterable[str], case: Case
+    figure: Quantity, figures: Sequence[Quantity], texts: Iterable[str], flag: ParsedFlag
 ) -> Evidence | None:
     """From two like values that give the figure; else from the only two that the doubt has."""
     if figure.dimension not in ("ratio", "percent"):
         return None
-    pairs = [_input_pairs(text, case) for text in texts]
+    pairs = [_input_pairs(text, flag) for text in texts]
     fitting = (pair for found in pairs for pair in found if gives(figure, *pair))
     pair, verdict = next(fitting, None), "as stated"
     if pair is None and len(pairs[0]) == 1 and len(figures) == 1 and figure.dimension == "ratio":
@@ -31,8 +31,8 @@ def recomputed(
     return Evidence(source="computation", locator=figure.text, quote=f"{result}, {verdict}")
 
 
-def _input_pairs(text: str, case: Case) -> list[tuple[Quantity, Quantity]]:
-    values = [q for q in results(text, case.vocabulary) if q.dimension != "ratio"]
+def _input_pairs(text: str, flag: ParsedFlag) -> list[tuple[Quantity, Quantity]]:
+    values = [q for q in results(text, flag.vocabulary) if q.dimension != "ratio"]
     return [
         (large, small)
         for large, small in permutations(values[:MOST_INPUTS], 2)

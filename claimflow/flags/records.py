@@ -3,7 +3,8 @@
 import datetime as dt
 from typing import Literal
 
-from claimflow.model import Doubt, Evidence, FlagKind, Grid, Record, Risk
+from claimflow.model import Evidence, FlagKind, Grid, Record, Risk
+from claimflow.records import FlagText
 
 Condition = Literal[
     "model", "gpu", "gpu_variant", "engine_version", "prefix_cache", "lengths", "concurrency"
@@ -87,7 +88,7 @@ class Carry(Record):
     """As written. `label_key` makes labels comparable."""
 
 
-class Trace(Record):
+class FlagSignature(Record):
     """What a doubt is recognised by on another day."""
 
     version: int = 1
@@ -111,14 +112,14 @@ class Trace(Record):
     words: frozenset[str] = frozenset()
 
 
-class Sighting(Assessment):
+class FlagOccurrence(Assessment):
     """One doubt in one brief. The sightings of the same doubt form a flag."""
 
-    doubt: Doubt
+    doubt: FlagText
     kind: FlagKind
     risk: Risk | None = None
     claims: list[str] = []
     closed: bool = False
     """The brief itself says that the doubt is settled."""
     carried_from: str | None = None
-    trace: Trace = Trace()
+    trace: FlagSignature = FlagSignature()

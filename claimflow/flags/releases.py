@@ -24,7 +24,7 @@ def parse_version(text: str) -> Version | None:
         return None
 
 
-class Published(NamedTuple):
+class TaggedRelease(NamedTuple):
     version: Version
     release: Release
 
@@ -47,7 +47,7 @@ class Published(NamedTuple):
 class Note(NamedTuple):
     """A line of release notes."""
 
-    published: Published
+    published: TaggedRelease
     text: str
 
 
@@ -59,7 +59,7 @@ class Timeline:
         own = _PLAIN_PREFIXES | {name_key(history.repository.split("/")[-1])}
         self.entries = sorted(
             (
-                Published(version, release)
+                TaggedRelease(version, release)
                 for release in history.releases
                 if (tag := _TAG.fullmatch(release.tag))
                 and name_key(tag["prefix"].rstrip("/@")) in own
@@ -68,22 +68,22 @@ class Timeline:
             key=lambda entry: (entry.version, entry.release.tag_only),
         )
 
-    def find(self, version: Version) -> Published | None:
+    def find(self, version: Version) -> TaggedRelease | None:
         """`1.5` also stands for the first of 1.5.x."""
         exact = (entry for entry in self.entries if entry.version == version)
         line = (e for e in self.entries if belongs_to(e.version, version) and not e.is_prerelease)
         return next(exact, None) or next(line, None)
 
-    def before(self, version: Version) -> list[Published]:
+    def before(self, version: Version) -> list[TaggedRelease]:
         return [entry for entry in self.entries if entry.version < version]
 
-    def after(self, version: Version) -> list[Published]:
+    def after(self, version: Version) -> list[TaggedRelease]:
         return [entry for entry in self.entries if entry.version > version]
 
-    def nearest(self, version: Version) -> list[Published]:
+    def nearest(self, version: Version) -> list[TaggedRelease]:
         return self.before(version)[-1:] + self.after(version)[:1]
 
-    def evidence(self, entry: Published) -> Evidence:
+    def evidence(self, entry: TaggedRelease) -> Evidence:
         return Evidence(source=self.history.source, locator=entry.standing, quote=entry.dated)
 
     def quoted(self, note: Note) -> Evidence:
@@ -99,7 +99,7 @@ def belongs_to(version: Version, line: Version) -> bool:
     return len(line.release) == 2 and not line.is_prerelease and version.release[:2] == line.release
 
 
-def notes_of(entries: Iterable[Published]) -> Iterator[Note]:
+def notes_of(entries: Iterable[TaggedRelease]) -> Iterator[Note]:
     """The lines that report something done, not those under or within a promise."""
     for entry in entries:
         promised = False

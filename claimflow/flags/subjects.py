@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from claimflow.flags.case import Case
 from claimflow.flags.clauses import clause_after
 from claimflow.flags.cues import CUES, KIND_CUES
 from claimflow.flags.header import without_pointers
+from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.products import Product
 from claimflow.flags.versions import Named
 from claimflow.flags.words import chinese_runs, telling_terms
@@ -26,20 +26,20 @@ class Subject(NamedTuple):
     feature: str
 
 
-def subject_of(case: Case) -> Subject:
-    if case.novelty:
-        named, feature = case.novelty
-        return Subject(named.product, named, feature or _feature_in_title(case, named.product))
-    product = case.versions[0].product if case.versions else case.subject
-    return Subject(product, None, _feature_in_title(case, product))
+def subject_of(flag: ParsedFlag) -> Subject:
+    if flag.novelty:
+        named, feature = flag.novelty
+        return Subject(named.product, named, feature or _feature_in_title(flag, named.product))
+    product = flag.versions[0].product if flag.versions else flag.subject
+    return Subject(product, None, _feature_in_title(flag, product))
 
 
-def _feature_in_title(case: Case, product: Product | None) -> str:
+def _feature_in_title(flag: ParsedFlag, product: Product | None) -> str:
     """The words after the product in the title, or else those before it, up to the first that
     voice the doubt."""
-    title = without_pointers(case.doubt.title, case.doubt)
-    marks = [match[0] for match, each in case.products.find(title) if each == product]
-    marks += [named.written for named in case.versions] + ([product.name] if product else [])
+    title = without_pointers(flag.doubt.title, flag.doubt)
+    marks = [match[0] for match, each in flag.products.find(title) if each == product]
+    marks += [named.written for named in flag.versions] + ([product.name] if product else [])
     pattern = "|".join(map(re.escape, marks)) or "(?!)"
     before, *after = re.split(rf"(?: (?:in|of|for|on) )?(?:{pattern})(?:['’]s|\s*的)?", title)
     for words in (*after, before):
@@ -47,6 +47,6 @@ def _feature_in_title(case: Case, product: Product | None) -> str:
         for cues, ending in _ENDINGS:
             name = next(iter(cues.pattern(ending).sub("\n", name).strip().splitlines()), "")
         name = name.strip(" *`?？的")
-        if telling_terms(name, case.vocabulary) or len("".join(chinese_runs(name))) > 2:
+        if telling_terms(name, flag.vocabulary) or len("".join(chinese_runs(name))) > 2:
             return name
     return ""

@@ -4,21 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from claimflow.flags.facts import NOT_ASKED, Facts, History
+from claimflow.flags.feature_claims import feature_brought
 from claimflow.flags.features import Feature, read_feature, unqualified
-from claimflow.flags.novelty import feature_brought
 from claimflow.flags.products import Product, Products, name_key
-from claimflow.flags.releases import Note, Published, Timeline, belongs_to
+from claimflow.flags.releases import Note, TaggedRelease, Timeline, belongs_to
 from claimflow.flags.versions import Named, find_versions, is_said_to_exist
-from claimflow.model import (
-    Absent,
-    CheckResult,
-    ClaimKind,
-    Evidence,
-    Mention,
-    Status,
-    Verdict,
-)
+from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
 from claimflow.quantities import Vocabulary
+from claimflow.records import Absent, CheckResult
 from claimflow.rules import Rule
 
 SENTENCE_REACH = 160
@@ -150,7 +143,7 @@ def judge_existence(named: Named, timeline: Timeline) -> Verdict:
     )
 
 
-def _needs_a_tag(named: Named, nearest: Sequence[Published]) -> bool:
+def _needs_a_tag(named: Named, nearest: Sequence[TaggedRelease]) -> bool:
     """Not if it may be another number, a model's version or another product's, nor for builds that
     projects publish without a tag."""
     version = named.version
@@ -196,13 +189,13 @@ def judge_novelty(
     return verdict(Status.NOT_FOUND, Rule.FEATURE_NOT_IN_NOTES, reason)
 
 
-def _is_part_of(entry: Published, named: Named) -> bool:
+def _is_part_of(entry: TaggedRelease, named: Named) -> bool:
     """A release's candidates announce its features too."""
     same_base = entry.version.base_version == named.version.base_version
     return same_base or entry.version == named.version or belongs_to(entry.version, named.version)
 
 
-def _precedes(older: Published, entry: Published | None) -> bool:
+def _precedes(older: TaggedRelease, entry: TaggedRelease | None) -> bool:
     """A backport has a lower number, but a later date."""
     dates = older.release.published, entry.release.published if entry else None
     return dates[0] is None or dates[1] is None or dates[0] <= dates[1]

@@ -59,14 +59,14 @@ class CandidateFinder:
         figures = [index.source.figures[at] for at in positions]
         if not positions:
             return Candidates([], [], [], 0, np.zeros((0, 0), dtype=np.float32))
-        rivals = [
+        competing = [
             rank < len(shortlist) and same_dimension(quantity, figure.quantity)
             for rank, figure in enumerate(figures)
         ]
-        of_brief = self._brief_features(claim, positions, rivals)
+        of_brief = self._brief_features(claim, positions, competing)
         features = [
             of_brief,
-            word_features(words, positions, rivals, index),
+            word_features(words, positions, competing, index),
             reading_features(claim, words, positions, len(shortlist), index, self._vocabulary),
         ]
         return Candidates(
@@ -80,7 +80,7 @@ class CandidateFinder:
             np.hstack(features),
         )
 
-    def _brief_features(self, claim: Figure, positions: list[int], rivals: list[bool]) -> Floats:
+    def _brief_features(self, claim: Figure, positions: list[int], competing: list[bool]) -> Floats:
         """What the other numbers of the sentence, and of the brief, show."""
         own = _exact(self._agreeing[claim])
         beside = [
@@ -93,7 +93,9 @@ class CandidateFinder:
         others = len(self._telling) - _is_telling(claim)
         confirmed = self._found - (_is_telling(claim) and bool(own))
         free = [
-            at for at, is_rival in zip(positions, rivals, strict=True) if is_rival and not taken[at]
+            at
+            for at, competes in zip(positions, competing, strict=True)
+            if competes and not taken[at]
         ]
         shared = (
             len(beside),
@@ -101,7 +103,7 @@ class CandidateFinder:
             confirmed,
             others - confirmed,
             (confirmed + 0.5) / (others + 1),
-            sum(rivals),
+            sum(competing),
             len(free),
         )
         rows = [(taken[at], self._quoted[at] - (at in own), *shared) for at in positions]

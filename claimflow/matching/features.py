@@ -37,7 +37,7 @@ _OWN_WORDS = mask(W.OWN, W.PHRASE)
 
 
 def word_features(
-    words: Surroundings, candidates: Sequence[int], rivals: Sequence[bool], index: FigureIndex
+    words: Surroundings, candidates: Sequence[int], competing: Sequence[bool], index: FigureIndex
 ) -> Floats:
     """How far the windows overlap, and how that stands against the best of the `rivals`."""
     rarity = index.lexicon.rarity
@@ -53,9 +53,9 @@ def word_features(
     ours = weighted(known)
     masks = [[index.windows[at].get(key, 0) for key in known] for at in candidates]
     theirs = unpack(np.array(masks, dtype=np.int32).reshape(len(candidates), len(known)))
-    is_rival = np.array(rivals, dtype=bool)
+    competes = np.array(competing, dtype=bool)
     # A word that few of the candidates have tells more.
-    rare = theirs / np.maximum(theirs[is_rival].sum(axis=0), 1)
+    rare = theirs / np.maximum(theirs[competes].sum(axis=0), 1)
     shared = (ours.T @ theirs)[:, _OURS, _THEIRS]
     telling = (ours.T @ rare)[:, _OURS, _THEIRS]
     found, lacking = ours.sum(axis=0), weighted(unknown).sum(axis=0)
@@ -66,7 +66,7 @@ def word_features(
             shared / (found[_OURS] + 0.1),
             shared / (totals[:, _THEIRS] + 0.1),
             telling,
-            _lead(shared, is_rival),
+            _lead(shared, competes),
             totals[:, _DESCRIBED],
             np.broadcast_to(of_claim, (len(candidates), len(of_claim))),
         ],
@@ -125,11 +125,11 @@ def reading_features(
     return np.array(rows, dtype=np.float32)
 
 
-def _lead(values: Floats, is_rival: np.typing.NDArray[np.bool_]) -> Floats:
+def _lead(values: Floats, competes: np.typing.NDArray[np.bool_]) -> Floats:
     """Each value less the best of its column among the other rivals."""
-    contenders = np.vstack([values[is_rival], np.zeros((2, values.shape[1]), dtype=np.float32)])
+    contenders = np.vstack([values[competes], np.zeros((2, values.shape[1]), dtype=np.float32)])
     second, best = np.sort(contenders, axis=0)[-2:]
-    is_best = (values == best) & is_rival[:, None]
+    is_best = (values == best) & competes[:, None]
     return np.asarray(values - np.where(is_best, second, best), dtype=np.float32)
 
 

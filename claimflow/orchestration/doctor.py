@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 from claimflow.errors import ClaimflowError
 from claimflow.measure.engines import ENGINES
 from claimflow.measure.hardware import visible_gpus
-from claimflow.model import Unavailable
 from claimflow.orchestration.launch import ADDRESS_FILE
 from claimflow.orchestration.server import is_up
 from claimflow.readers.llm.chat import Chat
+from claimflow.records import Unavailable
 from claimflow.settings import Settings
 from claimflow.sources import arxiv_api
 from claimflow.sources.faults import Fault

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from claimflow.briefs import ParsedBrief
 from claimflow.checks.citations.check import check_citations
 from claimflow.flags import ParsedFlags, papers_to_read
-from claimflow.model import (
+from claimflow.model import Status
+from claimflow.pipeline.context import RunContext
+from claimflow.records import (
     CheckResult,
     Document,
     Lookup,
@@ -14,10 +16,8 @@ from claimflow.model import (
     Paper,
     Ref,
     SourceContent,
-    Status,
     Unavailable,
 )
-from claimflow.pipeline.context import RunContext
 from claimflow.sources import Sources
 
 Contents = dict[Ref, SourceContent]

@@ -8,15 +8,15 @@ import heapq
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from claimflow.flags.chains import WINDOW, Edition, Link, components, link
-from claimflow.flags.records import Trace
+from claimflow.flags.chains import WINDOW, FlagLink, SeriesEntry, components, link
+from claimflow.flags.records import FlagSignature
 from claimflow.warehouse import sightings as stored
 from claimflow.warehouse.database import Connection
 
 AHEAD = WINDOW + 3
 """A late brief mostly changes the links of the next one or two; this many settle that at once."""
 
-parse_trace = lru_cache(maxsize=4096)(Trace.model_validate_json)
+parse_trace = lru_cache(maxsize=4096)(FlagSignature.model_validate_json)
 
 
 class Relinking:
@@ -26,7 +26,7 @@ class Relinking:
     """
 
     def __init__(
-        self, con: Connection, brief_id: str, edition: Edition, former: Mapping[str, str | None]
+        self, con: Connection, brief_id: str, edition: SeriesEntry, former: Mapping[str, str | None]
     ) -> None:
         self._con = con
         self._edition = edition
@@ -62,7 +62,9 @@ class Relinking:
         citing = stored.citing(self._con, series, near[-1].position, self._edition.date)
         return unsettled[-1:] + citing
 
-    def _cited_before(self, series: str, near: Sequence[Edition], first: int) -> list[Edition]:
+    def _cited_before(
+        self, series: str, near: Sequence[SeriesEntry], first: int
+    ) -> list[SeriesEntry]:
         if first < WINDOW or (oldest := near[0].date) is None:
             return []
         carries = (each.trace.carry for edition in near[first:] for each in edition.links)
@@ -70,19 +72,21 @@ class Relinking:
         cited = self._load(stored.of_dates(self._con, series, dates)) if dates else []
         return [edition for edition in cited if edition.position < near[0].position]
 
-    def _load(self, found: Sequence[stored.LinkRow]) -> list[Edition]:
-        fresh: dict[str, Edition] = {}
+    def _load(self, found: Sequence[stored.LinkRow]) -> list[SeriesEntry]:
+        fresh: dict[str, SeriesEntry] = {}
         for brief_id, position, date, sighting_id, trace, follows, flag_id in found:
             if brief_id not in self._editions:
-                edition = fresh.setdefault(brief_id, Edition(position, date))
+                edition = fresh.setdefault(brief_id, SeriesEntry(position, date))
                 if sighting_id:
-                    edition.links.append(Link(sighting_id, parse_trace(trace), follows, flag_id))
+                    edition.links.append(
+                        FlagLink(sighting_id, parse_trace(trace), follows, flag_id)
+                    )
                     self._stored[sighting_id] = follows
         self._editions |= fresh
         return [self._editions[brief_id] for brief_id in dict.fromkeys(row[0] for row in found)]
 
     @property
-    def _links(self) -> list[Link]:
+    def _links(self) -> list[FlagLink]:
         editions = sorted(self._editions.values(), key=lambda edition: edition.position)
         return [each for edition in editions for each in edition.links]
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from itertools import count
 
-from claimflow.flags.chains import Edition, Link, revise
+from claimflow.flags.chains import FlagLink, SeriesEntry, revise
 from claimflow.flags.kinds.single_source import EarlierOrigin, with_earlier
-from claimflow.flags.records import Sighting
+from claimflow.flags.records import FlagOccurrence
 from claimflow.flags.series import series_of
 from claimflow.model import fingerprint
 from claimflow.pipeline.flag_chains import Relinking, parse_trace
@@ -18,7 +18,7 @@ _FINDING = ("thin", "outcome", "finding", "next_step", "evidence", "grid", "not_
 
 
 def link_flags(
-    con: Connection, brief_id: str, sightings: Sequence[Sighting], settings: Settings
+    con: Connection, brief_id: str, sightings: Sequence[FlagOccurrence], settings: Settings
 ) -> list[str]:
     """Replace the brief's doubts, and return the id of each one's flag.
 
@@ -32,7 +32,7 @@ def link_flags(
     relinking = Relinking(
         con,
         brief_id,
-        Edition(place["position"], place["brief_date"], links),
+        SeriesEntry(place["position"], place["brief_date"], links),
         {sighting_id: row["follows"] for sighting_id, row in old.items()},
     )
     for series in dict.fromkeys(filter(None, (former_series, place["series"]))):
@@ -72,25 +72,29 @@ def _place(con: Connection, brief_id: str, settings: Settings) -> tuple[Row, str
     return place, row["series"]
 
 
-def _links(brief_id: str, sightings: Sequence[Sighting], old: dict[str, Row]) -> list[Link]:
+def _links(
+    brief_id: str, sightings: Sequence[FlagOccurrence], old: dict[str, Row]
+) -> list[FlagLink]:
     """A doubt that an edit has reworded or relabelled keeps its id."""
     revised = revise(
-        [Link(sighting_id, parse_trace(row["trace"])) for sighting_id, row in old.items()],
+        [FlagLink(sighting_id, parse_trace(row["trace"])) for sighting_id, row in old.items()],
         [sighting.trace for sighting in sightings],
     )
     taken = set(old)
     links = []
     for index, sighting in enumerate(sightings):
         if index in revised:
-            links.append(Link(revised[index], sighting.trace, None, old[revised[index]]["flag_id"]))
+            links.append(
+                FlagLink(revised[index], sighting.trace, None, old[revised[index]]["flag_id"])
+            )
             continue
         ids = (fingerprint("flag", brief_id, sighting.doubt.text, n) for n in count())
-        links.append(Link(next(each for each in ids if each not in taken), sighting.trace))
+        links.append(FlagLink(next(each for each in ids if each not in taken), sighting.trace))
         taken.add(links[-1].id)
     return links
 
 
-def _with_earlier_origins(con: Connection, place: Row, sighting: Sighting) -> Sighting:
+def _with_earlier_origins(con: Connection, place: Row, sighting: FlagOccurrence) -> FlagOccurrence:
     provenance = sighting.provenance
     if provenance is None:
         return sighting
@@ -98,7 +102,7 @@ def _with_earlier_origins(con: Connection, place: Row, sighting: Sighting) -> Si
     return with_earlier(sighting, [EarlierOrigin(*row) for row in found])
 
 
-def _record(sighting: Sighting, link: Link, old: Row | None) -> Row:
+def _record(sighting: FlagOccurrence, link: FlagLink, old: Row | None) -> Row:
     doubt, carry, provenance = sighting.doubt, sighting.trace.carry, sighting.provenance
     content = sighting.model_dump(mode="json", exclude={"doubt", "comparison", "provenance"})
     content["grid"] = content.pop("table")

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from claimflow.briefs import extract, find_briefs, read_brief
 from claimflow.errors import InputError
-from claimflow.model import Brief, Problem, StoredClaim, fingerprint, storable
+from claimflow.model import Problem, fingerprint, storable
 from claimflow.pipeline.batch import Batch, label_of
 from claimflow.pipeline.context import RunContext
+from claimflow.records import Brief, StoredClaim
 from claimflow.warehouse import briefs as stored_briefs
 from claimflow.warehouse.briefs import StoredBrief
 from claimflow.warehouse.database import Warehouse, now

@@ -4,11 +4,12 @@ import datetime as dt
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from claimflow.flags import Sighting
+from claimflow.flags import FlagOccurrence
 from claimflow.measure import Plans
-from claimflow.model import Claim, Paper, Problem
+from claimflow.model import Claim, Problem
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.intake import PendingBrief
+from claimflow.records import Paper
 from claimflow.warehouse import briefs, jobs, papers, verdicts
 from claimflow.warehouse.database import Connection
 
@@ -22,7 +23,7 @@ class CheckedBrief:
     date: dt.date | None
     claims: list[Claim]
     papers: list[Paper]
-    sightings: list[Sighting]
+    sightings: list[FlagOccurrence]
     plans: Plans
 
     @property

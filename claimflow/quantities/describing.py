@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from claimflow.quantities import borrowing, modifiers
+from claimflow.quantities import ellipsis, modifiers
 from claimflow.quantities.clauses import Clause, split_clauses
 from claimflow.quantities.description import Description, metrics_at
 from claimflow.quantities.lists import find_items
@@ -27,16 +27,16 @@ def describe(
         before = clauses[max(0, index - _NEIGHBOURS) : index]
         after = clauses[index + 1 : index + 1 + _NEIGHBOURS]
         for description in run:
-            borrowing.share_phrases(tokens, description, before, after)
-        borrowing.continue_earlier(tokens, run, described[-max(_NEIGHBOURS, len(run)) :])
+            ellipsis.share_phrases(tokens, description, before, after)
+        ellipsis.continue_earlier(tokens, run, described[-max(_NEIGHBOURS, len(run)) :])
         described += run
     for host, aside in pairwise(described):
-        borrowing.resume_after_bracket(tokens, host, aside)
+        ellipsis.resume_after_bracket(tokens, host, aside)
     for index, description in enumerate(described):
         later = described[index + 1 : index + 3]
         if not description.metrics:
-            borrowing.find_metric(tokens, description, later, vocabulary)
-        borrowing.pass_on_metric(tokens, description, later[:1])
+            ellipsis.find_metric(tokens, description, later, vocabulary)
+        ellipsis.pass_on_metric(tokens, description, later[:1])
         polarity = vocabulary.polarity(next(iter(description.metrics), None))
         if modifiers.is_worst_cost(tokens, description.clause, description.directions, polarity):
             description.qualifiers.discard("at_least")

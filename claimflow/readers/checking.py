@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.sources import NO_SOURCE, readable
-from claimflow.model import Assertion, CheckResult, ClaimKind, Ref, SourceContent, Status, Verdict
+from claimflow.model import ClaimKind, Status, Verdict
 from claimflow.readers.interface import Reader, wording
+from claimflow.records import Assertion, CheckResult, Ref, SourceContent
 
 
 def check_statements(

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from claimflow.model import Evidence, SourceContent
+from claimflow.model import Evidence
+from claimflow.records import SourceContent
 from claimflow.text.sentences import sentences
 
 

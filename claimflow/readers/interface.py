@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 
-from claimflow.model import Assertion, SourceContent, Verdict
+from claimflow.model import Verdict
+from claimflow.records import Assertion, SourceContent
 
 
 class Reader(ABC):

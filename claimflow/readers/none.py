@@ -1,9 +1,10 @@
 """The default reader has no model: it sets the closest passages beside the statement."""
 
-from claimflow.model import Assertion, SourceContent, Status, Verdict
+from claimflow.model import Status, Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.readers.interface import Reader, wording
 from claimflow.readers.passages import Index, Indexes
+from claimflow.records import Assertion, SourceContent
 from claimflow.rules import Rule
 
 UNREAD = Rule.UNREAD

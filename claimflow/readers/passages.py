@@ -6,9 +6,9 @@ import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Sequence
 
-from claimflow.model import SourceContent
 from claimflow.quantities import Vocabulary
 from claimflow.readers.excerpts import Excerpt, excerpts
+from claimflow.records import SourceContent
 
 SOURCES_KEPT = 32
 # BM25's usual constants.

@@ -11,7 +11,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from claimflow.model import Brief, BriefResult, Claim, Flag, FlagState, Mention, Report, Status
+from claimflow.model import BriefResult, Claim, Flag, FlagState, Mention, Report, Status
+from claimflow.records import Brief
 from claimflow.report import phrases, plots
 from claimflow.report.escape import printable
 from claimflow.report.triage import SEVERITY, Triage, is_folded

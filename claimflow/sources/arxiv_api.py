@@ -11,7 +11,7 @@ import arxiv  # type: ignore[import-untyped]
 from lxml import etree
 
 from claimflow.identifiers import split_version
-from claimflow.model import Paper, Unavailable
+from claimflow.records import Paper, Unavailable
 from claimflow.sources.faults import Fault, Throttled, Transient
 from claimflow.sources.http import ARXIV_BANS, Http, Policy, Reply
 from claimflow.sources.messages import origin

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from claimflow.identifiers import split_version
-from claimflow.model import Document, Paper, Unavailable
+from claimflow.records import Document, Paper, Unavailable
 from claimflow.sources.cache import FOREVER
 from claimflow.sources.documents.content import CUT_OFF
 from claimflow.sources.documents.formats import MAX_BYTES, Format

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote, urlencode, urljoin
 from pydantic import AliasPath, BaseModel, Field, TypeAdapter, ValidationError
 
 from claimflow.flags.facts import Facts, History, Lookups, Release, Repository
-from claimflow.model import Absent, Unavailable
+from claimflow.records import Absent, Unavailable
 from claimflow.sources.faults import Fault, Transient
 from claimflow.sources.http import Http, Policy, Reply
 from claimflow.sources.messages import origin

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from claimflow import __version__
-from claimflow.model import Unavailable
+from claimflow.records import Unavailable
 from claimflow.settings import Settings
 from claimflow.sources.cache import FOREVER, Cache
 from claimflow.sources.faults import Banned, Fault, Stalled, Throttled, Transient, Unreachable

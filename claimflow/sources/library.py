@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from claimflow.identifiers import split_version
-from claimflow.model import Paper, fingerprint
+from claimflow.model import fingerprint
+from claimflow.records import Paper
 from claimflow.settings import Settings
 from claimflow.sources.cache import Cache
 from claimflow.sources.library_files import page_key, survey

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from claimflow.identifiers import is_valid, split_version
-from claimflow.model import Document, Lookup, Paper, Unavailable
+from claimflow.records import Document, Lookup, Paper, Unavailable
 from claimflow.settings import Settings
 from claimflow.sources.full_text import FullTexts
 from claimflow.sources.http import Http

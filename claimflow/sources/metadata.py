@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterable
 
 from claimflow.identifiers import split_version
-from claimflow.model import Absent, Lookup, Paper, Unavailable
+from claimflow.records import Absent, Lookup, Paper, Unavailable
 from claimflow.sources import titles
 from claimflow.sources.cache import FOREVER
 from claimflow.sources.faults import Fault

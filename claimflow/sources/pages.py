@@ -3,7 +3,7 @@
 import re
 from urllib.parse import SplitResult, urlsplit
 
-from claimflow.model import Document, Unavailable
+from claimflow.records import Document, Unavailable
 from claimflow.sources.cache import FOREVER
 from claimflow.sources.documents.formats import MAX_BYTES, Format
 from claimflow.sources.faults import Fault

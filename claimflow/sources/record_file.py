@@ -15,7 +15,8 @@ from typing import BinaryIO
 
 from claimflow.decoding import decode, encoding_of
 from claimflow.errors import InputError
-from claimflow.model import Paper, fingerprint
+from claimflow.model import fingerprint
+from claimflow.records import Paper
 from claimflow.sources import titles
 from claimflow.sources.cache import Cache
 from claimflow.sources.records import read_fields, to_paper

@@ -7,7 +7,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from claimflow.identifiers import find_ids, is_valid, split_version
-from claimflow.model import Paper
+from claimflow.records import Paper
 from claimflow.sources.versions import withdrawal_notice
 
 Fields = dict[str, Any]

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from claimflow.model import Record, Unavailable
+from claimflow.model import Record
+from claimflow.records import Unavailable
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http, Policy
 from claimflow.sources.messages import origin

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from claimflow.model import Paper
+from claimflow.records import Paper
 from claimflow.sources import titles
 from claimflow.sources.documents import Content
 

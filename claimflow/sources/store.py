@@ -9,7 +9,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from claimflow import decoding
-from claimflow.model import Document, Record, Unavailable, fingerprint
+from claimflow.model import Record, fingerprint
+from claimflow.records import Document, Unavailable
 from claimflow.sources import documents
 from claimflow.sources.cache import write_whole
 from claimflow.sources.documents import Content, Unreadable

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from claimflow.model import Paper
+from claimflow.records import Paper
 
 _ITSELF = r"(?:paper|article|manuscript|submission|preprint|work|version|draft|report|note)"
 _WITHDRAWN = r"(?:withdrawn|withdrew|withdraw|retracted)"

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.model import Document, SourceContent, Status
+from claimflow.model import Status
+from claimflow.records import Document, SourceContent
 from claimflow.sources.documents.web import read_markdown
 from tests.numbers.judging import judged
 

@@ -9,8 +9,8 @@ from claimflow.checks.merge import to_claims
 from claimflow.checks.numbers.check import NumberChecker
 from claimflow.identifiers import split_version
 from claimflow.matching.matcher import shipped_model
-from claimflow.model import Absent, Brief, Paper
 from claimflow.quantities import load_vocabulary
+from claimflow.records import Absent, Brief, Paper
 
 HERON = Paper(
     id="3001.00001",

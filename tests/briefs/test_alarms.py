@@ -2,7 +2,7 @@
 
 import pytest
 
-from claimflow.model import Paper
+from claimflow.records import Paper
 from tests.briefs.helpers import OTTER, PAPERS, claims, extraction, statuses
 
 A, B = "3001.00001", "3001.00002"

@@ -12,8 +12,8 @@ from claimflow.briefs.dates import Day, find_dates
 from claimflow.decoding import decode
 from claimflow.errors import InputError
 from claimflow.identifiers import find_ids, is_valid
-from claimflow.model import Brief
 from claimflow.quantities import load_vocabulary
+from claimflow.records import Brief
 from tests.briefs.helpers import claims, claims_of
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)

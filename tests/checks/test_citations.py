@@ -2,8 +2,8 @@ import pytest
 
 from claimflow.checks.citations.check import check_citations
 from claimflow.matching.matcher import shipped_model
-from claimflow.model import Unavailable
 from claimflow.quantities import load_vocabulary
+from claimflow.records import Unavailable
 from tests.briefs.helpers import HERON, TIDES, claims, extraction, statuses
 
 

@@ -5,8 +5,8 @@ import pytest
 from claimflow.briefs import read_brief
 from claimflow.checks.citations.check import check_citations
 from claimflow.matching.matcher import shipped_model
-from claimflow.model import Unavailable
 from claimflow.quantities import load_vocabulary
+from claimflow.records import Unavailable
 from tests.briefs.helpers import TIDES, check_numbers, claims, extraction, statuses
 
 ITEM = "# Notes\n\n## HeronKV (arXiv:3001.00001)\n"

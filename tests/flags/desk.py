@@ -5,8 +5,8 @@ from urllib.parse import urlencode
 
 from claimflow import flags
 from claimflow.briefs import extract
-from claimflow.model import Brief, Paper, Ref, SourceContent
 from claimflow.quantities import load_vocabulary
+from claimflow.records import Brief, Paper, Ref, SourceContent
 from claimflow.settings import load_settings
 from claimflow.sources.github import GitHub
 from claimflow.sources.http import Http

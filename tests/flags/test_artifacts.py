@@ -2,7 +2,7 @@
 
 import pytest
 
-from claimflow.model import Document, Passage
+from claimflow.records import Document, Passage
 from tests.flags.desk import as_json, paper, sighting
 
 LIMIT = "All our evaluation uses synthetic traces on one GPU."

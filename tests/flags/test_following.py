@@ -7,9 +7,10 @@ import pytest
 
 from claimflow.errors import InputError
 from claimflow.flags.chains import WINDOW
-from claimflow.flags.records import Carry, Sighting, Trace
-from claimflow.model import Brief, Doubt, Evidence, FlagKind, FlagState, fingerprint
+from claimflow.flags.records import Carry, FlagOccurrence, FlagSignature
+from claimflow.model import Evidence, FlagKind, FlagState, fingerprint
 from claimflow.pipeline.flag_links import link_flags
+from claimflow.records import Brief, FlagText
 from claimflow.settings import Settings
 from claimflow.warehouse import briefs, flags
 from claimflow.warehouse.database import Warehouse, rows
@@ -25,13 +26,15 @@ def doubt(topic, label="C1", *, cites=None, facts=("seen",), **fields):
     """Doubts on one topic are alike. `a+b` is like `a` and like `b`; an empty topic, like none."""
     terms = {f"{part}{n}" for part in topic.split("+") if part for n in range(8)}
     carry = cites and Carry(date=date(cites[0]), label=cites[1])
-    return Sighting(
-        doubt=Doubt(label=label, line=int(label[1:]), last_line=9, title=topic, text=topic + label),
+    return FlagOccurrence(
+        doubt=FlagText(
+            label=label, line=int(label[1:]), last_line=9, title=topic, text=topic + label
+        ),
         kind=FlagKind.MATURITY,
         finding=fields.pop("finding", f"{topic}: {', '.join(facts)}"),
         next_step="Decide.",
         facts=list(facts),
-        trace=Trace(label=label, carry=carry, terms=frozenset(terms)),
+        trace=FlagSignature(label=label, carry=carry, terms=frozenset(terms)),
         **fields,
     )
 

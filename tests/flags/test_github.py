@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from claimflow.model import Absent, Unavailable
+from claimflow.records import Absent, Unavailable
 from claimflow.settings import load_settings
 from claimflow.sources.github import GitHub
 from claimflow.sources.http import Http

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 
-from claimflow.flags.likeness import SAME, likeness
+from claimflow.flags.similarity import SAME, likeness
 from tests.flags.desk import sighting
 
 # Each entry is one doubt in several wordings. Many share a product, and stay apart.

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimflow.errors import InputError
-from claimflow.flags.novelty import feature_brought
+from claimflow.flags.feature_claims import feature_brought
 from claimflow.flags.products import load_products
 from claimflow.flags.versions import find_versions
 from tests.flags.desk import sighting, version_claims

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 
 from claimflow.briefs import extract
 from claimflow.measure import plan_jobs
-from claimflow.model import Brief, Claim, ClaimKind, Status
+from claimflow.model import Claim, ClaimKind, Status
 from claimflow.quantities import load_vocabulary
+from claimflow.records import Brief
 from claimflow.settings import Settings
 from tests.measure.samples import CONFLICT, STREAMS, stored_jobs, verified
 

@@ -5,8 +5,9 @@ from claimflow.checks.numbers.judge import judge
 from claimflow.checks.numbers.verdicts import in_paper, on_page
 from claimflow.matching.matcher import Matcher, shipped_model
 from claimflow.matching.source import read_source
-from claimflow.model import Mention, Paper, SourceContent
+from claimflow.model import Mention
 from claimflow.quantities import load_vocabulary, parse
+from claimflow.records import Paper, SourceContent
 
 VOCABULARY = load_vocabulary()
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from claimflow.model import Paper, SourceContent
+from claimflow.records import Paper, SourceContent
 from tests.numbers.judging import judged, verdict
 
 PEAK = "We present Tarn. Tarn reduces TTFT by up to 42% and adds up to 6% memory overhead."

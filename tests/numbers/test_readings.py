@@ -1,4 +1,4 @@
-from claimflow.model import Document, Passage, SourceContent
+from claimflow.records import Document, Passage, SourceContent
 from tests.numbers import judging
 from tests.numbers.judging import paper
 

@@ -1,6 +1,7 @@
 """A paper that does not exist, and what briefs say of it."""
 
-from claimflow.model import Assertion, Document, Mention, Paper, Passage, Ref, SourceContent
+from claimflow.model import Mention
+from claimflow.records import Assertion, Document, Paper, Passage, Ref, SourceContent
 
 PROBLEM = "Long prompts fill the memory of a GPU before its compute is used."
 METHOD = "Kestrel keeps the keys on the GPU and moves the values to host memory."

@@ -3,9 +3,10 @@
 from claimflow.briefs import extract
 from claimflow.checks.numbers.check import NumberChecker
 from claimflow.matching.matcher import shipped_model
-from claimflow.model import Brief, ClaimKind, SourceContent, Status, Verdict
+from claimflow.model import ClaimKind, Status, Verdict
 from claimflow.quantities import load_vocabulary
 from claimflow.readers import UNREAD, Reader, check_statements, reread_numbers
+from claimflow.records import Brief, SourceContent
 from tests.readers.fiction import ABSTRACT, METHOD, PAPER, REF, quotes
 
 SAYS = "Kestrel moves the values to host memory and keeps the keys on the GPU."

@@ -10,10 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimflow.errors import InputError
-from claimflow.model import Evidence, Passage, Status, Verdict
+from claimflow.model import Evidence, Status, Verdict
 from claimflow.pipeline.context import RunContext
 from claimflow.readers import UNREAD
 from claimflow.readers.llm import prompt
+from claimflow.records import Passage
 from claimflow.settings import load_settings
 from tests.readers import fiction
 from tests.readers.fiction import ABSTRACT, FULL_TEXT, LIMIT, METHOD, RESULT, ROUTER, quotes, said

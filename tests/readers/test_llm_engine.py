@@ -6,9 +6,10 @@ import pytest
 import requests
 
 from claimflow.measure.process import serving
-from claimflow.model import Passage, Status
+from claimflow.model import Status
 from claimflow.processes import LOOPBACK, free_port
 from claimflow.readers.llm import chat, prompt
+from claimflow.records import Passage
 from tests.engine import llama_server_path, tiny_model  # noqa: F401
 from tests.readers.fiction import ABSTRACT, BODY, METHOD, quotes, said
 

@@ -6,10 +6,11 @@ import sys
 import pytest
 
 from claimflow.errors import InputError
-from claimflow.model import SourceContent, Status
+from claimflow.model import Status
 from claimflow.quantities import load_vocabulary
 from claimflow.readers import UNREAD
 from claimflow.readers.local import LocalReader, models
+from claimflow.records import SourceContent
 from claimflow.settings import Settings
 from claimflow.sources.cache import Cache
 from tests.readers import fiction

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.model import SourceContent, Status
+from claimflow.model import Status
 from claimflow.readers import UNREAD
 from claimflow.readers.excerpts import excerpts
+from claimflow.records import SourceContent
 from claimflow.text.sentences import LONGEST, sentences
 from tests.readers import fiction
 from tests.readers.fiction import ABSTRACT, FULL_TEXT, quotes, said

@@ -9,7 +9,8 @@ from lxml import html as parse_html
 from markdown_it import MarkdownIt
 from playwright.sync_api import sync_playwright
 
-from claimflow.model import Brief, BriefResult, Claim, Evidence, Flag, Grid, Mention, Report, Status
+from claimflow.model import BriefResult, Claim, Evidence, Flag, Grid, Mention, Report, Status
+from claimflow.records import Brief
 from claimflow.report import html, markdown, text
 from claimflow.report.phrases import readable
 from tests.support import EXAMPLE, OFFLINE_FLAGS, cli

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from claimflow.model import Absent, Paper, Unavailable
+from claimflow.records import Absent, Paper, Unavailable
 from claimflow.sources.versions import withdrawal_notice
 from tests.sources.arxiv_server import Entry, error_feed, feed
 from tests.sources.server import Answer

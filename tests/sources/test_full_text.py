@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from claimflow.model import Paper, Unavailable
+from claimflow.records import Paper, Unavailable
 from claimflow.sources import store
 from claimflow.sources.documents import formats
 from tests.sources.arxiv_server import latexml

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimflow.errors import InputError
-from claimflow.model import Paper, Unavailable
+from claimflow.records import Paper, Unavailable
 from claimflow.settings import load_settings
 from claimflow.sources import library_stamp, record_file
 from claimflow.sources.records import read_fields, to_paper

@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from claimflow.model import Unavailable
+from claimflow.records import Unavailable
 from claimflow.sources import guard
 from claimflow.sources.http import Policy
 from tests.sources.server import Answer, Server, redirect

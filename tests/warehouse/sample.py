@@ -12,10 +12,11 @@ from pathlib import Path
 from claimflow.flows.verify import check_and_store
 from claimflow.measure.results import AttemptResult
 from claimflow.measure.schedule import Queue
-from claimflow.model import Brief, Paper, fingerprint
+from claimflow.model import fingerprint
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.intake import BriefQueue, PendingBrief
 from claimflow.pipeline.measured_verdicts import weigh_pending
+from claimflow.records import Brief, Paper
 from claimflow.settings import Settings
 from claimflow.warehouse import attempts, jobs, papers
 from claimflow.warehouse.database import Warehouse

@@ -10,7 +10,7 @@ from itertools import pairwise
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.formats.inline import Stretch, read_inline
 from claimflow.briefs.formats.tables import read_table
-from claimflow.briefs.heads import doubts_announced, label
+from claimflow.briefs.structure.headings import doubts_announced, label
 from claimflow.text.folding import fold_text
 
 _LINES = {

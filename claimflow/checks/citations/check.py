@@ -9,21 +9,18 @@ from claimflow.checks.citations.pairing import Pairing, title_evidence
 from claimflow.checks.citations.topic_match import Descriptions
 from claimflow.identifiers import split_version
 from claimflow.matching.lexicon import Lexicon
-from claimflow.model import (
+from claimflow.model import ClaimKind, Evidence, Status, Verdict
+from claimflow.quantities import Vocabulary
+from claimflow.records import (
     Absent,
     CheckResult,
     Citation,
-    ClaimKind,
-    Evidence,
     Lookup,
     Paper,
     Ref,
     SourceContent,
-    Status,
     Unavailable,
-    Verdict,
 )
-from claimflow.quantities import Vocabulary
 from claimflow.rules import Rule
 
 _AROUND = 120

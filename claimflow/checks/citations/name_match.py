@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from claimflow.briefs import cues, names
-from claimflow.model import Paper
+from claimflow.records import Paper
 from claimflow.text.folding import fold_text
 
 _INTRODUCED = re.compile(rf"(?i:{cues.source('names.introducing')}) ({names.WORD.pattern})")

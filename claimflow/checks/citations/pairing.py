@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from claimflow.briefs import ParsedBrief, names
 from claimflow.checks.citations.name_match import NameFit, NameMatch, match_name, own_names
 from claimflow.checks.citations.topic_match import Descriptions, TopicFit
-from claimflow.model import Citation, Evidence, Paper, Status, Verdict
+from claimflow.model import Evidence, Status, Verdict
+from claimflow.records import Citation, Paper
 from claimflow.rules import Rule
 
 _OK, _LOOK, _WRONG = Status.SUPPORTED, Status.NEEDS_REVIEW, Status.CONTRADICTED

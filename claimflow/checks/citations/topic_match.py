@@ -6,11 +6,11 @@ from enum import Enum, auto
 from functools import cached_property
 
 from claimflow.briefs import ParsedBrief, cues, names
-from claimflow.briefs.references import ADDRESS, FILE_NAME, work
+from claimflow.briefs.structure.references import ADDRESS, FILE_NAME, work
 from claimflow.matching.lexicon import Lexicon
 from claimflow.matching.source import read_source
-from claimflow.model import Citation, Paper
 from claimflow.quantities import Quantity, Vocabulary
+from claimflow.records import Citation, Paper
 from claimflow.text.folding import fold_text
 from claimflow.text.words import keys_of
 

@@ -4,10 +4,10 @@ from claimflow.briefs import ParsedBrief
 from claimflow.checks.internal.arithmetic import check_changes
 from claimflow.checks.internal.counts import check_count
 from claimflow.checks.internal.dates import check_events
-from claimflow.checks.internal.places import check_slip
+from claimflow.checks.internal.places import check_inconsistency
 from claimflow.checks.internal.repeats import check_flag_titles, check_repeats
-from claimflow.model import CheckResult
 from claimflow.quantities import Vocabulary
+from claimflow.records import CheckResult
 
 __all__ = ["check_brief"]
 
@@ -20,5 +20,5 @@ def check_brief(brief: ParsedBrief, vocabulary: Vocabulary) -> list[CheckResult]
         *check_repeats(brief.numbers, vocabulary),
         *check_flag_titles(brief.numbers, brief.doubts),
         *check_events(brief.events),
-        *map(check_slip, brief.slips),
+        *map(check_inconsistency, brief.inconsistencies),
     ]

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from claimflow.briefs.pairs import are_comparable
+from claimflow.briefs.claims.pairs import are_comparable
 from claimflow.briefs.records import Change, Pair
-from claimflow.checks.internal.working import Working, workings
-from claimflow.model import CheckResult, ClaimKind, Evidence, Mention, Status, Verdict
+from claimflow.checks.internal.formulas import Working, workings
+from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import may_be_slip, overlap, reaches, stands_for
+from claimflow.records import CheckResult
 from claimflow.rules import Rule
 
 _RATES = ("token_rate", "request_rate", "bandwidth")

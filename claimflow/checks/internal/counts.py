@@ -4,7 +4,8 @@ import re
 
 from claimflow.briefs.records import Count, Tally
 from claimflow.checks.internal.places import BRIEF, at_lines
-from claimflow.model import CheckResult, ClaimKind, Evidence, Status, Verdict
+from claimflow.model import ClaimKind, Evidence, Status, Verdict
+from claimflow.records import CheckResult
 from claimflow.rules import Rule
 
 

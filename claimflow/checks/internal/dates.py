@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from claimflow.briefs.names import share_most
 from claimflow.briefs.records import Event
 from claimflow.checks.internal.places import at_lines, consistency
-from claimflow.model import CheckResult, Status
+from claimflow.model import Status
+from claimflow.records import CheckResult
 from claimflow.rules import Rule
 
 _MOST_THINGS = 100

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from claimflow.briefs.records import Place, Slip
-from claimflow.model import CheckResult, ClaimKind, Evidence, Status, Verdict
+from claimflow.briefs.records import Inconsistency, Place
+from claimflow.model import ClaimKind, Evidence, Status, Verdict
+from claimflow.records import CheckResult
 
 BRIEF = "brief"
 _MOST_QUOTES = 4
@@ -37,6 +38,6 @@ def at_lines(lines: Iterable[int]) -> str:
     return f"line{'s' * (len(unique) > 1)} {shown}"
 
 
-def check_slip(slip: Slip) -> CheckResult:
-    key = f"{slip.rule}|{slip.key}"
-    return consistency(key, Status.NEEDS_REVIEW, slip.rule, slip.reason, slip.places)
+def check_inconsistency(found: Inconsistency) -> CheckResult:
+    key = f"{found.rule}|{found.key}"
+    return consistency(key, Status.NEEDS_REVIEW, found.rule, found.reason, found.places)

@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from claimflow.briefs.claims.pairs import is_signed
 from claimflow.briefs.names import share_most
-from claimflow.briefs.pairs import is_signed
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.internal.places import at_lines, consistency
 from claimflow.checks.same_fact import differ, may_be_one_fact, share_a_metric
-from claimflow.model import CheckResult, Doubt, Status
+from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import is_rounding, may_be_slip
+from claimflow.records import CheckResult, FlagText
 from claimflow.rules import Rule
 
 Repeats = list[BriefFigure]
@@ -32,7 +33,7 @@ def check_repeats(figures: list[BriefFigure], vocabulary: Vocabulary) -> Iterato
         yield from _check_values(list(by_value.values()), vocabulary)
 
 
-def check_flag_titles(figures: list[BriefFigure], flags: list[Doubt]) -> Iterator[CheckResult]:
+def check_flag_titles(figures: list[BriefFigure], flags: list[FlagText]) -> Iterator[CheckResult]:
     """A figure in a flag's title that its body does not repeat, but nearly does."""
     for flag in flags:
         inside = [f for f in figures if flag.line <= f.mention.line <= flag.last_line]

@@ -12,18 +12,9 @@ from claimflow.checks.same_fact import may_be_one_fact
 from claimflow.checks.sources import NO_SOURCE, readable
 from claimflow.matching.matcher import Matcher, Model
 from claimflow.matching.source import Source, read_source
-from claimflow.model import (
-    CheckResult,
-    ClaimKind,
-    Document,
-    Need,
-    Paper,
-    Ref,
-    SourceContent,
-    Status,
-    Verdict,
-)
+from claimflow.model import ClaimKind, Status, Verdict
 from claimflow.quantities import Vocabulary
+from claimflow.records import CheckResult, Document, Need, Paper, Ref, SourceContent
 from claimflow.rules import Rule
 
 Contents = Mapping[Ref, SourceContent]

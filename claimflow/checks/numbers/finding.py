@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from claimflow.model import Passage, Status
+from claimflow.model import Status
 from claimflow.quantities.figure import Figure
+from claimflow.records import Passage
 from claimflow.rules import Rule
 from claimflow.text.folding import strip_markup
 from claimflow.text.sentences import clause_span

@@ -16,11 +16,12 @@ from claimflow.checks.numbers.mismatches import (
     other_unit,
 )
 from claimflow.matching.matcher import Match, Matcher, Thresholds
-from claimflow.model import Passage, Status
+from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import leaves_room, same_digits, same_dimension, same_order
 from claimflow.quantities.figure import Figure
 from claimflow.quantities.quantity import RELATIVE
+from claimflow.records import Passage
 from claimflow.rules import Rule
 from claimflow.text.folding import fold
 from claimflow.text.sentences import sentences

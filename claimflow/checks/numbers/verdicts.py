@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.numbers.finding import Finding
-from claimflow.model import Document, Evidence, Paper, SourceContent, Status, Verdict
+from claimflow.model import Evidence, Status, Verdict
+from claimflow.records import Document, Paper, SourceContent
 from claimflow.rules import Rule
 
 Find = Callable[[Paper | None, Document | None], Finding]

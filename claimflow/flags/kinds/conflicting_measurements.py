@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from claimflow.conditions import has_variants
-from claimflow.flags.case import Case, Known
 from claimflow.flags.conditions import (
     CONDITIONS,
     TITLES,
@@ -12,6 +11,7 @@ from claimflow.flags.conditions import (
     suspected_in,
 )
 from claimflow.flags.figures import UNNAMED, read_figures
+from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Assessment, Comparison, Condition, Reported
 from claimflow.model import Evidence, Grid
@@ -26,8 +26,8 @@ _QUALITY_CONDITIONS: tuple[Condition, ...] = ("model", "engine_version")
 Pair = tuple[Reported, Reported]
 
 
-def assess(case: Case, known: Known) -> Assessment:
-    figures = read_figures(case)
+def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
+    figures = read_figures(flag)
     pairs = [(a, b) for a, b in combinations(figures, 2) if _rival(a, b)]
     if not pairs:
         return Assessment(
@@ -37,7 +37,7 @@ def assess(case: Case, known: Known) -> Assessment:
             table=_table(figures) if figures else None,
             thin=True,
         )
-    comparison = _compare(case, figures, pairs)
+    comparison = _compare(flag, figures, pairs)
     widest = max(pairs, key=_spread)
     outcome = _outcome(comparison, pairs)
     ratios = list(_ratios(figures))
@@ -52,7 +52,7 @@ def assess(case: Case, known: Known) -> Assessment:
         table=_table(figures),
         facts=sorted({outcome, *(fact for figure in figures for fact in _facts(figure))}),
         comparison=comparison,
-        thin=case.carry is not None and any(f.source.startswith(UNNAMED) for f in figures),
+        thin=flag.carry is not None and any(f.source.startswith(UNNAMED) for f in figures),
     )
 
 
@@ -82,13 +82,13 @@ def _agrees(one: Reported, other: Reported) -> bool:
     return abs(one.value - other.value) <= max(noise, one.rounding, other.rounding)
 
 
-def _compare(case: Case, figures: list[Reported], pairs: list[Pair]) -> Comparison:
+def _compare(flag: ParsedFlag, figures: list[Reported], pairs: list[Pair]) -> Comparison:
     metric = pairs[0][0].metric
-    is_quality = metric in case.vocabulary.metric_table and case.vocabulary.related(
+    is_quality = metric in flag.vocabulary.metric_table and flag.vocabulary.related(
         metric, "quality"
     )
-    suspected = suspected_in(case.problem)
-    alike = said_to_be_equal(case.problem) - set(suspected)
+    suspected = suspected_in(flag.problem)
+    alike = said_to_be_equal(flag.problem) - set(suspected)
     missing: list[Condition] = []
     differing: list[Condition] = []
     for condition in _QUALITY_CONDITIONS if is_quality else CONDITIONS:

@@ -1,7 +1,7 @@
 """A feature said to be new or unproven: when does it first appear in release notes?"""
 
-from claimflow.flags.case import Case, Known
 from claimflow.flags.features import Feature, read_feature
+from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
 from claimflow.flags.records import Assessment
 from claimflow.flags.releases import Timeline
 from claimflow.flags.subjects import subject_of
@@ -21,8 +21,8 @@ _OUTCOMES = {
 }
 
 
-def assess(case: Case, known: Known) -> Assessment:
-    product, named, name = subject_of(case)
+def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
+    product, named, name = subject_of(flag)
     if product is None or not name:
         return Assessment(
             outcome="not looked up",
@@ -45,10 +45,10 @@ def assess(case: Case, known: Known) -> Assessment:
             facts=[f"new in {named.version}"] if named else [],
             thin=named is None,
         )
-    feature = read_feature(name, case.vocabulary)
+    feature = read_feature(name, flag.vocabulary)
     if named:
-        return _against_the_claim(named, judge_novelty(named, feature, timeline, case.vocabulary))
-    return _first_appearance(feature, timeline, case)
+        return _against_the_claim(named, judge_novelty(named, feature, timeline, flag.vocabulary))
+    return _first_appearance(feature, timeline, flag)
 
 
 def _against_the_claim(named: Named, verdict: Verdict) -> Assessment:
@@ -69,8 +69,8 @@ def _against_the_claim(named: Named, verdict: Verdict) -> Assessment:
     )
 
 
-def _first_appearance(feature: Feature, timeline: Timeline, case: Case) -> Assessment:
-    note = feature.first_in(timeline.entries, case.vocabulary)
+def _first_appearance(feature: Feature, timeline: Timeline, flag: ParsedFlag) -> Assessment:
+    note = feature.first_in(timeline.entries, flag.vocabulary)
     unread = [] if timeline.history.complete else ["the oldest releases"]
     if note is None:
         return Assessment(

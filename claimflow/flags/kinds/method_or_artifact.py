@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from claimflow.flags.artifacts import find_code
-from claimflow.flags.case import Case, Known
 from claimflow.flags.cues import CUES
+from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
 from claimflow.flags.passages import DIGITS, best_sentence
 from claimflow.flags.records import Assessment
 from claimflow.flags.words import telling_terms
-from claimflow.model import Evidence, SourceContent, Status
+from claimflow.model import Evidence, Status
+from claimflow.records import SourceContent
 from claimflow.text.sentences import phrases, statements
 
 _NEXT_STEPS = {
@@ -24,10 +25,10 @@ def paper_of(cited: Sequence[SourceContent]) -> SourceContent | None:
     return next((reading for reading in cited if reading.paper or reading.document), None)
 
 
-def assess(case: Case, known: Known) -> Assessment:
-    reading, aspects = paper_of(known.cited), case.aspects
-    passage = _passage(case, reading) if reading and "method" in aspects else None
-    code = find_code(case, reading, known.facts)
+def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
+    reading, aspects = paper_of(known.cited), flag.aspects
+    passage = _passage(flag, reading) if reading and "method" in aspects else None
+    code = find_code(flag, reading, known.facts)
     sentences = [_about_the_method(reading, passage)] * ("method" in aspects or reading is None)
     outcomes = ["passage found"] * bool(passage)
     facts = [f"passage {passage.quote}"] if passage else []
@@ -51,7 +52,9 @@ def assess(case: Case, known: Known) -> Assessment:
     )
 
 
-def _on_the_method(known: Known, reading: SourceContent | None, passage: Evidence | None) -> str:
+def _on_the_method(
+    known: FlagContext, reading: SourceContent | None, passage: Evidence | None
+) -> str:
     if passage:
         return "Decide whether the passage bears the concern out."
     if reading:
@@ -59,18 +62,18 @@ def _on_the_method(known: Known, reading: SourceContent | None, passage: Evidenc
     return "Run again when the paper can be read." if known.cited else "Cite the paper's arXiv id."
 
 
-def _passage(case: Case, reading: SourceContent) -> Evidence | None:
+def _passage(flag: ParsedFlag, reading: SourceContent) -> Evidence | None:
     """The concern is what the doubt says apart from its question about the code."""
     clauses = [
         clause
-        for _, sentence in statements(case.problem)
+        for _, sentence in statements(flag.problem)
         if CUES.says("artifact.method", sentence) or not CUES.says("artifact.wanted", sentence)
         for _, clause in phrases(sentence)
         if not CUES.says("artifact.wanted", clause)
     ]
-    terms = telling_terms(" ".join(clauses), case.vocabulary)
-    figures = {digits for each in case.quantities for digits in DIGITS.findall(each.text)}
-    return best_sentence(reading, terms | figures, case.vocabulary)
+    terms = telling_terms(" ".join(clauses), flag.vocabulary)
+    figures = {digits for each in flag.quantities for digits in DIGITS.findall(each.text)}
+    return best_sentence(reading, terms | figures, flag.vocabulary)
 
 
 def _about_the_method(reading: SourceContent | None, passage: Evidence | None) -> str:
@@ -83,7 +86,7 @@ def _about_the_method(reading: SourceContent | None, passage: Evidence | None) -
     return f"On the concern, {reading.source} says ({passage.locator}): “{quote}”"
 
 
-def _unread(known: Known, reading: SourceContent | None) -> list[str]:
+def _unread(known: FlagContext, reading: SourceContent | None) -> list[str]:
     if reading is None:
         blocked = [f"{each.source}: {each.reason}" for each in known.cited]
         return blocked or ["The paper: the doubt cites none."]

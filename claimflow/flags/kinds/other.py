@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from claimflow.flags.case import Case, Known
+from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
 from claimflow.flags.records import Assessment
 from claimflow.model import Status
 from claimflow.wording import listed
@@ -10,7 +10,7 @@ from claimflow.wording import listed
 _UNCHECKED = (Status.UNAVAILABLE, Status.UNSOURCED)
 
 
-def assess(case: Case, known: Known) -> Assessment:
+def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
     counts = Counter(claim.status for claim in known.claims)
     checked = [claim for claim in known.claims if claim.status not in _UNCHECKED]
     wrong = [claim for claim in checked if claim.status is Status.CONTRADICTED]

@@ -6,16 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
-from claimflow.flags.attribution import names_in, same_name
-from claimflow.flags.case import Case, Known
 from claimflow.flags.clauses import clause_after, clause_before
 from claimflow.flags.cues import CUES
+from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
 from claimflow.flags.passages import DIGITS, digits_of, sentences_of
 from claimflow.flags.ratios import MOST_INPUTS, gives, recomputed
-from claimflow.flags.records import Assessment, Provenance, Sighting
+from claimflow.flags.records import Assessment, FlagOccurrence, Provenance
+from claimflow.flags.reporters import names_in, same_name
 from claimflow.flags.words import find_names
-from claimflow.model import Evidence, Ref
+from claimflow.model import Evidence
 from claimflow.quantities import Quantity
+from claimflow.records import Ref
 from claimflow.text.sentences import phrases, statements
 from claimflow.wording import listed
 
@@ -32,16 +33,16 @@ class EarlierOrigin(NamedTuple):
     sentence: str
 
 
-def assess(case: Case, known: Known) -> Assessment:
-    figures = _figures(case)
-    topic = sorted({name[0].lower() for name in find_names(case.problem, case.vocabulary)})
-    repeats = list(_repeats(case, known, figures, topic))
-    named = _independent([*_origins(case), *(_origin(refs[0]) for _, refs in repeats if refs)])
-    origins = named or list(_unnamed(case))[:1]
+def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
+    figures = _figures(flag)
+    topic = sorted({name[0].lower() for name in find_names(flag.problem, flag.vocabulary)})
+    repeats = list(_repeats(flag, known, figures, topic))
+    named = _independent([*_origins(flag), *(_origin(refs[0]) for _, refs in repeats if refs)])
+    origins = named or list(_unnamed(flag))[:1]
     quotes = list(_quotes(known, figures))
-    texts = [case.problem, *(quote.quote for quote in quotes), *(text for text, _ in repeats)]
-    basis = _basis(quote.quote for quote in quotes) or _basis([case.problem])
-    checks = [check for figure in figures if (check := recomputed(figure, figures, texts, case))]
+    texts = [flag.problem, *(quote.quote for quote in quotes), *(text for text, _ in repeats)]
+    basis = _basis(quote.quote for quote in quotes) or _basis([flag.problem])
+    checks = [check for figure in figures if (check := recomputed(figure, figures, texts, flag))]
     unread = [f"{r.source}: {r.reason}" for r in known.cited if not (r.paper or r.document)]
     if origins and not known.cited:
         unread.append(f"What {origins[0]} itself says: the brief gives no address.")
@@ -63,12 +64,12 @@ def assess(case: Case, known: Known) -> Assessment:
             "not_looked_up": unread,
             "facts": [f"{f.value:g} {f.dimension}" for f in figures]
             + [f"basis {basis}"] * bool(basis),
-            "thin": not named and (not figures or case.carry is not None),
+            "thin": not named and (not figures or flag.carry is not None),
         }
     )
 
 
-def with_earlier(sighting: Sighting, earlier: Sequence[EarlierOrigin]) -> Sighting:
+def with_earlier(sighting: FlagOccurrence, earlier: Sequence[EarlierOrigin]) -> FlagOccurrence:
     """Count in the origins that earlier briefs cite for the same figure on the same topic."""
     provenance = sighting.provenance
     if provenance is None:
@@ -112,9 +113,9 @@ def _worded(provenance: Provenance, earlier: list[tuple[str, dt.date | None]]) -
     )
 
 
-def _figures(case: Case) -> list[Quantity]:
+def _figures(flag: ParsedFlag) -> list[Quantity]:
     """Ratios and percentages if there are any, since the other numbers are then their inputs."""
-    distinct = list({(q.value, q.dimension): q for q in case.quantities if not q.spelled}.values())
+    distinct = list({(q.value, q.dimension): q for q in flag.quantities if not q.spelled}.values())
     relative = [quantity for quantity in distinct if quantity.dimension in ("ratio", "percent")]
     pairs = permutations(relative[:MOST_INPUTS], 2)
     inputs = {
@@ -123,13 +124,13 @@ def _figures(case: Case) -> list[Quantity]:
     return ([q for q in relative if q not in inputs] or distinct)[:MOST_FIGURES]
 
 
-def _origins(case: Case) -> Iterator[str]:
+def _origins(flag: ParsedFlag) -> Iterator[str]:
     """A party that passes the figure on, or that has not confirmed it, is no origin."""
-    text = case.problem
+    text = flag.problem
     clauses = [(start, start + len(clause), clause) for start, clause in phrases(text)]
     sentences = [(start, start + len(s), s) for start, s in statements(text)]
     relayed = False
-    for name in names_in(text, case):
+    for name in names_in(text, flag):
         if name.role != "source":
             continue
         relays = any(
@@ -142,15 +143,15 @@ def _origins(case: Case) -> Iterator[str]:
             yield name.text
             if echoes:
                 return
-    refs = [ref for ref in case.doubt.refs if ref.kind in ("arxiv", "url")]
+    refs = [ref for ref in flag.doubt.refs if ref.kind in ("arxiv", "url")]
     yield from map(_origin, refs[:1] if relayed else refs)
 
 
-def _unnamed(case: Case) -> Iterator[str]:
+def _unnamed(flag: ParsedFlag) -> Iterator[str]:
     """The product's maker by `its own`, or a party such as `the vendor`."""
-    if case.subject and CUES.says("origin.own", case.problem):
-        yield case.subject.name
-    for _, clause in phrases(case.problem):
+    if flag.subject and CUES.says("origin.own", flag.problem):
+        yield flag.subject.name
+    for _, clause in phrases(flag.problem):
         if not CUES.says("origin.negation", clause):
             yield from (party[0] for party in CUES.pattern("source.party").finditer(clause))
 
@@ -177,12 +178,12 @@ def _independent(origins: Iterable[str]) -> list[str]:
 
 
 def _repeats(
-    case: Case, known: Known, figures: Sequence[Quantity], topic: Sequence[str]
+    flag: ParsedFlag, known: FlagContext, figures: Sequence[Quantity], topic: Sequence[str]
 ) -> Iterator[tuple[str, Sequence[Ref]]]:
     """The other sentences of the brief that give a figure, with the sources that they cite."""
     for digits in dict.fromkeys(digits_of(figure.text) for figure in figures):
         for number in known.numbers.get(digits, ())[:MOST_REPEATS] if digits else ():
-            inside = number.mention.line in case.lines
+            inside = number.mention.line in flag.lines
             around = f"{number.sentence} {number.topic}".lower()
             if not inside and any(name in around for name in topic):
                 yield (
@@ -191,7 +192,7 @@ def _repeats(
                 )
 
 
-def _quotes(known: Known, figures: Sequence[Quantity]) -> Iterator[Evidence]:
+def _quotes(known: FlagContext, figures: Sequence[Quantity]) -> Iterator[Evidence]:
     """The first sentence of each cited source that gives the figure."""
     written = {digits_of(figure.text) for figure in figures}
     for reading in known.cited:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from claimflow.flags.case import Case, Known
 from claimflow.flags.cues import CUES
+from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
 from claimflow.flags.records import Assessment
-from claimflow.flags.releases import Note, Published, notes_of
+from claimflow.flags.releases import Note, TaggedRelease, notes_of
 from claimflow.flags.version_claims import judge_existence, timeline_of
 from claimflow.flags.versions import Named, leaning
 from claimflow.flags.words import telling_terms, word_lists
@@ -17,8 +17,8 @@ MOST_NOTES = 3
 LEAST_SHARED_TERMS = 2
 
 
-def assess(case: Case, known: Known) -> Assessment:
-    advised, avoided = _roles(case)
+def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
+    advised, avoided = _roles(flag)
     subject = advised or avoided
     if subject is None:
         return Assessment(
@@ -38,8 +38,8 @@ def assess(case: Case, known: Known) -> Assessment:
         for e in timeline.after(entry.version if entry else subject.version)
         if not e.is_prerelease
     ]
-    fault = _fault_terms(case, avoided)
-    notes = _mentions(fault, timeline.after((avoided or subject).version), case)
+    fault = _fault_terms(flag, avoided)
+    notes = _mentions(fault, timeline.after((avoided or subject).version), flag)
     role = "advised" if advised else "avoided"
     name = f"{subject.product.name} {subject.written}"
     sentences = [
@@ -68,10 +68,10 @@ def assess(case: Case, known: Known) -> Assessment:
     )
 
 
-def _roles(case: Case) -> tuple[Named | None, Named | None]:
+def _roles(flag: ParsedFlag) -> tuple[Named | None, Named | None]:
     """The version to use, and the one with the fault."""
-    text = case.doubt.text
-    versions = case.versions
+    text = flag.doubt.text
+    versions = flag.versions
     votes = {named.version: 0 for named in versions}
     for named in versions:
         votes[named.version] += leaning(text, named)
@@ -109,24 +109,26 @@ def _from_the_brief(
     )
 
 
-def _fault_terms(case: Case, avoided: Named | None) -> frozenset[str]:
+def _fault_terms(flag: ParsedFlag, avoided: Named | None) -> frozenset[str]:
     """The terms of the clauses that describe the fault, else of the sentence on the bad version."""
-    clauses = [text for _, text in phrases(case.problem) if CUES.says("version.fault", text)]
+    clauses = [text for _, text in phrases(flag.problem) if CUES.says("version.fault", text)]
     if not clauses and avoided:
-        sentences = statements(case.problem)
+        sentences = statements(flag.problem)
         clauses = [text for _, text in sentences if avoided.written in text]
-    products = (named.product.name for named in case.versions)
-    generic = case.vocabulary.terms(", ".join([*products, *word_lists("verbs", "faults")]))
-    return telling_terms(" ".join(clauses), case.vocabulary) - generic - case.vocabulary.vague
+    products = (named.product.name for named in flag.versions)
+    generic = flag.vocabulary.terms(", ".join([*products, *word_lists("verbs", "faults")]))
+    return telling_terms(" ".join(clauses), flag.vocabulary) - generic - flag.vocabulary.vague
 
 
-def _mentions(fault: frozenset[str], entries: Sequence[Published], case: Case) -> list[Note]:
+def _mentions(
+    fault: frozenset[str], entries: Sequence[TaggedRelease], flag: ParsedFlag
+) -> list[Note]:
     """Each release's best line, for the first few releases that have one."""
-    best: dict[Published, tuple[int, Note]] = {}
+    best: dict[TaggedRelease, tuple[int, Note]] = {}
     for note in _candidates(fault, entries):
         if len(best) == MOST_NOTES and note.published not in best:
             break
-        shared = len(fault & case.vocabulary.terms(note.text))
+        shared = len(fault & flag.vocabulary.terms(note.text))
         enough = shared >= LEAST_SHARED_TERMS or (
             shared == len(fault) and CUES.says("version.fixes", note.text)
         )
@@ -136,7 +138,7 @@ def _mentions(fault: frozenset[str], entries: Sequence[Published], case: Case) -
     return [note for shared, note in best.values() if 2 * shared > most]
 
 
-def _candidates(fault: frozenset[str], entries: Sequence[Published]) -> Iterator[Note]:
+def _candidates(fault: frozenset[str], entries: Sequence[TaggedRelease]) -> Iterator[Note]:
     """Reading a line's terms is slow, and a project's notes run to many thousands of lines."""
     openings = {term[:3] for term in fault}
     for note in notes_of(entries):
@@ -145,14 +147,14 @@ def _candidates(fault: frozenset[str], entries: Sequence[Published]) -> Iterator
             yield note
 
 
-def _outcome(entry: Published | None, later: Sequence[Published]) -> str:
+def _outcome(entry: TaggedRelease | None, later: Sequence[TaggedRelease]) -> str:
     if entry is None:
         return "not found"
     qualities = ["pre-release"] * entry.is_prerelease + ["superseded"] * bool(later)
     return ", ".join(qualities) or "current"
 
 
-def _superseded(later: Sequence[Published]) -> str:
+def _superseded(later: Sequence[TaggedRelease]) -> str:
     if not later:
         return "No later release has followed."
     if len(later) == 1:
@@ -168,7 +170,10 @@ def _about_the_fault(notes: Sequence[Note]) -> str:
 
 
 def _next_step(
-    subject: Named, entry: Published | None, later: Sequence[Published], notes: Sequence[Note]
+    subject: Named,
+    entry: TaggedRelease | None,
+    later: Sequence[TaggedRelease],
+    notes: Sequence[Note],
 ) -> str:
     if notes and later and later[-1].version >= notes[0].published.version:
         fixed = next(e for e in later if e.version >= notes[0].published.version)

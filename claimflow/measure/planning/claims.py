@@ -13,8 +13,8 @@ from claimflow.measure.planning.conditions import Setup, Text, device, read
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.figures import Measurable, figure_of
 from claimflow.measure.results import LATENCIES, Conditions
-from claimflow.model import Assertion
 from claimflow.quantities import Quantity, Vocabulary, in_context
+from claimflow.records import Assertion
 from claimflow.text.sentences import statements
 
 LONGEST_SENTENCE = 1000

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 
 from claimflow.briefs import ParsedBrief
 from claimflow.conditions import CONDITION_CUES
-from claimflow.flags.records import Comparison, Sighting
+from claimflow.flags.records import Comparison, FlagOccurrence
 from claimflow.measure.plan import Expectation, Plan, Plans
 from claimflow.measure.planning.claims import LONGEST_SENTENCE, Scope, expectation_of
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import SHARED, design
-from claimflow.model import Assertion, Claim, ClaimKind, FlagKind, Risk
+from claimflow.model import Claim, ClaimKind, FlagKind, Risk
 from claimflow.quantities import Vocabulary, load_vocabulary
+from claimflow.records import Assertion
 from claimflow.settings import Settings
 
 NO_FIGURE = "it gives no speed, cache or concurrency figure of vLLM, SGLang or llama.cpp"
@@ -33,14 +34,14 @@ CACHE_MOVES = ("ttft", "latency", "throughput", "request_rate", "cached_fraction
 class Group:
     scope: Scope
     doubt: int | None = None
-    sighting: Sighting | None = None
+    sighting: FlagOccurrence | None = None
     claims: dict[str, Expectation] = field(default_factory=dict)
 
 
 def plan_jobs(
     extraction: ParsedBrief,
     claims: Sequence[Claim],
-    sightings: Sequence[Sighting],
+    sightings: Sequence[FlagOccurrence],
     settings: Settings,
 ) -> Plans:
     text = "\n".join(extraction.brief.lines)
@@ -60,7 +61,7 @@ def plan_jobs(
 def _groups(
     extraction: ParsedBrief,
     claims: Sequence[Claim],
-    sightings: Sequence[Sighting],
+    sightings: Sequence[FlagOccurrence],
     vocabulary: Vocabulary,
 ) -> list[Group]:
     lines = extraction.brief.lines

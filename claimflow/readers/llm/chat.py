@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from claimflow.errors import InputError
-from claimflow.model import Unavailable
 from claimflow.readers.llm import prompt
 from claimflow.readers.llm.budget import Budget
+from claimflow.records import Unavailable
 from claimflow.settings import Settings
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http, Policy, Reply

@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from claimflow.model import Assertion
 from claimflow.readers.excerpts import Excerpt
 from claimflow.readers.interface import wording
+from claimflow.records import Assertion
 
 LONGEST_CLAIM = 2000
 LONGEST_CONTEXT = 200

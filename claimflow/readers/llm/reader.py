@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from claimflow.model import Assertion, Evidence, SourceContent, Status, Verdict
+from claimflow.model import Evidence, Status, Verdict
 from claimflow.quantities import Vocabulary, parse
 from claimflow.readers.excerpts import Excerpt
 from claimflow.readers.interface import Reader, scope, wording
@@ -11,6 +11,7 @@ from claimflow.readers.llm import prompt, quotes
 from claimflow.readers.llm.chat import Chat, TooLong
 from claimflow.readers.none import UNREAD, unread
 from claimflow.readers.passages import Index, Indexes
+from claimflow.records import Assertion, SourceContent
 from claimflow.settings import Settings
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http

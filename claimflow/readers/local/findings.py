@@ -5,7 +5,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-from claimflow.model import Assertion
+from claimflow.records import Assertion
 from claimflow.text.folding import fold
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from claimflow.model import Assertion, SourceContent, Status, Verdict
+from claimflow.model import Status, Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.readers.excerpts import Excerpt
 from claimflow.readers.interface import Reader, scope, wording
@@ -13,6 +13,7 @@ from claimflow.readers.local.findings import is_finding
 from claimflow.readers.local.models import Aligner, Inference, Odds
 from claimflow.readers.none import unread
 from claimflow.readers.passages import Indexes
+from claimflow.records import Assertion, SourceContent
 from claimflow.rules import Rule
 from claimflow.settings import Settings
 from claimflow.sources.cache import Cache

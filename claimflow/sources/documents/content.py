@@ -1,6 +1,7 @@
 """What every parser gives."""
 
-from claimflow.model import Passage, Record, Table
+from claimflow.model import Record
+from claimflow.records import Passage, Table
 
 ABSTRACT = "abstract"
 CUT_OFF = "whatever follows the point where it breaks off"

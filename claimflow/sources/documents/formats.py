@@ -5,7 +5,7 @@ from typing import Literal
 
 from claimflow.decoding import decode
 from claimflow.errors import InputError
-from claimflow.model import Cell, Passage
+from claimflow.records import Cell, Passage
 from claimflow.sources.documents.content import Content, Unreadable
 
 Format = Literal["paper.html", "html", "md", "pdf"]

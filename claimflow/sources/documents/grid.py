@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from statistics import median_low
 
-from claimflow.model import Cell
+from claimflow.records import Cell
 
 MAX_HEADER_ROWS = 5
 MAX_KEY_COLUMNS = 4
@@ -34,7 +34,7 @@ Row = list[Slot]
 
 
 @dataclass
-class Grid:
+class CellGrid:
     rows: list[Row]
     ruled: set[int] = field(default_factory=set)
     """The rows that have a rule of full width above them."""
@@ -46,7 +46,7 @@ def is_figure(text: str) -> bool:
     return bool(_FIGURE.match(text)) and len(_WORD.findall(text)) <= 2
 
 
-def header_depth(grid: Grid) -> int:
+def header_depth(grid: CellGrid) -> int:
     if grid.marked_header is not None:
         return grid.marked_header
     rows = grid.rows
@@ -91,7 +91,7 @@ def _head_columns(upper: list[Row], lower: list[Row]) -> bool:
     return named_last or any(map(_MEASURED.search, below))
 
 
-def to_cells(grid: Grid) -> list[Cell]:
+def to_cells(grid: CellGrid) -> list[Cell]:
     if not grid.rows:
         return []
     depth = header_depth(grid)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from claimflow.sources.documents.grid import MAX_COLUMNS, MAX_ROWS, Grid, Row, Slot, is_figure
+from claimflow.sources.documents.grid import MAX_COLUMNS, MAX_ROWS, CellGrid, Row, Slot, is_figure
 from claimflow.sources.documents.markup import Element, classes, is_unseen, text_of, tidy
 
 RULE_ABOVE = frozenset({"ltx_border_t", "ltx_border_tt", "ltx_border_T"})
@@ -22,7 +22,7 @@ def _has_grid(element: Element) -> bool:
     return len(rows) > 1 and max(map(len, rows)) > 1
 
 
-def read_grid(table: Element) -> Grid:
+def read_grid(table: Element) -> CellGrid:
     drawn = list(_rows(table))[:MAX_ROWS]
     placed: list[dict[int, Slot]] = [{} for _ in drawn]
     ruled = set()
@@ -40,7 +40,7 @@ def read_grid(table: Element) -> Grid:
     width = max((column + 1 for row in placed for column in row), default=0)
     rows = [[row.get(column) or Slot() for column in range(width)] for row in placed]
     marked = None if "ltx_tabular" in classes(table) else _marked_header(drawn)
-    return _without_spacers(Grid(rows, ruled, marked))
+    return _without_spacers(CellGrid(rows, ruled, marked))
 
 
 def beyond_limits(table: Element) -> Iterator[str]:
@@ -104,7 +104,7 @@ def _marked_header(rows: list[Element]) -> int | None:
     return next((index for index, row in enumerate(rows) if not heads(row)), None)
 
 
-def _without_spacers(grid: Grid) -> Grid:
+def _without_spacers(grid: CellGrid) -> CellGrid:
     def own_text(row: Row, column: int) -> bool:
         return bool(row[column].text) and (column == 0 or row[column] is not row[column - 1])
 
@@ -118,4 +118,4 @@ def _without_spacers(grid: Grid) -> Grid:
         if any(slot.text for slot in row):
             rows.append([row[column] for column in columns])
             marked += index < (grid.marked_header or 0)
-    return Grid(rows, ruled, marked or None)
+    return CellGrid(rows, ruled, marked or None)

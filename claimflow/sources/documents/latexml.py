@@ -2,7 +2,7 @@
 
 import re
 
-from claimflow.model import Passage
+from claimflow.records import Passage
 from claimflow.sources.documents.content import CUT_OFF, Content, Unreadable
 from claimflow.sources.documents.markup import Element, classes, parse, text_of, with_class
 from claimflow.sources.documents.outline import Outline

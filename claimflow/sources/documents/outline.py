@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import dropwhile
 
-from claimflow.model import Cell, Passage, Table
+from claimflow.records import Cell, Passage, Table
 from claimflow.sources.documents.content import ABSTRACT
 from claimflow.sources.documents.grid import to_cells
 from claimflow.sources.documents.html_tables import beyond_limits, is_table, read_grid

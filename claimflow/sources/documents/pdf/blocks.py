@@ -18,7 +18,7 @@ Kind = Literal["heading", "text", "caption", "rows"]
 
 
 @dataclass(eq=False)
-class Block:
+class TextBlock:
     kind: Kind
     lines: list[Line]
 
@@ -34,24 +34,24 @@ class Block:
     def label(self) -> str:
         return self.lines[0].label if self.kind == "caption" else ""
 
-    def distance(self, other: "Block") -> float:
+    def distance(self, other: "TextBlock") -> float:
         return max(self.top - other.bottom, other.top - self.bottom)
 
 
-def to_blocks(lines: list[Line], body_size: float) -> list[Block]:
-    blocks: list[Block] = []
+def to_blocks(lines: list[Line], body_size: float) -> list[TextBlock]:
+    blocks: list[TextBlock] = []
     for line in lines:
         last = blocks[-1] if blocks else None
         if last and _continues_text(last, line):
             last.lines.append(line)
         elif line.label:
-            blocks.append(Block("caption", [line]))
+            blocks.append(TextBlock("caption", [line]))
         elif _is_heading(line, body_size, last):
-            blocks.append(Block("heading", [line]))
+            blocks.append(TextBlock("heading", [line]))
         elif last and _continues_rows(last, line):
             last.lines.append(line)
         else:
-            blocks.append(Block("text" if line.is_prose else "rows", [line]))
+            blocks.append(TextBlock("text" if line.is_prose else "rows", [line]))
     blocks = _rejoined(blocks)
     for block in blocks:
         if block.kind == "rows" and sum(line.is_row for line in block.lines) < 2:
@@ -59,7 +59,7 @@ def to_blocks(lines: list[Line], body_size: float) -> list[Block]:
     return blocks
 
 
-def _rejoined(blocks: list[Block]) -> list[Block]:
+def _rejoined(blocks: list[TextBlock]) -> list[TextBlock]:
     """The label of a group of rows is written before them, far below the row above."""
     joined = blocks[:1]
     for block in blocks[1:]:
@@ -72,7 +72,7 @@ def _rejoined(blocks: list[Block]) -> list[Block]:
     return joined
 
 
-def _continues_text(block: Block, line: Line) -> bool:
+def _continues_text(block: TextBlock, line: Line) -> bool:
     above = block.lines[-1]
     if block.kind not in ("text", "caption") or not line.follows(above):
         return False
@@ -86,7 +86,7 @@ def _continues_text(block: Block, line: Line) -> bool:
     return (aligned or line.is_prose or not ended or above.text == above.label) and not indented
 
 
-def _continues_rows(block: Block, line: Line) -> bool:
+def _continues_rows(block: TextBlock, line: Line) -> bool:
     """A cell of several lines, or of several rows, can send the writing back up the page."""
     if block.kind != "rows" or line.is_prose:
         return False
@@ -100,7 +100,7 @@ def _continues_rows(block: Block, line: Line) -> bool:
     return abs(line.size - nearby[-1].size) < 0.4 * line.size
 
 
-def _is_heading(line: Line, body_size: float, before: Block | None) -> bool:
+def _is_heading(line: Line, body_size: float, before: TextBlock | None) -> bool:
     if _UNNUMBERED.fullmatch(line.text.replace(" ", "")):
         return True
     if not _NUMBERED.match(line.text) or len(line.words) > LONGEST_HEADING:

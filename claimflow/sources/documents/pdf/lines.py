@@ -16,7 +16,7 @@ LINE_PITCH = 1.5
 _FOOTNOTE_MARK = re.compile(r"(?<![\d.]10)(?<!^10)(?<!\D10)(?<!^2)(?<![^\d.]2)\^\d{1,2}(?![\d.]\d)")
 
 
-class Word(NamedTuple):
+class PdfWord(NamedTuple):
     text: str
     left: float
     right: float
@@ -25,26 +25,26 @@ class Word(NamedTuple):
     bold: bool
 
 
-class Rule(NamedTuple):
+class RuledLine(NamedTuple):
     left: float
     right: float
     y: float
 
 
-def spelt(words: Iterable[Word]) -> str:
+def spelt(words: Iterable[PdfWord]) -> str:
     return " ".join(_FOOTNOTE_MARK.sub("", word.text) for word in words).strip()
 
 
 @dataclass(eq=False)
 class Line:
-    words: list[Word]
+    words: list[PdfWord]
 
     @cached_property
     def text(self) -> str:
         return spelt(self.words)
 
     @cached_property
-    def _main(self) -> Word:
+    def _main(self) -> PdfWord:
         return max(self.words, key=lambda word: (round(word.size), len(word.text)))
 
     @property
@@ -101,9 +101,9 @@ class Line:
         return close and abs(self.size - above.size) < 0.6 and self.left < above.right
 
 
-def to_lines(words: list[Word]) -> list[Line]:
+def to_lines(words: list[PdfWord]) -> list[Line]:
     """In the order of writing, which is the order of reading in a typeset paper."""
-    lines: list[list[Word]] = []
+    lines: list[list[PdfWord]] = []
     for word in words:
         last = lines[-1][-1] if lines else None
         size = max(word.size, last.size) if last else 0

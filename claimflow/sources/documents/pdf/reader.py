@@ -8,11 +8,11 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from claimflow.model import Passage, Table
+from claimflow.records import Passage, Table
 from claimflow.sources.documents.content import ABSTRACT, Content, Unreadable
 from claimflow.sources.documents.grid import is_figure, to_cells
-from claimflow.sources.documents.pdf.blocks import Block, to_blocks
-from claimflow.sources.documents.pdf.lines import Line, Rule, Word, to_lines
+from claimflow.sources.documents.pdf.blocks import TextBlock, to_blocks
+from claimflow.sources.documents.pdf.lines import Line, PdfWord, RuledLine, to_lines
 from claimflow.sources.documents.pdf.tables import to_grid
 
 MAX_PAGES = 500
@@ -30,14 +30,16 @@ def read_pdf(data: bytes) -> Content:
 
 
 def read_pages(pages: list[dict[str, Any]]) -> Content:
-    lines = [to_lines([Word(*word) for word in page["words"]]) for page in pages]
+    lines = [to_lines([PdfWord(*word) for word in page["words"]]) for page in pages]
     sizes = Counter(round(w.size, 1) for page in lines for line in page for w in line.words)
     if not sizes:
         raise Unreadable("has no text, only images")
-    reader = _Reader({word.text.lower() for page in lines for line in page for word in line.words})
+    reader = _PageReader(
+        {word.text.lower() for page in lines for line in page for word in line.words}
+    )
     for number, (page, page_lines) in enumerate(zip(pages, lines, strict=True), 1):
         blocks = to_blocks(page_lines, body_size=sizes.most_common(1)[0][0])
-        reader.add_page(number, blocks, [Rule(*rule) for rule in page["rules"]])
+        reader.add_page(number, blocks, [RuledLine(*rule) for rule in page["rules"]])
     links = (found for passage in reader.passages for found in _ADDRESS.findall(passage.text))
     blank = [str(number) for number, page in enumerate(lines, 1) if not page]
     return Content(
@@ -75,7 +77,7 @@ def _title(first_page: list[Line]) -> str:
     return " ".join(title.replace("-\n", "").split())
 
 
-class _Reader:
+class _PageReader:
     def __init__(self, known_words: set[str]) -> None:
         self.passages: list[Passage] = []
         self.tables: list[Table] = []
@@ -83,7 +85,7 @@ class _Reader:
         self._section = ""
         self._unfinished: int | None = None
 
-    def add_page(self, number: int, blocks: list[Block], rules: list[Rule]) -> None:
+    def add_page(self, number: int, blocks: list[TextBlock], rules: list[RuledLine]) -> None:
         captions = _pair_captions(blocks)
         for block in blocks:
             if block.kind == "heading":
@@ -96,7 +98,9 @@ class _Reader:
             ):
                 self._add_text(block, number)
 
-    def _add_table(self, rows: Block, caption: Block | None, rules: list[Rule], page: int) -> bool:
+    def _add_table(
+        self, rows: TextBlock, caption: TextBlock | None, rules: list[RuledLine], page: int
+    ) -> bool:
         if caption and caption.label.startswith("Fig"):
             return True  # the ticks of a chart's axes are neither cells nor prose
         cells = to_cells(to_grid(rows.lines, rules))
@@ -108,7 +112,7 @@ class _Reader:
         self.tables.append(Table(locator=locator, caption=text, cells=cells))
         return True
 
-    def _add_text(self, block: Block, page: int) -> None:
+    def _add_text(self, block: TextBlock, page: int) -> None:
         text = self._join(block)
         if run_in := _RUN_IN_ABSTRACT.match(text) if page == 1 else None:
             self._section, text = "abstract", text[run_in.end() :]
@@ -130,7 +134,7 @@ class _Reader:
         elif index == self._unfinished:
             self._unfinished = None
 
-    def _join(self, block: Block) -> str:
+    def _join(self, block: TextBlock) -> str:
         pieces = [block.lines[0].text]
         for line in block.lines[1:]:
             head, _, last_word = pieces.pop().rpartition(" ")
@@ -148,16 +152,16 @@ class _Reader:
         return before + after
 
 
-def _pair_captions(blocks: list[Block]) -> dict[Block, Block]:
+def _pair_captions(blocks: list[TextBlock]) -> dict[TextBlock, TextBlock]:
     """Captions stand above or below. Each goes to one run of rows."""
 
-    def beside(index: int, step: int, kind: str) -> Block | None:
+    def beside(index: int, step: int, kind: str) -> TextBlock | None:
         other = blocks[index + step] if 0 <= index + step < len(blocks) else None
         if other and other.kind == kind and other.distance(blocks[index]) < CAPTION_REACH:
             return other
         return None
 
-    pairs: dict[Block, Block] = {}
+    pairs: dict[TextBlock, TextBlock] = {}
     for index, block in enumerate(blocks):
         if block.kind != "rows":
             continue

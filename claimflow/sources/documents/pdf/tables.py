@@ -3,8 +3,15 @@
 import re
 from dataclasses import dataclass
 
-from claimflow.sources.documents.grid import MAX_COLUMNS, Grid, Row, Slot, header_depth, is_figure
-from claimflow.sources.documents.pdf.lines import Line, Rule, Word, spelt
+from claimflow.sources.documents.grid import (
+    MAX_COLUMNS,
+    CellGrid,
+    Row,
+    Slot,
+    header_depth,
+    is_figure,
+)
+from claimflow.sources.documents.pdf.lines import Line, PdfWord, RuledLine, spelt
 
 PHRASE_GAP = 0.48
 SAME_ROW = 0.72
@@ -21,8 +28,8 @@ class Span:
         return (self.left + self.right) / 2
 
 
-class Phrase(Span):
-    def __init__(self, words: list[Word]) -> None:
+class CellText(Span):
+    def __init__(self, words: list[PdfWord]) -> None:
         super().__init__(words[0].left, words[-1].right)
         self.words = words
 
@@ -33,18 +40,18 @@ class Printed:
 
     y: float
     size: float
-    phrases: list[Phrase]
+    phrases: list[CellText]
 
     @property
     def has_figures(self) -> bool:
         return any(is_figure(phrase.words[0].text) for phrase in self.phrases[1:])
 
 
-def to_grid(lines: list[Line], rules: list[Rule]) -> Grid:
+def to_grid(lines: list[Line], rules: list[RuledLine]) -> CellGrid:
     printed = _printed_rows([word for line in lines for word in line.words])
     columns = _columns(printed)
     if not 1 < len(columns) <= MAX_COLUMNS:
-        return Grid([])
+        return CellGrid([])
     near = [r for r in rules if r.left < columns[-1].right and r.right > columns[0].left]
     full = [r.y for r in near if r.left < columns[0].centre and r.right > columns[-1].centre]
     ruled = {
@@ -52,7 +59,7 @@ def to_grid(lines: list[Line], rules: list[Rule]) -> Grid:
         for index in range(1, len(printed))
         if any(printed[index - 1].y < y < printed[index].y for y in full)
     }
-    grid = Grid([_slots(columns, _own_ranges(row, columns)) for row in printed], ruled)
+    grid = CellGrid([_slots(columns, _own_ranges(row, columns)) for row in printed], ruled)
     depth = header_depth(grid)
     for index, row in enumerate(printed[: max(depth - 1, 0)]):
         under = [rule for rule in near if row.y < rule.y < printed[index + 1].y]
@@ -61,9 +68,9 @@ def to_grid(lines: list[Line], rules: list[Rule]) -> Grid:
     return grid
 
 
-def _printed_rows(words: list[Word]) -> list[Printed]:
+def _printed_rows(words: list[PdfWord]) -> list[Printed]:
     size = sorted(word.size for word in words)[len(words) // 2]
-    rows: list[list[Word]] = []
+    rows: list[list[PdfWord]] = []
     for word in sorted(words, key=lambda word: word.y):
         if rows and word.y - rows[-1][0].y < SAME_ROW * size:
             rows[-1].append(word)
@@ -75,18 +82,18 @@ def _printed_rows(words: list[Word]) -> list[Printed]:
     ]
 
 
-def _phrases(words: list[Word], size: float) -> list[Phrase]:
-    groups: list[list[Word]] = []
+def _phrases(words: list[PdfWord], size: float) -> list[CellText]:
+    groups: list[list[PdfWord]] = []
     for word in words:
         last = groups[-1][-1] if groups else None
         if last and word.left - last.right < PHRASE_GAP * size and not _two_figures(last, word):
             groups[-1].append(word)
         else:
             groups.append([word])
-    return list(map(Phrase, groups))
+    return list(map(CellText, groups))
 
 
-def _two_figures(before: Word, after: Word) -> bool:
+def _two_figures(before: PdfWord, after: PdfWord) -> bool:
     """In a tight table two cells are no further apart than two words."""
     ended = is_figure(before.text) and not before.text.endswith(",")
     return ended and bool(re.match(r"\d+\.\d", after.text))
@@ -126,12 +133,12 @@ def _nearest(span: Span, columns: list[Span]) -> list[int]:
     return _overlapped(span, columns) or [min(range(len(columns)), key=distance)]
 
 
-def _own_ranges(row: Printed, columns: list[Span]) -> list[tuple[Phrase, list[int]]]:
+def _own_ranges(row: Printed, columns: list[Span]) -> list[tuple[CellText, list[int]]]:
     """A phrase over several columns, in a row that is otherwise full, is several tight cells."""
-    placed: list[tuple[Phrase, list[int]]] = []
+    placed: list[tuple[CellText, list[int]]] = []
     for phrase in row.phrases:
         hit = _nearest(phrase, columns)
-        singles = [Phrase([word]) for word in phrase.words]
+        singles = [CellText([word]) for word in phrase.words]
         homes = [_nearest(single, columns) for single in singles]
         apart = len(hit) > 1 and all(len(home) == 1 for home in homes)
         if apart and (len(row.phrases) > 1 or len(hit) == len(singles) > 2):
@@ -142,8 +149,8 @@ def _own_ranges(row: Printed, columns: list[Span]) -> list[tuple[Phrase, list[in
 
 
 def _group_ranges(
-    row: Printed, columns: list[Span], under: list[Rule]
-) -> list[tuple[Phrase, list[int]]]:
+    row: Printed, columns: list[Span], under: list[RuledLine]
+) -> list[tuple[CellText, list[int]]]:
     """A heading covers the columns that its rule underlines, else those it is centred over."""
     placed = []
     free = 1
@@ -166,7 +173,7 @@ def _group_ranges(
 
 
 def _centred_over(
-    phrase: Phrase, hit: list[int], columns: list[Span], free: range, size: float
+    phrase: CellText, hit: list[int], columns: list[Span], free: range, size: float
 ) -> list[int]:
     for first in range(free.start, hit[0] + 1):
         for last in range(max(free.stop - 1, hit[-1]), hit[-1] - 1, -1):
@@ -176,7 +183,7 @@ def _centred_over(
     return hit
 
 
-def _slots(columns: list[Span], placed: list[tuple[Phrase, list[int]]]) -> Row:
+def _slots(columns: list[Span], placed: list[tuple[CellText, list[int]]]) -> Row:
     slots = [Slot() for _ in columns]
     for phrase, hit in placed:
         free = [index for index in hit if not slots[index].text]

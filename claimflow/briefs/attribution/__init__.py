@@ -1,0 +1,1 @@
+"""Which source each place in a brief rests on."""

@@ -1,0 +1,141 @@
+"""The names by which a brief speaks of its sources away from their citations."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from claimflow.briefs import cues, names
+from claimflow.briefs.structure import headings
+from claimflow.briefs.structure.references import work
+from claimflow.briefs.structure.scopes import Layout, Scope
+from claimflow.records import Citation, Ref
+from claimflow.text.folding import fold_text
+
+_LONGEST_NAME = 5
+_PHRASE = re.compile(r"(?<![\w.-])(?:[A-Z][\w+.'-]*+ ){1,4}[A-Z][\w+'-]*", re.ASCII)
+_BY_NUMBER = re.compile(
+    rf"(?<!§){cues.source('nouns.items', 'nouns.papers')}"
+    r"\s?#?([0-9]{1,2})(?![0-9.%×]|\s?[条篇个项])"
+    r"|第\s?([0-9]{1,2}|[一二三四五六七八九十]{1,3})\s?[条篇项则]",
+    re.IGNORECASE,
+)
+
+
+class Works:
+    """A work is known by its `subject`: the key of its source, or its item's title."""
+
+    def __init__(self, layout: Layout, citations: list[Citation]) -> None:
+        self.refs: dict[str, list[Ref]] = {}
+        self.items: dict[str, Scope] = {}
+        for item in layout.items:
+            self.items.setdefault(item.subject, item)
+            self.refs.setdefault(item.subject, item.refs)
+        for citation in citations:
+            self.refs.setdefault(work(citation.ref), [citation.ref])
+        self._by_name = _index(layout, citations)
+        self._by_hint = _hints(layout)
+        self._initials = {name[:1] for name in self._by_name}
+        self._by_number = _sole(
+            (str(item.node.numbering.number), item.subject)
+            for item in layout.items
+            if item.node.numbering
+        )
+
+    def hinted_in(self, folded: str) -> str:
+        """The one item that a sentence alludes to, as `the eviction result` does."""
+        subjects = {self._by_hint[word] for word in _allusions(folded) if word in self._by_hint}
+        return subjects.pop() if len(subjects) == 1 else ""
+
+    def named_in(self, folded: str) -> Iterator[tuple[int, int, str]]:
+        """The span and the subject of each mention of a work, by name or as `item 3`."""
+        words = list(names.WORD.finditer(folded))
+        end = 0
+        for index, word in enumerate(words):
+            if (
+                word.start() >= end
+                and word[0][0].lower() in self._initials
+                and (named := self._longest(folded, words[index : index + _LONGEST_NAME]))
+            ):
+                end = named[1]
+                yield named
+        for match in _BY_NUMBER.finditer(folded):
+            if subject := self._by_number.get(str(headings.ordinal(match[1] or match[2])), ""):
+                yield match.start(), match.end(), subject
+
+    def _longest(self, folded: str, words: list[re.Match[str]]) -> tuple[int, int, str] | None:
+        first = words[0]
+        for last in [] if first[0].isalpha() and first[0].islower() else reversed(words):
+            written = folded[first.start() : last.end()].removesuffix("'s")
+            if subject := self._by_name.get(names.squash(written)):
+                return first.start(), last.end(), subject
+        return None
+
+
+def _index(layout: Layout, citations: list[Citation]) -> dict[str, str]:
+    """A name that opens an item's title outranks one that only occurs there or beside an id."""
+    titles = [(fold_text(item.title), item.subject) for item in layout.items]
+    beside = [
+        (name, work(c.ref)) for c in citations if c.ref.kind == "arxiv" for name in c.names[:2]
+    ]
+    index: dict[str, str] = {}
+    for found in (
+        ((name, subject) for title, subject in titles for name in _inner_names(title)),
+        ((name, subject) for words, subject in beside for name in _opening_names(words)),
+        ((name, subject) for title, subject in titles for name in _opening_names(title)),
+    ):
+        index |= _sole((names.squash(name), subject) for name, subject in found)
+    return index
+
+
+def _allusions(folded: str) -> set[str]:
+    """Latin stems, and runs of four Chinese characters."""
+    return names.telling_words(folded) | set(re.findall(r"(?=([\u4e00-\u9fff]{4}))", folded))
+
+
+def _hints(layout: Layout) -> dict[str, str]:
+    """The long words of one item's title, and the names in its text, that no other item uses."""
+    used, hints = [], set()
+    for item in layout.items:
+        text = " ".join(part.block.folded for part in item.node.walk())
+        used += [(word, item.subject) for word in _allusions(text)]
+        hints |= {w for w in _allusions(fold_text(item.title)) if len(w) > 5 or not w.isascii()}
+        hints |= names.telling_words(" ".join(filter(names.is_coined, names.WORD.findall(text))))
+    return {word: subject for word, subject in _sole(iter(used)).items() if word in hints}
+
+
+def _sole(pairs: Iterator[tuple[str, str]]) -> dict[str, str]:
+    subjects: defaultdict[str, set[str]] = defaultdict(set)
+    for name, subject in pairs:
+        subjects[name].add(subject)
+    return {name: found.pop() for name, found in subjects.items() if len(found) == 1}
+
+
+def _opening_names(title: str) -> Iterator[str]:
+    if own := names.own_name(title):
+        yield own
+    lead = names.lead(title)
+    if _PHRASE.fullmatch(lead) and not all(map(names.is_common, lead.split())):
+        yield lead
+        if len(words := lead.split()) > 2:
+            yield "".join(word[0] for word in words)
+    versioned = re.match(r"[A-Za-z][\w.+-]* v?[0-9]+\.[0-9.]+", lead, re.ASCII)
+    if versioned:
+        yield versioned[0].rstrip(".")
+
+
+def _inner_names(title: str) -> Iterator[str]:
+    yield from (
+        name
+        for name in re.findall(r"\(([A-Z][A-Za-z+]{1,12})\)", title)
+        if not names.is_common(name)
+    )
+    if names.own_name(title) and names.is_paper_title(title):
+        return
+    yield from (
+        word for word in names.WORD.findall(title) if len(word) > 3 and names.is_coined(word)
+    )
+    if not names.is_paper_title(title):
+        for phrase in _PHRASE.findall(title):
+            words = [word for word in phrase.split() if not names.is_common(word)]
+            if len(words) > 1:
+                yield " ".join(words)

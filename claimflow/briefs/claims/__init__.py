@@ -1,0 +1,1 @@
+"""What a brief asserts and doubts, found in its outline. One module for each kind."""

@@ -1,0 +1,222 @@
+"""Where a sentence gives two values and says how far apart they are."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from claimflow.briefs import cues, names
+from claimflow.briefs.claims.figures import Found
+from claimflow.briefs.claims.pairs import (
+    ASIDE,
+    LONGEST_GAP,
+    Neighbours,
+    are_comparable,
+    find_pairs,
+    gap,
+    is_signed,
+)
+from claimflow.briefs.records import Change, Pair
+from claimflow.quantities import Quantity, Vocabulary
+from claimflow.quantities.quantity import RELATIVE
+from claimflow.text.folding import fold_text
+
+_BREAK = re.compile(r"[,;:。()|=]|—+|\.(?:\s|$)|\s-\s")
+_PHRASE_END = re.compile(rf"{_BREAK.pattern}|\s(?:and|while|from|with|on|at)\s|[从由]")
+_NEW_MATTER = re.compile(r"\b(?:and|while|whereas|plus|but)\b|[且并另]|同时")
+_MOST_WAITING = 3
+_MOST_WORDS_TO_FRACTION = 2
+_FIGURE = "\ufffc"
+_STOP = re.compile(r"[;。|]|\.\s")
+_REACHES = re.compile(r"(?:到|至|\bto)\s*$")
+_BASE = re.compile(r" (?:(?:short |ahead )?of|below|above|under|behind|\w+ than) (?P<what>.+)")
+# A change in one of these may be put as a change in speed.
+_PACES = ("time", "token_rate", "request_rate")
+
+
+def find_changes(found: list[Found], vocabulary: Vocabulary) -> Iterator[Change]:
+    for _, group in groupby(found, key=lambda entry: entry.figure.block):
+        yield from _in_block(list(group), vocabulary)
+
+
+def states_a_change(stated: Quantity, pair: Pair) -> bool:
+    dimension = pair.after.quantity.dimension
+    if stated.is_range:
+        return False
+    if stated.dimension == "points":
+        return dimension in ("percent", "number")
+    return stated.dimension in RELATIVE or stated.dimension == dimension
+
+
+def is_same_metric(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
+    """Whether the words name no metric other than the pair's."""
+    named = vocabulary.metrics(words)
+    if not named or (
+        pair.after.quantity.dimension in _PACES and cues.occurs("changes.faster", words)
+    ):
+        return True
+    own = {*pair.after.quantity.metrics, *pair.before.quantity.metrics}
+    return any(vocabulary.related(one, other) for one in named for other in own)
+
+
+def _in_block(block: list[Found], vocabulary: Vocabulary) -> Iterator[Change]:
+    pairs = list(find_pairs(block))
+    taken = {at for found in pairs if found.pair.ordered for at in found[:2]}
+    waiting: list[Pair] = []
+    for found in pairs:
+        # Both may follow, as in `(−40%, or 1.7×)`.
+        following = range(found.second + 1, found.second + 3)
+        free = [at for at in following if taken.isdisjoint((following[0], at))]
+        after = [_after(block, found, at, vocabulary) for at in free]
+        changes = after[:1] + [change for change in after[1:] if after[0] and after[0].certain]
+        if (
+            not any(change and change.certain for change in changes)
+            and found.first - 1 not in taken
+        ):
+            changes.append(_before(block, found, vocabulary))
+        for offset, change in enumerate(changes, 1):
+            if change:
+                taken |= {found.second + offset} if change.certain else set()
+                yield replace(change, pairs=change.pairs + _also_meant(waiting, found.pair))
+        waiting = [] if any(changes) else [*waiting[-_MOST_WAITING:], found.pair]
+
+
+def _also_meant(waiting: list[Pair], pair: Pair) -> list[Pair]:
+    """In `A → B and C → D (x, y)`, x is of the first pair, and in `A → B → C (x)` of the ends."""
+    earlier = [p for p in waiting if p.ordered and p.after.sentence == pair.after.sentence]
+    chained = any(p.after is pair.before for p in earlier)
+    ends = [replace(p, after=pair.after) for p in earlier if chained]
+    return earlier + [p for p in ends if are_comparable(p.before.quantity, p.after.quantity)]
+
+
+def _after(block: list[Found], found: Neighbours, at: int, vocabulary: Vocabulary) -> Change | None:
+    """The change that follows a pair, as in `from 200 to 120 ms on H100, a 40% cut`."""
+    if at >= len(block) or not states_a_change(block[at].figure.quantity, found.pair):
+        return None
+    stated, between = block[at], gap(block[at - 1], block[at])
+    if len(between) > LONGEST_GAP:
+        return None
+    own_clause, *rest = _BREAK.split(ASIDE.sub("", between))
+    lead = " ".join(rest) if rest else own_clause
+    words = _words(stated, lead)
+    certain = (
+        not _NEW_MATTER.search(between)
+        and _only_joins(lead, found.pair, vocabulary)
+        and is_same_metric(words, found.pair, vocabulary)
+        and not _has_own_terms(stated, found.pair)
+        and not re.search(r"\b(?:with|at|on)\s*$", between)
+        and not _has_own_base(words, found.pair)
+    )
+    return _change(stated, found.pair, certain, words)
+
+
+def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Change | None:
+    """The change that a pair spells out, as in `2× faster (60 against 120 ms)`."""
+    if not found.first or not states_a_change(block[found.first - 1].figure.quantity, found.pair):
+        return None
+    stated, between = block[found.first - 1], gap(block[found.first - 1], block[found.first])
+    if (
+        len(between) > LONGEST_GAP
+        or _STOP.search(between)
+        or between.count(")") > between.count("(")
+    ):
+        return None
+    lead = _PHRASE_END.split(stated.sentence.folded[: stated.figure.quantity.start])[-1]
+    words = _words(stated, lead)
+    opener = _BREAK.split(between)[-1] if _BREAK.search(between) else ""
+    own_clause = _BREAK.split(between)[0]
+    carries_on = found.pair.ordered and all(
+        _only_joins(cues.pattern("changes.from").sub("", part), found.pair, vocabulary)
+        for part in (own_clause, opener)
+    )
+    spells_out = bool(re.search(r"[(:—]", between)) or (
+        carries_on and not vocabulary.metrics(opener)
+    )
+    # A fraction spells out the per cent right before it, and not one that is a clause away.
+    is_of = own_clause.startswith(" of ")
+    if found.pair.part and len(own_clause.split()) > _MOST_WORDS_TO_FRACTION + 2 * is_of:
+        return None
+    unnamed = not _names_its_subject(opener) and not found.pair.after.quantity.metrics
+    certain = (
+        spells_out
+        and between.count(",") < 2
+        and not _NEW_MATTER.search(between)
+        and (unnamed or is_same_metric(words, found.pair, vocabulary))
+        and (not _names_its_subject(opener) or _tells_what_moves(words, vocabulary))
+    )
+    return _change(stated, found.pair, certain, words)
+
+
+def _names_its_subject(opener: str) -> bool:
+    """As `p99 went from` does, and `up from` does not."""
+    return bool(
+        cues.pattern("changes.joining", "changes.moves", "changes.from").sub("", opener).strip()
+    )
+
+
+def _tells_what_moves(words: str, vocabulary: Vocabulary) -> bool:
+    return bool(vocabulary.metrics(words)) or cues.occurs("changes.moves", words)
+
+
+def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | None:
+    quantity = stated.figure.quantity
+    certain = certain and not _is_a_knob(pair)
+    if not certain and not (pair.ordered and stated.figure.sentence == pair.after.sentence):
+        return None
+    if quantity.dimension == pair.after.quantity.dimension:
+        # A third value of the same kind is a change only if it says so itself.
+        lead = words.partition(_FIGURE)[0]
+        moves = (
+            is_signed(quantity)
+            or cues.occurs("changes.moves", words.partition("/")[0])
+            or cues.occurs("changes.equals", lead)
+        )
+        if _REACHES.search(lead) or cues.ending("changes.from").search(lead) or not moves:
+            return None
+    return Change(stated.figure, [pair], certain, words)
+
+
+def _is_a_knob(pair: Pair) -> bool:
+    """What follows `batch 8 → 32` is the effect of the change, not its size."""
+    before = fold_text(pair.before.sentence[: pair.before.quantity.start][-24:])
+    return pair.after.quantity.dimension == "number" and cues.occurs(
+        "changes.settings", _BREAK.split(before)[-1]
+    )
+
+
+def _words(stated: Found, lead: str) -> str:
+    """The phrase around a figure, and the header of its column."""
+    quantity, folded = stated.figure.quantity, stated.sentence.folded
+    tail = _PHRASE_END.split(folded[quantity.end :])[0][:40]
+    header = stated.sentence.node.block.column(stated.sentence.column)
+    return f"{lead[-30:]}{_FIGURE}{tail} {header.folded if header else ''}"
+
+
+def _only_joins(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
+    rest = cues.pattern("changes.joining", "changes.moves").sub(" ", words)
+    if not re.search(r"[^\W\d]", rest):
+        return True
+    return (
+        len(rest.strip()) < 16
+        and not cues.occurs("changes.complements", rest)
+        and bool(vocabulary.metrics(words))
+        and is_same_metric(words, pair, vocabulary)
+    )
+
+
+def _has_own_base(words: str, pair: Pair) -> bool:
+    """Whether a figure is a part of, or is measured from, something other than the pair."""
+    base = _BASE.match(words.partition(_FIGURE)[2])
+    if not base or pair.part or cues.occurs("changes.earlier", base["what"]):
+        return False
+    own_words = pair.before.sentence[: pair.after.quantity.end + LONGEST_GAP].lower()
+    own_words = own_words.replace(base[0].lower().strip(), "")
+    return not any(word in own_words for word in names.telling_words(base["what"]))
+
+
+def _has_own_terms(stated: Found, pair: Pair) -> bool:
+    """Whether a figure goes on to name a baseline or a case that the pair's clause does not."""
+    quantity, folded = stated.figure.quantity, stated.sentence.folded
+    tail = _BREAK.split(folded[quantity.end :])[0]
+    earlier = folded[: quantity.start] + pair.after.sentence[: pair.after.quantity.end]
+    return any(name not in earlier for name in re.findall(r"[a-z]*[A-Z][\w.-]+", tail, re.ASCII))

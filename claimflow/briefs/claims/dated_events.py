@@ -1,0 +1,114 @@
+"""The days on which a brief says that things happened."""
+
+import re
+from collections.abc import Iterator
+
+from claimflow.briefs import cues, names
+from claimflow.briefs.attribution.basis import Attribution
+from claimflow.briefs.blocks import Shape
+from claimflow.briefs.claims.brief_date import is_date_label
+from claimflow.briefs.dates import WrittenDate
+from claimflow.briefs.records import Event
+from claimflow.briefs.structure import headings
+from claimflow.briefs.structure.sentences import Sentence
+from claimflow.text.spans import Span
+
+_REACH = 32
+_EVENTS = {event: cues.pattern(f"events.{event}") for event in cues.in_order("events")}
+_VERSION = re.compile(
+    r"(?<![\w.§-])(?:v[0-9]{1,2}(?:\.[0-9]+)*|[0-9]{1,2}(?:\.[0-9]{1,2}){1,2})(?![\w%×]|\.[0-9])",
+    re.ASCII,
+)
+
+
+def find_events(sentences: list[Sentence], attribution: Attribution) -> Iterator[Event]:
+    for sentence in sentences:
+        if sentence.node.block.shape is Shape.FIELD:
+            continue
+        dates = sentence.dates
+        for date in dates:
+            if len(date.readings) == 1:
+                what = _said_beside(sentence, date, dates) or _implied(sentence, date)
+                yield from _event(sentence, date, what, attribution)
+
+
+def _said_beside(sentence: Sentence, date: WrittenDate, dates: list[WrittenDate]) -> str:
+    """The event whose word stands nearest to a date."""
+    start, end = _surroundings(sentence, date, dates)
+    near = [
+        (max(date.start - word.end(), word.start() - date.end), event)
+        for event, pattern in _EVENTS.items()
+        for word in pattern.finditer(sentence.folded, start, end)
+    ]
+    return min(near)[1] if near else ""
+
+
+def _surroundings(sentence: Sentence, date: WrittenDate, dates: list[WrittenDate]) -> Span:
+    start, end = sentence.clause(date.start)
+    starts = [start, date.start - 2 * _REACH, *(d.end for d in dates if d.end <= date.start)]
+    ends = [max(end, date.end), date.end + _REACH, *(d.start for d in dates if d.start >= date.end)]
+    bracket = sentence.folded.find("(", date.end)
+    return max(starts), min(ends + [bracket] * (bracket >= 0))
+
+
+def _implied(sentence: Sentence, date: WrittenDate) -> str:
+    """A bare date takes its meaning from its column or label, or from the id before it."""
+    header = sentence.node.block.column(sentence.column)
+    label = header.folded if header else headings.label(sentence.folded)[0]
+    for event, pattern in _EVENTS.items():
+        if pattern.search(label):
+            return event
+    start = sentence.start + date.start
+    after_id = any(cite.is_paper and 0 <= start - cite.end < 4 for cite in sentence.cites)
+    stands_alone = not sentence.folded[date.end :].strip()[:1].isalnum()
+    in_entry = bool(header or sentence.scope) and is_date_label(label)
+    return "published" if in_entry or (after_id and stands_alone) else ""
+
+
+def _event(
+    sentence: Sentence, date: WrittenDate, what: str, attribution: Attribution
+) -> Iterator[Event]:
+    """An event that no list knows, or that befalls no cited work, is known by its words alone."""
+    basis = attribution.basis(sentence, date.start)
+    words = _words_around(sentence, date)
+    subject = basis.subject if basis.refs and basis.refs[0].kind != "name" else ""
+    versions = _versions(words) - _versions(attribution.title(basis))
+    things: set[str] = set()
+    if subject and basis.refs[0].kind != "url":
+        subject = "the code of " * cues.occurs("brief_date.companions", words) + subject
+    else:
+        things = {
+            w.lower() for w in names.WORD.findall(words) if names.is_coined(w) or names.is_common(w)
+        }
+    if versions:
+        subject = f"{subject * (not things)} version {' '.join(sorted(versions))}".strip()
+    is_known = bool(subject and what)
+    if is_known or (
+        date.is_plain and sentence.node.block.shape is not Shape.ROW and not _is_heading(sentence)
+    ):
+        mention = sentence.mention(date.start, date.end)
+        wording = names.content_words(words)
+        yield Event(
+            mention,
+            sentence.shown,
+            subject,
+            what * is_known,
+            date.readings[0],
+            frozenset(things),
+            wording,
+        )
+
+
+def _is_heading(sentence: Sentence) -> bool:
+    return sentence.node.is_head and headings.is_title_like(sentence.node.block)
+
+
+def _versions(words: str) -> set[str]:
+    return {version.lstrip("v") for version in _VERSION.findall(words)} - {"1"}
+
+
+def _words_around(sentence: Sentence, date: WrittenDate) -> str:
+    start, end = sentence.clause(date.start)
+    words = f"{sentence.folded[start : date.start]} {sentence.folded[date.end : end]}"
+    cells = sentence.node.block.texts[:2] if len(words) < _REACH else []
+    return " ".join([words, *(text.folded[:60] for text in cells if text is not sentence.text)])

@@ -1,0 +1,124 @@
+"""The quantities of a brief, where they are written."""
+
+import re
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from claimflow.briefs import cues
+from claimflow.briefs.blocks import Shape
+from claimflow.briefs.records import BriefFigure
+from claimflow.briefs.structure.nodes import Role
+from claimflow.briefs.structure.sentences import Sentence
+from claimflow.quantities import Quantity, Vocabulary, in_context, parse
+
+_VOTES_AFTER = re.compile(rf"\s?{cues.source('votes')}", re.IGNORECASE)
+_NAME_BEFORE = re.compile(r"[a-z][A-Z]\w* $")
+_RELEASE = re.compile(
+    rf"[0-9]\.[0-9]{{1,2}}\s?(?:\(http|:|(?:was |is )?{cues.source('events.published')})"
+)
+_STARS_BEFORE = re.compile(r"[⭐★☆▲👍]\ufe0f?\s?\(?$")
+_RATING = re.compile(r"(?<![\d./])\d(?:\.\d)? ?/ ?(?:5|10)(?![\d.%/]| ?[a-z\u4e00-\u9fff])")
+_AGO = re.compile(" ?(?:前|ago)")
+_OPENS_WITH_DIGIT = re.compile(r"\W{0,4}\d")
+_LONGEST_CELL = 48
+_MOST_LABELS = 4
+
+
+class Found(NamedTuple):
+    sentence: Sentence
+    figure: BriefFigure
+
+
+def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Found]:
+    """Every quantity, apart from digits that name, rank or rate something."""
+    found = []
+    for block, (_, group) in enumerate(groupby(sentences, key=lambda sentence: sentence.node)):
+        read = [(sentence, _quantities(sentence, vocabulary)) for sentence in group]
+        in_cells = [q for sentence, quantities in read if _is_cell(sentence) for q in quantities]
+        previous = ""
+        for sentence, quantities in read:
+            around = _surroundings(sentence, previous) if quantities else {}
+            found += [
+                Found(
+                    sentence,
+                    BriefFigure(
+                        quantity=quantity,
+                        sentence=sentence.shown,
+                        neighbours=in_cells if _is_cell(sentence) else quantities,
+                        mention=sentence.mention(quantity.start, quantity.end),
+                        block=block,
+                        **around,
+                    ),
+                )
+                for quantity in quantities
+            ]
+            previous = sentence.shown if sentence.node.block.shape is not Shape.ROW else ""
+    return found
+
+
+def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[Quantity]:
+    if sentence.role is Role.METADATA:
+        return []
+    quantities = [q for q in parse(sentence.shown, vocabulary) if _is_figure(sentence, q)]
+    context = sentence.context() if quantities else []
+    return [in_context(quantity, context, vocabulary) for quantity in quantities]
+
+
+def _is_cell(sentence: Sentence) -> bool:
+    """Whether it is a short cell, which says what its figure is only through its headers."""
+    return sentence.node.block.shape is Shape.ROW and len(sentence.text.shown) <= _LONGEST_CELL
+
+
+def _surroundings(sentence: Sentence, previous: str) -> dict[str, Any]:
+    """The fields of a `Figure` that say what stands around its sentence."""
+    block = sentence.node.block
+    table = next((str(text.place(0)) for text in block.header if text.shown), "")
+    if not _is_cell(sentence):
+        return {"table": table, "context": tuple(filter(None, (previous, *sentence.context())))}
+    header = block.column(sentence.column)
+    labels = [
+        text.shown
+        for at, text in enumerate(block.texts[:_MOST_LABELS])
+        if at != sentence.column and len(text.shown) <= _LONGEST_CELL
+        if not at or not _OPENS_WITH_DIGIT.match(text.folded)
+    ]
+    return {
+        "table": table or "unheaded",
+        "row": tuple(labels),
+        "column": (header.shown,) if header else (),
+        "context": tuple(filter(None, [sentence.lead_in])),
+    }
+
+
+def _is_withdrawn(sentence: Sentence, quantity: Quantity) -> bool:
+    """As the first figure is in `We said 9×, but it is 3×`."""
+    cue = cues.pattern("withdrawing").search(sentence.folded, 0, quantity.start)
+    if not cue or cues.pattern("correcting").search(sentence.folded, cue.end(), quantity.start):
+        return False
+    corrects = cues.pattern("correcting", "corrections")
+    return bool(
+        corrects.search(sentence.text.folded, max(0, sentence.start - 200), sentence.start + 600)
+    )
+
+
+def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
+    if sentence.is_opaque(quantity.start, quantity.end) or _is_withdrawn(sentence, quantity):
+        return False
+    if _RATING.search(sentence.folded, max(0, quantity.start - 4), quantity.end + 8) and (
+        quantity.dimension == "number" or quantity.fraction
+    ):
+        return False
+    if quantity.dimension != "number":
+        return quantity.dimension != "time" or not _AGO.match(sentence.folded, quantity.end)
+    before = sentence.folded[max(0, quantity.start - 16) : quantity.start]
+    if _VOTES_AFTER.match(sentence.folded, quantity.end) or _STARS_BEFORE.search(before):
+        return False
+    if quantity.step == 1 and cues.ending("numbered_things").search(before):
+        return False
+    if sentence.is_dated(quantity.start):
+        return False
+    if _NAME_BEFORE.search(before) and _RELEASE.match(sentence.folded, quantity.start):
+        return False
+    marks = before.endswith(("[", "【")) and sentence.folded[quantity.end :].startswith(("]", "】"))
+    first_cell = sentence.node.block.shape is Shape.ROW and not sentence.column
+    return not marks and not (first_cell and re.fullmatch(r"[0-9]{1,3}\.?", sentence.text.folded))

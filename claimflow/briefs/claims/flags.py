@@ -1,0 +1,177 @@
+"""The doubts that a brief flags, however its team lays them out."""
+
+import re
+from collections.abc import Iterator
+
+from claimflow.briefs import cues
+from claimflow.briefs.blocks import Shape
+from claimflow.briefs.dates import find_dates
+from claimflow.briefs.structure import headings
+from claimflow.briefs.structure.nodes import Node, Rank, Role
+from claimflow.briefs.structure.scopes import Layout
+from claimflow.briefs.structure.sections import doubts_announced, expresses_doubt, has_a_risk_level
+from claimflow.briefs.structure.titles import title_of
+from claimflow.records import FlagText, Ref
+from claimflow.text.sentences import sentences
+
+Entry = list[Node]
+"""A doubt's first node, and any siblings that go on with it."""
+
+_CODE = re.compile(r"(?<![A-Za-z0-9])[A-Z]{1,4}-?[0-9]{1,2}(?![0-9A-Za-z])")
+_BARE_LABEL = re.compile(r"\W*(\w{0,4}?-?[0-9]{1,3}|[A-Z])\W*")
+_TAG = re.compile(r"\W{0,3}[\[【(]([^\]】)]{1,16})[\]】)]")
+_OPENING_ASIDE = re.compile(r"^\W*[(（][^()（）]*[)）]\W*|^[^\w\"“「《]+")
+_SHORTEST = 8
+_LONGEST_TITLE = 160
+
+
+def find_entries(layout: Layout) -> list[Entry]:
+    listed = [e for node in layout.root.walk() if node.role is Role.DOUBTS for e in _entries(node)]
+    labels = {_label(entry[0]) for entry in listed}
+    scattered = [[node] for node in _scattered(layout.root, labels)]
+    return sorted(listed + scattered, key=lambda entry: entry[0].block.line)
+
+
+def to_flag_text(entry: Entry, position: int, refs: list[Ref], lines: list[str]) -> FlagText:
+    node = entry[0]
+    return FlagText(
+        label=_label(node) or str(position),
+        line=node.block.line,
+        last_line=entry[-1].last_line,
+        title=_title(node),
+        text=_text(entry, lines),
+        refs=refs,
+    )
+
+
+def _text(entry: Entry, lines: list[str]) -> str:
+    """The lines as written, unless tags or bullets run together put other things on them."""
+    node = entry[0]
+    written = lines[node.block.line - 1 : entry[-1].last_line]
+    shown = [part.block.shown for holder in entry for part in holder.walk()]
+    shares_line = node.parent and node.parent.block.line == node.block.line
+    if (
+        shares_line
+        or written[0].lstrip().startswith("<")
+        or len(written[0]) > 500 + 3 * len(shown[0])
+    ):
+        return "\n".join(shown)
+    return "\n".join(written)
+
+
+def _label(node: Node) -> str:
+    bare = node.block.shape is Shape.ROW and _BARE_LABEL.fullmatch(node.block.texts[0].folded[:20])
+    return bare[1] if bare else node.numbering.label if node.numbering else ""
+
+
+def _title(node: Node) -> str:
+    if len(node.block.texts) > 1:
+        cells = [
+            cell.shown for cell in node.block.texts if not _BARE_LABEL.fullmatch(cell.folded[:20])
+        ]
+        title = next((cell for cell in cells if len(cell) > 3), node.block.shown)
+    else:
+        title = title_of(node)
+    if len(title) < _SHORTEST // 2:
+        title = (node.children[0] if node.children else node).block.shown
+    title = _OPENING_ASIDE.sub("", title[:_LONGEST_TITLE]) or title[:_LONGEST_TITLE]
+    return next(iter(sentences(title)), title).rstrip("。.")
+
+
+def _entries(section: Node) -> list[Entry]:
+    entries: list[Entry] = []
+    among_entries = any(child.rank != Rank.PARAGRAPH for child in section.children)
+    first: Node | None = None
+    for child in section.children:
+        if _is_group(child):
+            entries += _entries(child)
+            first = None
+        elif first and _goes_on(child, first):
+            entries[-1].append(child)
+        elif _is_doubt(child, among_entries):
+            entries.append([child])
+            first = child
+    return entries
+
+
+def _is_group(node: Node) -> bool:
+    """Whether a node only sorts the doubts under it, as `Carried over` does."""
+    if not node.children or (node.numbering and node.numbering.style not in ("chapter", "outline")):
+        return False
+    if any(child.is_tagged for child in node.children):
+        return True
+    if any(child.rank == Rank.PARAGRAPH or _is_field(child) for child in node.children):
+        return False
+    words = node.words.rstrip(": ")
+    sorts = headings.is_labelled("doubt_groups", words) and len(words) < (
+        30 if words.isascii() else 9
+    )
+    return sorts or (node.rank == Rank.PARAGRAPH and cues.occurs("doubt_leads", words))
+
+
+def _is_field(node: Node) -> bool:
+    is_entry = node.is_tagged or node.block.shape is Shape.ROW
+    return not is_entry and bool(cues.pattern("doubt_fields").match(node.label))
+
+
+def _goes_on(node: Node, first: Node) -> bool:
+    if node.is_head or node.numbering or node.block.shape is Shape.ROW:
+        return False
+    if _is_field(node) and node.label != first.label:
+        return True
+    if first.rank == Rank.PARAGRAPH:
+        titled = headings.is_title_like(first.block) and not headings.is_title_like(node.block)
+        return titled and node.block.line == first.block.last_line + 1
+    return node.rank == Rank.PARAGRAPH and not node.block.spaced and first.rank != Rank.ROW
+
+
+def _is_doubt(node: Node, among_entries: bool) -> bool:
+    opening = node.block.folded[:400]
+    words = re.sub(r"^\W+", "", opening)
+    if _says_nothing(words):
+        return False
+    if node.rank != Rank.PARAGRAPH or headings.WARNING_SIGN.match(opening):
+        return len(words) >= _SHORTEST or bool(node.children)
+    if among_entries and not headings.strong_opening(node.block.texts[0]):
+        return False
+    signs_off = opening.startswith(("—", "-", "(")) or headings.is_labelled("metadata", node.label)
+    signs_off = signs_off or (
+        headings.is_title_like(node.block) and len(words) < 50 and bool(find_dates(words))
+    )
+    introduces = len(words) < 60 and cues.occurs("doubt_leads", words)
+    return len(words) > 2 * _SHORTEST and not signs_off and not introduces
+
+
+def _says_nothing(words: str) -> bool:
+    nothing = cues.pattern("nothing").match(words)
+    return bool(nothing) and len(words) < (40 if words.isascii() else 10)
+
+
+def _scattered(node: Node, labels: set[str]) -> Iterator[Node]:
+    """The doubts that are flagged in place, apart from pointers to those that are listed."""
+    is_announced = doubts_announced(node)
+    for child in node.children:
+        if child.role is Role.DOUBTS or (child.role and labels) or child.block.shape is Shape.FIELD:
+            continue
+        if not (_is_flagged(child) or (is_announced and expresses_doubt(child))):
+            yield from _scattered(child, labels)
+        elif labels.isdisjoint(_CODE.findall(child.block.folded[:400])):
+            yield child
+
+
+def _is_flagged(node: Node) -> bool:
+    """By a label that announces a doubt. A sign, or a word such as `risk`, also needs the tone."""
+    if node.is_tagged and not node.source_cites() and has_a_risk_level(node):
+        return True
+    opening = node.block.texts[0].folded[:60]
+    tag = _TAG.match(opening)
+    label = tag[1] if tag else (node.numbering and node.numbering.word) or node.label
+    if _says_nothing(opening.partition(":")[2].strip()) or cues.occurs("limitations", opening[:12]):
+        return False
+    if cues.pattern("doubts.of_claims").fullmatch(label):
+        return True
+    if cues.pattern("doubts", "nouns.flags").fullmatch(label):
+        return expresses_doubt(node) and not cues.pattern("risk_labels").fullmatch(label)
+    counts_them = cues.occurs("doubts", label) and re.search("[0-9]", label)
+    is_marked = bool(headings.WARNING_SIGN.match(opening)) and not counts_them
+    return is_marked and (node.is_tagged or cues.occurs("doubting", node.block.folded[:400]))

@@ -1,0 +1,174 @@
+"""Which of a brief's quantities are claims, and about which source."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from claimflow.briefs import cues, names
+from claimflow.briefs.attribution.basis import Attribution
+from claimflow.briefs.attribution.inline import Basis
+from claimflow.briefs.claims.figures import Found
+from claimflow.briefs.records import BriefFigure, Count
+from claimflow.briefs.structure.nodes import Role
+from claimflow.briefs.structure.sentences import Sentence
+from claimflow.quantities import Quantity
+from claimflow.text.folding import fold_text
+from claimflow.text.spans import Span, Spans
+
+_MOST_ORIGINALS = 20
+_HOUR = 3600
+
+
+class _Sourced(NamedTuple):
+    sentence: Sentence
+    figure: BriefFigure
+    basis: Basis
+
+    @property
+    def at_home(self) -> bool:
+        """Whether it stands in the item that it is about."""
+        sentence = self.sentence
+        in_item = sentence.scope and sentence.scope.subject == self.basis.subject
+        return bool(in_item) and not sentence.section and sentence.role is not Role.PLAN
+
+    @property
+    def is_named_only(self) -> bool:
+        return bool(self.basis.refs) and self.basis.refs[0].kind == "name"
+
+
+def find_numbers(
+    found: list[Found], attribution: Attribution, counts: list[Count]
+) -> Iterator[BriefFigure]:
+    own_counts = _own_counts(counts)
+    sourced = [
+        _sourced(entry, attribution) for entry in found if not _is_in_a_name(entry, attribution)
+    ]
+    originals: defaultdict[tuple[str, str], list[_Sourced]] = defaultdict(list)
+    for entry in sourced:
+        same = originals[entry.figure.quantity.key]
+        if (entry.at_home or entry.is_named_only) and len(same) < _MOST_ORIGINALS:
+            same.append(entry)
+    for entry in sourced:
+        mention = entry.figure.mention
+        if mention.line in own_counts and own_counts[mention.line].overlaps(
+            mention.start, mention.end
+        ):
+            continue
+        original = _original(entry, originals[entry.figure.quantity.key])
+        if original or _is_claim(entry):
+            sentence, figure, basis = entry
+            basis = original.basis if original else basis
+            own = (
+                not basis.subject
+                and not sentence.section
+                and any(n.rank > 1 and n.is_head for n in sentence.node.ancestors())
+            )
+            restated = not (entry.at_home or own) or sentence.node.is_head
+            yield replace(
+                figure,
+                refs=basis.refs,
+                topic=sentence.scope.title if sentence.scope else "",
+                work=basis.subject,
+                restatement=restated,
+                wording=_wording(entry),
+                may_be_own=sentence.role is Role.PLAN or _is_aside(entry),
+            )
+
+
+def _is_aside(entry: _Sourced) -> bool:
+    sentence, at = entry.sentence, entry.figure.quantity.start
+    cue = cues.pattern("asides").search(sentence.folded, 0, sentence.clause(at)[1])
+    if cue:
+        return not cues.pattern("the_source").search(sentence.folded, cue.end(), at)
+    return any(
+        cues.occurs("asides", label) or cues.pattern("aside_labels").match(label)
+        for label in sentence.labels()
+    )
+
+
+def _is_in_a_name(entry: Found, attribution: Attribution) -> bool:
+    """As the 2.0 is, where an item is headed `PikeServe 2.0`."""
+    named = (marker for marker in attribution.markers[entry.sentence] if marker.kind == "named")
+    return any(
+        m.start < entry.figure.quantity.start and entry.figure.quantity.end <= m.end for m in named
+    )
+
+
+def _sourced(entry: Found, attribution: Attribution) -> _Sourced:
+    basis = attribution.basis(entry.sentence, entry.figure.quantity.start)
+    # A plan's figures are the author's own, unless it recalls a result of a work by name.
+    named = attribution.named_in_clause(entry.sentence, entry.figure.quantity.start)
+    recalls = named and not entry.sentence.scope and not entry.figure.quantity.setting
+    is_own = entry.sentence.role is Role.PLAN and not recalls
+    return _Sourced(*entry, basis._replace(refs=[]) if is_own else basis)
+
+
+def _own_counts(counts: list[Count]) -> dict[int, Spans]:
+    """By line. A count of a list, such as `three components:`, is also a figure of the source."""
+    spans: defaultdict[int, list[Span]] = defaultdict(list)
+    for count in counts:
+        if count.noun != "entries":
+            spans[count.mention.line].append((count.mention.start, count.mention.end))
+    return {line: Spans(found) for line, found in spans.items()}
+
+
+def _is_claim(entry: _Sourced) -> bool:
+    """Away from an item, a bare count or a span of days is the author's housekeeping."""
+    sentence, quantity = entry.sentence, entry.figure.quantity
+    if entry.at_home:
+        return True
+    if sentence.role is Role.PLAN and not entry.basis.refs:
+        # In `4×Card`, the sign counts cards.
+        counts_things = (
+            quantity.dimension == "number" or sentence.folded[quantity.end :][:1].isupper()
+        )
+        return not quantity.setting and not counts_things
+    is_count = quantity.dimension == "number" and quantity.step >= 1
+    in_a_listing = is_count and sentence.section is Role.REFERENCES
+    if entry.basis.refs and not in_a_listing and not (quantity.spelled and entry.is_named_only):
+        return not is_count or quantity.value >= 100 or bool(quantity.noun)
+    if sentence.node.is_source_line or (quantity.dimension == "time" and quantity.scale > _HOUR):
+        return False
+    if quantity.dimension == "number":
+        return not quantity.spelled and (quantity.value >= 100 or not is_count)
+    return not (quantity.spelled and quantity.fraction) or bool(quantity.metrics)
+
+
+def _original(entry: _Sourced, originals: list[_Sourced]) -> _Sourced | None:
+    """A bare repeat takes the source of the figure that it repeats."""
+    if entry.at_home:
+        return None
+    if same_work := next((o for o in originals if o.basis.subject == entry.basis.subject), None):
+        return entry if entry.basis.refs else same_work
+    if entry.basis.refs:
+        return None
+    originals = [other for other in originals if other.at_home] or originals
+    fitting = {other.basis.subject: other for other in originals if _echoes(entry, other)}
+    return next(iter(fitting.values())) if len(fitting) == 1 else None
+
+
+def _echoes(entry: _Sourced, original: _Sourced) -> bool:
+    ours, theirs = entry.figure.quantity, original.figure.quantity
+    if ours.metric and ours.metric == theirs.metric:
+        return True
+    start, end = entry.sentence.clause(ours.start)
+    scope = original.sentence.scope
+    around = f"{original.sentence.folded} {fold_text(scope.title) if scope else ''}"
+    shared = names.telling_words(entry.sentence.folded[max(0, start - 40) : end])
+    shared &= names.telling_words(around)
+    if ours.dimension == "number" and ours.value < 1000 and ours.step >= 1:
+        return len(shared) > 1 and not _is_round(ours)
+    return bool(shared) or not _is_round(ours)
+
+
+def _wording(entry: _Sourced) -> frozenset[str]:
+    quantity = entry.figure.quantity
+    start, end = entry.sentence.clause(quantity.start)
+    counts = quantity.dimension == "number" and quantity.value >= 100
+    return names.content_words(entry.sentence.folded[start:end] * counts)
+
+
+def _is_round(quantity: Quantity) -> bool:
+    return len(re.sub(r"\D", "", f"{quantity.value:g}").strip("0")) < 2

@@ -1,0 +1,103 @@
+"""Two values that a sentence sets side by side: `A → B`, `from A to B`, `B against A`."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from claimflow.briefs import cues
+from claimflow.briefs.claims.figures import Found
+from claimflow.briefs.records import Pair
+from claimflow.quantities import Quantity
+
+LONGEST_GAP = 70
+ASIDE = re.compile(r"\([^()]*\)")
+_CLAUSE_BREAK = re.compile("[,;]")
+_SIGNS = "+-−＋－"
+
+
+class Neighbours(NamedTuple):
+    """A pair, by its places among the figures of a block."""
+
+    first: int
+    second: int
+    pair: Pair
+
+
+def find_pairs(block: list[Found]) -> Iterator[Neighbours]:
+    for first, one in enumerate(block):
+        for second, other in enumerate(block[first + 1 : first + 4], first + 1):
+            if not _are_near(one, other):
+                break
+            if are_comparable(one.figure.quantity, other.figure.quantity):
+                if pair := _link(one, other):
+                    yield Neighbours(first, second, pair)
+                break
+            if not other.figure.quantity.setting:
+                break
+
+
+def are_comparable(one: Quantity, other: Quantity) -> bool:
+    return one.dimension == other.dimension != "points" and not (one.is_range or other.is_range)
+
+
+def is_signed(quantity: Quantity) -> bool:
+    return quantity.text[0] in _SIGNS
+
+
+def gap(one: Found, other: Found) -> str:
+    """The words between two figures of a block. Of a long gap, only enough to see that it is."""
+    end = one.sentence.start + one.figure.quantity.end
+    start = other.sentence.start + other.figure.quantity.start
+    rest = one.sentence.text.folded[end : end + LONGEST_GAP + 1]
+    if one.sentence.column == other.sentence.column:
+        return rest[: start - end]
+    return f"{rest} | {other.sentence.text.folded[: min(start, LONGEST_GAP)]}"
+
+
+def _are_near(one: Found, other: Found) -> bool:
+    return one.sentence.column == other.sentence.column and len(gap(one, other)) <= LONGEST_GAP
+
+
+def _link(one: Found, other: Found) -> Pair | None:
+    between = ASIDE.sub("", gap(one, other)).strip()
+    before = one.sentence.folded[: one.figure.quantity.start][-30:]
+    after = other.sentence.folded[other.figure.quantity.end :].lstrip()
+    if not _CLAUSE_BREAK.search(between) and one.sentence is other.sentence:
+        starts = cues.occurs("changes.from", before) or other.figure.quantity.origin
+        if cues.occurs("changes.arrows", between) or (
+            starts and cues.occurs("changes.to", between)
+        ):
+            return Pair(one.figure, other.figure, ordered=True)
+    if cues.pattern("changes.to", "changes.arrows").match(after) or (
+        cues.occurs("changes.from", between) and not between.isascii()
+    ):
+        return None
+    if re.search(r"\bfrom\b", between):
+        return Pair(other.figure, one.figure, ordered=True)
+    if between in cues.words("changes.of"):
+        part, whole = one.figure.quantity, other.figure.quantity
+        is_part = part.value <= whole.value and (between != "/" or part.step >= 1 <= whole.step)
+        return Pair(other.figure, one.figure, ordered=False, part=True) if is_part else None
+    return _compared(one, other, between, before)
+
+
+def _compared(one: Found, other: Found, between: str, before: str) -> Pair | None:
+    quantities = (one.figure.quantity, other.figure.quantity)
+    if any(quantity.dimension == "ratio" or is_signed(quantity) for quantity in quantities):
+        return None
+    if all(quantity.setting and quantity.value < 10 for quantity in quantities):
+        return None
+    # Two gains are no before and after, and neither are two values of a parameter.
+    if all(quantity.sense == "change" for quantity in quantities) or before.endswith("="):
+        return None
+    # In `it beats A (94%), and B (88%) by 7`, the subject's own value is not given.
+    if before.endswith("(") and between.startswith(")") and _CLAUSE_BREAK.search(between):
+        return None
+    one_metric = len({quantity.metric for quantity in quantities} - {None}) < 2
+    compared = cues.occurs("changes.versus", between) or cues.occurs(
+        "changes.earlier", before[-12:]
+    )
+    # Two plain numbers may count different things.
+    plain = quantities[0].dimension == "number" and len(between) > 16
+    linked = compared and one_metric and not plain
+    return Pair(one.figure, other.figure, ordered=False) if linked else None

@@ -1,0 +1,75 @@
+"""The sentences that report what a source says."""
+
+import re
+from collections.abc import Iterator
+
+from claimflow.briefs import cues, names
+from claimflow.briefs.attribution.basis import Attribution
+from claimflow.briefs.blocks import Shape
+from claimflow.briefs.structure import headings
+from claimflow.briefs.structure.nodes import Role
+from claimflow.briefs.structure.sentences import Sentence
+from claimflow.records import Assertion
+
+_FEWEST_WORDS = 5
+_FEWEST_CHARACTERS = 4
+_LONGEST_TITLE = 240
+_OPENING = re.compile(r"(?:[\s'\"\[*-]|[ivx]{1,4}\)\s)*")
+
+
+def find_statements(sentences: list[Sentence], attribution: Attribution) -> Iterator[Assertion]:
+    for sentence in sentences:
+        in_item = sentence.scope and sentence.section is not Role.DOUBTS
+        if not (in_item or any(cite.is_paper for cite in sentence.cites)):
+            continue
+        start = _body_start(sentence)
+        if _may_report(sentence) and _is_prose(sentence, start):
+            refs = attribution.basis(sentence, start).refs
+            if refs and refs[0].kind != "name":
+                yield sentence.assertion(start, len(sentence.shown), refs)
+
+
+def _may_report(sentence: Sentence) -> bool:
+    node, block = sentence.node, sentence.node.block
+    if sentence.role is not Role.REPORT or node.is_source_line:
+        return False
+    if sentence.section is Role.REFERENCES or (sentence.section and block.shape is Shape.ROW):
+        return False
+    if block.shape is Shape.HEADING or (node.is_head and headings.is_title_like(block)):
+        return False
+    header = block.column(sentence.column)
+    is_title = cues.pattern("title_labels").fullmatch(header.folded if header else node.label)
+    return not is_title or len(sentence.text.folded) > _LONGEST_TITLE
+
+
+def _body_start(sentence: Sentence) -> int:
+    """Where the assertion begins, after a label or after a title that opens the entry."""
+    start = headings.label(sentence.folded)[1]
+    if any(cite.start - sentence.start < start for cite in sentence.cites[:1]):
+        start = 0
+    opening = _OPENING.match(sentence.folded, start)
+    return opening.end() if opening else start
+
+
+def _is_prose(sentence: Sentence, start: int) -> bool:
+    folded = sentence.folded
+    if folded.endswith((":", "?")) or cues.occurs("own_voice", folded) or folded.startswith("#"):
+        return False
+    if re.match(r"vs\b", folded) or "→" in folded[:30]:
+        return False
+    for cite in reversed(sentence.cites):
+        first, last = cite.start - sentence.start, cite.end - sentence.start
+        if not cite.linked or last - first > 30:
+            folded = folded[:first] + " " * (last - first) + folded[last:]
+    body = cues.pattern("link_words").sub(" ", folded[start:]) if sentence.cites else folded[start:]
+    latin = names.WORD.findall(body)
+    chinese = len(re.findall(r"[\u4e00-\u9fff]", body))
+    if chinese:
+        return chinese >= _FEWEST_CHARACTERS and chinese / 2 + len(latin) > _FEWEST_CHARACTERS - 1
+    # Titles and lists of authors are capitalised.
+    lower = [word for word in latin if word.isalpha() and word.islower()]
+    return (
+        len(latin) >= _FEWEST_WORDS
+        and len(lower) >= 2
+        and not (names.is_paper_title(body) and not any(len(w) > 4 for w in lower))
+    )

@@ -1,0 +1,193 @@
+"""What a brief says of itself: `five items`, `三源`, `Papers: 6`."""
+
+import re
+from collections.abc import Iterator
+
+from claimflow.briefs import cues, names
+from claimflow.briefs.claims.flags import Entry
+from claimflow.briefs.counts.actual import Counted, Tallies
+from claimflow.briefs.counts.lists import Sections, following_list
+from claimflow.briefs.counts.phrases import Phrase, find_phrases
+from claimflow.briefs.records import Count, Tally
+from claimflow.briefs.structure.nodes import Node, Rank, Role
+from claimflow.briefs.structure.scopes import Layout
+from claimflow.briefs.structure.sentences import Sentence
+
+_MOST_DOUBTS = 30
+_MISCOUNT = 0.3
+_FAR = 3
+# In a longer list, it is likelier that one entry was misread than that the author miscounted.
+_LONGEST_SURE_COUNT = 15
+_CONTENTS_COUNT = re.compile(r"[\[(](?:\w+: ?)?([0-9]{1,3})[\])]$")
+
+
+class Counting:
+    def __init__(self, layout: Layout, doubts: list[Entry], tallies: Tallies) -> None:
+        self._layout = layout
+        self._tallies = tallies
+        self._doubt_of = {part: entry for entry in doubts for node in entry for part in node.walk()}
+        self._sections = Sections(layout)
+        self._first_item = min((item.node.block.line for item in layout.items), default=0)
+        self._last_item = max((item.node.last_line for item in layout.items), default=0)
+        self._counting_sources: dict[frozenset[str], Entry] = {}
+
+    def find(self, sentences: list[Sentence]) -> Iterator[Count]:
+        phrased = [(sentence, find_phrases(sentence)) for sentence in sentences]
+        for sentence, phrases in phrased:
+            doubt = self._doubt_of.get(sentence.node)
+            for phrase in phrases:
+                if (
+                    doubt
+                    and phrase.noun == "sources"
+                    and len(self._counting_sources) < _MOST_DOUBTS
+                ):
+                    self._counting_sources[_wording(sentence, phrase)] = doubt
+        for sentence, phrases in phrased:
+            for phrase in phrases:
+                yield from _count(sentence, phrase, self._counted(sentence, phrase, phrases))
+            if sentence.section is Role.REFERENCES and not phrases:
+                yield from self._in_contents(sentence)
+
+    def _counted(self, sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> Counted:
+        listed = following_list(sentence, phrase, is_last=phrase is phrases[-1])
+        if phrase.noun == "sources" and (own := self._own_sources(sentence, phrase, listed)):
+            return own
+        if (
+            sentence.section is Role.REFERENCES
+            and sentence.node.rank != Rank.PARAGRAPH
+            and not sentence.node.children
+        ):
+            return Counted(listed.tallies)
+        if not self._speaks_of_itself(sentence):
+            return listed
+        if by_name := self._in_named_section(sentence, phrase):
+            return by_name
+        if not phrase.noun:
+            return listed
+        held = self._held(sentence, phrase, phrases)
+        if held.reading == "possible" and listed.tallies:
+            return listed
+        return held._replace(tallies=held.tallies + listed.tallies * (listed.reading != "possible"))
+
+    def _in_named_section(self, sentence: Sentence, phrase: Phrase) -> Counted | None:
+        section = None if phrase.partial else self._sections.counted_by(sentence, phrase)
+        tallies = self._tallies.under("items", section) if section else []
+        if not tallies:
+            return None
+        subset = phrase.stated < tallies[0].count and (phrase.restricted or phrase.stated == 1)
+        hidden = section and self._may_hide_items(section, phrase, tallies)
+        return Counted(tallies, "possible" if subset else "likely" if hidden else "firm")
+
+    def _may_hide_items(self, holder: Node, phrase: Phrase, tallies: list[Tally]) -> bool:
+        """Whether enough works are cited for the count to be right and the outline misread."""
+        cited = self._tallies.under("citations", holder)[:1]
+        return any(tallies[0].count < phrase.stated <= found.count for found in cited)
+
+    def _in_contents(self, sentence: Sentence) -> Iterator[Count]:
+        """A table of contents may give each section's size, as in `Serving [4]`."""
+        size = _CONTENTS_COUNT.search(sentence.folded)
+        if size and (section := self._sections.headed(sentence.folded)):
+            phrase = Phrase(size.start(), size.end(), int(size[1]), "items")
+            yield from _count(
+                sentence, phrase, Counted(self._tallies.under("items", section), "firm")
+            )
+
+    def _speaks_of_itself(self, sentence: Sentence) -> bool:
+        """Under a paper, `50 papers` is that paper's figure. A sign-off is under no paper."""
+        if not sentence.scope and sentence.node not in self._doubt_of:
+            return True
+        signs_off = sentence.node.last_line >= len(self._layout.lines) - 1
+        opens = sentence.node.block.line <= self._first_item and not sentence.cites
+        among_many = len(self._layout.items) > 1
+        return cues.occurs("counting.this_brief", sentence.folded) or (
+            among_many and (signs_off or opens) and cues.occurs("counting.whole", sentence.folded)
+        )
+
+    def _own_sources(self, sentence: Sentence, phrase: Phrase, listed: Counted) -> Counted | None:
+        """`Three sources disagree` counts those of one doubt, wherever the doubt is recalled."""
+        wording = _wording(sentence, phrase)
+        recalled = (d for w, d in self._counting_sources.items() if names.share_most(w, wording, 2))
+        entry = self._doubt_of.get(sentence.node) or next(recalled, None)
+        sure = phrase.stated > 1 and not phrase.partial
+        if not entry and sentence.scope and not cues.occurs("counting.this_brief", sentence.folded):
+            entry = [sentence.scope.node]
+            aside = sentence.role is not Role.REPORT or sentence.node.is_source_line
+            sure = sure and (aside or cues.occurs("counting.corroborating", sentence.folded))
+        if not entry:
+            return None
+        tallies = self._tallies.sources_of(entry) + listed.tallies
+        return Counted(tallies, "likely" if sure else "possible")
+
+    def _held(self, sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> Counted:
+        """The things of a kind in the section where the count stands, and in the whole brief."""
+        node, root = sentence.node, self._layout.root
+        of_doubts = phrase.vague and phrase.noun == "items" and sentence.section is Role.DOUBTS
+        noun = "flags" if of_doubts else phrase.noun
+        holder = next((n for n in (node, *node.ancestors()) if self._tallies.under(noun, n)), root)
+        tallies = self._tallies.under(noun, holder)
+        if holder is not root and holder is not node:
+            tallies = tallies + self._tallies.under(noun, root)
+        if not tallies or cues.occurs(
+            "counting.citing", sentence.folded[slice(*sentence.clause(phrase.start))]
+        ):
+            tallies = tallies + self._tallies.under("citations", root) * (noun == "papers")
+        if phrase.partial or not tallies or not _is_total(phrase, phrases, tallies):
+            return Counted(tallies)
+        heads_them = holder is node
+        framing = heads_them or not self._first_item < node.block.line <= self._last_item
+        counts = {found.count for found in tallies}
+        subset = phrase.stated < min(counts) and (phrase.restricted or phrase.stated == 1)
+        unmarked = not framing or subset or (phrase.vague and not heads_them)
+        if (subset and phrase.stated == 1) or (unmarked and not phrase.whole):
+            return Counted(tallies)
+        as_cited = noun != "flags" and self._may_hide_items(holder, phrase, tallies)
+        unsure = (
+            noun == "sources"
+            or subset
+            or as_cited
+            or (phrase.stated < min(counts) and _may_be_a_share(sentence, phrase, phrases))
+            or not (phrase.whole or heads_them or (framing and noun == "flags"))
+        )
+        return Counted(tallies, "likely" if unsure else "firm")
+
+
+def _count(sentence: Sentence, phrase: Phrase, counted: Counted) -> Iterator[Count]:
+    mention = sentence.mention(phrase.start, phrase.end)
+    tallies, reading = counted
+    agrees = any(found.count == phrase.stated for found in tallies)
+    is_near = bool(tallies) and _may_be_miscounted(phrase.stated, tallies[0].count, reading)
+    if reading == "firm" and tallies and tallies[0].count > _LONGEST_SURE_COUNT:
+        reading = "likely"
+    if agrees or (is_near and reading != "possible"):
+        noun = phrase.noun or "entries"
+        yield Count(mention, sentence.shown, noun, phrase.stated, tallies, reading, phrase.at_least)
+
+
+def _may_be_miscounted(stated: int, held: int, reading: str) -> bool:
+    """A miscount lands near the truth. A number that is far off counts something else."""
+    if reading == "firm":
+        return held > 1 and held <= _FAR * stated and stated <= _FAR * held
+    return held > 1 and abs(stated - held) <= max(1, round(_MISCOUNT * max(stated, held)))
+
+
+def _is_total(phrase: Phrase, phrases: list[Phrase], tallies: list[Tally]) -> bool:
+    """In `two papers on this and three papers on that`, neither number is the total."""
+    alike = [other for other in phrases if other.noun == phrase.noun and not other.partial]
+    if len(alike) < 2:
+        return True
+    adds_up = any(found.count == sum(other.stated for other in alike) for found in tallies)
+    return phrase is alike[0] and all(phrase.stated > o.stated for o in alike[1:]) and not adds_up
+
+
+def _may_be_a_share(sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> bool:
+    """As in `2 papers come with code`, and in `4 items: 3 papers and a note`."""
+    rest = sentence.folded[phrase.end : sentence.clause(phrase.start)[1]]
+    predicate = cues.pattern("counting.whole").sub("", rest).strip()[:1].isalpha()
+    return predicate or any(o.noun == "items" and o.stated > phrase.stated for o in phrases)
+
+
+def _wording(sentence: Sentence, phrase: Phrase) -> frozenset[str]:
+    start, end = sentence.clause(phrase.start)
+    return names.content_words(
+        f"{sentence.folded[start : phrase.start]} {sentence.folded[phrase.end : end]}"
+    )

@@ -1,0 +1,1 @@
+"""The outline of a brief: its headings, sections, items and sentences."""

@@ -1,0 +1,182 @@
+"""The places where a text cites something: ids, addresses, footnote marks and quoted titles."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
+
+from claimflow.briefs import cues
+from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.names import is_paper_title
+from claimflow.briefs.text import Link, Text
+from claimflow.identifiers import FoundId, find_ids, split_version
+from claimflow.model import Mention
+from claimflow.records import Ref
+from claimflow.text.spans import Spans
+
+ADDRESS = re.compile(
+    r"https?://(?:[^\s<>\"'()\[\]|,;\u2000-\uffff]|\([\w%-]{1,80}\)|[,;](?=[a-z0-9]))++",
+    re.I | re.A,
+)
+FILE_NAME = re.compile(
+    r"(?<![\w./{}-])[\w./{}-]{1,200}\.(?:md|txt|pdf|docx|html?|jsonl?|csv|py|ya?ml|toml|png|jpe?g)\b",
+    re.ASCII,
+)
+_MARK = re.compile(r"\[\^?(?P<names>[\w -]{1,40}(?:, ?\w{1,3}){0,9})\]|【(?P<wide>[0-9]{1,3})】")
+_DEFINITION = re.compile(r"[\[【]\^?(?P<name>[\w -]{1,40})[\]】]:?\s*")
+_QUOTED = re.compile(r"《([^《》]{8,250})》|[\"“「]([^\"“”「」]{15,250})[\"”」]")
+_REPOSITORY = re.compile(r"https?://(?:github\.com|huggingface\.co(?!/blog))/[^/]+/[^/]+/?")
+_CLOCK = re.compile(r"(?<![0-9:])[0-2]?[0-9]:[0-5][0-9](?![0-9])")
+_PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Cite:
+    """`start` and `end` are in the text: the id, the whole address, or the words of a link.
+
+    A footnote mark has no mention, since the citation is written where the note is.
+    """
+
+    ref: Ref
+    start: int
+    end: int
+    mention: Mention | None
+    linked: bool = False
+    shown: Mention | None = None
+    """Where the words of a link give its id again."""
+
+    @property
+    def is_paper(self) -> bool:
+        return self.ref.kind in ("arxiv", "placeholder", "title")
+
+
+Cites = dict[Block, list[list[Cite]]]
+"""For each block, what each of its texts cites, in order."""
+
+
+def work(ref: Ref) -> str:
+    """What all versions of a source have in common."""
+    return split_version(ref.key)[0] if ref.kind == "arxiv" else ref.key
+
+
+def is_repository(ref: Ref) -> bool:
+    """Whether an address is a paper's code or weights, rather than a page that reports figures."""
+    return bool(_REPOSITORY.fullmatch(ref.key))
+
+
+def find_cites(blocks: list[Block], lines: list[str]) -> tuple[Cites, set[Block]]:
+    """What the blocks cite, and which of them are the notes that footnote marks point to."""
+    cites = {
+        block: [_written(text, lines) if _may_cite(block) else [] for text in block.texts]
+        for block in blocks
+    }
+    notes = _notes(blocks, cites)
+    used: set[Block] = set()
+    for block in blocks if notes else ():
+        for text, found in zip(block.texts, cites[block], strict=True):
+            for mark, note in _marks(text, notes):
+                if note is not block and note.line >= block.line:
+                    used.add(note)
+                    found += [
+                        replace(
+                            cite, start=mark.start(), end=mark.end(), mention=None, linked=False
+                        )
+                        for cite in cites[note][0][:3]
+                    ]
+            found.sort(key=lambda cite: cite.start)
+    return cites, used
+
+
+def opaque_spans(text: Text, cites: list[Cite]) -> Spans:
+    """Where digits belong to an address, a file name, an id, a time, a mark or struck-out text."""
+    spans = [
+        match.span() for p in (ADDRESS, FILE_NAME, _CLOCK) for match in p.finditer(text.folded)
+    ]
+    spans += [(c.start, c.end) for c in cites if not c.linked and c.ref.kind != "title"]
+    return Spans(spans + text.struck)
+
+
+def _may_cite(block: Block) -> bool:
+    """Front matter also holds the paths of figures, and the site's own addresses."""
+    if block.shape is not Shape.FIELD or "arxiv.org/" in block.folded:
+        return True
+    return bool(cues.pattern("source_labels", "findings").search(block.marker))
+
+
+def _written(text: Text, lines: list[str]) -> list[Cite]:
+    linked = [cite for link in text.links for cite in _linked(link, text, lines)]
+    paper_links = Spans((cite.start, cite.end) for cite in linked if cite.is_paper)
+    found = linked + [c for c in _in_words(text, lines) if not paper_links.overlaps(c.start, c.end)]
+    if not any(cite.is_paper for cite in found):
+        found += _quoted_titles(text, lines)
+    return sorted(found, key=lambda cite: cite.start)
+
+
+def _linked(link: Link, text: Text, lines: list[str]) -> Iterator[Cite]:
+    ids = find_ids(link.address)
+    first, last = (ids[0].start, ids[0].end) if ids else (0, len(link.address))
+    start, end = link.column + first, link.column + last
+    mention = Mention(line=link.line, start=start, end=end, text=lines[link.line - 1][start:end])
+    if ref := _id_ref(ids[0]) if ids else _page_ref(link.address):
+        at = text.folded.find(work(ref), link.start, link.end) if ids else -1
+        shown = text.mention(at, at + len(work(ref)), lines) if at >= 0 else None
+        yield Cite(ref, link.start, link.end, mention, linked=True, shown=shown)
+
+
+def _in_words(text: Text, lines: list[str]) -> Iterator[Cite]:
+    addresses = Spans(match.span() for match in ADDRESS.finditer(text.folded))
+    around = Spans([*addresses, *(match.span() for match in FILE_NAME.finditer(text.folded))])
+    ids = find_ids(text.shown)
+    for found in ids:
+        start, end = around.around(found.start) or (found.start, found.end)
+        yield Cite(_id_ref(found), start, end, text.mention(found.start, found.end, lines))
+    with_id = Spans((found.start, found.end) for found in ids)
+    for start, end in addresses:
+        address = text.folded[start:end].rstrip(".:!?*")
+        if not with_id.overlaps(start, end) and (ref := _page_ref(address)):
+            end = start + len(address)
+            yield Cite(ref, start, end, text.mention(start, end, lines))
+
+
+def _id_ref(found: FoundId) -> Ref:
+    return Ref(kind="arxiv" if found.valid else "placeholder", key=found.key)
+
+
+def _page_ref(address: str) -> Ref | None:
+    try:
+        parts = urlsplit(address)
+    except ValueError:
+        return None
+    host = (parts.hostname or "").removeprefix("www.")
+    if parts.scheme not in ("http", "https") or not host or host in cues.words("side_hosts"):
+        return None
+    return None if _PICTURE.search(parts.path) else Ref(kind="url", key=address)
+
+
+def _quoted_titles(text: Text, lines: list[str]) -> Iterator[Cite]:
+    spans = [match.span(match.lastindex or 0) for match in _QUOTED.finditer(text.folded)]
+    for start, end in spans + text.slanted:
+        title = text.shown[start:end].strip(" ,.")
+        if is_paper_title(title):
+            yield Cite(Ref(kind="title", key=title), start, end, text.mention(start, end, lines))
+
+
+def _notes(blocks: list[Block], cites: Cites) -> dict[str, Block]:
+    """By name, the blocks that could be footnotes or entries of a numbered reference list."""
+    notes: dict[str, Block] = {}
+    listing = False
+    for block in blocks:
+        if block.shape in (Shape.HEADING, Shape.ROW) or not cites[block][0]:
+            listing = len(block.folded) < 40 and cues.occurs("references", block.folded)
+        elif definition := _DEFINITION.match(block.folded):
+            notes[definition["name"].lower()] = block
+        elif listing and block.marker[:1].isdigit():
+            notes[block.marker.rstrip(".)、")] = block
+    return notes
+
+
+def _marks(text: Text, notes: dict[str, Block]) -> Iterator[tuple[re.Match[str], Block]]:
+    for mark in _MARK.finditer(text.folded):
+        for name in (mark["names"] or mark["wide"]).lower().split(","):
+            if name.strip() in notes:
+                yield mark, notes[name.strip()]

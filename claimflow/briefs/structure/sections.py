@@ -1,0 +1,128 @@
+"""The sections that hold a brief's doubts, its references and its recaps."""
+
+import re
+from itertools import islice
+from statistics import mean
+
+from claimflow.briefs import cues, names
+from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.structure import headings
+from claimflow.briefs.structure.nodes import Node, Rank, Role
+
+_LONGEST_HEADING = 70
+_SAMPLE = 30
+_OPENING_BLOCKS = 3
+# The share of its entries that must voice a doubt for a whole section to hold doubts.
+_MOST = 0.75
+_RISK_LEVEL = re.compile(
+    rf"{cues.source('risk_labels')}\W{{0,3}}{cues.source('risk_levels')}{{1,2}}(?![一-鿿])"
+    rf"|{cues.source('risk_levels')}\W?{cues.source('risk_labels')}(?![一-鿿])(?! [a-z])",
+    re.IGNORECASE,
+)
+
+
+def mark_sections(node: Node, notes: set[Block], sourced: bool = False) -> None:
+    """Set the `role` of each head under a node. It is `sourced` if it is about one paper."""
+    sourced = sourced or _cites_a_paper(node)
+    one_title = sum(child.rank == 1 for child in node.children) == 1
+    for child in node.children:
+        is_masthead = one_title and child.rank == 1 and any(n.is_head for n in child.children)
+        if child.block in notes:
+            child.role = Role.REFERENCES
+        elif not is_masthead:
+            child.role = _role(child, sourced)
+        if child.role is not Role.DOUBTS:
+            mark_sections(child, notes, sourced)
+
+
+def has_a_risk_level(node: Node) -> bool:
+    return any(_RISK_LEVEL.search(part.block.folded[:1000]) for part in node.walk())
+
+
+def doubts_announced(node: Node) -> str | None:
+    """Whether a node `surely` or `perhaps` heads doubts."""
+    leads = node.is_head or node.block.texts[0].folded.endswith(":")
+    words = node.words.rstrip(": ")
+    announced = headings.doubts_announced(words) if leads and node.children else None
+    return announced if announced and _may_head_doubts(node, words) else None
+
+
+def expresses_doubt(node: Node) -> bool:
+    """Whether an entry questions the evidence for something, or is rated as a doubt is."""
+    text = " ".join(part.block.folded[:400] for part in islice(node.walk(), _OPENING_BLOCKS))
+    text = text.replace(node.label, "", 1) if cues.pattern("doubts").fullmatch(node.label) else text
+    return cues.occurs("doubting", text) or has_a_risk_level(node)
+
+
+def _holds_doubts(node: Node, *, is_announced: bool = False) -> bool:
+    """Under a heading that may announce them, a code such as `Q1` marks a doubt too."""
+    entries = [child for child in node.children if child.rank != Rank.PARAGRAPH] or node.children
+    return (
+        mean(
+            (is_announced and entry.is_tagged) or _is_rated_row(entry) or expresses_doubt(entry)
+            for entry in entries[:_SAMPLE]
+        )
+        >= _MOST
+    )
+
+
+def _is_rated_row(node: Node) -> bool:
+    return any(cues.pattern("risk_labels").fullmatch(text.folded) for text in node.block.header)
+
+
+def _cites_a_paper(node: Node) -> bool:
+    first = [
+        c for child in node.children[:_SAMPLE] if child.is_source_line for c in child.all_cites
+    ]
+    return any(cite.is_paper for cite in (*node.all_cites, *first))
+
+
+def _role(node: Node, sourced: bool) -> Role | None:
+    leads = node.is_head or node.block.texts[0].folded.endswith(":")
+    if not leads or not node.children or node.all_cites:
+        return None
+    words = node.words.rstrip(": ")
+    announced = doubts_announced(node)
+    if announced == "surely" or (announced and _holds_doubts(node, is_announced=True)):
+        return Role.DOUBTS
+    for role in (Role.REFERENCES, Role.RECAP):
+        if node.rank != 1 and headings.is_labelled(role.value, words):
+            return role
+    if node.rank > 1 and not sourced and _may_head_doubts(node, words) and _reads_as_doubts(node):
+        return Role.DOUBTS
+    return Role.REFERENCES if cues.pattern("references").fullmatch(words) else None
+
+
+def _may_head_doubts(node: Node, words: str) -> bool:
+    """Papers and topics have titles with `risk` or `conflict` in them too."""
+    if len(words) > _LONGEST_HEADING or node.is_tagged or cues.occurs("limitations", words):
+        return False
+    if cues.pattern("doubts").fullmatch(words):
+        return True
+    is_title = names.is_paper_title(words) and len(words.split()) > 6
+    if is_title or names.is_coined(names.own_name(words)) or node.source_cites():
+        return False
+    return sum(map(_opens_with_title, node.children)) * 2 <= len(node.children)
+
+
+def _opens_with_title(node: Node) -> bool:
+    folded = node.block.texts[0].folded
+    opening = (cite for cite in node.cites[0][:1] if cite.is_paper and cite.start < 8)
+    return any(names.is_paper_title(folded[cite.start : cite.end]) for cite in opening)
+
+
+def _reads_as_doubts(node: Node) -> bool:
+    """Under any heading, doubts are known by their risk levels or by their tone."""
+    entries = [child for child in node.children[:_SAMPLE] if child.rank != Rank.PARAGRAPH]
+    if not entries or headings.is_labelled("sections", node.words):
+        return False
+    if any(
+        entry.source_cites()
+        or (entry.rank <= Rank.SECTION and entry.block.shape is not Shape.HEADING)
+        for entry in entries
+    ):
+        return False
+    if sum(_is_rated_row(entry) or has_a_risk_level(entry) for entry in entries) * 2 > len(entries):
+        return True
+    citing = sum(any(cite.is_paper for cite in entry.cites_within()) for entry in entries)
+    return len(entries) > 2 * citing and len(entries) > 1 and _holds_doubts(node)

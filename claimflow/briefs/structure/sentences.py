@@ -1,0 +1,145 @@
+"""The sentences of a brief, each with what a reader sees around it."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from claimflow.briefs import cues
+from claimflow.briefs.blocks import Shape
+from claimflow.briefs.dates import WrittenDate, find_dates
+from claimflow.briefs.records import Place
+from claimflow.briefs.structure import headings
+from claimflow.briefs.structure.nodes import Node, Role
+from claimflow.briefs.structure.references import Cite, opaque_spans
+from claimflow.briefs.structure.roles import block_role, label_role
+from claimflow.briefs.structure.scopes import Layout, Scope
+from claimflow.briefs.text import Text
+from claimflow.model import Mention
+from claimflow.records import Assertion, Ref
+from claimflow.text.sentences import clause_span, sentence_spans
+from claimflow.text.spans import Span, Spans
+
+_CONTEXT = 160
+_LONGEST_LABEL = 40
+
+
+@dataclass(eq=False)
+class Sentence:
+    """Offsets that its methods take and give are into the sentence."""
+
+    node: Node
+    column: int
+    start: int
+    shown: str
+    folded: str
+    cites: list[Cite]
+    """Their offsets are into the whole text."""
+    opaque: Spans
+    role: Role
+    """Whether it reports a result, or gives an opinion, a plan or metadata."""
+    section: Role | None
+    scope: Scope | None
+    lines: list[str]
+
+    @property
+    def text(self) -> Text:
+        return self.node.block.texts[self.column]
+
+    def mention(self, start: int, end: int) -> Mention:
+        return self.text.mention(self.start + start, self.start + end, self.lines)
+
+    def assertion(self, start: int, end: int, refs: list[Ref]) -> Assertion:
+        return Assertion(
+            mention=self.mention(start, end),
+            sentence=self.shown,
+            start=start,
+            end=end,
+            context=self.context(),
+            topic=self.scope.title if self.scope else "",
+            refs=refs,
+        )
+
+    def place(self, start: int, end: int) -> Place:
+        return self.mention(start, end), self.shown
+
+    @cached_property
+    def dates(self) -> list[WrittenDate]:
+        return [
+            date for date in find_dates(self.folded) if not self.is_opaque(date.start, date.end)
+        ]
+
+    def is_dated(self, offset: int) -> bool:
+        return any(date.start <= offset < date.end and date.is_plain for date in self.dates)
+
+    def is_opaque(self, start: int, end: int) -> bool:
+        return self.opaque.overlaps(self.start + start, self.start + end)
+
+    def clause(self, offset: int) -> Span:
+        return clause_span(self.folded, offset)
+
+    def labels(self) -> list[str]:
+        """The short words that head it: its column's, its row's, its own and its subheading's."""
+        block, parent = self.node.block, self.node.parent
+        header = block.column(self.column)
+        found = [self.node.label, *([header.folded, block.texts[0].folded] if header else [])]
+        if parent and parent.parent and not (self.scope and parent is self.scope.node):
+            found.append(parent.words)
+        return [label for label in found if 0 < len(label) < _LONGEST_LABEL]
+
+    def context(self) -> list[str]:
+        """Nearest first: column header, row header, other cells, label, lead-in."""
+        block, found = self.node.block, []
+        if block.shape is Shape.ROW:
+            header = block.column(self.column)
+            found.append(header.shown if header else "")
+            found += [
+                t.shown for t in block.texts[:8] if t is not self.text and len(t.shown) < _CONTEXT
+            ]
+        elif self.start and self.node.label:
+            found.append(self.node.label)
+        return [part[:_CONTEXT] for part in (*found, self.lead_in) if part.strip()]
+
+    @property
+    def lead_in(self) -> str:
+        """The line or the subheading that it stands under, unless that heads its item."""
+        parent = self.node.parent
+        if parent and parent.parent and not (self.scope and parent is self.scope.node):
+            return parent.block.texts[0].shown[-_CONTEXT:]
+        return ""
+
+
+def find_sentences(layout: Layout) -> Iterator[Sentence]:
+    for node in layout.root.walk():
+        of_block = block_role(node)
+        for column, (text, cites) in enumerate(zip(node.block.texts, node.cites, strict=True)):
+            header = node.block.column(column)
+            role = (label_role(header.folded) if header else None) or of_block
+            opaque = opaque_spans(text, cites)
+            starts = [cite.start for cite in cites]
+            first = node.numbering.end if node.numbering and not column else 0
+            for start, end in sentence_spans(text.folded, first, opaque):
+                yield Sentence(
+                    node,
+                    column,
+                    start,
+                    text.shown[start:end],
+                    text.folded[start:end],
+                    cites[
+                        bisect_left(starts, start) : bisect_left(
+                            starts, end + (end == len(text.shown))
+                        )
+                    ],
+                    opaque,
+                    _own_role(text.folded[start:end], start) or role,
+                    layout.section_of[node],
+                    layout.scope_of[node],
+                    layout.lines,
+                )
+
+
+def _own_role(folded: str, start: int) -> Role | None:
+    """Flattening can leave a field, such as `Next step: …`, in the middle of a line."""
+    if cues.occurs("own_tests", folded):
+        return Role.PLAN
+    return label_role(headings.label(folded)[0]) if start else None

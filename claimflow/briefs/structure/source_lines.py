@@ -1,0 +1,156 @@
+"""Which sources a node declares for itself and for all that stands under it."""
+
+from collections.abc import Iterable
+from itertools import takewhile
+
+from claimflow.briefs import cues, names
+from claimflow.briefs.blocks import Shape
+from claimflow.briefs.structure.nodes import Node, Rank, Role
+from claimflow.briefs.structure.references import Cite, is_repository, work
+from claimflow.briefs.structure.roles import label_role
+from claimflow.briefs.structure.titles import cited_by_title, is_about_a_work, title_of
+from claimflow.records import Ref
+
+_MOST_REFS = 8
+_OPENING = 100
+_KINDS = ("arxiv", "placeholder", "url", "title")
+
+
+def declared_refs(node: Node, outer: list[Ref] | None, section: Role | None) -> list[Ref]:
+    """`outer` holds the sources of the item that the node stands in, if any."""
+    if node.is_source_line and outer is not None:
+        return []
+    if outer and not node.is_head and not _opens_with_a_work(node):
+        return []
+    declared = [*node.all_cites, *node.source_cites()]
+    has_id = any(cite.ref.kind in ("arxiv", "placeholder") for cite in declared)
+    if not (has_id and node.rank > 1) and _gathers_works(node, declared):
+        return []
+    if outer or section:
+        return _ordered(declared)
+    if not has_id and node.rank <= Rank.LISTED:
+        declared += _cited_in_passing(node, has_page=bool(declared))
+    return _ordered(declared) or cited_by_title(node)
+
+
+def paper_of_note(root: Node) -> list[Ref]:
+    """The source of a whole note: one paper, cited at the top, where no other heads an item."""
+    opening = list(takewhile(lambda node: not _opens_a_section(node), root.walk()))
+    cites = [
+        cite
+        for node in opening
+        if node.is_source_line or node.is_head or node.block.shape is Shape.FIELD or _is_short(node)
+        for cite in (*node.all_cites, *(node.source_cites() if node.is_head else ()))
+    ]
+    papers = {work(cite.ref) for cite in cites if cite.ref.kind == "arxiv"}
+    # Under a field such as `Paper:`, a numbered list of other papers is related work.
+    is_titled = any(cues.pattern("title_labels").fullmatch(node.label) for node in opening)
+    heads_of_others = [
+        node
+        for node in root.walk()
+        if node.rank <= (Rank.TITLE if is_titled else Rank.LISTED)
+        and not any(a.role for a in node.ancestors())
+        if {work(c.ref) for c in (*node.all_cites, *node.source_cites()) if c.ref.kind == "arxiv"}
+        - papers
+    ]
+    has_sections = len(opening) < sum(1 for _ in root.walk())
+    is_note = len(papers) == 1 and has_sections and len(heads_of_others) < 2
+    return _ordered(cite for cite in cites if cite.ref.kind != "title") if is_note else []
+
+
+def _opens_a_section(node: Node) -> bool:
+    return 1 < node.rank <= Rank.NUMBERED or (node.rank == Rank.LISTED and bool(node.all_cites))
+
+
+def _is_short(node: Node) -> bool:
+    return node.rank != Rank.BULLET and len(node.block.folded) < _OPENING and bool(node.label)
+
+
+def lists_works(node: Node) -> bool:
+    entries = (child for child in node.children if child.rank != Rank.PARAGRAPH)
+    return sum(bool(entry.all_cites or entry.source_cites()) for entry in entries) > 1
+
+
+def _ordered(cites: Iterable[Cite]) -> list[Ref]:
+    """Papers before pages, and code last. Of one paper, the first spelling with a version."""
+    best: dict[str, Ref] = {}
+    for cite in cites:
+        known = best.setdefault(work(cite.ref), cite.ref)
+        if known.key == work(known) != cite.ref.key:
+            best[work(known)] = cite.ref
+    ranked = sorted(best.values(), key=lambda ref: (_KINDS.index(ref.kind), is_repository(ref)))
+    return ranked[:_MOST_REFS]
+
+
+def _opens_with_a_work(node: Node) -> bool:
+    """Whether a block under one source turns to another, rather than comparing with it."""
+    cite = next((c for c in node.all_cites if c.is_paper and c.mention), None)
+    if not cite or cite.start >= _OPENING or label_role(node.label):
+        return False
+    before = node.block.texts[0].folded[: cite.start]
+    if node.block.shape is Shape.ROW:
+        return True
+    if node.block.shape is Shape.ENTRY:
+        return not cues.occurs("baselines", before) or bool(names.own_name(node.words))
+    return (cite.linked and len(before) < 8) or names.is_coined(names.own_name(node.words))
+
+
+def _gathers_works(node: Node, declared: list[Cite]) -> bool:
+    """Whether a node is a section or a whole digest, whatever link stands at its top."""
+    if not node.is_head or node.is_tagged:
+        return False
+    if node.rank > 1 and is_about_a_work(node) and names.is_coined(names.own_name(title_of(node))):
+        return False
+    if node.numbering and not node.is_chapter and (declared or not lists_works(node)):
+        return False
+    has_paper = any(cite.is_paper for cite in declared)
+    others = _works_within(node, has_paper) - {work(cite.ref) for cite in declared}
+    # A paper's summary may list a few of its neighbours.
+    return len(others) > (3 if has_paper else 1)
+
+
+def _works_within(node: Node, has_paper: bool) -> set[str]:
+    """The first source of each block. Under a paper, pages and remarks in passing do not count."""
+    found = set()
+    for part in node.walk():
+        in_passing = part.rank == Rank.PARAGRAPH and not part.is_source_line
+        cites = [cite for cite in part.all_cites if not is_repository(cite.ref)]
+        if has_paper:
+            cites = [cite for cite in cites if cite.is_paper and not in_passing]
+        found |= {work(cite.ref) for cite in cites[:1]}
+    return found
+
+
+def _cited_in_passing(node: Node, has_page: bool) -> list[Cite]:
+    """The source that a head's text cites, as in `We read X (arXiv …)`."""
+    texts = (child for child in node.children if not child.is_head or child.role is Role.REFERENCES)
+    citing = next((t for t in texts if not t.is_source_line and any(t.cites_within())), None)
+    if not citing:
+        return []
+    name = names.own_name(title_of(node))
+    if has_page:
+        fits = bool(name) and name in citing.block.folded[:_OPENING]
+    elif citing.role is not Role.REFERENCES and _has_another_name(citing, name):
+        fits = False
+    elif is_about_a_work(node) and not label_role(citing.label):
+        fits = True
+    else:
+        fits = (
+            citing.block.shape is not Shape.ENTRY
+            and citing.rank != Rank.ROW
+            and _is_about_one_paper(node)
+        )
+    return list(citing.cites_within()) if fits else []
+
+
+def _has_another_name(child: Node, name: str) -> bool:
+    title = title_of(child)
+    titled = names.is_paper_title(title) or names.is_coined(names.own_name(title))
+    return child.rank != Rank.PARAGRAPH and titled and not (name and name in title)
+
+
+def _is_about_one_paper(node: Node) -> bool:
+    if any(child.is_head and child.numbering for child in node.children):
+        return False
+    cited = {work(cite.ref): cite for cite in node.cites_within() if not is_repository(cite.ref)}
+    return len(cited) == 1 and all(cite.is_paper for cite in cited.values())

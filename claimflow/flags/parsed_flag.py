@@ -1,0 +1,150 @@
+"""A doubt, with everything that its assessment may draw on."""
+
+import datetime as dt
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from claimflow.briefs.records import BriefFigure
+from claimflow.flags.clauses import blanked
+from claimflow.flags.cues import CUES
+from claimflow.flags.facts import Facts
+from claimflow.flags.feature_claims import feature_brought
+from claimflow.flags.header import carry_of, without_pointers
+from claimflow.flags.products import Product, Products, linked_repositories
+from claimflow.flags.records import Carry
+from claimflow.flags.versions import Named, find_versions, without_addresses
+from claimflow.flags.words import find_names, in_full
+from claimflow.identifiers import split_version
+from claimflow.model import Claim
+from claimflow.quantities import Quantity, Vocabulary, parse
+from claimflow.records import FlagText, Ref, SourceContent
+
+LONGEST_DOUBT = 6000
+"""Characters read of one doubt. Several steps compare its parts pairwise."""
+
+LARGE_COUNT = 140_000
+UNNAMED = Product("the product")
+
+_EMPHASIS = re.compile(r"[*`]|~~|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
+
+
+@dataclass(frozen=True)
+class FlagContext:
+    """What lies outside a doubt's own words."""
+
+    cited: Sequence[SourceContent]
+    facts: Facts
+    claims: Sequence[Claim]
+    """Those within the doubt, with their verdicts."""
+    numbers: Mapping[str, Sequence[BriefFigure]]
+    """Those of the whole brief, by their digits."""
+
+
+@dataclass(frozen=True, eq=False)
+class ParsedFlag:
+    """A doubt, and what can be read from its words."""
+
+    doubt: FlagText
+    vocabulary: Vocabulary
+    products: Products
+    date: dt.date | None
+
+    @property
+    def lines(self) -> range:
+        return range(self.doubt.line, self.doubt.last_line + 1)
+
+    @cached_property
+    def carry(self) -> Carry | None:
+        return carry_of(self.doubt, self.date)
+
+    @cached_property
+    def text(self) -> str:
+        """The doubt with blanks for its markup, addresses, labels and dates."""
+        text = without_addresses(self.doubt.text[:LONGEST_DOUBT])
+        return without_pointers(_EMPHASIS.sub(lambda mark: " " * len(mark[0]), text), self.doubt)
+
+    @cached_property
+    def problem(self) -> str:
+        """The text up to the author's advice."""
+        advice = CUES.pattern("doubt.advice").search(self.text)
+        return self.text[: advice.start()] if advice else self.text
+
+    @cached_property
+    def subject(self) -> Product | None:
+        """The first known product, or else the first name."""
+        known = (product for _, product in self.products.find(self.text))
+        links = linked_repositories(self.doubt.text)
+        names = (
+            self.products.unlisted(in_full(name), links)
+            for name in find_names(self.text, self.vocabulary)
+        )
+        return next(known, None) or next(names, None)
+
+    @cached_property
+    def versions(self) -> list[Named]:
+        """`Foo 1.5` counts only if Foo is a known product, or the doubt speaks of releases."""
+        found = find_versions(
+            self.doubt.text[:LONGEST_DOUBT], self.products, self.subject or UNNAMED
+        )
+        text = self.doubt.text
+        sure = {named.product for named in found if named.certain or named.product.repository}
+        topical = CUES.says("version.topic", text) or CUES.says("version.fault", self.problem)
+        if not sure and (topical or any(feature_brought(text, n) is not None for n in found)):
+            return found
+        return [named for named in found if named.product in sure]
+
+    @cached_property
+    def novelty(self) -> tuple[Named, str] | None:
+        """A version said to bring a feature, with the feature's name if that stands beside it."""
+        said = [(named, feature_brought(self.doubt.text, named)) for named in self.versions]
+        found = [(named, feature) for named, feature in said if feature is not None]
+        return max(found, key=lambda pair: bool(pair[1]), default=None)
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        """The results among the numbers: no versions, counts or settings."""
+        return [
+            quantity
+            for quantity in results(self.problem, self.vocabulary)
+            if not any(v.end - len(v.written) <= quantity.start < v.end for v in self.versions)
+        ]
+
+    @cached_property
+    def words(self) -> str:
+        """The text with blanks for its versions and figures too."""
+        versions = [(named.end - len(named.written), named.end) for named in self.versions]
+        return blanked(self.text, [*versions, *((q.start, q.end) for q in self.quantities)])
+
+    @cached_property
+    def papers(self) -> list[str]:
+        keys = (ref.key for ref in self.doubt.refs if ref.kind == "arxiv")
+        return list(dict.fromkeys(split_version(key)[0] for key in keys))
+
+    @cached_property
+    def aspects(self) -> frozenset[str]:
+        """What is doubted, if this is about a paper: its `method`, its `code`, or both."""
+        code = CUES.says("artifact.wanted", self.text)
+        method = CUES.says("artifact.method", self.problem) or not CUES.says(
+            "artifact.wanted", self.problem
+        )
+        return frozenset(["code"] * code + ["method"] * method)
+
+    def cited_among(self, readings: Mapping[Ref, SourceContent]) -> list[SourceContent]:
+        return [readings[ref] for ref in self.doubt.refs if ref in readings]
+
+
+def results(text: str, vocabulary: Vocabulary) -> list[Quantity]:
+    return [quantity for quantity in parse(text, vocabulary) if _is_result(quantity, vocabulary)]
+
+
+def _is_result(quantity: Quantity, vocabulary: Vocabulary) -> bool:
+    """A bare number is a result only as a score, or as a large count that is no model's size."""
+    if quantity.dimension != "number":
+        return not quantity.setting or quantity.dimension not in ("bytes", "bits")
+    metric = quantity.metric
+    if quantity.value % 1 or (quantity.value >= LARGE_COUNT and not quantity.text.endswith("B")):
+        return True
+    is_score = metric is not None and vocabulary.related(metric, "quality")
+    return is_score and not (quantity.setting or quantity.spelled)

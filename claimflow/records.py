@@ -1,0 +1,212 @@
+"""The records that the stages pass on. They are private, and may change in any release."""
+
+import datetime as dt
+from enum import StrEnum
+from typing import Literal
+
+from claimflow.model import ClaimKind, Mention, Record, Status, Verdict
+
+# What a brief holds
+
+
+class Brief(Record):
+    """A file, decoded. `digest` is of its bytes."""
+
+    path: str
+    digest: str
+    lines: list[str]
+    unread: list[str] = []
+    """The parts of the file that are not read, each a phrase such as `comments`."""
+
+
+class Ref(Record):
+    """A source as the brief cites it.
+
+    `key` is an arXiv id with the cited version if any, a malformed id, a title, an address,
+    or the name of a source that has no address.
+    """
+
+    kind: Literal["arxiv", "placeholder", "title", "url", "name"]
+    key: str
+
+
+class Item(Record):
+    """One entry of a brief, from its first line to its last. The main source comes first."""
+
+    title: str
+    line: int
+    last_line: int
+    refs: list[Ref] = []
+
+
+class Citation(Record):
+    """One place where a paper is cited. `names` are what stands beside it, surest first."""
+
+    ref: Ref
+    mention: Mention
+    shown: Mention | None = None
+    """Where the words of a link give the id again."""
+    names: list[str] = []
+
+
+class Assertion(Record):
+    """A number or a statement, in its sentence, with the sources that it may rest on.
+
+    `sentence[start:end]` is the number or the statement. `context` is what a reader sees
+    around it, nearest first: column header, row header, other cells, lead-in. `topic` is the
+    title of its item. `refs` holds the likeliest source first.
+    """
+
+    mention: Mention
+    sentence: str
+    start: int
+    end: int
+    context: list[str] = []
+    topic: str = ""
+    refs: list[Ref] = []
+
+
+class FlagText(Record):
+    """A flagged doubt as written. `text` is all of it, the heading included."""
+
+    label: str
+    line: int
+    last_line: int
+    title: str
+    text: str
+    refs: list[Ref] = []
+
+
+# What the sources hold
+
+
+class Paper(Record):
+    """One version of an arXiv record. Without a version it stands for any."""
+
+    id: str
+    version: int | None = None
+    title: str
+    abstract: str
+    authors: list[str] = []
+    published: dt.date | None = None
+    updated: dt.date | None = None
+    categories: list[str] = []
+    comment: str | None = None
+    latest_version: int | None = None
+    withdrawn: str | None = None
+    """The notice, if this version or a later one withdraws the paper."""
+
+
+class Absent(Record):
+    """The service answered, whole and more than once, that there is no such thing."""
+
+    reason: str
+
+
+class Unavailable(Record):
+    """We could not look. Never cached."""
+
+    reason: str
+
+
+Lookup = Paper | Absent | Unavailable
+
+
+class Passage(Record):
+    """A paragraph or a caption. `locator` says where, such as `abstract` or `§3.2 Setup`."""
+
+    locator: str
+    text: str
+
+
+class Cell(Record):
+    """A table cell under its headers, outermost first."""
+
+    text: str
+    row: list[str]
+    column: list[str]
+
+
+class Table(Record):
+    locator: str
+    caption: str
+    cells: list[Cell]
+
+
+class Document(Record):
+    """A full text or a web page. `digest` is the hash under which its bytes are kept."""
+
+    source: str
+    digest: str
+    title: str = ""
+    passages: list[Passage]
+    tables: list[Table] = []
+    links: list[str] = []
+    unread: list[str] = []
+    """A note for each part that it lacks, such as `not read: Table 2 after row 5,000`."""
+
+
+class Need(StrEnum):
+    """What more of a source a check may ask for."""
+
+    PAGE = "page"
+    FULL_TEXT = "full_text"
+    PDF = "pdf"
+    EARLIER_VERSIONS = "earlier_versions"
+
+
+class SourceContent(Record):
+    """All that could be read of one cited source.
+
+    `source` is `arxiv:<id>` or an address. With neither paper nor document, `blocked` is the
+    status of whatever rests on the source. `reason` says why the document is missing.
+    `notes` go onto every verdict that uses the reading.
+    """
+
+    source: str
+    paper: Paper | None = None
+    latest: Paper | None = None
+    """The newest version, where the brief's version has since been revised."""
+    earlier: list[Paper] | None = None
+    """Where the brief names no version: the versions before `paper` that could be read."""
+    document: Document | None = None
+    blocked: Status | None = None
+    reason: str = ""
+    notes: list[str] = []
+    asked: frozenset[Need] = frozenset()
+    """What has been fetched for it, or tried in vain."""
+    miscited: dict[int, str] = {}
+    """The lines that cite it and mean another paper, each with the reason."""
+    doubted: frozenset[int] = frozenset()
+    """The lines that may mean another paper. It can confirm their figures, but accuses none."""
+
+
+# What the checks find
+
+
+class CheckResult(Record):
+    """One mention with its verdict, before repeats are merged.
+
+    `key` says what is asserted, whatever its place or spelling: mentions of one kind with the
+    same key and status are one claim, and the claim's id comes from it.
+    """
+
+    kind: ClaimKind
+    key: str
+    text: str
+    mentions: list[Mention]
+    sentence: str = ""
+    source: str | None = None
+    verdict: Verdict
+    needs: list[tuple[Ref, Need]] = []
+    """What could change the verdict, and has not been asked for yet."""
+
+
+class StoredClaim(Record):
+    """A claim that an earlier run found in a brief, as far as it takes to know it again."""
+
+    id: str
+    kind: ClaimKind
+    text: str
+    sentence: str
+    mentions: list[Mention]
