@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test test-engines lint
+.PHONY: train accuracy install demo test test-engines lint
 
 install: $(VENV)/installed
 
@@ -22,6 +22,23 @@ test: install
 # CLAIMFLOW_ENGINES='{"vllm": "/opt/vllm/bin/vllm"}' make test-engines
 test-engines: install
 	$(BIN)/python -m pytest tests/measure/test_conformance.py
+
+# Both need the measuring corpus: see training/README.md.
+CORPUS ?= ../shared/corpus
+CASES := benchmarks/cases
+TUNING_NOTES := $(foreach by,CMander02 Haohaha-11 Jack-Zhuang Zephyr271828,$(wildcard $(CORPUS)/real/notes/$(by)_*))
+TUNING_PAPERS := $(sort $(foreach file,$(TUNING_NOTES) $(wildcard $(CORPUS)/papers/*),$(lastword $(subst _, ,$(basename $(notdir $(file)))))))
+
+train: install
+	$(BIN)/python -m training.train --seed 0 --summaries $(CORPUS)/real/summaries-train.jsonl.gz \
+	  --abstracts $(CORPUS)/arxiv.jsonl $(CORPUS)/real/arxiv.jsonl \
+	  --texts $(CORPUS)/papers $(CORPUS)/real/papers $(CORPUS)/pages \
+	  --briefs $(CORPUS)/real/a $(CORPUS)/digests --notes $(TUNING_NOTES) --papers $(TUNING_PAPERS) \
+	  --cases $(wildcard $(CASES)/numbers-[1-9].jsonl) $(CORPUS)/cases/numbers.jsonl \
+	  --long-cases $(wildcard $(CASES)/fulltext-[1-5].jsonl $(CASES)/pages-[1-3].jsonl) $(CORPUS)/cases/fulltext.jsonl
+
+accuracy: install
+	$(BIN)/python benchmarks/accuracy.py $(CORPUS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -75,7 +75,7 @@ def _event(
     versions = _versions(words) - _versions(attribution.title(basis))
     things: set[str] = set()
     if subject and basis.refs[0].kind != "url":
-        subject = "the code of " * cues.occurs("brief_date.companions", words) + subject
+        subject = "the code of " * cues.occurs("dating.companions", words) + subject
     else:
         things = {
             w.lower() for w in names.WORD.findall(words) if names.is_coined(w) or names.is_common(w)
