@@ -11,7 +11,8 @@ from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.extraction import read_blocks
 from claimflow.briefs.formats.webpage import is_webpage
 from claimflow.briefs.text import Text
-from claimflow.model import Brief, Claim, ClaimKind, Grade, Mention
+from claimflow.model import Claim, ClaimKind, Grade, Mention
+from claimflow.records import Brief
 from claimflow.text.spans import Spans
 
 FINDINGS = (Grade.WRONG, Grade.DOUBTFUL, Grade.MISSING)

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from claimflow.briefs import ParsedBrief, names
 from claimflow.checks.citations.name_match import NameFit, NameMatch, match_name, own_names
 from claimflow.checks.citations.topic_match import Descriptions, TopicFit
-from claimflow.model import Citation, Evidence, Paper, Status, Verdict
+from claimflow.model import Evidence, Status, Verdict
+from claimflow.records import Citation, Paper
 from claimflow.rules import Rule
 
 _OK, _LOOK, _WRONG = Status.SUPPORTED, Status.NEEDS_REVIEW, Status.CONTRADICTED
@@ -55,6 +56,8 @@ class Pairing:
         if fit is NameFit.INVENTED_TITLE:
             return _verdict(_LOOK, Rule.TITLE_DIFFERS, f"{is_really}, not “{name}”.", paper)
         if fit not in _OUTCOMES:
+            return _verdict(_OK, Rule.ID_MATCHES, f"{is_really}.", paper)
+        if fit >= NameFit.PLAIN_NAME and self._descriptions.gives_title(paper):
             return _verdict(_OK, Rule.ID_MATCHES, f"{is_really}.", paper)
         topic = self._descriptions.fit(citation, paper, name)
         other = self._by_name.get(names.squash(name))
