@@ -26,6 +26,12 @@ def listen(port: int, option: str = "--port") -> socket.socket:
         ) from error
 
 
+def is_free(port: int) -> bool:
+    with suppress(InputError), listen(port):
+        return True
+    return False
+
+
 def free_port() -> int:
     with socket.create_server((LOOPBACK, 0)) as server:
         return int(server.getsockname()[1])

@@ -14,6 +14,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
 
 import platformdirs
 from pydantic import (
@@ -55,6 +56,29 @@ def _http(url: str) -> str:
     if not re.match(r"https?://[^/\s]+", url):
         raise ValueError("must be an address that starts with http:// or https://")
     return url.rstrip("/")
+
+
+def _spaced(value: Any) -> Any:
+    """An Apprise address may hold a comma, so only spaces and the start of another part them."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        value = json.loads(value)
+    if isinstance(value, str):
+        return re.sub(r",\s*(?=\w+://)", " ", value)
+    return " ".join(map(str, value)) or None if isinstance(value, list) else value
+
+
+def _time_of_day(value: Any) -> str:
+    """TOML has a type for it."""
+    if not (found := re.fullmatch(r"((?:[01]?[0-9]|2[0-3]):[0-5][0-9])(?::00)?", str(value))):
+        raise ValueError("must be a time of day such as 07:30")
+    return found[1]
+
+
+def _time_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        raise ValueError("must be a time zone such as Asia/Shanghai") from None
 
 
 def _table(value: Any) -> Any:
@@ -126,6 +150,11 @@ class Settings(BaseModel):
     dispatch_interval: Seconds = 300
     collect_interval: Seconds = 120
     webhook_url: SecretStr | None = None
+    notify: Annotated[SecretStr | None, BeforeValidator(_spaced)] = None
+    morning_time: Annotated[str, BeforeValidator(_time_of_day)] = "07:00"
+    timezone: Annotated[str, AfterValidator(_time_zone)] = "UTC"
+    morning_folder: Absolute | None = None
+    keep_runs_days: float = Field(30, ge=1, le=36500)
 
     _run: _Run = PrivateAttr(default_factory=_Run)
 
@@ -140,7 +169,7 @@ class Settings(BaseModel):
         return self.home / "cache"
 
 
-PATH_FIELDS = ("sources", "vocabulary", "products", "inbox")
+PATH_FIELDS = ("sources", "vocabulary", "products", "inbox", "morning_folder")
 _in_use: ContextVar[Settings | None] = ContextVar("settings", default=None)
 
 

@@ -2,22 +2,24 @@
 
 import logging
 from collections import deque
+from dataclasses import replace
 from typing import Any
 
 from prefect import Flow, flow
-from prefect.artifacts import create_markdown_artifact
 from prefect.futures import PrefectFuture
 from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner
 
 from claimflow.errors import InputError
-from claimflow.flows.verify import check_batch, store_batch
+from claimflow.flows.verify import check_batch
 from claimflow.model import Problem, Record
 from claimflow.orchestration.node import as_task
+from claimflow.orchestration.outcome import conclude
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.intake import BATCH_SIZE, PendingBrief
 from claimflow.pipeline.storing import CheckedBrief, RunSummary
 from claimflow.settings import load_settings
+from claimflow.tasks import publish, store
 from claimflow.tasks.briefs import read_briefs
 from claimflow.tasks.fetch import prefetch_metadata
 
@@ -40,12 +42,17 @@ def _check(batch: Batch[PendingBrief], context: RunContext) -> Batch[CheckedBrie
 _check_task = as_task(_check, "check a batch")
 
 
-@flow(name="backfill", flow_run_name="backfill", persist_result=False)
+@flow(
+    name="backfill",
+    flow_run_name="backfill",
+    description="Verify a large archive. After an interruption it goes on from what is stored.",
+    persist_result=False,
+)
 def backfill(paths: list[str], batch_size: int = BATCH_SIZE, ahead: int = 4) -> Backfilled:
-    """Verify a large archive. After an interruption it goes on from what is stored.
+    """Prefect's form shows these.
 
     Args:
-        paths: Briefs, or folders of briefs.
+        paths: Briefs, or folders of briefs, by their absolute paths.
         batch_size: Briefs in one task.
         ahead: Batches in flight at once, which bounds the memory in use.
     """
@@ -58,15 +65,17 @@ def backfill(paths: list[str], batch_size: int = BATCH_SIZE, ahead: int = 4) -> 
     while waiting or running:
         while waiting and len(running) < ahead:
             running.append(_check_task.submit(waiting.popleft(), context))
-        stored.add(running.popleft().result(), lambda batch: store_batch(batch, context))
+        stored.add(running.popleft().result(), lambda batch: store.store(batch, context))
         log.info("checked %d of %d briefs", len(stored.brief_ids), len(queue.pending))
+    published = publish.report(queue, stored, context, with_briefs=False)
     done = Backfilled(
         checked=len(stored.brief_ids),
         unchanged=len(queue.unchanged),
-        errors=[*queue.problems, *stored.problems],
+        errors=published.report.errors,
     )
-    create_markdown_artifact(f"Briefs: {done}.", key="backfill")
-    return done
+    outcome = published.outcome("backfill")
+    # Briefs that an earlier run stored are work done too.
+    return conclude(replace(outcome, failed=outcome.failed and not queue.unchanged), done)
 
 
 def on_runner(workers: int, dask: str | None) -> Flow[..., Backfilled]:

@@ -1,29 +1,35 @@
 """Approved job → dispatch → a worker measures → collect → weigh → new verdict."""
 
+import logging
+
 from prefect import flow, get_client
 
+from claimflow.orchestration.launch import find_api, launch
+from claimflow.orchestration.outcome import conclude
 from claimflow.orchestration.pool import Pool
 from claimflow.settings import Settings, load_settings
-from claimflow.tasks import jobs
+from claimflow.tasks import job_news, jobs
 from claimflow.warehouse.attempts import JobUpdate
 
+log = logging.getLogger(__name__)
 
-@flow(name="dispatch-jobs", persist_result=False)
+
+@flow(name="dispatch-jobs", flow_run_name="dispatch", persist_result=False)
 def dispatch_jobs() -> list[str]:
     """Send approved jobs to the work pool, by risk and within the day's GPU-hours."""
     settings = load_settings()
     jobs.reserve(jobs.find_queues(settings), settings)
-    return jobs.send(settings)
+    sent = jobs.send(settings)
+    return conclude(job_news.of_dispatch(sent, settings), sent)
 
 
-@flow(name="collect-jobs", persist_result=False)
+@flow(name="collect-jobs", flow_run_name="collect", persist_result=False)
 def collect_jobs() -> list[JobUpdate]:
     """Store what the workers have measured, once, and notice those that have gone silent."""
     settings = load_settings()
     jobs.stop_cancelled(settings)
     endings = jobs.collect(settings)
-    jobs.announce(endings, jobs.weigh(settings))
-    return endings
+    return conclude(job_news.of_collection(endings, jobs.weigh(settings), settings), endings)
 
 
 @flow(name="run-job", flow_run_name="job {job_id}", persist_result=False)
@@ -31,8 +37,15 @@ def run_job_here(job_id: str) -> JobUpdate:
     """Measure an approved job on this machine, with no work pool."""
     settings = load_settings()
     ending = jobs.run_here(job_id, settings)
-    jobs.announce([ending], jobs.weigh(settings))
-    return ending
+    return conclude(job_news.of_local_run(ending, jobs.weigh(settings), settings), ending)
+
+
+def stop_cancelled_runs(settings: Settings) -> None:
+    """At once if a server is up, and not at the next collection."""
+    if find_api(settings):
+        launch(collect_jobs, settings)
+    else:
+        log.warning("no Prefect server is up; the next collection will stop the run")
 
 
 def register_measure_deployment(settings: Settings) -> None:

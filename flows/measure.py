@@ -4,18 +4,18 @@ from typing import Any
 
 from prefect import flow
 
-from claimflow.errors import ClaimflowError
 from claimflow.measure.job import Job
-from claimflow.measure.results import NOT_STARTED
+from claimflow.orchestration.outcome import conclude
 from claimflow.orchestration.pool import FLOW_NAME
 from claimflow.settings import load_settings
-from claimflow.tasks import worker
+from claimflow.tasks import job_news, worker
 
 
 @flow(name=FLOW_NAME, persist_result=False)
 def measure_job(job_id: str, job: dict[str, Any], heartbeat_seconds: float = 30) -> None:
     """Start each arm's engine, load it, and leave the outcome for collect-jobs."""
-    outcome = worker.measure(Job.model_validate(job), heartbeat_seconds, load_settings())
-    worker.deliver(outcome)
-    if outcome.fault not in (None, *NOT_STARTED):
-        raise ClaimflowError(f"job {job_id}: {outcome.reason}")
+    planned = Job.model_validate(job)
+    result = worker.measure(planned, heartbeat_seconds, load_settings())
+    worker.deliver(result)
+    outcome = job_news.of_attempt(job_id, planned.question, result.fault, result.reason)
+    return conclude(outcome, None)

@@ -10,7 +10,7 @@ from prefect import flow
 from claimflow.errors import InputError
 from claimflow.flows.verify import check_and_store
 from claimflow.model import Report
-from claimflow.orchestration.node import rename_run
+from claimflow.orchestration.outcome import Outcome, conclude
 from claimflow.pipeline.context import RunContext
 from claimflow.settings import Settings, load_settings
 from claimflow.tasks import publish
@@ -18,6 +18,8 @@ from claimflow.tasks.briefs import list_inbox, read_briefs, select_briefs
 from claimflow.tasks.fetch import revised_papers
 
 log = logging.getLogger(__name__)
+
+_BUSY = "the last run is still at work"
 
 
 @contextmanager
@@ -27,7 +29,6 @@ def _alone(name: str, settings: Settings) -> Iterator[bool]:
     try:
         lock.acquire()
     except Timeout:
-        rename_run(f"{name}: the last run is still at work")
         yield False
         return
     try:
@@ -36,26 +37,32 @@ def _alone(name: str, settings: Settings) -> Iterator[bool]:
         lock.release()
 
 
-@flow(name="verify-inbox", flow_run_name="inbox", persist_result=False)
+@flow(
+    name="verify-inbox",
+    flow_run_name="inbox",
+    description="Verify the briefs in the inbox that are new or have changed.",
+    persist_result=False,
+)
 def verify_inbox(inbox: str | None = None) -> None:
-    """Verify the briefs in the inbox that are new or have changed.
+    """Prefect's form shows these.
 
     Args:
-        inbox: An absolute path. Default: the `inbox` setting.
+        inbox: A folder, by its absolute path. Default: the inbox setting.
     """
     settings = load_settings(inbox=inbox)
     if settings.inbox is None:
         raise InputError("no inbox is set: give the parameter, or set CLAIMFLOW_INBOX")
     with _alone("inbox", settings) as alone:
         if not alone:
-            return
+            return conclude(Outcome.idle("inbox", _BUSY), None)
         context = RunContext(settings)
         files = list_inbox(settings.inbox, settings.inbox_settle)
         queue = read_briefs(files, context, only_changed=True)
-        rename_run(f"inbox: {queue.label}")
         stored = check_and_store(queue, context)
-        for problem in publish.report(queue, stored, context, whole=False).report.errors:
+        published = publish.report(queue, stored, context, only_new_problems=True)
+        for problem in published.problems:
             log.warning("%s: %s", problem.path, problem.reason)
+        return conclude(published.outcome("inbox"), None)
 
 
 @flow(name="recheck", flow_run_name="recheck", persist_result=False)
@@ -64,9 +71,9 @@ def recheck() -> Report:
     settings = load_settings()
     with _alone("recheck", settings) as alone:
         if not alone:
-            return Report(briefs=[])
+            return conclude(Outcome.idle("recheck", _BUSY), Report(briefs=[]))
         context = RunContext(settings)
         queue = select_briefs(revised_papers(context), context)
-        rename_run(f"recheck: {queue.label}")
         stored = check_and_store(queue, context)
-        return publish.report(queue, stored, context, whole=False).report
+        published = publish.report(queue, stored, context, only_news=True)
+        return conclude(published.outcome("recheck"), published.report)

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from claimflow import briefs
+from claimflow import briefs, flags
 from claimflow.briefs import ParsedBrief
+from claimflow.flags import ParsedFlags
 from claimflow.orchestration.node import log_step, node
 from claimflow.pipeline import inbox, intake
 from claimflow.pipeline.batch import Batch
@@ -26,11 +27,10 @@ def read_briefs(
 
 @node("parse briefs")
 def parse(
-    pending: Batch[PendingBrief], context: RunContext, queue: BriefQueue | None = None
-) -> Batch[ParsedBrief]:
-    """`queue` is what the batch was taken from, so that Prefect draws that edge."""
+    pending: Batch[PendingBrief], context: RunContext
+) -> tuple[Batch[ParsedBrief], Batch[ParsedFlags]]:
     found = pending.map(lambda _, one: briefs.extract(one.brief, context.vocabulary))
     for one in found:
         counts = len(one.citations), len(one.numbers), len(one.statements), len(one.doubts)
         log_step("%s: %d citations, %d numbers, %d statements, %d flags", one.brief.path, *counts)
-    return found
+    return found, found.map(lambda _, brief: flags.parse_flags(brief, context.settings))

@@ -1,9 +1,12 @@
 """The nodes that judge a batch of briefs."""
 
+from functools import partial
+
 from claimflow import readers
 from claimflow.briefs import ParsedBrief
 from claimflow.checks import internal, merge
 from claimflow.checks.numbers.check import NumberChecker
+from claimflow.flags import ParsedFlags
 from claimflow.model import Claim
 from claimflow.orchestration.node import node
 from claimflow.pipeline.batch import Batch
@@ -11,6 +14,7 @@ from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.fetching import CheckedCitations, Contents, PaperRecords
 from claimflow.pipeline.intake import PendingBrief
 from claimflow.records import CheckResult
+from claimflow.tasks import fetch
 
 Results = Batch[list[CheckResult]]
 
@@ -30,23 +34,25 @@ def check_citations(
 @node("judge numbers")
 def judge_numbers(
     briefs: Batch[ParsedBrief],
-    contents: Batch[Contents],
+    flags: Batch[ParsedFlags],
+    citations: Batch[CheckedCitations],
     context: RunContext,
-    so_far: Batch[NumberChecker] | None = None,
-) -> Batch[NumberChecker]:
-    """Given `so_far`, only the numbers that asked for more are judged again."""
-    checkers = so_far or briefs.map(
-        lambda _, b: NumberChecker(b, context.vocabulary, context.model)
-    )
-    return checkers.map(lambda at, checker: checker.check(contents[at]))
-
-
-@node("read open numbers")
-def reread_numbers(
-    numbers: Batch[NumberChecker], contents: Batch[Contents], context: RunContext
-) -> Results:
+) -> tuple[Results, Batch[Contents]]:
+    """Fetches what the numbers ask for, and judges those again. Also gives all that was read."""
+    contents = fetch.fetch_cited(briefs, flags, citations, context)
+    checkers = briefs.map(lambda _, b: NumberChecker(b, context.vocabulary, context.model))
+    while True:
+        checkers = checkers.map(partial(_check, contents))
+        if not any(checker.needs for checker in checkers):
+            break
+        contents = fetch.fetch_needed(checkers, contents, context)
     reader = context.reader
-    return numbers.map(lambda at, one: readers.reread_numbers(one.results, contents[at], reader))
+    read = checkers.map(lambda at, one: readers.reread_numbers(one.results, contents[at], reader))
+    return read, contents
+
+
+def _check(contents: Batch[Contents], at: int, checker: NumberChecker) -> NumberChecker:
+    return checker.check(contents[at])
 
 
 @node("check statements")
@@ -56,7 +62,6 @@ def check_statements(
     return briefs.map(lambda at, one: readers.check_statements(one, contents[at], context.reader))
 
 
-@node("merge repeats")
 def merge_claims(
     pending: Batch[PendingBrief],
     briefs: Batch[ParsedBrief],

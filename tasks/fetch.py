@@ -31,7 +31,6 @@ def fetch_metadata(briefs: Batch[ParsedBrief], context: RunContext) -> Batch[Pap
     return briefs.map(lambda _, brief: records.of(brief))
 
 
-@node("fetch cited pages")
 def fetch_cited(
     briefs: Batch[ParsedBrief],
     flags: Batch[ParsedFlags],
@@ -45,7 +44,6 @@ def fetch_cited(
     return briefs.map(fetch)
 
 
-@node("fetch what the numbers need")
 def fetch_needed(
     numbers: Batch[NumberChecker], contents: Batch[Contents], context: RunContext
 ) -> Batch[Contents]:

@@ -13,22 +13,14 @@ from claimflow.records import CheckResult
 from claimflow.sources.github import GitHub
 
 
-@node("parse flags and versions")
-def parse_flags(briefs: Batch[ParsedBrief], context: RunContext) -> Batch[ParsedFlags]:
-    return briefs.map(lambda _, brief: flags.parse_flags(brief, context.settings))
-
-
-@node("fetch releases and repositories")
-def fetch_releases(
-    parsed: Batch[ParsedFlags], contents: Batch[Contents], context: RunContext
-) -> Batch[Facts]:
-    http = context.sources.http
-    return parsed.map(lambda at, one: GitHub(http).facts(flags.lookups(one, contents[at])))
-
-
 @node("check versions")
-def check_versions(parsed: Batch[ParsedFlags], facts: Batch[Facts]) -> Batch[list[CheckResult]]:
-    return parsed.map(lambda at, one: flags.check_versions(one, facts[at]))
+def check_versions(
+    parsed: Batch[ParsedFlags], contents: Batch[Contents], context: RunContext
+) -> tuple[Batch[list[CheckResult]], Batch[Facts]]:
+    """Also gives what was read of releases and repositories."""
+    http = context.sources.http
+    facts = parsed.map(lambda at, one: GitHub(http).facts(flags.lookups(one, contents[at])))
+    return parsed.map(lambda at, one: flags.check_versions(one, facts[at])), facts
 
 
 @node("assess flags")

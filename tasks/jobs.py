@@ -1,15 +1,13 @@
 """The nodes that dispatch jobs, collect their results, and run them on this machine."""
 
 import logging
-from collections.abc import Sequence
 
 from prefect import get_client
 
 from claimflow.measure.job import JobState
 from claimflow.measure.results import NOT_STARTED, AttemptResult, JobFault, MeasureError
 from claimflow.measure.schedule import Queue, schedule
-from claimflow.model import Status
-from claimflow.orchestration import events, local_runs
+from claimflow.orchestration import local_runs
 from claimflow.orchestration.node import node
 from claimflow.orchestration.pool import Pool
 from claimflow.pipeline import measured_verdicts
@@ -129,20 +127,3 @@ def _attempt_here(job_id: str, settings: Settings) -> JobUpdate:
 @node("weigh measurements")
 def weigh(settings: Settings) -> list[NewVerdict]:
     return measured_verdicts.catch_up(Warehouse(settings.home))
-
-
-@node("announce finished jobs")
-def announce(endings: Sequence[JobUpdate], verdicts: Sequence[NewVerdict]) -> None:
-    for ending in endings:
-        if ending.state in (JobState.DONE, JobState.FAILED):
-            decided = sum(new.job_id == ending.job_id for new in verdicts)
-            outcome = ending.note or f"claims decided: {decided}"
-            text = f"Job {ending.job_id} is {ending.state}; {outcome}"
-            events.emit(events.JOB_FINISHED, f"job.{ending.job_id}", text, state=ending.state.value)
-    for new in verdicts:
-        subject, status = f"claim.{new.claim.claim_id}", new.verdict.status
-        text = f"{new.claim.text}: {status}. {new.verdict.reason}"
-        if new.flipped:
-            events.emit(events.FLIPPED, subject, text, status=status.value)
-        if new.flipped and status is Status.CONTRADICTED:
-            events.emit(events.CONTRADICTED, subject, text, status=status.value)

@@ -1,91 +1,132 @@
-"""The last node: the run's report, and its artifacts and events in the Prefect UI."""
+"""The last node of a run on briefs: its report, artifacts and events, and its outcome."""
 
-import re
-from pathlib import PurePath
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
 
-from prefect.artifacts import create_markdown_artifact, create_table_artifact
-
-from claimflow.model import BriefResult, Claim, Report, Status
-from claimflow.orchestration import events
-from claimflow.orchestration.node import in_flow_run, node
+from claimflow.model import Action, BriefResult, ClaimKind, Grade, Problem, Report, Status
+from claimflow.orchestration import artifacts, events
+from claimflow.orchestration.events import Event
+from claimflow.orchestration.node import node
+from claimflow.orchestration.outcome import Outcome, Tag
+from claimflow.pipeline import unreadable
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.intake import BriefQueue
 from claimflow.pipeline.storing import RunSummary
-from claimflow.report import escape, markdown
+from claimflow.report import labels, markdown
+from claimflow.report.escape import shorten
 from claimflow.report.triage import Triage
 from claimflow.warehouse import results
 from claimflow.warehouse.database import Warehouse
+from claimflow.wording import plural
 
-MOST_BRIEFS_SHOWN = 20
+MOST_NAMES = 3
+"""Of files, in a run's name."""
+MOST_TAGS = 20
+READ_AT_ONCE = 250
 
 
+@dataclass
 class Published:
-    """Keeps Prefect from walking through every claim of the report."""
+    """`report` holds the briefs only where the caller asked for them; all are counted."""
 
-    def __init__(self, report: Report) -> None:
-        self.report = report
+    report: Report
+    problems: Sequence[Problem]
+    """Those that this run tells of."""
+    names: list[str] = field(default_factory=list)
+    actions: Counter[Action] = field(default_factory=Counter)
+    grades: Counter[tuple[Grade, ClaimKind]] = field(default_factory=Counter)
+
+    def count(self, triage: Triage) -> None:
+        self.names.append(triage.name)
+        self.actions.update(triage.actions)
+        self.grades.update(triage.grades)
+
+    def outcome(self, verb: str) -> Outcome:
+        if not (self.names or self.problems):
+            return Outcome.idle(verb)
+        names = [*self.names, *(PurePath(problem.path).name for problem in self.problems)]
+        more = f" and {len(names) - MOST_NAMES} more" if names[MOST_NAMES:] else ""
+        files = ", ".join(shorten(name, 50) for name in names[:MOST_NAMES]) + more
+        found = labels.to_do(self.actions + Counter({Action.UNREADABLE: len(self.problems)}))
+        sentences = [f"{p.path}: {p.reason.rstrip('.')}." for p in self.problems[:MOST_NAMES]]
+        if self.names:
+            tallies = "; ".join(map(str, labels.tallies(self.grades)))
+            sentences.append(f"Checked {plural(len(self.names), 'brief')}; {tallies}.")
+        tags = [*self._tags(), *names[:MOST_TAGS]]
+        return Outcome(f"{verb} {files}: {found}", " ".join(sentences), tags, not self.names)
+
+    def _tags(self) -> list[Tag]:
+        grades = {grade for grade, _ in self.grades}
+        applies = {
+            Tag.UNREADABLE: self.problems,
+            Tag.CONTRADICTED: Grade.WRONG in grades,
+            Tag.NEEDS_A_PERSON: self.actions,
+        }
+        tags = [tag for tag, is_so in applies.items() if is_so]
+        return tags or [Tag.CLEAN if Grade.CONFIRMED in grades else Tag.UNCONFIRMED]
 
 
 @node("report")
 def report(
-    queue: BriefQueue, stored: RunSummary, context: RunContext, *, whole: bool = True
+    queue: BriefQueue,
+    stored: RunSummary,
+    context: RunContext,
+    *,
+    with_unchanged: bool = False,
+    with_briefs: bool = True,
+    only_news: bool = False,
+    only_new_problems: bool = False,
 ) -> Published:
-    """Unless `whole`, it holds only the briefs that this run has checked."""
-    paths = dict(stored.brief_ids)
-    if whole:
+    """With `only_news`, a brief whose artifact would stay as it is goes unmentioned."""
+    settings, paths = context.settings, dict(stored.brief_ids)
+    if with_unchanged:
         paths.update({brief_id: path for path, brief_id in queue.unchanged.items()})
     order = {path: position for position, path in enumerate(queue.as_given)}
-    with Warehouse(context.settings.home).read() as con:
-        briefs = results.of_briefs(con, sorted(paths, key=lambda id: order.get(paths[id], 0)))
-    found = Report(
-        briefs=[b.model_copy(update={"path": queue.as_given.get(b.path, b.path)}) for b in briefs],
-        errors=[*queue.problems, *stored.problems],
+    brief_ids = sorted(paths, key=lambda id: order.get(paths[id], 0))
+    errors = [*queue.problems, *stored.problems]
+    new_errors = unreadable.remember(queue, errors, Warehouse(settings.home))
+    published = Published(
+        Report(briefs=[], errors=errors), new_errors if only_new_problems else errors
     )
-    if in_flow_run() and briefs:
-        _leave_artifacts(found)
-        for brief in briefs:
-            for claim in brief.claims:
-                if claim.id in stored.changed_claims:
-                    _announce(brief, claim)
-    return Published(found)
+    news: list[Event] = []
+    for brief in _read(settings.home, brief_ids):
+        triage = Triage(brief)
+        if artifacts.leave_brief(triage, if_changed=only_news) or not only_news:
+            published.count(triage)
+        news += _events(triage, stored.changed_claims)
+        if with_briefs:
+            as_given = queue.as_given.get(brief.path, brief.path)
+            published.report.briefs.append(brief.model_copy(update={"path": as_given}))
+    if published.problems:
+        description = f"{plural(len(published.problems), 'file')} could not be read"
+        artifacts.leave("unreadable-files", description, markdown.of_problems(published.problems))
+    if published.names:
+        artifacts.leave_jobs(settings)
+    events.announce(news, settings)
+    return published
 
 
-def _leave_artifacts(found: Report) -> None:
-    flipped_first = sorted(found.briefs, key=lambda b: not any(c.previous_status for c in b.claims))
-    shown = flipped_first[:MOST_BRIEFS_SHOWN]
-    text = markdown.render(Report(briefs=shown, errors=found.errors))
-    if more := len(found.briefs) - len(shown):
-        text += f"\n\n{more} more briefs were checked; `claimflow sql` has their verdicts."
-    stem = PurePath(shown[0].path).stem if len(found.briefs) == 1 else ""
-    name = "-".join(re.findall("[a-z0-9]+", stem.lower()))[:80] or "briefs"
-    create_markdown_artifact(text, key=f"report-{name}", description="What to fix, and why")
-    table = [
-        {
-            "where": escape.markdown(f"{PurePath(brief.path).name}:{claim.mentions[0].line}"),
+def _read(home: Path, brief_ids: Sequence[str]) -> Iterator[BriefResult]:
+    for at in range(0, len(brief_ids), READ_AT_ONCE):
+        with Warehouse(home).read() as con:
+            briefs = results.of_briefs(con, brief_ids[at : at + READ_AT_ONCE])
+        yield from briefs
+
+
+def _events(triage: Triage, changed: set[str]) -> Iterator[Event]:
+    for claim in (claim for claim in triage.brief.claims if claim.id in changed):
+        line = claim.mentions[0].line
+        was = f" (was {claim.previous_status})" if claim.previous_status else ""
+        text = f"{triage.name}:{line}: “{claim.text}” is {claim.status}{was}. {claim.reason}"
+        details = {
+            "claim_id": claim.id,
+            "brief": triage.brief.path,
+            "line": line,
             "status": claim.status.value,
-            "claim": escape.markdown(escape.shorten(claim.text, 120)),
-            "reason": escape.markdown(claim.reason),
-            "id": claim.id,
         }
-        for brief in shown
-        for claim in Triage.of(brief).findings
-    ]
-    create_table_artifact(table, key=f"findings-{name}", description="Claims that need attention")
-
-
-def _announce(brief: BriefResult, claim: Claim) -> None:
-    line = claim.mentions[0].line
-    was = f" (was {claim.previous_status})" if claim.previous_status else ""
-    text = (
-        f"{PurePath(brief.path).name}:{line}: “{claim.text}” is {claim.status}{was}. {claim.reason}"
-    )
-    details = {
-        "claim_id": claim.id,
-        "brief": brief.path,
-        "line": line,
-        "status": claim.status.value,
-    }
-    if claim.previous_status:
-        events.emit(events.FLIPPED, f"claim.{claim.id}", text, **details)
-    if claim.status is Status.CONTRADICTED:
-        events.emit(events.CONTRADICTED, f"claim.{claim.id}", text, **details)
+        if claim.previous_status:
+            yield Event(events.FLIPPED, f"claim.{claim.id}", text, details)
+        if claim.status is Status.CONTRADICTED:
+            yield Event(events.CONTRADICTED, f"claim.{claim.id}", text, details)

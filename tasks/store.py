@@ -1,4 +1,4 @@
-"""The nodes that write a batch to the warehouse. They share one transaction."""
+"""The node that writes a batch to the warehouse, in one transaction."""
 
 from claimflow.briefs import ParsedBrief
 from claimflow.flags import FlagOccurrence
@@ -12,10 +12,9 @@ from claimflow.pipeline.fetching import PaperRecords
 from claimflow.pipeline.intake import PendingBrief
 from claimflow.pipeline.storing import CheckedBrief, StoredVerdicts
 from claimflow.warehouse import jobs
-from claimflow.warehouse.database import Connection
+from claimflow.warehouse.database import Connection, Warehouse
 
 
-@node("gather results")
 def gather(
     pending: Batch[PendingBrief],
     briefs: Batch[ParsedBrief],
@@ -31,8 +30,20 @@ def gather(
     )
 
 
-@node("store verdicts")
-def store_verdicts(
+@node("store")
+def store(checked: Batch[CheckedBrief], context: RunContext) -> Batch[StoredVerdicts]:
+    with Warehouse(context.settings.home).write() as con:
+        stored = _store_verdicts(checked, con, context)
+        flag_ids = _link_flags(stored, con, context)
+        for at, (one, _) in stored.items():
+            jobs.propose(con, one.brief_id, storing.plans_to_store(con, one), flag_ids[at])
+        # A job that has finished before answers the new claims that ask its question.
+        if any(stored):
+            measured_verdicts.weigh_pending(con)
+    return stored
+
+
+def _store_verdicts(
     checked: Batch[CheckedBrief], con: Connection, context: RunContext
 ) -> Batch[StoredVerdicts]:
     current = {at: one for at, one in checked.items() if storing.is_current(con, one)}
@@ -41,8 +52,7 @@ def store_verdicts(
     return Batch(checked.paths, stored)
 
 
-@node("link flags")
-def link_flags(
+def _link_flags(
     stored: Batch[StoredVerdicts], con: Connection, context: RunContext
 ) -> Batch[list[str]]:
     """Gives the ids of each brief's flags. The oldest brief goes first, which saves relinking."""
@@ -52,19 +62,3 @@ def link_flags(
         for at, (one, _) in in_order
     }
     return Batch(stored.paths, ids)
-
-
-@node("propose jobs")
-def propose_jobs(
-    stored: Batch[StoredVerdicts], flag_ids: Batch[list[str]], con: Connection
-) -> Batch[StoredVerdicts]:
-    for at, (one, _) in stored.items():
-        jobs.propose(con, one.brief_id, storing.plans_to_store(con, one), flag_ids[at])
-    return stored
-
-
-@node("weigh measurements")
-def weigh_measurements(stored: Batch[StoredVerdicts], con: Connection) -> None:
-    """A job that has finished before answers the new claims that ask its question."""
-    if any(stored):
-        measured_verdicts.weigh_pending(con)

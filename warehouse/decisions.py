@@ -1,9 +1,11 @@
 """A person's decision on a claim or a flag."""
 
+import os
+
 from claimflow.errors import InputError
 from claimflow.model import Claim, Evidence, Flag, FlagState, Status, Verdict
 from claimflow.rules import Rule
-from claimflow.warehouse import flags, results, verdicts
+from claimflow.warehouse import flags, problems, results, verdicts
 from claimflow.warehouse.database import Connection
 
 _FOR_CLAIMS = (Status.SUPPORTED, Status.CONTRADICTED, Status.NOT_FOUND, Status.UNSOURCED)
@@ -13,6 +15,8 @@ UNDO = "undo"
 
 def decide(con: Connection, prefix: str, decision: str, author: str, note: str) -> str:
     """Record it on the one claim or flag whose id starts so. Returns a line that says what."""
+    if decision == FlagState.RESOLVED and problems.dismiss(con, os.path.abspath(prefix)):
+        return f"{prefix} is out of the queue."
     claims = [claim for _, claim in results.claims_by_id(con, prefix)]
     doubts = [
         flag

@@ -6,8 +6,15 @@ from claimflow.model import Problem
 from claimflow.warehouse.database import Connection, insert, rows
 
 
-def current(con: Connection) -> list[Problem]:
-    return [Problem(**row) for row in rows(con, "from problem_records order by path")]
+def current(con: Connection, *, with_dismissed: bool = False) -> list[Problem]:
+    query = "select * exclude (dismissed) from problem_records where ? or not dismissed order by 1"
+    return [Problem(**row) for row in rows(con, query, [with_dismissed])]
+
+
+def dismiss(con: Connection, path: str) -> bool:
+    """Take the file out of the queue, until it fails in another way. False if it is not there."""
+    query = "update problem_records set dismissed = true where path = ? returning path"
+    return bool(rows(con, query, [path]))
 
 
 def replace(con: Connection, gone: Sequence[str], new: Sequence[Problem]) -> None:

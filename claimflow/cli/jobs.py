@@ -121,13 +121,9 @@ def cancel(id: IdArgument, author: AuthorOption = None) -> None:
         is_out = bool(attempts.to_stop(con))
     print(f"job {stored.id} is cancelled")
     if is_out:
-        from claimflow.flows.jobs import collect_jobs
-        from claimflow.orchestration.launch import find_api, launch
+        from claimflow.flows.jobs import stop_cancelled_runs
 
-        if find_api(settings):
-            launch(collect_jobs, settings)
-        else:
-            log.warning("no Prefect server is up; the next collection will stop the run")
+        stop_cancelled_runs(settings)
 
 
 @app.command()

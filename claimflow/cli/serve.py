@@ -1,11 +1,13 @@
 """The commands for running unattended."""
 
+import getpass
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from claimflow.cli.common import OfflineOption, ReaderOption, SourcesOption, settings_from
+from claimflow.cli.desk import DESK_PORT
 from claimflow.errors import InputError
 from claimflow.report.escape import terminal
 
@@ -15,12 +17,17 @@ def serve(
     inbox: Annotated[
         Path | None, typer.Option(help="The folder to watch. Default: inbox in the home folder.")
     ] = None,
+    desk_port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="For the desk. Default: 4300 if free.")
+    ] = None,
     sources: SourcesOption = None,
     offline: OfflineOption = False,
     reader: ReaderOption = None,
 ) -> None:
-    """Start Prefect's server and UI, and verify the inbox on a schedule. Ctrl-C stops it all."""
+    """Start Prefect's server and UI, the schedules and the desk. Ctrl-C stops it all."""
+    from claimflow.desk.server import running
     from claimflow.orchestration import serve as serving
+    from claimflow.processes import is_free
 
     settings = settings_from(sources, offline, reader, inbox=inbox)
     folder = settings.inbox or settings.home / "inbox"
@@ -29,12 +36,25 @@ def serve(
     except OSError as error:
         raise InputError(f"{folder}: cannot be the inbox: {error.strerror}") from error
 
-    def announce(address: str) -> None:
-        print(
-            terminal(f"Prefect UI: {address}"), terminal(f"Inbox: {folder}"), sep="\n", flush=True
-        )
+    # Two homes may be served on one machine, told apart by --port alone.
+    if desk_port is None:
+        desk_port = DESK_PORT if port != DESK_PORT and is_free(DESK_PORT) else 0
+    with running(settings, desk_port, getpass.getuser(), "--desk-port") as desk:
 
-    serving.serve(settings.model_copy(update={"inbox": folder}), port, announce)
+        def announce(address: str) -> None:
+            lines = f"Prefect UI: {address}", f"Desk: {desk}", f"Inbox: {folder}"
+            print(*map(terminal, lines), sep="\n", flush=True)
+
+        serving.serve(settings.model_copy(update={"inbox": folder}), port, announce)
+
+
+def morning() -> None:
+    """Publish the morning report and send its summary now. `serve` does this on a schedule."""
+    from claimflow.flows.morning import morning_report
+    from claimflow.orchestration.launch import launch
+    from claimflow.settings import load_settings
+
+    print(terminal(launch(morning_report, load_settings())))
 
 
 def webhook(

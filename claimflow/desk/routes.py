@@ -54,7 +54,7 @@ class Desk:
                 Route("/", self.front),
                 Route("/briefs", self.overview),
                 Route("/briefs/{id}", self.brief),
-                Route("/review/{id}", _posted(self.review), methods=["POST"]),
+                Route("/review/{id:path}", _posted(self.review), methods=["POST"]),
                 Route("/jobs/{id}", _posted(self.decide_job), methods=["POST"]),
             ],
             middleware=[Middleware(OwnPageOnly)],

@@ -15,6 +15,8 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import PREFECT_API_URL, temporary_settings
 
 from claimflow.errors import InputError
+from claimflow.orchestration.node import in_flow_run
+from claimflow.orchestration.outcome import RunFailedError
 from claimflow.orchestration.server import is_up, local_server
 from claimflow.processes import free_port
 from claimflow.settings import Settings, using
@@ -53,7 +55,8 @@ def launch(flow: Flow[..., R], settings: Settings, /, **parameters: Any) -> R:
     if api_url := find_api(settings):
         return _run_on(api_url, flow, settings, parameters)
     with using(settings):
-        return flow.fn(**parameters)
+        # Inside a user's own flow, the plain function would take that run for its own.
+        return _result(flow, parameters) if in_flow_run() else flow.fn(**parameters)
 
 
 def launch_on_server(flow: Flow[..., R], settings: Settings, /, **parameters: Any) -> R:
@@ -77,4 +80,12 @@ def launch_on_server(flow: Flow[..., R], settings: Settings, /, **parameters: An
 
 def _run_on(api_url: str, flow: Flow[..., R], settings: Settings, parameters: dict[str, Any]) -> R:
     with using(settings), temporary_settings({PREFECT_API_URL: api_url}):
+        return _result(flow, parameters)
+
+
+def _result(flow: Flow[..., R], parameters: dict[str, Any]) -> R:
+    """A run that failed with a result gives it, as the plain function does."""
+    try:
         return cast("R", flow(**parameters))
+    except RunFailedError as error:
+        return cast("R", error.result)

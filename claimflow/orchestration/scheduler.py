@@ -1,50 +1,79 @@
 """The child of `claimflow serve` that registers the deployments and runs what falls due."""
 
 import asyncio
+import datetime as dt
+from contextlib import suppress
 from typing import Any, cast
 
 from prefect import Flow, get_client
+from prefect.client.orchestration import SyncPrefectClient
 from prefect.deployments.runner import RunnerDeployment
+from prefect.exceptions import ObjectNotFound
 from prefect.runner import Runner
+from prefect.schedules import Cron, Interval, Schedule
 from prefect.settings import PREFECT_API_URL
 from prefect.types.entrypoint import EntrypointType
 
 from claimflow.flows.backfill import backfill
 from claimflow.flows.jobs import collect_jobs, dispatch_jobs, register_measure_deployment
+from claimflow.flows.morning import morning_report
 from claimflow.flows.scheduled import recheck, verify_inbox
 from claimflow.flows.verify import verify_briefs
 from claimflow.orchestration import webhook
 from claimflow.orchestration.launch import ADDRESS_FILE
 from claimflow.settings import Settings, load_settings
 
+# Intervals count from a fixed time, so that a restart puts no run off.
+ANCHOR = dt.datetime(2026, 1, 1, tzinfo=dt.UTC)
+
 
 def deployments(settings: Settings) -> dict[str, RunnerDeployment]:
     """prefect.yaml describes the same ones, for a team with a server of its own."""
-    intervals: dict[str, tuple[Flow[..., Any], float | None]] = {
-        "inbox": (verify_inbox, settings.inbox_interval),
-        "recheck": (recheck, settings.recheck_interval),
-        "dispatch": (dispatch_jobs, settings.dispatch_interval),
-        "collect": (collect_jobs, settings.collect_interval),
+
+    def every(seconds: float) -> Schedule:
+        return Interval(seconds, anchor_date=ANCHOR)
+
+    hour, minute = map(int, settings.morning_time.split(":"))
+    schedules: dict[str, tuple[Flow[..., Any], Schedule | None]] = {
+        "inbox": (verify_inbox, every(settings.inbox_interval)),
+        "recheck": (recheck, every(settings.recheck_interval)),
+        "dispatch": (dispatch_jobs, every(settings.dispatch_interval)),
+        "collect": (collect_jobs, every(settings.collect_interval)),
+        "morning": (morning_report, Cron(f"{minute} {hour} * * *", timezone=settings.timezone)),
         "verify": (verify_briefs, None),
         "backfill": (backfill, None),
     }
     return {
         name: RunnerDeployment.from_flow(
-            flow, name, interval=seconds, entrypoint_type=EntrypointType.MODULE_PATH
+            flow, name, schedule=schedule, entrypoint_type=EntrypointType.MODULE_PATH
         )
-        for name, (flow, seconds) in intervals.items()
+        for name, (flow, schedule) in schedules.items()
     }
+
+
+def keep_pause(client: SyncPrefectClient, deployment: RunnerDeployment) -> bool:
+    """A schedule that an operator has switched off stays off. Returns whether it is."""
+    with suppress(ObjectNotFound):
+        before = client.read_deployment_by_name(f"{deployment.flow_name}/{deployment.name}")
+        if before.schedules and not any(one.active for one in before.schedules):
+            for one in deployment.schedules or ():
+                one.active = False
+            return True
+    return False
 
 
 def main() -> None:
     settings = load_settings()
     runner = Runner(name="claimflow", query_seconds=2, prefetch_seconds=2, limit=4)
-    ids = {name: runner.add_deployment(one) for name, one in deployments(settings).items()}
+    with get_client(sync_client=True) as client:
+        for name, deployment in deployments(settings).items():
+            is_paused = keep_pause(client, deployment)
+            deployment_id = cast("Any", runner.add_deployment(deployment))
+            if name == "inbox" and not is_paused:
+                client.create_flow_run_from_deployment(deployment_id, name="inbox")
     register_measure_deployment(settings)
     if settings.webhook_url:
         webhook.install(settings.webhook_url)
-    with get_client(sync_client=True) as client:
-        client.create_flow_run_from_deployment(cast("Any", ids["inbox"]))
     (settings.home / ADDRESS_FILE).write_text(PREFECT_API_URL.value(), encoding="utf-8")
     asyncio.run(runner.start())
 

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, temporary_settings
 
 from claimflow.errors import ClaimflowError, InputError
-from claimflow.orchestration import webhook
+from claimflow.orchestration import notify, webhook
 from claimflow.orchestration.launch import ADDRESS_FILE
 from claimflow.orchestration.server import child, is_up, local_server
 from claimflow.pipeline.context import RunContext
@@ -28,6 +28,7 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> Non
     elif not is_up(api_url):
         raise ClaimflowError("the Prefect API that PREFECT_API_URL names does not answer")
     RunContext(settings).open()
+    notify.services(settings)
     with Warehouse(settings.home).read():
         pass  # a fault shows now, and not in the log of the first scheduled run
 
@@ -40,7 +41,8 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> Non
             stack.callback(address_file.unlink, missing_ok=True)
             ui_url, env = PREFECT_UI_URL.value(), as_variables(settings)
             if not api_url:
-                api_url = stack.enter_context(local_server(settings.home / "prefect", port))
+                server = local_server(settings.home / "prefect", port, settings.keep_runs_days)
+                api_url = stack.enter_context(server)
                 ui_url = api_url.removesuffix("/api")
                 env["PREFECT_HOME"] = str(settings.home / "prefect")
                 with temporary_settings({PREFECT_API_URL: api_url}):

@@ -46,8 +46,11 @@ def child(
 
 
 @contextmanager
-def local_server(folder: Path, port: int) -> Iterator[str]:
-    """Yields the API's address. The server keeps its database and its log in `folder`."""
+def local_server(folder: Path, port: int, keep_days: float | None = None) -> Iterator[str]:
+    """Yields the API's address. The server keeps its database and its log in `folder`.
+
+    It deletes a run, with its logs and artifacts, `keep_days` after its end.
+    """
     listen(port).close()
     folder.mkdir(parents=True, exist_ok=True)
     api_url = f"http://{LOOPBACK}:{port}/api"
@@ -59,7 +62,16 @@ def local_server(folder: Path, port: int) -> Iterator[str]:
         # Otherwise the UI calls port 4200, and the server writes into site-packages.
         "PREFECT_SERVER_UI_API_URL": "/api",
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(folder / "ui"),
+        # By default an hour of each schedule's runs is listed in advance, under random names.
+        "PREFECT_SERVER_SERVICES_SCHEDULER_MIN_SCHEDULED_TIME": "PT1M",
+        "PREFECT_SERVER_SERVICES_SCHEDULER_MIN_RUNS": "1",
+        "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "15",
     }
+    if keep_days:
+        env |= {
+            "PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED": "events,flow_runs",
+            "PREFECT_SERVER_SERVICES_DB_VACUUM_RETENTION_PERIOD": str(round(keep_days * 86400)),
+        }
     arguments = ["-m", "prefect", "server", "start", "--host", LOOPBACK, "--port", str(port)]
     with child(arguments, env, log) as process:
         deadline = time.monotonic() + START_SECONDS

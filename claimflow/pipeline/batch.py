@@ -16,7 +16,7 @@ R = TypeVar("R")
 def label_of(paths: Sequence[str]) -> str:
     """How runs are named in the Prefect UI."""
     if not paths:
-        return "nothing new"
+        return "nothing"
     more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
     return PurePath(paths[0]).name + more
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from claimflow.briefs import extract, find_briefs, read_brief
 from claimflow.errors import InputError
 from claimflow.model import Problem, fingerprint, storable
-from claimflow.pipeline.batch import Batch, label_of
+from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
 from claimflow.records import Brief, StoredClaim
 from claimflow.warehouse import briefs as stored_briefs
@@ -61,10 +61,6 @@ class BriefQueue:
         self.unchanged: dict[str, str] = {}
         """Brief ids by path."""
         self.problems: list[Problem] = []
-
-    @property
-    def label(self) -> str:
-        return label_of([pending_brief.brief.path for pending_brief in self.pending])
 
     def batches(self, size: int = BATCH_SIZE) -> list[Batch[PendingBrief]]:
         parts = (self.pending[at : at + size] for at in range(0, len(self.pending), size))

@@ -1,5 +1,6 @@
 """A job as a reader sees it: its plan, its cost, its results, and what to do next."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -108,6 +109,11 @@ def next_command(stored: StoredJob) -> str:
     if stored.state in (JobState.PROPOSED, JobState.FAILED):
         return approval(stored)
     return f"claimflow jobs {'run' if stored.state is JobState.APPROVED else 'show'} {stored.id}"
+
+
+def counts(listed: Sequence[StoredJob]) -> str:
+    found = Counter(stored.state for stored in listed)
+    return ", ".join(f"{found[state]} {state}" for state in JobState if found[state])
 
 
 def board(listed: Sequence[StoredJob]) -> str:

@@ -208,8 +208,7 @@ def test_restarts_add_up_until_the_experiment_or_the_engine_changes(measured, fi
     assert again([2] * 3, "seed=1") == [([2] * 3,)]
     assert again([3] * 3, engine_version="0.36.0") == [([3] * 3,)]
     assert query("select value from measurements order by stored_at")[0] == (4,)
-    with Warehouse(home).read() as con:
-        assert [row["value"] for row in measurements.for_report(con)] == [3]
+    assert query("select value from measurements where is_current") == [(3,)]
 
 
 def test_a_retry_measures_only_the_arms_that_failed(write):

@@ -2,7 +2,8 @@
 create table problem_records (
     path varchar primary key,
     reason varchar not null,
-    our_fault boolean not null
+    our_fault boolean not null,
+    dismissed boolean not null default false
 );
 
 -- Null where an earlier release stored the doubt.
@@ -136,6 +137,7 @@ entries as (
     union all
     select path, 'file', 'unreadable', null, path, null, parse_filename(path), reason, [], 0, 0
     from problem_records
+    where not dismissed
 )
 select
     row_number() over (

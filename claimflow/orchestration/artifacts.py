@@ -1,0 +1,51 @@
+"""Markdown artifacts in the Prefect UI. Those of one key are versions of one page."""
+
+import re
+from pathlib import PurePath
+
+from prefect.artifacts import Artifact, create_markdown_artifact
+
+from claimflow.model import BriefResult
+from claimflow.orchestration.node import in_flow_run
+from claimflow.report import jobs as job_report
+from claimflow.report import labels, markdown
+from claimflow.report.escape import markdown as escape
+from claimflow.report.triage import Triage
+from claimflow.settings import Settings
+from claimflow.warehouse import jobs
+from claimflow.warehouse.database import Warehouse
+
+JOBS_KEY = "jobs"
+
+
+def leave(key: str, description: str, text: str, *, if_changed: bool = False) -> bool:
+    """Returns whether a version was added. Outside a flow run there is nowhere to add it."""
+    if not in_flow_run():
+        return False
+    if if_changed and isinstance(latest := Artifact.get(key), Artifact) and latest.data == text:
+        return False
+    create_markdown_artifact(text, key=key, description=description)
+    return True
+
+
+def key_of(brief: BriefResult) -> str:
+    """A key holds only `a-z`, digits and dashes, so the id tells Chinese names apart."""
+    words = re.findall("[a-z0-9]+", PurePath(brief.path).stem.lower()[:60])
+    return "-".join(["report", *words, brief.id[:8]])
+
+
+def leave_brief(triage: Triage, *, if_changed: bool = False) -> bool:
+    description = escape(f"{triage.name}: {labels.to_do(triage.actions)}")
+    text = markdown.of_brief(triage.brief)
+    return leave(key_of(triage.brief), description, text, if_changed=if_changed)
+
+
+def leave_jobs(settings: Settings) -> str | None:
+    """Bring the one view of the jobs up to date. Returns their counts if it was behind."""
+    if not in_flow_run():
+        return None
+    with Warehouse(settings.home).read() as con:
+        listed = jobs.listing(con)
+    counts = job_report.counts(listed)
+    is_new = listed and leave(JOBS_KEY, counts, job_report.board(listed), if_changed=True)
+    return counts if is_new else None

@@ -1,0 +1,84 @@
+"""The last node of a run on jobs: its events, the view of the jobs, and its outcome."""
+
+from collections.abc import Iterator, Sequence
+
+from claimflow.measure.job import JobState
+from claimflow.measure.results import NOT_STARTED, JobFault
+from claimflow.model import Status
+from claimflow.orchestration import artifacts, events
+from claimflow.orchestration.events import Event
+from claimflow.orchestration.node import node
+from claimflow.orchestration.outcome import Outcome, Tag
+from claimflow.pipeline.measured_verdicts import NewVerdict
+from claimflow.report.escape import shorten
+from claimflow.settings import Settings
+from claimflow.warehouse import jobs
+from claimflow.warehouse.attempts import JobUpdate
+from claimflow.warehouse.database import Warehouse
+from claimflow.wording import plural
+
+_SEE = f"The artifact {artifacts.JOBS_KEY} says why each job waits, and what to do next."
+
+
+def of_attempt(job_id: str, question: str, fault: JobFault | None, reason: str | None) -> Outcome:
+    tag = Tag.DECLINED if fault in NOT_STARTED else Tag.NOT_MEASURED if fault else Tag.MEASURED
+    name = f"job {job_id} {tag.replace('-', ' ')}: {shorten(question, 90)}"
+    return Outcome(name, reason or question, [Tag.JOBS, tag], failed=fault is not None)
+
+
+@node("report")
+def of_dispatch(sent: Sequence[str], settings: Settings) -> Outcome:
+    counts = artifacts.leave_jobs(settings)
+    if sent:
+        return Outcome(f"dispatch: sent {', '.join(f'job {id}' for id in sent)}", _SEE, [Tag.JOBS])
+    return _of_view("dispatch", counts)
+
+
+@node("report")
+def of_collection(
+    endings: Sequence[JobUpdate], verdicts: Sequence[NewVerdict], settings: Settings
+) -> Outcome:
+    events.announce(list(_events(endings, verdicts)), settings)
+    counts = artifacts.leave_jobs(settings)
+    if not (endings or verdicts):
+        return _of_view("collect", counts)
+    parts = [f"job {ending.job_id} is {ending.state}" for ending in endings]
+    parts += [f"{plural(len(verdicts), 'claim')} decided"] if verdicts else []
+    applies = {
+        Tag.JOBS: True,
+        Tag.MEASURED: any(ending.state is JobState.DONE for ending in endings),
+        Tag.DECLINED: any(ending.fault in NOT_STARTED for ending in endings),
+        Tag.CONTRADICTED: any(new.verdict.status is Status.CONTRADICTED for new in verdicts),
+    }
+    notes = " ".join(f"Job {ending.job_id}: {ending.note}." for ending in endings if ending.note)
+    tags = [tag for tag, is_so in applies.items() if is_so]
+    return Outcome(f"collect: {', '.join(parts)}", notes or _SEE, tags)
+
+
+@node("report")
+def of_local_run(ending: JobUpdate, verdicts: Sequence[NewVerdict], settings: Settings) -> Outcome:
+    of_collection([ending], verdicts, settings)
+    with Warehouse(settings.home).read() as con:
+        question = jobs.find(con, ending.job_id).job.question
+    return of_attempt(ending.job_id, question, ending.fault, ending.note)
+
+
+def _of_view(verb: str, counts: str | None) -> Outcome:
+    return Outcome(f"{verb}: {counts}", _SEE, [Tag.JOBS]) if counts else Outcome.idle(verb)
+
+
+def _events(endings: Sequence[JobUpdate], verdicts: Sequence[NewVerdict]) -> Iterator[Event]:
+    for ending in endings:
+        if ending.state in (JobState.DONE, JobState.FAILED):
+            decided = sum(new.job_id == ending.job_id for new in verdicts)
+            outcome = ending.note or f"claims decided: {decided}"
+            text = f"Job {ending.job_id} is {ending.state}; {outcome}"
+            details = {"state": ending.state.value}
+            yield Event(events.JOB_FINISHED, f"job.{ending.job_id}", text, details)
+    for new in verdicts:
+        subject, status = f"claim.{new.claim.claim_id}", new.verdict.status
+        text = f"{new.claim.text}: {status}. {new.verdict.reason}"
+        if new.flipped:
+            yield Event(events.FLIPPED, subject, text, {"status": status.value})
+        if new.flipped and status is Status.CONTRADICTED:
+            yield Event(events.CONTRADICTED, subject, text, {"status": status.value})
