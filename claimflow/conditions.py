@@ -11,7 +11,7 @@ from typing import NamedTuple
 from claimflow.cues import Cues
 from claimflow.quantities import Quantity
 
-CONDITION_CUES = Cues("claimflow", "conditions.toml")
+CONDITION_CUES = Cues("conditions")
 ASSIGNS = CONDITION_CUES.pattern("link.assigns")
 
 _SIDES = (("after", "before", True), ("vague_after", "vague_before", False))

@@ -1,22 +1,40 @@
-"""Lists of wordings in a package's TOML data, as patterns.
+"""Lists of wordings in a package's TOML data, and the user's additions to them, as patterns.
 
-A wording is a regular expression, matched without regard to case and never inside a Latin word.
-In it, `\\w` is a Latin letter, since Chinese has no spaces at which a word would end.
+A wording is matched without regard to case, and never inside a Latin word. In a file of plain
+words it may have a plural `s`. Elsewhere it is a regular expression, in which `\\w` is a Latin
+letter, since Chinese has no spaces at which a word would end.
 """
 
+import os
 import re
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from importlib.resources import files
+from operator import getitem
+from pathlib import Path
 from typing import Any
 
+from claimflow.decoding import read_toml
+from claimflow.errors import InputError
+from claimflow.text.folding import fold
+
+VARIABLE = "CLAIMFLOW_CUES"
 REACH = 48
 """How far back from a position a wording that ends there may start."""
 
 # `\b` sees no boundary between a Chinese character and a Latin one.
 WORD_START = r"(?:(?<![A-Za-z])|(?![A-Za-z]))"
 _WORD_END = r"(?:(?<![A-Za-z\d])|(?![A-Za-z])(?:(?<!\d)|(?!\d)))"
+_FILES = {
+    "briefs": ("claimflow.briefs", "cues.toml"),
+    "conditions": ("claimflow", "conditions.toml"),
+    "flags": ("claimflow.flags", "data/cues.toml"),
+    "flag_kinds": ("claimflow.flags", "data/kinds.toml"),
+    "planning": ("claimflow.measure.planning", "cues.toml"),
+    "reader": ("claimflow.readers.local", "cues.toml"),
+}
+_OF_PLAIN_WORDS = ("briefs", "reader")
 
 
 @cache
@@ -24,21 +42,42 @@ def package_data(package: str, file: str) -> dict[str, Any]:
     return tomllib.loads(files(package).joinpath(file).read_text(encoding="utf-8"))
 
 
+def users_file() -> Path | None:
+    """Patterns are compiled on import, before there are settings, so a variable names it."""
+    named = os.environ.get(VARIABLE, "").strip()
+    return Path(named).expanduser() if named else None
+
+
 @dataclass(frozen=True)
 class Cues:
-    """The lists of one file, each named `table.key`. They are written for folded text."""
+    """The lists of one of the files, each named `key` or `table.key`. They match folded text."""
 
-    package: str
     file: str
 
     def table(self, name: str) -> dict[str, Any]:
-        return dict(package_data(self.package, self.file)[name])
+        return dict(_entry(self.file, name))
 
-    def pattern(self, name: str) -> re.Pattern[str]:
-        return _pattern(self.package, self.file, name)
+    def in_order(self, name: str) -> list[str]:
+        """The wordings of a list, or the keys of a table."""
+        return list(_entry(self.file, name))
+
+    def words(self, *names: str) -> frozenset[str]:
+        """The wordings of these lists. A table stands for all of its lists."""
+        return _words(self.file, names)
+
+    def pattern(self, *names: str) -> re.Pattern[str]:
+        return _pattern(self.file, names)
+
+    def source(self, *names: str) -> str:
+        """The pattern's text, to build into another."""
+        return _source(self.file, names)
+
+    def ending(self, *names: str) -> re.Pattern[str]:
+        """Matches a text that ends with one of the wordings."""
+        return _ending(self.source(*names), "#")
 
     def says(self, name: str, text: str) -> bool:
-        return self.pattern(name).search(text) is not None
+        return _pattern(self.file, (name,)).search(text) is not None
 
     def said(self, table: str, text: str) -> list[str]:
         """The keys of a table whose wordings occur."""
@@ -52,7 +91,7 @@ class Cues:
         self, name: str, text: str, position: int, between: re.Pattern[str] | None = None
     ) -> bool:
         """Whether a wording ends at this position, but for spaces and those of `between`."""
-        ending = _ending(self.pattern(name).pattern, between.pattern if between else None)
+        ending = _ending(self.source(name), between.pattern if between else None)
         return ending.search(text, max(position - REACH, 0), position) is not None
 
     def follows(self, name: str, text: str, position: int) -> bool:
@@ -62,11 +101,64 @@ class Cues:
 
 
 @cache
-def _pattern(package: str, file: str, name: str) -> re.Pattern[str]:
-    table, key = name.split(".", 1)
-    wordings = "|".join(package_data(package, file)[table][key]) or "(?!)"
-    bounded = wordings.replace(r"\w", "[A-Za-z]").replace(r"\S*", r"\S{0,40}")
-    return re.compile(f"{WORD_START}(?:{bounded}){_WORD_END}", re.IGNORECASE)
+def any_of(*wordings: str) -> re.Pattern[str]:
+    return re.compile(_of_expressions(wordings), re.IGNORECASE)
+
+
+@cache
+def _lists(file: str) -> dict[str, Any]:
+    path = users_file()
+    added = read_toml(path) if path else {}
+    if unknown := added.keys() - _FILES.keys():
+        raise InputError(f"{path}: [{min(unknown)}] is none of {', '.join(_FILES)}")
+    lists: dict[str, Any] = _extended(package_data(*_FILES[file]), added.get(file, {}), file)
+    return lists
+
+
+def _extended(ours: Any, added: Any, name: str) -> Any:
+    if isinstance(ours, dict) and isinstance(added, dict):
+        more = {key: _extended(ours.get(key), one, f"{name}.{key}") for key, one in added.items()}
+        return ours | more
+    if not isinstance(ours, list):
+        raise InputError(f"{users_file()}: there is no list of wordings called {name}")
+    if not isinstance(added, list) or not all(isinstance(w, str) and w.strip() for w in added):
+        raise InputError(f"{users_file()}: {name} must be a list of words")
+    words = [fold(word.strip()).lower() for word in added]
+    return [*ours, *(words if name.startswith(_OF_PLAIN_WORDS) else map(re.escape, words))]
+
+
+def _entry(file: str, name: str) -> Any:
+    return reduce(getitem, name.split(".", 1), _lists(file))
+
+
+@cache
+def _words(file: str, names: tuple[str, ...]) -> frozenset[str]:
+    entries = [_entry(file, name) for name in names]
+    lists = [one for e in entries for one in (e.values() if isinstance(e, dict) else [e])]
+    return frozenset(word for one in lists for word in one)
+
+
+@cache
+def _source(file: str, names: tuple[str, ...]) -> str:
+    if file not in _OF_PLAIN_WORDS:
+        return _of_expressions(tuple(one for name in names for one in _entry(file, name)))
+    longest_first = sorted(_words(file, names), key=lambda word: (-len(word), word))
+    latin = [word for word in longest_first if word[0].isascii() and word[0].isalpha()]
+    either = [re.escape(word) for word in longest_first if word not in latin]
+    if latin:
+        either.insert(0, f"(?<![a-z])(?:{'|'.join(map(re.escape, latin))})s?(?![a-z])")
+    return f"(?:{'|'.join(either)})"
+
+
+def _of_expressions(wordings: tuple[str, ...]) -> str:
+    either = "|".join(wordings) or "(?!)"
+    bounded = either.replace(r"\w", "[A-Za-z]").replace(r"\S*", r"\S{0,40}")
+    return f"{WORD_START}(?:{bounded}){_WORD_END}"
+
+
+@cache
+def _pattern(file: str, names: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(_source(file, names), re.IGNORECASE)
 
 
 @cache

@@ -55,7 +55,11 @@ def read_text(path: Path, max_bytes: int | None = None) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_text(path, MAX_TOML_BYTES), str(path))
+
+
+def parse_toml(text: str, name: str) -> dict[str, Any]:
     try:
-        return tomllib.loads(re.sub(r"\r\n?", "\n", read_text(path, MAX_TOML_BYTES)))
+        return tomllib.loads(re.sub(r"\r\n?", "\n", text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from error
+        raise InputError(f"{name}: not valid TOML: {error}") from error

@@ -28,6 +28,7 @@ from pydantic import (
     ValidationError,
 )
 
+from claimflow import cues
 from claimflow.decoding import read_toml
 from claimflow.errors import InputError, first_invalid
 from claimflow.wording import nearest
@@ -162,7 +163,7 @@ def load_settings(**flags: Any) -> Settings:
     variables = {
         name.removeprefix(PREFIX).lower(): value
         for name, value in os.environ.items()
-        if name.startswith(PREFIX) and value.strip()
+        if name.startswith(PREFIX) and value.strip() and name != cues.VARIABLE
     }
     home = Path(given.get("home") or variables.get("home") or Settings().home).expanduser()
     file = home / FILE_NAME

@@ -1,6 +1,5 @@
 """A brief to its outline, and the outline to claims and doubts."""
 
-from collections import defaultdict
 from pathlib import PurePath
 
 from claimflow.briefs import names
@@ -12,7 +11,8 @@ from claimflow.briefs.claims.changes import find_changes
 from claimflow.briefs.claims.citations import find_citations
 from claimflow.briefs.claims.dated_events import find_events
 from claimflow.briefs.claims.figures import find_figures
-from claimflow.briefs.claims.flags import Entry, find_entries, to_flag_text
+from claimflow.briefs.claims.flag_records import to_flags
+from claimflow.briefs.claims.flags import find_entries
 from claimflow.briefs.claims.numbers import find_numbers
 from claimflow.briefs.claims.statements import find_statements
 from claimflow.briefs.claims.table_changes import find_table_changes
@@ -20,15 +20,14 @@ from claimflow.briefs.counts.actual import Tallies
 from claimflow.briefs.counts.claims import Counting
 from claimflow.briefs.formats import markdown, webpage
 from claimflow.briefs.records import ParsedBrief
-from claimflow.briefs.structure.nodes import Node
 from claimflow.briefs.structure.outline import build_outline
 from claimflow.briefs.structure.references import find_cites
 from claimflow.briefs.structure.scopes import Layout, lay_out
 from claimflow.briefs.structure.sections import mark_sections
-from claimflow.briefs.structure.sentences import Sentence, find_sentences
+from claimflow.briefs.structure.sentences import find_sentences
 from claimflow.errors import InputError
 from claimflow.quantities import Vocabulary
-from claimflow.records import Brief, Citation, FlagText, Item, Ref
+from claimflow.records import Brief, Citation, Item
 
 
 def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
@@ -62,7 +61,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
         citations=citations,
         numbers=numbers,
         statements=list(find_statements(sentences, attribution)),
-        doubts=_doubts(entries, sentences, attribution, brief.lines),
+        doubts=list(to_flags(entries, sentences, found, attribution, brief.lines)),
         titles=list(dict.fromkeys(title for c in citations for title in possible_titles(c))),
         visible=visible_lines(blocks, brief.lines),
         changes=[*find_table_changes(found, vocabulary), *find_changes(found, vocabulary)],
@@ -109,22 +108,3 @@ def _lay_out(blocks: list[Block], lines: list[str]) -> Layout:
 def _title(blocks: list[Block]) -> str:
     named = (b for b in blocks if b.marker == "title" or b.shape is not Shape.FIELD)
     return next((block.texts[0].shown.split("\n")[0][:200] for block in named), "")
-
-
-def _doubts(
-    entries: list[Entry], sentences: list[Sentence], attribution: Attribution, lines: list[str]
-) -> list[FlagText]:
-    refs: defaultdict[Node, list[Ref]] = defaultdict(list)
-    for sentence in sentences:
-        refs[sentence.node] += [r for m in attribution.markers[sentence] for r in m.basis.refs[:1]]
-    scope_of = {sentence.node: sentence.scope for sentence in sentences}
-    doubts = []
-    for position, entry in enumerate(entries, 1):
-        own = [ref for node in entry for part in node.walk() for ref in refs[part]]
-        scope = scope_of.get(entry[0])
-        doubts.append(
-            to_flag_text(
-                entry, position, list(dict.fromkeys(own + (scope.refs if scope else []))), lines
-            )
-        )
-    return doubts

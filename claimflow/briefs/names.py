@@ -2,7 +2,7 @@
 
 import re
 
-from claimflow.briefs import cues
+from claimflow.briefs.cues import CUES
 from claimflow.text.sentences import sentences
 from claimflow.text.words import stem
 
@@ -25,9 +25,9 @@ def squash(name: str) -> str:
 def is_common(word: str) -> bool:
     """Whether a word is the field's: an acronym, an engine, a lab, a venue, a model or a GPU."""
     lower = word.lower()
-    common = cues.words("names.common", "names.labs")
+    common = CUES.words("names.common", "names.labs")
     family = re.match(r"([a-z]+)-?[rvk]?[0-9]", lower)
-    if family and family[1] in cues.words("names.families", "names.common"):
+    if family and family[1] in CUES.words("names.families", "names.common"):
         return True
     if lower in common or lower.removesuffix("s") in common:
         return True
@@ -60,7 +60,7 @@ def own_name(title: str) -> str:
     rest = opening[word.end() :].strip()
     alone = not rest or _CHINESE.match(rest)
     proper = word[0][0].isupper() and len(word[0]) > 2 and not is_common(word[0])
-    plain = word[0].lower() in cues.words("names.generic") or cues.pattern(
+    plain = word[0].lower() in CUES.words("names.generic") or CUES.pattern(
         "link_words",
         "source_labels",
         "recaps",
@@ -97,7 +97,7 @@ def is_paper_title(text: str) -> bool:
 
 def telling_words(text: str) -> set[str]:
     """The stems of the Latin words that could tell one paper from another."""
-    generic = cues.words("names.generic")
+    generic = CUES.words("names.generic")
     words = re.findall(r"[a-z][a-z0-9]+", text.lower())
     return {stem(w) for w in words if w not in generic and w.removesuffix("s") not in generic}
 

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pydantic import InstanceOf
+
 from claimflow.briefs.dates import Day
 from claimflow.model import Mention
+from claimflow.quantities import Quantity
 from claimflow.quantities.figure import Figure
 from claimflow.records import Assertion, Brief, Citation, FlagText, Item, Ref
 
@@ -46,6 +49,17 @@ class BriefFigure(Figure):
             topic=self.topic,
             refs=list(self.refs),
         )
+
+
+class BriefFlag(FlagText):
+    """A flag of a brief, with the quantities that were found in it."""
+
+    prose: str
+    """Without markup. In a table under it, each cell follows its header, as in `TTFT 80 ms`."""
+    quantities: list[InstanceOf[Quantity]]
+    """Their offsets are into `prose`."""
+    line_at: dict[int, int]
+    """For the start of each quantity, its line in the file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,7 +152,7 @@ class ParsedBrief:
     citations: list[Citation]
     numbers: list[BriefFigure]
     statements: list[Assertion]
-    doubts: list[FlagText]
+    doubts: list[BriefFlag]
     titles: list[str]
     visible: list[str]
     """The brief's lines, with all that a reader does not see blanked."""

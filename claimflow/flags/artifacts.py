@@ -6,9 +6,9 @@ from typing import NamedTuple
 from claimflow.flags.cues import CUES
 from claimflow.flags.facts import NOT_ASKED, Facts, Lookups, Repository
 from claimflow.flags.parsed_flag import ParsedFlag
-from claimflow.flags.passages import sentences_of
 from claimflow.flags.products import linked_repositories, name_key
 from claimflow.flags.words import find_names
+from claimflow.matching.excerpts import excerpts
 from claimflow.model import Evidence
 from claimflow.records import Absent, SourceContent, Unavailable
 
@@ -41,7 +41,7 @@ def lookups(flag: ParsedFlag, reading: SourceContent | None) -> Lookups:
 def find_code(flag: ParsedFlag, reading: SourceContent | None, facts: Facts) -> Code:
     if link := _link(flag, reading):
         return _linked(link, facts)
-    for sentence in sentences_of(reading) if reading else ():
+    for sentence in _sentences(reading) if reading else ():
         if (address := _ELSEWHERE.search(sentence.quote)) and CUES.says(
             "artifact.own", sentence.quote
         ):
@@ -78,7 +78,7 @@ def artifact_name(flag: ParsedFlag, reading: SourceContent | None) -> str | None
 def _link(flag: ParsedFlag, reading: SourceContent | None) -> _Link | None:
     """A paper's body also links the tools that it uses; those are not its code."""
     name = name_key(artifact_name(flag, reading) or "")
-    for sentence in sentences_of(reading) if reading else ():
+    for sentence in _sentences(reading) if reading else ():
         in_front = sentence.locator in ("abstract", "comment")
         for repository in linked_repositories(sentence.quote):
             is_own = name in name_key(repository) or CUES.says("artifact.own", sentence.quote)
@@ -89,6 +89,10 @@ def _link(flag: ParsedFlag, reading: SourceContent | None) -> _Link | None:
         if name and name in name_key(repository):
             return _Link(repository, "paper")
     return next((_Link(each, "brief") for each in linked_repositories(flag.doubt.text)), None)
+
+
+def _sentences(reading: SourceContent) -> list[Evidence]:
+    return [excerpt.evidence for excerpt in excerpts(reading, with_comment=True)]
 
 
 def _is_known_tool(repository: str, name: str, flag: ParsedFlag) -> bool:
@@ -117,7 +121,7 @@ def _silence(reading: SourceContent | None) -> Code:
     if reading is None:
         return Code("code not found", "")
     promise = next(
-        (s for s in sentences_of(reading) if CUES.says("artifact.promised", s.quote)), None
+        (s for s in _sentences(reading) if CUES.says("artifact.promised", s.quote)), None
     )
     read = "paper" if reading.document else "abstract"
     if promise:

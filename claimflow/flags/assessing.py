@@ -20,7 +20,6 @@ from claimflow.flags.kinds import (
 )
 from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
 from claimflow.flags.parsing import ParsedFlags
-from claimflow.flags.passages import digits_of
 from claimflow.flags.records import Assessment, Carry, FlagOccurrence
 from claimflow.flags.signatures import signature_of
 from claimflow.flags.subjects import subject_of
@@ -82,9 +81,9 @@ def assess(
     for claim in claims:
         for mention in claim.mentions:
             by_line.setdefault(mention.line, []).append(claim)
-    numbers: dict[str, list[BriefFigure]] = {}
+    numbers: dict[tuple[str, str], list[BriefFigure]] = {}
     for number in extraction.numbers:
-        numbers.setdefault(digits_of(number.mention.text), []).append(number)
+        numbers.setdefault(number.quantity.key, []).append(number)
 
     sightings = []
     for doubt, (flag, classified) in zip(extraction.doubts, flags.classified, strict=True):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from claimflow.flags.cues import CUES, KIND_CUES
 from claimflow.flags.parsed_flag import LARGE_COUNT, ParsedFlag
-from claimflow.flags.ratios import gives
 from claimflow.flags.versions import leaning
 from claimflow.model import FlagKind
+from claimflow.quantities.arithmetic import follows_from
 from claimflow.text.sentences import statements
 
 STRONG, WEAK = 3.0, 1.0
@@ -32,7 +32,7 @@ def classify(flag: ParsedFlag) -> Classified:
     figures = [quantity for quantity in flag.quantities if not quantity.spelled]
     conflict = _has_rival_values(flag)
     measures = bool(figures or flag.vocabulary.metrics(flag.problem))
-    advises = any(leaning(flag.doubt.text, named) for named in flag.versions)
+    advises = any(leaning(flag.prose, named) for named in flag.versions)
     faulty = bool(flag.versions) and CUES.says("version.fault", flag.problem)
     versions = min(2, len({named.version for named in flag.versions}))
     fit = {  # the factor for the wording, and what the content adds to it
@@ -63,7 +63,7 @@ def _has_rival_values(flag: ParsedFlag) -> bool:
         and not _CHANGE.fullmatch(flag.problem, one.end, other.start)
         and len({one.metric, other.metric} - {None}) < 2
     ]
-    return any(not any(gives(figure, *pair) for figure in flag.quantities) for pair in pairs)
+    return any(not any(follows_from(figure, *pair) for figure in flag.quantities) for pair in pairs)
 
 
 def _worded(kind: FlagKind, flag: ParsedFlag) -> float:

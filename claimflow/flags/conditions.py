@@ -12,7 +12,6 @@ from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition
 from claimflow.flags.versions import find_versions
 from claimflow.flags.words import NAME
-from claimflow.quantities import parse
 from claimflow.text.sentences import phrases, statements
 
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
@@ -41,9 +40,10 @@ class StatedCondition(NamedTuple):
     """The product that an engine version is of."""
 
 
-def stated_in(text: str, flag: ParsedFlag) -> list[StatedCondition]:
+def stated_in(flag: ParsedFlag) -> list[StatedCondition]:
     """A condition that is only wondered about is not stated."""
-    settings = settings_in(text, parse(text, flag.vocabulary))
+    text = flag.problem
+    settings = settings_in(text, flag.numbers)
     found = [
         *_compared(text, settings),
         *_lengths(text, settings),

@@ -4,8 +4,8 @@ from typing import Any
 
 from claimflow.cues import Cues, package_data
 
-CUES = Cues(__package__, "data/cues.toml")
-KIND_CUES = Cues(__package__, "data/kinds.toml")
+CUES = Cues("flags")
+KIND_CUES = Cues("flag_kinds")
 
 
 def data(name: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from claimflow.flags.conditions import StatedCondition, stated_in
 from claimflow.flags.cues import CUES
-from claimflow.flags.parsed_flag import ParsedFlag, results
+from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Condition, Reported
 from claimflow.flags.reporters import Name, names_in, same_name
@@ -24,8 +24,6 @@ _MEASURES = {
 _PARTY_BREAK = re.compile(r"[，:：]|, | (?:and|or|but|while) ")
 _FIGURE_BREAK = re.compile(rf"{_PARTY_BREAK.pattern}|[、而]| (?:vs\.?|versus|against|whereas) ")
 _BRACKETS = re.compile(r"\([^()]*\)")
-_RULE = re.compile(r"\s*\|?\s*:?-{2,}[-:| ]*")
-_UNIT_IN_HEADER = re.compile(r"[(（]([^()（）]{1,12})[)）]")
 _SOURCE_FOLLOWS = re.compile(
     r"\s*(?:[(（]\s*(?:据|来自|per )?|(?:,? according to|per|from|in|at|by) (?:the )?)"
 )
@@ -42,10 +40,10 @@ class _Report:
 
 
 def read_figures(flag: ParsedFlag) -> list[Reported]:
-    text = _tables_as_prose(flag.problem)
-    names = names_in(text, flag)
-    stated = stated_in(text, flag)
-    quantities = _comparable(results(text, flag.vocabulary), text)
+    text = flag.problem
+    names = names_in(flag)
+    stated = stated_in(flag)
+    quantities = _comparable(flag.quantities, text)
     metrics = flag.vocabulary.metrics(text)
     quantities = [replace(q, metrics=(_metric(q, metrics, flag),)) for q in quantities]
     reports = _reports(text, quantities, names)
@@ -59,7 +57,7 @@ def read_figures(flag: ParsedFlag) -> list[Reported]:
             dimension=quantity.dimension,
             rounding=quantity.step / 2,
             text=quantity.text,
-            line=flag.doubt.line + text.count("\n", 0, quantity.start),
+            line=flag.doubt.line_at[quantity.start],
             conditions=_conditions(text, stated, owners, report, subject),
         )
         for number, report in enumerate(reports, 1)
@@ -74,32 +72,6 @@ def _metric(quantity: Quantity, named: Sequence[str], flag: ParsedFlag) -> str:
     fitting = (m for m in candidates if not broad or flag.vocabulary.distance(m, broad) is not None)
     narrow = sorted(fitting, key=lambda metric: metric == broad)
     return narrow[0] if narrow else broad or ""
-
-
-def _tables_as_prose(text: str) -> str:
-    """Put each cell's header before it, and the header's unit after a bare number."""
-    lines = text.split("\n")
-    headers: list[str] = []
-    for index, line in enumerate(lines):
-        if "|" in line and index and _RULE.fullmatch(line):
-            headers = _cells(lines[index - 1])
-            lines[index - 1] = lines[index] = ""
-        elif "|" not in line:
-            headers = []
-        elif headers:
-            lines[index] = ", ".join(map(_headed, headers, _cells(line))) + ";"
-    return "\n".join(lines)
-
-
-def _cells(line: str) -> list[str]:
-    return [cell.strip() for cell in line.strip().strip("|").split("|")]
-
-
-def _headed(header: str, cell: str) -> str:
-    unit = _UNIT_IN_HEADER.search(header)
-    if unit and re.fullmatch(r"[\d,.]+", cell):
-        return f"{header.replace(unit[0], '')} {cell} {unit[1]}"
-    return f"{header} {cell}"
 
 
 def _comparable(quantities: list[Quantity], text: str) -> list[Quantity]:

@@ -1,12 +1,11 @@
 """A doubt, with everything that its assessment may draw on."""
 
 import datetime as dt
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from claimflow.briefs.records import BriefFigure
+from claimflow.briefs.records import BriefFigure, BriefFlag
 from claimflow.flags.clauses import blanked
 from claimflow.flags.cues import CUES
 from claimflow.flags.facts import Facts
@@ -18,16 +17,14 @@ from claimflow.flags.versions import Named, find_versions, without_addresses
 from claimflow.flags.words import find_names, in_full
 from claimflow.identifiers import split_version
 from claimflow.model import Claim
-from claimflow.quantities import Quantity, Vocabulary, parse
-from claimflow.records import FlagText, Ref, SourceContent
+from claimflow.quantities import Quantity, Vocabulary
+from claimflow.records import Ref, SourceContent
 
 LONGEST_DOUBT = 6000
 """Characters read of one doubt. Several steps compare its parts pairwise."""
 
 LARGE_COUNT = 140_000
 UNNAMED = Product("the product")
-
-_EMPHASIS = re.compile(r"[*`]|~~|(?<![A-Za-z\d])_|_(?![A-Za-z\d])")
 
 
 @dataclass(frozen=True)
@@ -38,15 +35,15 @@ class FlagContext:
     facts: Facts
     claims: Sequence[Claim]
     """Those within the doubt, with their verdicts."""
-    numbers: Mapping[str, Sequence[BriefFigure]]
-    """Those of the whole brief, by their digits."""
+    numbers: Mapping[tuple[str, str], Sequence[BriefFigure]]
+    """Those of the whole brief, by their values."""
 
 
 @dataclass(frozen=True, eq=False)
 class ParsedFlag:
     """A doubt, and what can be read from its words."""
 
-    doubt: FlagText
+    doubt: BriefFlag
     vocabulary: Vocabulary
     products: Products
     date: dt.date | None
@@ -60,10 +57,14 @@ class ParsedFlag:
         return carry_of(self.doubt, self.date)
 
     @cached_property
+    def prose(self) -> str:
+        """What all offsets point into."""
+        return self.doubt.prose[:LONGEST_DOUBT]
+
+    @cached_property
     def text(self) -> str:
-        """The doubt with blanks for its markup, addresses, labels and dates."""
-        text = without_addresses(self.doubt.text[:LONGEST_DOUBT])
-        return without_pointers(_EMPHASIS.sub(lambda mark: " " * len(mark[0]), text), self.doubt)
+        """The prose with blanks for its addresses, labels and dates."""
+        return without_pointers(without_addresses(self.prose), self.doubt)
 
     @cached_property
     def problem(self) -> str:
@@ -85,10 +86,8 @@ class ParsedFlag:
     @cached_property
     def versions(self) -> list[Named]:
         """`Foo 1.5` counts only if Foo is a known product, or the doubt speaks of releases."""
-        found = find_versions(
-            self.doubt.text[:LONGEST_DOUBT], self.products, self.subject or UNNAMED
-        )
-        text = self.doubt.text
+        found = find_versions(self.prose, self.products, self.subject or UNNAMED)
+        text = self.prose
         sure = {named.product for named in found if named.certain or named.product.repository}
         topical = CUES.says("version.topic", text) or CUES.says("version.fault", self.problem)
         if not sure and (topical or any(feature_brought(text, n) is not None for n in found)):
@@ -98,16 +97,21 @@ class ParsedFlag:
     @cached_property
     def novelty(self) -> tuple[Named, str] | None:
         """A version said to bring a feature, with the feature's name if that stands beside it."""
-        said = [(named, feature_brought(self.doubt.text, named)) for named in self.versions]
+        said = [(named, feature_brought(self.prose, named)) for named in self.versions]
         found = [(named, feature) for named, feature in said if feature is not None]
         return max(found, key=lambda pair: bool(pair[1]), default=None)
+
+    @cached_property
+    def numbers(self) -> list[Quantity]:
+        """The quantities before the advice that are no labels or dates."""
+        return [q for q in self.doubt.quantities if self.problem[q.start : q.end].strip()]
 
     @cached_property
     def quantities(self) -> list[Quantity]:
         """The results among the numbers: no versions, counts or settings."""
         return [
             quantity
-            for quantity in results(self.problem, self.vocabulary)
+            for quantity in results(self.numbers, self.vocabulary)
             if not any(v.end - len(v.written) <= quantity.start < v.end for v in self.versions)
         ]
 
@@ -135,8 +139,8 @@ class ParsedFlag:
         return [readings[ref] for ref in self.doubt.refs if ref in readings]
 
 
-def results(text: str, vocabulary: Vocabulary) -> list[Quantity]:
-    return [quantity for quantity in parse(text, vocabulary) if _is_result(quantity, vocabulary)]
+def results(quantities: Iterable[Quantity], vocabulary: Vocabulary) -> list[Quantity]:
+    return [quantity for quantity in quantities if _is_result(quantity, vocabulary)]
 
 
 def _is_result(quantity: Quantity, vocabulary: Vocabulary) -> bool:

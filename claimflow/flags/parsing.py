@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from claimflow.briefs.records import BriefFlag
 from claimflow.flags.classify import Classified, classify
 from claimflow.flags.clauses import folded
 from claimflow.flags.parsed_flag import LONGEST_DOUBT, ParsedFlag
@@ -17,7 +18,7 @@ from claimflow.flags.version_claims import VersionClaim, find_claims
 from claimflow.flags.versions import find_versions
 from claimflow.flags.words import find_names, vocabulary_of_doubts
 from claimflow.quantities import Vocabulary
-from claimflow.records import Citation, FlagText, Ref
+from claimflow.records import Citation, Ref
 from claimflow.settings import Settings
 from claimflow.text.folding import fold
 
@@ -34,7 +35,7 @@ class ParsedFlags:
     listed: Products
     vocabulary: Vocabulary
     shown: Sequence[str]
-    doubts: Sequence[FlagText]
+    doubts: Sequence[BriefFlag]
     citations: Sequence[Citation]
 
     @cached_property
@@ -60,7 +61,7 @@ class ParsedFlags:
         )
         return [(flag, classify(flag)) for flag in classified]
 
-    def _with_its_own_papers(self, doubt: FlagText) -> FlagText:
+    def _with_its_own_papers(self, doubt: BriefFlag) -> BriefFlag:
         """A doubt inherits the sources of what it stands in, but may name something else."""
         names = self._names(doubt.text)
         refs = [
@@ -99,8 +100,8 @@ def _with_bars(line: str, shown: str) -> str:
     return "".join("|" if raw == "|" else seen for raw, seen in zip(line, shown, strict=True))
 
 
-def _folded(doubt: FlagText) -> FlagText:
-    fields = ("label", "title", "text")
+def _folded(doubt: BriefFlag) -> BriefFlag:
+    fields = ("label", "title", "text", "prose")
     return doubt.model_copy(update={name: folded(getattr(doubt, name)) for name in fields})
 
 

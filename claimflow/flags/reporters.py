@@ -31,8 +31,9 @@ class Name(NamedTuple):
     role: Role
 
 
-def names_in(text: str, flag: ParsedFlag) -> list[Name]:
-    """Every name, in order. `text` is the case's own, or a rearrangement of it."""
+def names_in(flag: ParsedFlag) -> list[Name]:
+    """Every name before the advice, in order."""
+    text = flag.problem
     known = [Name(*m.span(), p.name, "product") for m, p in flag.products.find(text)]
     sites = [Name(*site.span(), site[0], "source") for site in _SITE.finditer(text)]
     sites += _of_common_words(text, known)

@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 import claimflow
+from claimflow import cues
 from claimflow.matching.matcher import Model, shipped_model
 from claimflow.model import fingerprint
 from claimflow.quantities import Vocabulary, load_vocabulary
@@ -59,6 +60,7 @@ class RunContext:
             ),
             *self.settings.vocabulary,
             *self.settings.products,
+            *filter(None, [cues.users_file()]),
         ]
         return fingerprint(
             [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()],

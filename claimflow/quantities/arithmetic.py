@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from claimflow.quantities.quantity import RELATIVE, Value
@@ -87,6 +88,22 @@ def as_operand(value: Value) -> Interval:
     if value.dimension == "number" and value.step == 1 and value.value < _EXACT_COUNTS:
         return value.value, value.value
     return reaches(value) if "about" in value.qualifiers else value.interval
+
+
+def quotient(top: Value, bottom: Value) -> Interval:
+    (low, high), (least, most) = as_operand(top), as_operand(bottom)
+    return low / most, high / least if least > 0 else math.inf
+
+
+def follows_from(stated: Value, large: Value, small: Value) -> bool:
+    """Whether two values give a ratio, a share or a change, within the rounding of all three."""
+    is_pair = large.dimension == small.dimension and large.value > small.value > 0
+    if not is_pair or stated.value in (large.value, small.value):
+        return False
+    form = stated if stated.fraction else replace(stated, sense="change", direction=None)
+    least, most = (written_as(form, factor) for factor in quotient(large, small))
+    spans = ((min(ends), max(ends)) for ends in zip(least, most, strict=True))
+    return any(overlap(span, reaches(stated)) for span in spans)
 
 
 def overlap(one: Interval, other: Interval) -> bool:

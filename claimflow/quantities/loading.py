@@ -1,7 +1,6 @@
 """Read the vocabulary files: ours, then the user's."""
 
 import threading
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import StringConstraints, ValidationError
 
-from claimflow.decoding import read_text
+from claimflow.decoding import parse_toml, read_text
 from claimflow.errors import InputError, first_invalid
 from claimflow.model import Record
 from claimflow.quantities.vocabulary import Entry, Metric, Vocabulary, spelling
@@ -56,9 +55,7 @@ def load_vocabulary(extra: Sequence[Path] = ()) -> Vocabulary:
 
 def _validate(name: str, text: str) -> VocabularyFile:
     try:
-        return VocabularyFile.model_validate(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{name}: not valid TOML: {error}") from error
+        return VocabularyFile.model_validate(parse_toml(text, name))
     except ValidationError as error:
         raise InputError(f"{name}: {first_invalid(error)}") from error
 

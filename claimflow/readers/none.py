@@ -1,9 +1,9 @@
 """The default reader has no model: it sets the closest passages beside the statement."""
 
+from claimflow.matching.passages import Index, Indexes
 from claimflow.model import Status, Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.readers.interface import Reader, wording
-from claimflow.readers.passages import Index, Indexes
 from claimflow.records import Assertion, SourceContent
 from claimflow.rules import Rule
 

@@ -45,7 +45,7 @@ def engine(llama_server_path, tiny_model, tmp_path_factory):  # noqa: F811
 @pytest.fixture
 def llm(engine, reader_with, monkeypatch):
     # Left alone, a random model writes until it is stopped.
-    monkeypatch.setattr(chat, "REPLY_TOKENS", 8)
+    monkeypatch.setenv("CLAIMFLOW_LLM_REPLY_TOKENS", "8")
     defaults = {"llm_url": engine, "llm_model": "tiny", "llm_key": KEY, "offline": True}
     return lambda **flags: reader_with(reader="llm", **defaults | flags)
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from claimflow.matching.excerpts import excerpts
 from claimflow.model import Status
 from claimflow.readers import UNREAD
-from claimflow.readers.excerpts import excerpts
 from claimflow.records import SourceContent
 from claimflow.text.sentences import LONGEST, sentences
 from tests.readers import fiction

@@ -1,8 +1,14 @@
+import json
+
 import pytest
 
-from claimflow.cues import Cues
+from claimflow.cues import Cues, any_of
+from tests.support import cli
 
-CUES = Cues("tests", "shared/cues.toml")
+BRIEF = """# Monday
+## Gremlins
+- The vendor's planner is a bit wobbly.
+"""
 
 
 @pytest.mark.parametrize(
@@ -19,23 +25,55 @@ CUES = Cues("tests", "shared/cues.toml")
     ],
 )
 def test_a_wording_matches_whole_latin_words_and_numbers(text, expected):
-    assert CUES.says("advice.hold", text) is expected
+    assert bool(any_of("pin(ned)?", "锁定", "P1").search(text)) is expected
 
 
 def test_a_word_character_does_not_run_on_into_chinese():
-    assert CUES.pattern("advice.move").search("upgraded之后")[0] == "upgraded"
+    assert any_of(r"upgrad\w+").search("upgraded之后")[0] == "upgraded"
 
 
 def test_an_empty_list_matches_nothing():
-    assert CUES.said("advice", "pin it, then upgrade") == ["hold", "move"]
+    assert any_of().search("pin it, then upgrade") is None
 
 
 def test_wordings_are_found_beside_a_position():
-    text = "pin to the 7-upgrade"
+    cues, text = Cues("briefs"), "todo to the 7-summary"
     number = text.index("7")
-    assert CUES.precedes("advice.hold", text, number, between=CUES.pattern("link.filler"))
-    assert not CUES.precedes("advice.hold", text, number)
-    assert CUES.follows("advice.move", text, number + 1)
-    assert not CUES.follows("advice.move", text, number)
-    assert CUES.last_end("link.filler", text) == number - 1
-    assert CUES.last_end("advice.none", text) == -1
+    assert cues.precedes("plans", text, number, between=any_of("to", "the"))
+    assert not cues.precedes("plans", text, number)
+    assert cues.follows("findings", text, number + 1)
+    assert not cues.follows("findings", text, number)
+    assert (cues.last_end("plans", text), cues.last_end("opinions", text)) == (4, -1)
+    assert Cues("flags").said("risk", "a low risk") == ["low"]
+
+
+def verify(tmp_path, monkeypatch, cues):
+    """A user's wordings are read when a process starts."""
+    (tmp_path / "cues.toml").write_text(cues)
+    (tmp_path / "brief.md").write_text(BRIEF)
+    monkeypatch.setenv("CLAIMFLOW_CUES", str(tmp_path / "cues.toml"))
+    return cli("verify", tmp_path / "brief.md", "--offline", "--format", "json")
+
+
+def test_wordings_extend_the_lists(tmp_path, monkeypatch):
+    def kinds(cues):
+        (brief,) = json.loads(verify(tmp_path, monkeypatch, cues).stdout)["briefs"]
+        return [flag["kind"] for flag in brief["flags"]]
+
+    assert kinds("") == []
+    added = 'briefs.doubts.of_claims = ["Gremlin"]\nflag_kinds.maturity.strong = ["a bit wobbly"]'
+    assert kinds(added) == ["maturity"]
+
+
+@pytest.mark.parametrize(
+    ("cues", "cause"),
+    [
+        ('briefs.plan = ["x"]', "no list of wordings called briefs.plan"),
+        ('briefs.plans = "x"', "briefs.plans must be a list of words"),
+        ('brief.plans = ["x"]', "[brief] is none of briefs"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, monkeypatch, cues, cause):
+    done = verify(tmp_path, monkeypatch, cues)
+    assert done.returncode == 2
+    assert cause in done.stderr and "Traceback" not in done.stderr

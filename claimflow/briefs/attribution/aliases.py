@@ -4,7 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.references import work
 from claimflow.briefs.structure.scopes import Layout, Scope
@@ -14,7 +15,7 @@ from claimflow.text.folding import fold_text
 _LONGEST_NAME = 5
 _PHRASE = re.compile(r"(?<![\w.-])(?:[A-Z][\w+.'-]*+ ){1,4}[A-Z][\w+'-]*", re.ASCII)
 _BY_NUMBER = re.compile(
-    rf"(?<!§){cues.source('nouns.items', 'nouns.papers')}"
+    rf"(?<!§){CUES.source('nouns.items', 'nouns.papers')}"
     r"\s?#?([0-9]{1,2})(?![0-9.%×]|\s?[条篇个项])"
     r"|第\s?([0-9]{1,2}|[一二三四五六七八九十]{1,3})\s?[条篇项则]",
     re.IGNORECASE,

@@ -1,9 +1,9 @@
 """Which source a place in a brief rests on."""
 
-from claimflow.briefs import cues
 from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.inline import Basis, Marker, find_markers
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.nodes import Node, Role
 from claimflow.briefs.structure.roles import heads_own_data
 from claimflow.briefs.structure.sentences import Sentence
@@ -76,7 +76,7 @@ class Attribution:
     ) -> Basis:
         """A doubt sets other people's figures beside a paper's, so nearness is not enough."""
         start, _ = sentence.clause(offset)
-        if cues.pattern("first_person").search(sentence.folded, start, offset):
+        if CUES.pattern("first_person").search(sentence.folded, start, offset):
             return _NO_BASIS
         if marker and (in_clause or marker.kind == "speaker"):
             return marker.basis
@@ -129,7 +129,7 @@ def _is_the_authors(sentence: Sentence) -> bool:
     headings = (holder.words for holder in sentence.node.ancestors())
     own_section = any(map(heads_own_data, headings))
     is_cell = sentence.node.block.shape is Shape.ROW and not sentence.section
-    return own_section or is_cell or cues.occurs("first_person", sentence.folded)
+    return own_section or is_cell or CUES.says("first_person", sentence.folded)
 
 
 def _is_subject(marker: Marker, sentence: Sentence, offset: int) -> bool:
@@ -140,7 +140,7 @@ def _is_subject(marker: Marker, sentence: Sentence, offset: int) -> bool:
     if sentence.node.block.shape is Shape.ROW:
         return False
     between = sentence.folded[marker.end : offset].lstrip()
-    reports = bool(cues.pattern("reports").match(between))
+    reports = bool(CUES.pattern("reports").match(between))
     opens = reports or not (sentence.folded[: marker.start].strip() or between[:1] in "-+")
     return opens or (between.startswith("(") and ")" not in between)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from claimflow.briefs import cues
 from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.named_sources import find_speakers
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.nodes import Role
 from claimflow.briefs.structure.references import is_repository, work
 from claimflow.briefs.structure.sentences import Sentence
@@ -101,4 +101,4 @@ def _cited(sentence: Sentence) -> Iterator[Marker]:
 
 def _is_baseline(sentence: Sentence, start: int) -> bool:
     before = sentence.folded[max(0, start - 24) : start]
-    return bool(cues.ending("baselines").search(before.removesuffix("the ")))
+    return bool(CUES.ending("baselines").search(before.removesuffix("the ")))

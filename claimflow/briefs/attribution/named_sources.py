@@ -3,19 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
+from claimflow.briefs.cues import CUES
 
 _NAME = r"(?<![\w./-])(?P<name>[A-Z][\w.&-]*+(?: [A-Z][\w.&-]*+){0,3})(?: 20[0-9]{2})?"
 _CHINESE_NAME = (
     r"(?:^|(?<=[,;。:、( 而但据]))"
-    rf"(?P<name>[\u4e00-\u9fff]{{2,8}}?{cues.source('organisations')})"
+    rf"(?P<name>[\u4e00-\u9fff]{{2,8}}?{CUES.source('organisations')})"
 )
 _REPORTS = (
-    rf"(?:'s)?\s?(?:(?!is |are |was |were )[a-z]+ )?(?:的|则|却|也)?(?i:{cues.source('reports')})"
+    rf"(?:'s)?\s?(?:(?!is |are |was |were )[a-z]+ )?(?:的|则|却|也)?(?i:{CUES.source('reports')})"
 )
 _PATTERNS = (
     re.compile(_NAME + _REPORTS, re.ASCII),
-    re.compile(rf"(?i:{cues.source('according')})\s?(?:the )?{_NAME}", re.ASCII),
+    re.compile(rf"(?i:{CUES.source('according')})\s?(?:the )?{_NAME}", re.ASCII),
     re.compile(_CHINESE_NAME + _REPORTS),
 )
 _CREDITED = re.compile(
@@ -32,7 +33,7 @@ def find_speakers(folded: str, only_credited: bool) -> list[tuple[int, int, str]
 
 
 def _speakers(folded: str, patterns: Sequence[re.Pattern[str]]) -> Iterator[tuple[int, int, str]]:
-    stop = cues.words("names.generic", "names.pronouns")
+    stop = CUES.words("names.generic", "names.pronouns")
     for pattern in patterns:
         for match in pattern.finditer(folded):
             words = match["name"].rstrip(".").split(" ")
@@ -46,7 +47,7 @@ def _speakers(folded: str, patterns: Sequence[re.Pattern[str]]) -> Iterator[tupl
             name = " ".join(words)
             first = name.partition(" ")[0]
             if len(name) > 2 and (
-                first.lower() in cues.words("names.labs") or not names.is_common(first)
+                first.lower() in CUES.words("names.labs") or not names.is_common(first)
             ):
                 start = folded.index(name, match.start("name"))
                 yield start, start + len(name), name

@@ -4,8 +4,8 @@ import datetime as dt
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from claimflow.briefs import cues
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.dates import WrittenDate, find_dates
 from claimflow.briefs.records import Event, Inconsistency
 from claimflow.briefs.structure import headings
@@ -73,9 +73,9 @@ def date_inconsistencies(dated: list[Dated], date: dt.date | None) -> Iterator[I
         yield Inconsistency(Rule.DATE_AMBIGUOUS, "date", reason, [(mention, sentence.shown)])
     if not date or date != written.readings[0].as_date():
         return
-    for weekday in set(cues.in_order("weekdays")) - {str(date.weekday())}:
+    for weekday in set(CUES.in_order("weekdays")) - {str(date.weekday())}:
         start, end = max(0, written.start - _REACH), written.end + _REACH
-        if named := cues.pattern(f"weekdays.{weekday}").search(sentence.folded, start, end):
+        if named := CUES.pattern(f"weekdays.{weekday}").search(sentence.folded, start, end):
             reason = f"{date.isoformat()} is a {date:%A}, not {named[0]}."
             places = [
                 (place, sentence.shown) for place in (sentence.mention(*named.span()), mention)
@@ -84,7 +84,7 @@ def date_inconsistencies(dated: list[Dated], date: dt.date | None) -> Iterator[I
 
 
 def is_date_label(label: str) -> bool:
-    return bool(cues.pattern("date_labels").fullmatch(label))
+    return bool(CUES.pattern("date_labels").fullmatch(label))
 
 
 def _is_labelled(sentence: Sentence) -> bool:

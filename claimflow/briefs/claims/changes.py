@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
 from claimflow.briefs.claims.figures import Found
 from claimflow.briefs.claims.pairs import (
     ASIDE,
@@ -16,6 +16,7 @@ from claimflow.briefs.claims.pairs import (
     gap,
     is_signed,
 )
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Change, Pair
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.quantity import RELATIVE
@@ -52,7 +53,7 @@ def is_same_metric(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
     """Whether the words name no metric other than the pair's."""
     named = vocabulary.metrics(words)
     if not named or (
-        pair.after.quantity.dimension in _PACES and cues.occurs("changes.faster", words)
+        pair.after.quantity.dimension in _PACES and CUES.says("changes.faster", words)
     ):
         return True
     own = {*pair.after.quantity.metrics, *pair.before.quantity.metrics}
@@ -126,7 +127,7 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
     opener = _BREAK.split(between)[-1] if _BREAK.search(between) else ""
     own_clause = _BREAK.split(between)[0]
     carries_on = found.pair.ordered and all(
-        _only_joins(cues.pattern("changes.from").sub("", part), found.pair, vocabulary)
+        _only_joins(CUES.pattern("changes.from").sub("", part), found.pair, vocabulary)
         for part in (own_clause, opener)
     )
     spells_out = bool(re.search(r"[(:—]", between)) or (
@@ -150,12 +151,12 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
 def _names_its_subject(opener: str) -> bool:
     """As `p99 went from` does, and `up from` does not."""
     return bool(
-        cues.pattern("changes.joining", "changes.moves", "changes.from").sub("", opener).strip()
+        CUES.pattern("changes.joining", "changes.moves", "changes.from").sub("", opener).strip()
     )
 
 
 def _tells_what_moves(words: str, vocabulary: Vocabulary) -> bool:
-    return bool(vocabulary.metrics(words)) or cues.occurs("changes.moves", words)
+    return bool(vocabulary.metrics(words)) or CUES.says("changes.moves", words)
 
 
 def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | None:
@@ -168,10 +169,10 @@ def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | No
         lead = words.partition(_FIGURE)[0]
         moves = (
             is_signed(quantity)
-            or cues.occurs("changes.moves", words.partition("/")[0])
-            or cues.occurs("changes.equals", lead)
+            or CUES.says("changes.moves", words.partition("/")[0])
+            or CUES.says("changes.equals", lead)
         )
-        if _REACHES.search(lead) or cues.ending("changes.from").search(lead) or not moves:
+        if _REACHES.search(lead) or CUES.ending("changes.from").search(lead) or not moves:
             return None
     return Change(stated.figure, [pair], certain, words)
 
@@ -179,7 +180,7 @@ def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | No
 def _is_a_knob(pair: Pair) -> bool:
     """What follows `batch 8 → 32` is the effect of the change, not its size."""
     before = fold_text(pair.before.sentence[: pair.before.quantity.start][-24:])
-    return pair.after.quantity.dimension == "number" and cues.occurs(
+    return pair.after.quantity.dimension == "number" and CUES.says(
         "changes.settings", _BREAK.split(before)[-1]
     )
 
@@ -193,12 +194,12 @@ def _words(stated: Found, lead: str) -> str:
 
 
 def _only_joins(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
-    rest = cues.pattern("changes.joining", "changes.moves").sub(" ", words)
+    rest = CUES.pattern("changes.joining", "changes.moves").sub(" ", words)
     if not re.search(r"[^\W\d]", rest):
         return True
     return (
         len(rest.strip()) < 16
-        and not cues.occurs("changes.complements", rest)
+        and not CUES.says("changes.complements", rest)
         and bool(vocabulary.metrics(words))
         and is_same_metric(words, pair, vocabulary)
     )
@@ -207,7 +208,7 @@ def _only_joins(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
 def _has_own_base(words: str, pair: Pair) -> bool:
     """Whether a figure is a part of, or is measured from, something other than the pair."""
     base = _BASE.match(words.partition(_FIGURE)[2])
-    if not base or pair.part or cues.occurs("changes.earlier", base["what"]):
+    if not base or pair.part or CUES.says("changes.earlier", base["what"]):
         return False
     own_words = pair.before.sentence[: pair.after.quantity.end + LONGEST_GAP].lower()
     own_words = own_words.replace(base[0].lower().strip(), "")

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Node, Rank
 from claimflow.briefs.structure.references import ADDRESS, FILE_NAME, Cite, work
@@ -17,7 +18,7 @@ from claimflow.records import Citation, Ref
 from claimflow.text.folding import fold_text
 
 _REACH = 260
-_FILLER = cues.source("link_words")
+_FILLER = CUES.source("link_words")
 _PREFIX = re.compile(rf"(?:{_FILLER}|[\s:#.,-]|10\.48550/|(?<![\w.])[0-9]{{1,5}}-){{1,12}}$", re.I)
 _BEFORE_BREAK = re.compile(
     r".*(?:[。;、|·()\[\]【】\n]|\s[+/](?:\s|$)|,(?=\S)|(?<=[a-z]{3})\.\s(?=.))", re.S
@@ -104,7 +105,7 @@ def _is_headed(node: Node) -> bool:
 
 def _in_heading(node: Node) -> Iterator[str]:
     fields = [part for part in islice(node.walk(), 1, 12) if part.block.shape is not Shape.ROW]
-    titles = [field for field in fields if cues.pattern("title_labels").fullmatch(field.label)]
+    titles = [field for field in fields if CUES.pattern("title_labels").fullmatch(field.label)]
     return (fold_text(title_of(holder)) for holder in (*titles, node))
 
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.claims.brief_date import is_date_label
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.dates import WrittenDate
 from claimflow.briefs.records import Event
 from claimflow.briefs.structure import headings
@@ -14,7 +15,7 @@ from claimflow.briefs.structure.sentences import Sentence
 from claimflow.text.spans import Span
 
 _REACH = 32
-_EVENTS = {event: cues.pattern(f"events.{event}") for event in cues.in_order("events")}
+_EVENTS = {event: CUES.pattern(f"events.{event}") for event in CUES.in_order("events")}
 _VERSION = re.compile(
     r"(?<![\w.§-])(?:v[0-9]{1,2}(?:\.[0-9]+)*|[0-9]{1,2}(?:\.[0-9]{1,2}){1,2})(?![\w%×]|\.[0-9])",
     re.ASCII,
@@ -75,7 +76,7 @@ def _event(
     versions = _versions(words) - _versions(attribution.title(basis))
     things: set[str] = set()
     if subject and basis.refs[0].kind != "url":
-        subject = "the code of " * cues.occurs("dating.companions", words) + subject
+        subject = "the code of " * CUES.says("dating.companions", words) + subject
     else:
         things = {
             w.lower() for w in names.WORD.findall(words) if names.is_coined(w) or names.is_common(w)

@@ -4,17 +4,17 @@ import re
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from claimflow.briefs import cues
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefFigure
 from claimflow.briefs.structure.nodes import Role
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.quantities import Quantity, Vocabulary, in_context, parse
 
-_VOTES_AFTER = re.compile(rf"\s?{cues.source('votes')}", re.IGNORECASE)
+_VOTES_AFTER = re.compile(rf"\s?{CUES.source('votes')}", re.IGNORECASE)
 _NAME_BEFORE = re.compile(r"[a-z][A-Z]\w* $")
 _RELEASE = re.compile(
-    rf"[0-9]\.[0-9]{{1,2}}\s?(?:\(http|:|(?:was |is )?{cues.source('events.published')})"
+    rf"[0-9]\.[0-9]{{1,2}}\s?(?:\(http|:|(?:was |is )?{CUES.source('events.published')})"
 )
 _STARS_BEFORE = re.compile(r"[⭐★☆▲👍]\ufe0f?\s?\(?$")
 _RATING = re.compile(r"(?<![\d./])\d(?:\.\d)? ?/ ?(?:5|10)(?![\d.%/]| ?[a-z\u4e00-\u9fff])")
@@ -92,10 +92,10 @@ def _surroundings(sentence: Sentence, previous: str) -> dict[str, Any]:
 
 def _is_withdrawn(sentence: Sentence, quantity: Quantity) -> bool:
     """As the first figure is in `We said 9×, but it is 3×`."""
-    cue = cues.pattern("withdrawing").search(sentence.folded, 0, quantity.start)
-    if not cue or cues.pattern("correcting").search(sentence.folded, cue.end(), quantity.start):
+    cue = CUES.pattern("withdrawing").search(sentence.folded, 0, quantity.start)
+    if not cue or CUES.pattern("correcting").search(sentence.folded, cue.end(), quantity.start):
         return False
-    corrects = cues.pattern("correcting", "corrections")
+    corrects = CUES.pattern("correcting", "corrections")
     return bool(
         corrects.search(sentence.text.folded, max(0, sentence.start - 200), sentence.start + 600)
     )
@@ -113,7 +113,7 @@ def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
     before = sentence.folded[max(0, quantity.start - 16) : quantity.start]
     if _VOTES_AFTER.match(sentence.folded, quantity.end) or _STARS_BEFORE.search(before):
         return False
-    if quantity.step == 1 and cues.ending("numbered_things").search(before):
+    if quantity.step == 1 and CUES.ending("numbered_things").search(before):
         return False
     if sentence.is_dated(quantity.start):
         return False

@@ -3,79 +3,33 @@
 import re
 from collections.abc import Iterator
 
-from claimflow.briefs import cues
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.dates import find_dates
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 from claimflow.briefs.structure.scopes import Layout
 from claimflow.briefs.structure.sections import doubts_announced, expresses_doubt, has_a_risk_level
-from claimflow.briefs.structure.titles import title_of
-from claimflow.records import FlagText, Ref
-from claimflow.text.sentences import sentences
 
 Entry = list[Node]
 """A doubt's first node, and any siblings that go on with it."""
 
 _CODE = re.compile(r"(?<![A-Za-z0-9])[A-Z]{1,4}-?[0-9]{1,2}(?![0-9A-Za-z])")
-_BARE_LABEL = re.compile(r"\W*(\w{0,4}?-?[0-9]{1,3}|[A-Z])\W*")
+BARE_LABEL = re.compile(r"\W*(\w{0,4}?-?[0-9]{1,3}|[A-Z])\W*")
 _TAG = re.compile(r"\W{0,3}[\[【(]([^\]】)]{1,16})[\]】)]")
-_OPENING_ASIDE = re.compile(r"^\W*[(（][^()（）]*[)）]\W*|^[^\w\"“「《]+")
-_SHORTEST = 8
-_LONGEST_TITLE = 160
+SHORTEST = 8
 
 
 def find_entries(layout: Layout) -> list[Entry]:
     listed = [e for node in layout.root.walk() if node.role is Role.DOUBTS for e in _entries(node)]
-    labels = {_label(entry[0]) for entry in listed}
+    labels = {label_of(entry[0]) for entry in listed}
     scattered = [[node] for node in _scattered(layout.root, labels)]
     return sorted(listed + scattered, key=lambda entry: entry[0].block.line)
 
 
-def to_flag_text(entry: Entry, position: int, refs: list[Ref], lines: list[str]) -> FlagText:
-    node = entry[0]
-    return FlagText(
-        label=_label(node) or str(position),
-        line=node.block.line,
-        last_line=entry[-1].last_line,
-        title=_title(node),
-        text=_text(entry, lines),
-        refs=refs,
-    )
-
-
-def _text(entry: Entry, lines: list[str]) -> str:
-    """The lines as written, unless tags or bullets run together put other things on them."""
-    node = entry[0]
-    written = lines[node.block.line - 1 : entry[-1].last_line]
-    shown = [part.block.shown for holder in entry for part in holder.walk()]
-    shares_line = node.parent and node.parent.block.line == node.block.line
-    if (
-        shares_line
-        or written[0].lstrip().startswith("<")
-        or len(written[0]) > 500 + 3 * len(shown[0])
-    ):
-        return "\n".join(shown)
-    return "\n".join(written)
-
-
-def _label(node: Node) -> str:
-    bare = node.block.shape is Shape.ROW and _BARE_LABEL.fullmatch(node.block.texts[0].folded[:20])
+def label_of(node: Node) -> str:
+    bare = node.block.shape is Shape.ROW and BARE_LABEL.fullmatch(node.block.texts[0].folded[:20])
     return bare[1] if bare else node.numbering.label if node.numbering else ""
-
-
-def _title(node: Node) -> str:
-    if len(node.block.texts) > 1:
-        cells = [
-            cell.shown for cell in node.block.texts if not _BARE_LABEL.fullmatch(cell.folded[:20])
-        ]
-        title = next((cell for cell in cells if len(cell) > 3), node.block.shown)
-    else:
-        title = title_of(node)
-    if len(title) < _SHORTEST // 2:
-        title = (node.children[0] if node.children else node).block.shown
-    title = _OPENING_ASIDE.sub("", title[:_LONGEST_TITLE]) or title[:_LONGEST_TITLE]
-    return next(iter(sentences(title)), title).rstrip("。.")
 
 
 def _entries(section: Node) -> list[Entry]:
@@ -106,12 +60,12 @@ def _is_group(node: Node) -> bool:
     sorts = headings.is_labelled("doubt_groups", words) and len(words) < (
         30 if words.isascii() else 9
     )
-    return sorts or (node.rank == Rank.PARAGRAPH and cues.occurs("doubt_leads", words))
+    return sorts or (node.rank == Rank.PARAGRAPH and CUES.says("doubt_leads", words))
 
 
 def _is_field(node: Node) -> bool:
     is_entry = node.is_tagged or node.block.shape is Shape.ROW
-    return not is_entry and bool(cues.pattern("doubt_fields").match(node.label))
+    return not is_entry and bool(CUES.pattern("doubt_fields").match(node.label))
 
 
 def _goes_on(node: Node, first: Node) -> bool:
@@ -131,19 +85,19 @@ def _is_doubt(node: Node, among_entries: bool) -> bool:
     if _says_nothing(words):
         return False
     if node.rank != Rank.PARAGRAPH or headings.WARNING_SIGN.match(opening):
-        return len(words) >= _SHORTEST or bool(node.children)
+        return len(words) >= SHORTEST or bool(node.children)
     if among_entries and not headings.strong_opening(node.block.texts[0]):
         return False
     signs_off = opening.startswith(("—", "-", "(")) or headings.is_labelled("metadata", node.label)
     signs_off = signs_off or (
         headings.is_title_like(node.block) and len(words) < 50 and bool(find_dates(words))
     )
-    introduces = len(words) < 60 and cues.occurs("doubt_leads", words)
-    return len(words) > 2 * _SHORTEST and not signs_off and not introduces
+    introduces = len(words) < 60 and CUES.says("doubt_leads", words)
+    return len(words) > 2 * SHORTEST and not signs_off and not introduces
 
 
 def _says_nothing(words: str) -> bool:
-    nothing = cues.pattern("nothing").match(words)
+    nothing = CUES.pattern("nothing").match(words)
     return bool(nothing) and len(words) < (40 if words.isascii() else 10)
 
 
@@ -166,12 +120,12 @@ def _is_flagged(node: Node) -> bool:
     opening = node.block.texts[0].folded[:60]
     tag = _TAG.match(opening)
     label = tag[1] if tag else (node.numbering and node.numbering.word) or node.label
-    if _says_nothing(opening.partition(":")[2].strip()) or cues.occurs("limitations", opening[:12]):
+    if _says_nothing(opening.partition(":")[2].strip()) or CUES.says("limitations", opening[:12]):
         return False
-    if cues.pattern("doubts.of_claims").fullmatch(label):
+    if CUES.pattern("doubts.of_claims").fullmatch(label):
         return True
-    if cues.pattern("doubts", "nouns.flags").fullmatch(label):
-        return expresses_doubt(node) and not cues.pattern("risk_labels").fullmatch(label)
-    counts_them = cues.occurs("doubts", label) and re.search("[0-9]", label)
+    if CUES.pattern("doubts", "nouns.flags").fullmatch(label):
+        return expresses_doubt(node) and not CUES.pattern("risk_labels").fullmatch(label)
+    counts_them = CUES.says("doubts", label) and re.search("[0-9]", label)
     is_marked = bool(headings.WARNING_SIGN.match(opening)) and not counts_them
-    return is_marked and (node.is_tagged or cues.occurs("doubting", node.block.folded[:400]))
+    return is_marked and (node.is_tagged or CUES.says("doubting", node.block.folded[:400]))

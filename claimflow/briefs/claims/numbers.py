@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.attribution.inline import Basis
 from claimflow.briefs.claims.figures import Found
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefFigure, Count
 from claimflow.briefs.structure.nodes import Role
 from claimflow.briefs.structure.sentences import Sentence
@@ -79,11 +80,11 @@ def find_numbers(
 
 def _is_aside(entry: _Sourced) -> bool:
     sentence, at = entry.sentence, entry.figure.quantity.start
-    cue = cues.pattern("asides").search(sentence.folded, 0, sentence.clause(at)[1])
+    cue = CUES.pattern("asides").search(sentence.folded, 0, sentence.clause(at)[1])
     if cue:
-        return not cues.pattern("the_source").search(sentence.folded, cue.end(), at)
+        return not CUES.pattern("the_source").search(sentence.folded, cue.end(), at)
     return any(
-        cues.occurs("asides", label) or cues.pattern("aside_labels").match(label)
+        CUES.says("asides", label) or CUES.pattern("aside_labels").match(label)
         for label in sentence.labels()
     )
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from claimflow.briefs import cues
 from claimflow.briefs.claims.figures import Found
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Pair
 from claimflow.quantities import Quantity
 
@@ -63,18 +63,16 @@ def _link(one: Found, other: Found) -> Pair | None:
     before = one.sentence.folded[: one.figure.quantity.start][-30:]
     after = other.sentence.folded[other.figure.quantity.end :].lstrip()
     if not _CLAUSE_BREAK.search(between) and one.sentence is other.sentence:
-        starts = cues.occurs("changes.from", before) or other.figure.quantity.origin
-        if cues.occurs("changes.arrows", between) or (
-            starts and cues.occurs("changes.to", between)
-        ):
+        starts = CUES.says("changes.from", before) or other.figure.quantity.origin
+        if CUES.says("changes.arrows", between) or (starts and CUES.says("changes.to", between)):
             return Pair(one.figure, other.figure, ordered=True)
-    if cues.pattern("changes.to", "changes.arrows").match(after) or (
-        cues.occurs("changes.from", between) and not between.isascii()
+    if CUES.pattern("changes.to", "changes.arrows").match(after) or (
+        CUES.says("changes.from", between) and not between.isascii()
     ):
         return None
     if re.search(r"\bfrom\b", between):
         return Pair(other.figure, one.figure, ordered=True)
-    if between in cues.words("changes.of"):
+    if between in CUES.words("changes.of"):
         part, whole = one.figure.quantity, other.figure.quantity
         is_part = part.value <= whole.value and (between != "/" or part.step >= 1 <= whole.step)
         return Pair(other.figure, one.figure, ordered=False, part=True) if is_part else None
@@ -94,9 +92,7 @@ def _compared(one: Found, other: Found, between: str, before: str) -> Pair | Non
     if before.endswith("(") and between.startswith(")") and _CLAUSE_BREAK.search(between):
         return None
     one_metric = len({quantity.metric for quantity in quantities} - {None}) < 2
-    compared = cues.occurs("changes.versus", between) or cues.occurs(
-        "changes.earlier", before[-12:]
-    )
+    compared = CUES.says("changes.versus", between) or CUES.says("changes.earlier", before[-12:])
     # Two plain numbers may count different things.
     plain = quantities[0].dimension == "number" and len(between) > 16
     linked = compared and one_metric and not plain

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Role
 from claimflow.briefs.structure.sentences import Sentence
@@ -38,7 +39,7 @@ def _may_report(sentence: Sentence) -> bool:
     if block.shape is Shape.HEADING or (node.is_head and headings.is_title_like(block)):
         return False
     header = block.column(sentence.column)
-    is_title = cues.pattern("title_labels").fullmatch(header.folded if header else node.label)
+    is_title = CUES.pattern("title_labels").fullmatch(header.folded if header else node.label)
     return not is_title or len(sentence.text.folded) > _LONGEST_TITLE
 
 
@@ -53,7 +54,7 @@ def _body_start(sentence: Sentence) -> int:
 
 def _is_prose(sentence: Sentence, start: int) -> bool:
     folded = sentence.folded
-    if folded.endswith((":", "?")) or cues.occurs("own_voice", folded) or folded.startswith("#"):
+    if folded.endswith((":", "?")) or CUES.says("own_voice", folded) or folded.startswith("#"):
         return False
     if re.match(r"vs\b", folded) or "→" in folded[:30]:
         return False
@@ -61,7 +62,7 @@ def _is_prose(sentence: Sentence, start: int) -> bool:
         first, last = cite.start - sentence.start, cite.end - sentence.start
         if not cite.linked or last - first > 30:
             folded = folded[:first] + " " * (last - first) + folded[last:]
-    body = cues.pattern("link_words").sub(" ", folded[start:]) if sentence.cites else folded[start:]
+    body = CUES.pattern("link_words").sub(" ", folded[start:]) if sentence.cites else folded[start:]
     latin = names.WORD.findall(body)
     chinese = len(re.findall(r"[\u4e00-\u9fff]", body))
     if chinese:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations, count
 
-from claimflow.briefs import cues
 from claimflow.briefs.claims.changes import is_same_metric, states_a_change
 from claimflow.briefs.claims.figures import Found
 from claimflow.briefs.claims.pairs import are_comparable
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefFigure, Change, Pair
 from claimflow.quantities import Vocabulary
 
@@ -49,7 +49,7 @@ def find_table_changes(found: list[Found], vocabulary: Vocabulary) -> Iterator[C
 
 
 def _heads_changes(words: str) -> bool:
-    return len(words) < 40 and cues.occurs("changes.columns", words)
+    return len(words) < 40 and CUES.says("changes.columns", words)
 
 
 def _grids(found: list[Found]) -> Iterator[_Grid]:
@@ -126,7 +126,7 @@ def _are_one_metric(
     grid: _Grid, cells: dict[int, BriefFigure], one: int, other: int, vocabulary: Vocabulary
 ) -> bool:
     metrics = {vocabulary.metrics(grid.columns.get(column, "")) for column in (one, other)} - {()}
-    settings = any(cues.occurs("changes.settings", grid.columns.get(c, "")) for c in (one, other))
+    settings = any(CUES.says("changes.settings", grid.columns.get(c, "")) for c in (one, other))
     return (
         len(metrics) < 2
         and not settings
@@ -135,7 +135,7 @@ def _are_one_metric(
 
 
 def _across(grid: _Grid, cells: dict[int, BriefFigure], one: int, other: int) -> Pair:
-    first, second = (cues.occurs("changes.earlier", grid.columns.get(c, "")) for c in (one, other))
+    first, second = (CUES.says("changes.earlier", grid.columns.get(c, "")) for c in (one, other))
     if second and not first:
         return Pair(cells[other], cells[one], ordered=True)
     return Pair(cells[one], cells[other], ordered=first and not second)

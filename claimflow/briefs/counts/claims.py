@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
 from claimflow.briefs.claims.flags import Entry
 from claimflow.briefs.counts.actual import Counted, Tallies
 from claimflow.briefs.counts.lists import Sections, following_list
 from claimflow.briefs.counts.phrases import Phrase, find_phrases
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Count, Tally
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 from claimflow.briefs.structure.scopes import Layout
@@ -99,8 +100,8 @@ class Counting:
         signs_off = sentence.node.last_line >= len(self._layout.lines) - 1
         opens = sentence.node.block.line <= self._first_item and not sentence.cites
         among_many = len(self._layout.items) > 1
-        return cues.occurs("counting.this_brief", sentence.folded) or (
-            among_many and (signs_off or opens) and cues.occurs("counting.whole", sentence.folded)
+        return CUES.says("counting.this_brief", sentence.folded) or (
+            among_many and (signs_off or opens) and CUES.says("counting.whole", sentence.folded)
         )
 
     def _own_sources(self, sentence: Sentence, phrase: Phrase, listed: Counted) -> Counted | None:
@@ -109,10 +110,10 @@ class Counting:
         recalled = (d for w, d in self._counting_sources.items() if names.share_most(w, wording, 2))
         entry = self._doubt_of.get(sentence.node) or next(recalled, None)
         sure = phrase.stated > 1 and not phrase.partial
-        if not entry and sentence.scope and not cues.occurs("counting.this_brief", sentence.folded):
+        if not entry and sentence.scope and not CUES.says("counting.this_brief", sentence.folded):
             entry = [sentence.scope.node]
             aside = sentence.role is not Role.REPORT or sentence.node.is_source_line
-            sure = sure and (aside or cues.occurs("counting.corroborating", sentence.folded))
+            sure = sure and (aside or CUES.says("counting.corroborating", sentence.folded))
         if not entry:
             return None
         tallies = self._tallies.sources_of(entry) + listed.tallies
@@ -127,7 +128,7 @@ class Counting:
         tallies = self._tallies.under(noun, holder)
         if holder is not root and holder is not node:
             tallies = tallies + self._tallies.under(noun, root)
-        if not tallies or cues.occurs(
+        if not tallies or CUES.says(
             "counting.citing", sentence.folded[slice(*sentence.clause(phrase.start))]
         ):
             tallies = tallies + self._tallies.under("citations", root) * (noun == "papers")
@@ -182,7 +183,7 @@ def _is_total(phrase: Phrase, phrases: list[Phrase], tallies: list[Tally]) -> bo
 def _may_be_a_share(sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> bool:
     """As in `2 papers come with code`, and in `4 items: 3 papers and a note`."""
     rest = sentence.folded[phrase.end : sentence.clause(phrase.start)[1]]
-    predicate = cues.pattern("counting.whole").sub("", rest).strip()[:1].isalpha()
+    predicate = CUES.pattern("counting.whole").sub("", rest).strip()[:1].isalpha()
     return predicate or any(o.noun == "items" and o.stated > phrase.stated for o in phrases)
 
 

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 
-from claimflow.briefs import cues
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.counts.actual import Counted, listed_after, listed_under, tally
 from claimflow.briefs.counts.phrases import Phrase, enumeration
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Node
 from claimflow.briefs.structure.scopes import Layout
@@ -57,20 +57,20 @@ def following_list(sentence: Sentence, phrase: Phrase, is_last: bool) -> Counted
 
 def _below(sentence: Sentence, phrase: Phrase, is_last: bool) -> Counted:
     entries = listed_under(sentence.node) if is_last and _leads_a_list(sentence) else []
-    if not entries and (is_last or cues.occurs("counting.ahead", sentence.folded)):
+    if not entries and (is_last or CUES.says("counting.ahead", sentence.folded)):
         entries = listed_after(sentence.node)
     if len(entries) < 2:
         return Counted([])
-    promised = phrase.noun or cues.occurs(
+    promised = phrase.noun or CUES.says(
         "counting.listed", sentence.folded[phrase.start : phrase.end + 8]
     )
-    points_ahead = cues.ending("counting.ahead").search(sentence.folded, 0, phrase.end)
+    points_ahead = CUES.ending("counting.ahead").search(sentence.folded, 0, phrase.end)
     next_to_it = points_ahead or len(sentence.folded) - phrase.end < _NEAR_THE_END
     next_to_it = next_to_it and (points_ahead or bool(sentence.node.children))
     of_the_table = (
         is_last
         and entries[0].block.shape is Shape.ROW
-        and cues.occurs("counting.tables", sentence.folded[: phrase.start])
+        and CUES.says("counting.tables", sentence.folded[: phrase.start])
     )
     sure = (of_the_table or (promised and next_to_it)) and phrase.stated > 1 and not phrase.partial
     return Counted([tally("entries under it", entries)], "likely" if sure else "possible")

@@ -3,20 +3,20 @@
 import re
 from typing import NamedTuple
 
-from claimflow.briefs import cues
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.sentences import Sentence
 
-_WORDS = cues.in_order("counting.numbers")
+_WORDS = CUES.in_order("counting.numbers")
 _NUMBER = (
     r"(?P<n>(?<![a-z0-9.§#$/-])(?<![0-9][,:])[0-9]{1,3}(?![0-9]|[.,:][0-9])"
     rf"|(?<![a-z-])(?:{'|'.join(_WORDS)})(?![a-z])"
     r"|(?<![第一二三四五六七八九十百千万周期每同单唯统])[一二两三四五六七八九十]{1,3}|双(?=源))"
     r"(?P<more>\+|[余多])?"
 )
-_NOUN = "(?P<noun>" + cues.source(*(f"nouns.{noun}" for noun in cues.in_order("nouns"))) + ")"
-_CLASSIFIER = rf"\s?(?P<classifier>{cues.source('counting.classifiers')})"
+_NOUN = "(?P<noun>" + CUES.source(*(f"nouns.{noun}" for noun in CUES.in_order("nouns"))) + ")"
+_CLASSIFIER = rf"\s?(?P<classifier>{CUES.source('counting.classifiers')})"
 _ADJECTIVES = r"(?:(?!(?:of|and|or|in|on|to|for|from|are|is|with|the|per)\b)[a-z][a-z-]*+ ){0,2}?"
 _MODIFIERS = r"\s?(?:[a-z][a-z-]*+\s?){0,3}?(?:(?![为是中的])[\u4e00-\u9fff]){0,5}?的?"
 _TOTAL = r"[ _]?(?:数量|总数|数|count|covered|today)?\s?"
@@ -107,14 +107,14 @@ def _phrase(match: re.Match[str], sentence: Sentence) -> Phrase:
         noun=noun or _BY_CLASSIFIER.get(parts.get("classifier") or "", ""),
         vague=not noun,
         at_least=bool(parts["more"] or _AT_LEAST.search(before)),
-        whole=cues.occurs("counting.whole", sentence.folded[max(0, start - 12) : end]),
+        whole=CUES.says("counting.whole", sentence.folded[max(0, start - 12) : end]),
         partial=bool(
-            cues.ending("counting.part").search(re.sub(r"(?:\bthe|[了的有])\s*$", "", before))
-            or cues.occurs("counting.part", match[0])
-            or cues.pattern("counting.set_aside").match(after)
-            or cues.occurs("counting.other_days", sentence.folded[start:end])
+            CUES.ending("counting.part").search(re.sub(r"(?:\bthe|[了的有])\s*$", "", before))
+            or CUES.says("counting.part", match[0])
+            or CUES.pattern("counting.set_aside").match(after)
+            or CUES.says("counting.other_days", sentence.folded[start:end])
         ),
-        restricted=bool(cues.pattern("counting.restricting").match(after) or _kind(match)),
+        restricted=bool(CUES.pattern("counting.restricting").match(after) or _kind(match)),
     )
 
 
@@ -125,12 +125,12 @@ def _kind(match: re.Match[str]) -> str:
         return ""
     start = match.end("classifier" if parts.get("classifier") else "n")
     between = match.string[start : match.start("noun")]
-    return cues.pattern("counting.praising").sub("", between).strip(" -的+")
+    return CUES.pattern("counting.praising").sub("", between).strip(" -的+")
 
 
 def _noun(written: str) -> str:
     return next(
-        (n for n in cues.in_order("nouns") if cues.pattern(f"nouns.{n}").fullmatch(written)), ""
+        (n for n in CUES.in_order("nouns") if CUES.pattern(f"nouns.{n}").fullmatch(written)), ""
     )
 
 
@@ -141,7 +141,7 @@ def _is_ordinal(match: re.Match[str], sentence: Sentence) -> bool:
     named = (
         not counts
         and at == match.start()
-        and cues.ending("numbered_things").search(match.string[:at][-12:])
+        and CUES.ending("numbered_things").search(match.string[:at][-12:])
     )
     return bool(named) or sentence.is_dated(at)
 

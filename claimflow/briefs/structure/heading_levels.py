@@ -4,8 +4,9 @@ import math
 import re
 from collections import Counter
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
 from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Node, Rank
 from claimflow.briefs.structure.references import Cite, Cites
@@ -121,7 +122,7 @@ def _is_section(node: Node, following: Node) -> bool:
         return False
     if names_a_section(words) or (headings.doubts_announced(words) and len(words) < 30):
         return not following.is_source_line or headings.is_labelled("references", words)
-    if leads_a_list and cues.occurs("own_data", words):
+    if leads_a_list and CUES.says("own_data", words):
         return True
     stands_apart = node.block.spaced and not node.numbering and leads_a_list
     return stands_apart and bool(_FEW_WORDS.fullmatch(words)) and not _is_field(words)

@@ -3,8 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
-from claimflow.briefs import cues
 from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.text import Text
 
 _DIGITS = "一二三四五六七八九"
@@ -37,10 +37,10 @@ _LABEL = re.compile(r"\W{0,6}?(?P<label>\w[^:。,!?()]{0,40}?) ?(?:\([^()]{0,120
 _TIME = re.compile("[0-9]:[0-9]")
 _SENTENCE_MARK = re.compile(r"[。;!]|[.,:]$|[a-z]{3}\. [A-Z]")
 WARNING_SIGN = re.compile(r"\W{0,3}[⚠🚩❓❗‼]")
-_ENTRY = cues.pattern("nouns.items", "nouns.papers", "nouns.flags", "doubts", "doubt_fields")
+_ENTRY = CUES.pattern("nouns.items", "nouns.papers", "nouns.flags", "doubts", "doubt_fields")
 _UNCHECKED = re.compile(
-    rf"{cues.source('pending')}.{{0,16}}?{cues.source('checking')}"
-    rf"|\bun(?:{'|'.join(sorted(cues.words('checking')))})",
+    rf"{CUES.source('pending')}.{{0,16}}?{CUES.source('checking')}"
+    rf"|\bun(?:{'|'.join(sorted(CUES.words('checking')))})",
     re.IGNORECASE,
 )
 _LONGEST_TITLE = 200
@@ -103,7 +103,7 @@ def is_labelled(name: str, words: str) -> bool:
     """Whether a label or a heading is about a cue, rather than a longer phrase that holds it."""
     for part in re.split(r"[/&|]", re.sub(r"\([^()]*\)", "", words[:80])):
         part = part.strip()
-        rest = cues.pattern(name).sub("", part)
+        rest = CUES.pattern(name).sub("", part)
         if rest != part and len(re.findall(r"[a-z'0-9.-]+|\w", rest, re.I)) <= (
             2 if part.isascii() else 9
         ):
@@ -117,9 +117,9 @@ def doubts_announced(heading: str) -> Literal["surely", "perhaps", None]:
     A sentence or a topic that only holds such a word announces nothing.
     """
     words = re.sub(r"\([^()]*\)", "", heading)
-    rest, surely = _UNCHECKED.subn(" ", cues.pattern("doubts.of_claims").sub("\0", words))
+    rest, surely = _UNCHECKED.subn(" ", CUES.pattern("doubts.of_claims").sub("\0", words))
     surely += rest.count("\0")
-    rest, perhaps = cues.pattern("doubts.of_anything").subn(" ", rest)
+    rest, perhaps = CUES.pattern("doubts.of_anything").subn(" ", rest)
     length = len(re.findall(r"[a-z']+", rest, re.I)) + len(re.findall(r"[一-鿿]", rest)) / 2
     if surely and length <= _LONGEST_LABEL:
         return "surely"
@@ -142,8 +142,8 @@ def strong_opening(text: Text) -> str:
 
 def _may_number(match: re.Match[str], style: str, block: Block) -> bool:
     if style == "word":
-        counts = cues.pattern("counting.classifiers").match(match.string, match.end())
-        is_step = cues.pattern("numbered_things").fullmatch(match["word"]) and not _ENTRY.search(
+        counts = CUES.pattern("counting.classifiers").match(match.string, match.end())
+        is_step = CUES.pattern("numbered_things").fullmatch(match["word"]) and not _ENTRY.search(
             match["word"]
         )
         known = _ENTRY.search(match["word"]) and is_title_like(block)

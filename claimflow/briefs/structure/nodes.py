@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 from functools import cached_property
 
-from claimflow.briefs import cues
 from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.headings import Numbering
 from claimflow.briefs.structure.references import Cite, work
@@ -100,9 +100,9 @@ class Node:
     def _reads_as_source(self) -> bool:
         if self.numbering and self.numbering.style != "list":
             return False
-        if len(self.label) < 16 and cues.pattern("source_labels").match(self.label):
+        if len(self.label) < 16 and CUES.pattern("source_labels").match(self.label):
             # `Paper:` may also open a paragraph about the paper.
-            may_describe = self.numbering or cues.occurs("title_labels", self.label)
+            may_describe = self.numbering or CUES.says("title_labels", self.label)
             return not (may_describe and _FINDING.search(self.words))
         folded = self.block.texts[0].folded
         if not self.cites[0] or self.block.shape is Shape.ROW or len(folded) > _OPENING:
@@ -110,7 +110,7 @@ class Node:
         for cite in reversed(self.cites[0]):
             if not cite.linked and cite.ref.kind != "title":
                 folded = folded[: cite.start] + folded[cite.end :]
-        rest = cues.pattern("link_words", "metadata", "events.published").sub("", folded)
+        rest = CUES.pattern("link_words", "metadata", "events.published").sub("", folded)
         spare_letters = 40 if headings.is_labelled("metadata", self.label) else 3
         return len(re.findall(r"[^\W\d]", rest)) <= spare_letters
 

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from claimflow.briefs import cues
 from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.heading_levels import ranked_nodes
 from claimflow.briefs.structure.nodes import Node, Rank
@@ -77,7 +77,7 @@ def _paragraph_holds(parent: Node, node: Node) -> bool:
         return False
     if node.rank != Rank.PARAGRAPH:
         return not any(cite.is_paper for cite in node.all_cites)
-    goes_on = not node.block.spaced or node.label or cues.pattern("anaphors").match(node.words)
+    goes_on = not node.block.spaced or node.label or CUES.pattern("anaphors").match(node.words)
     return bool(goes_on) and not node.all_cites
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
-from claimflow.briefs import cues
 from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.names import is_paper_title
 from claimflow.briefs.text import Link, Text
 from claimflow.identifiers import FoundId, find_ids, split_version
@@ -100,7 +100,7 @@ def _may_cite(block: Block) -> bool:
     """Front matter also holds the paths of figures, and the site's own addresses."""
     if block.shape is not Shape.FIELD or "arxiv.org/" in block.folded:
         return True
-    return bool(cues.pattern("source_labels", "findings").search(block.marker))
+    return bool(CUES.pattern("source_labels", "findings").search(block.marker))
 
 
 def _written(text: Text, lines: list[str]) -> list[Cite]:
@@ -148,7 +148,7 @@ def _page_ref(address: str) -> Ref | None:
     except ValueError:
         return None
     host = (parts.hostname or "").removeprefix("www.")
-    if parts.scheme not in ("http", "https") or not host or host in cues.words("side_hosts"):
+    if parts.scheme not in ("http", "https") or not host or host in CUES.words("side_hosts"):
         return None
     return None if _PICTURE.search(parts.path) else Ref(kind="url", key=address)
 
@@ -167,7 +167,7 @@ def _notes(blocks: list[Block], cites: Cites) -> dict[str, Block]:
     listing = False
     for block in blocks:
         if block.shape in (Shape.HEADING, Shape.ROW) or not cites[block][0]:
-            listing = len(block.folded) < 40 and cues.occurs("references", block.folded)
+            listing = len(block.folded) < 40 and CUES.says("references", block.folded)
         elif definition := _DEFINITION.match(block.folded):
             notes[definition["name"].lower()] = block
         elif listing and block.marker[:1].isdigit():

@@ -2,8 +2,8 @@
 
 import re
 
-from claimflow.briefs import cues
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Node, Role
 
@@ -14,7 +14,7 @@ _ASIDE = re.compile(r"\s*\([^()]*\)")
 def block_role(node: Node) -> Role:
     """By its own label, else by that of the line or subheading above it."""
     if node.block.shape is Shape.FIELD:
-        return Role.REPORT if cues.occurs("findings", node.label) else Role.METADATA
+        return Role.REPORT if CUES.says("findings", node.label) else Role.METADATA
     for holder in (node, *node.ancestors()):
         subheading = holder.is_head and holder.rank > 1 and not holder.all_cites
         role = label_role(holder.words if subheading and not holder.numbering else holder.label)
@@ -36,19 +36,19 @@ def label_role(label: str) -> Role | None:
             return role
     if len(label) < _LONGEST_LABEL and heads_own_data(label):
         return Role.PLAN
-    ends_so = cues.ending("metadata").search(label) and headings.is_labelled("metadata", label)
+    ends_so = CUES.ending("metadata").search(label) and headings.is_labelled("metadata", label)
     return Role.METADATA if ends_so or label == "#" else None
 
 
 def heads_own_data(label: str) -> bool:
     """Whether a label or a heading announces what the author's team measured itself."""
-    ours = label.lower().startswith(("our ", "from our ")) and not cues.occurs("findings", label)
-    return ours or cues.occurs("own_data", label) or label.lower() in cues.words("own_labels")
+    ours = label.lower().startswith(("our ", "from our ")) and not CUES.says("findings", label)
+    return ours or CUES.says("own_data", label) or label.lower() in CUES.words("own_labels")
 
 
 def _is_about(label: str, role: Role) -> bool:
     """`Action` and `Relevance to us` are, and `Action prediction` is not."""
-    cue = cues.pattern(role.value).search(label)
+    cue = CUES.pattern(role.value).search(label)
     if not cue or not label.isascii():
         return bool(cue)
     return bool(re.match(r"$| (?:to|for|on|items?)\b", label[cue.end() :]))

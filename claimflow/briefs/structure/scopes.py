@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.heading_levels import names_a_section
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 from claimflow.briefs.structure.references import work
@@ -101,7 +102,7 @@ def _item_styles(node: Node) -> set[tuple[int, str, str]]:
 def _is_unsourced_item(node: Node, among_items: bool) -> bool:
     """An entry that cites nothing is an item if it is numbered as one, or its siblings cite."""
     if node.numbering and node.numbering.style == "word":
-        return not cues.pattern("doubts", "nouns.flags").search(node.numbering.word)
+        return not CUES.pattern("doubts", "nouns.flags").search(node.numbering.word)
     if node.rank == Rank.ROOT or node.is_chapter or any(node.cites_within()):
         return False
     if not node.is_head:

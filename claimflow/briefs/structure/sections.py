@@ -4,8 +4,9 @@ import re
 from itertools import islice
 from statistics import mean
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
 from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 
@@ -15,8 +16,8 @@ _OPENING_BLOCKS = 3
 # The share of its entries that must voice a doubt for a whole section to hold doubts.
 _MOST = 0.75
 _RISK_LEVEL = re.compile(
-    rf"{cues.source('risk_labels')}\W{{0,3}}{cues.source('risk_levels')}{{1,2}}(?![一-鿿])"
-    rf"|{cues.source('risk_levels')}\W?{cues.source('risk_labels')}(?![一-鿿])(?! [a-z])",
+    rf"{CUES.source('risk_labels')}\W{{0,3}}{CUES.source('risk_levels')}{{1,2}}(?![一-鿿])"
+    rf"|{CUES.source('risk_levels')}\W?{CUES.source('risk_labels')}(?![一-鿿])(?! [a-z])",
     re.IGNORECASE,
 )
 
@@ -50,8 +51,8 @@ def doubts_announced(node: Node) -> str | None:
 def expresses_doubt(node: Node) -> bool:
     """Whether an entry questions the evidence for something, or is rated as a doubt is."""
     text = " ".join(part.block.folded[:400] for part in islice(node.walk(), _OPENING_BLOCKS))
-    text = text.replace(node.label, "", 1) if cues.pattern("doubts").fullmatch(node.label) else text
-    return cues.occurs("doubting", text) or has_a_risk_level(node)
+    text = text.replace(node.label, "", 1) if CUES.pattern("doubts").fullmatch(node.label) else text
+    return CUES.says("doubting", text) or has_a_risk_level(node)
 
 
 def _holds_doubts(node: Node, *, is_announced: bool = False) -> bool:
@@ -67,7 +68,7 @@ def _holds_doubts(node: Node, *, is_announced: bool = False) -> bool:
 
 
 def _is_rated_row(node: Node) -> bool:
-    return any(cues.pattern("risk_labels").fullmatch(text.folded) for text in node.block.header)
+    return any(CUES.pattern("risk_labels").fullmatch(text.folded) for text in node.block.header)
 
 
 def _cites_a_paper(node: Node) -> bool:
@@ -90,14 +91,14 @@ def _role(node: Node, sourced: bool) -> Role | None:
             return role
     if node.rank > 1 and not sourced and _may_head_doubts(node, words) and _reads_as_doubts(node):
         return Role.DOUBTS
-    return Role.REFERENCES if cues.pattern("references").fullmatch(words) else None
+    return Role.REFERENCES if CUES.pattern("references").fullmatch(words) else None
 
 
 def _may_head_doubts(node: Node, words: str) -> bool:
     """Papers and topics have titles with `risk` or `conflict` in them too."""
-    if len(words) > _LONGEST_HEADING or node.is_tagged or cues.occurs("limitations", words):
+    if len(words) > _LONGEST_HEADING or node.is_tagged or CUES.says("limitations", words):
         return False
-    if cues.pattern("doubts").fullmatch(words):
+    if CUES.pattern("doubts").fullmatch(words):
         return True
     is_title = names.is_paper_title(words) and len(words.split()) > 6
     if is_title or names.is_coined(names.own_name(words)) or node.source_cites():

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from claimflow.briefs import cues
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.dates import WrittenDate, find_dates
 from claimflow.briefs.records import Place
 from claimflow.briefs.structure import headings
@@ -140,6 +140,6 @@ def find_sentences(layout: Layout) -> Iterator[Sentence]:
 
 def _own_role(folded: str, start: int) -> Role | None:
     """Flattening can leave a field, such as `Next step: …`, in the middle of a line."""
-    if cues.occurs("own_tests", folded):
+    if CUES.says("own_tests", folded):
         return Role.PLAN
     return label_role(headings.label(folded)[0]) if start else None

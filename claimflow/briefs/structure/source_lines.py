@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from itertools import takewhile
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 from claimflow.briefs.structure.references import Cite, is_repository, work
 from claimflow.briefs.structure.roles import label_role
@@ -44,7 +45,7 @@ def paper_of_note(root: Node) -> list[Ref]:
     ]
     papers = {work(cite.ref) for cite in cites if cite.ref.kind == "arxiv"}
     # Under a field such as `Paper:`, a numbered list of other papers is related work.
-    is_titled = any(cues.pattern("title_labels").fullmatch(node.label) for node in opening)
+    is_titled = any(CUES.pattern("title_labels").fullmatch(node.label) for node in opening)
     heads_of_others = [
         node
         for node in root.walk()
@@ -91,7 +92,7 @@ def _opens_with_a_work(node: Node) -> bool:
     if node.block.shape is Shape.ROW:
         return True
     if node.block.shape is Shape.ENTRY:
-        return not cues.occurs("baselines", before) or bool(names.own_name(node.words))
+        return not CUES.says("baselines", before) or bool(names.own_name(node.words))
     return (cite.linked and len(before) < 8) or names.is_coined(names.own_name(node.words))
 
 

@@ -2,8 +2,9 @@
 
 import re
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.heading_levels import names_a_section
 from claimflow.briefs.structure.nodes import Node, Rank
@@ -25,7 +26,7 @@ def title_of(node: Node) -> str:
         return ""
     start = node.numbering.end if node.numbering and text is node.block.texts[0] else 0
     label, after_label = headings.label(text.folded)
-    if cues.pattern("title_labels").fullmatch(label):
+    if CUES.pattern("title_labels").fullmatch(label):
         start = after_label
     end = start + _LONGEST if node.is_head else _marked_end(text, start)
     return _TITLE_END.split(text.shown[start:end].strip())[0].strip(" :：*")
@@ -58,7 +59,7 @@ def _is_presented_as_paper(node: Node, title: str) -> bool:
     if names.is_coined(names.own_name(title)):
         return True
     if any(
-        cues.occurs("paper_signs", part.block.folded[:_LONGEST])
+        CUES.says("paper_signs", part.block.folded[:_LONGEST])
         or names.is_byline(part.block.folded[:_LONGEST])
         for part in (node, *node.children[:4])
     ):

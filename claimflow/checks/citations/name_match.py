@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from claimflow.briefs import cues, names
+from claimflow.briefs import names
+from claimflow.briefs.cues import CUES
 from claimflow.records import Paper
 from claimflow.text.folding import fold_text
 
-_INTRODUCED = re.compile(rf"(?i:{cues.source('names.introducing')}) ({names.WORD.pattern})")
+_INTRODUCED = re.compile(rf"(?i:{CUES.source('names.introducing')}) ({names.WORD.pattern})")
 _SAME_TITLE = 88
 _SHORTEST_FRAGMENT = 20
 _LONGEST_NICKNAME = 24

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from enum import Enum, auto
 from functools import cached_property
 
-from claimflow.briefs import ParsedBrief, cues, names
+from claimflow.briefs import ParsedBrief, names
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.references import ADDRESS, FILE_NAME, work
 from claimflow.matching.lexicon import Lexicon
 from claimflow.matching.source import read_source
@@ -14,7 +15,7 @@ from claimflow.records import Citation, Paper
 from claimflow.text.folding import fold_text
 from claimflow.text.words import keys_of
 
-_HOUSEKEEPING = cues.pattern("link_words", "metadata", "source_labels", "opinions", "own_voice")
+_HOUSEKEEPING = CUES.pattern("link_words", "metadata", "source_labels", "opinions", "own_voice")
 _LONGEST = 2000
 _MOST_LINES = 60
 # Of a real summary's words, its own paper has over 0.3 in 99 cases of 100, and a paper drawn at

@@ -1,13 +1,12 @@
 """The ways in which a stated change can follow from two values, worked by intervals."""
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from claimflow.briefs import cues
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Change, Pair
 from claimflow.quantities import Quantity
-from claimflow.quantities.arithmetic import Interval, as_operand
+from claimflow.quantities.arithmetic import Interval, as_operand, quotient
 
 
 class Working(NamedTuple):
@@ -70,19 +69,19 @@ def _percentages(
         yield _relative(after, before)
         yield _share(after, before)
     if after.value < before.value and (
-        stated.direction in ("up", "better") or cues.occurs("changes.faster", change.words)
+        stated.direction in ("up", "better") or CUES.says("changes.faster", change.words)
     ):
         yield _relative(after, before)._replace(note="read as a gain in speed")
 
 
 def _relative(before: Quantity, after: Quantity) -> Working:
-    low, high = (100 * (end - 1) for end in _quotient(after, before))
+    low, high = (100 * (end - 1) for end in quotient(after, before))
     formula = f"|{after.text} − {before.text}| / {before.text}"
     return Working(formula, 100 * abs(after.value / before.value - 1), _magnitude(low, high), "%")
 
 
 def _share(whole: Quantity, part: Quantity) -> Working:
-    low, high = _quotient(part, whole)
+    low, high = quotient(part, whole)
     return Working(
         f"{part.text} / {whole.text}", 100 * part.value / whole.value, (100 * low, 100 * high), "%"
     )
@@ -92,7 +91,7 @@ def _ratios(change: Change, before: Quantity, after: Quantity) -> Iterator[Worki
     small, large = sorted((before, after), key=lambda quantity: quantity.value)
     top, bottom = (small, large) if change.stated.quantity.value < 1 else (large, small)
     ratio = Working(
-        f"{top.text} / {bottom.text}", top.value / bottom.value, _quotient(top, bottom), "×"
+        f"{top.text} / {bottom.text}", top.value / bottom.value, quotient(top, bottom), "×"
     )
     yield ratio
     if (
@@ -101,7 +100,7 @@ def _ratios(change: Change, before: Quantity, after: Quantity) -> Iterator[Worki
         and "到" not in change.words
         and "至" not in change.words
     ):
-        low, high = _quotient(large, small)
+        low, high = quotient(large, small)
         formula = f"{large.text} / {small.text} − 1"
         yield Working(
             formula,
@@ -135,11 +134,6 @@ def _differences(stated: Quantity, before: Quantity, after: Quantity) -> Iterato
         suffix,
         note,
     )
-
-
-def _quotient(top: Quantity, bottom: Quantity) -> Interval:
-    (low, high), (least, most) = as_operand(top), as_operand(bottom)
-    return low / most, high / least if least > 0 else math.inf
 
 
 def _magnitude(low: float, high: float) -> Interval:

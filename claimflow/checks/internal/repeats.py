@@ -1,7 +1,7 @@
 """One figure given twice, with one value or with two."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from claimflow.briefs.claims.pairs import is_signed
 from claimflow.briefs.names import share_most
@@ -33,7 +33,9 @@ def check_repeats(figures: list[BriefFigure], vocabulary: Vocabulary) -> Iterato
         yield from _check_values(list(by_value.values()), vocabulary)
 
 
-def check_flag_titles(figures: list[BriefFigure], flags: list[FlagText]) -> Iterator[CheckResult]:
+def check_flag_titles(
+    figures: list[BriefFigure], flags: Sequence[FlagText]
+) -> Iterator[CheckResult]:
     """A figure in a flag's title that its body does not repeat, but nearly does."""
     for flag in flags:
         inside = [f for f in figures if flag.line <= f.mention.line <= flag.last_line]

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from claimflow.flags.artifacts import find_code
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
-from claimflow.flags.passages import DIGITS, best_sentence
 from claimflow.flags.records import Assessment
 from claimflow.flags.words import telling_terms
+from claimflow.matching.excerpts import excerpts
+from claimflow.matching.passages import Index
 from claimflow.model import Evidence, Status
 from claimflow.records import SourceContent
 from claimflow.text.sentences import phrases, statements
@@ -18,6 +19,7 @@ _NEXT_STEPS = {
     "candidate repository": "Confirm that the candidate is the authors' repository.",
     "code not looked up": "Search GitHub for the code, or run again when it can be reached.",
 }
+_MOST_PASSAGES = 10
 _ASK_THE_AUTHORS = "Ask the authors for the code."
 
 
@@ -71,9 +73,16 @@ def _passage(flag: ParsedFlag, reading: SourceContent) -> Evidence | None:
         for _, clause in phrases(sentence)
         if not CUES.says("artifact.wanted", clause)
     ]
-    terms = telling_terms(" ".join(clauses), flag.vocabulary)
-    figures = {digits for each in flag.quantities for digits in DIGITS.findall(each.text)}
-    return best_sentence(reading, terms | figures, flag.vocabulary)
+    vocabulary = flag.vocabulary
+    figures = vocabulary.terms(", ".join(quantity.plain for quantity in flag.quantities))
+    terms = telling_terms(" ".join(clauses), vocabulary) | figures
+    topic = vocabulary.terms(reading.paper.title if reading.paper else "") | vocabulary.vague
+    index = Index([one for one in excerpts(reading) if one.locator != "title"], vocabulary)
+    for excerpt in index.with_terms(terms, _MOST_PASSAGES):
+        shared = terms & vocabulary.terms(excerpt.text)
+        if len(shared) > 1 and not shared <= topic:
+            return excerpt.evidence
+    return None
 
 
 def _about_the_method(reading: SourceContent | None, passage: Evidence | None) -> str:

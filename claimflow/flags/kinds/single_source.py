@@ -6,24 +6,29 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
+from claimflow.briefs.records import BriefFigure
 from claimflow.flags.clauses import clause_after, clause_before
 from claimflow.flags.cues import CUES
-from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
-from claimflow.flags.passages import DIGITS, digits_of, sentences_of
-from claimflow.flags.ratios import MOST_INPUTS, gives, recomputed
+from claimflow.flags.parsed_flag import FlagContext, ParsedFlag, results
 from claimflow.flags.records import Assessment, FlagOccurrence, Provenance
 from claimflow.flags.reporters import names_in, same_name
 from claimflow.flags.words import find_names
+from claimflow.matching.excerpts import Excerpt
+from claimflow.matching.source import read_source
 from claimflow.model import Evidence
 from claimflow.quantities import Quantity
+from claimflow.quantities.arithmetic import follows_from
+from claimflow.quantities.figure import Figure
 from claimflow.records import Ref
 from claimflow.text.sentences import phrases, statements
 from claimflow.wording import listed
 
 MOST_FIGURES = 3
 MOST_REPEATS = 50
+MOST_INPUTS = 24
 
 _ADDRESS = re.compile(r"https?://(?:www\.)?(github\.com/[^/]+|[^/]+)")
+_DIGITS = re.compile(r"\d[\d,]*(?<!,)(?:\.\d+)?")
 _NUMBER_WORDS = ("No", "One", "Two", "Three", "Four", "Five")
 
 
@@ -37,12 +42,15 @@ def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
     figures = _figures(flag)
     topic = sorted({name[0].lower() for name in find_names(flag.problem, flag.vocabulary)})
     repeats = list(_repeats(flag, known, figures, topic))
-    named = _independent([*_origins(flag), *(_origin(refs[0]) for _, refs in repeats if refs)])
+    cited = (n.refs[0] for n in repeats if n.refs and not CUES.says("origin.relays", n.sentence))
+    named = _independent([*_origins(flag), *map(_origin, cited)])
     origins = named or list(_unnamed(flag))[:1]
-    quotes = list(_quotes(known, figures))
-    texts = [flag.problem, *(quote.quote for quote in quotes), *(text for text, _ in repeats)]
+    in_sources = dict(_in_sources(flag, known, figures))
+    quotes = list(in_sources)
+    inputs = [flag.numbers, *(one.neighbours for one in (*in_sources.values(), *repeats))]
+    pairs = [_input_pairs(results(quantities, flag.vocabulary)) for quantities in inputs]
     basis = _basis(quote.quote for quote in quotes) or _basis([flag.problem])
-    checks = [check for figure in figures if (check := recomputed(figure, figures, texts, flag))]
+    checks = [check for figure in figures if (check := _recomputed(figure, figures, pairs))]
     unread = [f"{r.source}: {r.reason}" for r in known.cited if not (r.paper or r.document)]
     if origins and not known.cited:
         unread.append(f"What {origins[0]} itself says: the brief gives no address.")
@@ -53,7 +61,7 @@ def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
         remarks.append("The ratio's inputs are not given.")
     provenance = Provenance(
         figures=[figure.text for figure in figures],
-        digits=next(filter(None, (digits_of(figure.text) for figure in figures)), None),
+        digits=next(filter(None, (_DIGITS.findall(figure.text) for figure in figures)), [None])[0],
         topic=topic,
         origins=origins,
         remarks=remarks,
@@ -119,7 +127,10 @@ def _figures(flag: ParsedFlag) -> list[Quantity]:
     relative = [quantity for quantity in distinct if quantity.dimension in ("ratio", "percent")]
     pairs = permutations(relative[:MOST_INPUTS], 2)
     inputs = {
-        q for pair in pairs if any(gives(f, *pair) for f in relative[:MOST_INPUTS]) for q in pair
+        q
+        for pair in pairs
+        if any(follows_from(f, *pair) for f in relative[:MOST_INPUTS])
+        for q in pair
     }
     return ([q for q in relative if q not in inputs] or distinct)[:MOST_FIGURES]
 
@@ -130,7 +141,7 @@ def _origins(flag: ParsedFlag) -> Iterator[str]:
     clauses = [(start, start + len(clause), clause) for start, clause in phrases(text)]
     sentences = [(start, start + len(s), s) for start, s in statements(text)]
     relayed = False
-    for name in names_in(text, flag):
+    for name in names_in(flag):
         if name.role != "source":
             continue
         relays = any(
@@ -179,27 +190,55 @@ def _independent(origins: Iterable[str]) -> list[str]:
 
 def _repeats(
     flag: ParsedFlag, known: FlagContext, figures: Sequence[Quantity], topic: Sequence[str]
-) -> Iterator[tuple[str, Sequence[Ref]]]:
-    """The other sentences of the brief that give a figure, with the sources that they cite."""
-    for digits in dict.fromkeys(digits_of(figure.text) for figure in figures):
-        for number in known.numbers.get(digits, ())[:MOST_REPEATS] if digits else ():
-            inside = number.mention.line in flag.lines
+) -> Iterator[BriefFigure]:
+    """Where the rest of the brief gives one of the figures, on the same topic."""
+    for key in dict.fromkeys(figure.key for figure in figures):
+        for number in known.numbers.get(key, ())[:MOST_REPEATS]:
             around = f"{number.sentence} {number.topic}".lower()
-            if not inside and any(name in around for name in topic):
-                yield (
-                    number.sentence,
-                    [] if CUES.says("origin.relays", number.sentence) else number.refs,
-                )
+            if number.mention.line not in flag.lines and any(name in around for name in topic):
+                yield number
 
 
-def _quotes(known: FlagContext, figures: Sequence[Quantity]) -> Iterator[Evidence]:
-    """The first sentence of each cited source that gives the figure."""
-    written = {digits_of(figure.text) for figure in figures}
-    for reading in known.cited:
-        for sentence in sentences_of(reading):
-            if written & set(DIGITS.findall(sentence.quote)):
-                yield sentence
-                break
+def _in_sources(
+    flag: ParsedFlag, known: FlagContext, figures: Sequence[Quantity]
+) -> Iterator[tuple[Evidence, Figure]]:
+    """The first sentence of each cited source that gives one of the figures."""
+    keys = {figure.key for figure in figures}
+    for content in known.cited if keys else ():
+        source = read_source(content.paper, content.document, flag.vocabulary)
+        if found := next(
+            (f for f in source.figures if f.quantity.key in keys and not f.table), None
+        ):
+            is_in_body = not content.paper or found.locator not in ("abstract", "title")
+            digest = content.document.digest if content.document and is_in_body else None
+            quote = Excerpt(0, content.source, found.locator, found.sentence, digest).evidence
+            yield quote, found
+
+
+def _input_pairs(quantities: Sequence[Quantity]) -> list[tuple[Quantity, Quantity]]:
+    values = [quantity for quantity in quantities if quantity.dimension != "ratio"]
+    return [
+        (large, small)
+        for large, small in permutations(values[:MOST_INPUTS], 2)
+        if large.dimension == small.dimension and large.value > small.value > 0
+    ]
+
+
+def _recomputed(
+    figure: Quantity, figures: Sequence[Quantity], pairs: list[list[tuple[Quantity, Quantity]]]
+) -> Evidence | None:
+    """From two like values that give the figure; else from the only two that the flag has."""
+    fitting = (pair for found in pairs for pair in found if follows_from(figure, *pair))
+    pair, verdict = next(fitting, None), "as stated"
+    if pair is None and len(pairs[0]) == 1 and len(figures) == 1 and figure.dimension == "ratio":
+        pair, verdict = pairs[0][0], f"not the stated {figure.text}"
+    if pair is None:
+        return None
+    large, small = pair
+    result = f"{large.text} / {small.text} = {large.value / small.value:.3g}"
+    if figure.dimension == "percent":
+        result += f", which is {figure.text}"
+    return Evidence(source="computation", locator=figure.text, quote=f"{result}, {verdict}")
 
 
 def _basis(texts: Iterable[str]) -> str | None:

@@ -70,7 +70,7 @@ def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
 
 def _roles(flag: ParsedFlag) -> tuple[Named | None, Named | None]:
     """The version to use, and the one with the fault."""
-    text = flag.doubt.text
+    text = flag.prose
     versions = flag.versions
     votes = {named.version: 0 for named in versions}
     for named in versions:

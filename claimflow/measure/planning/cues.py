@@ -2,4 +2,4 @@
 
 from claimflow.cues import Cues
 
-CUES = Cues(__package__, "cues.toml")
+CUES = Cues("planning")

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from claimflow.readers.excerpts import Excerpt
+from claimflow.matching.excerpts import Excerpt
 from claimflow.readers.interface import wording
 from claimflow.records import Assertion
 

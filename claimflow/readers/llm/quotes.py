@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from claimflow.matching.excerpts import Excerpt
 from claimflow.model import Evidence
-from claimflow.readers.excerpts import Excerpt
 
 # A word or two occur in any source, and so prove nothing. A Chinese character is three bytes.
 FEWEST_BYTES = 16

@@ -3,15 +3,16 @@
 import itertools
 from collections.abc import Sequence
 
+from claimflow.matching.excerpts import Excerpt
+from claimflow.matching.passages import Index, Indexes
+from claimflow.matching.source import figures_in
 from claimflow.model import Evidence, Status, Verdict
-from claimflow.quantities import Vocabulary, parse
-from claimflow.readers.excerpts import Excerpt
+from claimflow.quantities import Vocabulary
 from claimflow.readers.interface import Reader, scope, wording
 from claimflow.readers.llm import prompt, quotes
 from claimflow.readers.llm.chat import Chat, TooLong
 from claimflow.readers.none import UNREAD, unread
-from claimflow.readers.passages import Index, Indexes
-from claimflow.records import Assertion, SourceContent
+from claimflow.records import Assertion, Passage, SourceContent
 from claimflow.settings import Settings
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http
@@ -96,7 +97,9 @@ class LlmReader(Reader):
             return ask(index.closest(text, SENTENCES_IF_SHORT_OF_ROOM))
 
     def _hold_a_number(self, quoted: Sequence[Evidence]) -> bool:
-        return any(parse(evidence.quote, self._vocabulary) for evidence in quoted)
+        return any(
+            figures_in((Passage(locator=e.locator, text=e.quote) for e in quoted), self._vocabulary)
+        )
 
     def _undecided(self, before: Verdict, reason: str, leaning: Status | None = None) -> Verdict:
         doubt = DOUBT[leaning] if leaning else UNDECIDED_DOUBT

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from claimflow.readers.excerpts import Excerpt
+from claimflow.matching.excerpts import Excerpt
+from claimflow.matching.passages import Index
 from claimflow.readers.local.clauses import phrases, plain
 from claimflow.readers.local.models import Aligner
-from claimflow.readers.passages import Index
 
 NARROW, WIDE, WIDEST = 3, 4, 5
 # Embedding a whole paper takes longer than judging a brief, so shared terms choose first.

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from claimflow.matching.excerpts import Excerpt
+from claimflow.matching.passages import Indexes
 from claimflow.model import Status, Verdict
 from claimflow.quantities import Vocabulary
-from claimflow.readers.excerpts import Excerpt
 from claimflow.readers.interface import Reader, scope, wording
 from claimflow.readers.local.alignment import Alignment
 from claimflow.readers.local.clauses import clauses, is_readable, parts, plain
 from claimflow.readers.local.findings import is_finding
 from claimflow.readers.local.models import Aligner, Inference, Odds
 from claimflow.readers.none import unread
-from claimflow.readers.passages import Indexes
 from claimflow.records import Assertion, SourceContent
 from claimflow.rules import Rule
 from claimflow.settings import Settings

@@ -6,8 +6,8 @@ import threading
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Sequence
 
+from claimflow.matching.excerpts import Excerpt, excerpts
 from claimflow.quantities import Vocabulary
-from claimflow.readers.excerpts import Excerpt, excerpts
 from claimflow.records import SourceContent
 
 SOURCES_KEPT = 32
@@ -38,8 +38,13 @@ class Index:
         self, text: str, count: int, among: Iterable[Excerpt] | None = None
     ) -> list[Excerpt]:
         """The best first. A sentence that shares no term with the text is never among them."""
+        return self.with_terms(self._vocabulary.terms(text), count, among)
+
+    def with_terms(
+        self, terms: frozenset[str], count: int, among: Iterable[Excerpt] | None = None
+    ) -> list[Excerpt]:
         scores: defaultdict[int, float] = defaultdict(float)
-        for term in sorted(self._vocabulary.terms(text) & self._places.keys()):
+        for term in sorted(terms & self._places.keys()):
             places = self._places[term]
             rarity = math.log((len(self.excerpts) + 1) / (len(places) + 0.5))
             for place in places:
