@@ -39,6 +39,9 @@ def of_collection(
     endings: Sequence[JobUpdate], verdicts: Sequence[NewVerdict], settings: Settings
 ) -> Outcome:
     events.announce(list(_events(endings, verdicts)), settings)
+    for ending in endings:
+        if ending.state is JobState.DONE:
+            artifacts.leave_result(ending.job_id, settings)
     counts = artifacts.leave_jobs(settings)
     if not (endings or verdicts):
         return _of_view("collect", counts)
@@ -64,7 +67,7 @@ def of_local_run(ending: JobUpdate, verdicts: Sequence[NewVerdict], settings: Se
 
 
 def _of_view(verb: str, counts: str | None) -> Outcome:
-    return Outcome(f"{verb}: {counts}", _SEE, [Tag.JOBS]) if counts else Outcome.idle(verb)
+    return Outcome(f"{verb}: the jobs are {counts}", _SEE, [Tag.JOBS]) if counts else Outcome.idle(verb)
 
 
 def _events(endings: Sequence[JobUpdate], verdicts: Sequence[NewVerdict]) -> Iterator[Event]:

@@ -20,6 +20,8 @@ from claimflow.briefs.counts.actual import Tallies
 from claimflow.briefs.counts.claims import Counting
 from claimflow.briefs.formats import markdown, webpage
 from claimflow.briefs.records import ParsedBrief
+from claimflow.briefs.structure.heading_levels import ranked_nodes
+from claimflow.briefs.structure.nodes import Node
 from claimflow.briefs.structure.outline import build_outline
 from claimflow.briefs.structure.references import find_cites
 from claimflow.briefs.structure.scopes import Layout, lay_out
@@ -32,7 +34,7 @@ from claimflow.records import Brief, Citation, Item
 
 def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
     """Raises InputError for a table over the limits."""
-    blocks = read_blocks(brief)
+    blocks = _read_blocks(brief)
     layout = _lay_out(blocks, brief.lines)
     sentences = list(find_sentences(layout))
     citations = find_citations(layout)
@@ -89,7 +91,13 @@ def possible_titles(citation: Citation) -> list[str]:
     return list(dict.fromkeys(found))[:4]
 
 
-def read_blocks(brief: Brief) -> list[Block]:
+def read_nodes(brief: Brief) -> list[Node]:
+    """The blocks in order, each with its rank, for showing the brief as a document."""
+    blocks = _read_blocks(brief)
+    return ranked_nodes(blocks, find_cites(blocks, brief.lines)[0])
+
+
+def _read_blocks(brief: Brief) -> list[Block]:
     reader = webpage if webpage.is_webpage(brief.path, brief.lines) else markdown
     try:
         blocks: list[Block] = reader.read_blocks(brief.lines)

@@ -22,7 +22,7 @@ def leave(key: str, description: str, text: str, *, if_changed: bool = False) ->
     """Returns whether a version was added. Outside a flow run there is nowhere to add it."""
     if not in_flow_run():
         return False
-    if if_changed and isinstance(latest := Artifact.get(key), Artifact) and latest.data == text:
+    if if_changed and (latest := Artifact.get(key)) and latest.data == text:
         return False
     create_markdown_artifact(text, key=key, description=description)
     return True
@@ -38,6 +38,13 @@ def leave_brief(triage: Triage, *, if_changed: bool = False) -> bool:
     description = escape(f"{triage.name}: {labels.to_do(triage.actions)}")
     text = markdown.of_brief(triage.brief)
     return leave(key_of(triage.brief), description, text, if_changed=if_changed)
+
+
+def leave_result(job_id: str, settings: Settings) -> None:
+    if in_flow_run():
+        with Warehouse(settings.home).read() as con:
+            card = job_report.JobCard.read(con, job_id)
+        leave(f"job-{job_id}", escape(card.stored.job.question), job_report.result(card))
 
 
 def leave_jobs(settings: Settings) -> str | None:

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from claimflow.briefs.blocks import Block, Shape
-from claimflow.briefs.extraction import read_blocks
+from claimflow.briefs.blocks import Shape
+from claimflow.briefs.extraction import read_nodes
 from claimflow.briefs.formats.webpage import is_webpage
+from claimflow.briefs.structure.nodes import Node, Rank
 from claimflow.briefs.text import Text
 from claimflow.model import Claim, ClaimKind, Grade, Mention
 from claimflow.records import Brief
@@ -18,6 +19,7 @@ from claimflow.text.spans import Spans
 FINDINGS = (Grade.WRONG, Grade.DOUBTFUL, Grade.MISSING)
 _COMPARISONS = (ClaimKind.ARITHMETIC, ClaimKind.CONSISTENCY)
 _GRADES = list(Grade)
+_LONGEST_HEADING = 160
 
 
 class Run(NamedTuple):
@@ -81,10 +83,10 @@ class Document:
         for claim in claims:
             for mention in claim.mentions:
                 by_line[mention.line].append((mention, claim))
-        blocks = read_blocks(brief)
-        parts = list(_parts(blocks, by_line))
+        nodes = read_nodes(brief)
+        parts = list(_parts(nodes, by_line))
         if not is_webpage(brief.path, brief.lines):
-            parts = sorted([*parts, *_unread(brief, blocks)], key=lambda part: part.line)
+            parts = sorted([*parts, *_unread(brief, nodes)], key=lambda part: part.line)
         document = cls(parts, _reach=list(accumulate((part.last_line for part in parts), max)))
         for run in (run for part in parts for cell in part.cells for run in cell):
             for claim in run.claims:
@@ -111,22 +113,27 @@ class Document:
 _ByLine = dict[int, list[tuple[Mention, Claim]]]
 
 
-def _parts(blocks: Sequence[Block], by_line: _ByLine) -> Iterator[Part]:
+def _parts(nodes: Sequence[Node], by_line: _ByLine) -> Iterator[Part]:
     header: list[Text] = []
-    for block in blocks:
+    for node in nodes:
+        block = node.block
         if block.header and block.header is not header:
             header = block.header
             line = next((text.pieces[0].line for text in header if text.pieces), block.line)
             yield Part("header", line, line, [list(_runs(text, by_line)) for text in header])
         cells = [list(_runs(text, by_line)) for text in block.texts]
-        level = block.level if block.shape is Shape.HEADING else min((block.level + 1) // 2, 4)
-        yield Part(
-            block.shape.name.lower(), block.line, block.last_line, cells, level, block.marker
-        )
+        shape, level = block.shape, min((block.level + 1) // 2, 4)
+        if shape is Shape.HEADING:
+            level = block.level
+        elif shape is Shape.PARAGRAPH and node.is_head and len(block.shown) < _LONGEST_HEADING:
+            # Flattened to plain text, a heading has only its place and numbering left.
+            shape, level = Shape.HEADING, 2 if node.rank == Rank.SECTION else 3
+        yield Part(shape.name.lower(), block.line, block.last_line, cells, level, block.marker)
 
 
-def _unread(brief: Brief, blocks: Sequence[Block]) -> Iterator[Part]:
+def _unread(brief: Brief, nodes: Sequence[Node]) -> Iterator[Part]:
     """The lines, such as code, in which no claim was looked for."""
+    blocks = [node.block for node in nodes]
     read = {line for block in blocks for line in range(block.line, block.last_line + 1)}
     read.update(piece.line for block in blocks for text in block.header for piece in text.pieces)
     for is_read, group in groupby(enumerate(brief.lines, 1), key=lambda pair: pair[0] in read):

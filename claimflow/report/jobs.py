@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from claimflow.measure import wording
 from claimflow.measure.factors import spelled
 from claimflow.measure.forecast import decision_rule, why_not_by
 from claimflow.measure.job import Job, JobState
@@ -11,13 +12,17 @@ from claimflow.measure.jobfile import value_of
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import Series
 from claimflow.measure.tiny_model import TINY_MODEL
-from claimflow.report import escape
+from claimflow.report import charts, escape, markdown
 from claimflow.warehouse import jobs, measurements
 from claimflow.warehouse.database import Connection
 from claimflow.warehouse.jobs import StoredJob
 
 MOST_ENDED = 20
 _ENDED = (JobState.DONE, JobState.CANCELLED)
+_RANDOM = (
+    "The model has random weights. Slots and caches behave as for any other, but its speed says "
+    "nothing of real models."
+)
 _WAITS = {
     JobState.PROPOSED: "waiting for a person to approve it",
     JobState.APPROVED: "waiting for the next dispatch",
@@ -51,9 +56,9 @@ class JobCard:
         return [(n, "" if v is None else spelled(v), reasons[n]) for n, v in values.items()]
 
     @property
-    def has_random_weights(self) -> bool:
+    def caveat(self) -> str:
         job = self.stored.job
-        return any(job.model_of(arm) == TINY_MODEL for arm in job.arms)
+        return _RANDOM if any(job.model_of(arm) == TINY_MODEL for arm in job.arms) else ""
 
     @property
     def may_approve(self) -> bool:
@@ -109,6 +114,20 @@ def next_command(stored: StoredJob) -> str:
     if stored.state in (JobState.PROPOSED, JobState.FAILED):
         return approval(stored)
     return f"claimflow jobs {'run' if stored.state is JobState.APPROVED else 'show'} {stored.id}"
+
+
+def result(card: JobCard) -> str:
+    """As Markdown: what a job measured, under which conditions, and what follows for claims."""
+    figures = wording.summary(card.series)
+    blocks = [
+        f"# {escape.markdown(card.stored.job.question)}",
+        card.caveat,
+        markdown.table(list(figures[0]), (row.values() for row in figures)) if figures else "",
+        markdown.bullets(map(": ".join, charts.conditions(card.series).items())),
+        "## The claims that it bears on" if card.claims else "",
+        markdown.bullets(f"{claim.text}: {outcome}" for claim, outcome in card.claims),
+    ]
+    return "\n\n".join(filter(None, blocks))
 
 
 def counts(listed: Sequence[StoredJob]) -> str:

@@ -49,6 +49,11 @@ class Triage:
         entry = self.queued.get(claim.id)
         return [self.claims[other] for other in entry.echoes] if entry else []
 
+    def after(self, id: str) -> str | None:
+        """The id of the next entry of the queue. From outside the queue, that is the first."""
+        ids = list(self.queued)
+        return next(iter(ids[ids.index(id) + 1 :] if id in self.queued else ids), None)
+
     @property
     def decided(self) -> list[Claim]:
         """The claims that a person has taken out of the queue."""

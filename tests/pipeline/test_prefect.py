@@ -2,12 +2,13 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
 import sys
 from contextlib import contextmanager
-from uuid import UUID
+from itertools import pairwise
 
 import duckdb
 import psutil
@@ -16,13 +17,16 @@ import requests
 import yaml
 from prefect import get_client
 from prefect.client.schemas.actions import WorkPoolCreate
+from prefect.client.schemas.objects import DeploymentSchedule
 from prefect.exceptions import ObjectAlreadyExists
 
 import claimflow
-from claimflow.orchestration.scheduler import deployments
+from claimflow.orchestration.events import CONTRADICTED
+from claimflow.orchestration.scheduler import deployments, keep_pause
 from claimflow.pipeline.inbox import whole_files
 from claimflow.processes import free_port
 from claimflow.settings import Settings
+from tests.pipeline.runs import artifacts_of, events_of, found, latest_run
 from tests.sources.server import Answer, Server
 from tests.support import (
     COMMAND,
@@ -39,8 +43,8 @@ from tests.support import (
 )
 
 
-def found(api, things, **filters):
-    return requests.post(f"{api}/{things}/filter", json=filters, timeout=60).json()
+OPERATING = (ROOT / "docs" / "operating.md").read_text(encoding="utf-8")
+STAGES = re.split(r"\s*─► ", re.search(r"read briefs ─►[^`]+report", OPERATING)[0])
 
 
 def test_the_same_verdicts_with_a_server_as_without(tmp_path, request):
@@ -48,13 +52,13 @@ def test_the_same_verdicts_with_a_server_as_without(tmp_path, request):
     api = request.getfixturevalue("prefect_api")
     assert claimflow.verify(EXAMPLE, **OFFLINE) == direct
 
-    run = found(api, "flow_runs", flow_runs={"name": {"any_": ["verify brief.md"]}})[0]
+    run = latest_run(api)
     of_run = {"flow_runs": {"id": {"any_": [run["id"]]}}}
-    wait_for(lambda: any(t["name"].startswith("report") for t in found(api, "task_runs", **of_run)))
+    wait_for(lambda: len(found(api, "task_runs", **of_run)) == len(STAGES))
     tasks = {task["name"]: task for task in found(api, "task_runs", **of_run)}
-    edges = tasks["check citations · brief.md"]["task_inputs"]
-    assert UUID(edges["records"][0]["id"]) == UUID(tasks["fetch arXiv metadata · brief.md"]["id"])
-    assert {one["type"] for one in found(api, "artifacts", **of_run)} == {"markdown", "table"}
+    for before, after in pairwise(STAGES):
+        edges = [edge["id"] for edges in tasks[after]["task_inputs"].values() for edge in edges]
+        assert edges == [tasks[before]["id"]]
 
 
 @contextmanager
@@ -63,6 +67,7 @@ def serving(inbox, port):
     with subprocess.Popen(command, cwd=inbox.parent, stdout=subprocess.PIPE, text=True) as process:
         try:
             assert f"http://127.0.0.1:{port}" in process.stdout.readline()
+            assert requests.get(process.stdout.readline().split()[-1], timeout=60).ok  # the desk
             yield process
         finally:
             process.terminate()
@@ -95,7 +100,10 @@ def test_serve_verifies_the_inbox_while_someone_holds_the_snapshot(tmp_path, hom
 
             assert {d["name"] for d in found(api, "deployments")} > set(deployments(Settings()))
             assert cli("verify", EXAMPLE, *OFFLINE_FLAGS).returncode == 0
-            assert found(api, "flow_runs", flow_runs={"name": {"any_": ["verify brief.md"]}})
+            assert found(api, "flow_runs", flow_runs={"name": {"like_": "verify brief.md: 1 to"}})
+            services = requests.get(f"{api}/admin/settings", timeout=60).json()["server"]["services"]
+            assert "flow_runs" in services["db_vacuum"]["enabled"]
+            assert services["db_vacuum"]["retention_period"] == "P30D"
 
             family = psutil.Process(process.pid).children(recursive=True)
             process.send_signal(signal.SIGTERM)
@@ -136,9 +144,17 @@ def test_prefect_yaml_deploys_what_serve_does(prefect_api):
     }
     for name, served in deployments(Settings()).items():
         assert deployed[name]["entrypoint"] == served.entrypoint
-        assert [one["schedule"]["interval"] for one in deployed[name]["schedules"]] == [
-            one.schedule.interval.total_seconds() for one in served.schedules or ()
-        ]
+        assert "Args" not in served.description
+        assert deployed[name]["description"] == served.description
+        schedules = [DeploymentSchedule(**one).schedule for one in deployed[name]["schedules"]]
+        assert schedules == [one.schedule for one in served.schedules or ()]
+        if name == "inbox":
+            with get_client(sync_client=True) as client:
+                assert not keep_pause(client, served)
+                ids = deployed[name]["id"], deployed[name]["schedules"][0]["id"]
+                client.update_deployment_schedule(*ids, active=False)
+                assert keep_pause(client, served)
+                assert not client.read_deployment(served.apply()).schedules[0].active
         requests.delete(f"{prefect_api}/deployments/{deployed[name]['id']}", timeout=60)
 
 
@@ -152,8 +168,14 @@ def test_backfill_resumes_and_agrees_with_a_serial_run(tmp_path, request, runner
     ]
     claimflow.verify(archive, home=tmp_path / "serial", **OFFLINE)
     claimflow.verify(paths[:2], **OFFLINE)  # all that an interrupted run leaves behind
-    if runner:  # the other case starts a server of its own
-        request.getfixturevalue("prefect_api")
+    # The other case starts a server of its own.
+    api = request.getfixturevalue("prefect_api") if runner else None
     done = cli("backfill", archive, *OFFLINE_FLAGS, "--batch-size", 2, *runner)
     assert done.stdout == "Briefs: 5 checked, 2 unchanged, 0 not read.\n", done.stderr
     assert standing() == standing(tmp_path / "serial")
+    if api:
+        run = latest_run(api)
+        assert run["name"].startswith("backfill 2026-12-12.md, 2026-12-13.md, 2026-12-14.md and 2")
+        assert "contradicted" in run["tags"]
+        assert len(artifacts_of(api, run)) == 5
+        assert wait_for(lambda: events_of(api, run, CONTRADICTED))

@@ -1,134 +1,155 @@
-"""What each form shows first, and that a brief's text stays text in all of them."""
+"""What each form shows, and that a brief's text stays text in all of them."""
 
-import datetime as dt
-import os
-import shutil
+import re
 
 import pytest
 from lxml import html as parse_html
 from markdown_it import MarkdownIt
-from playwright.sync_api import sync_playwright
 
-from claimflow.model import BriefResult, Claim, Evidence, Flag, Grid, Mention, Report, Status
+import claimflow
+from claimflow.model import BriefResult, Claim, Evidence, Flag, Grid, Mention, Report
 from claimflow.records import Brief
-from claimflow.report import html, markdown, text
-from claimflow.report.phrases import readable
-from tests.support import EXAMPLE, OFFLINE_FLAGS, cli
+from claimflow.report import markdown, text
+from claimflow.report.document import Document
+from claimflow.report.edition import Edition
+from claimflow.report.phrases import marked, readable
+from claimflow.warehouse.database import Warehouse
+from tests.measure.samples import CONFLICT, verified
+from tests.report.samples import HOSTILE, checked, page, printed
+from tests.support import EXAMPLE, OFFLINE, PAPER, query
+from tests.warehouse.sample import build
 
-HOSTILE = "<script>alert(1)</script> ![x](http://a.example/x) | **b** \x1b[2J\x9b {{ 7 * 7 }}"
 
-
-def claim(words, status, line=1, start=0, **fields):
-    mention = Mention(line=line, start=start, end=start + len(words), text=words)
-    defaults = {"kind": "number", "rule": "test", "reason": f"About {words}.", "sentence": words}
+def claim(line, words, grade, kind="number", **fields):
+    start = line.index(words)
+    mention = Mention(line=1, start=start, end=start + len(words), text=words)
+    defaults = {"status": "supported", "rule": "test", "reason": words, "sentence": line}
     return Claim(
-        id=f"c{line}{start}", text=words, mentions=[mention], status=status, **(defaults | fields)
-    )
+        id=f"{kind}{start}", kind=kind, text=words, mentions=[mention], grade=grade,
+        **(defaults | fields),
+    )  # fmt: skip
 
 
-def report(*claims, flags=(), path="a.md"):
-    brief = BriefResult(id="b", path=path, title=path, date=None, claims=claims, flags=flags)
-    return Report(briefs=[brief])
+@pytest.mark.parametrize("form", ["text", "markdown", "html"])
+def test_every_summary_counts_apart_and_in_plain_words(form):
+    (brief,) = claimflow.verify(EXAMPLE, **OFFLINE).briefs
+    shown = printed("report", "--format", form)
+    if form == "html":
+        shown = parse_html.fromstring(shown).xpath("//main")[0].text_content()
+    figures = sum(c.kind == "number" and c.grade == "confirmed" for c in brief.claims)
+    assert re.search(rf"confirmed by a source: (\d+ )?{figures} figures, 2 citations", shown)
+    assert re.search(r"agrees only with itself: (2 )?1 calculation, 1 count", shown)
+    assert "Not in the part of arXiv 2612.90001 that was read" in shown
+    assert not re.search("needs_review|not_found|conflicting_measurements", shown)
 
 
-def page(found, lines, measurements=()):
-    background = html.Background(
-        texts={"b": Brief(path="a.md", digest="", lines=lines)},
-        flags=found.briefs[0].flags,
-        measurements=measurements,
-        statuses_by_day={dt.date(2026, 12, 14): {Status.SUPPORTED: 3, Status.CONTRADICTED: 1}},
-    )
-    return parse_html.fromstring(html.render(found, background))
+def test_every_claim_has_a_card_that_the_text_leads_to():
+    (brief,) = claimflow.verify(EXAMPLE, **OFFLINE).briefs
+    tree = page()
+    targets = set(tree.xpath("//@id"))
+    assert {link[1:] for link in tree.xpath("//a[starts-with(@href, '#')]/@href")} <= targets
+    opened = set(tree.xpath("//*[@class='document']//a/@href"))
+    beside = {href for card in opened for href in tree.xpath(f"//*[@id='{card[1:]}']//@href")}
+    assert {f"#{brief.id}-{one.id}" for one in (*brief.claims, *brief.flags)} <= opened | beside
 
 
-@pytest.mark.parametrize("render", [text.render, markdown.render])
-def test_flips_come_first_then_errors_and_unread_prose_is_only_counted(render):
-    shown = render(
-        report(
-            claim("absent", "not_found", 1),
-            claim("wrong", "contradicted", 2),
-            claim("turned", "supported", 3, previous_status="contradicted"),
-            claim("peak", "supported", 4, notes=["The source says up to."]),
-            claim("chatter", "needs_review", 5, kind="statement"),
-            claim("dubious", "needs_review", 6, kind="statement", suggestion="contradicted"),
-        )
-    )
-    order = [shown.index(f"About {words}") for words in ("turned", "wrong", "dubious", "absent")]
-    assert order == sorted(order)
-    assert "The source says up to." in shown
-    assert "chatter" not in shown
-    assert "1 statement in prose" in shown
+def test_a_report_on_one_brief_holds_nothing_of_another(tmp_path):
+    verified(tmp_path, CONFLICT.format(label="C7"))
+    other = checked(tmp_path / "other" / "a.md", "# Notes\n\nNothing today.\n")
+    assert not re.search("Northbench|C7|Measure", page(other.path).xpath("//main")[0].text_content())
 
 
-def test_a_true_number_takes_the_colour_of_a_false_sentence():
-    line = "It saves 35% by magic"
-    found = report(
-        claim(line, "contradicted", kind="statement"), claim("35%", "supported", start=9)
-    )
-    tree = page(found, [line])
-    assert tree.xpath("//ol//a[text()='35%']/@class") == ["contradicted true"]
-    assert (
-        "The sentence around it is contradicted"
-        in tree.get_element_by_id("claim-c19").text_content()
-    )
+def test_conflicting_figures_are_a_chart_with_its_point(tmp_path):
+    verified(tmp_path, CONFLICT.format(label="C1").replace("130 ms", "0.14 s"))
+    (chart,) = page().find_class("chart")
+    widths = [float(re.search("[0-9.]+", style)[0]) for style in chart.xpath(".//i/@style")]
+    assert widths == [round(100 * value / 140, 1) for value in (70, 140, 55, 58)]
+    assert chart.xpath(".//b/text()") == ["vLLM is 2.00× SGLang", "vLLM is 1.05× SGLang"]
+    card = chart.getparent().text_content()
+    assert card.count("not stated") == 1
+    assert "Neither says whether prefix caching was on" in card
 
 
-def test_measurements_are_plotted_with_their_intervals():
-    row = {"job": "j", "metric": "ttft", "unit": "ms"}
-    rows = [
-        row | {"arm": "on", "value": 20.0, "low": 10.0, "high": 30.0},
-        row | {"arm": "off", "value": 100.0, "low": None, "high": None},
+def test_a_measurement_comes_with_its_question_and_conditions(home):
+    build(home)
+    ((job, question),) = query("select job_id, question from jobs where state = 'done'")
+    with Warehouse(home).write() as con:
+        con.execute("update figure_records set low = 3, high = 5")
+    (card,) = page("/briefs/engines.md").xpath(f"//*[@data-id='{job}']")
+    terms = dict(zip(card.xpath("dl/dt/text()"), card.xpath("dl/dd/text()"), strict=True))
+    assert (terms["engine"], terms["device"], terms["hardware"]) == ("llama.cpp", "cpu", "CPU")
+    assert question in card.text_content()
+    assert "random weights" in card.text_content()
+    assert card.xpath(".//u/@style") == ["left:60.0%;right:0.0%"]
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("a.md", "- It **saves** 35% &amp; more, [says this](https://a.example/x)."),
+        ("a.html", "<ul><li>It <b>saves</b> 35% &amp; more, <a href='x'>says this</a>.</li></ul>"),
+    ],
+)
+def test_marks_keep_their_words_when_markup_goes(path, line):
+    sentence = line[line.index("It") : line.index(" more")]
+    claims = [
+        claim(line, "35%", "consistent", "consistency"),
+        claim(line, sentence, "wrong", "statement"),
+        claim(line, "35%", "unchecked"),
     ]
-    tree = page(report(), [""], rows)
-    assert tree.xpath("//circle/@cx") == ["20.0%", "100.0%"]
-    assert tree.xpath("//line[not(@class)]/@x2")[0] == "30.0%"
+    (part,) = Document.of(Brief(path=path, digest="", lines=[line]), claims).parts
+    assert (part.shape, part.text) == ("entry", "It saves 35% & more, says this.")
+    runs = {run.text: run for run in part.cells[0]}
+    assert runs["saves"].strong
+    assert [one.kind for one in runs["35%"].claims] == ["number", "consistency", "statement"]
+    assert runs["35%"].within == "wrong"
+    assert "".join(run.text for run in part.cells[0] if run.claims) == "It saves 35% &"
 
 
-def test_hostile_text_stays_text():
-    evidence = [Evidence(source="javascript:alert(1)", locator=HOSTILE, quote=HOSTILE)]
-    words = dict.fromkeys(("label", "title", "finding", "next_step"), HOSTILE)
-    grid = Grid(columns=[HOSTILE], rows=[[HOSTILE]])
-    found = report(
-        claim(HOSTILE, "contradicted", evidence=evidence, notes=[HOSTILE]),
-        flags=[Flag(id="f", line=1, kind="other", evidence=evidence, table=grid, **words)],
+def test_code_is_shown_as_not_read_and_a_table_as_a_table():
+    lines = ["# T", "", "```", "rate = 5", "```", "", "| a | b |", "|---|---|", "| x | 1 |"]
+    parts = Document.of(Brief(path="a.md", digest="", lines=lines), []).parts
+    assert [part.shape for part in parts] == ["heading", "unread", "header", "row"]
+    assert "rate = 5" in parts[1].text
+
+
+def test_hostile_text_stays_text_in_markdown_and_on_a_terminal():
+    nasty = f"{HOSTILE} ![x](http://a.example/x) | **b** www.example.com \x1b[2J"
+    evidence = [Evidence(source="javascript:alert(1)", locator=nasty, quote=nasty)]
+    words = dict.fromkeys(("label", "title", "finding", "next_step"), nasty)
+    grid = Grid(columns=[nasty], rows=[[nasty]])
+    found = claim(nasty, nasty, "wrong", evidence=evidence, notes=[nasty])
+    brief = BriefResult(
+        id="b",
         path="<img src=x>.md",
+        title=nasty,
+        date=None,
+        claims=[found.model_copy(update={"finding": found})],
+        flags=[Flag(id="f", line=1, kind="other", evidence=evidence, table=grid, **words)],
     )
-    rendered = MarkdownIt().enable("table").render(markdown.render(found))
-    for tree in (page(found, [HOSTILE]), parse_html.fromstring(rendered)):
-        assert not tree.xpath("//script | //img | //a[not(starts-with(@href, '#'))]")
-        assert "<script>alert(1)</script> ![x](http://a.example/x) | **b**" in tree.text_content()
-        assert len(tree.xpath("//td")) == 1
-    assert not {"\x1b", "\x9b"} & set(text.render(found))
+    edition = Edition(Report(briefs=[brief]))
+    tree = parse_html.fromstring(MarkdownIt().enable("table").render(markdown.render(edition)))
+    assert not tree.xpath("//script | //img | //a")
+    assert "![x](http://a.example/x) | **b**" in tree.text_content()
+    assert {"http://a.example/x", "www.example.com"} < set(tree.xpath("//code/text()"))
+    assert len(tree.xpath("//td")) == 1
+    assert not {"\x1b", "\x9b"} & set(text.render(edition))
 
 
-def test_the_page_in_a_browser(tmp_path):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        assert not os.environ.get("CI"), "CI must install chromium"
-        pytest.skip("chromium is not on the path")
-    path = tmp_path / "report.html"
-    assert (
-        cli("verify", EXAMPLE, *OFFLINE_FLAGS, "--format", "html", "--output", path).returncode == 0
-    )
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=chromium).new_page()
-        requested = []
-        tab.on("request", lambda request: requested.append(request.url))
-        tab.set_viewport_size({"width": 400, "height": 800})
-        tab.goto(path.as_uri())
-        assert requested == [path.as_uri()]
-        assert tab.locator("h2").first.inner_text() == "Retract or fix"
-        assert tab.locator("#fix .card").count() == 2
-        assert tab.locator("#flags table").is_visible()
-        assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-        folded = tab.locator(".brief a.supported").first
-        card = tab.locator(folded.get_attribute("href"))
-        assert not card.is_visible()
-        folded.click()
-        assert card.is_visible()
+def test_hostile_text_stays_text_on_the_page(tmp_path):
+    nasty = HOSTILE.replace("<", "&lt;")
+    item = f"## Larkspur (arXiv {PAPER})\n\n{nasty} reduces GPU memory usage by 26%.\n"
+    doubt = f"## Doubts\n\n- C1: {nasty} [a](javascript:alert(1)) has one source. Risk: low.\n"
+    brief = checked(tmp_path / "<img src=x>.md", f"# {nasty}\n\n{item}\n{doubt}\n```\n{HOSTILE}\n```")
+    printed("review", brief.flags[0].id, "resolved", "--note", HOSTILE, "--author", HOSTILE)
+    (main,) = page().xpath("//main")
+    assert not main.xpath(".//script | .//img | .//*[@onerror]")
+    assert all(href.startswith(("#", "https://arxiv.org/")) for href in main.xpath(".//@href"))
+    assert main.text_content().count("<script>alert(1)</script> {{ 7 * 7 }}") > 4
 
 
 def test_tex_is_shown_as_it_reads_and_prices_are_left_alone():
     assert readable(r"\textbf{39}$\times$ and $\sim$26.6\%") == "39× and ~26.6%"
     assert readable("from $3 to $5") == "from $3 to $5"
+    evidence = Evidence(source="", locator="", quote=r"by $2.4\times$ more", marks=((4, 13),))
+    assert marked(evidence) == ["by ", "2.4×", " more"]

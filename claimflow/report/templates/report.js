@@ -36,12 +36,14 @@ function reveal(line) {
   return mark;
 }
 
-function select(entry) {
-  location.href = entry.href;
+function select(link) {
+  location.href = link.href;
   highlight();
   reveal();
-  if (getComputedStyle(entry.parentNode).position === "sticky") {
-    entry.parentNode.scrollTop = entry.offsetTop - innerHeight / 3;
+  const queue = openSheet().querySelector(".queue");
+  const top = queue.querySelector("[aria-current]")?.offsetTop;
+  if (top < queue.scrollTop || top > queue.scrollTop + innerHeight * 0.7) {
+    queue.scrollTop = top - innerHeight / 3;
   }
 }
 
@@ -98,7 +100,7 @@ addEventListener("click", (event) => {
     navigator.clipboard?.writeText(target.textContent).then(() => say("Copied."));
   } else if (target?.matches("[data-show]")) {
     if (reveal(target.dataset.show)) event.preventDefault();
-  } else if (target?.matches(".queue a")) {
+  } else if (target?.matches(".queue a, .next")) {
     event.preventDefault();
     select(target);
   }
