@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: train accuracy install demo test test-engines lint
+.PHONY: train accuracy install demo test quick test-engines lint
 
 install: $(VENV)/installed
 
@@ -17,7 +17,10 @@ demo: install
 	@echo "The same as a page: .demo/report.html"
 
 test: install
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile
+
+quick: install
+	$(BIN)/python -m pytest -m 'not slow' $(addprefix tests/,body briefs checks flags numbers shared)
 
 # CLAIMFLOW_ENGINES='{"vllm": "/opt/vllm/bin/vllm"}' make test-engines
 test-engines: install

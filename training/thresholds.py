@@ -14,11 +14,11 @@ from claimflow.matching.trees import Trees
 from training.examples import Example
 
 # Of the true figures that a source gives, with one, two, or more digits, the share to confirm.
-CONFIRMED = {False: (0.88, 0.965, 0.985), True: (0.68, 0.93, 0.995)}
+CONFIRMED = {False: (0.88, 0.965, 0.985), True: (0.68, 0.93, 0.998)}
 # The share of them that may be lost to a likelier figure of another value.
 OUTRANKED = {False: 0.038, True: 0.04}
 # Alarms for each 1,000 real numbers: (review, accuse, review_swap, accuse_swap).
-ALARMS = {False: (10, 0.9, 6, 0.3), True: (16, 0.5, 35, 0.5)}
+ALARMS = {False: (7, 1.6, 4, 0.5), True: (16, 0.5, 35, 0.5)}
 # However few alarms the data show, nobody is accused on less.
 LEAST_TO_ACCUSE = 0.9
 
@@ -75,7 +75,9 @@ def fit_thresholds(predictions: Sequence[Prediction], *, is_long: bool) -> Thres
 def share_picked(predictions: Sequence[Prediction]) -> float:
     """Where values compete and one is right, how often that one is the likeliest."""
     contested = [
-        p for p in predictions if p.example.right.any() and p.rival and not p.example.label
+        p
+        for p in predictions
+        if p.example.right.any() and p.rival and p.example.label in ("", "supported")
     ]
     return float(np.mean([p.agreeing > p.rival for p in contested] or [0]))
 

@@ -1,8 +1,9 @@
 """A brief to its outline, and the outline to claims and doubts."""
 
+import re
 from pathlib import PurePath
 
-from claimflow.briefs import names
+from claimflow.briefs import limits, names
 from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.blocks import Block, Shape, visible_lines
@@ -29,9 +30,11 @@ from claimflow.errors import InputError
 from claimflow.quantities import Vocabulary
 from claimflow.records import Brief, Citation, Item
 
+_NUMBER = re.compile(r"(?<![A-Za-z0-9.,-])[0-9]")
+
 
 def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
-    """Raises InputError for a table over the limits."""
+    """Raises InputError for a brief over the limits on tables or numbers."""
     blocks = _read_blocks(brief)
     layout = _lay_out(blocks, brief.lines)
     sentences = list(find_sentences(layout))
@@ -93,6 +96,8 @@ def _read_blocks(brief: Brief) -> list[Block]:
     reader = webpage if webpage.is_webpage(brief.path, brief.lines) else markdown
     try:
         blocks: list[Block] = reader.read_blocks(brief.lines)
+        if sum(len(_NUMBER.findall(block.folded)) for block in blocks) > limits.NUMBERS:
+            raise InputError(f"over {limits.NUMBERS:,} numbers, the limit for a brief")
     except InputError as error:
         raise InputError(f"{brief.path}: {error}") from None
     return blocks

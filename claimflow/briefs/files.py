@@ -9,12 +9,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from claimflow.briefs import limits
-from claimflow.briefs.formats import webpage
+from claimflow.briefs.formats import markdown, webpage
 from claimflow.decoding import decode
 from claimflow.errors import InputError
 from claimflow.model import Problem
 from claimflow.records import Brief
 from claimflow.saved_reports import is_report
+from claimflow.wording import plural
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +80,8 @@ def read_brief(path: str | Path) -> Brief:
             lines = _lines(text)
         else:
             lines = _lines(text)
-            unread = webpage.unread_parts(lines) if webpage.is_webpage(name, lines) else []
+            reader = webpage if webpage.is_webpage(name, lines) else markdown
+            unread = [_placed(part, at) for part, at in reader.unread_parts(lines).items() if at]
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     return Brief(path=name, digest=hashlib.sha256(data).hexdigest(), lines=lines, unread=unread)
@@ -113,6 +115,11 @@ def _read_bytes(name: str) -> bytes:
             f"{name}: larger than {limits.FILE_BYTES >> 20} MiB, the limit for a brief"
         )
     return data
+
+
+def _placed(part: str, lines: list[int]) -> str:
+    more = f" and {plural(len(lines) - 1, 'more place')}" if lines[1:] else ""
+    return f"{part} at line {lines[0]}{more}"
 
 
 def _lines(text: str) -> list[str]:

@@ -9,7 +9,6 @@ from claimflow.text.words import stem
 WORD = re.compile(
     r"[A-Za-z0-9][A-Za-z0-9²³]*(?:[-_.'][A-Za-z0-9²³]+)*(?:\+\+|(?<=[A-Za-z])\+(?![\w]))?"
 )
-LATIN_PHRASE = re.compile(rf"{WORD.pattern}(?:[ &]+{WORD.pattern})*")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _LEAD_END = re.compile(r":|\s[-–]\s|[—(|·,;。]|\.\s|\s{2}")
 _NOT_OF_A_NAME = re.compile(r"[^\w+]|_")

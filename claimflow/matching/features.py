@@ -4,10 +4,12 @@ Changing anything here, or in the windows, means training again: see training/RE
 """
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from claimflow.cues import REACH
 from claimflow.matching.index import FigureIndex, Floats, unpack
 from claimflow.matching.windows import Surroundings, mask
 from claimflow.matching.windows import Window as W
@@ -25,7 +27,7 @@ _PAIRS = [
     (W.BASELINE, W.BASELINE), (W.CONDITION, W.CONDITION), (W.NAME, W.NEAR), (W.NAME, W.PHRASE),
     (W.NAME, W.CONTEXT), (W.NUMBER, W.PHRASE), (W.VALUES, W.VALUES), (W.PHRASE, W.ROW),
     (W.PHRASE, W.COLUMN), (W.CONTEXT, W.ROW), (W.CONTEXT, W.COLUMN), (W.CONTEXT, W.NAME),
-    (W.CONTEXT, W.NUMBER),
+    (W.CONTEXT, W.NUMBER), (W.SENTENCE, W.CONTEXT), (W.SENTENCE, W.ROW), (W.SENTENCE, W.COLUMN),
 ]  # fmt: skip
 _OURS, _THEIRS = np.array(_PAIRS).T
 _DESCRIBED = [W.PHRASE, W.OWN, W.SENTENCE, W.NAME, W.NUMBER, W.BASELINE, W.CONDITION, W.VALUES]
@@ -33,6 +35,11 @@ _DIMENSIONS = {"number": 0, "ratio": 1, "percent": 2, "points": 3}
 _SENSES = {"level": 0, "share": 1, "change": 2}
 _MOVES = {None: 0, "up": 1, "better": 2, "down": -1, "worse": -2}
 _QUALIFIERS = {None: 0, "about": 1, "average": 2, "at_least": 3, "at_most": 4, "up_to": 5}
+_BASELINE = re.compile(
+    r"baseline|original|vanilla|before|without|w/o|stock|default|previous|prior|plain|contrast"
+    r"|原|之前|此前|[化调练]前|基线|不[用加做带开]|未|没有|默认|去掉",
+    re.IGNORECASE,
+)
 _OWN_WORDS = mask(W.OWN, W.PHRASE)
 
 
@@ -61,12 +68,21 @@ def word_features(
     found, lacking = ours.sum(axis=0), weighted(unknown).sum(axis=0)
     totals = np.array([index.total(at) for at in candidates])
     of_claim = np.concatenate([found[_DESCRIBED], lacking[_DESCRIBED]])
+    covered = shared / (totals[:, _THEIRS] + 0.1)
+    # A cell is meant where the claim names both its row and its column, the last two pairs.
+    headers = [
+        covered[:, -2:].min(axis=1),
+        covered[:, -2:].sum(axis=1),
+        telling[:, -3:].sum(axis=1),
+    ]
+    of_cell = np.stack(headers, axis=1)
     return np.hstack(
         [
             shared / (found[_OURS] + 0.1),
-            shared / (totals[:, _THEIRS] + 0.1),
+            covered,
             telling,
-            _lead(shared, competes),
+            of_cell,
+            _lead(np.hstack([shared, of_cell]), competes),
             totals[:, _DESCRIBED],
             np.broadcast_to(of_claim, (len(candidates), len(of_claim))),
         ],
@@ -144,6 +160,12 @@ def _names_source(windows: dict[str, int], index: FigureIndex) -> bool:
     return any(windows.get(key, 0) & _OWN_WORDS for key in index.name_keys)
 
 
+def _speaks_of_baseline(figure: Figure) -> bool:
+    start = figure.quantity.start
+    before = " ".join((*figure.row, *figure.column, figure.sentence[max(0, start - REACH) : start]))
+    return bool(_BASELINE.search(before))
+
+
 def _description(figure: Figure, place: tuple[int, int], names_source: bool) -> tuple[float, ...]:
     quantity = figure.quantity
     return (
@@ -158,6 +180,7 @@ def _description(figure: Figure, place: tuple[int, int], names_source: bool) -> 
         0 if not quantity.metrics else 1 if quantity.borrowed else 2,
         bool(figure.table),
         names_source,
+        _speaks_of_baseline(figure),
         *place,
     )
 

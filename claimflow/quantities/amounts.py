@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from claimflow.quantities import idioms
 from claimflow.quantities.numerals import ENGLISH, read_numeral
-from claimflow.quantities.quantity import Amount, Direction
+from claimflow.quantities.quantity import RELATIVE, Amount, Direction
 from claimflow.quantities.units import CURRENCIES, Unit, read_multiplier, read_unit
 
 _NOT_QUANTITIES = {
@@ -151,7 +151,9 @@ def _read_range(text: str, start: int) -> Amount | None:
         return first
     if first.unit and not second.unit and text[start] in CURRENCIES:
         second = replace(second, dimension=first.dimension, unit=first.unit)
-    low, before = _with_unit_of(first, second), _before(text, start)
+    lacks_scale = text[start] in CURRENCIES and first.value * second.scale < second.value
+    low = _with_unit_of(replace(first, unit="") if lacks_scale else first, second)
+    before = _before(text, start)
     if low.dimension != second.dimension or low.value >= second.value:
         return first
     if link[1] == " and " and not _BETWEEN.search(before):
@@ -166,7 +168,7 @@ def _with_unit_of(bare: Amount, other: Amount) -> Amount:
     if bare.unit or bare.spelled != other.spelled:
         return bare
     if bare.scale != 1:
-        return bare if other.dimension in ("ratio", "percent", "points") else _relabel(bare, other)
+        return bare if other.dimension in (*RELATIVE, "bytes") else _relabel(bare, other)
     if not other.unit and bare.value * other.scale > other.value:
         return bare
     return replace(

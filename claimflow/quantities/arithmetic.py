@@ -138,9 +138,13 @@ def compare(claim: Value, source: Value) -> Agreement | None:
         return Agreement(Rule.UNIT_CONVERTED, True, f"{source.plain} = {claim.plain}")
     if not lacks_unit and _is_binary(claim, source):
         return Agreement(Rule.UNIT_CONVERTED, True, about_equal)
-    if _is_exact_count(claim, source) or (lacks_unit and claim.step / claim.scale >= 1):
+    # 95% may round a cell's bare 94.9, but a count of 2 does not round 2.1%.
+    is_bare_result = source.dimension == "number" != claim.dimension and source.step < 1
+    is_coarse = lacks_unit and claim.step / claim.scale >= 1 and not is_bare_result
+    if is_coarse or _is_exact_count(claim, source):
         return None
-    slack = source.step if source.spelled and source.dimension in RELATIVE else 0
+    is_loose = source.spelled and source.dimension in RELATIVE and claim.digits < 3
+    slack = source.step if is_loose else 0
     if all(is_near(claim, ours, theirs, slack) for ours, theirs in ends):
         return Agreement(Rule.ROUNDED, False, about_equal)
     return _restated(claim, source)
@@ -190,7 +194,9 @@ def leaves_room(claim: Value, source: Value) -> bool:
         is_inside = source.value <= claim.value and claim.high <= source.high
         return is_inside and not claim.is_range and not claim.qualifiers & {"up_to", "reaching"}
     low, high = could_be(source)
-    is_within = low <= claim.high <= min(high, source.high * (1 + BOUND))
+    is_within = (
+        low <= claim.high <= (high if source.spelled else min(high, source.high * (1 + BOUND)))
+    )
     is_bound = bool(claim.qualifiers & {"at_least", "at_most"})
     return is_within or (is_bound and overlap(could_be(claim), (source.value, source.high)))
 

@@ -131,7 +131,6 @@ def _quantity(
         noun=modifiers.counted(tokens, position) if amount.dimension == "number" else (),
         subject=terms(description.core),
         measured=terms(modifiers.measured(tokens, clause, description.core)),
-        unread=modifiers.unread(tokens, clause),
         baseline=terms(at for at, role in roles.items() if role == "baseline"),
         condition=terms(at for at, role in roles.items() if role == "condition"),
         lacking=terms(modifiers.lacking(tokens, own)),

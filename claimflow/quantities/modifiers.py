@@ -28,6 +28,7 @@ _DENIALS |= {"不是", "并非", "并不", "并未", "并没有", "绝非"}
 _NEGATIONS = _DENIALS | {"no", "none", "without", "没有", "无", "未"}
 _TIMINGS: dict[str, Direction] = {"later": "worse", "earlier": "better"}
 _ABSENCES = {"without", "no", "不用", "不做", "不加", "不经", "未经", "无需", "不使用"}
+_CHANGES = {"saving", "gain", "reduction", "improvement", "speedup"}
 _IN_NOUN = ("", "filler")
 _LONGEST_NOUN = 5
 _DENIAL_REACH = 6
@@ -124,6 +125,10 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
     near = [(first - at, at) for at in clause.left if first - at < 16 and not is_multiple]
     near += [(at - last, at) for at in clause.right if at - last < 8 and not _beats(tokens, at)]
     found: list[Direction] = []
+    # In `cuts the loss by 5%`, the loss is what is measured.
+    is_by = previous_cue(tokens, first) == "by"
+    cut = next((at for at in clause.left if is_by and tokens[at].cue == "down"), first)
+    near = [(far, at) for far, at in near if not (cut < at < first and tokens[at].cue == "worse")]
     for distance, position in sorted(near):
         if tokens[position].cue in DIRECTIONS:
             beside = tokens[max(0, position - 1) : position + 3]
@@ -213,11 +218,17 @@ def explicit(tokens: Sequence[Token], clause: Clause, position: int) -> set[str]
     is_worded = any(tokens[at].cue in DIRECTIONS for at in clause.right[:3])
     # To recover 30% of a loss is to reduce it by 30%.
     is_regained = lead == "keep" and before[len(touching)].text.startswith(("recover", "恢复"))
-    if remains(tokens, clause) and not (is_worded or is_regained):
+    # `Keeps 30% of the gain` is a level, and `takes the saving to 30%` is a change.
+    is_kept = lead == "keep" and follow == "of" and not is_regained
+    is_of_change = lead == "to" and any(t.text in _CHANGES for t in before[len(touching) + 1 :][:1])
+    if is_kept or (lead in DIRECTIONS and before[len(touching)].text.endswith("至")):
         return found | {"level"}
-    if lead == "by" or lead in DIRECTIONS or (is_worded and follow != "of"):
+    if remains(tokens, clause) and not (is_worded or is_regained or is_of_change):
+        return found | {"level"}
+    is_part = follow == "of" and following[0].text == "of"
+    if lead == "by" or lead in DIRECTIONS or (is_worded and not is_part):
         return found | {"change"}
-    return found | {"part"} if follow == "of" and following[0].text == "of" else found
+    return found | {"part"} if is_part else found
 
 
 def remains(tokens: Sequence[Token], clause: Clause) -> bool:
@@ -285,11 +296,3 @@ def measured(tokens: Sequence[Token], clause: Clause, core: Sequence[int]) -> li
     elif tokens[first - 1].text.isascii() and tokens[first - 1].text != "of":
         before = []
     return before[-3:] + [at for at in words if at > first][:3]
-
-
-def unread(tokens: Sequence[Token], clause: Clause) -> str:
-    """The unknown characters right before a Chinese verb of change."""
-    verb = next((at for at in reversed(clause.left) if tokens[at].cue in DIRECTIONS), 0)
-    before = reversed(tokens[max(clause.start, verb - _LONGEST_NOUN - 1) : verb])
-    unknown = list(takewhile(lambda t: not (t.terms or t.cue or t.text.isascii()), before))
-    return "".join(token.text for token in reversed(unknown)) if len(unknown) > 1 else ""

@@ -9,7 +9,6 @@ Direction = Literal["up", "down", "better", "worse"]
 Sense = Literal["change", "share", "level"]
 
 RELATIVE = frozenset({"ratio", "percent", "points"})
-COUNTED = frozenset({"number", "bits"})
 # How closely a word belongs to a quantity: in its own clause, left out of it by ellipsis, in a
 # phrase that holds for several clauses, or anywhere else in the sentence.
 OWN = 1.0
@@ -115,8 +114,6 @@ class Quantity(Value):
     subject: frozenset[str] = frozenset()
     measured: frozenset[str] = frozenset()
     """The part of the subject that stands where a metric would."""
-    unread: str = ""
-    """Chinese that stands there and is not in the vocabulary."""
     baseline: frozenset[str] = frozenset()
     condition: frozenset[str] = frozenset()
     lacking: frozenset[str] = frozenset()

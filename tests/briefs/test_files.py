@@ -177,6 +177,7 @@ def archive(name, data):
         (lambda: b"a" * (limits.CHARACTERS + 1), "characters"),
         (lambda: b"a\n" * (limits.LINES + 1), "100,000 lines"),
         (lambda: b"a\n" + b"b" * (limits.LINE_CHARACTERS + 1), "line 2 is over"),
+        (lambda: b"12 ms, 7 ms\n" * (limits.NUMBERS // 2 + 1), "50,000 numbers"),
         (lambda: b"|a|\n" * (limits.TABLE_ROWS + 1), "10,000 rows"),
         (lambda: b"|a" * (limits.TABLE_COLUMNS + 1) + b"|", "100 columns"),
         (lambda: b"<html><table><tr>" + b"<td>a" * (limits.TABLE_COLUMNS + 1), "100 columns"),

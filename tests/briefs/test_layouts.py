@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.briefs.helpers import claims, extraction, sources
+from tests.briefs.helpers import claims, extraction, sources, statuses
 
 A, B = "3001.00001", "3001.00002"
 TITLE = "HeronKV: Evicting Stale Heads from the KV Cache"
@@ -78,3 +78,28 @@ def test_a_fraction_is_one_number(line, value):
 def test_a_condition_written_with_an_equals_sign_is_a_setting():
     numbers = extraction(f"arXiv:{A}\n\nWith N=24, memory falls by 37%.").numbers
     assert [number.quantity.setting for number in numbers] == [True, False]
+
+
+def test_a_post_is_a_source_where_nothing_better_is_cited():
+    post, page = "https://x.com/pike/status/1", "https://blog.example/pike"
+    for links, first in ((post, post), (f"{post} {page}", page)):
+        (number,) = extraction(f"## 1. PikeServe\nSource: {links}\n- TTFT falls by 40%.").numbers
+        assert number.refs[0].key == first
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "### 1. HeronKV: Evicting Stale Heads from the KV Cache\n**daily_feed** · `3001.00001`\n"
+        "Tags: cache\n#### Why\n- Memory falls by 37%.",
+        "## Morning\nHeronKV 把显存降低了 37%。\n## 来源\n- HeronKV 论文：<https://arxiv.org/abs/3001.00001>",
+        "## Morning\n给我们的启发是：先量再调。显存降低了 37%。[全文](https://arxiv.org/abs/3001.00001)",
+    ],
+    ids=["line under the title", "link at the end", "a clause that is no label"],
+)
+def test_a_figure_reaches_a_source_that_stands_apart(text):
+    assert statuses(f"# Notes\n{text}", "number") == ["supported"]
+
+
+def test_a_footnote_mark_is_no_number():
+    assert statuses("## 1. HeronKV\narXiv:3001.00001\nIt evicts heads[^4].", "number") == []

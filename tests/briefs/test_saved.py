@@ -172,6 +172,15 @@ def test_what_a_page_holds_and_is_not_read_is_named(tmp_path):
     ]
 
 
+def test_what_markdown_holds_and_is_not_read_is_named(tmp_path):
+    text = "# Day\n\n```\nTTFT 80 ms\n```\n![chart](a.png)\n```\nmake\n```\n<!--\n3x\n-->\n"
+    (tmp_path / "brief.md").write_text(text)
+    assert read_brief(tmp_path / "brief.md").unread == [
+        "code or comments at line 3 and 1 more place",
+        "images at line 6",
+    ]
+
+
 def test_tags_that_never_end_take_no_quadratic_time(tmp_path):
     start = time.process_time()
     (part,) = read(tmp_path, b"<p>a\n" + b"<a " * 10_000, "b.html").unread

@@ -39,7 +39,8 @@ SENTENCES = [
     ),
     ("| Metric | Value | Change |\n|---|---|---|\n| TTFT | 200 → 120 ms | −{}% |", 40, 30),
     (
-        "| Engine | tok/s | Speedup |\n|---|---|---|\n| Base | 600 | 1.0× |\n| Tuned | 900 | {}× |",
+        "| Engine | tok/s | Speedup |\n|---|---|---|\n| Base | 600 | 1.0× |\n"
+        "| Batched | 720 | 1.2× |\n| Tuned | 900 | {}× |",
         1.5,
         1.9,
     ),
@@ -53,6 +54,20 @@ def test_the_stated_change_is_recomputed(text, right, wrong):
     [failed] = [c for c in claims(text.format(wrong), "arithmetic") if c.status != "supported"]
     assert failed.status == "contradicted"
     assert str(wrong) in failed.mentions[0].text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Pike 取得 66.4%，高于 Heron（71.5/58.2）。",
+        "超过 Otter（88.1%），比 Heron（81.7%）高 7.4pp。",
+        "β=1 vs β=0 的 2.7 点差距从何而来？",
+        "Masking the lowest 30% preserves most answers (96/410 correct).",
+        "It gives a 2.5x (248%) improvement over Pike and a 61% improvement over Heron.",
+    ],
+)
+def test_values_that_only_stand_near_a_figure_are_not_its_operands(text):
+    assert statuses(text, "arithmetic") == []
 
 
 def test_the_working_shows_what_rounding_allows():

@@ -29,12 +29,9 @@ def test_a_nickname_a_translation_or_a_headline_is_no_error(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "HeronKV（arXiv 3001.00002）",
         "HeronKV，一种缓存淘汰方法：arXiv:3001.00002",
         "**① HeronKV：缓存淘汰**\n- 链接：https://arxiv.org/abs/3001.00002",
-        "HeronKV++ (arXiv 3001.00001)",
-        "PikeServe (arXiv 3001.00003)",
-        "## 1. Heron: a smaller cache\narXiv: 3001.00002",
+        "PikeServe (arXiv 3001.00002) evicts stale cache pages.",
         "| 3001.00002 | HeronKV · 缓存淘汰 |",
         "[Quantizing Vision Encoders Without Calibration Images](https://arxiv.org/abs/3001.00003)",
     ],
@@ -45,20 +42,31 @@ def test_another_papers_id(text):
     assert claim.evidence[0].quote in claim.reason
 
 
-def test_another_name_with_the_papers_figures_needs_review():
-    assert statuses("PikeKV (arXiv 3001.00002) gives a 3.1× speedup.", "citation") == [
-        "needs_review"
-    ]
+@pytest.mark.parametrize(
+    "text",
+    ["HeronKV（arXiv 3001.00002）", "HeronKV++ (arXiv 3001.00001)", "PikeServe (arXiv 3001.00003)"],
+)
+def test_another_name_alone_needs_review(text):
+    assert statuses(text, "citation") == ["needs_review"]
+
+
+def test_another_name_with_the_papers_figures_passes_with_a_note():
+    [claim] = claims("PikeKV (arXiv 3001.00002) gives a 3.1× speedup.", "citation")
+    assert claim.status == "supported" and "“PikeKV” is in neither" in claim.notes[0]
+
+
+def test_a_paper_in_doubt_accuses_no_figure():
+    text = "HeronKV (arXiv 3001.00002) gives a 5× speedup."
+    assert statuses(text, "citation") + statuses(text, "number") == ["needs_review", "not_found"]
 
 
 def test_no_number_is_judged_against_another_paper():
-    assert statuses("HeronKV (arXiv 3001.00002) gives a 5× speedup.", "number") == ["unsourced"]
+    assert statuses("HeronKV (arXiv 3001.00002) shrinks caches 5×.", "number") == ["unsourced"]
 
 
 def test_an_id_that_is_wrong_in_one_item_still_serves_the_other():
     text = (
-        "- HeronKV (3001.00002) gives a 5× speedup.\n"
-        "- OtterDraft (3001.00002) gives a 3.1× speedup."
+        "- HeronKV (3001.00002) shrinks caches 5×.\n- OtterDraft (3001.00002) gives a 3.1× speedup."
     )
     assert statuses(text, "citation") == ["contradicted", "supported"]
     assert statuses(text, "number") == ["unsourced", "supported"]

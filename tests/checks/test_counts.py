@@ -27,7 +27,7 @@ https://blog.example/release
         ("今日收录{}篇论文。", "两", "六"),
         ("条目数：{}", 3, 2),
         ("警示 {} 条。", 2, 3),
-        ("Items: {} · Flags: 2", 3, 6),
+        ("Items: {} · Flags: 2", 3, 4),
     ],
 )
 def test_a_brief_counts_itself(text, right, wrong):

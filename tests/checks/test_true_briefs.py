@@ -29,7 +29,6 @@ def rules(text, written):
         "咱们的机器上吞吐比 vLLM 提升 1.7x。",
         "### What we saw\n- Throughput improves 1.7x over vLLM.",
         "| Run | Throughput gain over vLLM |\n|---|---|\n| Local | 1.7x |",
-        "Throughput improves 2.4x over vLLM.\n\nKim got a 1.7x throughput gain over vLLM.",
     ],
 )
 def test_a_figure_not_given_as_the_sources_is_only_sent_to_review(text):

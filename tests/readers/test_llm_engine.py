@@ -8,7 +8,7 @@ import requests
 from claimflow.measure.process import serving
 from claimflow.model import Status
 from claimflow.processes import LOOPBACK, free_port
-from claimflow.readers.llm import chat, prompt
+from claimflow.readers.llm import prompt
 from claimflow.records import Passage
 from tests.engine import llama_server_path, tiny_model  # noqa: F401
 from tests.readers.fiction import ABSTRACT, BODY, METHOD, quotes, said
@@ -54,8 +54,7 @@ def test_an_answer_that_the_schema_dictates_comes_back_as_a_verdict(llm, monkeyp
     dictated = {"quote": "moves the values to host", "reason": "同", "verdict": "supported"}
     properties = {name: {"const": value} for name, value in dictated.items()}
     monkeypatch.setitem(prompt.SCHEMA, "properties", properties)
-    monkeypatch.setattr(chat, "REPLY_TOKENS", 200)
-    verdict = llm().read(STATEMENT, ABSTRACT)
+    verdict = llm(llm_reply_tokens=200).read(STATEMENT, ABSTRACT)
     assert (verdict.status, verdict.decided_by) == (Status.SUPPORTED, "model:tiny")
     assert quotes(verdict) == [METHOD]
     assert verdict.reason.endswith("同")
@@ -63,8 +62,8 @@ def test_an_answer_that_the_schema_dictates_comes_back_as_a_verdict(llm, monkeyp
 
 def test_the_first_request_is_accepted_and_a_reply_cut_short_decides_nothing(llm):
     verdict = llm(llm_max_requests=1).read(STATEMENT, ABSTRACT)
-    assert (verdict.status, verdict.provisional) == (Status.NEEDS_REVIEW, False)
-    assert "not an answer" in verdict.reason
+    assert (verdict.status, verdict.provisional) == (Status.NEEDS_REVIEW, True)
+    assert "cut off at 8 tokens" in verdict.notes[0]
 
 
 def test_a_wrong_key_leaves_the_claim_for_a_later_run(llm):
@@ -77,4 +76,4 @@ def test_passages_beyond_the_context_are_cut_down(llm):
     passages = [Passage(locator=f"§{n}", text=f"Values {n} " + "move " * 70) for n in range(12)]
     long = ABSTRACT.model_copy(update={"document": BODY.model_copy(update={"passages": passages})})
     assert "llm_max_requests" in llm(llm_max_requests=1).read(STATEMENT, long).notes[0]
-    assert llm().read(STATEMENT, long).decided_by == "model:tiny"
+    assert "cut off at 8 tokens" in llm().read(STATEMENT, long).notes[0]

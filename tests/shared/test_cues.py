@@ -55,6 +55,7 @@ def verify(tmp_path, monkeypatch, cues):
     return cli("verify", tmp_path / "brief.md", "--offline", "--format", "json")
 
 
+@pytest.mark.slow
 def test_wordings_extend_the_lists(tmp_path, monkeypatch):
     def kinds(cues):
         (brief,) = json.loads(verify(tmp_path, monkeypatch, cues).stdout)["briefs"]
@@ -73,6 +74,7 @@ def test_wordings_extend_the_lists(tmp_path, monkeypatch):
         ('brief.plans = ["x"]', "[brief] is none of briefs"),
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_is_named(tmp_path, monkeypatch, cues, cause):
     done = verify(tmp_path, monkeypatch, cues)
     assert done.returncode == 2

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from claimflow.briefs import names
 from claimflow.briefs.cues import CUES
@@ -34,13 +35,17 @@ class Works:
         for citation in citations:
             self.refs.setdefault(work(citation.ref), [citation.ref])
         self._by_name = _index(layout, citations)
-        self._by_hint = _hints(layout)
+        self._layout = layout
         self._initials = {name[:1] for name in self._by_name}
         self._by_number = _sole(
             (str(item.node.numbering.number), item.subject)
             for item in layout.items
             if item.node.numbering
         )
+
+    @cached_property
+    def _by_hint(self) -> dict[str, str]:
+        return _hints(self._layout)
 
     def hinted_in(self, folded: str) -> str:
         """The one item that a sentence alludes to, as `the eviction result` does."""

@@ -22,7 +22,7 @@ class Attribution:
             if sentence.node in latest:
                 self._earlier[sentence] = latest[sentence.node]
             for marker in self.markers[sentence]:
-                if not marker.baseline and not marker.basis.is_code:
+                if not marker.baseline and not marker.basis.is_aside:
                     self._first.setdefault(sentence.node, marker)
                     latest[sentence.node] = marker
 
@@ -44,7 +44,7 @@ class Attribution:
         if not marker or marker.basis.subject == own.subject:
             return own
         if not scope or any(ref in own.refs for ref in marker.basis.refs[:1]):
-            return own.before(marker.basis) if marker.basis.is_code else marker.basis
+            return own.before(marker.basis) if marker.basis.is_aside else marker.basis
         # A block that cites one work and names another.
         leads = in_clause and sentence.node.block.shape is not Shape.ROW
         return (
@@ -150,6 +150,6 @@ def _within_item(own: Basis, marker: Marker | None, in_clause: bool) -> Basis:
         return own
     if marker.kind == "speaker":
         return Basis(own.subject, marker.basis.refs)
-    if marker.kind == "cited" and not marker.basis.is_code and (in_clause or not own.refs):
+    if marker.kind == "cited" and not marker.basis.is_aside and (in_clause or not own.refs):
         return marker.basis.before(own)
     return marker.basis if in_clause and not own.refs else own.before(marker.basis)

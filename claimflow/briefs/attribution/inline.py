@@ -9,7 +9,7 @@ from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.named_sources import find_speakers
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.nodes import Role
-from claimflow.briefs.structure.references import is_repository, work
+from claimflow.briefs.structure.references import is_side_link, work
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.records import Ref
 from claimflow.text.spans import Spans
@@ -27,8 +27,8 @@ class Basis(NamedTuple):
     refs: list[Ref]
 
     @property
-    def is_code(self) -> bool:
-        return any(map(is_repository, self.refs[:1]))
+    def is_aside(self) -> bool:
+        return any(map(is_side_link, self.refs[:1]))
 
     def before(self, other: "Basis") -> "Basis":
         return Basis(self.subject or other.subject, list(dict.fromkeys(self.refs + other.refs)))

@@ -119,6 +119,8 @@ def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
         return False
     if _NAME_BEFORE.search(before) and _RELEASE.match(sentence.folded, quantity.start):
         return False
-    marks = before.endswith(("[", "【")) and sentence.folded[quantity.end :].startswith(("]", "】"))
+    marks = before.endswith(("[", "[^", "【")) and sentence.folded[quantity.end :].startswith(
+        ("]", "】")
+    )
     first_cell = sentence.node.block.shape is Shape.ROW and not sentence.column
     return not marks and not (first_cell and re.fullmatch(r"[0-9]{1,3}\.?", sentence.text.folded))

@@ -86,7 +86,9 @@ def _compared(one: Found, other: Found, between: str, before: str) -> Pair | Non
     if all(quantity.setting and quantity.value < 10 for quantity in quantities):
         return None
     # Two gains are no before and after, and neither are two values of a parameter.
-    if all(quantity.sense == "change" for quantity in quantities) or before.endswith("="):
+    if all((q.sense, q.dimension) == ("change", "percent") for q in quantities) or before.endswith(
+        "="
+    ):
         return None
     # In `it beats A (94%), and B (88%) by 7`, the subject's own value is not given.
     if before.endswith("(") and between.startswith(")") and _CLAUSE_BREAK.search(between):

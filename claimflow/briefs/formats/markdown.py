@@ -32,16 +32,29 @@ _ENUMERATED = re.compile(r"(?<=\S) ?(?:\([0-9]\)|[①-⑨]| [-•●] ) ?(?=\S)"
 _RUN_TOGETHER = re.compile(r"(?<=\S) +[-•●] +(?=\S)")
 _UNFINISHED = re.compile(r"[^.!?。:|*)\]>]$")
 _WRAPPER = re.compile(r"(?:`{3,}|~{3,})\s*(?:markdown|md|text)?\s*", re.IGNORECASE)
+_IMAGE = re.compile(r"!\[[^\[\]]*\][(\[](?!https?://img\.shields)|<img\b")
+_MAY_OPEN_CODE = re.compile(r"[\s>]*+(?:```|~~~|\$\$|%%|<!--|<pre)|    |\t")
 _WRAP_WIDTHS = range(66, 125)
 
 
 def read_blocks(lines: list[str]) -> list[Block]:
+    return _read(lines)[0]
+
+
+def unread_parts(lines: list[str]) -> dict[str, list[int]]:
+    """What `read_blocks` passes over and may hold a figure, with the lines where it begins."""
+    images = [at for at, line in enumerate(lines, 1) if _IMAGE.search(line)]
+    has_code = any(_MAY_OPEN_CODE.match(line) for line in lines)
+    return {"code or comments": _read(lines)[1] if has_code else [], "images": images}
+
+
+def _read(lines: list[str]) -> tuple[list[Block], list[int]]:
     folded = [fold_text(line) for line in lines]
-    if opening := _wrapping_fence(folded):
-        for index in opening:
-            folded[index] = ""
+    for index in _wrapping_fence(folded):
+        folded[index] = ""
     fields, position = _front_matter(lines, folded)
-    return [*fields, *_Scanner(lines, folded).blocks(position)]
+    scanner = _Scanner(lines, folded)
+    return [*fields, *scanner.blocks(position)], scanner.skipped
 
 
 def _wrapping_fence(folded: list[str]) -> list[int]:
@@ -79,6 +92,7 @@ class _Scanner:
         self.lines = lines
         self.folded = folded
         self.listed = False
+        self.skipped: list[int] = []
         self.is_marked_up = any(line.startswith(("# ", "## ", "### ")) for line in lines)
 
     def blocks(self, index: int) -> Iterator[Block]:
@@ -101,11 +115,11 @@ class _Scanner:
     def _next(self, index: int, spaced: bool) -> tuple[list[Block], int]:
         start = self._start(index)
         if start["fence"] or start["raw"] or start["comment"]:
-            return [], self._after_code(index, start)
+            return self._skip(index, self._after_code(index, start))
         if start["rule"] or not start.string[start.end() :].strip():
             return [], index + 1
         if spaced and self._is_indented_code(index):
-            return [], index + 1
+            return self._skip(index, index + 1)
         if level := len(start["heading"] or "") or int(start["tagged"] or 0):
             return [self._heading(index, start.end(), level)], index + 1
         if table := read_table(self.lines, self.folded, index):
@@ -114,6 +128,11 @@ class _Scanner:
         if spaced and re.fullmatch(r"={3,}|-{3,}", underline) and len(start.string) < 100:
             return [self._heading(index, start.end("indent"), 1 + ("-" in underline))], index + 2
         return self._prose(index, start)
+
+    def _skip(self, index: int, end: int) -> tuple[list[Block], int]:
+        if any(character.isdigit() for line in self.lines[index:end] for character in line):
+            self.skipped.append(index + 1)
+        return [], end
 
     def _after_code(self, index: int, start: re.Match[str]) -> int:
         """A fence that is never closed hides nothing, so that no claim is lost to a slip."""

@@ -10,7 +10,6 @@ from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.formats.tables import check_size
 from claimflow.briefs.formats.typed_page import read_typed
 from claimflow.briefs.text import Link, Text, TextBuilder
-from claimflow.wording import plural
 
 # Elements whose content is passed over, and what the report calls those that a person would miss.
 _UNREAD = dict.fromkeys(("title", "script", "style", "button", "template"), "")
@@ -48,12 +47,9 @@ def read_blocks(lines: list[str]) -> list[Block]:
     return blocks
 
 
-def unread_parts(lines: list[str]) -> list[str]:
-    """What `read_blocks` passes over, such as `hidden text at line 4`."""
-    return [
-        f"{name} at line {at[0]}" + (f" and {plural(len(at) - 1, 'more place')}" if at[1:] else "")
-        for name, at in _Parser("\n".join(lines)).unread.items()
-    ]
+def unread_parts(lines: list[str]) -> dict[str, list[int]]:
+    """What `read_blocks` passes over, such as `hidden text`, with the lines where it begins."""
+    return _Parser("\n".join(lines)).unread
 
 
 def superscript(text: str, before: str) -> str:

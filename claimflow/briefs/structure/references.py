@@ -59,9 +59,10 @@ def work(ref: Ref) -> str:
     return split_version(ref.key)[0] if ref.kind == "arxiv" else ref.key
 
 
-def is_repository(ref: Ref) -> bool:
-    """Whether an address is a paper's code or weights, rather than a page that reports figures."""
-    return bool(_REPOSITORY.fullmatch(ref.key))
+def is_side_link(ref: Ref) -> bool:
+    """Whether an address is code, weights, a post or a video, and so the last place to look."""
+    host = ref.key.partition("//")[2].partition("/")[0].removeprefix("www.")
+    return host in CUES.words("side_hosts") or bool(_REPOSITORY.fullmatch(ref.key))
 
 
 def find_cites(blocks: list[Block], lines: list[str]) -> tuple[Cites, set[Block]]:
@@ -148,7 +149,7 @@ def _page_ref(address: str) -> Ref | None:
     except ValueError:
         return None
     host = (parts.hostname or "").removeprefix("www.")
-    if parts.scheme not in ("http", "https") or not host or host in CUES.words("side_hosts"):
+    if parts.scheme not in ("http", "https") or not host or host in CUES.words("badge_hosts"):
         return None
     return None if _PICTURE.search(parts.path) else Ref(kind="url", key=address)
 

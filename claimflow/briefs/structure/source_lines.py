@@ -7,7 +7,7 @@ from claimflow.briefs import names
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.nodes import Node, Rank, Role
-from claimflow.briefs.structure.references import Cite, is_repository, work
+from claimflow.briefs.structure.references import Cite, is_side_link, work
 from claimflow.briefs.structure.roles import label_role
 from claimflow.briefs.structure.titles import cited_by_title, is_about_a_work, title_of
 from claimflow.records import Ref
@@ -79,7 +79,7 @@ def _ordered(cites: Iterable[Cite]) -> list[Ref]:
         known = best.setdefault(work(cite.ref), cite.ref)
         if known.key == work(known) != cite.ref.key:
             best[work(known)] = cite.ref
-    ranked = sorted(best.values(), key=lambda ref: (_KINDS.index(ref.kind), is_repository(ref)))
+    ranked = sorted(best.values(), key=lambda ref: (_KINDS.index(ref.kind), is_side_link(ref)))
     return ranked[:_MOST_REFS]
 
 
@@ -115,7 +115,7 @@ def _works_within(node: Node, has_paper: bool) -> set[str]:
     found = set()
     for part in node.walk():
         in_passing = part.rank == Rank.PARAGRAPH and not part.is_source_line
-        cites = [cite for cite in part.all_cites if not is_repository(cite.ref)]
+        cites = [cite for cite in part.all_cites if not is_side_link(cite.ref)]
         if has_paper:
             cites = [cite for cite in cites if cite.is_paper and not in_passing]
         found |= {work(cite.ref) for cite in cites[:1]}
@@ -153,5 +153,5 @@ def _has_another_name(child: Node, name: str) -> bool:
 def _is_about_one_paper(node: Node) -> bool:
     if any(child.is_head and child.numbering for child in node.children):
         return False
-    cited = {work(cite.ref): cite for cite in node.cites_within() if not is_repository(cite.ref)}
+    cited = {work(cite.ref): cite for cite in node.cites_within() if not is_side_link(cite.ref)}
     return len(cited) == 1 and all(cite.is_paper for cite in cited.values())

@@ -18,7 +18,13 @@ from claimflow.checks.numbers.mismatches import (
 from claimflow.matching.matcher import Match, Matcher, Thresholds
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import leaves_room, same_digits, same_dimension, same_order
+from claimflow.quantities.arithmetic import (
+    leaves_room,
+    may_be_slip,
+    same_digits,
+    same_dimension,
+    same_order,
+)
 from claimflow.quantities.figure import Figure
 from claimflow.quantities.quantity import RELATIVE
 from claimflow.records import Passage
@@ -34,10 +40,10 @@ _SUPPORTED = {
     Rule.RESTATED: "The source gives {}, the same change in another form.",
     Rule.RANGE_END: "The source gives the range {}.",
 }
-_MOST_OPERANDS = 8
+_OPERANDS_A_DIGIT = 8
 _SMALLEST_MODEL = 1e8
 _LIKELIER_THAN_NOT = 0.5
-CONTENDER = 1 / 3
+_CONTENDER = 1 / 3
 """Another value that is less likely than this does not outweigh one that agrees."""
 
 
@@ -89,11 +95,8 @@ def _confirmed(
     ours, theirs = claim.quantity, agreeing[0].figure.quantity
     if probability < _LIKELIER_THAN_NOT and _is_excluded(ours, theirs, matcher.vocabulary):
         return None
-    if (
-        rival
-        and rival.probability >= CONTENDER
-        and probability < thresholds.lead * rival.probability
-    ):
+    is_outranked = rival and probability < thresholds.lead * rival.probability
+    if rival and is_outranked and _contends(ours, rival, _CONTENDER):
         return None
     likely = [m for m in agreeing if m.probability >= thresholds.lead * agreeing[0].probability]
     findings = [_compared(claim, match, matcher) for match in likely]
@@ -159,7 +162,9 @@ def _of_mismatch(mismatch: Mismatch, *figures: Figure, probability: float = 0) -
 
 
 def _derived(claim: Figure, matches: Sequence[Match], matcher: Matcher) -> Finding | None:
-    likeliest = {match.figure: match.probability for match in matches[:_MOST_OPERANDS]}
+    # The more digits a value has, the more pairs can be tried before one gives it by chance.
+    most = _OPERANDS_A_DIGIT * max(1, claim.quantity.digits - 1)
+    likeliest = {match.figure: match.probability for match in matches[:most]}
     for operands, working in derivations(claim.quantity, list(likeliest)):
         probability = sum(likeliest[operand] for operand in operands)
         # Of all pairs, one may give a value by chance. The source's own "from A to B" does not.
@@ -240,10 +245,12 @@ def _disputed(
     review, accuse = (thresholds.review, thresholds.accuse)
     if misplaced:
         review, accuse = thresholds.review_swap, thresholds.accuse_swap
-    if rival.probability < review:
+    if not _contends(ours, rival, review):
         return None
     is_sure = rival.probability >= accuse and _is_named(rival.figure, claim, matcher)
     is_sure = is_sure and ours.is_range == theirs.is_range
+    if misplaced and not rival.figure.table:
+        is_sure = is_sure and _has_words_of(ours, theirs, misplaced.quantity, matcher.vocabulary)
     if misplaced:
         rule = _mix_up(ours, misplaced, rival.figure) if is_sure else Rule.TWO_READINGS
         fits = "fit" if is_sure else "may fit"
@@ -265,9 +272,29 @@ def _disputed(
     return Finding(status, rule, reason, evidence, probability=rival.probability)
 
 
+def _contends(claim: Quantity, rival: Match, least: float) -> bool:
+    """A figure that is less likely meant than not must also be near the claim's value."""
+    theirs = rival.figure.quantity
+    is_near = may_be_slip(claim.high / claim.scale, theirs.high / theirs.scale)
+    return rival.probability >= (least if is_near else max(least, _LIKELIER_THAN_NOT))
+
+
 def may_be_mistaken(claim: Quantity, source: Quantity, is_swap: bool) -> bool:
     """Whether the claim's value could be a wrong copy of the source's."""
+    # A count of 15 is no slip for 39%.
+    is_count = any(q.dimension == "number" and q.step >= 1 for q in (claim, source))
+    if is_count and claim.dimension != source.dimension:
+        return False
     return same_order(claim, source) and (is_swap or not leaves_room(claim, source))
+
+
+def _has_words_of(
+    claim: Quantity, rival: Quantity, other: Quantity, vocabulary: Vocabulary
+) -> bool:
+    """Whether the claim names what sets a result apart from another. Counts are never so sure."""
+    is_count = claim.dimension == "number" and claim.step >= 1
+    telling = claim.own & rival.own - other.own - vocabulary.vague
+    return bool(telling) and rival.dimension == other.dimension and not is_count
 
 
 def _stand_together(one: Figure, other: Figure) -> bool:

@@ -179,7 +179,8 @@ def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) ->
     if "change" in claim.explicit and claim.sense == "change" and (is_share or is_reached):
         reason = f"In the source {source.plain} is the level reached, not the size of the change."
         # `Removes 80%` and `80% of them can go` are one thing.
-        status = Status.CONTRADICTED if is_reached else Status.NEEDS_REVIEW
+        is_sure = is_reached or (claim.value > 100 and claim.direction != "down")
+        status = Status.CONTRADICTED if is_sure else Status.NEEDS_REVIEW
         return Mismatch(status, Rule.SHARE_AS_CHANGE, reason)
     is_level = "level" in claim.explicit and claim.sense != "change"
     if is_level and "change" in source.explicit and source.sense == "change" and source.direction:

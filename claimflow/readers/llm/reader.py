@@ -13,6 +13,7 @@ from claimflow.readers.llm import prompt, quotes
 from claimflow.readers.llm.chat import Chat, TooLong
 from claimflow.readers.none import UNREAD, unread
 from claimflow.records import Assertion, Passage, SourceContent
+from claimflow.rules import Rule
 from claimflow.settings import Settings
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http
@@ -70,7 +71,7 @@ class LlmReader(Reader):
         silent_abstract = status is Status.NOT_FOUND and reading.document is None
         return Verdict(
             status=status,
-            rule="model-quote",
+            rule=Rule.MODEL_QUOTE,
             reason=_explained(FINDINGS[status].format(scope(reading)), answer),
             decided_by=f"model:{self._chat.model}",
             notes=[*before.notes, *(["abstract only"] if silent_abstract else [])],
@@ -108,7 +109,7 @@ class LlmReader(Reader):
             return _noted(before, note).model_copy(update={"suggestion": leaning, "doubt": doubt})
         return Verdict(
             status=Status.NEEDS_REVIEW,
-            rule="model-undecided",
+            rule=Rule.MODEL_UNDECIDED,
             reason=reason,
             decided_by=f"model:{self._chat.model}",
             suggestion=leaning,
