@@ -67,7 +67,11 @@ def of_local_run(ending: JobUpdate, verdicts: Sequence[NewVerdict], settings: Se
 
 
 def _of_view(verb: str, counts: str | None) -> Outcome:
-    return Outcome(f"{verb}: the jobs are {counts}", _SEE, [Tag.JOBS]) if counts else Outcome.idle(verb)
+    return (
+        Outcome(f"{verb}: the jobs are {counts}", _SEE, [Tag.JOBS])
+        if counts
+        else Outcome.idle(verb)
+    )
 
 
 def _events(endings: Sequence[JobUpdate], verdicts: Sequence[NewVerdict]) -> Iterator[Event]:

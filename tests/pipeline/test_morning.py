@@ -22,7 +22,10 @@ def test_a_wrong_hour_or_zone_is_refused(wrong):
 
 
 def test_addresses_are_a_secret_list_that_reaches_a_child(monkeypatch):
-    addresses = ["feishu://s3cret-token", "mailto://a:s3cret@mail.example?to=b@x.example,c@x.example"]
+    addresses = [
+        "feishu://s3cret-token",
+        "mailto://a:s3cret@mail.example?to=b@x.example,c@x.example",
+    ]
     for written in (addresses, ",".join(addresses)):
         settings = load_settings(notify=written)
         assert "s3cret" not in repr(settings)

@@ -69,7 +69,10 @@ def test_the_inbox_tells_of_each_brief_and_fault_once(api, chat, tmp_path):
     (event,) = wait_for(lambda: events_of(api, run, CONTRADICTED))
     assert event["resource"]["prefect.resource.name"].startswith("日报.md:5: “26%” is contradicted")
     (sent,) = [json.loads(request.body) for request in chat.seen]
-    assert (sent["title"], sent["message"]) == ("claimflow: 1 contradiction", event["payload"]["text"])
+    assert (sent["title"], sent["message"]) == (
+        "claimflow: 1 contradiction",
+        event["payload"]["text"],
+    )
 
     (inbox / "broken.md").write_bytes(b"\x00\x01" * 50)
     with pytest.raises(ClaimflowError, match="NUL byte"):

@@ -42,7 +42,6 @@ from tests.support import (
     write_brief,
 )
 
-
 OPERATING = (ROOT / "docs" / "operating.md").read_text(encoding="utf-8")
 STAGES = re.split(r"\s*─► ", re.search(r"read briefs ─►[^`]+report", OPERATING)[0])
 
@@ -101,7 +100,9 @@ def test_serve_verifies_the_inbox_while_someone_holds_the_snapshot(tmp_path, hom
             assert {d["name"] for d in found(api, "deployments")} > set(deployments(Settings()))
             assert cli("verify", EXAMPLE, *OFFLINE_FLAGS).returncode == 0
             assert found(api, "flow_runs", flow_runs={"name": {"like_": "verify brief.md: 1 to"}})
-            services = requests.get(f"{api}/admin/settings", timeout=60).json()["server"]["services"]
+            services = requests.get(f"{api}/admin/settings", timeout=60).json()["server"][
+                "services"
+            ]
             assert "flow_runs" in services["db_vacuum"]["enabled"]
             assert services["db_vacuum"]["retention_period"] == "P30D"
 

@@ -56,7 +56,9 @@ def test_every_claim_has_a_card_that_the_text_leads_to():
 def test_a_report_on_one_brief_holds_nothing_of_another(tmp_path):
     verified(tmp_path, CONFLICT.format(label="C7"))
     other = checked(tmp_path / "other" / "a.md", "# Notes\n\nNothing today.\n")
-    assert not re.search("Northbench|C7|Measure", page(other.path).xpath("//main")[0].text_content())
+    assert not re.search(
+        "Northbench|C7|Measure", page(other.path).xpath("//main")[0].text_content()
+    )
 
 
 def test_conflicting_figures_are_a_chart_with_its_point(tmp_path):
@@ -140,7 +142,9 @@ def test_hostile_text_stays_text_on_the_page(tmp_path):
     nasty = HOSTILE.replace("<", "&lt;")
     item = f"## Larkspur (arXiv {PAPER})\n\n{nasty} reduces GPU memory usage by 26%.\n"
     doubt = f"## Doubts\n\n- C1: {nasty} [a](javascript:alert(1)) has one source. Risk: low.\n"
-    brief = checked(tmp_path / "<img src=x>.md", f"# {nasty}\n\n{item}\n{doubt}\n```\n{HOSTILE}\n```")
+    brief = checked(
+        tmp_path / "<img src=x>.md", f"# {nasty}\n\n{item}\n{doubt}\n```\n{HOSTILE}\n```"
+    )
     printed("review", brief.flags[0].id, "resolved", "--note", HOSTILE, "--author", HOSTILE)
     (main,) = page().xpath("//main")
     assert not main.xpath(".//script | .//img | .//*[@onerror]")

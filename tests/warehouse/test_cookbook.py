@@ -10,6 +10,7 @@ from claimflow.warehouse.query import run_query
 from tests.warehouse.sample import build
 
 ANSWERS = {
+    "What needs a person?": ("action", "fix"),
     "What must be fixed in the latest briefs?": ("text", "26%"),
     "What changed since yesterday?": ("previous_status", "not_found"),
     "Which sources are most often misquoted?": ("source", "arxiv:2612.90001"),
