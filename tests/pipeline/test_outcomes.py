@@ -74,7 +74,7 @@ def test_the_inbox_tells_of_each_brief_and_fault_once(api, chat, tmp_path):
         event["payload"]["text"],
     )
 
-    (inbox / "broken.md").write_bytes(b"\x00\x01" * 50)
+    (inbox / "broken.md").write_bytes(bytes(200))
     with pytest.raises(ClaimflowError, match="NUL byte"):
         verify_inbox(str(inbox))
     assert outcome(latest_run(api))[:2] == ("Failed", "inbox broken.md: 1 file unreadable")

@@ -12,7 +12,7 @@ from tests.report.samples import HOSTILE, printed, queued
 from tests.support import EXAMPLE, OFFLINE, query, write_brief
 
 WIDE, PHONE = {"width": 1400, "height": 700}, {"width": 390, "height": 760}
-PATIENCE_MS = 120_000
+PATIENCE_MS = 60_000
 
 
 # Not for the session: Playwright runs an event loop in this thread, where Prefect wants none.
@@ -135,7 +135,7 @@ def test_the_keyboard_decides_and_undoes(example, desk, visit):
 
 def test_the_mouse_dismisses_resolves_approves_and_cancels(example, desk, visit, tmp_path):
     broken = tmp_path / "坏 #1.md"
-    broken.write_bytes(b"\x00\x01" * 50)
+    broken.write_bytes(bytes(200))
     claimflow.verify([write_brief(tmp_path / "second.md", saving=26), broken], **OFFLINE)
     tab = visit(desk)
     tab.locator(".unreadable").get_by_role("button", name="Dismiss").click()

@@ -94,7 +94,7 @@ def test_an_unreadable_file_stays_until_it_is_mended_gone_or_dismissed(tmp_path)
     write_brief(folder / "good.md")
     mended, gone, dismissed = broken = [folder / f"{name}.md" for name in "abc"]
     for path in broken:
-        path.write_bytes(b"\x00\x01" * 50)
+        path.write_bytes(bytes(200))
     assert cli_here("verify", folder, tmp_path / "nowhere.md", *OFFLINE_FLAGS).returncode == 2
     assert queued("action, id") == [("unreadable", str(path)) for path in broken]
     for form in ("text", "markdown", "html", "json"):

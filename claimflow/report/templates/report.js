@@ -24,7 +24,7 @@ function highlight() {
   for (const element of all(own, card.closest(".sheet"))) element.ariaCurrent = "true";
   const index = entries().findIndex((entry) => entry.ariaCurrent);
   if (index >= 0) place = index;
-  card.focus({ preventScroll: true });
+  if (!card.contains(document.activeElement)) card.focus({ preventScroll: true });
 }
 
 // Scrolls the brief to the words of the open card, and returns them if it has any.
@@ -58,7 +58,7 @@ async function refresh() {
   const page = new DOMParser().parseFromString(await (await fetch("")).text(), "text/html");
   const tops = [scrollY, openSheet().querySelector(".queue").scrollTop];
   document.querySelector("main").replaceWith(page.querySelector("main"));
-  location.replace(location.hash); // :target is still the element that was replaced
+  if (location.hash) location.replace(location.hash); // or :target stays the old element
   scrollTo(0, tops[0]);
   openSheet().querySelector(".queue").scrollTop = tops[1];
   highlight();
