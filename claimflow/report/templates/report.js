@@ -100,7 +100,7 @@ addEventListener("click", (event) => {
     navigator.clipboard?.writeText(target.textContent).then(() => say("Copied."));
   } else if (target?.matches("[data-show]")) {
     if (reveal(target.dataset.show)) event.preventDefault();
-  } else if (target?.matches(".queue a, .next")) {
+  } else if (target?.matches(".queue a:is(.entry, .other), .next")) {
     event.preventDefault();
     select(target);
   }
