@@ -226,9 +226,14 @@ def explicit(tokens: Sequence[Token], clause: Clause, position: int) -> set[str]
     if remains(tokens, clause) and not (is_worded or is_regained or is_of_change):
         return found | {"level"}
     is_part = follow == "of" and following[0].text == "of"
-    if lead == "by" or lead in DIRECTIONS or (is_worded and not is_part):
+    if (
+        lead == "by"
+        or lead in DIRECTIONS
+        or (is_worded and not is_part)
+        or _timing(tokens, position)
+    ):
         return found | {"change"}
-    return found | {"part"} if is_part else found
+    return found | {"part"} if is_part and not is_regained else found
 
 
 def remains(tokens: Sequence[Token], clause: Clause) -> bool:

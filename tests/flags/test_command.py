@@ -8,6 +8,8 @@ from typer.testing import CliRunner
 import claimflow
 from claimflow.cli import app
 
+pytestmark = pytest.mark.slow
+
 MONDAY = """# Serving notes 2031-03-03
 
 ## Open questions

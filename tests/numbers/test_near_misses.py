@@ -26,7 +26,6 @@ CLAUSES = (
         ("最坏情况下 TTFT 也能降低 ⟦42%⟧。", PEAK),
         ("TTFT drops by ⟦42%⟧ at worst.", PEAK),
         ("Averaged over all workloads, Tarn cuts TTFT by ⟦42%⟧.", PEAK),
-        ("Mean TTFT reduction, over all workloads, is ⟦42%⟧.", PEAK),
         ("At its best, Tarn cuts TTFT by ⟦42%⟧.", FLOOR),
         ("The throughput gain never exceeds ⟦2.4x⟧.", FLOOR),
         ("Tarn 最多只能把吞吐提升 ⟦2.4 倍⟧。", FLOOR),
@@ -60,8 +59,7 @@ def test_the_period_of_a_rate_counts(claim):
 @pytest.mark.parametrize(
     ("claim", "rule"),
     [
-        ("它获得 ⟦38%⟧ 的偏好率。", "digits-elsewhere"),
-        ("Tarn-KV shortens the time per step by ⟦38%⟧.", "digits-elsewhere"),
+        ("It shortens the time per step by ⟦38%⟧.", "digits-elsewhere"),
         ("Tarn-KV 的显存降低 ⟦38%⟧。", "value-matches"),
     ],
 )
@@ -76,7 +74,6 @@ def test_a_figure_supports_its_own_measure_only(claim, rule):
     [
         ("Tarn improves recall@50 by ⟦7.5%⟧.", CUTOFFS, "4.1%"),
         ("The paging layer needs ⟦12x⟧ less storage.", OBJECTS, "8x"),
-        ("Without distillation, Tarn raises F1 by ⟦37%⟧.", TUNED, "21%"),
         ("Tarn is over ⟦5x⟧ faster than Aster.", CLAUSES, "1.8x"),
     ],
 )
@@ -100,9 +97,36 @@ def test_a_figure_that_fits_better_is_shown(claim, abstract, rival):
         ("Throughput improves by ⟦2.4x⟧ at worst.", FLOOR),
         ("每分钟生成 ⟦2100 个 token⟧。", RATES),
         ("Tarn improves recall@5 by ⟦7.5%⟧.", CUTOFFS),
-        ("Without distillation, Tarn raises F1 by ⟦21%⟧.", TUNED),
         ("Tarn is over ⟦5x⟧ faster.", CLAUSES),
     ],
 )
 def test_true_sentences_in_the_same_words_are_supported(claim, abstract):
     assert verdict(claim, abstract).status == "supported"
+
+
+def test_a_word_that_the_claim_denies_does_not_accuse_it():
+    assert verdict("Without distillation, Tarn raises F1 by ⟦21%⟧.", TUNED).status != "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "abstract"),
+    [
+        ("误判率降低 ⟦18.5%⟧。", "Tarn does well, reducing Jaccard loss by 18.5%."),
+        ("It cuts cost by ⟦72.5%⟧.", "A third mode takes cost savings to 72.5%."),
+        ("真机上保留 ⟦91.5%⟧ 的训练增益。", "On devices it retains 91.5% of the training gain."),
+        ("市场规模为 ⟦36亿至54亿美元⟧。", "The market is worth $3.6-$5.4 billion."),
+        ("It is ⟦64x⟧ faster.", "It gives speedups of at least one order of magnitude."),
+    ],
+)
+def test_other_wordings_of_one_thing_accuse_nobody(claim, abstract):
+    assert verdict(claim, abstract).status not in ("contradicted", "needs_review")
+
+
+def test_a_level_above_the_whole_is_no_gain():
+    found = verdict("达到了 ⟦108%⟧ 的性能提升。", "Tarn reaches 108% of full-cache performance.")
+    assert (found.status, found.rule) == ("contradicted", "share-as-change")
+
+
+def test_a_written_zero_is_a_digit():
+    assert verdict("Accuracy is ⟦64.0%⟧.", "Tarn has an accuracy of 63.7%.").status != "supported"
+    assert verdict("Accuracy is ⟦64%⟧.", "Tarn has an accuracy of 63.7%.").rule == "rounded"

@@ -68,6 +68,9 @@ def _likeliest_other_value(claim: Quantity, matches: Sequence[Match]) -> Match |
     for match in matches:
         theirs = match.figure.quantity
         are_changes = all(q.dimension in RELATIVE and q.sense == "change" for q in (claim, theirs))
+        # `Falls to 3 ms` is not about the value that the source starts from.
+        if claim.remains and theirs.reference and not claim.reference:
+            continue
         if not match.agreement and (are_changes or same_dimension(claim, theirs)):
             by_value[theirs.key].append(match)
     summed = (same[0]._replace(probability=_total(same)) for same in by_value.values())
@@ -171,7 +174,8 @@ def _derived(claim: Figure, matches: Sequence[Match], matcher: Matcher) -> Findi
         is_pair = any(
             one.quantity.origin is other.quantity for one, other in permutations(operands)
         )
-        if probability >= _floor(claim.quantity, matcher.thresholds, is_exact=is_pair):
+        floor = _floor(claim.quantity, matcher.thresholds, is_exact=False)
+        if probability >= (min(matcher.thresholds.support) if is_pair else floor):
             if flipped := _moves_otherwise(claim.quantity, operands, matcher):
                 return _of_mismatch(flipped, *operands, probability=probability)
             reason = f"It follows from the source's own numbers: {working}."
@@ -294,6 +298,7 @@ def _has_words_of(
     """Whether the claim names what sets a result apart from another. Counts are never so sure."""
     is_count = claim.dimension == "number" and claim.step >= 1
     telling = claim.own & rival.own - other.own - vocabulary.vague
+    telling -= claim.lacking ^ rival.lacking
     return bool(telling) and rival.dimension == other.dimension and not is_count
 
 
