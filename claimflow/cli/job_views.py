@@ -8,13 +8,14 @@ from claimflow.cli.common import ListFormat, print_json, print_table
 from claimflow.measure import wording
 from claimflow.measure.factors import spelled
 from claimflow.measure.findings import effects
-from claimflow.measure.forecast import decision_rule, why_not_by
-from claimflow.measure.job import Arm, Job, JobState
+from claimflow.measure.forecast import decision_rule
+from claimflow.measure.job import Job, JobState
 from claimflow.measure.jobfile import value_of
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import Series
 from claimflow.measure.verdicts import MeasurementResult
 from claimflow.report.escape import printable, terminal
+from claimflow.report.jobs import approval, plan
 from claimflow.warehouse import jobs, measurements
 from claimflow.warehouse.database import Connection
 from claimflow.warehouse.jobs import StoredJob
@@ -99,17 +100,7 @@ def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
     if stored.log_tail:
         print("\nThe end of the engine's log:\n" + printable(stored.log_tail))
     if stored.state is JobState.PROPOSED:
-        model = " --set model=REPOSITORY_OR_PATH" if stored.job.lacks_model else ""
-        print(f"\nTo let it run: claimflow jobs approve {stored.id}{model}")
-
-
-def lost_claims(con: Connection, stored: StoredJob) -> list[str]:
-    """A line for each claim that states its conditions, and that the job as it stands misses."""
-    return [
-        f"job {stored.id} cannot decide claim {claim.claim_id} ({claim.text}): {reason}"
-        for claim in jobs.claims_of(con, stored.id)
-        if claim.decidable and (reason := why_not_by(stored.job, claim))
-    ]
+        print(f"\nTo let it run: {terminal(approval(stored))}")
 
 
 def _ratios(job: Job, measured: Sequence[Series]) -> list[dict[str, str]]:
@@ -140,19 +131,8 @@ def _claim_row(claim: Expectation, outcome: dict[str, Any]) -> list[Any]:
     return [claim.claim_id, where, wording.asserted(claim), outcome["outcome"]]
 
 
-def _described(arm: Arm) -> str:
-    """A name must not hide from the person who approves what the arm will run."""
-    settings = arm.model_copy(update={"name": None}).label
-    return f"{arm.name}: {settings}" if arm.name else settings
-
-
 def _print_plan(stored: StoredJob) -> None:
     job = stored.job
-    unused = (
-        {"concurrency", "rounds"} if job.workload.arrival_rate else {"arrival_rate", "requests"}
-    )
-    used = job.workload.model_dump(exclude=unused, exclude_none=True)
-    workload = (f"{name}={spelled(value)}" for name, value in used.items())
     fields = [
         ("job", stored.id),
         ("question", job.question),
@@ -161,14 +141,7 @@ def _print_plan(stored: StoredJob) -> None:
         ("flag", stored.flag),
         ("risk", job.risk),
         ("approved by", stored.approved_by),
-        ("model", job.model),
-        (
-            "hardware",
-            f"{job.hardware}, about {job.gpu_hours:g} GPU-hours" if job.hardware.gpus else "CPU",
-        ),
-        ("workload", " ".join(workload)),
-        ("restarts", job.restarts),
-        *(("arm", _described(arm)) for arm in job.arms),
+        *plan(job),
     ]
     for name, value in fields:
         if value:

@@ -100,7 +100,7 @@ def _approve(
     *,
     again: bool,
 ) -> str:
-    from claimflow.cli.job_views import lost_claims
+    from claimflow.report.jobs import lost_claims
     from claimflow.warehouse import jobs
 
     with warehouse.write() as con:
