@@ -58,7 +58,8 @@ class JobCard:
     @property
     def caveat(self) -> str:
         job = self.stored.job
-        return _RANDOM if any(job.model_of(arm) == TINY_MODEL for arm in job.arms) else ""
+        models = {*map(job.model_of, job.arms), *(one.conditions.model for one in self.series)}
+        return _RANDOM if TINY_MODEL in models else ""
 
     @property
     def may_approve(self) -> bool:
