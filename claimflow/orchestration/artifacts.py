@@ -35,6 +35,8 @@ def key_of(brief: BriefResult) -> str:
 
 
 def leave_brief(triage: Triage, *, if_changed: bool = False) -> bool:
+    if not in_flow_run():
+        return False
     description = escape(f"{triage.name}: {labels.to_do(triage.actions)}")
     text = markdown.of_brief(triage.brief)
     return leave(key_of(triage.brief), description, text, if_changed=if_changed)

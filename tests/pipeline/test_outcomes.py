@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import requests
 from prefect import flow
 
 import claimflow
@@ -23,6 +24,8 @@ def api(prefect_api, monkeypatch):
     monkeypatch.setenv("CLAIMFLOW_OFFLINE", "true")
     monkeypatch.setenv("CLAIMFLOW_SOURCES", str(LIBRARY))
     monkeypatch.setenv("CLAIMFLOW_INBOX_SETTLE", "0")
+    for left in found(prefect_api, "artifacts", artifacts={"key": {"any_": ["jobs"]}}):
+        requests.delete(f"{prefect_api}/artifacts/{left['id']}", timeout=60)  # of another home
     return prefect_api
 
 
