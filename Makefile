@@ -20,7 +20,7 @@ test: install
 	$(BIN)/python -m pytest --numprocesses auto --dist loadfile
 
 quick: install
-	$(BIN)/python -m pytest -m 'not slow' $(addprefix tests/,body briefs checks flags numbers shared)
+	$(BIN)/python -m pytest --numprocesses auto -m 'not slow' $(addprefix tests/,body briefs checks flags numbers shared)
 
 # CLAIMFLOW_ENGINES='{"vllm": "/opt/vllm/bin/vllm"}' make test-engines
 test-engines: install

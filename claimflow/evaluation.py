@@ -78,7 +78,7 @@ class Outcome(Record):
         return self.answer == self.case.label
 
 
-class Figures(Record):
+class Rates(Record):
     """Shares from 0 to 1, or None where no case could count.
 
     False alarms are the true cases answered `contradicted`, and false passes the other cases
@@ -95,9 +95,9 @@ class Figures(Record):
 
 
 class Score(Record):
-    overall: Figures
-    by_kind: dict[str, Figures]
-    by_language: dict[str, Figures]
+    overall: Rates
+    by_kind: dict[str, Rates]
+    by_language: dict[str, Rates]
     misses: list[Outcome]
 
 
@@ -146,7 +146,7 @@ def outcome(case: Case, claims: Sequence[Claim]) -> Outcome:
 
 
 def score(outcomes: Sequence[Outcome]) -> Score:
-    def grouped(key: Callable[[Case], str]) -> dict[str, Figures]:
+    def grouped(key: Callable[[Case], str]) -> dict[str, Rates]:
         groups = defaultdict(list)
         for one in outcomes:
             groups[key(one.case)].append(one)
@@ -160,11 +160,11 @@ def score(outcomes: Sequence[Outcome]) -> Score:
     )
 
 
-def _figures(outcomes: Sequence[Outcome]) -> Figures:
+def _figures(outcomes: Sequence[Outcome]) -> Rates:
     true = [one for one in outcomes if one.case.label == "supported"]
     others = [one for one in outcomes if one.case.label != "supported"]
     wrong = [one.answer for one in outcomes if one.case.label == "contradicted"]
-    return Figures(
+    return Rates(
         cases=len(outcomes),
         accuracy=_share([one.is_right for one in outcomes]),
         false_alarms=_share([one.answer == Status.CONTRADICTED for one in true]),

@@ -22,6 +22,10 @@ _ANNOUNCED = re.compile(
     r"|/(?:abs|pdf|html|papers?|overview)/|\babs/|\[\[)$",
     re.IGNORECASE,
 )
+ADDRESS = re.compile(
+    r"https?://(?:[^\s<>\"'()\[\]|,;\u2000-\uffff]|\([\w%-]{1,80}\)|[,;](?=[a-z0-9]))++",
+    re.I | re.A,
+)
 _IN_ADDRESS = re.compile(r"https?://([^/\s]+)/[^\s()<>\[\]|\u2e80-\uffff]*$", re.IGNORECASE)
 _PAPER_HOSTS = re.compile(r"xiv|huggingface|hf\.co|papers|semanticscholar", re.IGNORECASE)
 _UNIT_AFTER = re.compile(r"[%×倍秒元]|(?:x|\s?(?:ms|s|[kmgt]i?b|tok(?:en)?s?))(?![a-z-])", re.I)

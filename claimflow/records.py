@@ -26,7 +26,8 @@ class Ref(Record):
     or the name of a source that has no address.
     """
 
-    kind: Literal["arxiv", "placeholder", "title", "url", "name"]
+    kind: Literal["arxiv", "placeholder", "url", "title", "name"]
+    """From the best kind of source to the worst."""
     key: str
 
 

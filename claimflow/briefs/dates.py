@@ -8,10 +8,11 @@ from typing import NamedTuple
 from claimflow.briefs.structure.headings import ordinal
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_NAME = (
-    r"(?<![a-z])(?P<m>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?"
-    r"|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])\.?"
+MONTH_NAMES = (
+    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
+_NAME = rf"(?<![a-z])(?!(?-i:may))(?P<m>{MONTH_NAMES})(?![a-z])\.?"
 _YEAR = r"(?P<y>(?:19|20)[0-9]{2})"
 _DAY = r"(?P<d>[0-3]?[0-9])(?:st|nd|rd|th)?"
 _CHINESE = "[一二三四五六七八九十]{1,3}"

@@ -4,7 +4,7 @@ import re
 
 from claimflow.briefs.cues import CUES
 from claimflow.text.sentences import sentences
-from claimflow.text.words import stem
+from claimflow.text.words import character_pairs, stem
 
 WORD = re.compile(
     r"[A-Za-z0-9][A-Za-z0-9²³]*(?:[-_.'][A-Za-z0-9²³]+)*(?:\+\+|(?<=[A-Za-z])\+(?![\w]))?"
@@ -90,7 +90,7 @@ def is_paper_title(text: str) -> bool:
     long = [word for word in words if len(word) > _SMALL_WORD]
     capitalised = sum(not word.islower() for word in long) >= 0.75 * len(long) > 0
     return capitalised or (
-        ":" in text and len(words) > 5 and bool(own_name(text) or len(words) > 9)
+        text.count(":") == 1 and len(words) > 5 and bool(own_name(text) or len(words) > 9)
     )
 
 
@@ -103,7 +103,7 @@ def telling_words(text: str) -> set[str]:
 
 def content_words(text: str) -> frozenset[str]:
     """English stems and pairs of Chinese characters, by which a clause is known when repeated."""
-    pairs = re.findall(r"(?=([\u4e00-\u9fff]{2}))", _FUNCTION_CHARACTERS.sub(" ", text))
+    pairs = character_pairs(_FUNCTION_CHARACTERS.sub(" ", text))
     return frozenset({*pairs, *(word for word in telling_words(text) if len(word) > 2)})
 
 

@@ -18,7 +18,7 @@ from claimflow.cli.common import (
 from claimflow.report.escape import terminal
 
 if TYPE_CHECKING:
-    from claimflow.evaluation import Figures, Score
+    from claimflow.evaluation import Rates, Score
 
 
 def evaluate(
@@ -55,7 +55,7 @@ def _print(score: "Score") -> None:
     )
 
 
-def _cells(figures: "Figures") -> list[str]:
+def _cells(figures: "Rates") -> list[str]:
     shares = (figures.false_alarms, figures.false_passes, figures.noticed, figures.doubted)
     rates = ["-" if share is None else f"{share:.1%}" for share in shares]
     return [str(figures.cases), f"{figures.accuracy:.3f}", *rates]

@@ -58,7 +58,7 @@ class ParsedFlag:
 
     @cached_property
     def prose(self) -> str:
-        """What all offsets point into."""
+        """The flag without markup, cut at the limit. Every offset here points into it."""
         return self.doubt.prose[:LONGEST_DOUBT]
 
     @cached_property

@@ -17,6 +17,7 @@ from claimflow.flags.subjects import subject_of
 from claimflow.flags.version_claims import VersionClaim, find_claims
 from claimflow.flags.versions import find_versions
 from claimflow.flags.words import find_names, vocabulary_of_doubts
+from claimflow.identifiers import split_version
 from claimflow.quantities import Vocabulary
 from claimflow.records import Citation, Ref
 from claimflow.settings import Settings
@@ -68,7 +69,7 @@ class ParsedFlags:
             ref
             for ref in doubt.refs
             if ref.kind != "arxiv"
-            or ref.key[:10] in doubt.text
+            or split_version(ref.key)[0] in doubt.text
             or not names
             or names & self._beside[ref]
         ]

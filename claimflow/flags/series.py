@@ -5,12 +5,10 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 
+from claimflow.briefs.dates import MONTH_NAMES
 from claimflow.flags.dates import WEEKDAY
 
-_NAME = (
-    r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
-)
+_NAME = rf"(?<![a-z])(?:{MONTH_NAMES})(?![a-z])"
 _GAP = r"[-_. ]?"
 _MONTH = r"(?:1[0-2]|0?[1-9])"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"

@@ -6,8 +6,9 @@ from claimflow.flags.header import is_called_new, label_key
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Comparison, FlagSignature
-from claimflow.flags.words import character_pairs, find_names, is_chinese, telling_terms
+from claimflow.flags.words import chinese_runs, find_names, is_chinese, telling_terms
 from claimflow.model import FlagKind
+from claimflow.text.words import character_pairs
 
 # These words say how a doubt is voiced, and nothing of what it is about.
 _VOICING = (
@@ -49,7 +50,7 @@ def signature_of(flag: ParsedFlag, kind: FlagKind, comparison: Comparison | None
         subjects=frozenset(map(_key, subjects)),
         names=frozenset(map(_key, names)),
         terms=telling_terms(topic, vocabulary) - vocabulary.vague,
-        words=character_pairs(topic),
+        words=character_pairs(" ".join(chinese_runs(topic))),
     )
 
 

@@ -11,6 +11,8 @@ from claimflow.flags.cues import CUES
 from claimflow.flags.products import MAX_LINKED, Product, Products, linked_repositories
 from claimflow.flags.releases import parse_version
 from claimflow.flags.words import HAN, NAME, is_plain
+from claimflow.identifiers import ADDRESS
+from claimflow.quantities.units import read_unit
 
 _VERSION = re.compile(
     r"""(?<![A-Za-z\d.§])(?P<marker>releases?/v?|v)?
@@ -18,15 +20,12 @@ _VERSION = re.compile(
     (?P<line>\.x)?(?![A-Za-z\d]|\.\d)""",
     re.VERBOSE,
 )
-_UNIT = re.compile(
-    r"\s?(?:[%×x倍万亿秒毫分个条次美元→/~–-]|(?:[mµun]?s|[KMGT]i?B|[kKMB]|tok\w*|req\w*|sec\w*|min\w*"
-    r"|times|points?|pp|percent|[tqr]ps|vs)\b)"
-)
+# Apart from a unit, these show that `1.5` is an amount.
+_OF_AN_AMOUNT = re.compile(r"\s?(?:[万亿分个条次→/~–-]|(?:[kKMB]|tok\w*|req\w*|vs)\b)")
 _BETWEEN = re.compile(
     r"(?:['’]s)?[ *`_\]]*+(?:[(（] *+[)）][ *]*+)?(?:==|@|-|的|版本|version|release)?[ *`_]*+"
 )
 _ONTO = re.compile(r" (?:back )?(?:at|to|on|from) $")
-_ADDRESS = re.compile(r"https?://[^\s)）\]>，。；]+")
 _REACH = 120
 _LARGEST_BARE_MAJOR = 9
 
@@ -47,7 +46,7 @@ class Named:
 
 
 def without_addresses(text: str) -> str:
-    return _ADDRESS.sub(lambda address: " " * len(address[0]), text)
+    return ADDRESS.sub(lambda address: " " * len(address[0]), text)
 
 
 def find_versions(text: str, products: Products, topic: Product | None = None) -> list[Named]:
@@ -112,7 +111,8 @@ class _Names:
 
 
 def _may_be_version(version: Version, text: str, end: int) -> bool:
-    return version.major <= _LARGEST_BARE_MAJOR and not _UNIT.match(text, end)
+    is_amount = read_unit(text, end) or _OF_AN_AMOUNT.match(text, end)
+    return version.major <= _LARGEST_BARE_MAJOR and not is_amount
 
 
 def _is_name(word: re.Match[str], text: str) -> bool:

@@ -54,11 +54,6 @@ def chinese_runs(text: str) -> list[str]:
     return HAN.findall(_routine_chinese().sub(" ", text))
 
 
-def character_pairs(text: str) -> frozenset[str]:
-    """Chinese has no spaces, and most of its words have two characters."""
-    return frozenset(run[i : i + 2] for run in chinese_runs(text) for i in range(len(run) - 1))
-
-
 def is_chinese(text: str) -> bool:
     return sum(map(len, HAN.findall(text))) > len(WORD.findall(text)) / 3
 

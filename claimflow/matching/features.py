@@ -46,7 +46,7 @@ _OWN_WORDS = mask(W.OWN, W.PHRASE)
 def word_features(
     words: Surroundings, candidates: Sequence[int], competing: Sequence[bool], index: FigureIndex
 ) -> Floats:
-    """How far the windows overlap, and how that stands against the best of the `rivals`."""
+    """How far the windows overlap, and how that stands against the best `competing` one."""
     rarity = index.lexicon.rarity
     weights = {key: rarity.get(key, 1) * words.strength.get(key, 1) for key in words.windows}
     known = [key for key in weights if key in index.keys]

@@ -19,9 +19,9 @@ from claimflow.readers.llm.chat import Chat
 from claimflow.records import Unavailable
 from claimflow.settings import Settings
 from claimflow.sources import arxiv_api
+from claimflow.sources.addresses import is_loopback
 from claimflow.sources.faults import Fault
 from claimflow.sources.github import GitHub
-from claimflow.sources.guard import is_loopback
 from claimflow.sources.http import ARXIV_BANS, Http, Policy
 from claimflow.sources.library_files import survey
 from claimflow.sources.messages import origin

@@ -19,6 +19,8 @@ TRUNCATION = 0.02
 """The most that dropping digits may move it: 47% stands for 47.8%, and 1,200 for 1,217."""
 BOUND = 0.3
 """How far past N a value may lie for "over N" to be a way of rounding it."""
+RUN_TO_RUN = 0.05
+"""Two runs of a serving benchmark commonly differ by this much."""
 SLIP = 3
 """A slip lands within this factor of the truth. What is further off is about something else."""
 SAME_ORDER = 20
@@ -181,11 +183,19 @@ def same_dimension(one: Value, other: Value) -> bool:
     return bare.step < 1 or not bare.setting
 
 
+def are_complements(one: Value, other: Value) -> bool:
+    """Whether one per cent is what the other leaves of the whole."""
+    rest = abs(100 - one.value - other.value)
+    return one.dimension == other.dimension == "percent" and rest <= min(one.step, other.step) / 2
+
+
 def leaves_room(claim: Value, source: Value) -> bool:
     """Whether both could be true of one thing, although the source does not give the value."""
     if claim.dimension != source.dimension:
         return False
-    if claim.dimension == "percent" and math.isclose(claim.value + source.value, 100):
+    if are_complements(claim, source):
+        return True
+    if source.spelled and source.dimension in RELATIVE and claim.digits > 2:
         return True
     shared = claim.qualifiers & source.qualifiers & {"at_least", "at_most"}
     if shared:

@@ -60,7 +60,7 @@ def read_numeral(text: str, position: int = 0) -> Numeral | None:
         step = 1.0
     else:
         whole, _, decimals = match["han"].partition("点")
-        value = _han_integer(whole) + sum(
+        value = han_integer(whole) + sum(
             _HAN_DIGITS[digit] / 10**place for place, digit in enumerate(decimals, start=1)
         )
         step = 10.0 ** -len(decimals)
@@ -73,7 +73,7 @@ def _power(exponent: str) -> float:
     return 10.0 ** int(exponent.translate(_SUPERSCRIPTS).lstrip("^"))
 
 
-def _han_integer(characters: str) -> int:
+def han_integer(characters: str) -> int:
     total = digit = 0
     for character in characters:
         if character in _HAN_PLACES:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
+from claimflow.checks.numbers.verdicts import with_notes
 from claimflow.checks.sources import NO_SOURCE, readable
 from claimflow.model import ClaimKind, Status, Verdict
 from claimflow.readers.interface import Reader, wording
@@ -42,9 +43,8 @@ def _check(
     if isinstance(reading, Verdict):
         source, verdict = None, reading
     else:
-        source, verdict = reading.source, reader.read(statement, reading)
-        if reading.notes:
-            verdict = verdict.model_copy(update={"notes": [*verdict.notes, *reading.notes]})
+        source = reading.source
+        verdict = with_notes(reader.read(statement, reading), *reading.notes)
     text = wording(statement)
     # The key leaves out the source that was read, which an outage would change.
     cited = statement.refs[0].key if statement.refs else ""

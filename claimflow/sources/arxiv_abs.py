@@ -8,8 +8,8 @@ from claimflow.records import Paper, Unavailable
 from claimflow.sources.documents import Unreadable
 from claimflow.sources.documents.markup import parse, text_of, tidy, with_class
 from claimflow.sources.http import ARXIV_BANS, Http, Policy
+from claimflow.sources.paper_versions import withdrawal_notice
 from claimflow.sources.robots import Robots
-from claimflow.sources.versions import withdrawal_notice
 
 _SUBMISSION = re.compile(r"\[v(\d{1,3})\] ?(\w{3}, \d\d? \w{3} \d{4} [\d:]{8})")
 

@@ -15,7 +15,7 @@ from claimflow.records import Paper, Unavailable
 from claimflow.sources.faults import Fault, Throttled, Transient
 from claimflow.sources.http import ARXIV_BANS, Http, Policy, Reply
 from claimflow.sources.messages import origin
-from claimflow.sources.versions import withdrawal_notice
+from claimflow.sources.paper_versions import withdrawal_notice
 
 PAGE_SIZE = 100
 # arXiv stems even a quoted phrase and drops its small words, so a plain title has many hits.

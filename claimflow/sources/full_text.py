@@ -11,10 +11,10 @@ from claimflow.sources.documents.content import CUT_OFF
 from claimflow.sources.documents.formats import MAX_BYTES, Format
 from claimflow.sources.http import ARXIV_BANS, Http, Policy
 from claimflow.sources.library import Library
+from claimflow.sources.paper_versions import key_of
 from claimflow.sources.robots import Robots
 from claimflow.sources.stand_ins import is_paper
 from claimflow.sources.store import DocumentStore, Stored
-from claimflow.sources.versions import key_of
 
 FORMATS: dict[str, Format] = {"html": "paper.html", "pdf": "pdf"}
 

@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from claimflow import __version__
 from claimflow.records import Unavailable
 from claimflow.settings import Settings
+from claimflow.sources.addresses import is_loopback
 from claimflow.sources.cache import FOREVER, Cache
 from claimflow.sources.faults import Banned, Fault, Stalled, Throttled, Transient, Unreachable
-from claimflow.sources.guard import is_loopback
 from claimflow.sources.messages import Reply, Request, origin
 from claimflow.sources.pacing import Pacer
 

@@ -8,9 +8,9 @@ from claimflow.records import Paper
 from claimflow.settings import Settings
 from claimflow.sources.cache import Cache
 from claimflow.sources.library_files import page_key, survey
+from claimflow.sources.paper_versions import in_light_of, newest
 from claimflow.sources.record_file import RecordFile, file_stamp
 from claimflow.sources.titles import best_match
-from claimflow.sources.versions import in_light_of, newest
 
 
 def library_stamp(settings: Settings) -> str:

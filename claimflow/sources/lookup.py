@@ -11,9 +11,9 @@ from claimflow.sources.http import Http
 from claimflow.sources.library import Library
 from claimflow.sources.metadata import Metadata
 from claimflow.sources.pages import Pages
+from claimflow.sources.paper_versions import key_of
 from claimflow.sources.robots import Robots
 from claimflow.sources.store import DocumentStore
-from claimflow.sources.versions import key_of
 
 
 class Sources:

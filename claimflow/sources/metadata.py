@@ -9,8 +9,8 @@ from claimflow.sources import titles
 from claimflow.sources.cache import FOREVER
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http
+from claimflow.sources.paper_versions import in_light_of, key_of, newest
 from claimflow.sources.robots import Robots
-from claimflow.sources.versions import in_light_of, key_of, newest
 
 log = logging.getLogger(__name__)
 

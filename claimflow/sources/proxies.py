@@ -7,8 +7,8 @@ from urllib.request import getproxies
 
 from requests.utils import get_environ_proxies, select_proxy
 
+from claimflow.sources.addresses import is_loopback
 from claimflow.sources.faults import Fault
-from claimflow.sources.guard import is_loopback
 
 SCHEMES = ("http", "https", "all")
 CERTIFICATE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")

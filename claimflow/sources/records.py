@@ -8,7 +8,7 @@ from typing import Any
 
 from claimflow.identifiers import find_ids, is_valid, split_version
 from claimflow.records import Paper
-from claimflow.sources.versions import withdrawal_notice
+from claimflow.sources.paper_versions import withdrawal_notice
 
 Fields = dict[str, Any]
 

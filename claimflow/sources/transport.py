@@ -18,8 +18,8 @@ from socks import ProxyConnectionError
 from urllib3.connection import HTTPConnection
 from urllib3.contrib.socks import SOCKSConnection
 
+from claimflow.sources.addresses import vetted_addresses
 from claimflow.sources.faults import Fault, Stalled, Transient, Unreachable
-from claimflow.sources.guard import vetted_addresses
 from claimflow.sources.messages import Reply, Request
 from claimflow.sources.proxies import proxy_for, trusted_certificates
 

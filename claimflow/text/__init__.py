@@ -1,1 +1,1 @@
-"""Plain text: folding, sentences, words and cue lists. Nothing here knows briefs or sources."""
+"""Plain text: folding, sentences and words. Nothing here knows briefs or sources."""

@@ -14,6 +14,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _PART = re.compile(r"\d+(?:\.\d+)?(?:[kmb](?![a-z]))?|[a-z]+(?:/o)?|[α-ω]|\+")
+_PAIR = re.compile(r"(?=([\u4e00-\u9fff]{2}))")
 _LONGEST_WORD = 40
 
 
@@ -44,6 +45,11 @@ def words(folded: str) -> Iterator[Word]:
         elif token.lastgroup == "han":
             for at in range(max(1, len(written) - 1)):
                 yield Word(start + at, (written[at : at + 2],))
+
+
+def character_pairs(text: str) -> frozenset[str]:
+    """Chinese has no spaces, and most of its words have two characters."""
+    return frozenset(_PAIR.findall(text))
 
 
 def keys_of(folded: str) -> frozenset[str]:

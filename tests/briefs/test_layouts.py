@@ -94,11 +94,21 @@ def test_a_post_is_a_source_where_nothing_better_is_cited():
         "Tags: cache\n#### Why\n- Memory falls by 37%.",
         "## Morning\nHeronKV 把显存降低了 37%。\n## 来源\n- HeronKV 论文：<https://arxiv.org/abs/3001.00001>",
         "## Morning\n给我们的启发是：先量再调。显存降低了 37%。[全文](https://arxiv.org/abs/3001.00001)",
+        f"## {TITLE}\n- arXiv: 3001.00001\n## 论文解读\n### 一、贡献\n- 显存降低了 37%。",
     ],
-    ids=["line under the title", "link at the end", "a clause that is no label"],
+    ids=["line under the title", "link at the end", "a clause that is no label", "next section"],
 )
 def test_a_figure_reaches_a_source_that_stands_apart(text):
     assert statuses(f"# Notes\n{text}", "number") == ["supported"]
+
+
+def test_a_note_rests_on_the_reference_that_its_title_names():
+    text = (
+        "# Day 4: HeronKV in detail\n## Results\nMemory falls by 52%.\n## Further reading\n"
+        f"- HeronKV paper: arXiv:{A}\n- OtterDraft: arXiv:{B}"
+    )
+    assert [number.refs[0].key for number in extraction(text).numbers] == [A]
+    assert not extraction(text.replace("Day 4: HeronKV", "Day 4: caches")).numbers[0].refs
 
 
 def test_a_footnote_mark_is_no_number():

@@ -70,6 +70,11 @@ def test_values_that_only_stand_near_a_figure_are_not_its_operands(text):
     assert statuses(text, "arithmetic") == []
 
 
+def test_a_second_change_after_a_semicolon_is_of_something_else():
+    text = "MMLU 81.5% vs 60.0%（+21.5pp）；token 减少 64.5%"
+    assert statuses(text, "arithmetic") == ["supported"]
+
+
 def test_the_working_shows_what_rounding_allows():
     [claim] = claims("1.2s → 0.5s（2.6×）", "arithmetic")
     assert "2.09–2.78" in claim.evidence[0].quote

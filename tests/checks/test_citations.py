@@ -55,6 +55,16 @@ def test_another_name_with_the_papers_figures_passes_with_a_note():
     assert claim.status == "supported" and "“PikeKV” is in neither" in claim.notes[0]
 
 
+def test_in_a_row_of_names_and_ids_a_name_belongs_to_the_id_after_it():
+    text = "HeronKV (eviction) 3001.00001 · OtterDraft (drafts) 3001.00002"
+    assert statuses(text, "citation") == ["supported", "supported"]
+
+
+def test_a_sentence_with_colons_is_no_title():
+    text = "After Monday's thread on slow nodes: is there any more work? Found: HK (3001.00001)"
+    assert statuses(text, "citation") != ["contradicted"]
+
+
 def test_a_paper_in_doubt_accuses_no_figure():
     text = "HeronKV (arXiv 3001.00002) gives a 5× speedup."
     assert statuses(text, "citation") + statuses(text, "number") == ["needs_review", "not_found"]

@@ -67,6 +67,11 @@ def test_a_count_goes_by_the_section_that_it_names(heading, line):
         assert statuses(f"# Daily\n{line.format(stated)}\n{BODY}\n{section}", "count") == [status]
 
 
+def test_a_journals_paper_counts_as_one():
+    body = BODY.replace("https://blog.example/release", "https://doi.org/10.5555/12345")
+    assert statuses(f"# Daily\nToday we cover three papers.\n{body}", "count") == ["supported"]
+
+
 def test_a_papers_own_count_is_its_number():
     text = "## 1. HeronKV\narXiv: 3001.00001\n\nThe survey covers 50 papers."
     assert [claim.kind for claim in claims(text) if "50" in claim.text] == ["number"]

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from claimflow.records import Absent, Paper, Unavailable
-from claimflow.sources.versions import withdrawal_notice
+from claimflow.sources.paper_versions import withdrawal_notice
 from tests.sources.arxiv_server import Entry, error_feed, feed
 from tests.sources.server import Answer
 

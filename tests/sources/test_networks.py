@@ -11,7 +11,6 @@ import trustme
 
 from claimflow.orchestration.server import is_up
 from claimflow.processes import free_port
-from claimflow.sources import guard
 from claimflow.sources.faults import Fault
 from claimflow.sources.proxies import CERTIFICATE_VARIABLES
 from tests.sources.proxy import Proxy
@@ -117,10 +116,10 @@ def test_the_guard_holds_behind_a_proxy(run, site, names, scheme, host):
 def test_fake_addresses_and_allowed_ranges(names, host, addresses, allowed, passes):
     names[host] = addresses
     if passes:
-        assert guard.vetted_addresses(host, 80, allowed) == addresses
+        assert addresses.vetted_addresses(host, 80, allowed) == addresses
     else:
         with pytest.raises(Fault, match="private address"):
-            guard.vetted_addresses(host, 80, allowed)
+            addresses.vetted_addresses(host, 80, allowed)
 
 
 @pytest.mark.parametrize("scheme", ["http", "socks5", "socks"])

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from claimflow.sources import guard, store
+from claimflow.sources import addresses, store
 from claimflow.sources.documents import html_tables, outline
 from tests.sources.pdfs import simple_pdf
 from tests.sources.server import Answer, html, redirect
@@ -209,7 +209,7 @@ def test_a_host_may_be_allowed_for_one_port(read, server):
 
 def test_a_name_that_is_rebound_after_the_first_request(read, server, resolver, monkeypatch):
     verdicts = iter([True])
-    monkeypatch.setattr(guard, "is_public", lambda address: next(verdicts, False))
+    monkeypatch.setattr(addresses, "is_public", lambda address: next(verdicts, False))
     assert "private address" in read(host="shifty.test").reason
     assert server.paths == ["/robots.txt"]
     # One look-up for each connection: the address that was vetted is the one connected to.
@@ -230,8 +230,8 @@ def test_an_address_with_credentials_is_not_requested(read, server):
     ],
 )
 def test_addresses_that_are_not_public(address):
-    assert not guard.is_public(address)
+    assert not addresses.is_public(address)
 
 
 def test_addresses_that_are_public():
-    assert all(map(guard.is_public, ["11.0.0.1", "2600::1", "::ffff:11.0.0.1"]))
+    assert all(map(addresses.is_public, ["11.0.0.1", "2600::1", "::ffff:11.0.0.1"]))

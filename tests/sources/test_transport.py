@@ -9,7 +9,7 @@ import time
 import pytest
 
 from claimflow.records import Unavailable
-from claimflow.sources import guard
+from claimflow.sources import addresses
 from claimflow.sources.http import Policy
 from tests.sources.server import Answer, Server, redirect
 
@@ -180,7 +180,7 @@ def test_a_rate_limit_that_names_no_time_gets_the_least_wait(run, server, answer
 
 
 def test_a_resolver_that_hangs_is_not_waited_for(run, monkeypatch):
-    monkeypatch.setattr(guard, "RESOLVE_SECONDS", 0.05)
+    monkeypatch.setattr(addresses, "RESOLVE_SECONDS", 0.05)
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: time.sleep(1) or [])
     assert "could not be resolved" in run().http.get("http://slow.invalid/").reason
 

@@ -24,7 +24,7 @@ from claimflow.text.folding import fold_text
 
 _BREAK = re.compile(r"[,;:。()|=]|—+|\.(?:\s|$)|\s-\s")
 _PHRASE_END = re.compile(rf"{_BREAK.pattern}|\s(?:and|while|from|with|on|at)\s|[从由]")
-_NEW_MATTER = re.compile(r"\b(?:and|while|whereas|plus|but)\b|[且并另]|同时")
+_NEW_MATTER = re.compile(r"\b(?:and|while|whereas|plus|but)\b|[且并另、]|同时")
 _MOST_WAITING = 3
 _MOST_WORDS_TO_FRACTION = 2
 _FIGURE = "\ufffc"
@@ -95,7 +95,7 @@ def _after(block: list[Found], found: Neighbours, at: int, vocabulary: Vocabular
     if at >= len(block) or not states_a_change(block[at].figure.quantity, found.pair):
         return None
     stated, between = block[at], gap(block[at - 1], block[at])
-    if len(between) > LONGEST_GAP:
+    if len(between) > LONGEST_GAP or (";" in between and at > found.second + 1):
         return None
     own_clause, *rest = _BREAK.split(ASIDE.sub("", between))
     lead = " ".join(rest) if rest else own_clause

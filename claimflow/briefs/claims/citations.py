@@ -9,11 +9,11 @@ from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Node, Rank
-from claimflow.briefs.structure.references import ADDRESS, FILE_NAME, Cite, work
+from claimflow.briefs.structure.references import FILE_NAME, Cite, work
 from claimflow.briefs.structure.scopes import Layout, Scope
 from claimflow.briefs.structure.titles import title_of
 from claimflow.briefs.text import Text
-from claimflow.identifiers import find_ids
+from claimflow.identifiers import ADDRESS, find_ids
 from claimflow.records import Citation, Ref
 from claimflow.text.folding import fold_text
 
@@ -125,7 +125,9 @@ def _beside(text: Text, cite: Cite, is_only: bool) -> Iterator[str]:
     if before and _ANOTHER_ID.match(text.folded, cite.end):
         yield from _listed_with(before, text.folded[max(0, cite.start - _REACH) : cite.start])
     among_links = cite.linked and len(text.links) > 1
-    if not among_links and (not _tidy(before) or (is_only and cite.start < 20)):
+    # In `id · Name id`, the name is the next paper's.
+    is_listed = not is_only and text.folded[cite.end :].lstrip(" )]").startswith("·")
+    if not (among_links or is_listed) and (not _tidy(before) or (is_only and cite.start < 20)):
         yield _after(text, cite)
 
 

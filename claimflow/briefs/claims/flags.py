@@ -115,7 +115,8 @@ def _scattered(node: Node, labels: set[str]) -> Iterator[Node]:
 
 def _is_flagged(node: Node) -> bool:
     """By a label that announces a doubt. A sign, or a word such as `risk`, also needs the tone."""
-    if node.is_tagged and not node.source_cites() and has_a_risk_level(node):
+    is_coded = node.numbering and node.is_tagged and node.numbering.style != "word"
+    if is_coded and not node.source_cites() and has_a_risk_level(node):
         return True
     opening = node.block.texts[0].folded[:60]
     tag = _TAG.match(opening)

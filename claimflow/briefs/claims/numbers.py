@@ -90,7 +90,7 @@ def _is_aside(entry: _Sourced) -> bool:
 
 
 def _is_in_a_name(entry: Found, attribution: Attribution) -> bool:
-    """As the 2.0 is, where an item is headed `PikeServe 2.0`."""
+    """Whether the digits belong to a work's name, as in an item headed `PikeServe 2.0`."""
     named = (marker for marker in attribution.markers[entry.sentence] if marker.kind == "named")
     return any(
         m.start < entry.figure.quantity.start and entry.figure.quantity.end <= m.end for m in named

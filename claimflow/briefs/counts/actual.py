@@ -19,6 +19,7 @@ from claimflow.briefs.structure.references import work
 from claimflow.briefs.structure.scopes import Layout, Scope
 from claimflow.briefs.structure.sentences import Sentence
 
+_JOURNAL = re.compile(r"doi\.org|openreview\.net|aclanthology\.org|usenix\.org|/doi/")
 _LINES_SHOWN = 12
 
 
@@ -106,7 +107,11 @@ class Tallies:
 
     def _papers(self, node: Node) -> Iterable[Tally]:
         items = self._items_under[node]
-        return _ways_to_count("papers", [i for i in items if not i.refs or i.refs[0].kind != "url"])
+        papers = [item for item in items if not item.refs or item.refs[0].kind != "url"]
+        yield from _ways_to_count("papers", papers)
+        # A journal's paper is cited by an address too.
+        journals = any(_JOURNAL.search(ref.key) for item in items for ref in item.refs)
+        yield from _ways_to_count("papers", items) if journals else ()
 
     def _citations(self, node: Node) -> Iterable[Tally]:
         cited = {

@@ -1,4 +1,4 @@
-"""What a brief says of itself: `five items`, `三源`, `Papers: 6`."""
+"""Find the counts that a brief gives of its own parts: `five items`, `三源`, `Papers: 6`."""
 
 import re
 from collections.abc import Iterator
@@ -13,10 +13,10 @@ from claimflow.briefs.records import Count, Tally
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 from claimflow.briefs.structure.scopes import Layout
 from claimflow.briefs.structure.sentences import Sentence
+from claimflow.quantities.arithmetic import may_be_slip
 
 _MOST_DOUBTS = 30
 _MISCOUNT = 0.3
-_FAR = 3
 # In a longer list, it is likelier that one entry was misread than that the author miscounted.
 _LONGEST_SURE_COUNT = 15
 _CONTENTS_COUNT = re.compile(r"[\[(](?:\w+: ?)?([0-9]{1,3})[\])]$")
@@ -156,7 +156,7 @@ def _count(sentence: Sentence, phrase: Phrase, counted: Counted) -> Iterator[Cou
     mention = sentence.mention(phrase.start, phrase.end)
     tallies, reading = counted
     agrees = any(found.count == phrase.stated for found in tallies)
-    is_near = bool(tallies) and _may_be_miscounted(phrase.stated, tallies[0].count, reading)
+    is_near = bool(tallies) and _may_be_miscounted(phrase.stated, tallies[0], reading)
     if reading == "firm" and tallies and tallies[0].count > _LONGEST_SURE_COUNT:
         reading = "likely"
     if agrees or (is_near and reading != "possible"):
@@ -164,10 +164,11 @@ def _count(sentence: Sentence, phrase: Phrase, counted: Counted) -> Iterator[Cou
         yield Count(mention, sentence.shown, noun, phrase.stated, tallies, reading, phrase.at_least)
 
 
-def _may_be_miscounted(stated: int, held: int, reading: str) -> bool:
+def _may_be_miscounted(stated: int, tally: Tally, reading: str) -> bool:
     """A miscount lands near the truth. A number that is far off counts something else."""
-    if reading == "firm":
-        return held > 1 and held <= _FAR * stated and stated <= _FAR * held
+    held = tally.count
+    if reading == "firm" and not tally.what.startswith("entries"):
+        return held > 1 and may_be_slip(stated, held)
     return held > 1 and abs(stated - held) <= max(1, round(_MISCOUNT * max(stated, held)))
 
 

@@ -12,7 +12,7 @@ from claimflow.briefs.structure.nodes import Node
 from claimflow.briefs.structure.scopes import Layout
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.identifiers import find_ids
-from claimflow.text.words import stem
+from claimflow.text.words import character_pairs, stem
 
 _LONGEST_HEADING = 40
 _NEAR_THE_END = 16
@@ -89,7 +89,7 @@ def _heading_words(heading: str) -> set[str]:
     """A short heading's English stems, and its pairs of Chinese characters."""
     if len(heading) > _LONGEST_HEADING:
         return set()
-    pairs = set(re.findall(r"(?=([\u4e00-\u9fff]{2}))", heading)) if len(heading) < 10 else set()
+    pairs = set(character_pairs(heading if len(heading) < 10 else ""))
     return pairs | {stem(word) for word in re.findall("[a-z-]+s", heading.lower())}
 
 

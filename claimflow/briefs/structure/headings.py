@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.text import Text
+from claimflow.quantities.numerals import han_integer
 
 _DIGITS = "一二三四五六七八九"
 _FORMAL = "壹贰叁肆伍陆柒捌玖拾"
@@ -87,8 +88,7 @@ def ordinal(written: str) -> int:
         return sum(-v if v < max(values[i:]) else v for i, v in enumerate(values))
     if written.isascii():
         return ord(written.upper()) - ord("A") + 1
-    tens, ten, units = written.rpartition("十")
-    return (_DIGITS.find(tens) + 1 or 1) * 10 * bool(ten) + (_DIGITS.find(units or "?") + 1)
+    return han_integer(written)
 
 
 def label(folded: str) -> tuple[str, int]:

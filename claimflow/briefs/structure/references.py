@@ -9,15 +9,11 @@ from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.names import is_paper_title
 from claimflow.briefs.text import Link, Text
-from claimflow.identifiers import FoundId, find_ids, split_version
+from claimflow.identifiers import ADDRESS, FoundId, find_ids, split_version
 from claimflow.model import Mention
 from claimflow.records import Ref
 from claimflow.text.spans import Spans
 
-ADDRESS = re.compile(
-    r"https?://(?:[^\s<>\"'()\[\]|,;\u2000-\uffff]|\([\w%-]{1,80}\)|[,;](?=[a-z0-9]))++",
-    re.I | re.A,
-)
 FILE_NAME = re.compile(
     r"(?<![\w./{}-])[\w./{}-]{1,200}\.(?:md|txt|pdf|docx|html?|jsonl?|csv|py|ya?ml|toml|png|jpe?g)\b",
     re.ASCII,

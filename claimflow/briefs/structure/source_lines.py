@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import takewhile
+from typing import get_args
 
 from claimflow.briefs import names
 from claimflow.briefs.blocks import Shape
@@ -14,7 +15,7 @@ from claimflow.records import Ref
 
 _MOST_REFS = 8
 _OPENING = 100
-_KINDS = ("arxiv", "placeholder", "url", "title")
+_KINDS = get_args(Ref.model_fields["kind"].annotation)
 
 
 def declared_refs(node: Node, outer: list[Ref] | None, section: Role | None) -> list[Ref]:
@@ -35,28 +36,67 @@ def declared_refs(node: Node, outer: list[Ref] | None, section: Role | None) -> 
 
 
 def paper_of_note(root: Node) -> list[Ref]:
-    """The source of a whole note: one paper, cited at the top, where no other heads an item."""
-    opening = list(takewhile(lambda node: not _opens_a_section(node), root.walk()))
+    """The source of a whole note: one paper, where no others head items.
+
+    It is cited at the top, or is the only work and heads the first section, or the title names it.
+    """
+    nodes = list(root.walk())
+    opening = list(takewhile(lambda node: not _opens_a_section(node), nodes))
+    if len(opening) == len(nodes):
+        return []
     cites = [
         cite
         for node in opening
         if node.is_source_line or node.is_head or node.block.shape is Shape.FIELD or _is_short(node)
         for cite in (*node.all_cites, *(node.source_cites() if node.is_head else ()))
     ]
-    papers = {work(cite.ref) for cite in cites if cite.ref.kind == "arxiv"}
+    if not _papers(cites):
+        cites = _only_work(nodes[len(opening)], root) or _named_in_title(opening, nodes)
+    papers = _papers(cites)
     # Under a field such as `Paper:`, a numbered list of other papers is related work.
     is_titled = any(CUES.pattern("title_labels").fullmatch(node.label) for node in opening)
     heads_of_others = [
         node
-        for node in root.walk()
+        for node in nodes
         if node.rank <= (Rank.TITLE if is_titled else Rank.LISTED)
-        and not any(a.role for a in node.ancestors())
-        if {work(c.ref) for c in (*node.all_cites, *node.source_cites()) if c.ref.kind == "arxiv"}
-        - papers
+        if not any(above.role for above in node.ancestors())
+        if _papers((*node.all_cites, *node.source_cites())) - papers
     ]
-    has_sections = len(opening) < sum(1 for _ in root.walk())
-    is_note = len(papers) == 1 and has_sections and len(heads_of_others) < 2
+    is_note = len(papers) == 1 and len(heads_of_others) < 2
     return _ordered(cite for cite in cites if cite.ref.kind != "title") if is_note else []
+
+
+def _papers(cites: Iterable[Cite]) -> set[str]:
+    return {work(cite.ref) for cite in cites if cite.ref.kind == "arxiv"}
+
+
+def _only_work(first: Node, root: Node) -> list[Cite]:
+    """What the first section cites, if a paper's title heads it and the rest only discusses it."""
+    others = [
+        node for node in (first.parent or root).children if node.is_head and node is not first
+    ]
+    if first.numbering or not names.is_paper_title(first.words):
+        return []
+    has_more = any(
+        names.is_paper_title(node.words) or node.source_cites() or _papers(node.cites_within())
+        for node in others
+    )
+    return [] if has_more else first.source_cites()
+
+
+def _named_in_title(opening: list[Node], nodes: list[Node]) -> list[Cite]:
+    """What the first line cites that opens with a name from the note's title."""
+    title = " ".join(node.block.folded for node in opening if node.rank == 1)
+    for node in (node for node in nodes if not node.is_head and _papers(node.all_cites)):
+        linked = node.block.texts[0].folded[node.all_cites[0].start : node.all_cites[0].end]
+        name = (
+            names.lead(linked)
+            if names.is_paper_title(linked)
+            else node.words.split(" ")[0].rstrip(":")
+        )
+        is_name = " " in name or names.is_coined(name)
+        return node.all_cites if is_name and name in title else []
+    return []
 
 
 def _opens_a_section(node: Node) -> bool:

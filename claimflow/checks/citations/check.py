@@ -48,7 +48,7 @@ def check_citations(
             verdict, reading = _by_id(citation, found, pairing)
             if verdict.rule == Rule.ID_OF_ANOTHER_PAPER:
                 wrong[ref].append((citation, verdict))
-            elif verdict.rule in (Rule.NAME_NOT_FOUND, Rule.ID_OFF_TOPIC):
+            elif verdict.rule == Rule.NAME_NOT_FOUND:
                 doubted[ref].append((citation, verdict))
         elif ref.kind == "placeholder":
             verdict, reading = _placeholder(citation, titles, extraction.brief.lines)

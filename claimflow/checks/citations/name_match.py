@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 from claimflow.briefs import names
 from claimflow.briefs.cues import CUES
 from claimflow.records import Paper
-from claimflow.text.folding import fold_text
+from claimflow.text.folding import strip_markup
 
 _INTRODUCED = re.compile(rf"(?i:{CUES.source('names.introducing')}) ({names.WORD.pattern})")
 _SAME_TITLE = 88
@@ -58,6 +58,8 @@ def match_name(words: str, paper: Paper) -> NameMatch:
     is_renamed = names.is_coined(name) and names.is_coined(theirs) and not is_ours
     if _is_title(words, title) and not is_renamed:
         return NameMatch(NameFit.TITLE, name or words)
+    if ":" in title and names.squash(words) == names.squash(title.partition(":")[0]):
+        return NameMatch(NameFit.NAME, words)
     if is_ours and (names.is_coined(name) or name == theirs or not is_title):
         rest = words.partition(name)[2]
         is_invented = is_title and rest.startswith(":") and _are_foreign(rest, text, title)
@@ -103,7 +105,7 @@ def _is_title(words: str, title: str) -> bool:
 
 @lru_cache(maxsize=512)
 def _plain(text: str) -> str:
-    return " ".join(re.sub(r"\\[a-zA-Z]+|[{}$^\\]", "", fold_text(text)).split())
+    return " ".join(strip_markup(text).text.replace("^", "").split())
 
 
 def _uses(text: str, name: str) -> bool:

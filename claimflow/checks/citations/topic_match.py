@@ -7,7 +7,8 @@ from functools import cached_property
 
 from claimflow.briefs import ParsedBrief, names
 from claimflow.briefs.cues import CUES
-from claimflow.briefs.structure.references import ADDRESS, FILE_NAME, work
+from claimflow.briefs.structure.references import FILE_NAME, work
+from claimflow.identifiers import ADDRESS
 from claimflow.matching.lexicon import Lexicon
 from claimflow.matching.source import read_source
 from claimflow.quantities import Quantity, Vocabulary

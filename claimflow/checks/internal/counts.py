@@ -1,4 +1,4 @@
-"""What a brief says of itself, against what it holds."""
+"""Compare each count that a brief gives of its own parts with what it holds."""
 
 import re
 

@@ -10,7 +10,7 @@ from claimflow.checks.internal.places import at_lines, consistency
 from claimflow.checks.same_fact import differ, may_be_one_fact, share_a_metric
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import is_rounding, may_be_slip
+from claimflow.quantities.arithmetic import are_complements, is_rounding, may_be_slip
 from claimflow.records import CheckResult, FlagText
 from claimflow.rules import Rule
 
@@ -155,10 +155,7 @@ def _overlap(ours: Quantity, theirs: Quantity, vocabulary: Vocabulary) -> float:
 
 def _restates(ours: Quantity, theirs: Quantity) -> bool:
     """Whether one is the other rounded, bounded, an end of it, or what it leaves."""
-    rest = abs(100 - ours.value - theirs.value)
-    if ours.dimension == "percent" and rest <= max(ours.step, theirs.step) / 2:
-        return True
-    return is_rounding(ours, theirs) or is_rounding(theirs, ours)
+    return are_complements(ours, theirs) or is_rounding(ours, theirs) or is_rounding(theirs, ours)
 
 
 def _is_bare(quantity: Quantity) -> bool:

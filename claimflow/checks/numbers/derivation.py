@@ -55,8 +55,8 @@ def _are_comparable(one: Figure, other: Figure) -> bool:
     return is_alike and (is_same_metric or one.sentence is other.sentence)
 
 
-def _from_pair(claim: Value, small: Value, large: Value) -> Iterator[tuple[float, str]]:
-    if _may_be_difference(claim, large):
+def _from_pair(claim: Quantity, small: Value, large: Value) -> Iterator[tuple[float, str]]:
+    if _may_be_difference(claim, large) and "relative" not in claim.own:
         difference, formula = large.value - small.value, f"{large.plain} − {small.plain}"
         yield difference, f"{formula} = {difference / claim.scale:.4g}"
         if claim.dimension in ("points", "percent") and large.value <= 1:

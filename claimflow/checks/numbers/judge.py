@@ -8,7 +8,6 @@ from itertools import permutations
 from claimflow.checks.numbers.derivation import derivations
 from claimflow.checks.numbers.finding import Finding, described, quotes
 from claimflow.checks.numbers.mismatches import (
-    Mismatch,
     find_mismatch,
     holds_equal,
     notes_on,
@@ -160,8 +159,8 @@ def _misplaced_condition(claim: Quantity, source: Quantity, matcher: Matcher) ->
     return []
 
 
-def _of_mismatch(mismatch: Mismatch, *figures: Figure, probability: float = 0) -> Finding:
-    return Finding(*mismatch, quotes(*figures), probability=probability)
+def _of_mismatch(mismatch: Finding, *figures: Figure, probability: float = 0) -> Finding:
+    return replace(mismatch, quotes=quotes(*figures), probability=probability)
 
 
 def _derived(claim: Figure, matches: Sequence[Match], matcher: Matcher) -> Finding | None:
@@ -186,7 +185,7 @@ def _derived(claim: Figure, matches: Sequence[Match], matcher: Matcher) -> Findi
     return None
 
 
-def _moves_otherwise(claim: Quantity, pair: Sequence[Figure], matcher: Matcher) -> Mismatch | None:
+def _moves_otherwise(claim: Quantity, pair: Sequence[Figure], matcher: Matcher) -> Finding | None:
     """A source's "from A to B" has a direction, which the claim must share."""
     ends = [figure.quantity for figure in pair]
     end = next((end for end in ends if any(end.origin is start for start in ends)), None)
@@ -206,9 +205,12 @@ def _in_another_unit(claim: Figure, matches: Sequence[Match]) -> Finding | None:
     same = [
         m for m in matches if not m.agreement and same_digits(claim.quantity, m.figure.quantity)
     ]
-    if not same or same[0].figure.table or same[0].is_quoted or claim.column:
+    if not same or same[0].is_quoted or claim.column:
         return None
     mismatch = other_unit(claim.quantity, same[0].figure.quantity)
+    if mismatch and same[0].figure.table:  # its unit comes from a header, which may be misread
+        is_scale = claim.quantity.dimension == same[0].figure.quantity.dimension
+        mismatch = replace(mismatch, status=Status.NEEDS_REVIEW) if is_scale else None
     # That the digits are the same is evidence too, and more so the more of them there are.
     if mismatch and _total(same) >= _LIKELIER_THAN_NOT**claim.quantity.digits:
         return _of_mismatch(mismatch, same[0].figure, probability=_total(same))
@@ -241,10 +243,7 @@ def _disputed(
     misplaced = next((m.figure for m in agreeing if m.agreement and m.agreement.is_exact), None)
     if matcher.source.is_long and misplaced and not _stand_together(misplaced, rival.figure):
         misplaced = misplaced if ours.digits > 2 else None
-    is_listed_with = bool(misplaced and _stand_together(misplaced, rival.figure))
-    if ours.is_commonplace or not (
-        is_listed_with or may_be_mistaken(ours, theirs, bool(misplaced))
-    ):
+    if ours.is_commonplace or not may_be_mistaken(ours, theirs, bool(misplaced)):
         return None
     review, accuse = (thresholds.review, thresholds.accuse)
     if misplaced:
@@ -259,7 +258,9 @@ def _disputed(
         rule = _mix_up(ours, misplaced, rival.figure) if is_sure else Rule.TWO_READINGS
         fits = "fit" if is_sure else "may fit"
         reason = f"The source has {described(misplaced)}; "
-        reason += f"the brief's words {fits} {described(rival.figure)}."
+        is_one_clause = described(misplaced) == described(rival.figure)
+        meant = f"its {theirs.plain}" if is_one_clause else described(rival.figure)
+        reason += f"the brief's words {fits} {meant}."
     elif is_sure:
         rule, given = (
             Rule.OTHER_VALUE,

@@ -1,7 +1,6 @@
 """The ways in which the right digits can say the wrong thing."""
 
-from typing import NamedTuple
-
+from claimflow.checks.numbers.finding import Finding
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import Agreement, is_percentage_points
@@ -36,15 +35,9 @@ _AVERAGES = frozenset({"average", "mean_metric"})
 _UP_TO = frozenset({"up_to", "shared_up_to"})
 
 
-class Mismatch(NamedTuple):
-    status: Status
-    rule: Rule
-    reason: str
-
-
 def find_mismatch(
     claim: Quantity, source: Quantity, agreement: Agreement, name: str, vocabulary: Vocabulary
-) -> Mismatch | None:
+) -> Finding | None:
     """For two figures whose values agree. `name` is what the source calls its own system."""
     return (
         other_direction(claim, source, vocabulary.terms(name), vocabulary)
@@ -55,7 +48,7 @@ def find_mismatch(
     )
 
 
-def other_unit(claim: Quantity, source: Quantity) -> Mismatch | None:
+def other_unit(claim: Quantity, source: Quantity) -> Finding | None:
     """For two figures of the same digits whose values do not agree."""
     dimensions = {claim.dimension, source.dimension}
     if dimensions == {"points", "percent"}:
@@ -65,24 +58,24 @@ def other_unit(claim: Quantity, source: Quantity) -> Mismatch | None:
         # Papers often write a score's gain of 5 points as 5%.
         is_sure = is_percentage_points(source) or "relative" in source.own
         status = Status.CONTRADICTED if is_sure else Status.NEEDS_REVIEW
-        return Mismatch(status, Rule.POINTS_OR_PER_CENT, reason)
+        return Finding(status, Rule.POINTS_OR_PER_CENT, reason)
     has_units = all(quantity.unit or quantity.scale != 1 for quantity in (claim, source))
     if not has_units or not (dimensions <= RELATIVE or not dimensions & RELATIVE):
         return None
     reason = f"The source gives {source.plain}; the brief has the same digits as {claim.plain}."
-    return Mismatch(Status.CONTRADICTED, Rule.OTHER_UNIT, reason)
+    return Finding(Status.CONTRADICTED, Rule.OTHER_UNIT, reason)
 
 
 def other_direction(
     claim: Quantity, source: Quantity, name: frozenset[str], vocabulary: Vocabulary
-) -> Mismatch | None:
+) -> Finding | None:
     """`name` holds the terms of the source's own system, which the claim may use as a baseline."""
     if not (claim.direction and source.direction) or {claim.sense, source.sense} != {"change"}:
         return None
     is_opposed = _are_opposed(claim, source, vocabulary)
     if _is_reversed(claim, source, name):
         reason = f"The source has the comparison of {source.plain} the other way round."
-        return None if is_opposed else Mismatch(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, reason)
+        return None if is_opposed else Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, reason)
     if not is_opposed:
         return None
     reason = f"The source reports {source.plain} as {_MOVES[source.direction]}; "
@@ -91,18 +84,18 @@ def other_direction(
         if claim.baseline - source.baseline:
             return None
         reason += ", but perhaps for the baseline."
-        return Mismatch(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
+        return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
     is_same_metric = bool(claim.metric) and claim.metric == source.metric
     # A rise in an error may be a loose way to say that it improves, as 提高 often is.
     is_loose = {claim.direction, source.direction} == {"up", "better"}
     is_explicit = all("change" in q.explicit or q.plain[0] in "+-" for q in (claim, source))
     if is_same_metric and is_explicit and not (is_loose or claim.borrowed or source.borrowed):
-        return Mismatch(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, f"{reason}.")
+        return Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, f"{reason}.")
     # A fall may be for the better and a rise for the worse, so only like is set against like.
     is_plain = len({claim.direction, source.direction} & _LITERAL) != 1
     if is_plain + is_same_metric + is_explicit >= 2:
         reason += ", but perhaps in another measure."
-        return Mismatch(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
+        return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
     return None
 
 
@@ -169,7 +162,7 @@ def _merits(quantity: Quantity, other: Quantity, vocabulary: Vocabulary) -> dict
     return {d: _SIGNS[d] * (polarity if d in _LITERAL else 1) for d in quantity.directions}
 
 
-def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) -> Mismatch | None:
+def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) -> Finding | None:
     is_literal = agreement.rule not in (Rule.RESTATED, Rule.RANGE_END)
     # To half and by half are the same.
     if not is_literal or {claim.dimension, source.dimension} != {"percent"} or claim.value == 50:
@@ -181,17 +174,17 @@ def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) ->
         # `Removes 80%` and `80% of them can go` are one thing.
         is_sure = is_reached or (claim.value > 100 and claim.direction != "down")
         status = Status.CONTRADICTED if is_sure else Status.NEEDS_REVIEW
-        return Mismatch(status, Rule.SHARE_AS_CHANGE, reason)
+        return Finding(status, Rule.SHARE_AS_CHANGE, reason)
     is_level = "level" in claim.explicit and claim.sense != "change"
     if is_level and "change" in source.explicit and source.sense == "change" and source.direction:
         reason = f"In the source {source.plain} is the size of the change, not what it leaves."
-        return Mismatch(Status.CONTRADICTED, Rule.CHANGE_AS_SHARE, reason)
+        return Finding(Status.CONTRADICTED, Rule.CHANGE_AS_SHARE, reason)
     return None
 
 
 def _saving_for_efficiency(
     claim: Quantity, source: Quantity, agreement: Agreement, vocabulary: Vocabulary
-) -> Mismatch | None:
+) -> Finding | None:
     """60% more work for each joule is 37.5% less energy, and not 60% less."""
     is_gain = source.dimension == claim.dimension == "percent" and source.direction in (
         "up",
@@ -203,10 +196,10 @@ def _saving_for_efficiency(
         return None
     saving = 100 * (1 - 100 / (100 + source.value))
     reason = f"The source's {source.plain} is a gain in efficiency, which saves {saving:.3g}%."
-    return Mismatch(Status.NEEDS_REVIEW, Rule.OTHER_METRIC, reason)
+    return Finding(Status.NEEDS_REVIEW, Rule.OTHER_METRIC, reason)
 
 
-def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) -> Mismatch | None:
+def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) -> Finding | None:
     """Only an explicit qualifier on both sides accuses. One that is inferred asks for a look."""
     ours, theirs = claim.qualifiers, source.qualifiers
     sure = claim.explicit & ours | source.explicit & theirs
@@ -227,24 +220,22 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
             reason = f'The source says "{_QUALIFIER_WORDS[clash]}" of {source.plain}; '
             reason += f'the brief says "{_QUALIFIER_WORDS[qualifier]}".'
             if {qualifier, clash} <= sure:
-                return Mismatch(Status.CONTRADICTED, Rule.OTHER_QUALIFIER, reason)
+                return Finding(Status.CONTRADICTED, Rule.OTHER_QUALIFIER, reason)
             if {qualifier, clash} & sure:
-                return Mismatch(Status.NEEDS_REVIEW, Rule.OTHER_QUALIFIER, reason)
+                return Finding(Status.NEEDS_REVIEW, Rule.OTHER_QUALIFIER, reason)
     return None
 
 
-def _other_baseline(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Mismatch | None:
+def _other_baseline(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Finding | None:
     """Both name what the figure is measured against, and they name different things."""
     theirs = source.baseline - claim.about.keys()
     for term in sorted(claim.baseline - source.near):
         if opposed := vocabulary.contrasts.get(term, frozenset()) & theirs:
             reason = f"The source's {source.plain} is against a {min(opposed)} baseline"
-            return Mismatch(
-                Status.CONTRADICTED, Rule.OTHER_BASELINE, f"{reason}, not a {term} one."
-            )
+            return Finding(Status.CONTRADICTED, Rule.OTHER_BASELINE, f"{reason}, not a {term} one.")
     ours = {name for name in claim.baseline & claim.names - source.near if name[0].isalpha()}
     shared = claim.baseline & source.baseline - vocabulary.vague
     if ours and theirs & source.names and not shared and claim.sense == "change":
         reason = f"The source gives {source.plain} against another baseline than the brief names."
-        return Mismatch(Status.NEEDS_REVIEW, Rule.OTHER_BASELINE, reason)
+        return Finding(Status.NEEDS_REVIEW, Rule.OTHER_BASELINE, reason)
     return None

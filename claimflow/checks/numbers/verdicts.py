@@ -40,12 +40,12 @@ def in_paper(number: BriefFigure, content: SourceContent, find: Find) -> Verdict
     elif document is None:
         verdict = _verdict(number, finding, content.source)
         if finding.rule not in _OF_WORDING:
-            verdict = _provisional(verdict, "abstract only")
+            verdict = provisional(verdict, "abstract only")
     else:
         finding = _with_body(finding, find(paper, document))
         verdict = _verdict(number, finding, content.source, "The full text", document)
         if content.reason and verdict.status is Status.NOT_FOUND:
-            verdict = _provisional(verdict, "the PDF could not be read")
+            verdict = provisional(verdict, "the PDF could not be read")
     if content.latest:
         verdict = _with_latest(number, verdict, paper, content.latest, find)
     if content.earlier is not None and verdict.status is not Status.SUPPORTED:
@@ -116,7 +116,7 @@ def _verdict(
     )
 
 
-def _provisional(verdict: Verdict, note: str) -> Verdict:
+def provisional(verdict: Verdict, note: str) -> Verdict:
     return with_notes(verdict, note).model_copy(update={"provisional": True})
 
 
@@ -152,4 +152,4 @@ def _with_earlier(
             return _with_latest(number, then, old, latest, find)
     if earlier or verdict.status is not Status.CONTRADICTED:
         return verdict
-    return _provisional(verdict, f"judged against v{latest.version}; no earlier one could be read")
+    return provisional(verdict, f"judged against v{latest.version}; no earlier one could be read")

@@ -15,10 +15,9 @@ from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
 from claimflow.flags.products import name_key
 from claimflow.flags.records import Assessment, Comparison, Condition, Reported
 from claimflow.model import Evidence, Grid
+from claimflow.quantities.arithmetic import RUN_TO_RUN
 from claimflow.wording import listed
 
-TOLERANCE = 0.05
-"""Two runs of a serving benchmark commonly differ by this much."""
 UNSTATED = "not stated"
 
 _QUALITY_CONDITIONS: tuple[Condition, ...] = ("model", "engine_version")
@@ -78,7 +77,7 @@ def _spread(pair: Pair) -> float:
 
 def _agrees(one: Reported, other: Reported) -> bool:
     """A score such as accuracy has no run-to-run noise to speak of."""
-    noise = TOLERANCE * min(one.value, other.value) * (one.dimension not in ("percent", "number"))
+    noise = RUN_TO_RUN * min(one.value, other.value) * (one.dimension not in ("percent", "number"))
     return abs(one.value - other.value) <= max(noise, one.rounding, other.rounding)
 
 

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
+from claimflow.checks.numbers.verdicts import provisional, with_notes
 from claimflow.matching.excerpts import Excerpt
 from claimflow.matching.passages import Index, Indexes
 from claimflow.matching.source import figures_in
@@ -40,7 +41,7 @@ class LlmReader(Reader):
     def read(self, statement: Assertion, reading: SourceContent) -> Verdict:
         verdict = unread(wording(statement), self._indexes.of(reading))
         if len(wording(statement)) > prompt.LONGEST_CLAIM:
-            return _noted(verdict, "too long to put to the model")
+            return with_notes(verdict, "too long to put to the model")
         return self._consult(statement, reading, verdict, is_number=False)
 
     def reread(self, number: Assertion, reading: SourceContent, verdict: Verdict) -> Verdict:
@@ -54,7 +55,7 @@ class LlmReader(Reader):
         try:
             answer, shown = self._ask(assertion, index, before.evidence, is_number=is_number)
         except Fault as fault:
-            return _noted(before, f"not read by {self._chat.model}: {fault}", provisional=True)
+            return provisional(before, f"not read by {self._chat.model}: {fault}")
         if answer.verdict == "unsure":
             return self._undecided(before, _explained("The model is unsure", answer))
         status = Status(answer.verdict)
@@ -106,7 +107,9 @@ class LlmReader(Reader):
         doubt = DOUBT[leaning] if leaning else UNDECIDED_DOUBT
         if before.rule != UNREAD:
             note = f"{self._chat.model}: {reason}"
-            return _noted(before, note).model_copy(update={"suggestion": leaning, "doubt": doubt})
+            return with_notes(before, note).model_copy(
+                update={"suggestion": leaning, "doubt": doubt}
+            )
         return Verdict(
             status=Status.NEEDS_REVIEW,
             rule=Rule.MODEL_UNDECIDED,
@@ -132,9 +135,3 @@ def _in_order(chosen: Sequence[Excerpt], known: Sequence[Evidence], index: Index
 
 def _explained(finding: str, answer: prompt.Answer) -> str:
     return f"{finding}: {answer.explanation}" if answer.explanation else f"{finding}."
-
-
-def _noted(verdict: Verdict, note: str, *, provisional: bool = False) -> Verdict:
-    return verdict.model_copy(
-        update={"notes": [*verdict.notes, note], "provisional": provisional or verdict.provisional}
-    )

@@ -28,7 +28,7 @@ SPACED_CLASSES = frozenset({"ltx_td", "ltx_p", "ltx_tr"})
 SCRIPT_MARKS = {"msup": "^", "msub": "_", "msubsup": "_^", "mfrac": "/"}
 RELATIONS = frozenset("=≈<>≤≥→±∈")
 
-_HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
+_HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\u2061\u2062\u2063\u00ad\ufeff"))
 _EXPONENT = re.compile(r"[-+−]?\d{1,3}")
 
