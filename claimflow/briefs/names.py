@@ -87,11 +87,14 @@ def is_paper_title(text: str) -> bool:
         return False
     if is_byline(text):
         return False
-    long = [word for word in words if len(word) > _SMALL_WORD]
-    capitalised = sum(not word.islower() for word in long) >= 0.75 * len(long) > 0
-    return capitalised or (
+    return is_capitalised(text) or (
         text.count(":") == 1 and len(words) > 5 and bool(own_name(text) or len(words) > 9)
     )
+
+
+def is_capitalised(text: str) -> bool:
+    long = [word for word in WORD.findall(text) if len(word) > _SMALL_WORD]
+    return sum(not word.islower() for word in long) >= 0.75 * len(long) > 0
 
 
 def telling_words(text: str) -> set[str]:

@@ -19,6 +19,7 @@ from tests.briefs.helpers import HERON, TIDES, claims, extraction, statuses
         "## Caches are getting smaller again\narXiv: 3001.00001",
         "## NVIDIA 新作：更小的缓存\n来源：arXiv 3001.00001",
         "A result from ICLR (arXiv 3001.00001)",
+        "## HeronKV: trading some recall for cheaper long chats\narXiv: 3001.00001",
         "BurstTamer (arXiv 3001.00003) lowers tail latency by 44%.",
     ],
 )

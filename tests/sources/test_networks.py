@@ -11,6 +11,7 @@ import trustme
 
 from claimflow.orchestration.server import is_up
 from claimflow.processes import free_port
+from claimflow.sources.addresses import vetted_addresses
 from claimflow.sources.faults import Fault
 from claimflow.sources.proxies import CERTIFICATE_VARIABLES
 from tests.sources.proxy import Proxy
@@ -116,10 +117,10 @@ def test_the_guard_holds_behind_a_proxy(run, site, names, scheme, host):
 def test_fake_addresses_and_allowed_ranges(names, host, addresses, allowed, passes):
     names[host] = addresses
     if passes:
-        assert addresses.vetted_addresses(host, 80, allowed) == addresses
+        assert vetted_addresses(host, 80, allowed) == addresses
     else:
         with pytest.raises(Fault, match="private address"):
-            addresses.vetted_addresses(host, 80, allowed)
+            vetted_addresses(host, 80, allowed)
 
 
 @pytest.mark.parametrize("scheme", ["http", "socks5", "socks"])

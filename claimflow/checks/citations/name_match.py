@@ -62,7 +62,9 @@ def match_name(words: str, paper: Paper) -> NameMatch:
         return NameMatch(NameFit.NAME, words)
     if is_ours and (names.is_coined(name) or name == theirs or not is_title):
         rest = words.partition(name)[2]
-        is_invented = is_title and rest.startswith(":") and _are_foreign(rest, text, title)
+        # In lower case, what follows the name is the author's own gloss.
+        is_subtitle = is_title and rest.startswith(":") and names.is_capitalised(rest)
+        is_invented = is_subtitle and _are_foreign(rest, text, title)
         return (
             NameMatch(NameFit.INVENTED_TITLE, words)
             if is_invented
