@@ -48,6 +48,8 @@ def _are_comparable(one: Figure, other: Figure) -> bool:
         return one.table == other.table and (one.row == other.row or one.column == other.column)
     if ours.origin is theirs or theirs.origin is ours:
         return True
+    if ours.dimension == "ratio":  # two speed-ups of prose are seldom of one thing
+        return False
     if ours.setting or theirs.setting:
         return one.sentence is other.sentence and ours.noun[-1:] == theirs.noun[-1:]
     is_same_metric = bool(ours.metric) and ours.metric == theirs.metric

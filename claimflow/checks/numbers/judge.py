@@ -117,7 +117,8 @@ def _is_excluded(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> b
         return True
     if not (claim.metrics and source.metrics) or not source.near.isdisjoint(claim.metrics):
         return False
-    return not any(vocabulary.related(a, b) for a in claim.metrics for b in source.metrics)
+    is_related = any(vocabulary.related(a, b) for a in claim.metrics for b in source.metrics)
+    return not (is_related or claim.borrowed or source.borrowed)
 
 
 def _has_unknown_baseline(claim: Quantity, source: Quantity, matcher: Matcher) -> bool:
