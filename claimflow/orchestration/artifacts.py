@@ -2,6 +2,7 @@
 
 import re
 from pathlib import PurePath
+from typing import Any, cast
 
 from prefect.artifacts import Artifact, create_markdown_artifact
 
@@ -22,7 +23,7 @@ def leave(key: str, description: str, text: str, *, if_changed: bool = False) ->
     """Returns whether a version was added. Outside a flow run there is nowhere to add it."""
     if not in_flow_run():
         return False
-    if if_changed and (latest := Artifact.get(key)) and latest.data == text:
+    if if_changed and (latest := cast("Any", Artifact.get(key))) and latest.data == text:
         return False
     create_markdown_artifact(text, key=key, description=description)
     return True
