@@ -109,10 +109,12 @@ def as_now_stated(con: Connection, claim_id: str) -> Expectation | None:
     return next((claim for claim in planned if claim.claim_id == claim_id), None)
 
 
-def links(con: Connection, job_id: str) -> list[tuple[str | None, list[Expectation]]]:
+def links(
+    con: Connection, job_id: str, brief_id: str | None = None
+) -> list[tuple[str | None, list[Expectation]]]:
     """The flag and the claims of each brief or job file that the job bears on, oldest first.
 
-    The claims have the conditions that people have given them.
+    The claims have the conditions that people have given them. `brief_id` leaves other briefs out.
     """
 
     def claims(link: Row) -> list[Expectation]:
@@ -121,13 +123,14 @@ def links(con: Connection, job_id: str) -> list[tuple[str | None, list[Expectati
         # A job file's link is not renewed when a brief is edited, so its claims are read afresh.
         return [found for old in expectations(link) if (found := as_now_stated(con, old.claim_id))]
 
-    query = (
-        f"select flag_id, brief_id, expectations from {LINKS} where job_id = ? order by linked_at"
-    )
+    query = f"""
+        select flag_id, brief_id, expectations from {LINKS}
+        where job_id = ? and coalesce(brief_id = ?, true) order by linked_at
+    """
     given = _given(con)
     return [
         (link["flag_id"], [with_given(claim, given[claim.claim_id]) for claim in claims(link)])
-        for link in rows(con, query, [job_id])
+        for link in rows(con, query, [job_id, brief_id])
     ]
 
 

@@ -95,7 +95,7 @@ def _sheet(con: Connection, brief: BriefResult) -> Sheet:
         triage,
         document,
         {flag_id: document.quote(*lines) for flag_id, lines in extents.items()},
-        [JobCard.read(con, job_id) for job_id in dict.fromkeys(job_ids)],
+        [JobCard.read(con, job_id, brief.id) for job_id in dict.fromkeys(job_ids)],
     )
 
 

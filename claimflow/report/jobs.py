@@ -18,6 +18,7 @@ from claimflow.warehouse.database import Connection
 from claimflow.warehouse.jobs import StoredJob
 
 MOST_ENDED = 20
+MOST_CLAIMS = 24
 _ENDED = (JobState.DONE, JobState.CANCELLED)
 _RANDOM = (
     "The model has random weights. Slots and caches behave as for any other, but its speed says "
@@ -38,11 +39,12 @@ class JobCard:
     series: list[Series]
 
     @classmethod
-    def read(cls, con: Connection, job_id: str) -> "JobCard":
+    def read(cls, con: Connection, job_id: str, brief_id: str | None = None) -> "JobCard":
         stored, found = jobs.find(con, job_id), measurements.results(con, job_id)
         claims = [
             (c, found[c.claim_id].reason if c.claim_id in found else decision_rule(c, stored.job))
-            for c in jobs.claims_of(con, job_id)
+            for _, linked in measurements.links(con, job_id, brief_id)
+            for c in linked
         ]
         return cls(stored, claims, measurements.of_job(con, job_id))
 
@@ -125,8 +127,10 @@ def result(card: JobCard) -> str:
         card.caveat,
         markdown.table(list(figures[0]), (row.values() for row in figures)) if figures else "",
         markdown.bullets(map(": ".join, charts.conditions(card.series).items())),
-        "## The claims that it bears on" if card.claims else "",
-        markdown.bullets(f"{claim.text}: {outcome}" for claim, outcome in card.claims),
+        "## The latest claims that it bears on" if card.claims else "",
+        markdown.bullets(
+            f"{claim.text}: {outcome}" for claim, outcome in card.claims[-MOST_CLAIMS:]
+        ),
     ]
     return "\n\n".join(filter(None, blocks))
 
