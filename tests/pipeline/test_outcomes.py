@@ -7,11 +7,16 @@ import requests
 from prefect import flow
 
 import claimflow
+from claimflow.desk.server import running
 from claimflow.errors import ClaimflowError
 from claimflow.flows.jobs import dispatch_jobs
 from claimflow.flows.measure import measure_job
 from claimflow.flows.scheduled import recheck, verify_inbox
+from claimflow.measure.schedule import Queue
 from claimflow.orchestration.events import CONTRADICTED, JOB_FINISHED
+from claimflow.settings import load_settings
+from claimflow.warehouse import attempts
+from claimflow.warehouse.database import Warehouse
 from tests.measure.conftest import machine, own_device_locks  # noqa: F401
 from tests.measure.samples import CONFLICT, added, approve, job, verified
 from tests.pipeline.runs import artifacts_of, events_of, found, latest_run
@@ -156,3 +161,15 @@ def test_a_users_own_flow_keeps_its_name_and_gets_the_report(api, tmp_path):
 
     assert theirs() == 1
     assert found(api, "flow_runs", flow_runs={"name": {"any_": ["theirs"]}})
+
+
+def test_cancelling_on_the_desk_stops_the_run(api, home, monkeypatch):
+    monkeypatch.setenv("CLAIMFLOW_WORK_POOL", "unpolled")
+    job_id = added(job())
+    with Warehouse(home).write() as con:
+        attempts.begin(con, job_id, Queue("default", "a worker"))
+    assert dispatch_jobs.fn() == [job_id]
+    with running(load_settings(), 0, "editor") as desk:
+        assert requests.post(f"{desk}/jobs/{job_id}", json={"decision": "cancel"}, timeout=240).ok
+    (run,) = found(api, "flow_runs", work_pools={"name": {"any_": ["unpolled"]}})
+    assert run["state_name"] == "Cancelled"

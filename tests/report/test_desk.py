@@ -2,6 +2,7 @@
 
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
@@ -61,6 +62,23 @@ def test_bad_requests_change_nothing(desk, http, tmp_path):
         assert (reply.status_code, cause in reply.json()["message"]) == (400, True), reply.text
     assert query("select state, model from jobs") == [("proposed", None)]
     assert [http.get(f"{desk}/briefs{p}").status_code for p in ("/x", "?page=x")] == [404, 404]
+
+
+def test_pages_are_served_while_decisions_are_written(desk, tmp_path):
+    claimflow.verify(write_brief(tmp_path / "a.md", saving=26), **OFFLINE)
+    ((claim,),) = queued("id")
+
+    def ask(number):
+        with requests.Session() as http:
+            http.trust_env = False
+            reply = (
+                http.get(desk) if number % 2 else http.post(f"{desk}/review/{claim}", json=DISMISS)
+            )
+            return reply.status_code
+
+    with ThreadPoolExecutor(6) as pool:
+        assert set(pool.map(ask, range(6))) == {200}
+    assert query("select count(*) from verdict_history where rule = 'decision'") == [(3,)]
 
 
 def test_the_command_serves_until_it_is_ended(http):
