@@ -64,8 +64,13 @@ class Cues:
 @cache
 def _pattern(package: str, file: str, name: str) -> re.Pattern[str]:
     table, key = name.split(".", 1)
-    wordings = "|".join(package_data(package, file)[table][key]) or "(?!)"
-    bounded = wordings.replace(r"\w", "[A-Za-z]").replace(r"\S*", r"\S{0,40}")
+    return any_of(*package_data(package, file)[table][key])
+
+
+@cache
+def any_of(*wordings: str) -> re.Pattern[str]:
+    either = "|".join(wordings) or "(?!)"
+    bounded = either.replace(r"\w", "[A-Za-z]").replace(r"\S*", r"\S{0,40}")
     return re.compile(f"{WORD_START}(?:{bounded}){_WORD_END}", re.IGNORECASE)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from claimflow.errors import InputError
+from claimflow.measure import wording
 from claimflow.measure.job import IN_FLIGHT, Job, JobState
 from claimflow.measure.jobfile import JobFile, with_settings
 from claimflow.measure.plan import Expectation, Plan, Plans
@@ -246,8 +247,8 @@ def approve(
     if stored.state is JobState.DONE and not again:
         raise InputError(f"job {stored.id} is done; for more restarts, add --again")
     job = with_settings(stored.job, settings)
-    if job.lacks_model:
-        raise InputError(f"job {stored.id} needs a model: add --set model=REPOSITORY_OR_PATH")
+    if job.missing_models:
+        raise InputError(f"job {stored.id} needs a model: add{wording.model_options(job)}")
     _redefine(con, stored.id, job)
     set_state(con, stored.id, JobState.APPROVED)
     con.execute(

@@ -11,7 +11,7 @@ from claimflow.briefs.citations import find_citations
 from claimflow.briefs.counts import Counting
 from claimflow.briefs.doubts import Entry, find_entries, to_doubt
 from claimflow.briefs.events import find_events
-from claimflow.briefs.figures import find_figures
+from claimflow.briefs.figures import find_figures, with_quantities
 from claimflow.briefs.formats import markdown, webpage
 from claimflow.briefs.grids import find_table_changes
 from claimflow.briefs.nodes import Node
@@ -59,6 +59,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
             for i in layout.items
         ],
         citations=citations,
+        sentences=with_quantities(sentences, found),
         numbers=numbers,
         statements=list(find_statements(sentences, attribution)),
         doubts=_doubts(entries, sentences, attribution, brief.lines),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from claimflow.briefs import cues
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.nodes import Role
-from claimflow.briefs.records import BriefFigure
+from claimflow.briefs.records import BriefFigure, BriefSentence
 from claimflow.briefs.sentences import Sentence
 from claimflow.quantities import Quantity, Vocabulary, in_context, parse
 
@@ -54,6 +54,12 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
             ]
             previous = sentence.shown if sentence.node.block.shape is not Shape.ROW else ""
     return found
+
+
+def with_quantities(sentences: list[Sentence], found: list[Found]) -> list[BriefSentence]:
+    by_sentence = groupby(found, key=lambda entry: entry.sentence)
+    held = {sentence: [e.figure.quantity for e in entries] for sentence, entries in by_sentence}
+    return [BriefSentence(s.text.place(s.start)[0], s.shown, held.get(s, ())) for s in sentences]
 
 
 def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[Quantity]:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from claimflow.briefs.dates import Day
 from claimflow.model import Assertion, Brief, Citation, Doubt, Item, Mention, Ref
+from claimflow.quantities import Quantity
 from claimflow.quantities.figure import Figure
 
 Place = tuple[Mention, str]
@@ -45,6 +46,15 @@ class BriefFigure(Figure):
             topic=self.topic,
             refs=list(self.refs),
         )
+
+
+@dataclass(frozen=True, slots=True)
+class BriefSentence:
+    """A sentence or a cell as a reader sees it, with all its quantities, be they claims or not."""
+
+    line: int
+    text: str
+    quantities: Sequence[Quantity]
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +145,7 @@ class ParsedBrief:
     date: dt.date | None
     items: list[Item]
     citations: list[Citation]
+    sentences: list[BriefSentence]
     numbers: list[BriefFigure]
     statements: list[Assertion]
     doubts: list[Doubt]

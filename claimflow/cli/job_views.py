@@ -99,8 +99,8 @@ def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
     if stored.log_tail:
         print("\nThe end of the engine's log:\n" + printable(stored.log_tail))
     if stored.state is JobState.PROPOSED:
-        model = " --set model=REPOSITORY_OR_PATH" if stored.job.lacks_model else ""
-        print(f"\nTo let it run: claimflow jobs approve {stored.id}{model}")
+        models = terminal(wording.model_options(stored.job))
+        print(f"\nTo let it run: claimflow jobs approve {stored.id}{models}")
 
 
 def lost_claims(con: Connection, stored: StoredJob) -> list[str]:
@@ -162,6 +162,7 @@ def _print_plan(stored: StoredJob) -> None:
         ("risk", job.risk),
         ("approved by", stored.approved_by),
         ("model", job.model),
+        *(("checkpoint", f"{level}: {model}") for level, model in job.checkpoints.items()),
         (
             "hardware",
             f"{job.hardware}, about {job.gpu_hours:g} GPU-hours" if job.hardware.gpus else "CPU",

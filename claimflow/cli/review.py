@@ -29,6 +29,12 @@ def review(
         ),
     ] = None,
     note: Annotated[str, typer.Option(help="Why. It is kept with the decision.")] = "",
+    conditions: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set", metavar="NAME=VALUE", help="A condition that the brief leaves out of a claim."
+        ),
+    ] = None,
     author: Annotated[str | None, typer.Option(help="Who decides. Default: your login.")] = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Also list the prose that no reader doubts.")
@@ -40,7 +46,19 @@ def review(
     from claimflow.warehouse.database import StaleSnapshotError, Warehouse
 
     warehouse = Warehouse(load_settings().home)
-    if id is None or id == "list":
+    if conditions:
+        from claimflow.pipeline.claim_conditions import set_conditions
+
+        if id is None or decision is not None:
+            raise InputError("--set takes a claim's id, and no decision")
+        try:
+            with warehouse.write() as con:
+                who = author or getpass.getuser()
+                lines = set_conditions(con, load_settings().home, id, conditions, who)
+        except StaleSnapshotError as error:
+            log.warning("%s", error)
+        print(*map(terminal, lines), sep="\n")
+    elif id is None or id == "list":
         with warehouse.read() as con:
             _list(con, form, everything=everything)
     elif decision is None:

@@ -13,7 +13,7 @@ from claimflow.model import Record
 EngineName = Literal["vllm", "sglang", "llama.cpp", "endpoint"]
 Level = bool | int | float | str
 
-PLACEHOLDER = "{level}"
+PLACEHOLDER, DRAFT = "{level}", "{draft}"
 # argparse takes any start of an option's name for the option.
 RESERVED = ("host", "port", "uds", "config", "trust-remote-code", "tools", "ui-mcp-proxy")
 _OPENS_A_SOCKET = re.compile(r"(^|-)(host|ports?|addr|address|ip|rpc|endpoints?|mcp-proxy)$|^grpc")
@@ -50,6 +50,12 @@ class LevelFlags(Record):
 
     arguments: list[str] = []
     reports: dict[str, Level] = {}
+    own_weights: bool = False
+    """The level comes as a checkpoint, which is loaded in place of the job's model."""
+
+    @property
+    def needs_draft(self) -> bool:
+        return any(DRAFT in argument for argument in self.arguments)
 
 
 class Factor(Record):
@@ -60,11 +66,25 @@ class Factor(Record):
     """The level of an engine that is left alone, and so of a claim that does not say."""
     wordings: Wordings = []
     level_wordings: dict[str, Wordings] = {}
+    named_by_levels: bool = False
+    """A level's wording is enough to name the factor, as FP8 is for the weights."""
+    depends_on: str | None = None
+    """What a figure depends on, away from the default level, and no job reproduces."""
     hybrid_only: bool = False
     engines: dict[EngineName, dict[str, LevelFlags]]
     """By level. `any` stands for every other number or word, but not for on or off."""
 
-    def flags(self, engine: EngineName, level: Level) -> LevelFlags | None:
+    @property
+    def takes_counts(self) -> bool:
+        return not self.level_wordings and any("any" in known for known in self.engines.values())
+
+    def counterpart(self, level: Level) -> Level | None:
+        """What a level is compared with, where a claim does not say."""
+        if level is False:
+            return True
+        return next((other for other in self.levels if spelled(other) != spelled(level)), None)
+
+    def flags(self, engine: EngineName, level: Level, draft: str = DRAFT) -> LevelFlags | None:
         """None if the engine cannot be set to this level."""
         known, word = self.engines.get(engine, {}), spelled(level)
         flags = known.get(word)
@@ -75,7 +95,8 @@ class Factor(Record):
         if flags is None:
             return None
         return LevelFlags(
-            arguments=[argument.replace(PLACEHOLDER, word) for argument in flags.arguments],
+            arguments=[a.replace(PLACEHOLDER, word).replace(DRAFT, draft) for a in flags.arguments],
+            own_weights=flags.own_weights,
             reports={key: level if v == PLACEHOLDER else v for key, v in flags.reports.items()},
         )
 

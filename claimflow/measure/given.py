@@ -15,6 +15,8 @@ from claimflow.measure.results import LATENCIES, PERCENTILES, Conditions
 from claimflow.wording import nearest
 
 BASELINE = "baseline."
+READINGS = ("statistic", "ignore")
+"""What a person may say of a claim's words, beside its conditions."""
 
 
 def parse_conditions(
@@ -23,7 +25,7 @@ def parse_conditions(
     """Each name with its typed value, which is None where it was left empty."""
     names = {*Conditions.model_fields, *factors, "arguments"} - {*NOT_CONDITIONS}
     if of_claim:
-        names.add("statistic")
+        names |= {*READINGS}
     given = {}
     for setting in settings:
         key, equals, value = (part.strip() for part in setting.partition("="))
@@ -41,6 +43,8 @@ def parse_conditions(
 def _typed(name: str, value: str) -> Any:
     if name == "statistic" and value not in (*PERCENTILES, "mean"):
         raise InputError(f"statistic is one of mean, {', '.join(PERCENTILES)}")
+    if name == "ignore":
+        return [words.strip() for words in value.split(",")]
     if name not in Conditions.model_fields:
         return parse_level(value)
     try:
@@ -73,18 +77,24 @@ def with_given(claim: Expectation, given: Mapping[str, Any]) -> Expectation:
     """The claim with what its brief leaves out. Where the brief speaks, the brief stands."""
     given = {name: value for name, value in given.items() if value is not None}
     of_baseline = {k.removeprefix(BASELINE): v for k, v in given.items() if k.startswith(BASELINE)}
-    own = {k: v for k, v in given.items() if not k.startswith(BASELINE) and k != "statistic"}
+    own = {k: v for k, v in given.items() if not k.startswith(BASELINE) and k not in READINGS}
     # A value that is there although unstated was guessed, or borrowed from another source.
     guessed = dict.fromkeys(own.keys() & claim.unstated)
     conditions = completed(claim.conditions.model_copy(update=guessed), own)
     baseline = claim.baseline
     if baseline is not None:
-        baseline = baseline.model_copy(update=dict.fromkeys(guessed.keys() - claim.varied))
+        open_to_change = (guessed.keys() - claim.varied) | (of_baseline.keys() & claim.unstated)
+        baseline = baseline.model_copy(update=dict.fromkeys(open_to_change))
         is_other_engine = "engine" in claim.varied
         shared = own | {"engine_version": None} if is_other_engine else own
         baseline = completed(baseline, shared | of_baseline)
-    unstated = [name for name in [*claim.unstated, *_entailed(own)] if name not in given]
-    titles = {shipped.title for name, shipped in shipped_factors().items() if name in own}
+    settled = {*given, *(["concurrency"] if "arrival_rate" in own else [])}
+    unstated = [name for name in [*claim.unstated, *_entailed(own)] if name not in settled]
+    caveats = [
+        factor.depends_on
+        for name, factor in shipped_factors().items()
+        if factor.depends_on and own.get(name, factor.default) != factor.default
+    ]
     return claim.model_copy(
         update={
             "conditions": conditions,
@@ -95,7 +105,8 @@ def with_given(claim: Expectation, given: Mapping[str, Any]) -> Expectation:
                 for name in dict.fromkeys(unstated)
                 if name in claim.unstated or name not in conditions.known
             ],
-            "beyond": [name for name in claim.beyond if name not in titles],
+            "beyond": list(dict.fromkeys(claim.beyond + caveats)),
+            "unknown": [words for words in claim.unknown if words not in given.get("ignore", ())],
         }
     )
 

@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from claimflow.measure.factors import (
+    DRAFT,
     EngineName,
     Factor,
     Level,
@@ -34,9 +35,11 @@ from claimflow.settings import Url
 
 Variant = Literal["SXM", "PCIe", "NVL"]
 
+MOST_GPUS = 64
 START_SECONDS = 120
 PREFILL_TOKENS_A_SECOND = 10_000
 SECONDS_A_TOKEN = 0.03
+CHECKPOINTS = "checkpoints."
 NOT_CONDITIONS = ("memory_fraction", "threads", "context_tokens")
 SLO_LIMITS = {"ttft": "slo_ttft_ms", "tpot": "slo_tpot_ms", "latency": "slo_latency_ms"}
 
@@ -79,13 +82,6 @@ class JobState(StrEnum):
 
 IN_FLIGHT = (JobState.DISPATCHED, JobState.RUNNING)
 
-KNOBS: dict[EngineName, set[str]] = {
-    "vllm": {"prefix_cache", "slots", "state_dtype"},
-    "sglang": {"prefix_cache", "slots", "state_dtype", "state_pool"},
-    "llama.cpp": {"prefix_cache", "slots"},
-}
-"""The conditions of a claim that a planned arm takes over. They are part of a planned job's id."""
-
 
 class Arm(Record):
     """One configuration of one engine. Any other key names a factor, and gives its level."""
@@ -105,7 +101,7 @@ class Arm(Record):
     threads: Clients | None = None
     url: Url | None = None
     context_tokens: Count | None = None
-    gpus: Annotated[int, Field(ge=1, le=64)] | None = None
+    gpus: Annotated[int, Field(ge=1, le=MOST_GPUS)] | None = None
     """How many of the job's cards it uses."""
     engine_version: Name | None = None
     executable: Annotated[str, Field(min_length=1)] | None = None
@@ -216,7 +212,7 @@ class Workload(Record):
 class Hardware(Record):
     """With no GPUs the job runs on the CPU. `gpu` is a part of the card's name, such as H100."""
 
-    gpus: Annotated[int, Field(ge=0, le=64)] = 0
+    gpus: Annotated[int, Field(ge=0, le=MOST_GPUS)] = 0
     gpu: Name | None = None
     gpu_variant: Variant | None = None
     gpu_memory_gb: Count | None = None
@@ -247,6 +243,8 @@ class Job(Record):
     question: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
     arms: Annotated[list[Arm], Field(min_length=1, max_length=64)]
     model: ModelName | None = None
+    checkpoints: dict[str, ModelName] = {}
+    """By level: its quantized weights, or its draft model."""
     workload: Workload = Workload()
     hardware: Hardware = Hardware()
     restarts: Annotated[int, Field(ge=3, le=30)] = 3
@@ -285,7 +283,8 @@ class Job(Record):
             factor = self.catalog.get(name)
             if factor is None or engine not in factor.engines:
                 raise ValueError(f"{engine} has no setting {name}")
-            if (flags := factor.flags(engine, level)) is None:
+            draft = self.checkpoints.get(spelled(level), DRAFT)
+            if (flags := factor.flags(engine, level, draft)) is None:
                 raise ValueError(f"{engine} cannot set {name} to {spelled(level)!r}")
             found[name] = flags
         return found
@@ -302,11 +301,27 @@ class Job(Record):
 
     def model_of(self, arm: Arm) -> str:
         """Empty until a person has named one."""
-        return arm.model or self.model or ""
+        level = self._own_weights(arm)
+        return arm.model or (self.checkpoints.get(level) if level else self.model) or ""
+
+    def _own_weights(self, arm: Arm) -> str | None:
+        """The level whose checkpoint the arm loads, unless all arms load that as the model."""
+        for name, flags in self.flags(arm.engine, arm.levels).items():
+            if flags.own_weights and any(a.levels.get(name) != arm.levels[name] for a in self.arms):
+                return spelled(arm.levels[name])
+        return None
 
     @property
-    def lacks_model(self) -> bool:
-        return not all(map(self.model_of, self.arms))
+    def missing_models(self) -> list[str]:
+        """The settings by which a person has yet to name a model."""
+        missing = []
+        for arm in self.arms:
+            if not self.model_of(arm):
+                level = self._own_weights(arm)
+                missing.append(CHECKPOINTS + level if level else "model")
+            flags = self.flags(arm.engine, arm.levels)
+            missing += [CHECKPOINTS + spelled(arm.levels[n]) for n in flags if flags[n].needs_draft]
+        return list(dict.fromkeys(missing))
 
     @property
     def engines(self) -> list[EngineName]:

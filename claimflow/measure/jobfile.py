@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from claimflow.decoding import read_toml
 from claimflow.errors import InputError, first_invalid
 from claimflow.measure.factors import Factor, extended, shipped_factors
-from claimflow.measure.job import Arm, Hardware, Job, Workload
+from claimflow.measure.job import CHECKPOINTS, Arm, Hardware, Job, Workload
 from claimflow.measure.results import Conditions
 from claimflow.model import Record, fingerprint
 from claimflow.wording import nearest
@@ -51,6 +51,12 @@ def load_factors(home: Path) -> dict[str, Factor]:
     return {n: _validated(Factor, table, f"{path}: {n}: ") for n, table in extended(own).items()}
 
 
+def users_own(factors: Mapping[str, Factor], used: Set[str]) -> dict[str, Factor]:
+    """Those of the used factors that are not as shipped, and so must travel with a job."""
+    names = sorted(used & factors.keys())
+    return {name: factors[name] for name in names if factors[name] != shipped_factors().get(name)}
+
+
 def read_job_file(path: Path, factors: Mapping[str, Factor]) -> JobFile:
     data = read_toml(path)
     subjects = {key: data.pop(key) for key in Subjects.model_fields if key in data}
@@ -67,11 +73,12 @@ def read_job_file(path: Path, factors: Mapping[str, Factor]) -> JobFile:
         if unknown := [key for key in arm if key not in Arm.model_fields and key not in factors]:
             meant = _meant(("arms", unknown[0]), sorted(factors.keys() - Arm.model_fields.keys()))
             raise InputError(f"{path}: arms[{number}].{unknown[0]} is not a key{meant}")
-    used = sorted({key for arm in arms for key in arm} & factors.keys())
-    own = {name: factors[name] for name in used if factors[name] != shipped_factors().get(name)}
+    if isinstance(named := data.get("checkpoints"), dict):
+        named |= {k: _anchored(v, path.parent) for k, v in named.items() if isinstance(v, str)}
+    own = users_own(factors, {key for arm in arms for key in arm})
     job = _validated(Job, data | {"factors": own}, f"{path}: ")
-    if job.lacks_model:
-        raise InputError(f"{path}: model is missing")
+    if missing := job.missing_models:
+        raise InputError(f"{path}: {missing[0]} is missing")
     return JobFile(
         id=job.experiment(),
         former_id=fingerprint(
@@ -91,26 +98,31 @@ def _anchored(model: str, folder: Path) -> str:
 def with_settings(job: Job, settings: Sequence[str]) -> Job:
     """An empty value unsets a field. An arm's setting changes the arms that have one, else all."""
     data = job.model_dump(exclude_none=True)
+    checkpoints = {*job.missing_models, *(CHECKPOINTS + level for level in job.checkpoints)}
+    settable = (*SETTABLE, *sorted(checkpoints - {"model"}))
     for setting in settings:
         name, equals, value = (part.strip() for part in setting.partition("="))
         if not equals:
             raise InputError(f"--set takes name=value, not {setting}")
-        if name not in SETTABLE:
-            raise InputError(f"{name} cannot be set{_suggestion(name, SETTABLE)}")
-        if name == "model":
+        if name not in settable:
+            raise InputError(f"{name} cannot be set{_suggestion(name, settable)}")
+        if name == "model" or name in checkpoints:
             value = _anchored(value, Path())
+        key = name.removeprefix(CHECKPOINTS)
         for holder in _holders(data, name):
-            holder.pop(name, None)
-            holder.update({name: value} if value else {})
+            holder.pop(key, None)
+            holder.update({key: value} if value else {})
     return _validated(Job, data, "")
 
 
 def value_of(job: Job, name: str) -> Any:
     """The value of a field that `with_settings` can set."""
-    return _holders(job.model_dump(exclude_none=True), name)[0].get(name)
+    return _holders(job.model_dump(exclude_none=True), name)[0].get(name.removeprefix(CHECKPOINTS))
 
 
 def _holders(data: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    if name.startswith(CHECKPOINTS):
+        return [data["checkpoints"]]
     if name in ARM_SETTINGS:
         return [arm for arm in data["arms"] if name in arm] or data["arms"]
     sections = (key for key in ("workload", "hardware") if name in SECTIONS[key].model_fields)

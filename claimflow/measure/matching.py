@@ -6,6 +6,7 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
+from claimflow.cues import any_of
 from claimflow.measure.factors import Factor, shipped_factors
 from claimflow.measure.hardware import names_gpu
 from claimflow.measure.results import Conditions
@@ -22,8 +23,9 @@ def differences(
 
     Where either side is silent on a factor, it has the factor's default.
     """
-    named = {**stated.factors, **measured.factors}
     catalog = factors or shipped_factors()
+    stated, measured = (_by_weights(each, catalog["quantization"]) for each in (stated, measured))
+    named = {**stated.factors, **measured.factors}
     defaults = {name: catalog[name].default if name in catalog else None for name in named}
     actual = defaults | measured.known
     return [
@@ -31,6 +33,22 @@ def differences(
         for name, value in (defaults | stated.known).items()
         if None in (value, actual.get(name)) or not MATCHERS.get(name, _equal)(value, actual[name])
     ]
+
+
+def _by_weights(conditions: Conditions, quantization: Factor) -> Conditions:
+    """`Qwen3-8B-AWQ` is `Qwen3-8B` at the level `awq`."""
+    name, level = conditions.model or "", conditions.factors.get("quantization")
+    formats = {
+        word: pattern
+        for word, wordings in quantization.level_wordings.items()
+        if word != "off" and (pattern := any_of(*wordings)).search(name)
+    }
+    if not formats or (level is not None and level not in formats):
+        return conditions
+    for pattern in formats.values():
+        name = pattern.sub("", name)
+    level = level or next(iter(formats))
+    return conditions.model_copy(update={"model": name, "quantization": level})
 
 
 def _equal(stated: object, actual: object) -> bool:

@@ -15,7 +15,8 @@ class Expectation(Record):
     """A claim as a test. `low` to `high` is its rounding interval, in the metric's unit.
 
     With a `baseline` the figure is a ratio. `unstated` are the conditions on which the metric
-    depends and the claim is silent; `beyond` are those that it states and no launcher sets.
+    depends and the claim is silent; `beyond` are those that it states and no launcher sets;
+    `unknown` are the words around it that may qualify it, and that we cannot read.
     """
 
     claim_id: str
@@ -31,6 +32,7 @@ class Expectation(Record):
     baseline: Conditions | None = None
     unstated: list[str] = []
     beyond: list[str] = []
+    unknown: list[str] = []
 
     @property
     def value(self) -> float:
@@ -47,7 +49,7 @@ class Expectation(Record):
 
     @property
     def decidable(self) -> bool:
-        return not (self.unstated or self.beyond)
+        return not (self.unstated or self.beyond or self.unknown)
 
 
 class Plan(Record):

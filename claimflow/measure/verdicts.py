@@ -28,6 +28,7 @@ MARGINS = {"streams": (0.0, 0.0), "cached_fraction": (0.05, 0.15)}
 # An engine chooses these by itself, so two arms may differ in them and still be a pair.
 RESOLVED = {"slots", "state_pool"}
 OF_THE_ENGINE = {"engine_version", "state_dtype"}
+MOST_WORDS = 4
 STATUSES = {"supports": Status.SUPPORTED, "contradicts": Status.CONTRADICTED}
 RULES = {"supports": "measurement-agrees", "contradicts": "measurement-differs"}
 
@@ -171,12 +172,13 @@ def short_tail(claim: Expectation, requests: int) -> str | None:
 
 
 def why_undecidable(claim: Expectation) -> str | None:
-    if claim.unstated:
-        names = listed(map(wording.condition_name, claim.unstated))
-        return f"the claim does not state {names}"
-    if claim.beyond:
-        return f"the claim involves {listed(claim.beyond)}, which no job reproduces"
-    return None
+    reasons = {
+        "does not state {}": list(map(wording.condition_name, claim.unstated)),
+        "involves {}, which no job reproduces": claim.beyond,
+        "says {}, which may qualify it": [f"“{words}”" for words in claim.unknown[:MOST_WORDS]],
+    }
+    said = [reason.format(listed(names)) for reason, names in reasons.items() if names]
+    return f"the claim {'; it '.join(said)}" if said else None
 
 
 def _band(claim: Expectation, margin: float) -> tuple[float, float]:

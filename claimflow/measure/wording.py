@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from claimflow.measure.factors import shipped_factors, spelled
-from claimflow.measure.job import Load
+from claimflow.measure.job import Job, Load
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import LATENCIES, METRICS, Conditions, Estimate, Series
 from claimflow.wording import number
@@ -37,6 +37,11 @@ def condition_name(name: str) -> str:
     if factor := shipped_factors().get(name):
         return factor.title
     return CONDITION_NAMES.get(name, name.replace("_", " "))
+
+
+def model_options(job: Job) -> str:
+    """What an approval must add, with a space before each option."""
+    return "".join(f" --set {name}=REPOSITORY_OR_PATH" for name in job.missing_models)
 
 
 def load(level: Load) -> str:

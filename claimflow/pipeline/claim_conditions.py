@@ -15,7 +15,7 @@ from claimflow.warehouse.database import Connection
 
 def set_conditions(
     con: Connection, home: Path, prefix: str, settings: Sequence[str], author: str
-) -> str:
+) -> list[str]:
     """Record them, and weigh stored measurements again. Returns lines that say what follows."""
     given = parse_conditions(settings, load_factors(home), of_claim=True)
     claim = _measurable(con, prefix)
@@ -23,6 +23,9 @@ def set_conditions(
     if of_baseline and claim.baseline is None:
         raise InputError(f"claim {claim.claim_id} is no ratio, so it has no baseline")
     certain = {name: value for name, value in given.items() if name not in claim.unstated}
+    if strays := [words for words in given.get("ignore") or () if words not in claim.unknown]:
+        raise InputError(f"“{strays[0]}” is not among the words that block claim {claim.claim_id}")
+    of_baseline = {name: value for name, value in of_baseline.items() if name not in claim.unstated}
     stated = disagreements(claim.conditions, certain)
     if stated := stated + disagreements(claim.baseline or claim.conditions, of_baseline):
         raise InputError(f"the brief states another {stated[0]}; correct the brief instead")
@@ -34,7 +37,7 @@ def set_conditions(
         result = measurements.results(con, job_id).get(claim.claim_id)
         follows = result.reason if result else decision_rule(now, jobs.find(con, job_id).job)
         lines.append(f"Job {job_id}: {follows}")
-    return "\n".join(lines)
+    return lines
 
 
 def _measurable(con: Connection, prefix: str) -> Expectation:

@@ -59,6 +59,7 @@ class RunContext:
             ),
             *self.settings.vocabulary,
             *self.settings.products,
+            self.settings.home / "factors.toml",
         ]
         return fingerprint(
             [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()],

@@ -84,7 +84,8 @@ def test_conditions_are_read_in_chinese():
     assert claim.conditions.known == {
         "engine": "sglang",
         "engine_version": "1.0.1",
-        "model": "Qwen3-8B FP8",
+        "model": "Qwen3-8B",
+        "quantization": "fp8",
         "device": "gpu",
         "gpu": "L40S",
         "gpus": 1,
@@ -101,7 +102,16 @@ def test_conditions_are_read_in_chinese():
         (FULL.replace(" SXM", ""), "gpu_variant"),
         (FULL.replace(", prefix caching off", ""), "prefix_cache"),
         (FULL.replace("caching off", "caching on"), "shared_prefix_tokens"),
-        (FULL.replace("serves", "with speculative decoding serves"), "speculative decoding"),
+        (
+            FULL.replace("serves", "with MTP serves"),
+            "how many drafts the source's own prompts accept",
+        ),
+        (FULL.replace("serves", "with --async-scheduling serves"), "--async-scheduling"),
+        (FULL.replace("SXM", "SXM, underclocked,"), "underclocked"),
+        (FULL.replace("serves", "serves a pruned"), "pruned"),
+        (f"- All runs use fp32 activations.\n- {FULL}", "fp32 activations"),
+        (f"### Eager mode\n\n{FULL}", "Eager mode"),
+        (f"- 测试环境：显卡降频。\n- {FULL}", "降频"),
         (FULL.replace("serves", "might serve"), "a denial or a guess"),
         ("llama.cpp does not decode 8 streams at once with 4 slots.", "a denial or a guess"),
         ("llama.cpp decodes 4 streams at once.", "slots"),
@@ -110,7 +120,7 @@ def test_conditions_are_read_in_chinese():
 )
 def test_what_keeps_a_claim_from_being_decided_is_named(text, obstacle):
     claim = the_claim(text)
-    assert obstacle in claim.unstated + claim.beyond
+    assert obstacle in claim.unstated + claim.beyond + claim.unknown
 
 
 def test_a_gpu_named_anywhere_in_the_item_makes_it_a_claim_about_a_gpu():
@@ -177,7 +187,7 @@ def test_a_named_state_cache_becomes_the_factors():
         "SGLang stalls at 10 concurrent requests on a hybrid. Its SSM state cache is to blame."
     )
     assert {(arm.state_dtype, arm.state_pool) for arm in plan.job.arms} == {
-        (dtype, pool) for dtype in ("float32", "bfloat16") for pool in (None, 256)
+        (dtype, pool) for dtype in ("float32", "bfloat16") for pool in (None, 320)
     }
     assert plan.job.workload.concurrency == [8, 16, 32, 64]
 
@@ -189,7 +199,7 @@ def test_a_named_state_cache_becomes_the_factors():
         ("News", "TTFT 300 ms for Ollama, vLLM 冷启动 62s。"),
         ("News", "TensorRT-LLM reaches 5,000 tokens/s, ahead of vLLM."),
         ("News", "Wren improves throughput by 2.1× over vLLM."),
-        ("News", "vLLM reaches 9 tokens/s on the CPU."),
+        ("News", "The Quill router in front of SGLang has a TTFT of 80 ms and a hit rate of 90%."),
         ("News", "llama.cpp decodes 4 streams at once with 900,000 slots."),
         ("Wren (arXiv 2612.90005)", "Inside vLLM it reaches 5,000 tokens/s."),
     ],

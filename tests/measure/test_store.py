@@ -234,7 +234,7 @@ def test_conditions_from_the_source_let_a_stored_measurement_decide(tmp_path, fi
 
     def give(*settings):
         with write() as con:
-            return set_conditions(con, home, claim_id[:8], settings, "editor")
+            return set_conditions(con, home, claim_id[:8], settings, "editor")[-1]
 
     for bad, message in [("concurrency=2", "brief states another"), ("slot=4", "mean slots")]:
         with pytest.raises(InputError, match=message):

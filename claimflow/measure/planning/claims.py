@@ -1,192 +1,284 @@
 """A measurable number as an expectation: the conditions that it states, and those that it lacks."""
 
-import re
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from claimflow.briefs.records import BriefFigure
 from claimflow.conditions import has_variants
+from claimflow.measure.factors import Factor
+from claimflow.measure.job import NOT_CONDITIONS, SLO_LIMITS
 from claimflow.measure.plan import Expectation
-from claimflow.measure.planning.conditions import Setup, Text, device, read
+from claimflow.measure.planning import owners
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.figures import Measurable, figure_of
+from claimflow.measure.planning.owners import Choice, Sides
+from claimflow.measure.planning.reading import Reading, device, version_of
+from claimflow.measure.planning.scope import Scope, Values, merged
 from claimflow.measure.results import LATENCIES, Conditions
-from claimflow.model import Assertion
-from claimflow.quantities import Quantity, Vocabulary, in_context
-from claimflow.text.sentences import statements
+from claimflow.quantities import Quantity
 
-LONGEST_SENTENCE = 1000
-LONGEST_SCOPE = 8000
 SPEED_DEPENDS_ON = (
     *("engine_version", "model", "gpu", "prefix_cache"),
     *("concurrency", "prompt_tokens", "output_tokens"),
 )
-_CLAUSE_END = re.compile(r"[;,](?!\d{3})| (?:and|but|while|whereas|vs\.?|versus) |而")
+A_CHANGE = "a change from one setup to another"
 
 
-@dataclass(frozen=True, eq=False)
-class Scope:
-    """An item, a doubt or a lone line: the text whose setup its figures share."""
+@dataclass
+class Context:
+    """What the claims that were read before lend to a figure that does not say it."""
 
-    text: str
-    vocabulary: Vocabulary
     metric: str | None = None
-    """What a doubt compares, and so what a figure in it is of unless its sentence says."""
-
-    @cached_property
-    def whole(self) -> Text:
-        return read(self.text[:LONGEST_SCOPE], self.vocabulary)
-
-    @cached_property
-    def setup(self) -> Setup:
-        """What is stated by the sentences that give no figure of their own and do not hedge."""
-        values: dict[str, set[Any]] = defaultdict(set)
-        beyond = []
-        for _, written in statements(self.text[:LONGEST_SCOPE]):
-            sentence = read(written, self.vocabulary)
-            stated = sentence.stated()
-            if (stated.values or stated.beyond) and _describes_setup(sentence):
-                beyond += stated.beyond
-                for name, options in stated.values.items():
-                    values[name] |= options
-        return Setup(dict(values), beyond)
-
-    @cached_property
-    def device(self) -> str | None:
-        return device(self.whole.plain)
+    statistic: str | None = None
+    engine: str | None = None
+    contrast: dict[str, Sides] = field(default_factory=dict)
 
 
-def _describes_setup(sentence: Text) -> bool:
-    has_figure = sentence.speeds or any(map(sentence.counts_streams, sentence.quantities))
-    return not (has_figure or CUES.says("hedge.unsure", sentence.plain))
-
-
-def expectation_of(number: Assertion, claim_id: str, scope: Scope) -> Expectation | None:
-    if len(number.sentence) > LONGEST_SENTENCE:
+def expectation_of(
+    number: BriefFigure, claim_id: str, scope: Scope, earlier: Context
+) -> Expectation | None:
+    """Its engine may be `other`, or unknown. Updates `earlier`."""
+    quantity, line = number.quantity, number.mention.line
+    beside = scope.by_line.get(line, [])
+    sentence = next((r for r in beside if quantity in r.results), None) or scope.read(
+        number.sentence
+    )
+    if quantity not in sentence.results:
         return None
-    vocabulary = scope.vocabulary
-    sentence = read(number.sentence, vocabulary)
-    context = [text[:LONGEST_SENTENCE] for text in number.context]
-    nearby = [read(text, vocabulary) for text in [*context, number.topic[:LONGEST_SENTENCE]]]
-    if not any(text.engines for text in (sentence, *nearby, scope.whole)):
-        return None
-    spanned = [q for q in sentence.quantities if q.start < number.end and number.start < q.end]
-    if not spanned:
-        return None
-    quantity = in_context(spanned[-1], context, vocabulary)
-    if not quantity.metrics and (metric := _implied_metric(quantity, sentence) or scope.metric):
-        quantity = replace(quantity, metrics=(metric,))
-    figure = figure_of(quantity, sentence, [*nearby, scope.whole])
+    around = [*map(scope.read, (*number.column, *number.row, *number.context))]
+    around += beside if number.table else []
+    nearby = [each for each in around if not (each.outcomes or each.is_hedged)]
+    said = _metrics_said(quantity, sentence, nearby)
+    figure = figure_of(_as_echo(quantity, sentence), sentence, said, earlier.metric)
     if figure is None:
         return None
-    start, end = _clause(sentence, quantity)
-    layers = [
-        sentence.stated(start, end),
-        sentence.stated(),
-        *(t.stated() for t in nearby),
-        scope.setup,
-    ]
-    values, ambiguous = _nearest(layers, figure.engine)
-    values["device"] = device(sentence.plain) or device(" ".join(context)) or scope.device
-    conditions, baseline = _conditions(figure, values)
-    if conditions.device == "cpu" and figure.engine != "llama.cpp":
+    factors = scope.lexicon.factors
+    choices = _choices(quantity, sentence, nearby, scope)
+    if "engine" not in choices and earlier.engine:
+        choices["engine"] = Choice(earlier.engine, False)
+    is_change = figure.is_ratio or _is_bare_change(quantity, sentence)
+    contrast = _contrast(quantity, sentence, scope, earlier) if is_change else {}
+    if figure.is_ratio and not contrast:
         return None
-    wording = [sentence.plain[start:end], sentence.plain, *(text.plain for text in nearby[:2])]
-    statistics = next(filter(None, (CUES.said("statistic", text) for text in wording)), [])
-    ambiguous += ["statistic"] * (len(statistics) > 1) + ["engine"] * (not figure.engine_is_sure)
-    needed = [name for name in _needs(figure, conditions) if name not in conditions.known]
+    subject = choices | {name: s.subject for name, s in contrast.items()}
+    other = choices | {name: s.baseline for name, s in contrast.items()}
+    if quantity.reference and not figure.is_ratio:
+        subject = other
+    place = device(sentence.plain) or device(" ".join(r.plain for r in nearby)) or scope.device
+    conditions, unsure = _conditions(figure, subject, place, factors)
+    baseline, more = _conditions(figure, other, place, factors) if figure.is_ratio else (None, [])
+    statistic = choices.get("statistic") or Choice(
+        earlier.statistic if figure.metric == earlier.metric else None
+    )
+    if figure.metric not in LATENCIES:
+        statistic = Choice(None)
+    known = conditions.known
+    open_factors = [n for each in (sentence, *nearby) for n in each.named if n not in known]
+    vague = {"statistic": not statistic.is_sure, "which figure it is": figure.is_vague}
+    unstated = [name for name in _needs(figure, conditions) if name not in known]
+    unstated += [*unsure, *more, *open_factors, *(name for name in vague if vague[name])]
+    earlier.metric, earlier.statistic = figure.metric, statistic.value
+    earlier.contrast = contrast or earlier.contrast
+    # The heading of a list of doubts says nothing of any of them.
+    telling = [each for each in nearby if number.table or each in scope.readings or not scope.label]
+    unknown = [words for each in (sentence, *telling) for words in each.unknown] + scope.unknown
     return Expectation(
         claim_id=claim_id,
         text=number.mention.text,
-        line=number.mention.line,
+        line=line,
         metric=figure.metric,
-        statistic=statistics[0] if statistics and figure.metric in LATENCIES else None,
+        statistic=statistic.value,
         low=figure.low,
         high=figure.high,
         bound=figure.bound,
         conditions=conditions,
         baseline=baseline,
-        unstated=list(dict.fromkeys(needed + ambiguous)),
-        beyond=_beyond(figure, quantity, sentence, layers, conditions),
+        unstated=list(dict.fromkeys(unstated)),
+        beyond=[
+            *dict.fromkeys([*scope.beyond, *(name for each in nearby for name in each.beyond)]),
+            *_obstacles(figure, quantity, sentence, [conditions, baseline or conditions]),
+            *[A_CHANGE] * (is_change and not contrast),
+        ],
+        unknown=[words for words in dict.fromkeys(unknown) if words != scope.label],
     )
 
 
-def _implied_metric(quantity: Quantity, sentence: Text) -> str | None:
-    """That of the earlier figures in the same unit, as in "TTFT: A 90 ms, B 70 ms"."""
-    earlier = (q for q in sentence.speeds if q.unit == quantity.unit and q.end <= quantity.start)
-    metrics = {q.metric for q in earlier if q.metric}
-    return metrics.pop() if len(metrics) == 1 else None
+def _as_echo(quantity: Quantity, sentence: Reading) -> Quantity:
+    """In `40% more, but Acme measured 8%`, the second is a change like the first."""
+    before = [q for q in owners.peers(quantity, sentence) if q.start < quantity.start]
+    is_bare = quantity.dimension == "percent" and not quantity.direction
+    if is_bare and before and before[-1].sense == "change" and not quantity.origin:
+        return replace(quantity, sense="change", direction=before[-1].direction)
+    return quantity
 
 
-def _clause(sentence: Text, quantity: Quantity) -> tuple[int, int]:
-    breaks = [mark.span() for mark in _CLAUSE_END.finditer(sentence.plain)]
-    start = max((end for _, end in breaks if end <= quantity.start), default=0)
-    return start, min((at for at, _ in breaks if at >= quantity.end), default=len(sentence.plain))
+def _metrics_said(quantity: Quantity, sentence: Reading, nearby: Sequence[Reading]) -> list[str]:
+    """Those before it come first, the nearest leading."""
+    said = [each for each in sentence.settings if each.name == "metric"]
+    said.sort(key=lambda each: (each.start > quantity.end + 8, abs(each.start - quantity.start)))
+    return [str(each.values[0]) for each in said] + merged(nearby).get("metric", [])
 
 
-def _nearest(layers: Sequence[Setup], engine: str) -> tuple[dict[str, Any], list[str]]:
-    """Each condition from the nearest layer that has it, and those with several values there."""
-    found: dict[str, set[Any]] = {}
-    for layer in reversed(layers):
-        found |= layer.values
-    if versions := found.get(f"version of {engine}"):
-        found["engine_version"] = versions
-    known = {n: v for n, v in found.items() if n in Conditions.model_fields or n == "quantization"}
-    values = {name: next(iter(options)) for name, options in known.items() if len(options) == 1}
-    return values, sorted(known.keys() - values.keys())
+def _choices(
+    quantity: Quantity, sentence: Reading, nearby: Sequence[Reading], scope: Scope
+) -> dict[str, Choice]:
+    """Each setting from the nearest place that gives it. What other figures have is a guess."""
+
+    def among(values: Values, *, is_sure: bool = True) -> dict[str, Choice]:
+        return {
+            name: Choice(options[0], is_sure) if len(options) == 1 else Choice(None, False)
+            for name, options in values.items()
+        }
+
+    factors = scope.lexicon.factors
+    borrowed = {n: v for n, v in scope.of_figures.items() if n not in ("statistic", "engine")}
+    found = among(borrowed, is_sure=False)
+    found |= among({name: v for name, v in scope.mentioned.items() if name == "engine"})
+    found |= among({name: v for name, v in scope.stated.items() if name != "statistic"})
+    for reading in reversed(nearby):
+        found |= among(reading.values)
+    for name in sentence.values:
+        is_own = name == "statistic" or (name in factors and factors[name].default is not None)
+        found[name] = owners.own_value(name, quantity, sentence, is_shared=not is_own)
+    return found
 
 
-def _conditions(figure: Measurable, values: dict[str, Any]) -> tuple[Conditions, Conditions | None]:
-    quantization = values.pop("quantization", "")
-    if "model" in values and quantization.lower() not in values["model"].lower():
-        values["model"] += f" {quantization}"
+def _is_bare_change(quantity: Quantity, sentence: Reading) -> bool:
+    """`From A to B`, in a sentence that does not name the two set-ups."""
+    return owners.in_a_change(quantity, sentence) and not _compared(sentence.values)
+
+
+def _compared(values: Values) -> list[str]:
+    names = [n for n, v in values.items() if len(v) == 2 and n not in ("statistic", "metric")]
+    return [name for name in names if not name.startswith("slo")]
+
+
+def _contrast(
+    quantity: Quantity, sentence: Reading, scope: Scope, earlier: Context
+) -> dict[str, Sides]:
+    """What a ratio or a change compares: two levels that are named, or one and its counterpart."""
+    if compared := _compared(sentence.values):
+        found = {name: owners.sides(name, sentence) for name in compared}
+        return found if len(found) == 1 else {name: s.guessed() for name, s in found.items()}
+    if "engine" in sentence.values and owners.is_baseline("engine", sentence):
+        return {}  # what is compared with the engine is some other system
+    factors = scope.lexicon.factors
+    if causes := _causes(quantity, sentence):
+        name = causes[0]
+        sides = _with_counterpart(factors[name], sentence.values.get(name, [True])[0])
+        if name in sentence.values and owners.is_baseline(name, sentence):
+            sides = Sides(sides.baseline, sides.subject).guessed()
+        return {name: sides if len(causes) == 1 else sides.guessed()}
+    if earlier.contrast:
+        return {name: sides.guessed() for name, sides in earlier.contrast.items()}
+    return {} if sentence.unknown else _contrast_of(scope)
+
+
+def _contrast_of(scope: Scope) -> dict[str, Sides]:
+    """A guess, for a gain whose own sentence names no cause."""
+    factors = scope.lexicon.factors
+    for name in (name for name in _compared(scope.mentioned) if name in factors):
+        levels = sorted(scope.mentioned[name], key=lambda level: level in factors[name].levels[:1])
+        return {name: Sides.of(*levels, is_sure=False)}
+    for name in (name for name in scope.topics if factors[name].levels):
+        level = scope.mentioned.get(name, [True])[0]
+        return {name: _with_counterpart(factors[name], level).guessed()}
+    return {}
+
+
+def _causes(quantity: Quantity, sentence: Reading) -> list[str]:
+    """The factors that may have made a change, the likeliest first.
+
+    One that is as it comes, or that stands in a list of conditions after the figure, has not.
+    """
+    factors = sentence.lexicon.factors
+    given = [s for s in sentence.spans if s.exact and s.name in factors and factors[s.name].levels]
+    before = [each for each in given if each.start < quantity.start]
+    causes = [
+        each
+        for each in reversed(before or given[::-1])
+        if each.values != (factors[each.name].default,) or isinstance(each.values[0], bool)
+        if each.values != (False,) or CUES.says("switch.acted", sentence.plain[: each.end])
+    ]
+    # A count of GPUs is given for every set-up, and is seldom its point.
+    causes.sort(key=lambda each: each.name == "gpus")
+    names = list(dict.fromkeys(each.name for each in causes))
+    return [name for name in names if name != "gpus" or name in sentence.topics]
+
+
+def _with_counterpart(factor: Factor, level: Any) -> Sides:
+    if level is True and not any(each is False for each in factor.levels):
+        return Sides.of(factor.levels[-1], factor.levels[0], is_sure=False)
+    other = False if level is True else factor.counterpart(level)
+    return Sides(Choice(level), Choice(other, isinstance(level, bool) or other == factor.default))
+
+
+def _conditions(
+    figure: Measurable,
+    choices: Mapping[str, Choice],
+    place: str | None,
+    factors: Mapping[str, Factor],
+) -> tuple[Conditions, list[str]]:
+    """The conditions, and the names of those that are guessed."""
+    engine = choices.get("engine", Choice(None, False))
+    chosen = {
+        name: choice
+        for name, choice in choices.items()
+        if name in Conditions.model_fields or name in factors
+        if name not in NOT_CONDITIONS
+    }
+    if version := choices.get(version_of(engine.value)):
+        chosen["engine_version"] = version
+    values = {name: choice.value for name, choice in chosen.items() if choice.value is not None}
+    values["device"] = place
     if "gpu" in values:
         values = {"gpus": 1} | values | {"device": "gpu"}
     if figure.metric == "cached_fraction" and figure.low > 0:
         values.setdefault("prefix_cache", True)
-    stated = Conditions(engine=figure.engine, **values)
-    if not figure.is_ratio:
-        return stated, None
-    if figure.baseline_engine:
-        other = {"engine": figure.baseline_engine, "engine_version": None}
-        return stated, stated.model_copy(update=other)
-    on, off = (stated.model_copy(update={"prefix_cache": value}) for value in (True, False))
-    return on, off
+    return Conditions(**values), [name for name, choice in chosen.items() if not choice.is_sure]
 
 
 def _needs(figure: Measurable, stated: Conditions) -> list[str]:
     """The conditions without which a measurement of this metric cannot speak for the claim."""
     if figure.metric == "streams":
         # llama.cpp sets memory aside for each slot; the others share it, and may run out.
-        return ["slots"] if figure.engine == "llama.cpp" else ["slots", "model", "gpu"]
+        return ["slots"] if stated.engine == "llama.cpp" else ["slots", "model", "gpu"]
     shared = ["prompt_tokens", "shared_prefix_tokens"] if stated.prefix_cache else []
     if figure.metric == "cached_fraction":
         return ["prefix_cache", *shared]
-    unneeded = {"output_tokens": figure.metric == "ttft", "gpu": stated.device == "cpu"}
-    variant = ["gpu_variant"] if has_variants(stated.gpu or "") else []
-    return [name for name in SPEED_DEPENDS_ON if not unneeded.get(name)] + variant + shared
+    is_goodput = figure.metric == "goodput"
+    unneeded = {
+        "output_tokens": figure.metric == "ttft",
+        "gpu": stated.device == "cpu",
+        "concurrency": is_goodput or stated.arrival_rate is not None,
+    }
+    needed = [name for name in SPEED_DEPENDS_ON if not unneeded.get(name)]
+    needed += ["gpu_variant"] * has_variants(stated.gpu or "")
+    needed += ["arrival_rate"] * (is_goodput and not stated.concurrency)
+    needed += ["slo_ttft_ms"] * (is_goodput and stated.known.keys().isdisjoint(SLO_LIMITS.values()))
+    return needed + shared
 
 
-def _beyond(
-    figure: Measurable,
-    quantity: Quantity,
-    sentence: Text,
-    layers: Sequence[Setup],
-    stated: Conditions,
+def _obstacles(
+    figure: Measurable, quantity: Quantity, sentence: Reading, setups: Sequence[Conditions]
 ) -> list[str]:
     is_speed = figure.metric not in ("streams", "cached_fraction")
-    is_level_change = not figure.is_ratio and (quantity.origin or _is_origin(quantity, sentence))
     is_denied = CUES.says("hedge.negated", sentence.plain[: quantity.start])
+    limits = [name for name in sentence.values if name.startswith("slo")]
+    is_odd_limit = "slo" in limits or "statistic" in sentence.values or "itl" in _said(sentence)
     found = {
-        "the speed of an unnamed CPU": is_speed and stated.device == "cpu",
-        "a change from one setup to another": is_level_change,
-        "a denial or a guess": is_denied or CUES.says("hedge.unsure", sentence.plain),
+        "the speed of an unnamed CPU": is_speed and setups[0].device == "cpu",
+        "a denial or a guess": is_denied or sentence.is_hedged,
+        "a limit on something other than each request's TTFT, TPOT or latency": (
+            figure.metric == "goodput" and bool(limits) and is_odd_limit
+        ),
     }
-    named = [name for layer in layers for name in layer.beyond]
-    return list(dict.fromkeys(named + [name for name, holds in found.items() if holds]))
+    for name, factor in sentence.lexicon.factors.items():
+        if factor.depends_on:
+            found[factor.depends_on] = any(each.known.get(name) for each in setups)
+    return [name for name, holds in found.items() if holds]
 
 
-def _is_origin(quantity: Quantity, sentence: Text) -> bool:
-    return any(q.origin and q.origin.start == quantity.start for q in sentence.quantities)
+def _said(sentence: Reading) -> list[str]:
+    return sentence.values.get("metric", [])

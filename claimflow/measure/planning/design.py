@@ -1,70 +1,131 @@
 """The experiment that would answer a group of claims."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 from claimflow.measure import wording
-from claimflow.measure.job import KNOBS, Arm, Assumption, Hardware, Job, Workload
+from claimflow.measure.factors import Factor, spelled
+from claimflow.measure.job import SLO_LIMITS, Arm, Assumption, Hardware, Job, Workload
+from claimflow.measure.jobfile import users_own
 from claimflow.measure.plan import Expectation, Plan
+from claimflow.measure.planning.scope import Values
 from claimflow.measure.results import METRICS, Conditions
+from claimflow.measure.statistics import requests_needed
 from claimflow.measure.tiny_model import TINY_MODEL
 from claimflow.model import Risk, fingerprint
 from claimflow.wording import listed
 
 LENGTHS = ("prompt_tokens", "shared_prefix_tokens", "output_tokens")
 CARD = ("gpus", "gpu", "gpu_variant")
-SHARED = ("model", "device", *CARD, *LENGTHS)
+LIMITS = tuple(SLO_LIMITS.values())
+SHARED = ("model", "device", *CARD, *LENGTHS, *LIMITS)
+ONE_TO_A_JOB = ("model", "gpu", "gpu_variant", *LENGTHS)
+"""What all the arms of a planned job have in common."""
+ONLY_IF_VARIED = ("gpus", "engine_version")
+# Stored jobs have topics that leave these out.
+NOT_IN_TOPICS = ("engine", "prefix_cache", "slots", "state_dtype", "state_pool")
 COUNTS = {"streams", "cached_fraction"}
 
 SPEED_LENGTHS = {"prompt_tokens": 1024, "output_tokens": 128}
 # Short prompts and long replies keep every slot decoding at the same time.
 COUNT_LENGTHS = {"prompt_tokens": 32, "output_tokens": 96}
+LONG_PROMPT = 4096
 USUAL_CLIENTS = [1, 16]
+USUAL_SLO = {"slo_ttft_ms": 1000, "slo_tpot_ms": 50}
+USUAL_RATE = 8
+# Goodput peaks at some rate a little above itself, so the rates offered straddle the claim.
+RATE_SWEEP = (0.75, 1.25)
 SWEEP = [8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096]
-# With the prefix cache on, SGLang keeps three or more states for each running request.
-STATES_A_REQUEST = 4
+# With the prefix cache on, SGLang keeps this many states for each running request by default.
+STATES_A_REQUEST = 5
 
 
-def design(
-    claims: Sequence[Expectation], factors: Sequence[str], gpu_hint: str | None, risk: Risk
-) -> Plan:
-    """`factors` are the knobs to vary. Raises ValueError where the conditions make no valid job."""
-    attributed = [claim for claim in claims if "engine" not in claim.unstated] or claims
-    leading = [claim for claim in claims if claim.decidable] or attributed
-    setups = [each for c in leading for each in (c.conditions, c.baseline) if each]
-    metrics = sorted({claim.metric for claim in leading})
-    agreed = {name: value for name in SHARED if (value := _agreed(setups, name)) is not None}
-    clients, clients_stated = _clients(leading)
-    arms = list(_arms(setups, factors, max(clients)))
+class NoJobError(Exception):
+    """Says why, as a clause that follows `No job:`."""
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """`setups` are those of the claims. `open` gives the factors to vary beside them.
+
+    `mentioned` is what the text around the claims gives for each setting.
+    """
+
+    claims: Sequence[Expectation]
+    metrics: Sequence[str]
+    setups: Sequence[Conditions]
+    open: Values
+    mentioned: Values
+    risk: Risk
+
+
+def design(dispute: Dispute, factors: Mapping[str, Factor]) -> Plan:
+    """Raises NoJobError, or ValueError where the conditions make no valid job."""
+    setups, metrics = dispute.setups, dispute.metrics
+    complete = [claim for claim in dispute.claims if not claim.unstated] or dispute.claims
+    sure = without_guesses(complete) or setups
+    agreed = {name: value for name in SHARED if (value := _agreed(sure, name)) is not None}
+    load, load_assumed = _load(dispute)
+    clients = load.get("concurrency", [Workload().requests])
+    arms = list(dict.fromkeys(_arms(dispute, factors, max(clients))))
     engines = sorted({arm.engine for arm in arms}, reverse=True)
-    varied = [knob for knob in Arm.model_fields if len({getattr(a, knob) for a in arms}) > 1]
+    knobs = dict.fromkeys(["engine", *Arm.model_fields, *factors])
+    varied = [knob for knob in knobs if len({getattr(a, knob, None) for a in arms}) > 1]
     only_counts = set(metrics) <= COUNTS
-    hardware = _hardware(setups, agreed, gpu_hint, engines)
-    lengths = _lengths(setups, only_counts=only_counts, varies_cache="prefix_cache" in varied)
+    hardware = _hardware(dispute, agreed, arms)
+    lengths = _lengths(setups, arms, varied, only_counts=only_counts)
     needs_no_weights = only_counts and engines == ["llama.cpp"] and "model" not in agreed
     assumed = [
-        *(name for name in (CARD if hardware.gpus else ()) if name not in agreed),
+        *(n for n in (CARD if hardware.gpus else ()) if n not in agreed and n not in varied),
         *(name for name in LENGTHS if name not in agreed),
-        *(["concurrency"] if not clients_stated else []),
-        *(["state_pool"] if "state_pool" in factors and "state_pool" in varied else []),
+        *load_assumed,
+        *(["state_pool"] if "state_pool" in dispute.open and "state_pool" in varied else []),
     ]
+    tail = max((requests_needed(claim.statistic) for claim in dispute.claims), default=1)
+    rounds = max(2 if only_counts else 8, math.ceil(tail / min(clients)))
     job = Job(
-        question=_question(metrics, engines, varied, agreed, arms, len(clients)),
+        question=_question(metrics, engines, varied, agreed, arms, load),
         arms=arms,
         model=TINY_MODEL if needs_no_weights else None,
-        workload=Workload(**lengths, concurrency=clients, rounds=2 if only_counts else 8),
+        workload=Workload(**lengths, **load, rounds=rounds),
         hardware=hardware,
-        risk=risk,
-        assumptions=[
-            Assumption(name="model", reason=_about_model(agreed, needs_no_weights)),
-            *(Assumption(name=name, reason=_why_assumed(setups, name)) for name in assumed),
-        ],
+        risk=dispute.risk,
+        factors=users_own(factors, {name for arm in arms for name in arm.levels}),
     )
-    topic = fingerprint(metrics, engines)
-    question = (topic, sorted(arm.label for arm in arms), agreed, clients_stated and clients)
-    return Plan(id=fingerprint(*question), topic=topic, job=job, expectations=list(claims))
+    assumptions = [
+        Assumption(name="model", reason=_about_model(agreed, needs_no_weights)),
+        *(
+            Assumption(name=name, reason="give the repository of these weights, or of this draft")
+            for name in job.missing_models
+            if name != "model"
+        ),
+        *(Assumption(name=name, reason=_why_assumed(setups, name)) for name in assumed),
+    ]
+    # Two questions on one metric and engine differ in the factors that only they vary.
+    topic = fingerprint(metrics, engines, *(n for n in varied if n not in NOT_IN_TOPICS))
+    stated_load = not load_assumed and (load.get("arrival_rate") or clients)
+    return Plan(
+        id=fingerprint(topic, sorted(arm.label for arm in arms), agreed, stated_load),
+        topic=topic,
+        job=job.model_copy(update={"assumptions": assumptions}),
+        expectations=list(dispute.claims),
+    )
+
+
+def setups_of(claims: Sequence[Expectation]) -> list[Conditions]:
+    return [each for claim in claims for each in (claim.conditions, claim.baseline) if each]
+
+
+def without_guesses(claims: Sequence[Expectation]) -> list[Conditions]:
+    return [
+        setup.model_copy(update=dict.fromkeys(setup.known.keys() & claim.unstated))
+        for claim in claims
+        for setup in setups_of([claim])
+    ]
 
 
 def _stated(setups: Sequence[Conditions], name: str) -> list[Any]:
@@ -78,65 +139,123 @@ def _agreed(setups: Sequence[Conditions], name: str) -> Any:
     return values.pop() if len(values) == 1 else None
 
 
-def _clients(claims: Sequence[Expectation]) -> tuple[list[int], bool]:
-    """The levels of concurrency, and whether the claims give them all."""
-    levels: set[int] = set()
-    for claim in claims:
-        stated = claim.conditions
-        if stated.concurrency:
-            levels.add(stated.concurrency)
-        elif claim.metric == "streams" and stated.slots:
-            levels.add(2 * stated.slots)  # a cap shows only under more clients than it admits
-        elif claim.metric == "streams":
-            levels.update(
-                n for n in SWEEP if claim.value / 2 <= n <= max(8 * claim.value, SWEEP[0])
-            )
-        elif claim.metric == "cached_fraction":
-            levels.add(1)
-    return sorted(levels) or USUAL_CLIENTS, all(c.conditions.concurrency for c in claims)
+def _load(dispute: Dispute) -> tuple[dict[str, Any], list[str]]:
+    """The fields of the workload that set its load and its SLO, and those of them assumed."""
+    setups, is_goodput = dispute.setups, "goodput" in dispute.metrics
+    limits = {name: values[0] for name in LIMITS if (values := _stated(setups, name))}
+    assumed_limits = USUAL_SLO if is_goodput and not limits else {}
+    rates, clients = (
+        _stated(setups, name) or dispute.mentioned.get(name, [])
+        for name in ("arrival_rate", "concurrency")
+    )
+    if is_goodput and not (rates or clients):
+        levels = [c.value for c in dispute.claims if c.metric == "goodput" and not c.baseline]
+        low, high = min(levels, default=USUAL_RATE), max(levels, default=USUAL_RATE)
+        rates = [float(f"{r:.3g}") for r in (RATE_SWEEP[0] * low, high, RATE_SWEEP[-1] * high)]
+    name = "arrival_rate" if rates else "concurrency"
+    offered = rates or [*clients, *(n for c in dispute.claims for n in _clients_for(c))]
+    is_stated = all(name in setup.known for setup in setups)
+    load = {name: sorted(set(offered)) or _usual_clients(dispute)} | limits | assumed_limits
+    return load, [name] * (not is_stated) + [*assumed_limits]
 
 
-def _arms(setups: Sequence[Conditions], factors: Sequence[str], clients: int) -> Iterator[Arm]:
-    levels: dict[str, Sequence[Any]] = {
-        "prefix_cache": (True, False),
-        "state_dtype": ("float32", "bfloat16"),
-        "state_pool": (None, STATES_A_REQUEST * clients),
-    }
-    seen = set()
-    for setup in sorted(setups, key=lambda setup: setup.engine or "", reverse=True):
-        knobs = KNOBS[setup.known["engine"]]
-        fixed = {name: value for name, value in setup.known.items() if name in knobs}
-        free = [factor for factor in factors if factor in knobs]
-        for choice in product(*(levels[factor] for factor in free)):
-            settings = fixed | dict(zip(free, choice, strict=True))
-            if (arm := Arm(engine=setup.known["engine"], **settings)) not in seen:
-                seen.add(arm)
-                yield arm
+def _usual_clients(dispute: Dispute) -> list[int]:
+    """Slots matter only when they are filled, and one client takes long to show a tail."""
+    if slots := dispute.open.get("slots") or _stated(dispute.setups, "slots"):
+        return [max(slots)]
+    has_tail = any(requests_needed(claim.statistic) > 1 for claim in dispute.claims)
+    return USUAL_CLIENTS[has_tail:]
 
 
-def _hardware(
+def _clients_for(claim: Expectation) -> list[int]:
+    """The concurrency that a count needs, where the claim gives none."""
+    stated = claim.conditions
+    if stated.concurrency or claim.metric not in COUNTS:
+        return []
+    if claim.metric == "cached_fraction":
+        return [1]
+    if stated.slots:
+        return [2 * stated.slots]  # a cap shows only under more clients than it admits
+    return [n for n in SWEEP if claim.value / 2 <= n <= max(8 * claim.value, SWEEP[0])]
+
+
+def _arms(dispute: Dispute, factors: Mapping[str, Factor], clients: int) -> Iterator[Arm]:
+    setups = sorted(dispute.setups, key=lambda setup: setup.engine or "", reverse=True)
+    pools = dispute.open.get("state_pool") or [None, STATES_A_REQUEST * clients]
+    levels = dispute.open | {"state_pool": pools}
+    for setup in setups:
+        engine = setup.known["engine"]
+        fixed = _fixed(setup, [each for each in setups if each.engine == engine], setups, factors)
+        free = [name for name in dispute.open if engine in factors[name].engines]
+        for choice in product(*(levels[name] for name in free)):
+            chosen = fixed | dict(zip(free, choice, strict=True))
+            settable = {
+                name: _settable(factors[name], engine, level)
+                for name, level in chosen.items()
+                if level is not None
+            }
+            yield Arm(engine=engine, **settable)
+
+
+def _fixed(
+    setup: Conditions,
+    of_engine: Sequence[Conditions],
     setups: Sequence[Conditions],
-    agreed: dict[str, Any],
-    gpu_hint: str | None,
-    engines: Sequence[str],
-) -> Hardware:
-    if engines == ["llama.cpp"] and "gpu" not in _stated(setups, "device"):
+    factors: Mapping[str, Factor],
+) -> dict[str, Any]:
+    """Its arm's levels: those off the default, and those that the arms differ in."""
+    fixed = {}
+    for name, factor in factors.items():
+        rivals = of_engine if name == "engine_version" else setups
+        stated = [each.known.get(name, factor.default) for each in rivals]
+        given = list(dict.fromkeys(level for level in stated if level is not None))
+        level = setup.known.get(name, factor.default)
+        if level is None and given and setup.engine in factor.engines:
+            level = given[0]  # a claim that does not say needs no arm of its own
+        if len(given) > 1 or (level != factor.default and name not in ONLY_IF_VARIED):
+            fixed[name] = level
+    return fixed
+
+
+def _settable(factor: Factor, engine: Any, level: Any) -> Any:
+    """`On` without a method or a size is the factor's usual one."""
+    if level is True and factor.flags(engine, level) is None and factor.levels:
+        level = factor.levels[-1]
+    if factor.flags(engine, level) is None:
+        raise NoJobError(
+            f"claimflow has no flags that set {wording.engine_name(engine)}'s {factor.title} to "
+            f"{spelled(level)}; add them to factors.toml"
+        )
+    return level
+
+
+def _hardware(dispute: Dispute, agreed: dict[str, Any], arms: Sequence[Arm]) -> Hardware:
+    devices = _stated(dispute.setups, "device")
+    if "gpu" not in devices and (devices or all(arm.engine == "llama.cpp" for arm in arms)):
         return Hardware()
+    # One source's cards will do for a source that names none.
+    named = next((setup.known for setup in dispute.setups if setup.gpu), {})
+    hints = dispute.mentioned.get("gpu", [])
+    card = {"gpus": 1, "gpu": hints[0] if len(hints) == 1 else None} | named | agreed
     return Hardware(
-        gpus=agreed.get("gpus", 1),
-        gpu=next(iter(_stated(setups, "gpu")), gpu_hint),
-        gpu_variant=agreed.get("gpu_variant"),
+        gpus=max(arm.gpus or 0 for arm in arms) or card["gpus"],
+        gpu=card["gpu"],
+        gpu_variant=card.get("gpu_variant"),
     )
 
 
 def _lengths(
-    setups: Sequence[Conditions], *, only_counts: bool, varies_cache: bool
+    setups: Sequence[Conditions], arms: Sequence[Arm], varied: Sequence[str], *, only_counts: bool
 ) -> dict[str, Any]:
     stated = {name: values[0] for name in LENGTHS if (values := _stated(setups, name))}
     lengths = (COUNT_LENGTHS if only_counts else SPEED_LENGTHS) | stated
+    if "prompt_tokens" not in stated and "chunked_prefill" in varied:
+        # A prompt that fits one chunk is not cut.
+        chunks = [arm.levels.get("chunked_prefill", 0) for arm in arms]
+        lengths["prompt_tokens"] = max(LONG_PROMPT, *map(int, chunks))
     if "prompt_tokens" not in stated and "shared_prefix_tokens" in stated:
         lengths["prompt_tokens"] += stated["shared_prefix_tokens"]
-    if varies_cache or True in _stated(setups, "prefix_cache"):
+    if "prefix_cache" in varied or True in _stated(setups, "prefix_cache"):
         # With nothing shared, the cache is on and does nothing.
         lengths.setdefault("shared_prefix_tokens", lengths["prompt_tokens"] * 3 // 4)
     return lengths
@@ -148,12 +267,12 @@ def _question(
     varied: Sequence[str],
     agreed: dict[str, Any],
     arms: Sequence[Arm],
-    levels: int,
+    load: dict[str, Any],
 ) -> str:
     figures = listed(METRICS[metric].title for metric in metrics)
     subjects = listed(map(wording.engine_name, engines))
-    factors = [wording.condition_name(knob) for knob in varied if knob != "engine"]
-    factors += ["concurrency"] * (levels > 1)
+    swept = [name for name, levels in load.items() if isinstance(levels, list) and levels[1:]]
+    factors = [wording.condition_name(knob) for knob in [*varied, *swept] if knob != "engine"]
     fixed = {knob: value for knob, value in arms[0].knobs.items() if knob not in varied}
     if agreed.get("device") == "gpu":
         fixed["device"] = None

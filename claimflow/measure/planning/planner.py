@@ -1,154 +1,175 @@
-"""Groups a brief's measurable claims by the doubt or the item that makes them, a job to a group."""
+"""Groups a brief's measurable claims by the doubt or the item that makes them, and plans each."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from claimflow.briefs import ParsedBrief
-from claimflow.conditions import CONDITION_CUES
+from claimflow.briefs.records import BriefFigure, BriefSentence
+from claimflow.flags.products import load_products
 from claimflow.flags.records import Comparison, Sighting
+from claimflow.measure.factors import shipped_factors
+from claimflow.measure.jobfile import load_factors
 from claimflow.measure.plan import Expectation, Plan, Plans
-from claimflow.measure.planning.claims import LONGEST_SENTENCE, Scope, expectation_of
+from claimflow.measure.planning.claims import Context, expectation_of
 from claimflow.measure.planning.cues import CUES
-from claimflow.measure.planning.design import SHARED, design
-from claimflow.model import Assertion, Claim, ClaimKind, FlagKind, Risk
-from claimflow.quantities import Vocabulary, load_vocabulary
+from claimflow.measure.planning.design import COUNTS, NoJobError, design
+from claimflow.measure.planning.disputes import disputes
+from claimflow.measure.planning.reading import Lexicon
+from claimflow.measure.planning.scope import Scope
+from claimflow.model import Claim, ClaimKind
+from claimflow.quantities import load_vocabulary
 from claimflow.settings import Settings
 
-NO_FIGURE = "it gives no speed, cache or concurrency figure of vLLM, SGLang or llama.cpp"
-REASONS = {
-    FlagKind.VERSION_ADVICE: "releases and their notes settle which version to use",
-    FlagKind.CONFLICTING_MEASUREMENTS: NO_FIGURE,
-    FlagKind.SINGLE_SOURCE: f"{NO_FIGURE}, so only a second source can settle it",
-    FlagKind.MATURITY: "a benchmark cannot show how far a feature is proven in production",
-    FlagKind.METHOD_OR_ARTIFACT: "the paper and its code settle a doubt about method",
-    FlagKind.OTHER: NO_FIGURE,
-}
 PAPERS = ("arxiv", "placeholder", "title")
-CACHE_MOVES = ("ttft", "latency", "throughput", "request_rate", "cached_fraction")
+_LENGTHS: dict[str, list[str]] = {"lengths": ["prompt_tokens", "output_tokens"]}
 
 
 @dataclass(eq=False)
 class Group:
-    scope: Scope
+    """`doubt` is a place among the sightings."""
+
     doubt: int | None = None
     sighting: Sighting | None = None
+    sentences: list[BriefSentence] = field(default_factory=list)
+    numbers: list[tuple[str, BriefFigure]] = field(default_factory=list)
     claims: dict[str, Expectation] = field(default_factory=dict)
 
 
 def plan_jobs(
-    extraction: ParsedBrief,
-    claims: Sequence[Claim],
-    sightings: Sequence[Sighting],
-    settings: Settings,
+    brief: ParsedBrief, claims: Sequence[Claim], sightings: Sequence[Sighting], settings: Settings
 ) -> Plans:
-    text = "\n".join(extraction.brief.lines)
-    groups: list[Group] = []
-    if set(CUES.said("engine", text)) - {"other"}:
-        groups = _groups(extraction, claims, sightings, load_vocabulary(settings.vocabulary))
-    plans = [plan for group in _without_repeats(groups) for plan in _plans(group)]
-    planned = {plan.doubt for plan in plans}
-    notes = {
-        place: f"No job: {REASONS[sighting.kind]}."
-        for place, sighting in enumerate(sightings)
-        if place not in planned
+    names_engine = bool(CUES.said("engine", "\n".join(brief.visible)))
+    if not (names_engine or sightings):
+        return Plans()
+    factors = load_factors(settings.home) if names_engine else shipped_factors()
+    lexicon = Lexicon(
+        load_vocabulary(settings.vocabulary), load_products(settings.products), factors
+    )
+    scopes = {
+        group: Scope(
+            group.sentences,
+            lexicon,
+            frozenset(number.mention.line for _, number in group.numbers if number.table),
+            group.sighting.doubt.label if group.sighting else None,
+        )
+        for group in _groups(brief, claims, sightings)
     }
+    engines: dict[tuple[str, str], str | None] = {}
+    for group, scope in scopes.items():
+        if group.sighting or CUES.said("engine", scope.plain):
+            _read(group, scope, engines)
+    _join_repeats(list(scopes))
+    plans: list[Plan] = []
+    notes = {}
+    for group in sorted(scopes, key=lambda group: (group.doubt is None, -len(group.claims))):
+        try:
+            plans += list(_plans(group, scopes[group])) if group.claims or group.sighting else []
+        except NoJobError as reason:
+            if group.doubt is not None:
+                notes[group.doubt] = f"No job: {reason}."
     return Plans(jobs=plans, notes=notes)
 
 
 def _groups(
-    extraction: ParsedBrief,
-    claims: Sequence[Claim],
-    sightings: Sequence[Sighting],
-    vocabulary: Vocabulary,
+    brief: ParsedBrief, claims: Sequence[Claim], sightings: Sequence[Sighting]
 ) -> list[Group]:
-    lines = extraction.brief.lines
-    by_line: dict[int, Group] = {}
-    for item in extraction.items:
-        group = Group(Scope("\n".join(lines[item.line - 1 : item.last_line]), vocabulary))
-        by_line |= dict.fromkeys(range(item.line, item.last_line + 1), group)
-    for place, sighting in enumerate(sightings):
-        doubt = sighting.doubt
-        metric = sighting.comparison.metric if sighting.comparison else None
-        group = Group(Scope(doubt.text, vocabulary, metric), place, sighting)
-        by_line |= dict.fromkeys(range(doubt.line, doubt.last_line + 1), group)
+    """Those that have a figure, and then the doubts."""
+    by_line: dict[int, Group] = defaultdict(Group)
+    for item in brief.items:
+        by_line.update(dict.fromkeys(range(item.line, item.last_line + 1), Group()))
+    doubts = [Group(place, sighting) for place, sighting in enumerate(sightings)]
+    holders: dict[int, list[Group]] = defaultdict(list)
+    for group, sighting in zip(doubts, sightings, strict=True):
+        for line in range(sighting.doubt.line, sighting.doubt.last_line + 1):
+            holders[line].append(group)
     ids = {
         (mention.line, mention.start): claim.id
         for claim in claims
         if claim.kind is ClaimKind.NUMBER
         for mention in claim.mentions
     }
-    for number in extraction.numbers:
+    for sentence in brief.sentences:
+        for group in holders.get(sentence.line) or [by_line[sentence.line]]:
+            group.sentences.append(sentence)
+    for number in brief.numbers:
         line = number.mention.line
-        if line not in by_line:
-            by_line[line] = Group(Scope(lines[line - 1], vocabulary))
         if claim_id := ids.get((line, number.mention.start)):
-            _add(by_line[line], number.assertion, claim_id)
-    return [group for group in dict.fromkeys(by_line.values()) if group.claims]
+            (holders.get(line) or [by_line[line]])[-1].numbers.append((claim_id, number))
+    return [group for group in dict.fromkeys(by_line.values()) if group.numbers] + doubts
 
 
-def _add(group: Group, number: Assertion, claim_id: str) -> None:
+def _read(group: Group, scope: Scope, engines: dict[tuple[str, str], str | None]) -> None:
+    """`engines` gives the engine of each figure so far, for a doubt that only repeats one."""
     sighting = group.sighting
-    if sighting and sighting.kind is FlagKind.VERSION_ADVICE:
-        return
-    # A paper's figure is of its own system, unless it names an engine and all the conditions.
-    of_paper = not sighting and any(ref.kind in PAPERS for ref in number.refs[:1])
-    if of_paper and not CUES.said("engine", number.sentence[:LONGEST_SENTENCE]):
-        return
-    claim = expectation_of(number, claim_id, group.scope)
-    if claim is None or (of_paper and not claim.decidable):
-        return
-    if sighting and sighting.comparison:
-        claim = _as_compared(claim, sighting.comparison)
-    known = group.claims.get(claim_id)
-    if known is None or len(claim.unstated) < len(known.unstated):
-        group.claims[claim_id] = claim
+    repeated = {engines.get(number.quantity.key) for _, number in group.numbers} - {None}
+    earlier = Context(engine=repeated.pop() if sighting and len(repeated) == 1 else None)
+    for claim_id, number in group.numbers:
+        claim = expectation_of(number, claim_id, scope, earlier)
+        # A paper's figure is of its own system, unless it names an engine and all the conditions.
+        of_paper = not sighting and any(ref.kind in PAPERS for ref in number.refs[:1])
+        if claim is None or (of_paper and (claim.unstated or claim.beyond)):
+            continue
+        if of_paper and not CUES.said("engine", number.sentence):
+            continue
+        if sighting and sighting.comparison:
+            claim = _as_compared(claim, sighting.comparison)
+        engines.setdefault(number.quantity.key, claim.conditions.engine)
+        known = group.claims.get(claim_id)
+        if known is None or len(claim.unstated) < len(known.unstated):
+            group.claims[claim_id] = claim
 
 
 def _as_compared(claim: Expectation, comparison: Comparison) -> Expectation:
     """One source does not borrow the conditions that another states in the same sentence."""
     same = (f for f in comparison.figures if f.line == claim.line and claim.text in f.text)
     figure = next(same, None)
-    lacking = [name for name in comparison.missing if not figure or name not in figure.conditions]
-    unstated = claim.unstated or (
-        lacking if claim.metric in CACHE_MOVES or claim.metric == "tpot" else []
-    )
+    lacking = [
+        name
+        for name in comparison.missing
+        if any(name in other.conditions for other in comparison.figures)
+        and not (figure and name in figure.conditions)
+    ]
+    lacking = [n for name in lacking for n in _LENGTHS.get(name, [name])]
+    sources = {other.source for other in comparison.figures}
     return claim.model_copy(
-        update={"source": figure.source if figure else "", "unstated": unstated}
+        update={
+            "source": figure.source if figure else "",
+            "unstated": claim.unstated or lacking * (claim.metric not in COUNTS),
+            "unknown": [words for words in claim.unknown if words not in sources],
+        }
     )
 
 
-def _without_repeats(groups: Sequence[Group]) -> Iterator[Group]:
-    """A figure that a summary repeats joins the doubt or the item that gives it in full."""
+def _join_repeats(groups: Sequence[Group]) -> None:
+    """A figure that is repeated joins its doubt, or else the item that gives it in full."""
     owners: dict[object, Group] = {}
-    ordered = sorted(groups, key=lambda group: (group.doubt is None, -len(group.claims)))
-    for group in ordered:
+    for group in sorted(groups, key=lambda group: (group.doubt is None, -len(group.claims))):
+        figures = {key: _figure(claim) for key, claim in group.claims.items()}
+        found = [owners[key] for pair in figures.items() for key in pair if key in owners]
+        doubt = next((owner for owner in found if owner.sighting), None)
         for claim_id, claim in list(group.claims.items()):
-            figure = (claim.conditions.engine, claim.metric, claim.low, claim.high)
-            repeated = None if claim.decidable else owners.get(figure)
-            owner = owners.get(claim_id) or repeated or group
+            repeated = None if claim.decidable else owners.get(figures[claim_id])
+            owner = owners.get(claim_id) or doubt or repeated or group
             if owner is not group and group.doubt is None:
                 kept = owner.claims.setdefault(claim_id, group.claims.pop(claim_id))
-                if claim.decidable and not kept.decidable:
+                if len(claim.unstated) < len(kept.unstated):
                     owner.claims[claim_id] = claim
             owners.setdefault(claim_id, owner)
-            owners.setdefault(figure, owner)
-    return (group for group in ordered if group.claims)
+            owners.setdefault(figures[claim_id], owner)
 
 
-def _plans(group: Group) -> Iterator[Plan]:
-    gpus = group.scope.whole.gpus
-    gpu_hint = gpus.pop() if len(gpus) == 1 else None
-    for claims in _partition(_told_apart(list(group.claims.values()))):
-        factors = _factors(group, claims)
-        risk: Risk = "medium" if factors or any(claim.decidable for claim in claims) else "low"
-        if group.sighting:
-            risk = group.sighting.risk or "medium"
-        # Conditions that no engine accepts, such as a million slots, make no job.
-        with suppress(ValueError):
-            plan = design(claims, factors, gpu_hint, risk)
-            yield plan.model_copy(update={"doubt": group.doubt})
+def _figure(claim: Expectation) -> object:
+    return claim.conditions.engine, claim.metric, claim.low, claim.high
+
+
+def _plans(group: Group, scope: Scope) -> Iterator[Plan]:
+    for dispute in disputes(_told_apart(list(group.claims.values())), scope, group.sighting):
+        try:
+            plan = design(dispute, scope.lexicon.factors)
+        except ValueError as error:
+            raise NoJobError("no engine accepts the conditions that it gives") from error
+        yield plan.model_copy(update={"doubt": group.doubt})
 
 
 def _told_apart(claims: Sequence[Expectation]) -> list[Expectation]:
@@ -163,36 +184,7 @@ def _told_apart(claims: Sequence[Expectation]) -> list[Expectation]:
     unclear = {"unstated": ["what sets it apart from the figure beside it"]}
     return [
         claim.model_copy(update=unclear)
-        if claim.decidable and len(values[setup(claim)]) > 1
+        if not claim.unstated and len(values[setup(claim)]) > 1
         else claim
         for claim in claims
     ]
-
-
-def _partition(claims: Sequence[Expectation]) -> list[list[Expectation]]:
-    """Claims that can be decided under different setups each need a job; the others share one.
-
-    llama.cpp loads other model files than the GPU engines, so it has jobs of its own.
-    """
-    parts = defaultdict(list)
-    for claim in claims:
-        loads_gguf = {c.engine == "llama.cpp" for c in (claim.conditions, claim.baseline) if c}
-        if len(loads_gguf) == 1:
-            setup = claim.decidable and tuple(claim.conditions.known.get(name) for name in SHARED)
-            parts[loads_gguf.pop(), setup].append(claim)
-    return list(parts.values())
-
-
-def _factors(group: Group, claims: Sequence[Expectation]) -> list[str]:
-    """What the brief names as a cause, and what a conflict leaves open that an arm can switch."""
-    if all(claim.decidable for claim in claims):
-        return []
-    text = group.scope.whole.plain
-    cache_is_named = CONDITION_CUES.says("name.prefix_cache", text)
-    settings = {claim.conditions.prefix_cache for claim in claims}
-    in_conflict = group.sighting and group.sighting.kind is FlagKind.CONFLICTING_MEASUREMENTS
-    cache_is_open = None in settings or len(settings) > 1
-    cache_matters = any(claim.metric in CACHE_MOVES for claim in claims)
-    cache = cache_is_open and (cache_is_named or (in_conflict and cache_matters))
-    state = ["state_dtype", "state_pool"] if CUES.says("name.state_cache", text) else []
-    return ["prefix_cache", *state] if cache else state

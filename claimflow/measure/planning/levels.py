@@ -1,0 +1,166 @@
+"""Where a sentence names a factor, and the level that it gives it."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from claimflow.conditions import CONDITION_CUES, Setting
+from claimflow.cues import any_of
+from claimflow.measure.factors import Factor, parse_level
+from claimflow.measure.planning.cues import CUES
+from claimflow.quantities import Quantity
+
+_LINK_LENGTH = 8
+_AFTER_A_MODEL = re.compile(r"[ (-]*(in |的 ?)?")
+
+
+def levels_in(
+    text: str,
+    counts: Sequence[Quantity],
+    known: Sequence[Setting],
+    factors: Mapping[str, Factor],
+    topics: Sequence[str],
+) -> list[Setting]:
+    """A setting without values is a factor that is only named.
+
+    `known` are the other settings of the text, and `topics` the factors named around it.
+    """
+    named = factors_named(text, factors)
+    found = [*_worded(text, named, known, factors, topics), *_numbered(text, named, factors)]
+    found += _counted(text, counts, named, [*known, *found], factors)
+    switches = [each for each in [*named, *found] if _is_switch(factors.get(each.name))]
+    found = _switched(text, sorted(switches), [*known, *found], factors, topics) + found
+    turned_off = [each.start for each in found if each.values == (False,)]
+    found = [each for each in found if each.values == (False,) or each.start not in turned_off]
+    given = {each.name for each in [*known, *found]}
+    # "State cache" names two factors, and is accounted for once either has a level.
+    settled = {each.start for each in named if each.name in given}
+    return found + [each._replace(exact=each.start not in settled) for each in named]
+
+
+def factors_named(text: str, factors: Mapping[str, Factor]) -> list[Setting]:
+    return _longest(
+        [
+            Setting(*match.span(), name, ())
+            for name, factor in factors.items()
+            for wording in factor.wordings
+            for match in any_of(wording).finditer(text)
+        ]
+    )
+
+
+def _longest(found: Sequence[Setting]) -> list[Setting]:
+    """In order, and without those that a longer one overlaps."""
+    return sorted(
+        each
+        for each in set(found)
+        if not any(_gap(each, o) < 0 and o.end - o.start > each.end - each.start for o in found)
+    )
+
+
+def _gap(one: Setting, other: Setting) -> int:
+    return max(one.start - other.end, other.start - one.end)
+
+
+def _worded(
+    text: str,
+    named: Sequence[Setting],
+    known: Sequence[Setting],
+    factors: Mapping[str, Factor],
+    topics: Sequence[str],
+) -> Iterator[Setting]:
+    """FP8 is a level of several factors, and goes to the one that is named nearest."""
+    words = [
+        Setting(*match.span(), name, (parse_level(level),))
+        for name, factor in factors.items()
+        for level, wordings in factor.level_wordings.items()
+        for match in any_of(*wordings).finditer(text)
+    ]
+    models = [each for each in known if each.name == "model"]
+    for start in dict.fromkeys(word.start for word in _longest(words)):
+        here = sorted((word for word in words if word.start == start), key=lambda word: word.end)
+        readings = {word.name: word for word in here}
+        alone = [name for name in readings if factors[name].named_by_levels]
+        near = sorted((_gap(n, here[-1]), n.name) for n in named if n.name in readings)
+        touching = [name for gap, name in near if gap <= 1]
+        of_model = any(
+            m.start < start and (start < m.end or _AFTER_A_MODEL.fullmatch(text, m.end, start))
+            for m in models
+        )
+        around = [name for name in topics if name in readings]
+        if owners := [*touching, *alone * of_model, *(name for _, name in near), *around, *alone]:
+            yield readings[owners[0]]
+
+
+def _numbered(
+    text: str, named: Sequence[Setting], factors: Mapping[str, Factor]
+) -> Iterator[Setting]:
+    """As in TP4, which is a name to the grammar of numbers."""
+    for each in named:
+        digits = re.search(r"\d+$", text[each.start : each.end])
+        if digits and factors[each.name].takes_counts:
+            yield each._replace(values=(int(digits[0]),))
+
+
+def _counted(
+    text: str,
+    counts: Sequence[Quantity],
+    named: Sequence[Setting],
+    known: Sequence[Setting],
+    factors: Mapping[str, Factor],
+) -> list[Setting]:
+    """A count beside a factor's name, or one that goes on from an earlier count: `32 vs 64`."""
+    numeric = [each for each in named if factors[each.name].takes_counts]
+    leads = re.compile(f" *(?:{CUES.pattern('role.assigns').pattern} *)*", re.IGNORECASE)
+    found: list[Setting] = []
+    for count in counts:
+        if any(each.exact and each.start <= count.start < each.end for each in known):
+            continue
+        names = [
+            each.name
+            for each in numeric
+            if leads.fullmatch(text, each.end, count.start)
+            or (
+                CUES.pattern("role.counts").fullmatch(text[count.end : each.start].lstrip(" -"))
+                and count.end <= each.start
+            )
+        ]
+        if CUES.precedes("role.again", text, count.start, CUES.pattern("role.filler")):
+            counted = (s for s in [*known, *found] if s.exact and type(s.values[0]) is int)
+            earlier = sorted(each for each in [*counted, *numeric] if each.end <= count.start)
+            # The thing in dispute is likelier than a length that was given in passing.
+            disputed = [each for each in earlier if each.name in factors and each.values]
+            is_next = bool(earlier) and count.start - earlier[-1].end <= _LINK_LENGTH
+            names += [each.name for each in (earlier if is_next else disputed)[-1:]]
+        if names:
+            found.append(Setting(count.start, count.end, names[0], (round(count.value),)))
+    return found
+
+
+def _is_switch(factor: Factor | None) -> bool:
+    return factor is not None and any(level is False for level in factor.levels)
+
+
+def _switched(
+    text: str,
+    switches: Sequence[Setting],
+    known: Sequence[Setting],
+    factors: Mapping[str, Factor],
+    topics: Sequence[str],
+) -> list[Setting]:
+    """`On` is left out where the sentence says more, such as the method or the size."""
+    found = []
+    for each in switches:
+        for state in ("off", "on"):
+            is_led = CONDITION_CUES.precedes(f"switch.{state}_before", text, each.start)
+            if is_led or CONDITION_CUES.follows(f"switch.{state}_after", text, each.end):
+                found.append(each._replace(values=(state == "on",)))
+                break
+    around = [name for name in topics if _is_switch(factors[name])]
+    for state in ("off", "on"):
+        for match in CUES.pattern(f"switch.{state}").finditer(text):
+            before = [each for each in switches if each.end <= match.start()]
+            is_its_own = before and not text[before[-1].end : match.start()].strip(" :=(")
+            if not is_its_own and (names := [*around[:1], *(each.name for each in before)]):
+                found.append(Setting(*match.span(), names[-1], (state == "on",)))
+    detailed = {each.name for each in known if not isinstance(each.values[0], bool)}
+    return [each for each in found if not (each.values[0] and each.name in detailed)]

@@ -1,0 +1,119 @@
+"""Which of a sentence's settings belong to which of its figures, or to which side of a ratio."""
+
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from claimflow.conditions import Setting
+from claimflow.measure.planning.cues import CUES
+from claimflow.measure.planning.reading import Reading
+from claimflow.quantities import Quantity
+from claimflow.text.sentences import clause_span
+
+
+class Choice(NamedTuple):
+    """Without a value, the sentence gives several and does not say which."""
+
+    value: Any
+    is_sure: bool = True
+
+
+class Sides(NamedTuple):
+    subject: Choice
+    baseline: Choice
+
+    @classmethod
+    def of(cls, subject: Any, baseline: Any, *, is_sure: bool = True) -> "Sides":
+        return cls(Choice(subject, is_sure), Choice(baseline, is_sure))
+
+    def guessed(self) -> "Sides":
+        return self.of(self.subject.value, self.baseline.value, is_sure=False)
+
+
+def peers(quantity: Quantity, sentence: Reading) -> list[Quantity]:
+    """The results of the same unit and metric, in order. It is one of them."""
+    return [
+        other
+        for other in sentence.results
+        if other.dimension == quantity.dimension
+        and (other.metric == quantity.metric or None in (other.metric, quantity.metric))
+    ]
+
+
+def own_value(name: str, quantity: Quantity, sentence: Reading, *, is_shared: bool) -> Choice:
+    """One value that `is_shared` holds for all figures, in whichever clause it stands."""
+    options = sentence.values[name]
+    given = [each for each in sentence.settings if each.name == name]
+    rivals = peers(quantity, sentence) if name != "statistic" else _same_unit(quantity, sentence)
+    start, end = clause_span(sentence.plain, quantity.start)
+    within = {value for each in given if start <= each.start < end for value in each.values}
+    if len(options) == 1:
+        theirs = [clause_span(sentence.plain, other.start) for other in rivals]
+        is_anothers = all(any(a <= s.start < b for a, b in theirs) for s in given)
+        return Choice(options[0], is_shared or bool(within) or not is_anothers)
+    if len(given) == len(rivals) and all(len(each.values) == 1 for each in given):
+        value = given[rivals.index(quantity)].values[0]
+        if _alternate(given, rivals):
+            return Choice(value)
+        if not in_a_change(quantity, sentence):
+            return Choice(value, False)  # "A and B reach 1 and 2"
+    if in_a_change(quantity, sentence) and len(options) == 2:
+        found = sides(name, sentence)
+        return found.baseline if quantity.reference else found.subject
+    if len(within) == 1:
+        return Choice(within.pop())
+    before = [each for each in given if each.end <= quantity.start and len(each.values) == 1]
+    is_split = any(other.start < given[-1].start for other in sentence.results)
+    return Choice(before[-1].values[0] if before and is_split else None, False)
+
+
+def _same_unit(quantity: Quantity, sentence: Reading) -> list[Quantity]:
+    return [other for other in sentence.results if other.dimension == quantity.dimension]
+
+
+def _alternate(settings: list[Setting], figures: list[Quantity]) -> bool:
+    """As in `A 1, B 2` and in `1 for A, 2 for B`."""
+    order = sorted([*((s.start, True) for s in settings), *((q.start, False) for q in figures)])
+    return all(one[1] != other[1] for one, other in pairwise(order))
+
+
+def in_a_change(quantity: Quantity, sentence: Reading) -> bool:
+    """Whether it is an end of `from A to B`, or of `B versus A`."""
+    starts = [other.origin.start for other in sentence.results if other.origin]
+    return quantity.origin is not None or quantity.start in starts
+
+
+def sides(name: str, sentence: Reading) -> Sides:
+    """Of a setting with two values, which is the baseline."""
+    first, second = sentence.values[name]
+    plain = sentence.plain
+    marked = {
+        each.values[0]
+        for each in sentence.settings
+        if each.name == name and (_is_led(each, sentence) or _is_followed(each, plain))
+    }
+    if len(marked) != 1:
+        factor = sentence.lexicon.factors.get(name)
+        default = {factor.default} if factor else set()
+        marked = {value for value in (first, second) if value is False} or default & {first, second}
+    if first in marked:
+        return Sides.of(second, first)
+    return Sides.of(first, second, is_sure=bool(marked))
+
+
+def _is_followed(setting: Setting, plain: str) -> bool:
+    return CUES.follows("role.baseline_after", plain, setting.end)
+
+
+def _is_led(setting: Setting, sentence: Reading) -> bool:
+    """By `than` or its like, across other settings and small words: `than on vLLM 0.9`."""
+    plain, start = sentence.plain, setting.start
+    for other in reversed(sentence.spans):
+        is_next = other.start < start and not plain[other.end : start].strip(" =-")
+        start = other.start if is_next else start
+    return CUES.precedes("role.baseline", plain, start, CUES.pattern("role.filler"))
+
+
+def is_baseline(name: str, sentence: Reading) -> bool:
+    """Whether the sentence gives this setting only as what something is compared with."""
+    given = (each for each in sentence.settings if each.name == name)
+    return all(_is_led(each, sentence) for each in given)

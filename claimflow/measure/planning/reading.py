@@ -1,0 +1,239 @@
+"""What one sentence says of engines and their set-up, and which of its words we cannot place."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from claimflow.conditions import ASSIGNS, CONDITION_CUES, Setting, is_count, settings_in
+from claimflow.flags.clauses import blanked
+from claimflow.flags.products import Products
+from claimflow.flags.versions import find_versions, without_addresses
+from claimflow.measure.factors import Factor
+from claimflow.measure.job import MOST_GPUS, SLO_LIMITS
+from claimflow.measure.planning.cues import CUES
+from claimflow.measure.planning.levels import levels_in
+from claimflow.quantities import Quantity, Vocabulary
+from claimflow.quantities.quantity import RELATIVE
+from claimflow.text.folding import fold
+
+MOST_STREAMS = 1024
+SPEEDS = ("time", "token_rate", "request_rate")
+
+_EMPHASIS = re.compile(r"[*`]")
+_WORDS = re.compile(r"-{0,2}[A-Za-z\d](?:[A-Za-z\d_=.-]*[A-Za-z\d])?|[\u4e00-\u9fff]+")
+_OWNER = re.compile(r"[\w.-]+/$", re.ASCII)
+_SAME_GPU = re.compile(r"(?:[ -]?(?:\d\d+ ?GB?|HBM\d\w?|SXM\d?|PCIe|NVL)(?![A-Za-z]))*")
+# Words of the grammar that may also name a technique, as `pruned` does.
+_TELLING_CUES = ("", "removal", "attribute")
+_PLAIN = (
+    *("plain.english", "plain.chinese", "name.no_gpu", "hedge.unsure", "hedge.negated"),
+    *("load.slo", "role.baseline", "role.reporter"),
+    *(f"{table}.{key}" for table in ("streams", "system", "beyond") for key in CUES.table(table)),
+)
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The shipped words and the user's."""
+
+    vocabulary: Vocabulary
+    products: Products
+    factors: Mapping[str, Factor]
+
+
+def plain_text(text: str) -> str:
+    """Folded, with blanks for its markup and addresses, so that offsets are kept."""
+    return without_addresses(_EMPHASIS.sub(" ", fold(text)))
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """`quantities` are those that the brief's parser found. `topics` are factors named nearby."""
+
+    plain: str
+    quantities: Sequence[Quantity]
+    lexicon: Lexicon
+    topics: Sequence[str] = ()
+
+    @cached_property
+    def spans(self) -> list[Setting]:
+        """With those that only account for their words, which are not `exact`."""
+        plain, factors = self.plain, self.lexicon.factors
+        streams = {each.start for each in self.quantities if self.counts_streams(each)}
+        known = [
+            each
+            for each in settings_in(plain, self.quantities)
+            if each.exact and each.start not in streams and not _is_a_fleet(each)
+            if each.name not in ("quantization", "prefix_cache")
+        ]
+        known += [*self._engines(), *self._loads()]
+        counts = [each for each in self.quantities if is_count(each) and each.start not in streams]
+        worded = [
+            Setting(*match.span(), table, (key,))
+            for table in ("statistic", "metric")
+            for key in CUES.table(table)
+            for match in CUES.pattern(f"{table}.{key}").finditer(plain)
+        ]
+        found = known + levels_in(plain, counts, known, factors, self.topics) + worded
+        return sorted(found, key=lambda each: each.start)
+
+    @cached_property
+    def settings(self) -> list[Setting]:
+        return [each for each in self.spans if each.values]
+
+    @cached_property
+    def named(self) -> list[str]:
+        """The factors that it names without a level."""
+        return list(dict.fromkeys(s.name for s in self.spans if s.exact and not s.values))
+
+    @cached_property
+    def values(self) -> dict[str, list[Any]]:
+        """The different values of each setting, in order."""
+        found: dict[str, dict[Any, None]] = {}
+        for each in self.settings:
+            found.setdefault(each.name, {}).update(dict.fromkeys(each.values))
+        return {name: list(values) for name, values in found.items()}
+
+    @cached_property
+    def results(self) -> list[Quantity]:
+        """The quantities that may be figures, and are no setting that we know."""
+        return [
+            each
+            for each in self.quantities
+            if each.dimension in (*SPEEDS, "ratio", "percent") or self.counts_streams(each)
+            if not any(s.start <= each.start < s.end for s in self.settings)
+        ]
+
+    @property
+    def outcomes(self) -> list[Quantity]:
+        """The results less the shares that may be a condition, as in `at 90% utilization`."""
+        return [q for q in self.results if not (q.setting and q.dimension in RELATIVE)]
+
+    @cached_property
+    def is_hedged(self) -> bool:
+        return CUES.says("hedge.unsure", self.plain)
+
+    @cached_property
+    def systems(self) -> list[str]:
+        return CUES.said("system", self.plain)
+
+    @cached_property
+    def beyond(self) -> list[str]:
+        return self.systems + CUES.said("beyond", self.plain)
+
+    @cached_property
+    def unknown(self) -> list[str]:
+        """Runs of words that are no setting, result, speed, word of the grammar or plain word."""
+        plain = self.plain
+        spans = [self._with_its_trimmings(each) for each in self.spans]
+        spans += [(each.start, each.end) for each in self.outcomes]
+        spans += [m.span() for name in _PLAIN for m in CUES.pattern(name).finditer(plain)]
+        runs: list[tuple[int, int]] = []
+        for word in _WORDS.finditer(blanked(plain, spans)):
+            if not self._is_plain(word[0]):
+                goes_on = runs and not plain[runs[-1][1] : word.start()].strip()
+                runs.append((runs.pop()[0] if goes_on else word.start(), word.end()))
+        return list(dict.fromkeys(plain[start:end] for start, end in runs))
+
+    def _with_its_trimmings(self, setting: Setting) -> tuple[int, int]:
+        """A model's owner, a card's memory, and the rest of a flag that names a factor."""
+        start, end = setting.start, setting.end
+        if setting.name == "model" and (owner := _OWNER.search(self.plain[:start])):
+            start = owner.start()
+        if setting.name == "gpu" and (card := _SAME_GPU.match(self.plain, end)):
+            end = card.end()
+        return start, end
+
+    def _is_plain(self, word: str) -> bool:
+        vocabulary = self.lexicon.vocabulary
+        return all(
+            token.cue not in _TELLING_CUES
+            or (token.metric and vocabulary.distance(token.metric, "speed") is not None)
+            for token in vocabulary.tokens(word)
+        )
+
+    def _engines(self) -> Iterator[Setting]:
+        """Where two names start together, the longer one. A version is named for its engine."""
+        plain = self.plain
+        names = {
+            match.start(): Setting(*match.span(), "engine", (engine,))
+            for engine in CUES.table("engine")
+            for match in CUES.pattern(f"engine.{engine}").finditer(plain)
+        }
+        yield from names.values()
+        for named in find_versions(plain, self.lexicon.products):
+            for engine in CUES.said("engine", named.product.name)[-1:]:
+                start = named.end - len(named.written)
+                yield Setting(start, named.end, version_of(engine), (str(named.version),))
+        for build in CUES.pattern("name.build").finditer(plain):
+            yield Setting(*build.span(), version_of("llama.cpp"), (build[0],))
+
+    def _loads(self) -> Iterator[Setting]:
+        """The limits of an SLO, and the rates at which requests arrive."""
+        plain = self.plain
+        rates = [each for each in self.quantities if each.dimension in SPEEDS[1:]]
+        has_slo = bool(rates) or CUES.says("load.slo", plain)
+        for each in self.quantities:
+            if each.dimension == "time" and has_slo and self._is_limit(each):
+                name = next((SLO_LIMITS[m] for m in each.metrics if m in SLO_LIMITS), "slo")
+                yield Setting(each.start, each.end, name, (round(1000 * each.value, 6),))
+            elif self._is_offered(each):
+                yield Setting(each.start, each.end, "arrival_rate", (each.value,))
+
+    def _is_limit(self, time: Quantity) -> bool:
+        before, after = self.plain[: time.start], self.plain[time.end :]
+        is_led = CUES.precedes("load.slo", before, len(before), CUES.pattern("load.between"))
+        is_followed = CUES.pattern("load.limit").match(after.lstrip())
+        return "at_most" in time.qualifiers or is_led or bool(is_followed)
+
+    def _is_offered(self, rate: Quantity) -> bool:
+        plain = self.plain
+        is_led = CUES.precedes("load.before", plain, rate.start, ASSIGNS)
+        if rate.dimension != "request_rate":
+            return rate.dimension == "number" and is_led
+        is_at = CUES.precedes("load.at", plain, rate.start)
+        has_other_result = any(
+            each.dimension in ("time", "token_rate", "ratio", "percent")
+            and not self._is_limit(each)
+            for each in self.quantities
+        )
+        is_followed = CUES.follows("load.after", plain, rate.end)
+        return is_led or is_followed or (has_other_result and (is_at or rate.setting))
+
+    def counts_streams(self, count: Quantity) -> bool:
+        """Whether this is how many streams run at once, and not how many were offered."""
+        plain, filler = self.plain, CUES.pattern("streams.filler")
+        if not (is_count(count) and count.value <= MOST_STREAMS):
+            return False
+        is_slots = CONDITION_CUES.follows("after.slots", plain, count.end)
+        if is_slots or not CUES.says("streams.topic", plain):
+            return False
+        if CUES.follows("streams.follows", plain, count.end):
+            return True
+        has_speed = any(each.dimension in (*SPEEDS, "ratio") for each in self.quantities)
+        if CUES.precedes("streams.named", plain, count.start, ASSIGNS):
+            return not has_speed
+        counted = CUES.follows("streams.noun", plain, count.end)
+        if CUES.precedes("streams.cap", plain, count.start, filler):
+            return counted or all(s.start != count.start for s in settings_in(plain, [count]))
+        led = CUES.precedes("streams.verb", plain, count.start, filler)
+        together = CUES.follows("streams.together", plain, count.end)
+        return (together or (led and counted)) and not has_speed
+
+
+def _is_a_fleet(setting: Setting) -> bool:
+    return setting.name == "gpus" and int(setting.values[0]) > MOST_GPUS
+
+
+def version_of(engine: str) -> str:
+    return f"version of {engine}"
+
+
+def device(text: str) -> str | None:
+    """A text that names a GPU at all is about one."""
+    rest, denials = CUES.pattern("name.no_gpu").subn(" ", text)
+    if CONDITION_CUES.says("name.gpu", rest) or CUES.says("name.any_gpu", rest):
+        return "gpu"
+    return "cpu" if denials or CUES.says("name.cpu", rest) else None
