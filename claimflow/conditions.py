@@ -11,7 +11,7 @@ from typing import NamedTuple
 from claimflow.cues import Cues
 from claimflow.quantities import Quantity
 
-CONDITION_CUES = Cues("claimflow", "conditions.toml")
+CONDITION_CUES = Cues("conditions")
 ASSIGNS = CONDITION_CUES.pattern("link.assigns")
 
 _SIDES = (("after", "before", True), ("vague_after", "vague_before", False))
@@ -23,7 +23,7 @@ class Setting(NamedTuple):
     start: int
     end: int
     name: str
-    values: tuple[int | str | bool, ...]
+    values: tuple[int | float | str | bool, ...]
     """Both ends of a range, or else one."""
     exact: bool = True
 

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pydantic import InstanceOf
+
 from claimflow.briefs.dates import Day
-from claimflow.model import Assertion, Brief, Citation, Doubt, Item, Mention, Ref
+from claimflow.model import Mention
 from claimflow.quantities import Quantity
 from claimflow.quantities.figure import Figure
+from claimflow.records import Assertion, Brief, Citation, FlagText, Item, Ref
 
 Place = tuple[Mention, str]
 """A mention, and the sentence that it stands in."""
@@ -46,6 +49,17 @@ class BriefFigure(Figure):
             topic=self.topic,
             refs=list(self.refs),
         )
+
+
+class BriefFlag(FlagText):
+    """A flag of a brief, with the quantities that were found in it."""
+
+    prose: str
+    """Without markup. In a table under it, each cell follows its header, as in `TTFT 80 ms`."""
+    quantities: list[InstanceOf[Quantity]]
+    """Their offsets are into `prose`."""
+    line_at: dict[int, int]
+    """For the start of each quantity, its line in the file."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,7 +141,7 @@ class Event:
 
 
 @dataclass(frozen=True, slots=True)
-class Slip:
+class Inconsistency:
     """Places that should agree and seem not to, where only a person can tell."""
 
     rule: str
@@ -148,14 +162,14 @@ class ParsedBrief:
     sentences: list[BriefSentence]
     numbers: list[BriefFigure]
     statements: list[Assertion]
-    doubts: list[Doubt]
+    doubts: list[BriefFlag]
     titles: list[str]
     visible: list[str]
     """The brief's lines, with all that a reader does not see blanked."""
     changes: list[Change]
     counts: list[Count]
     events: list[Event]
-    slips: list[Slip]
+    inconsistencies: list[Inconsistency]
 
     @property
     def arxiv_ids(self) -> list[str]:

@@ -3,17 +3,19 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from enum import Enum, auto
+from functools import cached_property
 
-from claimflow.briefs import ParsedBrief, cues, names
-from claimflow.briefs.references import ADDRESS, FILE_NAME, work
+from claimflow.briefs import ParsedBrief, names
+from claimflow.briefs.cues import CUES
+from claimflow.briefs.structure.references import ADDRESS, FILE_NAME, work
 from claimflow.matching.lexicon import Lexicon
 from claimflow.matching.source import read_source
-from claimflow.model import Citation, Paper
 from claimflow.quantities import Quantity, Vocabulary
+from claimflow.records import Citation, Paper
 from claimflow.text.folding import fold_text
 from claimflow.text.words import keys_of
 
-_HOUSEKEEPING = cues.pattern("link_words", "metadata", "source_labels", "opinions", "own_voice")
+_HOUSEKEEPING = CUES.pattern("link_words", "metadata", "source_labels", "opinions", "own_voice")
 _LONGEST = 2000
 _MOST_LINES = 60
 # Of a real summary's words, its own paper has over 0.3 in 99 cases of 100, and a paper drawn at
@@ -61,6 +63,14 @@ class Descriptions:
         for figure in brief.numbers:
             if not figure.quantity.setting:
                 self._results[figure.mention.line, figure.work].append(figure.quantity)
+
+    @cached_property
+    def _squashed(self) -> str:
+        return names.squash(" ".join(self._lines))
+
+    def gives_title(self, paper: Paper) -> bool:
+        """Whether the paper's title stands anywhere in the brief."""
+        return names.is_paper_title(paper.title) and names.squash(paper.title) in self._squashed
 
     def fit(self, citation: Citation, paper: Paper, name: str) -> TopicFit:
         lines = self._extent(citation)

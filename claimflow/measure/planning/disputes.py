@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from claimflow.flags.records import Sighting
+from claimflow.flags.records import FlagOccurrence
 from claimflow.measure import wording
 from claimflow.measure.plan import Expectation
 from claimflow.measure.planning.cues import CUES
@@ -39,14 +39,14 @@ UNMEASURED = {
 
 
 def disputes(
-    claims: Sequence[Expectation], scope: Scope, sighting: Sighting | None
+    claims: Sequence[Expectation], scope: Scope, flag: FlagOccurrence | None
 ) -> Iterator[Dispute]:
     """One for each job. Raises NoJobError if there is none."""
     ours = [c for c in claims if all(s.engine not in (None, "other") for s in setups_of([c]))]
-    if sighting:
-        _require_a_speed(scope, sighting, claims)
+    if flag:
+        _require_a_speed(scope, flag, claims)
     if not ours:
-        yield _without_figures(claims, scope, sighting)
+        yield _without_figures(claims, scope, flag)
         return
     if len(ours) == 1 < len(claims) and not (ours[0].decidable or ours[0].baseline):
         _require_our_engines(scope)
@@ -59,14 +59,14 @@ def disputes(
         leading = _leading(part, scope)
         setups = setups_of(leading)
         contrasted = _contrasted(setups, scope)
-        to_vary = _open_factors(leading, contrasted, scope, sighting)
-        has_own_point = bool(contrasted or (to_vary and not sighting))
+        to_vary = _open_factors(leading, contrasted, scope, flag)
+        has_own_point = bool(contrasted or (to_vary and not flag))
         if systems := _systems(leading, scope, has_own_point=has_own_point):
             raise NoJobError(f"it involves {listed(systems)}, which no job sets up")
         is_decidable = any(claim.decidable for claim in part)
         risk: Risk = "medium" if to_vary or contrasted or is_decidable else "low"
         metrics = sorted({claim.metric for claim in leading})
-        risk = (sighting.risk or "medium") if sighting else risk
+        risk = (flag.risk or "medium") if flag else risk
         yield Dispute(part, metrics, setups, to_vary, scope.mentioned, risk)
 
 
@@ -82,11 +82,11 @@ def _leading(claims: Sequence[Expectation], scope: Scope) -> list[Expectation]:
     return [claim for claim in leading if not is_unclear(claim)] or leading
 
 
-def _require_a_speed(scope: Scope, sighting: Sighting, claims: Sequence[Expectation]) -> None:
+def _require_a_speed(scope: Scope, flag: FlagOccurrence, claims: Sequence[Expectation]) -> None:
     """What the doubt's sources differ on, or else what its figures are of, must be one."""
     if len(claims) > 1:
         return
-    metrics = [sighting.comparison.metric] if sighting.comparison else []
+    metrics = [flag.comparison.metric] if flag.comparison else []
     if not claims:
         results = (q for r in scope.readings for q in r.quantities if not q.setting)
         metrics += [q.metric for q in results if q.metric and q.dimension != "number"]
@@ -130,12 +130,12 @@ def _speeds_named(scope: Scope) -> list[str]:
 
 
 def _without_figures(
-    claims: Sequence[Expectation], scope: Scope, sighting: Sighting | None
+    claims: Sequence[Expectation], scope: Scope, flag: FlagOccurrence | None
 ) -> Dispute:
     """A doubt that names an engine, a speed and a cause can be tested without a figure."""
     engines = [each for each in scope.mentioned.get("engine", []) if each != "other"]
     metrics = _speeds_named(scope)
-    kind = sighting.kind if sighting else FlagKind.OTHER
+    kind = flag.kind if flag else FlagKind.OTHER
     has_versions = any(scope.mentioned.get(version_of(engine), [])[1:] for engine in engines)
     if kind in NOT_ABOUT_SPEED and not claims and not (metrics and (has_versions or scope.topics)):
         raise NoJobError(NOT_ABOUT_SPEED[kind])
@@ -146,7 +146,7 @@ def _without_figures(
         raise NoJobError(f"it involves {listed(scope.systems)}, which no job sets up")
     if claims and not engines:
         raise NoJobError(f"it does not say that its figures are of {OURS}")
-    if not (engines and metrics and sighting):
+    if not (engines and metrics and flag):
         lack = f"it gives no speed, cache or concurrency figure of {OURS}"
         alone = ", so only a second source can settle it" * (kind is FlagKind.SINGLE_SOURCE)
         raise NoJobError(NOT_ABOUT_SPEED.get(kind, lack + alone))
@@ -156,10 +156,10 @@ def _without_figures(
         for engine in engines
         for version in scope.mentioned.get(version_of(engine), [None])
     ]
-    to_vary = _open_factors([], _contrasted(setups, scope), scope, sighting)
+    to_vary = _open_factors([], _contrasted(setups, scope), scope, flag)
     if len(setups) == 1 and not to_vary:
         raise NoJobError("what it sets against the engine is no factor that a job can vary")
-    return Dispute([], metrics, setups, to_vary, scope.mentioned, sighting.risk or "medium")
+    return Dispute([], metrics, setups, to_vary, scope.mentioned, flag.risk or "medium")
 
 
 def _partition(claims: Sequence[Expectation]) -> list[list[Expectation]]:
@@ -204,7 +204,7 @@ def _open_factors(
     claims: Sequence[Expectation],
     contrasted: Sequence[str],
     scope: Scope,
-    sighting: Sighting | None,
+    flag: FlagOccurrence | None,
 ) -> Values:
     """What the brief names as a cause, or leaves open, with the levels to compare."""
     factors, setups = scope.lexicon.factors, setups_of(claims)
@@ -218,8 +218,8 @@ def _open_factors(
     names = [n for n in names if n in listed_twice or factors[n].levels or n == "state_pool"]
     # A hit rate needs the cache on.
     names = [n for n in names if n != "prefix_cache" or not _only_hit_rates(claims)]
-    in_conflict = sighting and sighting.kind is FlagKind.CONFLICTING_MEASUREMENTS
-    if sighting and not (names or contrasted) and len({s.engine for s in setups}) <= 1:
+    in_conflict = flag and flag.kind is FlagKind.CONFLICTING_MEASUREMENTS
+    if flag and not (names or contrasted) and len({s.engine for s in setups}) <= 1:
         names = [
             name
             for name, levels in scope.mentioned.items()

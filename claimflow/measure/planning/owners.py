@@ -93,7 +93,7 @@ def sides(name: str, sentence: Reading) -> Sides:
     }
     if len(marked) != 1:
         factor = sentence.lexicon.factors.get(name)
-        default = {factor.default} if factor else set()
+        default: set[Any] = {factor.default} if factor else set()
         marked = {value for value in (first, second) if value is False} or default & {first, second}
     if first in marked:
         return Sides.of(second, first)

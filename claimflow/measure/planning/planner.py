@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure, BriefSentence
 from claimflow.flags.products import load_products
-from claimflow.flags.records import Comparison, Sighting
+from claimflow.flags.records import Comparison, FlagOccurrence
 from claimflow.measure.factors import shipped_factors
 from claimflow.measure.jobfile import load_factors
 from claimflow.measure.plan import Expectation, Plan, Plans
@@ -27,20 +27,20 @@ _LENGTHS: dict[str, list[str]] = {"lengths": ["prompt_tokens", "output_tokens"]}
 
 @dataclass(eq=False)
 class Group:
-    """`doubt` is a place among the sightings."""
+    """`doubt` is a place among the flags."""
 
     doubt: int | None = None
-    sighting: Sighting | None = None
+    flag: FlagOccurrence | None = None
     sentences: list[BriefSentence] = field(default_factory=list)
     numbers: list[tuple[str, BriefFigure]] = field(default_factory=list)
     claims: dict[str, Expectation] = field(default_factory=dict)
 
 
 def plan_jobs(
-    brief: ParsedBrief, claims: Sequence[Claim], sightings: Sequence[Sighting], settings: Settings
+    brief: ParsedBrief, claims: Sequence[Claim], flags: Sequence[FlagOccurrence], settings: Settings
 ) -> Plans:
     names_engine = bool(CUES.said("engine", "\n".join(brief.visible)))
-    if not (names_engine or sightings):
+    if not (names_engine or flags):
         return Plans()
     factors = load_factors(settings.home) if names_engine else shipped_factors()
     lexicon = Lexicon(
@@ -51,20 +51,20 @@ def plan_jobs(
             group.sentences,
             lexicon,
             frozenset(number.mention.line for _, number in group.numbers if number.table),
-            group.sighting.doubt.label if group.sighting else None,
+            group.flag.doubt.label if group.flag else None,
         )
-        for group in _groups(brief, claims, sightings)
+        for group in _groups(brief, claims, flags)
     }
     engines: dict[tuple[str, str], str | None] = {}
     for group, scope in scopes.items():
-        if group.sighting or CUES.said("engine", scope.plain):
+        if group.flag or CUES.said("engine", scope.plain):
             _read(group, scope, engines)
     _join_repeats(list(scopes))
     plans: list[Plan] = []
     notes = {}
     for group in sorted(scopes, key=lambda group: (group.doubt is None, -len(group.claims))):
         try:
-            plans += list(_plans(group, scopes[group])) if group.claims or group.sighting else []
+            plans += list(_plans(group, scopes[group])) if group.claims or group.flag else []
         except NoJobError as reason:
             if group.doubt is not None:
                 notes[group.doubt] = f"No job: {reason}."
@@ -72,16 +72,16 @@ def plan_jobs(
 
 
 def _groups(
-    brief: ParsedBrief, claims: Sequence[Claim], sightings: Sequence[Sighting]
+    brief: ParsedBrief, claims: Sequence[Claim], flags: Sequence[FlagOccurrence]
 ) -> list[Group]:
     """Those that have a figure, and then the doubts."""
     by_line: dict[int, Group] = defaultdict(Group)
     for item in brief.items:
         by_line.update(dict.fromkeys(range(item.line, item.last_line + 1), Group()))
-    doubts = [Group(place, sighting) for place, sighting in enumerate(sightings)]
+    doubts = [Group(place, flag) for place, flag in enumerate(flags)]
     holders: dict[int, list[Group]] = defaultdict(list)
-    for group, sighting in zip(doubts, sightings, strict=True):
-        for line in range(sighting.doubt.line, sighting.doubt.last_line + 1):
+    for group, flag in zip(doubts, flags, strict=True):
+        for line in range(flag.doubt.line, flag.doubt.last_line + 1):
             holders[line].append(group)
     ids = {
         (mention.line, mention.start): claim.id
@@ -101,19 +101,19 @@ def _groups(
 
 def _read(group: Group, scope: Scope, engines: dict[tuple[str, str], str | None]) -> None:
     """`engines` gives the engine of each figure so far, for a doubt that only repeats one."""
-    sighting = group.sighting
+    flag = group.flag
     repeated = {engines.get(number.quantity.key) for _, number in group.numbers} - {None}
-    earlier = Context(engine=repeated.pop() if sighting and len(repeated) == 1 else None)
+    earlier = Context(engine=repeated.pop() if flag and len(repeated) == 1 else None)
     for claim_id, number in group.numbers:
         claim = expectation_of(number, claim_id, scope, earlier)
         # A paper's figure is of its own system, unless it names an engine and all the conditions.
-        of_paper = not sighting and any(ref.kind in PAPERS for ref in number.refs[:1])
+        of_paper = not flag and any(ref.kind in PAPERS for ref in number.refs[:1])
         if claim is None or (of_paper and (claim.unstated or claim.beyond)):
             continue
         if of_paper and not CUES.said("engine", number.sentence):
             continue
-        if sighting and sighting.comparison:
-            claim = _as_compared(claim, sighting.comparison)
+        if flag and flag.comparison:
+            claim = _as_compared(claim, flag.comparison)
         engines.setdefault(number.quantity.key, claim.conditions.engine)
         known = group.claims.get(claim_id)
         if known is None or len(claim.unstated) < len(known.unstated):
@@ -125,12 +125,12 @@ def _as_compared(claim: Expectation, comparison: Comparison) -> Expectation:
     same = (f for f in comparison.figures if f.line == claim.line and claim.text in f.text)
     figure = next(same, None)
     lacking = [
-        name
+        each
         for name in comparison.missing
         if any(name in other.conditions for other in comparison.figures)
         and not (figure and name in figure.conditions)
+        for each in _LENGTHS.get(name, [name])
     ]
-    lacking = [n for name in lacking for n in _LENGTHS.get(name, [name])]
     sources = {other.source for other in comparison.figures}
     return claim.model_copy(
         update={
@@ -147,7 +147,7 @@ def _join_repeats(groups: Sequence[Group]) -> None:
     for group in sorted(groups, key=lambda group: (group.doubt is None, -len(group.claims))):
         figures = {key: _figure(claim) for key, claim in group.claims.items()}
         found = [owners[key] for pair in figures.items() for key in pair if key in owners]
-        doubt = next((owner for owner in found if owner.sighting), None)
+        doubt = next((owner for owner in found if owner.flag), None)
         for claim_id, claim in list(group.claims.items()):
             repeated = None if claim.decidable else owners.get(figures[claim_id])
             owner = owners.get(claim_id) or doubt or repeated or group
@@ -164,7 +164,7 @@ def _figure(claim: Expectation) -> object:
 
 
 def _plans(group: Group, scope: Scope) -> Iterator[Plan]:
-    for dispute in disputes(_told_apart(list(group.claims.values())), scope, group.sighting):
+    for dispute in disputes(_told_apart(list(group.claims.values())), scope, group.flag):
         try:
             plan = design(dispute, scope.lexicon.factors)
         except ValueError as error:

@@ -1,0 +1,140 @@
+"""The ways in which a stated change can follow from two values, worked by intervals."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from claimflow.briefs.cues import CUES
+from claimflow.briefs.records import Change, Pair
+from claimflow.quantities import Quantity
+from claimflow.quantities.arithmetic import Interval, as_operand, quotient
+
+
+class Working(NamedTuple):
+    """`result` is from the values as written, and `interval` from all that round to them."""
+
+    formula: str
+    result: float
+    interval: Interval
+    suffix: str
+    note: str = ""
+
+    def __str__(self) -> str:
+        low, high = (f"{end:.3g}" if end < 1000 else f"{end:,.0f}" for end in self.interval)
+        spread = f" ({low}–{high} within rounding)" * (low != high)
+        result = f"{self.result:.4g}" if self.result < 1e4 else f"{self.result:,.0f}"
+        return f"{self.formula} = {result}{self.suffix}{spread}"
+
+
+def workings(change: Change, pair: Pair) -> list[Working]:
+    """The plainest reading first."""
+    before, after = pair.before.quantity, pair.after.quantity
+    stated = change.stated.quantity
+    if min(before.value, after.value) <= 0:
+        return (
+            list(_differences(stated, before, after)) if stated.dimension == after.dimension else []
+        )
+    if not pair.ordered and (stated.direction == "down") == (before.value < after.value):
+        before, after = after, before
+    found: list[Working] = []
+    if pair.part:
+        whole, part = pair.before.quantity, pair.after.quantity
+        return [_share(whole, part), _relative(whole, part)] * (stated.dimension == "percent")
+    if stated.dimension == "percent":
+        found += _percentages(change, before, after, pair.ordered)
+    in_a_table = change.series is not None
+    if stated.dimension == "ratio" or (stated.dimension == "number" and in_a_table):
+        found += _ratios(change, before, after)
+    if stated.dimension in ("points", "number", after.dimension):
+        found = (
+            [*_differences(stated, before, after), *found]
+            if stated.dimension == "number"
+            else [*found, *_differences(stated, before, after)]
+        )
+    elif stated.dimension == "percent" and after.dimension == "number" and after.step < 1:
+        # Two scores, whose difference is in points.
+        found += _differences(stated, before, after)
+    return found
+
+
+def _percentages(
+    change: Change, before: Quantity, after: Quantity, ordered: bool
+) -> Iterator[Working]:
+    stated = change.stated.quantity
+    if stated.sense == "share":
+        yield _share(before, after)
+    yield _relative(before, after)
+    if not stated.direction:
+        yield _share(before, after)
+    if not ordered and not stated.direction:
+        yield _relative(after, before)
+        yield _share(after, before)
+    if after.value < before.value and (
+        stated.direction in ("up", "better") or CUES.says("changes.faster", change.words)
+    ):
+        yield _relative(after, before)._replace(note="read as a gain in speed")
+
+
+def _relative(before: Quantity, after: Quantity) -> Working:
+    low, high = (100 * (end - 1) for end in quotient(after, before))
+    formula = f"|{after.text} − {before.text}| / {before.text}"
+    return Working(formula, 100 * abs(after.value / before.value - 1), _magnitude(low, high), "%")
+
+
+def _share(whole: Quantity, part: Quantity) -> Working:
+    low, high = quotient(part, whole)
+    return Working(
+        f"{part.text} / {whole.text}", 100 * part.value / whole.value, (100 * low, 100 * high), "%"
+    )
+
+
+def _ratios(change: Change, before: Quantity, after: Quantity) -> Iterator[Working]:
+    small, large = sorted((before, after), key=lambda quantity: quantity.value)
+    top, bottom = (small, large) if change.stated.quantity.value < 1 else (large, small)
+    ratio = Working(
+        f"{top.text} / {bottom.text}", top.value / bottom.value, quotient(top, bottom), "×"
+    )
+    yield ratio
+    if (
+        "倍" in change.stated.quantity.text
+        and change.stated.quantity.direction
+        and "到" not in change.words
+        and "至" not in change.words
+    ):
+        low, high = quotient(large, small)
+        formula = f"{large.text} / {small.text} − 1"
+        yield Working(
+            formula,
+            large.value / small.value - 1,
+            (low - 1, high - 1),
+            "×",
+            "read as the increase, not the factor",
+        )
+
+
+def _differences(stated: Quantity, before: Quantity, after: Quantity) -> Iterator[Working]:
+    (low, high), (least, most) = as_operand(after), as_operand(before)
+    # A bare difference is in the unit of the values beside it.
+    scale = after.scale if stated.dimension == "number" != after.dimension else 1.0
+    interval = _magnitude((low - most) / scale, (high - least) / scale)
+    in_points = "percent" in (after.dimension, stated.dimension)
+    note = "the difference is in points, not per cent" * (
+        in_points and stated.dimension == "percent"
+    )
+    suffix = (
+        " points"
+        if in_points
+        else ""
+        if stated.dimension == "number"
+        else " (in base units)" * (stated.scale != 1)
+    )
+    yield Working(
+        f"|{after.text} − {before.text}|",
+        abs(after.value - before.value) / scale,
+        interval,
+        suffix,
+        note,
+    )
+
+
+def _magnitude(low: float, high: float) -> Interval:
+    return (0 if low < 0 < high else min(abs(low), abs(high))), max(abs(low), abs(high))

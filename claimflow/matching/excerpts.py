@@ -1,0 +1,52 @@
+"""Cuts a source into sentences, each a verbatim piece of it that knows where it stands."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from claimflow.model import Evidence
+from claimflow.records import SourceContent
+from claimflow.text.sentences import sentences
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """`place` is its rank in the source. `digest` is None for the title and the abstract."""
+
+    place: int
+    source: str
+    locator: str
+    text: str
+    digest: str | None = None
+
+    @property
+    def in_body(self) -> bool:
+        return self.digest is not None
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(
+            source=self.source, locator=self.locator, quote=self.text, digest=self.digest
+        )
+
+
+def excerpts(reading: SourceContent, *, with_comment: bool = False) -> list[Excerpt]:
+    """The title, the abstract, then the full text. A sentence that recurs is kept once."""
+    found: dict[str, Excerpt] = {}
+    for locator, text, digest in _paragraphs(reading, with_comment):
+        for sentence in sentences(text):
+            excerpt = Excerpt(len(found), reading.source, locator, sentence, digest)
+            found.setdefault(" ".join(sentence.split()), excerpt)
+    return list(found.values())
+
+
+def _paragraphs(
+    reading: SourceContent, with_comment: bool
+) -> Iterator[tuple[str, str, str | None]]:
+    if paper := reading.paper:
+        yield "title", paper.title, None
+        yield "abstract", paper.abstract, None
+        if with_comment and paper.comment:
+            yield "comment", paper.comment, None
+    if document := reading.document:
+        for passage in document.passages:
+            yield passage.locator, passage.text, document.digest
