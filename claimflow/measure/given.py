@@ -11,11 +11,11 @@ from claimflow.measure.factors import Factor, parse_level, shipped_factors
 from claimflow.measure.job import NOT_CONDITIONS
 from claimflow.measure.matching import differences
 from claimflow.measure.plan import Expectation
-from claimflow.measure.results import LATENCIES, PERCENTILES, Conditions
+from claimflow.measure.results import LATENCIES, METRICS, PERCENTILES, Conditions
 from claimflow.wording import nearest
 
 BASELINE = "baseline."
-READINGS = ("statistic", "ignore")
+READINGS = ("metric", "statistic", "ignore")
 """What a person may say of a claim's words, beside its conditions."""
 
 
@@ -43,6 +43,8 @@ def parse_conditions(
 def _typed(name: str, value: str) -> Any:
     if name == "statistic" and value not in (*PERCENTILES, "mean"):
         raise InputError(f"statistic is one of mean, {', '.join(PERCENTILES)}")
+    if name == "metric" and value not in METRICS:
+        raise InputError(f"metric is one of {', '.join(METRICS)}")
     if name == "ignore":
         return [words.strip() for words in value.split(",")]
     if name not in Conditions.model_fields:
@@ -76,6 +78,8 @@ def completed(known: Conditions, given: Mapping[str, Any]) -> Conditions:
 def with_given(claim: Expectation, given: Mapping[str, Any]) -> Expectation:
     """The claim with what its brief leaves out. Where the brief speaks, the brief stands."""
     given = {name: value for name, value in given.items() if value is not None}
+    if not _may_be(claim, given.get("metric")):
+        given.pop("metric", None)
     of_baseline = {k.removeprefix(BASELINE): v for k, v in given.items() if k.startswith(BASELINE)}
     own = {k: v for k, v in given.items() if not k.startswith(BASELINE) and k not in READINGS}
     # A value that is there although unstated was guessed, or borrowed from another source.
@@ -99,6 +103,7 @@ def with_given(claim: Expectation, given: Mapping[str, Any]) -> Expectation:
         update={
             "conditions": conditions,
             "baseline": baseline,
+            "metric": given.get("metric", claim.metric),
             "statistic": _statistic(claim, given.get("statistic")),
             "unstated": [
                 name
@@ -109,6 +114,13 @@ def with_given(claim: Expectation, given: Mapping[str, Any]) -> Expectation:
             "unknown": [words for words in claim.unknown if words not in given.get("ignore", ())],
         }
     )
+
+
+def _may_be(claim: Expectation, metric: str | None) -> bool:
+    """Whether the claim leaves its metric open, and its figure can be of this one."""
+    if metric is None or "metric" not in claim.unstated:
+        return False
+    return METRICS[metric].unit == METRICS[claim.metric].unit
 
 
 def _statistic(claim: Expectation, given: str | None) -> str | None:

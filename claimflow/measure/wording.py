@@ -10,6 +10,7 @@ from claimflow.wording import number
 
 ENGINE_NAMES = {"vllm": "vLLM", "sglang": "SGLang"}
 CONDITION_NAMES = {
+    "metric": "which figure it is",
     "gpu": "GPU",
     "gpu_variant": "GPU variant",
     "slo_ttft_ms": "TTFT limit in ms",

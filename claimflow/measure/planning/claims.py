@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from claimflow.briefs.records import BriefFigure
 from claimflow.conditions import has_variants
@@ -10,10 +9,11 @@ from claimflow.measure.factors import Factor
 from claimflow.measure.job import NOT_CONDITIONS, SLO_LIMITS
 from claimflow.measure.plan import Expectation
 from claimflow.measure.planning import owners
+from claimflow.measure.planning.contrasts import contrast_of, is_bare_change
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.figures import Measurable, figure_of
 from claimflow.measure.planning.owners import Choice, Sides
-from claimflow.measure.planning.reading import Reading, device, version_of
+from claimflow.measure.planning.reading import ANY_LIMIT, LIMITS, Reading, device, version_of
 from claimflow.measure.planning.scope import Scope, Values, merged
 from claimflow.measure.results import LATENCIES, Conditions
 from claimflow.quantities import Quantity
@@ -34,73 +34,60 @@ class Context:
     engine: str | None = None
     contrast: dict[str, Sides] = field(default_factory=dict)
 
+    def lends(self, metric: str) -> dict[str, Choice]:
+        lent = {"engine": self.engine, "statistic": metric == self.metric and self.statistic}
+        return {name: Choice(value, False) for name, value in lent.items() if value}
+
 
 def expectation_of(
     number: BriefFigure, claim_id: str, scope: Scope, earlier: Context
 ) -> Expectation | None:
     """Its engine may be `other`, or unknown. Updates `earlier`."""
-    quantity, line = number.quantity, number.mention.line
-    beside = scope.by_line.get(line, [])
-    sentence = next((r for r in beside if quantity in r.results), None) or scope.read(
-        number.sentence
-    )
+    quantity = number.quantity
+    sentence, around = scope.around(number)
     if quantity not in sentence.results:
         return None
-    around = [*map(scope.read, (*number.column, *number.row, *number.context))]
-    around += beside if number.table else []
     nearby = [each for each in around if not (each.outcomes or each.is_hedged)]
     said = _metrics_said(quantity, sentence, nearby)
     figure = figure_of(_as_echo(quantity, sentence), sentence, said, earlier.metric)
     if figure is None:
         return None
-    factors = scope.lexicon.factors
-    choices = _choices(quantity, sentence, nearby, scope)
-    if "engine" not in choices and earlier.engine:
-        choices["engine"] = Choice(earlier.engine, False)
-    is_change = figure.is_ratio or _is_bare_change(quantity, sentence)
-    contrast = _contrast(quantity, sentence, scope, earlier) if is_change else {}
+    is_change = figure.is_ratio or is_bare_change(quantity, sentence)
+    contrast = contrast_of(quantity, sentence, scope, earlier.contrast) if is_change else {}
     if figure.is_ratio and not contrast:
         return None
-    subject = choices | {name: s.subject for name, s in contrast.items()}
-    other = choices | {name: s.baseline for name, s in contrast.items()}
-    if quantity.reference and not figure.is_ratio:
-        subject = other
+    choices = earlier.lends(figure.metric) | _choices(quantity, sentence, nearby, scope)
     place = device(sentence.plain) or device(" ".join(r.plain for r in nearby)) or scope.device
-    conditions, unsure = _conditions(figure, subject, place, factors)
-    baseline, more = _conditions(figure, other, place, factors) if figure.is_ratio else (None, [])
-    statistic = choices.get("statistic") or Choice(
-        earlier.statistic if figure.metric == earlier.metric else None
+    sides = [{name: pair[side] for name, pair in contrast.items()} for side in (0, 1)]
+    sides = sides if figure.is_ratio else [sides[quantity.reference]]
+    read = [_conditions(figure, choices | side, place, scope.lexicon.factors) for side in sides]
+    setups = [conditions for conditions, _ in read]
+    statistic = (
+        choices.get("statistic", Choice(None)) if figure.metric in LATENCIES else Choice(None)
     )
-    if figure.metric not in LATENCIES:
-        statistic = Choice(None)
-    known = conditions.known
-    open_factors = [n for each in (sentence, *nearby) for n in each.named if n not in known]
-    vague = {"statistic": not statistic.is_sure, "which figure it is": figure.is_vague}
-    unstated = [name for name in _needs(figure, conditions) if name not in known]
-    unstated += [*unsure, *more, *open_factors, *(name for name in vague if vague[name])]
+    named = [name for each in (sentence, *nearby) for name in each.named]
+    unstated = [name for name in _needs(figure, setups[0]) + named if name not in setups[0].known]
+    unstated += [name for _, guessed in read for name in guessed]
+    unstated += ["statistic"] * (not statistic.is_sure) + ["metric"] * figure.is_vague
+    beyond = [*scope.beyond, *(name for each in nearby for name in each.beyond)]
+    beyond += _obstacles(figure, quantity, sentence, setups)
+    beyond += [A_CHANGE] * (is_change and not contrast)
     earlier.metric, earlier.statistic = figure.metric, statistic.value
     earlier.contrast = contrast or earlier.contrast
-    # The heading of a list of doubts says nothing of any of them.
-    telling = [each for each in nearby if number.table or each in scope.readings or not scope.label]
-    unknown = [words for each in (sentence, *telling) for words in each.unknown] + scope.unknown
     return Expectation(
         claim_id=claim_id,
         text=number.mention.text,
-        line=line,
+        line=number.mention.line,
         metric=figure.metric,
         statistic=statistic.value,
         low=figure.low,
         high=figure.high,
         bound=figure.bound,
-        conditions=conditions,
-        baseline=baseline,
+        conditions=setups[0],
+        baseline=setups[1] if figure.is_ratio else None,
         unstated=list(dict.fromkeys(unstated)),
-        beyond=[
-            *dict.fromkeys([*scope.beyond, *(name for each in nearby for name in each.beyond)]),
-            *_obstacles(figure, quantity, sentence, [conditions, baseline or conditions]),
-            *[A_CHANGE] * (is_change and not contrast),
-        ],
-        unknown=[words for words in dict.fromkeys(unknown) if words != scope.label],
+        beyond=list(dict.fromkeys(beyond)),
+        unknown=scope.unknown_beside([sentence, *around]),
     )
 
 
@@ -142,76 +129,6 @@ def _choices(
         is_own = name == "statistic" or (name in factors and factors[name].default is not None)
         found[name] = owners.own_value(name, quantity, sentence, is_shared=not is_own)
     return found
-
-
-def _is_bare_change(quantity: Quantity, sentence: Reading) -> bool:
-    """`From A to B`, in a sentence that does not name the two set-ups."""
-    return owners.in_a_change(quantity, sentence) and not _compared(sentence.values)
-
-
-def _compared(values: Values) -> list[str]:
-    names = [n for n, v in values.items() if len(v) == 2 and n not in ("statistic", "metric")]
-    return [name for name in names if not name.startswith("slo")]
-
-
-def _contrast(
-    quantity: Quantity, sentence: Reading, scope: Scope, earlier: Context
-) -> dict[str, Sides]:
-    """What a ratio or a change compares: two levels that are named, or one and its counterpart."""
-    if compared := _compared(sentence.values):
-        found = {name: owners.sides(name, sentence) for name in compared}
-        return found if len(found) == 1 else {name: s.guessed() for name, s in found.items()}
-    if "engine" in sentence.values and owners.is_baseline("engine", sentence):
-        return {}  # what is compared with the engine is some other system
-    factors = scope.lexicon.factors
-    if causes := _causes(quantity, sentence):
-        name = causes[0]
-        sides = _with_counterpart(factors[name], sentence.values.get(name, [True])[0])
-        if name in sentence.values and owners.is_baseline(name, sentence):
-            sides = Sides(sides.baseline, sides.subject).guessed()
-        return {name: sides if len(causes) == 1 else sides.guessed()}
-    if earlier.contrast:
-        return {name: sides.guessed() for name, sides in earlier.contrast.items()}
-    return {} if sentence.unknown else _contrast_of(scope)
-
-
-def _contrast_of(scope: Scope) -> dict[str, Sides]:
-    """A guess, for a gain whose own sentence names no cause."""
-    factors = scope.lexicon.factors
-    for name in (name for name in _compared(scope.mentioned) if name in factors):
-        levels = sorted(scope.mentioned[name], key=lambda level: level in factors[name].levels[:1])
-        return {name: Sides.of(*levels, is_sure=False)}
-    for name in (name for name in scope.topics if factors[name].levels):
-        level = scope.mentioned.get(name, [True])[0]
-        return {name: _with_counterpart(factors[name], level).guessed()}
-    return {}
-
-
-def _causes(quantity: Quantity, sentence: Reading) -> list[str]:
-    """The factors that may have made a change, the likeliest first.
-
-    One that is as it comes, or that stands in a list of conditions after the figure, has not.
-    """
-    factors = sentence.lexicon.factors
-    given = [s for s in sentence.spans if s.exact and s.name in factors and factors[s.name].levels]
-    before = [each for each in given if each.start < quantity.start]
-    causes = [
-        each
-        for each in reversed(before or given[::-1])
-        if each.values != (factors[each.name].default,) or isinstance(each.values[0], bool)
-        if each.values != (False,) or CUES.says("switch.acted", sentence.plain[: each.end])
-    ]
-    # A count of GPUs is given for every set-up, and is seldom its point.
-    causes.sort(key=lambda each: each.name == "gpus")
-    names = list(dict.fromkeys(each.name for each in causes))
-    return [name for name in names if name != "gpus" or name in sentence.topics]
-
-
-def _with_counterpart(factor: Factor, level: Any) -> Sides:
-    if level is True and not any(each is False for each in factor.levels):
-        return Sides.of(factor.levels[-1], factor.levels[0], is_sure=False)
-    other = False if level is True else factor.counterpart(level)
-    return Sides(Choice(level), Choice(other, isinstance(level, bool) or other == factor.default))
 
 
 def _conditions(
@@ -265,20 +182,16 @@ def _obstacles(
 ) -> list[str]:
     is_speed = figure.metric not in ("streams", "cached_fraction")
     is_denied = CUES.says("hedge.negated", sentence.plain[: quantity.start])
-    limits = [name for name in sentence.values if name.startswith("slo")]
-    is_odd_limit = "slo" in limits or "statistic" in sentence.values or "itl" in _said(sentence)
+    said = {*sentence.values, *sentence.values.get("metric", ())}
+    has_odd_limit = bool(said & LIMITS and said & {ANY_LIMIT, "statistic", "itl"})
     found = {
         "the speed of an unnamed CPU": is_speed and setups[0].device == "cpu",
         "a denial or a guess": is_denied or sentence.is_hedged,
         "a limit on something other than each request's TTFT, TPOT or latency": (
-            figure.metric == "goodput" and bool(limits) and is_odd_limit
+            figure.metric == "goodput" and has_odd_limit
         ),
     }
     for name, factor in sentence.lexicon.factors.items():
         if factor.depends_on:
             found[factor.depends_on] = any(each.known.get(name) for each in setups)
     return [name for name, holds in found.items() if holds]
-
-
-def _said(sentence: Reading) -> list[str]:
-    return sentence.values.get("metric", [])

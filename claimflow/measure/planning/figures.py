@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from claimflow.measure.plan import Bound
 from claimflow.measure.planning.cues import CUES
-from claimflow.measure.planning.reading import Reading
+from claimflow.measure.planning.reading import LIMITS, Reading
 from claimflow.measure.results import LATENCIES
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import factors
@@ -48,8 +48,7 @@ def figure_of(
         case "token_rate" if is_level:
             return Measurable("throughput", low, high, bound)
         case "request_rate" if is_level:
-            has_limits = any(name.startswith("slo") for name in sentence.values)
-            is_goodput = has_limits or "goodput" in (metric, *said)
+            is_goodput = not LIMITS.isdisjoint(sentence.values) or "goodput" in (metric, *said)
             return Measurable("goodput" if is_goodput else "request_rate", low, high, bound)
         case "percent" if metric == "cached_fraction":
             is_share = is_level and quantity.value <= 100
@@ -81,7 +80,8 @@ def _metric(
     if metric in ("speed", "performance"):
         return usual or "throughput", True
     # Words such as "concurrency" and "tokens" stand beside many a figure that is not of them.
-    return usual if metric in (None, "concurrency", "tokens", "slo") else None, False
+    is_far = not any(other.metric for other in sentence.results)
+    return usual if metric in (None, "concurrency", "tokens", "slo") else None, is_far
 
 
 def _ratios(quantity: Quantity, *, lower_is_better: bool) -> list[float]:

@@ -19,6 +19,8 @@ from claimflow.quantities.quantity import RELATIVE
 from claimflow.text.folding import fold
 
 MOST_STREAMS = 1024
+ANY_LIMIT = "another limit"
+LIMITS = {*SLO_LIMITS.values(), ANY_LIMIT}
 SPEEDS = ("time", "token_rate", "request_rate")
 
 _EMPHASIS = re.compile(r"[*`]")
@@ -177,7 +179,7 @@ class Reading:
         has_slo = bool(rates) or CUES.says("load.slo", plain)
         for each in self.quantities:
             if each.dimension == "time" and has_slo and self._is_limit(each):
-                name = next((SLO_LIMITS[m] for m in each.metrics if m in SLO_LIMITS), "slo")
+                name = next((SLO_LIMITS[m] for m in each.metrics if m in SLO_LIMITS), ANY_LIMIT)
                 yield Setting(each.start, each.end, name, (round(1000 * each.value, 6),))
             elif self._is_offered(each):
                 yield Setting(each.start, each.end, "arrival_rate", (each.value,))

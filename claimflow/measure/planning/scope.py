@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from claimflow.briefs.records import BriefSentence
+from claimflow.briefs.records import BriefFigure, BriefSentence
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named
 from claimflow.measure.planning.reading import Lexicon, Reading, device, plain_text
 
 Values = dict[str, list[Any]]
+MOST_UNKNOWN = 40
 NOT_SHARED = ("engine", "statistic", "metric")
 """These say what a figure is, and do not make a sentence one about the set-up."""
 
@@ -62,7 +63,17 @@ class Scope:
             found.setdefault(sentence.line, []).append(reading)
         return found
 
-    def read(self, text: str) -> Reading:
+    def around(self, number: BriefFigure) -> tuple[Reading, list[Reading]]:
+        """A figure's sentence, and what a reader sees around it, nearest first."""
+        beside = self.by_line.get(number.mention.line, [])
+        own = (each for each in beside if number.quantity in each.quantities)
+        texts = [*number.column, *number.row]
+        # The heading of a list of doubts says nothing of any of them.
+        texts += [text for text in number.context if text in self._by_text or not self.label]
+        around = [*map(self._read, texts), *(beside if number.table else ())]
+        return next(own, None) or self._read(number.sentence), around
+
+    def _read(self, text: str) -> Reading:
         """A header or a lead-in that is no sentence of the scope has no quantities."""
         return self._by_text.get(text) or Reading(plain_text(text), (), self.lexicon, self.topics)
 
@@ -73,7 +84,8 @@ class Scope:
             reading
             for line, readings in self.by_line.items()
             for reading in readings
-            if line not in self.rows and not reading.is_hedged and describes_setup(reading)
+            if line not in self.rows and _tells_of_setup(reading)
+            if not (reading.is_hedged or reading.outcomes)
         ]
 
     @cached_property
@@ -102,14 +114,20 @@ class Scope:
         return self.systems + CUES.said("beyond", self.plain)
 
     @cached_property
-    def unknown(self) -> list[str]:
-        return list(dict.fromkeys(words for reading in self.setup for words in reading.unknown))
+    def _unknown(self) -> list[str]:
+        """Of all that tells how something was run, be it in a guess or beside another figure."""
+        prose = (r for line, found in self.by_line.items() if line not in self.rows for r in found)
+        words = (words for each in prose if _tells_of_setup(each) for words in each.unknown)
+        return list(dict.fromkeys(words))[:MOST_UNKNOWN]
+
+    def unknown_beside(self, readings: Sequence[Reading]) -> list[str]:
+        found = [words for reading in readings for words in reading.unknown] + self._unknown
+        return [words for words in dict.fromkeys(found) if words != self.label]
 
     @cached_property
     def device(self) -> str | None:
         return device(self.plain)
 
 
-def describes_setup(reading: Reading) -> bool:
-    states = reading.values.keys() - NOT_SHARED or CUES.says("name.setup", reading.plain)
-    return bool(states) and not reading.outcomes
+def _tells_of_setup(reading: Reading) -> bool:
+    return bool(reading.values.keys() - NOT_SHARED) or CUES.says("name.setup", reading.plain)
