@@ -59,7 +59,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
             for i in layout.items
         ],
         citations=citations,
-        sentences=with_quantities(sentences, found),
+        sentences=list(with_quantities(sentences, found)),
         numbers=numbers,
         statements=list(find_statements(sentences, attribution)),
         doubts=list(to_flags(entries, sentences, found, attribution, brief.lines)),

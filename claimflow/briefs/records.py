@@ -69,6 +69,8 @@ class BriefSentence:
     line: int
     text: str
     quantities: Sequence[Quantity]
+    header: str = ""
+    """Of a cell's column."""
 
 
 @dataclass(frozen=True, slots=True)

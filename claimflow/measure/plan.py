@@ -25,6 +25,8 @@ class Expectation(Record):
     source: str = ""
     metric: str
     statistic: str | None = None
+    is_of_output: bool = False
+    """A throughput is said to be of the output tokens alone."""
     low: float
     high: float
     bound: Bound = "about"

@@ -104,7 +104,7 @@ def weigh(
 def _meanings(claim: Expectation) -> list[tuple[str, str | None]]:
     if claim.metric in LATENCIES and claim.statistic is None:
         return [(claim.metric, "median"), (claim.metric, "mean")]
-    if claim.metric == "throughput":
+    if claim.metric == "throughput" and not claim.is_of_output:
         return [("throughput", None), ("total_throughput", None)]
     return [(claim.metric, claim.statistic)]
 

@@ -23,6 +23,8 @@ def set_conditions(
     if of_baseline and claim.baseline is None:
         raise InputError(f"claim {claim.claim_id} is no ratio, so it has no baseline")
     certain = {name: value for name, value in given.items() if name not in claim.unstated}
+    if given.get("ignore") == ["all"]:
+        given["ignore"] = claim.unknown
     if strays := [words for words in given.get("ignore") or () if words not in claim.unknown]:
         raise InputError(f"“{strays[0]}” is not among the words that block claim {claim.claim_id}")
     of_baseline = {name: value for name, value in of_baseline.items() if name not in claim.unstated}

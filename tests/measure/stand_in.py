@@ -53,7 +53,8 @@ FLAGS = {
         "--max-mamba-cache-size": {"type": int},
         "--mem-fraction-static": {"type": float},
         "--kv-cache-dtype": {"choices": ["auto", "fp8_e4m3", "fp8_e5m2"], "default": "auto"},
-        "--speculative-algorithm": {"choices": ["NGRAM", "NEXTN"]},
+        "--speculative-algorithm": {"choices": ["NGRAM", "NEXTN", "EAGLE", "EAGLE3", "STANDALONE"]},
+        "--speculative-draft-model-path": {},
         "--page-size": {"type": int, "default": 1},
     },
 }

@@ -22,7 +22,8 @@ from tests.measure.samples import job
 REAL = json.loads(os.environ.get("CLAIMFLOW_ENGINES") or "{}")
 MODEL = os.environ.get("TEST_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
 SHARING = {"prompt_tokens": 200, "shared_prefix_tokens": 150, "output_tokens": 8, "rounds": 1}
-ANY = {"state_dtype": "bfloat16", "kv_dtype": "fp8_e5m2", "memory_fraction": 0.5}
+ANY = {"state_dtype": "bfloat16", "quantization": "awq", "speculative": "eagle3"}
+ANY |= {"memory_fraction": 0.5}
 PARSERS = {
     "vllm": """
 from vllm.entrypoints.cli.serve import ServeSubcommand
@@ -102,7 +103,8 @@ def test_the_engines_parser_takes_every_level_of_every_factor(subject, tmp_path)
         for level in factor.engines.get(subject.engine, {}) if name != "engine_version" else ():
             value = ANY.get(name, 64) if level == "any" else parse_level(level)
             arm = subject.job().arms[0].model_copy(update={name: value})
-            commands.append(engine_for(arm, subject.job(), Site(tmp_path)).command)
+            drafted = subject.job().model_copy(update={"checkpoints": {str(value): MODEL}})
+            commands.append(engine_for(arm, drafted, Site(tmp_path)).command)
 
     if subject.engine == "llama.cpp":
         for command in commands:

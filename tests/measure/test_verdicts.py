@@ -41,7 +41,7 @@ def test_a_verdict_says_that_a_measurement_decided_it():
         ({}, {"device": "cpu", "gpu": None}, "a CPU run does not judge a claim about a GPU"),
         ({}, {"gpu": "NVIDIA H200"}, "differs in GPU"),
         ({}, {"engine": "endpoint"}, "differs in engine"),
-        ({}, {"model": "example/Llama-3.1-8B-AWQ"}, "differs in model"),
+        ({}, {"model": "example/Llama-3.1-8B-AWQ"}, "differs in weight quantization"),
         ({}, {"model": "example/Llama-3.1-70B"}, "differs in model"),
         ({"conditions": {"gpu_variant": "PCIe"}}, {}, "differs in GPU variant"),
         ({"conditions": {"engine_version": "0.3"}}, {}, "differs in engine version"),

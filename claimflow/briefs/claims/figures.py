@@ -1,6 +1,7 @@
 """The quantities of a brief, where they are written."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -56,10 +57,20 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
     return found
 
 
-def with_quantities(sentences: list[Sentence], found: list[Found]) -> list[BriefSentence]:
+def with_quantities(sentences: list[Sentence], found: list[Found]) -> Iterator[BriefSentence]:
     by_sentence = groupby(found, key=lambda entry: entry.sentence)
     held = {sentence: [e.figure.quantity for e in entries] for sentence, entries in by_sentence}
-    return [BriefSentence(s.text.place(s.start)[0], s.shown, held.get(s, ())) for s in sentences]
+    for node, own in groupby(sentences, key=lambda sentence: sentence.node):
+        block = node.block
+        headers = [getattr(block.column(at), "shown", "") for at in range(len(block.texts))]
+        if node.numbering and block.shape is Shape.ROW:
+            # A first cell such as FP8 is taken for the row's number, and is in no sentence.
+            yield BriefSentence(
+                block.line, block.texts[0].shown[: node.numbering.end], (), headers[0]
+            )
+        for each in own:
+            line, _ = each.text.place(each.start)
+            yield BriefSentence(line, each.shown, held.get(each, ()), headers[each.column])
 
 
 def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[Quantity]:

@@ -65,10 +65,11 @@ def expectation_of(
     statistic = (
         choices.get("statistic", Choice(None)) if figure.metric in LATENCIES else Choice(None)
     )
+    is_vague = figure.is_vague and (quantity.metric is not None or scope.speeds != [figure.metric])
     named = [name for each in (sentence, *nearby) for name in each.named]
     unstated = [name for name in _needs(figure, setups[0]) + named if name not in setups[0].known]
     unstated += [name for _, guessed in read for name in guessed]
-    unstated += ["statistic"] * (not statistic.is_sure) + ["metric"] * figure.is_vague
+    unstated += ["statistic"] * (not statistic.is_sure) + ["metric"] * is_vague
     beyond = [*scope.beyond, *(name for each in nearby for name in each.beyond)]
     beyond += _obstacles(figure, quantity, sentence, setups)
     beyond += [A_CHANGE] * (is_change and not contrast)
@@ -80,6 +81,7 @@ def expectation_of(
         line=number.mention.line,
         metric=figure.metric,
         statistic=statistic.value,
+        is_of_output=said[:1] == ["output"],
         low=figure.low,
         high=figure.high,
         bound=figure.bound,
@@ -126,7 +128,8 @@ def _choices(
     for reading in reversed(nearby):
         found |= among(reading.values)
     for name in sentence.values:
-        is_own = name == "statistic" or (name in factors and factors[name].default is not None)
+        has_default = name in factors and factors[name].default is not None
+        is_own = has_default or (name == "statistic" and not quantity.borrowed)
         found[name] = owners.own_value(name, quantity, sentence, is_shared=not is_own)
     return found
 
@@ -151,6 +154,7 @@ def _conditions(
     values["device"] = place
     if "gpu" in values:
         values = {"gpus": 1} | values | {"device": "gpu"}
+        values |= {} if has_variants(values["gpu"]) else {"gpu_variant": None}
     if figure.metric == "cached_fraction" and figure.low > 0:
         values.setdefault("prefix_cache", True)
     return Conditions(**values), [name for name, choice in chosen.items() if not choice.is_sure]

@@ -120,21 +120,12 @@ def _require_our_engines(scope: Scope) -> None:
         )
 
 
-def _speeds_named(scope: Scope) -> list[str]:
-    """The metrics that a job measures, as far as the words name them."""
-    named = scope.lexicon.vocabulary.metrics(scope.plain)
-    found = [*scope.mentioned.get("metric", []), *named]
-    found = [m for m in found if m != "tpot" or "itl" not in found]
-    found = [m for m in found if m != "throughput" or "goodput" not in found]
-    return sorted({m for m in found if m in (*CACHE_MOVES, "tpot", "itl", "goodput")})
-
-
 def _without_figures(
     claims: Sequence[Expectation], scope: Scope, flag: FlagOccurrence | None
 ) -> Dispute:
     """A doubt that names an engine, a speed and a cause can be tested without a figure."""
     engines = [each for each in scope.mentioned.get("engine", []) if each != "other"]
-    metrics = _speeds_named(scope)
+    metrics = scope.speeds
     kind = flag.kind if flag else FlagKind.OTHER
     has_versions = any(scope.mentioned.get(version_of(engine), [])[1:] for engine in engines)
     if kind in NOT_ABOUT_SPEED and not claims and not (metrics and (has_versions or scope.topics)):

@@ -27,7 +27,7 @@ class Measurable:
 
 
 def figure_of(
-    quantity: Quantity, sentence: Reading, said: Sequence[str], usual: str | None
+    quantity: Quantity, sentence: Reading, said: list[str], usual: str | None
 ) -> Measurable | None:
     """`said` are the metrics that our own cues name for it, nearest first.
 
@@ -46,7 +46,8 @@ def figure_of(
         case "time" if is_level and metric in LATENCIES:
             return Measurable(metric, 1000 * low, 1000 * high, bound, is_vague=is_vague)
         case "token_rate" if is_level:
-            return Measurable("throughput", low, high, bound)
+            is_total = said[:1] == ["total_throughput"]
+            return Measurable("total_throughput" if is_total else "throughput", low, high, bound)
         case "request_rate" if is_level:
             is_goodput = not LIMITS.isdisjoint(sentence.values) or "goodput" in (metric, *said)
             return Measurable("goodput" if is_goodput else "request_rate", low, high, bound)

@@ -51,7 +51,7 @@ def plan_jobs(
             group.sentences,
             lexicon,
             frozenset(number.mention.line for _, number in group.numbers if number.table),
-            group.flag.doubt.label if group.flag else None,
+            group.flag.doubt if group.flag else None,
         )
         for group in _groups(brief, claims, flags)
     }
@@ -104,6 +104,7 @@ def _read(group: Group, scope: Scope, engines: dict[tuple[str, str], str | None]
     flag = group.flag
     repeated = {engines.get(number.quantity.key) for _, number in group.numbers} - {None}
     earlier = Context(engine=repeated.pop() if flag and len(repeated) == 1 else None)
+    earlier.metric = scope.speeds[0] if len(scope.speeds) == 1 else None
     for claim_id, number in group.numbers:
         claim = expectation_of(number, claim_id, scope, earlier)
         # A paper's figure is of its own system, unless it names an engine and all the conditions.

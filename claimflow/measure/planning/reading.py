@@ -26,7 +26,11 @@ SPEEDS = ("time", "token_rate", "request_rate")
 _EMPHASIS = re.compile(r"[*`]")
 _WORDS = re.compile(r"-{0,2}[A-Za-z\d](?:[A-Za-z\d_=.-]*[A-Za-z\d])?|[\u4e00-\u9fff]+")
 _OWNER = re.compile(r"[\w.-]+/$", re.ASCII)
-_SAME_GPU = re.compile(r"(?:[ -]?(?:\d\d+ ?GB?|HBM\d\w?|SXM\d?|PCIe|NVL)(?![A-Za-z]))*")
+# An A100, A800 or V100 comes with one of two memories, which differ in speed.
+_SAME_GPU = re.compile(
+    r"(?<![AV][18]00)(?:[ -]?(?:\d\d+ ?GB?|HBM\d\w?|SXM\d?|PCIe|NVL)\b)*", re.ASCII
+)
+_BOUNDS = {"up_to", "at_most", "at_least", "average"}
 # Words of the grammar that may also name a technique, as `pruned` does.
 _TELLING_CUES = ("", "removal", "attribute")
 _PLAIN = (
@@ -67,7 +71,7 @@ class Reading:
         known = [
             each
             for each in settings_in(plain, self.quantities)
-            if each.exact and each.start not in streams and not _is_a_fleet(each)
+            if each.exact and each.start not in streams and self._is_one_value(each)
             if each.name not in ("quantization", "prefix_cache")
         ]
         known += [*self._engines(), *self._loads()]
@@ -139,8 +143,16 @@ class Reading:
                 runs.append((runs.pop()[0] if goes_on else word.start(), word.end()))
         return list(dict.fromkeys(plain[start:end] for start, end in runs))
 
+    def _is_one_value(self, setting: Setting) -> bool:
+        """A fleet's size is no count of cards, and `up to 512 tokens` is no prompt's length."""
+        if setting.name == "gpus":
+            return int(setting.values[0]) <= MOST_GPUS
+        counts = (each for each in self.quantities if each.start == setting.start)
+        is_bound = any(each.explicit & _BOUNDS for each in counts)
+        return not (is_bound and setting.name == "prompt_tokens")
+
     def _with_its_trimmings(self, setting: Setting) -> tuple[int, int]:
-        """A model's owner, a card's memory, and the rest of a flag that names a factor."""
+        """With a model's owner, or a card's memory."""
         start, end = setting.start, setting.end
         if setting.name == "model" and (owner := _OWNER.search(self.plain[:start])):
             start = owner.start()
@@ -223,10 +235,6 @@ class Reading:
         led = CUES.precedes("streams.verb", plain, count.start, filler)
         together = CUES.follows("streams.together", plain, count.end)
         return (together or (led and counted)) and not has_speed
-
-
-def _is_a_fleet(setting: Setting) -> bool:
-    return setting.name == "gpus" and int(setting.values[0]) > MOST_GPUS
 
 
 def version_of(engine: str) -> str:

@@ -1,7 +1,7 @@
 """An item, a doubt or a lone line: the sentences whose set-up its figures share."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +9,11 @@ from claimflow.briefs.records import BriefFigure, BriefSentence
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named
 from claimflow.measure.planning.reading import Lexicon, Reading, device, plain_text
+from claimflow.measure.results import METRICS
+from claimflow.records import FlagText
 
 Values = dict[str, list[Any]]
+BROADER = {"itl": "tpot", "goodput": "throughput", "total_throughput": "throughput"}
 MOST_UNKNOWN = 40
 NOT_SHARED = ("engine", "statistic", "metric")
 """These say what a figure is, and do not make a sentence one about the set-up."""
@@ -31,12 +34,11 @@ class Scope:
     sentences: Sequence[BriefSentence]
     lexicon: Lexicon
     rows: frozenset[int] = frozenset()
-    label: str | None = None
-    """A doubt's own."""
+    doubt: FlagText | None = None
 
     @cached_property
     def plain(self) -> str:
-        return "\n".join(plain_text(sentence.text) for sentence in self.sentences)
+        return "\n".join(plain_text(f"{each.header} {each.text}") for each in self.sentences)
 
     @cached_property
     def topics(self) -> list[str]:
@@ -47,10 +49,17 @@ class Scope:
 
     @cached_property
     def readings(self) -> list[Reading]:
-        return [
-            Reading(plain_text(sentence.text), sentence.quantities, self.lexicon, self.topics)
-            for sentence in self.sentences
-        ]
+        return list(map(self._reading, self.sentences))
+
+    def _reading(self, sentence: BriefSentence) -> Reading:
+        """A cell without a result is read after its header, as in `KV cache: FP8`."""
+        alone = Reading(plain_text(sentence.text), sentence.quantities, self.lexicon, self.topics)
+        if not sentence.header or alone.outcomes:
+            return alone
+        label = f"{plain_text(sentence.header)}: "
+        by = len(label)
+        moved = [replace(q, start=q.start + by, end=q.end + by) for q in sentence.quantities]
+        return replace(alone, plain=label + alone.plain, quantities=moved)
 
     @cached_property
     def _by_text(self) -> dict[str, Reading]:
@@ -67,11 +76,14 @@ class Scope:
         """A figure's sentence, and what a reader sees around it, nearest first."""
         beside = self.by_line.get(number.mention.line, [])
         own = (each for each in beside if number.quantity in each.quantities)
-        texts = [*number.column, *number.row]
+        texts = [*number.column]
         # The heading of a list of doubts says nothing of any of them.
-        texts += [text for text in number.context if text in self._by_text or not self.label]
-        around = [*map(self._read, texts), *(beside if number.table else ())]
+        texts += [text for text in number.context if self._holds(text)]
+        around = [*(beside if number.table else ()), *map(self._read, texts)]
         return next(own, None) or self._read(number.sentence), around
+
+    def _holds(self, text: str) -> bool:
+        return not self.doubt or text in self._by_text or text in self.doubt.text
 
     def _read(self, text: str) -> Reading:
         """A header or a lead-in that is no sentence of the scope has no quantities."""
@@ -106,6 +118,13 @@ class Scope:
         return list(dict.fromkeys(name for reading in self.readings for name in reading.named))
 
     @cached_property
+    def speeds(self) -> list[str]:
+        """The metrics that its words name, of those that a job measures."""
+        found = {*self.mentioned.get("metric", []), *self.lexicon.vocabulary.metrics(self.plain)}
+        found -= {broad for narrow, broad in BROADER.items() if narrow in found}
+        return sorted(found & METRICS.keys())
+
+    @cached_property
     def systems(self) -> list[str]:
         return CUES.said("system", self.plain)
 
@@ -121,8 +140,9 @@ class Scope:
         return list(dict.fromkeys(words))[:MOST_UNKNOWN]
 
     def unknown_beside(self, readings: Sequence[Reading]) -> list[str]:
+        label = self.doubt.label if self.doubt else None
         found = [words for reading in readings for words in reading.unknown] + self._unknown
-        return [words for words in dict.fromkeys(found) if words != self.label]
+        return [words for words in dict.fromkeys(found) if words != label]
 
     @cached_property
     def device(self) -> str | None:
