@@ -10,6 +10,9 @@ from claimflow.model import Record
 
 Bound = Literal["about", "at_least", "at_most", "best_case"]
 
+A_CHANGE = "a change from one setup to another"
+NOT_TOLD_APART = "what sets it apart from the figure beside it"
+
 
 class Expectation(Record):
     """A claim as a test. `low` to `high` is its rounding interval, in the metric's unit.

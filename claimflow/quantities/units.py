@@ -65,7 +65,19 @@ _UNITS: dict[str, dict[float, str]] = {
         1e9 / 8: "Gbps",
     },
     "token_rate": {
-        1: _rates("token", "tokens", "tok", "toks", "t", "词元", "个token", "个 token") + "|tps",
+        1: _rates(
+            "token",
+            "tokens",
+            "tok",
+            "toks",
+            "t",
+            "output tok",
+            "output tokens",
+            "词元",
+            "个token",
+            "个 token",
+        )
+        + "|tps",
         **_other_rates("tokens", "token", "tok", "词元", "个token", "个 token", a_minute="tpm"),
     },
     "request_rate": {

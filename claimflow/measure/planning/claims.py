@@ -7,7 +7,7 @@ from claimflow.briefs.records import BriefFigure
 from claimflow.conditions import has_variants
 from claimflow.measure.factors import Factor
 from claimflow.measure.job import NOT_CONDITIONS, SLO_LIMITS
-from claimflow.measure.plan import Expectation
+from claimflow.measure.plan import A_CHANGE, Expectation
 from claimflow.measure.planning import owners
 from claimflow.measure.planning.contrasts import contrast_of, is_bare_change
 from claimflow.measure.planning.cues import CUES
@@ -22,7 +22,6 @@ SPEED_DEPENDS_ON = (
     *("engine_version", "model", "gpu", "prefix_cache"),
     *("concurrency", "prompt_tokens", "output_tokens"),
 )
-A_CHANGE = "a change from one setup to another"
 
 
 @dataclass
@@ -43,9 +42,8 @@ def expectation_of(
     number: BriefFigure, claim_id: str, scope: Scope, earlier: Context
 ) -> Expectation | None:
     """Its engine may be `other`, or unknown. Updates `earlier`."""
-    quantity = number.quantity
     sentence, around = scope.around(number)
-    if quantity not in sentence.results:
+    if (quantity := sentence.result_at(number.quantity.start)) is None:
         return None
     nearby = [each for each in around if not (each.outcomes or each.is_hedged)]
     said = _metrics_said(quantity, sentence, nearby)
@@ -120,7 +118,6 @@ def _choices(
             for name, options in values.items()
         }
 
-    factors = scope.lexicon.factors
     borrowed = {n: v for n, v in scope.of_figures.items() if n not in ("statistic", "engine")}
     found = among(borrowed, is_sure=False)
     found |= among({name: v for name, v in scope.mentioned.items() if name == "engine"})
@@ -128,9 +125,7 @@ def _choices(
     for reading in reversed(nearby):
         found |= among(reading.values)
     for name in sentence.values:
-        has_default = name in factors and factors[name].default is not None
-        is_own = has_default or (name == "statistic" and not quantity.borrowed)
-        found[name] = owners.own_value(name, quantity, sentence, is_shared=not is_own)
+        found[name] = owners.own_value(name, quantity, sentence)
     return found
 
 

@@ -61,6 +61,7 @@ def _causes(quantity: Quantity, sentence: Reading) -> list[str]:
     """
     factors = sentence.lexicon.factors
     given = [s for s in sentence.spans if s.exact and s.name in factors and factors[s.name].levels]
+    given = [each for each in given if not sentence.in_brackets(each.start)]
     before = [each for each in given if each.start < quantity.start]
     causes = [
         each

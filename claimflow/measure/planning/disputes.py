@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from claimflow.flags.records import FlagOccurrence
 from claimflow.measure import wording
-from claimflow.measure.plan import Expectation
+from claimflow.measure.plan import A_CHANGE, NOT_TOLD_APART, Expectation
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import (
     ONE_TO_A_JOB,
@@ -18,18 +18,27 @@ from claimflow.measure.planning.design import (
 from claimflow.measure.planning.reading import version_of
 from claimflow.measure.planning.scope import Scope, Values
 from claimflow.measure.results import Conditions
+from claimflow.measure.verdicts import MOST_WORDS
 from claimflow.model import FlagKind, Risk
 from claimflow.wording import listed
 
 MOST_FACTORS = 3
-CACHE_MOVES = ("ttft", "latency", "throughput", "request_rate", "cached_fraction")
+CACHE_MOVES = ("ttft", "latency", "throughput", "request_rate")
 OURS = "vLLM, SGLang or llama.cpp"
 NOT_ABOUT_SPEED = {
     FlagKind.VERSION_ADVICE: "releases and their notes settle which version to use",
     FlagKind.MATURITY: "a benchmark cannot show how far a feature is proven in production",
     FlagKind.METHOD_OR_ARTIFACT: "the paper and its code settle a doubt about method",
 }
-METRIC_OF = {"benchmark": "quality", "energy": "energy", "power": "energy", "money": "cost"}
+FIGURATIVE = ("cost", "compute", "gap", "kv_cache")
+"""Metrics whose words, without a figure, seldom name what is in dispute."""
+METRIC_OF = {
+    "yuan": "cost",
+    "benchmark": "quality",
+    "energy": "energy",
+    "power": "energy",
+    "money": "cost",
+}
 UNMEASURED = {
     "quality": "accuracy or quality",
     "energy": "energy",
@@ -45,11 +54,12 @@ def disputes(
     ours = [c for c in claims if all(s.engine not in (None, "other") for s in setups_of([c]))]
     if flag:
         _require_a_speed(scope, flag, claims)
+    scope = scope.whole
     if not ours:
         yield _without_figures(claims, scope, flag)
         return
     if len(ours) == 1 < len(claims) and not (ours[0].decidable or ours[0].baseline):
-        _require_our_engines(scope)
+        _require_our_engines(scope, claims)
     for name in (name for claim in ours for name in claim.varied if name in ONE_TO_A_JOB):
         raise NoJobError(
             f"its two sides differ in {wording.condition_name(name)}, which the arms of a planned "
@@ -59,7 +69,11 @@ def disputes(
         leading = _leading(part, scope)
         setups = setups_of(leading)
         contrasted = _contrasted(setups, scope)
+        if not (scope.named or scope.systems):
+            _require_a_known_cause(leading, setups)
         to_vary = _open_factors(leading, contrasted, scope, flag)
+        if _only_hit_rates(leading) and "a data set" in scope.beyond:
+            raise NoJobError("a hit rate is a property of its traffic, which no job replays")
         has_own_point = bool(contrasted or (to_vary and not flag))
         if systems := _systems(leading, scope, has_own_point=has_own_point):
             raise NoJobError(f"it involves {listed(systems)}, which no job sets up")
@@ -83,20 +97,26 @@ def _leading(claims: Sequence[Expectation], scope: Scope) -> list[Expectation]:
 
 
 def _require_a_speed(scope: Scope, flag: FlagOccurrence, claims: Sequence[Expectation]) -> None:
-    """What the doubt's sources differ on, or else what its figures are of, must be one."""
-    if len(claims) > 1:
-        return
-    metrics = [flag.comparison.metric] if flag.comparison else []
-    if not claims:
-        results = (q for r in scope.readings for q in r.quantities if not q.setting)
-        metrics += [q.metric for q in results if q.metric and q.dimension != "number"]
-    _refuse_unmeasured(metrics, scope)
+    """What the doubt's sources differ on, or else what its words are about, must be one."""
+    vocabulary = scope.lexicon.vocabulary
+    named = vocabulary.metrics(scope.plain)
+    if CUES.says("doubt.grants", scope.plain):
+        _refuse_unmeasured(_other_metrics(scope), scope)
+        raise NoJobError("it grants the speed, and doubts something that no job measures")
+    if scope.about and not any(vocabulary.related(metric, "speed") for metric in named):
+        # Memory is a usual cause of a speed, and so is at home in a doubt about one.
+        _refuse_unmeasured([m for m in _other_metrics(scope) if m != "memory"], scope)
+    elif not scope.about and len(claims) <= 1:
+        metrics = [flag.comparison.metric] if flag.comparison else []
+        results = (q for r in scope.readings for q in r.results if not (claims or q.setting))
+        metrics += [q.metric for q in results if q.metric and q.metric != "kv_cache"]
+        _refuse_unmeasured([metric for metric in metrics if metric in named], scope)
 
 
 def _other_metrics(scope: Scope) -> list[str]:
     """By their names, by their units, or by the name of a test of quality."""
     vocabulary = scope.lexicon.vocabulary
-    named = [metric for metric in vocabulary.metrics(scope.plain) if metric != "kv_cache"]
+    named = [metric for metric in vocabulary.metrics(scope.plain) if metric not in FIGURATIVE]
     units = [q.dimension for reading in scope.readings for q in reading.quantities]
     kinds = map(vocabulary.kind, vocabulary.terms(scope.plain))
     return named + [METRIC_OF[each] for each in (*kinds, *units) if each in METRIC_OF]
@@ -111,13 +131,23 @@ def _refuse_unmeasured(metrics: Sequence[str], scope: Scope) -> None:
                 raise NoJobError(f"it disputes {title}, and a job measures only speed and caching")
 
 
-def _require_our_engines(scope: Scope) -> None:
+def _require_our_engines(scope: Scope, claims: Sequence[Expectation]) -> None:
     """A job with one side of a comparison would settle nothing."""
-    if other := CUES.pattern("engine.other").search(scope.plain):
+    named = CUES.pattern("engine.other").search(scope.plain)
+    if named or any(setup.engine == "other" for setup in setups_of(claims)):
         raise NoJobError(
-            f"it is about {other[0]}, and a planned job starts only {OURS}; a job file can load "
-            "a running server as an endpoint"
+            f"it is about {named[0] if named else 'another system'}, and a planned job starts only "
+            f"{OURS}; a job file can load a running server as an endpoint"
         )
+
+
+def _require_a_known_cause(claims: Sequence[Expectation], setups: Sequence[Conditions]) -> None:
+    """Two figures of one source differ in something. If we read no difference, no arm has it."""
+    unexplained = [c for c in claims if A_CHANGE in c.beyond or NOT_TOLD_APART in c.unstated]
+    if unexplained and len(set(setups)) == 1:
+        words = [f"“{each}”" for each in unexplained[0].unknown[:MOST_WORDS]]
+        among = f"; it says {listed(words)}" if words else ""
+        raise NoJobError(f"claimflow knows no factor in which its figures differ{among}")
 
 
 def _without_figures(
@@ -132,7 +162,7 @@ def _without_figures(
         raise NoJobError(NOT_ABOUT_SPEED[kind])
     if not (metrics or claims):
         _refuse_unmeasured(_other_metrics(scope), scope)
-    _require_our_engines(scope)
+    _require_our_engines(scope, claims)
     if scope.systems:
         raise NoJobError(f"it involves {listed(scope.systems)}, which no job sets up")
     if claims and not engines:
@@ -210,13 +240,16 @@ def _open_factors(
     # A hit rate needs the cache on.
     names = [n for n in names if n != "prefix_cache" or not _only_hit_rates(claims)]
     in_conflict = flag and flag.kind is FlagKind.CONFLICTING_MEASUREMENTS
-    if flag and not (names or contrasted) and len({s.engine for s in setups}) <= 1:
+    others = {(setup.engine, setup.concurrency, setup.arrival_rate) for setup in setups}
+    is_one_setup = all(len(set(values) - {None}) <= 1 for values in zip(*others, strict=True))
+    if flag and not (names or contrasted) and is_one_setup:
         names = [
             name
             for name, levels in scope.mentioned.items()
             if name in factors and factors[name].default not in (None, levels[0])
         ]
-    cache_matters = any(c.metric in CACHE_MOVES[:-1] and not c.baseline for c in claims)
+    own = [c for c in claims if flag and flag.doubt.line <= c.line <= flag.doubt.last_line]
+    cache_matters = any(c.metric in CACHE_MOVES and not c.baseline for c in own)
     is_cache_open = any(setup.prefix_cache is None for setup in setups)
     if in_conflict and cache_matters and is_cache_open and not (names or contrasted):
         names = ["prefix_cache"]

@@ -82,7 +82,9 @@ def _metric(
         return usual or "throughput", True
     # Words such as "concurrency" and "tokens" stand beside many a figure that is not of them.
     is_far = not any(other.metric for other in sentence.results)
-    return usual if metric in (None, "concurrency", "tokens", "slo") else None, is_far
+    is_unsaid = metric in (None, "concurrency", "tokens", "slo")
+    is_of_a_heading = quantity.borrowed and quantity.dimension == "time"
+    return usual if is_unsaid or is_of_a_heading else None, is_far
 
 
 def _ratios(quantity: Quantity, *, lower_is_better: bool) -> list[float]:

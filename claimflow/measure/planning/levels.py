@@ -128,7 +128,9 @@ def _counted(
             counted = (s for s in [*known, *found] if s.exact and type(s.values[0]) is int)
             earlier = sorted(each for each in [*counted, *numeric] if each.end <= count.start)
             # The thing in dispute is likelier than a length that was given in passing.
-            disputed = [each for each in earlier if each.name in factors and each.values]
+            disputed = [
+                each for each in earlier if each.name in (*factors, "concurrency") and each.values
+            ]
             is_next = bool(earlier) and count.start - earlier[-1].end <= _LINK_LENGTH
             names += [each.name for each in (earlier if is_next else disputed)[-1:]]
         if names:

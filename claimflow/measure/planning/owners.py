@@ -31,16 +31,16 @@ class Sides(NamedTuple):
 
 def peers(quantity: Quantity, sentence: Reading) -> list[Quantity]:
     """The results of the same unit and metric, in order. It is one of them."""
+    is_rate = quantity.dimension == "token_rate"
     return [
         other
         for other in sentence.results
         if other.dimension == quantity.dimension
-        and (other.metric == quantity.metric or None in (other.metric, quantity.metric))
+        and (is_rate or other.metric == quantity.metric or None in (other.metric, quantity.metric))
     ]
 
 
-def own_value(name: str, quantity: Quantity, sentence: Reading, *, is_shared: bool) -> Choice:
-    """One value that `is_shared` holds for all figures, in whichever clause it stands."""
+def own_value(name: str, quantity: Quantity, sentence: Reading) -> Choice:
     options = sentence.values[name]
     given = [each for each in sentence.settings if each.name == name]
     rivals = peers(quantity, sentence) if name != "statistic" else _same_unit(quantity, sentence)
@@ -49,7 +49,8 @@ def own_value(name: str, quantity: Quantity, sentence: Reading, *, is_shared: bo
     if len(options) == 1:
         theirs = [clause_span(sentence.plain, other.start) for other in rivals]
         is_anothers = all(any(a <= s.start < b for a, b in theirs) for s in given)
-        return Choice(options[0], is_shared or bool(within) or not is_anothers)
+        is_free = within or not is_anothers or sentence.in_brackets(given[0].start)
+        return Choice(options[0]) if is_free else _of_another(given[0], quantity, sentence)
     if len(given) == len(rivals) and all(len(each.values) == 1 for each in given):
         value = given[rivals.index(quantity)].values[0]
         if _alternate(given, rivals):
@@ -64,6 +65,29 @@ def own_value(name: str, quantity: Quantity, sentence: Reading, *, is_shared: bo
     before = [each for each in given if each.end <= quantity.start and len(each.values) == 1]
     is_split = any(other.start < given[-1].start for other in sentence.results)
     return Choice(before[-1].values[0] if before and is_split else None, False)
+
+
+def _of_another(setting: Setting, quantity: Quantity, sentence: Reading) -> Choice:
+    """What a figure makes of a setting that stands only in the clause of the figure beside it."""
+    name, value = setting.name, setting.values[0]
+    if name == "statistic":
+        return Choice(value, quantity.borrowed)
+    if name == "engine":
+        start, end = clause_span(sentence.plain, quantity.start)
+        has_a_subject = any(start <= at < quantity.start for at, _ in sentence.unknown_spans)
+        return Choice("other" if has_a_subject and end <= setting.start else value)
+    factor = sentence.lexicon.factors.get(name)
+    if factor is None or (factor.default is None and not isinstance(value, bool)):
+        return Choice(value)
+    differs_otherwise = any(len(values) > 1 for values in sentence.values.values())
+    if differs_otherwise or _has_second_source(sentence):
+        return Choice(value, factor.default is None)
+    return Choice(False if value is True else factor.counterpart(value), False)
+
+
+def _has_second_source(sentence: Reading) -> bool:
+    reporters = CUES.pattern("role.reporter").findall(sentence.plain)
+    return len(reporters) > 1 or CUES.says("doubt.second_source", sentence.plain)
 
 
 def _same_unit(quantity: Quantity, sentence: Reading) -> list[Quantity]:

@@ -1,8 +1,8 @@
 """Groups a brief's measurable claims by the doubt or the item that makes them, and plans each."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure, BriefSentence
@@ -10,17 +10,19 @@ from claimflow.flags.products import load_products
 from claimflow.flags.records import Comparison, FlagOccurrence
 from claimflow.measure.factors import shipped_factors
 from claimflow.measure.jobfile import load_factors
-from claimflow.measure.plan import Expectation, Plan, Plans
+from claimflow.measure.plan import NOT_TOLD_APART, Expectation, Plan, Plans
 from claimflow.measure.planning.claims import Context, expectation_of
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import COUNTS, NoJobError, design
 from claimflow.measure.planning.disputes import disputes
 from claimflow.measure.planning.reading import Lexicon
 from claimflow.measure.planning.scope import Scope
+from claimflow.measure.planning.subjects import Subject, subject_of
 from claimflow.model import Claim, ClaimKind
 from claimflow.quantities import load_vocabulary
 from claimflow.settings import Settings
 
+MOST_GENERAL = 20
 PAPERS = ("arxiv", "placeholder", "title")
 _LENGTHS: dict[str, list[str]] = {"lengths": ["prompt_tokens", "output_tokens"]}
 
@@ -34,6 +36,7 @@ class Group:
     sentences: list[BriefSentence] = field(default_factory=list)
     numbers: list[tuple[str, BriefFigure]] = field(default_factory=list)
     claims: dict[str, Expectation] = field(default_factory=dict)
+    earlier: Context = field(default_factory=Context)
 
 
 def plan_jobs(
@@ -55,10 +58,21 @@ def plan_jobs(
         )
         for group in _groups(brief, claims, flags)
     }
-    engines: dict[tuple[str, str], str | None] = {}
-    for group, scope in scopes.items():
-        if group.flag or CUES.said("engine", scope.plain):
-            _read(group, scope, engines)
+    items = [group for group in scopes if not group.flag]
+    for item in items:
+        context = (text for _, number in item.numbers for text in number.context)
+        if CUES.said("engine", "\n".join([scopes[item].plain, *context])):
+            _read(item, scopes[item])
+    subjects = {
+        item: Subject(scopes[item], [*item.claims.values()]) for item in items if item.claims
+    }
+    is_alone = len(items) == len(subjects) == 1
+    for group in [group for group in scopes if group.flag]:
+        scope = scopes[group]
+        if item := subject_of(scope, subjects, is_alone=is_alone):
+            _adopt(group, item, subjects[item], scope)
+            scopes[group] = replace(scope, about=scopes[item])
+        _read(group, scope)
     _join_repeats(list(scopes))
     plans: list[Plan] = []
     notes = {}
@@ -78,6 +92,7 @@ def _groups(
     by_line: dict[int, Group] = defaultdict(Group)
     for item in brief.items:
         by_line.update(dict.fromkeys(range(item.line, item.last_line + 1), Group()))
+    of_items = set(by_line)
     doubts = [Group(place, flag) for place, flag in enumerate(flags)]
     holders: dict[int, list[Group]] = defaultdict(list)
     for group, flag in zip(doubts, flags, strict=True):
@@ -96,15 +111,32 @@ def _groups(
         line = number.mention.line
         if claim_id := ids.get((line, number.mention.start)):
             (holders.get(line) or [by_line[line]])[-1].numbers.append((claim_id, number))
-    return [group for group in dict.fromkeys(by_line.values()) if group.numbers] + doubts
+    groups = [group for group in dict.fromkeys(by_line.values()) if group.numbers] + doubts
+    general = [
+        sentence
+        for sentence in brief.sentences
+        if sentence.line not in of_items and sentence.line not in holders
+        if CUES.says("name.every_run", sentence.text)
+    ][:MOST_GENERAL]
+    for group in groups:
+        group.sentences += [sentence for sentence in general if sentence not in group.sentences]
+    return groups
 
 
-def _read(group: Group, scope: Scope, engines: dict[tuple[str, str], str | None]) -> None:
-    """`engines` gives the engine of each figure so far, for a doubt that only repeats one."""
-    flag = group.flag
-    repeated = {engines.get(number.quantity.key) for _, number in group.numbers} - {None}
-    earlier = Context(engine=repeated.pop() if flag and len(repeated) == 1 else None)
-    earlier.metric = scope.speeds[0] if len(scope.speeds) == 1 else None
+def _adopt(doubt: Group, item: Group, subject: Subject, scope: Scope) -> None:
+    """A doubt takes over the claims that it is about. What it adds to their set-up blocks them."""
+    engines = {claim.conditions.engine for claim in subject.claims}
+    doubt.earlier = replace(item.earlier, engine=engines.pop() if len(engines) == 1 else None)
+    item.claims.clear()
+    for claim in subject.claims:
+        more = {"unknown": [*dict.fromkeys(claim.unknown + scope.unknown)]}
+        more["beyond"] = [*dict.fromkeys(claim.beyond + scope.beyond)]
+        doubt.claims[claim.claim_id] = claim.model_copy(update=more)
+
+
+def _read(group: Group, scope: Scope) -> None:
+    flag, earlier = group.flag, group.earlier
+    earlier.metric = scope.speeds[0] if len(scope.speeds) == 1 else earlier.metric
     for claim_id, number in group.numbers:
         claim = expectation_of(number, claim_id, scope, earlier)
         # A paper's figure is of its own system, unless it names an engine and all the conditions.
@@ -115,7 +147,6 @@ def _read(group: Group, scope: Scope, engines: dict[tuple[str, str], str | None]
             continue
         if flag and flag.comparison:
             claim = _as_compared(claim, flag.comparison)
-        engines.setdefault(number.quantity.key, claim.conditions.engine)
         known = group.claims.get(claim_id)
         if known is None or len(claim.unstated) < len(known.unstated):
             group.claims[claim_id] = claim
@@ -165,7 +196,10 @@ def _figure(claim: Expectation) -> object:
 
 
 def _plans(group: Group, scope: Scope) -> Iterator[Plan]:
-    for dispute in disputes(_told_apart(list(group.claims.values())), scope, group.flag):
+    doubt = scope.doubt
+    disputed = range(doubt.line, doubt.last_line + 1) if doubt else ()
+    claims = _told_apart(list(group.claims.values()), disputed)
+    for dispute in disputes(claims, scope, group.flag):
         try:
             plan = design(dispute, scope.lexicon.factors)
         except ValueError as error:
@@ -173,8 +207,11 @@ def _plans(group: Group, scope: Scope) -> Iterator[Plan]:
         yield plan.model_copy(update={"doubt": group.doubt})
 
 
-def _told_apart(claims: Sequence[Expectation]) -> list[Expectation]:
-    """Two figures that one source gives for one setup differ in something that was not read."""
+def _told_apart(claims: Sequence[Expectation], disputed: Container[int]) -> list[Expectation]:
+    """Two figures that one source gives for one setup differ in something that was not read.
+
+    On the `disputed` lines of a doubt, they may as well be of two sources.
+    """
 
     def setup(claim: Expectation) -> object:
         return claim.source, claim.metric, claim.statistic, claim.conditions, claim.baseline
@@ -182,10 +219,9 @@ def _told_apart(claims: Sequence[Expectation]) -> list[Expectation]:
     values = defaultdict(set)
     for claim in claims:
         values[setup(claim)].add(claim.value)
-    unclear = {"unstated": ["what sets it apart from the figure beside it"]}
     return [
-        claim.model_copy(update=unclear)
-        if not claim.unstated and len(values[setup(claim)]) > 1
+        claim.model_copy(update={"unstated": [*claim.unstated, NOT_TOLD_APART]})
+        if len(values[setup(claim)]) > 1 and not (claim.unstated and claim.line in disputed)
         else claim
         for claim in claims
     ]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ from claimflow.measure.job import MOST_GPUS, SLO_LIMITS
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import levels_in
 from claimflow.quantities import Quantity, Vocabulary
+from claimflow.quantities.arithmetic import may_be_slip
 from claimflow.quantities.quantity import RELATIVE
 from claimflow.text.folding import fold
 
@@ -54,6 +55,23 @@ def plain_text(text: str) -> str:
     return without_addresses(_EMPHASIS.sub(" ", fold(text)))
 
 
+def with_shared_units(plain: str, quantities: Sequence[Quantity]) -> list[Quantity]:
+    """In `900 tok/s, against 600` the second is a speed too. In `TP=2 and 900 tok/s` 2 is none."""
+    taken = {each.start for each in settings_in(plain, quantities)} if quantities[1:] else set()
+    found: list[Quantity] = []
+    for each in quantities:
+        if each.dimension in SPEEDS and plain[: each.start].endswith("=") and each.text.isdigit():
+            each = replace(each, dimension="number", value=int(each.text), high=int(each.text))
+        last = next((other for other in reversed(found) if other.dimension in SPEEDS), None)
+        is_free = each.dimension == "number" and not each.noun and each.start not in taken
+        if last and is_free and may_be_slip(last.value / last.scale, each.value):
+            sizes = {name: getattr(each, name) * last.scale for name in ("value", "high", "step")}
+            unit = {name: getattr(last, name) for name in ("dimension", "unit", "scale", "metrics")}
+            each = replace(each, **sizes, **unit, setting=False, borrowed=True)
+        found.append(each)
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Reading:
     """`quantities` are those that the brief's parser found. `topics` are factors named nearby."""
@@ -75,6 +93,11 @@ class Reading:
             if each.name not in ("quantization", "prefix_cache")
         ]
         known += [*self._engines(), *self._loads()]
+        known += [
+            Setting(*match.span(), "gpus", (int(count),))
+            for count in CUES.table("cards")
+            for match in CUES.pattern(f"cards.{count}").finditer(plain)
+        ]
         counts = [each for each in self.quantities if is_count(each) and each.start not in streams]
         worded = [
             Setting(*match.span(), table, (key,))
@@ -129,8 +152,12 @@ class Reading:
     def beyond(self) -> list[str]:
         return self.systems + CUES.said("beyond", self.plain)
 
-    @cached_property
+    @property
     def unknown(self) -> list[str]:
+        return list(dict.fromkeys(self.plain[start:end] for start, end in self.unknown_spans))
+
+    @cached_property
+    def unknown_spans(self) -> list[tuple[int, int]]:
         """Runs of words that are no setting, result, speed, word of the grammar or plain word."""
         plain = self.plain
         spans = [self._with_its_trimmings(each) for each in self.spans]
@@ -141,7 +168,10 @@ class Reading:
             if not self._is_plain(word[0]):
                 goes_on = runs and not plain[runs[-1][1] : word.start()].strip()
                 runs.append((runs.pop()[0] if goes_on else word.start(), word.end()))
-        return list(dict.fromkeys(plain[start:end] for start, end in runs))
+        return runs
+
+    def in_brackets(self, offset: int) -> bool:
+        return self.plain.rfind("(", 0, offset) > self.plain.rfind(")", 0, offset)
 
     def _is_one_value(self, setting: Setting) -> bool:
         """A fleet's size is no count of cards, and `up to 512 tokens` is no prompt's length."""
@@ -187,13 +217,15 @@ class Reading:
     def _loads(self) -> Iterator[Setting]:
         """The limits of an SLO, and the rates at which requests arrive."""
         plain = self.plain
-        rates = [each for each in self.quantities if each.dimension in SPEEDS[1:]]
-        has_slo = bool(rates) or CUES.says("load.slo", plain)
+        # In "TTFT under 1 s at 8 req/s" the latency is claimed, and in "8 req/s with…" the rate.
+        rates = (each for each in self.quantities if each.dimension in SPEEDS[1:])
+        has_slo = any(not CUES.precedes("load.at", plain, each.start) for each in rates)
+        has_slo = has_slo or CUES.says("load.slo", plain)
         for each in self.quantities:
             if each.dimension == "time" and has_slo and self._is_limit(each):
                 name = next((SLO_LIMITS[m] for m in each.metrics if m in SLO_LIMITS), ANY_LIMIT)
                 yield Setting(each.start, each.end, name, (round(1000 * each.value, 6),))
-            elif self._is_offered(each):
+            elif self._is_offered(each, has_slo=has_slo):
                 yield Setting(each.start, each.end, "arrival_rate", (each.value,))
 
     def _is_limit(self, time: Quantity) -> bool:
@@ -202,19 +234,23 @@ class Reading:
         is_followed = CUES.pattern("load.limit").match(after.lstrip())
         return "at_most" in time.qualifiers or is_led or bool(is_followed)
 
-    def _is_offered(self, rate: Quantity) -> bool:
+    def _is_offered(self, rate: Quantity, *, has_slo: bool) -> bool:
         plain = self.plain
         is_led = CUES.precedes("load.before", plain, rate.start, ASSIGNS)
         if rate.dimension != "request_rate":
             return rate.dimension == "number" and is_led
         is_at = CUES.precedes("load.at", plain, rate.start)
         has_other_result = any(
-            each.dimension in ("time", "token_rate", "ratio", "percent")
-            and not self._is_limit(each)
+            each.dimension in (*SPEEDS, "ratio", "percent")
+            and each is not rate
+            and not (has_slo and each.dimension == "time" and self._is_limit(each))
             for each in self.quantities
         )
         is_followed = CUES.follows("load.after", plain, rate.end)
-        return is_led or is_followed or (has_other_result and (is_at or rate.setting))
+        return is_led or is_followed or (has_other_result and is_at)
+
+    def result_at(self, start: int) -> Quantity | None:
+        return next((each for each in self.results if each.start == start), None)
 
     def counts_streams(self, count: Quantity) -> bool:
         """Whether this is how many streams run at once, and not how many were offered."""

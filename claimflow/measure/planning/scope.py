@@ -8,7 +8,13 @@ from typing import Any
 from claimflow.briefs.records import BriefFigure, BriefSentence
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named
-from claimflow.measure.planning.reading import Lexicon, Reading, device, plain_text
+from claimflow.measure.planning.reading import (
+    Lexicon,
+    Reading,
+    device,
+    plain_text,
+    with_shared_units,
+)
 from claimflow.measure.results import METRICS
 from claimflow.records import FlagText
 
@@ -35,6 +41,15 @@ class Scope:
     lexicon: Lexicon
     rows: frozenset[int] = frozenset()
     doubt: FlagText | None = None
+    about: "Scope | None" = None
+    """The item that a doubt is about."""
+
+    @cached_property
+    def whole(self) -> "Scope":
+        """With that item's sentences before its own."""
+        if self.about is None:
+            return self
+        return Scope([*self.about.sentences, *self.sentences], self.lexicon, self.about.rows)
 
     @cached_property
     def plain(self) -> str:
@@ -53,7 +68,9 @@ class Scope:
 
     def _reading(self, sentence: BriefSentence) -> Reading:
         """A cell without a result is read after its header, as in `KV cache: FP8`."""
-        alone = Reading(plain_text(sentence.text), sentence.quantities, self.lexicon, self.topics)
+        plain = plain_text(sentence.text)
+        quantities = with_shared_units(plain, sentence.quantities)
+        alone = Reading(plain, quantities, self.lexicon, self.topics)
         if not sentence.header or alone.outcomes:
             return alone
         label = f"{plain_text(sentence.header)}: "
@@ -72,10 +89,18 @@ class Scope:
             found.setdefault(sentence.line, []).append(reading)
         return found
 
+    @cached_property
+    def _written(self) -> dict[int, list[BriefSentence]]:
+        found: dict[int, list[BriefSentence]] = {}
+        for sentence in self.sentences:
+            found.setdefault(sentence.line, []).append(sentence)
+        return found
+
     def around(self, number: BriefFigure) -> tuple[Reading, list[Reading]]:
         """A figure's sentence, and what a reader sees around it, nearest first."""
         beside = self.by_line.get(number.mention.line, [])
-        own = (each for each in beside if number.quantity in each.quantities)
+        written = self._written.get(number.mention.line, [])
+        own = (r for s, r in zip(written, beside, strict=True) if number.quantity in s.quantities)
         texts = [*number.column]
         # The heading of a list of doubts says nothing of any of them.
         texts += [text for text in number.context if self._holds(text)]
@@ -133,15 +158,16 @@ class Scope:
         return self.systems + CUES.said("beyond", self.plain)
 
     @cached_property
-    def _unknown(self) -> list[str]:
+    def unknown(self) -> list[str]:
         """Of all that tells how something was run, be it in a guess or beside another figure."""
         prose = (r for line, found in self.by_line.items() if line not in self.rows for r in found)
         words = (words for each in prose if _tells_of_setup(each) for words in each.unknown)
-        return list(dict.fromkeys(words))[:MOST_UNKNOWN]
+        label = self.doubt.label if self.doubt else None
+        return [each for each in dict.fromkeys(words) if each != label][:MOST_UNKNOWN]
 
     def unknown_beside(self, readings: Sequence[Reading]) -> list[str]:
         label = self.doubt.label if self.doubt else None
-        found = [words for reading in readings for words in reading.unknown] + self._unknown
+        found = [words for reading in readings for words in reading.unknown] + self.unknown
         return [words for words in dict.fromkeys(found) if words != label]
 
     @cached_property
