@@ -117,3 +117,16 @@ def test_approving_says_which_claims_the_job_can_no_longer_decide(tmp_path, cli)
     done = cli("jobs", "approve", stored.id, "--set", "slots=2")
     assert "cannot decide claim" in done.stderr and "the job differs in slots" in done.stderr
     assert "supported by" not in done.stdout
+
+
+def test_review_records_conditions_and_clears_words_that_a_person_has_checked(tmp_path):
+    verified(tmp_path, "In a nightly trial with 4 slots, llama.cpp decodes 3 streams at once.")
+    ((claim_id,),) = query("select claim_id from figures where value = 3")
+
+    def review(*words):
+        return cli("review", claim_id[:8], *words)
+
+    assert "“nightly trial”" in review("--set", "concurrency=8").stdout
+    assert "supported by" in review("--set", "ignore=all").stdout
+    assert review("supported", "--set", "slots=4").returncode == 2
+    assert "not among the words" in review("--set", "ignore=weekly").stderr

@@ -4,10 +4,12 @@ from hypothesis import strategies as st
 
 from claimflow.briefs import extract
 from claimflow.measure import plan_jobs
+from claimflow.measure.forecast import why_not_by
+from claimflow.measure.jobfile import with_settings
 from claimflow.model import Claim, ClaimKind, Status
 from claimflow.quantities import load_vocabulary
 from claimflow.records import Brief
-from claimflow.settings import Settings
+from claimflow.settings import load_settings
 from tests.measure.samples import CONFLICT, STREAMS, stored_jobs, verified
 
 FULL = (
@@ -25,11 +27,11 @@ def plans(text, heading="1. Engines"):
         Claim(id=str(n), text=number.mention.text, mentions=[number.mention], **verdict)
         for n, number in enumerate(extraction.numbers)
     ]
-    return plan_jobs(extraction, claims, [], Settings()).jobs
+    return plan_jobs(extraction, claims, [], load_settings()).jobs
 
 
-def the_claim(text):
-    ((claim,),) = [plan.expectations for plan in plans(text)]
+def the_claim(text, *heading):
+    ((claim,),) = [plan.expectations for plan in plans(text, *heading)]
     return claim
 
 
@@ -139,12 +141,11 @@ def test_each_figure_keeps_the_conditions_of_its_own_clause():
     assert len(plan.job.arms) == 2
 
 
-def test_two_figures_for_one_setup_are_not_decided():
-    (plan,) = plans(
-        "With 4 slots llama.cpp decodes 4 streams at once, "
-        "and in a trial mode it decodes 9 streams at once."
-    )
-    assert [claim.decidable for claim in plan.expectations] == [False, False]
+def test_two_figures_for_one_setup_get_no_job_that_could_decide_both():
+    text = "With 4 slots llama.cpp decodes 4 streams at once, and it decodes 9 streams at once."
+    assert plans(text) == []
+    (plan,) = plans(f"{text} With 2 slots it decodes 2 streams at once.")
+    assert [claim.decidable for claim in plan.expectations] == [False, False, True]
 
 
 @pytest.mark.parametrize(
@@ -209,6 +210,160 @@ def test_what_no_launcher_can_measure_gets_no_job(heading, text):
     assert plans(text, heading) == []
 
 
+SETUP = "(Qwen3-8B, one L40S, concurrency 8, 512 input tokens, 64 output tokens, prefix cache off)"
+
+
+def levels(plan, name):
+    return [getattr(arm, name, None) for arm in plan.job.arms]
+
+
+@pytest.mark.parametrize(
+    ("text", "factor", "subject", "baseline"),
+    [
+        ("vLLM in FP8 has 1.5× the throughput of BF16.", "quantization", "fp8", False),
+        ("SGLang 的 AWQ 量化相比 BF16 吞吐提高 50%。", "quantization", "awq", False),
+        ("An FP8 KV cache raises vLLM's throughput by 50%.", "kv_dtype", "fp8", "auto"),
+        ("Turning off chunked prefill raises SGLang's ITL by 50%.", "chunked_prefill", False, True),
+        ("vLLM 开启 MTP 后吞吐提升 50%。", "speculative", "mtp", False),
+        ("SGLang at TP8 has 1.5× the throughput of TP4.", "gpus", 8, 4),
+        ("vLLM 从 0.8.0 升级到 0.9.1 后 TTFT 增加 50%。", "engine_version", "0.9.1", "0.8.0"),
+        ("vLLM 的 max_num_seqs 从 32 提到 64，吞吐提升 50%。", "slots", 64, 32),
+    ],
+)
+def test_a_gain_gets_two_arms_that_differ_in_its_cause(text, factor, subject, baseline):
+    (plan,) = plans(text)
+    (claim,) = plan.expectations
+    assert (claim.varied, claim.value) == ({factor}, pytest.approx(1.5))
+    assert (claim.conditions.known[factor], claim.baseline.known[factor]) == (subject, baseline)
+    assert levels(plan, factor) == [subject, baseline]
+
+
+@pytest.mark.parametrize(
+    ("text", "factor", "expected"),
+    [
+        ("n-gram drafting cuts vLLM's TPOT from 9 ms to 6 ms.", "speculative", [False, "ngram"]),
+        (
+            "vLLM's TTFT is 45 ms with prefix caching, and 90 ms without.",
+            "prefix_cache",
+            [True, False],
+        ),
+        ("vLLM makes 900 tok/s at TP=2 and 1,500 tok/s at TP=4.", "gpus", [2, 4]),
+        ("vLLM makes 900 tok/s with GPTQ, against 600 in FP16.", "quantization", ["gptq", False]),
+        (
+            "SGLang 的 chunked_prefill_size 从 4096 调到 512 后，ITL 由 90ms 降至 30ms。",
+            "chunked_prefill",
+            [4096, 512],
+        ),
+        (
+            "vLLM:\n\n| KV cache | TTFT (ms) |\n|---|---|\n| BF16 | 90 |\n| FP8 | 70 |",
+            "kv_dtype",
+            ["auto", "fp8"],
+        ),
+    ],
+)
+def test_each_of_two_figures_gets_its_own_level(text, factor, expected):
+    (plan,) = plans(text)
+    assert [claim.conditions.known[factor] for claim in plan.expectations] == expected
+    assert levels(plan, factor) == expected
+
+
+def test_a_tail_of_itl_gets_enough_requests_to_be_decided():
+    (plan,) = plans(f"vLLM 0.9.1 has a p99 ITL of 45 ms {SETUP}.")
+    (claim,) = plan.expectations
+    assert (claim.metric, claim.statistic, claim.decidable) == ("itl", "p99", True)
+    assert why_not_by(plan.job, claim) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "At 8 req/s vLLM has a goodput of 7 req/s, with TTFT < 0.5 s and TPOT < 40 ms.",
+        "在 TTFT≤500ms、TPOT≤40ms 的 SLO 下，请求速率 8 req/s 时 vLLM 有效吞吐为 7 req/s。",
+    ],
+)
+def test_limits_and_an_arrival_rate_are_the_workload_and_no_claims(text):
+    (plan,) = plans(text)
+    assert [(claim.metric, claim.value) for claim in plan.expectations] == [("goodput", 7)]
+    assert plan.job.workload.slo == {"slo_ttft_ms": 500, "slo_tpot_ms": 40}
+    assert plan.job.workload.arrival_rate == [8]
+
+
+@pytest.mark.parametrize(
+    ("text", "missing"),
+    [
+        ("AWQ raises vLLM's throughput by 50%.", "checkpoints.awq"),
+        ("EAGLE-3 raises SGLang's throughput by 50%.", "checkpoints.eagle3"),
+    ],
+)
+def test_a_person_names_the_checkpoint_that_a_level_needs(text, missing):
+    (plan,) = plans(text)
+    assert sorted(plan.job.missing_models) == [missing, "model"]
+    job = with_settings(plan.job, ["model=org/m", f"{missing}=org/other"])
+    changed, stock = ([job.model_of(arm), *command_words(job, arm)] for arm in job.arms)
+    assert job.missing_models == []
+    assert ("org/other" in changed, "org/other" in stock, stock[0]) == (True, False, "org/m")
+
+
+def command_words(job, arm):
+    return [
+        word for flags in job.flags(arm.engine, arm.levels).values() for word in flags.arguments
+    ]
+
+
+def test_a_users_factor_is_planned_and_travels_with_the_job(home):
+    home.mkdir()
+    (home / "factors.toml").write_text(
+        """
+        [graphs]
+        title = "CUDA graphs"
+        levels = [true, false]
+        default = true
+        wordings = ["CUDA graphs?"]
+        engines.vllm = { on = {}, off = { arguments = ["--enforce-eager"] } }
+        """
+    )
+    (plan,) = plans("CUDA graphs cut vLLM's TPOT by 30%.")
+    assert [command_words(plan.job, arm) for arm in plan.job.arms] == [[], ["--enforce-eager"]]
+
+
+def test_what_the_brief_says_of_all_its_runs_reaches_each_item():
+    claim = the_claim(
+        f"All runs were undervolted.\n\n## 1. Engines\n\n{FULL}\n\n## 2. More\n\nNo.", "Notes"
+    )
+    assert claim.unknown == ["undervolted"]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("INT4 on vLLM scores 81% on MMLU at Northbench and 70% at Southlab.", "accuracy"),
+        ("The Quill router in front of SGLang cuts TTFT by 60%. One source.", "a router"),
+        ("LMDeploy 吞吐比 vLLM 高 1.8 倍，仅单一来源。", "LMDeploy"),
+        ("vLLM has 2× the throughput on H200 compared with A100. One source.", "differ in GPU"),
+        ("Water cooling raised vLLM from 500 to 600 tokens/s. One source.", "“Water cooling”"),
+        ("An INT4 KV cache raises vLLM's throughput by 50%. One source.", "factors.toml"),
+    ],
+)
+def test_a_doubt_that_no_job_can_test_says_why(tmp_path, text, reason):
+    (flag,) = verified(tmp_path, f"⚠️ C1: {text}").flags
+    assert stored_jobs() == []
+    assert reason in flag.job_note
+
+
+def test_a_doubt_gets_the_job_of_the_item_whose_gain_it_quotes(tmp_path):
+    result = verified(
+        tmp_path,
+        "FP8 takes vLLM from 400 to 600 tokens/s.\n\n"
+        "## 2. Other\n\nSGLang makes 700 tokens/s.\n\n"
+        "## Open doubts\n\n⚠️ C1: That 50% gain looks too good.\n\n"
+        "⚠️ C2: Wren's 9× saving in cost has one source.",
+    )
+    gain, other = result.flags
+    (stored,) = [each for each in stored_jobs() if each.flag]
+    assert (gain.jobs, other.jobs) == ([stored.id], [])
+    assert [arm.quantization for arm in stored.job.arms] == [False, "fp8"]
+
+
 def test_the_question_and_not_the_answer_makes_the_job():
     first, other_answer = (plans(STREAMS.format(n))[0].id for n in (4, 7))
     assert first == other_answer != plans(STREAMS.format(4).replace("4 slots", "2 slots"))[0].id
@@ -224,6 +379,7 @@ WORDS = [
     "120%",
     "1e999",
     "并发",
+    *"FP8 KV TP=2 TP0 EAGLE goodput 8 req/s < chunk 0 without from to vs v0.2.0 |".split(),  # noqa: SIM905
     "\n",
 ]
 

@@ -249,3 +249,11 @@ def test_a_finding_says_which_factor_explains_a_gap():
     assert "SGLang differ by 2.00×; the prefix cache did not account for that here" in text
     assert "no source's verdict changes" in text
     assert [each.locator for each in evidence] == [arm.label for arm in planned.arms]
+
+
+def test_a_quantized_checkpoint_is_its_model_at_that_level():
+    stated = claim(80, conditions={"quantization": "awq"})
+    runs = {"AWQ": "supports", "GPTQ": "other_conditions", "Instruct": "other_conditions"}
+    for suffix, bearing in runs.items():
+        run = series([80, 80, 80], model=f"example/Llama-3.1-8B-{suffix}")
+        assert weigh(stated, [run]).bearing == bearing

@@ -67,7 +67,7 @@ def disputes(
         )
     for part in _partition(ours):
         leading = _leading(part, scope)
-        setups = setups_of(leading)
+        setups = _arm_setups(leading, scope)
         contrasted = _contrasted(setups, scope)
         if not (scope.named or scope.systems):
             _require_a_known_cause(leading, setups)
@@ -96,6 +96,16 @@ def _leading(claims: Sequence[Expectation], scope: Scope) -> list[Expectation]:
     return [claim for claim in leading if not is_unclear(claim)] or leading
 
 
+def _arm_setups(claims: Sequence[Expectation], scope: Scope) -> list[Conditions]:
+    """That two reports used different numbers of cards is no dispute about parallelism."""
+    setups = setups_of(claims)
+    is_compared = any(reading.values.get("gpus", [])[1:] for reading in scope.readings)
+    is_point = is_compared or "gpus" in scope.topics or any(c.decidable for c in claims)
+    if is_point or len({setup.gpus for setup in setups} - {None}) < 2:
+        return setups
+    return [setup.model_copy(update={"gpus": None}) for setup in setups]
+
+
 def _require_a_speed(scope: Scope, flag: FlagOccurrence, claims: Sequence[Expectation]) -> None:
     """What the doubt's sources differ on, or else what its words are about, must be one."""
     vocabulary = scope.lexicon.vocabulary
@@ -109,7 +119,7 @@ def _require_a_speed(scope: Scope, flag: FlagOccurrence, claims: Sequence[Expect
     elif not scope.about and len(claims) <= 1:
         metrics = [flag.comparison.metric] if flag.comparison else []
         results = (q for r in scope.readings for q in r.results if not (claims or q.setting))
-        metrics += [q.metric for q in results if q.metric and q.metric != "kv_cache"]
+        metrics += [m for q in results for m in q.metrics if m != "kv_cache"]
         _refuse_unmeasured([metric for metric in metrics if metric in named], scope)
 
 
@@ -198,7 +208,7 @@ def _partition(claims: Sequence[Expectation]) -> list[list[Expectation]]:
             )
         known = claim.conditions.known
         stated = {n: [known[n]] for n in ONE_TO_A_JOB if n in known and n not in claim.unstated}
-        if claim.decidable and not claim.varied & {"gpus"}:
+        if claim.decidable:
             stated |= {"device": [known.get("device")]}
         jobs = parts[loads_gguf.pop()]
         fitting = (job for job in jobs if all(job[0].get(n, v) == v for n, v in stated.items()))
@@ -232,7 +242,8 @@ def _open_factors(
     is_settled = bool(claims) and all(claim.decidable for claim in claims)
     wondered = [n for r in scope.readings if r.is_hedged for n in (*r.named, *r.values)]
     listed_twice = [n for n, levels in scope.mentioned.items() if len(levels) > 1]
-    is_open = not _contrasted(without_guesses(claims), scope, by_default=False)
+    firm = _contrasted(without_guesses(claims), scope, by_default=False)
+    is_open = set(firm).isdisjoint(contrasted)
     names = [*wondered, *(scope.named + listed_twice) * is_open] * (not is_settled)
     names = [n for n in names if n in factors and n not in contrasted]
     names = [n for n in names if n != "gpus" or n in scope.topics]

@@ -13,7 +13,8 @@ from claimflow.quantities.arithmetic import is_near, same_digits, written_as
 
 K = TypeVar("K")
 
-# A shared figure, or a shared factor, is enough. An engine or a metric is half of that.
+# A doubt with figures must repeat one of the item's. For one without, a shared factor is enough,
+# and an engine or a metric is half of that.
 ENOUGH = 2
 MOST_FIGURES = 12
 
@@ -46,16 +47,18 @@ def _shared(doubt: Scope, item: Subject) -> int:
         return not set(own).isdisjoint(other)
 
     scope = item.scope
+    if _results(doubt):
+        return ENOUGH * _repeats_a_figure(doubt, item)
     return (
-        2 * ENOUGH * _repeats_a_figure(doubt, item)
-        + ENOUGH * share(_factors(doubt), _factors(scope))
+        ENOUGH * share(_factors(doubt), _factors(scope))
         + share(doubt.mentioned.get("engine", ()), scope.mentioned.get("engine", ()))
         + share(doubt.speeds, [claim.metric for claim in item.claims])
     )
 
 
 def _factors(scope: Scope) -> list[str]:
-    return [*scope.topics, *(name for name in scope.mentioned if name in scope.lexicon.factors)]
+    given = (name for name in scope.mentioned if name in scope.lexicon.factors and name != "gpus")
+    return [*scope.topics, *given]
 
 
 def _results(scope: Scope) -> list[Quantity]:
@@ -64,7 +67,7 @@ def _results(scope: Scope) -> list[Quantity]:
 
 def _repeats_a_figure(doubt: Scope, item: Subject) -> bool:
     """As it stands, or as the gain from one of the item's figures to another."""
-    given = _results(item.scope)
+    given = [q for q in _results(item.scope) if any(q.text in claim.text for claim in item.claims)]
     pairs = [(a, b) for a, b in permutations(given, 2) if a.dimension == b.dimension in SPEEDS]
     gains = [a.value / b.value for a, b in pairs if a.value > b.value > 0]
     return any(
