@@ -1,14 +1,19 @@
 """Whether the load client and an engine's own benchmark tool time one server alike.
 
-    python benchmarks/client_agreement.py ENGINE MODEL [--pairs 6] [--requests 12] [--gpus 0]
+    python benchmarks/client_agreement.py ENGINE MODEL [--pairs 4] [--requests 8] [--gpus 0]
 
-ENGINE is vllm or sglang, found as a job finds it. The two take turns, in an order that turns, with
-one client, 128 prompt tokens, 32 output tokens and the prefix cache off.
+ENGINE is vllm or sglang, found as a job finds it. The two take turns, with one client, 128 prompt
+tokens, 16 output tokens and the prefix cache off. On a busy machine the server's speed drifts from
+run to run, so each mean is also divided by the server's own mean of the same requests.
 """
 
 import argparse
+import re
 import subprocess
 import tempfile
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from claimflow.measure import wording
@@ -22,8 +27,8 @@ from claimflow.measure.runner import prepare
 from claimflow.measure.statistics import Summary, across_restarts, ratio, summarise
 from claimflow.settings import load_settings
 
-WORKLOAD = Workload(prompt_tokens=128, output_tokens=32, api="completions")
-COMPARED = [("ttft", "median"), ("itl", "median")]
+WORKLOAD = Workload(prompt_tokens=128, output_tokens=16, api="completions")
+HISTOGRAMS = {"ttft": "time_to_first_token_seconds", "itl": "inter_token_latency_seconds"}
 
 
 def by_own_tool(engine: Launcher, requests: int, result: Path) -> Summary:
@@ -43,7 +48,7 @@ def by_own_tool(engine: Launcher, requests: int, result: Path) -> Summary:
     else:
         tool = ["sglang.benchmark.server_traffic", "--backend", "sglang-oai"]
         tool += ["--dataset-name", "random-ids", "--random-range-ratio", "1", "--tokenize-prompt"]
-        tool += ["--output-file", str(result)]
+        tool += ["--warmup-requests", "0", "--output-file", str(result)]
     python = engine.executable.resolve().with_name("python")
     command = [str(python), "-m", *tool, *options(shared)]
     ran = subprocess.run(command, env=engine.environment, capture_output=True, text=True)
@@ -53,17 +58,39 @@ def by_own_tool(engine: Launcher, requests: int, result: Path) -> Summary:
     return {(figure.metric, figure.statistic): figure.value for figure in run.series.figures}
 
 
+def server_totals(engine: Launcher) -> dict[str, float]:
+    reply = engine.ask("GET", "/metrics")
+    totals: dict[str, float] = defaultdict(float)
+    for name, value in re.findall(
+        r"(?m)^\w+:(\w+_(?:sum|count))\S* (\S+)$", reply.text if reply else ""
+    ):
+        totals[name] += float(value)
+    return totals
+
+
+def beside_the_server(engine: Launcher, run: Callable[[], Summary]) -> Summary:
+    """Each mean, and its ratio to the server's own mean of the same requests."""
+    before, timed, after = server_totals(engine), run(), server_totals(engine)
+    summary = {}
+    for metric, name in HISTOGRAMS.items():
+        seconds, count = (after[f"{name}_{x}"] - before[f"{name}_{x}"] for x in ("sum", "count"))
+        summary[metric, "mean"] = timed[metric, "mean"]
+        summary[metric, "mean over the server's"] = timed[metric, "mean"] * count / seconds / 1000
+    return summary
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("engine", choices=["vllm", "sglang"])
     parser.add_argument("model")
-    for name, default in {"--pairs": 6, "--requests": 12, "--gpus": 0}.items():
+    for name, default in {"--pairs": 4, "--requests": 8, "--gpus": 0}.items():
         parser.add_argument(name, type=int, default=default)
     given = parser.parse_args()
-    arm = Arm(engine=given.engine, prefix_cache=False)
+    metrics = ("--enable-metrics",) if given.engine == "sglang" else None
+    arm = Arm(engine=given.engine, prefix_cache=False, arguments=metrics)
     hardware = Hardware(gpus=given.gpus)
     job = Job(question="Do they agree?", arms=[arm], model=given.model, hardware=hardware)
-    runs: dict[str, list[Summary]] = {"ours": [], "theirs": []}
+    ours, theirs = [], []
     with tempfile.TemporaryDirectory() as folder:
         engine = engine_for(arm, job, prepare(job, Path(folder), load_settings().engines))
         assert isinstance(engine, Launcher)
@@ -71,20 +98,20 @@ def main() -> None:
         with engine.started():
             scale = Scale.probe(lambda t: client.run([t], 2, 1)[0].prompt_tokens, lambda _: [])
             prompts = Prompts(WORKLOAD, scale, "")
+
+            def by_our_client() -> Summary:
+                return summarise(
+                    client.run(prompts.take(given.requests), WORKLOAD.output_tokens, 1)
+                )
+
             client.run(prompts.take(2), WORKLOAD.output_tokens, 1)
             for pair in range(given.pairs):
-                for who in sorted(runs, reverse=bool(pair % 2)):
-                    if who == "ours":
-                        timings = client.run(
-                            prompts.take(given.requests), WORKLOAD.output_tokens, 1
-                        )
-                        summary = summarise(timings)
-                    else:
-                        summary = by_own_tool(engine, given.requests, Path(folder, f"{pair}.json"))
-                    runs[who].append({key: summary[key] for key in COMPARED})
-    for ours, theirs in zip(*map(across_restarts, runs.values()), strict=True):
-        print(f"{wording.title(ours)}: {ours.value:.1f} ms, and {theirs.value:.1f} ms by the tool")
-        if change := ratio(ours, theirs):
+                by_tool = partial(by_own_tool, engine, given.requests, Path(folder, f"{pair}.json"))
+                theirs.append(beside_the_server(engine, by_tool))
+                ours.append(beside_the_server(engine, by_our_client))
+    for one, other in zip(across_restarts(ours), across_restarts(theirs), strict=True):
+        print(f"{wording.title(one)}: {one.value:.4g}, and {other.value:.4g} by the tool")
+        if change := ratio(one, other):
             pairs = ", ".join(f"{sample:.3f}" for sample in change.samples)
             print(f"  {wording.amount(change, is_ratio=True)}; pairs: {pairs}")
 

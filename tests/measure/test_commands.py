@@ -121,7 +121,7 @@ def test_approving_says_which_claims_the_job_can_no_longer_decide(tmp_path, cli)
 
 def test_review_records_conditions_and_clears_words_that_a_person_has_checked(tmp_path):
     verified(tmp_path, "In a nightly trial with 4 slots, llama.cpp decodes 3 streams at once.")
-    ((claim_id,),) = query("select claim_id from figures where value = 3")
+    ((claim_id,),) = query("select claim_id from verdicts where text like '3%'")
 
     def review(*words):
         return cli("review", claim_id[:8], *words)

@@ -30,8 +30,9 @@ NOT_ABOUT_SPEED = {
     FlagKind.MATURITY: "a benchmark cannot show how far a feature is proven in production",
     FlagKind.METHOD_OR_ARTIFACT: "the paper and its code settle a doubt about method",
 }
-FIGURATIVE = ("cost", "compute", "gap", "kv_cache")
-"""Metrics whose words, without a figure, seldom name what is in dispute."""
+# These seldom name what is in dispute, and the figurative ones only beside a figure.
+VAGUE = ("gap", "kv_cache")
+FIGURATIVE = ("cost", "compute")
 METRIC_OF = {
     "yuan": "cost",
     "benchmark": "quality",
@@ -99,7 +100,8 @@ def _leading(claims: Sequence[Expectation], scope: Scope) -> list[Expectation]:
 def _arm_setups(claims: Sequence[Expectation], scope: Scope) -> list[Conditions]:
     """That two reports used different numbers of cards is no dispute about parallelism."""
     setups = setups_of(claims)
-    is_compared = any(reading.values.get("gpus", [])[1:] for reading in scope.readings)
+    counts = {(c.line, s.gpus) for c in claims for s in without_guesses([c]) if s.gpus}
+    is_compared = len(counts) > len({line for line, _ in counts})
     is_point = is_compared or "gpus" in scope.topics or any(c.decidable for c in claims)
     if is_point or len({setup.gpus for setup in setups} - {None}) < 2:
         return setups
@@ -119,7 +121,7 @@ def _require_a_speed(scope: Scope, flag: FlagOccurrence, claims: Sequence[Expect
     elif not scope.about and len(claims) <= 1:
         metrics = [flag.comparison.metric] if flag.comparison else []
         results = (q for r in scope.readings for q in r.results if not (claims or q.setting))
-        metrics += [m for q in results for m in q.metrics if m != "kv_cache"]
+        metrics += [m for q in results for m in q.metrics]
         _refuse_unmeasured([metric for metric in metrics if metric in named], scope)
 
 
@@ -136,7 +138,7 @@ def _refuse_unmeasured(metrics: Sequence[str], scope: Scope) -> None:
     vocabulary = scope.lexicon.vocabulary
     for metric in metrics:
         for broad, title in UNMEASURED.items():
-            is_metric = metric in vocabulary.metric_table and metric not in vocabulary.things
+            is_metric = metric in vocabulary.metric_table.keys() - vocabulary.things - {*VAGUE}
             if is_metric and vocabulary.distance(metric, broad) is not None:
                 raise NoJobError(f"it disputes {title}, and a job measures only speed and caching")
 
