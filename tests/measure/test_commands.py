@@ -119,7 +119,7 @@ def test_approving_says_which_claims_the_job_can_no_longer_decide(tmp_path, cli)
     assert "supported by" not in done.stdout
 
 
-def test_review_records_conditions_and_clears_words_that_a_person_has_checked(tmp_path):
+def test_review_records_conditions_and_clears_words_that_a_person_has_checked(tmp_path, cli):
     verified(tmp_path, "In a nightly trial with 4 slots, llama.cpp decodes 3 streams at once.")
     ((claim_id,),) = query("select claim_id from verdicts where text like '3%'")
 

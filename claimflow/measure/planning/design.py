@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from claimflow.measure import wording
-from claimflow.measure.factors import Factor, spelled
+from claimflow.measure.factors import EngineName, Factor, spelled
 from claimflow.measure.job import SLO_LIMITS, Arm, Assumption, Hardware, Job, Workload
 from claimflow.measure.jobfile import users_own
 from claimflow.measure.plan import Expectation, Plan
@@ -64,7 +64,7 @@ class Dispute:
 
 
 def design(dispute: Dispute, factors: Mapping[str, Factor]) -> Plan:
-    """Raises NoJobError, or ValueError where the conditions make no valid job."""
+    """Raises NoJobError, or ValidationError where the conditions make no valid job."""
     setups, metrics = dispute.setups, dispute.metrics
     complete = [claim for claim in dispute.claims if not claim.unstated] or dispute.claims
     sure = without_guesses(complete) or setups
@@ -180,12 +180,9 @@ def _clients_for(claim: Expectation) -> list[int]:
 
 
 def _arms(dispute: Dispute, factors: Mapping[str, Factor], clients: int) -> Iterator[Arm]:
-    setups = sorted(dispute.setups, key=lambda setup: setup.engine or "", reverse=True)
     pools = dispute.open.get("state_pool") or [None, STATES_A_REQUEST * clients]
     levels = dispute.open | {"state_pool": pools}
-    for setup in setups:
-        engine = setup.known["engine"]
-        fixed = _fixed(setup, [each for each in setups if each.engine == engine], setups, factors)
+    for engine, fixed in _fixed(dispute.setups, factors):
         free = [name for name in dispute.open if engine in factors[name].engines]
         for choice in product(*(levels[name] for name in free)):
             chosen = fixed | dict(zip(free, choice, strict=True))
@@ -198,26 +195,29 @@ def _arms(dispute: Dispute, factors: Mapping[str, Factor], clients: int) -> Iter
 
 
 def _fixed(
-    setup: Conditions,
-    of_engine: Sequence[Conditions],
-    setups: Sequence[Conditions],
-    factors: Mapping[str, Factor],
-) -> dict[str, Any]:
-    """Its arm's levels: those off the default, and those that the arms differ in."""
-    fixed = {}
-    for name, factor in factors.items():
-        rivals = of_engine if name == "engine_version" else setups
-        stated = [each.known.get(name, factor.default) for each in rivals]
-        given = list(dict.fromkeys(level for level in stated if level is not None))
-        level = setup.known.get(name, factor.default)
-        if level is None and given and setup.engine in factor.engines:
-            level = given[0]  # a claim that does not say needs no arm of its own
-        if len(given) > 1 or (level != factor.default and name not in ONLY_IF_VARIED):
-            fixed[name] = level
-    return fixed
+    setups: Sequence[Conditions], factors: Mapping[str, Factor]
+) -> Iterator[tuple[EngineName, dict[str, Any]]]:
+    """Each setup's engine and levels: those off the default, and those that setups differ in."""
+    defaults = {name: factor.default for name, factor in factors.items()}
+    stated: list[dict[str, Any]] = [defaults | setup.known for setup in setups]
+    for engine in sorted({each["engine"] for each in stated}, reverse=True):
+        own = [each for each in stated if each["engine"] == engine]
+        given = {}
+        for name in factors:
+            rivals = own if name == "engine_version" else stated
+            given[name] = list(dict.fromkeys(e[name] for e in rivals if e[name] is not None))
+        for setup in own:
+            fixed = {}
+            for name, options in given.items():
+                level = setup[name]
+                if level is None and options and engine in factors[name].engines:
+                    level = options[0]  # a claim that does not say needs no arm of its own
+                if options[1:] or (level != defaults[name] and name not in ONLY_IF_VARIED):
+                    fixed[name] = level
+            yield engine, fixed
 
 
-def _settable(factor: Factor, engine: Any, level: Any) -> Any:
+def _settable(factor: Factor, engine: EngineName, level: Any) -> Any:
     """`On` without a method or a size is the factor's usual one."""
     if level is True and factor.flags(engine, level) is None and factor.levels:
         level = factor.levels[-1]

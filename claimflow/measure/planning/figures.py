@@ -83,8 +83,8 @@ def _metric(
     # Words such as "concurrency" and "tokens" stand beside many a figure that is not of them.
     is_far = not any(other.metric for other in sentence.results)
     is_unsaid = metric in (None, "concurrency", "tokens", "slo")
-    is_of_a_heading = quantity.borrowed and quantity.dimension == "time"
-    return usual if is_unsaid or is_of_a_heading else None, is_far
+    is_unsaid |= quantity.dimension == "time" and "statistic" in sentence.values
+    return usual if is_unsaid else None, is_far
 
 
 def _ratios(quantity: Quantity, *, lower_is_better: bool) -> list[float]:

@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+
+from pydantic import ValidationError
 
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure, BriefSentence
@@ -14,8 +17,9 @@ from claimflow.measure.plan import NOT_TOLD_APART, Expectation, Plan, Plans
 from claimflow.measure.planning.claims import Context, expectation_of
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import COUNTS, NoJobError, design
-from claimflow.measure.planning.disputes import disputes
+from claimflow.measure.planning.disputes import dispute_in, parts_of, without_figures
 from claimflow.measure.planning.reading import Lexicon
+from claimflow.measure.planning.reasons import require_a_speed
 from claimflow.measure.planning.scope import Scope
 from claimflow.measure.planning.subjects import Subject, subject_of
 from claimflow.model import Claim, ClaimKind
@@ -37,6 +41,7 @@ class Group:
     numbers: list[tuple[str, BriefFigure]] = field(default_factory=list)
     claims: dict[str, Expectation] = field(default_factory=dict)
     earlier: Context = field(default_factory=Context)
+    no_job: str = ""
 
 
 def plan_jobs(
@@ -59,29 +64,27 @@ def plan_jobs(
         for group in _groups(brief, claims, flags)
     }
     items = [group for group in scopes if not group.flag]
-    for item in items:
-        context = (text for _, number in item.numbers for text in number.context)
-        if CUES.said("engine", "\n".join([scopes[item].plain, *context])):
-            _read(item, scopes[item])
+    for group in items:
+        context = (text for _, number in group.numbers for text in number.context)
+        if CUES.said("engine", "\n".join([scopes[group].plain, *context])):
+            _read(group, scopes[group])
     subjects = {
         item: Subject(scopes[item], [*item.claims.values()]) for item in items if item.claims
     }
     is_alone = len(items) == len(subjects) == 1
-    for group in [group for group in scopes if group.flag]:
-        scope = scopes[group]
-        if item := subject_of(scope, subjects, is_alone=is_alone):
-            _adopt(group, item, subjects[item], scope)
-            scopes[group] = replace(scope, about=scopes[item])
-        _read(group, scope)
-    _join_repeats(list(scopes))
-    plans: list[Plan] = []
-    notes = {}
-    for group in sorted(scopes, key=lambda group: (group.doubt is None, -len(group.claims))):
-        try:
-            plans += list(_plans(group, scopes[group])) if group.claims or group.flag else []
-        except NoJobError as reason:
-            if group.doubt is not None:
-                notes[group.doubt] = f"No job: {reason}."
+    for doubt in [group for group in scopes if group.flag]:
+        item = subject_of(scopes[doubt], subjects, is_alone=is_alone)
+        scopes[doubt] = replace(scopes[doubt], about=scopes[item]) if item else scopes[doubt]
+        _read_doubt(doubt, scopes[doubt], item, subjects[item].claims if item else [])
+    _join_repeats([group for group in scopes if not group.no_job])
+    ordered = sorted(scopes, key=lambda group: (group.doubt is None, -len(group.claims)))
+    plans = [plan for group in ordered if not group.no_job for plan in _plans(group, scopes[group])]
+    planned = {plan.doubt for plan in plans}
+    notes = {
+        group.doubt: f"No job: {group.no_job}."
+        for group in ordered
+        if group.doubt is not None and group.doubt not in planned
+    }
     return Plans(jobs=plans, notes=notes)
 
 
@@ -123,15 +126,28 @@ def _groups(
     return groups
 
 
-def _adopt(doubt: Group, item: Group, subject: Subject, scope: Scope) -> None:
-    """A doubt takes over the claims that it is about. What it adds to their set-up blocks them."""
-    engines = {claim.conditions.engine for claim in subject.claims}
-    doubt.earlier = replace(item.earlier, engine=engines.pop() if len(engines) == 1 else None)
-    item.claims.clear()
-    for claim in subject.claims:
-        more = {"unknown": [*dict.fromkeys(claim.unknown + scope.unknown)]}
-        more["beyond"] = [*dict.fromkeys(claim.beyond + scope.beyond)]
-        doubt.claims[claim.claim_id] = claim.model_copy(update=more)
+def _read_doubt(
+    doubt: Group, scope: Scope, item: Group | None, claims: Sequence[Expectation]
+) -> None:
+    """It takes over the claims that it is about. What it adds to their set-up blocks them."""
+    assert doubt.flag is not None
+    if item:
+        engines = {claim.conditions.engine for claim in claims}
+        doubt.earlier = replace(item.earlier, engine=engines.pop() if len(engines) == 1 else None)
+    _read(doubt, scope)
+    try:
+        require_a_speed(scope, doubt.flag, list(doubt.claims.values()))
+    except NoJobError as reason:
+        doubt.no_job = str(reason)
+        return
+    adopted = {}
+    for claim in claims:
+        more = {"unknown": claim.unknown + scope.unknown, "beyond": claim.beyond + scope.beyond}
+        update = {name: list(dict.fromkeys(words)) for name, words in more.items()}
+        adopted[claim.claim_id] = claim.model_copy(update=update)
+    doubt.claims = adopted | {key: own for key, own in doubt.claims.items() if key not in adopted}
+    if item:
+        item.claims = {}
 
 
 def _read(group: Group, scope: Scope) -> None:
@@ -195,16 +211,30 @@ def _figure(claim: Expectation) -> object:
     return claim.conditions.engine, claim.metric, claim.low, claim.high
 
 
-def _plans(group: Group, scope: Scope) -> Iterator[Plan]:
-    doubt = scope.doubt
-    disputed = range(doubt.line, doubt.last_line + 1) if doubt else ()
+def _plans(group: Group, scope: Scope) -> list[Plan]:
+    """Where a part gets none, the group keeps the reason."""
+    flag, whole = group.flag, scope.whole
+    disputed = range(flag.doubt.line, flag.doubt.last_line + 1) if flag else ()
     claims = _told_apart(list(group.claims.values()), disputed)
-    for dispute in disputes(claims, scope, group.flag):
-        try:
-            plan = design(dispute, scope.lexicon.factors)
-        except ValueError as error:
-            raise NoJobError("no engine accepts the conditions that it gives") from error
-        yield plan.model_copy(update={"doubt": group.doubt})
+    plans = []
+    with _noting_why_not(group):
+        parts = parts_of(claims, whole)
+        if flag and not parts:
+            plans.append(design(without_figures(claims, whole, flag), scope.lexicon.factors))
+        for part in parts:
+            with _noting_why_not(group):
+                plans.append(design(dispute_in(part, whole, flag), scope.lexicon.factors))
+    return [plan.model_copy(update={"doubt": group.doubt}) for plan in plans]
+
+
+@contextmanager
+def _noting_why_not(group: Group) -> Iterator[None]:
+    try:
+        yield
+    except NoJobError as reason:
+        group.no_job = str(reason)
+    except ValidationError:
+        group.no_job = "no engine accepts the conditions that it gives"
 
 
 def _told_apart(claims: Sequence[Expectation], disputed: Container[int]) -> list[Expectation]:

@@ -142,6 +142,11 @@ class Scope:
     def named(self) -> list[str]:
         return list(dict.fromkeys(name for reading in self.readings for name in reading.named))
 
+    @property
+    def engines(self) -> list[str]:
+        """Those of ours that it names."""
+        return [each for each in self.mentioned.get("engine", []) if each != "other"]
+
     @cached_property
     def speeds(self) -> list[str]:
         """The metrics that its words name, of those that a job measures."""
