@@ -19,6 +19,7 @@ from tests.briefs.helpers import HERON, TIDES, claims, extraction, statuses
         "## Caches are getting smaller again\narXiv: 3001.00001",
         "## NVIDIA 新作：更小的缓存\n来源：arXiv 3001.00001",
         "A result from ICLR (arXiv 3001.00001)",
+        "## HeronKV: trading some recall for cheaper long chats\narXiv: 3001.00001",
         "BurstTamer (arXiv 3001.00003) lowers tail latency by 44%.",
     ],
 )
@@ -53,6 +54,16 @@ def test_another_name_alone_needs_review(text):
 def test_another_name_with_the_papers_figures_passes_with_a_note():
     [claim] = claims("PikeKV (arXiv 3001.00002) gives a 3.1× speedup.", "citation")
     assert claim.status == "supported" and "“PikeKV” is in neither" in claim.notes[0]
+
+
+def test_in_a_row_of_names_and_ids_a_name_belongs_to_the_id_after_it():
+    text = "HeronKV (eviction) 3001.00001 · OtterDraft (drafts) 3001.00002"
+    assert statuses(text, "citation") == ["supported", "supported"]
+
+
+def test_a_sentence_with_colons_is_no_title():
+    text = "After Monday's thread on slow nodes: is there any more work? Found: HK (3001.00001)"
+    assert statuses(text, "citation") != ["contradicted"]
 
 
 def test_a_paper_in_doubt_accuses_no_figure():

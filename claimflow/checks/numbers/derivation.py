@@ -48,6 +48,8 @@ def _are_comparable(one: Figure, other: Figure) -> bool:
         return one.table == other.table and (one.row == other.row or one.column == other.column)
     if ours.origin is theirs or theirs.origin is ours:
         return True
+    if ours.dimension == "ratio":  # two speed-ups of prose are seldom of one thing
+        return False
     if ours.setting or theirs.setting:
         return one.sentence is other.sentence and ours.noun[-1:] == theirs.noun[-1:]
     is_same_metric = bool(ours.metric) and ours.metric == theirs.metric
@@ -55,8 +57,8 @@ def _are_comparable(one: Figure, other: Figure) -> bool:
     return is_alike and (is_same_metric or one.sentence is other.sentence)
 
 
-def _from_pair(claim: Value, small: Value, large: Value) -> Iterator[tuple[float, str]]:
-    if _may_be_difference(claim, large):
+def _from_pair(claim: Quantity, small: Value, large: Value) -> Iterator[tuple[float, str]]:
+    if _may_be_difference(claim, large) and "relative" not in claim.own:
         difference, formula = large.value - small.value, f"{large.plain} − {small.plain}"
         yield difference, f"{formula} = {difference / claim.scale:.4g}"
         if claim.dimension in ("points", "percent") and large.value <= 1:
