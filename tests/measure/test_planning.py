@@ -112,6 +112,9 @@ def test_conditions_are_read_in_chinese():
         (FULL.replace("serves", "with --async-scheduling serves"), "--async-scheduling"),
         (FULL.replace("SXM", "SXM, underclocked,"), "underclocked"),
         (FULL.replace("serves", "serves a pruned"), "pruned"),
+        (FULL.replace("serves", "with a larger cache serves"), "larger cache"),
+        (FULL.replace("serves", "with streaming off serves"), "streaming off"),
+        (f"- 测试在共享显卡上进行。\n- {FULL}", "共享显卡"),
         (f"- All runs use fp32 activations.\n- {FULL}", "fp32 activations"),
         (f"### Eager mode\n\n{FULL}", "Eager mode"),
         (f"- 测试环境：显卡降频。\n- {FULL}", "降频"),
@@ -189,9 +192,9 @@ def test_a_named_state_cache_becomes_the_factors():
         "SGLang stalls at 10 concurrent requests on a hybrid. Its SSM state cache is to blame."
     )
     assert {(arm.state_dtype, arm.state_pool) for arm in plan.job.arms} == {
-        (dtype, pool) for dtype in ("float32", "bfloat16") for pool in (None, 320)
+        (dtype, pool) for dtype in ("float32", "bfloat16") for pool in (None, 160)
     }
-    assert plan.job.workload.concurrency == [8, 16, 32, 64]
+    assert plan.job.workload.concurrency == [8, 16, 32]
 
 
 @pytest.mark.parametrize(

@@ -176,7 +176,7 @@ def _clients_for(claim: Expectation) -> list[int]:
         return [1]
     if stated.slots:
         return [2 * stated.slots]  # a cap shows only under more clients than it admits
-    return [n for n in SWEEP if claim.value / 2 <= n <= max(8 * claim.value, SWEEP[0])]
+    return [n for n in SWEEP if claim.value / 2 <= n <= max(4 * claim.value, SWEEP[0])]
 
 
 def _arms(dispute: Dispute, factors: Mapping[str, Factor], clients: int) -> Iterator[Arm]:

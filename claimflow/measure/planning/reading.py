@@ -160,15 +160,16 @@ class Reading:
     def unknown_spans(self) -> list[tuple[int, int]]:
         """Runs of words that are no setting, result, speed, word of the grammar or plain word."""
         plain = self.plain
-        spans = [self._with_its_trimmings(each) for each in self.spans]
-        spans += [(each.start, each.end) for each in self.outcomes]
-        spans += [m.span() for name in _PLAIN for m in CUES.pattern(name).finditer(plain)]
-        runs: list[tuple[int, int]] = []
-        for word in _WORDS.finditer(blanked(plain, spans)):
+        read = [self._with_its_trimmings(each) for each in self.spans]
+        unread = blanked(plain, read)
+        read += [(each.start, each.end) for each in self.outcomes]
+        read += [m.span() for name in _PLAIN for m in CUES.pattern(name).finditer(plain)]
+        runs = [match.span() for match in CUES.pattern("plain.together").finditer(unread)]
+        for word in _WORDS.finditer(blanked(plain, [*read, *runs])):
             if not self._is_plain(word[0]):
-                goes_on = runs and not plain[runs[-1][1] : word.start()].strip()
+                goes_on = runs and plain[runs[-1][1] : word.start() + 1].strip() == word[0][0]
                 runs.append((runs.pop()[0] if goes_on else word.start(), word.end()))
-        return runs
+        return sorted(runs)
 
     def in_brackets(self, offset: int) -> bool:
         return self.plain.rfind("(", 0, offset) > self.plain.rfind(")", 0, offset)
