@@ -23,7 +23,7 @@ class Setting(NamedTuple):
     start: int
     end: int
     name: str
-    values: tuple[int | str | bool, ...]
+    values: tuple[int | float | str | bool, ...]
     """Both ends of a range, or else one."""
     exact: bool = True
 

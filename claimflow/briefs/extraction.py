@@ -11,7 +11,7 @@ from claimflow.briefs.claims import brief_date, inconsistencies
 from claimflow.briefs.claims.changes import find_changes
 from claimflow.briefs.claims.citations import find_citations
 from claimflow.briefs.claims.dated_events import find_events
-from claimflow.briefs.claims.figures import find_figures
+from claimflow.briefs.claims.figures import find_figures, with_quantities
 from claimflow.briefs.claims.flag_records import to_flags
 from claimflow.briefs.claims.flags import find_entries
 from claimflow.briefs.claims.numbers import find_numbers
@@ -64,6 +64,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
             for i in layout.items
         ],
         citations=citations,
+        sentences=list(with_quantities(sentences, found)),
         numbers=numbers,
         statements=list(find_statements(sentences, attribution)),
         doubts=list(to_flags(entries, sentences, found, attribution, brief.lines)),

@@ -63,6 +63,17 @@ class BriefFlag(FlagText):
 
 
 @dataclass(frozen=True, slots=True)
+class BriefSentence:
+    """A sentence or a cell as a reader sees it, with all its quantities, be they claims or not."""
+
+    line: int
+    text: str
+    quantities: Sequence[Quantity]
+    header: str = ""
+    """Of a cell's column."""
+
+
+@dataclass(frozen=True, slots=True)
 class Pair:
     """`ordered` says that `before` is the starting value, and `part` that it is the whole."""
 
@@ -150,6 +161,7 @@ class ParsedBrief:
     date: dt.date | None
     items: list[Item]
     citations: list[Citation]
+    sentences: list[BriefSentence]
     numbers: list[BriefFigure]
     statements: list[Assertion]
     doubts: list[BriefFlag]

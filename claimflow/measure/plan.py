@@ -10,12 +10,16 @@ from claimflow.model import Record
 
 Bound = Literal["about", "at_least", "at_most", "best_case"]
 
+A_CHANGE = "a change from one setup to another"
+NOT_TOLD_APART = "what sets it apart from the figure beside it"
+
 
 class Expectation(Record):
     """A claim as a test. `low` to `high` is its rounding interval, in the metric's unit.
 
     With a `baseline` the figure is a ratio. `unstated` are the conditions on which the metric
-    depends and the claim is silent; `beyond` are those that it states and no launcher sets.
+    depends and the claim is silent; `beyond` are those that it states and no launcher sets;
+    `unknown` are the words around it that may qualify it, and that we cannot read.
     """
 
     claim_id: str
@@ -24,6 +28,8 @@ class Expectation(Record):
     source: str = ""
     metric: str
     statistic: str | None = None
+    is_of_output: bool = False
+    """A throughput is said to be of the output tokens alone."""
     low: float
     high: float
     bound: Bound = "about"
@@ -31,6 +37,7 @@ class Expectation(Record):
     baseline: Conditions | None = None
     unstated: list[str] = []
     beyond: list[str] = []
+    unknown: list[str] = []
 
     @property
     def value(self) -> float:
@@ -47,7 +54,7 @@ class Expectation(Record):
 
     @property
     def decidable(self) -> bool:
-        return not (self.unstated or self.beyond)
+        return not (self.unstated or self.beyond or self.unknown)
 
 
 class Plan(Record):

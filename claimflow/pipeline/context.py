@@ -60,6 +60,7 @@ class RunContext:
             ),
             *self.settings.vocabulary,
             *self.settings.products,
+            self.settings.home / "factors.toml",
             *filter(None, [cues.users_file()]),
         ]
         return fingerprint(

@@ -52,7 +52,7 @@ class JobCard:
     def assumptions(self) -> list[tuple[str, str, str]]:
         """The name, the present value and the reason of each setting that a person may settle."""
         job = self.stored.job
-        reasons = {"model": "The job names none."} if job.lacks_model else {}
+        reasons = dict.fromkeys(job.missing_models, "The job names none.")
         reasons |= {assumption.name: assumption.reason for assumption in job.assumptions}
         values = {name: value_of(job, name) for name in reasons}
         return [(n, "" if v is None else spelled(v), reasons[n]) for n, v in values.items()]
@@ -81,6 +81,7 @@ def plan(job: Job) -> list[tuple[str, str]]:
     settings = (arm.model_copy(update={"name": None}).label for arm in job.arms)
     return [
         ("model", job.model or ""),
+        *(("checkpoint", f"{level}: {model}") for level, model in job.checkpoints.items()),
         ("hardware", cost(job)),
         ("workload", " ".join(f"{name}={spelled(value)}" for name, value in used.items())),
         ("restarts", str(job.restarts)),
@@ -109,8 +110,7 @@ def why(stored: StoredJob) -> str:
 
 
 def approval(stored: StoredJob) -> str:
-    model = " --set model=REPOSITORY_OR_PATH" if stored.job.lacks_model else ""
-    return f"claimflow jobs approve {stored.id}{model}"
+    return f"claimflow jobs approve {stored.id}{wording.model_options(stored.job)}"
 
 
 def next_command(stored: StoredJob) -> str:

@@ -41,7 +41,7 @@ def test_a_verdict_says_that_a_measurement_decided_it():
         ({}, {"device": "cpu", "gpu": None}, "a CPU run does not judge a claim about a GPU"),
         ({}, {"gpu": "NVIDIA H200"}, "differs in GPU"),
         ({}, {"engine": "endpoint"}, "differs in engine"),
-        ({}, {"model": "example/Llama-3.1-8B-AWQ"}, "differs in model"),
+        ({}, {"model": "example/Llama-3.1-8B-AWQ"}, "differs in weight quantization"),
         ({}, {"model": "example/Llama-3.1-70B"}, "differs in model"),
         ({"conditions": {"gpu_variant": "PCIe"}}, {}, "differs in GPU variant"),
         ({"conditions": {"engine_version": "0.3"}}, {}, "differs in engine version"),
@@ -249,3 +249,11 @@ def test_a_finding_says_which_factor_explains_a_gap():
     assert "SGLang differ by 2.00×; the prefix cache did not account for that here" in text
     assert "no source's verdict changes" in text
     assert [each.locator for each in evidence] == [arm.label for arm in planned.arms]
+
+
+def test_a_quantized_checkpoint_is_its_model_at_that_level():
+    stated = claim(80, conditions={"quantization": "awq"})
+    runs = {"AWQ": "supports", "GPTQ": "other_conditions", "Instruct": "other_conditions"}
+    for suffix, bearing in runs.items():
+        run = series([80, 80, 80], model=f"example/Llama-3.1-8B-{suffix}")
+        assert weigh(stated, [run]).bearing == bearing

@@ -1,12 +1,13 @@
 """The quantities of a brief, where they are written."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
-from claimflow.briefs.records import BriefFigure
+from claimflow.briefs.records import BriefFigure, BriefSentence
 from claimflow.briefs.structure.nodes import Role
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.quantities import Quantity, Vocabulary, in_context, parse
@@ -54,6 +55,22 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
             ]
             previous = sentence.shown if sentence.node.block.shape is not Shape.ROW else ""
     return found
+
+
+def with_quantities(sentences: list[Sentence], found: list[Found]) -> Iterator[BriefSentence]:
+    by_sentence = groupby(found, key=lambda entry: entry.sentence)
+    held = {sentence: [e.figure.quantity for e in entries] for sentence, entries in by_sentence}
+    for node, own in groupby(sentences, key=lambda sentence: sentence.node):
+        block = node.block
+        headers = [getattr(block.column(at), "shown", "") for at in range(len(block.texts))]
+        if node.numbering and block.shape is Shape.ROW:
+            # A first cell such as FP8 is taken for the row's number, and is in no sentence.
+            yield BriefSentence(
+                block.line, block.texts[0].shown[: node.numbering.end], (), headers[0]
+            )
+        for each in own:
+            line, _ = each.text.place(each.start)
+            yield BriefSentence(line, each.shown, held.get(each, ()), headers[each.column])
 
 
 def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[Quantity]:

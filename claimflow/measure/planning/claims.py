@@ -1,192 +1,196 @@
 """A measurable number as an expectation: the conditions that it states, and those that it lacks."""
 
-import re
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from claimflow.briefs.records import BriefFigure
 from claimflow.conditions import has_variants
-from claimflow.measure.plan import Expectation
-from claimflow.measure.planning.conditions import Setup, Text, device, read
+from claimflow.measure.factors import Factor
+from claimflow.measure.job import NOT_CONDITIONS, SLO_LIMITS
+from claimflow.measure.plan import A_CHANGE, Expectation
+from claimflow.measure.planning import owners
+from claimflow.measure.planning.contrasts import contrast_of, is_bare_change
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.figures import Measurable, figure_of
+from claimflow.measure.planning.owners import Choice, Sides
+from claimflow.measure.planning.reading import ANY_LIMIT, LIMITS, Reading, device, version_of
+from claimflow.measure.planning.scope import Scope, Values, merged
 from claimflow.measure.results import LATENCIES, Conditions
-from claimflow.quantities import Quantity, Vocabulary, in_context
-from claimflow.records import Assertion
-from claimflow.text.sentences import statements
+from claimflow.quantities import Quantity
 
-LONGEST_SENTENCE = 1000
-LONGEST_SCOPE = 8000
 SPEED_DEPENDS_ON = (
     *("engine_version", "model", "gpu", "prefix_cache"),
     *("concurrency", "prompt_tokens", "output_tokens"),
 )
-_CLAUSE_END = re.compile(r"[;,](?!\d{3})| (?:and|but|while|whereas|vs\.?|versus) |而")
 
 
-@dataclass(frozen=True, eq=False)
-class Scope:
-    """An item, a doubt or a lone line: the text whose setup its figures share."""
+@dataclass
+class Context:
+    """What the claims that were read before lend to a figure that does not say it."""
 
-    text: str
-    vocabulary: Vocabulary
     metric: str | None = None
-    """What a doubt compares, and so what a figure in it is of unless its sentence says."""
+    statistic: str | None = None
+    engine: str | None = None
+    contrast: dict[str, Sides] = field(default_factory=dict)
 
-    @cached_property
-    def whole(self) -> Text:
-        return read(self.text[:LONGEST_SCOPE], self.vocabulary)
-
-    @cached_property
-    def setup(self) -> Setup:
-        """What is stated by the sentences that give no figure of their own and do not hedge."""
-        values: dict[str, set[Any]] = defaultdict(set)
-        beyond = []
-        for _, written in statements(self.text[:LONGEST_SCOPE]):
-            sentence = read(written, self.vocabulary)
-            stated = sentence.stated()
-            if (stated.values or stated.beyond) and _describes_setup(sentence):
-                beyond += stated.beyond
-                for name, options in stated.values.items():
-                    values[name] |= options
-        return Setup(dict(values), beyond)
-
-    @cached_property
-    def device(self) -> str | None:
-        return device(self.whole.plain)
+    def lends(self, metric: str) -> dict[str, Choice]:
+        lent = {"engine": self.engine, "statistic": metric == self.metric and self.statistic}
+        return {name: Choice(value, False) for name, value in lent.items() if value}
 
 
-def _describes_setup(sentence: Text) -> bool:
-    has_figure = sentence.speeds or any(map(sentence.counts_streams, sentence.quantities))
-    return not (has_figure or CUES.says("hedge.unsure", sentence.plain))
-
-
-def expectation_of(number: Assertion, claim_id: str, scope: Scope) -> Expectation | None:
-    if len(number.sentence) > LONGEST_SENTENCE:
+def expectation_of(
+    number: BriefFigure, claim_id: str, scope: Scope, earlier: Context
+) -> Expectation | None:
+    """Its engine may be `other`, or unknown. Updates `earlier`."""
+    sentence, around = scope.around(number)
+    if (quantity := sentence.result_at(number.quantity.start)) is None:
         return None
-    vocabulary = scope.vocabulary
-    sentence = read(number.sentence, vocabulary)
-    context = [text[:LONGEST_SENTENCE] for text in number.context]
-    nearby = [read(text, vocabulary) for text in [*context, number.topic[:LONGEST_SENTENCE]]]
-    if not any(text.engines for text in (sentence, *nearby, scope.whole)):
-        return None
-    spanned = [q for q in sentence.quantities if q.start < number.end and number.start < q.end]
-    if not spanned:
-        return None
-    quantity = in_context(spanned[-1], context, vocabulary)
-    if not quantity.metrics and (metric := _implied_metric(quantity, sentence) or scope.metric):
-        quantity = replace(quantity, metrics=(metric,))
-    figure = figure_of(quantity, sentence, [*nearby, scope.whole])
+    nearby = [each for each in around if not (each.outcomes or each.is_hedged)]
+    said = _metrics_said(quantity, sentence, nearby)
+    figure = figure_of(_as_echo(quantity, sentence), sentence, said, earlier.metric)
     if figure is None:
         return None
-    start, end = _clause(sentence, quantity)
-    layers = [
-        sentence.stated(start, end),
-        sentence.stated(),
-        *(t.stated() for t in nearby),
-        scope.setup,
-    ]
-    values, ambiguous = _nearest(layers, figure.engine)
-    values["device"] = device(sentence.plain) or device(" ".join(context)) or scope.device
-    conditions, baseline = _conditions(figure, values)
-    if conditions.device == "cpu" and figure.engine != "llama.cpp":
+    is_change = figure.is_ratio or is_bare_change(quantity, sentence)
+    contrast = contrast_of(quantity, sentence, scope, earlier.contrast) if is_change else {}
+    if figure.is_ratio and not contrast:
         return None
-    wording = [sentence.plain[start:end], sentence.plain, *(text.plain for text in nearby[:2])]
-    statistics = next(filter(None, (CUES.said("statistic", text) for text in wording)), [])
-    ambiguous += ["statistic"] * (len(statistics) > 1) + ["engine"] * (not figure.engine_is_sure)
-    needed = [name for name in _needs(figure, conditions) if name not in conditions.known]
+    choices = earlier.lends(figure.metric) | _choices(quantity, sentence, nearby, scope)
+    place = device(sentence.plain) or device(" ".join(r.plain for r in nearby)) or scope.device
+    sides = [{name: pair[side] for name, pair in contrast.items()} for side in (0, 1)]
+    sides = sides if figure.is_ratio else [sides[quantity.reference]]
+    read = [_conditions(figure, choices | side, place, scope.lexicon.factors) for side in sides]
+    setups = [conditions for conditions, _ in read]
+    statistic = (
+        choices.get("statistic", Choice(None)) if figure.metric in LATENCIES else Choice(None)
+    )
+    is_vague = figure.is_vague and (quantity.metric is not None or scope.speeds != [figure.metric])
+    named = [name for each in (sentence, *nearby) for name in each.named]
+    unstated = [name for name in _needs(figure, setups[0]) + named if name not in setups[0].known]
+    unstated += [name for _, guessed in read for name in guessed]
+    unstated += ["statistic"] * (not statistic.is_sure) + ["metric"] * is_vague
+    beyond = [*scope.beyond, *(name for each in nearby for name in each.beyond)]
+    beyond += _obstacles(figure, quantity, sentence, setups)
+    beyond += [A_CHANGE] * (is_change and not contrast)
+    earlier.metric, earlier.statistic = figure.metric, statistic.value
+    earlier.contrast = contrast or earlier.contrast
     return Expectation(
         claim_id=claim_id,
         text=number.mention.text,
         line=number.mention.line,
         metric=figure.metric,
-        statistic=statistics[0] if statistics and figure.metric in LATENCIES else None,
+        statistic=statistic.value,
+        is_of_output=said[:1] == ["output"],
         low=figure.low,
         high=figure.high,
         bound=figure.bound,
-        conditions=conditions,
-        baseline=baseline,
-        unstated=list(dict.fromkeys(needed + ambiguous)),
-        beyond=_beyond(figure, quantity, sentence, layers, conditions),
+        conditions=setups[0],
+        baseline=setups[1] if figure.is_ratio else None,
+        unstated=list(dict.fromkeys(unstated)),
+        beyond=list(dict.fromkeys(beyond)),
+        unknown=scope.unknown_beside([sentence, *around]),
     )
 
 
-def _implied_metric(quantity: Quantity, sentence: Text) -> str | None:
-    """That of the earlier figures in the same unit, as in "TTFT: A 90 ms, B 70 ms"."""
-    earlier = (q for q in sentence.speeds if q.unit == quantity.unit and q.end <= quantity.start)
-    metrics = {q.metric for q in earlier if q.metric}
-    return metrics.pop() if len(metrics) == 1 else None
+def _as_echo(quantity: Quantity, sentence: Reading) -> Quantity:
+    """In `40% more, but Acme measured 8%`, the second is a change like the first."""
+    before = [q for q in owners.peers(quantity, sentence) if q.start < quantity.start]
+    is_bare = quantity.dimension == "percent" and not quantity.direction
+    if is_bare and before and before[-1].sense == "change" and not quantity.origin:
+        return replace(quantity, sense="change", direction=before[-1].direction)
+    return quantity
 
 
-def _clause(sentence: Text, quantity: Quantity) -> tuple[int, int]:
-    breaks = [mark.span() for mark in _CLAUSE_END.finditer(sentence.plain)]
-    start = max((end for _, end in breaks if end <= quantity.start), default=0)
-    return start, min((at for at, _ in breaks if at >= quantity.end), default=len(sentence.plain))
+def _metrics_said(quantity: Quantity, sentence: Reading, nearby: Sequence[Reading]) -> list[str]:
+    """Those before it come first, the nearest leading."""
+    said = [each for each in sentence.settings if each.name == "metric"]
+    said.sort(key=lambda each: (each.start > quantity.end + 8, abs(each.start - quantity.start)))
+    return [str(each.values[0]) for each in said] + merged(nearby).get("metric", [])
 
 
-def _nearest(layers: Sequence[Setup], engine: str) -> tuple[dict[str, Any], list[str]]:
-    """Each condition from the nearest layer that has it, and those with several values there."""
-    found: dict[str, set[Any]] = {}
-    for layer in reversed(layers):
-        found |= layer.values
-    if versions := found.get(f"version of {engine}"):
-        found["engine_version"] = versions
-    known = {n: v for n, v in found.items() if n in Conditions.model_fields or n == "quantization"}
-    values = {name: next(iter(options)) for name, options in known.items() if len(options) == 1}
-    return values, sorted(known.keys() - values.keys())
+def _choices(
+    quantity: Quantity, sentence: Reading, nearby: Sequence[Reading], scope: Scope
+) -> dict[str, Choice]:
+    """Each setting from the nearest place that gives it. What other figures have is a guess."""
+
+    def among(values: Values, *, is_sure: bool = True) -> dict[str, Choice]:
+        return {
+            name: Choice(options[0], is_sure) if len(options) == 1 else Choice(None, False)
+            for name, options in values.items()
+        }
+
+    borrowed = {n: v for n, v in scope.of_figures.items() if n not in ("statistic", "engine")}
+    found = among(borrowed, is_sure=False)
+    found |= among({name: v for name, v in scope.mentioned.items() if name == "engine"})
+    found |= among({name: v for name, v in scope.stated.items() if name != "statistic"})
+    for reading in reversed(nearby):
+        found |= among(reading.values)
+    for name in sentence.values:
+        found[name] = owners.own_value(name, quantity, sentence)
+    return found
 
 
-def _conditions(figure: Measurable, values: dict[str, Any]) -> tuple[Conditions, Conditions | None]:
-    quantization = values.pop("quantization", "")
-    if "model" in values and quantization.lower() not in values["model"].lower():
-        values["model"] += f" {quantization}"
+def _conditions(
+    figure: Measurable,
+    choices: Mapping[str, Choice],
+    place: str | None,
+    factors: Mapping[str, Factor],
+) -> tuple[Conditions, list[str]]:
+    """The conditions, and the names of those that are guessed."""
+    engine = choices.get("engine", Choice(None, False))
+    chosen = {
+        name: choice
+        for name, choice in choices.items()
+        if name in Conditions.model_fields or name in factors
+        if name not in NOT_CONDITIONS
+    }
+    if version := choices.get(version_of(engine.value)):
+        chosen["engine_version"] = version
+    values = {name: choice.value for name, choice in chosen.items() if choice.value is not None}
+    values["device"] = place
     if "gpu" in values:
         values = {"gpus": 1} | values | {"device": "gpu"}
+        values |= {} if has_variants(values["gpu"]) else {"gpu_variant": None}
     if figure.metric == "cached_fraction" and figure.low > 0:
         values.setdefault("prefix_cache", True)
-    stated = Conditions(engine=figure.engine, **values)
-    if not figure.is_ratio:
-        return stated, None
-    if figure.baseline_engine:
-        other = {"engine": figure.baseline_engine, "engine_version": None}
-        return stated, stated.model_copy(update=other)
-    on, off = (stated.model_copy(update={"prefix_cache": value}) for value in (True, False))
-    return on, off
+    return Conditions(**values), [name for name, choice in chosen.items() if not choice.is_sure]
 
 
 def _needs(figure: Measurable, stated: Conditions) -> list[str]:
     """The conditions without which a measurement of this metric cannot speak for the claim."""
     if figure.metric == "streams":
         # llama.cpp sets memory aside for each slot; the others share it, and may run out.
-        return ["slots"] if figure.engine == "llama.cpp" else ["slots", "model", "gpu"]
+        return ["slots"] if stated.engine == "llama.cpp" else ["slots", "model", "gpu"]
     shared = ["prompt_tokens", "shared_prefix_tokens"] if stated.prefix_cache else []
     if figure.metric == "cached_fraction":
         return ["prefix_cache", *shared]
-    unneeded = {"output_tokens": figure.metric == "ttft", "gpu": stated.device == "cpu"}
-    variant = ["gpu_variant"] if has_variants(stated.gpu or "") else []
-    return [name for name in SPEED_DEPENDS_ON if not unneeded.get(name)] + variant + shared
+    is_goodput = figure.metric == "goodput"
+    unneeded = {
+        "output_tokens": figure.metric == "ttft",
+        "gpu": stated.device == "cpu",
+        "concurrency": is_goodput or stated.arrival_rate is not None,
+    }
+    needed = [name for name in SPEED_DEPENDS_ON if not unneeded.get(name)]
+    needed += ["gpu_variant"] * has_variants(stated.gpu or "")
+    needed += ["arrival_rate"] * (is_goodput and not stated.concurrency)
+    needed += ["slo_ttft_ms"] * (is_goodput and stated.known.keys().isdisjoint(SLO_LIMITS.values()))
+    return needed + shared
 
 
-def _beyond(
-    figure: Measurable,
-    quantity: Quantity,
-    sentence: Text,
-    layers: Sequence[Setup],
-    stated: Conditions,
+def _obstacles(
+    figure: Measurable, quantity: Quantity, sentence: Reading, setups: Sequence[Conditions]
 ) -> list[str]:
     is_speed = figure.metric not in ("streams", "cached_fraction")
-    is_level_change = not figure.is_ratio and (quantity.origin or _is_origin(quantity, sentence))
     is_denied = CUES.says("hedge.negated", sentence.plain[: quantity.start])
+    said = {*sentence.values, *sentence.values.get("metric", ())}
+    has_odd_limit = bool(said & LIMITS and said & {ANY_LIMIT, "statistic", "itl"})
     found = {
-        "the speed of an unnamed CPU": is_speed and stated.device == "cpu",
-        "a change from one setup to another": is_level_change,
-        "a denial or a guess": is_denied or CUES.says("hedge.unsure", sentence.plain),
+        "the speed of an unnamed CPU": is_speed and setups[0].device == "cpu",
+        "a denial or a guess": is_denied or sentence.is_hedged,
+        "a limit on something other than each request's TTFT, TPOT or latency": (
+            figure.metric == "goodput" and has_odd_limit
+        ),
     }
-    named = [name for layer in layers for name in layer.beyond]
-    return list(dict.fromkeys(named + [name for name, holds in found.items() if holds]))
-
-
-def _is_origin(quantity: Quantity, sentence: Text) -> bool:
-    return any(q.origin and q.origin.start == quantity.start for q in sentence.quantities)
+    for name, factor in sentence.lexicon.factors.items():
+        if factor.depends_on:
+            found[factor.depends_on] = any(each.known.get(name) for each in setups)
+    return [name for name, holds in found.items() if holds]

@@ -1,0 +1,184 @@
+"""An item, a doubt or a lone line: the sentences whose set-up its figures share."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from claimflow.briefs.records import BriefFigure, BriefSentence
+from claimflow.measure.planning.cues import CUES
+from claimflow.measure.planning.levels import factors_named
+from claimflow.measure.planning.reading import (
+    Lexicon,
+    Reading,
+    device,
+    plain_text,
+    with_shared_units,
+)
+from claimflow.measure.results import METRICS
+from claimflow.records import FlagText
+
+Values = dict[str, list[Any]]
+BROADER = {"itl": "tpot", "goodput": "throughput", "total_throughput": "throughput"}
+MOST_UNKNOWN = 40
+NOT_SHARED = ("engine", "statistic", "metric")
+"""These say what a figure is, and do not make a sentence one about the set-up."""
+
+
+def merged(readings: Iterable[Reading]) -> Values:
+    found: dict[str, dict[Any, None]] = {}
+    for reading in readings:
+        for name, values in reading.values.items():
+            found.setdefault(name, {}).update(dict.fromkeys(values))
+    return {name: list(values) for name, values in found.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    """`rows` are the lines of tables that hold a figure. A row's cells speak for it alone."""
+
+    sentences: Sequence[BriefSentence]
+    lexicon: Lexicon
+    rows: frozenset[int] = frozenset()
+    doubt: FlagText | None = None
+    about: "Scope | None" = None
+    """The item that a doubt is about."""
+
+    @cached_property
+    def whole(self) -> "Scope":
+        """With that item's sentences before its own."""
+        if self.about is None:
+            return self
+        return Scope([*self.about.sentences, *self.sentences], self.lexicon, self.about.rows)
+
+    @cached_property
+    def plain(self) -> str:
+        return "\n".join(plain_text(f"{each.header} {each.text}") for each in self.sentences)
+
+    @cached_property
+    def topics(self) -> list[str]:
+        """The factors that it names, with a level or without."""
+        lines = self.plain.split("\n")
+        named = (each for line in lines for each in factors_named(line, self.lexicon.factors))
+        return list(dict.fromkeys(each.name for each in named))
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        return list(map(self._reading, self.sentences))
+
+    def _reading(self, sentence: BriefSentence) -> Reading:
+        """A cell without a result is read after its header, as in `KV cache: FP8`."""
+        plain = plain_text(sentence.text)
+        quantities = with_shared_units(plain, sentence.quantities)
+        alone = Reading(plain, quantities, self.lexicon, self.topics)
+        if not sentence.header or alone.outcomes:
+            return alone
+        label = f"{plain_text(sentence.header)}: "
+        by = len(label)
+        moved = [replace(q, start=q.start + by, end=q.end + by) for q in sentence.quantities]
+        return replace(alone, plain=label + alone.plain, quantities=moved)
+
+    @cached_property
+    def _by_text(self) -> dict[str, Reading]:
+        return {s.text: reading for s, reading in zip(self.sentences, self.readings, strict=True)}
+
+    @cached_property
+    def by_line(self) -> dict[int, list[Reading]]:
+        found: dict[int, list[Reading]] = {}
+        for sentence, reading in zip(self.sentences, self.readings, strict=True):
+            found.setdefault(sentence.line, []).append(reading)
+        return found
+
+    @cached_property
+    def _written(self) -> dict[int, list[BriefSentence]]:
+        found: dict[int, list[BriefSentence]] = {}
+        for sentence in self.sentences:
+            found.setdefault(sentence.line, []).append(sentence)
+        return found
+
+    def around(self, number: BriefFigure) -> tuple[Reading, list[Reading]]:
+        """A figure's sentence, and what a reader sees around it, nearest first."""
+        beside = self.by_line.get(number.mention.line, [])
+        written = self._written.get(number.mention.line, [])
+        own = (r for s, r in zip(written, beside, strict=True) if number.quantity in s.quantities)
+        texts = [*number.column]
+        # The heading of a list of doubts says nothing of any of them.
+        texts += [text for text in number.context if self._holds(text)]
+        around = [*(beside if number.table else ()), *map(self._read, texts)]
+        return next(own, None) or self._read(number.sentence), around
+
+    def _holds(self, text: str) -> bool:
+        return not self.doubt or text in self._by_text or text in self.doubt.text
+
+    def _read(self, text: str) -> Reading:
+        """A header or a lead-in that is no sentence of the scope has no quantities."""
+        return self._by_text.get(text) or Reading(plain_text(text), (), self.lexicon, self.topics)
+
+    @cached_property
+    def setup(self) -> list[Reading]:
+        """The sentences that tell how something was run, give no result and do not hedge."""
+        return [
+            reading
+            for line, readings in self.by_line.items()
+            for reading in readings
+            if line not in self.rows and _tells_of_setup(reading)
+            if not (reading.is_hedged or reading.outcomes)
+        ]
+
+    @cached_property
+    def stated(self) -> Values:
+        return merged(self.setup)
+
+    @cached_property
+    def mentioned(self) -> Values:
+        """Also what is said of single figures, or only wondered about."""
+        return merged(self.readings)
+
+    @cached_property
+    def of_figures(self) -> Values:
+        return merged(each for each in self.readings if each.results and not each.is_hedged)
+
+    @cached_property
+    def named(self) -> list[str]:
+        return list(dict.fromkeys(name for reading in self.readings for name in reading.named))
+
+    @property
+    def engines(self) -> list[str]:
+        """Those of ours that it names."""
+        return [each for each in self.mentioned.get("engine", []) if each != "other"]
+
+    @cached_property
+    def speeds(self) -> list[str]:
+        """The metrics that its words name, of those that a job measures."""
+        found = {*self.mentioned.get("metric", []), *self.lexicon.vocabulary.metrics(self.plain)}
+        found -= {broad for narrow, broad in BROADER.items() if narrow in found}
+        return sorted(found & METRICS.keys())
+
+    @cached_property
+    def systems(self) -> list[str]:
+        return CUES.said("system", self.plain)
+
+    @cached_property
+    def beyond(self) -> list[str]:
+        return self.systems + CUES.said("beyond", self.plain)
+
+    @cached_property
+    def unknown(self) -> list[str]:
+        """Of all that tells how something was run, be it in a guess or beside another figure."""
+        prose = (r for line, found in self.by_line.items() if line not in self.rows for r in found)
+        words = (words for each in prose if _tells_of_setup(each) for words in each.unknown)
+        label = self.doubt.label if self.doubt else None
+        return [each for each in dict.fromkeys(words) if each != label][:MOST_UNKNOWN]
+
+    def unknown_beside(self, readings: Sequence[Reading]) -> list[str]:
+        label = self.doubt.label if self.doubt else None
+        found = [words for reading in readings for words in reading.unknown] + self.unknown
+        return [words for words in dict.fromkeys(found) if words != label]
+
+    @cached_property
+    def device(self) -> str | None:
+        return device(self.plain)
+
+
+def _tells_of_setup(reading: Reading) -> bool:
+    return bool(reading.values.keys() - NOT_SHARED) or CUES.says("name.setup", reading.plain)
