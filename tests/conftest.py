@@ -13,6 +13,8 @@ turn_off_telemetry()
 _prefect_home = tempfile.TemporaryDirectory(prefix="prefect-")
 os.environ["PREFECT_HOME"] = _prefect_home.name
 os.environ.pop("PREFECT_API_URL", None)
+# Else each of the many child processes would compile the package anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # Child processes run this checkout too, whichever one is installed.
 _paths = (str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, _paths))

@@ -18,7 +18,7 @@ CONFIRMED = {False: (0.88, 0.965, 0.985), True: (0.68, 0.93, 0.998)}
 # The share of them that may be lost to a likelier figure of another value.
 OUTRANKED = {False: 0.038, True: 0.04}
 # Alarms for each 1,000 real numbers: (review, accuse, review_swap, accuse_swap).
-ALARMS = {False: (7, 1.6, 4, 0.5), True: (16, 0.5, 35, 0.5)}
+ALARMS = {False: (7, 1.6, 4, 1.2), True: (16, 0.5, 35, 0.5)}
 # However few alarms the data show, nobody is accused on less.
 LEAST_TO_ACCUSE = 0.9
 

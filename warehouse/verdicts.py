@@ -131,7 +131,7 @@ def _on_revised_papers(con: Connection, brief_id: str) -> set[str]:
 
 def _is_correction(old: _Stored, new: Claim, *, is_same_text: bool) -> bool:
     """Whether another release judges the same words, and has read nothing that was out of reach."""
-    is_same_source = old.row["source"] == new.source
+    is_same_source = old.row["source"] in (new.source, None)
     is_same_claim = is_same_text or (is_same_source and old.row["sentence"] == new.sentence)
     before = old.automatic
     was_unread = before.status is Status.UNAVAILABLE or (

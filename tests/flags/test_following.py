@@ -12,7 +12,7 @@ from claimflow.model import Evidence, FlagKind, FlagState, fingerprint
 from claimflow.pipeline.flag_links import link_flags
 from claimflow.records import Brief, FlagText
 from claimflow.settings import Settings
-from claimflow.warehouse import briefs, flags
+from claimflow.warehouse import briefs, flags, queue
 from claimflow.warehouse.database import Warehouse, rows
 
 START = dt.date(2031, 3, 1)
@@ -237,20 +237,25 @@ def test_a_bare_repeat_keeps_the_finding_of_the_day_before(desk):
     assert (flag.label, flag.finding, flag.risk) == ("C3", "a: seen", "high")
 
 
+def awaiting_review(con):
+    queued = {entry.id for entry in queue.entries(con)}
+    return [flag for flag in flags.current(con) if flag.id in queued]
+
+
 def test_a_decision_survives_and_comes_back_only_for_new_evidence(desk):
     (flag_id,) = desk.store(1, doubt("a"))
-    assert len(flags.awaiting_review(desk.con)) == 1
+    assert len(awaiting_review(desk.con)) == 1
     flags.decide(desk.con, flag_id, FlagState.RESOLVED, "editor", "fine")
     desk.store(1, doubt("a"))
     desk.store(2, doubt("a", facts=[], provisional=True))
-    assert flags.awaiting_review(desk.con) == []
+    assert awaiting_review(desk.con) == []
 
     desk.store(3, doubt("a", facts=["seen", "withdrawn"]))
-    (flag,) = flags.awaiting_review(desk.con)
+    (flag,) = awaiting_review(desk.con)
     assert (flag.state, flag.look_again, flag.previous_finding) == ("resolved", True, "a: seen")
     assert flag.decision.startswith("resolved, by editor on ")
     flags.decide(desk.con, flag_id, FlagState.RESOLVED, "editor", "")
-    assert flags.awaiting_review(desk.con) == []
+    assert awaiting_review(desk.con) == []
 
 
 def test_a_flag_kept_open_can_still_drop_and_be_kept_open_again(desk):

@@ -104,7 +104,7 @@ def test_recheck_reads_what_was_unavailable_even_if_the_file_is_gone(tmp_path, a
 
 
 def test_full_text_is_fetched_only_where_the_abstract_is_silent(tmp_path, arxiv):
-    body = latexml('<p class="ltx_p">Larkspur reduces energy per request by 18%.</p>')
+    body = latexml('<p class="ltx_p">Larkspur reduces energy per request by 18%.</p>', TITLE)
     arxiv.add("2612.90005", TITLE, ABSTRACT.format(62), html=body)
     claimflow.verify(write_brief(tmp_path / "a.md", paper="2612.90005"))
     assert set(arxiv.paths) == {"/api/query"}

@@ -14,6 +14,7 @@ from claimflow.flows.measure import measure_job
 from claimflow.flows.scheduled import recheck, verify_inbox
 from claimflow.measure.schedule import Queue
 from claimflow.orchestration.events import CONTRADICTED, JOB_FINISHED
+from claimflow.orchestration.launch import ADDRESS_FILE
 from claimflow.settings import load_settings
 from claimflow.warehouse import attempts
 from claimflow.warehouse.database import Warehouse
@@ -169,6 +170,7 @@ def test_cancelling_on_the_desk_stops_the_run(api, home, monkeypatch):
     with Warehouse(home).write() as con:
         attempts.begin(con, job_id, Queue("default", "a worker"))
     assert dispatch_jobs.fn() == [job_id]
+    (home / ADDRESS_FILE).write_text(api)  # the desk's thread does not see this test's settings
     with running(load_settings(), 0, "editor") as desk:
         assert requests.post(f"{desk}/jobs/{job_id}", json={"decision": "cancel"}, timeout=240).ok
     (run,) = found(api, "flow_runs", work_pools={"name": {"any_": ["unpolled"]}})
