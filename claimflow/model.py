@@ -51,6 +51,7 @@ class Grade(StrEnum):
     DOUBTFUL = "doubtful"
     MISSING = "missing"
     CONFIRMED = "confirmed"
+    NOTED = "noted"
     MEASURED = "measured"
     ACCEPTED = "accepted"
     CONSISTENT = "consistent"
@@ -125,6 +126,17 @@ class Verdict(Record):
     """Something could not be read, so a later run should try again."""
 
 
+class Edit(Mention):
+    replacement: str
+
+
+class Fix(Record):
+    """The right figure, as the brief would spell it, and every place that has the wrong one."""
+
+    text: str
+    edits: list[Edit]
+
+
 class Claim(Verdict):
     id: str
     kind: ClaimKind
@@ -140,6 +152,8 @@ class Claim(Verdict):
     """Set once the claim is stored."""
     finding: Verdict | None = None
     """Where a person has decided: what the checks or a measurement say."""
+    fix: Fix | None = None
+    """Set where the right value is certain."""
 
 
 class Grid(Record):
@@ -214,6 +228,8 @@ class BriefResult(Record):
     """The parts of the file that were not read."""
     queue: list[QueueEntry] = []
     """What needs a person, worst first."""
+    silenced: dict[str, int] = {}
+    """How many findings the `silence` setting hides, by rule."""
 
 
 class Problem(Record):

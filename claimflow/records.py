@@ -23,10 +23,10 @@ class Ref(Record):
     """A source as the brief cites it.
 
     `key` is an arXiv id with the cited version if any, a malformed id, a title, an address,
-    or the name of a source that has no address.
+    the name of a source that has no address, or the path of a local note.
     """
 
-    kind: Literal["arxiv", "placeholder", "url", "title", "name"]
+    kind: Literal["arxiv", "placeholder", "url", "title", "name", "note"]
     """From the best kind of source to the worst."""
     key: str
 
@@ -55,7 +55,7 @@ class Assertion(Record):
 
     `sentence[start:end]` is the number or the statement. `context` is what a reader sees
     around it, nearest first: column header, row header, other cells, lead-in. `topic` is the
-    title of its item. `refs` holds the likeliest source first.
+    title of its item. `refs` holds the likeliest source first, and `notes` local notes' paths.
     """
 
     mention: Mention
@@ -65,6 +65,7 @@ class Assertion(Record):
     context: list[str] = []
     topic: str = ""
     refs: list[Ref] = []
+    notes: list[str] = []
 
 
 class FlagText(Record):
@@ -183,6 +184,12 @@ class SourceContent(Record):
 
 
 # What the checks find
+
+
+class Correction(Verdict):
+    """A contradiction where the right value is known, with the words that would give it."""
+
+    replacement: str
 
 
 class CheckResult(Record):

@@ -15,6 +15,8 @@ class Rule(StrEnum):
     SOURCE_UNAVAILABLE = auto()
     DECISION = auto()
     DECISION_UNDONE = auto()
+    RULING_REPEATED = auto()
+    RULING_MAY_APPLY = auto()
     MEASUREMENT_AGREES = auto()
     MEASUREMENT_DIFFERS = auto()
     MEASUREMENT_OUTDATED = auto()
@@ -59,6 +61,7 @@ class Rule(StrEnum):
     TITLE_DIFFERS = auto()
     TITLE_FOUND = auto()
     PAPER_WITHDRAWN = auto()
+    NOTE_MISSING = auto()
 
     # The brief against itself
     ARITHMETIC_HOLDS = auto()
@@ -77,6 +80,7 @@ class Rule(StrEnum):
     VOTES_DIFFER = auto()
     VOTES_SHARED = auto()
     ITEMS_MISNAMED = auto()
+    FIGURE_DRIFTED = auto()
 
     # Versions
     RELEASE_EXISTS = auto()

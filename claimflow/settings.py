@@ -32,6 +32,7 @@ from pydantic import (
 from claimflow import cues
 from claimflow.decoding import read_toml
 from claimflow.errors import InputError, first_invalid
+from claimflow.rules import Rule
 from claimflow.wording import nearest
 
 PREFIX = "CLAIMFLOW_"
@@ -82,6 +83,13 @@ def _time_zone(name: str) -> str:
         raise ValueError("must be a time zone such as Asia/Shanghai") from None
 
 
+def _rule(name: str) -> str:
+    if name not in list(Rule):
+        close = nearest(name, list(Rule))
+        raise ValueError(f"{name} is not a rule" + (f"; did you mean {close}?" if close else ""))
+    return name
+
+
 def _table(value: Any) -> Any:
     return json.loads(value) if isinstance(value, str) else value
 
@@ -113,6 +121,10 @@ class Settings(BaseModel):
     vocabulary: Paths = []
     products: Paths = []
     series: Table = {}
+    notes: Paths = []
+    living: Paths = []
+    decisions: Absolute | None = None
+    silence: Annotated[list[Annotated[str, AfterValidator(_rule)]], _listed(", ")] = []
 
     arxiv_api_url: Url = "https://export.arxiv.org/api/query"
     arxiv_url: Url = "https://arxiv.org"
@@ -170,7 +182,10 @@ class Settings(BaseModel):
         return self.home / "cache"
 
 
-PATH_FIELDS = ("sources", "vocabulary", "products", "inbox", "morning_folder")
+PATH_FIELDS = (
+    *("sources", "vocabulary", "products", "notes", "living", "decisions"),
+    *("inbox", "morning_folder"),
+)
 _in_use: ContextVar[Settings | None] = ContextVar("settings", default=None)
 
 

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def claims_of(briefs: list[Brief], settings: Settings) -> Iterator[list[Claim]]:
-    context = RunContext(settings).open()
+    context = RunContext(settings, remembers=False).open()
     queue = BriefQueue()
     queue.pending = [PendingBrief(brief) for brief in briefs]
     done = 0

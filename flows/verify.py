@@ -12,7 +12,7 @@ from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.intake import BriefQueue, PendingBrief
 from claimflow.pipeline.storing import CheckedBrief, RunSummary
 from claimflow.settings import load_settings
-from claimflow.tasks import briefs, check, fetch, flags, publish, store
+from claimflow.tasks import briefs, check, fetch, flags, memory, publish, store
 
 log = logging.getLogger(__name__)
 
@@ -20,17 +20,20 @@ log = logging.getLogger(__name__)
 def check_batch(pending: Batch[PendingBrief], context: RunContext) -> Batch[CheckedBrief]:
     """Every check. It writes nothing to the warehouse, so it can run anywhere."""
     parsed, doubts = briefs.parse(pending, context)
+    parsed, recalled, notes = memory.recall(pending, parsed, context)
     records = fetch.fetch_metadata(parsed, context)
     citations = check.check_citations(parsed, records, context)
-    numbers, contents = check.judge_numbers(parsed, doubts, citations, context)
+    numbers, contents = check.judge_numbers(parsed, doubts, citations, notes, context)
+    drifted = memory.find_drift(recalled, numbers)
     statements = check.check_statements(parsed, contents, context)
     versions, facts = flags.check_versions(doubts, contents, context)
     internal = check.check_internal(parsed, context)
-    claims = check.merge_claims(pending, parsed, citations, internal, numbers, statements, versions)
+    results = (internal, numbers, drifted, statements, versions)
+    claims = check.merge_claims(pending, parsed, citations, *results)
 
     assessed = flags.assess_flags(parsed, doubts, claims, contents, facts)
     plans = flags.plan_jobs(parsed, claims, assessed, context)
-    return store.gather(pending, parsed, records, claims, assessed, plans)
+    return store.gather(pending, parsed, recalled, records, claims, assessed, plans)
 
 
 def check_and_store(queue: BriefQueue, context: RunContext) -> RunSummary:

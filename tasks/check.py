@@ -7,6 +7,7 @@ from claimflow.briefs import ParsedBrief
 from claimflow.checks import internal, merge
 from claimflow.checks.numbers.check import NumberChecker
 from claimflow.flags import ParsedFlags
+from claimflow.memory.notes import NoteChecker
 from claimflow.model import Claim
 from claimflow.orchestration.node import node
 from claimflow.pipeline.batch import Batch
@@ -36,6 +37,7 @@ def judge_numbers(
     briefs: Batch[ParsedBrief],
     flags: Batch[ParsedFlags],
     citations: Batch[CheckedCitations],
+    notes: Batch[NoteChecker],
     context: RunContext,
 ) -> tuple[Results, Batch[Contents]]:
     """Fetches what the numbers ask for, and judges those again. Also gives all that was read."""
@@ -46,9 +48,10 @@ def judge_numbers(
         if not any(checker.needs for checker in checkers):
             break
         contents = fetch.fetch_needed(checkers, contents, context)
-    reader = context.reader
-    read = checkers.map(lambda at, one: readers.reread_numbers(one.results, contents[at], reader))
-    return read, contents
+    judged = checkers.map(lambda at, one: notes[at].combined(one.results))
+    contents = contents.map(lambda at, read: read | notes[at].contents)
+    reread = judged.map(lambda at, one: readers.reread_numbers(one, contents[at], context.reader))
+    return reread.map(lambda at, results: [*results, *notes[at].missing_notes()]), contents
 
 
 def _check(contents: Batch[Contents], at: int, checker: NumberChecker) -> NumberChecker:

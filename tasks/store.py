@@ -3,9 +3,10 @@
 from claimflow.briefs import ParsedBrief
 from claimflow.flags import FlagOccurrence
 from claimflow.measure import Plans
+from claimflow.memory.recall import Recollection
 from claimflow.model import Claim
 from claimflow.orchestration.node import log_step, node
-from claimflow.pipeline import flag_links, measured_verdicts, storing
+from claimflow.pipeline import carrying, flag_links, measured_verdicts, storing
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.fetching import PaperRecords
@@ -18,14 +19,18 @@ from claimflow.warehouse.database import Connection, Warehouse
 def gather(
     pending: Batch[PendingBrief],
     briefs: Batch[ParsedBrief],
+    recalled: Batch[Recollection],
     records: Batch[PaperRecords],
     claims: Batch[list[Claim]],
     sightings: Batch[list[FlagOccurrence]],
     plans: Batch[Plans],
 ) -> Batch[CheckedBrief]:
     return briefs.map(
-        lambda at, b: CheckedBrief(
-            pending[at], b.title, b.date, claims[at], records[at].papers, sightings[at], plans[at]
+        lambda at, brief: CheckedBrief(
+            pending[at],
+            *(brief.title, brief.date, brief.author),
+            *(claims[at], recalled[at].signatures(brief), records[at].papers),
+            *(sightings[at], plans[at]),
         )
     )
 
@@ -40,6 +45,7 @@ def store(checked: Batch[CheckedBrief], context: RunContext) -> Batch[StoredVerd
         # A job that has finished before answers the new claims that ask its question.
         if any(stored):
             measured_verdicts.weigh_pending(con)
+        _carry_rulings(stored, con, context)
     return stored
 
 
@@ -50,6 +56,13 @@ def _store_verdicts(
     stored = {at: storing.store_verdicts(con, one, context.stamp) for at, one in current.items()}
     log_step("%d claims are new or changed", sum(len(changed) for _, changed in stored.values()))
     return Batch(checked.paths, stored)
+
+
+def _carry_rulings(stored: Batch[StoredVerdicts], con: Connection, context: RunContext) -> None:
+    claim_ids = [claim.id for one, _ in stored for claim in one.claims]
+    overruled = set(carrying.carry(con, claim_ids, context.comparer))
+    for one, changed in stored:
+        changed += [claim.id for claim in one.claims if claim.id in overruled]
 
 
 def _link_flags(

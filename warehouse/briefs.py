@@ -19,7 +19,9 @@ class StoredBrief:
     digest: str
     stamp: str
     unsettled: bool
+    first_checked_at: dt.datetime
     checked_at: dt.datetime
+    living: bool
 
 
 class Revision(NamedTuple):
@@ -44,6 +46,8 @@ def store(
     date: dt.date | None,
     stamp: str,
     unsettled: bool,
+    author: str | None = None,
+    living: bool = False,
 ) -> Revision:
     """The revision is a new one if the file's bytes have changed."""
     old = next(
@@ -76,10 +80,25 @@ def store(
         release=__version__,
         unsettled=unsettled,
         unread=brief.unread,
+        author=author,
+        living=living,
         checked_at=now(),
     )
     insert(con, "brief_records", [record])
     return Revision(revision, is_same_text, is_upgrade)
+
+
+def unsettle(con: Connection, path: str) -> None:
+    """Have the next run check it again."""
+    con.execute("update brief_records set stamp = '' where path = ?", [path])
+
+
+def delete(con: Connection, brief_id: str) -> None:
+    claims = "claim_id in (select claim_id from claim_records where brief_id = ?)"
+    for table in ("weighing", "condition"):
+        con.execute(f"delete from {table}_records where {claims}", [brief_id])
+    for table in ("signature", "verdict", "claim", "revision", "edition", "brief"):
+        con.execute(f"delete from {table}_records where brief_id = ?", [brief_id])
 
 
 def holds(con: Connection, brief_id: str, brief: Brief) -> bool:
@@ -120,7 +139,7 @@ def to_recheck(con: Connection, days: int, revised_papers: Sequence[str]) -> lis
         select brief_id from brief_records
         where first_checked_at > $1
           and (unsettled or path in (select brief from flags where state = 'open'))
-           or release <> $2
+           or release <> $2 or stamp = ''
         union
         select brief_id from claim_records where position is not null and release <> $2
         union

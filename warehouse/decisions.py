@@ -35,7 +35,8 @@ def decide(con: Connection, prefix: str, decision: str, author: str, note: str) 
     if doubts:
         flags.decide(con, doubts[0].id, FlagState(decision), author, note)
         return f"Flag {doubts[0].id} ({doubts[0].title}) is {decision}, decided by {author}."
-    verdicts.append(con, claims[0].id, _verdict(claims[0], Status(decision), author, note))
+    _, found = verdicts.overruled(con, claims[0].id)
+    verdicts.append(con, claims[0].id, _verdict(found, Status(decision), author, note))
     return f"Claim {claims[0].id} ({claims[0].text}) is {decision}, decided by {author}."
 
 
@@ -55,14 +56,13 @@ def _undo(con: Connection, decided: Claim | Flag, author: str) -> str:
     raise InputError(f"nobody has decided {decided.id}, so there is nothing to undo")
 
 
-def _verdict(claim: Claim, status: Status, author: str, note: str) -> Verdict:
+def _verdict(found: Verdict, status: Status, author: str, note: str) -> Verdict:
     person = f"person:{author}"
     reason = note or "No note was given."
-    seen = [evidence for evidence in claim.evidence if not evidence.source.startswith("person:")]
     return Verdict(
         status=status,
         rule=Rule.DECISION,
         reason=reason,
         decided_by=person,
-        evidence=[Evidence(source=person, locator="decision", quote=reason), *seen],
+        evidence=[Evidence(source=person, locator="decision", quote=reason), *found.evidence],
     )

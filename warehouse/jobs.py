@@ -96,6 +96,11 @@ def propose(con: Connection, brief_id: str, plans: Plans, flags: Sequence[str]) 
         measurements.mark_to_weigh(con, [r["job_id"] for r in linked], [c.claim_id for c in claims])
 
 
+def withdraw(con: Connection, brief_id: str) -> None:
+    """Take back the brief's plans, and the proposals that nothing else gave rise to."""
+    propose(con, brief_id, Plans(jobs=[], notes={}), [])
+
+
 def _known(con: Connection, plans: Sequence[Plan], flag_ids: Sequence[str | None]) -> list[Row]:
     query = f"""
         select distinct j.job_id, j.topic, j.state, j.definition, k.flag_id

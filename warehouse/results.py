@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
+from claimflow.errors import InputError
 from claimflow.model import BriefResult, Claim, Flag
 from claimflow.rules import Rule
-from claimflow.warehouse import flags, jobs, measurements, queue, verdicts
+from claimflow.warehouse import flags, jobs, measurements, queue, silence, verdicts
 from claimflow.warehouse.database import Connection, rows
 
 # DuckDB writes the JSON and pydantic reads it, with no Python object for each value between.
@@ -18,7 +19,8 @@ _CLAIMS = """
         source: c.source, look_again: c.look_again, status: v.status, rule: v.rule,
         reason: v.reason, decided_by: v.decided_by, notes: v.notes, suggestion: v.suggestion,
         doubt: v.doubt, evidence: v.evidence, provisional: v.provisional,
-        previous_status: case when v.flipped then v.previous_status end, grade: g.grade
+        previous_status: case when v.flipped then v.previous_status end, grade: g.grade,
+        fix: case when v.status = 'contradicted' then c.fix end
     })
     from claim_records c
     join verdict_records v using (verdict_id)
@@ -59,6 +61,7 @@ def of_briefs(con: Connection, brief_ids: Sequence[str]) -> list[BriefResult]:
     waiting = defaultdict(list)
     for entry in queue.entries(con, brief_ids):
         waiting[entry.brief_id].append(entry)
+    silenced = silence.counts(con, brief_ids)
     results = []
     for brief_id in brief_ids:
         carried, dropped = flagged.get(brief_id, ([], []))
@@ -69,6 +72,7 @@ def of_briefs(con: Connection, brief_ids: Sequence[str]) -> list[BriefResult]:
                 flags=_with_jobs(carried, planned),
                 dropped_flags=_with_jobs(dropped, planned),
                 queue=waiting[brief_id],
+                silenced=silenced.get(brief_id, {}),
             )
         )
     return results
@@ -103,3 +107,11 @@ def claims_among(con: Connection, claim_ids: Sequence[str]) -> dict[str, Claim]:
 def claims_by_id(con: Connection, prefix: str) -> list[tuple[str, Claim]]:
     found = _claims(con, "starts_with(c.claim_id, ?) limit 10", prefix)
     return [(path, claim) for _, path, claim in found]
+
+
+def one_claim(con: Connection, prefix: str) -> tuple[str, Claim]:
+    found = claims_by_id(con, prefix)
+    if len(found) != 1:
+        how_many = "more than one" if found else "no"
+        raise InputError(f"{how_many} claim has an id that starts with {prefix}")
+    return found[0]

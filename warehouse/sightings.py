@@ -14,7 +14,7 @@ LinkRow = tuple[str, str, dt.date | None, str | None, str, str | None, str | Non
 def place_of(con: Connection, brief_id: str) -> Row:
     """Where the brief's file is, and where in which series the brief was put before, if at all."""
     query = """
-        select b.path, b.first_path, b.brief_date, s.path as old_path, s.name, s.series
+        select b.path, b.first_path, b.brief_date, b.living, s.path as old_path, s.name, s.series
         from brief_records b left join edition_records s using (brief_id) where brief_id = ?
     """
     return rows(con, query, [brief_id])[0]

@@ -1,4 +1,7 @@
-"""Appending verdicts, and which one stands: a person's, else a measurement's, else the latest."""
+"""Appending verdicts, and which one stands.
+
+That is a person's, else a ruling carried from another claim, else a measurement's, else the latest.
+"""
 
 import json
 from collections import defaultdict
@@ -13,11 +16,14 @@ from claimflow.rules import Rule
 from claimflow.warehouse.briefs import Revision
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
 
-_AUTOMATIC, _MEASUREMENT, _PERSON = range(3)
+_AUTOMATIC, _MEASUREMENT, _CARRIED, _PERSON = range(4)
+_CARRIED_RULES = [Rule.RULING_REPEATED, Rule.RULING_MAY_APPLY]
 _FIELDS = tuple(Verdict.model_fields)
 
 
 def _rank(verdict: Verdict) -> int:
+    if verdict.rule in _CARRIED_RULES:
+        return _CARRIED
     authority = verdict.decided_by.partition(":")[0]
     return {"person": _PERSON, "measurement": _MEASUREMENT}.get(authority, _AUTOMATIC)
 
@@ -45,7 +51,7 @@ def _stored(con: Connection, brief_id: str) -> dict[str, _Stored]:
     verdicts = {row["verdict_id"]: Verdict(**verdict_fields(row)) for row in history}
     return {
         row["claim_id"]: _Stored(
-            row | {"mentions": json.loads(row["mentions"])},
+            row | {name: json.loads(row[name] or "null") for name in ("mentions", "fix")},
             verdicts[row["verdict_id"]],
             verdicts[row["automatic_id"]],
         )
@@ -67,13 +73,16 @@ def _is_news(old: Verdict, new: Verdict) -> bool:
         return False
     if new.rule == Rule.UNREAD and old.status is not Status.NEEDS_REVIEW and old.evidence:
         return False
+    is_unanswered = (new.status, new.decided_by) == (Status.NEEDS_REVIEW, "rules")
+    if is_unanswered and old.decided_by.startswith("model:") and new.rule != Rule.UNREAD:
+        return False
     if new.provisional and not old.provisional and _quotes_document(old):
         return False
     return any(getattr(old, name) != getattr(new, name) for name in _FIELDS)
 
 
 def _flips(old: Verdict, new: Verdict) -> bool:
-    if old.status is new.status or new.status is Status.UNAVAILABLE or _rank(new) == _PERSON:
+    if old.status is new.status or new.status is Status.UNAVAILABLE or _rank(new) >= _CARRIED:
         return False
     decided = (Status.SUPPORTED, Status.CONTRADICTED)
     return old.status in decided or new.status is Status.CONTRADICTED
@@ -164,7 +173,7 @@ def store(con: Connection, brief_id: str, revision: Revision, claims: list[Claim
             "line": claim.mentions[0].line,
             "release": __version__,
             **claim.model_dump(
-                mode="json", include={"kind", "text", "sentence", "mentions", "source"}
+                mode="json", include={"kind", "text", "sentence", "mentions", "source", "fix"}
             ),
         }
         reworded, is_correction = False, revision.is_upgrade
@@ -177,6 +186,8 @@ def store(con: Connection, brief_id: str, revision: Revision, claims: list[Claim
             row["look_again"] = True
         if old and not reworded and not _is_news(old.automatic, claim):
             row["source"] = old.row["source"]
+            if claim.status is not old.automatic.status and revision.is_same_text:
+                row["fix"] = old.row["fix"]
             if claim.provisional and claim.status is not old.automatic.status:
                 row["release"] = old.row["release"]
             continue
@@ -210,18 +221,62 @@ def append(con: Connection, claim_id: str, verdict: Verdict) -> bool:
 
 def overruled(con: Connection, claim_id: str) -> tuple[int, Verdict]:
     """The verdict that would stand if no person had decided, and its id."""
+    (row,) = _overruled(con, [claim_id])
+    return row["verdict_id"], Verdict(**verdict_fields(row))
+
+
+def _overruled(con: Connection, claim_ids: Sequence[str]) -> list[Row]:
     query = """
         select * exclude (recorded_at) from verdict_records
-        where claim_id = ? and not starts_with(decided_by, 'person:')
-        order by starts_with(decided_by, 'measurement:') desc, verdict_id desc limit 1
+        where claim_id in (select unnest(?::json::varchar[]))
+            and not starts_with(decided_by, 'person:') and rule <> ?
+        qualify row_number() over (
+            partition by claim_id
+            order by starts_with(decided_by, 'measurement:') desc, verdict_id desc
+        ) = 1
     """
-    (row,) = rows(con, query, [claim_id])
-    return row["verdict_id"], Verdict(**verdict_fields(row))
+    return rows(con, query, [json.dumps(list(claim_ids)), Rule.RULING_MAY_APPLY])
+
+
+def undecided(con: Connection, claim_ids: Sequence[str]) -> list[tuple[Row, Verdict, Verdict]]:
+    """Those that nobody has decided, each with the verdict that stands, and the one that would
+    without the rulings on other claims."""
+    query = """
+        select c.kind, c.text, c.sentence, c.line, v.* exclude (recorded_at)
+        from claim_records c join verdict_records v using (verdict_id)
+        where c.claim_id in (select unnest(?::json::varchar[])) and v.rule <> ?
+    """
+    found = rows(con, query, [json.dumps(list(claim_ids)), Rule.DECISION])
+    beneath = _overruled(con, [row["claim_id"] for row in found if row["rule"] in _CARRIED_RULES])
+    own = {row["claim_id"]: Verdict(**verdict_fields(row)) for row in beneath}
+    standing = ((row, Verdict(**verdict_fields(row))) for row in found)
+    return [(row, verdict, own.get(row["claim_id"], verdict)) for row, verdict in standing]
+
+
+def carried(con: Connection) -> list[str]:
+    """The ids of the claims on which a ruling from another claim stands."""
+    query = """
+        select claim_id from verdict_records semi join claim_records using (verdict_id)
+        where rule in (?, ?)
+    """
+    return [claim_id for (claim_id,) in con.execute(query, _CARRIED_RULES).fetchall()]
+
+
+def carry(con: Connection, claim_id: str, verdict: Verdict) -> None:
+    """Let a ruling from another claim stand, or else the claim's own verdict again."""
+    if _rank(verdict) == _CARRIED:
+        append(con, claim_id, verdict)
+    else:
+        _reinstate(con, claim_id)
 
 
 def undo(con: Connection, claim_id: str, record: Verdict) -> None:
     """Let the overruled verdict stand again. `record` tells the history who did so."""
     append(con, claim_id, record)
+    _reinstate(con, claim_id)
+
+
+def _reinstate(con: Connection, claim_id: str) -> None:
     query = "update claim_records set verdict_id = ? where claim_id = ?"
     con.execute(query, [overruled(con, claim_id)[0], claim_id])
 

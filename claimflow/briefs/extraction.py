@@ -1,11 +1,13 @@
 """A brief to its outline, and the outline to claims and doubts."""
 
 import re
+from itertools import takewhile
 from pathlib import PurePath
 
 from claimflow.briefs import limits, names
 from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.basis import Attribution
+from claimflow.briefs.attribution.notes import CitedNotes
 from claimflow.briefs.blocks import Block, Shape, visible_lines
 from claimflow.briefs.claims import brief_date, inconsistencies
 from claimflow.briefs.claims.changes import find_changes
@@ -15,10 +17,11 @@ from claimflow.briefs.claims.figures import find_figures, with_quantities
 from claimflow.briefs.claims.flag_records import to_flags
 from claimflow.briefs.claims.flags import find_entries
 from claimflow.briefs.claims.numbers import find_numbers
-from claimflow.briefs.claims.statements import find_statements
+from claimflow.briefs.claims.statements import find_prose
 from claimflow.briefs.claims.table_changes import find_table_changes
 from claimflow.briefs.counts.actual import Tallies
 from claimflow.briefs.counts.claims import Counting
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.formats import markdown, webpage
 from claimflow.briefs.records import ParsedBrief
 from claimflow.briefs.structure.heading_levels import ranked_nodes
@@ -27,12 +30,13 @@ from claimflow.briefs.structure.outline import build_outline
 from claimflow.briefs.structure.references import find_cites
 from claimflow.briefs.structure.scopes import Layout, lay_out
 from claimflow.briefs.structure.sections import mark_sections
-from claimflow.briefs.structure.sentences import find_sentences
+from claimflow.briefs.structure.sentences import Sentence, find_sentences
 from claimflow.errors import InputError
 from claimflow.quantities import Vocabulary
 from claimflow.records import Brief, Citation, Item
 
 _NUMBER = re.compile(r"(?<![A-Za-z0-9.,-])[0-9]")
+_OPENING_SENTENCES = 12
 
 
 def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
@@ -47,13 +51,16 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
     found = find_figures(sentences, vocabulary)
     tallies = Tallies(layout, entries, sentences, found, attribution)
     counts = list(Counting(layout, entries, tallies).find(sentences))
-    numbers = list(find_numbers(found, attribution, counts))
+    notes = CitedNotes(sentences)
+    numbers = list(find_numbers(found, attribution, notes, counts))
+    prose = list(find_prose(sentences, attribution, notes))
     dated = brief_date.own_dates(sentences)
     date = brief_date.brief_date(dated, brief.path)
     return ParsedBrief(
         brief=brief,
         title=_title(blocks) or PurePath(brief.path).stem,
         date=date,
+        author=_author(sentences),
         items=[
             Item(
                 title=i.title,
@@ -66,7 +73,9 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
         citations=citations,
         sentences=list(with_quantities(sentences, found)),
         numbers=numbers,
-        statements=list(find_statements(sentences, attribution)),
+        statements=[one for one in prose if one.refs],
+        unsourced_prose=[one for one in prose if not one.refs],
+        notes=dict(notes.places),
         doubts=list(to_flags(entries, sentences, found, attribution, brief.lines)),
         titles=list(dict.fromkeys(title for c in citations for title in possible_titles(c))),
         visible=visible_lines(blocks, brief.lines),
@@ -122,3 +131,11 @@ def _lay_out(blocks: list[Block], lines: list[str]) -> Layout:
 def _title(blocks: list[Block]) -> str:
     named = (b for b in blocks if b.marker == "title" or b.shape is not Shape.FIELD)
     return next((block.texts[0].shown.split("\n")[0][:200] for block in named), "")
+
+
+def _author(sentences: list[Sentence]) -> str | None:
+    """From a line such as `Author: …` above the first item, whose own authors are a paper's."""
+    byline = re.compile(rf"{CUES.source('bylines')} ?: ?([^·|;,(]{{1,60}})", re.IGNORECASE)
+    opening = takewhile(lambda sentence: not sentence.scope, sentences[:_OPENING_SENTENCES])
+    found = ((sentence, byline.search(sentence.folded)) for sentence in opening)
+    return next((s.shown[slice(*m.span(1))].strip() for s, m in found if m), None)

@@ -26,6 +26,10 @@ class BriefFigure(Figure):
     """The same for the figures of one paragraph or row."""
     refs: Sequence[Ref] = ()
     """The likeliest source first."""
+    notes: Sequence[str] = ()
+    """The paths of the local notes that it may rest on."""
+    via: str = ""
+    """Where the brief cites nothing: how a source was come by."""
     topic: str = ""
     """The title of its item."""
     work: str = ""
@@ -159,11 +163,16 @@ class ParsedBrief:
     brief: Brief
     title: str
     date: dt.date | None
+    author: str | None
     items: list[Item]
     citations: list[Citation]
     sentences: list[BriefSentence]
     numbers: list[BriefFigure]
     statements: list[Assertion]
+    unsourced_prose: list[Assertion]
+    """Sentences that would be statements if they cited a paper or a page."""
+    notes: dict[str, list[Place]]
+    """Where each local note is cited, by its path."""
     doubts: list[BriefFlag]
     titles: list[str]
     visible: list[str]
@@ -176,4 +185,5 @@ class ParsedBrief:
     @property
     def arxiv_ids(self) -> list[str]:
         """The valid keys to fetch."""
-        return list(dict.fromkeys(c.ref.key for c in self.citations if c.ref.kind == "arxiv"))
+        refs = [*(c.ref for c in self.citations), *(r for n in self.numbers for r in n.refs)]
+        return list(dict.fromkeys(ref.key for ref in refs if ref.kind == "arxiv"))

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from claimflow.checks.fixes import Fixes, find_fixes
 from claimflow.checks.reconcile import reconcile_arithmetic
-from claimflow.model import Claim, ClaimKind, Status, fingerprint
+from claimflow.model import Claim, ClaimKind, Status, Verdict, fingerprint
 from claimflow.records import CheckResult, StoredClaim
 
 # A figure that a claim of the second kind shows to be wrong needs no claim of the first.
@@ -28,7 +29,8 @@ def to_claims(
     A new id comes from how the sentence is understood, which a release or a vocabulary can change.
     So a claim that is among the `stored` ones keeps the id that it has.
     """
-    kept = list(_without_echoes(reconcile_arithmetic(list(results))))
+    reconciled = reconcile_arithmetic(list(results))
+    kept, fixes = list(_without_echoes(reconciled)), find_fixes(reconciled)
     known = _KnownClaims(stored, is_same_text)
     own_ids = [known.id_of(result) for result in kept]
     by_key: dict[tuple[ClaimKind, str], str] = {}
@@ -40,7 +42,11 @@ def to_claims(
         claim_id = claim_id or by_key.get((result.kind, result.key))
         groups[claim_id or fingerprint(brief_id, result.kind, result.key)].append(result)
     taken = set(groups)
-    claims = [claim for id, group in groups.items() for claim in _claims(id, group, taken)]
+    claims = [
+        _claim(claim_id, same, fixes)
+        for first_id, group in groups.items()
+        for claim_id, same in _by_status(first_id, group, taken)
+    ]
     return sorted(claims, key=lambda c: (c.mentions[0].line, c.mentions[0].start, c.kind, c.id))
 
 
@@ -80,7 +86,9 @@ def _without_echoes(results: list[CheckResult]) -> Iterator[CheckResult]:
             yield result
 
 
-def _claims(first_id: str, results: list[CheckResult], taken: set[str]) -> Iterator[Claim]:
+def _by_status(
+    first_id: str, results: list[CheckResult], taken: set[str]
+) -> Iterator[tuple[str, list[CheckResult]]]:
     """No id holds a status, so a claim keeps its id when its verdict changes.
 
     Where the mentions disagree, the largest group keeps the id, and each other group is told
@@ -94,15 +102,15 @@ def _claims(first_id: str, results: list[CheckResult], taken: set[str]) -> Itera
         while rank and claim_id in taken:
             claim_id = fingerprint(claim_id, group[0].sentence)
         taken.add(claim_id)
-        yield _claim(claim_id, group)
+        yield claim_id, group
 
 
-def _claim(claim_id: str, group: list[CheckResult]) -> Claim:
+def _claim(claim_id: str, group: list[CheckResult], fixes: Fixes) -> Claim:
     mentions = list(dict.fromkeys(mention for entry in group for mention in entry.mentions))
     if len(group) > 1:
         mentions.sort(key=lambda mention: (mention.line, mention.start))
     first = group[0]
-    verdict = dict(first.verdict)
+    verdict = {name: getattr(first.verdict, name) for name in Verdict.model_fields}
     verdict["notes"] = list(dict.fromkeys(note for entry in group for note in entry.verdict.notes))
     verdict["provisional"] = any(entry.verdict.provisional for entry in group)
     return Claim(
@@ -113,4 +121,5 @@ def _claim(claim_id: str, group: list[CheckResult]) -> Claim:
         mentions=mentions,
         sentence=first.sentence,
         source=first.source,
+        fix=next(filter(None, (fixes.get((r.kind, r.mentions[0])) for r in group)), None),
     )

@@ -17,11 +17,13 @@ from claimflow.desk.guard import OwnPageOnly
 from claimflow.errors import ClaimflowError, InputError, first_invalid
 from claimflow.measure.job import Job
 from claimflow.model import Report
+from claimflow.pipeline.context import RunContext
+from claimflow.pipeline.deciding import decide
 from claimflow.report import edition, html
 from claimflow.report.edition import Edition
 from claimflow.report.jobs import cost, lost_claims
 from claimflow.settings import Settings
-from claimflow.warehouse import attempts, briefs, decisions, jobs, problems, results
+from claimflow.warehouse import attempts, briefs, jobs, problems, results, silence
 from claimflow.warehouse.database import Connection, Warehouse
 
 
@@ -46,7 +48,8 @@ class UnseenCostError(InputError):
 class Desk:
     def __init__(self, settings: Settings, author: str) -> None:
         self.settings, self.author = settings, author
-        self.warehouse = Warehouse(settings.home)
+        self.warehouse, self.context = Warehouse(settings.home), RunContext(settings)
+        silence.apply(self.warehouse, settings.silence)
 
     def app(self) -> Starlette:
         return Starlette(
@@ -86,7 +89,7 @@ class Desk:
         with _as_input():
             asked = Review.model_validate_json(body)
         with self.warehouse.write() as con:
-            return decisions.decide(con, id, asked.decision, self.author, asked.note)
+            return decide(con, id, asked.decision, self.author, asked.note, self.context)
 
     def decide_job(self, id: str, body: bytes) -> str:
         with _as_input():
@@ -115,9 +118,9 @@ def _of_brief(con: Connection, brief_id: str) -> Edition:
     return Edition(Report(briefs=results.of_briefs(con, [brief_id]), errors=problems.current(con)))
 
 
-def _posted(decide: Callable[[str, bytes], str]) -> Callable[[Request], Awaitable[Response]]:
+def _posted(act: Callable[[str, bytes], str]) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
-        done = await run_in_threadpool(decide, request.path_params["id"], await request.body())
+        done = await run_in_threadpool(act, request.path_params["id"], await request.body())
         return JSONResponse({"message": done})
 
     return endpoint

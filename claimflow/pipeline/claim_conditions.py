@@ -7,7 +7,6 @@ from claimflow.errors import InputError
 from claimflow.measure.forecast import decision_rule
 from claimflow.measure.given import BASELINE, disagreements, parse_conditions
 from claimflow.measure.jobfile import load_factors
-from claimflow.measure.plan import Expectation
 from claimflow.pipeline.measured_verdicts import weigh_pending
 from claimflow.warehouse import jobs, measurements, results
 from claimflow.warehouse.database import Connection
@@ -18,7 +17,7 @@ def set_conditions(
 ) -> list[str]:
     """Record them, and weigh stored measurements again. Returns lines that say what follows."""
     given = parse_conditions(settings, load_factors(home), of_claim=True)
-    claim = _measurable(con, prefix)
+    claim = jobs.expectation(con, results.one_claim(con, prefix)[1].id)
     of_baseline = {k.removeprefix(BASELINE): v for k, v in given.items() if k.startswith(BASELINE)}
     if of_baseline and claim.baseline is None:
         raise InputError(f"claim {claim.claim_id} is no ratio, so it has no baseline")
@@ -40,11 +39,3 @@ def set_conditions(
         follows = result.reason if result else decision_rule(now, jobs.find(con, job_id).job)
         lines.append(f"Job {job_id}: {follows}")
     return lines
-
-
-def _measurable(con: Connection, prefix: str) -> Expectation:
-    found = results.claims_by_id(con, prefix)
-    if len(found) != 1:
-        how_many = "more than one" if found else "no"
-        raise InputError(f"{how_many} claim has an id that starts with {prefix}")
-    return jobs.expectation(con, found[0][1].id)

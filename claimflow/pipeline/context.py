@@ -5,17 +5,23 @@ from pathlib import Path
 
 import claimflow
 from claimflow import cues
+from claimflow.briefs import extract, read_brief
+from claimflow.errors import InputError
 from claimflow.matching.matcher import Model, shipped_model
-from claimflow.model import fingerprint
+from claimflow.memory.likeness import Comparer
+from claimflow.memory.notes import Note
+from claimflow.model import Problem, fingerprint
 from claimflow.quantities import Vocabulary, load_vocabulary
 from claimflow.readers import Reader, open_reader
+from claimflow.records import Unavailable
 from claimflow.settings import Settings
 from claimflow.sources import Sources, library_stamp
+from claimflow.sources.notes import NoteFolders
 
 _SHAPE_VERDICTS = {
     "offline", "fetch_pages", "allow_hosts", "series", "arxiv_api_url", "arxiv_url",
     "github_api_url", "reader", "embedding_model", "nli_model", "llm_url", "llm_model",
-    "llm_extra", "llm_reply_tokens",
+    "llm_extra", "llm_reply_tokens", "notes",
 }  # fmt: skip
 _CODE = (".py", ".toml", ".json", ".npz")
 
@@ -23,8 +29,10 @@ _CODE = (".py", ".toml", ".json", ".npz")
 class RunContext:
     """Each is made on first use, and made anew on the other side of a pickle."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, *, remembers: bool = True) -> None:
+        """Unless it `remembers`, each brief is checked as if there were no other."""
+        self.settings, self.remembers = settings, remembers
+        self._notes: dict[str, Note | Unavailable] = {}
 
     def __reduce__(self) -> tuple[type["RunContext"], tuple[Settings]]:
         return RunContext, (self.settings,)
@@ -36,6 +44,29 @@ class RunContext:
     @property
     def model(self) -> Model:
         return shipped_model()
+
+    @cached_property
+    def comparer(self) -> Comparer:
+        return Comparer(self.vocabulary, self.model.lexicon)
+
+    @cached_property
+    def notes(self) -> NoteFolders:
+        return NoteFolders(self.settings.notes)
+
+    def read_note(self, cited: str) -> Note | Unavailable | None:
+        """None where no folders of notes are named."""
+        if self.settings.notes and cited not in self._notes:
+            self._notes[cited] = self._parse_note(cited)
+        return self._notes.get(cited)
+
+    def _parse_note(self, cited: str) -> Note | Unavailable:
+        if isinstance(found := self.notes.find(cited), Unavailable):
+            return found
+        try:
+            return Note(found[0], extract(read_brief(found[1]), self.vocabulary))
+        except InputError as error:
+            cause = Problem.of(str(found[1]), error).reason
+            return Unavailable(reason=f"The note {cited} could not be read: {cause}")
 
     @cached_property
     def sources(self) -> Sources:
@@ -71,5 +102,5 @@ class RunContext:
 
     def open(self) -> "RunContext":
         """Fail now on a bad library, vocabulary or reader, and not once for every brief."""
-        _ = self.reader, self.stamp
+        _ = self.reader, self.stamp, self.notes
         return self

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from claimflow.briefs import ParsedBrief
-from claimflow.checks.citations.check import check_citations
+from claimflow.checks.citations.check import check_citations, content_of
 from claimflow.flags import ParsedFlags, papers_to_read
 from claimflow.model import Status
 from claimflow.pipeline.context import RunContext
@@ -63,6 +63,9 @@ class CheckedCitations:
         results, contents = check_citations(
             brief, records.by_id, records.by_title, context.vocabulary, context.model.lexicon
         )
+        # Earlier briefs, notes and people lead to papers that this brief does not cite.
+        for key, found in records.by_id.items():
+            contents.setdefault(Ref(kind="arxiv", key=key), content_of(key, found))
         for ref, content in contents.items():
             latest = content.paper and records.latest.get(content.paper.id)
             if latest and content.paper and latest.version != content.paper.version:

@@ -24,7 +24,25 @@ def link_flags(
 
     A brief without doubts is stored too: it is what drops the flags of the brief before.
     """
-    place, former_series = _place(con, brief_id, settings)
+    return _link(con, brief_id, sightings, *_place(con, brief_id, settings))
+
+
+def unlink_flags(con: Connection, brief_id: str) -> None:
+    """Link the rest of the series as if the brief had never been in it."""
+    row = stored.place_of(con, brief_id)
+    if row["series"]:
+        place = _placed(row, brief_id) | {"name": "", "series": ""}
+        stored.set_place(con, place)
+        _link(con, brief_id, [], place, row["series"])
+
+
+def _link(
+    con: Connection,
+    brief_id: str,
+    sightings: Sequence[FlagOccurrence],
+    place: Row,
+    former_series: str | None,
+) -> list[str]:
     old = stored.take_out(con, brief_id) if former_series else {}
     sightings = [_with_earlier_origins(con, place, sighting) for sighting in sightings]
     links = _links(brief_id, sightings, old)
@@ -51,25 +69,27 @@ def _place(con: Connection, brief_id: str, settings: Settings) -> tuple[Row, str
     """Put the brief in its series. Also gives the series that it was in, if any.
 
     A file that is moved takes its series along, so an archived brief stays in it, and a renamed
-    folder continues it.
+    folder continues it. A living document is a series of its own, so it drops no flag.
     """
     row = stored.place_of(con, brief_id)
-    name = series_of(row["path"], settings.series)
-    place = {
-        "brief_id": brief_id,
-        "path": row["path"],
-        "name": name,
-        "series": row["series"],
-        "position": f"{row['brief_date'] or ''} {row['first_path']} {brief_id}",
-        "brief_date": row["brief_date"],
-    }
-    if (name, row["path"]) == (row["name"], row["old_path"]):
+    name = row["path"] if row["living"] else series_of(row["path"], settings.series)
+    place = _placed(row, brief_id) | {"name": name, "series": row["series"]}
+    if (name, row["path"]) == (row["name"], row["old_path"]) and not row["living"]:
         return place, row["series"]
     if name != row["name"]:
-        moved = row["old_path"] not in (None, row["path"])
+        moved = row["old_path"] not in (None, row["path"]) and not row["living"]
         place["series"] = stored.series_named(con, name) or (row["series"] if moved else name)
     stored.set_place(con, place)
     return place, row["series"]
+
+
+def _placed(row: Row, brief_id: str) -> Row:
+    return {
+        "brief_id": brief_id,
+        "path": row["path"],
+        "position": f"{row['brief_date'] or ''} {row['first_path']} {brief_id}",
+        "brief_date": row["brief_date"],
+    }
 
 
 def _links(

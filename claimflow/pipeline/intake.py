@@ -7,19 +7,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
+from typing import Any
 
 from claimflow.briefs import extract, find_briefs, read_brief
+from claimflow.briefs.names import squash
 from claimflow.errors import InputError
+from claimflow.memory.records import BriefPlace
 from claimflow.model import Problem, fingerprint, storable
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
 from claimflow.records import Brief, StoredClaim
 from claimflow.warehouse import briefs as stored_briefs
+from claimflow.warehouse import rulings
 from claimflow.warehouse.briefs import StoredBrief
 from claimflow.warehouse.database import Warehouse, now
 from claimflow.warehouse.verdicts import stored_claims
 
 BATCH_SIZE = 50
+RuledOn = tuple[dt.datetime, list[str]]
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,9 @@ class PendingBrief:
     edited_from: StoredBrief | None = None
     """A brief of this file name and much the same text, whose own file has gone."""
     from_warehouse: bool = False
+    is_living: bool = False
+    first_checked_at: dt.datetime | None = None
+    """Set with `brief_id`."""
     stored_claims: dict[str, list[StoredClaim]] = field(default_factory=dict)
     """Those of each brief that it may turn out to be."""
 
@@ -42,16 +50,29 @@ class PendingBrief:
         return [self.brief_id] if self.brief_id else [old.brief_id for old in others]
 
     def identify(self, date: dt.date | None) -> str:
-        """A brief is its path and its date."""
+        """A brief is its path and its date. A living document is its path alone."""
         path = self.brief.path
         same: Iterator[str] = (
-            old.brief_id for old in self.earlier if (old.path, old.brief_date) == (path, date)
+            old.brief_id
+            for old in reversed(self.earlier)
+            if old.path == path and (self.is_living or old.brief_date == date)
         )
         if self.edited_from and self.edited_from.brief_date == date:
             same = chain(same, [self.edited_from.brief_id])
         taken = {old.brief_id for old in self.earlier}
         fresh = (fingerprint(path, date, attempt) for attempt in count())
         return self.brief_id or next(same, None) or next(i for i in fresh if i not in taken)
+
+    def place(self, date: dt.date | None, if_new: dt.datetime) -> BriefPlace:
+        brief_id = self.identify(date)
+        stored = (old.first_checked_at for old in self.earlier if old.brief_id == brief_id)
+        since = self.first_checked_at or next(stored, if_new)
+        return BriefPlace(brief_id, self.brief.path, date, since, self.is_living)
+
+    @classmethod
+    def again(cls, brief: Brief, old: StoredBrief, **fields: Any) -> "PendingBrief":
+        same = cls(brief, old.brief_id, is_living=old.living, first_checked_at=old.first_checked_at)
+        return replace(same, **fields)
 
 
 class BriefQueue:
@@ -69,7 +90,7 @@ class BriefQueue:
 
 class _StoredBriefs:
     def __init__(self, stored: Iterable[StoredBrief], context: RunContext) -> None:
-        self._tools = context
+        self._context = context
         self.by_path: dict[str, list[StoredBrief]] = defaultdict(list)
         self._by_digest: dict[str, list[StoredBrief]] = defaultdict(list)
         self._by_name: dict[str, list[StoredBrief]] = defaultdict(list)
@@ -96,7 +117,7 @@ class _StoredBriefs:
         gone = {old.brief_id: old for old in namesakes if not os.path.exists(old.path)}
         if not gone:
             return None
-        with Warehouse(self._tools.settings.home).read() as con:
+        with Warehouse(self._context.settings.home).read() as con:
             texts = stored_briefs.texts(con, list(gone))
         lines = set(brief.lines)
         for brief_id, text in texts.items():
@@ -111,16 +132,24 @@ class _StoredBriefs:
         try:
             there = read_brief(Path(old.path))
             same = there.digest == old.digest
-            return not (same or extract(there, self._tools.vocabulary).date == old.brief_date)
+            return not (same or extract(there, self._context.vocabulary).date == old.brief_date)
         except InputError:
             return not os.path.exists(old.path)
 
 
-def _is_settled(old: StoredBrief, context: RunContext) -> bool:
-    """Whether checking again could find nothing new."""
+def _is_settled(
+    old: StoredBrief, brief: Brief, ruled: Sequence[RuledOn], context: RunContext
+) -> bool:
+    """Whether checking again could find nothing new. Any brief may bear on a living document."""
     settings = context.settings
-    if old.stamp != context.stamp:
+    if old.stamp != context.stamp or old.living:
         return False
+    if context.notes.changed_at > old.checked_at.timestamp():
+        return False
+    if recent := [names for at, names in ruled if at > old.checked_at]:
+        text = squash(" ".join(brief.lines))
+        if any(not names or any(name in text for name in names) for names in recent):
+            return False
     if settings.offline and settings.reader != "llm":
         return True
     return not old.unsettled and now() - old.checked_at < dt.timedelta(hours=settings.cache_hours)
@@ -133,6 +162,8 @@ def read_briefs(
     files, queue.problems = find_briefs([Path(path) for path in paths])
     with Warehouse(context.settings.home).read() as con:
         known = _StoredBriefs(stored_briefs.known(con), context)
+        ruled = rulings.names_ruled_on(con)
+    living = set(map(os.path.realpath, context.settings.living))
     for file in files:
         path = storable(os.path.abspath(file))
         if path in queue.as_given:
@@ -144,12 +175,16 @@ def read_briefs(
             queue.problems.append(Problem.of(str(file), error))
             continue
         old = known.take(brief)
-        if old and old.path == path and not again and (only_changed or _is_settled(old, context)):
+        here = known.by_path[path]
+        is_living = os.path.realpath(file) in living or any(b.living for b in (*here, old) if b)
+        may_skip = old and not again and (old.path, old.living) == (path, is_living)
+        if old and may_skip and (only_changed or _is_settled(old, brief, ruled, context)):
             queue.unchanged[path] = old.brief_id
         elif old:
-            queue.pending.append(PendingBrief(brief, old.brief_id))
+            queue.pending.append(PendingBrief.again(brief, old, is_living=is_living))
         else:
-            queue.pending.append(PendingBrief(brief, None, known.by_path[path]))
+            queue.pending.append(PendingBrief(brief, None, here, is_living=is_living))
+    queue.pending.sort(key=lambda one: one.is_living)
     # Only now, so that a file that was merely moved has had the first claim on its past.
     queue.pending = [
         one
@@ -167,7 +202,10 @@ def stored_briefs_to_recheck(revised_papers: Sequence[str], context: RunContext)
     with Warehouse(context.settings.home).read() as con:
         ids = stored_briefs.to_recheck(con, context.settings.recheck_days, revised_papers)
         texts = stored_briefs.texts(con, ids)
-    queue.pending = [PendingBrief(brief, id, from_warehouse=True) for id, brief in texts.items()]
+        known = {old.brief_id: old for old in stored_briefs.known(con)}
+    queue.pending = [
+        PendingBrief.again(brief, known[id], from_warehouse=True) for id, brief in texts.items()
+    ]
     _attach_stored_claims(queue.pending, context)
     return queue
 

@@ -11,6 +11,7 @@ from claimflow.measure.findings import explain
 from claimflow.measure.plan import Expectation
 from claimflow.measure.verdicts import weigh
 from claimflow.model import Status, Verdict
+from claimflow.rules import Rule
 from claimflow.warehouse import flags, measurements, verdicts
 from claimflow.warehouse.database import Connection, Warehouse
 
@@ -69,7 +70,7 @@ def _retract(con: Connection, job_id: str, claim_ids: Sequence[str]) -> None:
     """Claims that this job no longer decides go to another job that does, or else to a person."""
     outdated = Verdict(
         status=Status.NEEDS_REVIEW,
-        rule="measurement-outdated",
+        rule=Rule.MEASUREMENT_OUTDATED,
         reason="The claim's conditions or the job's results have changed, and the measurement no "
         "longer decides it.",
         decided_by=f"measurement:{job_id}",

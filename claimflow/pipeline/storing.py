@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 from claimflow.flags import FlagOccurrence
 from claimflow.measure import Plans
-from claimflow.model import Claim, Problem
+from claimflow.memory.records import ClaimSignature
+from claimflow.model import Claim, Mention, Problem
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.intake import PendingBrief
 from claimflow.records import Paper
-from claimflow.warehouse import briefs, jobs, papers, verdicts
+from claimflow.warehouse import briefs, jobs, papers, signatures, verdicts
 from claimflow.warehouse.database import Connection
+
+MOST_WORDINGS = 4
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,9 @@ class CheckedBrief:
     pending: PendingBrief
     title: str
     date: dt.date | None
+    author: str | None
     claims: list[Claim]
+    signatures: dict[Mention, ClaimSignature]
     papers: list[Paper]
     sightings: list[FlagOccurrence]
     plans: Plans
@@ -76,9 +81,21 @@ def store_verdicts(con: Connection, checked: CheckedBrief, stamp: str) -> Stored
         date=checked.date,
         stamp=stamp,
         unsettled=checked.unsettled,
+        author=checked.author,
+        living=checked.pending.is_living,
     )
     papers.store(con, checked.papers)
+    signatures.store(con, checked.brief_id, _signatures(checked))
     return checked, verdicts.store(con, checked.brief_id, revision, checked.claims)
+
+
+def _signatures(checked: CheckedBrief) -> dict[str, list[ClaimSignature]]:
+    found = {}
+    for claim in checked.claims:
+        own = filter(None, map(checked.signatures.get, claim.mentions))
+        if distinct := {one.sentence: one for one in own if one.kind is claim.kind}:
+            found[claim.id] = list(distinct.values())[:MOST_WORDINGS]
+    return found
 
 
 def plans_to_store(con: Connection, checked: CheckedBrief) -> Plans:

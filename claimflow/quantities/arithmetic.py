@@ -162,6 +162,17 @@ def may_be_slip(one: float, other: float) -> bool:
     return max(abs(one), abs(other)) <= SLIP * min(abs(one), abs(other))
 
 
+def is_miscopied(one: Value, other: Value) -> bool:
+    """Whether the two differ as a slip of the pen does: by one digit, two swapped, or the unit."""
+    ours, theirs = (f"{v.high / v.scale:.6f}".replace(".", "").strip("0") for v in (one, other))
+    if ours == theirs:
+        return len(ours) > 1 or same_digits(one, other)
+    differing = sum(a != b for a, b in zip(ours, theirs, strict=False))
+    is_swapped = differing == 2 and sorted(ours) == sorted(theirs)
+    is_changed = differing == 1 and len(ours) == len(theirs) > 2
+    return (is_swapped or is_changed) and same_order(one, other)
+
+
 def same_order(one: Value, other: Value) -> bool:
     """Whether someone could have written the one for the other."""
     scales = (one.scale, other.scale) if one.dimension != other.dimension else (1, 1)

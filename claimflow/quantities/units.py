@@ -170,3 +170,8 @@ def read_unit(text: str, position: int = 0) -> tuple[Unit, int] | None:
 def read_multiplier(text: str, position: int) -> tuple[float, int] | None:
     match = _MULTIPLIER.match(text, position)
     return (_SIZES[_key(match[1])], match.end()) if match else None
+
+
+def size_of(name: str) -> float:
+    """In the base unit. A currency, and no unit at all, have 1."""
+    return _BY_SPELLING[_key(name)].size if _key(name) in _BY_SPELLING else 1

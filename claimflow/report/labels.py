@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import NamedTuple
 
 from claimflow.model import Action, Claim, ClaimKind, FlagKind, Grade, Status
@@ -12,6 +13,7 @@ GRADES = {
     Grade.DOUBTFUL: "needs review",
     Grade.MISSING: "not in its source",
     Grade.CONFIRMED: "confirmed by a source",
+    Grade.NOTED: "confirmed only by a note",
     Grade.MEASURED: "confirmed by a measurement",
     Grade.ACCEPTED: "accepted by a person",
     Grade.CONSISTENT: "agrees only with itself",
@@ -90,6 +92,11 @@ def to_do(actions: Mapping[Action, int]) -> str:
     return ", ".join(parts) or "nothing to decide"
 
 
+def silenced(by_rule: Mapping[str, int]) -> str:
+    rules = ", ".join(f"{count} {rule}" for rule, count in by_rule.items())
+    return f"{plural(sum(by_rule.values()), 'finding')} hidden by the silence setting ({rules})"
+
+
 def status(name: Status) -> str:
     return name.replace("_", " ")
 
@@ -101,7 +108,8 @@ def decider(decided_by: str) -> str:
 
 def source(name: str) -> str:
     scheme, _, rest = name.partition(":")
-    return {"arxiv": f"arXiv {rest}", "measurement": f"job {rest}"}.get(scheme, name)
+    known = {"arxiv": f"arXiv {rest}", "measurement": f"job {rest}", "note": f"note {rest}"}
+    return known.get(scheme, PurePath(name).name if name.startswith("/") else name)
 
 
 def headline(claim: Claim) -> str:

@@ -57,6 +57,7 @@ def _brief(triage: Triage) -> Iterator[str]:
         yield f"### {labels.HEADINGS[action]}"
         yield from (_entry(entry, triage) for entry in entries)
     unread = [f"A part of the file that was not read: {part}" for part in brief.unread]
+    unread += [labels.silenced(brief.silenced)] if brief.silenced else []
     sections = {
         "Decided": "\n".join(map(_claim, triage.decided)),
         "Other flags": "\n\n".join(map(_flag, triage.other_flags)),
@@ -80,6 +81,7 @@ def _claim(claim: Claim, echoes: Sequence[Claim] = ()) -> str:
         "Brief: {}«{}»{}".format(*excerpt(claim)),
         *(f"Evidence: {cited(evidence)}" for evidence in quotes[:MOST_QUOTES]),
         *([f"Source: {labels.source(claim.source)}"] if claim.source and not quotes else []),
+        *([f"Fix: {claim.fix.text}"] if claim.fix else []),
         *(f"Note: {note}" for note in dict.fromkeys((*found.notes, *claim.notes))),
         *(f"Also {labels.headline(echo)}: {echo.reason}" for echo in echoes),
         *([f"Decided: {decision(claim)}"] if claim.finding else []),

@@ -67,6 +67,8 @@ def claim_lines(
         yield _detail("source", labels.source(claim.source))
     for note in dict.fromkeys((*found.notes, *claim.notes)):
         yield _detail("note", note)
+    if claim.fix:
+        yield _detail("fix", claim.fix.text)
     for echo in echoes:
         yield _detail("also", f"{labels.headline(echo)}: {echo.reason} ({echo.id})")
     if claim.finding:
@@ -126,6 +128,8 @@ def _summary(triage: Triage) -> Iterator[str]:
     for tally in labels.tallies(triage.grades):
         yield f"  {tally}"
         yield from ("    " + terminal(str(group)) for group in details.get(tally.grade, ()))
+    if brief.silenced:
+        yield f"  {labels.silenced(brief.silenced)}"
     if brief.unread:
         yield f"  parts of the file that were not read: {terminal('; '.join(brief.unread))}"
 

@@ -9,6 +9,9 @@ create table problem_records (
 -- Null where an earlier release stored the doubt.
 alter table sighting_records add column last_line integer;
 
+-- The `silence` setting, as the last command found it.
+create table silenced_rules (rule varchar not null);
+
 create view grades as
 select
     c.claim_id, c.kind,
@@ -23,17 +26,19 @@ select
         when starts_with(v.decided_by, 'person:') then 'accepted'
         when starts_with(v.decided_by, 'measurement:') then 'measured'
         when c.kind in ('arithmetic', 'count', 'consistency') then 'consistent'
+        when starts_with(c.source, 'note:') then 'noted'
         else 'confirmed'
     end as grade,
     c.brief_id
 from claim_records c
 join verdict_records v on v.verdict_id = c.verdict_id
-where c.position is not null;
+where c.position is not null
+    and (v.status = 'supported' or v.rule not in (select rule from silenced_rules));
 
-comment on view grades is 'What each standing verdict amounts to for a reader. Reports count and colour by it.';
+comment on view grades is 'What each standing verdict amounts to for a reader. Reports count and colour by it. Silenced findings have no row.';
 comment on column grades.claim_id is 'Joins to verdicts.';
 comment on column grades.kind is 'The kind of claim.';
-comment on column grades.grade is 'wrong, doubtful, missing (from a source read whole), confirmed (by a source), measured, accepted (by a person), consistent (with the brief only) or unchecked.';
+comment on column grades.grade is 'wrong, doubtful, missing (from a source read whole), confirmed (by a source), noted (by a local note only), measured, accepted (by a person), consistent (with the brief only) or unchecked.';
 comment on column grades.brief_id is 'Joins to briefs.';
 
 create view queue as
@@ -41,12 +46,13 @@ with findings as materialized (
     select
         c.claim_id, c.brief_id, c.line, c.text, c.mentions, v.reason, v.flipped,
         coalesce(v.doubt, 0) as doubt,
-        starts_with(v.decided_by, 'person:') and not c.look_again as is_decided,
+        (v.rule = 'decision' or v.rule = 'ruling-repeated' and v.status <> 'contradicted')
+            and not c.look_again as is_decided,
         case
             when g.grade = 'wrong' and not c.look_again then 'fix'
             when c.look_again or v.flipped then 'look_again'
-            when c.kind in ('count', 'consistency') and v.rule <> 'values-differ'
-                or v.rule = 'id-placeholder' then 'tidy'
+            when c.kind in ('count', 'consistency') and v.rule not in ('values-differ', 'figure-drifted')
+                or v.rule in ('id-placeholder', 'note-missing') then 'tidy'
             when g.grade = 'doubtful' then 'decide'
             else 'find_source'
         end as action,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from claimflow.briefs import names
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.attribution.inline import Basis
+from claimflow.briefs.attribution.notes import CitedNotes
 from claimflow.briefs.claims.figures import Found
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefFigure, Count
@@ -40,7 +41,7 @@ class _Sourced(NamedTuple):
 
 
 def find_numbers(
-    found: list[Found], attribution: Attribution, counts: list[Count]
+    found: list[Found], attribution: Attribution, notes: CitedNotes, counts: list[Count]
 ) -> Iterator[BriefFigure]:
     own_counts = _own_counts(counts)
     sourced = [
@@ -70,6 +71,7 @@ def find_numbers(
             yield replace(
                 figure,
                 refs=basis.refs,
+                notes=notes.of((original or entry).sentence) or notes.of(sentence),
                 topic=sentence.scope.title if sentence.scope else "",
                 work=basis.subject,
                 restatement=restated,

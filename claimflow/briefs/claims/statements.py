@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from claimflow.briefs import names
 from claimflow.briefs.attribution.basis import Attribution
+from claimflow.briefs.attribution.notes import CitedNotes
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
@@ -18,16 +19,19 @@ _LONGEST_TITLE = 240
 _OPENING = re.compile(r"(?:[\s'\"\[*-]|[ivx]{1,4}\)\s)*")
 
 
-def find_statements(sentences: list[Sentence], attribution: Attribution) -> Iterator[Assertion]:
+def find_prose(
+    sentences: list[Sentence], attribution: Attribution, notes: CitedNotes
+) -> Iterator[Assertion]:
+    """Those that have `refs` are the brief's statements."""
     for sentence in sentences:
-        in_item = sentence.scope and sentence.section is not Role.DOUBTS
-        if not (in_item or any(cite.is_paper for cite in sentence.cites)):
-            continue
         start = _body_start(sentence)
         if _may_report(sentence) and _is_prose(sentence, start):
-            refs = attribution.basis(sentence, start).refs
-            if refs and refs[0].kind != "name":
-                yield sentence.assertion(start, len(sentence.shown), refs)
+            in_item = sentence.scope and sentence.section is not Role.DOUBTS
+            may_cite = in_item or any(cite.is_paper for cite in sentence.cites)
+            refs = attribution.basis(sentence, start).refs if may_cite else []
+            refs = refs if refs and refs[0].kind != "name" else []
+            if refs or sentence.section is not Role.DOUBTS:
+                yield sentence.assertion(start, len(sentence.shown), refs, notes.of(sentence))
 
 
 def _may_report(sentence: Sentence) -> bool:

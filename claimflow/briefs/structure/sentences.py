@@ -49,7 +49,7 @@ class Sentence:
     def mention(self, start: int, end: int) -> Mention:
         return self.text.mention(self.start + start, self.start + end, self.lines)
 
-    def assertion(self, start: int, end: int, refs: list[Ref]) -> Assertion:
+    def assertion(self, start: int, end: int, refs: list[Ref], notes: list[str]) -> Assertion:
         return Assertion(
             mention=self.mention(start, end),
             sentence=self.shown,
@@ -58,6 +58,7 @@ class Sentence:
             context=self.context(),
             topic=self.scope.title if self.scope else "",
             refs=refs,
+            notes=notes,
         )
 
     def place(self, start: int, end: int) -> Place:

@@ -66,18 +66,28 @@ def check_citations(
     return judged, readings
 
 
-def _by_id(citation: Citation, found: Lookup, pairing: Pairing) -> tuple[Verdict, SourceContent]:
-    key = citation.ref.key
+def content_of(key: str, found: Lookup) -> SourceContent:
+    """What may be read for an arXiv id."""
     source = f"arxiv:{split_version(key)[0]}"
     if isinstance(found, Unavailable):
         reason = f"arXiv {key} could not be looked up: {found.reason}"
+        return SourceContent(source=source, blocked=Status.UNAVAILABLE, reason=reason)
+    if isinstance(found, Absent):
+        reason = f"arXiv does not know {key}."
+        return SourceContent(source=source, blocked=Status.UNSOURCED, reason=reason)
+    return SourceContent(source=source, paper=found, notes=_notes(key, found))
+
+
+def _by_id(citation: Citation, found: Lookup, pairing: Pairing) -> tuple[Verdict, SourceContent]:
+    content = content_of(citation.ref.key, found)
+    source, reason = content.source, content.reason
+    if isinstance(found, Unavailable):
         verdict = Verdict(
             status=Status.UNAVAILABLE, rule=Rule.SOURCE_UNAVAILABLE, reason=reason, provisional=True
         )
-        return verdict, SourceContent(source=source, blocked=Status.UNAVAILABLE, reason=reason)
+        return verdict, content
     if isinstance(found, Absent):
         answer = Evidence(source=source, locator="arXiv's answer", quote=found.reason)
-        reason = f"arXiv does not know {key}."
         # A new paper may be cited before the API lists it.
         verdict = Verdict(
             status=Status.CONTRADICTED,
@@ -86,8 +96,7 @@ def _by_id(citation: Citation, found: Lookup, pairing: Pairing) -> tuple[Verdict
             evidence=[answer],
             provisional=True,
         )
-        return verdict, SourceContent(source=source, blocked=Status.UNSOURCED, reason=reason)
-    notes = _notes(key, found)
+        return verdict, content
     verdict = pairing.judge(citation, found)
     if found.withdrawn and verdict.status is Status.SUPPORTED:
         notice = Evidence(source=source, locator="withdrawal notice", quote=found.withdrawn)
@@ -95,8 +104,7 @@ def _by_id(citation: Citation, found: Lookup, pairing: Pairing) -> tuple[Verdict
         verdict = Verdict(
             status=Status.NEEDS_REVIEW, rule=Rule.PAPER_WITHDRAWN, reason=reason, evidence=[notice]
         )
-    verdict = verdict.model_copy(update={"notes": [*verdict.notes, *notes]})
-    return verdict, SourceContent(source=source, paper=found, notes=notes)
+    return verdict.model_copy(update={"notes": [*verdict.notes, *content.notes]}), content
 
 
 def _notes(key: str, paper: Paper) -> list[str]:

@@ -8,10 +8,12 @@ from itertools import combinations
 from claimflow.briefs.claims.pairs import are_comparable
 from claimflow.briefs.records import Change, Pair
 from claimflow.checks.internal.formulas import Working, workings
+from claimflow.checks.numbers.respelling import respelled
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import may_be_slip, overlap, reaches, stands_for
-from claimflow.records import CheckResult
+from claimflow.quantities.quantity import RELATIVE
+from claimflow.records import CheckResult, Correction
 from claimflow.rules import Rule
 
 _RATES = ("token_rate", "request_rate", "bandwidth")
@@ -60,7 +62,14 @@ def _judge(change: Change, vocabulary: Vocabulary) -> Outcome | None:
     rough = replace(stated, qualifiers=stated.qualifiers | {"about"})
     is_rough = stated.digits == 1 and overlap(working.interval, stands_for(rough, stated.value))
     status = Status.NEEDS_REVIEW if is_rough else Status.CONTRADICTED
-    return pair, _verdict(status, Rule.ARITHMETIC_DIFFERS, reason, working)
+    verdict = _verdict(status, Rule.ARITHMETIC_DIFFERS, reason, working)
+    is_plain = (
+        len(change.pairs) == 1 and not is_rough and not _runs_backwards(change, pair, vocabulary)
+    )
+    replacement = is_plain and respelled(change.stated, [working.result], stated.step)
+    if replacement and stated.dimension in RELATIVE:
+        verdict = Correction(**dict(verdict), replacement=replacement)
+    return pair, verdict
 
 
 def _gives(working: Working, stated: Quantity) -> bool:

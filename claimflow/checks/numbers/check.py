@@ -72,7 +72,7 @@ class NumberChecker:
             mentions=[number.mention],
             sentence=number.sentence,
             source=first,
-            verdict=verdict,
+            verdict=with_notes(verdict, *filter(None, [number.via])),
             needs=list(_needs(number, verdict, contents)),
         )
 

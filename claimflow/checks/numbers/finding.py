@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from claimflow.model import Status
 from claimflow.quantities.figure import Figure
+from claimflow.quantities.quantity import Value
 from claimflow.records import Passage
 from claimflow.rules import Rule
 from claimflow.text.folding import strip_markup
@@ -31,6 +32,8 @@ class Finding:
     working: str = ""
     probability: float = 0
     """That the claim is about the figure which decides."""
+    right: Value | None = None
+    """The value that the claim should have had, where that is certain."""
 
 
 def quotes(*figures: Figure) -> list[Quote]:

@@ -213,7 +213,8 @@ def _in_another_unit(claim: Figure, matches: Sequence[Match]) -> Finding | None:
         mismatch = replace(mismatch, status=Status.NEEDS_REVIEW) if is_scale else None
     # That the digits are the same is evidence too, and more so the more of them there are.
     if mismatch and _total(same) >= _LIKELIER_THAN_NOT**claim.quantity.digits:
-        return _of_mismatch(mismatch, same[0].figure, probability=_total(same))
+        found = replace(mismatch, right=same[0].figure.quantity)
+        return _of_mismatch(found, same[0].figure, probability=_total(same))
     return None
 
 
@@ -274,7 +275,8 @@ def _disputed(
         )
     status = Status.CONTRADICTED if is_sure else Status.NEEDS_REVIEW
     evidence = quotes(*filter(None, (rival.figure, misplaced)))
-    return Finding(status, rule, reason, evidence, probability=rival.probability)
+    right = theirs if rule is Rule.OTHER_VALUE else None
+    return Finding(status, rule, reason, evidence, probability=rival.probability, right=right)
 
 
 def _contends(claim: Quantity, rival: Match, least: float) -> bool:

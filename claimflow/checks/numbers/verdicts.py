@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.numbers.finding import Finding
+from claimflow.checks.numbers.respelling import corrected
 from claimflow.model import Evidence, Status, Verdict
-from claimflow.records import Document, Paper, SourceContent
+from claimflow.records import Correction, Document, Paper, SourceContent
 from claimflow.rules import Rule
 
 Find = Callable[[Paper | None, Document | None], Finding]
@@ -29,6 +30,11 @@ def on_page(number: BriefFigure, content: SourceContent, find: Find) -> Verdict:
     finding = find(None, content.document)
     verdict = _verdict(number, finding, content.source, "The page", content.document)
     return with_notes(verdict, *content.notes)
+
+
+def in_note(number: BriefFigure, content: SourceContent, finding: Finding) -> Verdict:
+    reason = finding.reason.replace("The source", "The note").replace("the source", "the note")
+    return _verdict(number, replace(finding, reason=reason), content.source, "The note")
 
 
 def in_paper(number: BriefFigure, content: SourceContent, find: Find) -> Verdict:
@@ -109,7 +115,7 @@ def _verdict(
     ]
     if finding.working:
         evidence.append(Evidence(source=source, locator="computation", quote=finding.working))
-    return Verdict(
+    verdict = Verdict(
         status=status,
         rule=rule,
         reason=reason,
@@ -120,6 +126,9 @@ def _verdict(
         doubt=round(finding.probability, 2) if status in _ALARMS else None,
         evidence=evidence,
     )
+    right = finding.right if status is Status.CONTRADICTED else None
+    replacement = right and corrected(number, right)
+    return Correction(**dict(verdict), replacement=replacement) if replacement else verdict
 
 
 def provisional(verdict: Verdict, note: str) -> Verdict:

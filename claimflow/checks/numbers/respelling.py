@@ -1,0 +1,39 @@
+"""A right value, written as the brief wrote the wrong one."""
+
+import re
+from decimal import Decimal
+
+from claimflow.briefs.records import BriefFigure
+from claimflow.quantities.quantity import Value
+
+_NUMBER = re.compile(r"\d+(?:[,，]\d{3})*(?:[.．]\d+)?")
+_WIDE = str.maketrans("0123456789,.", "０１２３４５６７８９，．")
+_BOUNDS = frozenset({"at_least", "at_most", "about"})
+
+
+def corrected(figure: BriefFigure, right: Value) -> str | None:
+    """The mention with the source's value. None unless changing its digits alone makes it true."""
+    ours = figure.quantity
+    forms = [(q.dimension, q.sense, q.is_range, q.qualifiers & _BOUNDS) for q in (ours, right)]
+    is_opposed = {ours.direction, right.direction} in ({"up", "down"}, {"better", "worse"})
+    if forms[0] != forms[1] or is_opposed or right.spelled:
+        return None
+    return respelled(figure, sorted({right.value, right.high}), right.step)
+
+
+def respelled(figure: BriefFigure, values: list[float], step: float) -> str | None:
+    """`values` and their last digit's `step` are in the base unit."""
+    text, scale = figure.mention.text, figure.quantity.scale
+    written = list(_NUMBER.finditer(text))
+    if len(written) != len(values) or figure.quantity.fraction:
+        return None
+    places = max(0, -Decimal(f"{step / scale:.6g}").adjusted())
+    for old, value in reversed(list(zip(written, values, strict=True))):
+        grouping = "," if re.search("[,，]", old[0]) else ""
+        new = f"{abs(value) / scale:{grouping}.{places}f}"
+        text = (
+            text[: old.start()]
+            + (new if old[0].isascii() else new.translate(_WIDE))
+            + text[old.end() :]
+        )
+    return text

@@ -1,0 +1,1 @@
+"""Following a claim from one document to another: rulings, drift, origins and local notes."""

@@ -1,0 +1,116 @@
+"""What is remembered of a claim. These are stored as JSON, so a new field needs a default."""
+
+import datetime as dt
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Annotated
+
+from pydantic import AwareDatetime, ConfigDict, Field, PlainSerializer
+
+from claimflow.model import ClaimKind, Evidence, Record, Status, fingerprint
+from claimflow.quantities.quantity import Value
+from claimflow.records import Ref
+
+Terms = Annotated[frozenset[str], PlainSerializer(sorted)]
+
+
+class ClaimSignature(Record):
+    """What a claim is recognised by in another document. Names are in lower case."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    kind: ClaimKind
+    text: str
+    sentence: str
+    line: int
+    subject: dict[str, str] = {}
+    """The names of what it is about, each with its spelling."""
+    names: Terms = frozenset()
+    """All the names of its sentence and its headings."""
+    refs: list[Ref] = []
+    notes: list[str] = []
+    is_retraction: bool = False
+    """It is quoted in order to be taken back."""
+
+    # The rest is set for a number.
+    value: Value | None = None
+    metrics: tuple[str, ...] = ()
+    conditions: dict[str, Terms] = {}
+    """By kind, such as `hardware`, `concurrency` or `baseline`."""
+    terms: Terms = frozenset()
+    """The other words of its clause and its headers."""
+    is_update: bool = False
+    """It is announced as replacing an earlier figure."""
+    is_baseline: bool = False
+    """It is the value that another is compared with."""
+
+    @property
+    def work(self) -> str | None:
+        """The paper or the page that it cites."""
+        return next((ref.key for ref in self.refs[:1] if ref.kind in ("arxiv", "url")), None)
+
+
+class Ruling(Record):
+    """A person's word on a claim: a status, or else the source that the brief left out."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    status: Status | None = None
+    source: Ref | None = None
+    note: str = ""
+    author: str
+    decided_at: AwareDatetime
+    brief: str
+    claim_id: str
+    grounds: str = ""
+    """Of the evidence that the person saw."""
+    signatures: list[ClaimSignature] = Field(min_length=1)
+
+    @property
+    def id(self) -> str:
+        return ruling_id(self.claim_id, self.decided_at)
+
+    @property
+    def place(self) -> str:
+        return f"{PurePath(self.brief).name}:{self.signatures[0].line}"
+
+
+def ruling_id(claim_id: str, decided_at: dt.datetime) -> str:
+    return fingerprint(claim_id, decided_at.timestamp())
+
+
+def grounds_of(evidence: Iterable[Evidence]) -> str:
+    return fingerprint(*sorted({one.quote for one in evidence}))
+
+
+@dataclass(frozen=True)
+class BriefPlace:
+    """A brief's place in the order of documents."""
+
+    id: str
+    path: str
+    date: dt.date | None
+    first_checked_at: dt.datetime
+    is_living: bool = False
+
+    def precedes(self, other: "BriefPlace") -> bool:
+        """A living document comes after every brief."""
+        if self.is_living or other.is_living or self.id == other.id:
+            return other.is_living and not self.is_living
+        if self.date and other.date and self.date != other.date:
+            return self.date < other.date
+        return (self.first_checked_at, self.path) < (other.first_checked_at, other.path)
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierFigure:
+    """`status` is None for a figure of the same run that is yet to be judged."""
+
+    signature: ClaimSignature
+    brief: BriefPlace
+    status: Status | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{PurePath(self.brief.path).name}:{self.signature.line}"

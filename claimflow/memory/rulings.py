@@ -1,0 +1,84 @@
+"""What the rulings on other claims mean for a claim."""
+
+from collections.abc import Iterable, Sequence
+
+from claimflow.memory.likeness import Comparer, Likeness
+from claimflow.memory.records import ClaimSignature, Ruling, grounds_of
+from claimflow.model import ClaimKind, Evidence, Status, Verdict
+from claimflow.rules import Rule
+
+# What these assert does not depend on the rest of their brief.
+_PORTABLE = (ClaimKind.NUMBER, ClaimKind.STATEMENT)
+
+
+def closest(
+    signatures: Sequence[ClaimSignature], rulings: Iterable[Ruling], comparer: Comparer
+) -> tuple[Likeness, Ruling] | None:
+    """The ruling whose claim these repeat most surely; of two, the later."""
+    found = (
+        (comparer.repeats(ours, theirs), ruling)
+        for ruling in rulings
+        for theirs in ruling.signatures
+        for ours in signatures
+    )
+    alike = (pair for pair in found if pair[0])
+    return max(alike, key=lambda pair: (pair[0], pair[1].decided_at), default=None)
+
+
+def carried_verdict(
+    signatures: Sequence[ClaimSignature],
+    found: Verdict,
+    rulings: Iterable[Ruling],
+    comparer: Comparer,
+) -> Verdict | None:
+    """`found` is what the checks or a measurement say of the claim.
+
+    That a figure or a statement is wrong holds wherever it is repeated. Any other ruling holds
+    only on the same evidence.
+    """
+    first, grounds = signatures[0], grounds_of(found.evidence)
+
+    def applies(ruling: Ruling) -> bool:
+        if ruling.status is Status.CONTRADICTED and first.kind in _PORTABLE:
+            return True
+        theirs = ruling.signatures[0]
+        says_no_more = first.kind is not ClaimKind.STATEMENT or first.text == theirs.text
+        is_same_evidence = ruling.grounds == grounds and (
+            found.evidence or first.work == theirs.work
+        )
+        return bool(ruling.status and says_no_more and is_same_evidence)
+
+    if not (best := closest(signatures, filter(applies, rulings), comparer)):
+        return None
+    likeness, ruling = best
+    assert ruling.status
+    person, note = f"person:{ruling.author}", ruling.note or "No note was given."
+    theirs = ruling.signatures[0]
+    evidence = [
+        Evidence(source=ruling.brief, locator=f"line {theirs.line}", quote=theirs.sentence),
+        Evidence(source=person, locator="decision", quote=note),
+        *found.evidence,
+    ]
+    ruled = f"{ruling.author} ruled {ruling.status.replace('_', ' ')} in {ruling.place}: {note}"
+    if likeness > Likeness.LIKELY:
+        return Verdict(
+            status=ruling.status,
+            rule=Rule.RULING_REPEATED,
+            reason=f"It repeats what {ruled}",
+            decided_by=person,
+            notes=found.notes,
+            evidence=evidence,
+        )
+    if ruling.status is not Status.CONTRADICTED or found.status is Status.CONTRADICTED:
+        return None
+    if found.status is Status.SUPPORTED and first.work != theirs.work:
+        return None
+    return Verdict(
+        status=Status.NEEDS_REVIEW,
+        rule=Rule.RULING_MAY_APPLY,
+        reason=f"It may repeat what {ruled}",
+        notes=found.notes,
+        suggestion=Status.CONTRADICTED,
+        doubt=1,
+        evidence=evidence,
+    )

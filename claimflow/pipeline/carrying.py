@@ -1,0 +1,41 @@
+"""Carrying people's rulings to the stored claims that repeat what was ruled on."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from claimflow.memory.likeness import Comparer
+from claimflow.memory.records import ClaimSignature, Ruling
+from claimflow.memory.rulings import carried_verdict
+from claimflow.warehouse import rulings, signatures, verdicts
+from claimflow.warehouse.database import Connection
+
+
+def carry(con: Connection, claim_ids: Sequence[str], comparer: Comparer) -> list[str]:
+    """Give these claims the verdicts that the rulings now imply, and take back those that they no
+    longer do. Returns the ids of the claims that stand at another status."""
+    by_sort = defaultdict(list)
+    for ruling in rulings.standing(con):
+        by_sort[_sort(ruling.signatures[0])].append(ruling)
+    if not by_sort and not verdicts.carried(con):
+        return []
+    known = signatures.of_claims(con, claim_ids)
+    changed = []
+    for row, standing, found in verdicts.undecided(con, claim_ids):
+        own = known.get(row["claim_id"]) or [ClaimSignature(**row)]
+        verdict = carried_verdict(own, found, by_sort[_sort(own[0])], comparer) or found
+        if verdict != standing:
+            verdicts.carry(con, row["claim_id"], verdict)
+            changed += [row["claim_id"]] * (verdict.status is not standing.status)
+    return changed
+
+
+def spread(con: Connection, changed: Sequence[Ruling], comparer: Comparer) -> list[str]:
+    """As `carry`, for all claims that these new or withdrawn rulings could bear on."""
+    if not changed:
+        return []
+    alike = signatures.claims_like(con, [one for ruling in changed for one in ruling.signatures])
+    return carry(con, [*alike, *verdicts.carried(con)], comparer)
+
+
+def _sort(signature: ClaimSignature) -> str:
+    return signature.value.dimension if signature.value else signature.kind

@@ -1,0 +1,71 @@
+"""What the warehouse, the other briefs of the run and the local notes add to a batch of briefs."""
+
+import datetime as dt
+
+from claimflow.briefs import ParsedBrief
+from claimflow.memory.recall import Recollection
+from claimflow.memory.records import BriefPlace, EarlierFigure, Ruling
+from claimflow.memory.signatures import Signer
+from claimflow.model import ClaimKind, Status
+from claimflow.pipeline.batch import Batch
+from claimflow.pipeline.context import RunContext
+from claimflow.pipeline.intake import PendingBrief
+from claimflow.records import CheckResult
+from claimflow.warehouse import rulings, signatures
+from claimflow.warehouse.database import Warehouse, now
+
+
+def recall(
+    pending: Batch[PendingBrief], parsed: Batch[ParsedBrief], context: RunContext
+) -> Batch[Recollection]:
+    """Each brief beside the figures of those before it, be they stored or in this batch."""
+    start = now()
+    if not context.remembers:
+        return parsed.map(lambda _, brief: _recollection(brief, [], context))
+    places = parsed.map(
+        lambda at, b: pending[at].place(b.date, start + dt.timedelta.resolution * at)
+    )
+    dates = [None if place.is_living else place.date for place in places]
+    with Warehouse(context.settings.home).read() as con:
+        ruled = rulings.standing(con)
+        recalled = parsed.map(lambda _, brief: _recollection(brief, ruled, context))
+        known = signatures.earlier_figures(
+            con,
+            (signature for one in recalled for signature in one.figures.values()),
+            but_for=[place.id for place in places],
+            until=max(filter(None, dates), default=None) if all(dates) else None,
+        )
+    known += [
+        EarlierFigure(signature, places[at])
+        for at, one in recalled.items()
+        for signature in one.figures.values()
+    ]
+    known.sort(key=lambda figure: _order(figure.brief))
+    return recalled.map(
+        lambda at, one: one.set_beside(f for f in known if f.brief.precedes(places[at]))
+    )
+
+
+def _recollection(brief: ParsedBrief, ruled: list[Ruling], context: RunContext) -> Recollection:
+    signer = Signer(brief, context.vocabulary, context.model.lexicon)
+    return Recollection(brief, signer, context.comparer, ruled)
+
+
+def _order(brief: BriefPlace) -> tuple[dt.date, dt.datetime]:
+    return brief.date or brief.first_checked_at.date(), brief.first_checked_at
+
+
+def find_drift(
+    recalled: Batch[Recollection], numbers: Batch[list[CheckResult]]
+) -> Batch[list[CheckResult]]:
+    numbers = numbers.map(lambda _, results: [r for r in results if r.kind is ClaimKind.NUMBER])
+    judged = {
+        id(recalled[at].figures[result.mentions[0]]): result.verdict.status
+        for at, results in numbers.items()
+        for result in results
+    }
+
+    def status_of(figure: EarlierFigure) -> Status | None:
+        return figure.status or judged.get(id(figure.signature))
+
+    return numbers.map(lambda at, results: list(recalled[at].drifts(results, status_of)))

@@ -1,0 +1,69 @@
+"""Rulings in a text file beside the briefs, one line of JSON each, so that git can merge them."""
+
+import json
+import os
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from claimflow.decoding import read_text
+from claimflow.errors import InputError, first_invalid
+from claimflow.memory.records import Ruling
+from claimflow.pipeline import carrying
+from claimflow.pipeline.context import RunContext
+from claimflow.sources.cache import write_whole
+from claimflow.warehouse import rulings
+from claimflow.warehouse.database import Warehouse
+
+MAX_BYTES = 64 * 2**20
+
+
+def load(file: Path, context: RunContext) -> None:
+    """Make the warehouse follow the file: a line that has been deleted rules no more."""
+    warehouse, name = Warehouse(context.settings.home), os.path.abspath(file)
+    written = _read(file)
+    with warehouse.read() as con:
+        kept = rulings.kept_from(con, name)
+        elsewhere = rulings.made_here(con) | {r.id for r in rulings.standing(con)} - kept.keys()
+    new = [one for id, one in written.items() if id not in elsewhere and one != kept.get(id)]
+    gone = [one for id, one in kept.items() if id not in written]
+    if new or gone:
+        with warehouse.write() as con:
+            rulings.remove(con, [ruling.id for ruling in gone])
+            rulings.keep(con, new, name)
+            carrying.spread(con, [*new, *gone], context.comparer)
+
+
+def export(file: Path, warehouse: Warehouse) -> int:
+    """Other people's lines stay. Returns the number of rulings in the file."""
+    written = _read(file) if file.exists() else {}
+    with warehouse.read() as con:
+        deleted = rulings.kept_from(con, os.path.abspath(file)).keys() - written.keys()
+        standing = {r.id: r for r in rulings.standing(con) if not (written and r.id in deleted)}
+        undone = rulings.made_here(con) - standing.keys()
+    kept = [one for id, one in (standing | written).items() if id not in undone]
+    lines = [_line(one, file) for one in sorted(kept, key=lambda ruling: ruling.decided_at)]
+    try:
+        write_whole(Path(os.path.realpath(file)), "".join(lines).encode())
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror}") from error
+    return len(lines)
+
+
+def _line(ruling: Ruling, file: Path) -> str:
+    relative = Path(os.path.relpath(ruling.brief, file.absolute().parent)).as_posix()
+    fields = ruling.model_dump(mode="json", exclude_defaults=True) | {"brief": relative}
+    return json.dumps(fields, ensure_ascii=False) + "\n"
+
+
+def _read(file: Path) -> dict[str, Ruling]:
+    found = {}
+    for number, line in enumerate(read_text(file, MAX_BYTES).split("\n"), 1):
+        try:
+            ruling = Ruling.model_validate_json(line) if line.strip() else None
+        except ValidationError as error:
+            raise InputError(f"{file}:{number}: not a ruling: {first_invalid(error)}") from None
+        if ruling:
+            brief = os.path.abspath(file.parent / ruling.brief)
+            found[ruling.id] = ruling.model_copy(update={"brief": brief})
+    return found

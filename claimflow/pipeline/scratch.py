@@ -1,0 +1,31 @@
+"""A run that uses the warehouse and stores nothing: it works on a copy."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from claimflow.settings import Settings
+from claimflow.warehouse.database import Warehouse
+
+_SHARED = ("cache", "documents", "factors.toml")
+
+
+@contextmanager
+def scratch_home(settings: Settings) -> Iterator[Settings]:
+    """These settings with a home of their own, which shares what has been fetched."""
+    with TemporaryDirectory(prefix="claimflow-") as folder:
+        home = Path(folder)
+        for name in _SHARED:
+            if (settings.home / name).exists():
+                (home / name).symlink_to(settings.home / name)
+        real, copy = Warehouse(settings.home), Warehouse(home)
+        if real.store.exists():
+            with real.read():
+                pass  # brings the snapshot up to date
+        copy.store.parent.mkdir()
+        with suppress(FileNotFoundError):
+            shutil.copyfile(real.snapshot, copy.store)
+            shutil.copyfile(copy.store, copy.snapshot)
+        yield settings.model_copy(update={"home": home, "notify": None})

@@ -1,0 +1,82 @@
+"""People's rulings: the decisions on stored claims, and those that are kept on their own."""
+
+import datetime as dt
+import json
+from collections.abc import Sequence
+
+from claimflow.memory.records import ClaimSignature, Ruling, grounds_of, ruling_id
+from claimflow.model import Evidence
+from claimflow.rules import Rule
+from claimflow.warehouse import signatures
+from claimflow.warehouse.database import Connection, insert, now, rows
+
+
+def standing(con: Connection) -> list[Ruling]:
+    """The oldest first."""
+    kept = con.execute("select ruling from ruling_records").fetchall()
+    found = [*decided(con), *(Ruling.model_validate_json(text) for (text,) in kept)]
+    return sorted(found, key=lambda ruling: ruling.decided_at)
+
+
+def decided(con: Connection, brief_id: str | None = None) -> list[Ruling]:
+    """Also those on claims that an edit has since removed."""
+    query = """
+        select c.claim_id, c.kind, c.text, c.sentence, c.line, b.path, v.status, v.reason,
+            v.decided_by, v.recorded_at, v.evidence
+        from verdict_records v
+        join claim_records c using (verdict_id)
+        join brief_records b on b.brief_id = c.brief_id
+        where v.rule = $1 and coalesce(c.brief_id = $2, true)
+    """
+    found = rows(con, query, [Rule.DECISION, brief_id])
+    known = signatures.of_claims(con, [row["claim_id"] for row in found]) if found else {}
+    return [
+        Ruling(
+            status=row["status"],
+            note=row["reason"],
+            author=row["decided_by"].partition(":")[2],
+            decided_at=row["recorded_at"],
+            brief=row["path"],
+            claim_id=row["claim_id"],
+            grounds=grounds_of(Evidence(**one) for one in json.loads(row["evidence"])[1:]),
+            signatures=known.get(row["claim_id"]) or [ClaimSignature(**row)],
+        )
+        for row in found
+    ]
+
+
+def made_here(con: Connection) -> set[str]:
+    """The ids of all decisions on stored claims, the undone and the replaced ones too."""
+    query = "select claim_id, recorded_at from verdict_records where rule = ?"
+    return {ruling_id(*row) for row in con.execute(query, [Rule.DECISION]).fetchall()}
+
+
+def kept_from(con: Connection, file: str) -> dict[str, Ruling]:
+    query = "select ruling_id, ruling from ruling_records where file = ?"
+    found = con.execute(query, [file]).fetchall()
+    return {id: Ruling.model_validate_json(text) for id, text in found}
+
+
+def keep(con: Connection, rulings: Sequence[Ruling], file: str | None = None) -> None:
+    by_id = {ruling.id: ruling for ruling in rulings}
+    remove(con, list(by_id))
+    records = [
+        {"ruling_id": id, "ruling": one.model_dump(mode="json"), "file": file, "stored_at": now()}
+        for id, one in by_id.items()
+    ]
+    insert(con, "ruling_records", records)
+
+
+def remove(con: Connection, ids: Sequence[str]) -> None:
+    con.execute("delete from ruling_records where list_contains(?::varchar[], ruling_id)", [ids])
+
+
+def names_ruled_on(con: Connection) -> list[tuple[dt.datetime, list[str]]]:
+    """When each ruling was made, undone or brought in, and the names of what it is about."""
+    query = """
+        select recorded_at, names from verdict_records join signature_records using (claim_id)
+        where rule in (?, ?)
+        union all
+        select stored_at, json_keys(ruling, '$.signatures[0].subject') from ruling_records
+    """
+    return con.execute(query, [Rule.DECISION, Rule.DECISION_UNDONE]).fetchall()

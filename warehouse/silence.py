@@ -1,0 +1,24 @@
+"""The rules whose findings are not reported. The view `grades` leaves their claims out."""
+
+from collections.abc import Collection, Sequence
+
+from claimflow.warehouse.database import Connection, Warehouse, insert
+
+
+def apply(warehouse: Warehouse, rules: Collection[str]) -> None:
+    """Writes only if the setting has changed."""
+    with warehouse.read() as con:
+        stored = {rule for (rule,) in con.execute("from silenced_rules").fetchall()}
+    if stored != set(rules):
+        with warehouse.write() as con:
+            con.execute("delete from silenced_rules")
+            insert(con, "silenced_rules", [{"rule": rule} for rule in set(rules)])
+
+
+def counts(con: Connection, brief_ids: Sequence[str]) -> dict[str, dict[str, int]]:
+    """For each brief that has any, how many findings of each rule are hidden."""
+    query = """
+        select brief_id, histogram(rule) from verdicts semi join silenced_rules using (rule)
+        where status <> 'supported' and list_contains(?::varchar[], brief_id) group by all
+    """
+    return dict(con.execute(query, [list(brief_ids)]).fetchall())
