@@ -13,19 +13,27 @@ __all__ = ["verify"]
 _Path = str | os.PathLike[str]
 
 
-def verify(path: _Path | Iterable[_Path], *, again: bool = False, **settings: Any) -> "Report":
+def verify(
+    path: _Path | Iterable[_Path], *, again: bool = False, dry_run: bool = False, **settings: Any
+) -> "Report":
     """Verify briefs or folders, store the verdicts, and return the records of `--format json`.
 
     Any setting may be a keyword, such as `sources=[...]`, `offline=True` or `home=...`.
+    With `dry_run` the warehouse is used and nothing is stored.
     Unreadable files are listed in `errors`; if no file could be read, `InputError` is raised.
     """
     from claimflow.errors import InputError
     from claimflow.flows.verify import verify_briefs
-    from claimflow.orchestration.launch import launch
+    from claimflow.orchestration.launch import launch, launch_here
+    from claimflow.pipeline.scratch import scratch_home
     from claimflow.settings import load_settings
 
     paths = [os.fspath(one) for one in ([path] if isinstance(path, str | os.PathLike) else path)]
-    report = launch(verify_briefs, load_settings(**settings), paths=paths, again=again)
+    if dry_run:
+        with scratch_home(load_settings(**settings)) as scratch:
+            report = launch_here(verify_briefs, scratch, paths=paths, again=again)
+    else:
+        report = launch(verify_briefs, load_settings(**settings), paths=paths, again=again)
     if report.errors and not report.briefs:
         raise InputError("; ".join(f"{error.path}: {error.reason}" for error in report.errors))
     return report

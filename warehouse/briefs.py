@@ -1,11 +1,14 @@
 """Briefs and their revisions."""
 
 import datetime as dt
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from claimflow import __version__
+from claimflow.model import storable
 from claimflow.records import Brief
 from claimflow.warehouse.database import Connection, insert, now, rows
 
@@ -86,6 +89,16 @@ def store(
     )
     insert(con, "brief_records", [record])
     return Revision(revision, is_same_text, is_upgrade)
+
+
+def under(con: Connection, path: Path) -> list[StoredBrief]:
+    """The briefs of this file or folder, also where it is reached through a link."""
+    return [old for old in known(con) if is_under(old.path, path)]
+
+
+def is_under(stored: str, path: Path) -> bool:
+    spellings = (os.path.abspath(path), os.path.realpath(path))
+    return any(Path(stored).is_relative_to(storable(one)) for one in spellings)
 
 
 def unsettle(con: Connection, path: str) -> None:

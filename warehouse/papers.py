@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from claimflow.identifiers import split_version
 from claimflow.model import fingerprint
 from claimflow.records import Paper
 from claimflow.warehouse.database import Connection, insert, now, rows
@@ -29,6 +30,16 @@ def store(con: Connection, papers: Iterable[Paper]) -> None:
         for paper in news
     ]
     insert(con, "paper_records", records)
+
+
+def find(con: Connection, key: str) -> Paper | None:
+    """The version that the key names, else the latest."""
+    query = """
+        select arxiv_id as id, * from paper_records where arxiv_id = ?
+        order by version is not distinct from ? desc, version desc nulls last limit 1
+    """
+    found = rows(con, query, list(split_version(key)))
+    return Paper(**{name: found[0][name] for name in Paper.model_fields}) if found else None
 
 
 def cited_ids(con: Connection) -> list[str]:

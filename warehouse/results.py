@@ -115,3 +115,10 @@ def one_claim(con: Connection, prefix: str) -> tuple[str, Claim]:
         how_many = "more than one" if found else "no"
         raise InputError(f"{how_many} claim has an id that starts with {prefix}")
     return found[0]
+
+
+def briefs_of(con: Connection, claim_ids: Sequence[str]) -> list[str]:
+    query = (
+        "select distinct brief_id from claim_records where list_contains(?::varchar[], claim_id)"
+    )
+    return sorted(brief_id for (brief_id,) in con.execute(query, [list(claim_ids)]).fetchall())

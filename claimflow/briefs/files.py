@@ -20,6 +20,7 @@ from claimflow.wording import plural
 log = logging.getLogger(__name__)
 
 SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".docx")
+LINE_END = r"\r{0,2}\n|\r"
 
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",
@@ -130,7 +131,7 @@ def _lines(text: str) -> list[str]:
     if len(_EMBEDDED_FILE.sub("", text)) > limits.CHARACTERS:
         raise InputError(f"over {limits.CHARACTERS:,} characters, the limit for a brief")
     # str.splitlines also breaks at form feeds and separators, which editors do not count.
-    lines = re.split(r"\r{0,2}\n|\r", text.rstrip("\r\n"), maxsplit=limits.LINES)
+    lines = re.split(LINE_END, text.rstrip("\r\n"), maxsplit=limits.LINES)
     if len(lines) > limits.LINES:
         raise InputError(f"over {limits.LINES:,} lines, the limit for a brief")
     for number, line in enumerate(lines, 1):

@@ -10,15 +10,31 @@ from typing import Annotated
 import typer
 
 import claimflow
-from claimflow.cli import desk, doctor, evaluate, flags, jobs, report, review, serve, sql, verify
+from claimflow.cli import (
+    desk,
+    doctor,
+    evaluate,
+    flags,
+    jobs,
+    questions,
+    report,
+    review,
+    serve,
+    sql,
+    verify,
+)
 from claimflow.errors import ClaimflowError
 from claimflow.report.escape import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(verify.verify)
+app.command("fix", help=verify.FIX_HELP)(verify.verify)
 app.command()(report.report)
 app.command()(desk.desk)
 app.command()(review.review)
+app.command()(review.forget)
+app.command()(questions.questions)
+app.command()(questions.answer)
 app.command()(flags.flags)
 app.command()(sql.sql)
 app.add_typer(jobs.app, name="jobs")

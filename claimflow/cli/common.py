@@ -25,6 +25,7 @@ class ReportFormat(StrEnum):
     JSON = "json"
     MARKDOWN = "markdown"
     HTML = "html"
+    COMPACT = "compact"
 
 
 class ReaderChoice(StrEnum):
@@ -46,6 +47,10 @@ OfflineOption = Annotated[
 ]
 ReaderOption = Annotated[
     ReaderChoice | None, typer.Option(help="What reads statements in prose. Default: none.")
+]
+NotesOption = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="DIR", help="A folder of the notes that briefs cite. May be repeated."),
 ]
 OutputOption = Annotated[Path | None, typer.Option(help="Write to this file instead.")]
 

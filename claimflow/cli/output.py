@@ -33,8 +33,10 @@ def _protected(target: Path, settings: "Settings", briefs: Iterable[Path]) -> st
         return None
     if any(brief.is_file() and brief.samefile(target) for brief in briefs):
         return "one of the briefs"
-    if is_in([*settings.sources, *settings.vocabulary, *settings.products]):
+    if is_in([*settings.sources, *settings.vocabulary, *settings.products, *settings.notes]):
         return "one of the sources"
+    if settings.decisions and is_in([settings.decisions]):
+        return "the file of rulings"
     if target.suffix.lower() in SUFFIXES and target.stat().st_size:
         return "not an earlier report, but may be a brief"
     return None

@@ -40,10 +40,12 @@ def report(
     """The morning report, from what is stored. It checks nothing anew."""
     from claimflow.report import edition
     from claimflow.settings import load_settings
+    from claimflow.warehouse import silence
     from claimflow.warehouse.database import Warehouse
 
     settings = load_settings()
     check_output(output, settings, paths or ())
+    silence.apply(Warehouse(settings.home), settings.silence)
     with Warehouse(settings.home).read() as con:
         shown = edition.of_paths(con, paths) if paths else edition.of_news(con, days, most)
     on_terminal = output is None and sys.stdout.isatty()
@@ -55,13 +57,15 @@ def report(
 
 
 def show(shown: "Edition", form: ReportFormat, output: Path | None, settings: "Settings") -> None:
-    from claimflow.report import markdown, text
+    from claimflow.report import compact, markdown, text
 
     match form:
         case ReportFormat.JSON:
             page = json_text(shown.report.model_dump_json(indent=2))
         case ReportFormat.MARKDOWN:
             page = markdown.render(shown)
+        case ReportFormat.COMPACT:
+            page = compact.render(shown)
         case ReportFormat.HTML:
             from claimflow.report import html
             from claimflow.warehouse.database import Warehouse

@@ -1,9 +1,11 @@
-"""`claimflow review`: a person's last word."""
+"""`claimflow review` and `claimflow forget`: a person's last word."""
 
 import getpass
 import logging
 from collections import Counter
-from pathlib import PurePath
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,7 +16,7 @@ from claimflow.report.escape import terminal
 from claimflow.wording import plural
 
 if TYPE_CHECKING:
-    from claimflow.warehouse.database import Connection
+    from claimflow.warehouse.database import Connection, Warehouse
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,12 @@ def review(
             "--set", metavar="NAME=VALUE", help="A condition that the brief leaves out of a claim."
         ),
     ] = None,
+    source: Annotated[
+        str | None, typer.Option(metavar="URL", help="The source that the brief leaves out.")
+    ] = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Keep all rulings in this text file.")
+    ] = None,
     author: Annotated[str | None, typer.Option(help="Who decides. Default: your login.")] = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Also list the prose that no reader doubts.")
@@ -44,35 +52,63 @@ def review(
 ) -> None:
     """List what waits for a decision, or record one: review ID DECISION --note WHY."""
     from claimflow.settings import load_settings
-    from claimflow.warehouse.database import StaleSnapshotError, Warehouse
+    from claimflow.warehouse import silence
+    from claimflow.warehouse.database import Warehouse
 
-    warehouse = Warehouse(load_settings().home)
-    if conditions:
-        from claimflow.pipeline.claim_conditions import set_conditions
+    settings = load_settings()
+    warehouse = Warehouse(settings.home)
+    if (conditions or source) and (id is None or decision is not None):
+        raise InputError(f"{'--source' if source else '--set'} takes a claim's id, and no decision")
+    if id and id != "list":
+        if not (decision or conditions or source):
+            raise InputError("give a decision too: claimflow review ID DECISION --note WHY")
+        from claimflow.pipeline import claim_conditions, deciding
+        from claimflow.pipeline.context import RunContext
 
-        if id is None or decision is not None:
-            raise InputError("--set takes a claim's id, and no decision")
-        try:
-            with warehouse.write() as con:
-                who = author or getpass.getuser()
-                lines = set_conditions(con, load_settings().home, id, conditions, who)
-        except StaleSnapshotError as error:
-            log.warning("%s", error)
-        print(*map(terminal, lines), sep="\n")
-    elif id is None or id == "list":
+        who = author or getpass.getuser()
+        with _changing(warehouse) as (con, lines):
+            if decision:
+                lines.append(deciding.decide(con, id, decision, who, note, RunContext(settings)))
+            if source:
+                lines.append(deciding.attach_source(con, id, source, who, note))
+            if conditions:
+                lines += claim_conditions.set_conditions(con, settings.home, id, conditions, who)
+    elif id or not export:
+        silence.apply(warehouse, settings.silence)
         with warehouse.read() as con:
             _list(con, form, everything=everything)
-    elif decision is None:
-        raise InputError("give a decision too: claimflow review ID DECISION --note WHY")
-    else:
-        from claimflow.warehouse.decisions import decide
+    if export:
+        from claimflow.pipeline import ruling_file
 
-        try:
-            with warehouse.write() as con:
-                done = decide(con, id, decision, author or getpass.getuser(), note)
-        except StaleSnapshotError as error:
-            log.warning("%s", error)
-        print(terminal(done))
+        log.info("%s holds %s", export, plural(ruling_file.export(export, warehouse), "ruling"))
+
+
+def forget(
+    paths: Annotated[
+        list[Path], typer.Argument(help="Briefs or folders. They need not exist.", readable=False)
+    ],
+) -> None:
+    """Take briefs out of the warehouse, and undo what they did to flags. Rulings stay."""
+    from claimflow.pipeline import deciding
+    from claimflow.settings import load_settings
+    from claimflow.warehouse.database import Warehouse
+
+    with _changing(Warehouse(load_settings().home)) as (con, lines):
+        lines += deciding.forget(con, paths)
+
+
+@contextmanager
+def _changing(warehouse: "Warehouse") -> Iterator[tuple["Connection", list[str]]]:
+    """A transaction, and lines to print once it is committed."""
+    from claimflow.warehouse.database import StaleSnapshotError
+
+    lines: list[str] = []
+    try:
+        with warehouse.write() as con:
+            yield con, lines
+    except StaleSnapshotError as error:
+        log.warning("%s", error)
+    print(*map(terminal, lines), sep="\n")
 
 
 def _list(con: "Connection", form: ListFormat, *, everything: bool) -> None:

@@ -1,13 +1,16 @@
 """The commands that check briefs."""
 
 import logging
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from claimflow.cli.common import (
+    NotesOption,
     OfflineOption,
     OutputOption,
     ReaderOption,
@@ -22,7 +25,8 @@ from claimflow.cli.report import show
 from claimflow.errors import ClaimflowError, InputError
 
 if TYPE_CHECKING:
-    from claimflow.model import Problem
+    from claimflow.model import Problem, Report
+    from claimflow.settings import Settings
 
 log = logging.getLogger(__name__)
 PathsArgument = Annotated[
@@ -30,8 +34,16 @@ PathsArgument = Annotated[
 ]
 
 
+STDIN = "-"
+FIX_HELP = "Print the certain fixes as a unified diff. It changes no file and stores nothing."
+
+
 def verify(
-    paths: PathsArgument,
+    command: typer.Context,
+    paths: Annotated[
+        list[Path],
+        typer.Argument(help="Briefs, folders of briefs, or - for standard input.", readable=False),
+    ],
     sources: SourcesOption = None,
     offline: OfflineOption = False,
     form: ReportFormatOption = None,
@@ -43,6 +55,17 @@ def verify(
     again: Annotated[
         bool, typer.Option("--again", help="Check even what cannot have changed.")
     ] = False,
+    notes: NotesOption = None,
+    living: Annotated[
+        list[Path] | None,
+        typer.Option(help="A file that is one document whatever its date. May be repeated."),
+    ] = None,
+    decisions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Rulings that review --export wrote.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Use the warehouse, and store nothing.")
+    ] = False,
 ) -> None:
     """Check briefs against their sources, store the verdicts and report them."""
     from claimflow.model import Status
@@ -50,19 +73,47 @@ def verify(
     fatal = {name.strip() for name in fail_on.split(",")} - {""}
     if unknown := fatal.difference(Status):
         raise InputError(f"--fail-on: {min(unknown)} is not one of {', '.join(Status)}")
-    settings = settings_from(sources, offline, reader)
+    settings = settings_from(
+        sources, offline, reader, notes=notes, living=living, decisions=decisions
+    )
     check_output(output, settings, paths)
 
-    from claimflow.flows.verify import verify_briefs
-    from claimflow.orchestration.launch import launch
+    from claimflow.briefs.limits import FILE_BYTES
+    from claimflow.cli.fix import print_fixes
     from claimflow.report.edition import Edition
 
-    report = launch(verify_briefs, settings, paths=[str(path) for path in paths], again=again)
-    if report.briefs or form is ReportFormat.JSON:
-        show(Edition(report), form or form_for(output), output, settings)
+    is_fix, names = command.info_name == "fix", [str(path) for path in paths]
+    piped = {STDIN: sys.stdin.buffer.read(FILE_BYTES + 1)} if STDIN in names else {}
+    with _verified(names, piped, settings, again, dry_run or is_fix) as (report, used):
+        if is_fix:
+            print_fixes(report, piped, output)
+        elif report.briefs or form is ReportFormat.JSON:
+            show(Edition(report), form or form_for(output), output, used)
     _exit_on(report.errors)
     if any(claim.status in fatal for brief in report.briefs for claim in brief.claims):
         raise typer.Exit(1)
+
+
+@contextmanager
+def _verified(
+    paths: list[str], piped: dict[str, bytes], settings: "Settings", again: bool, dry_run: bool
+) -> Iterator[tuple["Report", "Settings"]]:
+    """The report, and the settings whose warehouse holds it for as long as this lasts."""
+    from claimflow.flows.verify import verify_briefs
+    from claimflow.orchestration.launch import launch, launch_here
+    from claimflow.pipeline.scratch import renamed, scratch_home
+
+    if (files := [path for path in paths if path != STDIN]) and not dry_run:
+        report = launch(verify_briefs, settings, paths=files, again=again)
+        if not piped:
+            yield report, settings
+            return
+    with scratch_home(settings) as scratch:
+        draft = scratch.home / "standard-input.md"
+        draft.write_bytes(piped.get(STDIN, b""))
+        paths = [str(draft) if path == STDIN else path for path in paths]
+        report = launch_here(verify_briefs, scratch, paths=paths, again=again)
+        yield renamed(report, draft, STDIN), scratch
 
 
 def recheck(

@@ -54,6 +54,11 @@ def launch(flow: Flow[..., R], settings: Settings, /, **parameters: Any) -> R:
     """Settings are no parameter, since the UI shows those: the flow calls `load_settings()`."""
     if api_url := find_api(settings):
         return _run_on(api_url, flow, settings, parameters)
+    return launch_here(flow, settings, **parameters)
+
+
+def launch_here(flow: Flow[..., R], settings: Settings, /, **parameters: Any) -> R:
+    """Without a server, so nothing of the run is kept there."""
     with using(settings):
         # Inside a user's own flow, the plain function would take that run for its own.
         return _result(flow, parameters) if in_flow_run() else flow.fn(**parameters)

@@ -1,13 +1,12 @@
 """What a person does to the warehouse: decide, attach a source, or forget a brief."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from claimflow.errors import InputError
 from claimflow.identifiers import find_ids
 from claimflow.memory.records import Ruling
-from claimflow.model import ClaimKind, storable
+from claimflow.model import ClaimKind
 from claimflow.pipeline import carrying, flag_links
 from claimflow.pipeline.context import RunContext
 from claimflow.records import Ref
@@ -64,12 +63,10 @@ def _ref(source: str) -> Ref:
 
 def forget(con: Connection, paths: Sequence[Path]) -> list[str]:
     """Remove the briefs of these files and folders, but not what people ruled on them."""
-    known, unread = briefs.known(con), problems.current(con, with_dismissed=True)
+    unread = problems.current(con, with_dismissed=True)
     lines: dict[str, str] = {}
-    for path in paths:
-        wanted = storable(os.path.abspath(path))
-        found = [old for old in known if Path(old.path).is_relative_to(wanted)]
-        failed = [one.path for one in unread if Path(one.path).is_relative_to(wanted)]
+    for path, found in [(path, briefs.under(con, path)) for path in paths]:
+        failed = [one.path for one in unread if briefs.is_under(one.path, path)]
         if not (found or failed):
             raise InputError(f"{path}: nothing is stored for it, so nothing was forgotten")
         problems.replace(con, failed, [])

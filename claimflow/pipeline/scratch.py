@@ -1,11 +1,13 @@
 """A run that uses the warehouse and stores nothing: it works on a copy."""
 
+import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from claimflow.model import Report
 from claimflow.settings import Settings
 from claimflow.warehouse.database import Warehouse
 
@@ -29,3 +31,9 @@ def scratch_home(settings: Settings) -> Iterator[Settings]:
             shutil.copyfile(real.snapshot, copy.store)
             shutil.copyfile(copy.store, copy.snapshot)
         yield settings.model_copy(update={"home": home, "notify": None})
+
+
+def renamed(report: Report, file: Path, name: str) -> Report:
+    """With another name wherever a file of the scratch home stands."""
+    written = json.dumps(str(file), ensure_ascii=False)
+    return Report.model_validate_json(report.model_dump_json().replace(written, json.dumps(name)))

@@ -1,6 +1,5 @@
 """Which stored briefs a report shows in full, and what it must still say of the others."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -53,12 +52,11 @@ class Edition:
 
 def of_paths(con: Connection, paths: Sequence[Path]) -> Edition:
     """All that is stored of these files and folders."""
-    known, unread = briefs.known(con), problems.current(con)
+    unread = problems.current(con)
     brief_ids, errors = [], []
     for path in paths:
-        wanted = os.path.abspath(path)
-        found = [old.brief_id for old in known if Path(old.path).is_relative_to(wanted)]
-        failed = [problem for problem in unread if Path(problem.path).is_relative_to(wanted)]
+        found = [old.brief_id for old in briefs.under(con, path)]
+        failed = [problem for problem in unread if briefs.is_under(problem.path, path)]
         if not (found or failed):
             raise InputError(f"{path}: nothing is stored for it; run claimflow verify first")
         brief_ids += found

@@ -69,7 +69,8 @@ class Triage:
         """Notes on supported claims, the rarest first: a common one is about the source."""
         noted = defaultdict(list)
         for claim in self.brief.claims:
-            for note in claim.notes if claim.status is Status.SUPPORTED else ():
+            is_confirmed = claim.status is Status.SUPPORTED and claim.grade is not Grade.NOTED
+            for note in claim.notes if is_confirmed else ():
                 noted[note].append(claim)
         return sorted((Group(*group) for group in noted.items()), key=lambda g: len(g.claims))
 

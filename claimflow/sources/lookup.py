@@ -26,10 +26,10 @@ class Sources:
         self.settings = settings
         self.http = Http(settings)
         self._library = Library(settings.sources, self.http.cache)
-        store, robots = DocumentStore(self.http), Robots(self.http)
+        self._store, robots = DocumentStore(self.http), Robots(self.http)
         self._metadata = Metadata(self.http, robots)
-        self._full_texts = FullTexts(self.http, self._library, store, robots)
-        self._pages = Pages(self.http, self._library, store, robots)
+        self._full_texts = FullTexts(self.http, self._library, self._store, robots)
+        self._pages = Pages(self.http, self._library, self._store, robots)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Sources, (self.settings,)
@@ -66,6 +66,10 @@ class Sources:
 
     def page(self, url: str) -> Document | Unavailable:
         return self._pages.read(url)
+
+    def kept(self, source: str, digest: str) -> Document | None:
+        stored = self._store.by_digest(digest)
+        return stored.as_document(source) if stored else None
 
     def _local(self, key: str) -> Lookup | None:
         if not is_valid(key):

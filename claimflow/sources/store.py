@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import get_args
 
 from claimflow import decoding
 from claimflow.model import Record, fingerprint
@@ -73,6 +74,11 @@ class DocumentStore:
     def recall(self, key: str, max_age: float) -> Stored | None:
         receipt = self._fetched.get(key) or self._cache.load("receipts", key, Receipt, max_age)
         return self._redeem(receipt) if receipt else None
+
+    def by_digest(self, digest: str) -> Stored | None:
+        """The document that some evidence was quoted from."""
+        receipts = (Receipt(digest=digest, form=form) for form in get_args(Format))
+        return next(filter(None, map(self._redeem, receipts)), None)
 
     def fetch(
         self,

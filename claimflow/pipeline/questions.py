@@ -1,0 +1,117 @@
+"""Open claims as questions for any model, and its answers. Nothing is fetched for them."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from claimflow.briefs import extract
+from claimflow.errors import InputError, first_invalid
+from claimflow.matching.passages import Indexes
+from claimflow.memory.notes import Note
+from claimflow.model import BriefResult, Claim, ClaimKind, Status, Verdict
+from claimflow.pipeline.context import RunContext
+from claimflow.readers.llm import prompt
+from claimflow.readers.llm.question import Question
+from claimflow.records import Document, SourceContent
+from claimflow.rules import Rule
+from claimflow.warehouse import briefs, papers, results, verdicts
+from claimflow.warehouse.database import Connection
+
+INSTRUCTIONS = f"""{prompt.INSTRUCTIONS}
+"id": the question's id, unchanged.
+Write each reply on one line."""
+
+
+class Reply(prompt.Answer):
+    id: str
+
+
+@dataclass(frozen=True)
+class OpenClaim:
+    brief: str
+    claim: Claim
+    question: Question
+
+    def __str__(self) -> str:
+        place = {"id": self.claim.id, "brief": self.brief, "line": self.claim.mentions[0].line}
+        about = {"kind": self.claim.kind, "source": self.claim.source}
+        return prompt.message(place | about | self.question.fields | {"instructions": INSTRUCTIONS})
+
+
+def open_claims(
+    con: Connection, brief_ids: Sequence[str], context: RunContext
+) -> Iterator[OpenClaim]:
+    indexes = Indexes(context.vocabulary)
+    for brief_id, brief in zip(brief_ids, results.of_briefs(con, brief_ids), strict=True):
+        if not (claims := list(filter(_is_open, brief.claims))):
+            continue
+        parsed = extract(briefs.texts(con, [brief_id])[brief_id], context.vocabulary)
+        prose = {one.mention: one for one in (*parsed.statements, *parsed.unsourced_prose)}
+        numbers = {number.mention: number.assertion for number in parsed.numbers}
+        sources = {claim.source or "" for claim in claims}
+        contents = {source: _content(con, source, brief, context) for source in sources}
+        for claim in claims:
+            is_number, content = claim.kind is ClaimKind.NUMBER, contents[claim.source or ""]
+            if assertion := (numbers if is_number else prose).get(claim.mentions[0]):
+                before = Verdict(**{name: getattr(claim, name) for name in Verdict.model_fields})
+                question = Question(assertion, content, indexes.of(content), before, is_number)
+                yield OpenClaim(brief.path, claim, question)
+
+
+def _is_open(claim: Claim) -> bool:
+    is_readable = claim.source and claim.kind in (ClaimKind.NUMBER, ClaimKind.STATEMENT)
+    is_for_a_person = claim.finding or claim.rule in (
+        Rule.RULING_MAY_APPLY,
+        Rule.MEASUREMENT_OUTDATED,
+    )
+    return bool(is_readable and not is_for_a_person and claim.status is Status.NEEDS_REVIEW)
+
+
+def _content(
+    con: Connection, source: str, brief: BriefResult, context: RunContext
+) -> SourceContent:
+    """The document that the brief's verdicts quote, or else one that a library or the cache has."""
+    scheme, _, name = source.partition(":")
+    if scheme == "note":
+        note = context.read_note(name)
+        return note.content if isinstance(note, Note) else SourceContent(source=source)
+    paper = papers.find(con, name) if scheme == "arxiv" else None
+    quoted = (e.digest for c in brief.claims for e in c.evidence if e.source == source)
+    digest, sources = next(filter(None, quoted), None), context.sources
+    kept = sources.kept(source, digest) if digest else None
+    document = kept or (sources.full_text(paper) if paper else sources.page(source))
+    return SourceContent(
+        source=source, paper=paper, document=document if isinstance(document, Document) else None
+    )
+
+
+def read_replies(text: str, name: str) -> list[Reply]:
+    """JSON Lines or one JSON list. A model's code fence around them does no harm."""
+    lines = ["" if line.startswith("```") else line for line in text.split("\n")]
+    is_list = "".join(lines).lstrip().startswith("[")
+    replies: list[Reply] = []
+    for number, line in enumerate(["\n".join(lines)] if is_list else lines, 1):
+        try:
+            found = json.loads(line, strict=False) if line.strip() else []
+            replies += map(Reply.model_validate, found if isinstance(found, list) else [found])
+        except ValidationError as error:
+            raise InputError(f"{name}:{number}: not an answer: {first_invalid(error)}") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{name}:{number}: not JSON: {error}") from None
+    return replies
+
+
+def take_replies(
+    con: Connection, replies: Sequence[Reply], model: str, context: RunContext
+) -> dict[str, Verdict | None]:
+    """Store what each earns. None for an id that is no open claim's. Of two replies, the last."""
+    by_id = {reply.id: reply for reply in replies}
+    earned: dict[str, Verdict | None] = dict.fromkeys(by_id)
+    for one in list(open_claims(con, results.briefs_of(con, list(by_id)), context)):
+        if reply := by_id.get(one.claim.id):
+            verdict = earned[reply.id] = one.question.verdict(reply, model, context.vocabulary)
+            if verdict != one.question.before:
+                verdicts.append(con, reply.id, verdict)
+    return earned

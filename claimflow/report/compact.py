@@ -1,0 +1,36 @@
+"""The report for an agent or a hook: a line for each thing to correct, and one of counts."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from claimflow.model import BriefResult, Grade
+from claimflow.report import labels
+from claimflow.report.edition import Edition
+from claimflow.report.escape import shorten, terminal
+from claimflow.report.phrases import list_lines
+
+_TO_CORRECT = (Grade.WRONG, Grade.DOUBTFUL, Grade.MISSING)
+_LONGEST_CLAIM = 80
+
+
+def render(edition: Edition) -> str:
+    briefs = edition.report.briefs
+    lines = [line for brief in briefs for line in _corrections(brief)]
+    grades = Counter(claim.grade for brief in briefs for claim in brief.claims)
+    counts = [f"{grades[grade]} {name}" for grade, name in labels.GRADES.items() if grades[grade]]
+    if silenced := sum((Counter(brief.silenced) for brief in briefs), Counter[str]()):
+        counts.append(labels.silenced(silenced))
+    lines += [f"{error.path}: not read: {error.reason}" for error in edition.report.errors]
+    return "\n".join(map(terminal, [*lines, f"Claims: {', '.join(counts) or 'none'}."]))
+
+
+def _corrections(brief: BriefResult) -> Iterator[str]:
+    echoes = {id for entry in brief.queue for id in entry.echoes}
+    claims = [c for c in brief.claims if c.grade in _TO_CORRECT and c.id not in echoes]
+    for claim in sorted(claims, key=lambda claim: claim.grade is not Grade.WRONG):
+        first = claim.mentions[0]
+        fix = f" → {claim.fix.text}" if claim.fix else ""
+        others = [mention for mention in claim.mentions if mention.line != first.line]
+        also = f" Also on {list_lines(others)}." if others else ""
+        words = shorten(claim.text, _LONGEST_CLAIM)
+        yield f"{brief.path}:{first.line}: {claim.status}: «{words}»{fix}: {claim.reason}{also}"
