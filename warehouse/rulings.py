@@ -74,7 +74,8 @@ def remove(con: Connection, ids: Sequence[str]) -> None:
 def names_ruled_on(con: Connection) -> list[tuple[dt.datetime, list[str]]]:
     """When each ruling was made, undone or brought in, and the names of what it is about."""
     query = """
-        select recorded_at, names from verdict_records join signature_records using (claim_id)
+        select recorded_at, json_keys(signature, '$.subject')
+        from verdict_records join signature_records using (claim_id)
         where rule in (?, ?)
         union all
         select stored_at, json_keys(ruling, '$.signatures[0].subject') from ruling_records

@@ -31,7 +31,7 @@ def store(con: Connection, brief_id: str, by_claim: Mapping[str, Sequence[ClaimS
 def _columns(signature: ClaimSignature) -> Row:
     value = signature.value
     return {
-        "names": list(signature.subject),
+        "keys": signature.keys,
         "subject": ", ".join(signature.subject.values()) or None,
         "metric": next(iter(signature.metrics), None),
         "dimension": value and value.dimension,
@@ -57,35 +57,34 @@ def of_claims(con: Connection, claim_ids: Sequence[str]) -> dict[str, list[Claim
 def earlier_figures(
     con: Connection, wanted: Iterable[ClaimSignature], but_for: Sequence[str], until: dt.date | None
 ) -> list[EarlierFigure]:
-    """The latest figures of other briefs that share a name and a dimension with one of these, and
-    the first with a source that also shares its value."""
-    keys = {(n, s.value.dimension, s.value.value) for s in wanted if s.value for n in s.subject}
+    """The latest figures of other briefs that are filed where one of these would look, and the
+    first that also share its value."""
+    keys = {(key, s.value.value) for s in wanted if s.value for key in s.lookups}
     if not keys:
         return []
     query = f"""
         with wanted as (
-            select key[1] as name, key[2] as dimension, key[3]::double as base_value
-            from (select unnest($1::json::varchar[][]) as key)
+            select pair[1] as key, pair[2]::double as base_value
+            from (select unnest($1::json::varchar[][]) as pair)
         ),
         alike as materialized (
             select s.*, b.brief_date, b.first_checked_at
             from (
-                select rowid as row_id, unnest(names) as name, dimension, metric, base_value,
-                    brief_id
+                select rowid as row_id, unnest(keys) as key, dimension, metric, base_value, brief_id
                 from signature_records where dimension is not null
             ) s
-            semi join wanted using (name, dimension)
+            semi join wanted using (key)
             join brief_records b using (brief_id)
             where not b.living and not list_contains($2::varchar[], brief_id)
                 and coalesce(b.brief_date <= $3::date, true)
         ),
         chosen as materialized (
             select unnest(max_by(row_id, (brief_date, first_checked_at), {MOST_ALIKE})) as row_id
-            from alike group by name, dimension, metric
+            from alike group by key, dimension, metric
             union
             select unnest(min_by(row_id, (brief_date, first_checked_at), 3))
-            from alike semi join wanted using (name, dimension, base_value)
-            group by name, dimension, base_value
+            from alike semi join wanted using (key, base_value)
+            group by key, base_value
         )
         select s.signature, v.status, s.brief_id, b.path, b.brief_date, b.first_checked_at
         from signature_records s
@@ -109,14 +108,14 @@ def claims_like(con: Connection, signatures: Sequence[ClaimSignature]) -> list[s
         from claim_records c left join signature_records s using (claim_id)
         where c.position is not null and c.kind = $1 and (
             c.text = $2
-            or s.dimension = $3 and s.base_value between $4 / 1.5 and $4 * 1.5
+            or s.base_value between $3::double / 1.5 and $3 * 1.5
             or c.kind = 'statement'
-                and (list_has_any(s.names, $5::varchar[]) or contains(c.text, $2))
+                and (list_has_any(s.keys, $4::varchar[]) or contains(c.text, $2))
         )
     """
     found: set[str] = set()
     for one in signatures:
-        value = [one.value.dimension, one.value.value] if one.value else [None, 0]
-        ids = con.execute(query, [one.kind, one.text, *value, list(one.names)]).fetchall()
+        value = one.value.value if one.value else None
+        ids = con.execute(query, [one.kind, one.text, value, list(one.names)]).fetchall()
         found.update(claim_id for (claim_id,) in ids)
     return sorted(found)

@@ -1,21 +1,33 @@
 """Whether two signatures are of one claim, or of one thing with two values."""
 
-from enum import IntEnum
-from functools import lru_cache
+from dataclasses import replace
+from enum import Enum, IntEnum, auto
 
 from claimflow.briefs import names
+from claimflow.briefs.cues import CUES
 from claimflow.matching.lexicon import Lexicon
 from claimflow.memory.records import ClaimSignature
 from claimflow.model import ClaimKind
 from claimflow.quantities import Vocabulary
-from claimflow.quantities.arithmetic import compare
-from claimflow.quantities.quantity import RELATIVE
+from claimflow.quantities.arithmetic import (
+    compare,
+    differ_by_a_digit,
+    is_miscopied,
+    leaves_room,
+    may_be_slip,
+)
+from claimflow.quantities.quantity import RELATIVE, Value
 from claimflow.text.folding import fold
-from claimflow.text.words import keys_of
+from claimflow.text.sentences import clause_span
+from claimflow.text.words import character_pairs, stem
 
 _DISTINCTIVE = 3
 """A value of this many digits seldom recurs by chance."""
 _MOST_OF = 0.5
+_COMMON = 0.55
+"""Words up to this rarity, such as `data`, fit any statement."""
+_OF_ANYTHING = (*RELATIVE, "number", "time", "bytes")
+"""Dimensions that do not tell what is measured."""
 
 
 class Likeness(IntEnum):
@@ -25,105 +37,186 @@ class Likeness(IntEnum):
     SAME_WORDS = 3
 
 
+class _Subjects(Enum):
+    SAME = auto()
+    NEAR = auto()
+    """Each has its own, and one's stands around the other."""
+    UNKNOWN = auto()
+    OTHER = auto()
+
+
 class Comparer:
     def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
-        self._vocabulary, self._lexicon = vocabulary, lexicon
-        self._meaning = lru_cache(maxsize=4096)(self._find_meaning)
+        self._vocabulary, self._rarity = vocabulary, lexicon.rarity
 
     def repeats(self, new: ClaimSignature, old: ClaimSignature) -> Likeness:
         """How surely `new` asserts what `old` did."""
         if new.kind is not old.kind or (new.is_retraction and not old.is_retraction):
             return Likeness.NONE
-        subjects = self._subjects(new, old)
-        if (new.text, names.squash(new.sentence)) == (old.text, names.squash(old.sentence)):
-            is_apart = subjects is False or self._conditions_differ(new, old)
-            return Likeness.NONE if is_apart else Likeness.SAME_WORDS
+        subjects = _subjects(new, old)
+        if subjects is _Subjects.OTHER or _conditions_differ(new, old):
+            return Likeness.NONE
+        if new.text == old.text and names.squash(new.sentence) == names.squash(old.sentence):
+            return Likeness.LIKELY if subjects is _Subjects.NEAR else Likeness.SAME_WORDS
         if new.kind is ClaimKind.STATEMENT:
             return self._statement_repeats(new, old, subjects)
-        if not (new.value and old.value) or new.value.dimension != old.value.dimension:
+        if not (values := _values(new, old)):
             return Likeness.NONE
-        agreement = compare(new.value, old.value)
-        if not agreement or subjects is False or self._are_apart(new, old):
+        agreement, theirs = compare(*values), values[1]
+        if not agreement or (measure := self._measure_alike(new, old)) is False:
             return Likeness.NONE
-        signs = [subjects, self._measure_alike(new, old), old.value.digits >= _DISTINCTIVE]
-        if subjects and any(signs[1:]) and agreement.is_exact:
+        is_same = subjects is _Subjects.SAME
+        is_distinctive = agreement.is_exact and theirs.digits >= _DISTINCTIVE
+        if is_same and agreement.is_exact and (measure or is_distinctive):
             return Likeness.SURE
-        is_likely = sum(map(bool, signs)) > 1 or (subjects and agreement.is_exact)
-        return Likeness.LIKELY if is_likely and not old.value.is_commonplace else Likeness.NONE
+        is_named = is_same or (subjects is _Subjects.NEAR and agreement.is_exact)
+        signs = [is_named, measure, is_distinctive, is_same and agreement.is_exact]
+        is_likely = sum(map(bool, signs)) > 1 and not theirs.is_commonplace
+        return Likeness.LIKELY if is_likely else Likeness.NONE
 
-    def is_same_thing(self, new: ClaimSignature, old: ClaimSignature) -> bool:
-        """Whether the two numbers measure one thing, whatever their values."""
-        if not (new.value and old.value) or new.value.dimension != old.value.dimension:
-            return False
-        if not self._subjects(new, old) or self._are_apart(new, old):
-            return False
-        return new.is_baseline == old.is_baseline and bool(self._measure_alike(new, old))
-
-    def _subjects(self, new: ClaimSignature, old: ClaimSignature) -> bool | None:
-        """Whether they are about one system. None where one of them does not say."""
-        ours, theirs = new.subject.keys(), old.subject.keys()
-        if ours - old.names and theirs - new.names:
-            return False
-        if ours & old.names and theirs & new.names:
-            return True
-        if new.work and old.work and not (ours and theirs):
-            return new.work == old.work
-        return None
-
-    def _are_apart(self, new: ClaimSignature, old: ClaimSignature) -> bool:
-        assert new.value and old.value
-        senses = {new.value.sense, old.value.sense}
-        if new.value.dimension != "ratio" and (
-            senses == {"share", "change"}
-            or {new.value.direction, old.value.direction} == {"up", "down"}
+    def may_be_same_thing(self, new: ClaimSignature, old: ClaimSignature) -> bool:
+        """Whether nothing says that the two numbers measure two things."""
+        if (
+            not _values(new, old)
+            or _subjects(new, old) is _Subjects.OTHER
+            or _conditions_differ(new, old)
         ):
-            return True
-        return self._measure_alike(new, old) is False or self._conditions_differ(new, old)
+            return False
+        return self._measure_alike(new, old) is not False
 
-    def _conditions_differ(self, new: ClaimSignature, old: ClaimSignature) -> bool:
-        """`Llama-3-8B` and `Llama` are one condition, and `Llama-3` and `Llama-4` are two."""
-        shared = new.conditions.keys() & old.conditions.keys()
-        pairs = ((new.conditions[kind], old.conditions[kind]) for kind in shared)
-        return any(ours - theirs and theirs - ours for ours, theirs in pairs)
+    def drift(self, new: ClaimSignature, old: ClaimSignature) -> float:
+        """How surely, from 0 to 1, a number that may be of the same thing has changed.
+
+        The less is known to be the same, the more it must look like a slip of the pen.
+        """
+        values = _values(new, old)
+        if not values or agree(new, old) or new.is_baseline != old.is_baseline:
+            return 0
+        ours, theirs = values
+        subjects, measure = _subjects(new, old), self._measure_alike(new, old)
+        is_same, share = subjects is _Subjects.SAME, self._share(new.terms, old.terms)
+        is_worded_alike = len(new.terms & old.terms) > 1 and share >= _MOST_OF
+        if is_miscopied(ours, theirs):
+            is_rare = ours.digits >= _DISTINCTIVE or ours.dimension not in RELATIVE
+            is_drift = (is_same and (measure or is_rare)) or (
+                measure and (subjects is _Subjects.NEAR or is_worded_alike or bool(new.metrics))
+            )
+            return (1 + share) / 2 if is_drift else 0
+        is_same_measure = measure and (
+            is_same or (is_worded_alike and not old.subject) or subjects is _Subjects.NEAR
+        )
+        adds_condition = not new.conditions.keys() <= old.conditions.keys()
+        is_slip = differ_by_a_digit(ours, theirs) or (
+            is_same and not adds_condition and new.metrics[:1] == old.metrics[:1]
+        )
+        is_near = may_be_slip(ours.high, theirs.high)
+        return (1 + share) / 4 if is_same_measure and is_slip and is_near else 0
 
     def _measure_alike(self, new: ClaimSignature, old: ClaimSignature) -> bool | None:
-        """By their metrics, else by their unit or their words. None where nothing tells."""
-        assert new.value
-        if new.metrics and old.metrics:
-            return any(self._vocabulary.related(a, b) for a in new.metrics for b in old.metrics)
-        if new.value.dimension not in (*RELATIVE, "number", "time", "bytes"):
+        """By their metrics, their unit or their words. None where nothing tells."""
+        assert new.value and old.value
+        directions = {new.value.direction, old.value.direction}
+        are_changes = new.value.sense == old.value.sense == "change"
+        if are_changes and directions == {"up", "down"} and new.value.dimension != "ratio":
+            return False
+        if new.origin and new.origin == old.origin:
             return True
-        return self._share(new.terms, old.terms) >= _MOST_OF or None
+        if any(self._vocabulary.related(a, b) for a in new.metrics for b in old.metrics):
+            return True
+        if not {new.value.dimension, old.value.dimension}.issubset(_OF_ANYTHING):
+            return True
+        is_worded_alike = self._share(new.terms, old.terms) >= _MOST_OF
+        are_named = all(one.metrics and one.is_metric_own for one in (new, old))
+        if are_named and new.value.dimension != "bytes":
+            return None if is_worded_alike else False
+        return is_worded_alike or None
 
     def _share(self, ours: frozenset[str], theirs: frozenset[str]) -> float:
-        """How much of the shorter wording the other holds. Chinese counts only on both sides."""
-        if all(map(str.isascii, ours)) or all(map(str.isascii, theirs)):
-            ours, theirs = (frozenset(filter(str.isascii, side)) for side in (ours, theirs))
-        return len(ours & theirs) / max(1, min(len(ours), len(theirs)))
+        """How much of the shorter wording the other holds, in English terms or in Chinese."""
+        shares = [0.0]
+        for is_english in (True, False):
+            one, other = ({t for t in s if t.isascii() is is_english} for s in (ours, theirs))
+            if one and other:
+                shares.append(self._weight(one & other) / min(map(self._weight, (one, other))))
+        return max(shares)
+
+    def _weight(self, terms: set[str] | frozenset[str]) -> float:
+        return sum(max(self._rarity.get(stem(term), 1), 0.01) for term in terms)
 
     def _statement_repeats(
-        self, new: ClaimSignature, old: ClaimSignature, subjects: bool | None
+        self, new: ClaimSignature, old: ClaimSignature, subjects: _Subjects
     ) -> Likeness:
-        if subjects is False:
-            return Likeness.NONE
+        """Short of the same words: most of what it says, of the same system, and not denied."""
         if names.squash(old.text) in names.squash(new.text):
-            return Likeness.SURE
-        if not subjects:
+            is_of_it = subjects is _Subjects.SAME or not old.subject
+            return Likeness.SURE if is_of_it else Likeness.LIKELY
+        if subjects is not _Subjects.SAME:
             return Likeness.NONE
-        ours, theirs = self._meaning(new.text), self._meaning(old.text)
-        wanted = {
-            key: weight * self._lexicon.rarity.get(key, 1)
-            for key, weight in theirs.items()
-            if key.isascii() and key not in old.names
-        }
-        found = sum(weight * ours.get(key, 0) for key, weight in wanted.items())
-        return Likeness.LIKELY if found > _MOST_OF * sum(wanted.values()) else Likeness.NONE
+        named = {term for word in old.subject.values() for term in self._vocabulary.terms(word)}
+        ours, theirs = (self._wording(one.text) - named for one in (new, old))
+        for is_english in (True, False):
+            wanted = {term for term in theirs if term.isascii() is is_english}
+            if wanted and self._weight(wanted & ours) >= _MOST_OF * self._weight(wanted):
+                is_alike = self._denies(new.text, wanted) == self._denies(old.text, ours)
+                return Likeness.LIKELY if is_alike else Likeness.NONE
+        return Likeness.NONE
 
-    def _find_meaning(self, text: str) -> dict[str, float]:
-        """A sentence's English stems and terms, with the strength of those that are translated."""
-        keys = keys_of(fold(text))
-        meaning: dict[str, float] = {}
-        for key in keys:
-            for english, weight in self._lexicon.translations.get(key, {}).items():
-                meaning[english] = max(weight, meaning.get(english, 0))
-        return meaning | dict.fromkeys(keys | self._vocabulary.terms(text), 1)
+    def _wording(self, text: str) -> frozenset[str]:
+        words = (self._vocabulary.terms(text) - self._vocabulary.vague) | character_pairs(text)
+        return frozenset(word for word in words if self._weight({word}) > _COMMON)
+
+    def _denies(self, text: str, terms: set[str] | frozenset[str]) -> bool:
+        """Whether a clause with one of the terms holds a negation."""
+        folded = fold(text)
+        spans = (
+            clause_span(folded, no.start()) for no in CUES.pattern("negations").finditer(folded)
+        )
+        return any(not self._wording(folded[slice(*span)]).isdisjoint(terms) for span in spans)
+
+
+def gives(new: ClaimSignature, old: ClaimSignature) -> bool:
+    """Whether the new value is the old one, or fairly rounds it."""
+    values = _values(new, old)
+    return bool(values and compare(*values) and values[0].step >= values[1].step / 2)
+
+
+def agree(one: ClaimSignature, other: ClaimSignature) -> bool:
+    values = _values(one, other)
+    pairs = (values, values[::-1]) if values else ()
+    return any(compare(*pair) or leaves_room(*pair) for pair in pairs)
+
+
+def _values(new: ClaimSignature, old: ClaimSignature) -> tuple[Value, Value] | None:
+    """The two, if they can be compared. A long number may leave out the other's unit, as the
+    second of `5,210 tok/s against 4,180` does."""
+    ours, theirs = new.value, old.value
+    if not (ours and theirs):
+        return None
+    if ours.dimension != theirs.dimension:
+        ours, theirs = _with_unit_of(ours, theirs), _with_unit_of(theirs, ours)
+    return (ours, theirs) if ours.dimension == theirs.dimension else None
+
+
+def _with_unit_of(bare: Value, other: Value) -> Value:
+    is_bare = bare.dimension == "number" and bare.digits >= _DISTINCTIVE
+    is_rate = other.dimension not in _OF_ANYTHING and other.scale == 1
+    return replace(bare, dimension=other.dimension) if is_bare and is_rate else bare
+
+
+def _subjects(new: ClaimSignature, old: ClaimSignature) -> _Subjects:
+    ours, theirs = new.subject.keys(), old.subject.keys()
+    if ours & theirs:
+        are_apart = ours - old.names and theirs - new.names
+        return _Subjects.NEAR if are_apart else _Subjects.SAME
+    if ours and theirs:
+        return _Subjects.NEAR if ours & old.names or theirs & new.names else _Subjects.OTHER
+    if new.work and old.work:
+        return _Subjects.SAME if new.work == old.work else _Subjects.OTHER
+    return _Subjects.UNKNOWN
+
+
+def _conditions_differ(new: ClaimSignature, old: ClaimSignature) -> bool:
+    """`Llama-3-8B` and `Llama` are one condition, and `Llama-3` and `Llama-4` are two."""
+    shared = new.conditions.keys() & old.conditions.keys()
+    pairs = ((new.conditions[kind], old.conditions[kind]) for kind in shared)
+    return any(ours - theirs and theirs - ours for ours, theirs in pairs)

@@ -7,12 +7,12 @@ from dataclasses import replace
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.internal.places import BRIEF
-from claimflow.memory.likeness import Comparer, Likeness
+from claimflow.memory.likeness import Comparer, Likeness, agree, gives
 from claimflow.memory.records import ClaimSignature, EarlierFigure, Ruling
 from claimflow.memory.rulings import closest
 from claimflow.memory.signatures import Signer
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
-from claimflow.quantities.arithmetic import compare, is_miscopied, leaves_room, may_be_slip
+from claimflow.quantities.arithmetic import is_miscopied
 from claimflow.records import CheckResult
 from claimflow.rules import Rule
 
@@ -46,18 +46,16 @@ class Recollection:
 
     def set_beside(self, earlier: Iterable[EarlierFigure]) -> "Recollection":
         """`earlier` holds figures of earlier briefs, the oldest first."""
-        by_name = defaultdict(list)
+        by_key = defaultdict(list)
         for rank, figure in enumerate(earlier):
-            for name in figure.signature.subject:
-                by_name[name].append((rank, figure))
+            for key in () if figure.signature.is_retraction else figure.signature.keys:
+                by_key[key].append((rank, figure))
         for mention, ours in self.figures.items():
-            named = dict(pair for name in ours.subject for pair in by_name.get(name, ()))
+            filed = dict(pair for key in ours.lookups for pair in by_key.get(key, ()))
             self._earlier[mention] = [
                 figure
-                for _, figure in sorted(named.items())
-                if not figure.signature.is_retraction
-                if self._comparer.is_same_thing(ours, figure.signature)
-                or self._comparer.repeats(ours, figure.signature) > Likeness.LIKELY
+                for _, figure in sorted(filed.items())
+                if self._comparer.may_be_same_thing(ours, figure.signature)
             ]
         self.brief = replace(self.brief, numbers=list(map(self._sourced, self.brief.numbers)))
         return self
@@ -84,33 +82,41 @@ class Recollection:
             earlier = self._earlier.get(result.mentions[0], [])
             if not earlier or ours.is_update or ours.is_retraction or not _is_a_result(ours):
                 continue
-            standing = list(self._standing(earlier, status_of))
-            if any(_agree(ours, figure.signature) for figure in standing):
+            if result.verdict.status is Status.SUPPORTED:
+                # Its own source gives it, so only a slip of the pen is worth a look.
+                earlier = [f for f in earlier if f.signature.work != ours.work or not ours.work]
+                earlier = [f for f in earlier if _is_slip_or_same(ours, f.signature)]
+            if not any(self._drift(ours, figure) for figure in earlier):
                 continue
-            is_confirmed = result.verdict.status is Status.SUPPORTED
-            for figure in reversed(standing):
-                theirs = figure.signature
-                is_other_figure = is_confirmed and ours.work and ours.work == theirs.work
-                if not is_other_figure and _may_have_drifted(ours, theirs):
-                    yield _drift(result, ours, figure)
-                    break
+            standing = list(self._standing(earlier, status_of))
+            if any(gives(ours, figure.signature) for figure in standing):
+                continue
+            likeliest = max(reversed(standing), key=lambda f: self._drift(ours, f), default=None)
+            if likeliest and (doubt := self._drift(ours, likeliest)):
+                yield _drift(result, ours, likeliest, doubt)
+
+    def _drift(self, ours: ClaimSignature, figure: EarlierFigure) -> float:
+        return self._comparer.drift(ours, figure.signature) if _is_a_result(figure.signature) else 0
 
     def _standing(
         self, earlier: Sequence[EarlierFigure], status_of: StatusOf
     ) -> Iterator[EarlierFigure]:
         """Those that are neither wrong nor drifted themselves."""
-        kept: list[ClaimSignature] = []
+        kept: list[EarlierFigure] = []
         for figure in earlier:
             theirs, status = figure.signature, status_of(figure)
             ruled = closest([theirs], self._wrong, self._comparer)
             if status is Status.CONTRADICTED or (ruled and ruled[0] > Likeness.LIKELY):
                 continue
             is_vouched = status is Status.SUPPORTED or theirs.is_update or self._is_accepted(figure)
-            if is_vouched or not any(
-                self._comparer.is_same_thing(theirs, old) and _may_have_drifted(theirs, old)
+            has_drifted = (
+                old.brief != figure.brief
+                and self._comparer.may_be_same_thing(theirs, old.signature)
+                and self._drift(theirs, old)
                 for old in kept
-            ):
-                kept.append(theirs)
+            )
+            if is_vouched or not any(has_drifted):
+                kept.append(figure)
                 yield figure
 
     def _is_accepted(self, figure: EarlierFigure) -> bool:
@@ -131,30 +137,21 @@ def _is_a_result(signature: ClaimSignature) -> bool:
     return not (signature.value.is_commonplace or signature.value.spelled)
 
 
-def _agree(one: ClaimSignature, other: ClaimSignature) -> bool:
+def _is_slip_or_same(one: ClaimSignature, other: ClaimSignature) -> bool:
     assert one.value and other.value
-    pairs = ((one.value, other.value), (other.value, one.value))
-    return any(compare(*pair) or leaves_room(*pair) for pair in pairs)
+    return is_miscopied(one.value, other.value) or agree(one, other)
 
 
-def _may_have_drifted(new: ClaimSignature, old: ClaimSignature) -> bool:
-    """Under a condition that only one states, it takes the look of a slip of the pen."""
-    assert new.value and old.value
-    if _agree(new, old) or not _is_a_result(old):
-        return False
-    is_alike = new.conditions.keys() <= old.conditions.keys() and new.metrics[:1] == old.metrics[:1]
-    is_near = may_be_slip(new.value.high, old.value.high)
-    return is_miscopied(new.value, old.value) or (is_alike and is_near)
-
-
-def _drift(result: CheckResult, ours: ClaimSignature, figure: EarlierFigure) -> CheckResult:
+def _drift(
+    result: CheckResult, ours: ClaimSignature, figure: EarlierFigure, doubt: float
+) -> CheckResult:
     theirs = figure.signature
     assert ours.value and theirs.value
     verdict = Verdict(
         status=Status.NEEDS_REVIEW,
         rule=Rule.FIGURE_DRIFTED,
         reason=f"{figure.place} gave {theirs.value.plain} for this, not {ours.value.plain}.",
-        doubt=1 if is_miscopied(ours.value, theirs.value) else None,
+        doubt=round(doubt, 2),
         evidence=[
             Evidence(
                 source=figure.brief.path, locator=f"line {theirs.line}", quote=theirs.sentence

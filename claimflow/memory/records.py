@@ -36,14 +36,32 @@ class ClaimSignature(Record):
     # The rest is set for a number.
     value: Value | None = None
     metrics: tuple[str, ...] = ()
+    is_metric_own: bool = True
+    """Its metrics stand in its own clause."""
     conditions: dict[str, Terms] = {}
     """By kind, such as `hardware`, `concurrency` or `baseline`."""
     terms: Terms = frozenset()
     """The other words of its clause and its headers."""
     is_update: bool = False
     """It is announced as replacing an earlier figure."""
+    origin: tuple[str, str] | None = None
+    """On the B of `A → B`, the key of A."""
     is_baseline: bool = False
     """It is the value that another is compared with."""
+
+    @property
+    def keys(self) -> list[str]:
+        """What it is filed under: its subject, or else the word for what it measures."""
+        return list(self.subject) or [f":{word}" for word in self.measures]
+
+    @property
+    def lookups(self) -> set[str]:
+        """The keys of the claims that it could repeat."""
+        return {*self.subject, *self.names, *(f":{word}" for word in self.measures)}
+
+    @property
+    def measures(self) -> list[str]:
+        return [*self.metrics[:1]] or ([self.value.dimension] if self.value else [])
 
     @property
     def work(self) -> str | None:

@@ -2,33 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
-from functools import cache
+from itertools import islice
 
-from claimflow.briefs import ParsedBrief, names
+from claimflow.briefs import ParsedBrief
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefFigure
-from claimflow.briefs.structure.references import FILE_NAME
 from claimflow.conditions import settings_in
-from claimflow.identifiers import ADDRESS
 from claimflow.matching.lexicon import Lexicon
 from claimflow.memory.records import ClaimSignature
+from claimflow.memory.subjects import Names, Subjects
 from claimflow.model import ClaimKind
 from claimflow.quantities import Vocabulary
-from claimflow.quantities.quantity import ELSEWHERE, OWN, SHARED, Value
+from claimflow.quantities.quantity import ELSEWHERE, OWN, SHARED, Quantity, Value
 from claimflow.records import Assertion
 from claimflow.text.folding import fold
 from claimflow.text.sentences import clause_span
-from claimflow.text.words import character_pairs, stem
+from claimflow.text.words import character_pairs
 
 _VALUE_FIELDS = [field.name for field in fields(Value)]
-# The ending of `Aster's`, `Aster-70B` and `Aster-based`.
-_ENDING = re.compile(r"(?:'s|-[a-z]+|-v?\d[\d.]*[BbKk]?)+$")
 _VERSION = re.compile(r"(?<![\w.])v\d+(?:\.\d+)*|(?<=[A-Za-z] )\d+\.\d+(?:\.\d+)?(?![\d.]*[%×x])")
 _TOLD_BY_TERMS = ("model", "gpu")
-_ORDINARY = 0.75
-"""A word whose rarity is below this is no name merely for opening a sentence."""
+_CITATION = re.compile(r" ?[(\[][^()\[\]]*(?:arxiv|https?:|\.md)[^()\[\]]*[)\]]", re.IGNORECASE)
 _MOST_NAMES = 12
 
 
@@ -36,39 +32,44 @@ class Signer:
     """Makes the signatures of one brief."""
 
     def __init__(self, brief: ParsedBrief, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
-        self._vocabulary, self._rarity = vocabulary, lexicon.rarity
-        self._in_lower_case = set(re.findall(r"(?<![\w/.-])[a-z]+(?= )", " ".join(brief.visible)))
-        self._names = cache(self._find_names)
+        self._vocabulary, self._subjects = vocabulary, Subjects(brief, vocabulary, lexicon.rarity)
 
     def of_statement(self, statement: Assertion) -> ClaimSignature:
-        text = statement.sentence[statement.start : statement.end]
-        own = self._names(text)
-        heads = self._heads(statement.topic, statement.context)
+        text, line = statement.sentence[statement.start : statement.end], statement.mention.line
+        own = self._subjects.named_in(statement.sentence)
+        around = self._subjects.around(
+            line, statement.sentence, [*statement.context, statement.topic]
+        )
         return ClaimSignature(
             kind=ClaimKind.STATEMENT,
-            text=text,
+            text=_CITATION.sub("", fold(text)),
             sentence=statement.sentence,
-            line=statement.mention.line,
-            subject=own or heads,
-            names=frozenset({*own, *heads}),
+            line=line,
+            subject=own or _first(around),
+            names=frozenset(islice(own | around, _MOST_NAMES)),
             refs=statement.refs[:1],
-            is_retraction=_says("retractions", statement.sentence, *statement.context[-1:]),
+            is_retraction=_retracts(statement.sentence, *statement.context[-1:]),
         )
 
     def of_figure(self, figure: BriefFigure) -> ClaimSignature:
         quantity, folded = figure.quantity, fold(figure.sentence)
         start, end = clause_span(folded, quantity.start)
         headers = [*figure.row, *figure.column]
-        found = {k: v for text in (figure.sentence, *headers) for k, v in self._names(text).items()}
-        heads = self._heads(figure.topic, figure.context[::-1])
-        closeness = {name: self._closeness(word, figure) for name, word in found.items()}
-        baseline = {name for name, word in found.items() if self._is_baseline(word, figure)}
-        subject = self._subject({n: w for n, w in found.items() if n not in baseline}, closeness)
+        found = {
+            name: word
+            for text in (figure.sentence, *headers)
+            for name, word in self._subjects.named_in(text).items()
+        }
+        around = self._subjects.around(
+            figure.mention.line, figure.sentence, [figure.topic, *figure.context[::-1]]
+        )
+        baseline = {name for name, word in found.items() if self._is_baseline(word, quantity)}
+        subject = self._subject(
+            {n: w for n, w in found.items() if n not in baseline}, figure, around
+        )
         conditions = self._conditions(figure, folded)
         if baseline:
             conditions["baseline"] = frozenset(baseline)
-        named = {term for word in found.values() for term in self._vocabulary.terms(word)}
-        terms = quantity.near - named - self._vocabulary.vague
         clause = " ".join([folded[start : quantity.start], folded[quantity.end : end], *headers])
         labels = [*headers, *figure.context[-1:]]
         return ClaimSignature(
@@ -76,65 +77,53 @@ class Signer:
             text=quantity.text,
             sentence=" | ".join([*headers, figure.sentence]),
             line=figure.mention.line,
-            subject=subject or heads,
-            names=frozenset({*list(found)[:_MOST_NAMES], *heads}),
+            subject=subject or _first(around),
+            names=frozenset({*islice(found | around, _MOST_NAMES)}),
             refs=list(figure.refs),
             notes=list(figure.notes),
-            is_retraction=quantity.denied or _says("retractions", folded, *labels),
+            is_retraction=quantity.denied or _retracts(folded, *labels),
             value=Value(**{name: getattr(quantity, name) for name in _VALUE_FIELDS}),
-            metrics=quantity.metrics,
+            metrics=tuple(m for m in quantity.metrics if m not in self._vocabulary.things),
+            is_metric_own=not quantity.borrowed,
             conditions=conditions,
-            terms=frozenset(t for t in terms if not t[0].isdigit()) | character_pairs(clause),
+            terms=self._terms(quantity, clause, found) | character_pairs(clause),
             is_update=_says("updates", folded, *labels),
+            origin=quantity.origin.key if quantity.origin else None,
             is_baseline=quantity.reference,
         )
 
-    def _find_names(self, text: str) -> dict[str, str]:
-        """The names of systems in a text, in order. Models and cards are conditions instead."""
-        plain = FILE_NAME.sub(" ", ADDRESS.sub(" ", fold(text)))
-        words = (_ENDING.sub("", word) for word in names.WORD.findall(plain))
-        return {names.squash(word): word for word in words if self._is_name(word)}
+    def _terms(self, quantity: Quantity, clause: str, found: Names) -> frozenset[str]:
+        """Those that say what is measured: of its own clause, or else of those that it leans on."""
+        named = {term for word in found.values() for term in self._vocabulary.terms(word)}
 
-    def _is_name(self, word: str) -> bool:
-        if len(word) < 3 or not word[0].isalpha():
-            return False
-        first = next(self._vocabulary.tokens(word))
-        if kinds := set(filter(None, map(self._vocabulary.kind, first.terms))):
-            return kinds == {"engine"}
-        if word.islower() or first.metric or names.is_common(word):
-            return False
-        if names.is_coined(word):
-            return not (word.isupper() and (first.cue or first.terms != (stem(word.lower()),)))
-        is_ordinary = first.cue or self._rarity.get(stem(word.lower()), 1) < _ORDINARY
-        return not (is_ordinary or word.lower() in self._in_lower_case) and bool(
-            names.own_name(word)
-        )
+        def telling(terms: frozenset[str]) -> frozenset[str]:
+            plain = terms - named - self._vocabulary.vague
+            return frozenset(t for t in plain if not (t[0].isdigit() or self._vocabulary.kind(t)))
 
-    def _heads(self, topic: str, context: Sequence[str]) -> dict[str, str]:
-        """The first name of the item's title, or else of the nearest heading or lead-in."""
-        found = next(filter(None, map(self._names, (topic, *context))), {})
-        return dict(list(found.items())[:1])
+        own = telling(quantity.near & self._vocabulary.terms(clause)) | telling(quantity.own)
+        return own or telling(quantity.near)
 
-    def _closeness(self, word: str, figure: BriefFigure) -> float:
-        about = figure.quantity.about
-        closeness = max((about.get(term, 0) for term in self._vocabulary.terms(word)), default=0)
-        in_header = any(word in header for header in (*figure.row, *figure.column))
-        return OWN if in_header else closeness
-
-    def _is_baseline(self, word: str, figure: BriefFigure) -> bool:
-        quantity = figure.quantity
+    def _is_baseline(self, word: str, quantity: Quantity) -> bool:
         return quantity.sense != "level" and self._vocabulary.terms(word) <= quantity.baseline
 
-    def _subject(self, found: dict[str, str], closeness: dict[str, float]) -> dict[str, str]:
-        """The nearest names. An engine beside another system is only what that system runs on."""
-        for least in (OWN, SHARED, ELSEWHERE):
-            if near := {name: word for name, word in found.items() if closeness[name] >= least}:
-                others = {n: word for n, word in near.items() if not self._is_engine(word)}
-                return others or near
-        return {}
+    def _subject(self, found: Names, figure: BriefFigure, around: Names) -> Names:
+        """The nearest names. Where another system is spoken of, an engine is what that runs on or
+        is compared with, unless it has a level in its own clause."""
 
-    def _is_engine(self, word: str) -> bool:
-        return "engine" in map(self._vocabulary.kind, self._vocabulary.terms(word))
+        def closeness(word: str) -> float:
+            if any(word in header for header in (*figure.row, *figure.column)):
+                return OWN
+            about = figure.quantity.about
+            return max((about.get(term, 0) for term in self._vocabulary.terms(word)), default=0)
+
+        systems, is_level = self._subjects.systems(found | around), figure.quantity.sense == "level"
+        found = {
+            n: w for n, w in found.items() if n in systems or (is_level and closeness(w) == OWN)
+        }
+        for least in (OWN, SHARED, ELSEWHERE):
+            if near := {name: word for name, word in found.items() if closeness(word) >= least}:
+                return near
+        return {}
 
     def _conditions(self, figure: BriefFigure, folded: str) -> dict[str, frozenset[str]]:
         """Of each kind, those that stand nearest."""
@@ -151,15 +140,23 @@ class Signer:
             for version in _VERSION.finditer(folded)
             if not any(q.start <= version.start() < q.end for q in here)
         ]
-        own = quantity.own - quantity.baseline if quantity.sense != "level" else quantity.own
+        # A row gives its settings in cells of their own.
+        stated += [
+            (start, metric, f"{cell.value:g}")
+            for cell in (figure.neighbours if figure.column else ())
+            for metric in {"concurrency", "batch_size"}.intersection(cell.metrics[:1])
+            if cell is not quantity and cell.dimension == "number"
+        ]
+        stated = [(at, name.replace("batch_size", "concurrency"), v) for at, name, v in stated]
+        results = {q.term for q in figure.neighbours if q is quantity or not _is_size(q)}
+        apart = results | (quantity.baseline if quantity.sense != "level" else frozenset())
+        own, near, all_terms = (t - apart for t in (quantity.own, quantity.near, {*quantity.about}))
         layers: list[Iterable[tuple[str, str]]] = [
-            [*self._kinds(own), *((n, v) for at, n, v in stated if start <= at < end)],
-            [*self._kinds(quantity.near - quantity.baseline)],
-            [(n, v) for at, n, v in stated if at < start],
-            [
-                *self._kinds(quantity.about.keys() - quantity.baseline, only_names=True),
-                *((n, v) for _, n, v in stated),
-            ],
+            [*self._contrasts(own), *self._kinds(own)]
+            + [(n, v) for at, n, v in stated if start <= at < end],
+            self._kinds(near),
+            {n: v for at, n, v in sorted(stated) if at < start}.items(),
+            self._kinds(all_terms),
         ]
         conditions: dict[str, frozenset[str]] = {}
         for layer in layers:
@@ -169,14 +166,28 @@ class Signer:
             conditions = {kind: frozenset(values) for kind, values in by_kind.items()} | conditions
         return conditions
 
-    def _kinds(
-        self, terms: Iterable[str], *, only_names: bool = False
-    ) -> Iterator[tuple[str, str]]:
+    def _kinds(self, terms: Iterable[str]) -> Iterator[tuple[str, str]]:
+        return ((kind, term) for term in terms if (kind := self._vocabulary.kind(term)))
+
+    def _contrasts(self, terms: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Such as `prefill`, under the kind `decode/prefill`."""
         for term in terms:
-            if kind := self._vocabulary.kind(term):
-                yield kind, term
-            elif not only_names and (others := self._vocabulary.contrasts.get(term)):
+            if others := self._vocabulary.contrasts.get(term):
                 yield "/".join(sorted({term, *others})[:2]), term
+
+
+def _is_size(quantity: Quantity) -> bool:
+    """As `70B`, `128K` and `4-bit` are."""
+    is_scaled = quantity.dimension == "number" and quantity.scale > 1
+    return is_scaled or (quantity.dimension == "bits" and quantity.step >= 1)
+
+
+def _first(found: Names) -> Names:
+    return dict(islice(found.items(), 1))
+
+
+def _retracts(*texts: str) -> bool:
+    return _says("retractions", *texts)
 
 
 def _says(cue: str, *texts: str) -> bool:

@@ -13,16 +13,16 @@ from claimflow.warehouse.database import Connection
 def carry(con: Connection, claim_ids: Sequence[str], comparer: Comparer) -> list[str]:
     """Give these claims the verdicts that the rulings now imply, and take back those that they no
     longer do. Returns the ids of the claims that stand at another status."""
-    by_sort = defaultdict(list)
+    by_kind = defaultdict(list)
     for ruling in rulings.standing(con):
-        by_sort[_sort(ruling.signatures[0])].append(ruling)
-    if not by_sort and not verdicts.carried(con):
+        by_kind[ruling.signatures[0].kind].append(ruling)
+    if not by_kind and not verdicts.carried(con):
         return []
     known = signatures.of_claims(con, claim_ids)
     changed = []
     for row, standing, found in verdicts.undecided(con, claim_ids):
         own = known.get(row["claim_id"]) or [ClaimSignature(**row)]
-        verdict = carried_verdict(own, found, by_sort[_sort(own[0])], comparer) or found
+        verdict = carried_verdict(own, found, by_kind[own[0].kind], comparer) or found
         if verdict != standing:
             verdicts.carry(con, row["claim_id"], verdict)
             changed += [row["claim_id"]] * (verdict.status is not standing.status)
@@ -35,7 +35,3 @@ def spread(con: Connection, changed: Sequence[Ruling], comparer: Comparer) -> li
         return []
     alike = signatures.claims_like(con, [one for ruling in changed for one in ruling.signatures])
     return carry(con, [*alike, *verdicts.carried(con)], comparer)
-
-
-def _sort(signature: ClaimSignature) -> str:
-    return signature.value.dimension if signature.value else signature.kind

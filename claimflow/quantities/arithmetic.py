@@ -163,14 +163,23 @@ def may_be_slip(one: float, other: float) -> bool:
 
 
 def is_miscopied(one: Value, other: Value) -> bool:
-    """Whether the two differ as a slip of the pen does: by one digit, two swapped, or the unit."""
-    ours, theirs = (f"{v.high / v.scale:.6f}".replace(".", "").strip("0") for v in (one, other))
+    """Whether the two differ as only a slip of the pen does: by two digits swapped, by the unit,
+    or by one digit of three or more."""
+    ours, theirs = _digits(one), _digits(other)
     if ours == theirs:
         return len(ours) > 1 or same_digits(one, other)
-    differing = sum(a != b for a, b in zip(ours, theirs, strict=False))
-    is_swapped = differing == 2 and sorted(ours) == sorted(theirs)
-    is_changed = differing == 1 and len(ours) == len(theirs) > 2
+    is_swapped = sum(map(str.__ne__, ours, theirs)) == 2 and sorted(ours) == sorted(theirs)
+    is_changed = len(ours) > 2 and differ_by_a_digit(one, other)
     return (is_swapped or is_changed) and same_order(one, other)
+
+
+def differ_by_a_digit(one: Value, other: Value) -> bool:
+    ours, theirs = _digits(one), _digits(other)
+    return len(ours) == len(theirs) and sum(map(str.__ne__, ours, theirs)) == 1
+
+
+def _digits(value: Value) -> str:
+    return f"{value.high / value.scale:.6f}".replace(".", "").strip("0")
 
 
 def same_order(one: Value, other: Value) -> bool:

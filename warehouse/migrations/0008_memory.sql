@@ -8,7 +8,7 @@ create table signature_records (
     claim_id varchar not null,
     brief_id varchar not null,
     ordinal integer not null,
-    names varchar[] not null,
+    keys varchar[] not null,         -- what it is looked up by
     subject varchar,
     metric varchar,
     dimension varchar,               -- null for a statement

@@ -22,10 +22,16 @@ _OPENING = re.compile(r"(?:[\s'\"\[*-]|[ivx]{1,4}\)\s)*")
 def find_prose(
     sentences: list[Sentence], attribution: Attribution, notes: CitedNotes
 ) -> Iterator[Assertion]:
-    """Those that have `refs` are the brief's statements."""
+    """Those that have `refs` are the brief's statements. A fragment or an opinion has no source."""
     for sentence in sentences:
         start = _body_start(sentence)
-        if _may_report(sentence) and _is_prose(sentence, start):
+        if not _may_report(sentence):
+            continue
+        if not _is_prose(sentence, start):
+            is_wordy = len(sentence.folded) - start > _FEWEST_CHARACTERS
+            if is_wordy and sentence.section is not Role.DOUBTS and sentence.folded[-1] not in ":?":
+                yield sentence.assertion(start, len(sentence.shown), [], [])
+        else:
             in_item = sentence.scope and sentence.section is not Role.DOUBTS
             may_cite = in_item or any(cite.is_paper for cite in sentence.cites)
             refs = attribution.basis(sentence, start).refs if may_cite else []
