@@ -29,7 +29,7 @@ def labels(file: Path) -> list[Label]:
 
 
 def on_span(claims: list[Claim], label: Label, file: Path) -> list[Claim]:
-    """The one that fits the span best comes first."""
+    """The one that fits the span best comes first. A figure is not the statement around it."""
     start = file.read_text("utf-8").split("\n")[label["line"] - 1].index(label["span"])
     end = start + len(label["span"])
     fits = [
@@ -38,7 +38,9 @@ def on_span(claims: list[Claim], label: Label, file: Path) -> list[Claim]:
         for m in claim.mentions
         if m.line == label["line"] and m.start < end and start < m.end
     ]
-    return [claims[at] for *_, at in sorted(fits)]
+    found = [claims[at] for *_, at in sorted(fits)]
+    is_figure = any(c.kind == "number" and len(c.text) > (end - start) / 3 for c in found)
+    return [claim for claim in found if not (is_figure and claim.kind == "statement")]
 
 
 def run(week: Path, home: str) -> Counter[str]:

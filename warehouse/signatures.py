@@ -80,7 +80,7 @@ def earlier_figures(
         ),
         chosen as materialized (
             select unnest(max_by(row_id, (brief_date, first_checked_at), {MOST_ALIKE})) as row_id
-            from alike group by key, dimension, metric
+            from alike group by key, dimension, case when key not like '#%' then metric end
             union
             select unnest(min_by(row_id, (brief_date, first_checked_at), 3))
             from alike semi join wanted using (key, base_value)

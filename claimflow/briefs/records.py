@@ -170,7 +170,7 @@ class ParsedBrief:
     numbers: list[BriefFigure]
     statements: list[Assertion]
     unsourced_prose: list[Assertion]
-    """Sentences that would be statements if they cited a paper or a page."""
+    """Sentences that are no statements, but may rest on a note or repeat what was ruled wrong."""
     notes: dict[str, list[Place]]
     """Where each local note is cited, by its path."""
     doubts: list[BriefFlag]

@@ -13,8 +13,10 @@ from claimflow.quantities.arithmetic import (
     compare,
     differ_by_a_digit,
     is_miscopied,
+    is_transposed,
     leaves_room,
     may_be_slip,
+    same_order,
 )
 from claimflow.quantities.quantity import RELATIVE, Value
 from claimflow.text.folding import fold
@@ -69,7 +71,8 @@ class Comparer:
         is_distinctive = agreement.is_exact and theirs.digits >= _DISTINCTIVE
         if is_same and agreement.is_exact and (measure or is_distinctive):
             return Likeness.SURE
-        is_named = is_same or (subjects is _Subjects.NEAR and agreement.is_exact)
+        are_unnamed = not (new.subject or old.subject) and theirs.digits > 1
+        is_named = is_same or (agreement.is_exact and (subjects is _Subjects.NEAR or are_unnamed))
         signs = [is_named, measure, is_distinctive, is_same and agreement.is_exact]
         is_likely = sum(map(bool, signs)) > 1 and not theirs.is_commonplace
         return Likeness.LIKELY if is_likely else Likeness.NONE
@@ -90,27 +93,30 @@ class Comparer:
         The less is known to be the same, the more it must look like a slip of the pen.
         """
         values = _values(new, old)
-        if not values or agree(new, old) or new.is_baseline != old.is_baseline:
+        if not values or agree(new, old) or _are_two_ends(new, old):
             return 0
         ours, theirs = values
+        if ours.is_range or theirs.is_range or (new.is_update and not is_transposed(*values)):
+            return 0
         subjects, measure = _subjects(new, old), self._measure_alike(new, old)
         is_same, share = subjects is _Subjects.SAME, self._share(new.terms, old.terms)
-        is_worded_alike = len(new.terms & old.terms) > 1 and share >= _MOST_OF
+        shared = (new.terms & old.terms).difference(new.metrics, old.metrics)
+        is_told = measure and (
+            is_same or subjects is _Subjects.NEAR or (share >= _MOST_OF and bool(shared))
+        )
+        if ours.dimension == "number" or ours.scale != theirs.scale or not same_order(*values):
+            is_told = is_told and is_same
+        elif subjects is not _Subjects.UNKNOWN and is_transposed(ours, theirs):
+            is_told = is_told or ours.digits >= _DISTINCTIVE or ours.dimension not in RELATIVE
+        if not is_told:
+            return 0
         if is_miscopied(ours, theirs):
-            is_rare = ours.digits >= _DISTINCTIVE or ours.dimension not in RELATIVE
-            is_drift = (is_same and (measure or is_rare)) or (
-                measure and (subjects is _Subjects.NEAR or is_worded_alike or bool(new.metrics))
-            )
-            return (1 + share) / 2 if is_drift else 0
-        is_same_measure = measure and (
-            is_same or (is_worded_alike and not old.subject) or subjects is _Subjects.NEAR
-        )
-        adds_condition = not new.conditions.keys() <= old.conditions.keys()
-        is_slip = differ_by_a_digit(ours, theirs) or (
-            is_same and not adds_condition and new.metrics[:1] == old.metrics[:1]
-        )
-        is_near = may_be_slip(ours.high, theirs.high)
-        return (1 + share) / 4 if is_same_measure and is_slip and is_near else 0
+            return (1 + share) / 2
+        adds_nothing = new.conditions.keys() <= old.conditions.keys()
+        is_measure = bool(new.metrics) or ours.dimension != "number"
+        is_restated = is_same and adds_nothing and is_measure and new.metrics[:1] == old.metrics[:1]
+        is_slip = differ_by_a_digit(ours, theirs) or is_restated
+        return (1 + share) / 4 if is_slip and may_be_slip(ours.high, theirs.high) else 0
 
     def _measure_alike(self, new: ClaimSignature, old: ClaimSignature) -> bool | None:
         """By their metrics, their unit or their words. None where nothing tells."""
@@ -119,7 +125,9 @@ class Comparer:
         are_changes = new.value.sense == old.value.sense == "change"
         if are_changes and directions == {"up", "down"} and new.value.dimension != "ratio":
             return False
-        if new.origin and new.origin == old.origin:
+        benchmarks = [one.conditions.get("benchmark") for one in (new, old)]
+        is_same_score = new.value.dimension == "points" and all(benchmarks)
+        if is_same_score or (new.origin and new.origin == old.origin):
             return True
         if any(self._vocabulary.related(a, b) for a in new.metrics for b in old.metrics):
             return True
@@ -186,6 +194,11 @@ def agree(one: ClaimSignature, other: ClaimSignature) -> bool:
     return any(compare(*pair) or leaves_room(*pair) for pair in pairs)
 
 
+def _are_two_ends(new: ClaimSignature, old: ClaimSignature) -> bool:
+    """Whether one is the A of an `A → B`, and the other a B."""
+    return any(a.is_baseline and b.origin for a, b in ((new, old), (old, new)))
+
+
 def _values(new: ClaimSignature, old: ClaimSignature) -> tuple[Value, Value] | None:
     """The two, if they can be compared. A long number may leave out the other's unit, as the
     second of `5,210 tok/s against 4,180` does."""
@@ -198,7 +211,7 @@ def _values(new: ClaimSignature, old: ClaimSignature) -> tuple[Value, Value] | N
 
 
 def _with_unit_of(bare: Value, other: Value) -> Value:
-    is_bare = bare.dimension == "number" and bare.digits >= _DISTINCTIVE
+    is_bare = bare.dimension == "number" and bare.digits >= _DISTINCTIVE and bare.value >= 1000
     is_rate = other.dimension not in _OF_ANYTHING and other.scale == 1
     return replace(bare, dimension=other.dimension) if is_bare and is_rate else bare
 

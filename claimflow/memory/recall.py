@@ -80,7 +80,7 @@ class Recollection:
         for result in numbers:
             ours = self.figures[result.mentions[0]]
             earlier = self._earlier.get(result.mentions[0], [])
-            if not earlier or ours.is_update or ours.is_retraction or not _is_a_result(ours):
+            if not earlier or ours.is_retraction or not _is_a_result(ours):
                 continue
             if result.verdict.status is Status.SUPPORTED:
                 # Its own source gives it, so only a slip of the pen is worth a look.

@@ -9,7 +9,8 @@ from typing import Annotated
 from pydantic import AwareDatetime, ConfigDict, Field, PlainSerializer
 
 from claimflow.model import ClaimKind, Evidence, Record, Status, fingerprint
-from claimflow.quantities.quantity import Value
+from claimflow.quantities.arithmetic import digits_of
+from claimflow.quantities.quantity import RELATIVE, Value
 from claimflow.records import Ref
 
 Terms = Annotated[frozenset[str], PlainSerializer(sorted)]
@@ -51,17 +52,22 @@ class ClaimSignature(Record):
 
     @property
     def keys(self) -> list[str]:
-        """What it is filed under: its subject, or else the word for what it measures."""
-        return list(self.subject) or [f":{word}" for word in self.measures]
+        """What it is filed under: its subject or else its metric, and any telling digits."""
+        return [*(self.subject or self._metric_key), *self._digits_key]
 
     @property
     def lookups(self) -> set[str]:
         """The keys of the claims that it could repeat."""
-        return {*self.subject, *self.names, *(f":{word}" for word in self.measures)}
+        return {*self.subject, *self.names, *self._metric_key, *self._digits_key}
 
     @property
-    def measures(self) -> list[str]:
-        return [*self.metrics[:1]] or ([self.value.dimension] if self.value else [])
+    def _metric_key(self) -> list[str]:
+        return [f":{next(iter(self.metrics), self.value.dimension)}"] if self.value else []
+
+    @property
+    def _digits_key(self) -> list[str]:
+        is_telling = self.value and self.value.digits > 1 + (self.value.dimension in RELATIVE)
+        return ["#" + "".join(sorted(digits_of(self.value)))] if self.value and is_telling else []
 
     @property
     def work(self) -> str | None:

@@ -20,8 +20,15 @@ Names = dict[str, str]
 # The ending of `Aster's`, `Aster-70B` and `Aster-based`.
 _ENDING = re.compile(r"(?:'s|-[a-z]+|-v?\d[\d.]*[BbKk]?)+$")
 _DATES = frozenset({*calendar.month_name, *calendar.day_name})
-_RARE = 0.85
-"""A capitalised word with a lower rarity is an ordinary word that opens a sentence or a header."""
+# A capital that the start of a sentence does not explain.
+_PROPER = re.compile(
+    r"(?:(?<=[a-z,;] )|(?<=[\u4e00-\u9fff,] )|(?=\w+(?:'s| ?[\u4e00-\u9fff]| \((?:arXiv|http))))"
+    r"\b[A-Z][a-z]+"
+)
+_LOWER = re.compile(r"(?<![\w/.-])[a-z]+(?![\w/-]|\.\w)")
+_INFLECTED = ("ing", "ion", "ly", "ed", "ies")
+_COMMON, _RARE = 0.75, 0.95
+"""By its rarity, a word below the first is never a name, and one above the second may well be."""
 
 
 class Subjects:
@@ -29,7 +36,8 @@ class Subjects:
         self, brief: ParsedBrief, vocabulary: Vocabulary, rarity: Mapping[str, float]
     ) -> None:
         self._vocabulary, self._rarity = vocabulary, rarity
-        self._in_lower_case = set(re.findall(r"(?<![\w/.-])[a-z]+(?= )", " ".join(brief.visible)))
+        text = fold("\n".join(sentence.text for sentence in brief.sentences))
+        self._proper, self._lower = set(_PROPER.findall(text)), set(_LOWER.findall(text))
         self._on_line = defaultdict(list)
         for sentence in brief.sentences:
             self._on_line[sentence.line].append(sentence.text)
@@ -70,7 +78,8 @@ class Subjects:
             return False
         if names.is_coined(name):
             return not (name.isupper() and (first.cue or first.terms != (stem(name.lower()),)))
-        is_ordinary = first.cue or self._rarity.get(stem(name.lower()), 1) < _RARE
-        return not (is_ordinary or name.lower() in self._in_lower_case) and bool(
-            names.own_name(name)
-        )
+        lower = name.lower()
+        rarity = self._rarity.get(stem(lower), 1)
+        is_word = rarity < _RARE or lower.endswith(_INFLECTED) or lower in self._lower
+        is_ordinary = first.cue or rarity < _COMMON or (is_word and name not in self._proper)
+        return not is_ordinary and bool(names.own_name(name))

@@ -165,20 +165,24 @@ def may_be_slip(one: float, other: float) -> bool:
 def is_miscopied(one: Value, other: Value) -> bool:
     """Whether the two differ as only a slip of the pen does: by two digits swapped, by the unit,
     or by one digit of three or more."""
-    ours, theirs = _digits(one), _digits(other)
+    ours, theirs = digits_of(one), digits_of(other)
     if ours == theirs:
         return len(ours) > 1 or same_digits(one, other)
-    is_swapped = sum(map(str.__ne__, ours, theirs)) == 2 and sorted(ours) == sorted(theirs)
     is_changed = len(ours) > 2 and differ_by_a_digit(one, other)
-    return (is_swapped or is_changed) and same_order(one, other)
+    return (is_transposed(one, other) or is_changed) and same_order(one, other)
+
+
+def is_transposed(one: Value, other: Value) -> bool:
+    ours, theirs = digits_of(one), digits_of(other)
+    return sum(map(str.__ne__, ours, theirs)) == 2 and sorted(ours) == sorted(theirs)
 
 
 def differ_by_a_digit(one: Value, other: Value) -> bool:
-    ours, theirs = _digits(one), _digits(other)
+    ours, theirs = digits_of(one), digits_of(other)
     return len(ours) == len(theirs) and sum(map(str.__ne__, ours, theirs)) == 1
 
 
-def _digits(value: Value) -> str:
+def digits_of(value: Value) -> str:
     return f"{value.high / value.scale:.6f}".replace(".", "").strip("0")
 
 

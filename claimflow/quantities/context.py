@@ -12,7 +12,7 @@ from claimflow.quantities.units import Unit, read_multiplier, read_unit
 from claimflow.quantities.vocabulary import Vocabulary
 from claimflow.text.folding import strip_markup
 
-_UNIT_AT = re.compile(r"[(\[] ?(?:in )?|\bin |(?=%[↑↓ ]*$)|^(?=%)")
+_UNIT_AT = re.compile(r"[(\[] ?(?:in )?|\bin |(?=%[↑↓ ]*$)|^(?=%)|\b(?=\w+/s$)")
 _POWER = re.compile(r"(?:10\^|\b1e)(\d{1,2})\b")
 _HEADERS = 2
 _SHORT = 12

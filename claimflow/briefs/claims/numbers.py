@@ -122,13 +122,11 @@ def _is_claim(entry: _Sourced) -> bool:
     sentence, quantity = entry.sentence, entry.figure.quantity
     if entry.at_home:
         return True
+    is_count = quantity.dimension == "number" and quantity.step >= 1
     if sentence.role is Role.PLAN and not entry.basis.refs:
         # In `4×Card`, the sign counts cards.
-        counts_things = (
-            quantity.dimension == "number" or sentence.folded[quantity.end :][:1].isupper()
-        )
+        counts_things = is_count or sentence.folded[quantity.end :][:1].isupper()
         return not quantity.setting and not counts_things
-    is_count = quantity.dimension == "number" and quantity.step >= 1
     in_a_listing = is_count and sentence.section is Role.REFERENCES
     if entry.basis.refs and not in_a_listing and not (quantity.spelled and entry.is_named_only):
         return not is_count or quantity.value >= 100 or bool(quantity.noun)

@@ -25,19 +25,20 @@ def find_prose(
     """Those that have `refs` are the brief's statements. A fragment or an opinion has no source."""
     for sentence in sentences:
         start = _body_start(sentence)
-        if not _may_report(sentence):
-            continue
-        if not _is_prose(sentence, start):
-            is_wordy = len(sentence.folded) - start > _FEWEST_CHARACTERS
-            if is_wordy and sentence.section is not Role.DOUBTS and sentence.folded[-1] not in ":?":
-                yield sentence.assertion(start, len(sentence.shown), [], [])
-        else:
+        refs, cited_notes = [], []
+        if _may_report(sentence) and _is_prose(sentence, start):
             in_item = sentence.scope and sentence.section is not Role.DOUBTS
-            may_cite = in_item or any(cite.is_paper for cite in sentence.cites)
-            refs = attribution.basis(sentence, start).refs if may_cite else []
-            refs = refs if refs and refs[0].kind != "name" else []
-            if refs or sentence.section is not Role.DOUBTS:
-                yield sentence.assertion(start, len(sentence.shown), refs, notes.of(sentence))
+            if in_item or any(cite.is_paper for cite in sentence.cites):
+                refs = attribution.basis(sentence, start).refs
+            refs, cited_notes = refs if refs and refs[0].kind != "name" else [], notes.of(sentence)
+        if refs or _may_assert(sentence, start):
+            yield sentence.assertion(start, len(sentence.shown), refs, cited_notes)
+
+
+def _may_assert(sentence: Sentence, start: int) -> bool:
+    is_wordy = len(sentence.folded) - start > _FEWEST_CHARACTERS and sentence.folded[-1] not in ":?"
+    is_aside = sentence.section in (Role.DOUBTS, Role.REFERENCES) or sentence.node.is_source_line
+    return is_wordy and not is_aside
 
 
 def _may_report(sentence: Sentence) -> bool:
