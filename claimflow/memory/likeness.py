@@ -1,5 +1,7 @@
 """Whether two signatures are of one claim, or of one thing with two values."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 from enum import Enum, IntEnum, auto
 
@@ -20,7 +22,6 @@ from claimflow.quantities.arithmetic import (
 )
 from claimflow.quantities.quantity import RELATIVE, Value
 from claimflow.text.folding import fold
-from claimflow.text.sentences import clause_span
 from claimflow.text.words import character_pairs, stem
 
 _DISTINCTIVE = 3
@@ -30,6 +31,7 @@ _COMMON = 0.55
 """Words up to this rarity, such as `data`, fit any statement."""
 _OF_ANYTHING = (*RELATIVE, "number", "time", "bytes")
 """Dimensions that do not tell what is measured."""
+_JOINT = re.compile(r"[,;]| (?:and|but) ")
 
 
 class Likeness(IntEnum):
@@ -104,7 +106,11 @@ class Comparer:
         is_told = measure and (
             is_same or subjects is _Subjects.NEAR or (share >= _MOST_OF and bool(shared))
         )
-        if ours.dimension == "number" or ours.scale != theirs.scale or not same_order(*values):
+        if ours.dimension == "number":
+            is_long = min(ours.digits, theirs.digits) >= _DISTINCTIVE and is_transposed(*values)
+            is_alike = ours.scale == theirs.scale and is_miscopied(*values) and same_order(*values)
+            is_told = is_told and is_alike and (is_same or is_long)
+        elif ours.scale != theirs.scale or not same_order(*values):
             is_told = is_told and is_same
         elif subjects is not _Subjects.UNKNOWN and is_transposed(ours, theirs):
             is_told = is_told or ours.digits >= _DISTINCTIVE or ours.dimension not in RELATIVE
@@ -113,8 +119,7 @@ class Comparer:
         if is_miscopied(ours, theirs):
             return (1 + share) / 2
         adds_nothing = new.conditions.keys() <= old.conditions.keys()
-        is_measure = bool(new.metrics) or ours.dimension != "number"
-        is_restated = is_same and adds_nothing and is_measure and new.metrics[:1] == old.metrics[:1]
+        is_restated = is_same and adds_nothing and new.metrics[:1] == old.metrics[:1]
         is_slip = differ_by_a_digit(ours, theirs) or is_restated
         return (1 + share) / 4 if is_slip and may_be_slip(ours.high, theirs.high) else 0
 
@@ -162,24 +167,28 @@ class Comparer:
             return Likeness.NONE
         named = {term for word in old.subject.values() for term in self._vocabulary.terms(word)}
         ours, theirs = (self._wording(one.text) - named for one in (new, old))
-        for is_english in (True, False):
-            wanted = {term for term in theirs if term.isascii() is is_english}
-            if wanted and self._weight(wanted & ours) >= _MOST_OF * self._weight(wanted):
-                is_alike = self._denies(new.text, wanted) == self._denies(old.text, ours)
-                return Likeness.LIKELY if is_alike else Likeness.NONE
-        return Likeness.NONE
+        denied, were_denied = ([part - named for part in self._denied(s.text)] for s in (new, old))
+        if any(self._covers(one, other) for one in denied for other in were_denied):
+            return Likeness.LIKELY
+        denials = [any(part & ours & theirs for part in side) for side in (denied, were_denied)]
+        is_likely = self._covers(ours, theirs) and denials[0] == denials[1]
+        return Likeness.LIKELY if is_likely else Likeness.NONE
+
+    def _covers(self, ours: frozenset[str], theirs: frozenset[str]) -> bool:
+        """Whether our words hold most of theirs, in English terms or in Chinese."""
+        sides = ({t for t in theirs if t.isascii() is is_english} for is_english in (True, False))
+        return any(
+            side and self._weight(side & ours) >= _MOST_OF * self._weight(side) for side in sides
+        )
 
     def _wording(self, text: str) -> frozenset[str]:
         words = (self._vocabulary.terms(text) - self._vocabulary.vague) | character_pairs(text)
         return frozenset(word for word in words if self._weight({word}) > _COMMON)
 
-    def _denies(self, text: str, terms: set[str] | frozenset[str]) -> bool:
-        """Whether a clause with one of the terms holds a negation."""
-        folded = fold(text)
-        spans = (
-            clause_span(folded, no.start()) for no in CUES.pattern("negations").finditer(folded)
-        )
-        return any(not self._wording(folded[slice(*span)]).isdisjoint(terms) for span in spans)
+    def _denied(self, text: str) -> Iterator[frozenset[str]]:
+        """The words of each part of a sentence that holds a negation."""
+        parts = _JOINT.split(fold(text))
+        return (self._wording(part) for part in parts if CUES.says("negations", part))
 
 
 def gives(new: ClaimSignature, old: ClaimSignature) -> bool:
@@ -192,6 +201,10 @@ def agree(one: ClaimSignature, other: ClaimSignature) -> bool:
     values = _values(one, other)
     pairs = (values, values[::-1]) if values else ()
     return any(compare(*pair) or leaves_room(*pair) for pair in pairs)
+
+
+def are_of_two_systems(one: ClaimSignature, other: ClaimSignature) -> bool:
+    return bool(one.subject and other.subject) and _subjects(one, other) is _Subjects.OTHER
 
 
 def _are_two_ends(new: ClaimSignature, old: ClaimSignature) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.internal.places import BRIEF
-from claimflow.memory.likeness import Comparer, Likeness, agree, gives
+from claimflow.memory.likeness import Comparer, Likeness, agree, are_of_two_systems, gives
 from claimflow.memory.records import ClaimSignature, EarlierFigure, Ruling
 from claimflow.memory.rulings import closest
 from claimflow.memory.signatures import Signer
@@ -36,8 +36,24 @@ class Recollection:
             for one in brief.unsourced_prose
             if ruled and closest([signer.of_statement(one)], ruled, comparer)
         ]
-        self.brief = replace(brief, statements=[*brief.statements, *repeats])
+        self._look_alikes = set(self._find_look_alikes(brief.numbers))
+        numbers = [
+            replace(n, work=" ".join(self.figures[n.mention].subject))
+            if n.mention in self._look_alikes
+            else n
+            for n in brief.numbers
+        ]
+        self.brief = replace(brief, numbers=numbers, statements=[*brief.statements, *repeats])
         self._earlier: dict[Mention, list[EarlierFigure]] = {}
+
+    def _find_look_alikes(self, numbers: Sequence[BriefFigure]) -> Iterator[Mention]:
+        """The figures that would pass for a repeat of another, but are about another system."""
+        first: dict[tuple[str, ...], ClaimSignature] = {}
+        for number in sorted(numbers, key=lambda number: number.restatement):
+            ours = self.figures[number.mention]
+            original = first.setdefault((number.work, *number.quantity.key), ours)
+            if (number.restatement or not number.work) and are_of_two_systems(ours, original):
+                yield number.mention
 
     def signatures(self, brief: ParsedBrief) -> dict[Mention, ClaimSignature]:
         """Of the numbers and statements of the brief, as the notes have left it."""
@@ -66,7 +82,8 @@ class Recollection:
         attached = closest([ours], (r for r in self._rulings if r.source), self._comparer)
         if attached and attached[0] > Likeness.LIKELY and (ref := attached[1].source):
             return replace(number, refs=[ref], via=f"source given by {attached[1].author}")
-        if _has_source(ours) or number.may_be_own:
+        is_look_alike = number.mention in self._look_alikes
+        if (_has_source(ours) and not is_look_alike) or number.may_be_own:
             return number
         for figure in self._earlier[number.mention]:
             theirs = figure.signature
