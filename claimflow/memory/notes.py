@@ -1,5 +1,6 @@
 """Local notes as sources: a figure against its note, and the note against what it cites."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +18,8 @@ from claimflow.records import CheckResult, Document, Passage, Ref, SourceContent
 from claimflow.rules import Rule
 
 _PREFERENCE = (Status.SUPPORTED, Status.CONTRADICTED, Status.NEEDS_REVIEW, Status.NOT_FOUND)
+_SWAPS = (Rule.OTHER_METRIC, Rule.OTHER_SUBJECT, Rule.OTHER_BASELINE)
+_DIGITS = re.compile(r"\d[\d,.]*")
 _ALARMS = (Status.CONTRADICTED, Status.NEEDS_REVIEW)
 
 
@@ -41,6 +44,16 @@ class Note:
         figures = [replace(f, locator=f"line {f.mention.line}") for f in self.parsed.numbers]
         tables = frozenset(figure.table for figure in figures)
         return Source(figures, self.content.document.passages, "", False, tables)
+
+    def tells_apart(self, number: BriefFigure, cited: Verdict) -> bool:
+        """Whether it gives the brief's value and also the one that a source has instead. They are
+        then two things to its author, such as an old price and a new one."""
+        ours = [f.quantity for f in self.parsed.numbers]
+        marked = (e.quote[slice(*e.marks[0])] if e.marks else e.quote for e in cited.evidence[:1])
+        theirs = {_DIGITS.findall(text)[0] for text in marked if _DIGITS.search(text)}
+        others = (q for q in ours if not compare(number.quantity, q))
+        has_theirs = any(theirs.intersection(_DIGITS.findall(q.text)) for q in others)
+        return has_theirs and any(q.key == number.quantity.key for q in ours)
 
     def figure_at(self, evidence: Evidence) -> BriefFigure | None:
         return next(
@@ -111,7 +124,11 @@ class NoteChecker:
         findings = []
         for path in filter(self._notes.__contains__, number.notes):
             note = self._notes[path]
-            verdict = in_note(number, note.content, judge(number, self._matchers[path]))
+            finding = judge(number, self._matchers[path])
+            if finding.rule in _SWAPS:
+                # The matcher's thresholds for these are fitted on papers, not on terse notes.
+                finding = replace(finding, status=Status.NEEDS_REVIEW)
+            verdict = in_note(number, note.content, finding)
             figure = note.figure_at(verdict.evidence[0]) if verdict.evidence else None
             findings.append(_NoteFinding(note, verdict, figure))
         return min(findings, key=lambda f: _PREFERENCE.index(f.verdict.status), default=None)
@@ -170,7 +187,8 @@ def _combined(number: BriefFigure, cited: Verdict, found: _NoteFinding) -> Verdi
     if cited.status is Status.SUPPORTED:
         differs = noted.status is Status.CONTRADICTED
         return with_notes(cited, f"the note {name} differs: {noted.reason}") if differs else cited
-    if cited.status in _ALARMS or (is_silent and is_copied and not cited.provisional):
+    is_disputed = cited.status in _ALARMS and not found.note.tells_apart(number, cited)
+    if is_disputed or (is_silent and is_copied and not cited.provisional):
         if is_copied:
             step = f"The brief copies the note {name} rightly: the figure changed in that note."
         elif noted.status in _ALARMS and found.figure:

@@ -100,8 +100,7 @@ class Signer:
             plain = terms - named - self._vocabulary.vague
             return frozenset(t for t in plain if not (t[0].isdigit() or self._vocabulary.kind(t)))
 
-        own = telling(quantity.near & self._vocabulary.terms(clause)) | telling(quantity.own)
-        return own or telling(quantity.near)
+        return telling(self._vocabulary.terms(clause)) or telling(quantity.near)
 
     def _is_baseline(self, word: str, quantity: Quantity) -> bool:
         return quantity.sense != "level" and self._vocabulary.terms(word) <= quantity.baseline

@@ -38,6 +38,9 @@ class Subjects:
         self._vocabulary, self._rarity = vocabulary, rarity
         text = fold("\n".join(sentence.text for sentence in brief.sentences))
         self._proper, self._lower = set(_PROPER.findall(text)), set(_LOWER.findall(text))
+        # The folders of notes are often named after the people who write them.
+        folders = (part for path in brief.notes for part in path.lower().split("/")[:-1])
+        self._people = {*folders, (brief.author or "").lower()}
         self._on_line = defaultdict(list)
         for sentence in brief.sentences:
             self._on_line[sentence.line].append(sentence.text)
@@ -65,7 +68,7 @@ class Subjects:
         return {names.squash(name): name for name, word in words if self._is_name(name, word)}
 
     def _is_name(self, name: str, word: str) -> bool:
-        if len(name) < 3 or not name[0].isalpha() or name in _DATES:
+        if len(name) < 3 or not name[0].isalpha() or name in _DATES or name.lower() in self._people:
             return False
         tokens = list(self._vocabulary.tokens(word))
         first = tokens[0]

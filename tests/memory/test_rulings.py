@@ -1,0 +1,156 @@
+"""A person's ruling reaches whatever repeats the claim, and nothing else."""
+
+import json
+
+import pytest
+
+from tests.support import OFFLINE_FLAGS, PAPER, cli_here, query
+
+COST = "Osprey lowers serving cost by 47%."
+MEMORY = f"## Larkspur (arXiv {PAPER})\n\nLarkspur reduces GPU memory usage by 62%"
+
+
+@pytest.fixture
+def ruled(team):
+    claim = team.claim(team.brief(1, COST), "47%")
+    team.rule(claim)
+    return claim
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        COST,
+        "As we saw, the serving cost falls by 47% with Osprey.",
+        "Osprey 把推理成本降低了 47%。",
+        "| System | Serving cost |\n|---|---|\n| Heron | −12% |\n| Osprey | −47% |",
+        "## Osprey\n\n- It lowers the cost by 47%.",
+    ],
+)
+def test_a_repeat_is_contradicted_with_the_ruling_as_evidence(team, ruled, text):
+    claim = team.claim(team.brief(2, text), "47%")
+    assert (claim.status, claim.rule, claim.decided_by) == (
+        "contradicted",
+        "ruling-repeated",
+        "person:editor",
+    )
+    earlier, decision = claim.evidence[:2]
+    assert (earlier.source, earlier.locator) == (str(team.folder / "briefs/1.md"), "line 3")
+    assert (earlier.quote, decision.quote) == (COST, "The vendor took it back.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Heron lowers serving cost by 47%.",
+        "Osprey lowers TTFT by 47%.",
+        "Osprey raises serving cost by 47%.",
+        "That Osprey lowers serving cost by 47% was wrong.",
+    ],
+)
+def test_a_look_alike_is_left_alone(team, ruled, text):
+    assert {c.status for c in team.claims(team.brief(2, text))} <= {"unsourced"}
+
+
+def test_one_value_of_two_systems_is_two_claims(team, ruled):
+    file = team.brief(2, f"Heron lowers serving cost by 47%.\n\n{COST}")
+    numbers = [(c.mentions[0].line, c.status) for c in team.claims(file) if c.kind == "number"]
+    assert numbers == [(3, "unsourced"), (5, "contradicted")]
+
+
+def test_a_likely_repeat_needs_review(team, ruled):
+    claim = team.claim(team.brief(2, "Osprey lowers serving cost by about 50%."), "50%")
+    assert (claim.status, claim.suggestion) == ("needs_review", "contradicted")
+
+
+@pytest.mark.parametrize(
+    ("text", "statuses"),
+    [
+        ("In short, Larkspur needs no calibration data.", ["contradicted"]),
+        ("Larkspur 不需要校准，可以直接上线。", ["needs_review"]),
+        ("Larkspur needs a set of prompts for calibration.", []),
+        ("Heron needs no calibration data at all.", []),
+    ],
+)
+def test_a_statement_is_followed_into_prose_that_cites_nothing(team, text, statuses):
+    file = team.brief(1, f"Larkspur needs no calibration data (arXiv {PAPER}).")
+    team.rule(team.claim(file, "calibration", "statement"))
+    assert [claim.status for claim in team.claims(team.brief(2, text))] == statuses
+
+
+def test_a_ruling_reaches_stored_briefs_at_once_and_so_does_undoing_it(team):
+    first = team.claim(team.brief(1, COST), "47%")
+    later = team.brief(2, "Osprey 把推理成本降低了 47%。")
+    assert team.claim(later, "47%").status == "unsourced"
+    assert "also changes 1 repeat" in team.rule(first)
+    assert query("select distinct status from verdicts") == [("contradicted",)]
+    assert cli_here("verify", later, *OFFLINE_FLAGS, "--fail-on", "contradicted").returncode == 1
+    team.rule(first, "undo")
+    assert team.claim(later, "47%").status == "unsourced"
+
+
+@pytest.mark.parametrize("change", ["words", "date", "moved over", "link"])
+def test_no_handling_of_the_file_loses_a_ruling(team, change):
+    older = team.brief(1, "Nothing today.")
+    team.claims(older)
+    file = team.brief(2, f"{MEMORY}.")
+    team.rule(team.claim(file, "62%"))
+    if change == "words":
+        team.brief(2, f"{MEMORY} on long prompts, the authors say.")
+    elif change == "date":
+        team.brief(3, f"{MEMORY}.", name="briefs/2.md")
+    elif change == "moved over":
+        file = file.replace(older)
+    else:
+        (team.folder / "today.md").symlink_to(file)
+        file = team.folder / "today.md"
+    assert team.claim(file, "62%").status == "contradicted"
+
+
+def test_supported_carries_over_only_on_the_same_evidence(team):
+    wrong = MEMORY.replace("62", "26") + "."
+    team.rule(team.claim(team.brief(1, wrong), "26%"), "supported")
+    same = team.claim(team.brief(2, wrong), "26%")
+    assert (same.status, same.rule) == ("supported", "ruling-repeated")
+    elsewhere = team.brief(3, wrong.replace(f"arXiv {PAPER}", "https://example.org/post"))
+    assert team.claim(elsewhere, "26%").status == "unavailable"
+
+
+def test_exported_rulings_hold_in_a_fresh_checkout_until_their_line_goes(team, ruled, tmp_path):
+    team.run("review", "--export", "rulings.jsonl")
+    (line,) = (team.folder / "rulings.jsonl").read_text("utf-8").splitlines()
+    assert json.loads(line)["brief"] == "briefs/1.md"
+    fresh = {"home": tmp_path / "fresh", "decisions": "rulings.jsonl"}
+    later = team.brief(2, "Osprey 把推理成本降低了 47%。")
+    assert team.claim(later, "47%", **fresh).status == "contradicted"
+    team.write("rulings.jsonl", "")
+    assert team.claim(later, "47%", **fresh).status == "unsourced"
+
+
+def test_an_export_keeps_other_peoples_lines_and_drops_what_was_undone(team, ruled):
+    team.run("review", "--export", "rulings.jsonl")
+    ours = (team.folder / "rulings.jsonl").read_text("utf-8")
+    team.write("rulings.jsonl", ours + ours.replace(ruled.id, "0" * 16).replace("editor", "other"))
+    team.run("review", ruled.id, "undo", "--export", "rulings.jsonl")
+    (line,) = (team.folder / "rulings.jsonl").read_text("utf-8").splitlines()
+    assert json.loads(line)["author"] == "other"
+
+
+def test_a_file_that_holds_no_rulings_is_named_and_never_replaced(team, ruled):
+    before = (team.folder / "briefs/1.md").read_bytes()
+    for arguments in (("review", "--export"), ("verify", "briefs", "--offline", "--decisions")):
+        done = cli_here(*arguments, "briefs/1.md")
+        assert done.returncode == 2
+        assert "briefs/1.md:1: not a ruling" in done.stderr
+    assert (team.folder / "briefs/1.md").read_bytes() == before
+
+
+def test_a_person_attaches_a_source(team):
+    file = team.brief(1, "Larkspur reduces GPU memory usage by 62%.")
+    claim = team.claim(file, "62%")
+    assert claim.status == "unsourced"
+    team.run("review", claim.id, "--source", f"https://arxiv.org/abs/{PAPER}", "--author", "editor")
+    again = team.claim(file, "62%")
+    assert (again.id, again.status) == (claim.id, "supported")
+    assert "source given by editor" in again.notes
+    assert cli_here("review", claim.id, "--source", "my memory").returncode == 2
