@@ -28,6 +28,7 @@ def multiply(con):
         "brief_records": f"{salted('brief_id')}, path || n as path, "
         "brief_date - (n // 10)::int as brief_date",
         "claim_records": f"{claim}, text || n as text, source || n % 5000 as source",
+        "signature_records": f"{salted('brief_id')}, {salted('claim_id')}",
         "verdict_records": f"{claim}, reason || n as reason, quote || n as quote",
     }
     copies = f"range(1, {VERDICTS // claims + 1}) copies(n)"
