@@ -17,6 +17,7 @@ from claimflow.measure.plan import Expectation
 from claimflow.measure.results import LATENCIES, METRICS, Conditions, Estimate, Series
 from claimflow.measure.statistics import ratio, requests_needed
 from claimflow.model import Evidence, Record, Status, Verdict
+from claimflow.rules import Rule
 from claimflow.wording import listed
 
 Bearing = Literal["supports", "contradicts", "inconclusive", "other_conditions"]
@@ -30,7 +31,7 @@ RESOLVED = {"slots", "state_pool"}
 OF_THE_ENGINE = {"engine_version", "state_dtype"}
 MOST_WORDS = 4
 STATUSES = {"supports": Status.SUPPORTED, "contradicts": Status.CONTRADICTED}
-RULES = {"supports": "measurement-agrees", "contradicts": "measurement-differs"}
+RULES = {"supports": Rule.MEASUREMENT_AGREES, "contradicts": Rule.MEASUREMENT_DIFFERS}
 
 
 class MeasurementResult(Record):
