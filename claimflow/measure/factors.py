@@ -68,6 +68,8 @@ class Factor(Record):
     level_wordings: dict[str, Wordings] = {}
     named_by_levels: bool = False
     """A level's wording is enough to name the factor, as FP8 is for the weights."""
+    vague_levels: list[str] = []
+    """These give way to any other that is named, as `4-bit` does to AWQ."""
     depends_on: str | None = None
     """What a figure depends on, away from the default level, and no job reproduces."""
     hybrid_only: bool = False
@@ -83,6 +85,18 @@ class Factor(Record):
         if level is False:
             return True
         return next((other for other in self.levels if spelled(other) != spelled(level)), None)
+
+    def compared(self, named: Sequence[Level]) -> list[Level]:
+        """The levels of a job: those that are named, with a counterpart for one alone."""
+        exact = [
+            n for n in named if n is not True and n is not False and n not in self.vague_levels
+        ]
+        named = [n for n in named if n is False or n in exact] if exact else list(named)
+        if len(named) > 1 or not self.levels:
+            return sorted(named, key=lambda level: level not in self.levels[:1])
+        if exact or (named and not isinstance(named[0], bool)):
+            return [other for other in (self.counterpart(named[0]), named[0]) if other is not None]
+        return [True, False] if self.default is True else list(self.levels)
 
     def flags(self, engine: EngineName, level: Level, draft: str = DRAFT) -> LevelFlags | None:
         """None if the engine cannot be set to this level."""

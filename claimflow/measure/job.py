@@ -40,6 +40,8 @@ START_SECONDS = 120
 PREFILL_TOKENS_A_SECOND = 10_000
 SECONDS_A_TOKEN = 0.03
 CHECKPOINTS = "checkpoints."
+GGUF = "gguf"
+"""The checkpoint that llama.cpp loads, in a job whose model is for other engines."""
 NOT_CONDITIONS = ("memory_fraction", "threads", "context_tokens")
 SLO_LIMITS = {"ttft": "slo_ttft_ms", "tpot": "slo_tpot_ms", "latency": "slo_latency_ms"}
 
@@ -306,6 +308,9 @@ class Job(Record):
 
     def _own_weights(self, arm: Arm) -> str | None:
         """The level whose checkpoint the arm loads, unless all arms load that as the model."""
+        others = [a for a in self.arms if a.engine in ("vllm", "sglang") and not a.model]
+        if arm.engine == "llama.cpp" and others and not (self.model or "").endswith(f".{GGUF}"):
+            return GGUF
         for name, flags in self.flags(arm.engine, arm.levels).items():
             if flags.own_weights and any(a.levels.get(name) != arm.levels[name] for a in self.arms):
                 return spelled(arm.levels[name])

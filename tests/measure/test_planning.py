@@ -343,7 +343,7 @@ def test_what_the_brief_says_of_all_its_runs_reaches_each_item():
         ("The Quill router in front of SGLang cuts TTFT by 60%. One source.", "a router"),
         ("LMDeploy 吞吐比 vLLM 高 1.8 倍，仅单一来源。", "LMDeploy"),
         ("vLLM has 2× the throughput on H200 compared with A100. One source.", "differ in GPU"),
-        ("Water cooling raised vLLM from 500 to 600 tokens/s. One source.", "“Water cooling”"),
+        ("Water cooling raised vLLM from 500 to 600 tokens/s. One source.", "“cooling”"),
         ("An INT4 KV cache raises vLLM's throughput by 50%. One source.", "factors.toml"),
     ],
 )

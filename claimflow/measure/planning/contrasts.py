@@ -9,6 +9,7 @@ from claimflow.measure.planning.owners import Choice, Sides
 from claimflow.measure.planning.reading import LIMITS, Reading
 from claimflow.measure.planning.scope import Scope, Values
 from claimflow.quantities import Quantity
+from claimflow.text.sentences import clause_span
 
 
 def is_bare_change(quantity: Quantity, sentence: Reading) -> bool:
@@ -63,9 +64,11 @@ def _causes(quantity: Quantity, sentence: Reading) -> list[str]:
     given = [s for s in sentence.spans if s.exact and s.name in factors and factors[s.name].levels]
     given = [each for each in given if not sentence.in_brackets(each.start)]
     before = [each for each in given if each.start < quantity.start]
+    end = max(clause_span(sentence.plain, each.start)[1] for each in sentence.results)
+    after = [each for each in given if each.start < end]
     causes = [
         each
-        for each in reversed(before or given[::-1])
+        for each in reversed(before or after[::-1])
         if each.values != (factors[each.name].default,) or isinstance(each.values[0], bool)
         if each.values != (False,) or CUES.says("switch.acted", sentence.plain[: each.end])
     ]

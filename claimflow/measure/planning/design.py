@@ -12,6 +12,7 @@ from claimflow.measure.factors import EngineName, Factor, spelled
 from claimflow.measure.job import SLO_LIMITS, Arm, Assumption, Hardware, Job, Workload
 from claimflow.measure.jobfile import users_own
 from claimflow.measure.plan import Expectation, Plan
+from claimflow.measure.planning.levels import LOADS
 from claimflow.measure.planning.scope import Values
 from claimflow.measure.results import METRICS, Conditions
 from claimflow.measure.statistics import requests_needed
@@ -50,7 +51,7 @@ class NoJobError(Exception):
 
 @dataclass(frozen=True)
 class Dispute:
-    """`setups` are those of the claims. `open` gives the factors to vary beside them.
+    """`setups` are those of the claims. `open` gives the factors, or the load, to vary as well.
 
     `mentioned` is what the text around the claims gives for each setting.
     """
@@ -145,16 +146,19 @@ def _load(dispute: Dispute) -> tuple[dict[str, Any], list[str]]:
     limits = {name: values[0] for name in LIMITS if (values := _stated(setups, name))}
     assumed_limits = USUAL_SLO if is_goodput and not limits else {}
     rates, clients = (
-        _stated(setups, name) or dispute.mentioned.get(name, [])
-        for name in ("arrival_rate", "concurrency")
+        dispute.open.get(name) or _stated(setups, name) or dispute.mentioned.get(name, [])
+        for name in LOADS
     )
+    rates = [] if "concurrency" in dispute.open else rates
     if is_goodput and not (rates or clients):
         levels = [c.value for c in dispute.claims if c.metric == "goodput" and not c.baseline]
         low, high = min(levels, default=USUAL_RATE), max(levels, default=USUAL_RATE)
         rates = [float(f"{r:.3g}") for r in (RATE_SWEEP[0] * low, high, RATE_SWEEP[-1] * high)]
     name = "arrival_rate" if rates else "concurrency"
     offered = rates or [*clients, *(n for c in dispute.claims for n in _clients_for(c))]
-    is_stated = all(name in setup.known for setup in setups)
+    is_stated = name in dispute.open or all(
+        name in s.known for s in setups_of(dispute.claims) or setups
+    )
     load = {name: sorted(set(offered)) or _usual_clients(dispute)} | limits | assumed_limits
     return load, [name] * (not is_stated) + [*assumed_limits]
 
@@ -183,7 +187,9 @@ def _arms(dispute: Dispute, factors: Mapping[str, Factor], clients: int) -> Iter
     pools = dispute.open.get("state_pool") or [None, STATES_A_REQUEST * clients]
     levels = dispute.open | {"state_pool": pools}
     for engine, fixed in _fixed(dispute.setups, factors):
-        free = [name for name in dispute.open if engine in factors[name].engines]
+        free = [
+            name for name in factors if name in dispute.open and engine in factors[name].engines
+        ]
         for choice in product(*(levels[name] for name in free)):
             chosen = fixed | dict(zip(free, choice, strict=True))
             settable = {

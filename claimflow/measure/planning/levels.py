@@ -9,6 +9,7 @@ from claimflow.measure.factors import Factor, parse_level
 from claimflow.measure.planning.cues import CUES
 from claimflow.quantities import Quantity
 
+LOADS = ("arrival_rate", "concurrency")
 _LINK_LENGTH = 8
 _AFTER_A_MODEL = re.compile(r"[ (-]*(in |的 ?)?")
 
@@ -124,13 +125,14 @@ def _counted(
                 and count.end <= each.start
             )
         ]
-        if CUES.precedes("role.again", text, count.start, CUES.pattern("role.filler")):
-            counted = (s for s in [*known, *found] if s.exact and type(s.values[0]) is int)
+        is_a_load = any(CUES.follows(f"offered.{name}", text, count.start) for name in LOADS)
+        if not is_a_load and CUES.precedes(
+            "role.again", text, count.start, CUES.pattern("role.filler")
+        ):
+            counted = (s for s in [*known, *found] if s.exact and type(s.values[0]) in (int, float))
             earlier = sorted(each for each in [*counted, *numeric] if each.end <= count.start)
             # The thing in dispute is likelier than a length that was given in passing.
-            disputed = [
-                each for each in earlier if each.name in (*factors, "concurrency") and each.values
-            ]
+            disputed = [each for each in earlier if each.name in (*factors, *LOADS) and each.values]
             is_next = bool(earlier) and count.start - earlier[-1].end <= _LINK_LENGTH
             names += [each.name for each in (earlier if is_next else disputed)[-1:]]
         if names:

@@ -1,8 +1,8 @@
 """Groups a brief's measurable claims by the doubt or the item that makes them, and plans each."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Container, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
@@ -11,161 +11,152 @@ from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure, BriefSentence
 from claimflow.flags.products import load_products
 from claimflow.flags.records import Comparison, FlagOccurrence
-from claimflow.measure.factors import shipped_factors
 from claimflow.measure.jobfile import load_factors
 from claimflow.measure.plan import NOT_TOLD_APART, Expectation, Plan, Plans
 from claimflow.measure.planning.claims import Context, expectation_of
 from claimflow.measure.planning.cues import CUES
-from claimflow.measure.planning.design import COUNTS, NoJobError, design
-from claimflow.measure.planning.disputes import dispute_in, parts_of, without_figures
+from claimflow.measure.planning.design import COUNTS, NoJobError, design, setups_of
+from claimflow.measure.planning.disputes import of_doubt, of_item, parts_of
+from claimflow.measure.planning.doubts import Point, point_of
 from claimflow.measure.planning.reading import Lexicon
-from claimflow.measure.planning.reasons import require_a_speed
-from claimflow.measure.planning.scope import Scope
-from claimflow.measure.planning.subjects import Subject, subject_of
+from claimflow.measure.planning.scope import PAPERS, Scope
+from claimflow.measure.planning.subjects import passages, subject_of
 from claimflow.model import Claim, ClaimKind
 from claimflow.quantities import load_vocabulary
 from claimflow.settings import Settings
 
 MOST_GENERAL = 20
-PAPERS = ("arxiv", "placeholder", "title")
 _LENGTHS: dict[str, list[str]] = {"lengths": ["prompt_tokens", "output_tokens"]}
 
 
 @dataclass(eq=False)
 class Group:
-    """`doubt` is a place among the flags."""
+    """Claims that are planned together. Those of a doubt have a `point`."""
 
-    doubt: int | None = None
-    flag: FlagOccurrence | None = None
-    sentences: list[BriefSentence] = field(default_factory=list)
-    numbers: list[tuple[str, BriefFigure]] = field(default_factory=list)
-    claims: dict[str, Expectation] = field(default_factory=dict)
-    earlier: Context = field(default_factory=Context)
-    no_job: str = ""
+    scope: Scope
+    claims: dict[str, Expectation]
+    point: Point | None = None
+
+
+@dataclass
+class Lines:
+    """A brief's sentences and number claims, line by line."""
+
+    lexicon: Lexicon
+    sentences: dict[int, list[BriefSentence]] = field(default_factory=lambda: defaultdict(list))
+    numbers: dict[int, list[tuple[str, BriefFigure]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    general: list[BriefSentence] = field(default_factory=list)
+    """What is said of all the brief's runs."""
+
+    def scope(self, lines: Sequence[int], flag: FlagOccurrence | None = None) -> Scope:
+        own = [sentence for line in lines for sentence in self.sentences[line]]
+        numbers = [pair for line in lines for pair in self.numbers[line]]
+        general = [sentence for sentence in self.general if sentence.line not in lines]
+        return Scope([*own, *general], self.lexicon, lines, numbers, flag.doubt if flag else None)
 
 
 def plan_jobs(
     brief: ParsedBrief, claims: Sequence[Claim], flags: Sequence[FlagOccurrence], settings: Settings
 ) -> Plans:
-    names_engine = bool(CUES.said("engine", "\n".join(brief.visible)))
-    if not (names_engine or flags):
+    if not (flags or CUES.said("engine", "\n".join(brief.visible))):
         return Plans()
-    factors = load_factors(settings.home) if names_engine else shipped_factors()
-    lexicon = Lexicon(
-        load_vocabulary(settings.vocabulary), load_products(settings.products), factors
-    )
-    scopes = {
-        group: Scope(
-            group.sentences,
-            lexicon,
-            frozenset(number.mention.line for _, number in group.numbers if number.table),
-            group.flag.doubt if group.flag else None,
-        )
-        for group in _groups(brief, claims, flags)
-    }
-    items = [group for group in scopes if not group.flag]
-    for group in items:
-        context = (text for _, number in group.numbers for text in number.context)
-        if CUES.said("engine", "\n".join([scopes[group].plain, *context])):
-            _read(group, scopes[group])
-    subjects = {
-        item: Subject(scopes[item], [*item.claims.values()]) for item in items if item.claims
-    }
-    is_alone = len(items) == len(subjects) == 1
-    for doubt in [group for group in scopes if group.flag]:
-        item = subject_of(scopes[doubt], subjects, is_alone=is_alone)
-        scopes[doubt] = replace(scopes[doubt], about=scopes[item]) if item else scopes[doubt]
-        _read_doubt(doubt, scopes[doubt], item, subjects[item].claims if item else [])
-    _join_repeats([group for group in scopes if not group.no_job])
-    ordered = sorted(scopes, key=lambda group: (group.doubt is None, -len(group.claims)))
-    plans = [plan for group in ordered if not group.no_job for plan in _plans(group, scopes[group])]
-    planned = {plan.doubt for plan in plans}
-    notes = {
-        group.doubt: f"No job: {group.no_job}."
-        for group in ordered
-        if group.doubt is not None and group.doubt not in planned
-    }
+    doubted = [range(flag.doubt.line, flag.doubt.last_line + 1) for flag in flags]
+    taken = {line for span in doubted for line in span}
+    items = [range(item.line, item.last_line + 1) for item in brief.items]
+    listed = taken.union(*items)
+    lines = _lines(brief, claims, listed, settings)
+
+    def scopes(spans: Sequence[Sequence[int]]) -> list[Scope]:
+        return [lines.scope([line for line in span if line not in taken]) for span in spans]
+
+    subjects = [each for each in scopes(passages(brief) if flags else []) if each.has_figures]
+    doubts: dict[int, Group] = {}
+    plans, notes = [], {}
+    for place, (flag, span) in enumerate(zip(flags, doubted, strict=True)):
+        scope = lines.scope(span, flag)
+        try:
+            doubts[place] = _doubt(replace(scope, about=subject_of(scope, subjects, brief)), flag)
+        except NoJobError as reason:
+            notes[place] = f"No job: {reason}."
+    lone = [[line] for line in sorted(lines.numbers) if line not in listed]
+    others = [
+        Group(each, _read(each)) for each in scopes([*items, *lone]) if _names_an_engine(each)
+    ]
+    others.sort(key=lambda group: -len(group.claims))
+    _join_repeats([*doubts.values(), *others])
+    for place, group in doubts.items():
+        try:
+            plans += _plans_of_doubt(group, flags[place], place)
+        except NoJobError as reason:
+            notes[place] = f"No job: {reason}."
+        except ValidationError:
+            notes[place] = "No job: no engine accepts the conditions that it gives."
+    plans += [plan for group in others for plan in _plans_of_item(group)]
     return Plans(jobs=plans, notes=notes)
 
 
-def _groups(
-    brief: ParsedBrief, claims: Sequence[Claim], flags: Sequence[FlagOccurrence]
-) -> list[Group]:
-    """Those that have a figure, and then the doubts."""
-    by_line: dict[int, Group] = defaultdict(Group)
-    for item in brief.items:
-        by_line.update(dict.fromkeys(range(item.line, item.last_line + 1), Group()))
-    of_items = set(by_line)
-    doubts = [Group(place, flag) for place, flag in enumerate(flags)]
-    holders: dict[int, list[Group]] = defaultdict(list)
-    for group, flag in zip(doubts, flags, strict=True):
-        for line in range(flag.doubt.line, flag.doubt.last_line + 1):
-            holders[line].append(group)
+def _lines(
+    brief: ParsedBrief, claims: Sequence[Claim], listed: Container[int], settings: Settings
+) -> Lines:
+    words = load_vocabulary(settings.vocabulary), load_products(settings.products)
+    lines = Lines(Lexicon(*words, load_factors(settings.home)))
     ids = {
         (mention.line, mention.start): claim.id
         for claim in claims
         if claim.kind is ClaimKind.NUMBER
         for mention in claim.mentions
     }
-    for sentence in brief.sentences:
-        for group in holders.get(sentence.line) or [by_line[sentence.line]]:
-            group.sentences.append(sentence)
     for number in brief.numbers:
-        line = number.mention.line
-        if claim_id := ids.get((line, number.mention.start)):
-            (holders.get(line) or [by_line[line]])[-1].numbers.append((claim_id, number))
-    groups = [group for group in dict.fromkeys(by_line.values()) if group.numbers] + doubts
-    general = [
-        sentence
-        for sentence in brief.sentences
-        if sentence.line not in of_items and sentence.line not in holders
-        if CUES.says("name.every_run", sentence.text)
-    ][:MOST_GENERAL]
-    for group in groups:
-        group.sentences += [sentence for sentence in general if sentence not in group.sentences]
-    return groups
+        if claim_id := ids.get((number.mention.line, number.mention.start)):
+            lines.numbers[number.mention.line].append((claim_id, number))
+    for sentence in brief.sentences:
+        lines.sentences[sentence.line].append(sentence)
+    unlisted = (sentence for sentence in brief.sentences if sentence.line not in listed)
+    lines.general = [s for s in unlisted if CUES.says("name.every_run", s.text)][:MOST_GENERAL]
+    return lines
 
 
-def _read_doubt(
-    doubt: Group, scope: Scope, item: Group | None, claims: Sequence[Expectation]
-) -> None:
-    """It takes over the claims that it is about. What it adds to their set-up blocks them."""
-    assert doubt.flag is not None
-    if item:
-        engines = {claim.conditions.engine for claim in claims}
-        doubt.earlier = replace(item.earlier, engine=engines.pop() if len(engines) == 1 else None)
-    _read(doubt, scope)
-    try:
-        require_a_speed(scope, doubt.flag, list(doubt.claims.values()))
-    except NoJobError as reason:
-        doubt.no_job = str(reason)
-        return
-    adopted = {}
-    for claim in claims:
+def _names_an_engine(scope: Scope) -> bool:
+    context = (text for _, number in scope.numbers for text in number.context)
+    return bool(scope.numbers and CUES.said("engine", "\n".join([scope.plain, *context])))
+
+
+def _doubt(scope: Scope, flag: FlagOccurrence) -> Group:
+    """It takes over the claims of its passage. What it adds to their set-up blocks them."""
+    engines = scope.whole.engines
+    earlier = Context(engine=engines[0] if len(engines) == 1 else None)
+    claims = {}
+    for key, claim in (_read(scope.about, earlier) if scope.about else {}).items():
         more = {"unknown": claim.unknown + scope.unknown, "beyond": claim.beyond + scope.beyond}
-        update = {name: list(dict.fromkeys(words)) for name, words in more.items()}
-        adopted[claim.claim_id] = claim.model_copy(update=update)
-    doubt.claims = adopted | {key: own for key, own in doubt.claims.items() if key not in adopted}
-    if item:
-        item.claims = {}
+        claims[key] = claim.model_copy(update={n: list(dict.fromkeys(w)) for n, w in more.items()})
+    for key, claim in _read(scope, earlier).items():
+        claims.setdefault(key, _as_compared(claim, flag.comparison) if flag.comparison else claim)
+    point = point_of(scope, flag, _told_apart(list(claims.values()), scope.lines))
+    return Group(scope, {key: c for key, c in claims.items() if _is_of(c, point.engines)}, point)
 
 
-def _read(group: Group, scope: Scope) -> None:
-    flag, earlier = group.flag, group.earlier
+def _is_of(claim: Expectation, engines: Container[str | None]) -> bool:
+    return all(setup.engine in engines for setup in setups_of([claim]))
+
+
+def _read(scope: Scope, earlier: Context | None = None) -> dict[str, Expectation]:
+    earlier = earlier or Context()
     earlier.metric = scope.speeds[0] if len(scope.speeds) == 1 else earlier.metric
-    for claim_id, number in group.numbers:
+    claims: dict[str, Expectation] = {}
+    for claim_id, number in scope.numbers:
         claim = expectation_of(number, claim_id, scope, earlier)
         # A paper's figure is of its own system, unless it names an engine and all the conditions.
-        of_paper = not flag and any(ref.kind in PAPERS for ref in number.refs[:1])
+        of_paper = not scope.doubt and any(ref.kind in PAPERS for ref in number.refs[:1])
         if claim is None or (of_paper and (claim.unstated or claim.beyond)):
             continue
         if of_paper and not CUES.said("engine", number.sentence):
             continue
-        if flag and flag.comparison:
-            claim = _as_compared(claim, flag.comparison)
-        known = group.claims.get(claim_id)
+        known = claims.get(claim_id)
         if known is None or len(claim.unstated) < len(known.unstated):
-            group.claims[claim_id] = claim
+            claims[claim_id] = claim
+    return claims
 
 
 def _as_compared(claim: Expectation, comparison: Comparison) -> Expectation:
@@ -190,51 +181,40 @@ def _as_compared(claim: Expectation, comparison: Comparison) -> Expectation:
 
 
 def _join_repeats(groups: Sequence[Group]) -> None:
-    """A figure that is repeated joins its doubt, or else the item that gives it in full."""
+    """A claim, or a figure that repeats it without its conditions, joins the first that has it."""
     owners: dict[object, Group] = {}
-    for group in sorted(groups, key=lambda group: (group.doubt is None, -len(group.claims))):
-        figures = {key: _figure(claim) for key, claim in group.claims.items()}
-        found = [owners[key] for pair in figures.items() for key in pair if key in owners]
-        doubt = next((owner for owner in found if owner.flag), None)
+    for group in groups:
         for claim_id, claim in list(group.claims.items()):
-            repeated = None if claim.decidable else owners.get(figures[claim_id])
-            owner = owners.get(claim_id) or doubt or repeated or group
-            if owner is not group and group.doubt is None:
-                kept = owner.claims.setdefault(claim_id, group.claims.pop(claim_id))
-                if len(claim.unstated) < len(kept.unstated):
-                    owner.claims[claim_id] = claim
+            figure = claim.conditions.engine, claim.metric, claim.low, claim.high
+            owner = owners.get(claim_id) or (not claim.decidable and owners.get(figure)) or group
+            if owner is not group and not group.point:
+                owner.claims.setdefault(claim_id, group.claims.pop(claim_id))
             owners.setdefault(claim_id, owner)
-            owners.setdefault(figures[claim_id], owner)
+            owners.setdefault(figure, owner)
 
 
-def _figure(claim: Expectation) -> object:
-    return claim.conditions.engine, claim.metric, claim.low, claim.high
+def _plans_of_doubt(group: Group, flag: FlagOccurrence, place: int) -> list[Plan]:
+    assert group.point is not None
+    scope, risk = group.scope, flag.risk or "medium"
+    parts = parts_of(_told_apart(list(group.claims.values()), scope.lines)) or [[]]
+    disputes = (of_doubt(part, scope.whole, group.point, risk) for part in parts)
+    return [design(d, scope.lexicon.factors).model_copy(update={"doubt": place}) for d in disputes]
 
 
-def _plans(group: Group, scope: Scope) -> list[Plan]:
-    """Where a part gets none, the group keeps the reason."""
-    flag, whole = group.flag, scope.whole
-    disputed = range(flag.doubt.line, flag.doubt.last_line + 1) if flag else ()
-    claims = _told_apart(list(group.claims.values()), disputed)
+def _plans_of_item(group: Group) -> list[Plan]:
+    """A job with one side of a comparison would settle nothing."""
+    claims = _told_apart(list(group.claims.values()), ())
+    ours = [claim for claim in claims if _is_of(claim, CUES.table("engine").keys() - {"other"})]
+    is_one_side = len(ours) == 1 and not (ours[0].decidable or ours[0].baseline)
+    if is_one_side and any(setup.engine == "other" for setup in setups_of(claims)):
+        return []
     plans = []
-    with _noting_why_not(group):
-        parts = parts_of(claims, whole)
-        if flag and not parts:
-            plans.append(design(without_figures(claims, whole, flag), scope.lexicon.factors))
-        for part in parts:
-            with _noting_why_not(group):
-                plans.append(design(dispute_in(part, whole, flag), scope.lexicon.factors))
-    return [plan.model_copy(update={"doubt": group.doubt}) for plan in plans]
-
-
-@contextmanager
-def _noting_why_not(group: Group) -> Iterator[None]:
-    try:
-        yield
-    except NoJobError as reason:
-        group.no_job = str(reason)
-    except ValidationError:
-        group.no_job = "no engine accepts the conditions that it gives"
+    # llama.cpp loads other model files, and needs none for a count.
+    for apart in (True, False):
+        for part in parts_of([claim for claim in ours if _is_of(claim, ["llama.cpp"]) is apart]):
+            with suppress(NoJobError, ValidationError):
+                plans.append(design(of_item(part, group.scope), group.scope.lexicon.factors))
+    return plans
 
 
 def _told_apart(claims: Sequence[Expectation], disputed: Container[int]) -> list[Expectation]:

@@ -23,6 +23,7 @@ MOST_STREAMS = 1024
 ANY_LIMIT = "another limit"
 LIMITS = {*SLO_LIMITS.values(), ANY_LIMIT}
 SPEEDS = ("time", "token_rate", "request_rate")
+FIGURES = (*SPEEDS, "ratio", "percent")
 
 _EMPHASIS = re.compile(r"[*`]")
 _WORDS = re.compile(r"-{0,2}[A-Za-z\d](?:[A-Za-z\d_=.-]*[A-Za-z\d])?|[\u4e00-\u9fff]+")
@@ -56,15 +57,24 @@ def plain_text(text: str) -> str:
 
 
 def with_shared_units(plain: str, quantities: Sequence[Quantity]) -> list[Quantity]:
-    """In `900 tok/s, against 600` the second is a speed too. In `TP=2 and 900 tok/s` 2 is none."""
+    """In `900 tok/s, against 600` the second is a speed too. In `9 ms at 2` and `TP=2`, 2 is none."""
     taken = {each.start for each in settings_in(plain, quantities)} if quantities[1:] else set()
     found: list[Quantity] = []
     for each in quantities:
-        if each.dimension in SPEEDS and plain[: each.start].endswith("=") and each.text.isdigit():
+        after_a_figure = plain[found[-1].end : each.start].strip() if found else ""
+        is_setting = plain[: each.start].endswith("=") or after_a_figure in CUES.words(
+            "role.condition"
+        )
+        if each.dimension in SPEEDS and is_setting and each.text.isdigit():
             each = replace(each, dimension="number", value=int(each.text), high=int(each.text))
         last = next((other for other in reversed(found) if other.dimension in SPEEDS), None)
         is_free = each.dimension == "number" and not each.noun and each.start not in taken
-        if last and is_free and may_be_slip(last.value / last.scale, each.value):
+        is_free &= not is_setting
+        if (
+            last
+            and is_free
+            and ("," in each.text or may_be_slip(last.value / last.scale, each.value))
+        ):
             sizes = {name: getattr(each, name) * last.scale for name in ("value", "high", "step")}
             unit = {name: getattr(last, name) for name in ("dimension", "unit", "scale", "metrics")}
             each = replace(each, **sizes, **unit, setting=False, borrowed=True)
@@ -94,9 +104,10 @@ class Reading:
         ]
         known += [*self._engines(), *self._loads()]
         known += [
-            Setting(*match.span(), "gpus", (int(count),))
-            for count in CUES.table("cards")
-            for match in CUES.pattern(f"cards.{count}").finditer(plain)
+            Setting(*match.span(), name, (int(count),))
+            for name, table in {"gpus": "cards", "concurrency": "clients"}.items()
+            for count in CUES.table(table)
+            for match in CUES.pattern(f"{table}.{count}").finditer(plain)
         ]
         counts = [each for each in self.quantities if is_count(each) and each.start not in streams]
         worded = [
@@ -131,7 +142,7 @@ class Reading:
         return [
             each
             for each in self.quantities
-            if each.dimension in (*SPEEDS, "ratio", "percent") or self.counts_streams(each)
+            if each.dimension in FIGURES or self.counts_streams(each)
             if not any(s.start <= each.start < s.end for s in self.settings)
         ]
 
@@ -242,7 +253,7 @@ class Reading:
             return rate.dimension == "number" and is_led
         is_at = CUES.precedes("load.at", plain, rate.start)
         has_other_result = any(
-            each.dimension in (*SPEEDS, "ratio", "percent")
+            each.dimension in FIGURES
             and each is not rate
             and not (has_slo and each.dimension == "time" and self._is_limit(each))
             for each in self.quantities

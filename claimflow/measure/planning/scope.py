@@ -1,14 +1,19 @@
 """An item, a doubt or a lone line: the sentences whose set-up its figures share."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from claimflow.briefs.records import BriefFigure, BriefSentence
+from claimflow.conditions import CONDITION_CUES
+from claimflow.cues import any_of
+from claimflow.flags.clauses import blanked
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named
 from claimflow.measure.planning.reading import (
+    FIGURES,
     Lexicon,
     Reading,
     device,
@@ -21,6 +26,7 @@ from claimflow.records import FlagText
 Values = dict[str, list[Any]]
 BROADER = {"itl": "tpot", "goodput": "throughput", "total_throughput": "throughput"}
 MOST_UNKNOWN = 40
+PAPERS = ("arxiv", "placeholder", "title")
 NOT_SHARED = ("engine", "statistic", "metric")
 """These say what a figure is, and do not make a sentence one about the set-up."""
 
@@ -33,23 +39,44 @@ def merged(readings: Iterable[Reading]) -> Values:
     return {name: list(values) for name, values in found.items()}
 
 
+def models_in(text: str) -> set[str]:
+    """By family and size, without what a checkpoint adds to the name."""
+    names = CONDITION_CUES.pattern("name.model").finditer(text)
+    return {re.sub(r"(?<=\db).*", "", name[0].lower()) for name in names}
+
+
 @dataclass(frozen=True, eq=False)
 class Scope:
-    """`rows` are the lines of tables that hold a figure. A row's cells speak for it alone."""
+    """`numbers` are the figures on its `lines` that are claims, each with the claim's id."""
 
     sentences: Sequence[BriefSentence]
     lexicon: Lexicon
-    rows: frozenset[int] = frozenset()
+    lines: Sequence[int] = ()
+    numbers: Sequence[tuple[str, BriefFigure]] = ()
     doubt: FlagText | None = None
     about: "Scope | None" = None
-    """The item that a doubt is about."""
+    """The passage that a doubt is about."""
 
     @cached_property
     def whole(self) -> "Scope":
-        """With that item's sentences before its own."""
+        """With that passage's sentences before its own."""
         if self.about is None:
             return self
-        return Scope([*self.about.sentences, *self.sentences], self.lexicon, self.about.rows)
+        return Scope([*self.about.sentences, *self.sentences], self.lexicon, (), self.about.numbers)
+
+    @cached_property
+    def rows(self) -> set[int]:
+        """The lines of tables that hold a figure. A row's cells speak for it alone."""
+        return {number.mention.line for _, number in self.numbers if number.table}
+
+    @cached_property
+    def has_figures(self) -> bool:
+        return any(q.dimension in FIGURES for s in self.sentences for q in s.quantities)
+
+    @cached_property
+    def cites_a_paper(self) -> bool:
+        refs = self.doubt.refs if self.doubt else [r for _, n in self.numbers for r in n.refs[:1]]
+        return any(ref.kind in PAPERS for ref in refs)
 
     @cached_property
     def plain(self) -> str:
@@ -57,10 +84,28 @@ class Scope:
 
     @cached_property
     def topics(self) -> list[str]:
-        """The factors that it names, with a level or without."""
+        """The factors that it or its passage names, with a level or without."""
         lines = self.plain.split("\n")
-        named = (each for line in lines for each in factors_named(line, self.lexicon.factors))
-        return list(dict.fromkeys(each.name for each in named))
+        named = [each.name for line in lines for each in factors_named(line, self.lexicon.factors)]
+        return list(dict.fromkeys(named + (self.about.topics if self.about else [])))
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Its models and its factors, found without reading its sentences."""
+        by_level = (
+            name
+            for name, factor in self.lexicon.factors.items()
+            if factor.named_by_levels
+            if any(any_of(*each).search(self.plain) for each in factor.level_wordings.values())
+        )
+        return {*models_in(self.plain), *self.topics, *by_level}
+
+    @cached_property
+    def without_factors(self) -> str:
+        return "\n".join(
+            blanked(line, [each[:2] for each in factors_named(line, self.lexicon.factors)])
+            for line in self.plain.split("\n")
+        )
 
     @cached_property
     def readings(self) -> list[Reading]:

@@ -1,79 +1,112 @@
-"""Which item of a brief a doubt is about."""
+"""Which passage of a brief a doubt is about."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import permutations
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from claimflow.measure.plan import Expectation
-from claimflow.measure.planning.reading import SPEEDS
-from claimflow.measure.planning.scope import Scope
+from claimflow.briefs import ParsedBrief
+from claimflow.measure.planning.cues import CUES
+from claimflow.measure.planning.reading import FIGURES, SPEEDS, plain_text
+from claimflow.measure.planning.scope import Scope, models_in
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import is_near, same_digits, written_as
+from claimflow.quantities.quantity import RELATIVE
 
-K = TypeVar("K")
-
-# A doubt with figures must repeat one of the item's. For one without, a shared factor is enough,
-# and an engine or a metric is half of that.
-ENOUGH = 2
 MOST_FIGURES = 12
+MOST_LINES = 6
+"""A longer run of lines with figures is a list of subjects."""
+
+_NUMBERED = re.compile(r"[#|(*\s]*(\d+)[.)、\s]")
 
 
-class Subject(NamedTuple):
-    scope: Scope
-    claims: Sequence[Expectation]
+class Shared(NamedTuple):
+    """What ties a doubt to a passage, the strongest first."""
+
+    figure: bool
+    pointer: bool
+    names: int
+    engine: bool
 
 
-def subject_of(doubt: Scope, items: Mapping[K, Subject], *, is_alone: bool) -> K | None:
-    """The one that shares most with it. A brief's only item need share nothing."""
-    scores = {key: _shared(doubt, item) for key, item in items.items() if _may_be(doubt, item)}
-    best = max(scores.values(), default=0)
-    found = [key for key, score in scores.items() if score == best]
-    return found[0] if len(found) == 1 and (best >= ENOUGH or is_alone) else None
+def passages(brief: ParsedBrief) -> list[Sequence[int]]:
+    """The lines of each item, and each other line. Without items, each run on one subject.
+
+    A heading after a figure starts a new subject, and so does another model.
+    """
+    items = [range(item.line, item.last_line + 1) for item in brief.items]
+    with_figures = {number.mention.line for number in brief.numbers}
+    if items:
+        return [*items, *([line] for line in sorted(with_figures.difference(*items)))]
+    runs: list[list[int]] = [[]]
+    models: set[str] = set()
+    has_figure = False
+    for line in sorted({sentence.line for sentence in brief.sentences}):
+        text = plain_text(brief.visible[line - 1])
+        own = models_in(text)
+        if has_figure and (text.startswith("#") or (own and models and own.isdisjoint(models))):
+            runs.append([])
+            models, has_figure = set(), False
+        runs[-1].append(line)
+        models, has_figure = models | own, has_figure or line in with_figures
+    is_short = [len(with_figures.intersection(run)) <= MOST_LINES for run in runs]
+    return [
+        passage
+        for run, is_one in zip(runs, is_short, strict=True)
+        for passage in ([run] if is_one else [[line] for line in run])
+    ]
 
 
-def _may_be(doubt: Scope, item: Subject) -> bool:
-    """Not if the doubt is about a paper or another engine, or has figures of its own."""
-    engines = set(doubt.mentioned.get("engine", ()))
-    if engines and engines.isdisjoint(item.scope.mentioned.get("engine", ())):
-        return False
-    has_own = engines and any(q.dimension in SPEEDS for q in _results(doubt))
-    cites_a_paper = doubt.doubt and any(ref.kind == "arxiv" for ref in doubt.doubt.refs)
-    return not (has_own or cites_a_paper) or _repeats_a_figure(doubt, item)
+def subject_of(doubt: Scope, candidates: Sequence[Scope], brief: ParsedBrief) -> Scope | None:
+    """The one that shares most with it. A brief's only passage on an engine need share nothing."""
+    ties = {passage: _shared(doubt, passage, brief) for passage in candidates}
+    best = max(ties.values(), default=Shared(False, False, 0, False))
+    found = [passage for passage, shared in ties.items() if shared == best]
+    if best.figure or best.pointer:
+        return max(found, key=lambda passage: len(_figures(passage)))
+    names_an_engine = CUES.said("engine", doubt.plain)
+    stands_alone = names_an_engine and sum(q.dimension in SPEEDS for q in _figures(doubt)) > 1
+    if not any(best) and found[1:] and not _figures(doubt):
+        found = [passage for passage in found if CUES.said("engine", passage.plain)]
+    if len(found) != 1 or stands_alone or doubt.cites_a_paper:
+        return None
+    is_of_another = names_an_engine and CUES.said("engine", found[0].plain) and not best.engine
+    return None if is_of_another else found[0]
 
 
-def _shared(doubt: Scope, item: Subject) -> int:
-    def share(own: Sequence[object], other: Sequence[object]) -> bool:
-        return not set(own).isdisjoint(other)
-
-    scope = item.scope
-    if _results(doubt):
-        return ENOUGH * _repeats_a_figure(doubt, item)
-    return (
-        ENOUGH * share(_factors(doubt), _factors(scope))
-        + share(doubt.mentioned.get("engine", ()), scope.mentioned.get("engine", ()))
-        + share(doubt.speeds, [claim.metric for claim in item.claims])
+def _shared(doubt: Scope, passage: Scope, brief: ParsedBrief) -> Shared:
+    pointers = CUES.pattern("doubt.pointer").finditer(doubt.plain)
+    pointed = {number for match in pointers for number in re.findall(r"\d+", match[0])}
+    starts = (_NUMBERED.match(plain_text(brief.visible[line - 1])) for line in passage.lines)
+    engines = set(CUES.said("engine", doubt.plain)) - {"other"}
+    return Shared(
+        repeats_a_figure(doubt, _figures(passage)),
+        bool(pointed) and any(start and start[1] in pointed for start in starts),
+        len(doubt.names & passage.names),
+        bool(engines) and not engines.isdisjoint(CUES.said("engine", passage.plain)),
     )
 
 
-def _factors(scope: Scope) -> list[str]:
-    given = (name for name in scope.mentioned if name in scope.lexicon.factors and name != "gpus")
-    return [*scope.topics, *given]
+def _figures(scope: Scope) -> list[Quantity]:
+    return figures_among(each for sentence in scope.sentences for each in sentence.quantities)
 
 
-def _results(scope: Scope) -> list[Quantity]:
-    return [each for reading in scope.readings for each in reading.results][:MOST_FIGURES]
+def figures_among(quantities: Iterable[Quantity]) -> list[Quantity]:
+    return [each for each in quantities if each.dimension in FIGURES][:MOST_FIGURES]
 
 
-def _repeats_a_figure(doubt: Scope, item: Subject) -> bool:
-    """As it stands, or as the gain from one of the item's figures to another."""
-    given = [q for q in _results(item.scope) if any(q.text in claim.text for claim in item.claims)]
+def repeats_a_figure(doubt: Scope, given: Sequence[Quantity]) -> bool:
+    """As it stands, or as the gain from one of the given figures to another."""
     pairs = [(a, b) for a, b in permutations(given, 2) if a.dimension == b.dimension in SPEEDS]
     gains = [a.value / b.value for a, b in pairs if a.value > b.value > 0]
     return any(
         any(own.dimension == other.dimension and same_digits(own, other) for other in given)
-        or any(is_near(own, own.value, written) for g in gains for written in _as(own, g))
-        for own in _results(doubt)
+        or (
+            own.dimension in RELATIVE
+            and any(is_near(own, own.value, written) for g in gains for written in _as(own, g))
+        )
+        for own in _figures(doubt)
     )
 
 

@@ -1,0 +1,165 @@
+"""What a doubt turns on: the one thing that its job varies, or why there is no job.
+
+Each setting scores for being named by the doubt, for being named by its passage, and for having two
+levels. So does each thing that no job can vary, and the highest wins.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from claimflow.conditions import Setting
+from claimflow.flags.records import FlagOccurrence
+from claimflow.measure.plan import Expectation
+from claimflow.measure.planning import reasons
+from claimflow.measure.planning.cues import CUES
+from claimflow.measure.planning.design import NoJobError, setups_of
+from claimflow.measure.planning.levels import LOADS
+from claimflow.measure.planning.reading import Reading, version_of
+from claimflow.measure.planning.scope import Scope, Values
+from claimflow.measure.planning.subjects import figures_among, repeats_a_figure
+from claimflow.model import FlagKind
+from claimflow.text.sentences import clause_span
+
+BY_THE_DOUBT, BY_ITS_PASSAGE, BESIDE_ITS_FIGURE = 2, 1, 1
+TWO_IN_IT, TWO_IN_ALL = 2, 1
+ENOUGH = 2
+MOST_LEVELS = 6
+
+# The engines' versions start with 0 or 1, and CUDA's and PyTorch's do not.
+_VERSION = re.compile(r"(?<![\w.-])v?([01]\.\d+\.\d+)(?![\d.]\w)", re.ASCII)
+
+
+class Point(NamedTuple):
+    """`varied` gives the levels of each factor, or of the load."""
+
+    engines: list[str]
+    varied: Values
+
+
+def point_of(doubt: Scope, flag: FlagOccurrence, claims: Sequence[Expectation]) -> Point:
+    """`claims` are the doubt's own and those of its passage. Raises NoJobError."""
+    reasons.require_a_speed(doubt, flag.kind, claims)
+    levels = _levels(doubt.whole, claims)
+    best, score = max(_scores(doubt, levels, claims), key=lambda pair: pair[1], default=("", 0))
+    for thing in reasons.out_of_reach(doubt):
+        rival = BY_THE_DOUBT * thing.is_asked + (BY_ITS_PASSAGE + TWO_IN_IT) * thing.is_told
+        if score < ENOUGH or rival > score + (not thing.is_asked):
+            raise NoJobError(thing.reason)
+    if score <= ENOUGH or any(
+        c.conditions.engine == "other" and c.text in doubt.plain for c in claims
+    ):
+        reasons.require_one_system(doubt.whole, claims)
+    if score < ENOUGH:
+        reasons.require_a_known_cause(claims)
+        best = ""
+    engines = levels["engine"] if best == "engine" else [_engine(doubt, best, levels)]
+    factors = doubt.lexicon.factors
+    varied = {
+        "engine_version" if name == version_of(engines[0]) else name: (
+            factors[name].compared(levels.get(name, [])) if name in factors else levels[name]
+        )
+        for name in [best, *_left_open(doubt, flag, claims, best)]
+        if name not in ("", "engine")
+    }
+    return Point(engines, varied)
+
+
+def _scores(
+    doubt: Scope, levels: Values, claims: Sequence[Expectation]
+) -> Iterator[tuple[str, int]]:
+    passage, factors = doubt.about or doubt, doubt.lexicon.factors
+    given, told = _levels(passage, claims), _names(passage.readings) | _alluded_to(passage)
+    alluded_to = _alluded_to(doubt) & (told | {n for n in levels if levels[n][1:]})
+    asked = _names(doubt.readings) | alluded_to
+    quoted = [r for r in passage.readings if repeats_a_figure(doubt, figures_among(r.results))]
+    beside = {s.name for r in quoted for s in _in_play(r) if not r.in_brackets(s.start)}
+    for name in _variables(doubt):
+        has_two = len(levels.get(name, ())) > 1
+        has_usual_levels = name in factors and factors[name].levels
+        if has_two or (has_usual_levels and (name != "gpus" or name in alluded_to)):
+            score = BY_THE_DOUBT * (name in asked) + BY_ITS_PASSAGE * (name in told)
+            score += TWO_IN_IT if given.get(name, [])[1:] else TWO_IN_ALL * has_two
+            yield name, score + BESIDE_ITS_FIGURE * (name in beside and (has_two or name in asked))
+
+
+def _variables(scope: Scope) -> list[str]:
+    """In the order that breaks a tie: every set-up has a count of cards, an engine and a load."""
+    factors = [name for name in scope.lexicon.factors if name not in ("gpus", "engine_version")]
+    return [*factors, *map(version_of, CUES.table("engine")), "engine", "gpus", *LOADS]
+
+
+def _in_play(reading: Reading) -> Iterator[Setting]:
+    """Its settings, less those that it says were the same in every run."""
+    plain = reading.plain
+    for each in reading.spans:
+        start, end = clause_span(plain, each.start) if reading.results else (0, len(plain))
+        is_same = CUES.says("doubt.held", plain[start:end]) and not reading.is_hedged
+        is_kept = is_same and len(reading.values.get(each.name, ())) < 2
+        if each.exact and not is_kept:
+            yield each
+
+
+def _names(readings: Sequence[Reading]) -> set[str]:
+    return {each.name for reading in readings for each in _in_play(reading)}
+
+
+def _alluded_to(scope: Scope) -> set[str]:
+    """As a version is by `upgrade`."""
+    names = set(CUES.said("allusion", scope.without_factors))
+    return names | set(map(version_of, CUES.table("engine")) if "engine_version" in names else ())
+
+
+def _levels(scope: Scope, claims: Sequence[Expectation]) -> Values:
+    """Those that are written, then those that a gain implies. A claimed rate is no load."""
+    found: list[tuple[str, Any]] = []
+    for reading in scope.readings:
+        found += [(each.name, value) for each in _in_play(reading) for value in each.values]
+        for name in LOADS:
+            for match in CUES.pattern(f"offered.{name}").finditer(reading.plain):
+                number = float(re.findall(r"\d+(?:\.\d+)?", match[0])[0])
+                found.append((name, int(number) if name == "concurrency" else number))
+    if len(scope.engines) == 1:
+        found += [(version_of(scope.engines[0]), each) for each in _VERSION.findall(scope.plain)]
+    written = Counter(name for name, _ in set(found))
+    found += [(n, v) for s in setups_of(claims) for n, v in s.known.items() if written[n] < 2]
+    is_open_loop = "arrival_rate" in scope.mentioned and "goodput" not in scope.speeds
+    rates = () if is_open_loop else ("goodput", "request_rate")
+    claimed = [("arrival_rate", claim.value) for claim in claims if claim.metric in rates]
+    levels: Values = {}
+    for name, value in found:
+        known = levels.setdefault(name, [])
+        if value not in (*known, "other") and (name, value) not in claimed:
+            known.append(value)
+    return {name: values[:MOST_LEVELS] for name, values in levels.items()}
+
+
+def _left_open(
+    doubt: Scope, flag: FlagOccurrence, claims: Sequence[Expectation], disputed: str
+) -> list[str]:
+    """Sources may differ by a prefix cache that neither states. It moves TTFT above all."""
+    own = [claim for claim in claims if claim.line in doubt.lines and not claim.baseline]
+    matters = any(claim.metric == "ttft" or not disputed for claim in own)
+    is_unstated = "prefix_cache" not in doubt.whole.stated | doubt.whole.of_figures
+    is_conflict = flag.kind is FlagKind.CONFLICTING_MEASUREMENTS
+    is_wondered = any(r.is_hedged and "prefix_cache" in _names([r]) for r in doubt.readings)
+    is_open = is_wondered or (is_conflict and matters and is_unstated)
+    return ["prefix_cache"] * (is_open and disputed in ("", "engine"))
+
+
+def _engine(doubt: Scope, disputed: str, levels: Values) -> str:
+    """The one that is named nearest to the dispute. Failing that, the first that has its levels."""
+    readings = doubt.whole.readings
+    nearest = [*(r for r in readings if disputed in _names([r])), *doubt.readings, *readings]
+    named = [e for r in nearest for e in r.values.get("engine", ()) if e != "other"]
+    named.sort(key=lambda engine: version_of(engine) != disputed)
+    if named or levels.get("engine"):
+        return str([*named, *levels["engine"]][0])
+    factor = doubt.lexicon.factors.get(disputed)
+    reasons.require_no_other_engine(doubt.whole)
+    if factor is None or doubt.cites_a_paper or (doubt.about and doubt.about.cites_a_paper):
+        raise NoJobError(f"it does not say that its figures are of {reasons.OURS}")
+    wanted = factor.compared(levels.get(disputed, []))
+    able = (e for e in factor.engines if all(factor.flags(e, level) for level in wanted))
+    return next(able, next(iter(factor.engines)))
