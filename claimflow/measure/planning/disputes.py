@@ -69,7 +69,8 @@ def of_item(part: Sequence[Expectation], scope: Scope) -> Dispute:
         reasons.require_a_known_cause(leading)
     metrics = sorted({claim.metric for claim in leading})
     only_hit_rates = metrics == ["cached_fraction"]
-    reasons.require_a_load_of_ours(scope, leading, is_asked=only_hit_rates)
+    if only_hit_rates:
+        reasons.require_a_load_of_ours(scope, leading)
     contrasted = [name for name in factors if len({s.known.get(name) for s in setups} - {None}) > 1]
     is_sure = any(name not in claim.unstated for name in contrasted for claim in leading)
     is_settled = is_sure or all(claim.decidable for claim in leading)

@@ -19,6 +19,7 @@ from claimflow.measure.planning.levels import LOADS
 from claimflow.measure.planning.reading import Reading, version_of
 from claimflow.measure.planning.scope import Scope, Values
 from claimflow.measure.planning.subjects import figures_among, repeats_a_figure
+from claimflow.measure.results import LATENCIES
 from claimflow.model import FlagKind
 from claimflow.text.sentences import clause_span
 
@@ -27,6 +28,10 @@ TWO_IN_IT, TWO_IN_ALL = 2, 1
 ENOUGH = 2
 MOST_LEVELS = 6
 
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_LEADING = re.compile(
+    r"(?<![\w.,-])(?:\d+(?:\.\d+)?(?:, |,? (?:to|and|or) | ?[/、到至和] ?)){1,5}$", re.ASCII
+)
 # The engines' versions start with 0 or 1, and CUDA's and PyTorch's do not.
 _VERSION = re.compile(r"(?<![\w.-])v?([01]\.\d+\.\d+)(?![\d.]\w)", re.ASCII)
 
@@ -52,6 +57,8 @@ def point_of(doubt: Scope, flag: FlagOccurrence, claims: Sequence[Expectation]) 
     ):
         reasons.require_one_system(doubt.whole, claims)
     if score < ENOUGH:
+        if flag.kind in reasons.NOT_ABOUT_SPEED and not claims:
+            raise NoJobError(reasons.NOT_ABOUT_SPEED[flag.kind])
         reasons.require_a_known_cause(claims)
         best = ""
     engines = levels["engine"] if best == "engine" else [_engine(doubt, best, levels)]
@@ -116,16 +123,13 @@ def _levels(scope: Scope, claims: Sequence[Expectation]) -> Values:
     found: list[tuple[str, Any]] = []
     for reading in scope.readings:
         found += [(each.name, value) for each in _in_play(reading) for value in each.values]
-        for name in LOADS:
-            for match in CUES.pattern(f"offered.{name}").finditer(reading.plain):
-                number = float(re.findall(r"\d+(?:\.\d+)?", match[0])[0])
-                found.append((name, int(number) if name == "concurrency" else number))
+        found += _loads(reading.plain)
     if len(scope.engines) == 1:
         found += [(version_of(scope.engines[0]), each) for each in _VERSION.findall(scope.plain)]
     written = Counter(name for name, _ in set(found))
     found += [(n, v) for s in setups_of(claims) for n, v in s.known.items() if written[n] < 2]
-    is_open_loop = "arrival_rate" in scope.mentioned and "goodput" not in scope.speeds
-    rates = () if is_open_loop else ("goodput", "request_rate")
+    is_open_loop = "arrival_rate" in scope.mentioned or set(scope.speeds) & set(LATENCIES)
+    rates = () if is_open_loop and "goodput" not in scope.speeds else ("goodput", "request_rate")
     claimed = [("arrival_rate", claim.value) for claim in claims if claim.metric in rates]
     levels: Values = {}
     for name, value in found:
@@ -133,6 +137,15 @@ def _levels(scope: Scope, claims: Sequence[Expectation]) -> Values:
         if value not in (*known, "other") and (name, value) not in claimed:
             known.append(value)
     return {name: values[:MOST_LEVELS] for name, values in levels.items()}
+
+
+def _loads(text: str) -> Iterator[tuple[str, float]]:
+    """With the numbers that lead up to one, as in `from 2 to 6 requests a second`."""
+    for name in LOADS:
+        for match in CUES.pattern(f"offered.{name}").finditer(text):
+            leading = _LEADING.search(text, 0, match.start())
+            for number in _NUMBER.findall(text, (leading or match).start(), match.end()):
+                yield name, float(number) if name == "arrival_rate" else int(float(number))
 
 
 def _left_open(

@@ -10,7 +10,7 @@ from claimflow.measure import wording
 from claimflow.measure.plan import A_CHANGE, NOT_TOLD_APART, Expectation
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import ONE_TO_A_JOB, NoJobError, setups_of
-from claimflow.measure.planning.reading import SPEEDS
+from claimflow.measure.planning.reading import version_of
 from claimflow.measure.planning.scope import Scope
 from claimflow.measure.verdicts import MOST_WORDS
 from claimflow.model import FlagKind
@@ -36,21 +36,14 @@ class OutOfReach(NamedTuple):
 
 def require_a_speed(doubt: Scope, kind: FlagKind, claims: Sequence[Expectation]) -> None:
     """Leaving aside what it grants, the doubt must speak of speed more than of anything else."""
-    text = "\n".join(_clauses_in_doubt(doubt))
-    speed = len(CUES.pattern("doubt.speed").findall(text))
-    has_speed = speed or any(q.dimension in SPEEDS for r in doubt.readings for q in r.results)
     passage = doubt.about or doubt
-    is_of_an_engine = passage.engines and not passage.cites_a_paper
-    if kind in NOT_ABOUT_SPEED and not (
-        is_of_an_engine and (has_speed or (claims and kind is FlagKind.METHOD_OR_ARTIFACT))
-    ):
+    own, quoted = _clauses_in_doubt(doubt)
+    text = "\n".join([*own, *quoted])
+    speed = len(CUES.pattern("doubt.speed").findall(text))
+    if kind in NOT_ABOUT_SPEED and not _is_of_a_speed(doubt, kind, has_speed=bool(speed)):
         raise NoJobError(NOT_ABOUT_SPEED[kind])
-    others = Counter(
-        {
-            name: len(CUES.pattern(f"unmeasured.{name}").findall(text))
-            for name in CUES.table("unmeasured")
-        }
-    )
+    table = CUES.table("unmeasured")
+    others = Counter({n: len(CUES.pattern(f"unmeasured.{n}").findall(text)) for n in table})
     # Memory is a usual cause of a speed, and so is at home in a doubt about one.
     others["memory"] -= bool(speed or claims)
     ((other, count),) = others.most_common(1)
@@ -58,31 +51,47 @@ def require_a_speed(doubt: Scope, kind: FlagKind, claims: Sequence[Expectation])
         raise NoJobError(f"it disputes {other}, and a job measures only speed and caching")
     if not speed and CUES.says("doubt.speed", doubt.plain):
         raise NoJobError("it grants the speed, and doubts something that no job measures")
-    if not (claims or has_speed or CUES.says("doubt.speed", passage.plain)):
+    is_claimed = any(claim.text in clause for claim in claims for clause in quoted or [claim.text])
+    if not (speed or is_claimed or (not quoted and CUES.says("doubt.speed", passage.plain))):
         alone = ", so only a second source can settle it" * (kind is FlagKind.SINGLE_SOURCE)
-        raise NoJobError(f"it gives no speed, cache or concurrency figure of {OURS}{alone}")
-    require_a_load_of_ours(
-        doubt.whole, claims, is_asked=not speed or CUES.says("beyond.a data set", text)
+        raise NoJobError(f"it doubts no speed, cache or concurrency figure of {OURS}{alone}")
+    if not speed or CUES.says("beyond.a data set", text):
+        require_a_load_of_ours(doubt.whole, claims)
+
+
+def _is_of_a_speed(doubt: Scope, kind: FlagKind, *, has_speed: bool) -> bool:
+    """A doubt about one of our engines may be of another kind only in its wording."""
+    passage = doubt.about or doubt
+    if passage.cites_a_paper or not passage.engines:
+        return False
+    has_versions = any(passage.mentioned.get(version_of(e), [])[1:] for e in passage.engines)
+    may_be = kind is FlagKind.METHOD_OR_ARTIFACT or (
+        kind is FlagKind.VERSION_ADVICE and has_versions
     )
+    return has_speed or (may_be and doubt.about is not None)
 
 
-def _clauses_in_doubt(doubt: Scope) -> Iterator[str]:
+def _clauses_in_doubt(doubt: Scope) -> tuple[list[str], list[str]]:
     """Its own, less those that grant something, and those of its passage whose number it quotes."""
-    quoted = []
+    own, numbers = [], set()
     for reading in doubt.readings:
         granted = CUES.pattern("doubt.grants").finditer(reading.plain)
         text = blanked(reading.plain, [clause_span(reading.plain, m.start()) for m in granted])
-        quoted += [(q.dimension, q.value) for q in reading.quantities if text[q.start].strip()]
-        yield text
-    for reading in doubt.about.readings if doubt.about else ():
-        repeated = [q for q in reading.quantities if (q.dimension, q.value) in quoted]
-        spans = {clause_span(reading.plain, q.start) for q in repeated if not is_count(q)}
-        yield from (reading.plain[start:end] for start, end in spans)
+        kept = (q for q in reading.quantities if text[q.start].strip() and not is_count(q))
+        numbers |= {(q.dimension, q.value) for q in kept}
+        own.append(text)
+    quoted = (
+        reading.plain[slice(*clause_span(reading.plain, each.start))]
+        for reading in (doubt.about.readings if doubt.about else ())
+        for each in reading.quantities
+        if (each.dimension, each.value) in numbers
+    )
+    return own, list(dict.fromkeys(quoted))
 
 
-def require_a_load_of_ours(scope: Scope, claims: Sequence[Expectation], *, is_asked: bool) -> None:
+def require_a_load_of_ours(scope: Scope, claims: Sequence[Expectation]) -> None:
     has_hit_rate = any(claim.metric == "cached_fraction" for claim in claims)
-    if is_asked and has_hit_rate and "a data set" in scope.beyond:
+    if has_hit_rate and "a data set" in scope.beyond:
         raise NoJobError("a hit rate is a property of its traffic, which no job replays")
 
 
