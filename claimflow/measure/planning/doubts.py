@@ -57,11 +57,12 @@ def point_of(doubt: Scope, flag: FlagOccurrence, claims: Sequence[Expectation]) 
     ):
         reasons.require_one_system(doubt.whole, claims)
     if score < ENOUGH:
-        if flag.kind in reasons.NOT_ABOUT_SPEED and not claims:
-            raise NoJobError(reasons.NOT_ABOUT_SPEED[flag.kind])
         reasons.require_a_known_cause(claims)
         best = ""
     engines = levels["engine"] if best == "engine" else [_engine(doubt, best, levels)]
+    if not (best or claims):
+        unread = "claimflow knows no factor in which its set-ups differ"
+        raise NoJobError(reasons.NOT_ABOUT_SPEED.get(flag.kind, unread))
     factors = doubt.lexicon.factors
     varied = {
         "engine_version" if name == version_of(engines[0]) else name: (

@@ -57,7 +57,7 @@ def plain_text(text: str) -> str:
 
 
 def with_shared_units(plain: str, quantities: Sequence[Quantity]) -> list[Quantity]:
-    """In `900 tok/s, against 600` the second is a speed too. In `9 ms at 2` and `TP=2`, 2 is none."""
+    """In `900 tok/s, against 600` the second is a speed too. In `9 ms at 2` it is a setting."""
     taken = {each.start for each in settings_in(plain, quantities)} if quantities[1:] else set()
     found: list[Quantity] = []
     for each in quantities:

@@ -68,7 +68,8 @@ def _is_of_a_speed(doubt: Scope, kind: FlagKind, *, has_speed: bool) -> bool:
     may_be = kind is FlagKind.METHOD_OR_ARTIFACT or (
         kind is FlagKind.VERSION_ADVICE and has_versions
     )
-    return has_speed or (may_be and doubt.about is not None)
+    has_gain = any(each.dimension == "ratio" for r in doubt.readings for each in r.results)
+    return has_speed or ((may_be or has_gain) and doubt.about is not None)
 
 
 def _clauses_in_doubt(doubt: Scope) -> tuple[list[str], list[str]]:
