@@ -122,9 +122,13 @@ def _alluded_to(scope: Scope) -> set[str]:
 def _levels(scope: Scope, claims: Sequence[Expectation]) -> Values:
     """Those that are written, then those that a gain implies. A claimed rate is no load."""
     found: list[tuple[str, Any]] = []
-    for reading in scope.readings:
-        found += [(each.name, value) for each in _in_play(reading) for value in each.values]
-        found += _loads(reading.plain)
+    for line in scope.by_line.values():
+        # An engine that is named away from any speed is no side of a comparison.
+        has_speed = any(r.results or CUES.says("doubt.speed", r.plain) for r in line)
+        for reading in line:
+            given = (each for each in _in_play(reading) if has_speed or each.name != "engine")
+            found += [(each.name, value) for each in given for value in each.values]
+            found += _loads(reading.plain)
     if len(scope.engines) == 1:
         found += [(version_of(scope.engines[0]), each) for each in _VERSION.findall(scope.plain)]
     written = Counter(name for name, _ in set(found))
