@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import claimflow
 from claimflow.briefs import extract
 from claimflow.measure import plan_jobs
 from claimflow.measure.forecast import why_not_by
@@ -365,6 +366,80 @@ def test_a_doubt_gets_the_job_of_the_item_whose_gain_it_quotes(tmp_path):
     (stored,) = [each for each in stored_jobs() if each.flag]
     assert (gain.jobs, other.jobs) == ([stored.id], [])
     assert [arm.quantization for arm in stored.job.arms] == [False, "fp8"]
+
+
+def doubted(tmp_path, items, doubt):
+    """The flag's job, or else its note."""
+    path = tmp_path / "brief.md"
+    path.write_text(f"# Brief\n\n## News\n\n{items}\n\n## Doubts\n\n- C1: {doubt}\n", "utf-8")
+    (flag,) = claimflow.verify(path, offline=True).briefs[0].flags
+    return next((each.job for each in stored_jobs() if each.flag), flag.job_note)
+
+
+TWO_ITEMS = (
+    "1. FP8 takes Qwen3-8B from 400 to 600 tokens/s on vLLM.\n"
+    "2. SGLang's radix cache cuts the TTFT of Llama-3.1-8B from 90 ms to 30 ms."
+)
+
+
+@pytest.mark.parametrize(
+    ("items", "doubt", "arms"),
+    [
+        (TWO_ITEMS, "Item 1 was run once.", ["vllm quantization=off", "vllm quantization=fp8"]),
+        (TWO_ITEMS, "30 ms is low.", ["sglang prefix_cache=on", "sglang prefix_cache=off"]),
+        (
+            "- 据称 EAGLE-3 让 TPOT 从 12 ms 降到 6 ms。",
+            "提速一倍，只有一个来源。",
+            ["vllm speculative=off", "vllm speculative=eagle3"],
+        ),
+        (
+            "vLLM:\n\n| TP | TPOT (ms) |\n|---|---|\n| 1 | 28 |\n| 4 | 6 |",
+            "The last row is better than linear.",
+            ["vllm gpus=1", "vllm gpus=4"],
+        ),
+        (
+            "- vLLM makes 900 tok/s with AWQ and 600 in BF16.\n- Both runs had chunked prefill on.",
+            "Nobody disputes the accuracy, but 4-bit weights are seldom that fast.",
+            ["vllm quantization=off", "vllm quantization=awq"],
+        ),
+    ],
+)
+def test_a_doubt_varies_what_it_and_its_passage_turn_on(tmp_path, items, doubt, arms):
+    assert [arm.label for arm in doubted(tmp_path, items, doubt).arms] == arms
+
+
+def test_a_doubt_about_load_has_one_arm(tmp_path):
+    job = doubted(
+        tmp_path,
+        "- From 2 to 6 requests per second, vLLM's TTFT stays at 150 ms.",
+        "I expect a queue long before that.",
+    )
+    assert (len(job.arms), job.workload.arrival_rate) == (1, [2, 6])
+
+
+def test_beside_another_engine_llama_cpp_loads_a_checkpoint_of_its_own(tmp_path):
+    job = doubted(tmp_path, "- llama.cpp makes 300 tok/s, vLLM 200 tok/s.", "Is it that fast?")
+    job = with_settings(job, ["model=org/m", "checkpoints.gguf=m.gguf"])
+    assert [job.model_of(arm) for arm in job.arms] == ["org/m", "m.gguf"]
+
+
+@pytest.mark.parametrize(
+    ("items", "doubt", "reason"),
+    [
+        (TWO_ITEMS, "The speed is fine, but item 1 ignores accuracy.", "accuracy"),
+        ("- FP8 takes Ollama from 40 to 60 tok/s.", "That is too fast.", "Ollama"),
+        ("- Wren (arXiv 2612.90005) is 3× faster with FP8.", "3× is a lot.", "No job"),
+        ("- vLLM makes 500 tok/s on an H100 and 990 tok/s on a B200.", "Too fast.", "GPU"),
+    ],
+)
+def test_a_factor_in_the_passage_is_not_enough_for_a_job(tmp_path, items, doubt, reason):
+    assert reason in doubted(tmp_path, items, doubt)
+
+
+@pytest.mark.parametrize("setup", ["FP8 weights", "--enforce-eager"])
+def test_a_line_outside_any_item_takes_the_setup_of_the_lines_beside_it(setup):
+    claim = the_claim(f"- {FULL}\n- The runs used {setup}.", "News")
+    assert claim.conditions.known.get("quantization") == "fp8" or setup in claim.unknown
 
 
 def test_the_question_and_not_the_answer_makes_the_job():

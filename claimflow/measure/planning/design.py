@@ -62,6 +62,8 @@ class Dispute:
     open: Values
     mentioned: Values
     risk: Risk
+    model: str | None = None
+    """The one that the text names, even if not beside each figure."""
 
 
 def design(dispute: Dispute, factors: Mapping[str, Factor]) -> Plan:
@@ -70,6 +72,7 @@ def design(dispute: Dispute, factors: Mapping[str, Factor]) -> Plan:
     complete = [claim for claim in dispute.claims if not claim.unstated] or dispute.claims
     sure = without_guesses(complete) or setups
     agreed = {name: value for name in SHARED if (value := _agreed(sure, name)) is not None}
+    agreed |= {"model": dispute.model} if dispute.model else {}
     load, load_assumed = _load(dispute)
     clients = load.get("concurrency", [Workload().requests])
     arms = list(dict.fromkeys(_arms(dispute, factors, max(clients))))
@@ -282,7 +285,8 @@ def _question(
     fixed = {knob: value for knob, value in arms[0].knobs.items() if knob not in varied}
     if agreed.get("device") == "gpu":
         fixed["device"] = None
-    under = wording.setting(Conditions.model_validate(agreed | fixed))
+    shared = {name: value for name, value in agreed.items() if name not in varied}
+    under = wording.setting(Conditions.model_validate(shared | fixed))
     return "".join(
         [
             f"Measure {figures} for {subjects}",

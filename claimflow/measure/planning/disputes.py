@@ -13,7 +13,7 @@ from claimflow.measure.planning.design import (
     without_guesses,
 )
 from claimflow.measure.planning.doubts import Point
-from claimflow.measure.planning.scope import Scope, Values
+from claimflow.measure.planning.scope import Scope, Values, merged
 from claimflow.measure.results import Conditions
 from claimflow.model import Risk
 
@@ -45,7 +45,8 @@ def of_doubt(part: Sequence[Expectation], scope: Scope, point: Point, risk: Risk
         name: list(dict.fromkeys([*levels, *(s.known[name] for s in setups if name in s.known)]))
         for name, levels in point.varied.items()
     }
-    given = {name: values[0] for name, values in scope.mentioned.items() if len(values) == 1}
+    ours = (r for r in scope.readings if set(r.values.get("engine", ())) <= set(point.engines))
+    given = {name: values[0] for name, values in merged(ours).items() if len(values) == 1}
     given |= {n: s.known[n] for s in setups_of(part) for n in ONE_TO_A_JOB if n in s.known}
     for engine in [each for each in point.engines if all(s.engine != each for s in setups)]:
         shared = {
@@ -55,8 +56,9 @@ def of_doubt(part: Sequence[Expectation], scope: Scope, point: Point, risk: Risk
             if name not in varied
         }
         setups.append(Conditions(engine=engine, device=scope.device, **shared))
-    metrics = sorted({claim.metric for claim in part}) or scope.speeds or ["throughput"]
-    return Dispute(part, metrics, setups, varied, scope.mentioned, risk)
+    clear = [claim for claim in part if "metric" not in claim.unstated]
+    metrics = sorted({claim.metric for claim in clear or part}) or scope.speeds or ["throughput"]
+    return Dispute(part, metrics, setups, varied, scope.mentioned, risk, given.get("model"))
 
 
 def of_item(part: Sequence[Expectation], scope: Scope) -> Dispute:

@@ -7,10 +7,10 @@ levels. So does each thing that no job can vary, and the highest wins.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from claimflow.conditions import Setting
 from claimflow.flags.records import FlagOccurrence
+from claimflow.measure.factors import EngineName
 from claimflow.measure.plan import Expectation
 from claimflow.measure.planning import reasons
 from claimflow.measure.planning.cues import CUES
@@ -21,7 +21,6 @@ from claimflow.measure.planning.scope import Scope, Values
 from claimflow.measure.planning.subjects import figures_among, repeats_a_figure
 from claimflow.measure.results import LATENCIES
 from claimflow.model import FlagKind
-from claimflow.text.sentences import clause_span
 
 BY_THE_DOUBT, BY_ITS_PASSAGE, BESIDE_ITS_FIGURE = 2, 1, 1
 TWO_IN_IT, TWO_IN_ALL = 2, 1
@@ -32,6 +31,7 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _LEADING = re.compile(
     r"(?<![\w.,-])(?:\d+(?:\.\d+)?(?:, |,? (?:to|and|or) | ?[/、到至和] ?)){1,5}$", re.ASCII
 )
+_BARE = re.compile(r"(?<=[a-z] )\d{1,3}(?=\.(?!\d)| *$)")
 # The engines' versions start with 0 or 1, and CUDA's and PyTorch's do not.
 _VERSION = re.compile(r"(?<![\w.-])v?([01]\.\d+\.\d+)(?![\d.]\w)", re.ASCII)
 
@@ -39,7 +39,7 @@ _VERSION = re.compile(r"(?<![\w.-])v?([01]\.\d+\.\d+)(?![\d.]\w)", re.ASCII)
 class Point(NamedTuple):
     """`varied` gives the levels of each factor, or of the load."""
 
-    engines: list[str]
+    engines: list[EngineName]
     varied: Values
 
 
@@ -56,12 +56,15 @@ def point_of(doubt: Scope, flag: FlagOccurrence, claims: Sequence[Expectation]) 
         c.conditions.engine == "other" and c.text in doubt.plain for c in claims
     ):
         reasons.require_one_system(doubt.whole, claims)
+    # A state cache of no given type, that moves TTFT, is a hybrid model's prefix cache.
+    if best == "state_dtype" and best not in doubt.whole.mentioned and "ttft" in doubt.whole.speeds:
+        best = "prefix_cache"
     if score < ENOUGH:
         reasons.require_a_known_cause(claims)
         best = ""
     engines = levels["engine"] if best == "engine" else [_engine(doubt, best, levels)]
     if not (best or claims):
-        unread = "claimflow knows no factor in which its set-ups differ"
+        unread = "what it compares is no factor that a job can vary, and no engine that it starts"
         raise NoJobError(reasons.NOT_ABOUT_SPEED.get(flag.kind, unread))
     factors = doubt.lexicon.factors
     varied = {
@@ -82,7 +85,7 @@ def _scores(
     alluded_to = _alluded_to(doubt) & (told | {n for n in levels if levels[n][1:]})
     asked = _names(doubt.readings) | alluded_to
     quoted = [r for r in passage.readings if repeats_a_figure(doubt, figures_among(r.results))]
-    beside = {s.name for r in quoted for s in _in_play(r) if not r.in_brackets(s.start)}
+    beside = {s.name for r in quoted for s in r.in_play if not r.in_brackets(s.start)}
     for name in _variables(doubt):
         has_two = len(levels.get(name, ())) > 1
         has_usual_levels = name in factors and factors[name].levels
@@ -98,19 +101,8 @@ def _variables(scope: Scope) -> list[str]:
     return [*factors, *map(version_of, CUES.table("engine")), "engine", "gpus", *LOADS]
 
 
-def _in_play(reading: Reading) -> Iterator[Setting]:
-    """Its settings, less those that it says were the same in every run."""
-    plain = reading.plain
-    for each in reading.spans:
-        start, end = clause_span(plain, each.start) if reading.results else (0, len(plain))
-        is_same = CUES.says("doubt.held", plain[start:end]) and not reading.is_hedged
-        is_kept = is_same and len(reading.values.get(each.name, ())) < 2
-        if each.exact and not is_kept:
-            yield each
-
-
 def _names(readings: Sequence[Reading]) -> set[str]:
-    return {each.name for reading in readings for each in _in_play(reading)}
+    return {each.name for reading in readings for each in reading.in_play}
 
 
 def _alluded_to(scope: Scope) -> set[str]:
@@ -122,13 +114,12 @@ def _alluded_to(scope: Scope) -> set[str]:
 def _levels(scope: Scope, claims: Sequence[Expectation]) -> Values:
     """Those that are written, then those that a gain implies. A claimed rate is no load."""
     found: list[tuple[str, Any]] = []
-    for line in scope.by_line.values():
+    for sentence, reading in zip(scope.sentences, scope.readings, strict=True):
         # An engine that is named away from any speed is no side of a comparison.
-        has_speed = any(r.results or CUES.says("doubt.speed", r.plain) for r in line)
-        for reading in line:
-            given = (each for each in _in_play(reading) if has_speed or each.name != "engine")
-            found += [(each.name, value) for each in given for value in each.values]
-            found += _loads(reading.plain)
+        is_side = sentence.line in scope.lines_on_speed
+        given = (each for each in reading.in_play if is_side or each.name != "engine")
+        found += [(each.name, value) for each in given for value in each.values]
+        found += _loads(reading.plain)
     if len(scope.engines) == 1:
         found += [(version_of(scope.engines[0]), each) for each in _VERSION.findall(scope.plain)]
     written = Counter(name for name, _ in set(found))
@@ -145,11 +136,12 @@ def _levels(scope: Scope, claims: Sequence[Expectation]) -> Values:
 
 
 def _loads(text: str) -> Iterator[tuple[str, float]]:
-    """With the numbers that lead up to one, as in `from 2 to 6 requests a second`."""
+    """With the numbers that share its unit: `from 2 to 6 req/s`, `4 in flight, and then 64.`"""
     for name in LOADS:
         for match in CUES.pattern(f"offered.{name}").finditer(text):
             leading = _LEADING.search(text, 0, match.start())
-            for number in _NUMBER.findall(text, (leading or match).start(), match.end()):
+            numbers = _NUMBER.findall(text, (leading or match).start(), match.end())
+            for number in numbers + _BARE.findall(text, match.end()):
                 yield name, float(number) if name == "arrival_rate" else int(float(number))
 
 
@@ -162,20 +154,22 @@ def _left_open(
     is_unstated = "prefix_cache" not in doubt.whole.stated | doubt.whole.of_figures
     is_conflict = flag.kind is FlagKind.CONFLICTING_MEASUREMENTS
     is_wondered = any(r.is_hedged and "prefix_cache" in _names([r]) for r in doubt.readings)
+    is_wondered |= not disputed and "prefix_cache" in _alluded_to(doubt)
     is_open = is_wondered or (is_conflict and matters and is_unstated)
     return ["prefix_cache"] * (is_open and disputed in ("", "engine"))
 
 
-def _engine(doubt: Scope, disputed: str, levels: Values) -> str:
+def _engine(doubt: Scope, disputed: str, levels: Values) -> EngineName:
     """The one that is named nearest to the dispute. Failing that, the first that has its levels."""
     readings = doubt.whole.readings
     nearest = [*(r for r in readings if disputed in _names([r])), *doubt.readings, *readings]
     named = [e for r in nearest for e in r.values.get("engine", ()) if e != "other"]
     named.sort(key=lambda engine: version_of(engine) != disputed)
     if named or levels.get("engine"):
-        return str([*named, *levels["engine"]][0])
+        return cast(EngineName, [*named, *levels.get("engine", ())][0])
     factor = doubt.lexicon.factors.get(disputed)
-    reasons.require_no_other_engine(doubt.whole)
+    for thing in reasons.out_of_reach(doubt):
+        raise NoJobError(thing.reason)
     if factor is None or doubt.cites_a_paper or (doubt.about and doubt.about.cites_a_paper):
         raise NoJobError(f"it does not say that its figures are of {reasons.OURS}")
     wanted = factor.compared(levels.get(disputed, []))

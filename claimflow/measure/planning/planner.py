@@ -1,7 +1,7 @@
 """Groups a brief's measurable claims by the doubt or the item that makes them, and plans each."""
 
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -56,6 +56,16 @@ class Lines:
         general = [sentence for sentence in self.general if sentence.line not in lines]
         return Scope([*own, *general], self.lexicon, lines, numbers, flag.doubt if flag else None)
 
+    def on_engines(self, passage: Sequence[int], *, is_item: bool) -> Iterator[Scope]:
+        """An item whole. Elsewhere each line alone, but with the lines that only give a set-up."""
+        scopes = [self.scope(passage)] if is_item else [self.scope([line]) for line in passage]
+        beside = [s for each in scopes if not each.has_figures for s in each.sentences][
+            -MOST_GENERAL:
+        ]
+        for scope in filter(_names_an_engine, scopes):
+            more = [sentence for sentence in beside if sentence not in scope.sentences]
+            yield replace(scope, sentences=[*scope.sentences, *more])
+
 
 def plan_jobs(
     brief: ParsedBrief, claims: Sequence[Claim], flags: Sequence[FlagOccurrence], settings: Settings
@@ -64,14 +74,11 @@ def plan_jobs(
         return Plans()
     doubted = [range(flag.doubt.line, flag.doubt.last_line + 1) for flag in flags]
     taken = {line for span in doubted for line in span}
-    items = [range(item.line, item.last_line + 1) for item in brief.items]
-    listed = taken.union(*items)
+    listed = taken.union(*(range(item.line, item.last_line + 1) for item in brief.items))
     lines = _lines(brief, claims, listed, settings)
 
-    def scopes(spans: Sequence[Sequence[int]]) -> list[Scope]:
-        return [lines.scope([line for line in span if line not in taken]) for span in spans]
-
-    subjects = [each for each in scopes(passages(brief) if flags else []) if each.has_figures]
+    spans = [[line for line in span if line not in taken] for span in passages(brief)]
+    subjects = [each for each in map(lines.scope, spans) if each.has_figures]
     doubts: dict[int, Group] = {}
     plans, notes = [], {}
     for place, (flag, span) in enumerate(zip(flags, doubted, strict=True)):
@@ -80,10 +87,8 @@ def plan_jobs(
             doubts[place] = _doubt(replace(scope, about=subject_of(scope, subjects, brief)), flag)
         except NoJobError as reason:
             notes[place] = f"No job: {reason}."
-    lone = [[line] for line in sorted(lines.numbers) if line not in listed]
-    others = [
-        Group(each, _read(each)) for each in scopes([*items, *lone]) if _names_an_engine(each)
-    ]
+    scopes = (lines.on_engines(span, is_item=not listed.isdisjoint(span)) for span in spans)
+    others = [Group(scope, _read(scope)) for found in scopes for scope in found]
     others.sort(key=lambda group: -len(group.claims))
     _join_repeats([*doubts.values(), *others])
     for place, group in doubts.items():
@@ -134,6 +139,8 @@ def _doubt(scope: Scope, flag: FlagOccurrence) -> Group:
     for key, claim in _read(scope, earlier).items():
         claims.setdefault(key, _as_compared(claim, flag.comparison) if flag.comparison else claim)
     point = point_of(scope, flag, _told_apart(list(claims.values()), scope.lines))
+    offered = [("request_rate", rate) for rate in point.varied.get("arrival_rate", ())]
+    claims = {key: c for key, c in claims.items() if (c.metric, c.value) not in offered}
     return Group(scope, {key: c for key, c in claims.items() if _is_of(c, point.engines)}, point)
 
 

@@ -18,6 +18,7 @@ from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import may_be_slip
 from claimflow.quantities.quantity import RELATIVE
 from claimflow.text.folding import fold
+from claimflow.text.sentences import clause_span
 
 MOST_STREAMS = 1024
 ANY_LIMIT = "another limit"
@@ -122,6 +123,17 @@ class Reading:
     @cached_property
     def settings(self) -> list[Setting]:
         return [each for each in self.spans if each.values]
+
+    @cached_property
+    def in_play(self) -> list[Setting]:
+        """Its settings and named factors, less those that it says were the same in every run."""
+
+        def is_held(setting: Setting) -> bool:
+            span = clause_span(self.plain, setting.start) if self.results else (0, None)
+            is_one = len(self.values.get(setting.name, ())) < 2
+            return is_one and CUES.says("doubt.held", self.plain[slice(*span)])
+
+        return [each for each in self.spans if each.exact and (self.is_hedged or not is_held(each))]
 
     @cached_property
     def named(self) -> list[str]:

@@ -98,7 +98,12 @@ def require_a_load_of_ours(scope: Scope, claims: Sequence[Expectation]) -> None:
 
 def out_of_reach(doubt: Scope) -> Iterator[OutOfReach]:
     """Those that the doubt names come first. A user's factor is within reach."""
-    asked, told = doubt.without_factors, (doubt.about or doubt).without_factors
+    asked, passage = doubt.without_factors, doubt.about or doubt
+    # A line whose figures are no speeds tells of something else.
+    aside = {line for line, found in passage.by_line.items() if any(r.results for r in found)}
+    aside -= passage.lines_on_speed
+    lines = zip(passage.sentences, passage.without_factors.split("\n"), strict=False)
+    told = "\n".join(text for sentence, text in lines if sentence.line not in aside)
     wordings = {"engine.other": f"it is about {{}}, and {ONLY_OURS}"}
     wordings |= {
         f"system.{n}": f"it involves {n}, which no job sets up" for n in CUES.table("system")
@@ -110,11 +115,6 @@ def out_of_reach(doubt: Scope) -> Iterator[OutOfReach]:
                 yield OutOfReach(
                     reason.format(found[0]), CUES.says(name, asked), CUES.says(name, told)
                 )
-
-
-def require_no_other_engine(scope: Scope) -> None:
-    if named := CUES.pattern("engine.other").search(scope.plain):
-        raise NoJobError(f"it is about {named[0]}, and {ONLY_OURS}")
 
 
 def require_one_system(scope: Scope, claims: Sequence[Expectation]) -> None:

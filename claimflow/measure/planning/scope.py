@@ -138,6 +138,16 @@ class Scope:
         return found
 
     @cached_property
+    def lines_on_speed(self) -> set[int]:
+        return {
+            line
+            for line, readings in self.by_line.items()
+            for reading in readings
+            if CUES.says("doubt.speed", reading.plain)
+            or any(each.dimension != "percent" for each in reading.results)
+        }
+
+    @cached_property
     def _written(self) -> dict[int, list[BriefSentence]]:
         found: dict[int, list[BriefSentence]] = {}
         for sentence in self.sentences:
@@ -188,7 +198,9 @@ class Scope:
 
     @cached_property
     def named(self) -> list[str]:
-        return list(dict.fromkeys(name for reading in self.readings for name in reading.named))
+        """The factors that it names without a level, as it may a cause."""
+        named = (each for reading in self.readings for each in reading.in_play if not each.values)
+        return list(dict.fromkeys(each.name for each in named))
 
     @property
     def engines(self) -> list[str]:

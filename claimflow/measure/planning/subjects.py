@@ -13,6 +13,7 @@ from claimflow.measure.planning.scope import Scope, models_in
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import is_near, same_digits, written_as
 from claimflow.quantities.quantity import RELATIVE
+from claimflow.text.folding import fold
 
 MOST_FIGURES = 12
 MOST_LINES = 6
@@ -45,7 +46,10 @@ def passages(brief: ParsedBrief) -> list[Sequence[int]]:
     for line in sorted({sentence.line for sentence in brief.sentences}):
         text = plain_text(brief.visible[line - 1])
         own = models_in(text)
-        if has_figure and (text.startswith("#") or (own and models and own.isdisjoint(models))):
+        if has_figure and (
+            brief.brief.lines[line - 1].startswith("#")
+            or (own and models and own.isdisjoint(models))
+        ):
             runs.append([])
             models, has_figure = set(), False
         runs[-1].append(line)
@@ -78,7 +82,7 @@ def subject_of(doubt: Scope, candidates: Sequence[Scope], brief: ParsedBrief) ->
 def _shared(doubt: Scope, passage: Scope, brief: ParsedBrief) -> Shared:
     pointers = CUES.pattern("doubt.pointer").finditer(doubt.plain)
     pointed = {number for match in pointers for number in re.findall(r"\d+", match[0])}
-    starts = (_NUMBERED.match(plain_text(brief.visible[line - 1])) for line in passage.lines)
+    starts = (_NUMBERED.match(fold(brief.brief.lines[line - 1])) for line in passage.lines)
     engines = set(CUES.said("engine", doubt.plain)) - {"other"}
     return Shared(
         repeats_a_figure(doubt, _figures(passage)),
