@@ -1,7 +1,7 @@
 """A measurable number as an expectation: the conditions that it states, and those that it lacks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from claimflow.briefs.records import BriefFigure
 from claimflow.conditions import has_variants
@@ -47,7 +47,7 @@ def expectation_of(
         return None
     nearby = [each for each in around if not (each.outcomes or each.is_hedged)]
     said = _metrics_said(quantity, sentence, nearby)
-    figure = figure_of(_as_echo(quantity, sentence), sentence, said, earlier.metric)
+    figure = figure_of(quantity, sentence, said, earlier.metric)
     if figure is None:
         return None
     is_change = figure.is_ratio or is_bare_change(quantity, sentence)
@@ -89,15 +89,6 @@ def expectation_of(
         beyond=list(dict.fromkeys(beyond)),
         unknown=scope.unknown_beside([sentence, *around]),
     )
-
-
-def _as_echo(quantity: Quantity, sentence: Reading) -> Quantity:
-    """In `40% more, but Acme measured 8%`, the second is a change like the first."""
-    before = [q for q in owners.peers(quantity, sentence) if q.start < quantity.start]
-    is_bare = quantity.dimension == "percent" and not quantity.direction
-    if is_bare and before and before[-1].sense == "change" and not quantity.origin:
-        return replace(quantity, sense="change", direction=before[-1].direction)
-    return quantity
 
 
 def _metrics_said(quantity: Quantity, sentence: Reading, nearby: Sequence[Reading]) -> list[str]:

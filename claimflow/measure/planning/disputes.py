@@ -63,19 +63,18 @@ def of_doubt(part: Sequence[Expectation], scope: Scope, point: Point, risk: Risk
 
 def of_item(part: Sequence[Expectation], scope: Scope) -> Dispute:
     """An arm for each set-up of its claims, and for what it names as a cause. Raises NoJobError."""
-    leading = _leading(part, scope)
-    for claim in leading:
+    for claim in part:
         reasons.require_one_job_for(claim)
-    factors, setups = scope.lexicon.factors, _arm_setups(leading, scope)
+    factors, setups = scope.lexicon.factors, _arm_setups(part, scope)
     if not scope.named and len(set(setups)) == 1:
-        reasons.require_a_known_cause(leading)
-    metrics = sorted({claim.metric for claim in leading})
+        reasons.require_a_known_cause(part)
+    metrics = sorted({claim.metric for claim in part})
     only_hit_rates = metrics == ["cached_fraction"]
     if only_hit_rates:
-        reasons.require_a_load_of_ours(scope, leading)
+        reasons.require_a_load_of_ours(scope, part)
     contrasted = [name for name in factors if len({s.known.get(name) for s in setups} - {None}) > 1]
-    is_sure = any(name not in claim.unstated for name in contrasted for claim in leading)
-    is_settled = is_sure or all(claim.decidable for claim in leading)
+    is_sure = any(name not in claim.unstated for name in contrasted for claim in part)
+    is_settled = is_sure or all(claim.decidable for claim in part)
     causes = [name for name in scope.named if name in factors and name not in contrasted]
     # A hit rate needs the cache on.
     causes = [name for name in causes if name != "prefix_cache" or not only_hit_rates]
@@ -84,13 +83,12 @@ def of_item(part: Sequence[Expectation], scope: Scope) -> Dispute:
         for name in causes[: 0 if is_settled else MOST_FACTORS]
         if factors[name].levels or name == "state_pool"
     }
-    beside = [r for claim in leading for r in scope.by_line.get(claim.line, []) if r.results]
+    beside = [r for claim in part for r in scope.by_line.get(claim.line, []) if r.results]
     if any(r.systems for r in beside) or (scope.systems and not (varied or contrasted)):
         raise NoJobError("no job sets up its system")
     can_settle = varied or contrasted or any(claim.decidable for claim in part)
-    return Dispute(
-        part, metrics, setups, varied, scope.mentioned, "medium" if can_settle else "low"
-    )
+    risk: Risk = "medium" if can_settle else "low"
+    return Dispute(part, metrics, setups, varied, scope.mentioned, risk)
 
 
 def _arm_setups(claims: Sequence[Expectation], scope: Scope) -> list[Conditions]:
@@ -102,15 +100,3 @@ def _arm_setups(claims: Sequence[Expectation], scope: Scope) -> list[Conditions]
     if is_point or len({setup.gpus for setup in setups} - {None}) < 2:
         return setups
     return [setup.model_copy(update={"gpus": None}) for setup in setups]
-
-
-def _leading(claims: Sequence[Expectation], scope: Scope) -> list[Expectation]:
-    """Those that the arms are made for. One that is unclear on a factor would add a stock arm."""
-    factors = scope.lexicon.factors
-
-    def is_unclear(claim: Expectation) -> bool:
-        lacking = (factors.keys() & claim.unstated) - claim.conditions.known.keys()
-        return any(factors[name].default is not None for name in lacking)
-
-    leading = [claim for claim in claims if "engine" not in claim.unstated] or list(claims)
-    return [claim for claim in leading if not is_unclear(claim)] or leading

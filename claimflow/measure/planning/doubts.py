@@ -18,12 +18,11 @@ from claimflow.measure.planning.design import NoJobError, setups_of
 from claimflow.measure.planning.levels import LOADS
 from claimflow.measure.planning.reading import Reading, version_of
 from claimflow.measure.planning.scope import Scope, Values
-from claimflow.measure.planning.subjects import figures_among, repeats_a_figure
 from claimflow.measure.results import LATENCIES
 from claimflow.model import FlagKind
 
-BY_THE_DOUBT, BY_ITS_PASSAGE, BESIDE_ITS_FIGURE = 2, 1, 1
-TWO_IN_IT, TWO_IN_ALL = 2, 1
+BY_THE_DOUBT, BY_ITS_PASSAGE = 2, 1
+TWO_IN_THE_PASSAGE, TWO_IN_ALL = 2, 1
 ENOUGH = 2
 MOST_LEVELS = 6
 
@@ -49,12 +48,12 @@ def point_of(doubt: Scope, flag: FlagOccurrence, claims: Sequence[Expectation]) 
     levels = _levels(doubt.whole, claims)
     best, score = max(_scores(doubt, levels, claims), key=lambda pair: pair[1], default=("", 0))
     for thing in reasons.out_of_reach(doubt):
-        rival = BY_THE_DOUBT * thing.is_asked + (BY_ITS_PASSAGE + TWO_IN_IT) * thing.is_told
+        rival = BY_THE_DOUBT * thing.is_asked
+        rival += (BY_ITS_PASSAGE + TWO_IN_THE_PASSAGE) * thing.is_told
         if score < ENOUGH or rival > score + (not thing.is_asked):
             raise NoJobError(thing.reason)
-    if score <= ENOUGH or any(
-        c.conditions.engine == "other" and c.text in doubt.plain for c in claims
-    ):
+    quoted = [claim.conditions.engine for claim in claims if claim.text in doubt.plain]
+    if score <= ENOUGH or "other" in quoted:
         reasons.require_one_system(doubt.whole, claims)
     # A state cache of no given type, that moves TTFT, is a hybrid model's prefix cache.
     if best == "state_dtype" and best not in doubt.whole.mentioned and "ttft" in doubt.whole.speeds:
@@ -84,15 +83,13 @@ def _scores(
     given, told = _levels(passage, claims), _names(passage.readings) | _alluded_to(passage)
     alluded_to = _alluded_to(doubt) & (told | {n for n in levels if levels[n][1:]})
     asked = _names(doubt.readings) | alluded_to
-    quoted = [r for r in passage.readings if repeats_a_figure(doubt, figures_among(r.results))]
-    beside = {s.name for r in quoted for s in r.in_play if not r.in_brackets(s.start)}
     for name in _variables(doubt):
         has_two = len(levels.get(name, ())) > 1
         has_usual_levels = name in factors and factors[name].levels
         if has_two or (has_usual_levels and (name != "gpus" or name in alluded_to)):
             score = BY_THE_DOUBT * (name in asked) + BY_ITS_PASSAGE * (name in told)
-            score += TWO_IN_IT if given.get(name, [])[1:] else TWO_IN_ALL * has_two
-            yield name, score + BESIDE_ITS_FIGURE * (name in beside and (has_two or name in asked))
+            score += TWO_IN_THE_PASSAGE if given.get(name, [])[1:] else TWO_IN_ALL * has_two
+            yield name, score
 
 
 def _variables(scope: Scope) -> list[str]:
@@ -102,7 +99,8 @@ def _variables(scope: Scope) -> list[str]:
 
 
 def _names(readings: Sequence[Reading]) -> set[str]:
-    return {each.name for reading in readings for each in reading.in_play}
+    loads = {name for reading in readings for name, _ in _loads(reading.plain)}
+    return loads | {each.name for reading in readings for each in reading.in_play}
 
 
 def _alluded_to(scope: Scope) -> set[str]:

@@ -65,11 +65,8 @@ def _is_of_a_speed(doubt: Scope, kind: FlagKind, *, has_speed: bool) -> bool:
     if passage.cites_a_paper or not passage.engines:
         return False
     has_versions = any(passage.mentioned.get(version_of(e), [])[1:] for e in passage.engines)
-    may_be = kind is FlagKind.METHOD_OR_ARTIFACT or (
-        kind is FlagKind.VERSION_ADVICE and has_versions
-    )
-    has_gain = any(each.dimension == "ratio" for r in doubt.readings for each in r.results)
-    return has_speed or ((may_be or has_gain) and doubt.about is not None)
+    may_be = has_versions or kind is FlagKind.METHOD_OR_ARTIFACT
+    return has_speed or (may_be and doubt.about is not None)
 
 
 def _clauses_in_doubt(doubt: Scope) -> tuple[list[str], list[str]]:

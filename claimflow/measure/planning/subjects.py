@@ -1,7 +1,7 @@
 """Which passage of a brief a doubt is about."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
 from typing import NamedTuple
@@ -44,12 +44,9 @@ def passages(brief: ParsedBrief) -> list[Sequence[int]]:
     models: set[str] = set()
     has_figure = False
     for line in sorted({sentence.line for sentence in brief.sentences}):
-        text = plain_text(brief.visible[line - 1])
-        own = models_in(text)
-        if has_figure and (
-            brief.brief.lines[line - 1].startswith("#")
-            or (own and models and own.isdisjoint(models))
-        ):
+        own = models_in(plain_text(brief.visible[line - 1]))
+        is_another = own and models and own.isdisjoint(models)
+        if has_figure and (is_another or brief.brief.lines[line - 1].startswith("#")):
             runs.append([])
             models, has_figure = set(), False
         runs[-1].append(line)
@@ -85,7 +82,7 @@ def _shared(doubt: Scope, passage: Scope, brief: ParsedBrief) -> Shared:
     starts = (_NUMBERED.match(fold(brief.brief.lines[line - 1])) for line in passage.lines)
     engines = set(CUES.said("engine", doubt.plain)) - {"other"}
     return Shared(
-        repeats_a_figure(doubt, _figures(passage)),
+        _repeats_a_figure(doubt, _figures(passage)),
         bool(pointed) and any(start and start[1] in pointed for start in starts),
         len(doubt.names & passage.names),
         bool(engines) and not engines.isdisjoint(CUES.said("engine", passage.plain)),
@@ -93,14 +90,11 @@ def _shared(doubt: Scope, passage: Scope, brief: ParsedBrief) -> Shared:
 
 
 def _figures(scope: Scope) -> list[Quantity]:
-    return figures_among(each for sentence in scope.sentences for each in sentence.quantities)
+    found = (each for sentence in scope.sentences for each in sentence.quantities)
+    return [each for each in found if each.dimension in FIGURES][:MOST_FIGURES]
 
 
-def figures_among(quantities: Iterable[Quantity]) -> list[Quantity]:
-    return [each for each in quantities if each.dimension in FIGURES][:MOST_FIGURES]
-
-
-def repeats_a_figure(doubt: Scope, given: Sequence[Quantity]) -> bool:
+def _repeats_a_figure(doubt: Scope, given: Sequence[Quantity]) -> bool:
     """As it stands, or as the gain from one of the given figures to another."""
     pairs = [(a, b) for a, b in permutations(given, 2) if a.dimension == b.dimension in SPEEDS]
     gains = [a.value / b.value for a, b in pairs if a.value > b.value > 0]
