@@ -412,7 +412,7 @@ def test_a_doubt_about_load_has_one_arm(tmp_path):
     job = doubted(
         tmp_path,
         "- From 2 to 6 requests per second, vLLM's TTFT stays at 150 ms.",
-        "I expect a queue long before that.",
+        "I expect a queue long before that, if not at 0 req/s.",
     )
     assert (len(job.arms), job.workload.arrival_rate) == (1, [2, 6])
 

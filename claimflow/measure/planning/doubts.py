@@ -140,7 +140,8 @@ def _loads(text: str) -> Iterator[tuple[str, float]]:
             leading = _LEADING.search(text, 0, match.start())
             numbers = _NUMBER.findall(text, (leading or match).start(), match.end())
             for number in numbers + _BARE.findall(text, match.end()):
-                yield name, float(number) if name == "arrival_rate" else int(float(number))
+                if load := float(number) if name == "arrival_rate" else int(float(number)):
+                    yield name, load
 
 
 def _left_open(
