@@ -46,7 +46,7 @@ def by_own_tool(engine: Launcher, requests: int, result: Path) -> Summary:
         tool = ["vllm.entrypoints.cli.main", "bench", "serve", "--dataset-name", "random"]
         tool += ["--ignore-eos", "--save-result", "--result-filename", str(result)]
     else:
-        tool = ["sglang.benchmark.server_traffic", "--backend", "sglang-oai"]
+        tool = ["sglang.benchmark.server_traffic", "--backend", "sglang"]
         tool += ["--dataset-name", "random-ids", "--random-range-ratio", "1", "--tokenize-prompt"]
         tool += ["--warmup-requests", "0", "--output-file", str(result)]
     python = engine.executable.resolve().with_name("python")
