@@ -99,7 +99,7 @@ def test_serve_verifies_the_inbox_while_someone_holds_the_snapshot(tmp_path, hom
 
             assert {d["name"] for d in found(api, "deployments")} > set(deployments(Settings()))
             assert cli("verify", EXAMPLE, *OFFLINE_FLAGS).returncode == 0
-            assert found(api, "flow_runs", flow_runs={"name": {"like_": "verify brief.md: 1 to"}})
+            assert found(api, "flow_runs", flow_runs={"name": {"like_": "verify brief.md: 2 to"}})
             services = requests.get(f"{api}/admin/settings", timeout=60).json()["server"][
                 "services"
             ]

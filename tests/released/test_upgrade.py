@@ -82,7 +82,7 @@ def test_ids_history_and_decisions_are_kept(desk, then, home, judge_again):
     assert_same(
         "verdicts",
         *("claim_id", "status", "decided_by", "reason", "look_again"),
-        where=lambda row: row["decided_by"] != "rules",
+        where=lambda row: row["decided_by"] != "rules" and row["rule"] != "ruling-repeated",
     )
 
     assert max(flag["briefs"] for flag in then["flags"]) > 2

@@ -81,13 +81,13 @@ def test_a_figure_opens_its_evidence_and_back_keeps_the_place(example, visit, tm
         "href", "https://blog.example.com/pelican-router"
     )
     tab.keyboard.press("j")
-    expect(card(tab)).to_contain_text("The brief says +65%")
-    expect(words(tab, "+65%")).to_be_in_viewport()
+    expect(card(tab)).to_contain_text("a 1.8x speedup on summarization")
+    expect(words(tab, "1.8 倍")).to_be_in_viewport()
     command = card(tab).locator(".command code").first
     command.click()
     expect(tab.locator("#said")).to_have_text("Copied.")
     printed(*shlex.split(tab.evaluate("navigator.clipboard.readText()"))[1:])
-    assert "fix" not in dict(queued())
+    assert [action for (action,) in queued("action")].count("fix") == 1
 
     tab.go_back()
     expect(card(tab)).to_contain_text("81%")
@@ -119,7 +119,7 @@ def test_the_keyboard_decides_and_undoes(example, desk, visit):
     tab.keyboard.press("Escape")
     tab.keyboard.press("c")
     expect(card(tab).locator(".decision")).to_contain_text(HOSTILE[:-2])
-    expect(card(tab).locator(".reason")).to_contain_text("The brief says +65%")
+    expect(card(tab).locator(".reason")).to_contain_text("a 1.8x speedup on summarization")
     assert query(decided) == [("contradicted", f"{HOSTILE[:-2]} 数据", "person:editor")]
     expect(tab.locator("a.entry")).to_have_count(len(before) - 1)
 
