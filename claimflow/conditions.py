@@ -5,6 +5,7 @@ Flags compare them between sources, and job planning sets an engine up by them.
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class Setting(NamedTuple):
 def settings_in(text: str, quantities: Sequence[Quantity]) -> list[Setting]:
     """In order. `quantities` are those of the text."""
     counts = [quantity for quantity in quantities if is_count(quantity)]
-    found = [*_counted(text, counts), *_named(text), *_prefix_cache(text)]
+    found = [*_counted(text, counts), *_worded(text)]
     return sorted(found, key=lambda setting: setting.start)
 
 
@@ -75,6 +76,12 @@ def _meanings(text: str, count: Quantity) -> Iterator[tuple[str, bool]]:
         for name in CONDITION_CUES.table(before):
             if CONDITION_CUES.precedes(f"{before}.{name}", text, count.start, ASSIGNS):
                 yield name, exact
+
+
+@lru_cache(maxsize=256)
+def _worded(text: str) -> tuple[Setting, ...]:
+    """Each figure of a sentence asks for the same."""
+    return (*_named(text), *_prefix_cache(text))
 
 
 def _named(text: str) -> Iterator[Setting]:

@@ -147,7 +147,9 @@ def _source(file: str, names: tuple[str, ...]) -> str:
     either = [re.escape(word) for word in longest_first if word not in latin]
     if latin:
         either.insert(0, f"(?<![a-z])(?:{'|'.join(map(re.escape, latin))})s?(?![a-z])")
-    return f"(?:{'|'.join(either)})"
+    # Most places are passed by this one test, and not by one for each word.
+    initials = re.escape("".join(sorted({word[0] for word in longest_first})))
+    return f"(?:(?=[{initials}])(?:{'|'.join(either)}))"
 
 
 def _of_expressions(wordings: tuple[str, ...]) -> str:

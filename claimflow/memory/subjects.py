@@ -44,7 +44,7 @@ class Subjects:
         self._on_line = defaultdict(list)
         for sentence in brief.sentences:
             self._on_line[sentence.line].append(sentence.text)
-        self.named_in = cache(self._find)
+        self.named_in, self._is_name = cache(self._find), cache(self._judge_name)
 
     def around(self, line: int, sentence: str, headings: Iterable[str]) -> Names:
         """The names of the sentences before it in its paragraph and of the headings, the nearest
@@ -67,7 +67,7 @@ class Subjects:
         words = ((_ENDING.sub("", word), word) for word in names.WORD.findall(plain))
         return {names.squash(name): name for name, word in words if self._is_name(name, word)}
 
-    def _is_name(self, name: str, word: str) -> bool:
+    def _judge_name(self, name: str, word: str) -> bool:
         if len(name) < 3 or not name[0].isalpha() or name in _DATES or name.lower() in self._people:
             return False
         tokens = list(self._vocabulary.tokens(word))

@@ -81,6 +81,12 @@ def _normal(written: str) -> str:
     return word.replace("-", "").replace(" ", "")
 
 
+@lru_cache(maxsize=4096)
+def _terms(vocabulary: "Vocabulary", text: str) -> frozenset[str]:
+    tokens = vocabulary.tokens(strip_markup(text).text)
+    return frozenset(term for token in tokens for term in token.terms)
+
+
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
     entries: Mapping[tuple[str, ...], Entry]
@@ -102,8 +108,7 @@ class Vocabulary:
 
     def terms(self, text: str) -> frozenset[str]:
         """The language-neutral terms of a text. Grammar words and unknown Chinese give none."""
-        tokens = self.tokens(strip_markup(text).text)
-        return frozenset(term for token in tokens for term in token.terms)
+        return _terms(self, text)
 
     def metrics(self, text: str) -> tuple[str, ...]:
         tokens = self.tokens(strip_markup(text).text)

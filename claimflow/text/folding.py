@@ -22,7 +22,7 @@ _LOOKALIKES = {
 _COMPATIBILITY_BLOCKS = (range(0xFF01, 0xFFE7), range(0x2000, 0x200B), (0xA0, 0x202F, 0x3000))
 # It would join the numbers of a Chinese list into one: 1，200.
 _FULL_WIDTH_COMMA = ord("，")
-_FULL_WIDTH_THOUSANDS = re.compile("(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
+_FULL_WIDTH_THOUSANDS = re.compile("，(?<=[０-９]，)(?=[０-９]{3}(?![０-９]))")
 _BETWEEN_BREAKS = re.compile(r"[^\n\t]+")
 
 _SYMBOLS = {
@@ -67,7 +67,8 @@ _DOLLARS = re.compile(
 
 
 @cache
-def _table() -> dict[int, str]:
+def _table() -> list[int | str]:
+    """By code point. With a dictionary, each character that stays would cost an exception."""
     table = {}
     characters = files("opencc") / "dictionary" / "TSCharacters.txt"
     for line in characters.read_text(encoding="utf-8").splitlines():
@@ -79,12 +80,15 @@ def _table() -> dict[int, str]:
                 table[code] = plain
     del table[_FULL_WIDTH_COMMA]
     table.update({ord(odd): plain for plain, odds in _LOOKALIKES.items() for odd in odds})
-    return table
+    by_code: list[int | str] = list(range(max(table) + 1))
+    for code, plain in table.items():
+        by_code[code] = plain
+    return by_code
 
 
 def fold(text: str) -> str:
     """ASCII for full-width forms and odd spaces, Simplified for Traditional. The length is kept."""
-    return _FULL_WIDTH_THOUSANDS.sub(",", text).translate(_table())
+    return (_FULL_WIDTH_THOUSANDS.sub(",", text) if "，" in text else text).translate(_table())
 
 
 def fold_text(text: str) -> str:

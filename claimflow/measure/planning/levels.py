@@ -43,6 +43,7 @@ def factors_named(text: str, factors: Mapping[str, Factor]) -> list[Setting]:
         [
             Setting(*match.span(), name, ())
             for name, factor in factors.items()
+            if any_of(*factor.wordings).search(text)
             for wording in factor.wordings
             for match in any_of(wording).finditer(text)
         ]
