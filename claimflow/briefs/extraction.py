@@ -71,7 +71,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
             for i in layout.items
         ],
         citations=citations,
-        sentences=list(with_quantities(sentences, found)),
+        sentences=list(with_quantities(sentences, found, vocabulary)),
         numbers=numbers,
         statements=[one for one in prose if one.refs],
         unsourced_prose=[one for one in prose if not one.refs],

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from claimflow.quantities import Quantity, Vocabulary, in_context, parse
+from claimflow.quantities import Quantity, Vocabulary, in_context
 from claimflow.quantities.acronyms import find_acronyms
 from claimflow.quantities.context import with_unit_of
 from claimflow.quantities.figure import Figure
+from claimflow.quantities.grammar import parse
 from claimflow.records import Cell, Document, Paper, Passage, Table
 from claimflow.text.folding import strip_markup
 from claimflow.text.sentences import sentences

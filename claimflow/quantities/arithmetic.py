@@ -207,6 +207,11 @@ def same_dimension(one: Value, other: Value) -> bool:
     return bare.step < 1 or not bare.setting
 
 
+def are_comparable(one: Value, other: Value) -> bool:
+    """Whether a change from one to the other can be worked out."""
+    return one.dimension == other.dimension != "points" and not (one.is_range or other.is_range)
+
+
 def are_complements(one: Value, other: Value) -> bool:
     """Whether one per cent is what the other leaves of the whole."""
     rest = abs(100 - one.value - other.value)

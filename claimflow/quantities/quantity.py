@@ -83,6 +83,10 @@ class Value(Amount):
         return next((name for name in _QUALIFIERS if name in self.qualifiers), None)
 
     @property
+    def is_signed(self) -> bool:
+        return self.text[0] in "+-−＋－"
+
+    @property
     def key(self) -> tuple[str, str]:
         """The same for all spellings of one amount."""
         high = f"-{self.high:.9g}" if self.is_range else ""

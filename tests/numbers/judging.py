@@ -6,7 +6,8 @@ from claimflow.checks.numbers.verdicts import in_paper, on_page
 from claimflow.matching.matcher import Matcher, shipped_model
 from claimflow.matching.source import read_source
 from claimflow.model import Mention
-from claimflow.quantities import load_vocabulary, parse
+from claimflow.quantities import load_vocabulary
+from claimflow.quantities.grammar import parse
 from claimflow.records import Paper, SourceContent
 
 VOCABULARY = load_vocabulary()

@@ -1,6 +1,7 @@
 import pytest
 
-from claimflow.quantities import in_context, parse
+from claimflow.quantities import in_context
+from claimflow.quantities.grammar import parse
 from claimflow.text.folding import fold
 from tests.numbers.judging import VOCABULARY
 

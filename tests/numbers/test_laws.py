@@ -4,8 +4,8 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.quantities import parse
 from claimflow.quantities.arithmetic import compare
+from claimflow.quantities.grammar import parse
 from claimflow.text.folding import fold
 from tests.numbers.judging import VOCABULARY, verdict
 

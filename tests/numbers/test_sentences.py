@@ -1,6 +1,6 @@
 import pytest
 
-from claimflow.quantities import parse
+from claimflow.quantities.grammar import parse
 from tests.numbers.judging import VOCABULARY
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from claimflow.errors import InputError
-from claimflow.quantities import load_vocabulary, parse
+from claimflow.quantities import load_vocabulary
+from claimflow.quantities.grammar import parse
 from tests.numbers.judging import VOCABULARY
 
 

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimflow.conditions import has_variants, settings_in
-from claimflow.quantities import load_vocabulary, parse
+from claimflow.quantities import load_vocabulary
+from claimflow.quantities.grammar import parse
 from claimflow.text.folding import fold
 
 

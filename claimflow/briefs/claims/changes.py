@@ -11,14 +11,13 @@ from claimflow.briefs.claims.pairs import (
     ASIDE,
     LONGEST_GAP,
     Neighbours,
-    are_comparable,
     find_pairs,
     gap,
-    is_signed,
 )
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Change, Pair
 from claimflow.quantities import Quantity, Vocabulary
+from claimflow.quantities.arithmetic import are_comparable
 from claimflow.quantities.quantity import RELATIVE
 from claimflow.text.folding import fold_text
 
@@ -168,7 +167,7 @@ def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | No
         # A third value of the same kind is a change only if it says so itself.
         lead = words.partition(_FIGURE)[0]
         moves = (
-            is_signed(quantity)
+            quantity.is_signed
             or CUES.says("changes.moves", words.partition("/")[0])
             or CUES.says("changes.equals", lead)
         )

@@ -10,7 +10,8 @@ from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefFigure, BriefSentence
 from claimflow.briefs.structure.nodes import Role
 from claimflow.briefs.structure.sentences import Sentence
-from claimflow.quantities import Quantity, Vocabulary, in_context, parse
+from claimflow.quantities import Quantity, Vocabulary, in_context
+from claimflow.quantities.grammar import parse
 
 _VOTES_AFTER = re.compile(rf"\s?{CUES.source('votes')}", re.IGNORECASE)
 _NAME_BEFORE = re.compile(r"[a-z][A-Z]\w* $")
@@ -57,7 +58,10 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
     return found
 
 
-def with_quantities(sentences: list[Sentence], found: list[Found]) -> Iterator[BriefSentence]:
+def with_quantities(
+    sentences: list[Sentence], found: list[Found], vocabulary: Vocabulary
+) -> Iterator[BriefSentence]:
+    """A row's heading holds no figure, but may give a setting such as the number of clients."""
     by_sentence = groupby(found, key=lambda entry: entry.sentence)
     held = {sentence: [e.figure.quantity for e in entries] for sentence, entries in by_sentence}
     for node, own in groupby(sentences, key=lambda sentence: sentence.node):
@@ -65,12 +69,14 @@ def with_quantities(sentences: list[Sentence], found: list[Found]) -> Iterator[B
         headers = [getattr(block.column(at), "shown", "") for at in range(len(block.texts))]
         if node.numbering and block.shape is Shape.ROW:
             # A first cell such as FP8 is taken for the row's number, and is in no sentence.
-            yield BriefSentence(
-                block.line, block.texts[0].shown[: node.numbering.end], (), headers[0]
-            )
+            heading = block.texts[0].shown[: node.numbering.end]
+            yield BriefSentence(block.line, heading, parse(heading, vocabulary), headers[0])
         for each in own:
             line, _ = each.text.place(each.start)
-            yield BriefSentence(line, each.shown, held.get(each, ()), headers[each.column])
+            quantities = held.get(each, [])
+            if not quantities and not each.column and headers[0]:
+                quantities = parse(each.shown, vocabulary)
+            yield BriefSentence(line, each.shown, quantities, headers[each.column])
 
 
 def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[Quantity]:

@@ -7,12 +7,11 @@ from typing import NamedTuple
 from claimflow.briefs.claims.figures import Found
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Pair
-from claimflow.quantities import Quantity
+from claimflow.quantities.arithmetic import are_comparable
 
 LONGEST_GAP = 70
 ASIDE = re.compile(r"\([^()]*\)")
 _CLAUSE_BREAK = re.compile("[,;]")
-_SIGNS = "+-−＋－"
 
 
 class Neighbours(NamedTuple):
@@ -34,14 +33,6 @@ def find_pairs(block: list[Found]) -> Iterator[Neighbours]:
                 break
             if not other.figure.quantity.setting:
                 break
-
-
-def are_comparable(one: Quantity, other: Quantity) -> bool:
-    return one.dimension == other.dimension != "points" and not (one.is_range or other.is_range)
-
-
-def is_signed(quantity: Quantity) -> bool:
-    return quantity.text[0] in _SIGNS
 
 
 def gap(one: Found, other: Found) -> str:
@@ -81,7 +72,7 @@ def _link(one: Found, other: Found) -> Pair | None:
 
 def _compared(one: Found, other: Found, between: str, before: str) -> Pair | None:
     quantities = (one.figure.quantity, other.figure.quantity)
-    if any(quantity.dimension == "ratio" or is_signed(quantity) for quantity in quantities):
+    if any(quantity.dimension == "ratio" or quantity.is_signed for quantity in quantities):
         return None
     if all(quantity.setting and quantity.value < 10 for quantity in quantities):
         return None

@@ -7,10 +7,10 @@ from itertools import combinations, count
 
 from claimflow.briefs.claims.changes import is_same_metric, states_a_change
 from claimflow.briefs.claims.figures import Found
-from claimflow.briefs.claims.pairs import are_comparable
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefFigure, Change, Pair
 from claimflow.quantities import Vocabulary
+from claimflow.quantities.arithmetic import are_comparable
 
 _MOST_VALUES = 6
 

@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from claimflow.briefs.claims.pairs import are_comparable
 from claimflow.briefs.records import Change, Pair
 from claimflow.checks.internal.formulas import Working, workings
 from claimflow.checks.numbers.respelling import respelled
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import may_be_slip, overlap, reaches, stands_for
+from claimflow.quantities.arithmetic import (
+    are_comparable,
+    may_be_slip,
+    overlap,
+    reaches,
+    stands_for,
+)
 from claimflow.quantities.quantity import RELATIVE
 from claimflow.records import CheckResult, Correction
 from claimflow.rules import Rule

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from claimflow.briefs.claims.pairs import is_signed
 from claimflow.briefs.names import share_most
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.internal.places import at_lines, consistency
@@ -140,7 +139,7 @@ def _set_apart(ours: Quantity, theirs: Quantity) -> bool:
     if ours.qualifier != theirs.qualifier and "average" in (ours.qualifier, theirs.qualifier):
         return True
     senses = {ours.sense, theirs.sense}
-    if len(senses) > 1 and any(q.origin or is_signed(q) for q in (ours, theirs)):
+    if len(senses) > 1 and any(q.origin or q.is_signed for q in (ours, theirs)):
         return True
     named_apart = bool(
         ours.names - theirs.names and theirs.names - ours.names and ours.sense == "level"

@@ -21,7 +21,6 @@ from claimflow.measure.planning.reading import (
     with_shared_units,
 )
 from claimflow.measure.results import METRICS
-from claimflow.quantities import parse
 from claimflow.records import FlagText
 
 Values = dict[str, list[Any]]
@@ -121,9 +120,7 @@ class Scope:
             return alone
         label = f"{plain_text(sentence.header)}: "
         by = len(label)
-        # The brief's parser gives no quantities for a row's heading.
-        own = sentence.quantities or parse(plain, self.lexicon.vocabulary)
-        moved = [replace(q, start=q.start + by, end=q.end + by) for q in own]
+        moved = [replace(q, start=q.start + by, end=q.end + by) for q in sentence.quantities]
         return replace(alone, plain=label + alone.plain, quantities=moved)
 
     @cached_property
