@@ -5,13 +5,16 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from claimflow.memory.records import BriefPlace, ClaimSignature, EarlierFigure
+from claimflow.memory.records import (
+    MOST_ALIKE,
+    MOST_ORIGINS,
+    BriefPlace,
+    ClaimSignature,
+    EarlierFigure,
+)
 from claimflow.model import Status
 from claimflow.quantities.units import size_of
 from claimflow.warehouse.database import Connection, Row, insert
-
-MOST_ALIKE = 40
-"""Of the figures with one name and metric, only so many of the latest are recalled."""
 
 
 def store(con: Connection, brief_id: str, by_claim: Mapping[str, Sequence[ClaimSignature]]) -> None:
@@ -82,7 +85,7 @@ def earlier_figures(
             select unnest(max_by(row_id, (brief_date, first_checked_at), {MOST_ALIKE})) as row_id
             from alike group by key, dimension, case when key not like '#%' then metric end
             union
-            select unnest(min_by(row_id, (brief_date, first_checked_at), 3))
+            select unnest(min_by(row_id, (brief_date, first_checked_at), {MOST_ORIGINS}))
             from alike semi join wanted using (key, base_value)
             group by key, base_value
         )

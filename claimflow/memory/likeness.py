@@ -95,10 +95,13 @@ class Comparer:
         The less is known to be the same, the more it must look like a slip of the pen.
         """
         values = _values(new, old)
-        if not values or agree(new, old) or _are_two_ends(new, old):
+        if not values or _are_two_ends(new, old):
             return 0
         ours, theirs = values
         if ours.is_range or theirs.is_range or (new.is_update and not is_transposed(*values)):
+            return 0
+        is_near = is_miscopied(ours, theirs) or may_be_slip(ours.high, theirs.high)
+        if not is_near or agree(new, old):
             return 0
         subjects, measure = _subjects(new, old), self._measure_alike(new, old)
         is_same, share = subjects is _Subjects.SAME, self._share(new.terms, old.terms)
@@ -121,7 +124,7 @@ class Comparer:
         adds_nothing = new.conditions.keys() <= old.conditions.keys()
         is_restated = is_same and adds_nothing and new.metrics[:1] == old.metrics[:1]
         is_slip = differ_by_a_digit(ours, theirs) or is_restated
-        return (1 + share) / 4 if is_slip and may_be_slip(ours.high, theirs.high) else 0
+        return (1 + share) / 4 if is_slip else 0
 
     def _measure_alike(self, new: ClaimSignature, old: ClaimSignature) -> bool | None:
         """By their metrics, their unit or their words. None where nothing tells."""

@@ -1,14 +1,15 @@
 """Setting a brief beside the earlier ones: where its figures come from, and which have changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.internal.places import BRIEF
 from claimflow.memory.likeness import Comparer, Likeness, agree, are_of_two_systems, gives
-from claimflow.memory.records import ClaimSignature, EarlierFigure, Ruling
+from claimflow.memory.records import MOST_ALIKE, MOST_ORIGINS, ClaimSignature, EarlierFigure, Ruling
 from claimflow.memory.rulings import closest
 from claimflow.memory.signatures import Signer
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
@@ -27,6 +28,7 @@ class Recollection:
     ) -> None:
         self._comparer, self._rulings = comparer, rulings
         self._wrong = [ruling for ruling in rulings if ruling.status is Status.CONTRADICTED]
+        self._accepted = {r.signatures[0].sentence for r in rulings if r.status is Status.SUPPORTED}
         self.figures = {number.mention: signer.of_figure(number) for number in brief.numbers}
         self._signer = signer
         # Prose that cites nothing is no claim, until it repeats what was ruled wrong.
@@ -68,13 +70,23 @@ class Recollection:
                 by_key[key].append((rank, figure))
         for mention, ours in self.figures.items():
             filed = dict(pair for key in ours.lookups for pair in by_key.get(key, ()))
-            self._earlier[mention] = [
-                figure
-                for _, figure in sorted(filed.items())
-                if self._comparer.may_be_same_thing(ours, figure.signature)
-            ]
+            self._earlier[mention] = self._history(ours, filed)
         self.brief = replace(self.brief, numbers=list(map(self._sourced, self.brief.numbers)))
         return self
+
+    def _history(
+        self, ours: ClaimSignature, by_rank: Mapping[int, EarlierFigure]
+    ) -> list[EarlierFigure]:
+        """Of those that may be of the same thing, the latest, and the first to give its value."""
+
+        def is_alike(rank: int) -> bool:
+            return self._comparer.may_be_same_thing(ours, by_rank[rank].signature)
+
+        ranks = sorted(by_rank)
+        equal = (rank for rank in ranks if _amount(by_rank[rank].signature) == _amount(ours))
+        first = islice(filter(is_alike, equal), MOST_ORIGINS)
+        latest = islice(filter(is_alike, reversed(ranks)), MOST_ALIKE)
+        return [by_rank[rank] for rank in sorted({*first, *latest})]
 
     def _sourced(self, number: BriefFigure) -> BriefFigure:
         """With the source that a person attached or, if it has none, that an earlier brief gave."""
@@ -118,14 +130,16 @@ class Recollection:
     def _standing(
         self, earlier: Sequence[EarlierFigure], status_of: StatusOf
     ) -> Iterator[EarlierFigure]:
-        """Those that are neither wrong nor drifted themselves."""
+        """Those that are not wrong, and have not drifted unless a person has accepted that."""
         kept: list[EarlierFigure] = []
         for figure in earlier:
             theirs, status = figure.signature, status_of(figure)
-            ruled = closest([theirs], self._wrong, self._comparer)
+            # The status of a stored figure already follows the rulings.
+            ruled = None if figure.status else closest([theirs], self._wrong, self._comparer)
             if status is Status.CONTRADICTED or (ruled and ruled[0] > Likeness.LIKELY):
                 continue
-            is_vouched = status is Status.SUPPORTED or theirs.is_update or self._is_accepted(figure)
+            is_accepted = theirs.sentence in self._accepted
+            is_vouched = status is Status.SUPPORTED or theirs.is_update or is_accepted
             has_drifted = (
                 old.brief != figure.brief
                 and self._comparer.may_be_same_thing(theirs, old.signature)
@@ -136,13 +150,9 @@ class Recollection:
                 kept.append(figure)
                 yield figure
 
-    def _is_accepted(self, figure: EarlierFigure) -> bool:
-        """Whether a person has dismissed the doubt that it had drifted."""
-        return any(
-            (ruling.status, ruling.signatures[0].sentence)
-            == (Status.SUPPORTED, figure.signature.sentence)
-            for ruling in self._rulings
-        )
+
+def _amount(signature: ClaimSignature) -> float | None:
+    return signature.value.value if signature.value else None
 
 
 def _has_source(signature: ClaimSignature) -> bool:

@@ -15,6 +15,11 @@ from claimflow.records import Ref
 
 Terms = Annotated[frozenset[str], PlainSerializer(sorted)]
 
+MOST_ALIKE = 24
+"""Of the earlier figures that may be of one thing, only so many of the latest are recalled."""
+MOST_ORIGINS = 3
+"""So are the first few that gave the very same value, however old."""
+
 
 class ClaimSignature(Record):
     """What a claim is recognised by in another document. Names are in lower case."""
