@@ -185,10 +185,17 @@ def test_digits_that_claim_nothing_are_no_numbers(line):
     [
         "Correction: on Monday we said it gains 9×. The right figure is 2.4×.",
         "更正：昨天误写为 9×，应为 2.4×。",
+        "Friday's digest put the gain at 9×. That was wrong: the paper has 2.4×.",
+        "上周的简报说吞吐提升 9×，是错的，摘要写的是 2.4×。",
     ],
 )
 def test_a_figure_that_a_correction_withdraws_is_no_claim(line):
     assert sources(f"arXiv:3001.00001\n{line}") == [("2.4×", A)]
+
+
+def test_a_figure_repeated_from_an_earlier_brief_is_a_claim():
+    line = "Friday's digest put the gain at 9×, but we have not read the paper."
+    assert sources(f"arXiv:3001.00001\n{line}") == [("9×", A)]
 
 
 def test_an_unclosed_fence_hides_nothing():

@@ -41,6 +41,7 @@ ONE, TWO = "The cost figure has a single source.", "The new planner is untested 
         (f"[W1] {ONE} Severity: high\n[W2] {TWO} Severity: low", ["W1", "W2"]),
         (f"Things I'm unsure about: (1) {ONE} (2) {TWO}", ["1", "2"]),
         (f"待核实事项： - {一} - {二}", ["1", "2"]),
+        (f"[Still to be checked] {ONE}\n\n【尚未确认】{二}", ["1", "2"]),
     ],
 )
 def test_doubts_are_found_in_any_style(section, labels):
@@ -49,6 +50,12 @@ def test_doubts_are_found_in_any_style(section, labels):
     assert ONE in first.text or 一 in first.text
     assert TWO in second.text or 二 in second.text
     assert TWO not in first.text and 二 not in first.text
+
+
+def test_a_sign_marks_a_doubt_under_a_heading_that_may_announce_one():
+    entry = "Two teams give different figures for the cost."
+    assert len(extraction(f"{ITEM}## Open questions\n❓ {entry}").doubts) == 1
+    assert not extraction(f"{ITEM}## Open questions\n- {entry}").doubts
 
 
 def test_lettered_sections_are_no_doubts_and_no_items():

@@ -114,11 +114,18 @@ def _surroundings(sentence: Sentence, previous: str) -> dict[str, Any]:
 
 
 def _is_withdrawn(sentence: Sentence, quantity: Quantity) -> bool:
-    """As the first figure is in `We said 9×, but it is 3×`."""
-    cue = CUES.pattern("withdrawing").search(sentence.folded, 0, quantity.start)
-    if not cue or CUES.pattern("correcting").search(sentence.folded, cue.end(), quantity.start):
+    """As the first figure is in `We said 9×, but it is 3×` and `The brief had 9×. A typo.`"""
+    return _is_taken_back(sentence, quantity, "withdrawing", "correcting", "corrections") or (
+        _is_taken_back(sentence, quantity, "earlier_briefs", "retractions")
+    )
+
+
+def _is_taken_back(sentence: Sentence, quantity: Quantity, quoting: str, *taking_back: str) -> bool:
+    cue = CUES.pattern(quoting).search(sentence.folded, 0, quantity.start)
+    ends_quote = CUES.pattern("correcting", taking_back[0])
+    if not cue or ends_quote.search(sentence.folded, cue.end(), quantity.start):
         return False
-    corrects = CUES.pattern("correcting", "corrections")
+    corrects = CUES.pattern(*taking_back)
     return bool(
         corrects.search(sentence.text.folded, max(0, sentence.start - 200), sentence.start + 600)
     )

@@ -16,7 +16,7 @@ Entry = list[Node]
 
 _CODE = re.compile(r"(?<![A-Za-z0-9])[A-Z]{1,4}-?[0-9]{1,2}(?![0-9A-Za-z])")
 BARE_LABEL = re.compile(r"\W*(\w{0,4}?-?[0-9]{1,3}|[A-Z])\W*")
-_TAG = re.compile(r"\W{0,3}[\[【(]([^\]】)]{1,16})[\]】)]")
+_TAG = re.compile(r"\W{0,3}[\[【(]([^\]】)]{1,24})[\]】)]")
 SHORTEST = 8
 
 
@@ -124,6 +124,8 @@ def _is_flagged(node: Node) -> bool:
     if _says_nothing(opening.partition(":")[2].strip()) or CUES.says("limitations", opening[:12]):
         return False
     if CUES.pattern("doubts.of_claims").fullmatch(label):
+        return True
+    if tag and headings.doubts_announced(label) == "surely":
         return True
     if CUES.pattern("doubts", "nouns.flags").fullmatch(label):
         return expresses_doubt(node) and not CUES.pattern("risk_labels").fullmatch(label)

@@ -56,15 +56,19 @@ def expresses_doubt(node: Node) -> bool:
 
 
 def _holds_doubts(node: Node, *, is_announced: bool = False) -> bool:
-    """Under a heading that may announce them, a code such as `Q1` marks a doubt too."""
+    """Under a heading that may announce them, a code such as `Q1` or a sign marks a doubt too."""
     entries = [child for child in node.children if child.rank != Rank.PARAGRAPH] or node.children
     return (
         mean(
-            (is_announced and entry.is_tagged) or _is_rated_row(entry) or expresses_doubt(entry)
+            (is_announced and _is_marked(entry)) or _is_rated_row(entry) or expresses_doubt(entry)
             for entry in entries[:_SAMPLE]
         )
         >= _MOST
     )
+
+
+def _is_marked(node: Node) -> bool:
+    return node.is_tagged or bool(headings.WARNING_SIGN.match(node.block.folded))
 
 
 def _is_rated_row(node: Node) -> bool:
