@@ -118,7 +118,6 @@ def claims_like(con: Connection, signatures: Sequence[ClaimSignature]) -> list[s
     """
     found: set[str] = set()
     for one in signatures:
-        value = one.value.value if one.value else None
-        ids = con.execute(query, [one.kind, one.text, value, list(one.names)]).fetchall()
+        ids = con.execute(query, [one.kind, one.text, one.amount, list(one.names)]).fetchall()
         found.update(claim_id for (claim_id,) in ids)
     return sorted(found)

@@ -100,8 +100,8 @@ class Comparer:
         ours, theirs = values
         if ours.is_range or theirs.is_range or (new.is_update and not is_transposed(*values)):
             return 0
-        is_near = is_miscopied(ours, theirs) or may_be_slip(ours.high, theirs.high)
-        if not is_near or agree(new, old):
+        miscopied = is_miscopied(ours, theirs)
+        if not (miscopied or may_be_slip(ours.high, theirs.high)) or agree(new, old):
             return 0
         subjects, measure = _subjects(new, old), self._measure_alike(new, old)
         is_same, share = subjects is _Subjects.SAME, self._share(new.terms, old.terms)
@@ -111,7 +111,7 @@ class Comparer:
         )
         if ours.dimension == "number":
             is_long = min(ours.digits, theirs.digits) >= _DISTINCTIVE and is_transposed(*values)
-            is_alike = ours.scale == theirs.scale and is_miscopied(*values) and same_order(*values)
+            is_alike = ours.scale == theirs.scale and miscopied and same_order(*values)
             is_told = is_told and is_alike and (is_same or is_long)
         elif ours.scale != theirs.scale or not same_order(*values):
             is_told = is_told and is_same
@@ -119,7 +119,7 @@ class Comparer:
             is_told = is_told or ours.digits >= _DISTINCTIVE or ours.dimension not in RELATIVE
         if not is_told:
             return 0
-        if is_miscopied(ours, theirs):
+        if miscopied:
             return (1 + share) / 2
         adds_nothing = new.conditions.keys() <= old.conditions.keys()
         is_restated = is_same and adds_nothing and new.metrics[:1] == old.metrics[:1]

@@ -83,7 +83,7 @@ class Recollection:
             return self._comparer.may_be_same_thing(ours, by_rank[rank].signature)
 
         ranks = sorted(by_rank)
-        equal = (rank for rank in ranks if _amount(by_rank[rank].signature) == _amount(ours))
+        equal = (rank for rank in ranks if by_rank[rank].signature.amount == ours.amount)
         first = islice(filter(is_alike, equal), MOST_ORIGINS)
         latest = islice(filter(is_alike, reversed(ranks)), MOST_ALIKE)
         return [by_rank[rank] for rank in sorted({*first, *latest})]
@@ -149,10 +149,6 @@ class Recollection:
             if is_vouched or not any(has_drifted):
                 kept.append(figure)
                 yield figure
-
-
-def _amount(signature: ClaimSignature) -> float | None:
-    return signature.value.value if signature.value else None
 
 
 def _has_source(signature: ClaimSignature) -> bool:

@@ -56,6 +56,11 @@ class ClaimSignature(Record):
     """It is the value that another is compared with."""
 
     @property
+    def amount(self) -> float | None:
+        """A number's value in the base unit."""
+        return self.value.value if self.value else None
+
+    @property
     def keys(self) -> list[str]:
         """What it is filed under: its subject or else its metric, and any telling digits."""
         return [*(self.subject or self._metric_key), *self._digits_key]
