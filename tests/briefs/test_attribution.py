@@ -198,6 +198,18 @@ def test_a_figure_repeated_from_an_earlier_brief_is_a_claim():
     assert sources(f"arXiv:3001.00001\n{line}") == [("9×", A)]
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Correction: Monday's brief gave 9×; the paper says 2.4×.",
+        "更正：周一简报称提升 9×，论文原文是 2.4×。",
+        "In brief, throughput rises 2.4×. An earlier draft had a typo.",
+    ],
+)
+def test_a_correction_nearby_does_not_hide_the_figure_that_stands(line):
+    assert ("2.4×", A) in sources(f"arXiv:3001.00001\n{line}")
+
+
 def test_an_unclosed_fence_hides_nothing():
     assert sources("arXiv:3001.00001\n```\nThroughput rises 2.4×.") == [("2.4×", A)]
 

@@ -114,21 +114,22 @@ def _surroundings(sentence: Sentence, previous: str) -> dict[str, Any]:
 
 
 def _is_withdrawn(sentence: Sentence, quantity: Quantity) -> bool:
-    """As the first figure is in `We said 9×, but it is 3×` and `The brief had 9×. A typo.`"""
-    return _is_taken_back(sentence, quantity, "withdrawing", "correcting", "corrections") or (
-        _is_taken_back(sentence, quantity, "earlier_briefs", "retractions")
-    )
+    """As 9× is in `We said 9×, but it is 3×` and in `Monday's brief had 9×. That was wrong.`"""
 
+    def follows(opening: str, *closing: str) -> bool:
+        cue = CUES.pattern(opening).search(sentence.folded, 0, quantity.start)
+        return cue is not None and not CUES.pattern(*closing).search(
+            sentence.folded, cue.end(), quantity.start
+        )
 
-def _is_taken_back(sentence: Sentence, quantity: Quantity, quoting: str, *taking_back: str) -> bool:
-    cue = CUES.pattern(quoting).search(sentence.folded, 0, quantity.start)
-    ends_quote = CUES.pattern("correcting", taking_back[0])
-    if not cue or ends_quote.search(sentence.folded, cue.end(), quantity.start):
-        return False
-    corrects = CUES.pattern(*taking_back)
-    return bool(
-        corrects.search(sentence.text.folded, max(0, sentence.start - 200), sentence.start + 600)
-    )
+    def is_said_from(offset: int, *cues: str) -> bool:
+        start, end = max(0, sentence.start + offset), sentence.start + 600
+        return bool(CUES.pattern(*cues).search(sentence.text.folded, start, end))
+
+    if follows("withdrawing", "correcting") and is_said_from(-200, "correcting", "corrections"):
+        return True
+    is_quoted = follows("earlier_briefs", "correcting", "retractions")
+    return is_quoted and is_said_from(quantity.end, "retractions")
 
 
 def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
