@@ -19,7 +19,7 @@ from claimflow.quantities.figure import Figure
 from training.data import Citing
 
 # Summaries of an abstract are many and easy, and our cases few and hard.
-WEIGHTS = {"summary": 0.5, "digest": 1.0, "brief": 2.5, "paper": 1.0, "case": 4.0}
+WEIGHTS = {"summary": 0.5, "digest": 1.0, "brief": 2.5, "paper": 1.0, "written": 2.5, "case": 4.0}
 _RIGHT_FIGURE = ("direction_flipped", "qualifier_changed")
 
 
