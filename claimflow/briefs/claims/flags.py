@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.claims.unlabelled_doubts import find_unlabelled
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.dates import find_dates
 from claimflow.briefs.structure import headings
@@ -24,7 +25,8 @@ def find_entries(layout: Layout) -> list[Entry]:
     listed = [e for node in layout.root.walk() if node.role is Role.DOUBTS for e in _entries(node)]
     labels = {label_of(entry[0]) for entry in listed}
     scattered = [[node] for node in _scattered(layout.root, labels)]
-    return sorted(listed + scattered, key=lambda entry: entry[0].block.line)
+    entries = listed + scattered or find_unlabelled(layout.root)
+    return sorted(entries, key=lambda entry: entry[0].block.line)
 
 
 def label_of(node: Node) -> str:
