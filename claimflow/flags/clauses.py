@@ -13,11 +13,11 @@ def folded(text: str) -> str:
     return "\n".join(map(fold, text.split("\n")))
 
 
-def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+def blanked(text: str, spans: Iterable[tuple[int, int]], fill: str = " ") -> str:
     """Spaces in place of the spans, so that offsets stay true."""
     characters = list(text)
     for start, end in spans:
-        characters[start:end] = " " * (end - start)
+        characters[start:end] = fill * (end - start)
     return "".join(characters)
 
 

@@ -13,7 +13,8 @@ from claimflow.model import Record
 EngineName = Literal["vllm", "sglang", "llama.cpp", "endpoint"]
 Level = bool | int | float | str
 
-PLACEHOLDER, DRAFT = "{level}", "{draft}"
+PLACEHOLDER, DRAFT, DRAFT_TOKENS = "{level}", "{draft}", "{draft_tokens}"
+USUAL_DRAFT_TOKENS = 3
 # argparse takes any start of an option's name for the option.
 RESERVED = ("host", "port", "uds", "config", "trust-remote-code", "tools", "ui-mcp-proxy")
 _OPENS_A_SOCKET = re.compile(r"(^|-)(host|ports?|addr|address|ip|rpc|endpoints?|mcp-proxy)$|^grpc")
@@ -70,8 +71,12 @@ class Factor(Record):
     """A level's wording is enough to name the factor, as FP8 is for the weights."""
     vague_levels: list[str] = []
     """These give way to any other that is named, as `4-bit` does to AWQ."""
+    unlike_vague: list[str] = []
+    """Except to these, as `4-bit` does not to INT8."""
     depends_on: str | None = None
     """What a figure depends on, away from the default level, and no job reproduces."""
+    needs: str | None = None
+    """The factor that must be on for this one to matter."""
     hybrid_only: bool = False
     engines: dict[EngineName, dict[str, LevelFlags]]
     """By level. `any` stands for every other number or word, but not for on or off."""
@@ -86,19 +91,28 @@ class Factor(Record):
             return True
         return next((other for other in self.levels if spelled(other) != spelled(level)), None)
 
+    def definite(self, named: Sequence[Level]) -> list[Level]:
+        """Without `on` and the vague levels, if an exact one is named."""
+        exact = [n for n in named if not isinstance(n, bool) and n not in self.vague_levels]
+        vague = self.vague_levels if set(exact).difference(self.unlike_vague) else ()
+        return [n for n in named if n not in vague and not (n is True and exact)]
+
     def compared(self, named: Sequence[Level]) -> list[Level]:
         """The levels of a job: those that are named, with a counterpart for one alone."""
-        exact = [
-            n for n in named if n is not True and n is not False and n not in self.vague_levels
-        ]
-        named = [n for n in named if n is False or n in exact] if exact else list(named)
+        named = self.definite(named)
         if len(named) > 1 or not self.levels:
             return sorted(named, key=lambda level: level not in self.levels[:1])
-        if exact or (named and not isinstance(named[0], bool)):
+        if named and not isinstance(named[0], bool):
             return [other for other in (self.counterpart(named[0]), named[0]) if other is not None]
         return [True, False] if self.default is True else list(self.levels)
 
-    def flags(self, engine: EngineName, level: Level, draft: str = DRAFT) -> LevelFlags | None:
+    def flags(
+        self,
+        engine: EngineName,
+        level: Level,
+        draft: str = DRAFT,
+        draft_tokens: Level = USUAL_DRAFT_TOKENS,
+    ) -> LevelFlags | None:
         """None if the engine cannot be set to this level."""
         known, word = self.engines.get(engine, {}), spelled(level)
         flags = known.get(word)
@@ -109,7 +123,12 @@ class Factor(Record):
         if flags is None:
             return None
         return LevelFlags(
-            arguments=[a.replace(PLACEHOLDER, word).replace(DRAFT, draft) for a in flags.arguments],
+            arguments=[
+                each.replace(PLACEHOLDER, word)
+                .replace(DRAFT_TOKENS, str(draft_tokens))
+                .replace(DRAFT, draft)
+                for each in flags.arguments
+            ],
             own_weights=flags.own_weights,
             reports={key: level if v == PLACEHOLDER else v for key, v in flags.reports.items()},
         )

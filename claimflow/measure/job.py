@@ -20,6 +20,7 @@ from pydantic import (
 
 from claimflow.measure.factors import (
     DRAFT,
+    USUAL_DRAFT_TOKENS,
     EngineName,
     Factor,
     Level,
@@ -286,7 +287,11 @@ class Job(Record):
             if factor is None or engine not in factor.engines:
                 raise ValueError(f"{engine} has no setting {name}")
             draft = self.checkpoints.get(spelled(level), DRAFT)
-            if (flags := factor.flags(engine, level, draft)) is None:
+            if (
+                flags := factor.flags(
+                    engine, level, draft, levels.get("draft_tokens", USUAL_DRAFT_TOKENS)
+                )
+            ) is None:
                 raise ValueError(f"{engine} cannot set {name} to {spelled(level)!r}")
             found[name] = flags
         return found

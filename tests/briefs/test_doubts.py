@@ -93,3 +93,35 @@ def test_a_doubt_lists_the_sources_that_it_names():
     text = "## Flags\n- Example Lab measured 80 ms for HeronKV, but SampleBench reports 42 ms."
     [doubt] = extraction(ITEM + text).doubts
     assert {ref.key for ref in doubt.refs} == {"Example Lab", "SampleBench", "3001.00001"}
+
+
+MEMO = "# Memo\nThe server makes 900 tok/s.\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("I have trouble believing that.\nNext: the dashboard.", 3),
+        ("这个数站不住。\n下周换机器。", 3),
+        ("The vendor promises twice that.\nOur prompts are longer, though.\nLunch is at one.", 4),
+        ("小王说能翻倍。\n真能到吗？", 4),
+        ("## Objection\nThe run took ten seconds.", 4),
+    ],
+)
+def test_a_memo_voices_a_doubt_without_a_label(text, line):
+    assert [doubt.line for doubt in extraction(MEMO + text).doubts] == [line]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        MEMO + "Nobody disputes it.",
+        MEMO + "大家没有异议。",
+        MEMO + "The vendor promises a new driver.\nIt ships on Monday.",
+        "# Memo\nI doubt that the canteen is open.",
+        ITEM + "The router resolves conflicting requests.",
+        MEMO + "It holds up.\n\n" * 200 + "The scheduler resolves conflicting requests.",
+    ],
+)
+def test_words_of_doubt_are_not_enough(text):
+    assert extraction(text).doubts == []

@@ -55,6 +55,9 @@ FLAGS = {
         "--kv-cache-dtype": {"choices": ["auto", "fp8_e4m3", "fp8_e5m2"], "default": "auto"},
         "--speculative-algorithm": {"choices": ["NGRAM", "NEXTN", "EAGLE", "EAGLE3", "STANDALONE"]},
         "--speculative-draft-model-path": {},
+        "--speculative-num-steps": {"type": int},
+        "--speculative-eagle-topk": {"type": int},
+        "--speculative-num-draft-tokens": {"type": int},
         "--page-size": {"type": int, "default": 1},
     },
 }

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -406,6 +408,91 @@ TWO_ITEMS = (
 )
 def test_a_doubt_varies_what_it_and_its_passage_turn_on(tmp_path, items, doubt, arms):
     assert [arm.label for arm in doubted(tmp_path, items, doubt).arms] == arms
+
+
+def memo(tmp_path, text):
+    """The job of a short note's one flag, or else its note."""
+    path = tmp_path / "memo.md"
+    path.write_text(f"# Memo\n{text}\n", "utf-8")
+    (flag,) = claimflow.verify(path, offline=True).briefs[0].flags
+    return next((each.job for each in stored_jobs() if each.flag), flag.job_note)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "expected"),
+    [
+        (  # a list of settings is background to the one that is discussed
+            "vLLM, Qwen3-8B, FP8 weights, prefix cache on, 16 clients: TPOT 20 ms.\n"
+            "Kim says chunked prefill costs us 3 ms. I doubt it.",
+            "chunked_prefill",
+            [True, False],
+        ),
+        (  # a type goes to its neighbours' factor, and not to one that is held
+            "Fixed: SGLang, BF16 KV cache.\nTPOT is said to be 30 ms in BF16, 20 ms in FP8 and "
+            "9 ms with AWQ.\nI don't trust those.",
+            "quantization",
+            [False, "fp8", "awq"],
+        ),
+        (  # a count goes on without its noun
+            "vLLM gives 900 tok/s on one GPU, 1,700 on two and 3,300 on four.\nHard to believe.",
+            "gpus",
+            [1, 2, 4],
+        ),
+        (
+            "SGLang 从 0.5.1 升级，TTFT 是 80 ms。\n据说 0.5.4 只要 50 ms，我不太信。",
+            "engine_version",
+            ["0.5.1", "0.5.4"],
+        ),
+        (
+            "vLLM，每步猜 2 个 token，TPOT 9 ms。\n有人说改成 6 个就是 6 ms，我不太信。",
+            "draft_tokens",
+            [2, 6],
+        ),
+    ],
+)
+def test_a_memo_varies_what_it_discusses(tmp_path, text, name, expected):
+    assert [arm.levels[name] for arm in memo(tmp_path, text).arms] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "expected"),
+    [
+        ("TPOT is 9, 10 and 11 ms with 4, 16 and 64 users.", "concurrency", [4, 16, 64]),
+        ("TPOT is 9 ms with eight users. Sales promises the same at 96.", "concurrency", [8, 96]),
+        ("TTFT is 90 ms at 30 requests a minute, and at 240 a minute.", "arrival_rate", [0.5, 4]),
+        ("| req/s | TTFT (ms) |\n|---|---|\n| 3 | 90 |\n| 9 | 91 |\n", "arrival_rate", [3, 9]),
+    ],
+)
+def test_loads_are_read_however_they_are_counted(tmp_path, text, name, expected):
+    job = memo(tmp_path, f"We run vLLM.\n\n{text}\nI doubt that.")
+    assert (len(job.arms), getattr(job.workload, name)) == (1, expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("MTP takes vLLM from 90 to 150 tok/s; that is solid.\nAccuracy held? I doubt it.", "accu"),
+        (
+            "vLLM, FP8, 8 users, TTFT 300 ms.\nA CDN would halve it, they say. I doubt it.",
+            "network",
+        ),
+        ("FP8 比 BF16 训练快 30%，速度和吞吐都涨。\n训练真能快这么多？我不信。", "training"),
+    ],
+)
+def test_a_memo_on_something_else_gets_no_job(tmp_path, text, reason):
+    assert reason in memo(tmp_path, text)
+
+
+def test_draft_tokens_reach_the_speculative_configuration(tmp_path):
+    job = memo(tmp_path, "vLLM with MTP: TPOT 9 ms at 2 draft tokens, 6 ms at 7.\nI doubt it.")
+    settings = [json.loads(command_words(job, arm)[1]) for arm in job.arms]
+    assert settings == [{"method": "mtp", "num_speculative_tokens": n} for n in (2, 7)]
+
+
+@pytest.mark.parametrize(("engine", "fraction"), [("SGLang", 0.8), ("vLLM", None)])
+def test_sglang_keeps_one_memory_fraction_across_chunk_sizes(engine, fraction):
+    (plan,) = plans(f"Chunked prefill cuts {engine}'s ITL by 50%.")
+    assert levels(plan, "memory_fraction") == [fraction, fraction]
 
 
 def test_a_doubt_about_load_has_one_arm(tmp_path):

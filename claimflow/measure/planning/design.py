@@ -43,6 +43,8 @@ RATE_SWEEP = (0.75, 1.25)
 SWEEP = [8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096]
 # With the prefix cache on, SGLang keeps this many states for each running request by default.
 STATES_A_REQUEST = 5
+# SGLang derives its default from the size of a chunk, which would vary two things at once.
+MEMORY_FRACTION = 0.8
 
 
 class NoJobError(Exception):
@@ -79,6 +81,8 @@ def design(dispute: Dispute, factors: Mapping[str, Factor]) -> Plan:
     engines = sorted({arm.engine for arm in arms}, reverse=True)
     knobs = dict.fromkeys(["engine", *Arm.model_fields, *factors])
     varied = [knob for knob in knobs if len({getattr(a, knob, None) for a in arms}) > 1]
+    pinned = {"memory_fraction": MEMORY_FRACTION} if "chunked_prefill" in varied else {}
+    arms = [arm.model_copy(update=pinned) if arm.engine == "sglang" else arm for arm in arms]
     only_counts = set(metrics) <= COUNTS
     hardware = _hardware(dispute, agreed, arms)
     lengths = _lengths(setups, arms, varied, only_counts=only_counts)

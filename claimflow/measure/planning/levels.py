@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from claimflow.conditions import CONDITION_CUES, Setting
 from claimflow.cues import any_of
+from claimflow.flags.clauses import blanked
 from claimflow.measure.factors import Factor, parse_level
 from claimflow.measure.planning.cues import CUES
 from claimflow.quantities import Quantity
+from claimflow.text.sentences import clause_span
 
 LOADS = ("arrival_rate", "concurrency")
 _LINK_LENGTH = 8
@@ -50,6 +52,13 @@ def factors_named(text: str, factors: Mapping[str, Factor]) -> list[Setting]:
     )
 
 
+def is_held(text: str, offset: int) -> bool:
+    """Whether its clause, or the sentence's label, says that it is the same in every run."""
+    label = text[: text.find(":", 0, offset) + 1]
+    clause = text[slice(*clause_span(text, offset))]
+    return CUES.says("doubt.held", f"{label} {clause}") or CUES.precedes("doubt.same", text, offset)
+
+
 def _longest(found: Sequence[Setting]) -> list[Setting]:
     """In order, and without those that a longer one overlaps."""
     return sorted(
@@ -77,19 +86,38 @@ def _worded(
         for level, wordings in factor.level_wordings.items()
         for match in any_of(*wordings).finditer(text)
     ]
+    unnamed = blanked(text, [each[:2] for each in named])
+    named = [
+        *named,
+        *(
+            Setting(*match.span(), name, ())
+            for name in (CUES.table("stored") if words else ())
+            for match in CUES.pattern(f"stored.{name}").finditer(unnamed)
+        ),
+    ]
     models = [each for each in known if each.name == "model"]
-    for start in dict.fromkeys(word.start for word in _longest(words)):
-        here = sorted((word for word in words if word.start == start), key=lambda word: word.end)
+    words = _longest(words)
+    for start in dict.fromkeys(word.start for word in words):
+        here = [word for word in words if word.start == start]
         readings = {word.name: word for word in here}
         alone = [name for name in readings if factors[name].named_by_levels]
-        near = sorted((_gap(n, here[-1]), n.name) for n in named if n.name in readings)
-        touching = [name for gap, name in near if gap <= 1]
+        first, last = clause_span(text, start)
+        rivals = sorted((n for n in named if n.name in readings), key=lambda n: _gap(n, here[0]))
+        touching = [n.name for n in rivals if _gap(n, here[0]) <= 1]
+        near = [n.name for n in rivals if first <= n.start < last]
+        near += [n.name for n in rivals if not is_held(text, n.start)]
         of_model = any(
             m.start < start and (start < m.end or _AFTER_A_MODEL.fullmatch(text, m.end, start))
             for m in models
         )
-        around = [name for name in topics if name in readings]
-        if owners := [*touching, *alone * of_model, *(name for _, name in near), *around, *alone]:
+        # In `BF16, FP8 and AWQ`, the last can only be of the weights.
+        sole = [
+            w.name
+            for w in words
+            if w.start != start and sum(o.start == w.start for o in words) == 1
+        ]
+        around = [name for name in [*sole, *topics] if name in readings]
+        if owners := [*touching, *alone * of_model, *near, *around, *alone]:
             yield readings[owners[0]]
 
 
@@ -126,7 +154,9 @@ def _counted(
                 and count.end <= each.start
             )
         ]
-        is_a_load = any(CUES.follows(f"offered.{name}", text, count.start) for name in LOADS)
+        is_a_load = any(CUES.follows(f"counted.{name}", text, count.end) for name in LOADS)
+        is_a_load |= CUES.follows("bare.a_minute", text, count.end)
+        is_a_load |= CONDITION_CUES.follows("vague_after.prompt_tokens", text, count.end)
         if not is_a_load and CUES.precedes(
             "role.again", text, count.start, CUES.pattern("role.filler")
         ):

@@ -19,13 +19,15 @@ from claimflow.measure.planning.design import COUNTS, NoJobError, design, setups
 from claimflow.measure.planning.disputes import of_doubt, of_item, parts_of
 from claimflow.measure.planning.doubts import Point, point_of
 from claimflow.measure.planning.reading import Lexicon
-from claimflow.measure.planning.scope import PAPERS, Scope
+from claimflow.measure.planning.scope import PAPERS, Scope, models_in
 from claimflow.measure.planning.subjects import passages, subject_of
 from claimflow.model import Claim, ClaimKind
 from claimflow.quantities import load_vocabulary
 from claimflow.settings import Settings
 
 MOST_GENERAL = 20
+LINES_OF_A_MEMO = 20
+"""All of so short a brief bears on its one doubt."""
 _LENGTHS: dict[str, list[str]] = {"lengths": ["prompt_tokens", "output_tokens"]}
 
 
@@ -79,12 +81,15 @@ def plan_jobs(
 
     spans = [[line for line in span if line not in taken] for span in passages(brief)]
     subjects = [each for each in map(lines.scope, spans) if each.has_figures]
+    is_memo = len(flags) == 1 and len(lines.sentences) <= LINES_OF_A_MEMO
     doubts: dict[int, Group] = {}
     plans, notes = [], {}
     for place, (flag, span) in enumerate(zip(flags, doubted, strict=True)):
         scope = lines.scope(span, flag)
         try:
-            doubts[place] = _doubt(replace(scope, about=subject_of(scope, subjects, brief)), flag)
+            scope = replace(scope, about=subject_of(scope, subjects, brief))
+            context = lines.scope(_memo(scope, subjects, lines)) if is_memo else scope.whole
+            doubts[place] = _doubt(scope, context, flag)
         except NoJobError as reason:
             notes[place] = f"No job: {reason}."
     scopes = (lines.on_engines(span, is_item=not listed.isdisjoint(span)) for span in spans)
@@ -123,12 +128,20 @@ def _lines(
     return lines
 
 
+def _memo(doubt: Scope, subjects: Sequence[Scope], lines: Lines) -> list[int]:
+    """All lines but those of passages that run another model on an engine."""
+    ours = models_in(doubt.whole.plain)
+    others = (s for s in subjects if ours and s.engines and models_in(s.plain))
+    apart = (each.lines for each in others if ours.isdisjoint(models_in(each.plain)))
+    return sorted(set(lines.sentences).difference(*apart))
+
+
 def _names_an_engine(scope: Scope) -> bool:
     context = (text for _, number in scope.numbers for text in number.context)
     return bool(scope.numbers and CUES.said("engine", "\n".join([scope.plain, *context])))
 
 
-def _doubt(scope: Scope, flag: FlagOccurrence) -> Group:
+def _doubt(scope: Scope, context: Scope, flag: FlagOccurrence) -> Group:
     """It takes over the claims of its passage. What it adds to their set-up blocks them."""
     engines = scope.whole.engines
     earlier = Context(engine=engines[0] if len(engines) == 1 else None)
@@ -138,7 +151,7 @@ def _doubt(scope: Scope, flag: FlagOccurrence) -> Group:
         claims[key] = claim.model_copy(update={n: list(dict.fromkeys(w)) for n, w in more.items()})
     for key, claim in _read(scope, earlier).items():
         claims.setdefault(key, _as_compared(claim, flag.comparison) if flag.comparison else claim)
-    point = point_of(scope, flag, _told_apart(list(claims.values()), scope.lines))
+    point = point_of(scope, context, flag, _told_apart(list(claims.values()), scope.lines))
     offered = [("request_rate", rate) for rate in point.varied.get("arrival_rate", ())]
     claims = {key: c for key, c in claims.items() if (c.metric, c.value) not in offered}
     return Group(scope, {key: c for key, c in claims.items() if _is_of(c, point.engines)}, point)

@@ -13,12 +13,11 @@ from claimflow.flags.versions import find_versions, without_addresses
 from claimflow.measure.factors import Factor
 from claimflow.measure.job import MOST_GPUS, SLO_LIMITS
 from claimflow.measure.planning.cues import CUES
-from claimflow.measure.planning.levels import levels_in
+from claimflow.measure.planning.levels import is_held, levels_in
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import may_be_slip
 from claimflow.quantities.quantity import RELATIVE
 from claimflow.text.folding import fold
-from claimflow.text.sentences import clause_span
 
 MOST_STREAMS = 1024
 ANY_LIMIT = "another limit"
@@ -124,16 +123,10 @@ class Reading:
     def settings(self) -> list[Setting]:
         return [each for each in self.spans if each.values]
 
-    @cached_property
-    def in_play(self) -> list[Setting]:
-        """Its settings and named factors, less those that it says were the same in every run."""
-
-        def is_held(setting: Setting) -> bool:
-            span = clause_span(self.plain, setting.start) if self.results else (0, None)
-            is_one = len(self.values.get(setting.name, ())) < 2
-            return is_one and CUES.says("doubt.held", self.plain[slice(*span)])
-
-        return [each for each in self.spans if each.exact and (self.is_hedged or not is_held(each))]
+    def is_held(self, setting: Setting) -> bool:
+        """Whether its clause, or the sentence's label, says that it is the same in every run."""
+        is_one = len(self.values.get(setting.name, ())) < 2
+        return is_one and not self.is_hedged and is_held(self.plain, setting.start)
 
     @cached_property
     def named(self) -> list[str]:

@@ -1,8 +1,7 @@
 """Why no job can test a dispute. A `require` function raises NoJobError with the reason."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from claimflow.conditions import is_count
 from claimflow.flags.clauses import blanked
@@ -10,12 +9,10 @@ from claimflow.measure import wording
 from claimflow.measure.plan import A_CHANGE, NOT_TOLD_APART, Expectation
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import ONE_TO_A_JOB, NoJobError, setups_of
-from claimflow.measure.planning.reading import version_of
+from claimflow.measure.planning.reading import Reading
 from claimflow.measure.planning.scope import Scope
-from claimflow.measure.verdicts import MOST_WORDS
 from claimflow.model import FlagKind
 from claimflow.text.sentences import clause_span
-from claimflow.wording import listed
 
 OURS = "vLLM, SGLang or llama.cpp"
 ONLY_OURS = f"a planned job starts only {OURS}; a job file can load a running server as an endpoint"
@@ -26,65 +23,77 @@ NOT_ABOUT_SPEED = {
 }
 
 
-class OutOfReach(NamedTuple):
-    """Something that no job starts or varies, and whether the doubt and its passage name it."""
-
-    reason: str
-    is_asked: bool
-    is_told: bool
-
-
-def require_a_speed(doubt: Scope, kind: FlagKind, claims: Sequence[Expectation]) -> None:
-    """Leaving aside what it grants, the doubt must speak of speed more than of anything else."""
+def require_a_speed(
+    doubt: Scope, context: Scope, kind: FlagKind, disputed: str, claims: Sequence[Expectation]
+) -> None:
+    """The nearest words that name any measure must name a speed more than anything else."""
     passage = doubt.about or doubt
-    own, quoted = _clauses_in_doubt(doubt)
-    text = "\n".join([*own, *quoted])
-    speed = len(CUES.pattern("doubt.speed").findall(text))
-    if kind in NOT_ABOUT_SPEED and not _is_of_a_speed(doubt, kind, has_speed=bool(speed)):
+    measures = _measures(_subject(doubt, context))
+    speed = measures.pop("speed", 0)
+    has_paper = doubt.cites_a_paper or passage.cites_a_paper
+    is_of_ours = bool(doubt.whole.engines) and CUES.says("doubt.speed", doubt.plain)
+    # A doubt about a speed may be of another kind only in its wording.
+    is_of_a_speed = (speed and disputed) or (is_of_ours and kind is not FlagKind.VERSION_ADVICE)
+    is_settled_by_reading = has_paper or not (is_of_a_speed or kind is FlagKind.METHOD_OR_ARTIFACT)
+    if kind in NOT_ABOUT_SPEED and is_settled_by_reading:
         raise NoJobError(NOT_ABOUT_SPEED[kind])
-    table = CUES.table("unmeasured")
-    others = Counter({n: len(CUES.pattern(f"unmeasured.{n}").findall(text)) for n in table})
     # Memory is a usual cause of a speed, and so is at home in a doubt about one.
-    others["memory"] -= bool(speed or claims)
-    ((other, count),) = others.most_common(1)
+    measures["memory"] -= bool(speed)
+    # Training has speeds of its own.
+    measures["training"] *= 1 + speed
+    ((other, count),) = measures.most_common(1)
     if count >= max(speed, 1):
         raise NoJobError(f"it disputes {other}, and a job measures only speed and caching")
-    if not speed and CUES.says("doubt.speed", doubt.plain):
+    if CUES.says("doubt.speed", doubt.plain) and "speed" not in _measures(_in_doubt(doubt)):
         raise NoJobError("it grants the speed, and doubts something that no job measures")
-    is_claimed = any(claim.text in clause for claim in claims for clause in quoted or [claim.text])
-    if not (speed or is_claimed or (not quoted and CUES.says("doubt.speed", passage.plain))):
+    if not speed and not claims:
         alone = ", so only a second source can settle it" * (kind is FlagKind.SINGLE_SOURCE)
         raise NoJobError(f"it doubts no speed, cache or concurrency figure of {OURS}{alone}")
-    if not speed or CUES.says("beyond.a data set", text):
+    if not disputed or CUES.says("beyond.a data set", doubt.plain):
         require_a_load_of_ours(doubt.whole, claims)
 
 
-def _is_of_a_speed(doubt: Scope, kind: FlagKind, *, has_speed: bool) -> bool:
-    """A doubt about one of our engines may be of another kind only in its wording."""
-    passage = doubt.about or doubt
-    if passage.cites_a_paper or not passage.engines:
-        return False
-    has_versions = any(passage.mentioned.get(version_of(e), [])[1:] for e in passage.engines)
-    may_be = has_versions or kind is FlagKind.METHOD_OR_ARTIFACT
-    return has_speed or (may_be and doubt.about is not None)
+def _measures(text: str) -> Counter[str]:
+    lists = {name: f"unmeasured.{name}" for name in CUES.table("unmeasured")}
+    lists["speed"] = "doubt.speed"
+    return +Counter({name: len(CUES.pattern(each).findall(text)) for name, each in lists.items()})
 
 
-def _clauses_in_doubt(doubt: Scope) -> tuple[list[str], list[str]]:
-    """Its own, less those that grant something, and those of its passage whose number it quotes."""
-    own, numbers = [], set()
-    for reading in doubt.readings:
-        granted = CUES.pattern("doubt.grants").finditer(reading.plain)
-        text = blanked(reading.plain, [clause_span(reading.plain, m.start()) for m in granted])
-        kept = (q for q in reading.quantities if text[q.start].strip() and not is_count(q))
-        numbers |= {(q.dimension, q.value) for q in kept}
-        own.append(text)
+def _in_doubt(scope: Scope) -> str:
+    return "\n".join(map(_ungranted, scope.readings))
+
+
+def _ungranted(reading: Reading) -> str:
+    """A clause that grants, and names no measure, grants what came before it."""
+    text = reading.plain
+    for match in CUES.pattern("doubt.grants").finditer(reading.plain):
+        start, end = clause_span(reading.plain, match.start())
+        text = blanked(text, [(start if _measures(text[start:end]) else 0, end)])
+    return text
+
+
+def _subject(doubt: Scope, context: Scope) -> str:
+    """The doubt with the clauses whose number it quotes, or else the nearest line that tells."""
+    own = _in_doubt(doubt)
+    numbers = {
+        (each.dimension, each.value)
+        for reading in doubt.readings
+        for each in reading.quantities
+        if each.text in own and not is_count(each)
+    }
     quoted = (
         reading.plain[slice(*clause_span(reading.plain, each.start))]
         for reading in (doubt.about.readings if doubt.about else ())
         for each in reading.quantities
         if (each.dimension, each.value) in numbers
     )
-    return own, list(dict.fromkeys(quoted))
+    if _measures(text := "\n".join([own, *dict.fromkeys(quoted)])):
+        return text
+    passage = (doubt.about or context).lines
+    for line in sorted(context.by_line, key=lambda n: (n not in passage, abs(doubt.lines[0] - n))):
+        if _measures(text := "\n".join(map(_ungranted, context.by_line[line]))):
+            return text
+    return ""
 
 
 def require_a_load_of_ours(scope: Scope, claims: Sequence[Expectation]) -> None:
@@ -93,54 +102,40 @@ def require_a_load_of_ours(scope: Scope, claims: Sequence[Expectation]) -> None:
         raise NoJobError("a hit rate is a property of its traffic, which no job replays")
 
 
-def out_of_reach(doubt: Scope) -> Iterator[OutOfReach]:
-    """Those that the doubt names come first. A user's factor is within reach."""
-    asked, passage = doubt.without_factors, doubt.about or doubt
-    # A line whose figures are no speeds tells of something else.
-    aside = {line for line, found in passage.by_line.items() if any(r.results for r in found)}
-    aside -= passage.lines_on_speed
-    lines = zip(passage.sentences, passage.without_factors.split("\n"), strict=False)
-    told = "\n".join(text for sentence, text in lines if sentence.line not in aside)
-    wordings = {"engine.other": f"it is about {{}}, and {ONLY_OURS}"}
-    wordings |= {
-        f"system.{n}": f"it involves {n}, which no job sets up" for n in CUES.table("system")
-    }
-    wordings["name.no_factor"] = "claimflow knows no factor for “{}”; a job file can set it"
-    for text in (asked, told):
-        for name, reason in wordings.items():
-            if found := CUES.pattern(name).search(text):
-                yield OutOfReach(
-                    reason.format(found[0]), CUES.says(name, asked), CUES.says(name, told)
-                )
+def out_of_reach(name: str, words: str) -> NoJobError:
+    """For a mention of something that no job starts or varies."""
+    if name == "engine.other":
+        return NoJobError(f"it is about {words}, and {ONLY_OURS}")
+    if name == "name.no_factor":
+        return NoJobError(f"claimflow knows no factor for “{words}”; a job file can set it")
+    if name.startswith("system."):
+        return NoJobError(f"it involves {name.removeprefix('system.')}, which no job sets up")
+    return NoJobError(
+        f"its two sides differ in {wording.condition_name(name)}, which the arms of a "
+        "planned job share; write a job file for each"
+    )
 
 
-def require_one_system(scope: Scope, claims: Sequence[Expectation]) -> None:
+def require_one_setup(doubt: Scope, claims: Sequence[Expectation]) -> None:
     """Where no factor is in dispute, the figures must be of one set-up of one of our engines."""
-    setups = setups_of(claims)
-    if any(setup.engine == "other" for setup in setups):
-        raise NoJobError(f"it is about another system, and {ONLY_OURS}")
-    for name in ("gpu", "model"):
-        if scope.mentioned.get(name, [])[1:] and not any(claim.decidable for claim in claims):
-            _refuse_two(name)
+    if any(setup.engine == "other" for setup in setups_of(claims)):
+        raise out_of_reach("engine.other", "another system")
+    require_a_known_cause(claims)
+    has_a_change = any(q.sense == "change" for r in doubt.whole.readings for q in r.results)
+    if not claims or (has_a_change and not any(c.decidable or c.baseline for c in claims)):
+        raise NoJobError(
+            "what it compares is no factor that a job can vary, and no engine that it starts"
+        )
 
 
 def require_a_known_cause(claims: Sequence[Expectation]) -> None:
     """Two figures of one source differ in something. If we read no difference, no arm has it."""
     unexplained = [c for c in claims if A_CHANGE in c.beyond or NOT_TOLD_APART in c.unstated]
     if unexplained and len(set(setups_of(unexplained))) == 1:
-        words = [f"“{each}”" for each in unexplained[0].unknown[:MOST_WORDS]]
-        among = f"; it says {listed(words)}" if words else ""
-        raise NoJobError(f"claimflow knows no factor in which its figures differ{among}")
+        raise NoJobError("its figures differ in no factor that a job can vary")
 
 
 def require_one_job_for(gain: Expectation) -> None:
     """Both sides of a gain must be arms of one job."""
     for name in sorted(gain.varied.intersection(ONE_TO_A_JOB)):
-        _refuse_two(name)
-
-
-def _refuse_two(name: str) -> None:
-    raise NoJobError(
-        f"its two sides differ in {wording.condition_name(name)}, which the arms of a "
-        "planned job share; write a job file for each"
-    )
+        raise out_of_reach(name, "")

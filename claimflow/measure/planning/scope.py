@@ -9,9 +9,8 @@ from typing import Any
 from claimflow.briefs.records import BriefFigure, BriefSentence
 from claimflow.conditions import CONDITION_CUES
 from claimflow.cues import any_of
-from claimflow.flags.clauses import blanked
 from claimflow.measure.planning.cues import CUES
-from claimflow.measure.planning.levels import factors_named
+from claimflow.measure.planning.levels import factors_named, is_held
 from claimflow.measure.planning.reading import (
     FIGURES,
     Lexicon,
@@ -84,9 +83,13 @@ class Scope:
 
     @cached_property
     def topics(self) -> list[str]:
-        """The factors that it or its passage names, with a level or without."""
-        lines = self.plain.split("\n")
-        named = [each.name for line in lines for each in factors_named(line, self.lexicon.factors)]
+        """The factors that it or its passage names, and does not hold fixed."""
+        named = [
+            each.name
+            for line in self.plain.split("\n")
+            for each in factors_named(line, self.lexicon.factors)
+            if not is_held(line, each.start)
+        ]
         return list(dict.fromkeys(named + (self.about.topics if self.about else [])))
 
     @cached_property
@@ -99,13 +102,6 @@ class Scope:
             if any(any_of(*each).search(self.plain) for each in factor.level_wordings.values())
         )
         return {*models_in(self.plain), *self.topics, *by_level}
-
-    @cached_property
-    def without_factors(self) -> str:
-        return "\n".join(
-            blanked(line, [each[:2] for each in factors_named(line, self.lexicon.factors)])
-            for line in self.plain.split("\n")
-        )
 
     @cached_property
     def readings(self) -> list[Reading]:
@@ -196,8 +192,8 @@ class Scope:
     @cached_property
     def named(self) -> list[str]:
         """The factors that it names without a level, as it may a cause."""
-        named = (each for reading in self.readings for each in reading.in_play if not each.values)
-        return list(dict.fromkeys(each.name for each in named))
+        named = (s for r in self.readings for s in r.spans if s.exact and not r.is_held(s))
+        return list(dict.fromkeys(each.name for each in named if not each.values))
 
     @property
     def engines(self) -> list[str]:

@@ -1,0 +1,178 @@
+"""Each place where a text names something that a dispute may turn on, and the level that it gives.
+
+This reading is looser than that of a claim's conditions. It chooses arms, and decides nothing.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import Any, Literal, NamedTuple
+
+from claimflow.conditions import ASSIGNS, Setting
+from claimflow.flags.clauses import blanked
+from claimflow.measure.planning.cues import CUES
+from claimflow.measure.planning.levels import factors_named
+from claimflow.measure.planning.reading import FIGURES, Reading, version_of
+from claimflow.measure.planning.scope import Scope
+from claimflow.text.sentences import clause_span
+
+OUT_OF_REACH = ["engine.other", *(f"system.{n}" for n in CUES.table("system")), "name.no_factor"]
+"""The lists of what no job starts or varies. The level of such a mention is its wording."""
+RANGES = {
+    "arrival_rate": (0.01, 2000),
+    "concurrency": (1, 2048),
+    "gpus": (1, 16),
+    "chunked_prefill": (128, 131072),
+    "draft_tokens": (1, 32),
+}
+"""The settings that are counted, and the counts that are plausible."""
+
+RESULTS = set(FIGURES) - {"request_rate"}
+
+SETTINGS_OF_A_LIST = 3
+Role = Literal["held", "listed", "discussed", "changed"]
+"""The same in every run; one of a set-up's parts; spoken of; or switched, swapped or compared."""
+
+_DIGITS = r"(?<![\w.-])(?<!\d,)(?P<digits>\d+(?:,\d{3})*(?:\.\d+)?)(?P<kilo>k\b)?"
+_SPELLED = CUES.source(*(f"spelled.{count}" for count in CUES.table("spelled")))
+_COUNT = re.compile(rf"{_DIGITS}(?![.,]?\d| ?[%倍])|{_SPELLED}", re.IGNORECASE | re.ASCII)
+_AND = CUES.source("bare.joins")
+_SERIES = re.compile(rf"(?: ?{_AND} ?[\d#]+(?:\.\d+)?)+", re.IGNORECASE)
+_BETWEEN = re.compile(rf"(?:{ASSIGNS.pattern}|{CUES.source('role.assigns')}|[\d.#]+ ?{_AND})")
+# The engines' versions start with 0 or 1, and CUDA's and PyTorch's do not.
+_VERSION = re.compile(r"(?<![\w.-])v?([01]\.\d+(?P<patch>\.\d+)?)(?!\.?\w)", re.ASCII)
+
+
+class Mention(NamedTuple):
+    """Without a `level` it is only named. One that is not `exact` is alluded to, or guessed."""
+
+    name: str
+    level: Any
+    line: int
+    exact: bool
+    role: Role
+
+    @property
+    def is_live(self) -> bool:
+        return self.role in ("discussed", "changed")
+
+
+def mentions_in(scope: Scope) -> list[Mention]:
+    found: list[Mention] = []
+    for sentence, reading in zip(scope.sentences, scope.readings, strict=True):
+        settings = [each for each in reading.spans if each.exact and _may_be_an_arm(each, reading)]
+        settings += _alluded_to(reading)
+        settings += _versions(
+            reading, [*scope.engines[::-1], *(m.level for m in found if m.name == "engine")]
+        )
+        # A count without its noun goes on from what was under discussion, rather than from a list.
+        counted = [each for each in reversed(found) if each.name in RANGES]
+        live = [each for each in counted if each.is_live]
+        settings += _counts(reading, settings, [each.name for each in live or counted])
+        found += [
+            Mention(s.name, next(iter(s.values), None), sentence.line, s.exact, _role(s, reading))
+            for s in sorted(settings, key=lambda each: each.start)
+        ]
+    return found
+
+
+def _role(setting: Setting, reading: Reading) -> Role:
+    plain, has_two = reading.plain, reading.values.get(setting.name, [])[1:]
+    if reading.is_held(setting):
+        return "held"
+    if CUES.says("doubt.change", plain[slice(*clause_span(plain, setting.start))]):
+        return "changed"
+    is_a_list = len(reading.values.keys() - {"metric", "statistic"}) >= SETTINGS_OF_A_LIST
+    return "listed" if is_a_list and not has_two else "discussed"
+
+
+def _may_be_an_arm(setting: Setting, reading: Reading) -> bool:
+    """A draft model is no rival of its target, and what no job starts is told by its wording."""
+    if setting.name == "model":
+        return not CUES.says("allusion.speculative", reading.plain)
+    if setting.name in ("gpu", "engine"):
+        words = reading.plain[setting.start : setting.end]
+        return not any(CUES.says(name, words) for name in OUT_OF_REACH)
+    return all(_is_plausible(setting.name, n) for n in setting.values if type(n) in (int, float))
+
+
+def _is_plausible(name: str, count: Any) -> bool:
+    least, most = RANGES.get(name, (0, math.inf))
+    return bool(least <= count <= most and (count % 1 == 0 or name == "arrival_rate"))
+
+
+def _alluded_to(reading: Reading) -> Iterator[Setting]:
+    """A user's factor is within reach, whatever our lists say of its name."""
+    named = factors_named(reading.plain, reading.lexicon.factors)
+    text = blanked(reading.plain, [each[:2] for each in named])
+    for name in OUT_OF_REACH:
+        yield from (Setting(*m.span(), name, (m[0],)) for m in CUES.pattern(name).finditer(text))
+    for name in CUES.table("allusion"):
+        meant = map(version_of, CUES.table("engine")) if name == "engine_version" else [name]
+        for each, match in product(meant, CUES.pattern(f"allusion.{name}").finditer(text)):
+            yield Setting(*match.span(), each, (), exact=False)
+
+
+def _versions(reading: Reading, earlier: Sequence[str]) -> Iterator[Setting]:
+    """Each is of the engine that was named last. `0.31` is one only in talk of versions."""
+    is_topic = CUES.says("allusion.engine_version", reading.plain)
+    for match in _VERSION.finditer(_without_results(reading)):
+        named = (
+            s.values[0] for s in reading.settings if s.name == "engine" and s.start < match.start()
+        )
+        for engine in [*earlier, *named][-1:] if is_topic or match["patch"] else ():
+            yield Setting(*match.span(), version_of(str(engine)), (match[1],))
+
+
+def _counts(reading: Reading, known: Sequence[Setting], earlier: Sequence[str]) -> list[Setting]:
+    """A count is of what the words around its series say, or else of what was counted nearest."""
+    text = blanked(_without_results(reading), [each[:2] for each in known if each.values], "#")
+    unitless = {each.start for each in reading.quantities if each.dimension in RESULTS}
+    found, bare = [], []
+    for count in _COUNT.finditer(text):
+        (start, end), value = count.span(), _value(count)
+        last = series.end() if (series := _SERIES.match(text, end)) else end
+        if CUES.follows("bare.a_minute", text, last) or CUES.precedes(
+            "bare.each_minute", text, start, _BETWEEN
+        ):
+            found.append(Setting(start, end, "arrival_rate", (round(value / 60, 3),)))
+            continue
+        fitting = [name for name in RANGES if _is_plausible(name, value)]
+        if CUES.says("bare.achieved", text[:start]) and not CUES.precedes("load.at", text, start):
+            fitting = [name for name in fitting if name != "arrival_rate"]
+        said = [n for n in fitting if CUES.follows(f"counted.{n}", text, end)]
+        said += [n for n in fitting if CUES.precedes(f"counting.{n}", text, start, _BETWEEN)]
+        said += [n for n in fitting if CUES.follows(f"counted.{n}", text, last)]
+        if not said and _is_bare(text, start, end, last, may_be_result=start in unitless):
+            bare.append((Setting(start, end, "", (value,), exact=False), fitting))
+        found += [Setting(start, end, name, (value,)) for name in said[:1]]
+    counted = [*known, *found]
+    for each, fitting in bare:
+        nearest = sorted(counted, key=lambda other: abs(other.start - each.start))
+        names = [
+            n for n in [*(s.name for s in nearest), *earlier] if n in (*fitting, *OUT_OF_REACH)
+        ]
+        found += [each._replace(name=name) for name in names[:1] if name in fitting]
+    return found
+
+
+def _without_results(reading: Reading) -> str:
+    """Those that are written with their unit."""
+    results = (q for q in reading.quantities if q.dimension in RESULTS and not q.borrowed)
+    return blanked(reading.plain, [(each.start, each.end) for each in results], "#")
+
+
+def _value(count: re.Match[str]) -> float:
+    if not count["digits"]:
+        at = count.string, count.start()
+        return int(next(n for n in CUES.table("spelled") if CUES.follows(f"spelled.{n}", *at)))
+    value = float(count["digits"].replace(",", "")) * (1024 if count["kilo"] else 1)
+    return value if value % 1 else int(value)
+
+
+def _is_bare(text: str, start: int, end: int, last: int, *, may_be_result: bool) -> bool:
+    """As in `and at 64.`, or `8 个得`, whose noun came before. Its series ends at `last`."""
+    is_led = CUES.precedes("bare.before", text, start, _BETWEEN) and not may_be_result
+    has_classifier = text[start].isdigit() and CUES.follows("bare.after", text, end)
+    return has_classifier or (is_led and CUES.follows("bare.end", text, last))
