@@ -83,7 +83,7 @@ def earlier_figures(
         ),
         chosen as materialized (
             select unnest(max_by(row_id, (brief_date, first_checked_at), {MOST_ALIKE})) as row_id
-            from alike group by key, dimension, case when key not like '#%' then metric end
+            from alike group by key, dimension, case when key[1] not in ('#', ':') then metric end
             union
             select unnest(min_by(row_id, (brief_date, first_checked_at), {MOST_ORIGINS}))
             from alike semi join wanted using (key, base_value)

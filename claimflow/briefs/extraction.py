@@ -53,6 +53,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
     counts = list(Counting(layout, entries, tallies).find(sentences))
     notes = CitedNotes(sentences)
     numbers = list(find_numbers(found, attribution, notes, counts))
+    claimed = {number.mention for number in numbers}
     prose = list(find_prose(sentences, attribution, notes))
     dated = brief_date.own_dates(sentences)
     date = brief_date.brief_date(dated, brief.path)
@@ -73,6 +74,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
         citations=citations,
         sentences=list(with_quantities(sentences, found, vocabulary)),
         numbers=numbers,
+        other_figures=[f for _, f in found if f.quantity.noun and f.mention not in claimed],
         statements=[one for one in prose if one.refs],
         unsourced_prose=[one for one in prose if not one.refs],
         notes=dict(notes.places),

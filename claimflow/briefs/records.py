@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Literal
 
 from pydantic import InstanceOf
@@ -17,11 +18,22 @@ Place = tuple[Mention, str]
 """A mention, and the sentence that it stands in."""
 
 
+class Stance(IntEnum):
+    ASSERTED = 0
+    QUOTED = 1
+    """It may only be mentioned: in quotation marks, in a question or ahead of a correction."""
+    CORRECTING = 2
+    """Its sentence says that something is wrong, which may be this."""
+    WITHDRAWN = 3
+    """As 9× is in `We said 9×, but it is 3×`. Such a figure is no claim."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BriefFigure(Figure):
     """A figure of a brief, with its place in the file and the sources that it may rest on."""
 
     mention: Mention
+    stance: Stance = Stance.ASSERTED
     block: int
     """The same for the figures of one paragraph or row."""
     refs: Sequence[Ref] = ()
@@ -73,8 +85,13 @@ class BriefSentence:
     line: int
     text: str
     quantities: Sequence[Quantity]
-    header: str = ""
+    header: str
     """Of a cell's column."""
+    block: int
+    """The line on which its paragraph or its row begins."""
+    section: int
+    """That of the heading or the line that it stands under."""
+    stance: Stance = Stance.ASSERTED
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,6 +185,8 @@ class ParsedBrief:
     citations: list[Citation]
     sentences: list[BriefSentence]
     numbers: list[BriefFigure]
+    other_figures: list[BriefFigure]
+    """Counts that are no claims, until they repeat a wrong figure or have drifted."""
     statements: list[Assertion]
     unsourced_prose: list[Assertion]
     """Sentences that are no statements, but may rest on a note or repeat what was ruled wrong."""

@@ -1,37 +1,48 @@
-"""Whether two signatures are of one claim, or of one thing with two values."""
+"""Whether two signatures are of one claim, or of one thing with two values.
+
+Signs that two numbers are about one thing earn points, and so does the way their values are alike.
+`ENOUGH` points ask a person to look. No sum of points makes a repeat sure: that needs the same
+subject, value and measure, asserted in the same voice. benchmarks/score_week.py shows what a change
+of the points catches, and real briefs what it costs.
+"""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from enum import Enum, IntEnum, auto
+from enum import IntEnum
+from itertools import product
 
 from claimflow.briefs import names
 from claimflow.briefs.cues import CUES
 from claimflow.matching.lexicon import Lexicon
-from claimflow.memory.records import ClaimSignature
+from claimflow.memory.records import ClaimSignature, label
+from claimflow.memory.wording import Wording, Words
 from claimflow.model import ClaimKind
 from claimflow.quantities import Vocabulary
 from claimflow.quantities.arithmetic import (
+    BOUND,
     compare,
     differ_by_a_digit,
-    is_miscopied,
+    digits_of,
     is_transposed,
     leaves_room,
     may_be_slip,
+    same_digits,
     same_order,
 )
-from claimflow.quantities.quantity import RELATIVE, Value
-from claimflow.text.folding import fold
-from claimflow.text.words import character_pairs, stem
+from claimflow.quantities.quantity import Value
+from claimflow.text.words import stem
 
+ENOUGH = 7.5
+"""The same system, metric and wording reach it alone. With less, the values must make up for it."""
 _DISTINCTIVE = 3
 """A value of this many digits seldom recurs by chance."""
 _MOST_OF = 0.5
-_COMMON = 0.55
-"""Words up to this rarity, such as `data`, fit any statement."""
-_OF_ANYTHING = (*RELATIVE, "number", "time", "bytes")
+_A_THING = 1.2
+"""The weight of two uncommon words, which is what it takes to name something."""
+_OF_ANYTHING = ("ratio", "percent", "number", "time", "bytes", "money")
 """Dimensions that do not tell what is measured."""
-_JOINT = re.compile(r"[,;]| (?:and|but) ")
+_WITHOUT = re.compile(r"\b(\w+)-free\b|\bun(\w+ed)\b")
+_JOINT = re.compile(r"[,，;:、]| (?:and|but|so|since) ")
 
 
 class Likeness(IntEnum):
@@ -41,17 +52,22 @@ class Likeness(IntEnum):
     SAME_WORDS = 3
 
 
-class _Subjects(Enum):
-    SAME = auto()
-    NEAR = auto()
-    """Each has its own, and one's stands around the other."""
-    UNKNOWN = auto()
-    OTHER = auto()
+class _Subjects(IntEnum):
+    """Each is its points."""
+
+    SAME = 5
+    NEAR = 4
+    """One's subject is named around the other."""
+    BOTH_UNNAMED = 1
+    ONE_UNNAMED = 0
+    DOUBTFUL = -2
+    """They differ, but one is only a guess."""
+    OTHER = -100
 
 
 class Comparer:
     def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
-        self._vocabulary, self._rarity = vocabulary, lexicon.rarity
+        self.vocabulary, self._wording = vocabulary, Wording(vocabulary, lexicon)
 
     def repeats(self, new: ClaimSignature, old: ClaimSignature) -> Likeness:
         """How surely `new` asserts what `old` did."""
@@ -61,137 +77,120 @@ class Comparer:
         if subjects is _Subjects.OTHER or _conditions_differ(new, old):
             return Likeness.NONE
         if new.text == old.text and names.squash(new.sentence) == names.squash(old.sentence):
-            return Likeness.LIKELY if subjects is _Subjects.NEAR else Likeness.SAME_WORDS
+            is_same = subjects is _Subjects.SAME or not (new.subject and old.subject)
+            return Likeness.SAME_WORDS if is_same else Likeness.LIKELY
         if new.kind is ClaimKind.STATEMENT:
             return self._statement_repeats(new, old, subjects)
-        if not (values := _values(new, old)):
+        values = _values(new, old)
+        if not values or not (agreement := compare(*values)):
             return Likeness.NONE
-        agreement, theirs = compare(*values), values[1]
-        if not agreement or (measure := self._measure_alike(new, old)) is False:
+        if (points := self.sameness(new, old)) is None:
             return Likeness.NONE
-        is_same = subjects is _Subjects.SAME
-        is_distinctive = agreement.is_exact and theirs.digits >= _DISTINCTIVE
-        if is_same and agreement.is_exact and (measure or is_distinctive):
+        if agreement.is_exact and subjects is _Subjects.SAME and self._says_the_same(new, old):
             return Likeness.SURE
-        are_unnamed = not (new.subject or old.subject) and theirs.digits > 1
-        is_named = is_same or (agreement.is_exact and (subjects is _Subjects.NEAR or are_unnamed))
-        signs = [is_named, measure, is_distinctive, is_same and agreement.is_exact]
-        is_likely = sum(map(bool, signs)) > 1 and not theirs.is_commonplace
+        points += 2 + agreement.is_exact * 1.5 * min(values[1].digits, _DISTINCTIVE)
+        is_likely = points >= ENOUGH and not values[1].is_commonplace
         return Likeness.LIKELY if is_likely else Likeness.NONE
 
-    def may_be_same_thing(self, new: ClaimSignature, old: ClaimSignature) -> bool:
-        """Whether nothing says that the two numbers measure two things."""
-        if (
-            not _values(new, old)
-            or _subjects(new, old) is _Subjects.OTHER
-            or _conditions_differ(new, old)
-        ):
-            return False
-        return self._measure_alike(new, old) is not False
+    def _says_the_same(self, new: ClaimSignature, old: ClaimSignature) -> bool:
+        """It asserts the same measure in the same voice, and they do not each add a thing."""
+        sides = [(a.terms, b.terms | b.context) for a, b in ((new, old), (old, new))]
+        is_worded_alike = any(self._wording.share(held, own) >= _MOST_OF for own, held in sides)
+        is_measure = self._share_a_metric(new, old) or _has_telling_unit(new, old)
+        added = min(self._wording.weight(filter(str.isascii, own - held)) for own, held in sides)
+        is_alike = added < _A_THING * (is_measure + is_worded_alike)
+        is_elsewhere = _only_in(new, old) and _only_in(old, new)
+        return is_alike and not (new.is_quoted or is_elsewhere or _is_own_instead(new, old))
+
+    def sameness(self, new: ClaimSignature, old: ClaimSignature) -> float | None:
+        """The points for two numbers being about one thing. None if something sets them apart."""
+        subjects, values = _subjects(new, old), _values(new, old)
+        if not values or subjects is _Subjects.OTHER or _conditions_differ(new, old):
+            return None
+        ours, theirs = values
+        is_opposed = {ours.direction, theirs.direction} == {"up", "down"}
+        if is_opposed and ours.sense == theirs.sense == "change" and ours.dimension != "ratio":
+            return None
+        share = max(self._wording.share(a.terms, b.terms) for a, b in ((new, old), (old, new)))
+        is_metric, is_unit = self._share_a_metric(new, old), _has_telling_unit(new, old)
+        are_named = all(one.metrics and one.is_metric_own for one in (new, old))
+        if are_named and not (is_metric or is_unit or share >= _MOST_OF):
+            return None
+        shared = (new.terms & old.terms).difference(map(stem, new.metrics if is_metric else ()))
+        echoed = (new.terms & old.context) | (old.terms & new.context)
+        return (
+            subjects
+            + is_metric
+            + is_unit
+            + 1.5 * share
+            + min(self._wording.weight(shared) + self._wording.weight(echoed) / 2, 2)
+            + 2 * bool(new.beside & old.beside)
+            + 0.25 * min(len(new.conditions.keys() & old.conditions.keys()), 2)
+            - 1.5 * _is_own_instead(new, old)
+            - 3 * bool(subjects < _Subjects.SAME and new.work and old.work not in (None, new.work))
+            - 0.5 * (ours.dimension == "number")
+        )
 
     def drift(self, new: ClaimSignature, old: ClaimSignature) -> float:
-        """How surely, from 0 to 1, a number that may be of the same thing has changed.
-
-        The less is known to be the same, the more it must look like a slip of the pen.
-        """
+        """How surely, from 0 to 1, a number is of the same thing as another and has changed."""
         values = _values(new, old)
-        if not values or _are_two_ends(new, old):
+        if not values or (points := _slip(*values)) is None:
             return 0
-        ours, theirs = values
-        if ours.is_range or theirs.is_range or (new.is_update and not is_transposed(*values)):
+        if label(values[0]) in old.beside or label(values[1]) in new.beside:
             return 0
-        miscopied = is_miscopied(ours, theirs)
-        if not (miscopied or may_be_slip(ours.high, theirs.high)) or agree(new, old):
+        if (new.is_update and not is_transposed(*values)) or agree(new, old):
             return 0
-        subjects, measure = _subjects(new, old), self._measure_alike(new, old)
-        is_same, share = subjects is _Subjects.SAME, self._share(new.terms, old.terms)
-        shared = (new.terms & old.terms).difference(new.metrics, old.metrics)
-        is_told = measure and (
-            is_same or subjects is _Subjects.NEAR or (share >= _MOST_OF and bool(shared))
+        if (sameness := self.sameness(new, old)) is None:
+            return 0
+        points += (
+            sameness
+            - 2 * (sameness <= _subjects(new, old))
+            - 0.75 * min(len(_only_in(new, old)), 2)
+            - 0.5 * min(len(_only_in(old, new)), 2)
+            - 1.5 * max(new.rivals, old.rivals)
         )
-        if ours.dimension == "number":
-            is_long = min(ours.digits, theirs.digits) >= _DISTINCTIVE and is_transposed(*values)
-            is_alike = ours.scale == theirs.scale and miscopied and same_order(*values)
-            is_told = is_told and is_alike and (is_same or is_long)
-        elif ours.scale != theirs.scale or not same_order(*values):
-            is_told = is_told and is_same
-        elif subjects is not _Subjects.UNKNOWN and is_transposed(ours, theirs):
-            is_told = is_told or ours.digits >= _DISTINCTIVE or ours.dimension not in RELATIVE
-        if not is_told:
-            return 0
-        if miscopied:
-            return (1 + share) / 2
-        adds_nothing = new.conditions.keys() <= old.conditions.keys()
-        is_restated = is_same and adds_nothing and new.metrics[:1] == old.metrics[:1]
-        is_slip = differ_by_a_digit(ours, theirs) or is_restated
-        return (1 + share) / 4 if is_slip else 0
+        return 1 - ENOUGH / points / 2 if points >= ENOUGH else 0
 
-    def _measure_alike(self, new: ClaimSignature, old: ClaimSignature) -> bool | None:
-        """By their metrics, their unit or their words. None where nothing tells."""
-        assert new.value and old.value
-        directions = {new.value.direction, old.value.direction}
-        are_changes = new.value.sense == old.value.sense == "change"
-        if are_changes and directions == {"up", "down"} and new.value.dimension != "ratio":
-            return False
-        benchmarks = [one.conditions.get("benchmark") for one in (new, old)]
-        is_same_score = new.value.dimension == "points" and all(benchmarks)
-        if is_same_score or (new.origin and new.origin == old.origin):
-            return True
-        if any(self._vocabulary.related(a, b) for a in new.metrics for b in old.metrics):
-            return True
-        if not {new.value.dimension, old.value.dimension}.issubset(_OF_ANYTHING):
-            return True
-        is_worded_alike = self._share(new.terms, old.terms) >= _MOST_OF
-        are_named = all(one.metrics and one.is_metric_own for one in (new, old))
-        if are_named and new.value.dimension != "bytes":
-            return None if is_worded_alike else False
-        return is_worded_alike or None
-
-    def _share(self, ours: frozenset[str], theirs: frozenset[str]) -> float:
-        """How much of the shorter wording the other holds, in English terms or in Chinese."""
-        shares = [0.0]
-        for is_english in (True, False):
-            one, other = ({t for t in s if t.isascii() is is_english} for s in (ours, theirs))
-            if one and other:
-                shares.append(self._weight(one & other) / min(map(self._weight, (one, other))))
-        return max(shares)
-
-    def _weight(self, terms: set[str] | frozenset[str]) -> float:
-        return sum(max(self._rarity.get(stem(term), 1), 0.01) for term in terms)
+    def _share_a_metric(self, new: ClaimSignature, old: ClaimSignature) -> bool:
+        """A count has no metric but the thing that it counts."""
+        pairs = product(new.metrics, old.metrics)
+        return bool(new.counted & old.counted) or any(self.vocabulary.related(*p) for p in pairs)
 
     def _statement_repeats(
         self, new: ClaimSignature, old: ClaimSignature, subjects: _Subjects
     ) -> Likeness:
-        """Short of the same words: most of what it says, of the same system, and not denied."""
+        """Short of the same words: it denies the same of the same system, or affirms it."""
+        (said, denied), (was_said, was_denied) = self._parts(new), self._parts(old)
         if names.squash(old.text) in names.squash(new.text):
             is_of_it = subjects is _Subjects.SAME or not old.subject
-            return Likeness.SURE if is_of_it else Likeness.LIKELY
-        if subjects is not _Subjects.SAME:
+            is_sure = is_of_it and not new.is_quoted and denied == was_denied
+            return Likeness.SURE if is_sure else Likeness.LIKELY
+        if subjects < _Subjects.NEAR:
             return Likeness.NONE
-        named = {term for word in old.subject.values() for term in self._vocabulary.terms(word)}
-        ours, theirs = (self._wording(one.text) - named for one in (new, old))
-        denied, were_denied = ([part - named for part in self._denied(s.text)] for s in (new, old))
-        if any(self._covers(one, other) for one in denied for other in were_denied):
+        ours, theirs = ({word.removeprefix("re") for word in s} for s in (denied, was_denied))
+        if ours & theirs:
             return Likeness.LIKELY
-        denials = [any(part & ours & theirs for part in side) for side in (denied, were_denied)]
-        is_likely = self._covers(ours, theirs) and denials[0] == denials[1]
-        return Likeness.LIKELY if is_likely else Likeness.NONE
-
-    def _covers(self, ours: frozenset[str], theirs: frozenset[str]) -> bool:
-        """Whether our words hold most of theirs, in English terms or in Chinese."""
-        sides = ({t for t in theirs if t.isascii() is is_english} for is_english in (True, False))
-        return any(
-            side and self._weight(side & ours) >= _MOST_OF * self._weight(side) for side in sides
+        is_negative = CUES.says("negations", old.text)
+        is_affirmed = not denied and self._wording.share(said, was_denied) >= _MOST_OF
+        if is_affirmed or (denied & was_said - said and not is_negative):
+            return Likeness.NONE
+        shared = (said | denied) & (was_said | was_denied)
+        least = _A_THING / 2 if subjects is _Subjects.SAME else _A_THING
+        is_most = self._wording.share(shared, was_said | was_denied) >= _MOST_OF
+        return (
+            Likeness.LIKELY if is_most or self._wording.weight(shared) >= least else Likeness.NONE
         )
 
-    def _wording(self, text: str) -> frozenset[str]:
-        words = (self._vocabulary.terms(text) - self._vocabulary.vague) | character_pairs(text)
-        return frozenset(word for word in words if self._weight({word}) > _COMMON)
-
-    def _denied(self, text: str) -> Iterator[frozenset[str]]:
-        """The words of each part of a sentence that holds a negation."""
-        parts = _JOINT.split(fold(text))
-        return (self._wording(part) for part in parts if CUES.says("negations", part))
+    def _parts(self, statement: ClaimSignature) -> tuple[Words, Words]:
+        """The words that it affirms, and those that follow a negation."""
+        said, denied = set[str](), set[str]()
+        for part in _JOINT.split(_WITHOUT.sub(r"no \1\2,", statement.text)):
+            before, *after = CUES.pattern("negations").split(part)
+            said |= self._wording.words(before)
+            denied |= self._wording.words(" ".join(after))
+        named = {word for word in said | denied if word.startswith(tuple(statement.names))}
+        named |= self._wording.words(" ".join(statement.names))
+        return frozenset(said - named), frozenset(denied - named)
 
 
 def gives(new: ClaimSignature, old: ClaimSignature) -> bool:
@@ -207,12 +206,37 @@ def agree(one: ClaimSignature, other: ClaimSignature) -> bool:
 
 
 def are_of_two_systems(one: ClaimSignature, other: ClaimSignature) -> bool:
-    return bool(one.subject and other.subject) and _subjects(one, other) is _Subjects.OTHER
+    return bool(one.subject and other.subject) and _subjects(one, other) <= _Subjects.DOUBTFUL
 
 
-def _are_two_ends(new: ClaimSignature, old: ClaimSignature) -> bool:
-    """Whether one is the A of an `A → B`, and the other a B."""
-    return any(a.is_baseline and b.origin for a, b in ((new, old), (old, new)))
+def _slip(ours: Value, theirs: Value) -> float | None:
+    """The points for how far the one looks like the other miscopied. None if it cannot be."""
+    is_rescaled = same_digits(ours, theirs) and ours.dimension != "number"
+    is_reordered = sorted(digits_of(ours)) == sorted(digits_of(theirs)) and same_order(ours, theirs)
+    is_slip = is_rescaled or is_reordered
+    if ours.is_range or theirs.is_range or not (is_slip or may_be_slip(ours.high, theirs.high)):
+        return None
+    is_close = abs(ours.high - theirs.high) <= BOUND * max(ours.high, theirs.high)
+    if is_transposed(ours, theirs) and (ours.step == theirs.step or is_close):
+        return (6.5 if ours.digits >= _DISTINCTIVE else 5.5) + is_close
+    are_as_long = len(str(int(ours.high))) == len(str(int(theirs.high)))
+    if is_slip or (are_as_long and differ_by_a_digit(ours, theirs)):
+        return (3.5 if ours.digits > 1 else 2.5) + is_close
+    return is_close - 2 * (ours.step != theirs.step)
+
+
+def _only_in(one: ClaimSignature, other: ClaimSignature) -> list[str]:
+    """The kinds of condition that only one states. Ordinary words such as `decode` are left out."""
+    return [kind for kind in one.conditions if kind not in other.conditions and "/" not in kind]
+
+
+def _is_own_instead(new: ClaimSignature, old: ClaimSignature) -> bool:
+    """Whether the new figure is the team's own, where the old one was a source's."""
+    return bool(new.is_own and old.work and not old.is_own)
+
+
+def _has_telling_unit(new: ClaimSignature, old: ClaimSignature) -> bool:
+    return all(one.value and one.value.dimension not in _OF_ANYTHING for one in (new, old))
 
 
 def _values(new: ClaimSignature, old: ClaimSignature) -> tuple[Value, Value] | None:
@@ -221,7 +245,7 @@ def _values(new: ClaimSignature, old: ClaimSignature) -> tuple[Value, Value] | N
     ours, theirs = new.value, old.value
     if not (ours and theirs):
         return None
-    if ours.dimension != theirs.dimension:
+    if ours.dimension != theirs.dimension and not (new.counted or old.counted):
         ours, theirs = _with_unit_of(ours, theirs), _with_unit_of(theirs, ours)
     return (ours, theirs) if ours.dimension == theirs.dimension else None
 
@@ -237,11 +261,14 @@ def _subjects(new: ClaimSignature, old: ClaimSignature) -> _Subjects:
     if ours & theirs:
         are_apart = ours - old.names and theirs - new.names
         return _Subjects.NEAR if are_apart else _Subjects.SAME
+    sure = sum(bool(one.subject and one.is_subject_sure) for one in (new, old))
+    if sure and (ours & old.names or theirs & new.names):
+        return _Subjects.NEAR
     if ours and theirs:
-        return _Subjects.NEAR if ours & old.names or theirs & new.names else _Subjects.OTHER
+        return _Subjects.OTHER if sure == 2 else _Subjects.DOUBTFUL
     if new.work and old.work:
         return _Subjects.SAME if new.work == old.work else _Subjects.OTHER
-    return _Subjects.UNKNOWN
+    return _Subjects.ONE_UNNAMED if sure else _Subjects.BOTH_UNNAMED
 
 
 def _conditions_differ(new: ClaimSignature, old: ClaimSignature) -> bool:

@@ -1,7 +1,7 @@
 """Setting a brief beside the earlier ones: where its figures come from, and which have changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -18,6 +18,9 @@ from claimflow.records import CheckResult
 from claimflow.rules import Rule
 
 StatusOf = Callable[[EarlierFigure], Status | None]
+_Ranked = tuple[int, EarlierFigure]
+_MARGIN = 2
+"""A figure with the same value excuses another, unless it is so many points less alike."""
 
 
 class Recollection:
@@ -30,7 +33,10 @@ class Recollection:
         self._wrong = [ruling for ruling in rulings if ruling.status is Status.CONTRADICTED]
         self._accepted = {r.signatures[0].sentence for r in rulings if r.status is Status.SUPPORTED}
         self.figures = {number.mention: signer.of_figure(number) for number in brief.numbers}
-        self._signer = signer
+        self._signer, self._others = (
+            signer,
+            {one: signer.of_figure(one) for one in brief.other_figures},
+        )
         # Prose that cites nothing is no claim, until it repeats what was ruled wrong.
         ruled = [r for r in self._wrong if r.signatures[0].kind is ClaimKind.STATEMENT]
         repeats = [
@@ -40,7 +46,7 @@ class Recollection:
         ]
         self._look_alikes = set(self._find_look_alikes(brief.numbers))
         numbers = [
-            replace(n, work=" ".join(self.figures[n.mention].subject))
+            replace(n, work=" ".join([":", *self.figures[n.mention].subject]))
             if n.mention in self._look_alikes
             else n
             for n in brief.numbers
@@ -49,18 +55,33 @@ class Recollection:
         self._earlier: dict[Mention, list[EarlierFigure]] = {}
 
     def _find_look_alikes(self, numbers: Sequence[BriefFigure]) -> Iterator[Mention]:
-        """The figures that would pass for a repeat of another, but are about another system."""
+        """The figures that would pass for a repeat of another, but are about another system,
+        or of which only one is surely what was ruled wrong."""
         first: dict[tuple[str, ...], ClaimSignature] = {}
         for number in sorted(numbers, key=lambda number: number.restatement):
             ours = self.figures[number.mention]
             original = first.setdefault((number.work, *number.quantity.key), ours)
-            if (number.restatement or not number.work) and are_of_two_systems(ours, original):
+            is_other = (number.restatement or not number.work) and are_of_two_systems(
+                ours, original
+            )
+            if is_other or (
+                original is not ours and self._is_ruled(ours) != self._is_ruled(original)
+            ):
                 yield number.mention
+
+    def _is_ruled(self, signature: ClaimSignature) -> bool:
+        found = closest([signature], self._wrong, self._comparer)
+        return bool(found and found[0] > Likeness.LIKELY)
 
     def signatures(self, brief: ParsedBrief) -> dict[Mention, ClaimSignature]:
         """Of the numbers and statements of the brief, as the notes have left it."""
         statements = {one.mention: self._signer.of_statement(one) for one in brief.statements}
         return statements | self.figures
+
+    @property
+    def wanted(self) -> list[ClaimSignature]:
+        """The figures whose history is to be looked up."""
+        return [*self.figures.values(), *self._others.values()]
 
     def set_beside(self, earlier: Iterable[EarlierFigure]) -> "Recollection":
         """`earlier` holds figures of earlier briefs, the oldest first."""
@@ -68,25 +89,30 @@ class Recollection:
         for rank, figure in enumerate(earlier):
             for key in () if figure.signature.is_retraction else figure.signature.keys:
                 by_key[key].append((rank, figure))
-        for mention, ours in self.figures.items():
-            filed = dict(pair for key in ours.lookups for pair in by_key.get(key, ()))
-            self._earlier[mention] = self._history(ours, filed)
-        self.brief = replace(self.brief, numbers=list(map(self._sourced, self.brief.numbers)))
+
+        def recalled(ours: ClaimSignature) -> list[EarlierFigure]:
+            filed = dict(pair for key in ours.lookups for pair in self._history(ours, by_key[key]))
+            return [filed[rank] for rank in sorted(filed)]
+
+        numbers = list(self.brief.numbers)
+        for number, ours in self._others.items():
+            drifts = (self._drift(ours, one) for one in recalled(ours))
+            if closest([ours], self._wrong, self._comparer) or any(drifts):
+                numbers.append(number)
+                self.figures[number.mention] = ours
+        self._earlier = {mention: recalled(ours) for mention, ours in self.figures.items()}
+        self.brief = replace(self.brief, numbers=list(map(self._sourced, numbers)))
         return self
 
-    def _history(
-        self, ours: ClaimSignature, by_rank: Mapping[int, EarlierFigure]
-    ) -> list[EarlierFigure]:
+    def _history(self, ours: ClaimSignature, filed: list[_Ranked]) -> list[_Ranked]:
         """Of those that may be of the same thing, the latest, and the first to give its value."""
 
-        def is_alike(rank: int) -> bool:
-            return self._comparer.may_be_same_thing(ours, by_rank[rank].signature)
+        def is_alike(one: _Ranked) -> bool:
+            return (self._comparer.sameness(ours, one[1].signature) or 0) > 0
 
-        ranks = sorted(by_rank)
-        equal = (rank for rank in ranks if by_rank[rank].signature.amount == ours.amount)
+        equal = (one for one in filed if one[1].signature.amount == ours.amount)
         first = islice(filter(is_alike, equal), MOST_ORIGINS)
-        latest = islice(filter(is_alike, reversed(ranks)), MOST_ALIKE)
-        return [by_rank[rank] for rank in sorted({*first, *latest})]
+        return [*first, *islice(filter(is_alike, reversed(filed)), MOST_ALIKE)]
 
     def _sourced(self, number: BriefFigure) -> BriefFigure:
         """With the source that a person attached or, if it has none, that an earlier brief gave."""
@@ -118,10 +144,12 @@ class Recollection:
             if not any(self._drift(ours, figure) for figure in earlier):
                 continue
             standing = list(self._standing(earlier, status_of))
-            if any(gives(ours, figure.signature) for figure in standing):
-                continue
             likeliest = max(reversed(standing), key=lambda f: self._drift(ours, f), default=None)
-            if likeliest and (doubt := self._drift(ours, likeliest)):
+            if not (likeliest and (doubt := self._drift(ours, likeliest))):
+                continue
+            equal = (f.signature for f in standing if gives(ours, f.signature))
+            least = (self._comparer.sameness(ours, likeliest.signature) or 0) - _MARGIN
+            if all((self._comparer.sameness(ours, one) or 0) < least for one in equal):
                 yield _drift(result, ours, likeliest, doubt)
 
     def _drift(self, ours: ClaimSignature, figure: EarlierFigure) -> float:
@@ -134,18 +162,11 @@ class Recollection:
         kept: list[EarlierFigure] = []
         for figure in earlier:
             theirs, status = figure.signature, status_of(figure)
-            # The status of a stored figure already follows the rulings.
-            ruled = None if figure.status else closest([theirs], self._wrong, self._comparer)
-            if status is Status.CONTRADICTED or (ruled and ruled[0] > Likeness.LIKELY):
+            if status is Status.CONTRADICTED or closest([theirs], self._wrong, self._comparer):
                 continue
             is_accepted = theirs.sentence in self._accepted
             is_vouched = status is Status.SUPPORTED or theirs.is_update or is_accepted
-            has_drifted = (
-                old.brief != figure.brief
-                and self._comparer.may_be_same_thing(theirs, old.signature)
-                and self._drift(theirs, old)
-                for old in kept
-            )
+            has_drifted = (old.brief != figure.brief and self._drift(theirs, old) for old in kept)
             if is_vouched or not any(has_drifted):
                 kept.append(figure)
                 yield figure

@@ -32,28 +32,37 @@ class ClaimSignature(Record):
     line: int
     subject: dict[str, str] = {}
     """The names of what it is about, each with its spelling."""
+    is_subject_sure: bool = True
+    """It is not merely what an earlier sentence spoke of."""
     names: Terms = frozenset()
     """All the names of its sentence and its headings."""
     refs: list[Ref] = []
     notes: list[str] = []
     is_retraction: bool = False
-    """It is quoted in order to be taken back."""
+    """It stands in a correction, or is denied."""
+    is_quoted: bool = False
 
     # The rest is set for a number.
     value: Value | None = None
     metrics: tuple[str, ...] = ()
     is_metric_own: bool = True
     """Its metrics stand in its own clause."""
+    counted: Terms = frozenset()
+    """What a plain number counts."""
     conditions: dict[str, Terms] = {}
     """By kind, such as `hardware`, `concurrency` or `baseline`."""
     terms: Terms = frozenset()
     """The other words of its clause and its headers."""
+    context: Terms = frozenset()
+    """Those of the rest of its sentence and of its headings."""
+    beside: Terms = frozenset()
+    """The other values of its sentence or its row, as `label` writes them."""
+    rivals: int = 0
+    """How many of those its words could as well be about."""
+    is_own: bool = False
+    """It is given as the team's own result."""
     is_update: bool = False
     """It is announced as replacing an earlier figure."""
-    origin: tuple[str, str] | None = None
-    """On the B of `A → B`, the key of A."""
-    is_baseline: bool = False
-    """It is the value that another is compared with."""
 
     @property
     def amount(self) -> float | None:
@@ -62,17 +71,17 @@ class ClaimSignature(Record):
 
     @property
     def keys(self) -> list[str]:
-        """What it is filed under: its subject or else its metric, and any telling digits."""
-        return [*(self.subject or self._metric_key), *self._digits_key]
+        """What it is filed under: its subject, its measure and any telling digits."""
+        return [*self.subject, *self._measure_keys, *self._digits_key]
 
     @property
     def lookups(self) -> set[str]:
         """The keys of the claims that it could repeat."""
-        return {*self.subject, *self.names, *self._metric_key, *self._digits_key}
+        return {*self.keys, *self.names}
 
     @property
-    def _metric_key(self) -> list[str]:
-        return [f":{next(iter(self.metrics), self.value.dimension)}"] if self.value else []
+    def _measure_keys(self) -> list[str]:
+        return [f":{m}" for m in (self.value.dimension, *self.metrics[:1])] if self.value else []
 
     @property
     def _digits_key(self) -> list[str]:
@@ -108,6 +117,10 @@ class Ruling(Record):
     @property
     def place(self) -> str:
         return f"{PurePath(self.brief).name}:{self.signatures[0].line}"
+
+
+def label(value: Value) -> str:
+    return " ".join(value.key)
 
 
 def ruling_id(claim_id: str, decided_at: dt.datetime) -> str:

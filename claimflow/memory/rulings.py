@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 
 from claimflow.memory.likeness import Comparer, Likeness
-from claimflow.memory.records import ClaimSignature, Ruling, grounds_of
+from claimflow.memory.records import ClaimSignature, Ruling, grounds_of, label
 from claimflow.model import ClaimKind, Evidence, Status, Verdict
+from claimflow.quantities.grammar import parse
 from claimflow.rules import Rule
 
 # What these assert does not depend on the rest of their brief.
@@ -60,7 +61,9 @@ def carried_verdict(
         *found.evidence,
     ]
     ruled = f"{ruling.author} ruled {ruling.status.replace('_', ' ')} in {ruling.place}: {note}"
-    if likeness > Likeness.LIKELY:
+    # A sentence that also has a figure of the note may well be the correction.
+    noted = {label(one) for one in parse(ruling.note, comparer.vocabulary)} - theirs.beside
+    if likeness is Likeness.SAME_WORDS or (likeness is Likeness.SURE and not noted & first.beside):
         return Verdict(
             status=ruling.status,
             rule=Rule.RULING_REPEATED,
@@ -71,7 +74,7 @@ def carried_verdict(
         )
     if ruling.status is not Status.CONTRADICTED or found.status is Status.CONTRADICTED:
         return None
-    if found.status is Status.SUPPORTED and first.work != theirs.work:
+    if found.status is Status.SUPPORTED and first.work != theirs.work and ruling.grounds != grounds:
         return None
     return Verdict(
         status=Status.NEEDS_REVIEW,

@@ -1,30 +1,34 @@
 """The signatures of a brief's numbers and statements: what each is about, and under what."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields
+from functools import cache
 from itertools import islice
+from typing import Any
 
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.cues import CUES
-from claimflow.briefs.records import BriefFigure
+from claimflow.briefs.records import BriefFigure, BriefSentence, Stance
 from claimflow.conditions import settings_in
 from claimflow.matching.lexicon import Lexicon
-from claimflow.memory.records import ClaimSignature
-from claimflow.memory.subjects import Names, Subjects
+from claimflow.memory.records import ClaimSignature, label
+from claimflow.memory.subjects import LETTERED, Around, Names, Subjects
+from claimflow.memory.wording import Wording, Words
 from claimflow.model import ClaimKind
 from claimflow.quantities import Vocabulary
 from claimflow.quantities.quantity import ELSEWHERE, OWN, SHARED, Quantity, Value
-from claimflow.records import Assertion
+from claimflow.records import Assertion, Ref
 from claimflow.text.folding import fold
 from claimflow.text.sentences import clause_span
-from claimflow.text.words import character_pairs
 
 _VALUE_FIELDS = [field.name for field in fields(Value)]
 _VERSION = re.compile(r"(?<![\w.])v\d+(?:\.\d+)*|(?<=[A-Za-z] )\d+\.\d+(?:\.\d+)?(?![\d.]*[%×x])")
 _TOLD_BY_TERMS = ("model", "gpu")
 _CITATION = re.compile(r" ?[(\[][^()\[\]]*(?:arxiv|https?:|\.md)[^()\[\]]*[)\]]", re.IGNORECASE)
+_OWN_VOICE = CUES.pattern("first_person", "own_data", "own_tests")
 _MOST_NAMES = 12
 
 
@@ -33,74 +37,84 @@ class Signer:
 
     def __init__(self, brief: ParsedBrief, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
         self._vocabulary, self._subjects = vocabulary, Subjects(brief, vocabulary, lexicon.rarity)
+        self._words = cache(Wording(vocabulary, lexicon).words)
+        self._with_figures = {number.sentence for number in brief.numbers}
+        self._by_text = defaultdict(list)
+        for sentence in brief.sentences:
+            self._by_text[sentence.text].append(sentence)
+
+    def _sentence(self, text: str, line: int) -> BriefSentence:
+        alike = self._by_text[text]
+        return alike[bisect_right(alike, line, key=lambda one: one.line) - 1]
 
     def of_statement(self, statement: Assertion) -> ClaimSignature:
         text, line = statement.sentence[statement.start : statement.end], statement.mention.line
-        own = self._subjects.named_in(statement.sentence)
-        around = self._subjects.around(
-            line, statement.sentence, [*statement.context, statement.topic]
+        own, sentence = (
+            self._subjects.named_in(statement.sentence),
+            self._sentence(statement.sentence, line),
         )
+        around = self._subjects.around(sentence, [*statement.context, statement.topic])
         return ClaimSignature(
             kind=ClaimKind.STATEMENT,
             text=_CITATION.sub("", fold(text)),
             sentence=statement.sentence,
             line=line,
-            subject=own or _first(around),
-            names=frozenset(islice(own | around, _MOST_NAMES)),
             refs=statement.refs[:1],
-            is_retraction=_retracts(statement.sentence, *statement.context[-1:]),
+            is_retraction=sentence.stance >= Stance.CORRECTING,
+            is_quoted=sentence.stance is Stance.QUOTED,
+            **_about(self._subjects.systems(own), own, around, statement.refs),
         )
 
     def of_figure(self, figure: BriefFigure) -> ClaimSignature:
         quantity, folded = figure.quantity, fold(figure.sentence)
         start, end = clause_span(folded, quantity.start)
-        headers = [*figure.row, *figure.column]
+        # The other results of its row say nothing of it.
+        results = [cell for cell in figure.row[1:] if cell in self._with_figures]
+        headers = [cell for cell in (*figure.row, *figure.column) if cell not in results]
         found = {
             name: word
             for text in (figure.sentence, *headers)
             for name, word in self._subjects.named_in(text).items()
         }
-        around = self._subjects.around(
-            figure.mention.line, figure.sentence, [figure.topic, *figure.context[::-1]]
-        )
+        sentence = self._sentence(figure.sentence, figure.mention.line)
+        headings = [figure.topic, *figure.context[-1:]]
+        around = self._subjects.around(sentence, [figure.topic, *figure.context[::-1]])
         baseline = {name for name, word in found.items() if self._is_baseline(word, quantity)}
         subject = self._subject(
-            {n: w for n, w in found.items() if n not in baseline}, figure, around
+            {n: w for n, w in found.items() if n not in baseline},
+            figure,
+            around.paragraph | around.headings,
         )
-        conditions = self._conditions(figure, folded)
+        conditions = self._conditions(figure, folded, results)
         if baseline:
             conditions["baseline"] = frozenset(baseline)
         clause = " ".join([folded[start : quantity.start], folded[quantity.end : end], *headers])
-        labels = [*headers, *figure.context[-1:]]
+        terms = self._words(clause) - self._words(" ".join(found.values()))
         return ClaimSignature(
             kind=ClaimKind.NUMBER,
             text=quantity.text,
-            sentence=" | ".join([*headers, figure.sentence]),
+            sentence=" | ".join([*figure.row, *figure.column, figure.sentence]),
             line=figure.mention.line,
-            subject=subject or _first(around),
-            names=frozenset({*islice(found | around, _MOST_NAMES)}),
             refs=list(figure.refs),
             notes=list(figure.notes),
-            is_retraction=quantity.denied or _retracts(folded, *labels),
+            is_retraction=quantity.denied or figure.stance is Stance.CORRECTING,
+            is_quoted=figure.stance is Stance.QUOTED,
             value=Value(**{name: getattr(quantity, name) for name in _VALUE_FIELDS}),
             metrics=tuple(m for m in quantity.metrics if m not in self._vocabulary.things),
             is_metric_own=not quantity.borrowed,
+            counted=frozenset(quantity.noun[-1:]) - self._vocabulary.vague,
             conditions=conditions,
-            terms=self._terms(quantity, clause, found) | character_pairs(clause),
-            is_update=_says("updates", folded, *labels),
-            origin=quantity.origin.key if quantity.origin else None,
-            is_baseline=quantity.reference,
+            terms=_worded(terms),
+            context=_worded(self._words(" ".join([folded, *headings])) - terms),
+            beside=frozenset(
+                label(q) for q in figure.neighbours[:_MOST_NAMES] if q is not quantity
+            ),
+            rivals=sum(_is_rival(quantity, other) for other in figure.neighbours),
+            is_own=figure.may_be_own
+            and bool(_OWN_VOICE.search(" ".join([*headings, folded[:end]]))),
+            is_update=any(CUES.says("updates", fold(t)) for t in (folded, *headers, *headings[1:])),
+            **_about(subject, found, around, figure.refs),
         )
-
-    def _terms(self, quantity: Quantity, clause: str, found: Names) -> frozenset[str]:
-        """Those that say what is measured: of its own clause, or else of those that it leans on."""
-        named = {term for word in found.values() for term in self._vocabulary.terms(word)}
-
-        def telling(terms: frozenset[str]) -> frozenset[str]:
-            plain = terms - named - self._vocabulary.vague
-            return frozenset(t for t in plain if not (t[0].isdigit() or self._vocabulary.kind(t)))
-
-        return telling(self._vocabulary.terms(clause)) or telling(quantity.near)
 
     def _is_baseline(self, word: str, quantity: Quantity) -> bool:
         return quantity.sense != "level" and self._vocabulary.terms(word) <= quantity.baseline
@@ -117,14 +131,18 @@ class Signer:
 
         systems, is_level = self._subjects.systems(found | around), figure.quantity.sense == "level"
         found = {
-            n: w for n, w in found.items() if n in systems or (is_level and closeness(w) == OWN)
+            n: w
+            for n, w in found.items()
+            if n in systems or (is_level and closeness(w) == OWN and self._subjects.is_engine(w))
         }
         for least in (OWN, SHARED, ELSEWHERE):
             if near := {name: word for name, word in found.items() if closeness(word) >= least}:
                 return near
         return {}
 
-    def _conditions(self, figure: BriefFigure, folded: str) -> dict[str, frozenset[str]]:
+    def _conditions(
+        self, figure: BriefFigure, folded: str, cells: list[str]
+    ) -> dict[str, frozenset[str]]:
         """Of each kind, those that stand nearest."""
         quantity = figure.quantity
         start, end = clause_span(folded, quantity.start)
@@ -139,6 +157,7 @@ class Signer:
             for version in _VERSION.finditer(folded)
             if not any(q.start <= version.start() < q.end for q in here)
         ]
+        stated += [(letter.start(), "set-up", letter[1]) for letter in LETTERED.finditer(folded)]
         # A row gives its settings in cells of their own.
         stated += [
             (start, metric, f"{cell.value:g}")
@@ -148,14 +167,14 @@ class Signer:
         ]
         stated = [(at, name.replace("batch_size", "concurrency"), v) for at, name, v in stated]
         results = {q.term for q in figure.neighbours if q is quantity or not _is_size(q)}
+        results |= self._vocabulary.terms(" ".join(cells)) - self._vocabulary.terms(folded)
         apart = results | (quantity.baseline if quantity.sense != "level" else frozenset())
-        own, near, all_terms = (t - apart for t in (quantity.own, quantity.near, {*quantity.about}))
+        own, near = quantity.own - apart, quantity.near - apart
         layers: list[Iterable[tuple[str, str]]] = [
             [*self._contrasts(own), *self._kinds(own)]
             + [(n, v) for at, n, v in stated if start <= at < end],
             self._kinds(near),
             {n: v for at, n, v in sorted(stated) if at < start}.items(),
-            self._kinds(all_terms),
         ]
         conditions: dict[str, frozenset[str]] = {}
         for layer in layers:
@@ -175,19 +194,29 @@ class Signer:
                 yield "/".join(sorted({term, *others})[:2]), term
 
 
+def _is_rival(ours: Quantity, other: Quantity) -> bool:
+    is_named = all(q.metrics and not q.borrowed for q in (ours, other))
+    is_other_thing = (is_named and ours.metrics != other.metrics) or ours.noun != other.noun
+    return other is not ours and other.dimension == ours.dimension and not is_other_thing
+
+
 def _is_size(quantity: Quantity) -> bool:
     """As `70B`, `128K` and `4-bit` are."""
     is_scaled = quantity.dimension == "number" and quantity.scale > 1
     return is_scaled or (quantity.dimension == "bits" and quantity.step >= 1)
 
 
-def _first(found: Names) -> Names:
-    return dict(islice(found.items(), 1))
+def _about(own: Names, found: Names, around: Around, refs: Sequence[Ref]) -> dict[str, Any]:
+    """The fields that say what it is about. A sentence that names nothing goes on as before."""
+    subject = own or dict(islice((around.paragraph | around.headings).items(), 1))
+    is_in_item = any(ref.kind in ("arxiv", "url") for ref in refs)
+    names = found | around.paragraph | around.headings | ({} if subject else around.section)
+    return {
+        "subject": subject,
+        "is_subject_sure": bool(own or (is_in_item and subject.keys() & around.headings.keys())),
+        "names": frozenset(islice(names, _MOST_NAMES)),
+    }
 
 
-def _retracts(*texts: str) -> bool:
-    return _says("retractions", *texts)
-
-
-def _says(cue: str, *texts: str) -> bool:
-    return any(CUES.says(cue, fold(text)) for text in texts)
+def _worded(words: Words) -> Words:
+    return frozenset(word for word in words if not word[0].isdigit())

@@ -2,12 +2,16 @@
 
 import calendar
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import takewhile
+from typing import NamedTuple
 
 from claimflow.briefs import ParsedBrief, names
 from claimflow.briefs.cues import CUES
+from claimflow.briefs.records import BriefSentence
 from claimflow.briefs.structure.references import FILE_NAME
 from claimflow.identifiers import ADDRESS
 from claimflow.quantities import Vocabulary
@@ -23,12 +27,28 @@ _DATES = frozenset({*calendar.month_name, *calendar.day_name})
 # A capital that the start of a sentence does not explain.
 _PROPER = re.compile(
     r"(?:(?<=[a-z,;] )|(?<=[\u4e00-\u9fff,] )|(?=\w+(?:'s| ?[\u4e00-\u9fff]| \((?:arXiv|http))))"
-    r"\b[A-Z][a-z]+"
+    r"\b[A-Z][a-z]++(?! [A-Z][a-z])"
 )
+_MODEL = re.compile(r"([A-Z][A-Za-z0-9.]*)-\d[\d.]*B")
+_PRODUCT = re.compile(r"(?![QV])[A-Z]\d")
+"""As `X2` is, and a quarter or a version is not."""
+LETTERED = re.compile(r"(?:\b[A-Za-z]+ |(?<=[\u4e00-\u9fff]) ?)([A-D])(?![A-Za-z0-9/+-])")
+"""As in `Phone A` and `集群 B`, which are set-ups and no systems."""
 _LOWER = re.compile(r"(?<![\w/.-])[a-z]+(?![\w/-]|\.\w)")
 _INFLECTED = ("ing", "ion", "ly", "ed", "ies")
 _COMMON, _RARE = 0.75, 0.95
-"""By its rarity, a word below the first is never a name, and one above the second may well be."""
+"""By their rarity, a word below the first is never a name, nor an acronym below the second."""
+_REACH = 12
+"""How many sentences back a name is looked for."""
+
+
+class Around(NamedTuple):
+    """The names around a sentence, the nearest first."""
+
+    paragraph: Names
+    headings: Names
+    section: Names
+    """Those that were last spoken of under the same heading."""
 
 
 class Subjects:
@@ -38,36 +58,47 @@ class Subjects:
         self._vocabulary, self._rarity = vocabulary, rarity
         text = fold("\n".join(sentence.text for sentence in brief.sentences))
         self._proper, self._lower = set(_PROPER.findall(text)), set(_LOWER.findall(text))
+        self._models = set(_MODEL.findall(text))
         # The folders of notes are often named after the people who write them.
         folders = (part for path in brief.notes for part in path.lower().split("/")[:-1])
         self._people = {*folders, (brief.author or "").lower()}
-        self._on_line = defaultdict(list)
+        self._labels = {doubt.label for doubt in brief.doubts}
+        self._sections = defaultdict(list)
         for sentence in brief.sentences:
-            self._on_line[sentence.line].append(sentence.text)
+            self._sections[sentence.section].append(sentence)
         self.named_in, self._is_name = cache(self._find), cache(self._judge_name)
 
-    def around(self, line: int, sentence: str, headings: Iterable[str]) -> Names:
-        """The names of the sentences before it in its paragraph and of the headings, the nearest
-        text first. A sentence that names nothing is about the first."""
-        paragraph = self._on_line.get(line, [])
-        before = paragraph[: paragraph.index(sentence)] if sentence in paragraph else []
-        found = [self.systems(self.named_in(text)) for text in (*before[::-1], *headings)]
-        return {name: word for one in found for name, word in one.items()}
+    def around(self, sentence: BriefSentence, headings: Iterable[str]) -> Around:
+        section = self._sections[sentence.section]
+        end = bisect_right(section, sentence.line, key=lambda one: one.line)
+        before = list(takewhile(lambda s: s is not sentence, section[max(0, end - _REACH) : end]))
+        paragraph = [one for one in reversed(before) if one.block == sentence.block]
+        return Around(
+            self._systems_in(one.text for one in paragraph),
+            self._systems_in([*headings, *(one.header for one in paragraph[-1:])]),
+            next(filter(None, (self.named_in(one.text) for one in reversed(before))), {}),
+        )
+
+    def _systems_in(self, texts: Iterable[str]) -> Names:
+        return {n: w for text in texts for n, w in self.systems(self.named_in(text)).items()}
 
     def systems(self, found: Names) -> Names:
-        """An engine beside another system is only what that system runs on."""
-        return {name: word for name, word in found.items() if not self.is_engine(word)} or found
+        """An engine or a model beside another system is only what that system was tried on."""
+        others = {n: w for n, w in found.items() if not (self.is_engine(w) or w in self._models)}
+        return others or found
 
     def is_engine(self, word: str) -> bool:
         return "engine" in map(self._vocabulary.kind, self._vocabulary.terms(word))
 
     def _find(self, text: str) -> Names:
         """Models, cards and benchmarks are conditions instead."""
-        plain = FILE_NAME.sub(" ", ADDRESS.sub(" ", fold(text)))
+        plain = LETTERED.sub(" ", FILE_NAME.sub(" ", ADDRESS.sub(" ", fold(text))))
         words = ((_ENDING.sub("", word), word) for word in names.WORD.findall(plain))
         return {names.squash(name): name for name, word in words if self._is_name(name, word)}
 
     def _judge_name(self, name: str, word: str) -> bool:
+        if _PRODUCT.fullmatch(name):
+            return name not in self._labels and not self._vocabulary.kind(name.lower())
         if len(name) < 3 or not name[0].isalpha() or name in _DATES or name.lower() in self._people:
             return False
         tokens = list(self._vocabulary.tokens(word))
@@ -75,14 +106,15 @@ class Subjects:
         if kinds := set(filter(None, map(self._vocabulary.kind, first.terms))):
             return kinds == {"engine"}
         known = CUES.words("names.pronouns", "names.families")
+        is_label = name.lower() in self._vocabulary.numbered
         if not name[0].isupper() and (name.islower() or "-" in name):
             return False
-        if first.metric or names.is_common(name) or name.lower() in known:
+        if first.metric or first.cue or is_label or names.is_common(name) or name.lower() in known:
             return False
-        if names.is_coined(name):
-            return not (name.isupper() and (first.cue or first.terms != (stem(name.lower()),)))
         lower = name.lower()
         rarity = self._rarity.get(stem(lower), 1)
-        is_word = rarity < _RARE or lower.endswith(_INFLECTED) or lower in self._lower
-        is_ordinary = first.cue or rarity < _COMMON or (is_word and name not in self._proper)
+        if names.is_coined(name):
+            return not name.isupper() or (first.terms == (stem(lower),) and rarity > _RARE)
+        is_word = rarity < 1 or lower.endswith(_INFLECTED) or lower in self._lower
+        is_ordinary = rarity < _COMMON or (is_word and name not in self._proper)
         return not is_ordinary and bool(names.own_name(name))

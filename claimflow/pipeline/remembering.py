@@ -31,7 +31,7 @@ def recall(
         recalled = parsed.map(lambda _, brief: _recollection(brief, ruled, context))
         known = signatures.earlier_figures(
             con,
-            (signature for one in recalled for signature in one.figures.values()),
+            (signature for one in recalled for signature in one.wanted),
             but_for=[place.id for place in places],
             until=max(filter(None, dates), default=None) if all(dates) else None,
         )

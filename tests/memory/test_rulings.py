@@ -25,6 +25,8 @@ def ruled(team):
         "Osprey 把推理成本降低了 47%。",
         "| System | Serving cost |\n|---|---|\n| Heron | −12% |\n| Osprey | −47% |",
         "## Osprey\n\n- It lowers the cost by 47%.",
+        "| System | Gain | Catch |\n|---|---|---|\n| Osprey | serving cost down 47% | 9 GB more |",
+        "If Osprey lowers serving cost by 47%, we should try it.",
     ],
 )
 def test_a_repeat_is_contradicted_with_the_ruling_as_evidence(team, ruled, text):
@@ -58,8 +60,41 @@ def test_one_value_of_two_systems_is_two_claims(team, ruled):
     assert numbers == [(3, "unsourced"), (5, "contradicted")]
 
 
-def test_a_likely_repeat_needs_review(team, ruled):
-    claim = team.claim(team.brief(2, "Osprey lowers serving cost by about 50%."), "50%")
+def test_one_value_of_two_things_of_a_system_is_two_claims(team, ruled):
+    file = team.brief(2, f"{COST}\n\nOsprey is preferred by 47% of the teams that tried it.")
+    assert [c.mentions[0].line for c in team.claims(file) if c.status == "contradicted"] == [3]
+
+
+def test_a_model_is_what_a_system_was_tried_on(team):
+    first = "Osprey is a router. On Tern-70B it lowers serving cost by 47%."
+    team.rule(team.claim(team.brief(1, first), "47%"))
+    assert team.claim(team.brief(2, COST), "47%").status == "contradicted"
+
+
+def test_the_teams_own_result_is_not_surely_the_papers(team):
+    team.rule(team.claim(team.brief(1, f"{MEMORY}."), "62%"))
+    own = team.brief(2, "In our own test Larkspur reduces GPU memory usage by 62%.")
+    assert team.claim(own, "62%").status == "needs_review"
+
+
+def test_a_sentence_that_also_has_the_notes_figure_may_be_the_correction(team):
+    team.rule(team.claim(team.brief(1, COST), "47%"), note="It is 27%.")
+    both = team.brief(2, "I had Osprey lowering serving cost by 47%, and the vendor has 27%.")
+    assert team.claim(both, "47%").status == "needs_review"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Osprey lowers serving cost by about 50%.",
+        "Osprey's batch tier is 47% off.",
+        'The slide still reads "Osprey cuts serving cost by 47%".',
+        "Does Osprey really cut serving cost by 47%?",
+        "Osprey cuts serving cost by 47%, we heard. That was wrong.",
+    ],
+)
+def test_a_repeat_that_is_likely_or_only_quoted_needs_review(team, ruled, text):
+    claim = team.claim(team.brief(2, text), "%")
     assert (claim.status, claim.suggestion) == ("needs_review", "contradicted")
 
 
@@ -68,6 +103,8 @@ def test_a_likely_repeat_needs_review(team, ruled):
     [
         ("In short, Larkspur needs no calibration data.", ["contradicted"]),
         ("Larkspur 不需要校准，可以直接上线。", ["needs_review"]),
+        ("Larkspur is calibration-free, which suits us.", ["needs_review"]),
+        ("Larkspur is small.\nIt runs without any calibration.", ["needs_review"]),
         ("Larkspur needs a set of prompts for calibration.", []),
         ("Heron needs no calibration data at all.", []),
     ],
@@ -76,6 +113,15 @@ def test_a_statement_is_followed_into_prose_that_cites_nothing(team, text, statu
     file = team.brief(1, f"Larkspur needs no calibration data (arXiv {PAPER}).")
     team.rule(team.claim(file, "calibration", "statement"))
     assert [claim.status for claim in team.claims(team.brief(2, text))] == statuses
+
+
+@pytest.mark.parametrize("heading", ["Engines", "Commentary"])
+def test_a_statement_that_cites_a_page_is_followed_into_the_other_language(team, heading):
+    text = f"## {heading}\n\nThe news is mixed. Osprey has prefix caching on by default"
+    file = team.brief(1, f"{text} (https://osprey.example/notes).")
+    team.rule(team.claim(file, "prefix", "statement"))
+    again = team.brief(2, "Osprey 默认开启前缀缓存。\n\nOsprey has no prefix caching by default.")
+    assert [(c.mentions[0].line, c.status) for c in team.claims(again)] == [(3, "needs_review")]
 
 
 def test_a_ruling_reaches_stored_briefs_at_once_and_so_does_undoing_it(team):

@@ -6,8 +6,9 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from claimflow.briefs.blocks import Shape
+from claimflow.briefs.claims.stance import stance_of
 from claimflow.briefs.cues import CUES
-from claimflow.briefs.records import BriefFigure, BriefSentence
+from claimflow.briefs.records import BriefFigure, BriefSentence, Stance
 from claimflow.briefs.structure.nodes import Role
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.quantities import Quantity, Vocabulary, in_context
@@ -22,6 +23,8 @@ _STARS_BEFORE = re.compile(r"[⭐★☆▲👍]\ufe0f?\s?\(?$")
 _RATING = re.compile(r"(?<![\d./])\d(?:\.\d)? ?/ ?(?:5|10)(?![\d.%/]| ?[a-z\u4e00-\u9fff])")
 _AGO = re.compile(" ?(?:前|ago)")
 _OPENS_WITH_DIGIT = re.compile(r"\W{0,4}\d")
+_OF_AN_ENTRY = ("number", "time", "percent", "points", "ratio")
+"""The dimensions of metadata. A label such as `Released:` may also lead to watts."""
 _LONGEST_CELL = 48
 _MOST_LABELS = 4
 
@@ -48,6 +51,7 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
                         sentence=sentence.shown,
                         neighbours=in_cells if _is_cell(sentence) else quantities,
                         mention=sentence.mention(quantity.start, quantity.end),
+                        stance=stance_of(sentence, quantity.start),
                         block=block,
                         **around,
                     ),
@@ -66,22 +70,22 @@ def with_quantities(
     held = {sentence: [e.figure.quantity for e in entries] for sentence, entries in by_sentence}
     for node, own in groupby(sentences, key=lambda sentence: sentence.node):
         block = node.block
+        place = block.line, node.parent.block.line if node.parent else 0
         headers = [getattr(block.column(at), "shown", "") for at in range(len(block.texts))]
         if node.numbering and block.shape is Shape.ROW:
             # A first cell such as FP8 is taken for the row's number, and is in no sentence.
             heading = block.texts[0].shown[: node.numbering.end]
-            yield BriefSentence(block.line, heading, parse(heading, vocabulary), headers[0])
+            yield BriefSentence(block.line, heading, parse(heading, vocabulary), headers[0], *place)
         for each in own:
             line, _ = each.text.place(each.start)
             quantities = held.get(each, [])
             if not quantities and not each.column and headers[0]:
                 quantities = parse(each.shown, vocabulary)
-            yield BriefSentence(line, each.shown, quantities, headers[each.column])
+            stance = stance_of(each, len(each.shown) // 2)
+            yield BriefSentence(line, each.shown, quantities, headers[each.column], *place, stance)
 
 
 def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[Quantity]:
-    if sentence.role is Role.METADATA:
-        return []
     quantities = [q for q in parse(sentence.shown, vocabulary) if _is_figure(sentence, q)]
     context = sentence.context() if quantities else []
     return [in_context(quantity, context, vocabulary) for quantity in quantities]
@@ -113,27 +117,11 @@ def _surroundings(sentence: Sentence, previous: str) -> dict[str, Any]:
     }
 
 
-def _is_withdrawn(sentence: Sentence, quantity: Quantity) -> bool:
-    """As 9× is in `We said 9×, but it is 3×` and in `Monday's brief had 9×. That was wrong.`"""
-
-    def follows(opening: str, *closing: str) -> bool:
-        cue = CUES.pattern(opening).search(sentence.folded, 0, quantity.start)
-        return cue is not None and not CUES.pattern(*closing).search(
-            sentence.folded, cue.end(), quantity.start
-        )
-
-    def is_said_from(offset: int, *cues: str) -> bool:
-        start, end = max(0, sentence.start + offset), sentence.start + 600
-        return bool(CUES.pattern(*cues).search(sentence.text.folded, start, end))
-
-    if follows("withdrawing", "correcting") and is_said_from(-200, "correcting", "corrections"):
-        return True
-    is_quoted = follows("earlier_briefs", "correcting", "retractions")
-    return is_quoted and is_said_from(quantity.end, "retractions")
-
-
 def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
-    if sentence.is_opaque(quantity.start, quantity.end) or _is_withdrawn(sentence, quantity):
+    if sentence.role is Role.METADATA and quantity.dimension in _OF_AN_ENTRY:
+        return False
+    is_withdrawn = stance_of(sentence, quantity.start) is Stance.WITHDRAWN
+    if is_withdrawn or sentence.is_opaque(quantity.start, quantity.end):
         return False
     if _RATING.search(sentence.folded, max(0, quantity.start - 4), quantity.end + 8) and (
         quantity.dimension == "number" or quantity.fraction

@@ -126,7 +126,8 @@ def _is_claim(entry: _Sourced) -> bool:
     if sentence.role is Role.PLAN and not entry.basis.refs:
         # In `4×Card`, the sign counts cards.
         counts_things = is_count or sentence.folded[quantity.end :][:1].isupper()
-        return not quantity.setting and not counts_things
+        is_telling = quantity.value >= 100 and quantity.digits > 1 and quantity.scale == 1
+        return is_telling or not (quantity.setting or counts_things)
     in_a_listing = is_count and sentence.section is Role.REFERENCES
     if entry.basis.refs and not in_a_listing and not (quantity.spelled and entry.is_named_only):
         return not is_count or quantity.value >= 100 or bool(quantity.noun)

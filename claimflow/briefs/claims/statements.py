@@ -10,6 +10,7 @@ from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Role
+from claimflow.briefs.structure.references import is_side_link
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.records import Assertion
 
@@ -26,9 +27,10 @@ def find_prose(
     for sentence in sentences:
         start = _body_start(sentence)
         refs, cited_notes = [], []
-        if _may_report(sentence) and _is_prose(sentence, start):
+        cites = any(cite.is_paper or not is_side_link(cite.ref) for cite in sentence.cites)
+        if _may_report(sentence, cites) and _is_prose(sentence, start):
             in_item = sentence.scope and sentence.section is not Role.DOUBTS
-            if in_item or any(cite.is_paper for cite in sentence.cites):
+            if in_item or cites:
                 refs = attribution.basis(sentence, start).refs
             refs, cited_notes = refs if refs and refs[0].kind != "name" else [], notes.of(sentence)
         if refs or _may_assert(sentence, start):
@@ -36,14 +38,19 @@ def find_prose(
 
 
 def _may_assert(sentence: Sentence, start: int) -> bool:
-    is_wordy = len(sentence.folded) - start > _FEWEST_CHARACTERS and sentence.folded[-1] not in ":?"
-    is_aside = sentence.section in (Role.DOUBTS, Role.REFERENCES) or sentence.node.is_source_line
+    is_wordy = (
+        len(sentence.folded[start:].encode()) > _FEWEST_CHARACTERS
+        and sentence.folded[-1] not in ":?"
+    )
+    is_aside = sentence.section is Role.REFERENCES or sentence.node.is_source_line
     return is_wordy and not is_aside
 
 
-def _may_report(sentence: Sentence) -> bool:
+def _may_report(sentence: Sentence, cites: bool) -> bool:
+    """Among the author's opinions and plans, only a sentence that cites a source itself."""
     node, block = sentence.node, sentence.node.block
-    if sentence.role is not Role.REPORT or node.is_source_line:
+    is_report = sentence.role is Role.REPORT or (cites and sentence.role is not Role.METADATA)
+    if not is_report or node.is_source_line:
         return False
     if sentence.section is Role.REFERENCES or (sentence.section and block.shape is Shape.ROW):
         return False

@@ -1,0 +1,45 @@
+"""The words of a text in a form that holds across its two languages, and how much they tell."""
+
+from collections.abc import Iterable
+
+from claimflow.briefs.structure.references import FILE_NAME
+from claimflow.identifiers import ADDRESS
+from claimflow.matching.lexicon import Lexicon
+from claimflow.quantities import Vocabulary
+from claimflow.text.folding import fold
+from claimflow.text.words import character_pairs, stem
+
+Words = frozenset[str]
+
+_SURE_TRANSLATION = 0.5
+_NAME = 0.98
+"""A word as rare as this is no translation, but a name that stood nearby."""
+_PAIR = 0.4
+"""The weight of two characters that have no translation. They may not be a word at all."""
+
+
+class Wording:
+    def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
+        self._vocabulary, self._lexicon = vocabulary, lexicon
+
+    def words(self, text: str) -> Words:
+        """English stems, and the pairs of Chinese characters that have none."""
+        tokens = list(self._vocabulary.tokens(FILE_NAME.sub(" ", ADDRESS.sub(" ", fold(text)))))
+        terms = {term for token in tokens for term in token.terms}
+        unknown = "".join(" " if token.terms or token.cue else token.text for token in tokens)
+        terms.update(map(self._translated, character_pairs(unknown)))
+        return frozenset(map(stem, terms)) - frozenset(map(stem, self._vocabulary.vague))
+
+    def _translated(self, pair: str) -> str:
+        found = self._lexicon.translations.get(pair, {})
+        sure = (w for w in found if found[w] >= _SURE_TRANSLATION and self.weight([w]) < _NAME)
+        return max(sure, key=found.__getitem__, default=pair)
+
+    def weight(self, words: Iterable[str]) -> float:
+        """A rare word counts 1, and `data` a third."""
+        return sum(self._lexicon.rarity.get(w, 1) if w.isascii() else _PAIR for w in words)
+
+    def share(self, ours: Words, theirs: Words) -> float:
+        """How much of their English words, or of their Chinese ones, we hold."""
+        sides = ({w for w in theirs if w.isascii() is is_english} for is_english in (True, False))
+        return max(self.weight(side & ours) / (self.weight(side) or 1) for side in sides)
