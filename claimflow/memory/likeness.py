@@ -128,7 +128,6 @@ class Comparer:
             + 0.25 * min(len(new.conditions.keys() & old.conditions.keys()), 2)
             - 1.5 * _is_own_instead(new, old)
             - 3 * bool(subjects < _Subjects.SAME and new.work and old.work not in (None, new.work))
-            - 0.5 * (ours.dimension == "number")
         )
 
     def drift(self, new: ClaimSignature, old: ClaimSignature) -> float:
@@ -144,7 +143,7 @@ class Comparer:
             return 0
         points += (
             sameness
-            - 2 * (sameness <= _subjects(new, old))
+            - 2.5 * (sameness <= _subjects(new, old))
             - 0.75 * min(len(_only_in(new, old)), 2)
             - 0.5 * min(len(_only_in(old, new)), 2)
             - 1.5 * max(new.rivals, old.rivals)

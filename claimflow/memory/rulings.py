@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from claimflow.matching.source import figures_in
 from claimflow.memory.likeness import Comparer, Likeness
 from claimflow.memory.records import ClaimSignature, Ruling, grounds_of, label
 from claimflow.model import ClaimKind, Evidence, Status, Verdict
-from claimflow.quantities.grammar import parse
+from claimflow.records import Passage
 from claimflow.rules import Rule
 
 # What these assert does not depend on the rest of their brief.
@@ -62,7 +63,8 @@ def carried_verdict(
     ]
     ruled = f"{ruling.author} ruled {ruling.status.replace('_', ' ')} in {ruling.place}: {note}"
     # A sentence that also has a figure of the note may well be the correction.
-    noted = {label(one) for one in parse(ruling.note, comparer.vocabulary)} - theirs.beside
+    in_note = figures_in([Passage(locator="note", text=ruling.note)], comparer.vocabulary)
+    noted = {label(one.quantity) for one in in_note} - theirs.beside
     if likeness is Likeness.SAME_WORDS or (likeness is Likeness.SURE and not noted & first.beside):
         return Verdict(
             status=ruling.status,

@@ -210,10 +210,11 @@ def _about(own: Names, found: Names, around: Around, refs: Sequence[Ref]) -> dic
     """The fields that say what it is about. A sentence that names nothing goes on as before."""
     subject = own or dict(islice((around.paragraph | around.headings).items(), 1))
     is_in_item = any(ref.kind in ("arxiv", "url") for ref in refs)
-    names = found | around.paragraph | around.headings | ({} if subject else around.section)
+    is_sure = bool(own or (is_in_item and subject.keys() & around.headings.keys()))
+    names = found | around.paragraph | around.headings | ({} if is_sure else around.section)
     return {
         "subject": subject,
-        "is_subject_sure": bool(own or (is_in_item and subject.keys() & around.headings.keys())),
+        "is_subject_sure": is_sure,
         "names": frozenset(islice(names, _MOST_NAMES)),
     }
 

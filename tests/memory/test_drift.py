@@ -21,8 +21,9 @@ def drifts(team, file, **options):
         (SPEED, "| System | Output tok/s |\n|---|---|\n| Pelican | 6,240 |"),
         ("Pelican's cold start takes 38 s.", "## Pelican\n\n冷启动需要 28 秒。"),
         ("Our GPU utilisation averaged 57%.", "平均 GPU 利用率为 75%。"),
-        ("Pelican was tried on 96 GPUs.", "Pelican 的实验用了 64 张 GPU。"),
+        ("Pelican was tried on 192 GPUs.", "Pelican 的实验用了 128 张 GPU。"),
         ("Pelican was distilled on 300B tokens.", "Pelican 的蒸馏用了 300 亿 token。"),
+        ("Pelican is a small router.\nIts cold start takes 38 s.", "Pelican starts cold in 28 s."),
         ("Harrow K7 卡发布：功耗 450 W。", "Each K7 draws 550 W."),
         ("On Phone B the first token takes 530 ms.", "测试机 B 的首字延迟为 350 毫秒。"),
     ],
@@ -31,7 +32,7 @@ def test_another_value_for_the_same_thing_quotes_both(team, before, after):
     team.claims(team.brief(1, before))
     (claim,) = drifts(team, team.brief(2, after))
     assert (claim.kind, claim.status) == ("consistency", "needs_review")
-    assert claim.evidence[0].quote == before
+    assert claim.evidence[0].quote == before.split("\n")[-1]
     assert claim.mentions[0].text in claim.evidence[1].quote
 
 
@@ -68,11 +69,6 @@ def test_a_small_count_becomes_a_claim_only_when_it_has_drifted(team):
     team.claims(team.brief(1, f"## Larkspur (arXiv {PAPER})\n\n{blocks.format(24)}"))
     assert not team.claims(team.brief(2, blocks.format(24)))
     assert [claim.text for claim in drifts(team, team.brief(3, blocks.format(42)))] == ["42 / 24"]
-
-
-def test_a_name_carries_over_the_line_breaks_of_a_paragraph(team):
-    team.claims(team.brief(1, "Pelican is a small router.\nIts cold start takes 38 s."))
-    assert query("select subject from figures") == [("Pelican",)]
 
 
 def test_the_dates_give_the_order_and_a_return_to_the_first_value_is_no_drift(team):
