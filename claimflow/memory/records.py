@@ -24,7 +24,7 @@ MOST_ORIGINS = 3
 class ClaimSignature(Record):
     """What a claim is recognised by in another document. Names are in lower case."""
 
-    model_config = ConfigDict(extra="ignore")
+    model_config = ConfigDict(extra="ignore", allow_inf_nan=False)
 
     kind: ClaimKind
     text: str

@@ -1,12 +1,14 @@
 """Open claims as questions for any model, and its answers. Nothing is fetched for them."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pydantic import ValidationError
 
 from claimflow.briefs import extract
+from claimflow.briefs.files import LINE_END
 from claimflow.errors import InputError, first_invalid
 from claimflow.matching.passages import Indexes
 from claimflow.memory.notes import Note
@@ -89,7 +91,7 @@ def _content(
 
 def read_replies(text: str, name: str) -> list[Reply]:
     """JSON Lines or one JSON list. A model's code fence around them does no harm."""
-    lines = ["" if line.startswith("```") else line for line in text.split("\n")]
+    lines = ["" if line.startswith("```") else line for line in re.split(LINE_END, text)]
     is_list = "".join(lines).lstrip().startswith("[")
     replies: list[Reply] = []
     for number, line in enumerate(["\n".join(lines)] if is_list else lines, 1):

@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from claimflow.briefs.files import LINE_END
 from claimflow.decoding import read_text
 from claimflow.errors import InputError, first_invalid
 from claimflow.memory.records import Ruling
@@ -58,11 +60,13 @@ def _line(ruling: Ruling, file: Path) -> str:
 
 def _read(file: Path) -> dict[str, Ruling]:
     found = {}
-    for number, line in enumerate(read_text(file, MAX_BYTES).split("\n"), 1):
+    for number, line in enumerate(re.split(LINE_END, read_text(file, MAX_BYTES)), 1):
         try:
             ruling = Ruling.model_validate_json(line) if line.strip() else None
         except ValidationError as error:
             raise InputError(f"{file}:{number}: not a ruling: {first_invalid(error)}") from None
+        if ruling and not (ruling.status or ruling.source):
+            raise InputError(f"{file}:{number}: not a ruling: it has no status and no source")
         if ruling:
             brief = os.path.abspath(file.parent / ruling.brief)
             found[ruling.id] = ruling.model_copy(update={"brief": brief})

@@ -191,6 +191,23 @@ def test_a_file_that_holds_no_rulings_is_named_and_never_replaced(team, ruled):
     assert (team.folder / "briefs/1.md").read_bytes() == before
 
 
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-16", "\r\n"), ("utf-8-sig", "\r")])
+def test_rulings_hold_however_their_file_was_saved(team, ruled, tmp_path, encoding, line_end):
+    team.run("review", "--export", "rulings.jsonl")
+    file = team.folder / "rulings.jsonl"
+    file.write_bytes((file.read_text("utf-8") * 2).replace("\n", line_end).encode(encoding))
+    fresh = {"home": tmp_path / "fresh", "decisions": file}
+    assert team.claim(team.brief(2, COST), "47%", **fresh).status == "contradicted"
+
+
+@pytest.mark.parametrize("typo", [('"status"', '"state"'), ('"value": 47.0', '"value": NaN')])
+def test_a_damaged_ruling_is_named_and_not_passed_over(team, ruled, typo):
+    team.run("review", "--export", "rulings.jsonl")
+    team.write("rulings.jsonl", (team.folder / "rulings.jsonl").read_text("utf-8").replace(*typo))
+    done = cli_here("review", "--export", "rulings.jsonl")
+    assert (done.returncode, "rulings.jsonl:1: not a ruling" in done.stderr) == (2, True)
+
+
 def test_a_person_attaches_a_source(team):
     file = team.brief(1, "Larkspur reduces GPU memory usage by 62%.")
     claim = team.claim(file, "62%")
