@@ -11,7 +11,6 @@ from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition
 from claimflow.flags.versions import find_versions
-from claimflow.flags.words import NAME
 from claimflow.text.sentences import phrases, statements
 
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
@@ -27,9 +26,6 @@ TITLES: dict[Condition, str] = {
 
 LENGTHS_APART = 24
 """The most characters between a prompt's length and the output length that goes with it."""
-
-_SIZE = re.compile(r"[- ]\d+(?:\.\d+)?(?:x\d+)?B(?![A-Za-z])")
-_MODEL = re.compile(rf"{NAME.pattern}(?: \d(?:\.\d)?(?![\d.]*B))?(?:{_SIZE.pattern})?")
 
 
 class StatedCondition(NamedTuple):
@@ -47,7 +43,6 @@ def stated_in(flag: ParsedFlag) -> list[StatedCondition]:
     found = [
         *_compared(text, settings),
         *_lengths(text, settings),
-        *_other_models(text, settings, flag),
         *_versions(text, flag),
     ]
     doubted = list(_doubted(text))
@@ -107,20 +102,6 @@ def _digits(text: str, count: Setting) -> str:
     """Empty for a number in words: `one user` is a source, and not a load."""
     written = text[count.start : count.end]
     return written.replace(",", "") if written[0].isdigit() else ""
-
-
-def _other_models(
-    text: str, settings: Sequence[Setting], flag: ParsedFlag
-) -> Iterator[StatedCondition]:
-    """A name that is too vague to download a model by still tells two models apart."""
-    taken = [range(each.start, each.end) for each in settings if each.name == "model"]
-    kinds = flag.vocabulary.kinds
-    for name in _MODEL.finditer(text):
-        if not name[0][0].isupper() or any(name.start() in span for span in taken):
-            continue
-        is_known = any(kinds.get(term) == "model" for term in flag.vocabulary.terms(name[0]))
-        if is_known or _SIZE.search(name[0]):
-            yield StatedCondition(name.start(), "model", name[0])
 
 
 def _versions(text: str, flag: ParsedFlag) -> Iterator[StatedCondition]:

@@ -156,18 +156,9 @@ def _sources(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -
         )
         repeats = sum(other.text == name.text for other in names) > 1
         heads = leads and following and following.role != "condition" and not repeats
-        echoes = bool(sources) and _between(text, sources[-1], quantities) == _between(
-            text, name, quantities
-        )
-        if name.role == "source" or (name.role == "unknown" and (heads or bracketed or echoes)):
+        if name.role == "source" or (name.role == "unknown" and (heads or bracketed)):
             sources.append(name)
     return sorted([*sources, *_parties(text, sources)])
-
-
-def _between(text: str, name: Name, quantities: Sequence[Quantity]) -> str:
-    """The words from a name to the next figure: a second source is worded like the first."""
-    figure = next((quantity for quantity in quantities if quantity.start >= name.end), None)
-    return text[name.end : figure.start] if figure else name.text
 
 
 def _parties(text: str, named: Sequence[Name]) -> Iterator[Name]:

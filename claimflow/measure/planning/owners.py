@@ -79,15 +79,7 @@ def _of_another(setting: Setting, quantity: Quantity, sentence: Reading) -> Choi
     factor = sentence.lexicon.factors.get(name)
     if factor is None or (factor.default is None and not isinstance(value, bool)):
         return Choice(value)
-    differs_otherwise = any(len(values) > 1 for values in sentence.values.values())
-    if differs_otherwise or _has_second_source(sentence):
-        return Choice(value, factor.default is None)
     return Choice(False if value is True else factor.counterpart(value), False)
-
-
-def _has_second_source(sentence: Reading) -> bool:
-    reporters = CUES.pattern("role.reporter").findall(sentence.plain)
-    return len(reporters) > 1 or CUES.says("doubt.second_source", sentence.plain)
 
 
 def _same_unit(quantity: Quantity, sentence: Reading) -> list[Quantity]:
