@@ -13,7 +13,6 @@ HAN = re.compile(r"[\u4e00-\u9fff]+")
 WORD = re.compile(r"[A-Za-z][A-Za-z\d]*+")
 NAME = re.compile(r"(?<![A-Za-z\d])[A-Za-z][A-Za-z\d]*+(?:[-_.][A-Za-z\d]++)*+\+{0,2}")
 
-_INFLECTED = re.compile(r"[A-Z][a-z]{3,}(?:ed|ing|tions?|ments?|ness|ally|ity)")
 _SECOND_WORD = re.compile(r" ([A-Z][a-z]+)(?![A-Za-z\d-]| [A-Z])")
 _GLOSSARY = Path(__file__).parent / "data" / "glossary.toml"
 
@@ -67,26 +66,16 @@ def find_names(text: str, vocabulary: Vocabulary) -> Iterator[re.Match[str]]:
     for match in NAME.finditer(text):
         word = match[0]
         head = word.split("-")[0]
-        if len(word) < 2 or word.islower() or is_plain(head) or _opens_a_sentence(match):
+        if len(word) < 2 or word.islower() or is_plain(head):
             continue
         first = next(vocabulary.tokens(head))
-        is_term = (first.terms or first.cue) and not first.is_name and _is_listed(head, vocabulary)
+        is_listed = (head.lower(),) in vocabulary.entries or stem(head.lower()) in vocabulary.stems
+        is_term = (first.terms or first.cue) and not first.is_name and is_listed
         if not is_term:
             yield match
-
-
-def _opens_a_sentence(word: re.Match[str]) -> bool:
-    """Whether an inflected word has its capital for that reason alone."""
-    before = word.string[max(0, word.start() - 8) : word.start()].rstrip()
-    return bool(_INFLECTED.fullmatch(word[0])) and not re.search(r"[\w,]$", before)
 
 
 def in_full(name: re.Match[str]) -> str:
     """`Larch Serve`, of which only `Larch` is a name by itself; but not a title in capitals."""
     second = _SECOND_WORD.match(name.string, name.end())
     return f"{name[0]} {second[1]}" if second and not is_plain(second[1]) else name[0]
-
-
-def _is_listed(word: str, vocabulary: Vocabulary) -> bool:
-    key = word.lower()
-    return (key,) in vocabulary.entries or stem(key) in vocabulary.stems

@@ -476,6 +476,7 @@ def test_loads_are_read_however_they_are_counted(tmp_path, text, name, expected)
             "vLLM, FP8, 8 users, TTFT 300 ms.\nA CDN would halve it, they say. I doubt it.",
             "network",
         ),
+        ("FP8 gives vLLM 900 tok/s.\nAl says the poems stay lovely.\nI doubt it.", "no speed"),
         ("FP8 比 BF16 训练快 30%，速度和吞吐都涨。\n训练真能快这么多？我不信。", "training"),
     ],
 )
@@ -493,6 +494,13 @@ def test_draft_tokens_reach_the_speculative_configuration(tmp_path):
 def test_sglang_keeps_one_memory_fraction_across_chunk_sizes(engine, fraction):
     (plan,) = plans(f"Chunked prefill cuts {engine}'s ITL by 50%.")
     assert levels(plan, "memory_fraction") == [fraction, fraction]
+
+
+def test_reports_on_different_numbers_of_cards_are_no_dispute_about_parallelism():
+    (plan,) = plans(
+        "- vLLM makes 900 tok/s on 2 GPUs.\n- Elsewhere vLLM makes 800 tok/s on 8 GPUs."
+    )
+    assert levels(plan, "gpus") == [None]
 
 
 def test_a_doubt_about_load_has_one_arm(tmp_path):

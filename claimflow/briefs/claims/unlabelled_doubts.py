@@ -18,7 +18,9 @@ ENOUGH = 3
 LONGEST_MEMO = 2500
 """In bytes, of which a Chinese character takes three."""
 
-_FIGURE = re.compile(r"(?<![A-Za-z\d.:/-])\d[\d,.]* ?(?![年月日])[%×|A-Za-z\u4e00-\u9fff]")
+_FIGURE = re.compile(
+    r"(?<![A-Za-z\d./-])(?<!\d\d:(?=\d\d ))\d[\d,.]* ?(?![年月日])[%×|A-Za-z\u4e00-\u9fff]"
+)
 
 
 def find_unlabelled(root: Node) -> list[list[Node]]:
@@ -34,9 +36,8 @@ def find_unlabelled(root: Node) -> list[list[Node]]:
     best = max(reversed(lines), key=scores.__getitem__, default=None)
     if best is None or scores[best] < ENOUGH:
         return []
-    runs = groupby(
-        lines, key=lambda line: (line is best or "strong" in signs[line]) and line.parent
-    )
+    voiced = {best, *(line for line in lines if "strong" in signs[line])}
+    runs = groupby(lines, key=lambda line: line in voiced and line.parent)
     return [run for run in (list(group) for _, group in runs) if best in run]
 
 
@@ -53,7 +54,6 @@ def _signs(lines: list[Node]) -> Iterator[list[str]]:
         is_claimed = is_claimed or CUES.says("claims", text)
         found = [table for table in ("strong", "weak") for _ in CUES.said(table, text)]
         is_asked = CUES.says("questions", text)
-        has_the_last_word = line is lines[-1] and (
-            is_asked or bool(found and not _FIGURE.search(text))
-        )
-        yield found + ["opening"] * (is_claimed or is_asked) + ["weak"] * has_the_last_word
+        is_remark = is_asked or bool(found and not _FIGURE.search(text))
+        found += ["weak"] * (is_remark and line is lines[-1])
+        yield found + ["opening"] * (is_claimed or is_asked)

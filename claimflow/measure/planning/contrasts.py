@@ -72,8 +72,6 @@ def _causes(quantity: Quantity, sentence: Reading) -> list[str]:
         if each.values != (factors[each.name].default,) or isinstance(each.values[0], bool)
         if each.values != (False,) or CUES.says("switch.acted", sentence.plain[: each.end])
     ]
-    # A count of GPUs is given for every set-up, and is seldom its point.
-    causes.sort(key=lambda each: each.name == "gpus")
     names = list(dict.fromkeys(each.name for each in causes))
     return [name for name in names if name != "gpus" or name in sentence.topics]
 

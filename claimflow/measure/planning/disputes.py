@@ -10,6 +10,7 @@ from claimflow.measure.planning.design import (
     Dispute,
     NoJobError,
     setups_of,
+    without_guesses,
 )
 from claimflow.measure.planning.doubts import Point
 from claimflow.measure.planning.scope import Scope, Values, merged
@@ -64,7 +65,7 @@ def of_item(part: Sequence[Expectation], scope: Scope) -> Dispute:
     """An arm for each set-up of its claims, and for what it names as a cause. Raises NoJobError."""
     for claim in part:
         reasons.require_one_job_for(claim)
-    factors, setups = scope.lexicon.factors, setups_of(part)
+    factors, setups = scope.lexicon.factors, _arm_setups(part, scope)
     if not scope.named and len(set(setups)) == 1:
         reasons.require_a_known_cause(part)
     metrics = sorted({claim.metric for claim in part})
@@ -88,3 +89,14 @@ def of_item(part: Sequence[Expectation], scope: Scope) -> Dispute:
     can_settle = varied or contrasted or any(claim.decidable for claim in part)
     risk: Risk = "medium" if can_settle else "low"
     return Dispute(part, metrics, setups, varied, scope.mentioned, risk)
+
+
+def _arm_setups(claims: Sequence[Expectation], scope: Scope) -> list[Conditions]:
+    """That two reports used different numbers of cards is no dispute about parallelism."""
+    setups = setups_of(claims)
+    counts = {(c.line, s.gpus) for c in claims for s in without_guesses([c]) if s.gpus}
+    is_compared = len(counts) > len({line for line, _ in counts})
+    is_point = is_compared or "gpus" in scope.topics or any(c.decidable for c in claims)
+    if is_point or len({setup.gpus for setup in setups} - {None}) < 2:
+        return setups
+    return [setup.model_copy(update={"gpus": None}) for setup in setups]

@@ -21,7 +21,7 @@ from claimflow.model import FlagKind
 
 # Two levels are what a dispute is made of. What a set-up always lists counts for less.
 IN_THE_DOUBT, BESIDE_A_SPEED, ON_SEVERAL_LINES, CHANGED = 2, 1, 1, 2
-TWO_LEVELS, TWO_BESIDE_SPEEDS, BEYOND_JOBS = 3, 1, 2
+TWO_LEVELS, TWO_BESIDE_SPEEDS, BEYOND_JOBS = 3, 1, 3
 IN_EVERY_SETUP = -2
 MOST_LEVELS = 6
 
@@ -42,7 +42,8 @@ def point_of(
     levels = {name: _levels(name, own, doubt, context) for name, own in named.items()}
     scores = {name: _score(name, own, doubt, context) for name, own in named.items() if own}
     best = max((name for name in scores if scores[name] > 0), key=scores.__getitem__, default="")
-    reasons.require_a_speed(doubt, context, flag.kind, "" if best in OUT_OF_REACH else best, claims)
+    disputed = best if claims or best not in OUT_OF_REACH else ""
+    reasons.require_a_speed(doubt, context, flag.kind, disputed, claims)
     if best in (*OUT_OF_REACH, "gpu", "model"):
         raise reasons.out_of_reach(best, named[best][-1].level)
     if not best or any(c.conditions.engine == "other" for c in claims if c.text in doubt.plain):
@@ -119,15 +120,13 @@ def _left_open(
     is_unstated = "prefix_cache" not in doubt.whole.stated | doubt.whole.of_figures
     is_conflict = flag.kind is FlagKind.CONFLICTING_MEASUREMENTS
     is_wondered = any(r.is_hedged and "prefix_cache" in r.named for r in doubt.readings)
-    is_wondered |= not disputed and CUES.says("allusion.prefix_cache", doubt.plain)
     is_open = is_wondered or (is_conflict and matters and is_unstated)
     return ["prefix_cache"] * (is_open and disputed in ("", "engine"))
 
 
 def _engine(doubt: Scope, context: Scope, disputed: str, varied: Values) -> EngineName:
     """The one that is named nearest to the dispute. Failing that, the first that has its levels."""
-    beside = [r for r in doubt.whole.readings if any(s.name == disputed for s in r.spans)]
-    nearest = [*beside, *doubt.readings, *doubt.whole.readings, *context.readings]
+    nearest = [*doubt.readings, *doubt.whole.readings, *context.readings]
     named = [e for r in nearest for e in r.values.get("engine", ()) if e != "other"]
     if named:
         return cast(EngineName, min(named, key=lambda engine: version_of(engine) != disputed))

@@ -29,21 +29,23 @@ class Sides(NamedTuple):
         return self.of(self.subject.value, self.baseline.value, is_sure=False)
 
 
-def peers(quantity: Quantity, sentence: Reading) -> list[Quantity]:
+def peers(quantity: Quantity, sentence: Reading, *, any_metric: bool) -> list[Quantity]:
     """The results of the same unit and metric, in order. It is one of them."""
-    is_rate = quantity.dimension == "token_rate"
+    any_metric |= quantity.dimension == "token_rate"
     return [
         other
         for other in sentence.results
         if other.dimension == quantity.dimension
-        and (is_rate or other.metric == quantity.metric or None in (other.metric, quantity.metric))
+        and (
+            any_metric or other.metric == quantity.metric or None in (other.metric, quantity.metric)
+        )
     ]
 
 
 def own_value(name: str, quantity: Quantity, sentence: Reading) -> Choice:
     options = sentence.values[name]
     given = [each for each in sentence.settings if each.name == name]
-    rivals = peers(quantity, sentence) if name != "statistic" else _same_unit(quantity, sentence)
+    rivals = peers(quantity, sentence, any_metric=name == "statistic")
     start, end = clause_span(sentence.plain, quantity.start)
     within = {value for each in given if start <= each.start < end for value in each.values}
     if len(options) == 1:
@@ -82,10 +84,6 @@ def _of_another(setting: Setting, quantity: Quantity, sentence: Reading) -> Choi
     return Choice(False if value is True else factor.counterpart(value), False)
 
 
-def _same_unit(quantity: Quantity, sentence: Reading) -> list[Quantity]:
-    return [other for other in sentence.results if other.dimension == quantity.dimension]
-
-
 def _alternate(settings: list[Setting], figures: list[Quantity]) -> bool:
     """As in `A 1, B 2` and in `1 for A, 2 for B`."""
     order = sorted([*((s.start, True) for s in settings), *((q.start, False) for q in figures)])
@@ -105,7 +103,8 @@ def sides(name: str, sentence: Reading) -> Sides:
     marked = {
         each.values[0]
         for each in sentence.settings
-        if each.name == name and (_is_led(each, sentence) or _is_followed(each, plain))
+        if each.name == name
+        and (_is_led(each, sentence) or CUES.follows("role.baseline_after", plain, each.end))
     }
     if len(marked) != 1:
         factor = sentence.lexicon.factors.get(name)
@@ -114,10 +113,6 @@ def sides(name: str, sentence: Reading) -> Sides:
     if first in marked:
         return Sides.of(second, first)
     return Sides.of(first, second, is_sure=bool(marked))
-
-
-def _is_followed(setting: Setting, plain: str) -> bool:
-    return CUES.follows("role.baseline_after", plain, setting.end)
 
 
 def _is_led(setting: Setting, sentence: Reading) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from claimflow.conditions import is_count
+from claimflow.cues import Cues
 from claimflow.flags.clauses import blanked
 from claimflow.measure import wording
 from claimflow.measure.plan import A_CHANGE, NOT_TOLD_APART, Expectation
@@ -28,13 +29,13 @@ def require_a_speed(
 ) -> None:
     """The nearest words that name any measure must name a speed more than anything else."""
     passage = doubt.about or doubt
-    measures = _measures(_subject(doubt, context))
+    measures = _measures(subject := _subject(doubt, context))
     speed = measures.pop("speed", 0)
     has_paper = doubt.cites_a_paper or passage.cites_a_paper
-    is_of_ours = bool(doubt.whole.engines) and CUES.says("doubt.speed", doubt.plain)
     # A doubt about a speed may be of another kind only in its wording.
-    is_of_a_speed = (speed and disputed) or (is_of_ours and kind is not FlagKind.VERSION_ADVICE)
-    is_settled_by_reading = has_paper or not (is_of_a_speed or kind is FlagKind.METHOD_OR_ARTIFACT)
+    is_settled_by_reading = has_paper or not (
+        (speed and disputed) or kind is FlagKind.METHOD_OR_ARTIFACT
+    )
     if kind in NOT_ABOUT_SPEED and is_settled_by_reading:
         raise NoJobError(NOT_ABOUT_SPEED[kind])
     # Memory is a usual cause of a speed, and so is at home in a doubt about one.
@@ -46,7 +47,7 @@ def require_a_speed(
         raise NoJobError(f"it disputes {other}, and a job measures only speed and caching")
     if CUES.says("doubt.speed", doubt.plain) and "speed" not in _measures(_in_doubt(doubt)):
         raise NoJobError("it grants the speed, and doubts something that no job measures")
-    if not speed and not claims:
+    if not speed and (subject or not claims):
         alone = ", so only a second source can settle it" * (kind is FlagKind.SINGLE_SOURCE)
         raise NoJobError(f"it doubts no speed, cache or concurrency figure of {OURS}{alone}")
     if not disputed or CUES.says("beyond.a data set", doubt.plain):
@@ -91,7 +92,12 @@ def _subject(doubt: Scope, context: Scope) -> str:
         return text
     passage = (doubt.about or context).lines
     for line in sorted(context.by_line, key=lambda n: (n not in passage, abs(doubt.lines[0] - n))):
-        if _measures(text := "\n".join(map(_ungranted, context.by_line[line]))):
+        readings = context.by_line[line]
+        text = "\n".join(map(_ungranted, readings))
+        # What is claimed without a number or a setting is of something that we have no word for.
+        is_told = any(each.spans for each in readings) or any(map(str.isdigit, text))
+        is_plain = line not in doubt.lines and not is_told
+        if _measures(text) or (is_plain and Cues("doubts").says("claims", text)):
             return text
     return ""
 

@@ -68,12 +68,7 @@ def subject_of(doubt: Scope, candidates: Sequence[Scope], brief: ParsedBrief) ->
         return max(found, key=lambda passage: len(_figures(passage)))
     names_an_engine = CUES.said("engine", doubt.plain)
     stands_alone = names_an_engine and sum(q.dimension in SPEEDS for q in _figures(doubt)) > 1
-    if not any(best) and found[1:] and not _figures(doubt):
-        found = [passage for passage in found if CUES.said("engine", passage.plain)]
-    if len(found) != 1 or stands_alone or doubt.cites_a_paper:
-        return None
-    is_of_another = names_an_engine and CUES.said("engine", found[0].plain) and not best.engine
-    return None if is_of_another else found[0]
+    return None if len(found) != 1 or stands_alone or doubt.cites_a_paper else found[0]
 
 
 def _shared(doubt: Scope, passage: Scope, brief: ParsedBrief) -> Shared:
