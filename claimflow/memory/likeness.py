@@ -137,9 +137,9 @@ class Comparer:
             return 0
         if label(values[0]) in old.beside or label(values[1]) in new.beside:
             return 0
-        if (new.is_update and not is_transposed(*values)) or agree(new, old):
+        if new.is_update and not is_transposed(*values):
             return 0
-        if (sameness := self.sameness(new, old)) is None:
+        if (sameness := self.sameness(new, old)) is None or agree(new, old):
             return 0
         points += (
             sameness

@@ -85,13 +85,13 @@ class Recollection:
 
     def set_beside(self, earlier: Iterable[EarlierFigure]) -> "Recollection":
         """`earlier` holds figures of earlier briefs, the oldest first."""
-        by_key = defaultdict(list)
+        by_key: defaultdict[str, list[_Ranked]] = defaultdict(list)
         for rank, figure in enumerate(earlier):
             for key in () if figure.signature.is_retraction else figure.signature.keys:
                 by_key[key].append((rank, figure))
 
         def recalled(ours: ClaimSignature) -> list[EarlierFigure]:
-            filed = dict(pair for key in ours.lookups for pair in self._history(ours, by_key[key]))
+            filed = dict(pair for key in ours.lookups for pair in _history(ours, by_key[key]))
             return [filed[rank] for rank in sorted(filed)]
 
         numbers = list(self.brief.numbers)
@@ -103,16 +103,6 @@ class Recollection:
         self._earlier = {mention: recalled(ours) for mention, ours in self.figures.items()}
         self.brief = replace(self.brief, numbers=list(map(self._sourced, numbers)))
         return self
-
-    def _history(self, ours: ClaimSignature, filed: list[_Ranked]) -> list[_Ranked]:
-        """Of those that may be of the same thing, the latest, and the first to give its value."""
-
-        def is_alike(one: _Ranked) -> bool:
-            return (self._comparer.sameness(ours, one[1].signature) or 0) > 0
-
-        equal = (one for one in filed if one[1].signature.amount == ours.amount)
-        first = islice(filter(is_alike, equal), MOST_ORIGINS)
-        return [*first, *islice(filter(is_alike, reversed(filed)), MOST_ALIKE)]
 
     def _sourced(self, number: BriefFigure) -> BriefFigure:
         """With the source that a person attached or, if it has none, that an earlier brief gave."""
@@ -141,16 +131,22 @@ class Recollection:
                 # Its own source gives it, so only a slip of the pen is worth a look.
                 earlier = [f for f in earlier if f.signature.work != ours.work or not ours.work]
                 earlier = [f for f in earlier if _is_slip_or_same(ours, f.signature)]
-            if not any(self._drift(ours, figure) for figure in earlier):
+            doubts = {f: doubt for f in earlier if (doubt := self._drift(ours, f))}
+            alike = (
+                [f for f in earlier if f in doubts or gives(ours, f.signature)] if doubts else []
+            )
+            standing = list(self._standing(alike, status_of))
+            likeliest = max(
+                filter(doubts.get, reversed(standing)), key=doubts.__getitem__, default=None
+            )
+            if not likeliest:
                 continue
-            standing = list(self._standing(earlier, status_of))
-            likeliest = max(reversed(standing), key=lambda f: self._drift(ours, f), default=None)
-            if not (likeliest and (doubt := self._drift(ours, likeliest))):
-                continue
-            equal = (f.signature for f in standing if gives(ours, f.signature))
             least = (self._comparer.sameness(ours, likeliest.signature) or 0) - _MARGIN
-            if all((self._comparer.sameness(ours, one) or 0) < least for one in equal):
-                yield _drift(result, ours, likeliest, doubt)
+            equal = (
+                self._comparer.sameness(ours, f.signature) for f in standing if f not in doubts
+            )
+            if all(points is None or points < least for points in equal):
+                yield _drift(result, ours, likeliest, doubts[likeliest])
 
     def _drift(self, ours: ClaimSignature, figure: EarlierFigure) -> float:
         return self._comparer.drift(ours, figure.signature) if _is_a_result(figure.signature) else 0
@@ -170,6 +166,12 @@ class Recollection:
             if is_vouched or not any(has_drifted):
                 kept.append(figure)
                 yield figure
+
+
+def _history(ours: ClaimSignature, filed: list[_Ranked]) -> list[_Ranked]:
+    """The first to give its value, and the latest."""
+    equal = (one for one in filed if one[1].signature.amount == ours.amount)
+    return [*islice(equal, MOST_ORIGINS), *filed[-2 * MOST_ALIKE :]]
 
 
 def _has_source(signature: ClaimSignature) -> bool:
