@@ -29,7 +29,6 @@ _WORD_END = r"(?:(?<![A-Za-z\d])|(?![A-Za-z])(?:(?<!\d)|(?!\d)))"
 _FILES = {
     "briefs": ("claimflow.briefs", "cues.toml"),
     "conditions": ("claimflow", "conditions.toml"),
-    "doubts": ("claimflow.briefs", "doubts.toml"),
     "flags": ("claimflow.flags", "data/cues.toml"),
     "flag_kinds": ("claimflow.flags", "data/kinds.toml"),
     "planning": ("claimflow.measure.planning", "cues.toml"),

@@ -95,33 +95,74 @@ def test_a_doubt_lists_the_sources_that_it_names():
     assert {ref.key for ref in doubt.refs} == {"Example Lab", "SampleBench", "3001.00001"}
 
 
-MEMO = "# Memo\nThe server makes 900 tok/s.\n"
+LATER = "\n\n## 2. OtterDraft\narXiv: 3001.00002\n\nIt drafts four tokens.\n\n"
 
 
 @pytest.mark.parametrize(
-    ("text", "line"),
+    "doubt",
     [
-        ("I have trouble believing that.\nNext: the dashboard.", 3),
-        ("这个数站不住。\n下周换机器。", 3),
-        ("The vendor promises twice that.\nOur prompts are longer, though.\nLunch is at one.", 4),
-        ("小王说能翻倍。\n真能到吗？", 4),
-        ("## Objection\nThe run took ten seconds.", 4),
+        "### Objection\nThe run took ten seconds.",
+        "### 仍有分歧\n- 预热有没有算进去。",
+        "### Contradictory numbers\nThe table and the chart are of two runs.",
+        "**争议点**：预热算不算在内。",
+        "**D4 (disputed).** The baseline was an old build.",
+        "🚩 Yellow flag: the baseline was an old build.",
+        "Pushback from the desk: the baseline was an old build.",
+        "待核实：基线用的是旧版本。",
+        "- 换卡之后快了三成 [待复测]",
+        "- The cache halves the bill [citation needed]",
+        "> [!WARNING]\n> Nobody has run it past ten users.",
+        "Conflict: Ada says that it halves the wait, and Bo insists on a tie.",
+        "Concern: the 40% was taken at night, but our peak is at noon.",
+        "Ada says that it reaches 90 tok/s.\n\nOpen question: is that with a warm cache?",
+        "Note: I don't buy the comparison.",
+        "C7: 这个结论站不住。",
+        "### Disagreement\n- Ada: it halves the wait.\n- Bo: a tie.\n- The logs are gone.",
+        "分歧：\n- 老周认为能快一倍；\n- 小林认为反而更慢；\n- 都是估的。",
     ],
 )
-def test_a_memo_voices_a_doubt_without_a_label(text, line):
-    assert [doubt.line for doubt in extraction(MEMO + text).doubts] == [line]
+def test_an_announced_doubt_is_one_flag_wherever_it_stands(doubt):
+    assert len(extraction(f"{ITEM}{doubt}{LATER}{doubt}").doubts) == 2
+
+
+def test_disputes_about_different_things_are_not_sides():
+    section = "## Disagreements\n- HeronKV: 2.4× here, 1.1× there.\n- OtterDraft: 9 ms or 30 ms."
+    assert len(extraction(ITEM + section).doubts) == 2
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        MEMO + "Nobody disputes it.",
-        MEMO + "大家没有异议。",
-        MEMO + "The vendor promises a new driver.\nIt ships on Monday.",
-        "# Memo\nI doubt that the canteen is open.",
-        ITEM + "The router resolves conflicting requests.",
-        MEMO + "It holds up.\n\n" * 200 + "The scheduler resolves conflicting requests.",
+        "Note: the run took ten seconds.",
+        "Open question: will drafting outlive diffusion?",
+        "Q1: Does it run on a laptop? Yes, at 9 tok/s.",
+        "Disputes: none.",
+        "### No objections\nThe plan goes ahead on Monday.",
+        "核心矛盾：要省 40% 的显存，但不能掉精度。",
+        "需求确认：先问清楚用户要什么。",
+        "机构：（待确认）",
     ],
 )
-def test_words_of_doubt_are_not_enough(text):
-    assert extraction(text).doubts == []
+def test_a_mark_that_nothing_bears_out_is_no_flag(text):
+    assert extraction(ITEM + text).doubts == []
+
+
+@pytest.mark.parametrize(
+    "text", ["I have trouble believing that.", "这个数站不住。", "I doubt that 2.4× holds."]
+)
+def test_disbelief_in_a_figure_needs_no_mark(text):
+    assert [doubt.text for doubt in extraction(f"{ITEM}{text}{LATER}").doubts] == [text]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Nobody disputes the 2.4×.",
+        "One run each, and memory was not measured.",
+        "I would not migrate for 2.4×.",
+        "I doubt that the canteen is open.",
+        "The router resolves conflicting requests in 3 ms.",
+    ],
+)
+def test_a_caveat_or_an_opinion_without_a_mark_is_no_flag(text):
+    assert extraction(f"# Memo\nThe server makes 900 tok/s.\n{text}").doubts == []

@@ -464,7 +464,7 @@ def test_a_memo_varies_what_it_discusses(tmp_path, text, name, expected):
     ],
 )
 def test_loads_are_read_however_they_are_counted(tmp_path, text, name, expected):
-    job = memo(tmp_path, f"We run vLLM.\n\n{text}\nI doubt that.")
+    job = memo(tmp_path, f"We run vLLM.\n\n{text}\nDisputed: I doubt that.")
     assert (len(job.arms), getattr(job.workload, name)) == (1, expected)
 
 
@@ -476,7 +476,10 @@ def test_loads_are_read_however_they_are_counted(tmp_path, text, name, expected)
             "vLLM, FP8, 8 users, TTFT 300 ms.\nA CDN would halve it, they say. I doubt it.",
             "network",
         ),
-        ("FP8 gives vLLM 900 tok/s.\nAl says the poems stay lovely.\nI doubt it.", "no speed"),
+        (
+            "FP8 gives vLLM 900 tok/s.\nAl says the poems stay lovely.\nDisputed: I doubt it.",
+            "no speed",
+        ),
         ("FP8 比 BF16 训练快 30%，速度和吞吐都涨。\n训练真能快这么多？我不信。", "training"),
     ],
 )

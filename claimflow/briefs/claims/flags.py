@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
+from claimflow.briefs import names
 from claimflow.briefs.blocks import Shape
-from claimflow.briefs.claims.unlabelled_doubts import find_unlabelled
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.dates import find_dates
 from claimflow.briefs.structure import headings
+from claimflow.briefs.structure.doubt_marks import FIGURE, expresses_doubt, is_announced
+from claimflow.briefs.structure.headings import Mark
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 from claimflow.briefs.structure.scopes import Layout
-from claimflow.briefs.structure.sections import doubts_announced, expresses_doubt, has_a_risk_level
+from claimflow.briefs.structure.sections import heading_mark
 
 Entry = list[Node]
 """A doubt's first node, and any siblings that go on with it."""
 
 _CODE = re.compile(r"(?<![A-Za-z0-9])[A-Z]{1,4}-?[0-9]{1,2}(?![0-9A-Za-z])")
 BARE_LABEL = re.compile(r"\W*(\w{0,4}?-?[0-9]{1,3}|[A-Z])\W*")
-_TAG = re.compile(r"\W{0,3}[\[【(]([^\]】)]{1,24})[\]】)]")
+_BARE_DISBELIEF = re.compile(rf"{CUES.source('disbelief')}( it| that| those)?[.。!]*$", re.I)
 SHORTEST = 8
 
 
@@ -25,7 +28,7 @@ def find_entries(layout: Layout) -> list[Entry]:
     listed = [e for node in layout.root.walk() if node.role is Role.DOUBTS for e in _entries(node)]
     labels = {label_of(entry[0]) for entry in listed}
     scattered = [[node] for node in _scattered(layout.root, labels)]
-    entries = listed + scattered or find_unlabelled(layout.root)
+    entries = listed + scattered or [[node] for node in _unmarked(layout.root)]
     return sorted(entries, key=lambda entry: entry[0].block.line)
 
 
@@ -35,6 +38,8 @@ def label_of(node: Node) -> str:
 
 
 def _entries(section: Node) -> list[Entry]:
+    if _lists_sides(section):
+        return [[section]]
     entries: list[Entry] = []
     among_entries = any(child.rank != Rank.PARAGRAPH for child in section.children)
     first: Node | None = None
@@ -48,6 +53,21 @@ def _entries(section: Node) -> list[Entry]:
             entries.append([child])
             first = child
     return entries
+
+
+def _lists_sides(node: Node) -> bool:
+    """Whether the points under `Disagreement` are the sides of one: `Al says…`, `Bo: …`."""
+    sides = [child for child in node.children[:2] if _is_one_side(child)]
+    return len(sides) == 2 and CUES.says("doubts.of_disputes", node.words)
+
+
+def _is_one_side(node: Node) -> bool:
+    if node.numbering or node.children or expresses_doubt(node):
+        return False
+    is_speaker = node.label and not (names.is_coined(node.label) or node.all_cites)
+    if is_speaker and not CUES.says("countering", node.words):
+        return True
+    return CUES.says("asserting", node.words[:20])
 
 
 def _is_group(node: Node) -> bool:
@@ -105,32 +125,34 @@ def _says_nothing(words: str) -> bool:
 
 def _scattered(node: Node, labels: set[str]) -> Iterator[Node]:
     """The doubts that are flagged in place, apart from pointers to those that are listed."""
-    is_announced = doubts_announced(node)
-    for child in node.children:
+    above = heading_mark(node)
+    for before, child in pairwise([node, *node.children]):
         if child.role is Role.DOUBTS or (child.role and labels) or child.block.shape is Shape.FIELD:
             continue
-        if not (_is_flagged(child) or (is_announced and expresses_doubt(child))):
+        is_dispute = heading_mark(child) >= Mark.WEAK and _lists_sides(child)
+        if not (is_dispute or (is_announced(child, above, before) and _holds_one_doubt(child))):
             yield from _scattered(child, labels)
         elif labels.isdisjoint(_CODE.findall(child.block.folded[:400])):
             yield child
 
 
-def _is_flagged(node: Node) -> bool:
-    """By a label that announces a doubt. A sign, or a word such as `risk`, also needs the tone."""
-    is_coded = node.numbering and node.is_tagged and node.numbering.style != "word"
-    if is_coded and not node.source_cites() and has_a_risk_level(node):
-        return True
+def _holds_one_doubt(node: Node) -> bool:
+    """It does not head a list of remarks, count the doubts, or say that there are none."""
     opening = node.block.texts[0].folded[:60]
-    tag = _TAG.match(opening)
-    label = tag[1] if tag else (node.numbering and node.numbering.word) or node.label
-    if _says_nothing(opening.partition(":")[2].strip()) or CUES.says("limitations", opening[:12]):
-        return False
-    if CUES.pattern("doubts.of_claims").fullmatch(label):
-        return True
-    if tag and headings.doubts_announced(label) == "surely":
-        return True
-    if CUES.pattern("doubts", "nouns.flags").fullmatch(label):
-        return expresses_doubt(node) and not CUES.pattern("risk_labels").fullmatch(label)
-    counts_them = CUES.says("doubts", label) and re.search("[0-9]", label)
-    is_marked = bool(headings.WARNING_SIGN.match(opening)) and not counts_them
-    return is_marked and (node.is_tagged or CUES.says("doubting", node.block.folded[:400]))
+    counts_them = CUES.says("doubts", node.label) and re.search(r"\d ?[条项个]|^\d", node.label)
+    return not (
+        heading_mark(node)
+        or counts_them
+        or _says_nothing(opening.partition(":")[2].strip())
+        or CUES.says("limitations", opening[:12])
+    )
+
+
+def _unmarked(root: Node) -> Iterator[Node]:
+    """The lines that disbelieve a figure: their own, or one of the line before."""
+    for before, node in pairwise(root.walk()):
+        text = node.block.folded[:400]
+        if not node.children and CUES.says("disbelief", text):
+            refers_back = CUES.says("evidence", text) or _BARE_DISBELIEF.search(text)
+            if FIGURE.search(text) or (refers_back and FIGURE.search(before.block.folded)):
+                yield node

@@ -111,7 +111,7 @@ def _is_section(node: Node, following: Node) -> bool:
         return False
     leads_a_list = bool(following.numbering) or following.block.shape is not Shape.PARAGRAPH
     if words.endswith(":"):
-        special = headings.doubts_announced(words) or headings.is_labelled("references", words[:-1])
+        special = headings.announces_doubts(words) or headings.is_labelled("references", words[:-1])
         return leads_a_list and special and len(words) > 3
     if not headings.is_title_like(node.block):
         return False
@@ -120,7 +120,7 @@ def _is_section(node: Node, following: Node) -> bool:
         return True
     if node.label or (node.numbering and following.style[1:] == node.style[1:]):
         return False
-    if names_a_section(words) or (headings.doubts_announced(words) and len(words) < 30):
+    if names_a_section(words) or (headings.announces_doubts(words) and len(words) < 30):
         return not following.is_source_line or headings.is_labelled("references", words)
     if leads_a_list and CUES.says("own_data", words):
         return True

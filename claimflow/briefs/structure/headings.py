@@ -1,7 +1,8 @@
 """How a block begins: its numbering, its label, and whether it reads like a title."""
 
 import re
-from typing import Literal, NamedTuple
+from enum import IntEnum
+from typing import NamedTuple
 
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.cues import CUES
@@ -37,15 +38,28 @@ _PATTERNS = {
 _LABEL = re.compile(r"\W{0,6}?(?P<label>\w[^:。,!?()]{0,40}?) ?(?:\([^()]{0,120}\) ?)?:(?!//)\s*")
 _TIME = re.compile("[0-9]:[0-9]")
 _SENTENCE_MARK = re.compile(r"[。;!]|[.,:]$|[a-z]{3}\. [A-Z]")
-WARNING_SIGN = re.compile(r"\W{0,3}[⚠🚩❓❗‼]")
+WARNING_SIGN = re.compile(r"\W{0,3}(?:[⚠🚩❓❔❗‼⁉🤔🤨※]|[\[(][!?]+[\])]|\?\?)")
 _ENTRY = CUES.pattern("nouns.items", "nouns.papers", "nouns.flags", "doubts", "doubt_fields")
 _UNCHECKED = re.compile(
-    rf"{CUES.source('pending')}.{{0,16}}?{CUES.source('checking')}"
+    rf"{CUES.source('pending')}(?P<gap>.{{0,16}}?){CUES.source('checking')}"
     rf"|\bun(?:{'|'.join(sorted(CUES.words('checking')))})",
+    re.IGNORECASE,
+)
+_NO_DOUBT = re.compile(
+    rf"{CUES.source('dismissing')} ?{CUES.source('doubts')}|{CUES.source('false_friends')}",
     re.IGNORECASE,
 )
 _LONGEST_TITLE = 200
 _LONGEST_LABEL = 5
+
+
+class Mark(IntEnum):
+    """How plainly a doubt is announced: by `Note`, by `Open questions`, by `Not yet confirmed`."""
+
+    NONE = 0
+    FAINT = 1
+    WEAK = 2
+    SURE = 3
 
 
 class Numbering(NamedTuple):
@@ -111,20 +125,27 @@ def is_labelled(name: str, words: str) -> bool:
     return False
 
 
-def doubts_announced(heading: str) -> Literal["surely", "perhaps", None]:
-    """`Not yet confirmed` announces doubts about claims, and `Open questions` may.
-
-    A sentence or a topic that only holds such a word announces nothing.
-    """
-    words = re.sub(r"\([^()]*\)", "", heading)
-    rest, surely = _UNCHECKED.subn(" ", CUES.pattern("doubts.of_claims").sub("\0", words))
-    surely += rest.count("\0")
-    rest, perhaps = CUES.pattern("doubts.of_anything").subn(" ", rest)
+def mark_in(words: str, longest: int = _LONGEST_LABEL) -> Mark:
+    """A sure mark has at most `longest` words beside its cue. A topic that holds one is no mark."""
+    words = _NO_DOUBT.sub(" other ", re.sub(r"\([^()]*\)", "", words))
+    rest, unchecked = _UNCHECKED.subn(r" \g<gap> ", words)
+    rest, sure = CUES.pattern("doubts.of_claims").subn(" ", rest)
+    rest, disputes = CUES.pattern("doubts.of_disputes").subn(" ", rest)
+    rest, weak = CUES.pattern("doubts.of_anything").subn(" ", rest)
+    rest, of_evidence = CUES.pattern("evidence").subn(" ", rest)
+    rest = CUES.pattern("doubt_fillers").sub(" ", rest)
     length = len(re.findall(r"[a-z']+", rest, re.I)) + len(re.findall(r"[一-鿿]", rest)) / 2
-    if surely and length <= _LONGEST_LABEL:
-        return "surely"
-    longest = 2 * _LONGEST_LABEL if surely else _LONGEST_LABEL / 2
-    return "perhaps" if (surely or perhaps) and length <= longest else None
+    sure, weak = sure + unchecked, weak + disputes
+    is_plain = (disputes and not length) or (weak and of_evidence and length <= 1)
+    if is_plain or (sure and length <= longest):
+        return Mark.SURE
+    if (sure or weak) and length <= _LONGEST_LABEL / 2 + (1.5 * longest if sure else 0):
+        return Mark.WEAK
+    return Mark.FAINT if is_labelled("remarks", words) else Mark.NONE
+
+
+def announces_doubts(words: str) -> bool:
+    return mark_in(words) >= Mark.WEAK
 
 
 def is_title_like(block: Block) -> bool:

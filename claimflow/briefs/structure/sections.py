@@ -1,25 +1,19 @@
 """The sections that hold a brief's doubts, its references and its recaps."""
 
-import re
-from itertools import islice
 from statistics import mean
 
 from claimflow.briefs import names
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
+from claimflow.briefs.structure.doubt_marks import expresses_doubt, has_a_risk_level
+from claimflow.briefs.structure.headings import Mark
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 
 _LONGEST_HEADING = 70
 _SAMPLE = 30
-_OPENING_BLOCKS = 3
 # The share of its entries that must voice a doubt for a whole section to hold doubts.
 _MOST = 0.75
-_RISK_LEVEL = re.compile(
-    rf"{CUES.source('risk_labels')}\W{{0,3}}{CUES.source('risk_levels')}{{1,2}}(?![一-鿿])"
-    rf"|{CUES.source('risk_levels')}\W?{CUES.source('risk_labels')}(?![一-鿿])(?! [a-z])",
-    re.IGNORECASE,
-)
 
 
 def mark_sections(node: Node, notes: set[Block], sourced: bool = False) -> None:
@@ -36,23 +30,12 @@ def mark_sections(node: Node, notes: set[Block], sourced: bool = False) -> None:
             mark_sections(child, notes, sourced)
 
 
-def has_a_risk_level(node: Node) -> bool:
-    return any(_RISK_LEVEL.search(part.block.folded[:1000]) for part in node.walk())
-
-
-def doubts_announced(node: Node) -> str | None:
-    """Whether a node `surely` or `perhaps` heads doubts."""
+def heading_mark(node: Node) -> Mark:
+    """How plainly a heading or a lead-in announces doubts under it."""
     leads = node.is_head or node.block.texts[0].folded.endswith(":")
     words = node.words.rstrip(": ")
-    announced = headings.doubts_announced(words) if leads and node.children else None
-    return announced if announced and _may_head_doubts(node, words) else None
-
-
-def expresses_doubt(node: Node) -> bool:
-    """Whether an entry questions the evidence for something, or is rated as a doubt is."""
-    text = " ".join(part.block.folded[:400] for part in islice(node.walk(), _OPENING_BLOCKS))
-    text = text.replace(node.label, "", 1) if CUES.pattern("doubts").fullmatch(node.label) else text
-    return CUES.says("doubting", text) or has_a_risk_level(node)
+    mark = headings.mark_in(words) if leads and node.children else Mark.NONE
+    return mark if mark and _may_head_doubts(node, words) else Mark.NONE
 
 
 def _holds_doubts(node: Node, *, is_announced: bool = False) -> bool:
@@ -87,8 +70,8 @@ def _role(node: Node, sourced: bool) -> Role | None:
     if not leads or not node.children or node.all_cites:
         return None
     words = node.words.rstrip(": ")
-    announced = doubts_announced(node)
-    if announced == "surely" or (announced and _holds_doubts(node, is_announced=True)):
+    mark = heading_mark(node)
+    if mark is Mark.SURE or (mark is Mark.WEAK and _holds_doubts(node, is_announced=True)):
         return Role.DOUBTS
     for role in (Role.REFERENCES, Role.RECAP):
         if node.rank != 1 and headings.is_labelled(role.value, words):

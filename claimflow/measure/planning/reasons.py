@@ -97,7 +97,7 @@ def _subject(doubt: Scope, context: Scope) -> str:
         # What is claimed without a number or a setting is of something that we have no word for.
         is_told = any(each.spans for each in readings) or any(map(str.isdigit, text))
         is_plain = line not in doubt.lines and not is_told
-        if _measures(text) or (is_plain and Cues("doubts").says("claims", text)):
+        if _measures(text) or (is_plain and Cues("briefs").says("asserting", text)):
             return text
     return ""
 

@@ -1,0 +1,87 @@
+"""Whether a doubt is announced: the weaker its mark, the more its body must bear it out."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from claimflow.briefs.cues import CUES
+from claimflow.briefs.structure import headings
+from claimflow.briefs.structure.headings import Mark
+from claimflow.briefs.structure.nodes import Node
+
+FIGURE = re.compile(
+    r"\d ?(?:[%×倍秒]|毫秒|(?:x|ms|s|[KMGT]i?B|QPS|tok(?:en)?s?/s|req/s)(?![A-Za-z]))|\$\d"
+)
+_TAG = re.compile(r"(?<![A-Za-z])[\[【(]([^\[\]【】()]{1,24})[\]】)]")
+_LEAD = re.compile(r"[^:。.]{1,60}(?=[:。.]|$)")
+_RISK_LEVEL = re.compile(
+    rf"{CUES.source('risk_labels')}\W{{0,3}}{CUES.source('risk_levels')}{{1,2}}(?![一-鿿])"
+    rf"|{CUES.source('risk_levels')}\W?{CUES.source('risk_labels')}(?![一-鿿])(?! [a-z])",
+    re.IGNORECASE,
+)
+_OPENING = 400
+_OPENING_BLOCKS = 4
+
+
+def is_announced(node: Node, above: Mark, before: Node) -> bool:
+    """By its own mark, or by that of the heading `above` it. It follows the node `before`."""
+    if _TAG.fullmatch(node.block.folded) and not node.children:
+        return False
+    # A tag on a line of its own, such as `[!WARNING]`, marks the next.
+    own = max(mark_of(node), mark_of(before) if _TAG.fullmatch(before.block.folded) else Mark.NONE)
+    if own is Mark.SURE:
+        return True
+    if max(own, above) >= Mark.WEAK:
+        return expresses_doubt(node) or (own is Mark.WEAK and _counters_a_claim(node, before))
+    is_rated = own and node.is_tagged and has_a_risk_level(node)
+    return bool(is_rated) or (max(own, above) is Mark.FAINT and CUES.says("disbelief", _body(node)))
+
+
+def mark_of(node: Node) -> Mark:
+    """The strongest of its labels, its tags, its sign and its code."""
+    marks = [headings.mark_in(words, longest=0) for words in _labels(node)]
+    is_coded = node.numbering and node.numbering.style == "code" and not node.source_cites()
+    if headings.WARNING_SIGN.match(node.block.folded):
+        heads_a_topic = node.is_head and not CUES.says("doubts", node.words)
+        marks.append(Mark.SURE if node.is_tagged else Mark.FAINT if heads_a_topic else Mark.WEAK)
+    return max([*marks, Mark.FAINT if is_coded else Mark.NONE])
+
+
+def expresses_doubt(node: Node) -> bool:
+    """Whether an entry questions the evidence, quotes two sides, or is rated as a doubt is."""
+    text = _body(node)
+    has_two_sides = len(CUES.pattern("asserting").findall(text)) > 1
+    is_voiced = CUES.says("doubting", text) or CUES.says("disbelief", text)
+    return has_two_sides or is_voiced or has_a_risk_level(node)
+
+
+def has_a_risk_level(node: Node) -> bool:
+    return any(_RISK_LEVEL.search(part.block.folded[:1000]) for part in node.walk())
+
+
+def _labels(node: Node) -> Iterator[str]:
+    """What stands before a colon, in bold, after a code or in brackets."""
+    text = node.block.texts[0]
+    leads = [node.label, headings.strong_opening(text)]
+    if node.numbering and node.is_tagged:
+        leads += [node.numbering.word, *_LEAD.findall(node.words)[:1]]
+    for lead in filter(None, leads):
+        yield from re.split(r"[:,|—]| (?:-|by|from) ", lead[:_OPENING])[:2]
+    is_title = node.is_head and not node.is_tagged
+    if not is_title and not headings.is_labelled("metadata", node.label):
+        yield from _TAG.findall(text.folded[:_OPENING])
+
+
+def _body(node: Node) -> str:
+    """How it opens, less a label that must not bear itself out."""
+    parts = islice(node.walk(), _OPENING_BLOCKS)
+    text = " ".join(part.block.folded[:_OPENING] for part in parts)
+    return text.replace(node.label, "", 1) if CUES.says("doubts", node.label) else text
+
+
+def _counters_a_claim(node: Node, before: Node) -> bool:
+    """Whether it meets a figure or somebody's claim with a `but`, a denial or a question."""
+    text, earlier = _body(node), before.block.folded[:_OPENING]
+    follows_a_claim = FIGURE.search(earlier) and CUES.says("asserting", earlier)
+    has_a_claim = FIGURE.search(text) or CUES.says("asserting", text) or follows_a_claim
+    return bool(has_a_claim) and CUES.says("countering", text)
