@@ -98,8 +98,7 @@ class Factor(Record):
         return [n for n in named if n not in vague and not (n is True and exact)]
 
     def compared(self, named: Sequence[Level]) -> list[Level]:
-        """The levels of a job: those that are named, with a counterpart for one alone."""
-        named = self.definite(named)
+        """The levels of a job: the definite ones named, with a counterpart for one alone."""
         if len(named) > 1 or not self.levels:
             return sorted(named, key=lambda level: level not in self.levels[:1])
         if named and not isinstance(named[0], bool):

@@ -448,6 +448,27 @@ def memo(tmp_path, text):
             "draft_tokens",
             [2, 6],
         ),
+        (  # the present level and two proposed ones
+            "vLLM，每步猜 3 个 token，TPOT 9 ms。\n争议：甲说每步猜 1 个更快；乙说该加到 7 个；",
+            "draft_tokens",
+            [3, 1, 7],
+        ),
+        (  # the second proposal does not take the unit of the result before it
+            "SGLang，ITL 300 ms。\n分块预填充目前的块大小 4096。\n"
+            "争议：甲说块大小减到 1024 就有 90 ms；乙说要减到 256，才够。",
+            "chunked_prefill",
+            [4096, 1024, 256],
+        ),
+        (  # two methods are compared, and neither with none
+            "vLLM, 4 users.\nDisputed: a small draft model beats EAGLE, TPOT 8 ms vs 9 ms.",
+            "speculative",
+            ["draft_model", "eagle"],
+        ),
+        (
+            "vLLM, 4 users.\nDisputed: an EAGLE draft model takes TPOT from 12 ms to 8 ms.",
+            "speculative",
+            [False, "eagle"],
+        ),
     ],
 )
 def test_a_memo_varies_what_it_discusses(tmp_path, text, name, expected):
@@ -485,6 +506,15 @@ def test_loads_are_read_however_they_are_counted(tmp_path, text, name, expected)
 )
 def test_a_memo_on_something_else_gets_no_job(tmp_path, text, reason):
     assert reason in memo(tmp_path, text)
+
+
+def test_a_hit_rate_adds_no_level_to_a_disputed_load(tmp_path):
+    job = memo(
+        tmp_path,
+        "SGLang makes 900 tok/s with 8 clients.\nThe prefix cache hit rate is 60%.\n\n"
+        "Disputed: Al says throughput keeps rising with 16 clients and with 32 clients.",
+    )
+    assert job.workload.concurrency == [8, 16, 32]
 
 
 def test_draft_tokens_reach_the_speculative_configuration(tmp_path):

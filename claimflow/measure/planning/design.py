@@ -162,7 +162,8 @@ def _load(dispute: Dispute) -> tuple[dict[str, Any], list[str]]:
         low, high = min(levels, default=USUAL_RATE), max(levels, default=USUAL_RATE)
         rates = [float(f"{r:.3g}") for r in (RATE_SWEEP[0] * low, high, RATE_SWEEP[-1] * high)]
     name = "arrival_rate" if rates else "concurrency"
-    offered = rates or [*clients, *(n for c in dispute.claims for n in _clients_for(c))]
+    for_counts = [n for c in dispute.claims for n in _clients_for(c) if name not in dispute.open]
+    offered = rates or [*clients, *for_counts]
     is_stated = name in dispute.open or all(
         name in s.known for s in setups_of(dispute.claims) or setups
     )

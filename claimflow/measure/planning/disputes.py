@@ -79,7 +79,7 @@ def of_item(part: Sequence[Expectation], scope: Scope) -> Dispute:
     # A hit rate needs the cache on.
     causes = [name for name in causes if name != "prefix_cache" or not only_hit_rates]
     varied = {
-        name: factors[name].compared(scope.mentioned.get(name, []))
+        name: factors[name].compared(factors[name].definite(scope.mentioned.get(name, [])))
         for name in causes[: 0 if is_settled else MOST_FACTORS]
         if factors[name].levels or name == "state_pool"
     }

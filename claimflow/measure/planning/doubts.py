@@ -5,6 +5,7 @@ two levels. The highest wins.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple, cast
 
 from claimflow.flags.records import FlagOccurrence
@@ -72,9 +73,16 @@ def _candidates(scope: Scope) -> list[str]:
 
 
 def _levels(name: str, mentions: Sequence[Mention], doubt: Scope, context: Scope) -> list[Any]:
-    """Those beside a speed or in the doubt, if they are two, or else all."""
-    near = _distinct(name, _beside_speeds(mentions, doubt, context), doubt)
-    return near if near[1:] else _distinct(name, mentions, doubt)
+    """Those beside a speed or in the doubt, if they are two, with the present one. Or else all."""
+    near = _beside_speeds(mentions, doubt, context)
+    if _distinct(name, near, doubt)[1:]:
+        mentions = [each for each in mentions if each in near or _is_present(each, context)]
+    return _distinct(name, mentions, doubt)
+
+
+def _is_present(mention: Mention, context: Scope) -> bool:
+    readings = context.by_line[mention.line]
+    return mention.is_live and any(CUES.says("doubt.present", each.plain) for each in readings)
 
 
 def _beside_speeds(mentions: Sequence[Mention], doubt: Scope, context: Scope) -> list[Mention]:
@@ -85,7 +93,19 @@ def _beside_speeds(mentions: Sequence[Mention], doubt: Scope, context: Scope) ->
 def _distinct(name: str, mentions: Sequence[Mention], scope: Scope) -> list[Any]:
     found = list(dict.fromkeys(each.level for each in mentions if each.level is not None))
     factor = scope.lexicon.factors.get(name)
-    return (factor.definite(found) if factor else found)[:MOST_LEVELS]
+    definite = factor.definite(found) if factor else found
+    if len(definite) == 1 and _are_opposed(name, scope):
+        definite = [level for level in found if level is not True]
+    return definite[:MOST_LEVELS]
+
+
+def _are_opposed(name: str, scope: Scope) -> bool:
+    """A vague level is an arm of its own in `a draft model beats EAGLE`."""
+    return any(
+        one.values != other.values and CUES.says("doubt.versus", r.plain[one.end : other.start])
+        for r in scope.readings
+        for one, other in pairwise(sorted(s for s in r.spans if s.name == name and s.values))
+    )
 
 
 def _score(name: str, mentions: Sequence[Mention], doubt: Scope, context: Scope) -> int:

@@ -10,6 +10,7 @@ from itertools import product
 from typing import Any, Literal, NamedTuple
 
 from claimflow.conditions import ASSIGNS, Setting
+from claimflow.cues import REACH
 from claimflow.flags.clauses import blanked
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named
@@ -40,6 +41,7 @@ _COUNT = re.compile(rf"{_DIGITS}(?![.,]?\d| ?[%倍])|{_SPELLED}", re.IGNORECASE 
 _AND = CUES.source("bare.joins")
 _SERIES = re.compile(rf"(?: ?{_AND} ?[\d#]+(?:\.\d+)?)+", re.IGNORECASE)
 _BETWEEN = re.compile(rf"(?:{ASSIGNS.pattern}|{CUES.source('role.assigns')}|[\d.#]+ ?{_AND})")
+_LEAD = re.compile(r"([a-z]+ to|.[到至]) ?$")
 # The engines' versions start with 0 or 1, and CUDA's and PyTorch's do not.
 _VERSION = re.compile(r"(?<![\w.-])v?([01]\.\d+(?P<patch>\.\d+)?)(?!\.?\w)", re.ASCII)
 
@@ -144,7 +146,10 @@ def _counts(reading: Reading, known: Sequence[Setting], earlier: Sequence[str]) 
         said = [n for n in fitting if CUES.follows(f"counted.{n}", text, end)]
         said += [n for n in fitting if CUES.precedes(f"counting.{n}", text, start, _BETWEEN)]
         said += [n for n in fitting if CUES.follows(f"counted.{n}", text, last)]
-        if not said and _is_bare(text, start, end, last, may_be_result=start in unitless):
+        # A number that is led as a setting was, as by `down to`, borrows no result's unit.
+        leads = {_lead(text, each.start) for each in [*known, *found] if each.name in RANGES}
+        may_be_result = start in unitless and _lead(text, start) not in leads - {""}
+        if not said and _is_bare(text, start, end, last, may_be_result=may_be_result):
             bare.append((Setting(start, end, "", (value,), exact=False), fitting))
         found += [Setting(start, end, name, (value,)) for name in said[:1]]
     counted = [*known, *found]
@@ -155,6 +160,11 @@ def _counts(reading: Reading, known: Sequence[Setting], earlier: Sequence[str]) 
         ]
         found += [each._replace(name=name) for name in names[:1] if name in fitting]
     return found
+
+
+def _lead(text: str, start: int) -> str:
+    match = _LEAD.search(text[max(start - REACH, 0) : start])
+    return match[1] if match else ""
 
 
 def _without_results(reading: Reading) -> str:
