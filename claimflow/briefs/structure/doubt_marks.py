@@ -56,7 +56,8 @@ def expresses_doubt(node: Node) -> bool:
 
 
 def has_a_risk_level(node: Node) -> bool:
-    return any(_RISK_LEVEL.search(part.block.folded[:1000]) for part in node.walk())
+    is_rated_row = any(CUES.pattern("risk_labels").fullmatch(t.folded) for t in node.block.header)
+    return is_rated_row or any(_RISK_LEVEL.search(p.block.folded[:1000]) for p in node.walk())
 
 
 def _labels(node: Node) -> Iterator[str]:
