@@ -148,13 +148,6 @@ def test_a_mark_that_nothing_bears_out_is_no_flag(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["I have trouble believing that.", "这个数站不住。", "I doubt that 2.4× holds."]
-)
-def test_disbelief_in_a_figure_needs_no_mark(text):
-    assert [doubt.text for doubt in extraction(f"{ITEM}{text}{LATER}").doubts] == [text]
-
-
-@pytest.mark.parametrize(
     "text",
     [
         "Nobody disputes the 2.4×.",

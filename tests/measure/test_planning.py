@@ -423,28 +423,28 @@ def memo(tmp_path, text):
     [
         (  # a list of settings is background to the one that is discussed
             "vLLM, Qwen3-8B, FP8 weights, prefix cache on, 16 clients: TPOT 20 ms.\n"
-            "Kim says chunked prefill costs us 3 ms. I doubt it.",
+            "Note: Kim says chunked prefill costs us 3 ms. I doubt it.",
             "chunked_prefill",
             [True, False],
         ),
         (  # a type goes to its neighbours' factor, and not to one that is held
             "Fixed: SGLang, BF16 KV cache.\nTPOT is said to be 30 ms in BF16, 20 ms in FP8 and "
-            "9 ms with AWQ.\nI don't trust those.",
+            "9 ms with AWQ.\nDisputed: I don't trust those.",
             "quantization",
             [False, "fp8", "awq"],
         ),
         (  # a count goes on without its noun
-            "vLLM gives 900 tok/s on one GPU, 1,700 on two and 3,300 on four.\nHard to believe.",
+            "vLLM gives 900 tok/s on one GPU, 1,700 on two and 3,300 on four.\nDoubt: so?",
             "gpus",
             [1, 2, 4],
         ),
         (
-            "SGLang 从 0.5.1 升级，TTFT 是 80 ms。\n据说 0.5.4 只要 50 ms，我不太信。",
+            "SGLang 从 0.5.1 升级，TTFT 是 80 ms。\n注：据说 0.5.4 只要 50 ms，我不太信。",
             "engine_version",
             ["0.5.1", "0.5.4"],
         ),
         (
-            "vLLM，每步猜 2 个 token，TPOT 9 ms。\n有人说改成 6 个就是 6 ms，我不太信。",
+            "vLLM，每步猜 2 个 token，TPOT 9 ms。\n注：有人说改成 6 个就是 6 ms，我不太信。",
             "draft_tokens",
             [2, 6],
         ),
@@ -492,16 +492,19 @@ def test_loads_are_read_however_they_are_counted(tmp_path, text, name, expected)
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("MTP takes vLLM from 90 to 150 tok/s; that is solid.\nAccuracy held? I doubt it.", "accu"),
         (
-            "vLLM, FP8, 8 users, TTFT 300 ms.\nA CDN would halve it, they say. I doubt it.",
+            "MTP takes vLLM from 90 to 150 tok/s; that is solid.\nDoubt: accuracy held?",
+            "accu",
+        ),
+        (
+            "vLLM, FP8, 8 users, TTFT 300 ms.\nDisputed: a CDN would halve it.",
             "network",
         ),
         (
             "FP8 gives vLLM 900 tok/s.\nAl says the poems stay lovely.\nDisputed: I doubt it.",
             "no speed",
         ),
-        ("FP8 比 BF16 训练快 30%，速度和吞吐都涨。\n训练真能快这么多？我不信。", "training"),
+        ("FP8 比 BF16 训练快 30%，速度和吞吐都涨。\n存疑：训练真能快这么多？我不信。", "training"),
     ],
 )
 def test_a_memo_on_something_else_gets_no_job(tmp_path, text, reason):
@@ -518,7 +521,7 @@ def test_a_hit_rate_adds_no_level_to_a_disputed_load(tmp_path):
 
 
 def test_draft_tokens_reach_the_speculative_configuration(tmp_path):
-    job = memo(tmp_path, "vLLM with MTP: TPOT 9 ms at 2 draft tokens, 6 ms at 7.\nI doubt it.")
+    job = memo(tmp_path, "vLLM with MTP: TPOT 9 ms at 2 draft tokens, 6 ms at 7.\nDoubt: is it so?")
     settings = [json.loads(command_words(job, arm)[1]) for arm in job.arms]
     assert settings == [{"method": "mtp", "num_speculative_tokens": n} for n in (2, 7)]
 

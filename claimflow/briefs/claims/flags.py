@@ -7,9 +7,8 @@ from itertools import pairwise
 from claimflow.briefs import names
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
-from claimflow.briefs.dates import find_dates
 from claimflow.briefs.structure import headings
-from claimflow.briefs.structure.doubt_marks import FIGURE, expresses_doubt, is_announced
+from claimflow.briefs.structure.doubt_marks import expresses_doubt, is_announced
 from claimflow.briefs.structure.headings import Mark
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 from claimflow.briefs.structure.scopes import Layout
@@ -20,7 +19,6 @@ Entry = list[Node]
 
 _CODE = re.compile(r"(?<![A-Za-z0-9])[A-Z]{1,4}-?[0-9]{1,2}(?![0-9A-Za-z])")
 BARE_LABEL = re.compile(r"\W*(\w{0,4}?-?[0-9]{1,3}|[A-Z])\W*")
-_BARE_DISBELIEF = re.compile(rf"{CUES.source('disbelief')}( it| that| those)?[.。!]*$", re.I)
 SHORTEST = 8
 
 
@@ -28,8 +26,7 @@ def find_entries(layout: Layout) -> list[Entry]:
     listed = [e for node in layout.root.walk() if node.role is Role.DOUBTS for e in _entries(node)]
     labels = {label_of(entry[0]) for entry in listed}
     scattered = [[node] for node in _scattered(layout.root, labels)]
-    entries = listed + scattered or [[node] for node in _unmarked(layout.root)]
-    return sorted(entries, key=lambda entry: entry[0].block.line)
+    return sorted(listed + scattered, key=lambda entry: entry[0].block.line)
 
 
 def label_of(node: Node) -> str:
@@ -111,9 +108,6 @@ def _is_doubt(node: Node, among_entries: bool) -> bool:
     if among_entries and not headings.strong_opening(node.block.texts[0]):
         return False
     signs_off = opening.startswith(("—", "-", "(")) or headings.is_labelled("metadata", node.label)
-    signs_off = signs_off or (
-        headings.is_title_like(node.block) and len(words) < 50 and bool(find_dates(words))
-    )
     introduces = len(words) < 60 and CUES.says("doubt_leads", words)
     return len(words) > 2 * SHORTEST and not signs_off and not introduces
 
@@ -146,13 +140,3 @@ def _holds_one_doubt(node: Node) -> bool:
         or _says_nothing(opening.partition(":")[2].strip())
         or CUES.says("limitations", opening[:12])
     )
-
-
-def _unmarked(root: Node) -> Iterator[Node]:
-    """The lines that disbelieve a figure: their own, or one of the line before."""
-    for before, node in pairwise(root.walk()):
-        text = node.block.folded[:400]
-        if not node.children and CUES.says("disbelief", text):
-            refers_back = CUES.says("evidence", text) or _BARE_DISBELIEF.search(text)
-            if FIGURE.search(text) or (refers_back and FIGURE.search(before.block.folded)):
-                yield node

@@ -9,7 +9,7 @@ from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.headings import Mark
 from claimflow.briefs.structure.nodes import Node
 
-FIGURE = re.compile(
+_FIGURE = re.compile(
     r"\d ?(?:[%×倍秒]|毫秒|(?:x|ms|s|[KMGT]i?B|QPS|tok(?:en)?s?/s|req/s)(?![A-Za-z]))|\$\d"
 )
 _TAG = re.compile(r"(?<![A-Za-z])[\[【(]([^\[\]【】()]{1,24})[\]】)]")
@@ -83,6 +83,6 @@ def _body(node: Node) -> str:
 def _counters_a_claim(node: Node, before: Node) -> bool:
     """Whether it meets a figure or somebody's claim with a `but`, a denial or a question."""
     text, earlier = _body(node), before.block.folded[:_OPENING]
-    follows_a_claim = FIGURE.search(earlier) and CUES.says("asserting", earlier)
-    has_a_claim = FIGURE.search(text) or CUES.says("asserting", text) or follows_a_claim
+    follows_a_claim = _FIGURE.search(earlier) and CUES.says("asserting", earlier)
+    has_a_claim = _FIGURE.search(text) or CUES.says("asserting", text) or follows_a_claim
     return bool(has_a_claim) and CUES.says("countering", text)

@@ -110,8 +110,9 @@ def _is_section(node: Node, following: Node) -> bool:
     if node.all_cites or node.is_tagged or len(words) > _LONGEST_SECTION or node.block.level > 1:
         return False
     leads_a_list = bool(following.numbering) or following.block.shape is not Shape.PARAGRAPH
+    heads_doubts = headings.mark_in(words) >= headings.Mark.WEAK
     if words.endswith(":"):
-        special = headings.announces_doubts(words) or headings.is_labelled("references", words[:-1])
+        special = heads_doubts or headings.is_labelled("references", words[:-1])
         return leads_a_list and special and len(words) > 3
     if not headings.is_title_like(node.block):
         return False
@@ -120,7 +121,7 @@ def _is_section(node: Node, following: Node) -> bool:
         return True
     if node.label or (node.numbering and following.style[1:] == node.style[1:]):
         return False
-    if names_a_section(words) or (headings.announces_doubts(words) and len(words) < 30):
+    if names_a_section(words) or (heads_doubts and len(words) < 30):
         return not following.is_source_line or headings.is_labelled("references", words)
     if leads_a_list and CUES.says("own_data", words):
         return True

@@ -144,10 +144,6 @@ def mark_in(words: str, longest: int = _LONGEST_LABEL) -> Mark:
     return Mark.FAINT if is_labelled("remarks", words) else Mark.NONE
 
 
-def announces_doubts(words: str) -> bool:
-    return mark_in(words) >= Mark.WEAK
-
-
 def is_title_like(block: Block) -> bool:
     folded = block.texts[0].folded
     return len(folded) <= _LONGEST_TITLE and not _SENTENCE_MARK.search(folded)

@@ -33,8 +33,12 @@ def heading_mark(node: Node) -> Mark:
     """How plainly a heading or a lead-in announces doubts under it."""
     leads = node.is_head or node.block.texts[0].folded.endswith(":")
     words = node.words.rstrip(": ")
-    mark = headings.mark_in(words) if leads and node.children else Mark.NONE
-    return mark if mark and _may_head_doubts(node, words) else Mark.NONE
+    if not (leads and node.children) or node.is_tagged or len(words) > _LONGEST_HEADING:
+        return Mark.NONE
+    # Papers and topics have titles with `risk` or `conflict` in them too.
+    is_of_a_work = names.is_coined(names.own_name(words)) or node.source_cites()
+    is_a_title = is_of_a_work and not CUES.pattern("doubts").fullmatch(words)
+    return Mark.NONE if is_a_title or CUES.says("limitations", words) else headings.mark_in(words)
 
 
 def _holds_doubts(node: Node) -> bool:
@@ -59,11 +63,3 @@ def _role(node: Node) -> Role | None:
         if node.rank != 1 and headings.is_labelled(role.value, words):
             return role
     return Role.REFERENCES if CUES.pattern("references").fullmatch(words) else None
-
-
-def _may_head_doubts(node: Node, words: str) -> bool:
-    """Papers and topics have titles with `risk` or `conflict` in them too."""
-    if len(words) > _LONGEST_HEADING or node.is_tagged or CUES.says("limitations", words):
-        return False
-    is_of_a_work = names.is_coined(names.own_name(words)) or node.source_cites()
-    return bool(CUES.pattern("doubts").fullmatch(words)) or not is_of_a_work

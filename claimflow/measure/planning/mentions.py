@@ -10,7 +10,6 @@ from itertools import product
 from typing import Any, Literal, NamedTuple
 
 from claimflow.conditions import ASSIGNS, Setting
-from claimflow.cues import REACH
 from claimflow.flags.clauses import blanked
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named
@@ -41,7 +40,6 @@ _COUNT = re.compile(rf"{_DIGITS}(?![.,]?\d| ?[%倍])|{_SPELLED}", re.IGNORECASE 
 _AND = CUES.source("bare.joins")
 _SERIES = re.compile(rf"(?: ?{_AND} ?[\d#]+(?:\.\d+)?)+", re.IGNORECASE)
 _BETWEEN = re.compile(rf"(?:{ASSIGNS.pattern}|{CUES.source('role.assigns')}|[\d.#]+ ?{_AND})")
-_LEAD = re.compile(r"([a-z]+ to|.[到至]) ?$")
 # The engines' versions start with 0 or 1, and CUDA's and PyTorch's do not.
 _VERSION = re.compile(r"(?<![\w.-])v?([01]\.\d+(?P<patch>\.\d+)?)(?!\.?\w)", re.ASCII)
 
@@ -130,7 +128,6 @@ def _versions(reading: Reading, earlier: Sequence[str]) -> Iterator[Setting]:
 def _counts(reading: Reading, known: Sequence[Setting], earlier: Sequence[str]) -> list[Setting]:
     """A count is of what the words around its series say, or else of what was counted nearest."""
     text = blanked(_without_results(reading), [each[:2] for each in known if each.values], "#")
-    unitless = {each.start for each in reading.quantities if each.dimension in RESULTS}
     found, bare = [], []
     for count in _COUNT.finditer(text):
         (start, end), value = count.span(), _value(count)
@@ -146,10 +143,7 @@ def _counts(reading: Reading, known: Sequence[Setting], earlier: Sequence[str]) 
         said = [n for n in fitting if CUES.follows(f"counted.{n}", text, end)]
         said += [n for n in fitting if CUES.precedes(f"counting.{n}", text, start, _BETWEEN)]
         said += [n for n in fitting if CUES.follows(f"counted.{n}", text, last)]
-        # A number that is led as a setting was, as by `down to`, borrows no result's unit.
-        leads = {_lead(text, each.start) for each in [*known, *found] if each.name in RANGES}
-        may_be_result = start in unitless and _lead(text, start) not in leads - {""}
-        if not said and _is_bare(text, start, end, last, may_be_result=may_be_result):
+        if not said and _is_bare(text, start, end, last):
             bare.append((Setting(start, end, "", (value,), exact=False), fitting))
         found += [Setting(start, end, name, (value,)) for name in said[:1]]
     counted = [*known, *found]
@@ -160,11 +154,6 @@ def _counts(reading: Reading, known: Sequence[Setting], earlier: Sequence[str]) 
         ]
         found += [each._replace(name=name) for name in names[:1] if name in fitting]
     return found
-
-
-def _lead(text: str, start: int) -> str:
-    match = _LEAD.search(text[max(start - REACH, 0) : start])
-    return match[1] if match else ""
 
 
 def _without_results(reading: Reading) -> str:
@@ -181,8 +170,8 @@ def _value(count: re.Match[str]) -> float:
     return value if value % 1 else int(value)
 
 
-def _is_bare(text: str, start: int, end: int, last: int, *, may_be_result: bool) -> bool:
+def _is_bare(text: str, start: int, end: int, last: int) -> bool:
     """As in `and at 64.`, or `8 个得`, whose noun came before. Its series ends at `last`."""
-    is_led = CUES.precedes("bare.before", text, start, _BETWEEN) and not may_be_result
+    is_led = CUES.precedes("bare.before", text, start, _BETWEEN)
     has_classifier = text[start].isdigit() and CUES.follows("bare.after", text, end)
     return has_classifier or (is_led and CUES.follows("bare.end", text, last))
