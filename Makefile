@@ -29,16 +29,15 @@ test-engines: install
 # Both need the measuring corpus: see training/README.md.
 CORPUS ?= ../shared/corpus
 CASES := benchmarks/cases
-TUNING_NOTES := $(foreach by,CMander02 Haohaha-11 Jack-Zhuang Zephyr271828,$(wildcard $(CORPUS)/real/notes/$(by)_*))
-TUNING_PAPERS := $(sort $(foreach file,$(TUNING_NOTES) $(wildcard $(CORPUS)/papers/*),$(lastword $(subst _, ,$(basename $(notdir $(file)))))))
 
 train: install
 	$(BIN)/python -m training.train --seed 0 --summaries $(CORPUS)/real/summaries-train.jsonl.gz \
 	  --abstracts $(CORPUS)/arxiv.jsonl $(CORPUS)/real/arxiv.jsonl \
-	  --texts $(CORPUS)/papers $(CORPUS)/real/papers $(CORPUS)/pages \
-	  --briefs $(CORPUS)/real/a $(CORPUS)/digests --notes $(TUNING_NOTES) --papers $(TUNING_PAPERS) \
-	  --cases $(wildcard $(CASES)/numbers-[1-9].jsonl) $(CORPUS)/cases/numbers.jsonl \
-	  --long-cases $(wildcard $(CASES)/fulltext-[1-5].jsonl $(CASES)/pages-[1-3].jsonl) $(CORPUS)/cases/fulltext.jsonl
+	  --texts $(CORPUS)/papers $(CORPUS)/real/papers $(CORPUS)/pages training/written/pages \
+	  --briefs $(addprefix $(CORPUS)/,real/a real/b real/c digests) --notes $(CORPUS)/real/notes \
+	  --written $(addprefix training/written/,notes page-notes digests) \
+	  --cases $(wildcard $(CASES)/numbers-[1-9].jsonl) $(CASES)/numbers-10.jsonl $(CORPUS)/cases/numbers.jsonl \
+	  --long-cases $(wildcard $(CASES)/fulltext-[1-6].jsonl $(CASES)/pages-[1-4].jsonl) $(CORPUS)/cases/fulltext.jsonl
 
 accuracy: install
 	$(BIN)/python benchmarks/accuracy.py $(CORPUS)

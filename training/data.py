@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,22 +16,12 @@ from claimflow.quantities.figure import Figure
 from claimflow.records import Document, Paper, Passage, Ref
 from claimflow.sources import Sources
 
-_TEMPLATES = (
-    "{row} reaches {value} on {column}.",
-    "On {column}, {row} gets {value}.",
-    "The {column} of {row} is {value}.",
-    "{row} 在 {column} 上达到 {value}。",
-    "{row} 的 {column} 为 {value}。",
-    "{column}：{row} {value}",
-)
-_CELLS_OF_A_PAPER = 60
-
 
 @dataclass
 class Citing:
     """The numbers that one text rests on one source.
 
-    `origin` is `summary`, `digest`, `brief`, `case` or `paper`. A `group` is held out together.
+    `origin` is `summary`, `digest`, `brief`, `written` or `case`. A `group` is held out together.
     `labels` holds a case's label and kind; of a labelled text, only those numbers are learned from.
     """
 
@@ -63,19 +52,21 @@ def from_summaries(lines: Sequence[str], _: Sources, vocabulary: Vocabulary) -> 
         yield Citing(origin, paper.id, claims, read_source(paper, None, vocabulary))
 
 
-def from_briefs(folder: Path, sources: Sources, vocabulary: Vocabulary) -> Iterator[Citing]:
+def from_briefs(
+    folder: Path, origin: str, sources: Sources, vocabulary: Vocabulary
+) -> Iterator[Citing]:
     """Against the abstract, and again against the full text where the libraries have it."""
     for path in find_briefs([folder])[0]:
         by_source: dict[Ref, list[Figure]] = defaultdict(list)
         for number in extract(read_brief(path), vocabulary).numbers:
-            if number.refs and number.refs[0].kind == "arxiv":
+            if number.refs and number.refs[0].kind in ("arxiv", "url"):
                 by_source[number.refs[0]].append(number)
         for ref, claims in by_source.items():
             paper, document = _read(ref.key, sources)
-            if paper:
-                yield Citing("brief", path.name, claims, read_source(paper, None, vocabulary))
-            if paper and document:
-                yield Citing("brief", paper.id, claims, read_source(paper, document, vocabulary))
+            if paper and (origin == "brief" or not document):
+                yield Citing(origin, ref.key, claims, read_source(paper, None, vocabulary))
+            if document:
+                yield Citing(origin, ref.key, claims, read_source(paper, document, vocabulary))
 
 
 def from_cases(path: Path, sources: Sources, vocabulary: Vocabulary) -> Iterator[Citing]:
@@ -92,28 +83,7 @@ def from_cases(path: Path, sources: Sources, vocabulary: Vocabulary) -> Iterator
                 c for c in claims if c.mention.start < span.stop and span.start < c.mention.end
             )
             if claim := next(marked, None):
-                name = case.case if document else key
-                yield Citing("case", name, claims, source, {claim: (case.label, case.kind)})
-
-
-def from_paper(key: str, seed: int, sources: Sources, vocabulary: Vocabulary) -> Iterator[Citing]:
-    """A paper quotes its own tables, and a cell can be put into words."""
-    paper, document = _read(key, sources)
-    if not document:
-        return
-    source = read_source(paper, document, vocabulary)
-    prose = [figure for figure in source.figures if not figure.table]
-    yield Citing("paper", key, [f for f in prose if f.quantity.digits > 2], source)
-    rng = random.Random(f"{seed} {key}")
-    cells = [f for f in source.figures if f.table in source.sound_tables and f.quantity.digits > 1]
-    for cell in rng.sample(cells, min(len(cells), _CELLS_OF_A_PAPER)):
-        text = rng.choice(_TEMPLATES).format(
-            row=" ".join(cell.row), column=" ".join(cell.column), value=cell.quantity.plain
-        )
-        claims = list(figures_in([Passage(locator="", text=text)], vocabulary))
-        marked = [claim for claim in claims if claim.quantity.plain == cell.quantity.plain]
-        if len(marked) == 1:
-            yield Citing("paper", key, claims, source, {marked[0]: ("supported", "cell")})
+                yield Citing("case", key, claims, source, {claim: (case.label, case.kind)})
 
 
 def _read(key: str, sources: Sources) -> tuple[Paper | None, Document | None]:

@@ -1,14 +1,19 @@
 """For each claim that a brief rests on one source, the figures that it may be about."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from claimflow.matching.features import reading_features, word_features
+from claimflow.matching.doubt import Wording
+from claimflow.matching.features import (
+    rank_features,
+    reading_features,
+    telling_words,
+    word_features,
+)
 from claimflow.matching.index import FigureIndex, Floats
-from claimflow.matching.windows import surroundings
 from claimflow.quantities import Vocabulary
 from claimflow.quantities.arithmetic import Agreement, compare, same_dimension
 from claimflow.quantities.figure import Figure
@@ -25,23 +30,17 @@ class Candidates(NamedTuple):
     """Whether another number of the claim's sentence has this figure's value."""
     shortlisted: int
     features: Floats
+    wording: Wording
 
 
 class CandidateFinder:
     """The claims are read together: a figure that one of them quotes is less likely another's."""
 
     def __init__(
-        self,
-        claims: Sequence[Figure],
-        index: FigureIndex,
-        vocabulary: Vocabulary,
-        hidden: Collection[Figure] = (),
+        self, claims: Sequence[Figure], index: FigureIndex, vocabulary: Vocabulary
     ) -> None:
-        """Training passes over the `hidden` figures of the source."""
         self._index, self._vocabulary = index, vocabulary
-        figures = index.source.figures if hidden else ()
-        self._hidden = {at for at, figure in enumerate(figures) if figure in hidden}
-        self._agreeing = {claim: index.agreeing(claim.quantity, self._hidden) for claim in claims}
+        self._agreeing = {claim: index.agreeing(claim.quantity) for claim in claims}
         self._by_quantity = {id(claim.quantity): found for claim, found in self._agreeing.items()}
         self._quoted = Counter(at for found in self._agreeing.values() for at in _exact(found))
         self._telling = [claim for claim in claims if _is_telling(claim)]
@@ -49,16 +48,24 @@ class CandidateFinder:
 
     def of(self, claim: Figure) -> Candidates:
         index, quantity = self._index, claim.quantity
-        words = surroundings(claim, index.lexicon)
+        words = index.words_of(claim)
         agreeing = self._agreeing[claim]
-        shortlist = [at for at in index.shortlist(quantity, words) if at not in self._hidden]
+        relevance = index.relevance(words)
+        shortlist = index.shortlist(quantity, relevance)
         by_value = sorted(
             agreeing.keys() - {*shortlist}, key=lambda at: (not agreeing[at].is_exact, at)
         )
         positions = shortlist + by_value[:_MOST_AGREEING]
         figures = [index.source.figures[at] for at in positions]
+        telling = telling_words(words, index)
+        near_value = {key for at in agreeing for key in telling if key in index.windows[at]}
+        wording = Wording(
+            words=sum(telling.values()),
+            unknown_words=sum(weight for key, weight in telling.items() if key not in index.keys),
+            shared_words=sum(weight for key, weight in telling.items() if key in near_value),
+        )
         if not positions:
-            return Candidates([], [], [], 0, np.zeros((0, 0), dtype=np.float32))
+            return Candidates([], [], [], 0, np.zeros((0, 0), dtype=np.float32), wording)
         competing = [
             rank < len(shortlist) and same_dimension(quantity, figure.quantity)
             for rank, figure in enumerate(figures)
@@ -66,6 +73,7 @@ class CandidateFinder:
         of_brief = self._brief_features(claim, positions, competing)
         features = [
             of_brief,
+            rank_features(relevance[positions], figures, competing),
             word_features(words, positions, competing, index),
             reading_features(claim, words, positions, len(shortlist), index, self._vocabulary),
         ]
@@ -78,6 +86,7 @@ class CandidateFinder:
             (of_brief[:, 0] > 0).tolist(),
             len(shortlist),
             np.hstack(features),
+            wording,
         )
 
     def _brief_features(self, claim: Figure, positions: list[int], competing: list[bool]) -> Floats:
@@ -106,7 +115,21 @@ class CandidateFinder:
             sum(competing),
             len(free),
         )
-        rows = [(taken[at], self._quoted[at] - (at in own), *shared) for at in positions]
+        figures = self._index.source.figures
+        # A place counts for a number beside the claim by its share of that number's finds.
+        company: Counter[Hashable] = Counter()
+        for finds in beside:
+            for place in {place for at in finds for place in figures[at].places}:
+                company[place] += 1 / len(finds) ** 0.5
+        rows = [
+            (
+                taken[at],
+                self._quoted[at] - (at in own),
+                *(company[place] for place in figures[at].places),
+                *shared,
+            )
+            for at in positions
+        ]
         return np.array(rows, dtype=np.float32)
 
 

@@ -1,5 +1,6 @@
-"""A claim and each of its candidates as a row of numbers. The claim's value plays no part.
+"""A claim and each of its candidates as a row of numbers.
 
+The claim's value plays no part but for its size, which in a long source tells a score from a count.
 Changing anything here, or in the windows, means training again: see training/README.md.
 """
 
@@ -14,7 +15,7 @@ from claimflow.matching.index import FigureIndex, Floats, unpack
 from claimflow.matching.windows import Surroundings, mask
 from claimflow.matching.windows import Window as W
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import same_dimension
+from claimflow.quantities.arithmetic import look_alike, same_dimension
 from claimflow.quantities.figure import Figure
 
 # The windows that are compared: the claim's, then the candidate's.
@@ -27,7 +28,8 @@ _PAIRS = [
     (W.BASELINE, W.BASELINE), (W.CONDITION, W.CONDITION), (W.NAME, W.NEAR), (W.NAME, W.PHRASE),
     (W.NAME, W.CONTEXT), (W.NUMBER, W.PHRASE), (W.VALUES, W.VALUES), (W.PHRASE, W.ROW),
     (W.PHRASE, W.COLUMN), (W.CONTEXT, W.ROW), (W.CONTEXT, W.COLUMN), (W.CONTEXT, W.NAME),
-    (W.CONTEXT, W.NUMBER), (W.SENTENCE, W.CONTEXT), (W.SENTENCE, W.ROW), (W.SENTENCE, W.COLUMN),
+    (W.CONTEXT, W.NUMBER), (W.SENTENCE, W.SCOPE), (W.NAME, W.SCOPE),
+    (W.SENTENCE, W.CONTEXT), (W.SENTENCE, W.ROW), (W.SENTENCE, W.COLUMN),
 ]  # fmt: skip
 _OURS, _THEIRS = np.array(_PAIRS).T
 _DESCRIBED = [W.PHRASE, W.OWN, W.SENTENCE, W.NAME, W.NUMBER, W.BASELINE, W.CONDITION, W.VALUES]
@@ -90,6 +92,36 @@ def word_features(
     )
 
 
+def telling_words(words: Surroundings, index: FigureIndex) -> dict[str, float]:
+    """A claim's own words, in English, each weighed by its rarity."""
+    own = (key for key, bits in words.windows.items() if bits & _OWN_WORDS)
+    return {
+        key: index.lexicon.rarity.get(key, 1) * words.strength.get(key, 1) ** 2
+        for key in own
+        if key[0].isalpha() and (key.isascii() or key in index.keys)
+    }
+
+
+def rank_features(
+    relevance: Floats, figures: Sequence[Figure], competing: Sequence[bool]
+) -> Floats:
+    """A candidate's relevance, against the best of all, and of its own table or of the prose."""
+    competes, tables = np.array(competing), np.array([figure.table for figure in figures])
+    rivals = relevance * competes
+    fellows = (tables[:, None] == tables) * rivals
+    best, best_fellow = rivals.max() + 0.01, fellows.max(axis=1) + 0.01
+    columns = [
+        relevance,
+        relevance / best,
+        relevance / best_fellow,
+        best_fellow / best,
+        (rivals > relevance[:, None]).sum(axis=1),
+        (fellows > relevance[:, None]).sum(axis=1),
+        (fellows == relevance[:, None]).sum(axis=1),
+    ]
+    return np.stack(columns, axis=1, dtype=np.float32)
+
+
 def reading_features(
     claim: Figure,
     words: Surroundings,
@@ -101,7 +133,7 @@ def reading_features(
     """What the grammar read on each side, and whether the readings agree."""
     figures, ours = index.source.figures, claim.quantity
     listed = (figures[at].quantity for at in candidates[:shortlisted])
-    place = _place(claim)
+    place, of_baseline = _place(claim), _speaks_of_baseline(claim)
     of_claim = (
         *_description(claim, place, _names_source(words.windows, index)),
         claim.sentence.isascii(),
@@ -119,6 +151,9 @@ def reading_features(
                 figure.locator in ("abstract", "title"),
                 ours.dimension == theirs.dimension,
                 same_dimension(ours, theirs),
+                ours.unit == theirs.unit,
+                ours.step < ours.scale,
+                theirs.step < theirs.scale,
                 ours.sense == theirs.sense,
                 ours.setting == theirs.setting,
                 ours.is_range == theirs.is_range,
@@ -135,7 +170,9 @@ def reading_features(
                 _fit(ours.condition, theirs.condition),
                 _fit(ours.lacking, theirs.lacking),
                 bool(ours.lacking & theirs.own - theirs.lacking),
+                of_baseline == _speaks_of_baseline(figure),
                 *_clashes(ours, theirs, vocabulary),
+                index.source.is_long and look_alike(ours, theirs),
             )
         )
     return np.array(rows, dtype=np.float32)

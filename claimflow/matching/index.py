@@ -1,29 +1,30 @@
 """A source's figures, ready to be searched by their words and by their values."""
 
 from collections import defaultdict
-from collections.abc import Container
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from claimflow.matching.abbreviations import find_long_forms, with_other_forms
 from claimflow.matching.lexicon import Lexicon
 from claimflow.matching.source import Source
 from claimflow.matching.windows import Surroundings, Window, mask, surroundings
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import TRUNCATION, Agreement, compare, stands_for
-from claimflow.quantities.quantity import RELATIVE
+from claimflow.quantities.figure import Figure
+from claimflow.quantities.quantity import RELATIVE, UNITLESS
 from claimflow.text.words import keys_of
 
 Floats = NDArray[np.float32]
 
-SHORTLIST = 24
+SHORTLIST = 36
 """How many figures of a source are scored for a claim, apart from those that have its value."""
 
 _BITS = np.arange(len(Window))
 _CLOSE = mask(Window.OWN, Window.PHRASE)
+_HEADERS = mask(Window.ROW, Window.COLUMN)
 _SAME_SENTENCE = mask(Window.SENTENCE)
-_UNITLESS = RELATIVE | {"number"}
 
 
 def unpack(masks: NDArray[np.int32]) -> Floats:
@@ -34,7 +35,7 @@ def unpack(masks: NDArray[np.int32]) -> Floats:
 def may_pair(claim: Quantity, source: Quantity) -> bool:
     """Whether one could be the other, be mistaken for it, or be worked out from it."""
     dimensions = {claim.dimension, source.dimension}
-    return len(dimensions) == 1 or claim.dimension in _UNITLESS or source.dimension == "number"
+    return len(dimensions) == 1 or claim.dimension in UNITLESS or source.dimension == "number"
 
 
 class FigureIndex:
@@ -50,6 +51,16 @@ class FigureIndex:
         self.keys = frozenset().union(*self.windows, self.name_keys)
         """All the words near any figure."""
         self._totals: dict[int, Floats] = {}
+        captions = dict.fromkeys(text for f in source.figures if f.table for text in f.context)
+        self._long_forms = find_long_forms([*captions, *(p.text for p in source.passages)])
+        self._headers = frozenset(
+            key for windows in self.windows for key, bits in windows.items() if bits & _HEADERS
+        )
+
+    def words_of(self, claim: Figure) -> Surroundings:
+        """The words around a claim, also as this source may write them."""
+        words = surroundings(claim, self.lexicon)
+        return with_other_forms(words, self._long_forms, self._headers)
 
     def total(self, position: int) -> Floats:
         """For each window of a figure, the summed rarity of its words."""
@@ -59,23 +70,28 @@ class FigureIndex:
             self._totals[position] = weights @ unpack(np.fromiter(windows.values(), np.int32))
         return self._totals[position]
 
-    def shortlist(self, claim: Quantity, words: Surroundings) -> list[int]:
-        """The positions of the figures that share most words with a claim."""
-        figures = self.source.figures
-        if len(figures) <= SHORTLIST:
-            return [at for at, figure in enumerate(figures) if may_pair(claim, figure.quantity)]
-        scores = np.zeros(len(figures), dtype=np.float32)
+    def relevance(self, words: Surroundings) -> Floats:
+        """For each figure, how many rare words it shares with a claim. Long phrases count less."""
+        scores = np.zeros(len(self.windows), dtype=np.float32)
         for key, bits in words.windows.items():
             if key in self._postings:
                 positions, weights = self._postings[key]
                 scores[positions] += weights * (_nearness(bits) * words.strength.get(key, 1))
-        dimensions = self._dimensions
-        same = (dimensions == claim.dimension) | (dimensions == "number")
-        scores *= np.where(same, 1, 0.6 if claim.dimension in RELATIVE else 0)
-        best = np.argsort(-scores, kind="stable")[:SHORTLIST]
-        return [int(at) for at in best if scores[at] > 0]
+        return scores / self._lengths
 
-    def agreeing(self, claim: Quantity, hidden: Container[int]) -> dict[int, Agreement]:
+    def shortlist(self, claim: Quantity, relevance: Floats) -> list[int]:
+        """The positions of the most relevant figures. Prose and cells each get their share."""
+        figures = self.source.figures
+        if len(figures) <= SHORTLIST:
+            return [at for at, figure in enumerate(figures) if may_pair(claim, figure.quantity)]
+        same = (self._dimensions == claim.dimension) | (self._dimensions == "number")
+        scores = relevance * np.where(same, 1, 0.6 if claim.dimension in RELATIVE else 0)
+        best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+        cells, prose = best[self._is_cell[best]], best[~self._is_cell[best]]
+        prose = prose[: max(SHORTLIST // 3, SHORTLIST - len(cells))]
+        return [*prose.tolist(), *cells[: SHORTLIST - len(prose)].tolist()]
+
+    def agreeing(self, claim: Quantity) -> dict[int, Agreement]:
         """The figures that have the claim's value. In a long source, not those that restate it."""
         figures = self.source.figures
         positions: range | list[int] = range(len(figures))
@@ -87,11 +103,24 @@ class FigureIndex:
                 near |= ((low / size <= self._values) & (self._values <= high / size)).any(axis=1)
             positions = np.flatnonzero(near).tolist()
         compared = ((at, compare(claim, figures[at].quantity)) for at in positions)
-        return {at: found for at, found in compared if found and at not in hidden}
+        return {at: found for at, found in compared if found}
 
     @cached_property
     def _dimensions(self) -> NDArray[np.str_]:
         return np.array([figure.quantity.dimension for figure in self.source.figures])
+
+    @cached_property
+    def _is_cell(self) -> NDArray[np.bool_]:
+        return np.array([bool(figure.table) for figure in self.source.figures])
+
+    @cached_property
+    def _lengths(self) -> Floats:
+        rarity = self.lexicon.rarity
+        sums = [
+            sum(rarity.get(key, 1) for key, bits in windows.items() if bits & _CLOSE)
+            for windows in self.windows
+        ]
+        return np.sqrt(np.array(sums, dtype=np.float32) + 3)
 
     @cached_property
     def _values(self) -> NDArray[np.float64]:

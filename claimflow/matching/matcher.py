@@ -8,32 +8,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from claimflow.matching.candidates import CandidateFinder
+from claimflow.matching.candidates import CandidateFinder, Candidates
+from claimflow.matching.doubt import Match, Signs, likeliest_other_value, signs
 from claimflow.matching.index import FigureIndex
 from claimflow.matching.lexicon import Lexicon
 from claimflow.matching.source import Source
 from claimflow.matching.trees import Trees
 from claimflow.model import Record
 from claimflow.quantities import Vocabulary
-from claimflow.quantities.arithmetic import Agreement
 from claimflow.quantities.figure import Figure
 
 DATA = Path(__file__).parent / "data"
+_ENSEMBLES = ("trees", "trust", "doubt")
 
 
 class Thresholds(Record):
     """The probabilities at which the judge acts. training/thresholds.py fits them."""
 
-    support: list[float]
-    """For the figures with the claim's value, where that has one, two, or more digits."""
-    lead: float
-    """They must also reach this share of the likeliest other value's probability."""
+    support: float
+    """The trust from which a figure with the claim's value confirms it."""
+    floors: list[float]
+    """How likely it must also be meant, where the value has one, two, or more digits."""
     review: float
     accuse: float
-    """For another value, where the claim's own stands nowhere."""
-    review_swap: float
-    accuse_swap: float
-    """The same, where the claim's value stands in the source for something else."""
+    """The doubts from which a claim needs review, and is contradicted."""
 
 
 class Calibration(Record):
@@ -45,16 +43,20 @@ class Calibration(Record):
 class Model:
     trees: Trees
     lexicon: Lexicon
+    trust: Trees
+    doubt: Trees
     calibration: Calibration
 
     @classmethod
     def load(cls, folder: Path) -> "Model":
         calibration = Calibration.model_validate_json((folder / "thresholds.json").read_bytes())
         lexicon = Lexicon.load(folder / "lexicon.json")
-        return cls(Trees.load(folder / "trees.npz"), lexicon, calibration)
+        trees, trust, doubt = (Trees.load(folder / f"{name}.npz") for name in _ENSEMBLES)
+        return cls(trees, lexicon, trust, doubt, calibration)
 
     def save(self, folder: Path) -> None:
-        self.trees.save(folder / "trees.npz")
+        for name in _ENSEMBLES:
+            getattr(self, name).save(folder / f"{name}.npz")
         self.lexicon.save(folder / "lexicon.json")
         (folder / "thresholds.json").write_text(self.calibration.model_dump_json(indent=2) + "\n")
 
@@ -64,14 +66,21 @@ def shipped_model() -> Model:
     return Model.load(DATA)
 
 
-class Match(NamedTuple):
-    """A figure of the source, and how its value agrees with the claim's, if it does."""
+class Weighing(NamedTuple):
+    """The figures that a claim may be about, the likeliest first, and what its value makes of them.
 
-    figure: Figure
-    probability: float
-    agreement: Agreement | None
-    is_quoted: bool
-    """Another number of the claim's sentence has its value."""
+    What their probabilities leave of 1 is the probability that it is about none.
+    """
+
+    matches: list[Match]
+    agreeing: list[Match]
+    rival: Match | None
+    """The likeliest other value."""
+    signs: Signs
+    trust: float
+    """From 0 to 1: that a figure with the claim's value is the one meant."""
+    doubt: float
+    """From 0 to 1: that the claim is a wrong copy of another value."""
 
 
 class Matcher:
@@ -84,16 +93,29 @@ class Matcher:
         self.vocabulary = vocabulary
         calibration = model.calibration
         self.thresholds = calibration.full_text if source.is_long else calibration.abstract
-        self._trees = model.trees
-        index = (_long_index if source.is_long else _short_index)(source, model.lexicon)
-        self._finder = CandidateFinder(claims, index, vocabulary)
+        self._model = model
+        self._finder = CandidateFinder(claims, index_of(source, model.lexicon), vocabulary)
 
-    def match(self, claim: Figure) -> list[Match]:
-        """The likeliest first. What is left of 1 is the probability that it is about none."""
-        found = self._finder.of(claim)
+    def weigh(self, claim: Figure) -> Weighing:
+        candidates = self._finder.of(claim)
+        matches = self._matches(candidates)
+        rival = likeliest_other_value(claim.quantity, matches)
+        found = signs(
+            claim.quantity,
+            matches,
+            candidates.wording,
+            self.vocabulary,
+            is_long=self.source.is_long,
+        )
+        agreeing = [match for match in matches if match.agreement]
+        trust = self._model.trust.probability(found) if agreeing else 0
+        doubt = self._model.doubt.probability(found) if rival else 0
+        return Weighing(matches, agreeing, rival, found, trust, doubt)
+
+    def _matches(self, found: Candidates) -> list[Match]:
         if not found.figures:
             return []
-        odds = np.exp(self._trees.scores(found.features).astype(float))
+        odds = np.exp(self._model.trees.scores(found.features).astype(float))
         # Of the figures that came in by their value alone, only the likeliest is kept.
         by_value = odds[found.shortlisted :]
         by_value[by_value < by_value.max(initial=0)] = 0
@@ -102,6 +124,10 @@ class Matcher:
             Match, found.figures, probabilities.tolist(), found.agreements, found.is_quoted
         )
         return sorted((m for m in matches if m.probability), key=lambda m: -m.probability)
+
+
+def index_of(source: Source, lexicon: Lexicon) -> FigureIndex:
+    return (_long_index if source.is_long else _short_index)(source, lexicon)
 
 
 _short_index = lru_cache(maxsize=256)(FigureIndex)

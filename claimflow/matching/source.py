@@ -31,6 +31,7 @@ class Source:
 
     figures: Sequence[Figure]
     passages: Sequence[Passage]
+    title: str
     name: str
     is_long: bool
     sound_tables: frozenset[str] = frozenset()
@@ -89,7 +90,9 @@ def _read(key: _Key, vocabulary: Vocabulary) -> Source:
     named = (_OWN_NAME.search(strip_markup(text).text) for text in (key.title, key.abstract))
     name = next((found[1] or found[2] for found in named if found), "")
     if key.document is None:
-        return Source(list(figures_in(passages, vocabulary)), passages, name, is_long=False)
+        return Source(
+            list(figures_in(passages, vocabulary)), passages, key.title, name, is_long=False
+        )
     passages += key.document.passages
     figures = list(figures_in(passages, vocabulary))
     sound = set()
@@ -100,7 +103,7 @@ def _read(key: _Key, vocabulary: Vocabulary) -> Source:
         places = {(tuple(c.row), tuple(c.column)) for c in table.cells if c.row and c.column}
         if len(places) >= len({(cell.locator, cell.sentence) for cell in cells}):
             sound.add(label)
-    return Source(figures, passages, name, is_long=True, sound_tables=frozenset(sound))
+    return Source(figures, passages, key.title, name, is_long=True, sound_tables=frozenset(sound))
 
 
 _read_short = lru_cache(maxsize=1024)(_read)

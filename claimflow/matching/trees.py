@@ -1,5 +1,7 @@
 """Gradient-boosted trees, evaluated with NumPy alone."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +27,10 @@ class Trees:
 
     def save(self, path: Path) -> None:
         np.savez_compressed(path, **vars(self))
+
+    def probability(self, row: Sequence[float]) -> float:
+        """For trees that were fitted to a yes or a no."""
+        return 1 / (1 + math.exp(-self.scores(np.array([row], dtype=np.float32))[0]))
 
     def scores(self, rows: Floats) -> Floats:
         count, inner = self.features.shape

@@ -57,6 +57,8 @@ class Window(IntEnum):
     NUMBER = auto()
     VALUES = auto()
     """The other figures of its sentence or row."""
+    SCOPE = auto()
+    """Its heading, or its table's caption."""
 
 
 class Surroundings(NamedTuple):
@@ -71,7 +73,7 @@ def mask(*windows: Window) -> int:
 
 
 (_BEFORE, _AFTER, _LEFT, _RIGHT, _CLAUSE, _PHRASE, _OWN, _NEAR, _BASELINE, _CONDITION, _SENTENCE,
- _ROW, _COLUMN, _CONTEXT, _NAME, _NUMBER, _VALUES) = map(mask, Window)  # fmt: skip
+ _ROW, _COLUMN, _CONTEXT, _NAME, _NUMBER, _VALUES, _SCOPE) = map(mask, Window)  # fmt: skip
 _ANYWHERE = _SENTENCE | _CONTEXT
 _HEADER = _CLAUSE | _PHRASE | _OWN | _NEAR | _ANYWHERE
 
@@ -120,6 +122,8 @@ def _placed(figure: Figure) -> Iterator[tuple[Iterable[str], int]]:
             yield word.keys, axis | _HEADER | _kind(word)
     for text in figure.context:
         yield _context_keys(text), _CONTEXT
+    for text in figure.context[1:] if figure.table else figure.context[-1:]:
+        yield _context_keys(text), _SCOPE
 
 
 def _overlap(one: Quantity, other: Quantity) -> bool:

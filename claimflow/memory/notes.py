@@ -43,7 +43,7 @@ class Note:
         assert self.content.document
         figures = [replace(f, locator=f"line {f.mention.line}") for f in self.parsed.numbers]
         tables = frozenset(figure.table for figure in figures)
-        return Source(figures, self.content.document.passages, "", False, tables)
+        return Source(figures, self.content.document.passages, "", "", False, tables)
 
     def tells_apart(self, number: BriefFigure, cited: Verdict) -> bool:
         """Whether it gives the brief's value and also the one that a source has instead. They are

@@ -162,6 +162,12 @@ def may_be_slip(one: float, other: float) -> bool:
     return max(abs(one), abs(other)) <= SLIP * min(abs(one), abs(other))
 
 
+def look_alike(one: Value, other: Value) -> bool:
+    """Whether they are of one size, as values or as written, or have the same digits."""
+    is_near = may_be_slip(one.high / one.scale, other.high / other.scale)
+    return is_near or may_be_slip(one.high, other.high) or digits_of(one) == digits_of(other)
+
+
 def is_miscopied(one: Value, other: Value) -> bool:
     """Whether the two differ as only a slip of the pen does: by two digits swapped, by the unit,
     or by one digit of three or more."""

@@ -72,7 +72,7 @@ def _describe_run(
             roles=roles,
             weights=weights,
             qualifiers=modifiers.qualifiers_in_run(tokens, clause, place, qualifiers),
-            directions=[amount.direction] if amount.direction else directions,
+            directions=[amount.direction, *directions] if amount.direction else directions,
             sense=modifiers.sense(tokens, clause, amount, directed=bool(directions)),
             metrics=metrics_at(tokens, (*core, *item), position, vocabulary),
             item=item,

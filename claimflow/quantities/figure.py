@@ -1,6 +1,6 @@
 """A number where it is written: in a brief, an abstract, a paragraph or a table cell."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from claimflow.quantities.quantity import Quantity
@@ -22,3 +22,12 @@ class Figure:
     """The same for all cells of one table, and empty in prose."""
     context: Sequence[str] = ()
     """What else tells its subject, nearest first: a caption, a lead-in, a heading."""
+
+    @property
+    def places(self) -> tuple[Hashable, ...]:
+        """Its table, row, column, and headers in any table. In prose, its section and sentence."""
+        part = self.table or self.locator
+        if not self.table:
+            return part, *[(part, self.sentence)] * 3
+        row, column = tuple(self.row), tuple(self.column)
+        return part, (part, "row", row), (part, "column", column), (row, column)

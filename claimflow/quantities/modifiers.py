@@ -191,7 +191,9 @@ def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: boo
     if is_part and tokens[clause.amounts[0] - 1].text == "within":
         return "change"
     verbs = (tokens[at].cue for at in clause.left if tokens[at].cue in DIRECTIONS | {"keep"})
-    kept = next(verbs, "") == "keep"
+    # `Keeps a drop of 1%` names the change.
+    is_named = before == "of" and any(tokens[at].cue in DIRECTIONS for at in clause.left[-4:])
+    kept = next(verbs, "") == "keep" and not is_named
     if is_part or (kept and not set(after) & DIRECTIONS):
         return "share"
     if directed:
@@ -237,8 +239,10 @@ def explicit(tokens: Sequence[Token], clause: Clause, position: int) -> set[str]
 
 
 def remains(tokens: Sequence[Token], clause: Clause) -> bool:
-    if previous_cue(tokens, clause.amounts[0]) in ("to", "keep"):
-        return True
+    first = clause.amounts[0]
+    if previous_cue(tokens, first) in ("to", "keep"):
+        # `To within 1%` is a distance, and a bracket says something of its own.
+        return {"within", "("}.isdisjoint(token.text for token in tokens[max(0, first - 2) : first])
     return _follows_de(tokens, clause) and "to" in _after_verb(tokens, clause)
 
 

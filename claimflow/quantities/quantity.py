@@ -9,6 +9,7 @@ Direction = Literal["up", "down", "better", "worse"]
 Sense = Literal["change", "share", "level"]
 
 RELATIVE = frozenset({"ratio", "percent", "points"})
+UNITLESS = RELATIVE | {"number"}
 # How closely a word belongs to a quantity: in its own clause, left out of it by ellipsis, in a
 # phrase that holds for several clauses, or anywhere else in the sentence.
 OWN = 1.0

@@ -31,7 +31,7 @@ _UNITS: dict[str, dict[float, str]] = {
     "percent": {1: "%|percent|per cent|pct"},
     "points": {
         1: "pp|p.p.|%p|pt|pts|point|points|percentage point|percentage points|percentage-point"
-        "|percent points|% points|absolute points|absolute percentage points"
+        "|percent points|% point|% points|absolute points|absolute percentage points"
         "|个百分点|百分点|个点|分"
     },
     "time": {
@@ -105,12 +105,12 @@ _UNITS: dict[str, dict[float, str]] = {
         3.6e6: "kWh|千瓦时",
         3.6e12: "GWh",
     },
-    "power": {1e-6: "μW|uW", 1e-3: "mW|毫瓦", 1: "W|watts|瓦", 1e3: "kW|千瓦", 1e6: "MW|兆瓦"},
+    "power": {1e-6: "μW|uW", 1e-3: "mW|毫瓦", 1: "W|watt|watts|瓦", 1e3: "kW|千瓦", 1e6: "MW|兆瓦"},
     "length": {1e-9: "nm|纳米", 1e-3: "mm|毫米", 1e-2: "cm|厘米"},
     "area": {1: "mm2|mm^2|mm²|平方毫米"},
     "decibels": {1: "dB|分贝"},
     "money": {1: "USD|dollar|dollars|美元|美金", 0.01: "cents|美分"},
-    "yuan": {1: "RMB|CNY|元"},
+    "yuan": {1: "RMB|CNY|yuan|元"},
 }
 _MULTIPLIERS: dict[float, str] = {
     1e2: "hundred",

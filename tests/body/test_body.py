@@ -222,3 +222,25 @@ def test_any_text_gets_a_verdict_with_evidence_from_the_document(said, written, 
     quotes = [e.quote for e in verdict.evidence if e.locator != "computation"]
     assert all(any(quote in text for text in texts) for quote in quotes)
     assert quotes or verdict.status not in (Status.SUPPORTED, Status.CONTRADICTED)
+
+
+def test_a_header_is_found_by_its_long_form():
+    rows = "| Wren | 61.25 | 47.75 |\n| Plover | 68.25 | 52.75 |"
+    legend = "We give the task completion (TC) and the first attempt (FA)."
+    page = document(f"{legend}\n\n| Agent | TC | FA |\n|-|-|-|\n{rows}")
+    assert judge("Wren's task completion is [61.25].", page).status is Status.SUPPORTED
+    assert judge("Wren's task completion is [47.75].", page).status is not Status.SUPPORTED
+
+
+def test_a_value_under_the_heading_of_its_product_is_not_accused():
+    page = document(
+        "# Dunlin D2\n\nThe D2 has 128 GB of memory. Board power is 640 W.\n\n"
+        "## D2 Mini\n\n48 GB, in a 320 W envelope."
+    )
+    for claim in ("The D2 Mini has [48 GB] of memory.", "D2 Mini 的功耗是 [320 W]。"):
+        assert judge(claim, page).status is not Status.CONTRADICTED
+
+
+def test_the_version_in_a_title_is_no_rival_of_an_earlier_one():
+    page = document("# Dunlin 1.7 is out\n\nIt now serves 910 tokens/s on one card.")
+    assert judge("Dunlin [1.6] was slower.", page).status is Status.NOT_FOUND

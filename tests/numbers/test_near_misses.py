@@ -130,3 +130,38 @@ def test_a_level_above_the_whole_is_no_gain():
 def test_a_written_zero_is_a_digit():
     assert verdict("Accuracy is ⟦64.0%⟧.", "Tarn has an accuracy of 63.7%.").status != "supported"
     assert verdict("Accuracy is ⟦64%⟧.", "Tarn has an accuracy of 63.7%.").rule == "rounded"
+
+
+@pytest.mark.parametrize(
+    ("claim", "abstract"),
+    [
+        ("Tarn trails Aster by ⟦36.5%⟧.", "Tarn keeps outperforming Aster up to 36.5%."),
+        ("Tarn is ⟦8%⟧ faster than the baseline.", "Tarn has a 0.92x speedup over the baseline."),
+        ("Its error rate is over ⟦4.5%⟧.", "Tarn achieves an error rate below 4.5%."),
+        ("准确率上升了 ⟦0.75%⟧。", "It is fast while keeping an accuracy drop of only 0.75%."),
+    ],
+)
+def test_the_opposite_of_the_source_raises_an_alarm(claim, abstract):
+    assert verdict(claim, abstract).status in ("contradicted", "needs_review")
+
+
+@pytest.mark.parametrize(
+    ("claim", "abstract"),
+    [
+        ("Each step is ⟦21–34%⟧ cheaper.", "Tarn cuts the cost of a step by +21% to +34%."),
+        ("Accuracy falls by at most ⟦0.75%⟧.", "Tarn recovers the accuracy to within 0.75%."),
+        ("The score rises by ⟦6.4 points⟧.", "It lifts the score by 6.4% point."),
+        (
+            "The baseline's accuracy is ⟦79.25%⟧.",
+            "Tarn has 82.75% accuracy, +3.5 pp over the baseline.",
+        ),
+    ],
+)
+def test_a_true_figure_in_another_form_is_supported(claim, abstract):
+    assert verdict(claim, abstract).status == "supported"
+
+
+def test_a_relative_gain_is_no_difference_of_points():
+    abstract = "Tarn raises accuracy from 60.0% to 73.5%."
+    assert verdict("准确率提升了 ⟦13.5%⟧。", abstract).status == "supported"
+    assert verdict("准确率相对提升了 ⟦13.5%⟧。", abstract).status != "supported"

@@ -27,6 +27,9 @@ def derivations(claim: Quantity, figures: Sequence[Figure]) -> Iterator[Derivati
 
 
 def _results(claim: Quantity, one: Figure, other: Figure) -> Iterator[tuple[float, str]]:
+    if one.sentence is other.sentence and not (one.table or claim.is_range):
+        yield from _from_level_and_gap(claim, one.quantity, other.quantity)
+        yield from _from_level_and_gap(claim, other.quantity, one.quantity)
     small, large = sorted((one.quantity, other.quantity), key=lambda quantity: quantity.value)
     if small.dimension != large.dimension or not 0 < small.value < large.value:
         return
@@ -69,6 +72,16 @@ def _from_pair(claim: Quantity, small: Value, large: Value) -> Iterator[tuple[fl
     working = f"{large.plain} / {small.plain} = {factor:.4g}"
     for value in written_as(claim, factor):
         yield value, working if claim.dimension == "ratio" else f"{working}, or {value:.3g}%"
+
+
+def _from_level_and_gap(claim: Value, level: Value, gap: Value) -> Iterator[tuple[float, str]]:
+    """The baseline of `83.8%, 3.7 points above the baseline`."""
+    is_level = claim.sense != "change" != level.sense and claim.dimension == level.dimension
+    if is_level and _may_be_difference(gap, level) and gap.direction and claim.digits > 2:
+        is_lead = gap.direction in ("up", "better")
+        start = level.value - gap.value if is_lead else level.value + gap.value
+        sign, size = "−" if is_lead else "+", gap.plain.lstrip("+-−")
+        yield start, f"{level.plain} {sign} {size} = {start:.4g}"
 
 
 def _may_be_difference(claim: Value, source: Value) -> bool:

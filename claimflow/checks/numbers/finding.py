@@ -31,7 +31,8 @@ class Finding:
     notes: Sequence[str] = ()
     working: str = ""
     probability: float = 0
-    """That the claim is about the figure which decides."""
+    """That the claim is about the figure which decides or, if `is_of_doubt`, the fitted doubt."""
+    is_of_doubt: bool = False
     right: Value | None = None
     """The value that the claim should have had, where that is certain."""
 

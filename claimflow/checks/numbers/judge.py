@@ -1,6 +1,5 @@
 """The one judge of a number. The matcher says which figure is meant; the values decide."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
@@ -14,18 +13,17 @@ from claimflow.checks.numbers.mismatches import (
     other_direction,
     other_unit,
 )
-from claimflow.matching.matcher import Match, Matcher, Thresholds
+from claimflow.matching.doubt import Match, total
+from claimflow.matching.matcher import Matcher, Weighing
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import (
     leaves_room,
-    may_be_slip,
     same_digits,
-    same_dimension,
     same_order,
 )
 from claimflow.quantities.figure import Figure
-from claimflow.quantities.quantity import RELATIVE
+from claimflow.quantities.quantity import UNITLESS
 from claimflow.rules import Rule
 from claimflow.text.folding import fold
 from claimflow.text.sentences import sentences
@@ -41,65 +39,37 @@ _SUPPORTED = {
 _OPERANDS_A_DIGIT = 8
 _SMALLEST_MODEL = 1e8
 _LIKELIER_THAN_NOT = 0.5
-_CONTENDER = 1 / 3
-"""Another value that is less likely than this does not outweigh one that agrees."""
+_TO_NAME_THE_RIGHT_ONE = 0.8
+"""An accusation says which figure is meant, however sure it is that the claim's is not."""
 
 
 def judge(claim: Figure, matcher: Matcher) -> Finding:
     """The first of these that applies decides. docs/numbers.md has them as a table."""
-    matches = matcher.match(claim)
-    agreeing = [match for match in matches if match.agreement]
-    rival = _likeliest_other_value(claim.quantity, matches)
+    weighing = matcher.weigh(claim)
     return (
-        _confirmed(claim, agreeing, rival, matcher)
-        or _derived(claim, matches, matcher)
-        or _in_another_unit(claim, matches)
-        or _in_a_name(claim.quantity, matcher)
-        or _disputed(claim, agreeing, rival, matcher)
-        or _missing(claim.quantity, agreeing)
+        _confirmed(claim, weighing, matcher)
+        or _derived(claim, weighing, matcher)
+        or _in_another_unit(claim, weighing.matches)
+        or _in_a_name(claim.quantity, weighing, matcher)
+        or _disputed(claim, weighing, matcher)
+        or _missing(claim.quantity, weighing.agreeing)
     )
 
 
-def _likeliest_other_value(claim: Quantity, matches: Sequence[Match]) -> Match | None:
-    """A source may give one value in several places. Their probabilities add up."""
-    by_value: dict[tuple[str, str], list[Match]] = defaultdict(list)
-    for match in matches:
-        theirs = match.figure.quantity
-        are_changes = all(q.dimension in RELATIVE and q.sense == "change" for q in (claim, theirs))
-        # `Falls to 3 ms` is not about the value that the source starts from.
-        if claim.remains and theirs.reference and not claim.reference:
-            continue
-        if not match.agreement and (are_changes or same_dimension(claim, theirs)):
-            by_value[theirs.key].append(match)
-    summed = (same[0]._replace(probability=_total(same)) for same in by_value.values())
-    return max(summed, key=lambda match: match.probability, default=None)
-
-
-def _total(matches: Sequence[Match]) -> float:
-    return sum(match.probability for match in matches)
-
-
-def _floor(claim: Quantity, thresholds: Thresholds, *, is_exact: bool) -> float:
+def _floor(claim: Quantity, matcher: Matcher, *, is_exact: bool) -> float:
     """The fewer digits a value has, the likelier it is to agree by chance."""
-    digits = claim.digits if is_exact else claim.digits - 1
-    return thresholds.support[max(0, min(digits, len(thresholds.support)) - 1)]
+    floors, digits = matcher.thresholds.floors, claim.digits if is_exact else claim.digits - 1
+    return floors[max(0, min(digits, len(floors)) - 1)]
 
 
-def _confirmed(
-    claim: Figure, agreeing: Sequence[Match], rival: Match | None, matcher: Matcher
-) -> Finding | None:
+def _confirmed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | None:
     """Sources repeat themselves in other words, so one likely place that agrees is enough."""
-    is_exact = any(match.agreement and match.agreement.is_exact for match in agreeing)
-    probability, thresholds = _total(agreeing), matcher.thresholds
-    if not agreeing or probability < _floor(claim.quantity, thresholds, is_exact=is_exact):
+    agreeing, probability = weighing.agreeing, total(weighing.agreeing)
+    floor = _floor(claim.quantity, matcher, is_exact=bool(weighing.signs.exact))
+    if weighing.trust <= matcher.thresholds.support or probability < floor:
         return None
     ours, theirs = claim.quantity, agreeing[0].figure.quantity
-    if probability < _LIKELIER_THAN_NOT and _is_excluded(ours, theirs, matcher.vocabulary):
-        return None
-    is_outranked = rival and probability < thresholds.lead * rival.probability
-    if rival and is_outranked and _contends(ours, rival, _CONTENDER):
-        return None
-    likely = [m for m in agreeing if m.probability >= thresholds.lead * agreeing[0].probability]
+    likely = [m for m in agreeing if m.probability >= agreeing[0].probability / 3]
     findings = [_compared(claim, match, matcher) for match in likely]
     found = next((one for one in findings if one.status is Status.SUPPORTED), findings[0])
     if found.status is Status.SUPPORTED and _has_unknown_baseline(ours, theirs, matcher):
@@ -107,17 +77,6 @@ def _confirmed(
     if found.status is not Status.SUPPORTED and probability < _LIKELIER_THAN_NOT:
         return None
     return replace(found, probability=probability)
-
-
-def _is_excluded(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> bool:
-    """Few words leave a value room to be right. Another metric or benchmark speaks against it."""
-    ours, theirs = claim.own - source.near, source.own - claim.near
-    if {*map(vocabulary.kind, ours)} & {*map(vocabulary.kind, theirs)} - {None}:
-        return True
-    if not (claim.metrics and source.metrics) or not source.near.isdisjoint(claim.metrics):
-        return False
-    is_related = any(vocabulary.related(a, b) for a in claim.metrics for b in source.metrics)
-    return not (is_related or claim.borrowed or source.borrowed)
 
 
 def _has_unknown_baseline(claim: Quantity, source: Quantity, matcher: Matcher) -> bool:
@@ -163,18 +122,23 @@ def _of_mismatch(mismatch: Finding, *figures: Figure, probability: float = 0) ->
     return replace(mismatch, quotes=quotes(*figures), probability=probability)
 
 
-def _derived(claim: Figure, matches: Sequence[Match], matcher: Matcher) -> Finding | None:
+def _derived(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | None:
+    thresholds, floor = matcher.thresholds, _floor(claim.quantity, matcher, is_exact=False)
+    # A value that the source gives for something else is seldom also worked out.
+    if weighing.signs.exact_places and weighing.doubt > thresholds.review:
+        floor = 1
     # The more digits a value has, the more pairs can be tried before one gives it by chance.
     most = _OPERANDS_A_DIGIT * max(1, claim.quantity.digits - 1)
-    likeliest = {match.figure: match.probability for match in matches[:most]}
+    likeliest = {match.figure: match.probability for match in weighing.matches[:most]}
     for operands, working in derivations(claim.quantity, list(likeliest)):
         probability = sum(likeliest[operand] for operand in operands)
-        # Of all pairs, one may give a value by chance. The source's own "from A to B" does not.
+        # Of all pairs, one may give a value by chance. The source's own "from A to B" does not,
+        # and one sentence seldom gives three digits.
         is_pair = any(
             one.quantity.origin is other.quantity for one, other in permutations(operands)
         )
-        floor = _floor(claim.quantity, matcher.thresholds, is_exact=False)
-        if probability >= (min(matcher.thresholds.support) if is_pair else floor):
+        is_telling = claim.quantity.digits > 2 and operands[0].sentence is operands[1].sentence
+        if is_telling or probability >= (min(thresholds.floors) if is_pair else floor):
             if flipped := _moves_otherwise(claim.quantity, operands, matcher):
                 return _of_mismatch(flipped, *operands, probability=probability)
             reason = f"It follows from the source's own numbers: {working}."
@@ -205,24 +169,27 @@ def _in_another_unit(claim: Figure, matches: Sequence[Match]) -> Finding | None:
     same = [
         m for m in matches if not m.agreement and same_digits(claim.quantity, m.figure.quantity)
     ]
-    if not same or same[0].is_quoted or claim.column:
+    is_converted = any(m.agreement and m.probability > total(same) / 4 for m in matches)
+    if not same or same[0].is_quoted or claim.column or is_converted:
         return None
     mismatch = other_unit(claim.quantity, same[0].figure.quantity)
     if mismatch and same[0].figure.table:  # its unit comes from a header, which may be misread
         is_scale = claim.quantity.dimension == same[0].figure.quantity.dimension
         mismatch = replace(mismatch, status=Status.NEEDS_REVIEW) if is_scale else None
     # That the digits are the same is evidence too, and more so the more of them there are.
-    if mismatch and _total(same) >= _LIKELIER_THAN_NOT**claim.quantity.digits:
+    digits = claim.quantity.digits - (claim.quantity.dimension == "number")
+    if mismatch and total(same) >= _LIKELIER_THAN_NOT ** max(1, digits):
         found = replace(mismatch, right=same[0].figure.quantity)
-        return _of_mismatch(found, same[0].figure, probability=_total(same))
+        return _of_mismatch(found, same[0].figure, probability=total(same))
     return None
 
 
-def _in_a_name(claim: Quantity, matcher: Matcher) -> Finding | None:
+def _in_a_name(claim: Quantity, weighing: Weighing, matcher: Matcher) -> Finding | None:
     """A size or a width that the source gives only inside a name, as in `Aster-70B` or `INT4`."""
     is_size = claim.dimension == "number" and claim.value >= _SMALLEST_MODEL
     is_size &= claim.borrowed or claim.metric in (None, "parameters", "model_size")
-    if claim.is_range or not (is_size or claim.dimension == "bits"):
+    is_swap = weighing.signs.beside > _TO_NAME_THE_RIGHT_ONE / 2
+    if claim.is_range or is_swap or not (is_size or claim.dimension == "bits"):
         return None
     digits = claim.term.rstrip("bitm")
     for passage in matcher.source.passages:
@@ -234,27 +201,26 @@ def _in_a_name(claim: Quantity, matcher: Matcher) -> Finding | None:
     return None
 
 
-def _disputed(
-    claim: Figure, agreeing: Sequence[Match], rival: Match | None, matcher: Matcher
-) -> Finding | None:
+def _disputed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | None:
     """The claim seems to be about a figure that has another value."""
-    if rival is None:
+    rival, doubt, thresholds = weighing.rival, weighing.doubt, matcher.thresholds
+    if rival is None or doubt <= thresholds.review:
         return None
-    ours, theirs, thresholds = claim.quantity, rival.figure.quantity, matcher.thresholds
-    misplaced = next((m.figure for m in agreeing if m.agreement and m.agreement.is_exact), None)
-    if matcher.source.is_long and misplaced and not _stand_together(misplaced, rival.figure):
-        misplaced = misplaced if ours.digits > 2 else None
-    if ours.is_commonplace or not may_be_mistaken(ours, theirs, bool(misplaced)):
+    ours, theirs = claim.quantity, rival.figure.quantity
+    misplaced = next((match.figure for match in weighing.agreeing if match.is_exact), None)
+    if matcher.source.is_long and misplaced and misplaced.places[0] != rival.figure.places[0]:
+        misplaced = misplaced if ours.digits > 2 or ours.dimension not in UNITLESS else None
+    # The 0.9 of a title such as `Aster 0.9 is out` is a name, and a brief may speak of 0.8.
+    is_version = theirs.dimension == "number" and rival.figure.sentence == matcher.source.title
+    if is_version or ours.is_commonplace or not _may_be_mistaken(ours, theirs, bool(misplaced)):
         return None
-    review, accuse = (thresholds.review, thresholds.accuse)
-    if misplaced:
-        review, accuse = thresholds.review_swap, thresholds.accuse_swap
-    if not _contends(ours, rival, review):
-        return None
-    is_sure = rival.probability >= accuse and _is_named(rival.figure, claim, matcher)
+    is_sure = doubt > thresholds.accuse and rival.probability >= _TO_NAME_THE_RIGHT_ONE
+    is_sure = is_sure and _is_named(rival.figure, claim, matcher)
     is_sure = is_sure and ours.is_range == theirs.is_range
+    # Both ends of `from A to B` stand under the same words.
+    is_sure = is_sure and not (rival.is_quoted and (ours.reference or ours.origin))
     if misplaced and not rival.figure.table:
-        is_sure = is_sure and _has_words_of(ours, theirs, misplaced.quantity, matcher.vocabulary)
+        is_sure = is_sure and _has_words_of(ours, theirs, misplaced, matcher.vocabulary)
     if misplaced:
         rule = _mix_up(ours, misplaced, rival.figure) if is_sure else Rule.TWO_READINGS
         fits = "fit" if is_sure else "may fit"
@@ -276,17 +242,10 @@ def _disputed(
     status = Status.CONTRADICTED if is_sure else Status.NEEDS_REVIEW
     evidence = quotes(*filter(None, (rival.figure, misplaced)))
     right = theirs if rule is Rule.OTHER_VALUE else None
-    return Finding(status, rule, reason, evidence, probability=rival.probability, right=right)
+    return Finding(status, rule, reason, evidence, probability=doubt, right=right, is_of_doubt=True)
 
 
-def _contends(claim: Quantity, rival: Match, least: float) -> bool:
-    """A figure that is less likely meant than not must also be near the claim's value."""
-    theirs = rival.figure.quantity
-    is_near = may_be_slip(claim.high / claim.scale, theirs.high / theirs.scale)
-    return rival.probability >= (least if is_near else max(least, _LIKELIER_THAN_NOT))
-
-
-def may_be_mistaken(claim: Quantity, source: Quantity, is_swap: bool) -> bool:
+def _may_be_mistaken(claim: Quantity, source: Quantity, is_swap: bool) -> bool:
     """Whether the claim's value could be a wrong copy of the source's."""
     # A count of 15 is no slip for 39%.
     is_count = any(q.dimension == "number" and q.step >= 1 for q in (claim, source))
@@ -296,17 +255,14 @@ def may_be_mistaken(claim: Quantity, source: Quantity, is_swap: bool) -> bool:
 
 
 def _has_words_of(
-    claim: Quantity, rival: Quantity, other: Quantity, vocabulary: Vocabulary
+    claim: Quantity, rival: Quantity, misplaced: Figure, vocabulary: Vocabulary
 ) -> bool:
     """Whether the claim names what sets a result apart from another. Counts are never so sure."""
     is_count = claim.dimension == "number" and claim.step >= 1
-    telling = claim.own & rival.own - other.own - vocabulary.vague
+    other, heading = misplaced.quantity, vocabulary.terms(misplaced.locator)
+    telling = claim.own & rival.own - other.own - heading - vocabulary.vague
     telling -= claim.lacking ^ rival.lacking
     return bool(telling) and rival.dimension == other.dimension and not is_count
-
-
-def _stand_together(one: Figure, other: Figure) -> bool:
-    return one.table == other.table if one.table else one.sentence is other.sentence
 
 
 def _is_named(figure: Figure, claim: Figure, matcher: Matcher) -> bool:
@@ -335,7 +291,7 @@ def _mix_up(claim: Quantity, misplaced: Figure, right: Figure) -> Rule:
 
 
 def _missing(claim: Quantity, agreeing: Sequence[Match]) -> Finding:
-    exact = next((m.figure for m in agreeing if m.agreement and m.agreement.is_exact), None)
+    exact = next((m.figure for m in agreeing if m.is_exact), None)
     if exact is None:
         return Finding(Status.NOT_FOUND, Rule.NOT_STATED, f"does not give {claim.plain}")
     reason = f"has this value only in {described(exact)}"

@@ -1,5 +1,7 @@
 """The ways in which the right digits can say the wrong thing."""
 
+from dataclasses import replace
+
 from claimflow.checks.numbers.finding import Finding
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
@@ -72,14 +74,16 @@ def other_direction(
     """`name` holds the terms of the source's own system, which the claim may use as a baseline."""
     if not (claim.direction and source.direction) or {claim.sense, source.sense} != {"change"}:
         return None
+    if claim.dimension != source.dimension:
+        claim, source = _as_moved(claim), _as_moved(source)
     is_opposed = _are_opposed(claim, source, vocabulary)
     if _is_reversed(claim, source, name):
         reason = f"The source has the comparison of {source.plain} the other way round."
         return None if is_opposed else Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, reason)
     if not is_opposed:
         return None
-    reason = f"The source reports {source.plain} as {_MOVES[source.direction]}; "
-    reason += f"the brief has {_MOVES[claim.direction]}"
+    reason = f"The source reports {source.plain} as {_MOVES[str(source.direction)]}; "
+    reason += f"the brief has {_MOVES[str(claim.direction)]}"
     if _may_speak_of_baseline(claim, source, name, vocabulary):
         if claim.baseline - source.baseline:
             return None
@@ -93,7 +97,8 @@ def other_direction(
         return Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, f"{reason}.")
     # A fall may be for the better and a rise for the worse, so only like is set against like.
     is_plain = len({claim.direction, source.direction} & _LITERAL) != 1
-    if is_plain + is_same_metric + is_explicit >= 2:
+    is_alike = {*claim.metrics} & {*source.metrics} or claim.baseline & source.baseline
+    if is_plain + bool(is_alike) + is_explicit >= 2:
         reason += ", but perhaps in another measure."
         return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
     return None
@@ -117,6 +122,13 @@ def holds_equal(
     """The metrics among `terms` that are said to be the same, as in "at equal accuracy"."""
     metrics = terms & vocabulary.metric_table.keys() if "same" in terms else frozenset()
     return metrics - set(quantity.metrics[:1])
+
+
+def _as_moved(quantity: Quantity) -> Quantity:
+    """A speed-up of 0.9× is a loss."""
+    if quantity.dimension != "ratio" or quantity.high >= 1 or quantity.direction != "better":
+        return quantity
+    return replace(quantity, direction="worse", directions=frozenset({"worse"}))
 
 
 def _is_reversed(claim: Quantity, source: Quantity, name: frozenset[str]) -> bool:
@@ -207,7 +219,7 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
         is_top = abs(claim.value - source.high) < abs(claim.value - source.value)
         theirs = frozenset({"up_to" if is_top else "at_least"})
         sure |= theirs
-    if claim.sense != source.sense or not (agreement.is_exact or theirs & _BOUNDS):
+    if not agreement.is_exact and (claim.sense != source.sense or not theirs & _BOUNDS):
         # Under 1% left is over 99% saved, and "over 4×" is a way of rounding "up to 4.3×".
         ours -= _BOUNDS
     if claim.sense != "change":
