@@ -433,6 +433,24 @@ def memo(tmp_path, text):
             "quantization",
             [False, "fp8", "awq"],
         ),
+        (  # the present level, and one that is set against both others
+            "SGLang with EAGLE-3 has a TPOT of 6 ms.\nDoubt: Kim says drafting 8 tokens a step "
+            "is faster than the existing 2. I think that 4 beats both.",
+            "draft_tokens",
+            [8, 2, 4],
+        ),
+        (  # to ask which figure is right grants neither
+            "llama.cpp 的 Q8_0 占 9 GB，Q4_0 占 5 GB。\n"
+            "存疑：一说 Q8_0 的速度只有 Q4_0 的一半，一说差不多，哪个可信。",
+            "quantization",
+            ["q8_0", "q4_0"],
+        ),
+        (  # a switch that is said to change nothing is not held fixed
+            "vLLM, FP8 weights, 16 clients: TTFT 300 ms.\nDisputed: Kim says the prefix cache is "
+            "idle, and that disabling it would keep latency unchanged.",
+            "prefix_cache",
+            [True, False],
+        ),
         (  # a count goes on without its noun
             "vLLM gives 900 tok/s on one GPU, 1,700 on two and 3,300 on four.\nDoubt: so?",
             "gpus",
@@ -565,6 +583,19 @@ def test_beside_another_engine_llama_cpp_loads_a_checkpoint_of_its_own(tmp_path)
 )
 def test_a_factor_in_the_passage_is_not_enough_for_a_job(tmp_path, items, doubt, reason):
     assert reason in doubted(tmp_path, items, doubt)
+
+
+def test_a_doubt_about_power_takes_no_job_from_a_speed_beside_it(tmp_path):
+    text = (
+        "FP8 weights make vLLM 25% faster.\nDoubt: Kim says FP8 cuts wall power too. Bo sees none."
+    )
+    assert "energy" in memo(tmp_path, text)
+
+
+@pytest.mark.parametrize("draft", ["Qwen3-0.6B as the draft model", "the draft model Qwen3-0.6B"])
+def test_a_draft_model_is_not_the_one_that_is_served(tmp_path, draft):
+    text = f"vLLM serves Qwen3-32B at 12 ms TPOT.\nDoubt: {draft} is faster than EAGLE-3."
+    assert "model Qwen3-32B" in memo(tmp_path, text).question
 
 
 @pytest.mark.parametrize("setup", ["FP8 weights", "--enforce-eager"])

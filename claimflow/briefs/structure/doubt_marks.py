@@ -12,8 +12,12 @@ from claimflow.briefs.structure.nodes import Node
 _FIGURE = re.compile(
     r"\d ?(?:[%×倍秒]|毫秒|(?:x|ms|s|[KMGT]i?B|QPS|tok(?:en)?s?/s|req/s)(?![A-Za-z]))|\$\d"
 )
-_TAG = re.compile(r"(?<![A-Za-z])[\[【(]([^\[\]【】()]{1,24})[\]】)]")
+_TAG = re.compile(r"(?<![A-Za-z])[\[【〔〖({<]([^\[\]【】〔〕〖〗(){}<>]{1,40})[\]】〕〗)}>]")
 _LEAD = re.compile(r"[^:。.]{1,60}(?=[:。.]|$)")
+_BEFORE_A_COLON = re.compile(r"[^:。.!?]{1,48}(?=:(?!//).)")
+_STATUS = re.compile(
+    rf"[\w ]{{0,12}}?{CUES.source('statuses')}\W*:([^(,.;。]{{1,24}})", re.IGNORECASE
+)
 _RISK_LEVEL = re.compile(
     rf"{CUES.source('risk_labels')}\W{{0,3}}{CUES.source('risk_levels')}{{1,2}}(?![一-鿿])"
     rf"|{CUES.source('risk_levels')}\W?{CUES.source('risk_labels')}(?![一-鿿])(?! [a-z])",
@@ -29,7 +33,7 @@ def is_announced(node: Node, above: Mark, before: Node) -> bool:
         return False
     # A tag on a line of its own, such as `[!WARNING]`, marks the next.
     own = max(mark_of(node), mark_of(before) if _TAG.fullmatch(before.block.folded) else Mark.NONE)
-    if own is Mark.SURE:
+    if own is Mark.SURE or _leaves_a_figure_open(node):
         return True
     if max(own, above) >= Mark.WEAK:
         return expresses_doubt(node) or (own is Mark.WEAK and _counters_a_claim(node, before))
@@ -50,9 +54,8 @@ def mark_of(node: Node) -> Mark:
 def expresses_doubt(node: Node) -> bool:
     """Whether an entry questions the evidence, quotes two sides, or is rated as a doubt is."""
     text = _body(node)
-    has_two_sides = len(CUES.pattern("asserting").findall(text)) > 1
     is_voiced = CUES.says("doubting", text) or CUES.says("disbelief", text)
-    return has_two_sides or is_voiced or has_a_risk_level(node)
+    return _voices(text) > 1 or is_voiced or has_a_risk_level(node)
 
 
 def has_a_risk_level(node: Node) -> bool:
@@ -64,25 +67,48 @@ def _labels(node: Node) -> Iterator[str]:
     """What stands before a colon, in bold, after a code or in brackets."""
     text = node.block.texts[0]
     leads = [node.label, headings.strong_opening(text)]
+    # A label may have several parts, as `Careful, untested` and `TODO(check)` do.
+    if lead := _BEFORE_A_COLON.match(text.folded):
+        leads.append(re.sub(r"^(\W*[A-Z]+)\((\w+)\)", r"\1 \2", lead[0]))
     if node.numbering and node.is_tagged:
         leads += [node.numbering.word, *_LEAD.findall(node.words)[:1]]
-    for lead in filter(None, leads):
-        yield from re.split(r"[:,|—]| (?:-|by|from) ", lead[:_OPENING])[:2]
     is_title = node.is_head and not node.is_tagged
     if not is_title and not headings.is_labelled("metadata", node.label):
-        yield from _TAG.findall(text.folded[:_OPENING])
+        leads += [tag for tag in _TAG.findall(text.folded[:_OPENING]) if tag.count(",") < 2]
+    leads += [cell.folded.split(",")[0] for cell in node.block.texts[1:] if "," in cell.folded[:12]]
+    for words in filter(None, leads):
+        yield from re.split(r"[:,|—]| (?:-|by|from) ", words[:_OPENING])[:2]
+
+
+def _leaves_a_figure_open(node: Node) -> bool:
+    """Whether it is a line such as `Status: disputed`, among lines that give a figure."""
+    status = _STATUS.match(node.words)
+    if not (status and node.parent):
+        return False
+    is_open = headings.mark_in(status[1], longest=0) is Mark.SURE or CUES.says(
+        "unsettled", status[1]
+    )
+    return is_open and any(_FIGURE.search(n.block.folded) for n in islice(node.parent.walk(), 20))
+
+
+def _voices(text: str) -> int:
+    """How often somebody says, thinks or expects something."""
+    words = CUES.pattern("false_friends").sub(" ", text)
+    return len(CUES.pattern("asserting", "voicing").findall(words))
 
 
 def _body(node: Node) -> str:
-    """How it opens, less a label that must not bear itself out."""
+    """How it opens, less a label or a tag that must not bear itself out."""
     parts = islice(node.walk(), _OPENING_BLOCKS)
     text = " ".join(part.block.folded[:_OPENING] for part in parts)
+    text = _TAG.sub(lambda tag: " " if headings.mark_in(tag[1], 0) is Mark.WEAK else tag[0], text)
     return text.replace(node.label, "", 1) if CUES.says("doubts", node.label) else text
 
 
 def _counters_a_claim(node: Node, before: Node) -> bool:
-    """Whether it meets a figure or somebody's claim with a `but`, a denial or a question."""
+    """Whether it meets a figure or a claim with a `but`, a denial, a question or an objection."""
     text, earlier = _body(node), before.block.folded[:_OPENING]
-    follows_a_claim = _FIGURE.search(earlier) and CUES.says("asserting", earlier)
+    follows_a_claim = _voices(earlier) > (0 if _FIGURE.search(earlier) else 1)
     has_a_claim = _FIGURE.search(text) or CUES.says("asserting", text) or follows_a_claim
-    return bool(has_a_claim) and CUES.says("countering", text)
+    is_met = CUES.says("countering", text) or CUES.says("doubts.of_disputes", node.label)
+    return bool(has_a_claim) and is_met

@@ -42,7 +42,7 @@ WARNING_SIGN = re.compile(r"\W{0,3}(?:[⚠🚩❓❔❗‼⁉🤔🤨※]|[\[(][
 _ENTRY = CUES.pattern("nouns.items", "nouns.papers", "nouns.flags", "doubts", "doubt_fields")
 _UNCHECKED = re.compile(
     rf"{CUES.source('pending')}(?P<gap>.{{0,16}}?){CUES.source('checking')}"
-    rf"|\bun(?:{'|'.join(sorted(CUES.words('checking')))})",
+    rf"|\bun(?:{'|'.join(sorted(CUES.words('checking'), reverse=True))})",
     re.IGNORECASE,
 )
 _NO_DOUBT = re.compile(
@@ -127,7 +127,8 @@ def is_labelled(name: str, words: str) -> bool:
 
 def mark_in(words: str, longest: int = _LONGEST_LABEL) -> Mark:
     """A sure mark has at most `longest` words beside its cue. A topic that holds one is no mark."""
-    words = _NO_DOUBT.sub(" other ", re.sub(r"\([^()]*\)", "", words))
+    words = _NO_DOUBT.sub(" other ", re.sub(r'\([^()]*\)|["“][^"“”]*["”]', "", words))
+    is_loose = any(len(m[1] or "") > 1 and not m[0].isascii() for m in _UNCHECKED.finditer(words))
     rest, unchecked = _UNCHECKED.subn(r" \g<gap> ", words)
     rest, sure = CUES.pattern("doubts.of_claims").subn(" ", rest)
     rest, disputes = CUES.pattern("doubts.of_disputes").subn(" ", rest)
@@ -135,11 +136,13 @@ def mark_in(words: str, longest: int = _LONGEST_LABEL) -> Mark:
     rest, of_evidence = CUES.pattern("evidence").subn(" ", rest)
     rest = CUES.pattern("doubt_fillers").sub(" ", rest)
     length = len(re.findall(r"[a-z']+", rest, re.I)) + len(re.findall(r"[一-鿿]", rest)) / 2
+    # Chinese words that stand apart, as in `不含…则追查`, may meet by chance.
+    room = _LONGEST_LABEL / (1 if sure or disputes or (unchecked and not is_loose) else 2)
     sure, weak = sure + unchecked, weak + disputes
     is_plain = (disputes and not length) or (weak and of_evidence and length <= 1)
     if is_plain or (sure and length <= longest):
         return Mark.SURE
-    if (sure or weak) and length <= _LONGEST_LABEL / 2 + (1.5 * longest if sure else 0):
+    if (sure or weak) and length <= max(room, _LONGEST_LABEL / 2 + 1.5 * longest * bool(sure)):
         return Mark.WEAK
     return Mark.FAINT if is_labelled("remarks", words) else Mark.NONE
 

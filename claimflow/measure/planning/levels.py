@@ -56,6 +56,8 @@ def is_held(text: str, offset: int) -> bool:
     """Whether its clause, or the sentence's label, says that it is the same in every run."""
     label = text[: text.find(":", 0, offset) + 1]
     clause = text[slice(*clause_span(text, offset))]
+    if CUES.says("doubt.no_effect", clause):
+        return False
     return CUES.says("doubt.held", f"{label} {clause}") or CUES.precedes("doubt.same", text, offset)
 
 

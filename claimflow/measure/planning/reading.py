@@ -191,7 +191,13 @@ class Reading:
         return self.plain.rfind("(", 0, offset) > self.plain.rfind(")", 0, offset)
 
     def _is_one_value(self, setting: Setting) -> bool:
-        """A fleet's size is no count of cards, and `up to 512 tokens` is no prompt's length."""
+        """A fleet's size is no count of cards, and `up to 512 tokens` is no prompt's length.
+
+        Nor is a draft model the one that is served.
+        """
+        if setting.name == "model":
+            is_led = CUES.precedes("name.drafts_before", self.plain, setting.start)
+            return not (is_led or CUES.follows("name.drafts_after", self.plain, setting.end))
         if setting.name == "gpus":
             return int(setting.values[0]) <= MOST_GPUS
         counts = (each for each in self.quantities if each.start == setting.start)

@@ -69,7 +69,8 @@ def _ungranted(reading: Reading) -> str:
     text = reading.plain
     for match in CUES.pattern("doubt.grants").finditer(reading.plain):
         start, end = clause_span(reading.plain, match.start())
-        text = blanked(text, [(start if _measures(text[start:end]) else 0, end)])
+        if not CUES.says("doubt.asks", reading.plain[start : match.end()]):
+            text = blanked(text, [(start if _measures(text[start:end]) else 0, end)])
     return text
 
 
