@@ -1,6 +1,6 @@
 """A claim and each of its candidates as a row of numbers.
 
-The claim's value plays no part but for its size, which in a long source tells a score from a count.
+The claim's value plays no part but for its order, which in a long source tells a score from a rate.
 Changing anything here, or in the windows, means training again: see training/README.md.
 """
 
@@ -15,7 +15,7 @@ from claimflow.matching.index import FigureIndex, Floats, unpack
 from claimflow.matching.windows import Surroundings, mask
 from claimflow.matching.windows import Window as W
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import look_alike, same_dimension
+from claimflow.quantities.arithmetic import same_digits, same_dimension, same_order
 from claimflow.quantities.figure import Figure
 
 # The windows that are compared: the claim's, then the candidate's.
@@ -172,7 +172,7 @@ def reading_features(
                 bool(ours.lacking & theirs.own - theirs.lacking),
                 of_baseline == _speaks_of_baseline(figure),
                 *_clashes(ours, theirs, vocabulary),
-                index.source.is_long and look_alike(ours, theirs),
+                index.source.is_long and (same_order(ours, theirs) or same_digits(ours, theirs)),
             )
         )
     return np.array(rows, dtype=np.float32)

@@ -91,11 +91,9 @@ def test_supported(claim):
     ("claim", "rule", "right"),
     [
         ("At batch 8 on ShareGPT, Heron has a TTFT of [41.2 ms].", "other-column", "103.0"),
-        ("At batch 8 on LongBench, Heron has a TTFT of [103 ms].", "other-subject", "530.8"),
         ("Wren 在 MMLU 上得 [63.18] 分。", "other-row", "48.25"),
         ("Wren scores [52.7] on MMLU.", "other-value", "48.25"),
         ("Plover has a p50 TPOT of [44.5 ms].", "other-column", "21.5"),
-        ("With warm-up the first request takes [2.95 s].", "other-column", "0.35 s"),
         ("路由器训练了 [9000 步]。", "other-value", "4,500"),
         ("Kestrel raises energy use by [37%].", "direction-flipped", "37%"),
     ],
@@ -111,6 +109,8 @@ def test_contradicted(claim, rule, right):
     [
         ("At batch 32 on ShareGPT, Kestrel has a TTFT of [41.2 ms].", "66.4"),
         ("On LongBench Kestrel is [1.7×] faster than Heron.", "1.3×"),
+        ("At batch 8 on LongBench, Heron has a TTFT of [103 ms].", "530.8"),
+        ("With warm-up the first request takes [2.95 s].", "0.35 s"),
     ],
 )
 def test_a_less_sure_swap_shows_the_figure_that_fits(claim, right):

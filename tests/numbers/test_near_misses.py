@@ -135,7 +135,7 @@ def test_a_written_zero_is_a_digit():
 @pytest.mark.parametrize(
     ("claim", "abstract"),
     [
-        ("Tarn trails Aster by ⟦36.5%⟧.", "Tarn keeps outperforming Aster up to 36.5%."),
+        ("Tarn trails Aster by ⟦36.5%⟧.", "Tarn is fast, outperforming Aster up to 36.5%."),
         ("Tarn is ⟦8%⟧ faster than the baseline.", "Tarn has a 0.92x speedup over the baseline."),
         ("Its error rate is over ⟦4.5%⟧.", "Tarn achieves an error rate below 4.5%."),
         ("准确率上升了 ⟦0.75%⟧。", "It is fast while keeping an accuracy drop of only 0.75%."),

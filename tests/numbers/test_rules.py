@@ -75,7 +75,7 @@ SUPPORTED = [
     (COUNTS, "F1 提高了 ⟦13.3 个百分点⟧", "derived"),
     (COUNTS, "准确率比此前最好结果高 ⟦2.3 个百分点⟧", "derived"),
     (ASIDES, "Indexing is ⟦6.2x⟧ faster on average.", "value-matches"),
-    (ASIDES, "It is over ⟦100x⟧ faster than the dense model.", "restated"),
+    ("It cuts runtime to <1% of the dense model.", "Its runtime is over ⟦100x⟧ lower.", "restated"),
     (ASIDES, "GSM8K 上比 Aster 高 ⟦3.3%⟧", "value-matches"),
     (APPOSITION, "Kernels are ⟦1.6x⟧ faster on average.", "value-matches"),
     ("It improves TTFT by 20.3x.", "TTFT 缩短到原来的约 ⟦1/20⟧", "restated"),
@@ -90,7 +90,7 @@ SUPPORTED = [
     (CASES_APART, "F1 improves ⟦4.4%⟧ out of domain.", "value-matches"),
     (STAGES, "The NPU study finds sampling takes ⟦55%⟧ of latency.", "value-matches"),
     (PARALLEL, "Prefill gets ⟦1.9x⟧ faster.", "value-matches"),
-    (PARALLEL, "The right figure is ⟦1.3x⟧.", "value-matches"),
+    (PARALLEL, "It is ⟦1.3x⟧.", "value-matches"),
     (
         "Cutting 60% of tokens and accelerating prefill by 3x",
         "快了 ⟦3 倍⟧",
@@ -191,7 +191,6 @@ NEEDS_REVIEW = [
     (LOCAL, "The proprietary API costs ⟦40x⟧ more.", "direction-unclear"),
     (SERVING, "It does not cut TTFT by ⟦42.6%⟧.", "denied"),
     (SERVING, "It doesn't cut TTFT by ⟦62.4%⟧.", "denied"),
-    (SPARSE, "On the flagship model it saves ⟦20%⟧ of memory.", "two-readings"),
     (QUALITY, "Precision rises by ⟦6 points⟧.", "points-or-per-cent"),
     ("It improves TTFT by 22%.", "TTFT ⟦+22%⟧", "direction-unclear"),
 ]

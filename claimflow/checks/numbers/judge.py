@@ -74,9 +74,14 @@ def _confirmed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding |
     found = next((one for one in findings if one.status is Status.SUPPORTED), findings[0])
     if found.status is Status.SUPPORTED and _has_unknown_baseline(ours, theirs, matcher):
         return _missing(ours, agreeing)
-    if found.status is not Status.SUPPORTED and probability < _LIKELIER_THAN_NOT:
+    if found.status is not Status.SUPPORTED and not _is_meant(probability, ours.digits - 1):
         return None
     return replace(found, probability=probability)
+
+
+def _is_meant(probability: float, digits: int) -> bool:
+    """That the digits are the same is evidence too, and more so the more of them there are."""
+    return probability >= _LIKELIER_THAN_NOT ** max(1, digits)
 
 
 def _has_unknown_baseline(claim: Quantity, source: Quantity, matcher: Matcher) -> bool:
@@ -176,9 +181,8 @@ def _in_another_unit(claim: Figure, matches: Sequence[Match]) -> Finding | None:
     if mismatch and same[0].figure.table:  # its unit comes from a header, which may be misread
         is_scale = claim.quantity.dimension == same[0].figure.quantity.dimension
         mismatch = replace(mismatch, status=Status.NEEDS_REVIEW) if is_scale else None
-    # That the digits are the same is evidence too, and more so the more of them there are.
     digits = claim.quantity.digits - (claim.quantity.dimension == "number")
-    if mismatch and total(same) >= _LIKELIER_THAN_NOT ** max(1, digits):
+    if mismatch and _is_meant(total(same), digits):
         found = replace(mismatch, right=same[0].figure.quantity)
         return _of_mismatch(found, same[0].figure, probability=total(same))
     return None
@@ -220,7 +224,7 @@ def _disputed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | 
     # Both ends of `from A to B` stand under the same words.
     is_sure = is_sure and not (rival.is_quoted and (ours.reference or ours.origin))
     if misplaced and not rival.figure.table:
-        is_sure = is_sure and _has_words_of(ours, theirs, misplaced, matcher.vocabulary)
+        is_sure = is_sure and _has_words_of(ours, rival.figure, misplaced, matcher.vocabulary)
     if misplaced:
         rule = _mix_up(ours, misplaced, rival.figure) if is_sure else Rule.TWO_READINGS
         fits = "fit" if is_sure else "may fit"
@@ -254,15 +258,15 @@ def _may_be_mistaken(claim: Quantity, source: Quantity, is_swap: bool) -> bool:
     return same_order(claim, source) and (is_swap or not leaves_room(claim, source))
 
 
-def _has_words_of(
-    claim: Quantity, rival: Quantity, misplaced: Figure, vocabulary: Vocabulary
-) -> bool:
+def _has_words_of(claim: Quantity, rival: Figure, other: Figure, vocabulary: Vocabulary) -> bool:
     """Whether the claim names what sets a result apart from another. Counts are never so sure."""
+    theirs, misplaced = rival.quantity, other.quantity
     is_count = claim.dimension == "number" and claim.step >= 1
-    other, heading = misplaced.quantity, vocabulary.terms(misplaced.locator)
-    telling = claim.own & rival.own - other.own - heading - vocabulary.vague
-    telling -= claim.lacking ^ rival.lacking
-    return bool(telling) and rival.dimension == other.dimension and not is_count
+    heading = vocabulary.terms(other.locator) - vocabulary.terms(rival.locator) - theirs.near
+    telling = claim.own & theirs.own - misplaced.own - vocabulary.vague
+    telling -= claim.lacking ^ theirs.lacking
+    is_clear = bool(telling) and heading.isdisjoint(claim.names)
+    return is_clear and theirs.dimension == misplaced.dimension and not is_count
 
 
 def _is_named(figure: Figure, claim: Figure, matcher: Matcher) -> bool:
