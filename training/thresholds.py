@@ -21,14 +21,16 @@ from training.data import Citing
 from training.examples import WRONG_UNIT, WRONG_WORDING
 from training.planting import altered, coincidences, crossed
 
+# Each table has a figure for abstracts, and one for long sources.
 # Of the real numbers of two or more digits that a source gives, the share to confirm.
 CONFIRMED = {False: 0.935, True: 0.935}
 # Of those with one, two, or more digits, the share that is taken to agree only by chance.
 BY_CHANCE = {False: (0.12, 0.03, 0.008), True: (0.26, 0.05, 0.002)}
 # Alarms for each 1,000 real numbers: `needs_review`, and `contradicted`.
 ALARMS = {False: (8.5, 1.5), True: (24, 2)}
-# However few alarms the data show, nobody is accused on less.
-LEAST_TO_ACCUSE = 0.9
+# However few alarms the data show, nobody is accused on less. Against abstracts, most alarms
+# from 0.9 to this were false on unseen summaries.
+LEAST_TO_ACCUSE = {False: 0.965, True: 0.9}
 # With fewer words than this a claim is a bare value, and nobody could tell that it is misplaced.
 FEWEST_WORDS = 1.0
 
@@ -112,7 +114,7 @@ def _thresholds(tried: Sequence[Trial], trust: Trees, doubt: Trees, *, is_long: 
     ]
     to_review, to_accuse = ALARMS[is_long]
     review = alarm(to_review + to_accuse, Status.NEEDS_REVIEW, Status.CONTRADICTED)
-    accuse = max(LEAST_TO_ACCUSE, alarm(to_accuse, Status.CONTRADICTED))
+    accuse = max(LEAST_TO_ACCUSE[is_long], alarm(to_accuse, Status.CONTRADICTED))
     floors = np.minimum.accumulate(floors).tolist()
     return Thresholds(support=support, floors=floors, review=review, accuse=accuse)
 

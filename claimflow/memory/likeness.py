@@ -100,7 +100,8 @@ class Comparer:
         added = min(self._wording.weight(filter(str.isascii, own - held)) for own, held in sides)
         is_alike = added < _A_THING * (is_measure + is_worded_alike)
         is_elsewhere = _only_in(new, old) and _only_in(old, new)
-        return is_alike and not (new.is_quoted or is_elsewhere or _is_own_instead(new, old))
+        is_another = is_elsewhere or _is_own_instead(new, old) or _share_only_a_name(new, old)
+        return is_alike and not (new.is_quoted or is_another)
 
     def sameness(self, new: ClaimSignature, old: ClaimSignature) -> float | None:
         """The points for two numbers being about one thing. None if something sets them apart."""
@@ -227,6 +228,12 @@ def _slip(ours: Value, theirs: Value) -> float | None:
 def _only_in(one: ClaimSignature, other: ClaimSignature) -> list[str]:
     """The kinds of condition that only one states. Ordinary words such as `decode` are left out."""
     return [kind for kind in one.conditions if kind not in other.conditions and "/" not in kind]
+
+
+def _share_only_a_name(new: ClaimSignature, old: ClaimSignature) -> bool:
+    """The name in common may be a benchmark's, if each has a work or a system of its own."""
+    is_other_work = new.work and old.work not in (None, new.work)
+    return bool(is_other_work or (new.subject.keys() - old.names and old.names - new.names))
 
 
 def _is_own_instead(new: ClaimSignature, old: ClaimSignature) -> bool:

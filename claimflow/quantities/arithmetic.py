@@ -236,6 +236,8 @@ def leaves_room(claim: Value, source: Value) -> bool:
     if shared:
         return abs(claim.value - source.value) <= BOUND / 2 * source.value
     if source.is_range:
+        if claim.is_range and compare(source, claim):  # the source rounds it
+            return True
         is_inside = source.value <= claim.value and claim.high <= source.high
         return is_inside and not claim.is_range and not claim.qualifiers & {"up_to", "reaching"}
     low, high = could_be(source)

@@ -217,3 +217,10 @@ def test_a_person_attaches_a_source(team):
     assert (again.id, again.status) == (claim.id, "supported")
     assert "source given by editor" in again.notes
     assert cli_here("review", claim.id, "--source", "my memory").returncode == 2
+
+
+def test_a_benchmark_in_common_does_not_make_two_systems_one(team):
+    first = team.brief(1, "## Osprey\n\n- Even on SumTower it loses only 0.7 points.")
+    team.rule(team.claim(first, "0.7 points"))
+    other = team.claim(team.brief(2, "HeronKV loses 0.7 points on SumTower."), "0.7 points")
+    assert other.status != "contradicted"

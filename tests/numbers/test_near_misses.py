@@ -165,3 +165,16 @@ def test_a_relative_gain_is_no_difference_of_points():
     abstract = "Tarn raises accuracy from 60.0% to 73.5%."
     assert verdict("准确率提升了 ⟦13.5%⟧。", abstract).status == "supported"
     assert verdict("准确率相对提升了 ⟦13.5%⟧。", abstract).status != "supported"
+
+
+@pytest.mark.parametrize(
+    ("claim", "abstract"),
+    [
+        ("The AUC is ⟦0.612–0.797⟧.", "The probe's AUC is 0.61-0.80."),
+        ("It ran on ⟦248⟧ GPUs.", "We test it on 124 A10 and 124 L40 GPUs."),
+        ("语料涵盖 ⟦3.7K位⟧作者。", "The corpus has 2.2K papers and 3.7K authors."),
+        ("⟦64%⟧ of answers keep no label.", "Only 36% of answers keep the label, while 64% drift."),
+    ],
+)
+def test_a_figure_that_fits_the_source_is_not_accused(claim, abstract):
+    assert verdict(claim, abstract).status != "contradicted"

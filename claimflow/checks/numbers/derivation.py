@@ -31,13 +31,13 @@ def _results(claim: Quantity, one: Figure, other: Figure) -> Iterator[tuple[floa
         yield from _from_level_and_gap(claim, one.quantity, other.quantity)
         yield from _from_level_and_gap(claim, other.quantity, one.quantity)
     small, large = sorted((one.quantity, other.quantity), key=lambda quantity: quantity.value)
-    if small.dimension != large.dimension or not 0 < small.value < large.value:
+    if small.dimension != large.dimension or not 0 < small.value <= large.value:
         return
     if claim.is_range:
         if claim.dimension == small.dimension and is_near(claim, claim.value, small.value):
             yield large.high, f"{small.plain} to {large.plain}"
         return
-    if _are_comparable(one, other):
+    if small.value < large.value and _are_comparable(one, other):
         yield from _from_pair(claim, small, large)
     if small.dimension == "number" and one.sentence is other.sentence and not one.table:
         yield from _from_counts(claim, small, large, one.sentence)

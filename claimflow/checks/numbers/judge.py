@@ -18,6 +18,7 @@ from claimflow.matching.matcher import Matcher, Weighing
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import (
+    are_complements,
     leaves_room,
     same_digits,
     same_order,
@@ -265,8 +266,10 @@ def _has_words_of(claim: Quantity, rival: Figure, other: Figure, vocabulary: Voc
     heading = vocabulary.terms(other.locator) - vocabulary.terms(rival.locator) - theirs.near
     telling = claim.own & theirs.own - misplaced.own - vocabulary.vague
     telling -= claim.lacking ^ theirs.lacking
-    is_clear = bool(telling) and heading.isdisjoint(claim.names)
-    return is_clear and theirs.dimension == misplaced.dimension and not is_count
+    is_clear = (
+        telling and heading.isdisjoint(claim.about) and not are_complements(theirs, misplaced)
+    )
+    return bool(is_clear) and theirs.dimension == misplaced.dimension and not is_count
 
 
 def _is_named(figure: Figure, claim: Figure, matcher: Matcher) -> bool:
