@@ -30,9 +30,9 @@ REAL = {
     "id_noticed": (0.92, 1),
 }
 LABELLED = {
-    "numbers-11": {"false_alarms": (0, 0.03), "false_passes": (0, 0.13), "noticed": (0.75, 1)},
-    "fulltext-7": {"false_alarms": (0, 0.02), "false_passes": (0, 0.12), "noticed": (0.63, 1)},
-    "pages-5": {"false_alarms": (0, 0.03), "false_passes": (0, 0.12), "noticed": (0.74, 1)},
+    "numbers-11": {"false_alarms": (0, 0.02), "false_passes": (0, 0.1), "noticed": (0.8, 1)},
+    "fulltext-7": {"false_alarms": (0, 0.02), "false_passes": (0, 0.08), "noticed": (0.65, 1)},
+    "pages-5": {"false_alarms": (0, 0.02), "false_passes": (0, 0.08), "noticed": (0.8, 1)},
 }
 
 

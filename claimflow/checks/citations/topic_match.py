@@ -9,6 +9,7 @@ from claimflow.briefs import ParsedBrief, names
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.references import FILE_NAME, work
 from claimflow.identifiers import ADDRESS
+from claimflow.matching.abbreviations import find_long_forms
 from claimflow.matching.lexicon import Lexicon
 from claimflow.matching.source import read_source
 from claimflow.quantities import Quantity, Vocabulary
@@ -82,6 +83,9 @@ class Descriptions:
         )
         text, own_name = text[:_LONGEST], names.own_name(paper.title)
         if names.is_coined(own_name) and own_name in text and not names.is_coined(name):
+            return TopicFit.WORDS
+        coined = find_long_forms([paper.abstract]).keys() - self._lexicon.rarity.keys()
+        if coined & keys_of(text) and not names.is_coined(name):
             return TopicFit.WORDS
         for noise in (ADDRESS, FILE_NAME, _HOUSEKEEPING):
             text = noise.sub(" ", text)
