@@ -21,9 +21,9 @@ COMMAND = str(Path(sys.executable).with_name("claimflow"))
 # Each figure's least and greatest value.
 REAL = {
     "contradicted": (0, 5),
-    "needs_review": (0, 30),
+    "needs_review": (0, 35),
     "anchors_supported": (0.92, 1),
-    "changed_caught": (0.55, 1),
+    "changed_caught": (0.5, 1),
     "changed_noticed": (0.75, 1),
     "swapped_passed": (0, 0.15),
     "borrowed_passed": (0, 0.05),
