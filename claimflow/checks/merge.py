@@ -7,6 +7,7 @@ from claimflow.checks.fixes import Fixes, find_fixes
 from claimflow.checks.reconcile import reconcile_arithmetic
 from claimflow.model import Claim, ClaimKind, Status, Verdict, fingerprint
 from claimflow.records import CheckResult, StoredClaim
+from claimflow.rules import Rule
 
 # A figure that a claim of the second kind shows to be wrong needs no claim of the first.
 _ECHOES = {
@@ -95,8 +96,11 @@ def _by_status(
     apart by its words.
     """
     groups: defaultdict[Status, list[CheckResult]] = defaultdict(list)
-    for result in results:
-        groups[result.verdict.status].append(result)
+    refuted = {r.source for r in results if r.verdict.rule == Rule.OTHER_VALUE}
+    for result in sorted(results, key=lambda r: r.verdict.rule == Rule.ANOTHER_FIGURE):
+        # A repeat in fewer words is less surely matched, and as wrong as its original.
+        follows = result.verdict.rule == Rule.ANOTHER_FIGURE and result.source in refuted
+        groups[Status.CONTRADICTED if follows else result.verdict.status].append(result)
     for rank, group in enumerate(sorted(groups.values(), key=len, reverse=True)):
         claim_id = first_id
         while rank and claim_id in taken:
