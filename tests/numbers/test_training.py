@@ -51,4 +51,4 @@ def test_a_seed_gives_one_model_and_it_finds_the_figure_meant(tmp_path):
     likeliest = weighed("33.5%").matches[0]
     assert likeliest.figure.quantity.text == "47.5%" and likeliest.probability > 0.5
     assert weighed("33.5%").doubt > 0.5 > weighed("47.5%").doubt
-    assert weighed("47.5%").trust > 0.5 > weighed("81.5%").trust
+    assert weighed("47.5%").trust > 0.5 > weighed("33.5%").trust
