@@ -127,11 +127,10 @@ def test_recheck_takes_back_a_false_accusation_as_the_releases_correction(desk, 
         f"select previous_status, status, release from corrections where claim_id = '{claim_id}'"
     ) == [("contradicted", "supported", claimflow.__version__)]
     assert query("select verdict_id from verdict_history where flipped") == flips
-    # A person's decision stands above a correction.
-    undecided = (
-        "from corrections semi join (from verdicts where rule <> 'decision') using (claim_id)"
-    )
-    assert query(f"{undecided} anti join verdicts using (claim_id, status)") == []
+    # A person's ruling stands above a correction.
+    ruled = "(from verdicts where decided_by like 'person:%')"
+    standing = f"from corrections anti join {ruled} using (claim_id)"
+    assert query(f"{standing} anti join verdicts using (claim_id, status)") == []
     assert run_recheck(desk).briefs == []
 
 
