@@ -8,8 +8,10 @@ letter, since Chinese has no spaces at which a word would end.
 import os
 import re
 import tomllib
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from importlib.resources import files
 from operator import getitem
 from pathlib import Path
@@ -26,6 +28,7 @@ REACH = 48
 # `\b` sees no boundary between a Chinese character and a Latin one.
 WORD_START = r"(?:(?<![A-Za-z])|(?![A-Za-z]))"
 _WORD_END = r"(?:(?<![A-Za-z\d])|(?![A-Za-z])(?:(?<!\d)|(?!\d)))"
+_PLAIN_START = re.compile(r"[A-Za-z](?![?*+{])(?:[^|(]|\([^()]*\))*$")
 _FILES = {
     "briefs": ("claimflow.briefs", "cues.toml"),
     "conditions": ("claimflow", "conditions.toml"),
@@ -77,7 +80,7 @@ class Cues:
         return _ending(self.source(*names), "#")
 
     def says(self, name: str, text: str) -> bool:
-        return _pattern(self.file, (name,)).search(text) is not None
+        return _says(self.file, name, text)
 
     def said(self, table: str, text: str) -> list[str]:
         """The keys of a table whose wordings occur."""
@@ -146,21 +149,38 @@ def _source(file: str, names: tuple[str, ...]) -> str:
     latin = [word for word in longest_first if word[0].isascii() and word[0].isalpha()]
     either = [re.escape(word) for word in longest_first if word not in latin]
     if latin:
-        either.insert(0, f"(?<![a-z])(?:{'|'.join(map(re.escape, latin))})s?(?![a-z])")
+        either.insert(0, f"(?<![a-z])(?:{_either(map(re.escape, latin))})s?(?![a-z])")
     # Most places are passed by this one test, and not by one for each word.
     initials = re.escape("".join(sorted({word[0] for word in longest_first})))
     return f"(?:(?=[{initials}])(?:{'|'.join(either)}))"
 
 
 def _of_expressions(wordings: tuple[str, ...]) -> str:
-    either = "|".join(wordings) or "(?!)"
+    either = _either(wordings) or "(?!)"
     bounded = either.replace(r"\w", "[A-Za-z]").replace(r"\S*", r"\S{0,40}")
     return f"{WORD_START}(?:{bounded}){_WORD_END}"
+
+
+def _either(wordings: Iterable[str]) -> str:
+    """`re` tries every branch in turn, so those that start with one letter share a branch."""
+    by_letter = defaultdict(list)
+    for wording in wordings:
+        letter = wording[0].lower() if _PLAIN_START.match(wording) else ""
+        by_letter[letter].append(wording[len(letter) :])
+    return "|".join(
+        f"(?-i:[{letter}{letter.upper()}])(?:{'|'.join(rests)})" if letter else "|".join(rests)
+        for letter, rests in by_letter.items()
+    )
 
 
 @cache
 def _pattern(file: str, names: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(_source(file, names), re.IGNORECASE)
+
+
+@lru_cache(maxsize=16384)
+def _says(file: str, name: str, text: str) -> bool:
+    return _pattern(file, (name,)).search(text) is not None
 
 
 @cache

@@ -41,7 +41,7 @@ _SPELLINGS = re.compile(
             "dashed": r"(?<![0-9])[0-9]{4}[-_][0-9]{5}(?![0-9])",
             "old": rf"(?<![a-z-])(?:{_ARCHIVES})(?:\.[a-z]{{2}})?/[0-9]{{7}}(?![0-9])",
         }.items()
-    ).join(("(?:", ")" + _VERSION)),
+    ).join((r"(?=[0-9xy]|(?<![a-z-])[a-z.-]++/)(?:", ")" + _VERSION)),
     re.IGNORECASE,
 )
 _NARROW = {0xFF01 + offset: 0x21 + offset for offset in range(94)} | {0xA0: 0x20, 0x3000: 0x20}
@@ -58,7 +58,7 @@ class FoundId(NamedTuple):
 
 def split_version(key: str) -> tuple[str, int | None]:
     """`2106.09685v2` gives `("2106.09685", 2)`."""
-    match = re.fullmatch(r"(.*[0-9])v([0-9]{1,3})", key)
+    match = "v" in key and re.fullmatch(r"(.*[0-9])v([0-9]{1,3})", key)
     return (match[1], int(match[2])) if match else (key, None)
 
 

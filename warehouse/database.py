@@ -18,6 +18,7 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
 from filelock import FileLock, Timeout
+from pydantic_core import to_json
 
 from claimflow.errors import WarehouseError
 from claimflow.warehouse import migrate
@@ -260,5 +261,5 @@ def insert(con: Connection, table: str, records: Sequence[Mapping[str, Any]]) ->
     con.execute(
         f"insert into {table} by name select record.* "
         f"from (select unnest(from_json_strict(?, '{shape}')) as record)",
-        [json.dumps(list(records), default=str, ensure_ascii=False)],
+        [to_json(records, fallback=str).decode()],
     )

@@ -31,7 +31,8 @@ _SPELLINGS = [
     )
 ]
 _YEARLESS = re.compile(r"(?<![\w./-])(?P<m>[01]?[0-9])[/-](?P<d>[0-3][0-9])(?![\w./%×-])", re.ASCII)
-_MAY_HOLD_A_DATE = re.compile("[0-9月]")
+_MAY_HOLD_A_DATE = re.compile(r"[0-9](?:[._][0-9]+[._]|[-/]|[0-9]{6})[0-9]|月")
+_MONTH_NAME = re.compile(rf"(?:{MONTH_NAMES})(?![a-z])")
 _LEAP_YEAR = 2000
 
 
@@ -61,7 +62,7 @@ class WrittenDate(NamedTuple):
 
 
 def find_dates(folded: str) -> list[WrittenDate]:
-    if not _MAY_HOLD_A_DATE.search(folded):
+    if not (_MAY_HOLD_A_DATE.search(folded) or _MONTH_NAME.search(folded.lower())):
         return []
     found: list[WrittenDate] = []
     taken: set[int] = set()

@@ -1,6 +1,7 @@
 """Telling a work's name or title from the words around it."""
 
 import re
+from functools import lru_cache
 
 from claimflow.briefs.cues import CUES
 from claimflow.text.sentences import sentences
@@ -16,11 +17,13 @@ _FUNCTION_CHARACTERS = re.compile("[的了于在自已是到我们从把将]")
 _SMALL_WORD = 4
 
 
+@lru_cache(maxsize=4096)
 def squash(name: str) -> str:
     """A name without its case, spaces and hyphens."""
     return _NOT_OF_A_NAME.sub("", name.lower().replace("²", "2").replace("³", "3"))
 
 
+@lru_cache(maxsize=4096)
 def is_common(word: str) -> bool:
     """Whether a word is the field's: an acronym, an engine, a lab, a venue, a model or a GPU."""
     lower = word.lower()
@@ -35,6 +38,7 @@ def is_common(word: str) -> bool:
     return bool(rest) and first.lower() in common and all(part.islower() for part in rest)
 
 
+@lru_cache(maxsize=4096)
 def is_coined(word: str) -> bool:
     """Whether a word is spelt as only a made-up name is: `FooKV`, `HERON++`, `Q-KV`."""
     if len(word) < 3 or not word[0].isalpha() or is_common(word):
@@ -50,6 +54,7 @@ def lead(title: str) -> str:
     return _LEAD_END.split(title.strip(' "“《「[【'), maxsplit=1)[0].strip(' "”》」]】')
 
 
+@lru_cache(maxsize=4096)
 def own_name(title: str) -> str:
     """The one-word name with which a title or a heading opens, if it has one."""
     opening = lead(title)
@@ -78,6 +83,7 @@ def is_byline(text: str) -> bool:
     return len(parts) > 1 and ":" not in text and all(len(p.split()) in (2, 3) for p in parts)
 
 
+@lru_cache(maxsize=4096)
 def is_paper_title(text: str) -> bool:
     """Whether words are capitalised and long enough to be an English paper's title."""
     words = WORD.findall(text)

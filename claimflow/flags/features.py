@@ -41,7 +41,7 @@ class Feature:
 
 def read_feature(name: str, vocabulary: Vocabulary) -> Feature:
     words = stems(name, word_lists("grammar", "padding"))
-    tokens = list(vocabulary.tokens(" ".join(chinese_runs(name))))
+    tokens = vocabulary.tokens(" ".join(chinese_runs(name)))
     terms = frozenset(term for token in tokens for term in token.terms)
     telling = len(words | terms) > 1 or not name[1:].islower()
     return Feature(name, words, terms, telling and all(token.terms for token in tokens))

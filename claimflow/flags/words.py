@@ -68,7 +68,7 @@ def find_names(text: str, vocabulary: Vocabulary) -> Iterator[re.Match[str]]:
         head = word.split("-")[0]
         if len(word) < 2 or word.islower() or is_plain(head):
             continue
-        first = next(vocabulary.tokens(head))
+        first = vocabulary.tokens(head)[0]
         is_listed = (head.lower(),) in vocabulary.entries or stem(head.lower()) in vocabulary.stems
         is_term = (first.terms or first.cue) and not first.is_name and is_listed
         if not is_term:

@@ -8,7 +8,7 @@ from itertools import islice
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.internal.places import BRIEF
-from claimflow.memory.likeness import Comparer, Likeness, agree, are_of_two_systems, gives
+from claimflow.memory.likeness import Comparer, Likeness, are_of_two_systems, gives
 from claimflow.memory.records import MOST_ALIKE, MOST_ORIGINS, ClaimSignature, EarlierFigure, Ruling
 from claimflow.memory.rulings import closest
 from claimflow.memory.signatures import Signer
@@ -127,14 +127,14 @@ class Recollection:
             earlier = self._earlier.get(result.mentions[0], [])
             if not earlier or ours.is_retraction or not _is_a_result(ours):
                 continue
+            suspects = earlier
             if result.verdict.status is Status.SUPPORTED:
                 # Its own source gives it, so only a slip of the pen is worth a look.
                 earlier = [f for f in earlier if f.signature.work != ours.work or not ours.work]
-                earlier = [f for f in earlier if _is_slip_or_same(ours, f.signature)]
-            doubts = {f: doubt for f in earlier if (doubt := self._drift(ours, f))}
-            alike = (
-                [f for f in earlier if f in doubts or gives(ours, f.signature)] if doubts else []
-            )
+                suspects = [f for f in earlier if _is_slip(ours, f.signature)]
+            if not (doubts := {f: doubt for f in suspects if (doubt := self._drift(ours, f))}):
+                continue
+            alike = [f for f in earlier if f in doubts or gives(ours, f.signature)]
             standing = list(self._standing(alike, status_of))
             likeliest = max(
                 filter(doubts.get, reversed(standing)), key=doubts.__getitem__, default=None
@@ -170,7 +170,8 @@ class Recollection:
 
 def _history(ours: ClaimSignature, filed: list[_Ranked]) -> list[_Ranked]:
     """The first to give its value, and the latest."""
-    equal = (one for one in filed if one[1].signature.amount == ours.amount)
+    amount = ours.amount
+    equal = (one for one in filed if one[1].signature.amount == amount)
     return [*islice(equal, MOST_ORIGINS), *filed[-2 * MOST_ALIKE :]]
 
 
@@ -183,9 +184,9 @@ def _is_a_result(signature: ClaimSignature) -> bool:
     return not (signature.value.is_commonplace or signature.value.spelled)
 
 
-def _is_slip_or_same(one: ClaimSignature, other: ClaimSignature) -> bool:
+def _is_slip(one: ClaimSignature, other: ClaimSignature) -> bool:
     assert one.value and other.value
-    return is_miscopied(one.value, other.value) or agree(one, other)
+    return is_miscopied(one.value, other.value)
 
 
 def _drift(

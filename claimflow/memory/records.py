@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
 from typing import Annotated
 
@@ -64,12 +65,12 @@ class ClaimSignature(Record):
     is_update: bool = False
     """It is announced as replacing an earlier figure."""
 
-    @property
+    @cached_property
     def amount(self) -> float | None:
         """A number's value in the base unit."""
         return self.value.value if self.value else None
 
-    @property
+    @cached_property
     def keys(self) -> list[str]:
         """What it is filed under: its subject, its measure and any telling digits."""
         return [*self.subject, *self._measure_keys, *self._digits_key]
@@ -88,7 +89,7 @@ class ClaimSignature(Record):
         is_telling = self.value and self.value.digits > 1 + (self.value.dimension in RELATIVE)
         return ["#" + "".join(sorted(digits_of(self.value)))] if self.value and is_telling else []
 
-    @property
+    @cached_property
     def work(self) -> str | None:
         """The paper or the page that it cites."""
         return next((ref.key for ref in self.refs[:1] if ref.kind in ("arxiv", "url")), None)

@@ -101,7 +101,7 @@ class Subjects:
             return name not in self._labels and not self._vocabulary.kind(name.lower())
         if len(name) < 3 or not name[0].isalpha() or name in _DATES or name.lower() in self._people:
             return False
-        tokens = list(self._vocabulary.tokens(word))
+        tokens = self._vocabulary.tokens(word)
         first = tokens[0]
         if kinds := set(filter(None, map(self._vocabulary.kind, first.terms))):
             return kinds == {"engine"}

@@ -24,7 +24,7 @@ class Wording:
 
     def words(self, text: str) -> Words:
         """English stems, and the pairs of Chinese characters that have none."""
-        tokens = list(self._vocabulary.tokens(FILE_NAME.sub(" ", ADDRESS.sub(" ", fold(text)))))
+        tokens = self._vocabulary.tokens(FILE_NAME.sub(" ", ADDRESS.sub(" ", fold(text))))
         terms = {term for token in tokens for term in token.terms}
         unknown = "".join(" " if token.terms or token.cue else token.text for token in tokens)
         terms.update(map(self._translated, character_pairs(unknown)))

@@ -20,7 +20,7 @@ def find_acronyms(plain: str, vocabulary: Vocabulary) -> Acronyms:
         words = _WORD.findall(before)[-len(match[1]) :]
         if "".join(word[0] for word in words).upper() != match[1]:
             continue
-        tokens = list(vocabulary.tokens(" ".join(words)))
+        tokens = vocabulary.tokens(" ".join(words))
         if tokens[-1].metric:
             terms = (match[1].lower(), *(term for token in tokens for term in token.terms))
             found[match[1].lower()] = Entry(terms, metric=tokens[-1].metric)

@@ -3,9 +3,10 @@
 import math
 import re
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
-from claimflow.quantities.quantity import RELATIVE, Value
+from claimflow.quantities.quantity import RELATIVE, Value, significant_digits
 from claimflow.rules import Rule
 
 Interval = tuple[float, float]
@@ -189,7 +190,7 @@ def differ_by_a_digit(one: Value, other: Value) -> bool:
 
 
 def digits_of(value: Value) -> str:
-    return f"{value.high / value.scale:.6f}".replace(".", "").strip("0")
+    return significant_digits(value.high / value.scale)
 
 
 def same_order(one: Value, other: Value) -> bool:
@@ -302,6 +303,7 @@ def _restated(claim: Value, source: Value) -> Agreement | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def _coarse_step(value: float, step: float) -> float:
     """The step if trailing zeros are not significant, and a final 5 marks a half."""
     if value <= 0:

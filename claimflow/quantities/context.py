@@ -99,7 +99,7 @@ def _unit_of(header: str) -> Unit | None:
 
 @lru_cache(maxsize=4096)
 def _read_label(text: str, vocabulary: Vocabulary) -> _Label:
-    tokens = list(vocabulary.tokens(strip_markup(text).text))
+    tokens = vocabulary.tokens(strip_markup(text).text)
     marker = next((at for at, token in enumerate(tokens) if token.cue in MARKERS), len(tokens))
     core = tokens[:marker]
     # An arrow in a header says which way is better, not which way the number moved.

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 Direction = Literal["up", "down", "better", "worse"]
@@ -87,7 +87,7 @@ class Value(Amount):
     def is_signed(self) -> bool:
         return self.text[0] in "+-−＋－"
 
-    @property
+    @cached_property
     def key(self) -> tuple[str, str]:
         """The same for all spellings of one amount."""
         high = f"-{self.high:.9g}" if self.is_range else ""
@@ -102,8 +102,8 @@ class Value(Amount):
     @property
     def digits(self) -> int:
         """How many significant digits it has: 47.35 has four, and 50 has one."""
-        ends = {self.value, self.high}
-        return sum(len(f"{end / self.scale:.6f}".replace(".", "").strip("0")) for end in ends)
+        low = significant_digits(self.value / self.scale) if self.is_range else ""
+        return len(low + significant_digits(self.high / self.scale))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -148,6 +148,11 @@ class Quantity(Value):
     @property
     def metric(self) -> str | None:
         return self.metrics[0] if self.metrics else None
+
+
+@lru_cache(maxsize=4096)
+def significant_digits(number: float) -> str:
+    return f"{number:.6f}".replace(".", "").strip("0")
 
 
 def size_term(value: float) -> str:

@@ -1,7 +1,7 @@
 """The words of the field in Chinese and English, and the terms that they stand for."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,18 +10,19 @@ from claimflow.quantities.quantity import Amount, size_term
 from claimflow.text.folding import fold, strip_markup
 from claimflow.text.words import stem
 
+_SIZE = re.compile(r"\d{1,4}(?:\.\d{1,3})?[BbMKk]\b", re.ASCII)
+# A Chinese character, a size, a word or a mark; and what a hyphen joins to it in a name.
 _PIECE = re.compile(
-    r"""
-      (?P<han>[\u4e00-\u9fff]+)
-    | (?P<size>\d{1,4}(?:\.\d{1,3})?)(?P<suffix>[BbMKk])\b
-    | (?P<latin>[A-Z][A-Za-z]*+\ \d{1,4}(?:\.\d{1,2})?\b(?![.%×])
-        | [A-Za-z0-9]++(?:(?<=\d)\.\d++[a-z]?|\.cpp|(?<=[A-Za-z])[-@]\d++(?:\.\d++)?\b)?\+*+)
-    | (?P<mark>->|[,，;:。、()/→↑↓<>≤≥~≈=&|—·@+])
+    rf"""
+    ( [\u4e00-\u9fff] | {_SIZE.pattern}
+    | [A-Z][A-Za-z]*+\ \d{{1,4}}(?:\.\d{{1,2}})?\b(?![.%×])
+    | [A-Za-z0-9]++(?:(?<=\d)\.\d++[a-z]?|\.cpp|(?<=[A-Za-z])[-@]\d++(?:\.\d++)?\b)?\+*+
+    | -> | [,，;:。、()/→↑↓<>≤≥~≈=&|—·@+]
+    ) (?=-([a-z]?[A-Z]{{2}}|[A-Z](?!ache))|)
     """,
     re.VERBOSE | re.ASCII,
 )
 _FAMILY = re.compile(r"[a-z]{3,}(?=\d)")
-_REST_OF_NAME = re.compile(r"-(?:(?P<acronym>[a-z]?[A-Z]{2})|[A-Z](?!ache))")
 _SIZE_TERM = re.compile(r"[\d.]+(bit|b|k)")
 _SIZES = {"b": 1e9, "m": 1e6, "k": 1e3}
 
@@ -51,24 +52,7 @@ class Metric(NamedTuple):
 
 def spelling(phrase: str) -> tuple[str, ...]:
     """The key of a phrase: its Latin words in lower case, and its Chinese characters."""
-    pieces = _PIECE.finditer(fold(phrase))
-    return tuple(_normal(written) for piece in pieces for written in _units(piece))
-
-
-def _units(piece: re.Match[str]) -> Iterable[str]:
-    return piece["han"] or (piece[0],)
-
-
-def _split(plain: str) -> tuple[list[str], set[int]]:
-    """Words and characters, and the places of those that begin a name such as `KV-Relay`."""
-    written: list[str] = []
-    prefixes = set()
-    for piece in _PIECE.finditer(plain):
-        written += _units(piece)
-        rest = _REST_OF_NAME.match(plain, piece.end())
-        if rest and (piece[0].isupper() or (piece[0].istitle() and rest["acronym"])):
-            prefixes.add(len(written) - 1)
-    return written, prefixes
+    return tuple(_normal(written) for written, _ in _PIECE.findall(fold(phrase)))
 
 
 @lru_cache(maxsize=65536)
@@ -79,12 +63,6 @@ def _normal(written: str) -> str:
     if len(word) > 3 and word[-1] == "s" and (written[-2:] == "Us" or word[-2] not in "sui"):
         word = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else word[:-1]
     return word.replace("-", "").replace(" ", "")
-
-
-@lru_cache(maxsize=4096)
-def _terms(vocabulary: "Vocabulary", text: str) -> frozenset[str]:
-    tokens = vocabulary.tokens(strip_markup(text).text)
-    return frozenset(term for token in tokens for term in token.terms)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,9 +84,11 @@ class Vocabulary:
     def __post_init__(self) -> None:
         self._prefixes.update(key[:end] for key in self.entries for end in range(1, len(key) + 1))
 
+    @lru_cache(maxsize=4096)
     def terms(self, text: str) -> frozenset[str]:
         """The language-neutral terms of a text. Grammar words and unknown Chinese give none."""
-        return _terms(self, text)
+        tokens = self.tokens(strip_markup(text).text)
+        return frozenset([term for token in tokens for term in token.terms])
 
     def metrics(self, text: str) -> tuple[str, ...]:
         tokens = self.tokens(strip_markup(text).text)
@@ -132,6 +112,7 @@ class Vocabulary:
         """Whether one metric is the other, or a kind of it."""
         return self.distance(one, other) is not None or self.distance(other, one) is not None
 
+    @lru_cache(maxsize=65536)
     def kind(self, term: str) -> str | None:
         """What sort of thing a name or a size is. Two terms of one kind are two things."""
         if term in self.kinds:
@@ -141,27 +122,32 @@ class Vocabulary:
         family = _FAMILY.match(term)
         return family[0] if family and family[0] in self.kinds else None
 
-    def tokens(self, plain: str) -> Iterator[Token]:
+    def tokens(self, plain: str) -> list[Token]:
         """Split plain text by the longest known phrases."""
-        written, name_prefixes = _split(plain)
-        keys = tuple(map(_normal, written))
-        start = 0
+        pieces = _PIECE.findall(plain)
+        keys = tuple([_normal(written) for written, _ in pieces])
+        tokens, start = [], 0
         while start < len(keys):
-            end = probe = start + 1
-            while probe <= len(keys) and keys[start:probe] in self._prefixes:
+            end, probe = start + 1, start + 2
+            while keys[start:probe] in self._prefixes and probe <= len(keys):
                 if keys[start:probe] in self.entries:
                     end = probe
                 probe += 1
-            entry = self.entries.get(keys[start:end])
-            if end - 1 in name_prefixes:
-                terms = entry.terms if entry and not entry.metric else ()
-                yield Token(keys[end - 1], terms or (keys[end - 1],), is_name=True)
-            elif entry:
-                is_name = any(term in self.kinds for term in entry.terms)
-                yield Token("".join(keys[start:end]), *entry, is_name=is_name)
-            else:
-                yield self._unlisted(written[start], keys[start], is_first=start == 0)
+            tokens.append(self._token(keys[start:end], pieces[end - 1], not start))
             start = end
+        return tokens
+
+    @lru_cache(maxsize=65536)
+    def _token(self, keys: tuple[str, ...], last: tuple[str, str], is_first: bool) -> Token:
+        entry, (written, joined) = self.entries.get(keys), last
+        if joined and (written.isupper() or (written.istitle() and len(joined) > 1)):
+            # It begins a name such as `KV-Relay`.
+            terms = entry.terms if entry and not entry.metric else ()
+            return Token(keys[-1], terms or (keys[-1],), is_name=True)
+        if entry:
+            is_name = any(term in self.kinds for term in entry.terms)
+            return Token("".join(keys), *entry, is_name=is_name)
+        return self._unlisted(written, keys[0], is_first)
 
     def _unlisted(self, written: str, key: str, is_first: bool) -> Token:
         if not key.isascii() or not key[0].isalnum():
@@ -169,9 +155,8 @@ class Vocabulary:
         if len(key) == 1:
             return Token(key, (key,) if written.isupper() else ())
         if key[0].isdigit():
-            size = _PIECE.fullmatch(written)
-            if size and size["size"]:
-                key = size_term(float(size["size"]) * _SIZES[size["suffix"].lower()])
+            if _SIZE.fullmatch(written):
+                key = size_term(float(written[:-1]) * _SIZES[written[-1].lower()])
             return Token(key, (key,), is_name=True)
         if "@" in key and (entry := self.entries.get((key.partition("@")[0],))):
             return Token(key, (*entry.terms, key), metric=entry.metric)

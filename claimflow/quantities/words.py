@@ -53,7 +53,7 @@ def tokenise(
 
 def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[Token]:
     text = _COMPARED_WITH.sub(r"相比\1而言", _ASIDE.sub(r" \1 ", text))
-    words = list(vocabulary.tokens(_SEPARATOR.sub(";", text)))
+    words = vocabulary.tokens(_SEPARATOR.sub(";", text))
     last = len(words) - 1
     while last > 0 and words[last].cue in QUALIFIERS | {"filler"}:
         last -= 1

@@ -20,10 +20,7 @@ _LOOKALIKES = {
     " ": "\n\r\t\u200b\ufeff",
 }
 _COMPATIBILITY_BLOCKS = (range(0xFF01, 0xFFE7), range(0x2000, 0x200B), (0xA0, 0x202F, 0x3000))
-# It would join the numbers of a Chinese list into one: 1，200.
-_FULL_WIDTH_COMMA = ord("，")
 _FULL_WIDTH_THOUSANDS = re.compile("，(?<=[０-９]，)(?=[０-９]{3}(?![０-９]))")
-_BETWEEN_BREAKS = re.compile(r"[^\n\t]+")
 
 _SYMBOLS = {
     "times": "×",
@@ -55,6 +52,7 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
+_MAY_BE_MARKUP = re.compile(r"[\\~${}`*_]")
 _DOLLARS = re.compile(
     r"""
       \\\$
@@ -67,7 +65,7 @@ _DOLLARS = re.compile(
 
 
 @cache
-def _table() -> list[int | str]:
+def _table(kept: str) -> list[int | str]:
     """By code point. With a dictionary, each character that stays would cost an exception."""
     table = {}
     characters = files("opencc") / "dictionary" / "TSCharacters.txt"
@@ -78,22 +76,22 @@ def _table() -> list[int | str]:
         for code in block:
             if len(plain := unicodedata.normalize("NFKC", chr(code))) == 1:
                 table[code] = plain
-    del table[_FULL_WIDTH_COMMA]
     table.update({ord(odd): plain for plain, odds in _LOOKALIKES.items() for odd in odds})
     by_code: list[int | str] = list(range(max(table) + 1))
     for code, plain in table.items():
-        by_code[code] = plain
+        by_code[code] = code if chr(code) in kept else plain
     return by_code
 
 
 def fold(text: str) -> str:
     """ASCII for full-width forms and odd spaces, Simplified for Traditional. The length is kept."""
-    return (_FULL_WIDTH_THOUSANDS.sub(",", text) if "，" in text else text).translate(_table())
+    # A narrow comma would join the numbers of a Chinese list into one: 1，200.
+    return _FULL_WIDTH_THOUSANDS.sub(",", text).translate(_table(kept="，"))
 
 
 def fold_text(text: str) -> str:
     """As `fold`, but with one kind of comma, and with line breaks and tabs kept."""
-    return _BETWEEN_BREAKS.sub(lambda part: fold(part[0]), text).replace("，", ",")
+    return text.translate(_table(kept="\n\t"))
 
 
 class Plain(NamedTuple):
@@ -109,7 +107,7 @@ class Plain(NamedTuple):
 
 def strip_markup(text: str) -> Plain:
     folded = fold(text)
-    if not _MARKUP.search(folded):
+    if not _MAY_BE_MARKUP.search(folded):
         return Plain(folded, range(len(folded)), range(1, len(folded) + 1))
     pieces: list[str] = []
     starts: list[int] = []

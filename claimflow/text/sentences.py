@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from claimflow.text.folding import fold
 from claimflow.text.spans import Span, Spans
@@ -18,11 +19,12 @@ _ABBREVIATED = re.compile(rf"(?<![^\s(\u4e00-\u9fff])(?<!\d )(?:{_ABBREVIATIONS}
 _LOWER_CASE_WORD = r"[a-z]++(?![A-Z)]|\.[a-z])"
 _CLOSING = r"[\"”')」』]{0,2}"
 _END = re.compile(
-    rf"""(?: 。 | [!?](?![a-z0-9=/])
+    rf"""(?=[。!?.\n●•▪,]|\s\|)
+       (?:(?: 。 | [!?](?![a-z0-9=/])
            | (?P<stop>\.)(?={_CLOSING}(?:\s++(?!{_LOWER_CASE_WORD})|[\u4e00-\u9fff]))
            | (?<=[a-z%)])(?P<run_on>\.)(?=[A-Z][a-z]*[ ,])
          ) {_CLOSING}(?:\s?\[\^?[0-9]{{1,3}}\])*
-       | (?P<gap>[\n●•▪] | (?<=['"]),\ (?=['"]) | \s\|\s)""",
+       | (?P<gap>[\n●•▪] | (?<=['"]),\ (?=['"]) | \s\|\s))""",
     re.VERBOSE,
 )
 CLAUSE_END = re.compile(
@@ -57,11 +59,16 @@ def sentences(prose: str) -> list[str]:
 def clause_span(folded: str, offset: int) -> Span:
     """The clause of a sentence that holds an offset."""
     start = 0
-    for mark in CLAUSE_END.finditer(folded):
-        if mark.start() > offset:
-            return start, mark.start()
-        start = min(mark.end(), offset)
+    for end, following in _clause_ends(folded):
+        if end > offset:
+            return start, end
+        start = min(following, offset)
     return start, len(folded)
+
+
+@lru_cache(maxsize=4096)
+def _clause_ends(folded: str) -> list[Span]:
+    return [mark.span() for mark in CLAUSE_END.finditer(folded)]
 
 
 def statements(folded: str) -> Iterator[tuple[int, str]]:

@@ -30,10 +30,11 @@ def stance_of(sentence: Sentence, offset: int) -> Stance:
     is_recalled = follows("earlier_briefs", "correcting", "retractions")
     if is_recalled and is_said_from(offset, "retractions"):
         return Stance.WITHDRAWN
-    if any(CUES.says("retractions", text) for text in (folded, *sentence.labels())):
+    may_retract = CUES.says("retractions", sentence.text.folded)
+    if any(CUES.says("retractions", text) for text in (folded * may_retract, *sentence.labels())):
         return Stance.CORRECTING
     is_quoted = any(q.start() < offset < q.end() for q in _QUOTATION.finditer(folded))
     is_doubted = sentence.section is Role.DOUBTS or folded.endswith("?")
-    if is_ours or is_quoted or is_doubted or is_said_from(0, "retractions"):
+    if is_ours or is_quoted or is_doubted or (may_retract and is_said_from(0, "retractions")):
         return Stance.QUOTED
     return Stance.ASSERTED

@@ -32,7 +32,9 @@ _TOKENS = {
     "strike": "~~",
     "tick": "`",
 }
-_TOKEN = re.compile("|".join(f"(?P<{n}>{p})" for n, p in _TOKENS.items()), re.IGNORECASE)
+_OPENING = r"[\\!%^=<`\[\]&*_~\u200b-\u200f\u2060\ufeff\xad]|data:|http"
+_EITHER = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _TOKENS.items())
+_TOKEN = re.compile(f"(?={_OPENING})(?:{_EITHER})", re.IGNORECASE)
 _HREF = re.compile(r"""href\s*=\s*["']?([^"'\s>]+)""", re.IGNORECASE)
 _WIDE = re.compile(r"[\u2e80-\uffff]")
 
@@ -64,8 +66,9 @@ class _Reader:
         if self.out.parts and not (_WIDE.match(self.out.parts[-1][-1]) and _WIDE.match(written)):
             self.out.add(" ", line, start)
         position = 0
-        linked = self._link_starts(written)
-        for token in _TOKEN.finditer(written):
+        tokens = list(_TOKEN.finditer(written))
+        linked = self._link_starts(tokens)
+        for token in tokens:
             self.out.add(written[position : token.start()], line, start + position)
             if token.start() in linked:
                 self.brackets.append((self.out.length, line))
@@ -78,10 +81,10 @@ class _Reader:
         return self.out.build()
 
     @staticmethod
-    def _link_starts(written: str) -> set[int]:
+    def _link_starts(tokens: list[re.Match[str]]) -> set[int]:
         """The opening brackets that turn out to belong to links, and so are not shown."""
         starts, opened = set(), []
-        for token in _TOKEN.finditer(written) if "](" in written else ():
+        for token in tokens:
             if token.lastgroup == "link_start":
                 opened.append(token.start())
             elif token.lastgroup in ("link_end", "bracket_end") and opened:

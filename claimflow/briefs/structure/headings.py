@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from claimflow.briefs.blocks import Block, Shape
@@ -107,12 +108,13 @@ def ordinal(written: str) -> int:
 
 def label(folded: str) -> tuple[str, int]:
     """The words before a colon that opens a text, and where the rest begins."""
-    match = _LABEL.match(folded)
+    match = ":" in folded and _LABEL.match(folded)
     if not match or len(match["label"].split()) > 5 or _TIME.match(folded, match.end("label") - 1):
         return "", 0
     return match["label"], match.end()
 
 
+@lru_cache(maxsize=4096)
 def is_labelled(name: str, words: str) -> bool:
     """Whether a label or a heading is about a cue, rather than a longer phrase that holds it."""
     for part in re.split(r"[/&|]", re.sub(r"\([^()]*\)", "", words[:80])):
@@ -125,6 +127,7 @@ def is_labelled(name: str, words: str) -> bool:
     return False
 
 
+@lru_cache(maxsize=4096)
 def mark_in(words: str, longest: int = _LONGEST_LABEL) -> Mark:
     """A sure mark has at most `longest` words beside its cue. A topic that holds one is no mark."""
     words = _NO_DOUBT.sub(" other ", re.sub(r'\([^()]*\)|["“][^"“”]*["”]', "", words))

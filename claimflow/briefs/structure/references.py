@@ -15,7 +15,8 @@ from claimflow.records import Ref
 from claimflow.text.spans import Spans
 
 FILE_NAME = re.compile(
-    r"(?<![\w./{}-])[\w./{}-]{1,200}\.(?:md|txt|pdf|docx|html?|jsonl?|csv|py|ya?ml|toml|png|jpe?g)\b",
+    r"(?<![\w./{}-])(?=[\w/{}-]*+\.)"
+    r"[\w./{}-]{1,200}\.(?:md|txt|pdf|docx|html?|jsonl?|csv|py|ya?ml|toml|png|jpe?g)\b",
     re.ASCII,
 )
 _MARK = re.compile(r"\[\^?(?P<names>[\w -]{1,40}(?:, ?\w{1,3}){0,9})\]|【(?P<wide>[0-9]{1,3})】")
