@@ -7,6 +7,7 @@ Changing anything here, or in the windows, means training again: see training/RE
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -186,6 +187,7 @@ def _lead(values: Floats, competes: np.typing.NDArray[np.bool_]) -> Floats:
     return np.asarray(values - np.where(is_best, second, best), dtype=np.float32)
 
 
+@lru_cache(maxsize=4096)
 def _place(figure: Figure) -> tuple[int, int]:
     """Its position among the figures of its dimension in its sentence, and their number."""
     quantity = figure.quantity
@@ -197,6 +199,7 @@ def _names_source(windows: dict[str, int], index: FigureIndex) -> bool:
     return any(windows.get(key, 0) & _OWN_WORDS for key in index.name_keys)
 
 
+@lru_cache(maxsize=4096)
 def _speaks_of_baseline(figure: Figure) -> bool:
     start = figure.quantity.start
     before = " ".join((*figure.row, *figure.column, figure.sentence[max(0, start - REACH) : start]))

@@ -1,7 +1,7 @@
 """A source's figures, ready to be searched by their words and by their values."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,6 +50,7 @@ class FigureIndex:
                 windows.update({key: windows.get(key, 0) | bits for key in self.name_keys})
         self.keys = frozenset().union(*self.windows, self.name_keys)
         """All the words near any figure."""
+        self._posting = cache(self._find_posting)
         self._totals: dict[int, Floats] = {}
         captions = dict.fromkeys(text for f in source.figures if f.table for text in f.context)
         self._long_forms = find_long_forms([*captions, *(p.text for p in source.passages)])
@@ -74,8 +75,8 @@ class FigureIndex:
         """For each figure, how many rare words it shares with a claim. Long phrases count less."""
         scores = np.zeros(len(self.windows), dtype=np.float32)
         for key, bits in words.windows.items():
-            if key in self._postings:
-                positions, weights = self._postings[key]
+            if key in self._places:
+                positions, weights = self._posting(key)
                 scores[positions] += weights * (_nearness(bits) * words.strength.get(key, 1))
         return scores / self._lengths
 
@@ -128,21 +129,19 @@ class FigureIndex:
         return np.array([(q.value, q.high, q.high / q.scale) for q in quantities])
 
     @cached_property
-    def _postings(self) -> dict[str, tuple[NDArray[np.intp], Floats]]:
-        """For each word, the figures that it stands near, and how much that tells of each."""
-        found: dict[str, list[tuple[int, float]]] = defaultdict(list)
+    def _places(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
         for position, windows in enumerate(self.windows):
-            for key, bits in windows.items():
-                found[key].append((position, _nearness(bits)))
-        postings = {}
-        for key, entries in found.items():
-            positions, nearness = zip(*entries, strict=True)
-            weight = self.lexicon.rarity.get(key, 1) * np.log1p(len(self.windows) / len(entries))
-            postings[key] = (
-                np.array(positions),
-                np.array(nearness, dtype=np.float32) * float(weight),
-            )
-        return postings
+            for key in windows:
+                found[key].append(position)
+        return dict(found)
+
+    def _find_posting(self, key: str) -> tuple[NDArray[np.intp], Floats]:
+        """The figures that a word stands near, and how much that tells of each."""
+        positions = self._places[key]
+        nearness = np.array([_nearness(self.windows[at][key]) for at in positions], np.float32)
+        weight = self.lexicon.rarity.get(key, 1) * np.log1p(len(self.windows) / len(positions))
+        return np.array(positions), nearness * float(weight)
 
 
 def _nearness(bits: int) -> float:

@@ -134,7 +134,9 @@ class Comparer:
     def drift(self, new: ClaimSignature, old: ClaimSignature) -> float:
         """How surely, from 0 to 1, a number is of the same thing as another and has changed."""
         values = _values(new, old)
-        if not values or (points := _slip(*values)) is None:
+        if not values or _subjects(new, old) is _Subjects.OTHER:
+            return 0
+        if (points := _slip(*values)) is None:
             return 0
         if label(values[0]) in old.beside or label(values[1]) in new.beside:
             return 0
@@ -211,9 +213,9 @@ def are_of_two_systems(one: ClaimSignature, other: ClaimSignature) -> bool:
 
 def _slip(ours: Value, theirs: Value) -> float | None:
     """The points for how far the one looks like the other miscopied. None if it cannot be."""
-    is_rescaled = same_digits(ours, theirs) and ours.dimension != "number"
-    is_reordered = sorted(digits_of(ours)) == sorted(digits_of(theirs)) and same_order(ours, theirs)
-    is_slip = is_rescaled or is_reordered
+    is_slip = sorted(digits_of(ours)) == sorted(digits_of(theirs)) and (
+        same_order(ours, theirs) or (same_digits(ours, theirs) and ours.dimension != "number")
+    )
     if ours.is_range or theirs.is_range or not (is_slip or may_be_slip(ours.high, theirs.high)):
         return None
     is_close = abs(ours.high - theirs.high) <= BOUND * max(ours.high, theirs.high)

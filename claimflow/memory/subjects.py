@@ -93,8 +93,11 @@ class Subjects:
     def _find(self, text: str) -> Names:
         """Models, cards and benchmarks are conditions instead."""
         plain = LETTERED.sub(" ", FILE_NAME.sub(" ", ADDRESS.sub(" ", fold(text))))
-        words = ((_ENDING.sub("", word), word) for word in names.WORD.findall(plain))
+        words = ((_ENDING.sub("", w), w) for w in names.WORD.findall(plain) if self._may_name(w))
         return {names.squash(name): name for name, word in words if self._is_name(name, word)}
+
+    def _may_name(self, word: str) -> bool:
+        return not (word.isalpha() and word.islower()) or word in self._vocabulary.kinds
 
     def _judge_name(self, name: str, word: str) -> bool:
         if _PRODUCT.fullmatch(name):

@@ -162,16 +162,23 @@ def _is_of(claim: Expectation, engines: Container[str | None]) -> bool:
 
 
 def _read(scope: Scope, earlier: Context | None = None) -> dict[str, Expectation]:
+    def is_of_a_paper(number: BriefFigure) -> bool:
+        return not scope.doubt and any(ref.kind in PAPERS for ref in number.refs[:1])
+
+    # A paper's figure is of its own system, unless it names an engine and all the conditions.
+    numbers = [
+        (claim_id, number)
+        for claim_id, number in scope.numbers
+        if not is_of_a_paper(number) or CUES.said("engine", number.sentence)
+    ]
+    if not numbers:
+        return {}
     earlier = earlier or Context()
     earlier.metric = scope.speeds[0] if len(scope.speeds) == 1 else earlier.metric
     claims: dict[str, Expectation] = {}
-    for claim_id, number in scope.numbers:
+    for claim_id, number in numbers:
         claim = expectation_of(number, claim_id, scope, earlier)
-        # A paper's figure is of its own system, unless it names an engine and all the conditions.
-        of_paper = not scope.doubt and any(ref.kind in PAPERS for ref in number.refs[:1])
-        if claim is None or (of_paper and (claim.unstated or claim.beyond)):
-            continue
-        if of_paper and not CUES.said("engine", number.sentence):
+        if claim is None or (is_of_a_paper(number) and (claim.unstated or claim.beyond)):
             continue
         known = claims.get(claim_id)
         if known is None or len(claim.unstated) < len(known.unstated):
