@@ -20,6 +20,8 @@ _FIGURE = re.compile(r"[^\w\s]{0,3}\s?\.?\d[\d.,]*(?:[eE][-+−]?\d+)?(?![\d.,]|
 _WORD = re.compile(r"[^\W\d_]{4,}")
 _MEASURED = re.compile(r"\d\.\d+(?![\d.]*\s?[BMKbk]\b)|\d\s?%")
 _SLASHED = re.compile(r"[\w@-]+(?: ?/ ?[\w@-]+)+")
+# `+ LoRA` and `w/o cache` vary the row above them.
+_VARIANT = re.compile(r"[-+–−↪] ?[^\W\d]|w/|with(?:out)? ")
 _BLANKS = frozenset({"", "-", "–", "—", "−", "--", "/", "n/a", "N/A"})
 
 
@@ -55,7 +57,9 @@ def header_depth(grid: CellGrid) -> int:
     if depth is None:
         return min(rules[0] if rules and rules[0] <= 2 else 1, len(rows) - 1)
     rule = next((index for index in rules if index >= depth), depth)
-    if rule > depth and _head_columns(rows[depth:rule], rows[rule : rule + 3]):
+    is_first_rule = rules[:1] == [rule] and rule <= depth + 2 and rule + 1 not in grid.ruled
+    is_named = is_first_rule and not any(map(_is_results, rows[depth:rule]))
+    if rule > depth and (is_named or _head_columns(rows[depth:rule], rows[rule : rule + 3])):
         return rule
     if depth == 0:
         return int(_head_columns(rows[:1], rows[-1:]))
@@ -75,6 +79,13 @@ def _first_of_figures(rows: list[Row]) -> int | None:
         if count and (2 * count >= usual or 2 * count >= len(_filled(rows[index]))):
             return index
     return None
+
+
+def _is_results(row: Row) -> bool:
+    """A header's figures come with words, as in `500M model` and `α = 0.05`."""
+    return 2 * sum(not re.search(r"[^\W\d]", slot.text) for slot in _filled(row)) > len(
+        _filled(row)
+    )
 
 
 def _head_columns(upper: list[Row], lower: list[Row]) -> bool:
@@ -103,14 +114,17 @@ def to_cells(grid: CellGrid) -> list[Cell]:
     keys = _key_columns(data, stub)
     cells: list[Cell] = []
     band: list[str] = []
+    base: list[str] = []
     columns = _column_headers(headers, len(grid.rows[0]))
     for row in body:
         if text := _band(row):
-            band = [text]
+            band, base = [text], []
         elif _repeats_header(row, headers):
             columns = _column_headers([*headers[:-1], row], len(row))
         else:
-            cells += _row_cells(row, band, keys, columns)
+            base = base if _VARIANT.match(row[0].text) else [row[0].text]
+            varied = [name[:LONGEST_LABEL] for name in base if name and name != row[0].text]
+            cells += _row_cells(row, band + varied, keys, columns)
     return cells
 
 
@@ -233,7 +247,8 @@ def _key_columns(rows: list[Row], stub: int) -> list[int]:
     for index in range(stub, min(width - 1, stub + MAX_KEY_COLUMNS)):
         if index in keys:
             continue
-        if sum(bool(_MEASURED.search(row[index].text)) for row in rows) * 2 > len(rows):
+        texts = [row[index].text for row in rows if row[index].text not in _BLANKS]
+        if sum(bool(_MEASURED.search(text)) for text in texts) * 2 > len(texts):
             break
         if distinct([*keys, index]) > distinct(keys):
             keys.append(index)

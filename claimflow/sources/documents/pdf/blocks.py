@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from claimflow.sources.documents.pdf.lines import Line
+from claimflow.sources.documents.pdf.lines import LINE_PITCH, Line
 
 LONGEST_HEADING = 12
 WIDEST_ROW_GAP = 3.2
@@ -61,19 +61,27 @@ def to_blocks(lines: list[Line], body_size: float) -> list[TextBlock]:
 
 def _rejoined(blocks: list[TextBlock]) -> list[TextBlock]:
     """The label of a group of rows is written before them, far below the row above."""
-    joined = blocks[:1]
-    for block in blocks[1:]:
-        last = joined[-1]
-        near = last.kind == block.kind == "rows" and last.bottom < block.top
-        if near and last.distance(block) < WIDEST_ROW_GAP * block.lines[0].size:
-            last.lines += block.lines
-        else:
-            joined.append(block)
+    joined: list[TextBlock] = []
+    for block in blocks:
+        while joined and _are_one_table(joined[-1], block):
+            block = TextBlock("rows", joined.pop().lines + block.lines)
+        joined.append(block)
     return joined
+
+
+def _are_one_table(first: TextBlock, second: TextBlock) -> bool:
+    is_label = not any(line.is_row for line in first.lines) and first.top < second.bottom
+    is_near = first.distance(second) < WIDEST_ROW_GAP * second.lines[0].size
+    is_above = first.bottom < second.top or (is_label and len(first.lines) < 3)
+    return first.kind == second.kind == "rows" and is_near and is_above
 
 
 def _continues_text(block: TextBlock, line: Line) -> bool:
     above = block.lines[-1]
+    # IEEE sets a caption in capitals, under a label of its own.
+    is_under_label = block.label == block.lines[0].text.replace("TABLE", "Table")
+    if is_under_label and line.text.isupper() and 0 < line.y - above.y < LINE_PITCH * above.size:
+        return not line.is_row
     if block.kind not in ("text", "caption") or not line.follows(above):
         return False
     if line.label and above.text.endswith((".", ":")):

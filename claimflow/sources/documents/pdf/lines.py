@@ -80,7 +80,7 @@ class Line:
             return False
         if figures >= 3 and figures > 0.6 * len(self.words):
             return True
-        if not wide or self._plain_words < 4:
+        if not wide or self._plain_words < 4 or gaps[0] > 2 * CELL_GAP * self.size:
             return bool(wide)
         last_gap = self.words[-1].left - self.words[-2].right
         ends_in_cell = last_gap in wide and is_figure(self.words[-1].text)

@@ -11,7 +11,7 @@ from claimflow.sources.documents.grid import (
     header_depth,
     is_figure,
 )
-from claimflow.sources.documents.pdf.lines import Line, PdfWord, RuledLine, spelt
+from claimflow.sources.documents.pdf.lines import CELL_GAP, Line, PdfWord, RuledLine, spelt
 
 PHRASE_GAP = 0.48
 SAME_ROW = 0.72
@@ -86,7 +86,9 @@ def _phrases(words: list[PdfWord], size: float) -> list[CellText]:
     groups: list[list[PdfWord]] = []
     for word in words:
         last = groups[-1][-1] if groups else None
-        if last and word.left - last.right < PHRASE_GAP * size and not _two_figures(last, word):
+        is_label = len(groups) == 1 and is_figure(words[-1].text) and not is_figure(word.text)
+        gap = (CELL_GAP if is_label else PHRASE_GAP) * size
+        if last and word.left - last.right < gap and not _two_figures(last, word):
             groups[-1].append(word)
         else:
             groups.append([word])
