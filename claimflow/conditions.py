@@ -45,6 +45,15 @@ def has_variants(gpu: str) -> bool:
     return CONDITION_CUES.pattern("name.with_variants").fullmatch(gpu) is not None
 
 
+def switch_at(text: str, start: int, end: int) -> bool | None:
+    """Whether the words around a name turn it on or off, if they do either."""
+    for state in ("off", "on"):
+        is_led = CONDITION_CUES.precedes(f"switch.{state}_before", text, start)
+        if is_led or CONDITION_CUES.follows(f"switch.{state}_after", text, end):
+            return state == "on"
+    return None
+
+
 def _counted(text: str, counts: Sequence[Quantity]) -> Iterator[Setting]:
     paired: dict[int, tuple[str, bool]] = {}
     for first, second in pairwise(counts):
@@ -97,11 +106,8 @@ def _named(text: str) -> Iterator[Setting]:
 
 def _prefix_cache(text: str) -> Iterator[Setting]:
     for cache in _found("name.prefix_cache", text):
-        for state in ("off", "on"):
-            is_led = CONDITION_CUES.precedes(f"switch.{state}_before", text, cache.start())
-            if is_led or CONDITION_CUES.follows(f"switch.{state}_after", text, cache.end()):
-                yield Setting(*cache.span(), "prefix_cache", (state == "on",))
-                break
+        if (is_on := switch_at(text, *cache.span())) is not None:
+            yield Setting(*cache.span(), "prefix_cache", (is_on,))
     for state in ("cold", "warm"):
         for match in _found(f"switch.{state}", text):
             yield Setting(*match.span(), "prefix_cache", (state == "warm",), exact=False)

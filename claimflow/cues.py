@@ -36,6 +36,7 @@ _FILES = {
     "flag_kinds": ("claimflow.flags", "data/kinds.toml"),
     "planning": ("claimflow.measure.planning", "cues.toml"),
     "reader": ("claimflow.readers.local", "cues.toml"),
+    "speakers": ("claimflow.briefs.attribution", "cues.toml"),
 }
 _OF_PLAIN_WORDS = ("briefs", "reader")
 
@@ -186,4 +187,4 @@ def _says(file: str, name: str, text: str) -> bool:
 @cache
 def _ending(wording: str, between: str | None) -> re.Pattern[str]:
     gap = f"(?:{between} *)*" if between else ""
-    return re.compile(f"{wording} *{gap}$", re.IGNORECASE)
+    return re.compile(f"{wording} *{gap}\\Z", re.IGNORECASE)

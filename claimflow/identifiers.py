@@ -26,6 +26,11 @@ ADDRESS = re.compile(
     r"https?://(?:[^\s<>\"'()\[\]|,;\u2000-\uffff]|\([\w%-]{1,80}\)|[,;](?=[a-z0-9]))++",
     re.I | re.A,
 )
+FILE_NAME = re.compile(
+    r"(?<![\w./{}-])(?=[\w/{}-]*+\.)[\w./{}-]{1,200}"
+    r"\.(?:md|txt|pdf|docx|html?|jsonl?|csv|py|ya?ml|toml|png|jpe?g)\b",
+    re.ASCII,
+)
 _IN_ADDRESS = re.compile(r"https?://([^/\s]+)/[^\s()<>\[\]|\u2e80-\uffff]*$", re.IGNORECASE)
 _PAPER_HOSTS = re.compile(r"xiv|huggingface|hf\.co|papers|semanticscholar", re.IGNORECASE)
 _UNIT_AFTER = re.compile(r"[%×倍秒元]|(?:x|\s?(?:ms|s|[kmgt]i?b|tok(?:en)?s?))(?![a-z-])", re.I)
@@ -54,6 +59,16 @@ class FoundId(NamedTuple):
     start: int
     end: int
     valid: bool
+
+
+def without_addresses(text: str) -> str:
+    """Blanks stand in their place, so that offsets are kept."""
+    return ADDRESS.sub(lambda address: " " * len(address[0]), text)
+
+
+def without_paths(text: str) -> str:
+    """With one blank for each address and each file name."""
+    return FILE_NAME.sub(" ", ADDRESS.sub(" ", text))
 
 
 def split_version(key: str) -> tuple[str, int | None]:

@@ -33,7 +33,7 @@ from claimflow import cues
 from claimflow.decoding import read_toml
 from claimflow.errors import InputError, first_invalid
 from claimflow.rules import Rule
-from claimflow.wording import nearest
+from claimflow.wording import did_you_mean
 
 PREFIX = "CLAIMFLOW_"
 FILE_NAME = "claimflow.toml"
@@ -85,8 +85,7 @@ def _time_zone(name: str) -> str:
 
 def _rule(name: str) -> str:
     if name not in list(Rule):
-        close = nearest(name, list(Rule))
-        raise ValueError(f"{name} is not a rule" + (f"; did you mean {close}?" if close else ""))
+        raise ValueError(f"{name} is not a rule{did_you_mean(name, Rule)}")
     return name
 
 
@@ -240,11 +239,8 @@ def _relative_to(home: Path, saved: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _unknown(origin: str, name: str, *, as_variable: bool) -> str:
-    close = nearest(name, Settings.model_fields)
-    if not close:
-        return f"{origin} is not a setting"
-    meant = PREFIX + close.upper() if as_variable else close
-    return f"{origin} is not a setting; did you mean {meant}?"
+    spelt = (lambda field: PREFIX + field.upper()) if as_variable else str
+    return f"{origin} is not a setting{did_you_mean(name, Settings.model_fields, spelt)}"
 
 
 def as_variables(settings: Settings) -> dict[str, str]:

@@ -19,7 +19,7 @@ from claimflow.report.escape import shorten
 from claimflow.report.triage import Triage
 from claimflow.warehouse import results
 from claimflow.warehouse.database import Warehouse
-from claimflow.wording import plural
+from claimflow.wording import first_few, plural
 
 MOST_NAMES = 3
 """Of files, in a run's name."""
@@ -47,8 +47,7 @@ class Published:
         if not (self.names or self.problems):
             return Outcome.idle(verb)
         names = [*self.names, *(PurePath(problem.path).name for problem in self.problems)]
-        more = f" and {len(names) - MOST_NAMES} more" if names[MOST_NAMES:] else ""
-        files = ", ".join(shorten(name, 50) for name in names[:MOST_NAMES]) + more
+        files = first_few([shorten(name, 50) for name in names], MOST_NAMES)
         found = labels.to_do(self.actions + Counter({Action.UNREADABLE: len(self.problems)}))
         sentences = [f"{p.path}: {p.reason.rstrip('.')}." for p in self.problems[:MOST_NAMES]]
         if self.names:

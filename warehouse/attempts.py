@@ -26,10 +26,6 @@ class Attempt:
     queue: str | None = None
     flow_run_id: str | None = None
 
-    @property
-    def label(self) -> str:
-        return self.job_id
-
 
 @dataclass(frozen=True)
 class JobUpdate:

@@ -9,7 +9,7 @@ def may_be_one_fact(one: Quantity, other: Quantity, vocabulary: Vocabulary) -> b
     if opposed or {one.sense, other.sense} == {"share", "change"}:
         return False
     metrics = [() if q.borrowed else q.metrics for q in (one, other)]
-    if all(metrics) and not share_a_metric(one, other, vocabulary):
+    if all(metrics) and not vocabulary.any_related(one.metrics, other.metrics):
         return False
     frames = (
         (one.baseline, other.baseline),
@@ -17,10 +17,6 @@ def may_be_one_fact(one: Quantity, other: Quantity, vocabulary: Vocabulary) -> b
         (frozenset(one.noun), frozenset(other.noun)),
     )
     return not any(differ(ours, theirs, vocabulary) for ours, theirs in frames)
-
-
-def share_a_metric(one: Quantity, other: Quantity, vocabulary: Vocabulary) -> bool:
-    return any(vocabulary.related(ours, theirs) for ours in one.metrics for theirs in other.metrics)
 
 
 def differ(ours: frozenset[str], theirs: frozenset[str], vocabulary: Vocabulary) -> bool:

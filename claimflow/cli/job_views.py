@@ -6,7 +6,6 @@ from typing import Any
 
 from claimflow.cli.common import ListFormat, print_json, print_table
 from claimflow.measure import wording
-from claimflow.measure.factors import spelled
 from claimflow.measure.findings import effects
 from claimflow.measure.forecast import decision_rule
 from claimflow.measure.job import Job, JobState
@@ -15,12 +14,11 @@ from claimflow.measure.plan import Expectation
 from claimflow.measure.results import Series
 from claimflow.measure.verdicts import MeasurementResult
 from claimflow.report.escape import printable, terminal
-from claimflow.report.jobs import approval, plan
+from claimflow.report.jobs import MOST_CLAIMS, JobCard, approval, plan
 from claimflow.warehouse import jobs, measurements
 from claimflow.warehouse.database import Connection
 from claimflow.warehouse.jobs import StoredJob
 
-MOST_CLAIMS = 24
 COMPARED = [
     ("ttft", "median"),
     ("tpot", "median"),
@@ -63,11 +61,11 @@ def print_jobs(listed: Sequence[StoredJob], form: ListFormat) -> None:
 
 
 def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
-    stored = jobs.find(con, job_id)
+    card = JobCard.read(con, jobs.find(con, job_id).id)
+    stored, measured = card.stored, card.series
     claims = jobs.claims_of(con, stored.id)
     paths = jobs.brief_paths(con, claims)
     weighed = measurements.results(con, stored.id)
-    measured = measurements.of_job(con, stored.id)
     ratios = _ratios(measurements.as_run(con, stored.id) or stored.job, measured)
     outcomes = [{"brief": paths.get(c.claim_id)} | _outcome(c, stored.job, weighed) for c in claims]
     if form is ListFormat.JSON:
@@ -81,13 +79,8 @@ def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
         )
         return
     _print_plan(stored)
-    assumed = [(a.name, value_of(stored.job, a.name), a.reason) for a in stored.job.assumptions]
     _section(
-        ["assumption", "value", "why"],
-        [
-            [name, "not set" if value is None else spelled(value), why]
-            for name, value, why in assumed
-        ],
+        ["assumption", "value", "why"], [[n, v or "not set", w] for n, v, w in card.assumptions]
     )
     latest = list(zip(claims, outcomes, strict=True))[-MOST_CLAIMS:]
     _section(["claim", "where", "says", "outcome"], [_claim_row(*each) for each in latest])
@@ -95,6 +88,8 @@ def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
         print(f"and {len(claims) - MOST_CLAIMS} earlier claims, which --format json lists")
     for table in filter(None, (wording.summary(measured), ratios)):
         _section(list(table[0]), [list(row.values()) for row in table])
+    if card.caveat and measured:
+        print(card.caveat)
     if silent := {name for each in measured for name in each.settings.get("unconfirmed", [])}:
         print(terminal(f"The engine did not confirm these settings: {', '.join(sorted(silent))}"))
     if stored.log_tail:

@@ -19,7 +19,6 @@ LIKELY, SURE = 1.9, 2.9
 MOST_FIGURES = 12
 
 _VERSION_TAIL = re.compile(r"(?<=\d)-?(?:alpha|beta|preview)")
-_CHANGE = re.compile(r"\s*(?:→|->|(?:down |up )?to|[降升提增减]\w?[到至])\s*")
 
 
 class Classified(NamedTuple):
@@ -60,7 +59,7 @@ def _has_rival_values(flag: ParsedFlag) -> bool:
         if one.dimension == other.dimension
         and one.value != other.value
         and (one.dimension != "number" or one.value < LARGE_COUNT)
-        and not _CHANGE.fullmatch(flag.problem, one.end, other.start)
+        and not other.comes_from(one)
         and len({one.metric, other.metric} - {None}) < 2
     ]
     return any(not any(follows_from(figure, *pair) for figure in flag.quantities) for pair in pairs)

@@ -2,15 +2,9 @@
 
 from collections.abc import Iterable
 
-from claimflow.text.folding import fold
 from claimflow.text.sentences import phrases
 
 _HERE = "\ufffc"
-
-
-def folded(text: str) -> str:
-    """Simplified characters and narrow signs, as the cues are written; the lines stay."""
-    return "\n".join(map(fold, text.split("\n")))
 
 
 def blanked(text: str, spans: Iterable[tuple[int, int]], fill: str = " ") -> str:

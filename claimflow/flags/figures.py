@@ -11,7 +11,7 @@ from claimflow.flags.products import name_key
 from claimflow.flags.records import Condition, Reported
 from claimflow.flags.reporters import Name, names_in, same_name
 from claimflow.quantities import Quantity
-from claimflow.text.sentences import pieces, statement_starts, statements
+from claimflow.text.sentences import ASIDE, pieces, statement_starts, statements
 
 UNNAMED = "unnamed source"
 
@@ -21,9 +21,8 @@ _MEASURES = {
     "time": "latency",
     "money": "cost",
 }
-_PARTY_BREAK = re.compile(r"[，:：]|, | (?:and|or|but|while) ")
+_PARTY_BREAK = re.compile(r":|,(?!\d)| (?:and|or|but|while) ")
 _FIGURE_BREAK = re.compile(rf"{_PARTY_BREAK.pattern}|[、而]| (?:vs\.?|versus|against|whereas) ")
-_BRACKETS = re.compile(r"\([^()]*\)")
 _SOURCE_FOLLOWS = re.compile(
     r"\s*(?:[(（]\s*(?:据|来自|per )?|(?:,? according to|per|from|in|at|by) (?:the )?)"
 )
@@ -126,7 +125,7 @@ def _opening(text: str, quantities: Sequence[Quantity], index: int) -> int:
     figure, starts = quantities[index], statement_starts(text)
     if index:
         after = quantities[index - 1].end
-        gap = _BRACKETS.sub(lambda aside: " " * len(aside[0]), text[after : figure.start])
+        gap = ASIDE.sub(lambda aside: " " * len(aside[0]), text[after : figure.start])
         cuts = [at for at in starts if after < at <= figure.start]
         cuts += [after + cut.end() for cut in _FIGURE_BREAK.finditer(gap)]
         return cuts[0] if cuts else after

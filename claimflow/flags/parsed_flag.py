@@ -13,9 +13,9 @@ from claimflow.flags.feature_claims import feature_brought
 from claimflow.flags.header import carry_of, without_pointers
 from claimflow.flags.products import Product, Products, linked_repositories
 from claimflow.flags.records import Carry
-from claimflow.flags.versions import Named, find_versions, without_addresses
+from claimflow.flags.versions import Named, find_versions
 from claimflow.flags.words import find_names, in_full
-from claimflow.identifiers import split_version
+from claimflow.identifiers import split_version, without_addresses
 from claimflow.model import Claim
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.records import Ref, SourceContent

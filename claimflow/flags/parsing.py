@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from claimflow.briefs.records import BriefFlag
 from claimflow.flags.classify import Classified, classify
-from claimflow.flags.clauses import folded
 from claimflow.flags.parsed_flag import LONGEST_DOUBT, ParsedFlag
 from claimflow.flags.products import Products, load_products
 from claimflow.flags.subjects import subject_of
@@ -21,7 +20,7 @@ from claimflow.identifiers import split_version
 from claimflow.quantities import Vocabulary
 from claimflow.records import Citation, Ref
 from claimflow.settings import Settings
-from claimflow.text.folding import fold
+from claimflow.text.folding import fold, fold_text
 
 if TYPE_CHECKING:
     from claimflow.briefs import ParsedBrief
@@ -103,7 +102,7 @@ def _with_bars(line: str, shown: str) -> str:
 
 def _folded(doubt: BriefFlag) -> BriefFlag:
     fields = ("label", "title", "text", "prose")
-    return doubt.model_copy(update={name: folded(getattr(doubt, name)) for name in fields})
+    return doubt.model_copy(update={name: fold_text(getattr(doubt, name)) for name in fields})
 
 
 def parse_flags(brief: ParsedBrief, settings: Settings) -> ParsedFlags:

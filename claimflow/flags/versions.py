@@ -11,7 +11,7 @@ from claimflow.flags.cues import CUES
 from claimflow.flags.products import MAX_LINKED, Product, Products, linked_repositories
 from claimflow.flags.releases import parse_version
 from claimflow.flags.words import HAN, NAME, is_plain
-from claimflow.identifiers import ADDRESS
+from claimflow.identifiers import without_addresses
 from claimflow.quantities.units import read_unit
 
 _VERSION = re.compile(
@@ -43,10 +43,6 @@ class Named:
     """Nothing but a version is written this way, whereas `1.5` may be any number."""
     attached: bool
     """The product is named right before it, and not inferred."""
-
-
-def without_addresses(text: str) -> str:
-    return ADDRESS.sub(lambda address: " " * len(address[0]), text)
 
 
 def find_versions(text: str, products: Products, topic: Product | None = None) -> list[Named]:

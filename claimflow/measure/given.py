@@ -9,10 +9,11 @@ from claimflow.conditions import has_variants
 from claimflow.errors import InputError, first_invalid
 from claimflow.measure.factors import Factor, parse_level, shipped_factors
 from claimflow.measure.job import NOT_CONDITIONS
+from claimflow.measure.jobfile import name_and_value
 from claimflow.measure.matching import differences
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import LATENCIES, METRICS, PERCENTILES, Conditions
-from claimflow.wording import nearest
+from claimflow.wording import choices
 
 BASELINE = "baseline."
 READINGS = ("metric", "statistic", "ignore")
@@ -27,15 +28,10 @@ def parse_conditions(
     if of_claim:
         names |= {*READINGS}
     given = {}
-    for setting in settings:
-        key, equals, value = (part.strip() for part in setting.partition("="))
+    for key, value in map(name_and_value, settings):
         name = key.removeprefix(BASELINE) if of_claim else key
-        if not equals:
-            raise InputError(f"--set takes name=value, not {setting}")
         if name not in names:
-            close = nearest(name, names)
-            hint = f"did you mean {close}?" if close else f"choose from {', '.join(sorted(names))}"
-            raise InputError(f"{name} is not a condition; {hint}")
+            raise InputError(f"{name} is not a condition{choices(name, sorted(names))}")
         given[key] = _typed(name, value) if value else None
     return given
 

@@ -14,7 +14,7 @@ from claimflow.measure.factors import Factor, extended, shipped_factors
 from claimflow.measure.job import CHECKPOINTS, Arm, Hardware, Job, Workload
 from claimflow.measure.results import Conditions
 from claimflow.model import Record, fingerprint
-from claimflow.wording import nearest
+from claimflow.wording import choices
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -95,17 +95,21 @@ def _anchored(model: str, folder: Path) -> str:
     return os.path.abspath(folder / model) if is_path else model
 
 
+def name_and_value(setting: str) -> tuple[str, str]:
+    name, equals, value = setting.partition("=")
+    if not equals:
+        raise InputError(f"--set takes name=value, not {setting}")
+    return name.strip(), value.strip()
+
+
 def with_settings(job: Job, settings: Sequence[str]) -> Job:
     """An empty value unsets a field. An arm's setting changes the arms that have one, else all."""
     data = job.model_dump(exclude_none=True)
     checkpoints = {*job.missing_models, *(CHECKPOINTS + level for level in job.checkpoints)}
     settable = (*SETTABLE, *sorted(checkpoints - {"model"}))
-    for setting in settings:
-        name, equals, value = (part.strip() for part in setting.partition("="))
-        if not equals:
-            raise InputError(f"--set takes name=value, not {setting}")
+    for name, value in map(name_and_value, settings):
         if name not in settable:
-            raise InputError(f"{name} cannot be set{_suggestion(name, settable)}")
+            raise InputError(f"{name} cannot be set{choices(name, settable)}")
         if name == "model" or name in checkpoints:
             value = _anchored(value, Path())
         key = name.removeprefix(CHECKPOINTS)
@@ -149,9 +153,4 @@ def _meant(path: tuple[int | str, ...], factors: Sequence[str] = ()) -> str:
         return "; it belongs at the top, before any table"
     if home := next((name for name, kind in SECTIONS.items() if key in kind.model_fields), None):
         return f"; it belongs in {'[[arms]]' if home == 'arms' else f'[{home}]'}"
-    return _suggestion(key, [*section.model_fields, *factors] if section else top)
-
-
-def _suggestion(name: str, known: Sequence[str]) -> str:
-    close = nearest(name, known)
-    return f"; did you mean {close}?" if close else f"; choose from {', '.join(known)}"
+    return choices(key, [*section.model_fields, *factors] if section else top)

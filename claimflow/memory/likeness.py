@@ -9,7 +9,6 @@ of the points catches, and real briefs what it costs.
 import re
 from dataclasses import replace
 from enum import IntEnum
-from itertools import product
 
 from claimflow.briefs import names
 from claimflow.briefs.cues import CUES
@@ -155,8 +154,8 @@ class Comparer:
 
     def _share_a_metric(self, new: ClaimSignature, old: ClaimSignature) -> bool:
         """A count has no metric but the thing that it counts."""
-        pairs = product(new.metrics, old.metrics)
-        return bool(new.counted & old.counted) or any(self.vocabulary.related(*p) for p in pairs)
+        is_related = self.vocabulary.any_related(new.metrics, old.metrics)
+        return is_related or bool(new.counted & old.counted)
 
     def _statement_repeats(
         self, new: ClaimSignature, old: ClaimSignature, subjects: _Subjects

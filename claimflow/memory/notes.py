@@ -1,6 +1,5 @@
 """Local notes as sources: a figure against its note, and the note against what it cites."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,12 +13,12 @@ from claimflow.matching.source import Source
 from claimflow.model import ClaimKind, Evidence, Status, Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.quantities.arithmetic import compare
+from claimflow.quantities.numerals import WRITTEN
 from claimflow.records import CheckResult, Document, Passage, Ref, SourceContent, Unavailable
 from claimflow.rules import Rule
 
 _PREFERENCE = (Status.SUPPORTED, Status.CONTRADICTED, Status.NEEDS_REVIEW, Status.NOT_FOUND)
 _SWAPS = (Rule.OTHER_METRIC, Rule.OTHER_SUBJECT, Rule.OTHER_BASELINE)
-_DIGITS = re.compile(r"\d[\d,.]*")
 _ALARMS = (Status.CONTRADICTED, Status.NEEDS_REVIEW)
 
 
@@ -50,9 +49,9 @@ class Note:
         then two things to its author, such as an old price and a new one."""
         ours = [f.quantity for f in self.parsed.numbers]
         marked = (e.quote[slice(*e.marks[0])] if e.marks else e.quote for e in cited.evidence[:1])
-        theirs = {_DIGITS.findall(text)[0] for text in marked if _DIGITS.search(text)}
+        theirs = {WRITTEN.findall(text)[0] for text in marked if WRITTEN.search(text)}
         others = (q for q in ours if not compare(number.quantity, q))
-        has_theirs = any(theirs.intersection(_DIGITS.findall(q.text)) for q in others)
+        has_theirs = any(theirs.intersection(WRITTEN.findall(q.text)) for q in others)
         return has_theirs and any(q.key == number.quantity.key for q in ours)
 
     def figure_at(self, evidence: Evidence) -> BriefFigure | None:

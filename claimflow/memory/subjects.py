@@ -12,8 +12,7 @@ from typing import NamedTuple
 from claimflow.briefs import ParsedBrief, names
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefSentence
-from claimflow.briefs.structure.references import FILE_NAME
-from claimflow.identifiers import ADDRESS
+from claimflow.identifiers import without_paths
 from claimflow.quantities import Vocabulary
 from claimflow.text.folding import fold
 from claimflow.text.words import stem
@@ -92,7 +91,7 @@ class Subjects:
 
     def _find(self, text: str) -> Names:
         """Models, cards and benchmarks are conditions instead."""
-        plain = LETTERED.sub(" ", FILE_NAME.sub(" ", ADDRESS.sub(" ", fold(text))))
+        plain = LETTERED.sub(" ", without_paths(fold(text)))
         words = ((_ENDING.sub("", w), w) for w in names.WORD.findall(plain) if self._may_name(w))
         return {names.squash(name): name for name, word in words if self._is_name(name, word)}
 

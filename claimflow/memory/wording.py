@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from claimflow.briefs.structure.references import FILE_NAME
-from claimflow.identifiers import ADDRESS
+from claimflow.identifiers import without_paths
 from claimflow.matching.lexicon import Lexicon
 from claimflow.quantities import Vocabulary
 from claimflow.text.folding import fold
@@ -24,7 +23,7 @@ class Wording:
 
     def words(self, text: str) -> Words:
         """English stems, and the pairs of Chinese characters that have none."""
-        tokens = self._vocabulary.tokens(FILE_NAME.sub(" ", ADDRESS.sub(" ", fold(text))))
+        tokens = self._vocabulary.tokens(without_paths(fold(text)))
         terms = {term for token in tokens for term in token.terms}
         unknown = "".join(" " if token.terms or token.cue else token.text for token in tokens)
         terms.update(map(self._translated, character_pairs(unknown)))

@@ -6,16 +6,16 @@ import socket
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.util import find_spec
 from typing import Literal
 from urllib.parse import urlsplit
 
 from claimflow.errors import ClaimflowError
 from claimflow.measure.engines import ENGINES
 from claimflow.measure.hardware import visible_gpus
-from claimflow.orchestration.launch import ADDRESS_FILE
+from claimflow.orchestration.launch import find_api
 from claimflow.orchestration.server import is_up
 from claimflow.readers.llm.chat import Chat
+from claimflow.readers.local.models import is_installed
 from claimflow.records import Unavailable
 from claimflow.settings import Settings
 from claimflow.sources import arxiv_api
@@ -129,7 +129,7 @@ def _reader(http: Http) -> str:
     if settings.reader == "none":
         raise Skipped("none is set, so prose is left to a person")
     if settings.reader == "local":
-        if not (find_spec("torch") and find_spec("transformers")):
+        if not is_installed():
             raise Fault("the local reader needs the extra: pip install '.[prose]' in a clone")
         return "torch and transformers are installed; the models were not loaded"
     chat = Chat(settings, http)
@@ -146,8 +146,7 @@ def _prefect(http: Http) -> str:
         if not is_up(configured):
             raise Fault(f"{origin(configured)[1]} does not answer")
         return f"{origin(configured)[1]} answers"
-    served = http.settings.home / ADDRESS_FILE
-    if served.exists() and is_up(served.read_text(encoding="utf-8").strip()):
+    if find_api(http.settings):
         return "claimflow serve is up"
     raise Skipped("no server is up, so commands run without one")
 

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from claimflow.errors import ClaimflowError, InputError
 from claimflow.model import Problem
+from claimflow.wording import first_few
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -15,10 +16,7 @@ R = TypeVar("R")
 
 def label_of(paths: Sequence[str]) -> str:
     """How runs are named in the Prefect UI."""
-    if not paths:
-        return "nothing"
-    more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
-    return PurePath(paths[0]).name + more
+    return first_few([PurePath(path).name for path in paths]) or "nothing"
 
 
 class Batch(Generic[T]):

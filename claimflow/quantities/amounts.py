@@ -169,20 +169,11 @@ def _with_unit_of(bare: Amount, other: Amount) -> Amount:
     if bare.unit or bare.spelled != other.spelled:
         return bare
     if bare.scale != 1:
-        return bare if other.dimension in (*RELATIVE, "bytes") else _relabel(bare, other)
+        is_apart = other.dimension in (*RELATIVE, "bytes")
+        return bare if is_apart else bare.in_unit(other.dimension, other.unit, 1)
     if not other.unit and bare.value * other.scale > other.value:
         return bare
-    return replace(
-        _relabel(bare, other),
-        value=bare.value * other.scale,
-        high=bare.high * other.scale,
-        step=bare.step * other.scale,
-        scale=other.scale,
-    )
-
-
-def _relabel(amount: Amount, other: Amount) -> Amount:
-    return replace(amount, dimension=other.dimension, unit=other.unit)
+    return bare.in_unit(other.dimension, other.unit, other.scale)
 
 
 def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:
@@ -212,6 +203,7 @@ def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:
 def _with_sign(text: str, amount: Amount) -> Amount:
     start = amount.start
     sign, earlier = text[max(0, start - 1) : start], text[max(0, start - 2) : max(0, start - 1)]
-    if sign in _SIGNS and not (earlier.isdigit() or earlier in ("-", "%", "×")):
+    is_hyphen = sign == "-" and earlier.isascii() and earlier.isalpha()
+    if sign in _SIGNS and not (is_hyphen or earlier.isdigit() or earlier in ("-", "%", "×")):
         return replace(amount, start=start - 1, direction=_SIGNS[sign])
     return amount

@@ -69,7 +69,9 @@ def _runs(tokens: Sequence[Token], positions: Sequence[int]) -> list[Clause]:
             run = clauses[-1]
             last = run.amounts[-1]
             one, other = tokens[last].amount, tokens[position].amount
-            cues = {token.cue for token in tokens[last + 1 : position]}
+            # The slash of `5 kWh/day to 9 kWh/day` divides no list.
+            is_per = tokens[last + 1].text == "/" and position > last + 3
+            cues = {token.cue for token in tokens[last + 1 + is_per : position]}
             if one and other and one.dimension == other.dimension and not run.paired:
                 run.paired = len(run.amounts) == 1 and _is_pair(tokens, last, position, cues)
                 is_listed = bool(cues) and cues <= _BETWEEN_LISTED and position - last < 4
@@ -82,11 +84,12 @@ def _runs(tokens: Sequence[Token], positions: Sequence[int]) -> list[Clause]:
 
 
 def _is_pair(tokens: Sequence[Token], first: int, second: int, between: set[str]) -> bool:
-    if "to" not in between:
-        return False
     opened = any(token.cue == "from" for token in tokens[max(0, first - 6) : first])
+    has_arrow = any(token.text in ("→", "->") for token in tokens[first:second])
     near = second - first < 8 and not between & SEPARATORS
-    return between <= _BETWEEN_PAIRED or (opened and near)
+    if "to" not in between:  # as in 由 8 改为 16
+        return opened and near and tokens[second - 1].text in ("为", "成")
+    return between <= _BETWEEN_PAIRED or ((opened or has_arrow) and near)
 
 
 def _cut(tokens: Sequence[Token], one: Clause, other: Clause) -> int:

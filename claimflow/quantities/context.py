@@ -71,16 +71,7 @@ def with_unit_of(header: str, quantity: Quantity) -> Quantity:
     unit = None if quantity.unit else _unit_of(header)
     if not unit or (unit.dimension == "number" and quantity.scale != 1):
         return quantity
-    return replace(
-        quantity,
-        dimension=unit.dimension,
-        unit=unit.name,
-        value=quantity.value * unit.size,
-        high=quantity.high * unit.size,
-        step=quantity.step * unit.size,
-        scale=quantity.scale * unit.size,
-        setting=False,
-    )
+    return replace(quantity.in_unit(unit.dimension, unit.name, unit.size), setting=False)
 
 
 @lru_cache(maxsize=4096)

@@ -38,7 +38,7 @@ def parse(text: str, vocabulary: Vocabulary, acronyms: Acronyms | None = None) -
         start, end = spans[index - 1]
         tokens = expand(tokenise(plain.text, start, end, group, vocabulary), acronyms)
         found = [
-            _quantity(text, plain, plain.span(start, end), tokens, description, setting)
+            _quantity(text, plain, tokens, description, setting)
             for description, setting in _descriptions(tokens, vocabulary)
         ]
         quantities += _link_pairs(found)
@@ -96,7 +96,6 @@ def _descriptions(
 def _quantity(
     text: str,
     plain: Plain,
-    sentence: tuple[int, int],
     tokens: Sequence[Token],
     description: Description,
     setting: bool,
@@ -119,7 +118,6 @@ def _quantity(
         **vars(placed),
         text=text[start:end],
         plain=plain.text[amount.start : amount.end],
-        sentence=sentence,
         sense=description.sense,
         remains=modifiers.remains(tokens, clause),
         denied=modifiers.is_denied(tokens, position),
@@ -139,7 +137,8 @@ def _quantity(
         setting=setting,
         reference=(clause.paired and position == clause.amounts[0]) or versus,
     )
-    return quantity, (clause.paired and position == clause.amounts[1]) or versus
+    goes_on = position > 1 and tokens[position - 1].cue == "to" and tokens[position - 2].amount
+    return quantity, bool((clause.paired and position == clause.amounts[1]) or versus or goes_on)
 
 
 def _about(tokens: Sequence[Token], description: Description) -> dict[str, float]:

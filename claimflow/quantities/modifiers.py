@@ -223,9 +223,7 @@ def explicit(tokens: Sequence[Token], clause: Clause, position: int) -> set[str]
     # `Keeps 30% of the gain` is a level, and `takes the saving to 30%` is a change.
     is_kept = lead == "keep" and follow == "of" and not is_regained
     is_of_change = lead == "to" and any(t.text in _CHANGES for t in before[len(touching) + 1 :][:1])
-    if is_kept or (lead in DIRECTIONS and before[len(touching)].text.endswith("至")):
-        return found | {"level"}
-    if remains(tokens, clause) and not (is_worded or is_regained or is_of_change):
+    if is_kept or (remains(tokens, clause) and not (is_worded or is_regained or is_of_change)):
         return found | {"level"}
     is_part = follow == "of" and following[0].text == "of"
     if (

@@ -17,6 +17,8 @@ _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 
 _GROUPED = r"[0-9]{1,3}(?:,[0-9]{3}|\ 000){1,5}(?![0-9])"
 DIGITS = rf"(?:{_GROUPED}|[0-9]{{1,15}})(?:\.[0-9]{{1,12}})?|\.[0-9]{{1,12}}"
+WRITTEN = re.compile(r"\d+(?:[,，]\d{3})*(?:[.．]\d+)?")
+"""The digits of a figure as they stand in a file."""
 ENGLISH = (
     rf"(?:{'|'.join(_TENS.split())})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?"
     rf"|{'|'.join(reversed(_SMALL.split()[1:]))}"

@@ -1,9 +1,9 @@
 """The records of the grammar: an amount as written, and the quantity that its sentence makes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Literal
+from typing import Literal, Self
 
 Direction = Literal["up", "down", "better", "worse"]
 Sense = Literal["change", "share", "level"]
@@ -50,6 +50,11 @@ class Amount:
     def term(self) -> str:
         """The amount as a word of its sentence, the same as in a name: `70b`, `4bit`."""
         return size_term(self.value) + ("bit" if self.dimension == "bits" else "")
+
+    def in_unit(self, dimension: str, unit: str, size: float) -> Self:
+        """The same digits with a unit that is `size` times the base unit."""
+        sized = {name: getattr(self, name) * size for name in ("value", "high", "step", "scale")}
+        return replace(self, dimension=dimension, unit=unit, **sized)
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -110,7 +115,6 @@ class Value(Amount):
 class Quantity(Value):
     """A value with the grammar's guess of what it is about, in the vocabulary's terms."""
 
-    sentence: tuple[int, int]
     metrics: tuple[str, ...] = ()
     borrowed: bool = False
     """The metrics come from a neighbouring clause."""
@@ -131,6 +135,10 @@ class Quantity(Value):
     """The value compared against: A in `A → B` and in `B versus A`."""
     origin: "Quantity | None" = None
     """A, on the B of such a pair."""
+
+    def comes_from(self, earlier: "Quantity") -> bool:
+        """Whether the two are the ends of `from A to B`."""
+        return self.origin is not None and self.origin.key == earlier.key
 
     def terms_within(self, closeness: float) -> frozenset[str]:
         return frozenset(term for term, weight in self.about.items() if weight >= closeness)

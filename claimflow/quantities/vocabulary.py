@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from claimflow.quantities.quantity import Amount, size_term
@@ -111,6 +112,9 @@ class Vocabulary:
     def related(self, one: str, other: str) -> bool:
         """Whether one metric is the other, or a kind of it."""
         return self.distance(one, other) is not None or self.distance(other, one) is not None
+
+    def any_related(self, ours: Iterable[str], theirs: Iterable[str]) -> bool:
+        return any(self.related(*pair) for pair in product(ours, theirs))
 
     @lru_cache(maxsize=65536)
     def kind(self, term: str) -> str | None:

@@ -5,11 +5,11 @@ from claimflow.readers.checking import check_statements, reread_numbers
 from claimflow.readers.interface import Reader
 from claimflow.readers.llm import LlmReader
 from claimflow.readers.local import LocalReader
-from claimflow.readers.none import UNREAD, NoReader
+from claimflow.readers.none import NoReader
 from claimflow.settings import Settings
 from claimflow.sources.http import Http
 
-__all__ = ["UNREAD", "Reader", "check_statements", "open_reader", "reread_numbers"]
+__all__ = ["Reader", "check_statements", "open_reader", "reread_numbers"]
 
 
 def open_reader(settings: Settings, vocabulary: Vocabulary, http: Http) -> Reader:

@@ -7,8 +7,6 @@ from claimflow.readers.interface import Reader, wording
 from claimflow.records import Assertion, SourceContent
 from claimflow.rules import Rule
 
-UNREAD = Rule.UNREAD
-"""The rule of a statement that no model has read. Reports fold these away."""
 PASSAGES_SHOWN = 3
 
 
@@ -28,7 +26,7 @@ def unread(text: str, index: Index) -> Verdict:
         reason = "Not checked, and no passage shares a known term with it: the source begins so."
     return Verdict(
         status=Status.NEEDS_REVIEW,
-        rule=UNREAD,
+        rule=Rule.UNREAD,
         reason=reason,
         evidence=[excerpt.evidence for excerpt in closest or index.excerpts[:PASSAGES_SHOWN]],
     )

@@ -7,7 +7,7 @@ from claimflow.model import BriefResult, Grade
 from claimflow.report import labels
 from claimflow.report.edition import Edition
 from claimflow.report.escape import shorten, terminal
-from claimflow.report.phrases import list_lines
+from claimflow.report.phrases import also_on
 
 _TO_CORRECT = (Grade.WRONG, Grade.DOUBTFUL, Grade.MISSING)
 _LONGEST_CLAIM = 80
@@ -30,7 +30,6 @@ def _corrections(brief: BriefResult) -> Iterator[str]:
     for claim in sorted(claims, key=lambda claim: claim.grade is not Grade.WRONG):
         first = claim.mentions[0]
         fix = f" → {claim.fix.text}" if claim.fix else ""
-        others = [mention for mention in claim.mentions if mention.line != first.line]
-        also = f" Also on {list_lines(others)}." if others else ""
+        also = f" Also on {lines}." if (lines := also_on(claim)) else ""
         words = shorten(claim.text, _LONGEST_CLAIM)
         yield f"{brief.path}:{first.line}: {claim.status}: «{words}»{fix}: {claim.reason}{also}"

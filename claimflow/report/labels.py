@@ -108,7 +108,7 @@ def decider(decided_by: str) -> str:
 
 def source(name: str) -> str:
     scheme, _, rest = name.partition(":")
-    known = {"arxiv": f"arXiv {rest}", "measurement": f"job {rest}", "note": f"note {rest}"}
+    known = {"arxiv": f"arXiv {rest}", "job": f"job {rest}", "note": f"note {rest}"}
     return known.get(scheme, PurePath(name).name if name.startswith("/") else name)
 
 

@@ -10,15 +10,15 @@ from claimflow.report.escape import markdown as escape
 from claimflow.report.phrases import (
     MOST_QUOTES,
     cited,
-    decision,
+    claim_details,
     excerpt,
     flag_details,
     flag_facts,
-    list_lines,
     shown_evidence,
     varying_columns,
 )
 from claimflow.report.triage import Triage
+from claimflow.wording import at_lines
 
 
 def render(edition: Edition) -> str:
@@ -80,13 +80,9 @@ def _claim(claim: Claim, echoes: Sequence[Claim] = ()) -> str:
     details = [
         "Brief: {}«{}»{}".format(*excerpt(claim)),
         *(f"Evidence: {cited(evidence)}" for evidence in quotes[:MOST_QUOTES]),
-        *([f"Source: {labels.source(claim.source)}"] if claim.source and not quotes else []),
-        *([f"Fix: {claim.fix.text}"] if claim.fix else []),
-        *(f"Note: {note}" for note in dict.fromkeys((*found.notes, *claim.notes))),
-        *(f"Also {labels.headline(echo)}: {echo.reason}" for echo in echoes),
-        *([f"Decided: {decision(claim)}"] if claim.finding else []),
+        *(f"{name.capitalize()}: {text}" for name, text in claim_details(claim, echoes)),
     ]
-    head = f"**{escape(labels.headline(claim))}**, {list_lines(claim.mentions)}"
+    head = f"**{escape(labels.headline(claim))}**, {at_lines(m.line for m in claim.mentions)}"
     lines = [f"- {head}: {escape(found.reason)} `{claim.id}`"]
     return "\n".join(lines + [f"  - {escape(detail)}" for detail in details])
 

@@ -5,41 +5,31 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from claimflow.model import Claim, Evidence, Flag, FlagState, Grid, Mention, Status
+from claimflow.model import Claim, Evidence, Flag, FlagState, Grid, Status
 from claimflow.report import labels
 from claimflow.report.escape import shorten
+from claimflow.text.folding import TEX_SYMBOLS
 from claimflow.text.spans import Spans
-from claimflow.wording import plural
+from claimflow.wording import at_lines, plural
 
 QUOTE_WIDTH = 320
 MOST_QUOTES = 2
 _CUT = "\x00"
-_TEX = {
-    "times": "×",
-    "sim": "~",
-    "approx": "≈",
-    "pm": "±",
-    "leq": "≤",
-    "geq": "≥",
-    "%": "%",
-    "$": "$",
-}
-_TEX_SIGN = re.compile(rf"\\({'|'.join(map(re.escape, _TEX))})")
+_TEX_SIGN = re.compile(r"\\(?:([A-Za-z]+)|([%$]))")
 _TEX_WRAPPING = re.compile(r"\\(?:text(?:bf|it|tt|sc)?|math(?:bf|rm)|emph)\{([^{}]*)\}")
 _TEX_MATH = re.compile(r"(?<!\\)\$(?=\S)([^$]{1,60})(?<=[^\s\\])\$")
 
 
 def readable(quote: str) -> str:
     """An abstract's TeX as its readers see it. JSON and SQL keep the quote verbatim."""
-    return _TEX_SIGN.sub(
-        lambda sign: _TEX[sign[1]], _TEX_WRAPPING.sub(r"\1", _TEX_MATH.sub(r"\1", quote))
-    )
+    plain = _TEX_WRAPPING.sub(r"\1", _TEX_MATH.sub(r"\1", quote))
+    return _TEX_SIGN.sub(lambda sign: sign[2] or TEX_SYMBOLS.get(sign[1], sign[0]), plain)
 
 
-def list_lines(mentions: Iterable[Mention], most: int = 8) -> str:
-    lines = sorted({mention.line for mention in mentions})
-    more = f" and {len(lines) - most} more" if len(lines) > most else ""
-    return f"line{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines[:most]))}{more}"
+def also_on(claim: Claim) -> str:
+    """The other lines that assert it, if there are any."""
+    lines = {mention.line for mention in claim.mentions} - {claim.mentions[0].line}
+    return at_lines(lines) if lines else ""
 
 
 def excerpt(claim: Claim, width: int = 220) -> tuple[str, str, str]:
@@ -79,6 +69,19 @@ def decision(claim: Claim) -> str:
     verbs = {Status.SUPPORTED: "says that it is fine", Status.CONTRADICTED: "says that it is wrong"}
     verb = verbs.get(claim.status, f"marked it {labels.status(claim.status)}")
     return f"{labels.decider(claim.decided_by)} {verb}: {claim.reason}"
+
+
+def claim_details(claim: Claim, echoes: Iterable[Claim]) -> list[tuple[str, str]]:
+    """All that follows the quotes."""
+    notes = dict.fromkeys((*(claim.finding or claim).notes, *claim.notes))
+    details = [
+        ("source", claim.source and not shown_evidence(claim) and labels.source(claim.source)),
+        *(("note", note) for note in notes),
+        ("fix", claim.fix and claim.fix.text),
+        *(("also", f"{labels.headline(echo)}: {echo.reason} ({echo.id})") for echo in echoes),
+        ("decided", claim.finding and decision(claim)),
+    ]
+    return [(name, text) for name, text in details if isinstance(text, str) and text]
 
 
 def varying_columns(grid: Grid) -> tuple[Grid, list[str]]:

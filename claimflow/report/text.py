@@ -11,12 +11,12 @@ from claimflow.report.edition import Edition
 from claimflow.report.escape import terminal
 from claimflow.report.phrases import (
     MOST_QUOTES,
+    also_on,
     cited,
-    decision,
+    claim_details,
     excerpt,
     flag_details,
     flag_facts,
-    list_lines,
     shown_evidence,
     varying_columns,
 )
@@ -61,20 +61,9 @@ def claim_lines(
         headline = Style(color=shade, bold=True).render(headline)
     yield f"{terminal(path)}:{first.line}:{first.start + 1}: {headline}: {terminal(found.reason)}"
     yield _detail("brief", "{}«{}»{}".format(*excerpt(claim)))
-    quotes = shown_evidence(claim)
-    yield from _quotes(quotes)
-    if claim.source and not quotes:
-        yield _detail("source", labels.source(claim.source))
-    for note in dict.fromkeys((*found.notes, *claim.notes)):
-        yield _detail("note", note)
-    if claim.fix:
-        yield _detail("fix", claim.fix.text)
-    for echo in echoes:
-        yield _detail("also", f"{labels.headline(echo)}: {echo.reason} ({echo.id})")
-    if claim.finding:
-        yield _detail("decided", decision(claim))
-    others = [mention for mention in claim.mentions if mention.line != first.line]
-    also = f", also on {list_lines(others)}" if others else ""
+    yield from _quotes(shown_evidence(claim))
+    yield from (_detail(*detail) for detail in claim_details(claim, echoes))
+    also = f", also on {lines}" if (lines := also_on(claim)) else ""
     yield _detail("claim", f"{claim.id} ({claim.kind}, {claim.rule}){also}")
 
 

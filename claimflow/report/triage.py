@@ -8,8 +8,7 @@ from pathlib import PurePath
 from claimflow.model import Action, BriefResult, Claim, ClaimKind, Flag, Grade, Status
 from claimflow.report import labels
 from claimflow.report.escape import shorten
-from claimflow.report.phrases import list_lines
-from claimflow.wording import plural
+from claimflow.wording import at_lines, plural
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Group:
 
     @property
     def lines(self) -> str:
-        return list_lines(mention for claim in self.claims for mention in claim.mentions)
+        return at_lines(mention.line for claim in self.claims for mention in claim.mentions)
 
     def __str__(self) -> str:
         return f"{self.figures}, {self.lines}: {self.heading}"

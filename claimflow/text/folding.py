@@ -22,7 +22,7 @@ _LOOKALIKES = {
 _COMPATIBILITY_BLOCKS = (range(0xFF01, 0xFFE7), range(0x2000, 0x200B), (0xA0, 0x202F, 0x3000))
 _FULL_WIDTH_THOUSANDS = re.compile("，(?<=[０-９]，)(?=[０-９]{3}(?![０-９]))")
 
-_SYMBOLS = {
+TEX_SYMBOLS = {
     "times": "×",
     "texttimes": "×",
     "sim": "~",
@@ -133,5 +133,5 @@ def strip_markup(text: str) -> Plain:
 
 def _symbol(markup: re.Match[str]) -> str:
     if markup["command"]:
-        return _SYMBOLS.get(markup["command"], "")
+        return TEX_SYMBOLS.get(markup["command"], "")
     return " " if markup["space"] else markup["escaped"] or ""

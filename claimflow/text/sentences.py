@@ -30,6 +30,7 @@ _END = re.compile(
 CLAUSE_END = re.compile(
     r"[;、→，]|,(?![0-9]{3})|(?:\s|(?<=\)))[+/·|]\s|——?|\s(?:while|whereas|but|and)\s|而|但"
 )
+ASIDE = re.compile(r"\([^()]*\)")
 _SEMICOLON = re.compile(";")
 _FULL_STOP = re.compile(r"\.(?=\s)")
 _PHRASE_END = re.compile(r"[，()|]|,(?!\d)|——| [—-] ")

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.flags.clauses import folded
 from claimflow.flags.header import carry_of, is_closed, risk_of, without_pointers
 from claimflow.flags.series import series_of
 from claimflow.records import FlagText
+from claimflow.text.folding import fold_text
 
 DATE_FORMATS = (
     "%Y-%m-%d,%Y%m%d,%Y_%m_%d,%Y.%m.%d,%d-%m-%Y,%m-%d,%m%d,%y%m%d,%y-%m-%d,%Y年%m月%d日,"
@@ -19,7 +19,7 @@ WEDNESDAY = dt.date(2031, 3, 5)
 
 
 def doubt(text):
-    return FlagText(label="C1", line=1, last_line=1, title="", text=folded(f"C1 {text}"))
+    return FlagText(label="C1", line=1, last_line=1, title="", text=fold_text(f"C1 {text}"))
 
 
 @pytest.mark.parametrize(

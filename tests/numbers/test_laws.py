@@ -40,11 +40,11 @@ def test_folding_keeps_the_length(text):
 
 @seeded
 @given(texts)
-def test_spans_are_exact_ordered_and_inside_their_sentence(text):
+def test_spans_are_exact_ordered_and_inside_their_text(text):
     quantities = parse(text, VOCABULARY)
     for quantity in quantities:
         assert text[quantity.start : quantity.end] == quantity.text != ""
-        assert quantity.sentence[0] <= quantity.start < quantity.end <= quantity.sentence[1]
+        assert 0 <= quantity.start < quantity.end <= len(text)
         assert 0 <= quantity.value <= quantity.high
     assert all(one.end <= other.start for one, other in pairwise(quantities))
 

@@ -5,7 +5,7 @@ from claimflow.checks.numbers.check import NumberChecker
 from claimflow.matching.matcher import shipped_model
 from claimflow.model import ClaimKind, Status, Verdict
 from claimflow.quantities import load_vocabulary
-from claimflow.readers import UNREAD, Reader, check_statements, reread_numbers
+from claimflow.readers import Reader, check_statements, reread_numbers
 from claimflow.records import Brief, SourceContent
 from tests.readers.fiction import ABSTRACT, METHOD, PAPER, REF, quotes
 
@@ -30,7 +30,7 @@ def test_a_statement_gets_its_passages_and_the_notes_of_its_reading(reader_with)
     readings = {REF: ABSTRACT.model_copy(update={"notes": ["withdrawn"]})}
     (judged,) = check_statements(extraction_of(SAYS), readings, reader_with())
     assert (judged.kind, judged.source) == (ClaimKind.STATEMENT, ABSTRACT.source)
-    assert (judged.verdict.rule, judged.verdict.notes) == (UNREAD, ["withdrawn"])
+    assert (judged.verdict.rule, judged.verdict.notes) == ("unread", ["withdrawn"])
     assert quotes(judged.verdict)[0] == METHOD
 
 

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from claimflow.errors import InputError
 from claimflow.model import Evidence, Status, Verdict
 from claimflow.pipeline.context import RunContext
-from claimflow.readers import UNREAD
 from claimflow.readers.llm import prompt
 from claimflow.records import Passage
 from claimflow.settings import load_settings
@@ -260,7 +259,7 @@ def test_a_fault_leaves_the_claim_for_a_later_run(server, llm, fault, caplog):
     caplog.set_level(logging.DEBUG)
     server.routes[ROUTE] = [fault, answer()]
     verdict = llm(llm_key=KEY, llm_timeout=0.3 if fault.stall else 30).read(STATEMENT, ABSTRACT)
-    assert (verdict.status, verdict.rule, verdict.provisional) == ("needs_review", UNREAD, True)
+    assert (verdict.status, verdict.rule, verdict.provisional) == ("needs_review", "unread", True)
     assert METHOD in quotes(verdict)
     assert "later run" in caplog.text
     assert KEY not in caplog.text + verdict.model_dump_json()

@@ -8,7 +8,6 @@ import pytest
 from claimflow.errors import InputError
 from claimflow.model import Status
 from claimflow.quantities import load_vocabulary
-from claimflow.readers import UNREAD
 from claimflow.readers.local import LocalReader, models
 from claimflow.records import SourceContent
 from claimflow.settings import Settings
@@ -87,7 +86,7 @@ def test_the_full_text_is_read_where_the_abstract_is_silent(reader):
     "text", ["https://example.org/post", "it moves; " * 500, "it moves " * 500]
 )
 def test_what_the_model_cannot_take_stays_unread(reader, text):
-    assert reader.read(said(text), ABSTRACT).rule == UNREAD
+    assert reader.read(said(text), ABSTRACT).rule == "unread"
 
 
 def test_offline_the_models_come_from_disk_and_the_scores_from_the_cache(reader, cache):

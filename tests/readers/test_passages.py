@@ -4,7 +4,6 @@ from hypothesis import strategies as st
 
 from claimflow.matching.excerpts import excerpts
 from claimflow.model import Status
-from claimflow.readers import UNREAD
 from claimflow.records import SourceContent
 from claimflow.text.sentences import LONGEST, sentences
 from tests.readers import fiction
@@ -48,7 +47,11 @@ def test_a_sentence_that_the_body_repeats_stays_the_abstracts():
 )
 def test_without_a_model_the_closest_passage_comes_first(reader_with, statement, closest):
     verdict = reader_with().read(said(statement), ABSTRACT)
-    assert (verdict.status, verdict.rule, verdict.suggestion) == (Status.NEEDS_REVIEW, UNREAD, None)
+    assert (verdict.status, verdict.rule, verdict.suggestion) == (
+        Status.NEEDS_REVIEW,
+        "unread",
+        None,
+    )
     assert quotes(verdict)[0] == closest
     assert not verdict.provisional
 

@@ -2,6 +2,7 @@
 
 from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.inline import Basis, Marker, find_markers
+from claimflow.briefs.attribution.named_sources import verb_after
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.nodes import Node, Role
@@ -140,7 +141,7 @@ def _is_subject(marker: Marker, sentence: Sentence, offset: int) -> bool:
     if sentence.node.block.shape is Shape.ROW:
         return False
     between = sentence.folded[marker.end : offset].lstrip()
-    reports = bool(CUES.pattern("reports").match(between))
+    reports = bool(verb_after(between, 0))
     opens = reports or not (sentence.folded[: marker.start].strip() or between[:1] in "-+")
     return opens or (between.startswith("(") and ")" not in between)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from claimflow.briefs.attribution.aliases import Works
-from claimflow.briefs.attribution.named_sources import find_speakers
+from claimflow.briefs.attribution.named_sources import find_credited, find_speakers
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.nodes import Role
 from claimflow.briefs.structure.references import is_side_link, work
@@ -64,7 +64,7 @@ def find_markers(sentence: Sentence, works: Works) -> list[Marker]:
             markers.append(Marker(start, end, "named", basis, _is_baseline(sentence, start)))
     in_item = bool(sentence.scope and sentence.scope.refs) and sentence.section is not Role.DOUBTS
     taken = Spans([*(span[:2] for span in named), *cited])
-    for start, end, name in find_speakers(sentence.folded, only_credited=in_item):
+    for start, end, name in (find_credited if in_item else find_speakers)(sentence.folded):
         if not taken.overlaps(start, end) and not sentence.is_opaque(start, end):
             basis = Basis(name, [Ref(kind="name", key=name)])
             follows = sentence.folded[start - 1 : start] == "(" and in_item

@@ -1,53 +1,76 @@
 """Sources that a brief names without an address: `Acme Labs measured …`, `据 Acme`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from claimflow.briefs import names
 from claimflow.briefs.cues import CUES
+from claimflow.cues import Cues
 
-_NAME = r"(?<![\w./-])(?P<name>[A-Z][\w.&-]*+(?: [A-Z][\w.&-]*+){0,3})(?: 20[0-9]{2})?"
-_CHINESE_NAME = (
-    r"(?:^|(?<=[,;。:、( 而但据]))"
-    rf"(?P<name>[\u4e00-\u9fff]{{2,8}}?{CUES.source('organisations')})"
+SPEAKERS = Cues("speakers")
+_NAME = re.compile(r"(?<![\w./-])[A-Z][\w.&-]*+(?<!\.)(?: [A-Z][\w.&-]*+(?<!\.)){0,3}", re.ASCII)
+_BEFORE_THE_VERB = re.compile(r" ?(?:20\d\d)?\s*(?:\([^()]{0,30}\))?\s*(?:[a-z]+ly )?")
+_ARTICLE = re.compile("the")
+_SITE = re.compile(
+    r"(?<![\w./-])[a-z][a-z\d-]+(?:\.[a-z\d-]+)*\.(?:com|ai|io|org|net|dev|cn|example)\b"
 )
-_REPORTS = (
-    rf"(?:'s)?\s?(?:(?!is |are |was |were )[a-z]+ )?(?:的|则|却|也)?(?i:{CUES.source('reports')})"
-)
-_PATTERNS = (
-    re.compile(_NAME + _REPORTS, re.ASCII),
-    re.compile(rf"(?i:{CUES.source('according')})\s?(?:the )?{_NAME}", re.ASCII),
-    re.compile(_CHINESE_NAME + _REPORTS),
+_LEAD = SPEAKERS.source("chinese_lead")
+# A Chinese name shows only by its ending, or by the verb of reporting after it.
+_CHINESE = re.compile(
+    rf"(?:^|(?<![\u4e00-\u9fff])|{_LEAD})((?:(?!{_LEAD})[\u4e00-\u9fff]){{2,7}}?"
+    rf"(?:{SPEAKERS.source('chinese_suffix')}|(?={SPEAKERS.source('chinese_reports')})))"
 )
 _CREDITED = re.compile(
-    r"(?<=[0-9%×倍] \()(?P<name>[A-Z][\w&-]*+(?: [A-Z][\w&-]*+)?),? 20[0-9]{2}\)", re.ASCII
+    r"(?<=[0-9%×倍] \()[A-Z][\w&-]*+(?: [A-Z][\w&-]*+)?(?=,? 20[0-9]{2}\))", re.ASCII
 )
 
-
-def find_speakers(folded: str, only_credited: bool) -> list[tuple[int, int, str]]:
-    """The span and the name of each, in order.
-
-    Within an item, `X reports` is about the item's source. Only `3× (Acme 2026)` credits another.
-    """
-    return sorted(set(_speakers(folded, [_CREDITED] if only_credited else _PATTERNS)))
+Speaker = tuple[int, int, str]
+"""A span, and the name in it."""
 
 
-def _speakers(folded: str, patterns: Sequence[re.Pattern[str]]) -> Iterator[tuple[int, int, str]]:
-    stop = CUES.words("names.generic", "names.pronouns")
-    for pattern in patterns:
-        for match in pattern.finditer(folded):
-            words = match["name"].rstrip(".").split(" ")
-            # In `vs Acme Labs vLLM 45 ms`, the engine is what was measured.
-            while (
-                words and names.is_common(words[-1]) and (len(words) > 1 or pattern is _PATTERNS[1])
-            ):
-                words.pop()
-            while words and words[0].lower() in stop:
-                words.pop(0)
-            name = " ".join(words)
-            first = name.partition(" ")[0]
-            if len(name) > 2 and (
-                first.lower() in CUES.words("names.labs") or not names.is_common(first)
-            ):
-                start = folded.index(name, match.start("name"))
-                yield start, start + len(name), name
+def find_speakers(folded: str) -> list[Speaker]:
+    sites = ((*site.span(), site[0]) for site in _SITE.finditer(folded))
+    return sorted([*_in_latin(folded), *sites, *_in_chinese(folded)])
+
+
+def find_credited(folded: str) -> list[Speaker]:
+    """Within an item, `X reports` is about the item's source. Only `3× (Acme 2026)` is another."""
+    return [name for match in _CREDITED.finditer(folded) if (name := _own_words(match))]
+
+
+def verb_after(folded: str, end: int) -> str:
+    """The words of reporting that follow a name, if any do."""
+    gap = _BEFORE_THE_VERB.match(folded, end)
+    verb = SPEAKERS.pattern("reports").match(folded, gap.end() if gap else end)
+    return verb[0] if verb else ""
+
+
+def _in_latin(folded: str) -> Iterator[Speaker]:
+    for match in _NAME.finditer(folded):
+        if name := _own_words(match):
+            is_credited = SPEAKERS.precedes("credits", folded, name[0], _ARTICLE)
+            is_an_organisation = " " in name[2] and SPEAKERS.says("suffix", name[2])
+            if is_credited or is_an_organisation or verb_after(folded, match.end()):
+                yield name
+
+
+def _own_words(match: re.Match[str]) -> Speaker | None:
+    """In `vs Acme Labs vLLM 45 ms`, the engine is what was measured."""
+    words, stop = match[0].split(" "), CUES.words("names.generic", "names.pronouns")
+    while len(words) > 1 and names.is_common(words[-1]):
+        words.pop()
+    while words and words[0].lower() in stop:
+        words.pop(0)
+    name = " ".join(words)
+    is_a_lab = name.partition(" ")[0].lower() in CUES.words("names.labs")
+    if len(name) < 3 or (names.is_common(words[0]) and not is_a_lab):
+        return None
+    start = match.string.index(name, match.start())
+    return start, start + len(name), name
+
+
+def _in_chinese(folded: str) -> Iterator[Speaker]:
+    generic = SPEAKERS.pattern("chinese_suffix", "chinese_reports")
+    for name in _CHINESE.finditer(folded) if generic.search(folded) else ():
+        if not (generic.fullmatch(name[1]) or SPEAKERS.says("chinese_nobody", name[1])):
+            yield *name.span(1), name[1]

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from claimflow.briefs.records import Place
 from claimflow.briefs.structure.nodes import Node
 from claimflow.briefs.structure.sentences import Sentence
-from claimflow.identifiers import ADDRESS
+from claimflow.identifiers import without_addresses
 from claimflow.model import Mention
 
 _NOTE = re.compile(r"(?<![\w./@~-])[\w./@~-]{1,200}?\.(?:md|markdown|txt)(?![A-Za-z0-9])")
@@ -55,6 +55,6 @@ def _paths(sentence: Sentence) -> Iterator[tuple[str, Mention]]:
         if sentence.start <= link.start < end and "://" not in path and _NOTE.search(path):
             yield path, sentence.text.mention(link.start, link.end, sentence.lines)
     if ".md" in sentence.folded or ".txt" in sentence.folded or ".markdown" in sentence.folded:
-        plain = ADDRESS.sub(lambda address: " " * len(address[0]), sentence.folded)
+        plain = without_addresses(sentence.folded)
         for found in _NOTE.finditer(plain):
             yield sentence.shown[found.start() : found.end()], sentence.mention(*found.span())

@@ -8,7 +8,6 @@ from itertools import groupby
 from claimflow.briefs import names
 from claimflow.briefs.claims.figures import Found
 from claimflow.briefs.claims.pairs import (
-    ASIDE,
     LONGEST_GAP,
     Neighbours,
     find_pairs,
@@ -20,6 +19,7 @@ from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import are_comparable
 from claimflow.quantities.quantity import RELATIVE
 from claimflow.text.folding import fold_text
+from claimflow.text.sentences import ASIDE
 
 _BREAK = re.compile(r"[,;:。()|=]|—+|\.(?:\s|$)|\s-\s")
 _PHRASE_END = re.compile(rf"{_BREAK.pattern}|\s(?:and|while|from|with|on|at)\s|[从由]")
@@ -56,7 +56,7 @@ def is_same_metric(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
     ):
         return True
     own = {*pair.after.quantity.metrics, *pair.before.quantity.metrics}
-    return any(vocabulary.related(one, other) for one in named for other in own)
+    return vocabulary.any_related(named, own)
 
 
 def _in_block(block: list[Found], vocabulary: Vocabulary) -> Iterator[Change]:

@@ -9,11 +9,11 @@ from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Node, Rank
-from claimflow.briefs.structure.references import FILE_NAME, Cite, work
+from claimflow.briefs.structure.references import Cite, work
 from claimflow.briefs.structure.scopes import Layout, Scope
 from claimflow.briefs.structure.titles import title_of
 from claimflow.briefs.text import Text
-from claimflow.identifiers import ADDRESS, find_ids
+from claimflow.identifiers import find_ids, without_paths
 from claimflow.records import Citation, Ref
 from claimflow.text.folding import fold_text
 
@@ -49,7 +49,7 @@ def find_citations(layout: Layout) -> list[Citation]:
 
 def _tidy(words: str) -> str:
     """Words without the ids, addresses and file names among them, if any others are left."""
-    words = FILE_NAME.sub(" ", ADDRESS.sub(" ", words[:_REACH]))
+    words = without_paths(words[:_REACH])
     for found in reversed(find_ids(words)):
         words = words[: found.start] + words[found.end :]
     words = re.sub(rf"\((?:{_FILLER}|[^\w()])*\)|\[+\]+", " ", words, flags=re.I)

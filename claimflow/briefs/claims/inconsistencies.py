@@ -10,8 +10,8 @@ from claimflow.briefs import names
 from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.records import Count, Inconsistency, Place
-from claimflow.briefs.structure.references import FILE_NAME
 from claimflow.briefs.structure.sentences import Sentence
+from claimflow.identifiers import FILE_NAME
 from claimflow.rules import Rule
 
 _VOTES = re.compile(

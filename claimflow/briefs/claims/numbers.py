@@ -1,6 +1,5 @@
 """Which of a brief's quantities are claims, and about which source."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,7 +14,6 @@ from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefFigure, Count
 from claimflow.briefs.structure.nodes import Role
 from claimflow.briefs.structure.sentences import Sentence
-from claimflow.quantities import Quantity
 from claimflow.text.folding import fold_text
 from claimflow.text.spans import Span, Spans
 
@@ -161,8 +159,8 @@ def _echoes(entry: _Sourced, original: _Sourced) -> bool:
     shared = names.telling_words(entry.sentence.folded[max(0, start - 40) : end])
     shared &= names.telling_words(around)
     if ours.dimension == "number" and ours.value < 1000 and ours.step >= 1:
-        return len(shared) > 1 and not _is_round(ours)
-    return bool(shared) or not _is_round(ours)
+        return len(shared) > 1 and ours.digits > 1
+    return bool(shared) or ours.digits > 1
 
 
 def _wording(entry: _Sourced) -> frozenset[str]:
@@ -170,7 +168,3 @@ def _wording(entry: _Sourced) -> frozenset[str]:
     start, end = entry.sentence.clause(quantity.start)
     counts = quantity.dimension == "number" and quantity.value >= 100
     return names.content_words(entry.sentence.folded[start:end] * counts)
-
-
-def _is_round(quantity: Quantity) -> bool:
-    return len(re.sub(r"\D", "", f"{quantity.value:g}").strip("0")) < 2

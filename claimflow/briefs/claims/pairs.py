@@ -8,9 +8,9 @@ from claimflow.briefs.claims.figures import Found
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Pair
 from claimflow.quantities.arithmetic import are_comparable
+from claimflow.text.sentences import ASIDE
 
 LONGEST_GAP = 70
-ASIDE = re.compile(r"\([^()]*\)")
 _CLAUSE_BREAK = re.compile("[,;]")
 
 
@@ -53,10 +53,8 @@ def _link(one: Found, other: Found) -> Pair | None:
     between = ASIDE.sub("", gap(one, other)).strip()
     before = one.sentence.folded[: one.figure.quantity.start][-30:]
     after = other.sentence.folded[other.figure.quantity.end :].lstrip()
-    if not _CLAUSE_BREAK.search(between) and one.sentence is other.sentence:
-        starts = CUES.says("changes.from", before) or other.figure.quantity.origin
-        if CUES.says("changes.arrows", between) or (starts and CUES.says("changes.to", between)):
-            return Pair(one.figure, other.figure, ordered=True)
+    if one.sentence is other.sentence and other.figure.quantity.comes_from(one.figure.quantity):
+        return Pair(one.figure, other.figure, ordered=True)
     if CUES.pattern("changes.to", "changes.arrows").match(after) or (
         CUES.says("changes.from", between) and not between.isascii()
     ):

@@ -18,6 +18,7 @@ from claimflow.briefs.structure.nodes import Node, Rank, Role
 from claimflow.briefs.structure.references import work
 from claimflow.briefs.structure.scopes import Layout, Scope
 from claimflow.briefs.structure.sentences import Sentence
+from claimflow.text.sentences import ASIDE
 
 _JOURNAL = re.compile(r"doi\.org|openreview\.net|aclanthology\.org|usenix\.org|/doi/")
 _LINES_SHOWN = 12
@@ -150,7 +151,7 @@ class Tallies:
         yield self._values([found for part in parts for found in self._found[part]])
         for part in parts:
             if part.is_source_line and not part.children:
-                written = re.sub(r"\([^()]*\)", "", part.words.partition(":")[2])
+                written = ASIDE.sub("", part.words.partition(":")[2])
                 yield tally(
                     "sources listed", [part] * len(re.split(r"\s\+\s|[;、]|,\s|\s/\s", written))
                 )

@@ -7,6 +7,7 @@ from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.sentences import Sentence
+from claimflow.text.sentences import ASIDE
 
 _WORDS = CUES.in_order("counting.numbers")
 _NUMBER = (
@@ -82,7 +83,7 @@ def enumeration(folded: str, offset: int) -> list[str]:
         return []
     rest = folded[opening.end() :]
     for _ in range(3):
-        rest = re.sub(r"\([^()]*\)", "", rest)
+        rest = ASIDE.sub("", rest)
     rest = rest.partition(")")[0].rstrip("。. ")
     if re.search(r"等$|\betc\b|…|\.\.\.|^含|^如|^e\.g|^including", rest):
         return []

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import mammoth.docx
 from mammoth import documents
 
+from claimflow.briefs import limits
 from claimflow.briefs.formats.tables import check_size
-from claimflow.briefs.formats.webpage import superscript
 from claimflow.briefs.formats.word_package import open_package
 from claimflow.errors import InputError
+from claimflow.text.grids import place
+from claimflow.text.html import superscript
 
 _HEADING_STYLE = re.compile(r"(?:heading|标题) ?([1-6])|title", re.IGNORECASE)
 _CODE_STYLE = re.compile(r"code|preformatted|verbatim|macro", re.IGNORECASE)
@@ -97,16 +99,12 @@ class _Writer:
         first_line = len(self._lines) + 1
         placed: list[dict[int, str]] = [{} for _ in rows]
         for number, row in enumerate(rows):
-            column = 0
             for cell in row:
-                while column in placed[number]:
-                    column += 1
-                check_size(len(rows), column + max(cell.colspan, 1), first_line)
                 text = self._inline(cell.children).replace("|", "\\|")
                 repeat = "" if re.search("[0-9]", text.lstrip("*")[:2]) else text[:_LONGEST_REPEAT]
-                for covered in placed[number : number + cell.rowspan]:
-                    covered.update(dict.fromkeys(range(column, column + cell.colspan), repeat))
-                placed[number][column] = text
+                spanned = placed[number : number + max(cell.rowspan, 1)]
+                place(text, repeat, spanned, cell.colspan, limits.TABLE_COLUMNS + 1)
+                check_size(len(rows), len(placed[number]), first_line)
             cells = [placed[number].get(at, "") for at in range(max(placed[number], default=0) + 1)]
             self._lines.append(f"| {' | '.join(cells)} |")
             if number == 0:

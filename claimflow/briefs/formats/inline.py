@@ -35,7 +35,7 @@ _TOKENS = {
 _OPENING = r"[\\!%^=<`\[\]&*_~\u200b-\u200f\u2060\ufeff\xad]|data:|http"
 _EITHER = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _TOKENS.items())
 _TOKEN = re.compile(f"(?={_OPENING})(?:{_EITHER})", re.IGNORECASE)
-_HREF = re.compile(r"""href\s*=\s*["']?([^"'\s>]+)""", re.IGNORECASE)
+HREF = re.compile(r"""href\s*=\s*["']?([^"'\s>]+)""", re.IGNORECASE)
 _WIDE = re.compile(r"[\u2e80-\uffff]")
 
 
@@ -129,7 +129,7 @@ class _Reader:
         elif name == "a" and token["closing"] and self.anchor:
             self.out.links.append(self.anchor._replace(end=self.out.length))
             self.anchor = None
-        elif name == "a" and (href := _HREF.search(token[0])):
+        elif name == "a" and (href := HREF.search(token[0])):
             self.anchor = Link(self.out.length, 0, href[1], line, start + href.start(1))
 
     def _in_word(self) -> bool:

@@ -6,16 +6,19 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
+from claimflow.briefs import limits
 from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.formats.inline import HREF
 from claimflow.briefs.formats.tables import check_size
 from claimflow.briefs.formats.typed_page import read_typed
 from claimflow.briefs.text import Link, Text, TextBuilder
+from claimflow.text.grids import place
+from claimflow.text.html import HIDING_STYLE, superscript
 
 # Elements whose content is passed over, and what the report calls those that a person would miss.
 _UNREAD = dict.fromkeys(("title", "script", "style", "button", "template"), "")
 _UNREAD |= {"pre": "code", "nav": "menus", "svg": "images", "img": "images", "iframe": "frames"}
 _VOID = {"img", "br", "hr", "input", "meta", "link", "col", "wbr", "source", "embed", "area"}
-_HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
 _STRUCTURE = re.compile(r"<(?:h[1-6]|li|table)\b", re.IGNORECASE)
 # The parser stops at one of these.
 _STRAY_REFERENCE = re.compile(r"&(?=#(?!(?:[0-9]++|x[0-9a-f]++)(?![a-f])))", re.IGNORECASE)
@@ -52,32 +55,26 @@ def unread_parts(lines: list[str]) -> dict[str, list[int]]:
     return _Parser("\n".join(lines)).unread
 
 
-def superscript(text: str, before: str) -> str:
-    """An exponent gets its sign, and a bare reference mark goes: it would join the digits."""
-    if re.fullmatch(r"[-+−]?\d{1,3}", text) and re.search(r"(?<![\d.])(?:10|2)$", before):
-        return f"^{text}"
-    return "" if re.fullmatch(r"[\d\s,，*†‡§–-]+", text) else text
-
-
 @dataclass
 class _Table:
-    rows: list[list[Text]] = field(default_factory=list)
+    placed: defaultdict[int, dict[int, Text]] = field(default_factory=lambda: defaultdict(dict))
+    row: int = 0
+    """The number of the open row."""
     depth: int = 1
     in_cell: bool = False
     size: tuple[int, int] = (1, 1)
     """How many rows and columns the open cell spans."""
-    reaching: dict[int, tuple[int, Text]] = field(default_factory=dict)
-    """By column, a cell of a row above and the number of the last row that it spans."""
 
-    def place(self, cell: Text) -> None:
+    @property
+    def rows(self) -> list[list[Text]]:
+        rows, blank = (self.placed[n] for n in range(1, self.row + 1)), TextBuilder().build()
+        return [[row.get(at, blank) for at in range(max(row) + 1)] for row in rows if row]
+
+    def add(self, cell: Text) -> None:
         """A spanning cell heads each place that it covers, but gives its figures only once."""
-        row, (height, width) = self.rows[-1], self.size
         repeat = TextBuilder().build() if re.search("[0-9]", cell.folded[:2]) else cell
-        while self.reaching.get(len(row), (0,))[0] >= len(self.rows):
-            row.append(self.reaching[len(row)][1])
-        for text in [cell, *[repeat] * (width - 1)]:
-            self.reaching[len(row)] = (len(self.rows) + height - 1, repeat)
-            row.append(text)
+        spanned = [self.placed[self.row + below] for below in range(self.size[0])]
+        place(cell, repeat, spanned, self.size[1], limits.TABLE_COLUMNS)
 
 
 class _Parser(HTMLParser):
@@ -217,7 +214,7 @@ class _Parser(HTMLParser):
         if ends_paragraph or (self.hidden == [tag] and tag in ("li", "tr", "td")):
             self.hidden.clear()
         if not self.hidden:
-            unseen = "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or "")
+            unseen = "hidden" in attributes or HIDING_STYLE.search(attributes.get("style") or "")
             # A page that hides itself whole does so only until its script has run.
             if tag in ("html", "body") or not (unseen or tag in _UNREAD):
                 return False
@@ -243,7 +240,7 @@ class _Parser(HTMLParser):
     def _open_link(self) -> None:
         line, column = self.getpos()
         tag = self.get_starttag_text() or ""
-        if href := re.search(r"""href\s*=\s*["']?([^"'\s>]+)""", tag, re.IGNORECASE):
+        if href := HREF.search(tag):
             before = tag[: href.start(1)]
             if "\n" in before:
                 line, column, before = line + before.count("\n"), 0, before.rpartition("\n")[2]
@@ -268,17 +265,16 @@ class _Parser(HTMLParser):
         table.depth += tag == "table"
         if table.depth == 1 and tag in ("tr", "td", "th"):
             self._end_cell(table)
-            if tag == "tr" or not table.rows:
-                table.rows.append([])
+            table.row += tag == "tr" or not table.row
             table.in_cell = tag != "tr"
             table.size = (_span(attributes.get("rowspan")), _span(attributes.get("colspan")))
-            check_size(len(table.rows), len(table.rows[-1]) + table.size[1], line)
+            check_size(table.row, len(table.placed[table.row]) + table.size[1], line)
         elif tag in _BREAKS or tag in ("li", "tr", "td") or _HEADING.fullmatch(tag):
             self.out.add("\n", line, column, column)
 
     def _end_cell(self, table: _Table) -> None:
         if table.in_cell:
-            table.place(self._take())
+            table.add(self._take())
         else:
             self.end_block()
         table.in_cell = False

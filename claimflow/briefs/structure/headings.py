@@ -9,6 +9,7 @@ from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.text import Text
 from claimflow.quantities.numerals import han_integer
+from claimflow.text.sentences import ASIDE
 
 _DIGITS = "一二三四五六七八九"
 _FORMAL = "壹贰叁肆伍陆柒捌玖拾"
@@ -117,7 +118,7 @@ def label(folded: str) -> tuple[str, int]:
 @lru_cache(maxsize=4096)
 def is_labelled(name: str, words: str) -> bool:
     """Whether a label or a heading is about a cue, rather than a longer phrase that holds it."""
-    for part in re.split(r"[/&|]", re.sub(r"\([^()]*\)", "", words[:80])):
+    for part in re.split(r"[/&|]", ASIDE.sub("", words[:80])):
         part = part.strip()
         rest = CUES.pattern(name).sub("", part)
         if rest != part and len(re.findall(r"[a-z'0-9.-]+|\w", rest, re.I)) <= (

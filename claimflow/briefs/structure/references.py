@@ -9,16 +9,17 @@ from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.names import is_paper_title
 from claimflow.briefs.text import Link, Text
-from claimflow.identifiers import ADDRESS, FoundId, find_ids, split_version
+from claimflow.identifiers import (
+    ADDRESS,
+    FILE_NAME,
+    FoundId,
+    find_ids,
+    split_version,
+)
 from claimflow.model import Mention
 from claimflow.records import Ref
 from claimflow.text.spans import Spans
 
-FILE_NAME = re.compile(
-    r"(?<![\w./{}-])(?=[\w/{}-]*+\.)"
-    r"[\w./{}-]{1,200}\.(?:md|txt|pdf|docx|html?|jsonl?|csv|py|ya?ml|toml|png|jpe?g)\b",
-    re.ASCII,
-)
 _MARK = re.compile(r"\[\^?(?P<names>[\w -]{1,40}(?:, ?\w{1,3}){0,9})\]|【(?P<wide>[0-9]{1,3})】")
 _DEFINITION = re.compile(r"[\[【]\^?(?P<name>[\w -]{1,40})[\]】]:?\s*")
 _QUOTED = re.compile(r"《([^《》]{8,250})》|[\"“「]([^\"“”「」]{15,250})[\"”」]")

@@ -6,9 +6,9 @@ from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Node, Role
+from claimflow.text.sentences import ASIDE
 
 _LONGEST_LABEL = 40
-_ASIDE = re.compile(r"\s*\([^()]*\)")
 
 
 def block_role(node: Node) -> Role:
@@ -30,7 +30,7 @@ def label_role(label: str) -> Role | None:
     # Words that end in 是 open a sentence, and label nothing.
     if not label or len(label) > 2 * _LONGEST_LABEL or label.endswith("是"):
         return None
-    label = _ASIDE.sub("", label).strip()
+    label = " ".join(ASIDE.sub("", label).split())
     for role in (Role.OPINION, Role.PLAN):
         if len(label) < _LONGEST_LABEL and _is_about(label, role):
             return role

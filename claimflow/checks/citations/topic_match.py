@@ -7,8 +7,8 @@ from functools import cached_property
 
 from claimflow.briefs import ParsedBrief, names
 from claimflow.briefs.cues import CUES
-from claimflow.briefs.structure.references import FILE_NAME, work
-from claimflow.identifiers import ADDRESS
+from claimflow.briefs.structure.references import work
+from claimflow.identifiers import without_paths
 from claimflow.matching.abbreviations import find_long_forms
 from claimflow.matching.lexicon import Lexicon
 from claimflow.matching.source import read_source
@@ -87,8 +87,7 @@ class Descriptions:
         coined = find_long_forms([paper.abstract]).keys() - self._lexicon.rarity.keys()
         if coined & keys_of(text) and not names.is_coined(name):
             return TopicFit.WORDS
-        for noise in (ADDRESS, FILE_NAME, _HOUSEKEEPING):
-            text = noise.sub(" ", text)
+        text = _HOUSEKEEPING.sub(" ", without_paths(text))
         text = text.replace(name, " ") if name else text
         shared, total = shared_words(text, paper, self._lexicon)
         if total < LEAST_WORDS:

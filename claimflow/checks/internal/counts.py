@@ -3,10 +3,11 @@
 import re
 
 from claimflow.briefs.records import Count, Tally
-from claimflow.checks.internal.places import BRIEF, at_lines
+from claimflow.checks.internal.places import BRIEF
 from claimflow.model import ClaimKind, Evidence, Status, Verdict
 from claimflow.records import CheckResult
 from claimflow.rules import Rule
+from claimflow.wording import at_lines
 
 
 def check_count(count: Count) -> CheckResult:

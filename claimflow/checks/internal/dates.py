@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from claimflow.briefs.names import share_most
 from claimflow.briefs.records import Event
-from claimflow.checks.internal.places import at_lines, consistency
+from claimflow.checks.internal.places import consistency
 from claimflow.model import Status
 from claimflow.records import CheckResult
 from claimflow.rules import Rule
+from claimflow.wording import at_lines
 
 _MOST_THINGS = 100
 

@@ -32,12 +32,6 @@ def consistency(
     )
 
 
-def at_lines(lines: Iterable[int]) -> str:
-    unique = sorted(set(lines))
-    shown = ", ".join(map(str, unique[:8])) + ", …" * (len(unique) > 8)
-    return f"line{'s' * (len(unique) > 1)} {shown}"
-
-
 def check_inconsistency(found: Inconsistency) -> CheckResult:
     key = f"{found.rule}|{found.key}"
     return consistency(key, Status.NEEDS_REVIEW, found.rule, found.reason, found.places)

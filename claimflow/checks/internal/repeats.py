@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from claimflow.briefs.names import share_most
 from claimflow.briefs.records import BriefFigure
-from claimflow.checks.internal.places import at_lines, consistency
-from claimflow.checks.same_fact import differ, may_be_one_fact, share_a_metric
+from claimflow.checks.internal.places import consistency
+from claimflow.checks.same_fact import differ, may_be_one_fact
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import are_complements, is_rounding, may_be_slip
 from claimflow.records import CheckResult, FlagText
 from claimflow.rules import Rule
+from claimflow.wording import at_lines
 
 Repeats = list[BriefFigure]
 """The figures that give one value for one work."""
@@ -103,7 +104,7 @@ def _likeness(
         if not may_be_one_fact(ours, theirs, vocabulary) or _set_apart(ours, theirs):
             continue
         overlap = _overlap(ours, theirs, vocabulary)
-        same_metric = share_a_metric(ours, theirs, vocabulary)
+        same_metric = vocabulary.any_related(ours.metrics, theirs.metrics)
         counted = bool(set(ours.noun) & set(theirs.noun))
         if restated and _has_original(other) and not value[0].work:
             alike = overlap >= 0.5

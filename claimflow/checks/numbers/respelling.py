@@ -4,9 +4,9 @@ import re
 from decimal import Decimal
 
 from claimflow.briefs.records import BriefFigure
+from claimflow.quantities.numerals import WRITTEN
 from claimflow.quantities.quantity import Value
 
-_NUMBER = re.compile(r"\d+(?:[,，]\d{3})*(?:[.．]\d+)?")
 _WIDE = str.maketrans("0123456789,.", "０１２３４５６７８９，．")
 _BOUNDS = frozenset({"at_least", "at_most", "about"})
 
@@ -24,7 +24,7 @@ def corrected(figure: BriefFigure, right: Value) -> str | None:
 def respelled(figure: BriefFigure, values: list[float], step: float) -> str | None:
     """`values` and their last digit's `step` are in the base unit."""
     text, scale = figure.mention.text, figure.quantity.scale
-    written = list(_NUMBER.finditer(text))
+    written = list(WRITTEN.finditer(text))
     if len(written) != len(values) or figure.quantity.fraction:
         return None
     places = max(0, -Decimal(f"{step / scale:.6g}").adjusted())

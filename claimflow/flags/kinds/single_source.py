@@ -19,6 +19,7 @@ from claimflow.model import Evidence
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import follows_from
 from claimflow.quantities.figure import Figure
+from claimflow.quantities.numerals import WRITTEN
 from claimflow.records import Ref
 from claimflow.text.sentences import phrases, statements
 from claimflow.wording import listed
@@ -28,7 +29,6 @@ MOST_REPEATS = 50
 MOST_INPUTS = 24
 
 _ADDRESS = re.compile(r"https?://(?:www\.)?(github\.com/[^/]+|[^/]+)")
-_DIGITS = re.compile(r"\d[\d,]*(?<!,)(?:\.\d+)?")
 _NUMBER_WORDS = ("No", "One", "Two", "Three", "Four", "Five")
 
 
@@ -61,7 +61,7 @@ def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
         remarks.append("The ratio's inputs are not given.")
     provenance = Provenance(
         figures=[figure.text for figure in figures],
-        digits=next(filter(None, (_DIGITS.findall(figure.text) for figure in figures)), [None])[0],
+        digits=next(filter(None, (WRITTEN.findall(figure.text) for figure in figures)), [None])[0],
         topic=topic,
         origins=origins,
         remarks=remarks,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from claimflow.conditions import CONDITION_CUES, Setting
+from claimflow.conditions import CONDITION_CUES, Setting, switch_at
 from claimflow.cues import any_of
 from claimflow.flags.clauses import blanked
 from claimflow.measure.factors import Factor, parse_level
@@ -185,13 +185,8 @@ def _switched(
     topics: Sequence[str],
 ) -> list[Setting]:
     """`On` is left out where the sentence says more, such as the method or the size."""
-    found = []
-    for each in switches:
-        for state in ("off", "on"):
-            is_led = CONDITION_CUES.precedes(f"switch.{state}_before", text, each.start)
-            if is_led or CONDITION_CUES.follows(f"switch.{state}_after", text, each.end):
-                found.append(each._replace(values=(state == "on",)))
-                break
+    states = ((each, switch_at(text, each.start, each.end)) for each in switches)
+    found = [each._replace(values=(is_on,)) for each, is_on in states if is_on is not None]
     around = [name for name in topics if _is_switch(factors[name])]
     for state in ("off", "on"):
         for match in CUES.pattern(f"switch.{state}").finditer(text):

@@ -9,7 +9,8 @@ from typing import Any
 from claimflow.conditions import ASSIGNS, CONDITION_CUES, Setting, is_count, settings_in
 from claimflow.flags.clauses import blanked
 from claimflow.flags.products import Products
-from claimflow.flags.versions import find_versions, without_addresses
+from claimflow.flags.versions import find_versions
+from claimflow.identifiers import without_addresses
 from claimflow.measure.factors import Factor
 from claimflow.measure.job import MOST_GPUS, SLO_LIMITS
 from claimflow.measure.planning.cues import CUES
@@ -75,9 +76,8 @@ def with_shared_units(plain: str, quantities: Sequence[Quantity]) -> list[Quanti
             and is_free
             and ("," in each.text or may_be_slip(last.value / last.scale, each.value))
         ):
-            sizes = {name: getattr(each, name) * last.scale for name in ("value", "high", "step")}
-            unit = {name: getattr(last, name) for name in ("dimension", "unit", "scale", "metrics")}
-            each = replace(each, **sizes, **unit, setting=False, borrowed=True)
+            each = each.in_unit(last.dimension, last.unit, last.scale)
+            each = replace(each, metrics=last.metrics, setting=False, borrowed=True)
         found.append(each)
     return found
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from claimflow.sources.documents.grid import MAX_COLUMNS, MAX_ROWS, CellGrid, Row, Slot, is_figure
 from claimflow.sources.documents.markup import Element, classes, is_unseen, text_of, tidy
+from claimflow.text.grids import place
 
 RULE_ABOVE = frozenset({"ltx_border_t", "ltx_border_tt", "ltx_border_T"})
 RULE_BELOW = frozenset({"ltx_border_b", "ltx_border_bb", "ltx_border_B"})
@@ -28,7 +29,9 @@ def read_grid(table: Element) -> CellGrid:
     ruled = set()
     for index, row in enumerate(drawn):
         cells = _cells(row)
-        _place(cells, placed, index)
+        for cell in cells[:MAX_COLUMNS]:
+            slot, spanned = Slot(text_of(cell) or _cited(cell)), _span(cell, "rowspan")
+            place(slot, slot, placed[index : index + spanned], _span(cell, "colspan"), MAX_COLUMNS)
         if (
             cells
             and all(classes(cell) & RULE_ABOVE for cell in cells)
@@ -68,18 +71,6 @@ def _rows(element: Element) -> Iterator[Element]:
 
 def _cells(row: Element) -> list[Element]:
     return [cell for cell in row if cell.tag in ("td", "th") or "ltx_td" in classes(cell)]
-
-
-def _place(cells: list[Element], placed: list[dict[int, Slot]], index: int) -> None:
-    column = 0
-    for cell in cells:
-        while column in placed[index]:
-            column += 1
-        slot = Slot(text_of(cell) or _cited(cell))
-        columns = range(column, min(column + _span(cell, "colspan"), MAX_COLUMNS))
-        for row in placed[index : index + _span(cell, "rowspan")] if columns else ():
-            row.update(dict.fromkeys(columns, slot))
-        column += len(columns)
 
 
 def _cited(cell: Element) -> str:

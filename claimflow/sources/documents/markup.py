@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from claimflow.sources.documents.content import Unreadable
+from claimflow.text.html import HIDING_STYLE, superscript
 
 Element = etree._Element
 
@@ -28,9 +29,7 @@ SPACED_CLASSES = frozenset({"ltx_td", "ltx_p", "ltx_tr"})
 SCRIPT_MARKS = {"msup": "^", "msub": "_", "msubsup": "_^", "mfrac": "/"}
 RELATIONS = frozenset("=≈<>≤≥→±∈")
 
-_HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\u2061\u2062\u2063\u00ad\ufeff"))
-_EXPONENT = re.compile(r"[-+−]?\d{1,3}")
 
 
 def parse(html: str) -> Element:
@@ -55,7 +54,7 @@ def is_unseen(element: Element) -> bool:
         element.tag in UNSEEN_TAGS
         or not names.isdisjoint(UNSEEN_CLASSES)
         or element.get("hidden") is not None
-        or bool(_HIDING_STYLE.search(element.get("style", "")))
+        or bool(HIDING_STYLE.search(element.get("style", "")))
     )
 
 
@@ -99,9 +98,7 @@ def _script(element: Element, before: str) -> str:
     text = text_of(element)
     if element.tag == "sub":
         return (" " if before[-1:].isdigit() else "_") + text
-    if _EXPONENT.fullmatch(text) and element.find(".//a") is None:
-        return f"^{text}" if re.search(r"(?<![\d.])(?:10|2)$", before) else ""
-    return text if text.isalpha() else ""
+    return superscript(text, before) if element.find(".//a") is None else ""
 
 
 def _citation(element: Element) -> str:

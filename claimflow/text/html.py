@@ -1,0 +1,12 @@
+"""What a reader sees of HTML, in a brief and in a source alike."""
+
+import re
+
+HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
+
+
+def superscript(text: str, before: str) -> str:
+    """An exponent gets its sign, and a bare reference mark goes: it would join the digits."""
+    if re.fullmatch(r"[-+−]?\d{1,3}", text) and re.search(r"(?<![\d.])(?:10|2)$", before):
+        return f"^{text}"
+    return text if re.search(r"[^\W\d]|[\[(]", text) else ""
