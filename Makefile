@@ -37,7 +37,8 @@ train: install
 	  --briefs $(addprefix $(CORPUS)/,real/a real/b real/c digests) --notes $(CORPUS)/real/notes \
 	  --written $(addprefix training/written/,notes page-notes digests) \
 	  --cases $(wildcard $(CASES)/numbers-[1-9].jsonl) $(CASES)/numbers-10.jsonl $(CORPUS)/cases/numbers.jsonl \
-	  --long-cases $(wildcard $(CASES)/fulltext-[1-6].jsonl $(CASES)/pages-[1-4].jsonl) $(CORPUS)/cases/fulltext.jsonl
+	  --long-cases $(wildcard $(CASES)/fulltext-[1-6].jsonl $(CASES)/pages-[1-4].jsonl) \
+	    $(CORPUS)/cases/fulltext.jsonl training/written/cases.jsonl
 
 accuracy: install
 	$(BIN)/python benchmarks/accuracy.py $(CORPUS)

@@ -56,7 +56,9 @@ def fit_to_signs(
     """The answer follows the claim's own value by the `trend`, 1 or -1, and others against it."""
     if len(set(answers)) < 2:
         return NO_TREES
-    trends = dict.fromkeys(("rival", "near", "beside", "in_same_part", "is_excluded"), -trend)
+    trends = dict.fromkeys(
+        ("rival", "near", "beside", "in_same_part", "is_excluded", "lead"), -trend
+    )
     trends |= dict.fromkeys(("agreeing", "exact", "is_rival_excluded", "shared_words"), trend)
     parameters = PARAMETERS | {
         "objective": "binary",

@@ -73,7 +73,8 @@ def _example(citing: Citing, claim: Figure, found: Candidates) -> Example | None
     elif WRONG_UNIT.search(kind):
         right = np.array([same_digits(quantity, figure.quantity) for figure in figures])
     elif label == "contradicted" and not WRONG_WORDING.search(kind):
-        right = alike & ~agrees
+        # In a long source that leaves too many to learn from.
+        right = alike & ~agrees & (not citing.source.is_long)
     elif not right.any() and (label or not citing.source.is_long):
         operands = {figure for one in derivations(quantity, figures) for figure in one.operands}
         right = np.array([figure in operands for figure in figures])

@@ -76,6 +76,7 @@ class CandidateFinder:
             rank_features(relevance[positions], figures, competing),
             word_features(words, positions, competing, index),
             reading_features(claim, words, positions, len(shortlist), index, self._vocabulary),
+            np.array(index.headers.features(index.said(words), figures), dtype=np.float32),
         ]
         return Candidates(
             figures,

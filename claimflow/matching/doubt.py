@@ -1,5 +1,6 @@
 """The signs that a claim's value is right or wrong, beside the figures that may be meant."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import Agreement, look_alike, same_dimension, same_order
 from claimflow.quantities.figure import Figure
 from claimflow.quantities.quantity import RELATIVE, UNITLESS
+
+_NEVER = 1e-4
 
 
 class Match(NamedTuple):
@@ -56,7 +59,11 @@ class Signs(NamedTuple):
     is_rival_near: bool
     is_rival_quoted: bool
     is_rival_a_cell: bool
+    is_in_a_cell: bool
+    """The likeliest figure with the claim's value is."""
     is_long: bool
+    lead: float
+    """How many times likelier the rival is than the claim's value, as a logarithm."""
     words: float
     unknown_words: float
     shared_words: float
@@ -108,7 +115,9 @@ def signs(
         is_rival_near=bool(rival and look_alike(claim, rival.figure.quantity)),
         is_rival_quoted=bool(rival and rival.is_quoted),
         is_rival_a_cell=bool(rival and rival.figure.table),
+        is_in_a_cell=bool(agreeing and agreeing[0].figure.table),
         is_long=is_long,
+        lead=math.log(((rival.probability if rival else 0) + _NEVER) / (total(agreeing) + _NEVER)),
         **wording._asdict(),
     )
 

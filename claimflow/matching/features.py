@@ -16,7 +16,7 @@ from claimflow.matching.index import FigureIndex, Floats, unpack
 from claimflow.matching.windows import Surroundings, mask
 from claimflow.matching.windows import Window as W
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import same_digits, same_dimension, same_order
+from claimflow.quantities.arithmetic import look_alike, same_digits, same_dimension, same_order
 from claimflow.quantities.figure import Figure
 
 # The windows that are compared: the claim's, then the candidate's.
@@ -30,6 +30,8 @@ _PAIRS = [
     (W.NAME, W.CONTEXT), (W.NUMBER, W.PHRASE), (W.VALUES, W.VALUES), (W.PHRASE, W.ROW),
     (W.PHRASE, W.COLUMN), (W.CONTEXT, W.ROW), (W.CONTEXT, W.COLUMN), (W.CONTEXT, W.NAME),
     (W.CONTEXT, W.NUMBER), (W.SENTENCE, W.SCOPE), (W.NAME, W.SCOPE),
+    (W.PHRASE, W.BEFORE), (W.PHRASE, W.AFTER), (W.PHRASE, W.LEFT), (W.PHRASE, W.RIGHT),
+    (W.SENTENCE, W.CLAUSE), (W.SENTENCE, W.OWN), (W.NUMBER, W.CONTEXT),
     (W.SENTENCE, W.CONTEXT), (W.SENTENCE, W.ROW), (W.SENTENCE, W.COLUMN),
 ]  # fmt: skip
 _OURS, _THEIRS = np.array(_PAIRS).T
@@ -86,6 +88,7 @@ def word_features(
             telling,
             of_cell,
             _lead(np.hstack([shared, of_cell]), competes),
+            _lead_among_fellows(telling, [index.source.figures[at] for at in candidates], competes),
             totals[:, _DESCRIBED],
             np.broadcast_to(of_claim, (len(candidates), len(of_claim))),
         ],
@@ -171,9 +174,12 @@ def reading_features(
                 _fit(ours.condition, theirs.condition),
                 _fit(ours.lacking, theirs.lacking),
                 bool(ours.lacking & theirs.own - theirs.lacking),
+                bool(theirs.lacking & ours.own - ours.lacking),
                 of_baseline == _speaks_of_baseline(figure),
                 *_clashes(ours, theirs, vocabulary),
                 index.source.is_long and (same_order(ours, theirs) or same_digits(ours, theirs)),
+                index.source.is_long and look_alike(ours, theirs),
+                index.source.is_long and _decimals(ours) - _decimals(theirs),
             )
         )
     return np.array(rows, dtype=np.float32)
@@ -185,6 +191,15 @@ def _lead(values: Floats, competes: np.typing.NDArray[np.bool_]) -> Floats:
     second, best = np.sort(contenders, axis=0)[-2:]
     is_best = (values == best) & competes[:, None]
     return np.asarray(values - np.where(is_best, second, best), dtype=np.float32)
+
+
+def _lead_among_fellows(
+    values: Floats, figures: Sequence[Figure], competes: np.typing.NDArray[np.bool_]
+) -> Floats:
+    """Each value less the best among the other rivals of its sentence, or of its table."""
+    places = np.array([hash(figure.table or figure.sentence) for figure in figures])
+    fellows = (places[:, None] == places) & competes & ~np.eye(len(figures), dtype=bool)
+    return np.asarray(values - (fellows[:, :, None] * values).max(axis=1), dtype=np.float32)
 
 
 @lru_cache(maxsize=4096)
@@ -223,6 +238,10 @@ def _description(figure: Figure, place: tuple[int, int], names_source: bool) -> 
         _speaks_of_baseline(figure),
         *place,
     )
+
+
+def _decimals(quantity: Quantity) -> int:
+    return round(-math.log10(quantity.step / quantity.scale or 1))
 
 
 def _fit(ours: Iterable[str], theirs: Iterable[str]) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from claimflow.matching.abbreviations import find_long_forms, with_other_forms
+from claimflow.matching.headers import Headers
 from claimflow.matching.lexicon import Lexicon
 from claimflow.matching.source import Source
 from claimflow.matching.windows import Surroundings, Window, mask, surroundings
@@ -51,6 +52,7 @@ class FigureIndex:
         self.keys = frozenset().union(*self.windows, self.name_keys)
         """All the words near any figure."""
         self._posting = cache(self._find_posting)
+        self.headers = Headers(source.figures, self.windows, lexicon.rarity)
         self._totals: dict[int, Floats] = {}
         captions = dict.fromkeys(text for f in source.figures if f.table for text in f.context)
         self._long_forms = find_long_forms([*captions, *(p.text for p in source.passages)])
@@ -70,6 +72,14 @@ class FigureIndex:
             weights = np.array([rarity.get(key, 1) for key in windows], dtype=np.float32)
             self._totals[position] = weights @ unpack(np.fromiter(windows.values(), np.int32))
         return self._totals[position]
+
+    def said(self, words: Surroundings) -> dict[str, float]:
+        """A claim's words, each weighed by its rarity and by how near it stands."""
+        rarity, strength = self.lexicon.rarity, words.strength
+        return {
+            key: rarity.get(key, 1) * _nearness(bits) * strength.get(key, 1)
+            for key, bits in words.windows.items()
+        }
 
     def relevance(self, words: Surroundings) -> Floats:
         """For each figure, how many rare words it shares with a claim. Long phrases count less."""

@@ -20,6 +20,7 @@ _LONGEST_LEAD_IN = 300
 _STARTS_WITH_DIGIT = re.compile(r"\W{0,4}\d")
 _YEAR_LIKE = re.compile(r"(?:19|20)\d\d")
 _NUMBERING = re.compile(r"^(?:[Tt]able|Figure) \S+|§[\dA-Z.]*\d\.? |, page \d+|\bpage \d+")
+_TABLE = re.compile(r"Table [\dIVX]+\b")
 _OWN_NAME = re.compile(
     r"^([\w+.-]{2,30}(?: [\w+.-]+)?):|\b(?:propose|present|introduce)s? ([A-Z][\w+-]{1,30})[,:]"
 )
@@ -95,10 +96,10 @@ def _read(key: _Key, vocabulary: Vocabulary) -> Source:
         )
     passages += key.document.passages
     figures = list(figures_in(passages, vocabulary))
-    sound = set()
+    sound, mentions = set(), _mentions_of_tables(passages)
     for position, table in enumerate(key.document.tables):
         label = f"{position} {table.locator}"
-        cells = list(_in_table(table, label, vocabulary))
+        cells = list(_in_table(table, label, mentions[table.locator], vocabulary))
         figures += cells
         places = {(tuple(c.row), tuple(c.column)) for c in table.cells if c.row and c.column}
         if len(places) >= len({(cell.locator, cell.sentence) for cell in cells}):
@@ -110,7 +111,20 @@ _read_short = lru_cache(maxsize=1024)(_read)
 _read_long = lru_cache(maxsize=4)(_read)
 
 
-def _in_table(table: Table, label: str, vocabulary: Vocabulary) -> Iterator[Figure]:
+def _mentions_of_tables(passages: Iterable[Passage]) -> defaultdict[str, list[str]]:
+    """By its label, the sentences that refer to a table, each after its section's heading."""
+    found = defaultdict(list)
+    for passage in passages:
+        is_text = "Table" in passage.text and not passage.locator.endswith("caption")
+        for sentence in sentences(passage.text) if is_text else ():
+            for label in _TABLE.findall(sentence):
+                found[label].append(f"{_NUMBERING.sub('', passage.locator)}: {sentence}")
+    return found
+
+
+def _in_table(
+    table: Table, label: str, mentions: Sequence[str], vocabulary: Vocabulary
+) -> Iterator[Figure]:
     read = [(cell, _in_cell(cell, table.caption, vocabulary)) for cell in table.cells]
     neighbours: dict[tuple[str, ...], list[Quantity]] = defaultdict(list)
     remarks: dict[tuple[str, ...], list[str]] = defaultdict(list)
@@ -132,7 +146,12 @@ def _in_table(table: Table, label: str, vocabulary: Vocabulary) -> Iterator[Figu
                 row=tuple(cell.row),
                 column=tuple(cell.column),
                 table=label,
-                context=(" ; ".join(remarks[tuple(cell.row)]), table.caption, heading),
+                context=(
+                    " ; ".join(remarks[tuple(cell.row)]),
+                    table.caption,
+                    heading,
+                    *mentions[:2],
+                ),
             )
 
 

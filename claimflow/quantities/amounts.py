@@ -73,6 +73,7 @@ def find_amounts(text: str, numbered: frozenset[str]) -> list[Amount]:
         first, second = amounts[index : index + 2]
         if _SHARES_UNIT.fullmatch(text, first.end, second.start):
             listed = text[first.end] == "," and (first.step < 1) != (second.step < second.scale)
+            listed |= text[first.end] == "," and text.endswith("=", 0, first.start)
             amounts[index] = first if listed else _with_unit_of(first, second)
         if _VERSUS.fullmatch(text, first.end, second.start) and first.unit:
             amounts[index + 1] = _with_unit_of(second, first)

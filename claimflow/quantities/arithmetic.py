@@ -242,6 +242,8 @@ def leaves_room(claim: Value, source: Value) -> bool:
         is_inside = source.value <= claim.value and claim.high <= source.high
         return is_inside and not claim.is_range and not claim.qualifiers & {"up_to", "reaching"}
     low, high = could_be(source)
+    if claim.step < source.step and source.digits > 1:  # the source may have cut 17.6 to 17
+        high = max(high, source.high + 0.99 * source.step)
     is_within = (
         low <= claim.high <= (high if source.spelled else min(high, source.high * (1 + BOUND)))
     )

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple, cast
 
 from claimflow.quantities.clauses import DIRECTIONS, MARKERS
+from claimflow.quantities.modifiers import lacking
 from claimflow.quantities.quantity import OWN, RELATIVE, SHARED, Direction, Quantity
 from claimflow.quantities.units import Unit, read_multiplier, read_unit
 from claimflow.quantities.vocabulary import Vocabulary
@@ -14,6 +15,7 @@ from claimflow.text.folding import strip_markup
 
 _UNIT_AT = re.compile(r"[(\[] ?(?:in )?|\bin |(?=%[↑↓ ]*$)|^(?=%)|\b(?=\w+/s$)")
 _POWER = re.compile(r"(?:10\^|\b1e)(\d{1,2})\b")
+_COUNTS = re.compile("param|token|size|参数", re.IGNORECASE)
 _HEADERS = 2
 _SHORT = 12
 _CELL_TERMS = 3
@@ -27,6 +29,7 @@ class _Label(NamedTuple):
     terms: frozenset[str]
     core: frozenset[str]
     names: frozenset[str]
+    lacking: frozenset[str]
     metrics: tuple[str, ...]
     direction: Direction | None
     is_peak: bool
@@ -63,6 +66,7 @@ def in_context(quantity: Quantity, context: Sequence[str], vocabulary: Vocabular
         qualifiers=quantity.qualifiers or frozenset("up_to" for h in headers if h.is_peak),
         subject=quantity.subject.union(*(label.core for label in headers)),
         names=quantity.names.union(*(label.names for label in headers)),
+        lacking=quantity.lacking.union(*(label.lacking for label in headers)),
     )
 
 
@@ -82,7 +86,10 @@ def _unit_of(header: str) -> Unit | None:
         endings = ")],/↑↓.; " if opening[0] != "in " else ")],.;"
         if (unit := read_unit(plain, at)) and plain[unit[1] : unit[1] + 1] in endings:
             return unit[0]
-        if (size := read_multiplier(plain, at)) and plain[size[1] : size[1] + 1] in ")]":
+        # The `(T)` of `Aster(T)`, or of a caption's legend, is no trillion.
+        is_a_label = len(plain.split()) <= _SHORT and (_COUNTS.search(plain) or " (" in plain)
+        size = read_multiplier(plain, at)
+        if size and plain[size[1] : size[1] + 1] in ")]" and (is_a_label or size[1] > at + 1):
             return Unit("number", size[0], "")
     power = _POWER.search(plain) if len(plain.split()) <= _SHORT else None
     return Unit("number", 10.0 ** int(power[1]), "") if power else None
@@ -100,6 +107,7 @@ def _read_label(text: str, vocabulary: Vocabulary) -> _Label:
         terms=frozenset(term for token in tokens for term in token.terms),
         core=frozenset(term for token in core for term in token.terms),
         names=frozenset(term for token in tokens if token.is_name for term in token.terms),
+        lacking=frozenset(t for at in lacking(tokens, range(len(tokens))) for t in tokens[at].terms),
         metrics=vocabulary.narrowest(token.metric for token in core if token.metric),
         direction=cast(Direction | None, next(moves, None)),
         is_peak=any(token.cue == "up_to" for token in core),

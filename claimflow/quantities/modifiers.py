@@ -25,9 +25,10 @@ _WORST_CASES = {"intheworstcase", "atworst", "最坏情况下", "最差情况下
 _ADVERBS |= _WORST_CASES
 _DENIALS = {"not", "never", "cannot", "doesn", "didn", "isn", "aren", "wasn"}
 _DENIALS |= {"不是", "并非", "并不", "并未", "并没有", "绝非"}
-_NEGATIONS = _DENIALS | {"no", "none", "without", "没有", "无", "未"}
+_NEGATIONS = _DENIALS | {"no", "none", "without", "fail", "struggle", "没有", "无", "未", "难以"}
 _TIMINGS: dict[str, Direction] = {"later": "worse", "earlier": "better"}
-_ABSENCES = {"without", "no", "不用", "不做", "不加", "不经", "未经", "无需", "不使用"}
+_ABSENCES = {"without", "w/o", "no", "removing", "dropping", "disabling", "去掉", "去除", "移除"}
+_ABSENCES |= {"不用", "不做", "不加", "不带", "不经", "未经", "无", "无需", "不使用", "关闭"}
 _CHANGES = {"saving", "gain", "reduction", "improvement", "speedup"}
 _IN_NOUN = ("", "filler")
 _LONGEST_NOUN = 5
@@ -132,7 +133,7 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
     for distance, position in sorted(near):
         if tokens[position].cue in DIRECTIONS:
             beside = tokens[max(0, position - 1) : position + 3]
-            if not found or distance < 3 or any(token.metric for token in beside):
+            if not found or is_by or distance < 3 or any(token.metric for token in beside):
                 found.append(cast(Direction, tokens[position].cue))
     is_extra = any(tokens[position].cue == "extra" for distance, position in near if distance < 4)
     return found or (["up"] if is_extra else [])
@@ -215,7 +216,8 @@ def explicit(tokens: Sequence[Token], clause: Clause, position: int) -> set[str]
         found |= {*earlier[:1]} & QUALIFIERS
     found |= {_POSTPOSED[follow]} if follow in _POSTPOSED else set()
     found |= {t.cue for t in tokens[clause.start : clause.end] if t.text in _ADVERBS}
-    if any(token.text in _NEGATIONS for token in tokens[max(0, position - 8) : position]):
+    # `No model that we tried exceeds 70%` is an upper bound.
+    if any(token.text in _NEGATIONS for token in tokens[max(0, position - 14) : position]):
         found -= {"at_least", "at_most"}
     is_worded = any(tokens[at].cue in DIRECTIONS for at in clause.right[:3])
     # To recover 30% of a loss is to reduce it by 30%.
@@ -229,7 +231,7 @@ def explicit(tokens: Sequence[Token], clause: Clause, position: int) -> set[str]
     if (
         lead == "by"
         or lead in DIRECTIONS
-        or (is_worded and not is_part)
+        or (is_worded and not is_part and lead != "keep")
         or _timing(tokens, position)
     ):
         return found | {"change"}

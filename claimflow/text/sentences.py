@@ -10,11 +10,12 @@ from claimflow.text.spans import Span, Spans
 LONGEST = 900
 """A longer sentence is cut at a clause, since the work on a sentence grows as its square."""
 
+# After a number, as in `5 s.` and `3 sec.`, some are units.
 _ABBREVIATIONS = (
-    r"v\.?s|e\.g|i\.e|w\.r\.t|al|figs?|no|approx|cf|dr|sec|eq[ns]?|avg|resp|inc|tab|alg"
-    r"|jan|feb|aug|sept?|oct|nov|dec|[a-z]"
+    r"v\.?s|e\.g|i\.e|w\.r\.t|al|figs?|no|approx|cf|dr|eq[ns]?|resp|inc|tab|alg"
+    r"|(?<!\d )(?:jan|feb|aug|sept?|oct|nov|dec|sec|avg|[a-z])"
 )
-_ABBREVIATED = re.compile(rf"(?<![^\s(\u4e00-\u9fff])(?<!\d )(?:{_ABBREVIATIONS})$", re.IGNORECASE)
+_ABBREVIATED = re.compile(rf"(?<![^\s(\u4e00-\u9fff])(?:{_ABBREVIATIONS})$", re.IGNORECASE)
 # `vLLM`, `llama.cpp` and `ii)` may open a sentence, and a plain lower-case word does not.
 _LOWER_CASE_WORD = r"[a-z]++(?![A-Z)]|\.[a-z])"
 _CLOSING = r"[\"”')」』]{0,2}"

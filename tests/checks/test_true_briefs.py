@@ -58,6 +58,11 @@ def test_a_figure_given_as_the_sources_is_still_contradicted(text):
         "批大小 4→16，提升 2.2 倍。",
         "Traffic doubled: p99 went from 600 ms to 700 ms.",
         "Each step fell from 30 ms to 20 ms, saving 9 s.",
+        "显存最多降至 1/5（如 Aster 从 36 GB 降至 18 GB）。",
+        "召回率提升 41.5%（9/9 个数据集改善）。",
+        "It has more wins (30 vs 12) and fewer losses (14 vs 25).",
+        "深度从 D=6 降至 D=3 使命中率降至 71%。",
+        "得分提升 +12.40，在另一套测试上超过 Aster（58.00 vs 51.00）。",
     ],
 )
 def test_a_figure_about_something_else_is_not_worked_from_the_pair(text):

@@ -126,6 +126,7 @@ SUPPORTED = [
     (QUALITY, "模型有 ⟦700 亿⟧参数", "in-a-name"),
 ]
 CONTRADICTED = [
+    ("It improves TTFT by 22%.", "TTFT ⟦+22%⟧", "direction-flipped"),
     (BUDGETS, "The speedup averages ⟦4.6x⟧.", "other-qualifier"),
     (TWO_RUNS, "和 vLLM 比，容量提升 ⟦4.6 倍⟧", "other-baseline"),
     (SERVING, "Its throughput trails vLLM by ⟦2.4x⟧.", "direction-flipped"),
@@ -162,6 +163,16 @@ CONTRADICTED = [
     (SERVING, "显存平均降到原来的 ⟦35%⟧", "change-as-share"),
     (SERVING, "It cuts GPU memory to ⟦35%⟧.", "change-as-share"),
 ]
+# True, in words that resemble an error.
+INNOCENT = [
+    ("Tarn improves the word error rate by 14%.", "词错误率提高了 ⟦14%⟧"),
+    ("A longer warm-up increase reduces recovery time by 37%.", "恢复时间减少 ⟦37%⟧"),
+    ("No scheduler that we tried on this trace exceeds 64% utilization.", "利用率不超过 ⟦64%⟧"),
+    ("Even large models struggle to exceed 31% accuracy.", "准确率低于 ⟦31%⟧"),
+    ("About 72% of the expert calls can be skipped.", "可减少 ⟦72%⟧ 的专家调用"),
+    ("The throughput gain amounts to 8.4%.", "吞吐提升 ⟦8.4%⟧"),
+    ("Tarn beats the best training-free method by 4.7 points.", "比最优训练无关方法高 ⟦4.7 个点⟧"),
+]
 # Wrong, but in words that leave the matcher or the grammar less than sure.
 NOTICED = [
     (BUDGETS, "At a 50% token budget it is ⟦3x⟧ faster."),
@@ -192,7 +203,6 @@ NEEDS_REVIEW = [
     (SERVING, "It does not cut TTFT by ⟦42.6%⟧.", "denied"),
     (SERVING, "It doesn't cut TTFT by ⟦62.4%⟧.", "denied"),
     (QUALITY, "Precision rises by ⟦6 points⟧.", "points-or-per-cent"),
-    ("It improves TTFT by 22%.", "TTFT ⟦+22%⟧", "direction-unclear"),
 ]
 CASES = [
     (status, *case)
@@ -218,6 +228,16 @@ def test_rule(status, abstract, claim, rule):
 @pytest.mark.parametrize(("abstract", "claim"), NOTICED, ids=[case[1] for case in NOTICED])
 def test_what_is_less_surely_wrong_reaches_a_person(abstract, claim):
     assert verdict(claim, abstract).status in ("contradicted", "needs_review")
+
+
+@pytest.mark.parametrize(("abstract", "claim"), INNOCENT, ids=[case[1] for case in INNOCENT])
+def test_what_only_resembles_an_error_is_supported(abstract, claim):
+    assert verdict(claim, abstract).status == "supported"
+
+
+def test_digits_that_the_source_runs_into_its_words_are_not_contradicted():
+    abstract = "Tarn has a precision of 91.35%, a recall of 88.12%, andanF1of89.71%,on logs."
+    assert verdict("Tarn 的 F1 为 ⟦89.71%⟧", abstract).status != "contradicted"
 
 
 def test_a_swap_quotes_the_source_and_offers_no_replacement():

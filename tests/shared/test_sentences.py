@@ -13,6 +13,13 @@ def test_an_abbreviation_ends_no_sentence():
     assert [piece for _, piece in statements(f"{ABBREVIATED}. ok")] == [ABBREVIATED, " ok"]
 
 
+def test_after_a_number_only_a_unit_ends_a_sentence():
+    assert sentences("Loss is 0.2 vs. 0.3 in 5 s. It holds.") == [
+        "Loss is 0.2 vs. 0.3 in 5 s.",
+        "It holds.",
+    ]
+
+
 def test_a_word_that_ends_like_an_abbreviation_does():
     assert list(sentences("It is optimal. Set the config. Run.")) == [
         "It is optimal.",

@@ -87,6 +87,16 @@ def test_sizes_as_headers_and_bands_as_groups():
     assert cells(read_latexml(latexml(table)).tables[0])["2.2"] == ("Decode / Kestrel", "70B")
 
 
+def test_a_row_that_varies_the_one_above_keeps_its_name():
+    rows = (("Model", "Score"), ("Aster", "61.2"), ("+ cache", "63.5"), ("Brindle", "58.1"))
+    table = read_latexml(latexml(tabular(*(tds(*row) for row in rows)))).tables[0]
+    assert cells(table) == {
+        "61.2": ("Aster", "Score"),
+        "63.5": ("Aster / + cache", "Score"),
+        "58.1": ("Brindle", "Score"),
+    }
+
+
 def test_a_table_of_spans_and_an_equation_that_is_no_table():
     def row(*texts):
         inner = "".join(f"<span class=ltx_td>{text}</span>" for text in texts)

@@ -139,12 +139,24 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
     unnamed = not _names_its_subject(opener) and not found.pair.after.quantity.metrics
     certain = (
         spells_out
-        and between.count(",") < 2
+        and _is_one_matter(stated, between, found.pair, vocabulary)
         and not _NEW_MATTER.search(between)
         and (unnamed or is_same_metric(words, found.pair, vocabulary))
         and (not _names_its_subject(opener) or _tells_what_moves(words, vocabulary))
     )
     return _change(stated, found.pair, certain, words)
+
+
+def _is_one_matter(stated: Found, between: str, pair: Pair, vocabulary: Vocabulary) -> bool:
+    """Whether a figure is a change, and the pair after it is neither an example nor another case."""
+    later_clauses = re.split("[(:—]", between)[0].split(",")[1:]
+    says_more = any(
+        not _only_joins(CUES.pattern("changes.from").sub("", clause), pair, vocabulary)
+        for clause in later_clauses
+    )
+    if pair.part:
+        return not (says_more or stated.figure.quantity.sense == "change")
+    return not (says_more or between.count(",") > 1 or CUES.says("changes.examples", between))
 
 
 def _names_its_subject(opener: str) -> bool:
@@ -160,7 +172,10 @@ def _tells_what_moves(words: str, vocabulary: Vocabulary) -> bool:
 
 def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | None:
     quantity = stated.figure.quantity
-    certain = certain and not _is_a_knob(pair)
+    certain = certain and not _is_a_knob(pair) and pair.before.sentence == pair.after.sentence
+    is_level = quantity.sense == "level" and not pair.part
+    if is_level and not CUES.pattern("changes.moves", "changes.equals").search(words):
+        certain = certain and not quantity.own
     if not certain and not (pair.ordered and stated.figure.sentence == pair.after.sentence):
         return None
     if quantity.dimension == pair.after.quantity.dimension:
@@ -179,9 +194,8 @@ def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | No
 def _is_a_knob(pair: Pair) -> bool:
     """What follows `batch 8 → 32` is the effect of the change, not its size."""
     before = fold_text(pair.before.sentence[: pair.before.quantity.start][-24:])
-    return pair.after.quantity.dimension == "number" and CUES.says(
-        "changes.settings", _BREAK.split(before)[-1]
-    )
+    is_set = before.endswith("=") or CUES.says("changes.settings", _BREAK.split(before)[-1])
+    return pair.after.quantity.dimension == "number" and is_set
 
 
 def _words(stated: Found, lead: str) -> str:

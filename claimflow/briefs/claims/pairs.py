@@ -74,10 +74,10 @@ def _compared(one: Found, other: Found, between: str, before: str) -> Pair | Non
         return None
     if all(quantity.setting and quantity.value < 10 for quantity in quantities):
         return None
-    # Two gains are no before and after, and neither are two values of a parameter.
-    if all((q.sense, q.dimension) == ("change", "percent") for q in quantities) or before.endswith(
-        "="
-    ):
+    # A gain is no before or after, and neither are two values of a parameter.
+    is_gain = [q.sense == "change" and "change" in q.explicit for q in quantities]
+    are_gains = all((q.sense, q.dimension) == ("change", "percent") for q in quantities)
+    if are_gains or any(is_gain) or before.endswith("="):
         return None
     # In `it beats A (94%), and B (88%) by 7`, the subject's own value is not given.
     if before.endswith("(") and between.startswith(")") and _CLAUSE_BREAK.search(between):

@@ -24,6 +24,7 @@ from claimflow.quantities.arithmetic import (
     same_order,
 )
 from claimflow.quantities.figure import Figure
+from claimflow.quantities.numerals import WRITTEN
 from claimflow.quantities.quantity import UNITLESS
 from claimflow.rules import Rule
 from claimflow.text.folding import fold
@@ -193,7 +194,8 @@ def _in_a_name(claim: Quantity, weighing: Weighing, matcher: Matcher) -> Finding
     """A size or a width that the source gives only inside a name, as in `Aster-70B` or `INT4`."""
     is_size = claim.dimension == "number" and claim.value >= _SMALLEST_MODEL
     is_size &= claim.borrowed or claim.metric in (None, "parameters", "model_size")
-    is_swap = weighing.signs.beside > _TO_NAME_THE_RIGHT_ONE / 2
+    signs = weighing.signs
+    is_swap = signs.beside > _TO_NAME_THE_RIGHT_ONE / 2 or signs.rival > _TO_NAME_THE_RIGHT_ONE
     if claim.is_range or is_swap or not (is_size or claim.dimension == "bits"):
         return None
     digits = claim.term.rstrip("bitm")
@@ -215,13 +217,19 @@ def _disputed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | 
     misplaced = next((match.figure for match in weighing.agreeing if match.is_exact), None)
     if matcher.source.is_long and misplaced and misplaced.places[0] != rival.figure.places[0]:
         misplaced = misplaced if ours.digits > 2 or ours.dimension not in UNITLESS else None
+    if weighing.signs.is_rival_excluded and not misplaced and doubt <= thresholds.accuse:
+        return None
     # The 0.9 of a title such as `Aster 0.9 is out` is a name, and a brief may speak of 0.8.
     is_version = theirs.dimension == "number" and rival.figure.sentence == matcher.source.title
-    if is_version or ours.is_commonplace or not _may_be_mistaken(ours, theirs, bool(misplaced)):
+    # A small count, or a value of another order, is never accused. A paper's settings are such.
+    is_slip = same_order(ours, theirs) and not ours.is_commonplace
+    is_setting = matcher.source.is_long and doubt > thresholds.accuse
+    if is_version or not ((is_slip or is_setting) and _may_be_mistaken(ours, theirs, misplaced)):
         return None
-    is_sure = doubt > thresholds.accuse and rival.probability >= _TO_NAME_THE_RIGHT_ONE
+    is_sure = doubt > thresholds.accuse and rival.probability >= _TO_NAME_THE_RIGHT_ONE and is_slip
     is_sure = is_sure and _is_named(rival.figure, claim, matcher)
     is_sure = is_sure and ours.is_range == theirs.is_range
+    is_sure = is_sure and bool(misplaced or not _is_unread(ours, rival.figure))
     # Both ends of `from A to B` stand under the same words.
     is_sure = is_sure and not (rival.is_quoted and (ours.reference or ours.origin))
     if misplaced and not rival.figure.table:
@@ -250,13 +258,19 @@ def _disputed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | 
     return Finding(status, rule, reason, evidence, probability=doubt, right=right, is_of_doubt=True)
 
 
-def _may_be_mistaken(claim: Quantity, source: Quantity, is_swap: bool) -> bool:
+def _is_unread(claim: Quantity, rival: Figure) -> bool:
+    """Whether the claim's digits stand beside the rival's, where no figure could be read."""
+    written = set(WRITTEN.findall(claim.plain))
+    return claim.digits > 1 and bool(written) and written <= {*WRITTEN.findall(rival.sentence)}
+
+
+def _may_be_mistaken(claim: Quantity, source: Quantity, misplaced: Figure | None) -> bool:
     """Whether the claim's value could be a wrong copy of the source's."""
     # A count of 15 is no slip for 39%.
     is_count = any(q.dimension == "number" and q.step >= 1 for q in (claim, source))
     if is_count and claim.dimension != source.dimension:
         return False
-    return same_order(claim, source) and (is_swap or not leaves_room(claim, source))
+    return bool(misplaced) or not leaves_room(claim, source)
 
 
 def _has_words_of(claim: Quantity, rival: Figure, other: Figure, vocabulary: Vocabulary) -> bool:

@@ -90,10 +90,8 @@ def other_direction(
         reason += ", but perhaps for the baseline."
         return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
     is_same_metric = bool(claim.metric) and claim.metric == source.metric
-    # A rise in an error may be a loose way to say that it improves, as 提高 often is.
-    is_loose = {claim.direction, source.direction} == {"up", "better"}
     is_explicit = all("change" in q.explicit or q.plain[0] in "+-" for q in (claim, source))
-    if is_same_metric and is_explicit and not (is_loose or claim.borrowed or source.borrowed):
+    if is_same_metric and is_explicit and not (claim.borrowed or source.borrowed):
         return Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, f"{reason}.")
     # A fall may be for the better and a rise for the worse, so only like is set against like.
     is_plain = len({claim.direction, source.direction} & _LITERAL) != 1
@@ -153,7 +151,9 @@ def _may_speak_of_baseline(
 
 def _are_opposed(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> bool:
     """The nearest directions differ, and neither clause also names the other's."""
-    if claim.direction == source.direction:
+    # A rise is mostly a loose word for a gain, as 提高 is, even of an error rate.
+    is_loose = {claim.direction, source.direction} == {"up", "better"} and not claim.is_signed
+    if claim.direction == source.direction or is_loose:
         return False
     unsure = any(q.borrowed or not q.metrics for q in (claim, source))
     are_literal = {claim.direction, source.direction} <= _LITERAL
@@ -181,12 +181,11 @@ def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) ->
         return None
     is_share = "part" in source.explicit and source.sense == "share" and not source.directions
     is_reached = "level" in source.explicit and source.sense != "change"
-    if "change" in claim.explicit and claim.sense == "change" and (is_share or is_reached):
+    # `Removes 80%` and `80% of them can go` are one thing, but nothing loses more than all.
+    is_reached |= is_share and claim.value > 100 and claim.direction != "down"
+    if "change" in claim.explicit and claim.sense == "change" and is_reached:
         reason = f"In the source {source.plain} is the level reached, not the size of the change."
-        # `Removes 80%` and `80% of them can go` are one thing.
-        is_sure = is_reached or (claim.value > 100 and claim.direction != "down")
-        status = Status.CONTRADICTED if is_sure else Status.NEEDS_REVIEW
-        return Finding(status, Rule.SHARE_AS_CHANGE, reason)
+        return Finding(Status.CONTRADICTED, Rule.SHARE_AS_CHANGE, reason)
     is_level = "level" in claim.explicit and claim.sense != "change"
     if is_level and "change" in source.explicit and source.sense == "change" and source.direction:
         reason = f"In the source {source.plain} is the size of the change, not what it leaves."
@@ -222,7 +221,7 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
     if not agreement.is_exact and (claim.sense != source.sense or not theirs & _BOUNDS):
         # Under 1% left is over 99% saved, and "over 4×" is a way of rounding "up to 4.3×".
         ours -= _BOUNDS
-    if claim.sense != "change":
+    if claim.sense != "change" or (ours & _AVERAGES and theirs & _AVERAGES):
         # The highest average is both.
         ours -= _PEAKS | {"mean_metric"}
     if ours & _PEAKS and theirs & (_UP_TO | _PEAKS):
@@ -233,7 +232,8 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
             reason += f'the brief says "{_QUALIFIER_WORDS[qualifier]}".'
             if {qualifier, clash} <= sure:
                 return Finding(Status.CONTRADICTED, Rule.OTHER_QUALIFIER, reason)
-            if {qualifier, clash} & sure:
+            # Of two opposite bounds, one that is inferred is mostly negated, or of another figure.
+            if {qualifier, clash} & sure and {qualifier, clash} != _BOUNDS:
                 return Finding(Status.NEEDS_REVIEW, Rule.OTHER_QUALIFIER, reason)
     return None
 

@@ -83,9 +83,8 @@ def _first_of_figures(rows: list[Row]) -> int | None:
 
 def _is_results(row: Row) -> bool:
     """A header's figures come with words, as in `500M model` and `α = 0.05`."""
-    return 2 * sum(not re.search(r"[^\W\d]", slot.text) for slot in _filled(row)) > len(
-        _filled(row)
-    )
+    bare = [slot for slot in _filled(row) if not re.search(r"[^\W\d]", slot.text)]
+    return 2 * len(bare) > len(_filled(row))
 
 
 def _head_columns(upper: list[Row], lower: list[Row]) -> bool:
