@@ -27,7 +27,7 @@ CONFIRMED = {False: 0.943, True: 0.935}
 # Of those with one, two, or more digits, the share that is taken to agree only by chance.
 BY_CHANCE = {False: (0.12, 0.03, 0.008), True: (0.18, 0.04, 0.002)}
 # Alarms for each 1,000 real numbers: `needs_review`, and `contradicted`.
-ALARMS = {False: (8.5, 1.5), True: (32, 2)}
+ALARMS = {False: (8.5, 1.5), True: (42, 2)}
 # However few alarms the data show, nobody is accused on less. Against abstracts, most alarms
 # from 0.9 to this were false on unseen summaries.
 LEAST_TO_ACCUSE = {False: 0.965, True: 0.92}

@@ -254,7 +254,8 @@ def _fit(ours: Iterable[str], theirs: Iterable[str]) -> float:
 
 def _metric_fit(ours: Quantity, theirs: Quantity, vocabulary: Vocabulary) -> int:
     if not (ours.metric and theirs.metric):
-        return 1
+        # A unit such as tokens a second names its metric.
+        return 5 if ours.dimension == theirs.dimension and ours.dimension.endswith("_rate") else 1
     if ours.metric == theirs.metric:
         return 5
     if vocabulary.distance(theirs.metric, ours.metric) is not None:
