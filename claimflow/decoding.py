@@ -2,15 +2,21 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from claimflow.errors import InputError
+from pydantic import BaseModel, ValidationError
+
+from claimflow.errors import InputError, first_invalid
+
+Model = TypeVar("Model", bound=BaseModel)
 
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("gb18030", "big5hkscs", "cp1252"),
 )
+LINE_END = r"\r{0,2}\n|\r"
 MAX_TOML_BYTES = 16 * 2**20
 
 # What UTF-8's dashes, quotes and × become when one stray byte makes a file pass for Windows-1252.
@@ -52,6 +58,18 @@ def read_text(path: Path, max_bytes: int | None = None) -> str:
         return decode(path.read_bytes(), str(path))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
+
+
+def read_json_lines(
+    path: Path, kind: type[Model], problem: str = "", max_bytes: int | None = None
+) -> Iterator[tuple[str, Model]]:
+    """Each record with its `file:line`. `problem` opens the error for a line that is none."""
+    for number, line in enumerate(re.split(LINE_END, read_text(path, max_bytes)), 1):
+        try:
+            if line.strip():
+                yield f"{path}:{number}", kind.model_validate_json(line)
+        except ValidationError as error:
+            raise InputError(f"{path}:{number}: {problem}{first_invalid(error)}") from None
 
 
 def read_toml(path: Path) -> dict[str, Any]:

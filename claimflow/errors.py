@@ -1,5 +1,8 @@
 """The errors that reach a user. Each message is one line that names the cause."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -20,6 +23,15 @@ class InputError(ClaimflowError):
 
 class WarehouseError(ClaimflowError):
     """The warehouse cannot be opened or written. What it held is unchanged."""
+
+
+@contextmanager
+def writing(path: Path, failure: type[ClaimflowError] = InputError) -> Iterator[None]:
+    """Turns the system's refusal to write a file into an error that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise failure(f"cannot write {path}: {error.strerror}") from error
 
 
 class Invalid(NamedTuple):

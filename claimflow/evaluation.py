@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import ConfigDict, ValidationError, model_validator
+from pydantic import ConfigDict, model_validator
 
 from claimflow import identifiers
-from claimflow.decoding import read_text
-from claimflow.errors import InputError, first_invalid
+from claimflow.decoding import read_json_lines
+from claimflow.errors import InputError
 from claimflow.model import Claim, ClaimKind, Record, Status
 from claimflow.records import Brief
 
@@ -102,21 +102,13 @@ class Score(Record):
 
 
 def read_cases(path: Path) -> list[Case]:
-    lines = read_text(path).split("\n")
-    cases = [_read_case(f"{path}:{n}", line) for n, line in enumerate(lines, 1) if line.strip()]
+    cases = [case for _, case in read_json_lines(path, Case)]
     if not cases:
         raise InputError(f"{path}: holds no cases")
     name, count = Counter(case.case for case in cases).most_common(1)[0]
     if count > 1:
         raise InputError(f"{path}: case {name!r} occurs {count} times")
     return cases
-
-
-def _read_case(place: str, line: str) -> Case:
-    try:
-        return Case.model_validate_json(line)
-    except ValidationError as error:
-        raise InputError(f"{place}: {first_invalid(error)}") from error
 
 
 def brief_for(case: Case) -> Brief:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from zoneinfo import ZoneInfo
 
-from claimflow.errors import ClaimflowError
+from claimflow.errors import ClaimflowError, writing
 from claimflow.orchestration import artifacts, notify
 from claimflow.orchestration.node import node
 from claimflow.report import edition, html, labels, markdown
@@ -32,11 +32,9 @@ def publish(settings: Settings) -> Morning:
         shown = edition.of_news(con)
         text = html.render(con, shown)
     page = (settings.morning_folder or settings.home / "reports") / f"report-{day}.html"
-    try:
+    with writing(page, ClaimflowError):
         page.parent.mkdir(parents=True, exist_ok=True)
         page.write_text(text, encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise ClaimflowError(f"cannot write {page}: {error.strerror}") from error
     actions, grades = shown.totals()
     title = f"morning report {day}: {labels.to_do(actions)}"
     artifacts.leave("morning-report", title, markdown.render(shown))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from claimflow.briefs import limits
 from claimflow.briefs.formats import markdown, webpage
-from claimflow.decoding import decode
+from claimflow.decoding import LINE_END, decode
 from claimflow.errors import InputError
 from claimflow.model import Problem
 from claimflow.records import Brief
@@ -20,7 +20,6 @@ from claimflow.wording import plural
 log = logging.getLogger(__name__)
 
 SUFFIXES = (".md", ".markdown", ".txt", ".html", ".htm", ".docx")
-LINE_END = r"\r{0,2}\n|\r"
 
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF",

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from claimflow.errors import InputError
+from claimflow.errors import InputError, writing
 from claimflow.model import Report, Status
 from claimflow.report import patch
 from claimflow.report.escape import terminal
@@ -40,10 +40,8 @@ def print_fixes(report: Report, piped: Mapping[str, bytes], output: Path | None)
 
 def _write(diff: bytes, output: Path | None) -> None:
     if output:
-        try:
+        with writing(output):
             output.write_bytes(diff)
-        except OSError as error:
-            raise InputError(f"cannot write {output}: {error.strerror}") from error
     elif sys.stdout.isatty():
         print(*map(terminal, diff.decode(errors="replace").splitlines()), sep="\n")
     else:

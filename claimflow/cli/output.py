@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from claimflow.errors import InputError
+from claimflow.errors import InputError, writing
 from claimflow.saved_reports import is_report
 
 if TYPE_CHECKING:
@@ -46,7 +46,5 @@ def write_output(text: str, output: Path | None) -> None:
     if output is None:
         print(text)
         return
-    try:
+    with writing(output):
         output.write_text(text + "\n", encoding="utf-8", errors="replace")
-    except OSError as error:
-        raise InputError(f"cannot write {output}: {error.strerror}") from error

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from claimflow.briefs import extract
-from claimflow.briefs.files import LINE_END
+from claimflow.decoding import LINE_END
 from claimflow.errors import InputError, first_invalid
 from claimflow.matching.passages import Indexes
 from claimflow.memory.notes import Note

@@ -2,14 +2,10 @@
 
 import json
 import os
-import re
 from pathlib import Path
 
-from pydantic import ValidationError
-
-from claimflow.briefs.files import LINE_END
-from claimflow.decoding import read_text
-from claimflow.errors import InputError, first_invalid
+from claimflow.decoding import read_json_lines
+from claimflow.errors import InputError, writing
 from claimflow.memory.records import Ruling
 from claimflow.pipeline import carrying
 from claimflow.pipeline.context import RunContext
@@ -45,10 +41,8 @@ def export(file: Path, warehouse: Warehouse) -> int:
         undone = rulings.made_here(con) - standing.keys()
     kept = [one for id, one in (standing | written).items() if id not in undone]
     lines = [_line(one, file) for one in sorted(kept, key=lambda ruling: ruling.decided_at)]
-    try:
+    with writing(file):
         write_whole(Path(os.path.realpath(file)), "".join(lines).encode())
-    except OSError as error:
-        raise InputError(f"cannot write {file}: {error.strerror}") from error
     return len(lines)
 
 
@@ -60,14 +54,9 @@ def _line(ruling: Ruling, file: Path) -> str:
 
 def _read(file: Path) -> dict[str, Ruling]:
     found = {}
-    for number, line in enumerate(re.split(LINE_END, read_text(file, MAX_BYTES)), 1):
-        try:
-            ruling = Ruling.model_validate_json(line) if line.strip() else None
-        except ValidationError as error:
-            raise InputError(f"{file}:{number}: not a ruling: {first_invalid(error)}") from None
-        if ruling and not (ruling.status or ruling.source):
-            raise InputError(f"{file}:{number}: not a ruling: it has no status and no source")
-        if ruling:
-            brief = os.path.abspath(file.parent / ruling.brief)
-            found[ruling.id] = ruling.model_copy(update={"brief": brief})
+    for place, ruling in read_json_lines(file, Ruling, "not a ruling: ", MAX_BYTES):
+        if not (ruling.status or ruling.source):
+            raise InputError(f"{place}: not a ruling: it has no status and no source")
+        brief = os.path.abspath(file.parent / ruling.brief)
+        found[ruling.id] = ruling.model_copy(update={"brief": brief})
     return found

@@ -5,8 +5,7 @@ import io
 import re
 from collections.abc import Iterable
 
-from claimflow.briefs.files import LINE_END
-from claimflow.decoding import encoding_of
+from claimflow.decoding import LINE_END, encoding_of
 from claimflow.errors import InputError
 from claimflow.model import BriefResult, Edit
 
