@@ -23,7 +23,7 @@ from training.planting import altered, coincidences, crossed
 
 # Each table has a figure for abstracts, and one for long sources.
 # Of the real numbers of two or more digits that a source gives, the share to confirm.
-CONFIRMED = {False: 0.943, True: 0.935}
+CONFIRMED = {False: 0.943, True: 0.92}
 # Of those with one, two, or more digits, the share that is taken to agree only by chance.
 BY_CHANCE = {False: (0.12, 0.03, 0.008), True: (0.18, 0.04, 0.002)}
 # Alarms for each 1,000 real numbers: `needs_review`, and `contradicted`.

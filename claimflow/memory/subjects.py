@@ -100,7 +100,8 @@ class Subjects:
 
     def _judge_name(self, name: str, word: str) -> bool:
         if _PRODUCT.fullmatch(name):
-            return name not in self._labels and not self._vocabulary.kind(name.lower())
+            is_known = self._vocabulary.kind(name.lower()) or self._vocabulary.metrics(name)
+            return name not in self._labels and not is_known
         if len(name) < 3 or not name[0].isalpha() or name in _DATES or name.lower() in self._people:
             return False
         tokens = self._vocabulary.tokens(word)

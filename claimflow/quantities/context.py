@@ -107,7 +107,9 @@ def _read_label(text: str, vocabulary: Vocabulary) -> _Label:
         terms=frozenset(term for token in tokens for term in token.terms),
         core=frozenset(term for token in core for term in token.terms),
         names=frozenset(term for token in tokens if token.is_name for term in token.terms),
-        lacking=frozenset(t for at in lacking(tokens, range(len(tokens))) for t in tokens[at].terms),
+        lacking=frozenset(
+            t for at in lacking(tokens, range(len(tokens))) for t in tokens[at].terms
+        ),
         metrics=vocabulary.narrowest(token.metric for token in core if token.metric),
         direction=cast(Direction | None, next(moves, None)),
         is_peak=any(token.cue == "up_to" for token in core),

@@ -48,6 +48,13 @@ Table 4: Start-up.
 |---|---|---|
 | First request | 0.35 s | 2.95 s |
 | Later requests | 0.31 s | 0.32 s |
+
+Table 5: Against Heron.
+
+| Set | Accuracy change | Latency change |
+|---|---|---|
+| Chat | +2.65% | +14.5% |
+| Code | -1.85% | +21.5% |
 """
 
 
@@ -244,3 +251,32 @@ def test_a_value_under_the_heading_of_its_product_is_not_accused():
 def test_the_version_in_a_title_is_no_rival_of_an_earlier_one():
     page = document("# Dunlin 1.7 is out\n\nIt now serves 910 tokens/s on one card.")
     assert judge("Dunlin [1.6] was slower.", page).status is Status.NOT_FOUND
+
+
+@pytest.mark.parametrize(
+    ("claim", "rule"),
+    [
+        ("On Chat, accuracy falls by [2.65%] against Heron.", "direction-unclear"),
+        ("On Code, accuracy rises by [1.85%] against Heron.", "direction-unclear"),
+        ("On Chat, accuracy rises by [2.65%] against Heron.", "value-matches"),
+        ("On Chat, latency falls by [14.5%] against Heron.", "value-matches"),
+    ],
+)
+def test_the_sign_of_a_cell_counts_unless_it_is_of_a_cost(claim, rule):
+    assert judge(claim).rule == rule
+
+
+def test_a_cell_with_a_part_does_not_support_a_claim_without_it():
+    assert judge("不带预热时，首个请求耗时 [0.35 s]。").status != Status.SUPPORTED
+    assert judge("不带预热时，首个请求耗时 [2.95 s]。").status == Status.SUPPORTED
+
+
+def test_a_cell_does_not_support_a_claim_that_names_the_setting_of_another_row():
+    assert (
+        judge("At batch 32 on LongBench, Kestrel-XL has a TTFT of [377.1 ms].").status
+        != Status.SUPPORTED
+    )
+    assert (
+        judge("At batch 8 on LongBench, Kestrel-XL has a TTFT of [377.1 ms].").status
+        == Status.SUPPORTED
+    )

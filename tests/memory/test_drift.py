@@ -118,3 +118,8 @@ def test_the_figures_view_says_what_a_number_is_about(team):
     assert query(f"select {columns} from figures join briefs using (brief_id)") == [
         ("vLLM", "ttft", 310, "ms", "unsourced", "h100", "feeds desk")
     ]
+
+
+def test_a_metric_that_looks_like_a_product_is_no_subject(team):
+    team.claims(team.brief(1, "## Pelican\n\n在测试集上，F1 分数为 0.76。"))
+    assert drifts(team, team.brief(2, "## Heron\n\n在测试集上，F1 分数为 0.67。")) == []

@@ -170,6 +170,7 @@ INNOCENT = [
     ("No scheduler that we tried on this trace exceeds 64% utilization.", "利用率不超过 ⟦64%⟧"),
     ("Even large models struggle to exceed 31% accuracy.", "准确率低于 ⟦31%⟧"),
     ("About 72% of the expert calls can be skipped.", "可减少 ⟦72%⟧ 的专家调用"),
+    ("It gains 3% in accuracy. On code, this improvement rises to 5.2%.", "代码上提升 ⟦5.2%⟧"),
     ("The throughput gain amounts to 8.4%.", "吞吐提升 ⟦8.4%⟧"),
     ("Tarn beats the best training-free method by 4.7 points.", "比最优训练无关方法高 ⟦4.7 个点⟧"),
 ]
@@ -196,7 +197,7 @@ NOT_FOUND = [
     (QUALITY, "HumanEval accuracy is ⟦47.1%⟧.", "not-stated"),
     (QUALITY, "Prefill is ⟦2.1x⟧ faster.", "not-stated"),
     (SERVING, "在 H200 上，TTFT 降低 ⟦31%⟧", "not-stated"),
-    (SERVING, "TTFT falls by ⟦29%⟧, TPOT by 7% and energy by 11%.", "not-stated"),
+    (SERVING, "TTFT falls by 29%, TPOT by 7% and energy by ⟦11%⟧.", "not-stated"),
 ]
 NEEDS_REVIEW = [
     (LOCAL, "The proprietary API costs ⟦40x⟧ more.", "direction-unclear"),

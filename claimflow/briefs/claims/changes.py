@@ -148,7 +148,7 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
 
 
 def _is_one_matter(stated: Found, between: str, pair: Pair, vocabulary: Vocabulary) -> bool:
-    """Whether a figure is a change, and the pair after it is neither an example nor another case."""
+    """Whether the pair after a figure is about it, and neither an example nor another case."""
     later_clauses = re.split("[(:—]", between)[0].split(",")[1:]
     says_more = any(
         not _only_joins(CUES.pattern("changes.from").sub("", clause), pair, vocabulary)

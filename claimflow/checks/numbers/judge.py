@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
 
+from claimflow.checks.numbers.cells import is_named, names_another_cell
 from claimflow.checks.numbers.derivation import derivations
 from claimflow.checks.numbers.finding import Finding, Quote, described, quotes
 from claimflow.checks.numbers.mismatches import (
@@ -11,6 +12,7 @@ from claimflow.checks.numbers.mismatches import (
     holds_equal,
     notes_on,
     other_direction,
+    other_sign,
     other_unit,
 )
 from claimflow.matching.doubt import Match, total
@@ -27,9 +29,7 @@ from claimflow.quantities.figure import Figure
 from claimflow.quantities.numerals import WRITTEN
 from claimflow.quantities.quantity import UNITLESS
 from claimflow.rules import Rule
-from claimflow.text.folding import fold
 from claimflow.text.sentences import sentences
-from claimflow.text.words import keys_of
 
 _SUPPORTED = {
     Rule.VALUE_MATCHES: "The source gives {}.",
@@ -70,6 +70,8 @@ def _confirmed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding |
     floor = _floor(claim.quantity, matcher, is_exact=bool(weighing.signs.exact))
     if weighing.trust <= matcher.thresholds.support or probability < floor:
         return None
+    if all(names_another_cell(claim, match.figure, matcher.source) for match in agreeing):
+        return None
     ours, theirs = claim.quantity, agreeing[0].figure.quantity
     likely = [m for m in agreeing if m.probability >= agreeing[0].probability / 3]
     findings = [_compared(claim, match, matcher) for match in likely]
@@ -77,7 +79,10 @@ def _confirmed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding |
     if found.status is Status.SUPPORTED and _has_unknown_baseline(ours, theirs, matcher):
         return _missing(ours, agreeing)
     if found.status is not Status.SUPPORTED and not _is_meant(probability, ours.digits - 1):
-        return None
+        # The value is there, so the words that differ are worth a look, though they accuse nobody.
+        if not _is_meant(probability, ours.digits):
+            return None
+        found = replace(found, status=Status.NEEDS_REVIEW)
     return replace(found, probability=probability)
 
 
@@ -105,6 +110,12 @@ def _compared(claim: Figure, match: Match, matcher: Matcher) -> Finding:
     is_cell = bool(figure.table or claim.column)
     name = matcher.source.name
     if not is_cell and (wrong := find_mismatch(ours, theirs, agreement, name, matcher.vocabulary)):
+        return _of_mismatch(wrong, figure)
+    if (
+        figure.table
+        and not claim.column
+        and (wrong := other_sign(ours, theirs, matcher.vocabulary))
+    ):
         return _of_mismatch(wrong, figure)
     reason = _SUPPORTED[agreement.rule].format(described(figure) if figure.table else theirs.plain)
     notes = notes_on(ours, theirs, agreement) + _misplaced_condition(ours, theirs, matcher)
@@ -183,7 +194,9 @@ def _in_another_unit(claim: Figure, matches: Sequence[Match]) -> Finding | None:
     if mismatch and same[0].figure.table:  # its unit comes from a header, which may be misread
         is_scale = claim.quantity.dimension == same[0].figure.quantity.dimension
         mismatch = replace(mismatch, status=Status.NEEDS_REVIEW) if is_scale else None
-    digits = claim.quantity.digits - (claim.quantity.dimension == "number")
+    # Rates that differ only in their period are as telling as one more digit.
+    dimension = claim.quantity.dimension
+    digits = claim.quantity.digits - (dimension == "number") + dimension.endswith("_rate")
     if mismatch and _is_meant(total(same), digits):
         found = replace(mismatch, right=same[0].figure.quantity)
         return _of_mismatch(found, same[0].figure, probability=total(same))
@@ -227,7 +240,7 @@ def _disputed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | 
     if is_version or not ((is_slip or is_setting) and _may_be_mistaken(ours, theirs, misplaced)):
         return None
     is_sure = doubt > thresholds.accuse and rival.probability >= _TO_NAME_THE_RIGHT_ONE and is_slip
-    is_sure = is_sure and _is_named(rival.figure, claim, matcher)
+    is_sure = is_sure and is_named(rival.figure, claim, matcher)
     is_sure = is_sure and ours.is_range == theirs.is_range
     is_sure = is_sure and bool(misplaced or not _is_unread(ours, rival.figure))
     # Both ends of `from A to B` stand under the same words.
@@ -284,21 +297,6 @@ def _has_words_of(claim: Quantity, rival: Figure, other: Figure, vocabulary: Voc
         telling and heading.isdisjoint(claim.about) and not are_complements(theirs, misplaced)
     )
     return bool(is_clear) and theirs.dimension == misplaced.dimension and not is_count
-
-
-def _is_named(figure: Figure, claim: Figure, matcher: Matcher) -> bool:
-    """A cell counts only in a soundly read table, and under headers that the claim names."""
-    if not figure.table:
-        return True
-    said = fold(" ; ".join((claim.sentence, *claim.row, *claim.column, *claim.context)))
-    keys = keys_of(said) | claim.quantity.about.keys()
-
-    def is_said(headers: Sequence[str]) -> bool:
-        text = fold(" ; ".join(headers))
-        return not keys.isdisjoint(keys_of(text) | matcher.vocabulary.terms(text))
-
-    is_sound = figure.table in matcher.source.sound_tables
-    return is_sound and is_said(figure.row) and is_said(figure.column)
 
 
 def _mix_up(claim: Quantity, misplaced: Figure, right: Figure) -> Rule:

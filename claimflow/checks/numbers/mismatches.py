@@ -95,11 +95,26 @@ def other_direction(
         return Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, f"{reason}.")
     # A fall may be for the better and a rise for the worse, so only like is set against like.
     is_plain = len({claim.direction, source.direction} & _LITERAL) != 1
-    is_alike = {*claim.metrics} & {*source.metrics} or claim.baseline & source.baseline
-    if is_plain + bool(is_alike) + is_explicit >= 2:
+    alike = ({*claim.metrics} & {*source.metrics}, claim.baseline & source.baseline)
+    if is_plain + sum(map(bool, alike)) + is_explicit >= 2:
         reason += ", but perhaps in another measure."
         return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
     return None
+
+
+def other_sign(claim: Quantity, cell: Quantity, vocabulary: Vocabulary) -> Finding | None:
+    """A cell's sign may mean a rise or a gain. Of a cost those differ, so its sign says nothing."""
+    if not (claim.direction and cell.direction and "change" in claim.explicit):
+        return None
+    is_literal = not _LITERAL.isdisjoint((claim.direction, cell.direction))
+    is_of_cost = any(vocabulary.polarity(quantity.metric) < 0 for quantity in (claim, cell))
+    is_unknown = not (cell.is_signed or vocabulary.polarity(claim.metric))
+    ours, theirs = ({_SIGNS[way] for way in q.directions} for q in (claim, cell))
+    if ours & theirs or cell.sense != "change" or (is_literal and (is_of_cost or is_unknown)):
+        return None
+    reason = f"The source's table has {cell.plain} as {_MOVES[cell.direction]}; "
+    reason += f"the brief has {_MOVES[claim.direction]}."
+    return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
 
 
 def notes_on(claim: Quantity, source: Quantity, agreement: Agreement) -> list[str]:
