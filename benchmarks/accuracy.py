@@ -29,11 +29,8 @@ REAL = {
     "borrowed_passed": (0, 0.05),
     "id_noticed": (0.92, 1),
 }
-LABELLED = {
-    "numbers-11": {"false_alarms": (0, 0.02), "false_passes": (0, 0.1), "noticed": (0.8, 1)},
-    "fulltext-7": {"false_alarms": (0, 0.02), "false_passes": (0, 0.08), "noticed": (0.65, 1)},
-    "pages-5": {"false_alarms": (0, 0.02), "false_passes": (0, 0.08), "noticed": (0.8, 1)},
-}
+LABELLED = ("numbers-12", "fulltext-10", "pages-8")
+GOALS = {"false_alarms": (0, 0.02), "false_passes": (0, 0.08), "noticed": (0.8, 1)}
 
 
 def printed(*command):
@@ -75,10 +72,10 @@ def failures(corpus):
     yield from unmended(corpus)
     names = ("arxiv.jsonl", "real/arxiv.jsonl", "real/papers", "pages")
     abstracts, everything = [corpus / names[0]], [corpus / name for name in names]
-    for name, limits in LABELLED.items():
+    for name in LABELLED:
         libraries = abstracts if name.startswith("numbers") else everything
         score = offline("eval", CASES / f"{name}.jsonl", *libraries)
-        yield from outside(name, score["overall"], limits)
+        yield from outside(name, score["overall"], GOALS)
     real, scorer = corpus / "real", corpus.parent / "tools" / "score_real.py"
     score = printed(sys.executable, scorer, real / "a", real / "arxiv.jsonl", "--command", COMMAND)
     yield from outside("real/a", score, REAL)

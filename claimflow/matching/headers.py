@@ -75,5 +75,6 @@ class Headers:
 def _places(cell: Figure) -> list[tuple[Hashable, Hashable]]:
     """Its table among the tables, and its row and its column among those of that table."""
     table = cell.table
-    places = [("tables", table), ((table, "rows"), cell.row), ((table, "columns"), cell.column)]
-    return places if table else []
+    if not table:
+        return []
+    return [("tables", table), ((table, "rows"), cell.row), ((table, "columns"), cell.column)]
