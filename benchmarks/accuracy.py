@@ -68,8 +68,17 @@ def unmended(corpus):
             yield f"{row['file']}:{row['line']}: {row['span']} is {found or 'no claim'}"
 
 
+def doubted(corpus):
+    """Every number of the daily brief that its abstracts bear on is true."""
+    report = offline("verify", corpus / "daily-brief.txt", corpus / "arxiv.jsonl")
+    for claim in report["briefs"][0]["claims"]:
+        if claim["kind"] == "number" and claim["status"] in ("contradicted", "needs_review"):
+            yield f"daily-brief.txt: {claim['text']} is {claim['status']}"
+
+
 def failures(corpus):
     yield from unmended(corpus)
+    yield from doubted(corpus)
     names = ("arxiv.jsonl", "real/arxiv.jsonl", "real/papers", "pages")
     abstracts, everything = [corpus / names[0]], [corpus / name for name in names]
     for name in LABELLED:

@@ -241,6 +241,15 @@ def test_digits_that_the_source_runs_into_its_words_are_not_contradicted():
     assert verdict("Tarn 的 F1 为 ⟦89.71%⟧", abstract).status != "contradicted"
 
 
+def test_a_distinctive_value_stands_unless_a_word_points_to_another_sentence():
+    abstract = (
+        "Tarn gives 13.7% higher accuracy with 26.5% less energy on Quillon. "
+        "With tuning it improves results on Quillon by 44.2% while using 18% less energy."
+    )
+    assert verdict("能耗降低 ⟦26.5%⟧", abstract).status == "supported"
+    assert verdict("With tuning it uses ⟦26.5%⟧ less energy.", abstract).status != "supported"
+
+
 def test_a_swap_quotes_the_source_and_offers_no_replacement():
     assert verdict("MMLU 准确率 ⟦81.4%⟧", QUALITY).reason == (
         'The source has "It reaches 81.4% accuracy on GSM8K"; '

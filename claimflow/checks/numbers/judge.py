@@ -68,7 +68,8 @@ def _confirmed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding |
     """Sources repeat themselves in other words, so one likely place that agrees is enough."""
     agreeing, probability = weighing.agreeing, total(weighing.agreeing)
     floor = _floor(claim.quantity, matcher, is_exact=bool(weighing.signs.exact))
-    if weighing.trust <= matcher.thresholds.support or probability < floor:
+    is_trusted = weighing.trust > matcher.thresholds.support
+    if probability < floor or not (is_trusted or _is_unopposed(claim.quantity, weighing, matcher)):
         return None
     if all(names_another_cell(claim, match.figure, matcher.source) for match in agreeing):
         return None
@@ -84,6 +85,17 @@ def _confirmed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding |
             return None
         found = replace(found, status=Status.NEEDS_REVIEW)
     return replace(found, probability=probability)
+
+
+def _is_unopposed(claim: Quantity, weighing: Weighing, matcher: Matcher) -> bool:
+    """An abstract gives this distinctive value for this metric, and no word points elsewhere."""
+    if matcher.source.is_long or claim.digits < 3 or not (weighing.signs.exact and weighing.rival):
+        return False
+    figure, rival = weighing.agreeing[0].figure, weighing.rival.figure
+    theirs, vocabulary = figure.quantity, matcher.vocabulary
+    telling = claim.own & rival.quantity.near - vocabulary.terms(figure.sentence) - vocabulary.vague
+    is_apart = rival.sentence != figure.sentence and not (telling or weighing.signs.is_excluded)
+    return is_apart and vocabulary.any_related(claim.metrics[:1], theirs.metrics[:1])
 
 
 def _is_meant(probability: float, digits: int) -> bool:
