@@ -5,14 +5,15 @@ from functools import lru_cache
 
 from claimflow.briefs.cues import CUES
 from claimflow.text.sentences import sentences
-from claimflow.text.words import character_pairs, stem
+from claimflow.text.words import HAN, character_pairs, stems
 
 WORD = re.compile(
-    r"[A-Za-z0-9][A-Za-z0-9²³]*(?:[-_.'][A-Za-z0-9²³]+)*(?:\+\+|(?<=[A-Za-z])\+(?![\w]))?"
+    r"(?:[A-Za-rt-z0-9]|(?<![A-Za-z]')s)[A-Za-z0-9²³]*(?:(?:[-_.]|'(?!s\b))[A-Za-z0-9²³]+)*"
+    r"(?:\+\+|(?<=[A-Za-z])\+(?!\w))?"
 )
-_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+"""A Latin word or name, such as `Llama-3.1-8B` or `HERON++`, without the `'s` of an owner."""
 _LEAD_END = re.compile(r":|\s[-–]\s|[—(|·,;。]|\.\s|\s{2}")
-_NOT_OF_A_NAME = re.compile(r"[^\w+]|_")
+_NOT_OF_A_NAME = re.compile(r"[^\w+/]|_")
 _FUNCTION_CHARACTERS = re.compile("[的了于在自已是到我们从把将]")
 _SMALL_WORD = 4
 
@@ -62,7 +63,7 @@ def own_name(title: str) -> str:
     if not word:
         return ""
     rest = opening[word.end() :].strip()
-    alone = not rest or _CHINESE.match(rest)
+    alone = not rest or HAN.match(rest)
     proper = word[0][0].isupper() and len(word[0]) > 2 and not is_common(word[0])
     plain = word[0].lower() in CUES.words("names.generic") or CUES.pattern(
         "link_words",
@@ -87,7 +88,7 @@ def is_byline(text: str) -> bool:
 def is_paper_title(text: str) -> bool:
     """Whether words are capitalised and long enough to be an English paper's title."""
     words = WORD.findall(text)
-    if len(words) < 4 or len(text) > 250 or _CHINESE.search(text) or text.count(",") > 3:
+    if len(words) < 4 or len(text) > 250 or HAN.search(text) or text.count(",") > 3:
         return False
     if len(sentences(text)) > 1 and text.endswith("."):
         return False
@@ -103,11 +104,9 @@ def is_capitalised(text: str) -> bool:
     return sum(not word.islower() for word in long) >= 0.75 * len(long) > 0
 
 
-def telling_words(text: str) -> set[str]:
+def telling_words(text: str) -> frozenset[str]:
     """The stems of the Latin words that could tell one paper from another."""
-    generic = CUES.words("names.generic")
-    words = re.findall(r"[a-z][a-z0-9]+", text.lower())
-    return {stem(w) for w in words if w not in generic and w.removesuffix("s") not in generic}
+    return stems(text, CUES.words("names.generic"))
 
 
 def content_words(text: str) -> frozenset[str]:

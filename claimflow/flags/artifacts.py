@@ -3,10 +3,11 @@
 import re
 from typing import NamedTuple
 
+from claimflow.briefs.names import squash
 from claimflow.flags.cues import CUES
 from claimflow.flags.facts import NOT_ASKED, Facts, Lookups, Repository
 from claimflow.flags.parsed_flag import ParsedFlag
-from claimflow.flags.products import linked_repositories, name_key
+from claimflow.flags.products import linked_repositories
 from claimflow.flags.words import find_names
 from claimflow.matching.excerpts import excerpts
 from claimflow.model import Evidence
@@ -77,16 +78,16 @@ def artifact_name(flag: ParsedFlag, reading: SourceContent | None) -> str | None
 
 def _link(flag: ParsedFlag, reading: SourceContent | None) -> _Link | None:
     """A paper's body also links the tools that it uses; those are not its code."""
-    name = name_key(artifact_name(flag, reading) or "")
+    name = squash(artifact_name(flag, reading) or "")
     for sentence in _sentences(reading) if reading else ():
         in_front = sentence.locator in ("abstract", "comment")
         for repository in linked_repositories(sentence.quote):
-            is_own = name in name_key(repository) or CUES.says("artifact.own", sentence.quote)
+            is_own = name in squash(repository) or CUES.says("artifact.own", sentence.quote)
             if (in_front or is_own) and not _is_known_tool(repository, name, flag):
                 return _Link(repository, "paper", (sentence,))
     links = " ".join(reading.document.links) if reading and reading.document else ""
     for repository in linked_repositories(links):
-        if name and name in name_key(repository):
+        if name and name in squash(repository):
             return _Link(repository, "paper")
     return next((_Link(each, "brief") for each in linked_repositories(flag.doubt.text)), None)
 
@@ -97,7 +98,7 @@ def _sentences(reading: SourceContent) -> list[Evidence]:
 
 def _is_known_tool(repository: str, name: str, flag: ParsedFlag) -> bool:
     tool = repository.split("/")[1]
-    return name_key(tool) != name and name_key(tool) in flag.vocabulary.kinds
+    return squash(tool) != name and squash(tool) in flag.vocabulary.kinds
 
 
 def _linked(link: _Link, facts: Facts) -> Code:
@@ -137,14 +138,14 @@ def _searched(name: str, flag: ParsedFlag, reading: SourceContent | None, facts:
         unread = f"GitHub could not be searched for {name}: {found.reason}."
         return Code("code not looked up", f"GitHub could not be searched for {name}.", (), unread)
     paper = reading.paper if reading else None
-    marks = [name_key(mark) for mark in (paper.id, paper.title)] if paper else []
+    marks = [squash(mark) for mark in (paper.id, paper.title)] if paper else []
     terms = flag.vocabulary.terms(f"{paper.title} {paper.abstract}" if paper else flag.problem)
 
     def fit(repository: Repository) -> tuple[bool, int]:
-        cites = any(mark in name_key(repository.description) for mark in marks)
+        cites = any(mark in squash(repository.description) for mark in marks)
         return cites, len(terms & flag.vocabulary.terms(repository.description))
 
-    named = [each for each in found if name_key(name) in name_key(each.name + each.description)]
+    named = [each for each in found if squash(name) in squash(each.name + each.description)]
     best = max(named or [each for each in found if fit(each)[0]], key=fit, default=None)
     if best is None:
         return Code("code not found", f"A GitHub search for {name} finds no candidate.")

@@ -6,12 +6,12 @@ from itertools import zip_longest
 from typing import NamedTuple, get_args
 
 from claimflow.conditions import Setting, settings_in
-from claimflow.flags.clauses import blanked, clause_after
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition
 from claimflow.flags.versions import find_versions
-from claimflow.text.sentences import phrases, statements
+from claimflow.text.sentences import phrase_after, phrases, statements
+from claimflow.text.spans import blanked
 
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
 TITLES: dict[Condition, str] = {
@@ -61,7 +61,7 @@ def said_to_be_equal(text: str) -> set[Condition]:
     if CUES.says("setting.same", text) and not CUES.says("setting.unstated", text):
         return set(CONDITIONS)
     named = [
-        clause_after(plain, word.end(), 20)
+        phrase_after(plain, word.end(), 20)
         for word in CUES.pattern("setting.equal").finditer(plain)
     ]
     return {c for c in CONDITIONS if any(CUES.says(f"condition.{c}", words) for words in named)}

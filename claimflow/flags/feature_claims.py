@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from claimflow.flags.clauses import clause_after, clause_before
 from claimflow.flags.cues import CUES
 from claimflow.flags.versions import Named
+from claimflow.text.sentences import phrase_after, phrase_before
 
 _REMARK = re.compile(
     r"[ *`_]*(?:版本?|release)? *(?:[（(][^()（）]{0,40}[)）])? *(?:[中里起才刚]|开始)* *"
@@ -44,12 +44,12 @@ def _phrases(text: str, named: Named) -> Iterator[str]:
 
 
 def _after(text: str, position: int) -> str:
-    return CUES.pattern("feature.end").split(clause_after(text, position, _REACH))[0]
+    return CUES.pattern("feature.end").split(phrase_after(text, position, _REACH))[0]
 
 
 def _before(text: str) -> str:
     text = _LINKING_WORDS.sub("", text)
-    subject = re.split("[:：]", clause_before(text, len(text), _REACH))[-1]
+    subject = re.split("[:：]", phrase_before(text, len(text), _REACH))[-1]
     return _END_OF_SUBJECT.split(subject)[0]
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from claimflow.flags.cues import CUES
 from claimflow.flags.releases import Note, TaggedRelease, notes_of
-from claimflow.flags.words import chinese_runs, stems, word_lists
+from claimflow.flags.words import chinese_runs, word_lists
 from claimflow.quantities import Vocabulary
+from claimflow.text.words import stems
 
 _PREFIX = 4
 
@@ -34,7 +35,7 @@ class Feature:
         lower = line.lower()
         if not self or not all(word[:-1][:_PREFIX] in lower for word in self.words):
             return False
-        if not self.words <= stems(line, frozenset()) or CUES.says("version.promise", line):
+        if not self.words <= stems(line) or CUES.says("version.promise", line):
             return False
         return not self.terms or self.terms <= vocabulary.terms(line)
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from claimflow.briefs.names import squash
 from claimflow.flags.conditions import StatedCondition, stated_in
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
-from claimflow.flags.products import name_key
 from claimflow.flags.records import Condition, Reported
 from claimflow.flags.reporters import Name, names_in, same_name
 from claimflow.quantities import Quantity
-from claimflow.text.sentences import ASIDE, pieces, statement_starts, statements
+from claimflow.text.sentences import ASIDE, CLAUSE_END, pieces, statement_starts, statements
 
 UNNAMED = "unnamed source"
 
@@ -21,8 +21,8 @@ _MEASURES = {
     "time": "latency",
     "money": "cost",
 }
-_PARTY_BREAK = re.compile(r":|,(?!\d)| (?:and|or|but|while) ")
-_FIGURE_BREAK = re.compile(rf"{_PARTY_BREAK.pattern}|[、而]| (?:vs\.?|versus|against|whereas) ")
+_SIDE_END = re.compile(rf"{CLAUSE_END.pattern}|:| (?:or|vs\.?|versus|against) ")
+"""Where the words of one side of a comparison end."""
 _SOURCE_FOLLOWS = re.compile(
     r"\s*(?:[(（]\s*(?:据|来自|per )?|(?:,? according to|per|from|in|at|by) (?:the )?)"
 )
@@ -127,11 +127,11 @@ def _opening(text: str, quantities: Sequence[Quantity], index: int) -> int:
         after = quantities[index - 1].end
         gap = ASIDE.sub(lambda aside: " " * len(aside[0]), text[after : figure.start])
         cuts = [at for at in starts if after < at <= figure.start]
-        cuts += [after + cut.end() for cut in _FIGURE_BREAK.finditer(gap)]
+        cuts += [after + cut.end() for cut in _SIDE_END.finditer(gap)]
         return cuts[0] if cuts else after
     cuts = [at for at in starts if at <= figure.start]
     if len(quantities) > 1 and not any(figure.end < at <= quantities[1].start for at in starts):
-        cuts += [cut.end() for cut in _FIGURE_BREAK.finditer(text, 0, figure.start)]
+        cuts += [cut.end() for cut in _SIDE_END.finditer(text, 0, figure.start)]
     return max(cuts, default=0)
 
 
@@ -163,9 +163,7 @@ def _sources(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -
 def _parties(text: str, named: Sequence[Name]) -> Iterator[Name]:
     """`the vendor` or `our run`, in a clause that names no source."""
     parts = (
-        (start + at, part)
-        for start, one in statements(text)
-        for at, part in pieces(one, _PARTY_BREAK)
+        (start + at, part) for start, one in statements(text) for at, part in pieces(one, _SIDE_END)
     )
     for start, clause in parts:
         party = CUES.pattern("source.party").search(clause) or CUES.pattern(
@@ -240,7 +238,7 @@ def _conditions(
     own: dict[Condition, str] = {}
     starts = statement_starts(text)
     for each in stated:
-        if each.subject and subject and name_key(each.subject) != name_key(subject):
+        if each.subject and subject and squash(each.subject) != squash(subject):
             continue
         since, owner = next((o for o in reversed(owners) if o[0] <= each.position), (0, None))
         start = max([since, *(at for at in starts if at <= each.position)])

@@ -4,12 +4,13 @@ import datetime as dt
 import re
 
 from claimflow.cues import WORD_START
-from claimflow.flags.clauses import blanked, clause_after, clause_before
 from claimflow.flags.cues import CUES
 from claimflow.flags.dates import NamedDay, find_days
 from claimflow.flags.records import Carry
 from claimflow.model import Risk
 from claimflow.records import FlagText
+from claimflow.text.sentences import phrase_after, phrase_before
+from claimflow.text.spans import blanked
 
 _READING_ORDER: tuple[Risk, ...] = ("medium-high", "medium", "high", "low")
 """The wording of a level between two holds theirs, so it is tried first."""
@@ -63,7 +64,7 @@ def is_closed(doubt: FlagText) -> bool:
     heading = text.partition("\n")[0]
     places = _tags(heading) + [part.strip(_FILLER) for part in re.split("[:：]|—", heading)]
     places += [
-        clause_after(text, m.end()).strip(_FILLER)
+        phrase_after(text, m.end()).strip(_FILLER)
         for m in CUES.pattern("doubt.status").finditer(text)
     ]
     return any(_closes(place.removeprefix(doubt.label).strip(_FILLER + ".。")) for place in places)
@@ -113,7 +114,7 @@ def without_pointers(text: str, doubt: FlagText) -> str:
 
 
 def _follows_cue(name: str, text: str, position: int) -> bool:
-    before = clause_before(text, position).rstrip(_FILLER + "自")
+    before = phrase_before(text, position).rstrip(_FILLER + "自")
     return CUES.last_end(name, before) == len(before)
 
 

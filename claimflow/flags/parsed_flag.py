@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from claimflow.briefs.records import BriefFigure, BriefFlag
-from claimflow.flags.clauses import blanked
 from claimflow.flags.cues import CUES
 from claimflow.flags.facts import Facts
 from claimflow.flags.feature_claims import feature_brought
@@ -19,6 +18,7 @@ from claimflow.identifiers import split_version, without_addresses
 from claimflow.model import Claim
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.records import Ref, SourceContent
+from claimflow.text.spans import blanked
 
 LONGEST_DOUBT = 6000
 """Characters read of one doubt. Several steps compare its parts pairwise."""

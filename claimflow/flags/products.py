@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import Field, ValidationError
 
+from claimflow.briefs.names import squash
 from claimflow.decoding import read_toml
 from claimflow.errors import InputError, first_invalid
 from claimflow.flags.cues import data
@@ -40,10 +41,6 @@ class _File(Record):
     products: dict[str, _Entry]
 
 
-def name_key(name: str) -> str:
-    return _GAPS.sub("", name).lower()
-
-
 def linked_repositories(text: str) -> list[str]:
     names = (match[1].rstrip(".").removesuffix(".git") for match in _LINK.finditer(text))
     return [name for name in dict.fromkeys(names) if name.split("/")[0] not in _NOT_OWNERS]
@@ -54,8 +51,8 @@ class Products:
 
     def __init__(self, by_name: Mapping[str, Product], links: Sequence[str] = ()) -> None:
         self._links = links
-        self._by_name = {name: product for name, product in by_name.items() if name_key(name)}
-        self._by_key = {name_key(name): product for name, product in self._by_name.items()}
+        self._by_name = {name: product for name, product in by_name.items() if squash(name)}
+        self._by_key = {squash(name): product for name, product in self._by_name.items()}
         spellings = "|".join(map(_spellings, sorted(self._by_name, key=len, reverse=True)))
         self._pattern = re.compile(
             rf"(?<![A-Za-z\d_-])(?:{spellings})(?![A-Za-z\d]|[-_](?!v?\d)[A-Za-z])", re.IGNORECASE
@@ -63,14 +60,14 @@ class Products:
 
     def find(self, text: str) -> Iterator[tuple[re.Match[str], Product]]:
         for match in self._pattern.finditer(text):
-            if product := self._by_key.get(name_key(match[0])):
+            if product := self._by_key.get(squash(match[0])):
                 yield match, product
 
     def unlisted(self, name: str, beside: Sequence[str]) -> Product:
         """Its repository is the one link beside it that holds its name, or else the one link of
         the brief whose owner is, or whose name starts with, the product's name."""
-        words = [name_key(word) for word in name.split()]
-        fitting = [link for link in beside if any(word in name_key(link) for word in words)] or [
+        words = [squash(word) for word in name.split()]
+        fitting = [link for link in beside if any(word in squash(link) for word in words)] or [
             link
             for link in self._links
             if words[0] in (_GAPS.split(part.lower())[0] for part in link.split("/"))
@@ -82,7 +79,7 @@ class Products:
         ordered = sorted(
             list(dict.fromkeys(products))[:MAX_LINKED], key=lambda p: bool(p.repository)
         )
-        new = {each.name: each for each in ordered if name_key(each.name) not in self._by_key}
+        new = {each.name: each for each in ordered if squash(each.name) not in self._by_key}
         return Products(self._by_name | new, self._links) if new else self
 
     def with_links(self, lines: Iterable[str]) -> "Products":
@@ -96,11 +93,11 @@ class Products:
         ]
         holders: dict[str, set[str]] = {}
         for name, link in named:
-            holders.setdefault(name_key(name), set()).add(link.lower())
+            holders.setdefault(squash(name), set()).add(link.lower())
         linked = {
             name: Product(name, link, linked=True)
             for name, link in named
-            if len(holders[name_key(name)]) == 1 and name_key(name) not in self._by_key
+            if len(holders[squash(name)]) == 1 and squash(name) not in self._by_key
         }
         return Products(self._by_name | linked, links) if links else self
 

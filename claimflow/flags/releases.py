@@ -4,24 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
+from claimflow.briefs.names import squash
 from claimflow.flags.cues import CUES
 from claimflow.flags.facts import History, Release
-from claimflow.flags.products import name_key
 from claimflow.model import Evidence
+from claimflow.quantities.versions import parse_version
 
 LONGEST_QUOTE = 300
 
 _TAG = re.compile(r"(?P<prefix>\D*?)[vV]?(?P<version>\d+\.\d[\w.+-]{0,40})")
 _PLAIN_PREFIXES = frozenset({"", "release", "releases", "rel", "version"})
-
-
-def parse_version(text: str) -> Version | None:
-    try:
-        return Version(text)
-    except InvalidVersion:
-        return None
 
 
 class TaggedRelease(NamedTuple):
@@ -56,13 +50,13 @@ class Timeline:
 
     def __init__(self, history: History) -> None:
         self.history = history
-        own = _PLAIN_PREFIXES | {name_key(history.repository.split("/")[-1])}
+        own = _PLAIN_PREFIXES | {squash(history.repository.split("/")[-1])}
         self.entries = sorted(
             (
                 TaggedRelease(version, release)
                 for release in history.releases
                 if (tag := _TAG.fullmatch(release.tag))
-                and name_key(tag["prefix"].rstrip("/@")) in own
+                and squash(tag["prefix"].rstrip("/@")) in own
                 and (version := parse_version(tag["version"]))
             ),
             key=lambda entry: (entry.version, entry.release.tag_only),

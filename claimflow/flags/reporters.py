@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from claimflow.briefs.attribution.named_sources import find_speakers, verb_after
+from claimflow.briefs.names import squash
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
-from claimflow.flags.products import name_key
 from claimflow.flags.words import find_names, in_full, is_plain
 
 Role = Literal["source", "product", "condition", "unknown"]
@@ -29,10 +29,10 @@ def names_in(flag: ParsedFlag) -> list[Name]:
     for name in _candidates(flag):
         if not any(name.start < other.end and other.start < name.end for other in found):
             found.append(name)
-    sources = {name_key(name.text) for name in found if name.role == "source"}
+    sources = {squash(name.text) for name in found if name.role == "source"}
     return [
         name._replace(role="source")
-        if name.role == "unknown" and name_key(name.text) in sources
+        if name.role == "unknown" and squash(name.text) in sources
         else name
         for name in sorted(found)
     ]
@@ -40,7 +40,7 @@ def names_in(flag: ParsedFlag) -> list[Name]:
 
 def same_name(one: str, other: str) -> bool:
     """`Acme` is `Acme Labs`, and `acme.example`."""
-    shorter, longer = sorted((name_key(one), name_key(other)), key=len)
+    shorter, longer = sorted((squash(one), squash(other)), key=len)
     return shorter == longer or (len(shorter) > 2 and shorter in longer)
 
 

@@ -1,13 +1,13 @@
 """What a doubt is recognised by on another day."""
 
-from claimflow.flags.clauses import blanked
+from claimflow.briefs.names import squash
 from claimflow.flags.cues import KIND_CUES
 from claimflow.flags.header import is_called_new, label_key
 from claimflow.flags.parsed_flag import ParsedFlag
-from claimflow.flags.products import name_key
 from claimflow.flags.records import Comparison, FlagSignature
 from claimflow.flags.words import chinese_runs, find_names, is_chinese, telling_terms
 from claimflow.model import FlagKind
+from claimflow.text.spans import blanked
 from claimflow.text.words import character_pairs
 
 # These words say how a doubt is voiced, and nothing of what it is about.
@@ -56,7 +56,7 @@ def signature_of(flag: ParsedFlag, kind: FlagKind, comparison: Comparison | None
 
 def _key(name: str) -> str:
     """Later mentions often shorten a name to its first word."""
-    return name_key(name.split()[0])
+    return squash(name.split()[0])
 
 
 def _aspects(flag: ParsedFlag, kind: FlagKind) -> frozenset[str]:

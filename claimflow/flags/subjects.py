@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
-from claimflow.flags.clauses import clause_after
 from claimflow.flags.cues import CUES, KIND_CUES
 from claimflow.flags.header import without_pointers
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.products import Product
 from claimflow.flags.versions import Named
 from claimflow.flags.words import chinese_runs, telling_terms
+from claimflow.text.sentences import phrase_after
 
 _ENDINGS = (
     (CUES, "version.introduces"),
@@ -43,7 +43,7 @@ def _feature_in_title(flag: ParsedFlag, product: Product | None) -> str:
     pattern = "|".join(map(re.escape, marks)) or "(?!)"
     before, *after = re.split(rf"(?: (?:in|of|for|on) )?(?:{pattern})(?:['’]s|\s*的)?", title)
     for words in (*after, before):
-        name = clause_after(words, 0, len(words))
+        name = phrase_after(words, 0, len(words))
         for cues, ending in _ENDINGS:
             name = next(iter(cues.pattern(ending).sub("\n", name).strip().splitlines()), "")
         name = name.strip(" *`?？的")

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from claimflow.briefs.names import squash
 from claimflow.flags.facts import NOT_ASKED, Facts, History
 from claimflow.flags.feature_claims import feature_brought
 from claimflow.flags.features import Feature, read_feature, unqualified
-from claimflow.flags.products import Product, Products, name_key
+from claimflow.flags.products import Product, Products
 from claimflow.flags.releases import Note, TaggedRelease, Timeline, belongs_to
 from claimflow.flags.versions import Named, find_versions, is_said_to_exist
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
@@ -82,7 +83,7 @@ def _judge(
     else:
         verdict = judge_existence(named, timeline)
     asserted = (
-        name_key(named.product.name),
+        squash(named.product.name),
         str(named.version),
         *sorted(feature.words | feature.terms),
     )

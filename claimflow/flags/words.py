@@ -5,13 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
+from claimflow.briefs.names import WORD
 from claimflow.flags.cues import data
 from claimflow.quantities import Vocabulary, load_vocabulary
-from claimflow.text.words import stem
-
-HAN = re.compile(r"[\u4e00-\u9fff]+")
-WORD = re.compile(r"[A-Za-z][A-Za-z\d]*+")
-NAME = re.compile(r"(?<![A-Za-z\d])[A-Za-z][A-Za-z\d]*+(?:[-_.][A-Za-z\d]++)*+\+{0,2}")
+from claimflow.text.words import HAN, stem
 
 _SECOND_WORD = re.compile(r" ([A-Z][a-z]+)(?![A-Za-z\d-]| [A-Z])")
 _GLOSSARY = Path(__file__).parent / "data" / "glossary.toml"
@@ -29,11 +26,6 @@ def word_lists(*lists: str) -> frozenset[str]:
 @cache
 def _routine_chinese() -> re.Pattern[str]:
     return re.compile("|".join(sorted(data("words")["chinese"], key=len, reverse=True)))
-
-
-def stems(text: str, ignored: frozenset[str]) -> frozenset[str]:
-    words = (word.lower() for word in WORD.findall(text))
-    return frozenset(stem(word) for word in words if len(word) > 1 and word not in ignored)
 
 
 def telling_terms(text: str, vocabulary: Vocabulary) -> frozenset[str]:
@@ -63,10 +55,10 @@ def is_plain(word: str) -> bool:
 
 def find_names(text: str, vocabulary: Vocabulary) -> Iterator[re.Match[str]]:
     """Words with a capital that are neither everyday words nor terms of the field."""
-    for match in NAME.finditer(text):
+    for match in WORD.finditer(text):
         word = match[0]
-        head = word.split("-")[0]
-        if len(word) < 2 or word.islower() or is_plain(head):
+        head = re.split("[-']", word)[0]
+        if len(word) < 2 or head == "I" or word[0].isdigit() or word.islower() or is_plain(head):
             continue
         first = vocabulary.tokens(head)[0]
         is_listed = (head.lower(),) in vocabulary.entries or stem(head.lower()) in vocabulary.stems

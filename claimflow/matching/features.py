@@ -262,7 +262,7 @@ def _metric_fit(ours: Quantity, theirs: Quantity, vocabulary: Vocabulary) -> int
         return 4
     if vocabulary.related(ours.metric, theirs.metric):
         return 3
-    return 2 if any(vocabulary.related(a, b) for a in ours.metrics for b in theirs.metrics) else 0
+    return 2 if vocabulary.any_related(ours.metrics, theirs.metrics) else 0
 
 
 def _clashes(ours: Quantity, theirs: Quantity, vocabulary: Vocabulary) -> tuple[bool, ...]:

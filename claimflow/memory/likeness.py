@@ -29,6 +29,7 @@ from claimflow.quantities.arithmetic import (
     same_order,
 )
 from claimflow.quantities.quantity import Value
+from claimflow.text.sentences import CLAUSE_END
 from claimflow.text.words import stem
 
 ENOUGH = 7.5
@@ -41,7 +42,6 @@ _A_THING = 1.2
 _OF_ANYTHING = ("ratio", "percent", "number", "time", "bytes", "money")
 """Dimensions that do not tell what is measured."""
 _WITHOUT = re.compile(r"\b(\w+)-free\b|\bun(\w+ed)\b")
-_JOINT = re.compile(r"[,，;:、]| (?:and|but|so|since) ")
 
 
 class Likeness(IntEnum):
@@ -185,7 +185,7 @@ class Comparer:
     def _parts(self, statement: ClaimSignature) -> tuple[Words, Words]:
         """The words that it affirms, and those that follow a negation."""
         said, denied = set[str](), set[str]()
-        for part in _JOINT.split(_WITHOUT.sub(r"no \1\2,", statement.text)):
+        for part in CLAUSE_END.split(_WITHOUT.sub(r"no \1\2,", statement.text)):
             before, *after = CUES.pattern("negations").split(part)
             said |= self._wording.words(before)
             denied |= self._wording.words(" ".join(after))

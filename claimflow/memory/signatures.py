@@ -13,6 +13,7 @@ from claimflow.briefs import ParsedBrief
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefFigure, BriefSentence, Stance
 from claimflow.conditions import settings_in
+from claimflow.identifiers import without_addresses
 from claimflow.matching.lexicon import Lexicon
 from claimflow.memory.records import ClaimSignature, label
 from claimflow.memory.subjects import LETTERED, Around, Names, Subjects
@@ -20,12 +21,12 @@ from claimflow.memory.wording import Wording, Words
 from claimflow.model import ClaimKind
 from claimflow.quantities import Vocabulary
 from claimflow.quantities.quantity import ELSEWHERE, OWN, SHARED, Quantity, Value
+from claimflow.quantities.versions import version_numbers
 from claimflow.records import Assertion, Ref
 from claimflow.text.folding import fold
 from claimflow.text.sentences import clause_span
 
 _VALUE_FIELDS = [field.name for field in fields(Value)]
-_VERSION = re.compile(r"(?<![\w.])v\d+(?:\.\d+)*|(?<=[A-Za-z] )\d+\.\d+(?:\.\d+)?(?![\d.]*[%×x])")
 _TOLD_BY_TERMS = ("model", "gpu")
 _CITATION = re.compile(r" ?[(\[][^()\[\]]*(?:arxiv|https?:|\.md)[^()\[\]]*[)\]]", re.IGNORECASE)
 _OWN_VOICE = CUES.pattern("first_person", "own_data", "own_tests")
@@ -153,9 +154,9 @@ class Signer:
             if s.name not in _TOLD_BY_TERMS
         ]
         stated += [
-            (version.start(), "version", version[0].lstrip("v"))
-            for version in _VERSION.finditer(folded)
-            if not any(q.start <= version.start() < q.end for q in here)
+            (each.start, "version", str(each.version))
+            for each in version_numbers(without_addresses(folded))
+            if not any(q.start <= each.start < q.end for q in here)
         ]
         stated += [(letter.start(), "set-up", letter[1]) for letter in LETTERED.finditer(folded)]
         # A row gives its settings in cells of their own.

@@ -20,8 +20,8 @@ from claimflow.text.words import stem
 Names = dict[str, str]
 """In order, each in lower case with its spelling."""
 
-# The ending of `Aster's`, `Aster-70B` and `Aster-based`.
-_ENDING = re.compile(r"(?:'s|-[a-z]+|-v?\d[\d.]*[BbKk]?)+$")
+# The ending of `Aster-70B` and `Aster-based`.
+_ENDING = re.compile(r"(?:-[a-z]+|-v?\d[\d.]*[BbKk]?)+$")
 _DATES = frozenset({*calendar.month_name, *calendar.day_name})
 # A capital that the start of a sentence does not explain.
 _PROPER = re.compile(

@@ -34,7 +34,8 @@ CLAUSE_END = re.compile(
 ASIDE = re.compile(r"\([^()]*\)")
 _SEMICOLON = re.compile(";")
 _FULL_STOP = re.compile(r"\.(?=\s)")
-_PHRASE_END = re.compile(r"[，()|]|,(?!\d)|——| [—-] ")
+PHRASE_END = re.compile(r"[，()|]|,(?!\d)|—+| - ")
+_HERE = "\ufffc"
 _NOTHING = Spans([])
 
 
@@ -95,8 +96,18 @@ def _is_abbreviated(folded: str, stop: int) -> bool:
 def phrases(folded: str) -> Iterator[tuple[int, str]]:
     """The statements of a note, cut at commas, dashes and brackets too."""
     for start, statement in statements(folded):
-        for offset, part in pieces(statement, _PHRASE_END):
+        for offset, part in pieces(statement, PHRASE_END):
             yield start + offset, part
+
+
+def phrase_before(text: str, position: int, reach: int = 60) -> str:
+    """The part of a phrase that comes before a position."""
+    return [*phrases(text[max(0, position - reach) : position] + _HERE)][-1][1][:-1]
+
+
+def phrase_after(text: str, position: int, reach: int = 60) -> str:
+    """The part of a phrase that comes after a position."""
+    return next(phrases(_HERE + text[position : position + reach]))[1][1:]
 
 
 def statement_starts(folded: str) -> list[int]:

@@ -29,3 +29,11 @@ class Spans:
         if index >= 0 and self._ends[index] > offset:
             return self._starts[index], self._ends[index]
         return None
+
+
+def blanked(text: str, spans: Iterable[Span], fill: str = " ") -> str:
+    """Spaces in place of the spans, so that offsets stay true."""
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = fill * (end - start)
+    return "".join(characters)

@@ -1,7 +1,7 @@
 """The tokeniser: English words as stems, and Chinese as pairs of characters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,6 +14,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _PART = re.compile(r"\d+(?:\.\d+)?(?:[kmb](?![a-z]))?|[a-z]+(?:/o)?|[α-ω]|\+")
+_PLAIN_WORD = re.compile("[a-z][a-z0-9]+")
+HAN = re.compile(r"[\u4e00-\u9fff]+")
 _PAIR = re.compile(r"(?=([\u4e00-\u9fff]{2}))")
 _LONGEST_WORD = 40
 
@@ -45,6 +47,14 @@ def words(folded: str) -> Iterator[Word]:
         elif token.lastgroup == "han":
             for at in range(max(1, len(written) - 1)):
                 yield Word(start + at, (written[at : at + 2],))
+
+
+def stems(text: str, ignored: Container[str] = ()) -> frozenset[str]:
+    """Of the Latin words but single letters, and but the `ignored` ones and their plurals."""
+    found = _PLAIN_WORD.findall(text.lower())
+    return frozenset(
+        stem(word) for word in found if not (word in ignored or word.removesuffix("s") in ignored)
+    )
 
 
 def character_pairs(text: str) -> frozenset[str]:

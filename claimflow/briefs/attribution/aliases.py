@@ -71,7 +71,7 @@ class Works:
     def _longest(self, folded: str, words: list[re.Match[str]]) -> tuple[int, int, str] | None:
         first = words[0]
         for last in [] if first[0].isalpha() and first[0].islower() else reversed(words):
-            written = folded[first.start() : last.end()].removesuffix("'s")
+            written = folded[first.start() : last.end()]
             if subject := self._by_name.get(names.squash(written)):
                 return first.start(), last.end(), subject
         return None
@@ -93,7 +93,7 @@ def _index(layout: Layout, citations: list[Citation]) -> dict[str, str]:
     return index
 
 
-def _allusions(folded: str) -> set[str]:
+def _allusions(folded: str) -> frozenset[str]:
     """Latin stems, and runs of four Chinese characters."""
     return names.telling_words(folded) | set(re.findall(r"(?=([\u4e00-\u9fff]{4}))", folded))
 

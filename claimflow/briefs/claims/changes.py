@@ -19,10 +19,10 @@ from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import are_comparable
 from claimflow.quantities.quantity import RELATIVE
 from claimflow.text.folding import fold_text
-from claimflow.text.sentences import ASIDE
+from claimflow.text.sentences import ASIDE, PHRASE_END
 
-_BREAK = re.compile(r"[,;:。()|=]|—+|\.(?:\s|$)|\s-\s")
-_PHRASE_END = re.compile(rf"{_BREAK.pattern}|\s(?:and|while|from|with|on|at)\s|[从由]")
+_PART_END = re.compile(rf"{PHRASE_END.pattern}|[;:。=]|\.(?:\s|$)")
+_WORDS_END = re.compile(rf"{_PART_END.pattern}|\s(?:and|while|from|with|on|at)\s|[从由]")
 _NEW_MATTER = re.compile(r"\b(?:and|while|whereas|plus|but)\b|[且并另、]|同时")
 _MOST_WAITING = 3
 _MOST_WORDS_TO_FRACTION = 2
@@ -96,7 +96,7 @@ def _after(block: list[Found], found: Neighbours, at: int, vocabulary: Vocabular
     stated, between = block[at], gap(block[at - 1], block[at])
     if len(between) > LONGEST_GAP or (";" in between and at > found.second + 1):
         return None
-    own_clause, *rest = _BREAK.split(ASIDE.sub("", between))
+    own_clause, *rest = _PART_END.split(ASIDE.sub("", between))
     lead = " ".join(rest) if rest else own_clause
     words = _words(stated, lead)
     certain = (
@@ -121,10 +121,10 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
         or between.count(")") > between.count("(")
     ):
         return None
-    lead = _PHRASE_END.split(stated.sentence.folded[: stated.figure.quantity.start])[-1]
+    lead = _WORDS_END.split(stated.sentence.folded[: stated.figure.quantity.start])[-1]
     words = _words(stated, lead)
-    opener = _BREAK.split(between)[-1] if _BREAK.search(between) else ""
-    own_clause = _BREAK.split(between)[0]
+    opener = _PART_END.split(between)[-1] if _PART_END.search(between) else ""
+    own_clause = _PART_END.split(between)[0]
     carries_on = found.pair.ordered and all(
         _only_joins(CUES.pattern("changes.from").sub("", part), found.pair, vocabulary)
         for part in (own_clause, opener)
@@ -194,14 +194,14 @@ def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | No
 def _is_a_knob(pair: Pair) -> bool:
     """What follows `batch 8 → 32` is the effect of the change, not its size."""
     before = fold_text(pair.before.sentence[: pair.before.quantity.start][-24:])
-    is_set = before.endswith("=") or CUES.says("changes.settings", _BREAK.split(before)[-1])
+    is_set = before.endswith("=") or CUES.says("changes.settings", _PART_END.split(before)[-1])
     return pair.after.quantity.dimension == "number" and is_set
 
 
 def _words(stated: Found, lead: str) -> str:
     """The phrase around a figure, and the header of its column."""
     quantity, folded = stated.figure.quantity, stated.sentence.folded
-    tail = _PHRASE_END.split(folded[quantity.end :])[0][:40]
+    tail = _WORDS_END.split(folded[quantity.end :])[0][:40]
     header = stated.sentence.node.block.column(stated.sentence.column)
     return f"{lead[-30:]}{_FIGURE}{tail} {header.folded if header else ''}"
 
@@ -231,6 +231,6 @@ def _has_own_base(words: str, pair: Pair) -> bool:
 def _has_own_terms(stated: Found, pair: Pair) -> bool:
     """Whether a figure goes on to name a baseline or a case that the pair's clause does not."""
     quantity, folded = stated.figure.quantity, stated.sentence.folded
-    tail = _BREAK.split(folded[quantity.end :])[0]
+    tail = _PART_END.split(folded[quantity.end :])[0]
     earlier = folded[: quantity.start] + pair.after.sentence[: pair.after.quantity.end]
     return any(name not in earlier for name in re.findall(r"[a-z]*[A-Z][\w.-]+", tail, re.ASCII))

@@ -1,6 +1,5 @@
 """The days on which a brief says that things happened."""
 
-import re
 from collections.abc import Iterator
 
 from claimflow.briefs import names
@@ -12,14 +11,11 @@ from claimflow.briefs.dates import WrittenDate
 from claimflow.briefs.records import Event
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.sentences import Sentence
+from claimflow.quantities.versions import version_numbers
 from claimflow.text.spans import Span
 
 _REACH = 32
 _EVENTS = {event: CUES.pattern(f"events.{event}") for event in CUES.in_order("events")}
-_VERSION = re.compile(
-    r"(?<![\w.§-])(?:v[0-9]{1,2}(?:\.[0-9]+)*|[0-9]{1,2}(?:\.[0-9]{1,2}){1,2})(?![\w%×]|\.[0-9])",
-    re.ASCII,
-)
 
 
 def find_events(sentences: list[Sentence], attribution: Attribution) -> Iterator[Event]:
@@ -105,7 +101,7 @@ def _is_heading(sentence: Sentence) -> bool:
 
 
 def _versions(words: str) -> set[str]:
-    return {version.lstrip("v") for version in _VERSION.findall(words)} - {"1"}
+    return {str(each.version) for each in version_numbers(words)} - {"1"}
 
 
 def _words_around(sentence: Sentence, date: WrittenDate) -> str:

@@ -8,10 +8,9 @@ from claimflow.briefs.claims.figures import Found
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Pair
 from claimflow.quantities.arithmetic import are_comparable
-from claimflow.text.sentences import ASIDE
+from claimflow.text.sentences import ASIDE, CLAUSE_END
 
 LONGEST_GAP = 70
-_CLAUSE_BREAK = re.compile("[,;]")
 
 
 class Neighbours(NamedTuple):
@@ -80,7 +79,7 @@ def _compared(one: Found, other: Found, between: str, before: str) -> Pair | Non
     if are_gains or any(is_gain) or before.endswith("="):
         return None
     # In `it beats A (94%), and B (88%) by 7`, the subject's own value is not given.
-    if before.endswith("(") and between.startswith(")") and _CLAUSE_BREAK.search(between):
+    if before.endswith("(") and between.startswith(")") and CLAUSE_END.search(between):
         return None
     one_metric = len({quantity.metric for quantity in quantities} - {None}) < 2
     compared = CUES.says("changes.versus", between) or CUES.says("changes.earlier", before[-12:])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from claimflow.briefs.names import squash
 from claimflow.conditions import has_variants
 from claimflow.flags.conditions import (
     CONDITIONS,
@@ -12,7 +13,6 @@ from claimflow.flags.conditions import (
 )
 from claimflow.flags.figures import UNNAMED, read_figures
 from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
-from claimflow.flags.products import name_key
 from claimflow.flags.records import Assessment, Comparison, Condition, Reported
 from claimflow.model import Evidence, Grid
 from claimflow.quantities.arithmetic import RUN_TO_RUN
@@ -92,7 +92,7 @@ def _compare(flag: ParsedFlag, figures: list[Reported], pairs: list[Pair]) -> Co
     differing: list[Condition] = []
     for condition in _QUALITY_CONDITIONS if is_quality else CONDITIONS:
         values = [(_value(a, condition), _value(b, condition)) for a, b in pairs]
-        if any(a and b and name_key(a) != name_key(b) for a, b in values):
+        if any(a and b and squash(a) != squash(b) for a, b in values):
             differing.append(condition)
         elif not all(a and b for a, b in values):
             missing += [] if condition in alike else [condition]
@@ -200,7 +200,7 @@ def _computation(top: Reported, bottom: Reported) -> Evidence:
 
 def _facts(figure: Reported) -> Iterator[str]:
     yield f"value {figure.value:g} {figure.dimension}"
-    yield from (f"{name} {name_key(value)}" for name, value in figure.conditions.items())
+    yield from (f"{name} {squash(value)}" for name, value in figure.conditions.items())
 
 
 def _table(figures: Sequence[Reported]) -> Grid:

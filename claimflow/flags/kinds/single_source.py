@@ -7,7 +7,6 @@ from itertools import permutations
 from typing import NamedTuple
 
 from claimflow.briefs.records import BriefFigure
-from claimflow.flags.clauses import clause_after, clause_before
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import FlagContext, ParsedFlag, results
 from claimflow.flags.records import Assessment, FlagOccurrence, Provenance
@@ -21,7 +20,7 @@ from claimflow.quantities.arithmetic import follows_from
 from claimflow.quantities.figure import Figure
 from claimflow.quantities.numerals import WRITTEN
 from claimflow.records import Ref
-from claimflow.text.sentences import phrases, statements
+from claimflow.text.sentences import phrase_after, phrase_before, phrases, statements
 from claimflow.wording import listed
 
 MOST_FIGURES = 3
@@ -150,7 +149,7 @@ def _origins(flag: ParsedFlag) -> Iterator[str]:
         )
         echoes = any(a <= name.start < b and CUES.says("origin.echoes", s) for a, b, s in sentences)
         relayed |= relays or echoes
-        if not relays and not CUES.says("origin.negation", clause_before(text, name.start, 25)):
+        if not relays and not CUES.says("origin.negation", phrase_before(text, name.start, 25)):
             yield name.text
             if echoes:
                 return
@@ -245,7 +244,7 @@ def _basis(texts: Iterable[str]) -> str | None:
     text = "\n".join(texts)
     for basis in ("modelled", "measured"):
         for word in CUES.pattern(f"origin.{basis}").finditer(text):
-            before, after = clause_before(text, word.start(), 25), clause_after(text, word.end(), 4)
+            before, after = phrase_before(text, word.start(), 25), phrase_after(text, word.end(), 4)
             hedged = CUES.says("origin.negation", before) or CUES.says("setting.unstated", before)
             if not hedged and not CUES.says("origin.either", before[-4:] + after):
                 return basis

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from claimflow.conditions import CONDITION_CUES, Setting, switch_at
 from claimflow.cues import any_of
-from claimflow.flags.clauses import blanked
 from claimflow.measure.factors import Factor, parse_level
 from claimflow.measure.planning.cues import CUES
 from claimflow.quantities import Quantity
 from claimflow.text.sentences import clause_span
+from claimflow.text.spans import blanked
 
 LOADS = ("arrival_rate", "concurrency")
 _LINK_LENGTH = 8

@@ -10,12 +10,13 @@ from itertools import product
 from typing import Any, Literal, NamedTuple
 
 from claimflow.conditions import ASSIGNS, Setting
-from claimflow.flags.clauses import blanked
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named
 from claimflow.measure.planning.reading import FIGURES, Reading, version_of
 from claimflow.measure.planning.scope import Scope
+from claimflow.quantities.versions import version_numbers
 from claimflow.text.sentences import clause_span
+from claimflow.text.spans import blanked
 
 OUT_OF_REACH = ["engine.other", *(f"system.{n}" for n in CUES.table("system")), "name.no_factor"]
 """The lists of what no job starts or varies. The level of such a mention is its wording."""
@@ -40,8 +41,6 @@ _COUNT = re.compile(rf"{_DIGITS}(?![.,]?\d| ?[%倍])|{_SPELLED}", re.IGNORECASE 
 _AND = CUES.source("bare.joins")
 _SERIES = re.compile(rf"(?: ?{_AND} ?[\d#]+(?:\.\d+)?)+", re.IGNORECASE)
 _BETWEEN = re.compile(rf"(?:{ASSIGNS.pattern}|{CUES.source('role.assigns')}|[\d.#]+ ?{_AND})")
-# The engines' versions start with 0 or 1, and CUDA's and PyTorch's do not.
-_VERSION = re.compile(r"(?<![\w.-])v?([01]\.\d+(?P<patch>\.\d+)?)(?!\.?\w)", re.ASCII)
 
 
 class Mention(NamedTuple):
@@ -117,12 +116,13 @@ def _alluded_to(reading: Reading) -> Iterator[Setting]:
 def _versions(reading: Reading, earlier: Sequence[str]) -> Iterator[Setting]:
     """Each is of the engine that was named last. `0.31` is one only in talk of versions."""
     is_topic = CUES.says("allusion.engine_version", reading.plain)
-    for match in _VERSION.finditer(_without_results(reading)):
-        named = (
-            s.values[0] for s in reading.settings if s.name == "engine" and s.start < match.start()
-        )
-        for engine in [*earlier, *named][-1:] if is_topic or match["patch"] else ():
-            yield Setting(*match.span(), version_of(str(engine)), (match[1],))
+    for each in version_numbers(_without_results(reading)):
+        # The engines' versions start with 0 or 1, and CUDA's and PyTorch's do not.
+        if each.version.major > 1 or not (is_topic or each.version.release[2:]):
+            continue
+        before = (s for s in reading.settings if s.name == "engine" and s.start < each.start)
+        for engine in [*earlier, *(s.values[0] for s in before)][-1:]:
+            yield Setting(each.start, each.end, version_of(str(engine)), (str(each.version),))
 
 
 def _counts(reading: Reading, known: Sequence[Setting], earlier: Sequence[str]) -> list[Setting]:

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 from claimflow.conditions import ASSIGNS, CONDITION_CUES, Setting, is_count, settings_in
-from claimflow.flags.clauses import blanked
 from claimflow.flags.products import Products
 from claimflow.flags.versions import find_versions
 from claimflow.identifiers import without_addresses
@@ -19,6 +18,7 @@ from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import may_be_slip
 from claimflow.quantities.quantity import RELATIVE
 from claimflow.text.folding import fold
+from claimflow.text.spans import blanked
 
 MOST_STREAMS = 1024
 ANY_LIMIT = "another limit"

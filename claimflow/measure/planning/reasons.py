@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from claimflow.conditions import is_count
 from claimflow.cues import Cues
-from claimflow.flags.clauses import blanked
 from claimflow.measure import wording
 from claimflow.measure.plan import A_CHANGE, NOT_TOLD_APART, Expectation
 from claimflow.measure.planning.cues import CUES
@@ -14,6 +13,7 @@ from claimflow.measure.planning.reading import Reading
 from claimflow.measure.planning.scope import Scope
 from claimflow.model import FlagKind
 from claimflow.text.sentences import clause_span
+from claimflow.text.spans import blanked
 
 OURS = "vLLM, SGLang or llama.cpp"
 ONLY_OURS = f"a planned job starts only {OURS}; a job file can load a running server as an endpoint"

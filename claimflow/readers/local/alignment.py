@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from claimflow.matching.excerpts import Excerpt
 from claimflow.matching.passages import Index
-from claimflow.readers.local.clauses import phrases, plain
+from claimflow.readers.local.clauses import long_phrases, plain
 from claimflow.readers.local.models import Aligner
 
 NARROW, WIDE, WIDEST = 3, 4, 5
@@ -35,7 +35,7 @@ class Alignment:
     def wide(self, text: str) -> list[Excerpt]:
         """Also the closest to each phrase: a true summary may draw on many sentences."""
         ranked = self._ranked(text)
-        nearest = (self._ranked(phrase)[0] for phrase in phrases(text))
+        nearest = (self._ranked(phrase)[0] for phrase in long_phrases(text))
         chosen = list(dict.fromkeys([*ranked[:NARROW], *nearest]))
         return chosen[:WIDEST] if len(chosen) >= WIDE else ranked[:WIDE]
 

@@ -3,6 +3,7 @@
 import re
 
 from claimflow.text.folding import strip_markup
+from claimflow.text.sentences import phrases
 
 # In bytes, which measure Chinese and English more alike than characters do.
 SHORTEST_PHRASE, SHORTEST_CLAUSE, LONGEST_PART = 15, 24, 600
@@ -11,7 +12,6 @@ MOST_PARTS = 4
 CITATION = re.compile(
     r"https?://[!-~]+|[(（]?arxiv[: ：]{0,2}\d{4}\.\d{4,5}(?:v\d{1,2})?[)）]?", re.IGNORECASE
 )
-PHRASE_END = re.compile(r"[;。:]|,(?!\d)|——| [—–] ")
 CLAUSE_END = re.compile(
     r"""
       (?<=[;。]) | (?<=——)
@@ -28,9 +28,9 @@ def plain(text: str) -> str:
     return " ".join(folded.split())
 
 
-def phrases(text: str) -> list[str]:
+def long_phrases(text: str) -> list[str]:
     """Pieces too small to be judged, but enough to find a passage by."""
-    return [piece for piece in PHRASE_END.split(text) if _size(piece) >= SHORTEST_PHRASE]
+    return [piece for _, piece in phrases(text) if _size(piece) >= SHORTEST_PHRASE]
 
 
 def clauses(text: str) -> list[str]:

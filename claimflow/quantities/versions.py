@@ -1,0 +1,51 @@
+"""Version numbers, and telling them from amounts."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from packaging.version import InvalidVersion, Version
+
+from claimflow.quantities.units import read_unit
+
+LARGEST_BARE_MAJOR = 9
+
+_VERSION = re.compile(
+    r"""(?=[rv\d])(?<![A-Za-z\d.§])(?P<marker>releases?/v?|v)?
+    (?P<number>\d{1,4}(?:\.\d{1,4}){1,3}(?:[-.]?(?:rc|alpha|beta|post|dev|[ab](?=\d))\.?\d{0,4})?
+      | (?<=v)\d{1,2})
+    (?P<line>\.x)?(?![A-Za-z\d]|\.\d)""",
+    re.VERBOSE,
+)
+# Apart from a unit, these show that `1.5` is an amount.
+_OF_AN_AMOUNT = re.compile(r"\s?(?:[万亿分个条次→/~–-]|(?:[kKMB]|tok\w*|req\w*|vs)\b)")
+
+
+class VersionNumber(NamedTuple):
+    """`text[start:end]` is the number, with any `v` before it."""
+
+    start: int
+    end: int
+    version: Version
+    is_marked: bool
+    """By a `v`, or by `release/`."""
+    is_certain: bool
+    """Nothing but a version is written this way, whereas `1.5` may be any number."""
+
+
+def parse_version(text: str) -> Version | None:
+    try:
+        return Version(text)
+    except InvalidVersion:
+        return None
+
+
+def version_numbers(text: str) -> Iterator[VersionNumber]:
+    """All that may be one, such as `v2`, `0.9.1rc1`, and a `1.5` that has no unit."""
+    for match in _VERSION.finditer(text):
+        if (version := parse_version(match["number"])) is None:
+            continue
+        is_certain = not re.fullmatch(r"\d+\.\d+", match[0])
+        is_amount = read_unit(text, match.end()) or _OF_AN_AMOUNT.match(text, match.end())
+        if is_certain or (version.major <= LARGEST_BARE_MAJOR and not is_amount):
+            yield VersionNumber(*match.span(), version, bool(match["marker"]), is_certain)
