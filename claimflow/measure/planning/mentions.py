@@ -12,8 +12,9 @@ from typing import Any, Literal, NamedTuple
 from claimflow.conditions import ASSIGNS, Setting
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named
-from claimflow.measure.planning.reading import FIGURES, Reading, version_of
+from claimflow.measure.planning.reading import FIGURES, SPEEDS, Reading, version_of
 from claimflow.measure.planning.scope import Scope
+from claimflow.quantities.numerals import WRITTEN
 from claimflow.quantities.versions import version_numbers
 from claimflow.text.sentences import clause_span
 from claimflow.text.spans import blanked
@@ -35,9 +36,7 @@ SETTINGS_OF_A_LIST = 3
 Role = Literal["held", "listed", "discussed", "changed"]
 """The same in every run; one of a set-up's parts; spoken of; or switched, swapped or compared."""
 
-_DIGITS = r"(?<![\w.-])(?<!\d,)(?P<digits>\d+(?:,\d{3})*(?:\.\d+)?)(?P<kilo>k\b)?"
-_SPELLED = CUES.source(*(f"spelled.{count}" for count in CUES.table("spelled")))
-_COUNT = re.compile(rf"{_DIGITS}(?![.,]?\d| ?[%倍])|{_SPELLED}", re.IGNORECASE | re.ASCII)
+_COUNTED = ("number", *SPEEDS)
 _AND = CUES.source("bare.joins")
 _SERIES = re.compile(rf"(?: ?{_AND} ?[\d#]+(?:\.\d+)?)+", re.IGNORECASE)
 _BETWEEN = re.compile(rf"(?:{ASSIGNS.pattern}|{CUES.source('role.assigns')}|[\d.#]+ ?{_AND})")
@@ -129,8 +128,7 @@ def _counts(reading: Reading, known: Sequence[Setting], earlier: Sequence[str]) 
     """A count is of what the words around its series say, or else of what was counted nearest."""
     text = blanked(_without_results(reading), [each[:2] for each in known if each.values], "#")
     found, bare = [], []
-    for count in _COUNT.finditer(text):
-        (start, end), value = count.span(), _value(count)
+    for start, end, value in _numbers(reading, text):
         last = series.end() if (series := _SERIES.match(text, end)) else end
         if CUES.follows("bare.a_minute", text, last) or CUES.precedes(
             "bare.each_minute", text, start, _BETWEEN
@@ -162,12 +160,17 @@ def _without_results(reading: Reading) -> str:
     return blanked(reading.plain, [(each.start, each.end) for each in results], "#")
 
 
-def _value(count: re.Match[str]) -> float:
-    if not count["digits"]:
-        at = count.string, count.start()
-        return int(next(n for n in CUES.table("spelled") if CUES.follows(f"spelled.{n}", *at)))
-    value = float(count["digits"].replace(",", "")) * (1024 if count["kilo"] else 1)
-    return value if value % 1 else int(value)
+def _numbers(reading: Reading, unread: str) -> Iterator[tuple[int, int, float]]:
+    """The span and the value of each plain number, rate and end of a range that is `unread`."""
+    for each in reading.quantities:
+        if each.dimension not in _COUNTED or unread[each.start] == "#":
+            continue
+        numerals = list(WRITTEN.finditer(unread, each.start, each.end))
+        spans = [numeral.span() for numeral in numerals] or [(each.start, each.end)]
+        for (start, end), value in zip(spans, (each.value, each.high), strict=False):
+            is_kilo = unread[end : end + 1] in ("k", "K")
+            value = round(value / each.scale * (1024 if is_kilo else 1), 6)
+            yield start, end + is_kilo, value if value % 1 else int(value)
 
 
 def _is_bare(text: str, start: int, end: int, last: int) -> bool:
