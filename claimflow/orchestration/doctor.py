@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from claimflow.errors import ClaimflowError
 from claimflow.measure.engines import ENGINES
 from claimflow.measure.hardware import visible_gpus
+from claimflow.measure.results import MeasureError
 from claimflow.orchestration.launch import find_api
 from claimflow.orchestration.server import is_up
 from claimflow.readers.llm.chat import Chat
@@ -57,14 +58,14 @@ def examine(settings: Settings) -> Iterator[tuple[str, Outcome, str]]:
             for name, engine in ENGINES.items()
             if hasattr(engine, "program")
         ),
-        ("GPU", _gpu, ""),
+        ("GPU", _gpu, "name whole cards in CUDA_VISIBLE_DEVICES"),
     ]
     for name, check, advice in checks:
         try:
             yield name, "ok", check(http)
         except Skipped as reason:
             yield name, "skipped", str(reason)
-        except (Fault, ClaimflowError, OSError) as error:
+        except (Fault, ClaimflowError, MeasureError, OSError) as error:
             yield name, "FAILED", f"{error}; {advice}"
 
 

@@ -7,6 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from claimflow.cli import app
+from claimflow.measure import hardware
 from claimflow.orchestration import doctor
 from claimflow.processes import free_port
 from tests.sources.arxiv_server import ArxivServer
@@ -75,3 +76,12 @@ def test_offline_only_a_reader_on_this_machine_is_asked(services):
     status, lines = examine("--offline")
     assert (status, services.paths) == (0, [CHAT])
     assert lines["GitHub"].startswith("skipped")
+
+
+def test_a_slice_of_a_gpu_is_a_failure_with_a_reason(services, monkeypatch):
+    monkeypatch.setattr(doctor, "visible_gpus", hardware.visible_gpus)
+    monkeypatch.setattr(hardware, "QUERY", [sys.executable, "-c", ""])
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "MIG-1")
+    status, lines = examine("--offline")
+    assert status == 3
+    assert "MIG slices" in lines["GPU"] and "CUDA_VISIBLE_DEVICES" in lines["GPU"]
