@@ -13,7 +13,7 @@ from claimflow import decoding
 from claimflow.model import Record, fingerprint
 from claimflow.records import Document, Unavailable
 from claimflow.sources import documents
-from claimflow.sources.cache import write_whole
+from claimflow.sources.cache import FOREVER, write_whole
 from claimflow.sources.documents import Content, Unreadable
 from claimflow.sources.documents.formats import Format, check_size, format_of, parse
 from claimflow.sources.http import Http, Reply
@@ -77,6 +77,8 @@ class DocumentStore:
 
     def by_digest(self, digest: str) -> Stored | None:
         """The document that some evidence was quoted from."""
+        if fetched := self.recall(digest, FOREVER):
+            return fetched
         receipts = (Receipt(digest=digest, form=form) for form in get_args(Format))
         return next(filter(None, map(self._redeem, receipts)), None)
 
@@ -116,6 +118,7 @@ class DocumentStore:
                 return self._failures.setdefault(key, Unavailable(reason=f"{what} {error}"))
             self._fetched[key] = receipt
             self._cache.save("receipts", key, receipt)
+            self._cache.save("receipts", receipt.digest, receipt)
             self._cache.write("doubted", key, b"")
             return stored
 

@@ -163,6 +163,15 @@ def test_encodings_and_markdown(read, server, answer):
     assert read().passages[0].text == "吞吐量提升 3 倍"
 
 
+def test_a_kept_page_is_read_in_the_charset_of_its_header(read, run, server):
+    headers = {"Content-Type": "text/html; charset=windows-1252"}
+    server.routes["/post"] = Answer(
+        "<p>It is 3× faster, at 5 µs</p>".encode("cp1252"), headers=headers
+    )
+    document = read()
+    assert run().kept(document.source, document.digest) == document
+
+
 def test_a_cited_pdf(read, server):
     server.routes["/post"] = Answer(simple_pdf("It serves 4,100 tokens a second."))
     assert "4,100" in read().passages[0].text
