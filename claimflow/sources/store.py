@@ -18,6 +18,7 @@ from claimflow.sources.documents import Content, Unreadable
 from claimflow.sources.documents.formats import Format, check_size, format_of, parse
 from claimflow.sources.http import Http, Reply
 from claimflow.sources.stand_ins import is_cut_off, is_replaced
+from claimflow.text import grids, html
 
 log = logging.getLogger(__name__)
 
@@ -180,7 +181,8 @@ class DocumentStore:
 @cache
 def parsers_stamp() -> str:
     """Changes with the code, ours or a library's, that turns bytes into a `Content`."""
-    files = [Path(decoding.__file__), *sorted(Path(documents.__file__).parent.rglob("*.py"))]
+    helpers = map(Path, (decoding.__file__, grids.__file__, html.__file__))
+    files = [*helpers, *sorted(Path(documents.__file__).parent.rglob("*.py"))]
     return fingerprint(*map(version, PARSER_LIBRARIES), *(file.read_bytes() for file in files))
 
 

@@ -85,6 +85,14 @@ def test_a_parse_does_not_outlive_its_parser(run, arxiv, monkeypatch, tmp_path):
     assert "Off the page." in text(run(offline=True).full_text(PAPER))
 
 
+@pytest.mark.parametrize("helper", ["decoding", "text.grids", "text.html"])
+def test_nor_what_its_parser_calls(monkeypatch, tmp_path, helper):
+    before = store.parsers_stamp()
+    (tmp_path / "helper.py").write_text("# a later release")
+    monkeypatch.setattr(f"claimflow.{helper}.__file__", str(tmp_path / "helper.py"))
+    assert store.parsers_stamp.__wrapped__() != before
+
+
 @pytest.mark.parametrize("body", [b"<html>Wait</html>", PDF[:200], b""])
 def test_a_failure_is_remembered_for_one_run_only(run, arxiv, body):
     arxiv.routes[f"/pdf/{ID}v1"] = Answer(body)
