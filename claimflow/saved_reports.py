@@ -12,6 +12,11 @@ _TEXT_OPENINGS = (
     rb".+: \d+ claims?, \d+ flags?\r?\n  (?:checked|queue): ",
     rb".+: job to approve: .+\n  next: ",
 )
+_COMPACT_OPENINGS = (
+    rb".+:\d+: (?:contradicted|needs_review|not_found): \xc2\xab",  # the bytes of «
+    rb"(?>.+: not read: .+\n)*Claims: "
+    rb"(?:none|\d+ (?:contradicted|needs review|not|confirmed|accepted|agrees|finding).*)\.\s*\Z",
+)
 _OPENING = re.compile(
     b"|".join(
         (
@@ -19,6 +24,7 @@ _OPENING = re.compile(
             rb"\s*<!doctype html>(?s:.*?)<title>claimflow report</title>",
             rb'\{\s*"briefs": \[',
             *_TEXT_OPENINGS,
+            *_COMPACT_OPENINGS,
         )
     )
 )

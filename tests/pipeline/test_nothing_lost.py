@@ -85,3 +85,23 @@ def test_an_earlier_report_is_replaced_and_is_no_brief(name, tmp_path):
         )
         assert done.returncode == 0, done.stderr
     assert query("select count(*) from briefs") == [(1,)]
+
+
+@pytest.mark.parametrize(("saving", "unreadable"), [(26, False), (62, False), (62, True)])
+def test_a_compact_report_is_replaced_and_is_no_brief(saving, unreadable, tmp_path):
+    folder = write_brief(tmp_path / "in" / "a.md", saving).parent
+    if unreadable:
+        (folder / "empty.md").touch()
+    for _ in range(2):
+        done = cli_here(
+            "verify", folder, "--format", "compact", "--output", folder / "out.txt", *OFFLINE_FLAGS
+        )
+        assert "would be overwritten" not in done.stderr
+    assert query("select count(*) from briefs") == [(1,)]
+
+
+@pytest.mark.parametrize("text", ["Claims: 2 to look into.\n", "Claims: none.\n\nBut see below.\n"])
+def test_a_note_that_opens_like_a_compact_report_is_spared(text, tmp_path):
+    (tmp_path / "note.txt").write_text(text)
+    with pytest.raises(InputError, match="may be a brief"):
+        check_output(tmp_path / "note.txt", load_settings())
