@@ -75,11 +75,14 @@ def launch_on_server(flow: Flow[..., R], settings: Settings, /, **parameters: An
             stack.callback(EventsWorker.drain_all)
         # The runner's threads and processes see only the global settings. With no address there,
         # they start a server of their own that outlives the run.
-        if "PREFECT_API_URL" not in os.environ:
+        if (before := os.environ.get("PREFECT_API_URL")) != api_url:
             os.environ["PREFECT_API_URL"] = api_url
             refresh_global_settings_context()
             stack.callback(refresh_global_settings_context)
-            stack.callback(os.environ.pop, "PREFECT_API_URL")
+            if before is None:
+                stack.callback(os.environ.pop, "PREFECT_API_URL")
+            else:
+                stack.callback(os.environ.update, PREFECT_API_URL=before)
         return _run_on(api_url, flow, settings, parameters)
 
 

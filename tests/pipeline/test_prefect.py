@@ -7,7 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import pairwise
 
 import duckdb
@@ -21,6 +21,7 @@ from prefect.client.schemas.objects import DeploymentSchedule
 from prefect.exceptions import ObjectAlreadyExists
 
 import claimflow
+from claimflow.orchestration import launch
 from claimflow.orchestration.events import CONTRADICTED
 from claimflow.orchestration.scheduler import deployments, keep_pause
 from claimflow.pipeline.inbox import whole_files
@@ -121,6 +122,16 @@ def test_a_busy_port_is_a_clear_error():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells the mode of an open file")
+def test_a_runs_own_server_replaces_a_dead_one_for_its_processes(monkeypatch):
+    dead, own = (f"http://127.0.0.1:{free_port()}/{name}" for name in ("dead", "own"))
+    monkeypatch.setenv("PREFECT_API_URL", dead)
+    monkeypatch.setattr(launch, "find_api", lambda _: None)
+    monkeypatch.setattr(launch, "local_server", lambda *_: nullcontext(own))
+    monkeypatch.setattr(launch, "refresh_global_settings_context", lambda: None)
+    assert launch.launch_on_server(lambda: os.environ["PREFECT_API_URL"], Settings()) == own
+    assert os.environ["PREFECT_API_URL"] == dead
+
+
 def test_a_half_written_file_is_not_taken(tmp_path):
     whole = write_brief(tmp_path / "whole.md")
     with (tmp_path / "half.md").open("w") as half:
