@@ -11,6 +11,7 @@ from claimflow.orchestration.node import node
 from claimflow.report import edition, html, labels, markdown
 from claimflow.report.escape import shorten
 from claimflow.settings import Settings
+from claimflow.warehouse import silence
 from claimflow.warehouse.database import Warehouse
 from claimflow.wording import plural
 
@@ -28,7 +29,9 @@ class Morning:
 @node("publish the report")
 def publish(settings: Settings) -> Morning:
     day = dt.datetime.now(ZoneInfo(settings.timezone)).date()
-    with Warehouse(settings.home).read() as con:
+    warehouse = Warehouse(settings.home)
+    silence.apply(warehouse, settings.silence)
+    with warehouse.read() as con:
         shown = edition.of_news(con)
         text = html.render(con, shown)
     page = (settings.morning_folder or settings.home / "reports") / f"report-{day}.html"

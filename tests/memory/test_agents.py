@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 import yaml
@@ -67,6 +68,13 @@ def test_a_silenced_rule_is_counted_fails_nothing_and_can_return(team, monkeypat
     assert "did you mean other-value" in cli_here(*command).stderr
     monkeypatch.delenv("CLAIMFLOW_SILENCE")
     assert cli_here(*command).returncode == 1
+
+
+def test_the_morning_follows_a_change_of_the_silence_setting(team, monkeypatch):
+    claimflow.verify(write_brief(team.folder / "wrong.md", saving=26), **OFFLINE)
+    monkeypatch.setenv("CLAIMFLOW_SILENCE", "other-value")
+    page = Path(cli_here("morning").stdout.strip())
+    assert "1 finding hidden by the silence setting" in page.read_text("utf-8")
 
 
 @pytest.fixture
