@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import shutil
 import struct
 import tempfile
 import threading
@@ -26,13 +27,16 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def write_whole(path: Path, *parts: bytes) -> None:
-    """Readers see the old file or the new one, never a part."""
+    """Readers see the old file or the new one, never a part. A file keeps its permissions."""
     path.parent.mkdir(parents=True, exist_ok=True)
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".")
     try:
         with os.fdopen(handle, "wb") as file:
             file.writelines(parts)
-        os.chmod(draft, 0o644)
+        try:
+            shutil.copymode(path, draft)
+        except FileNotFoundError:
+            os.chmod(draft, 0o644)
         os.replace(draft, path)
     finally:
         Path(draft).unlink(missing_ok=True)

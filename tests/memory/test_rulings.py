@@ -208,6 +208,15 @@ def test_a_damaged_ruling_is_named_and_not_passed_over(team, ruled, typo):
     assert (done.returncode, "rulings.jsonl:1: not a ruling" in done.stderr) == (2, True)
 
 
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_an_export_keeps_the_permissions_of_its_file(team, ruled, mode):
+    file = team.folder / "rulings.jsonl"
+    team.run("review", "--export", file.name)
+    file.chmod(mode)
+    team.run("review", "--export", file.name)
+    assert file.stat().st_mode & 0o777 == mode
+
+
 def test_a_person_attaches_a_source(team):
     file = team.brief(1, "Larkspur reduces GPU memory usage by 62%.")
     claim = team.claim(file, "62%")
