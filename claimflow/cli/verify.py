@@ -84,11 +84,12 @@ def verify(
 
     is_fix, names = command.info_name == "fix", [str(path) for path in paths]
     piped = {STDIN: sys.stdin.buffer.read(FILE_BYTES + 1)} if STDIN in names else {}
+    form = form or form_for(output)
     with _verified(names, piped, settings, again, dry_run or is_fix) as (report, used):
         if is_fix:
             print_fixes(report, piped, output)
         elif report.briefs or form is ReportFormat.JSON:
-            show(Edition(report), form or form_for(output), output, used)
+            show(Edition(report), form, output, used)
     _exit_on(report.errors)
     if any(claim.status in fatal for brief in report.briefs for claim in brief.claims):
         raise typer.Exit(1)

@@ -61,6 +61,12 @@ def test_the_output_never_replaces_a_brief(tmp_path):
     assert path.read_text().startswith("# Brief")
 
 
+def test_a_json_file_gets_the_errors_though_no_brief_was_read(tmp_path):
+    output = tmp_path / "report.json"
+    done = cli_here("verify", tmp_path / "missing.md", *OFFLINE_FLAGS, "--output", output)
+    assert (done.returncode, len(json.loads(output.read_text())["errors"])) == (2, 1)
+
+
 def test_report_shows_what_is_stored(tmp_path):
     path = write_brief(tmp_path / "brief.md", saving=26)
     printed = cli_json("verify", path, *OFFLINE_FLAGS, run=cli_here)
