@@ -1,6 +1,6 @@
 """A person's SQL, over the snapshot, able to change nothing and to read no other file."""
 
-from collections import Counter
+from itertools import count
 from typing import Any
 
 import duckdb
@@ -46,9 +46,10 @@ def _run(warehouse: Warehouse, sql: str) -> Result:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    distinct = []
+    """A repeated name gets the first number with which no other column is named."""
+    distinct: list[str] = []
     for name in names:
-        distinct.append(f"{name}_{seen[name]}" if seen[name] else name)
-        seen[name] += 1
+        numbered = (f"{name}_{number}" for number in count(1))
+        free = (other for other in numbered if other not in names and other not in distinct)
+        distinct.append(next(free) if name in distinct else name)
     return distinct

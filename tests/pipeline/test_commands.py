@@ -86,6 +86,11 @@ def test_sql_formats():
     assert "\x1b" not in cli_here("sql", "select chr(27) || '[2J'").stdout
 
 
+def test_sql_keeps_a_column_that_is_named_like_a_repeated_one():
+    sql = "select 1 a, 2 a, 3 a_1, 4 a"
+    assert cli_json("sql", sql, run=cli_here) == [{"a": 1, "a_2": 2, "a_1": 3, "a_3": 4}]
+
+
 @pytest.mark.parametrize(
     "sql",
     [
