@@ -4,10 +4,10 @@ import contextlib
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from claimflow.measure import validity
 from claimflow.measure.engines import engine_for
@@ -69,19 +69,14 @@ def _devices(job: Job, site: Site) -> list[str]:
     return [] if job.engines == ["endpoint"] else sorted(gpu.uuid for gpu in site.gpus) or ["CPU"]
 
 
-@contextlib.contextmanager
-def _exclusive(device: str, on_step: Callable[[str], None]) -> Iterator[None]:
+def _exclusive(device: str, on_step: Callable[[str], None]) -> AcquireReturnProxy:
     """Two jobs on one device would measure each other."""
     lock = FileLock(Path(tempfile.gettempdir()) / f"claimflow-{os.getuid()}-{device}.lock")
     try:
-        lock.acquire(timeout=0)
+        return lock.acquire(timeout=0)
     except Timeout:
         on_step(f"waiting for another job to leave {device}")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+        return lock.acquire()
 
 
 def _measure(job: Job, site: Site, on_step: Callable[[str], None]) -> AttemptResult:
