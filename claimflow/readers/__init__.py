@@ -5,7 +5,6 @@ from claimflow.readers.checking import check_statements, reread_numbers
 from claimflow.readers.interface import Reader
 from claimflow.readers.llm import LlmReader
 from claimflow.readers.local import LocalReader
-from claimflow.readers.none import NoReader
 from claimflow.settings import Settings
 from claimflow.sources.http import Http
 
@@ -16,7 +15,7 @@ def open_reader(settings: Settings, vocabulary: Vocabulary, http: Http) -> Reade
     """Open one for each run: its caps count from here. Raises InputError if it cannot be had."""
     match settings.reader:
         case "none":
-            return NoReader(vocabulary)
+            return Reader(vocabulary)
         case "llm":
             return LlmReader(settings, vocabulary, http)
         case "local":

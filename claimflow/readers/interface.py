@@ -1,23 +1,46 @@
-"""What every reader offers."""
+"""The reader without a model, which the other readers extend."""
 
-from abc import ABC, abstractmethod
-
-from claimflow.model import Verdict
+from claimflow.matching.passages import Index, Indexes
+from claimflow.model import Status, Verdict
+from claimflow.quantities import Vocabulary
 from claimflow.records import Assertion, SourceContent
+from claimflow.rules import Rule
+
+PASSAGES_SHOWN = 3
 
 
-class Reader(ABC):
-    """A reading that is handed to a reader has a paper, a document or both."""
+class Reader:
+    """Without a model, it sets the closest passages beside the statement.
+
+    A reading that is handed to a reader has a paper, a document or both.
+    """
 
     wants_full_text = False
 
-    @abstractmethod
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._indexes = Indexes(vocabulary)
+
     def read(self, statement: Assertion, reading: SourceContent) -> Verdict:
         """Whether the source says what the statement reports."""
+        return unread(wording(statement), self._indexes.of(reading))
 
     def reread(self, number: Assertion, reading: SourceContent, verdict: Verdict) -> Verdict:
         """A second look at a number that the rules left to a person."""
         return verdict
+
+
+def unread(text: str, index: Index) -> Verdict:
+    closest = index.closest(text, PASSAGES_SHOWN)
+    if closest:
+        reason = "Not checked: compare it with the closest passages of the source."
+    else:
+        reason = "Not checked, and no passage shares a known term with it: the source begins so."
+    return Verdict(
+        status=Status.NEEDS_REVIEW,
+        rule=Rule.UNREAD,
+        reason=reason,
+        evidence=[excerpt.evidence for excerpt in closest or index.excerpts[:PASSAGES_SHOWN]],
+    )
 
 
 def wording(assertion: Assertion) -> str:

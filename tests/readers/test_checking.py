@@ -36,8 +36,8 @@ def test_a_statement_gets_its_passages_and_the_notes_of_its_reading(reader_with)
 
 def test_no_reader_is_asked_about_a_source_that_is_down_and_the_claim_stays_the_same():
     down = {REF: SourceContent(source=ABSTRACT.source, blocked=Status.UNAVAILABLE, reason="outage")}
-    (unread,) = check_statements(extraction_of(SAYS), down, Agreeable())
-    (read,) = check_statements(extraction_of(SAYS), {REF: ABSTRACT}, Agreeable())
+    (unread,) = check_statements(extraction_of(SAYS), down, Agreeable(load_vocabulary()))
+    (read,) = check_statements(extraction_of(SAYS), {REF: ABSTRACT}, Agreeable(load_vocabulary()))
     assert (unread.verdict.status, read.verdict) == (Status.UNAVAILABLE, AGREED)
     assert unread.key == read.key
 
@@ -49,5 +49,5 @@ def test_a_reader_gets_only_the_numbers_that_the_rules_left_open():
     for status in Status:
         ruled = Verdict(status=status, rule="some-rule", reason="So.")
         before = {figure: number.model_copy(update={"verdict": ruled})}
-        (after,) = reread_numbers(before, readings, Agreeable())
+        (after,) = reread_numbers(before, readings, Agreeable(load_vocabulary()))
         assert after.verdict == (AGREED if status is Status.NEEDS_REVIEW else ruled)

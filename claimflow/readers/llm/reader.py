@@ -3,14 +3,12 @@
 from dataclasses import replace
 
 from claimflow.checks.numbers.verdicts import provisional, with_notes
-from claimflow.matching.passages import Indexes
 from claimflow.model import Verdict
 from claimflow.quantities import Vocabulary
-from claimflow.readers.interface import Reader, wording
+from claimflow.readers.interface import Reader, unread, wording
 from claimflow.readers.llm import prompt
 from claimflow.readers.llm.chat import Chat, TooLong
 from claimflow.readers.llm.question import Question
-from claimflow.readers.none import unread
 from claimflow.records import Assertion, SourceContent
 from claimflow.settings import Settings
 from claimflow.sources.faults import Fault
@@ -21,9 +19,9 @@ class LlmReader(Reader):
     wants_full_text = True
 
     def __init__(self, settings: Settings, vocabulary: Vocabulary, http: Http) -> None:
+        super().__init__(vocabulary)
         self._chat = Chat(settings, http)
         self._vocabulary = vocabulary
-        self._indexes = Indexes(vocabulary)
 
     def read(self, statement: Assertion, reading: SourceContent) -> Verdict:
         index = self._indexes.of(reading)

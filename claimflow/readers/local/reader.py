@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from claimflow.matching.excerpts import Excerpt
-from claimflow.matching.passages import Indexes
 from claimflow.model import Status, Verdict
 from claimflow.quantities import Vocabulary
-from claimflow.readers.interface import Reader, scope, wording
+from claimflow.readers.interface import Reader, scope, unread, wording
 from claimflow.readers.local.alignment import Alignment
 from claimflow.readers.local.clauses import clauses, is_readable, parts, plain
 from claimflow.readers.local.findings import is_finding
 from claimflow.readers.local.models import Aligner, Inference, Odds
-from claimflow.readers.none import unread
 from claimflow.records import Assertion, SourceContent
 from claimflow.rules import Rule
 from claimflow.settings import Settings
@@ -56,9 +54,9 @@ class LocalReader(Reader):
     wants_full_text = True
 
     def __init__(self, settings: Settings, vocabulary: Vocabulary, cache: Cache) -> None:
+        super().__init__(vocabulary)
         self._aligner = Aligner(settings, cache)
         self._inference = Inference(settings, cache)
-        self._indexes = Indexes(vocabulary)
 
     def read(self, statement: Assertion, reading: SourceContent) -> Verdict:
         index = self._indexes.of(reading)
