@@ -3,8 +3,8 @@
 from claimflow.quantities import Vocabulary
 from claimflow.readers.checking import check_statements, reread_numbers
 from claimflow.readers.interface import Reader
-from claimflow.readers.llm import LlmReader
-from claimflow.readers.local import LocalReader
+from claimflow.readers.llm.reader import LlmReader
+from claimflow.readers.local.reader import LocalReader
 from claimflow.settings import Settings
 from claimflow.sources.http import Http
 

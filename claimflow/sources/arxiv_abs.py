@@ -5,7 +5,7 @@ from email.utils import parsedate_to_datetime
 
 from claimflow.identifiers import split_version
 from claimflow.records import Paper, Unavailable
-from claimflow.sources.documents import Unreadable
+from claimflow.sources.documents.content import Unreadable
 from claimflow.sources.documents.markup import parse, text_of, tidy, with_class
 from claimflow.sources.http import ARXIV_BANS, Http, Policy
 from claimflow.sources.paper_versions import withdrawal_notice

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from claimflow.records import Paper
 from claimflow.sources import titles
-from claimflow.sources.documents import Content
+from claimflow.sources.documents.content import Content
 
 # Nine real papers opened with 99% or more of their record's word pairs, and with its title.
 # Against 1,500 other records they reached at most 13%, and a title likeness of 76.

@@ -14,7 +14,7 @@ from claimflow.model import Record, fingerprint
 from claimflow.records import Document, Unavailable
 from claimflow.sources import documents
 from claimflow.sources.cache import FOREVER, write_whole
-from claimflow.sources.documents import Content, Unreadable
+from claimflow.sources.documents.content import Content, Unreadable
 from claimflow.sources.documents.formats import Format, check_size, format_of, parse
 from claimflow.sources.http import Http, Reply
 from claimflow.sources.stand_ins import is_cut_off, is_replaced

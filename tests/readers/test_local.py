@@ -8,7 +8,8 @@ import pytest
 from claimflow.errors import InputError
 from claimflow.model import Status
 from claimflow.quantities import load_vocabulary
-from claimflow.readers.local import LocalReader, models
+from claimflow.readers.local import models
+from claimflow.readers.local.reader import LocalReader
 from claimflow.records import SourceContent
 from claimflow.settings import Settings
 from claimflow.sources.cache import Cache

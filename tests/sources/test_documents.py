@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.sources.documents import Unreadable, formats
+from claimflow.sources.documents import formats
+from claimflow.sources.documents.content import Unreadable
 from claimflow.sources.documents.latexml import read_latexml
-from claimflow.sources.documents.pdf import read_pdf, reader
+from claimflow.sources.documents.pdf import reader
+from claimflow.sources.documents.pdf.reader import read_pdf
 from claimflow.sources.documents.web import read_html, read_markdown
 from tests.sources.arxiv_server import latexml
 from tests.sources.pdfs import page, pdf, prose, rows, simple_pdf

@@ -52,7 +52,7 @@ def parse(data: bytes, form: Format, content_type: str = "") -> Content:
 
 def _parse(data: bytes, form: Format, content_type: str) -> Content:
     if form == "pdf":
-        from claimflow.sources.documents.pdf import read_pdf
+        from claimflow.sources.documents.pdf.reader import read_pdf
 
         return read_pdf(data)
 
