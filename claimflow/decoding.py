@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from claimflow.errors import InputError, first_invalid
+from claimflow.errors import InputError, validating
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -65,11 +65,10 @@ def read_json_lines(
 ) -> Iterator[tuple[str, Model]]:
     """Each record with its `file:line`. `problem` opens the error for a line that is none."""
     for number, line in enumerate(re.split(LINE_END, read_text(path, max_bytes)), 1):
-        try:
-            if line.strip():
-                yield f"{path}:{number}", kind.model_validate_json(line)
-        except ValidationError as error:
-            raise InputError(f"{path}:{number}: {problem}{first_invalid(error)}") from None
+        if line.strip():
+            with validating(f"{path}:{number}: {problem}"):
+                record = kind.model_validate_json(line)
+            yield f"{path}:{number}", record
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -55,3 +55,14 @@ def first_invalid(error: "ValidationError") -> Invalid:
     """An unknown key comes first: a misspelt key is also a missing one, and says more."""
     first = min(error.errors(), key=lambda entry: entry["type"] != "extra_forbidden")
     return Invalid(first["loc"], first["type"], first["msg"].removeprefix("Value error, "))
+
+
+@contextmanager
+def validating(prefix: str = "") -> Iterator[None]:
+    """Turns pydantic's refusal of a user's data into an error that opens with `prefix`."""
+    from pydantic import ValidationError
+
+    try:
+        yield
+    except ValidationError as error:
+        raise InputError(f"{prefix}{first_invalid(error)}") from None

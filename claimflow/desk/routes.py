@@ -1,10 +1,9 @@
 """The desk's pages and decisions."""
 
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -14,7 +13,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
 from claimflow.desk.guard import OwnPageOnly
-from claimflow.errors import ClaimflowError, InputError, first_invalid
+from claimflow.errors import ClaimflowError, InputError, validating
 from claimflow.measure.job import Job
 from claimflow.model import Report
 from claimflow.pipeline.context import RunContext
@@ -86,13 +85,13 @@ class Desk:
             return HTMLResponse(html.render(con, shown, live=True))
 
     def review(self, id: str, body: bytes) -> str:
-        with _as_input():
+        with validating():
             asked = Review.model_validate_json(body)
         with self.warehouse.write() as con:
             return decide(con, id, asked.decision, self.author, asked.note, self.context)
 
     def decide_job(self, id: str, body: bytes) -> str:
-        with _as_input():
+        with validating():
             asked = JobDecision.model_validate_json(body)
         return self._approve(id, asked) if asked.decision == "approve" else self._cancel(id)
 
@@ -124,14 +123,6 @@ def _posted(act: Callable[[str, bytes], str]) -> Callable[[Request], Awaitable[R
         return JSONResponse({"message": done})
 
     return endpoint
-
-
-@contextmanager
-def _as_input() -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as error:
-        raise InputError(str(first_invalid(error))) from None
 
 
 def _refusal(request: Request, error: Exception) -> Response:

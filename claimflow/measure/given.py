@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pydantic import ValidationError
-
 from claimflow.conditions import has_variants
-from claimflow.errors import InputError, first_invalid
+from claimflow.errors import InputError, validating
 from claimflow.measure.factors import Factor, parse_level, shipped_factors
 from claimflow.measure.job import NOT_CONDITIONS
 from claimflow.measure.jobfile import name_and_value
@@ -45,10 +43,8 @@ def _typed(name: str, value: str) -> Any:
         return [words.strip() for words in value.split(",")]
     if name not in Conditions.model_fields:
         return parse_level(value)
-    try:
+    with validating():
         typed = Conditions.model_validate({name: value.lower() if name == "engine" else value})
-    except ValidationError as error:
-        raise InputError(str(first_invalid(error))) from None
     if isinstance(found := typed.known[name], int | float) and not 0 <= found < 2**31:
         raise InputError(f"{name}: {value} is out of range")
     return found

@@ -5,11 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from pydantic import ValidationError
-
 from claimflow.briefs import extract
 from claimflow.decoding import LINE_END
-from claimflow.errors import InputError, first_invalid
+from claimflow.errors import InputError, validating
 from claimflow.matching.passages import Indexes
 from claimflow.memory.notes import Note
 from claimflow.model import BriefResult, Claim, ClaimKind, Status, Verdict
@@ -97,11 +95,10 @@ def read_replies(text: str, name: str) -> list[Reply]:
     for number, line in enumerate(["\n".join(lines)] if is_list else lines, 1):
         try:
             found = json.loads(line, strict=False) if line.strip() else []
-            replies += map(Reply.model_validate, found if isinstance(found, list) else [found])
-        except ValidationError as error:
-            raise InputError(f"{name}:{number}: not an answer: {first_invalid(error)}") from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{name}:{number}: not JSON: {error}") from None
+        with validating(f"{name}:{number}: not an answer: "):
+            replies += map(Reply.model_validate, found if isinstance(found, list) else [found])
     return replies
 
 

@@ -6,10 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import StringConstraints, ValidationError
+from pydantic import StringConstraints
 
 from claimflow.decoding import parse_toml, read_text
-from claimflow.errors import InputError, first_invalid
+from claimflow.errors import InputError, validating
 from claimflow.model import Record
 from claimflow.quantities.vocabulary import Entry, Metric, Vocabulary, spelling
 from claimflow.text.words import stem
@@ -54,10 +54,8 @@ def load_vocabulary(extra: Sequence[Path] = ()) -> Vocabulary:
 
 
 def _validate(name: str, text: str) -> VocabularyFile:
-    try:
+    with validating(f"{name}: "):
         return VocabularyFile.model_validate(parse_toml(text, name))
-    except ValidationError as error:
-        raise InputError(f"{name}: {first_invalid(error)}") from error
 
 
 @lru_cache(maxsize=8)
