@@ -29,7 +29,6 @@ class Batch(Generic[T]):
         self, paths: list[str], values: dict[int, T], problems: dict[int, Problem] | None = None
     ) -> None:
         self.paths = paths
-        self.label = label_of(paths)
         self.problems = {} if problems is None else problems
         self._values = values
 

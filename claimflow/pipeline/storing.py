@@ -8,7 +8,7 @@ from claimflow.flags import FlagOccurrence
 from claimflow.measure import Plans
 from claimflow.memory.records import ClaimSignature
 from claimflow.model import Claim, Mention, Problem
-from claimflow.pipeline.batch import Batch
+from claimflow.pipeline.batch import Batch, label_of
 from claimflow.pipeline.intake import PendingBrief
 from claimflow.records import Paper
 from claimflow.warehouse import briefs, jobs, papers, signatures, verdicts
@@ -52,7 +52,7 @@ class RunSummary:
 
     def add(self, checked: Batch[CheckedBrief], store: "Store") -> None:
         """Store a batch. If that fails by a fault of ours, each of its briefs is tried alone."""
-        attempt = Batch([checked.label], {0: checked}).map(lambda _, batch: store(batch))
+        attempt = Batch([label_of(checked.paths)], {0: checked}).map(lambda _, batch: store(batch))
         if attempt.problems:
             attempt = checked.map(lambda at, _: store(checked.only(at)))
         self.problems += checked.problems.values()

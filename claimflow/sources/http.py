@@ -70,9 +70,6 @@ class Http:
         self._any_answered = False
         self._outage_logged = False
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Http, (self.settings,)
-
     def get(
         self,
         url: str,

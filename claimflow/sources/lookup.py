@@ -1,7 +1,6 @@
 """The one door to every source."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from claimflow.identifiers import is_valid, split_version
 from claimflow.records import Document, Lookup, Paper, Unavailable
@@ -23,16 +22,12 @@ class Sources:
     """
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
         self.http = Http(settings)
         self._library = Library(settings.sources, self.http.cache)
         self._store, robots = DocumentStore(self.http), Robots(self.http)
         self._metadata = Metadata(self.http, robots)
         self._full_texts = FullTexts(self.http, self._library, self._store, robots)
         self._pages = Pages(self.http, self._library, self._store, robots)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Sources, (self.settings,)
 
     def papers(self, keys: Iterable[str], refresh: bool = False) -> dict[str, Lookup]:
         """By id, with or without a version. `refresh` asks arXiv again, once a run."""

@@ -1,4 +1,3 @@
-import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -108,7 +107,7 @@ def test_a_hundred_ids_a_request_whoever_asks_again(run, arxiv):
     sources = run()
     with ThreadPoolExecutor(4) as pool:
         found, *_ = pool.map(sources.papers, [keys] * 4)
-    assert pickle.loads(pickle.dumps(sources)).papers(keys) == found
+    assert run().papers(keys) == found
     assert [paper.title for paper in found.values()] == [f"Title {n}" for n in range(1, 251)]
     assert [query["id_list"].count(",") + 1 for query in arxiv.queries] == [100, 100, 50]
 
