@@ -7,7 +7,6 @@ from typing import Any
 from claimflow.cli.common import ListFormat, print_json, print_table
 from claimflow.measure import wording
 from claimflow.measure.findings import effects
-from claimflow.measure.forecast import decision_rule
 from claimflow.measure.job import Job, JobState
 from claimflow.measure.jobfile import value_of
 from claimflow.measure.plan import Expectation
@@ -63,11 +62,14 @@ def print_jobs(listed: Sequence[StoredJob], form: ListFormat) -> None:
 def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
     card = JobCard.read(con, jobs.find(con, job_id).id)
     stored, measured = card.stored, card.series
-    claims = jobs.claims_of(con, stored.id)
+    claims = [claim for claim, _ in card.claims]
     paths = jobs.brief_paths(con, claims)
     weighed = measurements.results(con, stored.id)
     ratios = _ratios(measurements.as_run(con, stored.id) or stored.job, measured)
-    outcomes = [{"brief": paths.get(c.claim_id)} | _outcome(c, stored.job, weighed) for c in claims]
+    outcomes = [
+        {"brief": paths.get(claim.claim_id)} | _outcome(outcome, weighed.get(claim.claim_id))
+        for claim, outcome in card.claims
+    ]
     if form is ListFormat.JSON:
         print_json(
             _record(stored)
@@ -111,11 +113,10 @@ def _ratios(job: Job, measured: Sequence[Series]) -> list[dict[str, str]]:
     ]
 
 
-def _outcome(claim: Expectation, job: Job, weighed: dict[str, MeasurementResult]) -> dict[str, Any]:
-    result = weighed.get(claim.claim_id)
+def _outcome(outcome: str, result: MeasurementResult | None) -> dict[str, Any]:
     return {
         "bearing": result.bearing if result else None,
-        "outcome": result.reason if result else decision_rule(claim, job),
+        "outcome": outcome,
         "result": result.model_dump() if result else None,
     }
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from claimflow.errors import InputError
-from claimflow.measure.forecast import decision_rule
 from claimflow.measure.given import BASELINE, disagreements, parse_conditions
 from claimflow.measure.jobfile import load_factors
 from claimflow.pipeline.measured_verdicts import weigh_pending
+from claimflow.report.jobs import JobCard
 from claimflow.warehouse import jobs, measurements, results
 from claimflow.warehouse.database import Connection
 
@@ -34,8 +34,7 @@ def set_conditions(
     weigh_pending(con)
     lines = [f"Claim {claim.claim_id} ({claim.text}) has the conditions that {author} gave."]
     for job_id in job_ids:
-        now = next(c for c in jobs.claims_of(con, job_id) if c.claim_id == claim.claim_id)
-        result = measurements.results(con, job_id).get(claim.claim_id)
-        follows = result.reason if result else decision_rule(now, jobs.find(con, job_id).job)
+        outcomes = JobCard.read(con, job_id).claims
+        follows = next(outcome for c, outcome in outcomes if c.claim_id == claim.claim_id)
         lines.append(f"Job {job_id}: {follows}")
     return lines
