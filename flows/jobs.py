@@ -2,11 +2,10 @@
 
 import logging
 
-from prefect import flow, get_client
+from prefect import flow
 
 from claimflow.orchestration.launch import find_api, launch
 from claimflow.orchestration.outcome import conclude
-from claimflow.orchestration.pool import Pool
 from claimflow.settings import Settings, load_settings
 from claimflow.tasks import job_news, jobs
 from claimflow.warehouse.attempts import JobUpdate
@@ -46,9 +45,3 @@ def stop_cancelled_runs(settings: Settings) -> None:
         launch(collect_jobs, settings)
     else:
         log.warning("no Prefect server is up; the next collection will stop the run")
-
-
-def register_measure_deployment(settings: Settings) -> None:
-    """Make the work pool and its deployment, unless they exist."""
-    with get_client(sync_client=True) as client:
-        Pool(client, settings).deployment()

@@ -15,12 +15,13 @@ from prefect.settings import PREFECT_API_URL
 from prefect.types.entrypoint import EntrypointType
 
 from claimflow.flows.backfill import backfill
-from claimflow.flows.jobs import collect_jobs, dispatch_jobs, register_measure_deployment
+from claimflow.flows.jobs import collect_jobs, dispatch_jobs
 from claimflow.flows.morning import morning_report
 from claimflow.flows.scheduled import recheck, verify_inbox
 from claimflow.flows.verify import verify_briefs
 from claimflow.orchestration import webhook
 from claimflow.orchestration.launch import ADDRESS_FILE
+from claimflow.orchestration.pool import Pool
 from claimflow.settings import Settings, load_settings
 
 # Intervals count from a fixed time, so that a restart puts no run off.
@@ -71,7 +72,7 @@ def main() -> None:
             deployment_id = cast("Any", runner.add_deployment(deployment))
             if name == "inbox" and not is_paused:
                 client.create_flow_run_from_deployment(deployment_id, name="inbox")
-    register_measure_deployment(settings)
+        Pool(client, settings).deployment()
     if settings.webhook_url:
         webhook.install(settings.webhook_url)
     (settings.home / ADDRESS_FILE).write_text(PREFECT_API_URL.value(), encoding="utf-8")

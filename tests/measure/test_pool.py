@@ -9,7 +9,7 @@ import pytest
 import requests
 from prefect import get_client
 
-from claimflow.flows.jobs import collect_jobs, dispatch_jobs, register_measure_deployment
+from claimflow.flows.jobs import collect_jobs, dispatch_jobs
 from claimflow.measure.results import AttemptResult
 from claimflow.measure.schedule import Queue
 from claimflow.orchestration.events import JOB_FINISHED
@@ -26,7 +26,8 @@ from tests.support import cli, query, wait_for
 def worker(prefect_api, tmp_path, monkeypatch):
     pool = f"gpu-{uuid.uuid4().hex[:8]}"
     monkeypatch.setenv("CLAIMFLOW_WORK_POOL", pool)
-    register_measure_deployment(load_settings())
+    with get_client(sync_client=True) as client:
+        Pool(client, load_settings()).deployment()
 
     @contextmanager
     def started():
