@@ -1,7 +1,9 @@
 """Reading flags, and adding to them what a person decided or a job measured."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Sequence
+from operator import itemgetter
 
 from claimflow.errors import InputError
 from claimflow.model import Evidence, Flag, FlagState
@@ -37,7 +39,7 @@ def of_briefs(
         ids,
     )
     flags = {row["flag_id"]: row for row in concerned}
-    days = {flag_id: _Days(row["labels"]) for flag_id, row in flags.items()}
+    days = {flag_id: sorted(row["labels"].items()) for flag_id, row in flags.items()}
     for row in concerned:
         if row["dropped_by"] in result:
             result[row["dropped_by"]][1].append(_flag(row))
@@ -48,8 +50,8 @@ def of_briefs(
         flag = flags[row["flag_id"]]
         is_latest = (flag["brief_id"], flag["line"]) == (row["brief_id"], row["line"])
         then = {} if is_latest else _as_of(row, flag)
-        labels = {"labels": days[row["flag_id"]].until(str(row["brief_date"] or "undated"))}
-        result[row["brief_id"]][0].append(_flag(flag | then | labels))
+        labels = _labels_until(days[row["flag_id"]], str(row["brief_date"] or "undated"))
+        result[row["brief_id"]][0].append(_flag(flag | then | {"labels": labels}))
     return result
 
 
@@ -60,14 +62,10 @@ def extents(con: Connection, brief_id: str) -> dict[str, tuple[int, int]]:
     return {flag_id: (first, last or first) for flag_id, first, last in found}
 
 
-class _Days:
-    def __init__(self, labels: dict[str, str]) -> None:
-        self._labels = sorted(labels.items())
-        self._index = {day: index for index, (day, _) in enumerate(self._labels, 1)}
-
-    def until(self, day: str) -> dict[str, str]:
-        end = self._index[day]
-        return dict(self._labels[max(0, end - LABELS_IN_A_REPORT) : end])
+def _labels_until(labels: list[tuple[str, str]], day: str) -> dict[str, str]:
+    """The latest of the labels, which are sorted by day, up to that day's."""
+    end = bisect_right(labels, day, key=itemgetter(0))
+    return dict(labels[max(0, end - LABELS_IN_A_REPORT) : end])
 
 
 def _as_of(sighting: Row, flag: Row) -> Row:
