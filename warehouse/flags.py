@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from operator import itemgetter
 
-from claimflow.errors import InputError
 from claimflow.model import Evidence, Flag, FlagState
 from claimflow.warehouse.database import Connection, Row, insert, now, rows
 
@@ -110,13 +109,10 @@ def resolve(con: Connection, flag_id: str) -> str | None:
 
 
 def decide(con: Connection, flag_id: str, state: FlagState, author: str, note: str) -> None:
-    """Record a person's decision, with the facts on which it was made."""
-    present = resolve(con, flag_id)
-    if present is None:
-        raise InputError(f"no flag has the id {flag_id}")
-    (row,) = rows(con, f"{_FLAGS} where flag_id = ?", [present])
+    """Record a person's decision on a current flag, with the facts on which it was made."""
+    (row,) = rows(con, f"{_FLAGS} where flag_id = ?", [flag_id])
     grounds = {name: row[name] for name in ("flag_id", "state_in_briefs", "finding", "facts")}
-    decision = {"state": FlagState(state), "author": author, "note": note, "decided_at": now()}
+    decision = {"state": state, "author": author, "note": note, "decided_at": now()}
     insert(con, "flag_decision_records", [grounds | decision])
 
 

@@ -5,7 +5,6 @@ import random
 
 import pytest
 
-from claimflow.errors import InputError
 from claimflow.flags.chains import WINDOW
 from claimflow.flags.records import Carry, FlagOccurrence, FlagSignature
 from claimflow.model import Evidence, FlagKind, FlagState, fingerprint
@@ -265,11 +264,6 @@ def test_a_flag_kept_open_can_still_drop_and_be_kept_open_again(desk):
     assert [flag.id for flag in desk.report(2)[1]] == [flag_id]
     flags.decide(desk.con, flag_id, FlagState.OPEN, "editor", "still")
     assert [flag.state for flag in desk.flags] == ["open"]
-
-
-def test_deciding_an_unknown_flag_is_bad_input(desk):
-    with pytest.raises(InputError, match="no flag has the id nothing"):
-        flags.decide(desk.con, "nothing", FlagState.RESOLVED, "editor", "")
 
 
 def test_a_measurement_joins_the_finding_once_and_survives_a_rerun(desk):
