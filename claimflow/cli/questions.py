@@ -25,17 +25,14 @@ def questions(
     """Print the open claims for a model to judge, as JSON Lines with passages and instructions."""
     from claimflow.pipeline.context import RunContext
     from claimflow.pipeline.questions import open_claims
+    from claimflow.report.edition import ids_under
     from claimflow.warehouse import briefs
     from claimflow.warehouse.database import Warehouse
 
     context = RunContext(settings_from(sources, True, None, notes=notes))
     with Warehouse(context.settings.home).read() as con:
-        brief_ids = [] if paths else briefs.latest_first(con)
-        for path in paths or ():
-            if not (found := briefs.under(con, path)):
-                raise InputError(f"{path}: nothing is stored for it; run claimflow verify first")
-            brief_ids += [old.brief_id for old in found]
-        for one in open_claims(con, list(dict.fromkeys(brief_ids)), context):
+        brief_ids = ids_under(con, paths) if paths else briefs.latest_first(con)
+        for one in open_claims(con, brief_ids, context):
             print(json_text(str(one)))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from claimflow.errors import InputError
-from claimflow.model import Action, ClaimKind, Grade, QueueEntry, Report
+from claimflow.model import Action, ClaimKind, Grade, Problem, QueueEntry, Report
 from claimflow.report import labels
 from claimflow.report.triage import Triage
 from claimflow.warehouse import briefs, jobs, problems, queue, results
@@ -53,16 +53,20 @@ class Edition:
 def of_paths(con: Connection, paths: Sequence[Path]) -> Edition:
     """All that is stored of these files and folders."""
     unread = problems.current(con)
-    brief_ids, errors = [], []
+    errors = [one for path in paths for one in unread if briefs.is_under(one.path, path)]
+    shown = results.of_briefs(con, ids_under(con, paths, errors))
+    return Edition(Report(briefs=shown, errors=list(dict.fromkeys(errors))))
+
+
+def ids_under(con: Connection, paths: Sequence[Path], unread: Sequence[Problem] = ()) -> list[str]:
+    """The ids of the briefs stored for these paths. Each must hold a brief or an `unread` file."""
+    brief_ids = []
     for path in paths:
         found = [old.brief_id for old in briefs.under(con, path)]
-        failed = [problem for problem in unread if briefs.is_under(problem.path, path)]
-        if not (found or failed):
+        if not (found or any(briefs.is_under(one.path, path) for one in unread)):
             raise InputError(f"{path}: nothing is stored for it; run claimflow verify first")
         brief_ids += found
-        errors += failed
-    shown = results.of_briefs(con, list(dict.fromkeys(brief_ids)))
-    return Edition(Report(briefs=shown, errors=list(dict.fromkeys(errors))))
+    return list(dict.fromkeys(brief_ids))
 
 
 def of_news(con: Connection, days: int = 1, most: int = MOST_BRIEFS) -> Edition:
