@@ -11,6 +11,12 @@ def _unsourced(reason: str) -> Verdict:
     return Verdict(status=Status.UNSOURCED, rule=Rule.NO_SOURCE, reason=reason)
 
 
+def unavailable(reason: str) -> Verdict:
+    return Verdict(
+        status=Status.UNAVAILABLE, rule=Rule.SOURCE_UNAVAILABLE, reason=reason, provisional=True
+    )
+
+
 NO_SOURCE = _unsourced("The brief cites nothing that can be read for it.")
 
 
@@ -28,6 +34,4 @@ def readable(ref: Ref, line: int, contents: Mapping[Ref, SourceContent]) -> Sour
         reason = f"{ref.key} could not be read: {reason}"
     if content and content.blocked is Status.UNSOURCED:
         return _unsourced(f"Not judged: {reason}")
-    return Verdict(
-        status=Status.UNAVAILABLE, rule=Rule.SOURCE_UNAVAILABLE, reason=reason, provisional=True
-    )
+    return unavailable(reason)

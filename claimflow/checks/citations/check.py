@@ -7,6 +7,8 @@ from claimflow.briefs import ParsedBrief
 from claimflow.briefs.extraction import possible_titles
 from claimflow.checks.citations.pairing import Pairing, title_evidence
 from claimflow.checks.citations.topic_match import Descriptions
+from claimflow.checks.internal.places import at_line
+from claimflow.checks.sources import unavailable
 from claimflow.identifiers import split_version
 from claimflow.matching.lexicon import Lexicon
 from claimflow.model import ClaimKind, Evidence, Status, Verdict
@@ -82,10 +84,7 @@ def _by_id(citation: Citation, found: Lookup, pairing: Pairing) -> tuple[Verdict
     content = content_of(citation.ref.key, found)
     source, reason = content.source, content.reason
     if isinstance(found, Unavailable):
-        verdict = Verdict(
-            status=Status.UNAVAILABLE, rule=Rule.SOURCE_UNAVAILABLE, reason=reason, provisional=True
-        )
-        return verdict, content
+        return unavailable(reason), content
     if isinstance(found, Absent):
         answer = Evidence(source=source, locator="arXiv's answer", quote=found.reason)
         # A new paper may be cited before the API lists it.
@@ -129,11 +128,7 @@ def _placeholder(
     what += ", though it may go on in the next line" if is_cut else ""
     status = Status.CONTRADICTED if slip and not is_cut else Status.NEEDS_REVIEW
     rule = Rule.ID_MALFORMED if slip else Rule.ID_PLACEHOLDER
-    evidence = [
-        Evidence(
-            source="brief", locator=f"line {citation.mention.line}", quote=citation.mention.text
-        )
-    ]
+    evidence = [at_line(citation.mention.line, citation.mention.text)]
     for _, found in lookups:
         if isinstance(found, Paper):
             reason = f"{what}; the paper is likely arXiv {found.id}, “{found.title}”."

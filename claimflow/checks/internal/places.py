@@ -10,6 +10,10 @@ BRIEF = "brief"
 _MOST_QUOTES = 4
 
 
+def at_line(line: int, words: str) -> Evidence:
+    return Evidence(source=BRIEF, locator=f"line {line}", quote=words)
+
+
 def consistency(
     key: str, status: Status, rule: str, reason: str, places: Iterable[Place]
 ) -> CheckResult:
@@ -19,9 +23,7 @@ def consistency(
     for place in places:
         firsts.setdefault(place[0].text, place)
     quoted = list(dict.fromkeys([*firsts.values(), *places]))[:_MOST_QUOTES]
-    evidence = [
-        Evidence(source=BRIEF, locator=f"line {m.line}", quote=words) for m, words in quoted
-    ]
+    evidence = [at_line(mention.line, words) for mention, words in quoted]
     return CheckResult(
         kind=ClaimKind.CONSISTENCY,
         key=key,
