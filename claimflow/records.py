@@ -98,6 +98,11 @@ class Paper(Record):
     withdrawn: str | None = None
     """The notice, if this version or a later one withdraws the paper."""
 
+    @property
+    def key(self) -> str:
+        """The id, with the version if there is one."""
+        return f"{self.id}v{self.version}" if self.version else self.id
+
 
 class Absent(Record):
     """The service answered, whole and more than once, that there is no such thing."""

@@ -11,7 +11,6 @@ from claimflow.sources.documents.content import CUT_OFF
 from claimflow.sources.documents.formats import MAX_BYTES, Format
 from claimflow.sources.http import ARXIV_BANS, Http, Policy
 from claimflow.sources.library import Library
-from claimflow.sources.paper_versions import key_of
 from claimflow.sources.robots import Robots
 from claimflow.sources.stand_ins import is_paper
 from claimflow.sources.store import DocumentStore, Stored
@@ -61,7 +60,7 @@ class FullTexts:
         return None
 
     def _copies(self, paper: Paper, formats: Sequence[str]) -> Iterator[Stored | Unavailable]:
-        key = key_of(paper)
+        key = paper.key
         saved = self._library.saved_papers(key)
         yield from (self._saved(path) for path in saved if _kind(path) in formats)
         # A version never changes. A bare id follows the latest.

@@ -10,7 +10,6 @@ from claimflow.sources.http import Http
 from claimflow.sources.library import Library
 from claimflow.sources.metadata import Metadata
 from claimflow.sources.pages import Pages
-from claimflow.sources.paper_versions import key_of
 from claimflow.sources.robots import Robots
 from claimflow.sources.store import DocumentStore
 
@@ -73,5 +72,5 @@ class Sources:
 
     def _explained(self, key: str, found: Lookup) -> Lookup:
         if isinstance(found, Unavailable) and (held := self._library.paper(split_version(key)[0])):
-            return Unavailable(reason=f"{found.reason}; the library has only {key_of(held)}")
+            return Unavailable(reason=f"{found.reason}; the library has only {held.key}")
         return found

@@ -9,7 +9,7 @@ from claimflow.sources import titles
 from claimflow.sources.cache import FOREVER
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http
-from claimflow.sources.paper_versions import in_light_of, key_of, newest
+from claimflow.sources.paper_versions import in_light_of, newest
 from claimflow.sources.robots import Robots
 
 log = logging.getLogger(__name__)
@@ -107,7 +107,7 @@ class Metadata:
     def _settle(self, key: str, answer: Lookup) -> None:
         entry = f"{self._service} {key}"
         if isinstance(answer, Paper):
-            for name in {key, key_of(answer)}:
+            for name in {key, answer.key}:
                 self._cache.save("arxiv", f"{self._service} {name}", answer)
         elif earlier := self._cache.load("arxiv", entry, Paper):
             answer = earlier  # arXiv never removes a record, so an old one beats none

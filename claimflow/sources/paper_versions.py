@@ -40,7 +40,3 @@ def in_light_of(paper: Paper, latest: Paper) -> Paper:
         return paper
     news = {"latest_version": latest.version, "withdrawn": latest.withdrawn or paper.withdrawn}
     return paper.model_copy(update=news)
-
-
-def key_of(paper: Paper) -> str:
-    return f"{paper.id}v{paper.version}" if paper.version else paper.id

@@ -141,8 +141,7 @@ def _with_latest(
     """The cited version decides. A newer one that says otherwise is noted."""
     if latest.abstract == cited.abstract and latest.title == cited.title:
         return verdict
-    source = f"arxiv:{latest.id}" + (f"v{latest.version}" if latest.version else "")
-    now = _verdict(number, find(latest, None), source)
+    now = _verdict(number, find(latest, None), f"arxiv:{latest.key}")
     old = f"v{cited.version}" if cited.version else "the cited version"
     new = f"v{latest.version}" if latest.version else "the latest version"
     was_right, is_right = (one.status is Status.SUPPORTED for one in (verdict, now))
@@ -162,7 +161,7 @@ def _with_earlier(
 ) -> Verdict:
     """A brief that names no version may have read any of them."""
     for old in earlier:
-        then = _verdict(number, find(old, None), f"arxiv:{old.id}v{old.version}")
+        then = _verdict(number, find(old, None), f"arxiv:{old.key}")
         if then.status is Status.SUPPORTED:
             return _with_latest(number, then, old, latest, find)
     if earlier or verdict.status is not Status.CONTRADICTED:
