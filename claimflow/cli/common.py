@@ -70,12 +70,8 @@ def settings_from(
     )
 
 
-def to_json(value: Any) -> str:
-    return json_text(json.dumps(value, ensure_ascii=False, indent=2, default=str))
-
-
 def print_json(value: Any) -> None:
-    print(to_json(value))
+    print(json_text(json.dumps(value, ensure_ascii=False, indent=2, default=str)))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -52,13 +52,9 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
-class _Usage(BaseModel):
-    total_tokens: int | None = None
-
-
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
-    usage: _Usage | None = None
+    tokens: int | None = Field(None, validation_alias=AliasPath("usage", "total_tokens"))
 
 
 class _Refusal(BaseModel):
@@ -149,7 +145,7 @@ class Chat:
         completion = self._completion(reply)
         self._dialects = [(limit, fields)]
         self._failures.clear()
-        if completion.usage and (used := completion.usage.total_tokens or 0) > 0:
+        if (used := completion.tokens or 0) > 0:
             self._budget.refund(most - used)
         return completion.choices[0]
 

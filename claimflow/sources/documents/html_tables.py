@@ -32,11 +32,7 @@ def read_grid(table: Element) -> CellGrid:
         for cell in cells[:MAX_COLUMNS]:
             slot, spanned = Slot(text_of(cell) or _cited(cell)), _span(cell, "rowspan")
             place(slot, slot, placed[index : index + spanned], _span(cell, "colspan"), MAX_COLUMNS)
-        if (
-            cells
-            and all(classes(cell) & RULE_ABOVE for cell in cells)
-            and _starts(cells, placed, index)
-        ):
+        if cells and all(classes(cell) & RULE_ABOVE for cell in cells) and _starts(placed, index):
             ruled.add(index)
         if cells and all(classes(cell) & RULE_BELOW for cell in cells):
             ruled.add(index + 1)
@@ -55,7 +51,7 @@ def beyond_limits(table: Element) -> Iterator[str]:
         yield f"after column {MAX_COLUMNS}"
 
 
-def _starts(cells: list[Element], placed: list[dict[int, Slot]], index: int) -> bool:
+def _starts(placed: list[dict[int, Slot]], index: int) -> bool:
     """Whether the row begins at the left edge, and not beside a cell from the row above."""
     return index == 0 or placed[index].get(0) is not placed[index - 1].get(0)
 
