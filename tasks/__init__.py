@@ -1,5 +1,1 @@
 """Prefect tasks: one thin wrapper for each node of a DAG."""
-
-from claimflow.telemetry import turn_off_telemetry
-
-turn_off_telemetry()

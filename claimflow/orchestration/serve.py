@@ -15,7 +15,6 @@ from claimflow.orchestration.server import child, is_up, local_server
 from claimflow.pipeline.context import RunContext
 from claimflow.processes import listen
 from claimflow.settings import Settings, as_variables
-from claimflow.warehouse.database import Warehouse
 
 _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -29,8 +28,6 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> Non
         raise ClaimflowError("the Prefect API that PREFECT_API_URL names does not answer")
     RunContext(settings).open()
     notify.services(settings)
-    with Warehouse(settings.home).read():
-        pass  # a fault shows now, and not in the log of the first scheduled run
 
     for number in _ENDING:
         signal.signal(number, _interrupt)
