@@ -52,6 +52,7 @@ NotesOption = Annotated[
     list[Path] | None,
     typer.Option(metavar="DIR", help="A folder of the notes that briefs cite. May be repeated."),
 ]
+AuthorOption = Annotated[str | None, typer.Option(help="Who decides. Default: your login.")]
 OutputOption = Annotated[Path | None, typer.Option(help="Write to this file instead.")]
 
 

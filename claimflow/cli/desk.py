@@ -8,12 +8,14 @@ from typing import Annotated
 
 import typer
 
+from claimflow.cli.common import AuthorOption
+
 DESK_PORT = 4300
 
 
 def desk(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = DESK_PORT,
-    author: Annotated[str | None, typer.Option(help="Who decides. Default: your login.")] = None,
+    author: AuthorOption = None,
 ) -> None:
     """Serve the report on loopback, with buttons to decide findings, flags and jobs."""
     from claimflow.desk.server import running

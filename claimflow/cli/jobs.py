@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from claimflow.cli.common import ListFormat, ListFormatOption
+from claimflow.cli.common import AuthorOption, ListFormat, ListFormatOption
 from claimflow.errors import ClaimflowError, InputError
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ SetOption = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Settle an assumption. May be repeated."),
 ]
-AuthorOption = Annotated[str | None, typer.Option(help="Who decides. Default: your login.")]
 AgainOption = Annotated[bool, typer.Option("--again", help="Add restarts to a finished job.")]
 
 

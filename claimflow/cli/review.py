@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from claimflow.cli.common import ListFormat, ListFormatOption, print_json
+from claimflow.cli.common import AuthorOption, ListFormat, ListFormatOption, print_json
 from claimflow.errors import InputError
 from claimflow.report.escape import terminal
 from claimflow.wording import plural
@@ -44,7 +44,7 @@ def review(
     export: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Keep all rulings in this text file.")
     ] = None,
-    author: Annotated[str | None, typer.Option(help="Who decides. Default: your login.")] = None,
+    author: AuthorOption = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Also list the prose that no reader doubts.")
     ] = False,

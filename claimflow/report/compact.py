@@ -9,7 +9,6 @@ from claimflow.report.edition import Edition
 from claimflow.report.escape import shorten, terminal
 from claimflow.report.phrases import also_on
 
-_TO_CORRECT = (Grade.WRONG, Grade.DOUBTFUL, Grade.MISSING)
 _LONGEST_CLAIM = 80
 
 
@@ -26,7 +25,7 @@ def render(edition: Edition) -> str:
 
 def _corrections(brief: BriefResult) -> Iterator[str]:
     echoes = {id for entry in brief.queue for id in entry.echoes}
-    claims = [c for c in brief.claims if c.grade in _TO_CORRECT and c.id not in echoes]
+    claims = [c for c in brief.claims if c.grade in labels.FINDINGS and c.id not in echoes]
     for claim in sorted(claims, key=lambda claim: claim.grade is not Grade.WRONG):
         first = claim.mentions[0]
         fix = f" → {claim.fix.text}" if claim.fix else ""

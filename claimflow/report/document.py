@@ -14,9 +14,9 @@ from claimflow.briefs.structure.nodes import Node, Rank
 from claimflow.briefs.text import Text
 from claimflow.model import Claim, ClaimKind, Grade, Mention
 from claimflow.records import Brief
+from claimflow.report.labels import FINDINGS
 from claimflow.text.spans import Spans
 
-FINDINGS = (Grade.WRONG, Grade.DOUBTFUL, Grade.MISSING)
 _COMPARISONS = (ClaimKind.ARITHMETIC, ClaimKind.CONSISTENCY)
 _GRADES = list(Grade)
 _LONGEST_HEADING = 160

@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from claimflow.model import Action, BriefResult, Flag, QueueEntry
 from claimflow.report import charts, jobs, labels, phrases
-from claimflow.report.document import FINDINGS, Document
+from claimflow.report.document import Document
 from claimflow.report.edition import Edition
 from claimflow.report.escape import printable, shorten
 from claimflow.report.jobs import JobCard
@@ -140,7 +140,6 @@ def _environment() -> Environment:
         labels=labels,
         phrases=phrases,
         plural=plural,
-        FINDINGS=FINDINGS,
         MOST_ENTRIES=MOST_ENTRIES,
         policy=content_policy(),
         style=Markup(_asset("report.css")),

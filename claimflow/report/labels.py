@@ -8,6 +8,8 @@ from typing import NamedTuple
 from claimflow.model import Action, Claim, ClaimKind, FlagKind, Grade, Status
 from claimflow.wording import plural
 
+FINDINGS = (Grade.WRONG, Grade.DOUBTFUL, Grade.MISSING)
+"""The grades of the claims that a brief's author should correct."""
 GRADES = {
     Grade.WRONG: "contradicted",
     Grade.DOUBTFUL: "needs review",
