@@ -17,7 +17,6 @@ from claimflow.orchestration.launch import find_api
 from claimflow.orchestration.server import is_up
 from claimflow.readers.llm.chat import Chat
 from claimflow.readers.local.models import is_installed
-from claimflow.records import Unavailable
 from claimflow.settings import Settings
 from claimflow.sources import arxiv_api
 from claimflow.sources.addresses import is_loopback
@@ -110,8 +109,6 @@ def _arxiv_pages(http: Http) -> str:
     _skip_if_offline(http)
     url = f"{http.settings.arxiv_url}/abs/{KNOWN_PAPER}"
     reply = http.get(url, policy=Policy(bans=ARXIV_BANS, delay=http.settings.arxiv_delay))
-    if isinstance(reply, Unavailable):
-        raise Fault(reply.reason)
     # A mirror need not hold this paper.
     if reply.status not in (200, 404):
         raise Fault(f"{origin(url)[1]} answered HTTP {reply.status}")

@@ -4,9 +4,10 @@ import re
 from email.utils import parsedate_to_datetime
 
 from claimflow.identifiers import split_version
-from claimflow.records import Paper, Unavailable
+from claimflow.records import Paper
 from claimflow.sources.documents.content import Unreadable
 from claimflow.sources.documents.markup import parse, text_of, tidy, with_class
+from claimflow.sources.faults import Fault
 from claimflow.sources.http import ARXIV_BANS, Http, Policy
 from claimflow.sources.paper_versions import withdrawal_notice
 from claimflow.sources.robots import Robots
@@ -17,12 +18,10 @@ _SUBMISSION = re.compile(r"\[v(\d{1,3})\] ?(\w{3}, \d\d? \w{3} \d{4} [\d:]{8})")
 def from_abs_page(http: Http, robots: Robots, key: str) -> Paper | None:
     """None unless the page is whole and is that paper's. It never shows a paper to be absent."""
     policy = Policy(bans=ARXIV_BANS, admit=robots.delay)
-    reply = http.get(f"{http.settings.arxiv_url}/abs/{key}", policy=policy)
-    if isinstance(reply, Unavailable) or reply.status != 200:
-        return None
     try:
-        return _paper(reply.body.decode(), key)
-    except (Unreadable, LookupError, ValueError):
+        reply = http.get(f"{http.settings.arxiv_url}/abs/{key}", policy=policy)
+        return _paper(reply.body.decode(), key) if reply.status == 200 else None
+    except (Fault, Unreadable, LookupError, ValueError):
         return None
 
 

@@ -11,7 +11,7 @@ import arxiv  # type: ignore[import-untyped]
 from lxml import etree
 
 from claimflow.identifiers import split_version
-from claimflow.records import Paper, Unavailable
+from claimflow.records import Paper
 from claimflow.sources.faults import Fault, Throttled, Transient
 from claimflow.sources.http import ARXIV_BANS, Http, Policy, Reply
 from claimflow.sources.messages import origin
@@ -74,8 +74,6 @@ class _Session:
     def get(self, url: str, **_: Any) -> SimpleNamespace:
         policy = Policy(delay=self._http.settings.arxiv_delay, bans=ARXIV_BANS, check=self._check)
         reply = self._http.get(url, policy=policy)
-        if isinstance(reply, Unavailable):
-            raise Fault(reply.reason)
         if reply.status == 400:
             raise Rejected(reply.body.decode(errors="replace"))
         if reply.status != 200:

@@ -152,26 +152,26 @@ class GitHub:
         """Asking costs none of them, and is never cached. Raises `Fault`."""
         return self._get(f"{self._api}/rate_limit", _QUOTA, cached=False)[0].remaining
 
-    def page(self, page: re.Match[str]) -> Reply | Unavailable:
-        """As Markdown: an issue or pull request with its comments, a file, or a folder's README."""
+    def page(self, page: re.Match[str]) -> Reply:
+        """As Markdown: an issue or pull request with its comments, a file, or a folder's README.
+
+        Raises `Fault`.
+        """
         base = f"{self._api}/repos/{page['repository']}"
-        try:
-            # A brief must not get to read what only the token can see.
-            if "Authorization" in self._headers and self._get(base, _REPOSITORY)[0].private:
-                return Unavailable(reason=_absent(page["repository"]).reason)
-            if page["kind"] in ("blob", "tree"):
-                route = "contents" if page["kind"] == "blob" else "readme"
-                path = quote(unquote(page["path"] or "")).rstrip("/")
-                url = f"{base}/{route}{path}?{urlencode({'ref': unquote(page['ref'])})}"
-                raw = self._headers | {"Accept": "application/vnd.github.raw+json"}
-                reply = self._http.get(url, headers=raw, policy=Policy(least_wait=60))
-                return reply if isinstance(reply, Unavailable) else replace(reply, headers=MARKDOWN)
-            post, reply = self._get(f"{base}/issues/{page['ref']}", _POST)
-            comments, whole = self._pages(f"{base}/issues/{page['ref']}/comments", _COMMENTS)
-        except Fault as fault:
-            return Unavailable(reason=str(fault))
+        # A brief must not get to read what only the token can see.
+        if "Authorization" in self._headers and self._get(base, _REPOSITORY)[0].private:
+            raise Fault(_absent(page["repository"]).reason)
+        if page["kind"] in ("blob", "tree"):
+            route = "contents" if page["kind"] == "blob" else "readme"
+            path = quote(unquote(page["path"] or "")).rstrip("/")
+            url = f"{base}/{route}{path}?{urlencode({'ref': unquote(page['ref'])})}"
+            raw = self._headers | {"Accept": "application/vnd.github.raw+json"}
+            reply = self._http.get(url, headers=raw, policy=Policy(least_wait=60))
+            return replace(reply, headers=MARKDOWN)
+        post, reply = self._get(f"{base}/issues/{page['ref']}", _POST)
+        comments, whole = self._pages(f"{base}/issues/{page['ref']}/comments", _COMMENTS)
         if not whole:
-            return Unavailable(reason=f"the page has over {PAGE_SIZE * MAX_PAGES:,} comments")
+            raise Fault(f"the page has over {PAGE_SIZE * MAX_PAGES:,} comments")
         parts = [f"# {post.title}", post.body or ""]
         parts += [f"## Comment\n\n{comment.body or ''}" for comment in comments]
         return replace(reply, headers=MARKDOWN, body="\n\n".join(parts).encode())
@@ -216,8 +216,6 @@ class GitHub:
             check=lambda reply: _check(_parse(reply, shape)),
         )
         reply = self._http.get(url, headers=self._headers, policy=policy)
-        if isinstance(reply, Unavailable):
-            raise Fault(reply.reason)
         if reply.status == 404:
             raise _NotFoundError("GitHub answered HTTP 404")
         if reply.status == 401:

@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from claimflow import __version__
-from claimflow.records import Unavailable
 from claimflow.settings import Settings
 from claimflow.sources.addresses import is_loopback
 from claimflow.sources.cache import FOREVER, Cache
@@ -60,7 +59,7 @@ DEFAULT = Policy()
 
 
 class Http:
-    """Gives a `Reply` for any final status, 404 included, and `Unavailable` for any fault."""
+    """Gives a `Reply` for any final status, 404 included, and raises `Fault` otherwise."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -76,16 +75,16 @@ class Http:
         *,
         headers: Mapping[str, str] | None = None,
         policy: Policy = DEFAULT,
-    ) -> Reply | Unavailable:
+    ) -> Reply:
         """Offline, a cached reply of any age serves."""
         key = repr((url, sorted((headers or {}).items())))
         max_age = FOREVER if self.settings.offline else policy.max_age
         if max_age and (stored := self.cache.read("http", key, max_age)):
             return Reply.from_bytes(stored)
         if self.settings.offline:
-            return Unavailable(reason="offline, and not in the cache")
+            raise Fault("offline, and not in the cache")
         reply = self._send(Request("GET", url, _headers(headers)), policy)
-        if policy.max_age and isinstance(reply, Reply) and reply.status == 200:
+        if policy.max_age and reply.status == 200:
             self.cache.write("http", key, reply.to_bytes())
         return reply
 
@@ -96,10 +95,10 @@ class Http:
         *,
         headers: Mapping[str, str] | None = None,
         policy: Policy = DEFAULT,
-    ) -> Reply | Unavailable:
+    ) -> Reply:
         """Send JSON. Never cached. Offline, only an endpoint on this machine is asked."""
         if self.settings.offline and not is_loopback(urlsplit(url).hostname or ""):
-            return Unavailable(reason="offline")
+            raise Fault("offline")
         sent = _headers({"Content-Type": "application/json", **(headers or {})})
         return self._send(Request("POST", url, sent, payload), policy)
 
@@ -108,16 +107,13 @@ class Http:
         cool_down = self._pacer.cooling(f"{origin(url)[1]} {DEFAULT.lane}")
         return cool_down is not None and cool_down.busy
 
-    def _send(self, request: Request, policy: Policy) -> Reply | Unavailable:
-        try:
-            for _ in range(MAX_REDIRECTS + 1):
-                reply = self._persist(request, policy)
-                if reply.location is None:
-                    return reply
-                request = request.redirected(reply.location)
-            raise Fault(f"{request.host} redirects more than {MAX_REDIRECTS} times")
-        except Fault as fault:
-            return Unavailable(reason=str(fault))
+    def _send(self, request: Request, policy: Policy) -> Reply:
+        for _ in range(MAX_REDIRECTS + 1):
+            reply = self._persist(request, policy)
+            if reply.location is None:
+                return reply
+            request = request.redirected(reply.location)
+        raise Fault(f"{request.host} redirects more than {MAX_REDIRECTS} times")
 
     def _persist(self, request: Request, policy: Policy) -> Reply:
         """Ask one address, again after a passing fault, with a growing pause."""

@@ -49,18 +49,18 @@ class Pages:
         max_age = settings.cache_hours * 3600
         return self._store.fetch(key, lambda: self._download(url), max_age=max_age, what="the page")
 
-    def _download(self, url: str) -> Reply | Unavailable:
+    def _download(self, url: str) -> Reply:
         if page := page_of(url):
             return GitHub(self._http).page(page)
         policy = Policy(untrusted=True, max_bytes=MAX_BYTES["html"], admit=self._admit)
         reply = self._http.get(url, policy=policy)
-        if isinstance(reply, Unavailable) or reply.url == url:
+        if reply.url == url:
             return reply
         asked, given = urlsplit(url), urlsplit(reply.url)
         if _LOGIN_PATH.search(given.path):
-            return Unavailable(reason="the page redirects to a login")
+            raise Fault("the page redirects to a login")
         if asked.hostname == given.hostname and _is_front(given) and not _is_front(asked):
-            return Unavailable(reason="the page redirects to the front page of its site")
+            raise Fault("the page redirects to the front page of its site")
         return reply
 
     def _admit(self, url: str) -> float:

@@ -62,9 +62,10 @@ class Robots:
             return cached
         delay = 0 if untrusted else self._http.settings.arxiv_delay
         policy = Policy(untrusted=untrusted, max_bytes=MAX_BYTES, delay=delay)
-        reply = self._http.get(f"{site}/robots.txt", policy=policy)
-        if isinstance(reply, Unavailable):
-            return reply
+        try:
+            reply = self._http.get(f"{site}/robots.txt", policy=policy)
+        except Fault as fault:
+            return Unavailable(reason=str(fault))
         body = reply.body[:PARSED_BYTES] if reply.status == 200 else b""
         found = RobotsFile(text=body.decode("utf-8-sig", "replace"))
         self._http.cache.save("robots", site, found)

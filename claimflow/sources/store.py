@@ -16,6 +16,7 @@ from claimflow.sources import documents
 from claimflow.sources.cache import FOREVER, write_whole
 from claimflow.sources.documents.content import Content, Unreadable
 from claimflow.sources.documents.formats import Format, check_size, format_of, parse
+from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http, Reply
 from claimflow.sources.stand_ins import is_cut_off, is_replaced
 from claimflow.text import grids, html
@@ -86,14 +87,14 @@ class DocumentStore:
     def fetch(
         self,
         key: str,
-        download: Callable[[], Reply | Unavailable],
+        download: Callable[[], Reply],
         *,
         max_age: float,
         what: str,
         form: Format | None = None,
         fits: Callable[[Content], bool] | None = None,
     ) -> Stored | Unavailable:
-        """`what` names the document in a reason.
+        """`download` may raise `Fault`. `what` names the document in a reason.
 
         `fits` tells it from another document. Without that, its last good copy does.
         """
@@ -102,9 +103,10 @@ class DocumentStore:
                 return failure
             if (found := self.recall(key, max_age)) and (not fits or fits(found.content)):
                 return found
-            reply = download()
-            if isinstance(reply, Unavailable):
-                return self._failures.setdefault(key, reply)
+            try:
+                reply = download()
+            except Fault as fault:
+                return self._failures.setdefault(key, Unavailable(reason=str(fault)))
             content_type = reply.headers.get("content-type", "")
             try:
                 if reply.status != 200:

@@ -8,12 +8,18 @@ import time
 
 import pytest
 
-from claimflow.records import Unavailable
 from claimflow.sources import addresses
+from claimflow.sources.faults import Fault
 from claimflow.sources.http import Policy
 from tests.sources.server import Answer, Server, redirect
 
 SECRET = {"Authorization": "Bearer hush-hush"}
+
+
+def fault_of(send, *arguments, **options):
+    with pytest.raises(Fault) as raised:
+        send(*arguments, **options)
+    return str(raised.value)
 
 
 def test_a_reply_comes_whole_and_the_client_names_itself(run, server):
@@ -37,7 +43,7 @@ def test_a_passing_fault_is_retried(run, server, status):
 
 def test_retries_are_bounded(run, server):
     server.routes["/a"] = Answer("", 500)
-    assert "HTTP 500" in run(http_retries=3).http.get(server.url + "/a").reason
+    assert "HTTP 500" in fault_of(run(http_retries=3).http.get, server.url + "/a")
     assert len(server.seen) == 4
 
 
@@ -58,27 +64,27 @@ def test_a_short_retry_after_is_waited_for(run, server):
 def test_a_long_wait_ends_the_asking_for_every_run(run, server, answer):
     server.routes["/a"] = answer
     for _ in range(2):
-        assert isinstance(run(arxiv_delay=0.01).http.get(server.url + "/a"), Unavailable)
+        assert fault_of(run(arxiv_delay=0.01).http.get, server.url + "/a")
     assert len(server.seen) == 1
 
 
 def test_a_lane_has_a_rate_limit_of_its_own(run, server):
     server.routes = {"/search": Answer("", 429, {"Retry-After": "900"}), "/a": Answer("fine")}
     http = run().http
-    http.get(server.url + "/search", policy=Policy(lane="search"))
+    fault_of(http.get, server.url + "/search", policy=Policy(lane="search"))
     assert http.get(server.url + "/a").status == 200
 
 
 def test_a_hanging_host_is_given_up_once(run, server):
     server.routes["/a"] = Answer("late", stall=1)
     http = run(http_timeout=0.1).http
-    assert all("did not answer" in http.get(server.url + "/a").reason for _ in range(3))
+    assert all("did not answer" in fault_of(http.get, server.url + "/a") for _ in range(3))
     assert len(server.seen) == 1
 
 
 def test_an_endless_trickle_is_cut_off(run, server):
     server.routes["/a"] = Answer(time.sleep(0.01) or b"x" for _ in itertools.count())
-    assert "did not finish" in run(http_timeout=0.15).http.get(server.url + "/a").reason
+    assert "did not finish" in fault_of(run(http_timeout=0.15).http.get, server.url + "/a")
 
 
 @pytest.mark.parametrize(
@@ -92,23 +98,23 @@ def test_an_endless_trickle_is_cut_off(run, server):
 )
 def test_size_is_capped(run, server, answer):
     server.routes["/a"] = answer
-    assert "limit" in run().http.get(server.url + "/a", policy=Policy(max_bytes=1000)).reason
+    assert "limit" in fault_of(run().http.get, server.url + "/a", policy=Policy(max_bytes=1000))
 
 
 def test_a_body_shorter_than_promised_is_a_fault(run, server):
     server.routes["/a"] = Answer("95.", headers={"Content-Length": "50"})
-    assert "broke off" in run().http.get(server.url + "/a").reason
+    assert "broke off" in fault_of(run().http.get, server.url + "/a")
 
 
 def test_a_redirect_loop_ends(run, server):
     server.routes["/a"] = redirect("/a")
-    assert "redirects more than" in run().http.get(server.url + "/a").reason
+    assert "redirects more than" in fault_of(run().http.get, server.url + "/a")
 
 
 @pytest.mark.parametrize("target", ["file:///none", "http://[broken", "http://localhost:99999/"])
 def test_a_redirect_must_lead_to_a_web_address(run, server, target):
     server.routes["/a"] = redirect(target)
-    assert isinstance(run().http.get(server.url + "/a"), Unavailable)
+    assert fault_of(run().http.get, server.url + "/a")
 
 
 def test_credentials_stay_with_their_host(run, server):
@@ -122,7 +128,7 @@ def test_credentials_stay_with_their_host(run, server):
 def test_a_post_does_not_follow_to_another_host(run, server):
     with Server() as other:
         server.routes["/a"] = redirect(other.url, 307)
-        assert "another host" in run().http.post(server.url + "/a", {"k": "值"}).reason
+        assert "another host" in fault_of(run().http.post, server.url + "/a", {"k": "值"})
         assert other.seen == []
     assert server.seen[0].body == rb'{"k": "\u503c"}'
 
@@ -131,9 +137,12 @@ def test_a_post_does_not_follow_to_another_host(run, server):
 def test_credentials_reach_no_log_reason_or_file(run, server, caplog, home, token):
     caplog.set_level(logging.DEBUG)
     server.routes["/a"] = [Answer("", 500), Answer("fine")]
-    found = run().http.get(
-        server.url + "/a", headers={"Authorization": token}, policy=Policy(max_age=60)
-    )
+    try:
+        found = run().http.get(
+            server.url + "/a", headers={"Authorization": token}, policy=Policy(max_age=60)
+        )
+    except Fault as fault:
+        found = fault
     stored = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
     assert "hush" not in f"{caplog.text} {found} {stored}"
 
@@ -149,7 +158,7 @@ def test_the_cache_serves_until_it_is_old_and_offline_for_ever(run, server):
 
 def test_offline_asks_only_a_local_endpoint_by_post(run, server):
     http = run(offline=True).http
-    assert "offline" in http.get(server.url).reason
+    assert "offline" in fault_of(http.get, server.url)
     assert http.post(server.url, {}).status == 404
     assert [seen.method for seen in server.seen] == ["POST"]
 
@@ -163,10 +172,10 @@ def test_no_network_is_said_once_and_soon_believed(run, monkeypatch, caplog):
 
     monkeypatch.setattr(socket, "getaddrinfo", no_answer)
     http = run().http
-    cited = (http.get(f"http://h{n}.invalid/", policy=Policy(untrusted=True)) for n in range(9))
-    assert all(isinstance(found, Unavailable) for found in cited)
+    for n in range(9):
+        assert fault_of(http.get, f"http://h{n}.invalid/", policy=Policy(untrusted=True))
     assert (len(asked), len(caplog.records)) == (3, 1)
-    http.get("http://configured.invalid/")
+    fault_of(http.get, "http://configured.invalid/")
     assert asked[3:] == ["configured.invalid"]
 
 
@@ -175,14 +184,14 @@ def test_a_rate_limit_that_names_no_time_gets_the_least_wait(run, server, answer
     server.routes["/a"] = answer
     http = run().http
     for _ in range(3):
-        assert "rate limit" in http.get(server.url + "/a", policy=Policy(least_wait=60)).reason
+        assert "rate limit" in fault_of(http.get, server.url + "/a", policy=Policy(least_wait=60))
     assert len(server.seen) == 1
 
 
 def test_a_resolver_that_hangs_is_not_waited_for(run, monkeypatch):
     monkeypatch.setattr(addresses, "RESOLVE_SECONDS", 0.05)
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: time.sleep(1) or [])
-    assert "could not be resolved" in run().http.get("http://slow.invalid/").reason
+    assert "could not be resolved" in fault_of(run().http.get, "http://slow.invalid/")
 
 
 def test_the_delay_holds_across_processes(server):

@@ -10,7 +10,6 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 from claimflow.errors import InputError
 from claimflow.readers.llm import prompt
 from claimflow.readers.llm.budget import Budget
-from claimflow.records import Unavailable
 from claimflow.settings import Settings
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http, Policy, Reply
@@ -158,9 +157,10 @@ class Chat:
         policy = Policy(
             lane="llm", timeout=self._settings.llm_timeout, max_bytes=MAX_REPLY_BYTES, admit=charge
         )
-        reply = self._http.post(self._url, payload, headers=headers, policy=policy)
-        if isinstance(reply, Unavailable):
-            raise self._failure(reply.reason)
+        try:
+            reply = self._http.post(self._url, payload, headers=headers, policy=policy)
+        except Fault as fault:
+            raise self._failure(str(fault)) from None
         if reply.status != 200:
             self._budget.refund(most)
         return reply
