@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from operator import eq
 from typing import Any
 
 from packaging.version import InvalidVersion, Version
@@ -32,7 +31,7 @@ def differences(
     return [
         name
         for name, value in (defaults | stated.known).items()
-        if None in (value, actual.get(name)) or not MATCHERS.get(name, eq)(value, actual[name])
+        if None in (value, actual.get(name)) or not MATCHERS.get(name, _equal)(value, actual[name])
     ]
 
 
@@ -50,6 +49,10 @@ def _by_weights(conditions: Conditions, quantization: Factor) -> Conditions:
         name = pattern.sub("", name)
     level = level or next(iter(formats))
     return conditions.model_copy(update={"model": name, "quantization": level})
+
+
+def _equal(stated: object, actual: object) -> bool:
+    return stated == actual
 
 
 def _same_model(stated: str, loaded: str) -> bool:
