@@ -1,13 +1,13 @@
 """Runs a job on this machine: every arm once in each round of restarts."""
 
-import contextlib
 import os
 import tempfile
 import time
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
-from filelock import AcquireReturnProxy, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from claimflow.measure import validity
 from claimflow.measure.engines import engine_for
@@ -28,7 +28,7 @@ def run_job(
     began = time.monotonic()
     try:
         site = prepare(job, folder, executables)
-        with contextlib.ExitStack() as held:
+        with ExitStack() as held:
             for device in _devices(job, site):
                 held.enter_context(_exclusive(device, on_step))
             require_idle(site.gpus)
@@ -69,7 +69,7 @@ def _devices(job: Job, site: Site) -> list[str]:
     return [] if job.engines == ["endpoint"] else sorted(gpu.uuid for gpu in site.gpus) or ["CPU"]
 
 
-def _exclusive(device: str, on_step: Callable[[str], None]) -> AcquireReturnProxy:
+def _exclusive(device: str, on_step: Callable[[str], None]) -> AbstractContextManager[object]:
     """Two jobs on one device would measure each other."""
     lock = FileLock(Path(tempfile.gettempdir()) / f"claimflow-{os.getuid()}-{device}.lock")
     try:
