@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` and `sql` start fast."""
 
+import atexit
 import gc
 import io
 import logging
@@ -70,6 +71,7 @@ class _Plain(logging.Formatter):
 def main() -> None:
     # Imports and claims are long-lived, and at the default of 700 are scanned over and over.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # and then several times more, on the way out
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     # Prefect's line for each task still reaches its UI.

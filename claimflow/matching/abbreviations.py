@@ -1,15 +1,11 @@
 """The short forms of a source, so that `exact match` finds the column `EM`, and `recall` `Rec`."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from claimflow.matching.windows import Surroundings
+from claimflow.text.acronyms import ACRONYM, long_form
 from claimflow.text.words import stem
 
-_WORD = re.compile(r"[A-Z]{2,}s?(?![a-z])|[A-Za-z][a-z]*")
-_SHORT_FORM = re.compile(r"\b[A-Z]{2,6}(?=s?\b)")
-_UNSPELLED = frozenset({"of", "and", "to", "the", "per", "in", "for", "or", "a"})
-_REACH = 70
 _CUTS = (3, 4, 5)
 
 LongForms = Mapping[str, frozenset[str]]
@@ -19,24 +15,11 @@ def find_long_forms(texts: Iterable[str]) -> LongForms:
     """By a short form's key, the keys of the words beside it whose initials spell it."""
     found: dict[str, frozenset[str]] = {}
     for text in texts:
-        for short in _SHORT_FORM.finditer(text):
-            letters = short[0].lower()
-            if stem(letters) not in found and (run := _spelling(letters, text, *short.span())):
-                found[stem(letters)] = frozenset(map(stem, run))
+        for short in ACRONYM.finditer(text):
+            key = stem(short[0].lower())
+            if key not in found and (words := long_form(short)):
+                found[key] = frozenset(map(stem, words))
     return found
-
-
-def _spelling(letters: str, text: str, start: int, end: int) -> list[str] | None:
-    size = len(letters)
-    before = _WORD.findall(text.replace("\n", " ")[max(0, start - _REACH) : start])
-    after = _WORD.findall(text[end : end + _REACH])
-    for skipped in (frozenset(), _UNSPELLED):
-        left, right = ([w.lower() for w in side if w not in skipped] for side in (before, after))
-        for run in (left[-size:], right[:size], right[1 : size + 1]):
-            telling = [word for word in run if word not in _UNSPELLED]
-            if "".join(word[0] for word in run) == letters and len(telling) > 1:
-                return telling
-    return None
 
 
 def with_other_forms(
@@ -56,7 +39,7 @@ def _other_forms(
     for short, long in long_forms.items():
         if short in words.windows:
             yield from ((key, words.windows[short], 1 / len(long)) for key in long)
-        said = [key for key in long if key in words.windows]
+        said = sorted(long & words.windows.keys())
         if len(said) > len(long) / 2:
             weight = sum(words.strength.get(key, 1) for key in said) / len(long)
             yield short, min((words.windows[key] for key in said), key=int.bit_count), weight

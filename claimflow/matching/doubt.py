@@ -129,7 +129,7 @@ def _is_excluded(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> b
         return True
     if not (claim.metrics and source.metrics) or not source.near.isdisjoint(claim.metrics):
         return False
-    is_related = any(vocabulary.related(a, b) for a in claim.metrics for b in source.metrics)
+    is_related = vocabulary.any_related(claim.metrics, source.metrics)
     return not (is_related or claim.borrowed or source.borrowed)
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
@@ -86,12 +85,18 @@ class Recollection:
     def set_beside(self, earlier: Iterable[EarlierFigure]) -> "Recollection":
         """`earlier` holds figures of earlier briefs, the oldest first."""
         by_key: defaultdict[str, list[_Ranked]] = defaultdict(list)
+        by_value: defaultdict[tuple[str, float | None], list[_Ranked]] = defaultdict(list)
         for rank, figure in enumerate(earlier):
             for key in () if figure.signature.is_retraction else figure.signature.keys:
                 by_key[key].append((rank, figure))
+                by_value[key, figure.signature.amount].append((rank, figure))
 
         def recalled(ours: ClaimSignature) -> list[EarlierFigure]:
-            filed = dict(pair for key in ours.lookups for pair in _history(ours, by_key[key]))
+            """Under each of its keys, the first to give its value, and the latest."""
+            filed: dict[int, EarlierFigure] = {}
+            for key in ours.lookups:
+                filed.update(by_value[key, ours.amount][:MOST_ORIGINS])
+                filed.update(by_key[key][-2 * MOST_ALIKE :])
             return [filed[rank] for rank in sorted(filed)]
 
         numbers = list(self.brief.numbers)
@@ -166,13 +171,6 @@ class Recollection:
             if is_vouched or not any(has_drifted):
                 kept.append(figure)
                 yield figure
-
-
-def _history(ours: ClaimSignature, filed: list[_Ranked]) -> list[_Ranked]:
-    """The first to give its value, and the latest."""
-    amount = ours.amount
-    equal = (one for one in filed if one[1].signature.amount == amount)
-    return [*islice(equal, MOST_ORIGINS), *filed[-2 * MOST_ALIKE :]]
 
 
 def _has_source(signature: ClaimSignature) -> bool:

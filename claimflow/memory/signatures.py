@@ -106,7 +106,7 @@ class Signer:
             counted=frozenset(quantity.noun[-1:]) - self._vocabulary.vague,
             conditions=conditions,
             terms=_worded(terms),
-            context=_worded(self._words(" ".join([folded, *headings])) - terms),
+            context=_worded(self._words(folded).union(*map(self._words, headings)) - terms),
             beside=frozenset(
                 label(q) for q in figure.neighbours[:_MOST_NAMES] if q is not quantity
             ),
@@ -168,7 +168,8 @@ class Signer:
         ]
         stated = [(at, name.replace("batch_size", "concurrency"), v) for at, name, v in stated]
         results = {q.term for q in figure.neighbours if q is quantity or not _is_size(q)}
-        results |= self._vocabulary.terms(" ".join(cells)) - self._vocabulary.terms(folded)
+        if cells:
+            results |= self._vocabulary.terms(" ".join(cells)) - self._vocabulary.terms(folded)
         apart = results | (quantity.baseline if quantity.sense != "level" else frozenset())
         own, near = quantity.own - apart, quantity.near - apart
         layers: list[Iterable[tuple[str, str]]] = [

@@ -20,6 +20,7 @@ _PAIR = 0.4
 class Wording:
     def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
         self._vocabulary, self._lexicon = vocabulary, lexicon
+        self._vague = frozenset(map(stem, vocabulary.vague))
 
     def words(self, text: str) -> Words:
         """English stems, and the pairs of Chinese characters that have none."""
@@ -27,7 +28,7 @@ class Wording:
         terms = {term for token in tokens for term in token.terms}
         unknown = "".join(" " if token.terms or token.cue else token.text for token in tokens)
         terms.update(map(self._translated, character_pairs(unknown)))
-        return frozenset(map(stem, terms)) - frozenset(map(stem, self._vocabulary.vague))
+        return frozenset(map(stem, terms)) - self._vague
 
     def _translated(self, pair: str) -> str:
         found = self._lexicon.translations.get(pair, {})

@@ -71,6 +71,11 @@ def read_numeral(text: str, position: int = 0) -> Numeral | None:
     return Numeral(value, step, match.end(), spelled=True)
 
 
+def numerals_in(*texts: str) -> set[str]:
+    """The runs of digits as they are written, less the commas between thousands."""
+    return {digits.replace(",", "") for text in texts for digits in WRITTEN.findall(text)}
+
+
 def _power(exponent: str) -> float:
     return 10.0 ** int(exponent.translate(_SUPERSCRIPTS).lstrip("^"))
 

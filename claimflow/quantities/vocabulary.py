@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, reduce
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from claimflow.quantities.quantity import Amount, size_term
 from claimflow.text.folding import fold, strip_markup
@@ -23,6 +23,7 @@ _PIECE = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
+_END = ""
 _FAMILY = re.compile(r"[a-z]{3,}(?=\d)")
 _SIZE_TERM = re.compile(r"[\d.]+(bit|b|k)")
 _SIZES = {"b": 1e9, "m": 1e6, "k": 1e3}
@@ -80,10 +81,14 @@ class Vocabulary:
     """Metrics whose words more often name a thing than measure it, such as `tokens`."""
     vague: frozenset[str]
     """Terms too common to tell two quantities apart."""
-    _prefixes: set[tuple[str, ...]] = field(default_factory=set, repr=False)
 
-    def __post_init__(self) -> None:
-        self._prefixes.update(key[:end] for key in self.entries for end in range(1, len(key) + 1))
+    @cached_property
+    def _phrases(self) -> dict[str, Any]:
+        """The entries of several pieces, as a tree of their keys."""
+        tree: dict[str, Any] = {}
+        for keys in (keys for keys in self.entries if keys[1:]):
+            reduce(lambda branch, key: branch.setdefault(key, {}), (*keys, _END), tree)
+        return tree
 
     @lru_cache(maxsize=4096)
     def terms(self, text: str) -> frozenset[str]:
@@ -126,20 +131,21 @@ class Vocabulary:
         family = _FAMILY.match(term)
         return family[0] if family and family[0] in self.kinds else None
 
-    def tokens(self, plain: str) -> list[Token]:
+    @lru_cache(maxsize=4096)
+    def tokens(self, plain: str) -> tuple[Token, ...]:
         """Split plain text by the longest known phrases."""
         pieces = _PIECE.findall(plain)
         keys = tuple([_normal(written) for written, _ in pieces])
         tokens, start = [], 0
         while start < len(keys):
-            end, probe = start + 1, start + 2
-            while keys[start:probe] in self._prefixes and probe <= len(keys):
-                if keys[start:probe] in self.entries:
-                    end = probe
-                probe += 1
+            end, branch = start + 1, self._phrases.get(keys[start])
+            for last in range(end, len(keys)) if branch else ():
+                if (branch := branch.get(keys[last])) is None:
+                    break
+                end = last + 1 if _END in branch else end
             tokens.append(self._token(keys[start:end], pieces[end - 1], not start))
             start = end
-        return tokens
+        return tuple(tokens)
 
     @lru_cache(maxsize=65536)
     def _token(self, keys: tuple[str, ...], last: tuple[str, str], is_first: bool) -> Token:

@@ -1,7 +1,7 @@
 """Where a sentence gives two values and says how far apart they are."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
@@ -125,10 +125,7 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
     words = _words(stated, lead)
     opener = _PART_END.split(between)[-1] if _PART_END.search(between) else ""
     own_clause = _PART_END.split(between)[0]
-    carries_on = found.pair.ordered and all(
-        _only_joins(CUES.pattern("changes.from").sub("", part), found.pair, vocabulary)
-        for part in (own_clause, opener)
-    )
+    carries_on = found.pair.ordered and _only_lead_to(found.pair, (own_clause, opener), vocabulary)
     spells_out = bool(re.search(r"[(:—]", between)) or (
         carries_on and not vocabulary.metrics(opener)
     )
@@ -150,13 +147,16 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
 def _is_one_matter(stated: Found, between: str, pair: Pair, vocabulary: Vocabulary) -> bool:
     """Whether the pair after a figure is about it, and neither an example nor another case."""
     later_clauses = re.split("[(:—]", between)[0].split(",")[1:]
-    says_more = any(
-        not _only_joins(CUES.pattern("changes.from").sub("", clause), pair, vocabulary)
-        for clause in later_clauses
-    )
+    says_more = not _only_lead_to(pair, later_clauses, vocabulary)
     if pair.part:
         return not (says_more or stated.figure.quantity.sense == "change")
     return not (says_more or between.count(",") > 1 or CUES.says("changes.examples", between))
+
+
+def _only_lead_to(pair: Pair, clauses: Iterable[str], vocabulary: Vocabulary) -> bool:
+    """Whether the clauses hold nothing but `from` and words that join."""
+    start = CUES.pattern("changes.from")
+    return all(_only_joins(start.sub("", clause), pair, vocabulary) for clause in clauses)
 
 
 def _names_its_subject(opener: str) -> bool:

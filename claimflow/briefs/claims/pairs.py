@@ -74,9 +74,9 @@ def _compared(one: Found, other: Found, between: str, before: str) -> Pair | Non
     if all(quantity.setting and quantity.value < 10 for quantity in quantities):
         return None
     # A gain is no before or after, and neither are two values of a parameter.
-    is_gain = [q.sense == "change" and "change" in q.explicit for q in quantities]
-    are_gains = all((q.sense, q.dimension) == ("change", "percent") for q in quantities)
-    if are_gains or any(is_gain) or before.endswith("="):
+    gains = [quantity for quantity in quantities if quantity.sense == "change"]
+    are_gains = [gain.dimension for gain in gains] == ["percent", "percent"]
+    if are_gains or any("change" in gain.explicit for gain in gains) or before.endswith("="):
         return None
     # In `it beats A (94%), and B (88%) by 7`, the subject's own value is not given.
     if before.endswith("(") and between.startswith(")") and CLAUSE_END.search(between):

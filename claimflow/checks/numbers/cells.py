@@ -1,11 +1,11 @@
 """Whether a claim's words are those of a cell's headers, or of another cell's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from claimflow.matching.matcher import Matcher
 from claimflow.matching.source import Source
 from claimflow.quantities.figure import Figure
-from claimflow.quantities.numerals import WRITTEN
+from claimflow.quantities.numerals import numerals_in
 from claimflow.text.folding import fold
 from claimflow.text.words import keys_of
 
@@ -31,17 +31,13 @@ def names_another_cell(claim: Figure, cell: Figure, source: Source) -> bool:
         return False
     ours = claim.quantity
     around = (claim.sentence[: ours.start], claim.sentence[ours.end :], *claim.row, *claim.column)
-    said, own = _numbers(around), _numbers((*cell.row, *cell.column))
+    said, own = numerals_in(*around), numerals_in(*cell.row, *cell.column)
     for other in source.figures:
         if other.table == cell.table and (other.row == cell.row) != (other.column == cell.column):
-            theirs = _numbers((*other.row, *other.column))
+            theirs = numerals_in(*other.row, *other.column)
             if own - theirs and said.isdisjoint(own - theirs) and set() < theirs - own <= said:
                 return True
             absent = other.quantity.lacking - cell.quantity.lacking
             if absent & ours.lacking & cell.quantity.own and not cell.quantity.lacking:
                 return True
     return False
-
-
-def _numbers(texts: Iterable[str]) -> set[str]:
-    return {digits.replace(",", "") for text in texts for digits in WRITTEN.findall(text)}

@@ -26,7 +26,7 @@ from claimflow.quantities.arithmetic import (
     same_order,
 )
 from claimflow.quantities.figure import Figure
-from claimflow.quantities.numerals import WRITTEN
+from claimflow.quantities.numerals import numerals_in
 from claimflow.quantities.quantity import UNITLESS
 from claimflow.rules import Rule
 from claimflow.text.sentences import sentences
@@ -142,7 +142,7 @@ def _misplaced_condition(claim: Quantity, source: Quantity, matcher: Matcher) ->
     ours = frozenset() if "same" in source.near else holds_equal(claim, claim.near, vocabulary)
     for other in matcher.source.figures if ours else ():
         theirs = holds_equal(other.quantity, other.quantity.condition, vocabulary)
-        if any(vocabulary.related(one, another) for one in ours for another in theirs):
+        if vocabulary.any_related(ours, theirs):
             attached = f"the source attaches this condition to {other.quantity.plain}"
             return [f"{attached}, not to {source.plain}: {described(other)}"]
     return []
@@ -206,9 +206,7 @@ def _in_another_unit(claim: Figure, matches: Sequence[Match]) -> Finding | None:
     if mismatch and same[0].figure.table:  # its unit comes from a header, which may be misread
         is_scale = claim.quantity.dimension == same[0].figure.quantity.dimension
         mismatch = replace(mismatch, status=Status.NEEDS_REVIEW) if is_scale else None
-    # Rates that differ only in their period are as telling as one more digit.
-    dimension = claim.quantity.dimension
-    digits = claim.quantity.digits - (dimension == "number") + dimension.endswith("_rate")
+    digits = claim.quantity.digits - (claim.quantity.dimension == "number")
     if mismatch and _is_meant(total(same), digits):
         found = replace(mismatch, right=same[0].figure.quantity)
         return _of_mismatch(found, same[0].figure, probability=total(same))
@@ -285,8 +283,7 @@ def _disputed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | 
 
 def _is_unread(claim: Quantity, rival: Figure) -> bool:
     """Whether the claim's digits stand beside the rival's, where no figure could be read."""
-    written = set(WRITTEN.findall(claim.plain))
-    return claim.digits > 1 and bool(written) and written <= {*WRITTEN.findall(rival.sentence)}
+    return claim.digits > 1 and set() < numerals_in(claim.plain) <= numerals_in(rival.sentence)
 
 
 def _may_be_mistaken(claim: Quantity, source: Quantity, misplaced: Figure | None) -> bool:
