@@ -22,7 +22,7 @@ from claimflow.measure.engines import engine_for
 from claimflow.measure.engines.base import Launcher, options
 from claimflow.measure.importers import read_results
 from claimflow.measure.job import Arm, Hardware, Job, Workload
-from claimflow.measure.prompts import Prompts, Scale
+from claimflow.measure.prompts import Prompts, TokenCosts
 from claimflow.measure.runner import prepare
 from claimflow.measure.statistics import Summary, across_restarts, ratio, summarise
 from claimflow.settings import load_settings
@@ -96,7 +96,7 @@ def main() -> None:
         assert isinstance(engine, Launcher)
         client = Client(engine.url, engine.served_name, WORKLOAD.api)
         with engine.started():
-            scale = Scale.probe(lambda t: client.run([t], 2, 1)[0].prompt_tokens, lambda _: [])
+            scale = TokenCosts.probe(lambda t: client.run([t], 2, 1)[0].prompt_tokens, lambda _: [])
             prompts = Prompts(WORKLOAD, scale, "")
 
             def by_our_client() -> Summary:

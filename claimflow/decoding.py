@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from claimflow.errors import InputError, validating
 
-Model = TypeVar("Model", bound=BaseModel)
+R = TypeVar("R", bound=BaseModel)
 
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -61,8 +61,8 @@ def read_text(path: Path, max_bytes: int | None = None) -> str:
 
 
 def read_json_lines(
-    path: Path, kind: type[Model], problem: str = "", max_bytes: int | None = None
-) -> Iterator[tuple[str, Model]]:
+    path: Path, kind: type[R], problem: str = "", max_bytes: int | None = None
+) -> Iterator[tuple[str, R]]:
     """Each record with its `file:line`. `problem` opens the error for a line that is none."""
     for number, line in enumerate(re.split(LINE_END, read_text(path, max_bytes)), 1):
         if line.strip():

@@ -64,7 +64,7 @@ def _is_embedded(text: str, start: int, end: int) -> bool:
     return joins_before or (after.isdigit() and text[end - 1].isdigit())
 
 
-class Outcome(Record):
+class CaseResult(Record):
     """`answer` is the status, a reader's suggestion for a statement, or `not_extracted`."""
 
     case: Case
@@ -98,7 +98,7 @@ class Score(Record):
     overall: Rates
     by_kind: dict[str, Rates]
     by_language: dict[str, Rates]
-    misses: list[Outcome]
+    misses: list[CaseResult]
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -120,7 +120,7 @@ def brief_for(case: Case) -> Brief:
     return Brief(path=f"case-{digest[:16]}.md", digest=digest, lines=lines)
 
 
-def outcome(case: Case, claims: Sequence[Claim]) -> Outcome:
+def outcome(case: Case, claims: Sequence[Claim]) -> CaseResult:
     """What the claims of `brief_for(case)` answer. Of several, the most urgent counts."""
     kind = ClaimKind.STATEMENT if case.span is None else ClaimKind.NUMBER
     start, end = case.at, case.at + len(case.span or case.text)
@@ -131,13 +131,15 @@ def outcome(case: Case, claims: Sequence[Claim]) -> Outcome:
         and any(m.line == _TEXT_LINE and m.start < end and start < m.end for m in claim.mentions)
     ]
     if not answers:
-        return Outcome(case=case, answer=NOT_EXTRACTED)
+        return CaseResult(case=case, answer=NOT_EXTRACTED)
     answer, claim = min(answers, key=lambda pair: list(Status).index(pair[0]))
     doubted = answer in (Status.CONTRADICTED, Status.NOT_FOUND)
-    return Outcome(case=case, answer=answer, rule=claim.rule, reason=claim.reason, doubted=doubted)
+    return CaseResult(
+        case=case, answer=answer, rule=claim.rule, reason=claim.reason, doubted=doubted
+    )
 
 
-def score(outcomes: Sequence[Outcome]) -> Score:
+def score(outcomes: Sequence[CaseResult]) -> Score:
     def grouped(key: Callable[[Case], str]) -> dict[str, Rates]:
         groups = defaultdict(list)
         for one in outcomes:
@@ -152,7 +154,7 @@ def score(outcomes: Sequence[Outcome]) -> Score:
     )
 
 
-def _figures(outcomes: Sequence[Outcome]) -> Rates:
+def _figures(outcomes: Sequence[CaseResult]) -> Rates:
     true = [one for one in outcomes if one.case.label == "supported"]
     others = [one for one in outcomes if one.case.label != "supported"]
     wrong = [one.answer for one in outcomes if one.case.label == "contradicted"]

@@ -223,3 +223,7 @@ class StoredClaim(Record):
     text: str
     sentence: str
     mentions: list[Mention]
+
+
+Contents = dict[Ref, SourceContent]
+"""What has been read of each source that a brief cites."""

@@ -97,13 +97,13 @@ def _table(value: Any) -> Any:
 Absolute = Annotated[Path, AfterValidator(lambda path: Path(os.path.abspath(path.expanduser())))]
 Paths = Annotated[list[Absolute], _listed(os.pathsep + ",")]
 Url = Annotated[str, AfterValidator(_http)]
-Table = Annotated[dict[str, str], BeforeValidator(_table)]
+StringTable = Annotated[dict[str, str], BeforeValidator(_table)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 ReaderName = Literal["none", "local", "llm"]
 
 
 @dataclass(frozen=True)
-class _Run:
+class _RunState:
     """Takes no part in comparing settings."""
 
     id: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False)
@@ -119,7 +119,7 @@ class Settings(BaseModel):
     offline: bool = False
     vocabulary: Paths = []
     products: Paths = []
-    series: Table = {}
+    series: StringTable = {}
     notes: Paths = []
     living: Paths = []
     decisions: Absolute | None = None
@@ -152,7 +152,7 @@ class Settings(BaseModel):
     gpu_hours_per_day: float = Field(8, ge=0, allow_inf_nan=False)
     job_attempts: int = Field(3, ge=1)
     job_silence: Seconds = 300
-    engines: Table = {}
+    engines: StringTable = {}
 
     inbox: Absolute | None = None
     inbox_interval: Seconds = 60
@@ -168,7 +168,7 @@ class Settings(BaseModel):
     morning_folder: Absolute | None = None
     keep_runs_days: float = Field(30, ge=1, le=36500)
 
-    _run: _Run = PrivateAttr(default_factory=_Run)
+    _run: _RunState = PrivateAttr(default_factory=_RunState)
 
     @property
     def run_id(self) -> str:

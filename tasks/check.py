@@ -12,9 +12,9 @@ from claimflow.model import Claim
 from claimflow.orchestration.node import node
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
-from claimflow.pipeline.fetching import CheckedCitations, Contents, PaperRecords
+from claimflow.pipeline.fetching import CheckedCitations, PaperRecords
 from claimflow.pipeline.intake import PendingBrief
-from claimflow.records import CheckResult
+from claimflow.records import CheckResult, Contents
 from claimflow.tasks import fetch
 
 Results = Batch[list[CheckResult]]

@@ -8,9 +8,9 @@ from claimflow.orchestration.node import log_step, node
 from claimflow.pipeline import fetching
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
-from claimflow.pipeline.fetching import CheckedCitations, Contents, PaperRecords
+from claimflow.pipeline.fetching import CheckedCitations, PaperRecords
 from claimflow.pipeline.intake import BriefQueue
-from claimflow.records import Paper
+from claimflow.records import Contents, Paper
 from claimflow.warehouse import papers
 from claimflow.warehouse.database import Warehouse
 

@@ -8,8 +8,7 @@ from claimflow.model import Claim
 from claimflow.orchestration.node import node
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
-from claimflow.pipeline.fetching import Contents
-from claimflow.records import CheckResult
+from claimflow.records import CheckResult, Contents
 from claimflow.sources.github import GitHub
 
 

@@ -2,7 +2,7 @@
 
 from claimflow.briefs import ParsedBrief
 from claimflow.memory.notes import NoteChecker
-from claimflow.memory.recall import Recollection
+from claimflow.memory.recall import BriefHistory
 from claimflow.orchestration.node import node
 from claimflow.pipeline import remembering
 from claimflow.pipeline.batch import Batch
@@ -15,7 +15,7 @@ find_drift = node("compare with earlier briefs")(remembering.find_drift)
 @node("recall earlier briefs and notes")
 def recall(
     pending: Batch[PendingBrief], parsed: Batch[ParsedBrief], context: RunContext
-) -> tuple[Batch[ParsedBrief], Batch[Recollection], Batch[NoteChecker]]:
+) -> tuple[Batch[ParsedBrief], Batch[BriefHistory], Batch[NoteChecker]]:
     """Also gives the briefs with the sources that earlier briefs, people and notes lead to."""
     recalled = remembering.recall(pending, parsed, context)
     notes = recalled.map(

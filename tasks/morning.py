@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from claimflow.errors import ClaimflowError, writing
 from claimflow.orchestration import artifacts, notify
 from claimflow.orchestration.node import node
-from claimflow.report import edition, html, labels, markdown
+from claimflow.report import content, html, labels, markdown
 from claimflow.report.escape import shorten
 from claimflow.settings import Settings
 from claimflow.warehouse import silence
@@ -32,7 +32,7 @@ def publish(settings: Settings) -> Morning:
     warehouse = Warehouse(settings.home)
     silence.apply(warehouse, settings.silence)
     with warehouse.read() as con:
-        shown = edition.of_news(con)
+        shown = content.of_news(con)
         text = html.render(con, shown)
     page = (settings.morning_folder or settings.home / "reports") / f"report-{day}.html"
     with writing(page, ClaimflowError):

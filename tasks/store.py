@@ -3,7 +3,7 @@
 from claimflow.briefs import ParsedBrief
 from claimflow.flags import FlagOccurrence
 from claimflow.measure import Plans
-from claimflow.memory.recall import Recollection
+from claimflow.memory.recall import BriefHistory
 from claimflow.model import Claim
 from claimflow.orchestration.node import log_step, node
 from claimflow.pipeline import carrying, flag_links, measured_verdicts, storing
@@ -19,7 +19,7 @@ from claimflow.warehouse.database import Connection, Warehouse
 def gather(
     pending: Batch[PendingBrief],
     briefs: Batch[ParsedBrief],
-    recalled: Batch[Recollection],
+    recalled: Batch[BriefHistory],
     records: Batch[PaperRecords],
     claims: Batch[list[Claim]],
     sightings: Batch[list[FlagOccurrence]],

@@ -10,7 +10,7 @@ from claimflow.errors import InputError
 from claimflow.measure.job import Job, JobState
 from claimflow.measure.restarts import added_up
 from claimflow.measure.results import NOT_STARTED, TRANSIENT, AttemptResult, JobFault, Series
-from claimflow.measure.schedule import Queue, Waiting
+from claimflow.measure.schedule import Queue, WaitingJob
 from claimflow.warehouse import jobs, measurements
 from claimflow.warehouse.database import Connection, insert, now, rows
 
@@ -60,7 +60,7 @@ def stopped(con: Connection, attempt: Attempt) -> None:
     con.execute("update attempt_records set to_stop = false where attempt_id = ?", [attempt.id])
 
 
-def waiting(con: Connection) -> list[Waiting]:
+def waiting(con: Connection) -> list[WaitingJob]:
     query = """
         select job_id, a.queue, a.workers, a.reason
         from attempt_records a join job_records using (job_id, approval)
@@ -69,7 +69,7 @@ def waiting(con: Connection) -> list[Waiting]:
     declined: dict[str, dict[Queue, str]] = defaultdict(dict)
     for row in rows(con, query, [str(now() - DECLINE_STANDS)]):
         declined[row["job_id"]][Queue(row["queue"], row["workers"])] = row["reason"]
-    return [Waiting(j.id, j.job, declined[j.id]) for j in jobs.listing(con, JobState.APPROVED)]
+    return [WaitingJob(j.id, j.job, declined[j.id]) for j in jobs.listing(con, JobState.APPROVED)]
 
 
 def busy_queues(con: Connection) -> Counter[str]:

@@ -33,7 +33,7 @@ def verdict_fields(row: Row) -> Row:
 
 
 @dataclass(frozen=True)
-class _Stored:
+class _ClaimRow:
     """A claim's row, with the two verdicts that it points to."""
 
     row: Row
@@ -41,7 +41,7 @@ class _Stored:
     automatic: Verdict
 
 
-def _stored(con: Connection, brief_id: str) -> dict[str, _Stored]:
+def _stored(con: Connection, brief_id: str) -> dict[str, _ClaimRow]:
     claims = rows(con, "select * from claim_records where brief_id = ?", [brief_id])
     if not claims:
         return {}
@@ -50,7 +50,7 @@ def _stored(con: Connection, brief_id: str) -> dict[str, _Stored]:
     )
     verdicts = {row["verdict_id"]: Verdict(**verdict_fields(row)) for row in history}
     return {
-        row["claim_id"]: _Stored(
+        row["claim_id"]: _ClaimRow(
             row | {name: json.loads(row[name] or "null") for name in ("mentions", "fix")},
             verdicts[row["verdict_id"]],
             verdicts[row["automatic_id"]],
@@ -96,7 +96,7 @@ def _record(
     claim: Row,
     verdict_id: int,
     verdict: Verdict,
-    old: _Stored | None,
+    old: _ClaimRow | None,
     *,
     reworded: bool = False,
     is_correction: bool = False,
@@ -138,7 +138,7 @@ def _on_revised_papers(con: Connection, brief_id: str) -> set[str]:
     return {row["claim_id"] for row in rows(con, query, [brief_id])}
 
 
-def _is_correction(old: _Stored, new: Claim, *, is_same_text: bool) -> bool:
+def _is_correction(old: _ClaimRow, new: Claim, *, is_same_text: bool) -> bool:
     """Whether another release judges the same words, and has read nothing that was out of reach."""
     is_same_source = old.row["source"] in (new.source, None)
     is_same_claim = is_same_text or (is_same_source and old.row["sentence"] == new.sentence)

@@ -20,7 +20,7 @@ from claimflow.briefs.claims.numbers import find_numbers
 from claimflow.briefs.claims.statements import find_prose
 from claimflow.briefs.claims.table_changes import find_table_changes
 from claimflow.briefs.counts.actual import Tallies
-from claimflow.briefs.counts.claims import Counting
+from claimflow.briefs.counts.claims import CountFinder
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.formats import markdown, webpage
 from claimflow.briefs.records import ParsedBrief
@@ -50,7 +50,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
     entries = find_entries(layout)
     found = find_figures(sentences, vocabulary)
     tallies = Tallies(layout, entries, sentences, found, attribution)
-    counts = list(Counting(layout, entries, tallies).find(sentences))
+    counts = list(CountFinder(layout, entries, tallies).find(sentences))
     notes = CitedNotes(sentences)
     numbers = list(find_numbers(found, attribution, notes, counts))
     claimed = {number.mention for number in numbers}

@@ -150,7 +150,7 @@ class Count:
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class DatedEvent:
     """Something is said to have happened to `subject` on a day."""
 
     mention: Mention
@@ -198,7 +198,7 @@ class ParsedBrief:
     """The brief's lines, with all that a reader does not see blanked."""
     changes: list[Change]
     counts: list[Count]
-    events: list[Event]
+    events: list[DatedEvent]
     inconsistencies: list[Inconsistency]
 
     @property

@@ -8,7 +8,7 @@ def may_be_one_fact(one: Quantity, other: Quantity, vocabulary: Vocabulary) -> b
     opposed = {one.direction, other.direction} == {"up", "down"} and one.dimension != "ratio"
     if opposed or {one.sense, other.sense} == {"share", "change"}:
         return False
-    metrics = [() if q.borrowed else q.metrics for q in (one, other)]
+    metrics = [() if q.inherits_metric else q.metrics for q in (one, other)]
     if all(metrics) and not vocabulary.any_related(one.metrics, other.metrics):
         return False
     frames = (

@@ -1,9 +1,7 @@
 """Whether there is anything to read for a claim, and its verdict if there is not."""
 
-from collections.abc import Mapping
-
 from claimflow.model import Status, Verdict
-from claimflow.records import Ref, SourceContent
+from claimflow.records import Contents, Ref, SourceContent
 from claimflow.rules import Rule
 
 
@@ -20,7 +18,7 @@ def unavailable(reason: str) -> Verdict:
 NO_SOURCE = _unsourced("The brief cites nothing that can be read for it.")
 
 
-def readable(ref: Ref, line: int, contents: Mapping[Ref, SourceContent]) -> SourceContent | Verdict:
+def readable(ref: Ref, line: int, contents: Contents) -> SourceContent | Verdict:
     """What was read of the source that a line cites, or the verdict if nothing was."""
     content = contents.get(ref)
     if content and line in content.miscited:

@@ -63,7 +63,7 @@ def _options(
     """Check the numbers, citations and doubts of research briefs against their sources."""
 
 
-class _Plain(logging.Formatter):
+class _PrintableFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         return "claimflow: " + printable(super().format(record))
 
@@ -77,7 +77,7 @@ def main() -> None:
     # Prefect's line for each task still reaches its UI.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "WARNING")
     handler = logging.StreamHandler()
-    handler.setFormatter(_Plain())
+    handler.setFormatter(_PrintableFormatter())
     log = logging.getLogger("claimflow")
     log.addHandler(handler)
     log.setLevel(logging.INFO)

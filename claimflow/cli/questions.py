@@ -25,7 +25,7 @@ def questions(
     """Print the open claims for a model to judge, as JSON Lines with passages and instructions."""
     from claimflow.pipeline.context import RunContext
     from claimflow.pipeline.questions import open_claims
-    from claimflow.report.edition import ids_under
+    from claimflow.report.content import ids_under
     from claimflow.warehouse import briefs
     from claimflow.warehouse.database import Warehouse
 

@@ -18,7 +18,7 @@ from claimflow.cli.output import check_output, write_output
 from claimflow.report.escape import json_text
 
 if TYPE_CHECKING:
-    from claimflow.report.edition import Edition
+    from claimflow.report.content import ReportContent
     from claimflow.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def report(
     ] = 20,
 ) -> None:
     """The morning report, from what is stored. It checks nothing anew."""
-    from claimflow.report import edition
+    from claimflow.report import content
     from claimflow.settings import load_settings
     from claimflow.warehouse import silence
     from claimflow.warehouse.database import Warehouse
@@ -47,7 +47,7 @@ def report(
     check_output(output, settings, paths or ())
     silence.apply(Warehouse(settings.home), settings.silence)
     with Warehouse(settings.home).read() as con:
-        shown = edition.of_paths(con, paths) if paths else edition.of_news(con, days, most)
+        shown = content.of_paths(con, paths) if paths else content.of_news(con, days, most)
     on_terminal = output is None and sys.stdout.isatty()
     form = form or form_for(output, ReportFormat.TEXT if on_terminal else ReportFormat.HTML)
     if form is ReportFormat.JSON:
@@ -56,7 +56,9 @@ def report(
     show(shown, form, output, settings)
 
 
-def show(shown: "Edition", form: ReportFormat, output: Path | None, settings: "Settings") -> None:
+def show(
+    shown: "ReportContent", form: ReportFormat, output: Path | None, settings: "Settings"
+) -> None:
     from claimflow.report import compact, markdown, text
 
     match form:

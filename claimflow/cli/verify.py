@@ -80,7 +80,7 @@ def verify(
 
     from claimflow.briefs.limits import FILE_BYTES
     from claimflow.cli.fix import print_fixes
-    from claimflow.report.edition import Edition
+    from claimflow.report.content import ReportContent
 
     is_fix, names = command.info_name == "fix", [str(path) for path in paths]
     piped = {STDIN: sys.stdin.buffer.read(FILE_BYTES + 1)} if STDIN in names else {}
@@ -89,7 +89,7 @@ def verify(
         if is_fix:
             print_fixes(report, piped, output)
         elif report.briefs or form is ReportFormat.JSON:
-            show(Edition(report), form, output, used)
+            show(ReportContent(report), form, output, used)
     _exit_on(report.errors)
     if any(claim.status in fatal for brief in report.briefs for claim in brief.claims):
         raise typer.Exit(1)
@@ -127,12 +127,12 @@ def recheck(
     """Try again what could not be read, follow open flags, and notice revised papers."""
     from claimflow.flows import scheduled
     from claimflow.orchestration.launch import launch
-    from claimflow.report.edition import Edition
+    from claimflow.report.content import ReportContent
 
     settings = settings_from(sources, offline, reader)
     check_output(output, settings)
     report = launch(scheduled.recheck, settings)
-    show(Edition(report), form or form_for(output), output, settings)
+    show(ReportContent(report), form or form_for(output), output, settings)
     _exit_on(report.errors)
 
 

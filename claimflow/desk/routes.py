@@ -18,8 +18,8 @@ from claimflow.measure.job import Job
 from claimflow.model import Report
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.deciding import decide
-from claimflow.report import edition, html
-from claimflow.report.edition import Edition
+from claimflow.report import content, html
+from claimflow.report.content import ReportContent
 from claimflow.report.jobs import cost, lost_claims
 from claimflow.settings import Settings
 from claimflow.warehouse import attempts, briefs, jobs, problems, results, silence
@@ -67,7 +67,7 @@ class Desk:
         """The overview, unless there is only one brief to lead to."""
         with self.warehouse.read() as con:
             stored = briefs.latest_first(con)
-            shown = _of_brief(con, stored[0]) if len(stored) == 1 else edition.of_all(con)
+            shown = _of_brief(con, stored[0]) if len(stored) == 1 else content.of_all(con)
             return HTMLResponse(html.render(con, shown, live=True))
 
     def overview(self, request: Request) -> Response:
@@ -75,7 +75,7 @@ class Desk:
         if not (page.isdecimal() and len(page) < 9):
             raise HTTPException(404)
         with self.warehouse.read() as con:
-            return HTMLResponse(html.render(con, edition.of_all(con), live=True, page=int(page)))
+            return HTMLResponse(html.render(con, content.of_all(con), live=True, page=int(page)))
 
     def brief(self, request: Request) -> Response:
         with self.warehouse.read() as con:
@@ -113,8 +113,10 @@ class Desk:
         return f"Job {stored.id} is cancelled."
 
 
-def _of_brief(con: Connection, brief_id: str) -> Edition:
-    return Edition(Report(briefs=results.of_briefs(con, [brief_id]), errors=problems.current(con)))
+def _of_brief(con: Connection, brief_id: str) -> ReportContent:
+    return ReportContent(
+        Report(briefs=results.of_briefs(con, [brief_id]), errors=problems.current(con))
+    )
 
 
 def _posted(act: Callable[[str, bytes], str]) -> Callable[[Request], Awaitable[Response]]:

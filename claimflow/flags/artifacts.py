@@ -19,14 +19,14 @@ _ELSEWHERE = re.compile(
 )
 
 
-class Code(NamedTuple):
+class CodeFinding(NamedTuple):
     outcome: str
     sentence: str
     evidence: tuple[Evidence, ...] = ()
     unread: str | None = None
 
 
-class _Link(NamedTuple):
+class _CodeLink(NamedTuple):
     repository: str
     where: str
     evidence: tuple[Evidence, ...] = ()
@@ -39,14 +39,14 @@ def lookups(flag: ParsedFlag, reading: SourceContent | None) -> Lookups:
     return Lookups(searches=[name] if name else [])
 
 
-def find_code(flag: ParsedFlag, reading: SourceContent | None, facts: Facts) -> Code:
+def find_code(flag: ParsedFlag, reading: SourceContent | None, facts: Facts) -> CodeFinding:
     if link := _link(flag, reading):
         return _linked(link, facts)
     for sentence in _sentences(reading) if reading else ():
         if (address := _ELSEWHERE.search(sentence.quote)) and CUES.says(
             "artifact.own", sentence.quote
         ):
-            return Code(
+            return CodeFinding(
                 "code linked", f"The paper links {address[0]}, which was not opened.", (sentence,)
             )
     silence = _silence(reading)
@@ -76,7 +76,7 @@ def artifact_name(flag: ParsedFlag, reading: SourceContent | None) -> str | None
     return own[0] if own else lead if colon and len(lead.split()) < 3 else paper.id
 
 
-def _link(flag: ParsedFlag, reading: SourceContent | None) -> _Link | None:
+def _link(flag: ParsedFlag, reading: SourceContent | None) -> _CodeLink | None:
     """A paper's body also links the tools that it uses; those are not its code."""
     name = squash(artifact_name(flag, reading) or "")
     for sentence in _sentences(reading) if reading else ():
@@ -84,12 +84,12 @@ def _link(flag: ParsedFlag, reading: SourceContent | None) -> _Link | None:
         for repository in linked_repositories(sentence.quote):
             is_own = name in squash(repository) or CUES.says("artifact.own", sentence.quote)
             if (in_front or is_own) and not _is_known_tool(repository, name, flag):
-                return _Link(repository, "paper", (sentence,))
+                return _CodeLink(repository, "paper", (sentence,))
     links = " ".join(reading.document.links) if reading and reading.document else ""
     for repository in linked_repositories(links):
         if name and name in squash(repository):
-            return _Link(repository, "paper")
-    return next((_Link(each, "brief") for each in linked_repositories(flag.doubt.text)), None)
+            return _CodeLink(repository, "paper")
+    return next((_CodeLink(each, "brief") for each in linked_repositories(flag.doubt.text)), None)
 
 
 def _sentences(reading: SourceContent) -> list[Evidence]:
@@ -101,42 +101,48 @@ def _is_known_tool(repository: str, name: str, flag: ParsedFlag) -> bool:
     return squash(tool) != name and squash(tool) in flag.vocabulary.kinds
 
 
-def _linked(link: _Link, facts: Facts) -> Code:
+def _linked(link: _CodeLink, facts: Facts) -> CodeFinding:
     found = facts.repositories.get(link.repository, NOT_ASKED)
     links = f"The {link.where} links github.com/{link.repository}"
     if isinstance(found, Unavailable):
         unread = f"The repository {link.repository} could not be read: {found.reason}."
-        return Code("code linked", f"{links}, which could not be opened.", link.evidence, unread)
+        return CodeFinding(
+            "code linked", f"{links}, which could not be opened.", link.evidence, unread
+        )
     if isinstance(found, Absent):
-        return Code("link is dead", f"{links}, which is missing or private.", link.evidence)
+        return CodeFinding("link is dead", f"{links}, which is missing or private.", link.evidence)
     evidence = (*link.evidence, _described(found, "repository"))
     if found.empty:
-        return Code("repository is empty", f"{links}, which is empty.", evidence)
+        return CodeFinding("repository is empty", f"{links}, which is empty.", evidence)
     moved = f", now as {found.name}" * (found.name.lower() != link.repository.lower())
-    return Code(
+    return CodeFinding(
         "code exists", f"{links}, which exists{moved}{' (archived)' * found.archived}.", evidence
     )
 
 
-def _silence(reading: SourceContent | None) -> Code:
+def _silence(reading: SourceContent | None) -> CodeFinding:
     if reading is None:
-        return Code("code not found", "")
+        return CodeFinding("code not found", "")
     promise = next(
         (s for s in _sentences(reading) if CUES.says("artifact.promised", s.quote)), None
     )
     read = "paper" if reading.document else "abstract"
     if promise:
-        return Code(
+        return CodeFinding(
             "code promised", f"The {read} promises a release, but links no code.", (promise,)
         )
-    return Code("code not found", f"The {read} links no code.")
+    return CodeFinding("code not found", f"The {read} links no code.")
 
 
-def _searched(name: str, flag: ParsedFlag, reading: SourceContent | None, facts: Facts) -> Code:
+def _searched(
+    name: str, flag: ParsedFlag, reading: SourceContent | None, facts: Facts
+) -> CodeFinding:
     found = facts.searches.get(name, NOT_ASKED)
     if isinstance(found, Unavailable):
         unread = f"GitHub could not be searched for {name}: {found.reason}."
-        return Code("code not looked up", f"GitHub could not be searched for {name}.", (), unread)
+        return CodeFinding(
+            "code not looked up", f"GitHub could not be searched for {name}.", (), unread
+        )
     paper = reading.paper if reading else None
     marks = [squash(mark) for mark in (paper.id, paper.title)] if paper else []
     terms = flag.vocabulary.terms(f"{paper.title} {paper.abstract}" if paper else flag.problem)
@@ -148,8 +154,8 @@ def _searched(name: str, flag: ParsedFlag, reading: SourceContent | None, facts:
     named = [each for each in found if squash(name) in squash(each.name + each.description)]
     best = max(named or [each for each in found if fit(each)[0]], key=fit, default=None)
     if best is None:
-        return Code("code not found", f"A GitHub search for {name} finds no candidate.")
-    return Code(
+        return CodeFinding("code not found", f"A GitHub search for {name} finds no candidate.")
+    return CodeFinding(
         "candidate repository",
         f"A GitHub search for {name} gives a candidate, "
         f"not confirmed as the authors': {best.name}.",

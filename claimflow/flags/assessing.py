@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from claimflow.briefs.records import BriefFigure
 from claimflow.flags import artifacts, version_claims
-from claimflow.flags.classify import Classified
+from claimflow.flags.classify import Classification
 from claimflow.flags.facts import Facts, Lookups
 from claimflow.flags.header import is_closed, risk_of
 from claimflow.flags.kinds import (
@@ -24,7 +24,7 @@ from claimflow.flags.records import Assessment, Carry, FlagOccurrence
 from claimflow.flags.signatures import signature_of
 from claimflow.flags.subjects import subject_of
 from claimflow.model import Claim, FlagKind
-from claimflow.records import CheckResult, FlagText, Ref, SourceContent
+from claimflow.records import CheckResult, Contents, FlagText, Ref
 
 if TYPE_CHECKING:
     from claimflow.briefs import ParsedBrief
@@ -48,7 +48,7 @@ def papers_to_read(brief: ParsedFlags) -> list[Ref]:
     )
 
 
-def lookups(brief: ParsedFlags, readings: Mapping[Ref, SourceContent]) -> Lookups:
+def lookups(brief: ParsedFlags, readings: Contents) -> Lookups:
     products = [claim.named.product for claim in brief.version_claims]
     code: list[Lookups] = []
     for flag, (kind, _) in brief.classified:
@@ -74,7 +74,7 @@ def assess(
     extraction: ParsedBrief,
     flags: ParsedFlags,
     claims: Sequence[Claim],
-    readings: Mapping[Ref, SourceContent],
+    readings: Contents,
     facts: Facts,
 ) -> list[FlagOccurrence]:
     by_line: dict[int, list[Claim]] = {}
@@ -94,7 +94,7 @@ def assess(
 
 
 def _sighting(
-    doubt: FlagText, flag: ParsedFlag, classified: Classified, known: FlagContext
+    doubt: FlagText, flag: ParsedFlag, classified: Classification, known: FlagContext
 ) -> FlagOccurrence:
     found = ASSESSORS[classified.kind](flag, known)
     return FlagOccurrence(

@@ -21,12 +21,12 @@ MOST_FIGURES = 12
 _VERSION_TAIL = re.compile(r"(?<=\d)-?(?:alpha|beta|preview)")
 
 
-class Classified(NamedTuple):
+class Classification(NamedTuple):
     kind: FlagKind
     sure: bool
 
 
-def classify(flag: ParsedFlag) -> Classified:
+def classify(flag: ParsedFlag) -> Classification:
     """Each kind's wording counts as far as the doubt holds what such a doubt is about."""
     figures = [quantity for quantity in flag.quantities if not quantity.spelled]
     conflict = _has_rival_values(flag)
@@ -47,7 +47,7 @@ def classify(flag: ParsedFlag) -> Classified:
     }
     scores = {kind: factor * _worded(kind, flag) + base for kind, (factor, base) in fit.items()}
     best = max(scores, key=scores.__getitem__)
-    return Classified(best if scores[best] >= LIKELY else FlagKind.OTHER, scores[best] >= SURE)
+    return Classification(best if scores[best] >= LIKELY else FlagKind.OTHER, scores[best] >= SURE)
 
 
 def _has_rival_values(flag: ParsedFlag) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from claimflow.flags.cues import CUES
-from claimflow.flags.versions import Named
+from claimflow.flags.versions import ProductVersion
 from claimflow.text.sentences import phrase_after, phrase_before
 
 _REMARK = re.compile(
@@ -18,7 +18,7 @@ _DETERMINERS = re.compile(r"(?i)^(?:(?:the|an?|its|new|\S+['’]s)\s+)+")
 _REACH = 80
 
 
-def feature_brought(text: str, named: Named) -> str | None:
+def feature_brought(text: str, named: ProductVersion) -> str | None:
     """The feature's name; an empty one if the text has only a word such as `it` for it."""
     names = [_trimmed(words) for words in _phrases(text, named)]
     proper = (
@@ -27,7 +27,7 @@ def feature_brought(text: str, named: Named) -> str | None:
     return next(proper, "") if names else None
 
 
-def _phrases(text: str, named: Named) -> Iterator[str]:
+def _phrases(text: str, named: ProductVersion) -> Iterator[str]:
     """`X 1.5 adds F`, `F is new in X 1.5`, `New in X 1.5: F` and `F 是 X 1.5 新增的`."""
     before = text[max(0, named.start - 2 * _REACH) : named.start].rstrip(" *`_")
     remark = _REMARK.match(text, named.end)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from claimflow.flags.cues import CUES
-from claimflow.flags.releases import Note, TaggedRelease, notes_of
+from claimflow.flags.releases import ReleaseNote, TaggedRelease, notes_of
 from claimflow.flags.words import chinese_runs, word_lists
 from claimflow.quantities import Vocabulary
 from claimflow.text.words import stems
@@ -28,7 +28,9 @@ class Feature:
     def __bool__(self) -> bool:
         return bool(self.words or self.terms)
 
-    def first_in(self, entries: Iterable[TaggedRelease], vocabulary: Vocabulary) -> Note | None:
+    def first_in(
+        self, entries: Iterable[TaggedRelease], vocabulary: Vocabulary
+    ) -> ReleaseNote | None:
         return next((n for n in notes_of(entries) if self._is_in(n.text, vocabulary)), None)
 
     def _is_in(self, line: str, vocabulary: Vocabulary) -> bool:

@@ -9,7 +9,7 @@ from claimflow.flags.conditions import StatedCondition, stated_in
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition, Reported
-from claimflow.flags.reporters import Name, names_in, same_name
+from claimflow.flags.reporters import FoundName, names_in, same_name
 from claimflow.quantities import Quantity
 from claimflow.text.sentences import ASIDE, CLAUSE_END, pieces, statement_starts, statements
 
@@ -30,7 +30,7 @@ _SUBJECT_FOLLOWS = re.compile(r"\s*(?:\w+ )?(?:for|on|with) ")
 
 
 @dataclass
-class _Report:
+class _SourceFigures:
     """One source's figures, and the stretch of text that is about it."""
 
     source: str
@@ -85,12 +85,14 @@ def _comparable(quantities: list[Quantity], text: str) -> list[Quantity]:
     return below if {q.value for q in below} >= {q.value for q in chosen} else chosen
 
 
-def _reports(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -> list[_Report]:
+def _reports(
+    text: str, quantities: Sequence[Quantity], names: Sequence[FoundName]
+) -> list[_SourceFigures]:
     sources = _sources(text, quantities, names)
     subjects = [n for n in names if n.role in ("product", "unknown") and n not in sources]
     trailing = {q: n for q in quantities if (n := _after(text, q, sources, _SOURCE_FOLLOWS))}
     trails = _sources_trail(quantities, sources, trailing)
-    reports: list[_Report] = []
+    reports: list[_SourceFigures] = []
     for index, quantity in enumerate(quantities):
         previous_end = quantities[index - 1].end if index else 0
         if trails:
@@ -110,7 +112,7 @@ def _reports(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -
         if report is None or held:
             fresh = _is_fresh(source, previous_end) and not trails
             start = source.start if source and fresh else _opening(text, quantities, index)
-            report = _Report(name if report is None or fresh else "", start)
+            report = _SourceFigures(name if report is None or fresh else "", start)
             reports.append(report)
         report.figures.append((subject, quantity))
     return reports
@@ -135,18 +137,20 @@ def _opening(text: str, quantities: Sequence[Quantity], index: int) -> int:
     return max(cuts, default=0)
 
 
-def _is_fresh(source: Name | None, previous_end: int) -> bool:
+def _is_fresh(source: FoundName | None, previous_end: int) -> bool:
     return source is not None and source.start >= previous_end
 
 
 def _alike(one: Quantity, other: Quantity) -> bool:
     metrics = {one.metric, other.metric} - {None}
-    return one.dimension == other.dimension and (len(metrics) < 2 or other.borrowed)
+    return one.dimension == other.dimension and (len(metrics) < 2 or other.inherits_metric)
 
 
-def _sources(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -> list[Name]:
+def _sources(
+    text: str, quantities: Sequence[Quantity], names: Sequence[FoundName]
+) -> list[FoundName]:
     """Also a name that stands before a product, or alone in brackets after a figure."""
-    sources: list[Name] = []
+    sources: list[FoundName] = []
     for name, following in zip(names, [*names[1:], None], strict=False):
         gap = text[name.end : following.start] if following else "."
         leads = following and following.role != "source" and re.fullmatch(r"\s*[:：的]?\s*", gap)
@@ -160,7 +164,7 @@ def _sources(text: str, quantities: Sequence[Quantity], names: Sequence[Name]) -
     return sorted([*sources, *_parties(text, sources)])
 
 
-def _parties(text: str, named: Sequence[Name]) -> Iterator[Name]:
+def _parties(text: str, named: Sequence[FoundName]) -> Iterator[FoundName]:
     """`the vendor` or `our run`, in a clause that names no source."""
     parts = (
         (start + at, part) for start, one in statements(text) for at, part in pieces(one, _SIDE_END)
@@ -170,19 +174,21 @@ def _parties(text: str, named: Sequence[Name]) -> Iterator[Name]:
             "source.ourselves"
         ).search(clause)
         if party and not any(start <= name.start < start + len(clause) for name in named):
-            yield Name(start + party.start(), start + party.end(), party[0], "source")
+            yield FoundName(start + party.start(), start + party.end(), party[0], "source")
 
 
 def _sources_trail(
-    quantities: Sequence[Quantity], sources: Sequence[Name], trailing: dict[Quantity, Name]
+    quantities: Sequence[Quantity],
+    sources: Sequence[FoundName],
+    trailing: dict[Quantity, FoundName],
 ) -> bool:
     """Whether the author writes `80 ms (Acme)` rather than `Acme measured 80 ms`."""
     return bool(trailing) and (quantities[-1] in trailing or len(trailing) >= len(sources))
 
 
 def _after(
-    text: str, quantity: Quantity, names: Sequence[Name], link: re.Pattern[str]
-) -> Name | None:
+    text: str, quantity: Quantity, names: Sequence[FoundName], link: re.Pattern[str]
+) -> FoundName | None:
     following = next((name for name in names if name.start >= quantity.end), None)
     return following if following and link.fullmatch(text, quantity.end, following.start) else None
 
@@ -191,8 +197,8 @@ def _subject(
     text: str,
     remaining: Sequence[Quantity],
     previous_end: int,
-    names: Sequence[Name],
-    reports: list[_Report],
+    names: Sequence[FoundName],
+    reports: list[_SourceFigures],
 ) -> str:
     """Of the first of the remaining figures: `80 ms for X`, else the name before it, else the
     subject in the same place of the first source's list."""
@@ -212,8 +218,8 @@ def _subject(
 
 
 def _owners(
-    text: str, reports: Sequence[_Report], names: Sequence[Name]
-) -> list[tuple[int, _Report]]:
+    text: str, reports: Sequence[_SourceFigures], names: Sequence[FoundName]
+) -> list[tuple[int, _SourceFigures]]:
     """The places from which on the text speaks of each source."""
     owners = [(report.start, report) for report in reports]
     owners += [
@@ -229,8 +235,8 @@ def _owners(
 def _conditions(
     text: str,
     stated: Sequence[StatedCondition],
-    owners: Sequence[tuple[int, _Report]],
-    report: _Report,
+    owners: Sequence[tuple[int, _SourceFigures]],
+    report: _SourceFigures,
     subject: str,
 ) -> dict[Condition, str]:
     """Those said of this source, over those said of all or before any."""

@@ -12,12 +12,12 @@ from claimflow.flags.feature_claims import feature_brought
 from claimflow.flags.header import carry_of, without_pointers
 from claimflow.flags.products import Product, Products, linked_repositories
 from claimflow.flags.records import Carry
-from claimflow.flags.versions import Named, find_versions
+from claimflow.flags.versions import ProductVersion, find_versions
 from claimflow.flags.words import find_names, in_full
 from claimflow.identifiers import split_version, without_addresses
 from claimflow.model import Claim
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.records import Ref, SourceContent
+from claimflow.records import Contents, SourceContent
 from claimflow.text.spans import blanked
 
 LONGEST_DOUBT = 6000
@@ -84,7 +84,7 @@ class ParsedFlag:
         return next(known, None) or next(names, None)
 
     @cached_property
-    def versions(self) -> list[Named]:
+    def versions(self) -> list[ProductVersion]:
         """`Foo 1.5` counts only if Foo is a known product, or the doubt speaks of releases."""
         found = find_versions(self.prose, self.products, self.subject or UNNAMED)
         text = self.prose
@@ -95,7 +95,7 @@ class ParsedFlag:
         return [named for named in found if named.product in sure]
 
     @cached_property
-    def novelty(self) -> tuple[Named, str] | None:
+    def novelty(self) -> tuple[ProductVersion, str] | None:
         """A version said to bring a feature, with the feature's name if that stands beside it."""
         said = [(named, feature_brought(self.prose, named)) for named in self.versions]
         found = [(named, feature) for named, feature in said if feature is not None]
@@ -135,7 +135,7 @@ class ParsedFlag:
         )
         return frozenset(["code"] * code + ["method"] * method)
 
-    def cited_among(self, readings: Mapping[Ref, SourceContent]) -> list[SourceContent]:
+    def cited_among(self, readings: Contents) -> list[SourceContent]:
         return [readings[ref] for ref in self.doubt.refs if ref in readings]
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from claimflow.briefs.records import BriefFlag
-from claimflow.flags.classify import Classified, classify
+from claimflow.flags.classify import Classification, classify
 from claimflow.flags.parsed_flag import LONGEST_DOUBT, ParsedFlag
 from claimflow.flags.products import Products, load_products
 from claimflow.flags.subjects import subject_of
@@ -54,7 +54,7 @@ class ParsedFlags:
         return known.including(n.product for n in versions if n.attached and n.version.release[2:])
 
     @cached_property
-    def classified(self) -> list[tuple[ParsedFlag, Classified]]:
+    def classified(self) -> list[tuple[ParsedFlag, Classification]]:
         doubts = (self._with_its_own_papers(_folded(doubt)) for doubt in self.doubts)
         classified = (
             ParsedFlag(doubt, self.vocabulary, self.products, self.date) for doubt in doubts

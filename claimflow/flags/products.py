@@ -32,13 +32,13 @@ class Product(NamedTuple):
     """The repository is inferred from the brief's links."""
 
 
-class _Entry(Record):
+class _ProductEntry(Record):
     repository: str = Field(pattern=f"^{_REPOSITORY}$")
     aliases: list[str] = []
 
 
-class _File(Record):
-    products: dict[str, _Entry]
+class _ProductsFile(Record):
+    products: dict[str, _ProductEntry]
 
 
 def linked_repositories(text: str) -> list[str]:
@@ -127,7 +127,7 @@ def _built_in() -> dict[str, Product]:
 
 def _entries(content: Mapping[str, Any], origin: str) -> dict[str, Product]:
     try:
-        products = _File.model_validate(content).products
+        products = _ProductsFile.model_validate(content).products
     except ValidationError as error:
         invalid = first_invalid(error)
         if "pattern" in invalid.kind:

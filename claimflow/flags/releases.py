@@ -38,7 +38,7 @@ class TaggedRelease(NamedTuple):
         return "a pre-release" if self.is_prerelease else "a release"
 
 
-class Note(NamedTuple):
+class ReleaseNote(NamedTuple):
     """A line of release notes."""
 
     published: TaggedRelease
@@ -80,7 +80,7 @@ class Timeline:
     def evidence(self, entry: TaggedRelease) -> Evidence:
         return Evidence(source=self.history.source, locator=entry.standing, quote=entry.dated)
 
-    def quoted(self, note: Note) -> Evidence:
+    def quoted(self, note: ReleaseNote) -> Evidence:
         return Evidence(
             source=self.history.source,
             locator=f"release notes of {note.published.release.tag}",
@@ -93,7 +93,7 @@ def belongs_to(version: Version, line: Version) -> bool:
     return len(line.release) == 2 and not line.is_prerelease and version.release[:2] == line.release
 
 
-def notes_of(entries: Iterable[TaggedRelease]) -> Iterator[Note]:
+def notes_of(entries: Iterable[TaggedRelease]) -> Iterator[ReleaseNote]:
     """The lines that report something done, not those under or within a promise."""
     for entry in entries:
         promised = False
@@ -102,4 +102,4 @@ def notes_of(entries: Iterable[TaggedRelease]) -> Iterator[Note]:
                 promised = CUES.says("version.promise", line)
             text = line.strip().lstrip("#*-+ ")
             if text and not promised:
-                yield Note(entry, text)
+                yield ReleaseNote(entry, text)

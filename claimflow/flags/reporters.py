@@ -10,22 +10,22 @@ from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.words import find_names, in_full, is_plain
 
-Role = Literal["source", "product", "condition", "unknown"]
+NameRole = Literal["source", "product", "condition", "unknown"]
 
 _CONDITION_KINDS = frozenset({"model", "hardware", "benchmark"})
 _SETTING = re.compile(r"(?i)(?:fp|bf|int|tp|pp|dp|ep|p)\d+|SXM\d?|PCIe|NVL|.*-\d+(?:\.\d+)?B\b.*")
 
 
-class Name(NamedTuple):
+class FoundName(NamedTuple):
     start: int
     end: int
     text: str
-    role: Role
+    role: NameRole
 
 
-def names_in(flag: ParsedFlag) -> list[Name]:
+def names_in(flag: ParsedFlag) -> list[FoundName]:
     """Every name before the advice, in order."""
-    found: list[Name] = []
+    found: list[FoundName] = []
     for name in _candidates(flag):
         if not any(name.start < other.end and other.start < name.end for other in found):
             found.append(name)
@@ -44,21 +44,23 @@ def same_name(one: str, other: str) -> bool:
     return shorter == longer or (len(shorter) > 2 and shorter in longer)
 
 
-def _candidates(flag: ParsedFlag) -> Iterator[Name]:
+def _candidates(flag: ParsedFlag) -> Iterator[FoundName]:
     """The surest first."""
     text = flag.problem
     for match, product in flag.products.find(text):
         publishes = CUES.says("source.publication", verb_after(text, match.end()))
-        yield Name(*match.span(), product.name, "source" if publishes else "product")
+        yield FoundName(*match.span(), product.name, "source" if publishes else "product")
     for start, end, name in find_speakers(text):
         is_a_party = CUES.pattern("source.party").fullmatch(name)
         if not (is_a_party or is_plain(name.split()[0]) or _is_a_condition(name, flag)):
-            yield Name(start, end, name, "source")
+            yield FoundName(start, end, name, "source")
     for word in find_names(text, flag.vocabulary):
         if _is_a_condition(word[0], flag):
-            yield Name(*word.span(), word[0], "condition")
+            yield FoundName(*word.span(), word[0], "condition")
         else:
-            yield Name(word.start(), word.start() + len(in_full(word)), in_full(word), "unknown")
+            yield FoundName(
+                word.start(), word.start() + len(in_full(word)), in_full(word), "unknown"
+            )
 
 
 def _is_a_condition(name: str, flag: ParsedFlag) -> bool:

@@ -7,7 +7,7 @@ from claimflow.flags.cues import CUES, KIND_CUES
 from claimflow.flags.header import without_pointers
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.products import Product
-from claimflow.flags.versions import Named
+from claimflow.flags.versions import ProductVersion
 from claimflow.flags.words import chinese_runs, telling_terms
 from claimflow.text.sentences import phrase_after
 
@@ -21,7 +21,7 @@ _ENDINGS = (
 
 class Subject(NamedTuple):
     product: Product | None
-    release: Named | None
+    release: ProductVersion | None
     """The one said to bring the feature."""
     feature: str
 

@@ -8,8 +8,8 @@ from claimflow.flags.facts import NOT_ASKED, Facts, History
 from claimflow.flags.feature_claims import feature_brought
 from claimflow.flags.features import Feature, read_feature, unqualified
 from claimflow.flags.products import Product, Products
-from claimflow.flags.releases import Note, TaggedRelease, Timeline, belongs_to
-from claimflow.flags.versions import Named, find_versions, is_said_to_exist
+from claimflow.flags.releases import ReleaseNote, TaggedRelease, Timeline, belongs_to
+from claimflow.flags.versions import ProductVersion, find_versions, is_said_to_exist
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.records import Absent, CheckResult
@@ -20,7 +20,7 @@ SENTENCE_REACH = 160
 
 @dataclass(frozen=True)
 class VersionClaim:
-    named: Named
+    named: ProductVersion
     mention: Mention
     sentence: str
     feature: str
@@ -116,7 +116,7 @@ def timeline_of(product: Product, facts: Facts) -> Timeline | Verdict:
     )
 
 
-def judge_existence(named: Named, timeline: Timeline) -> Verdict:
+def judge_existence(named: ProductVersion, timeline: Timeline) -> Verdict:
     repository = timeline.history.repository
     if entry := timeline.find(named.version):
         return Verdict(
@@ -144,7 +144,7 @@ def judge_existence(named: Named, timeline: Timeline) -> Verdict:
     )
 
 
-def _needs_a_tag(named: Named, nearest: Sequence[TaggedRelease]) -> bool:
+def _needs_a_tag(named: ProductVersion, nearest: Sequence[TaggedRelease]) -> bool:
     """Not if it may be another number, a model's version or another product's, nor for builds that
     projects publish without a tag."""
     version = named.version
@@ -159,13 +159,15 @@ def _needs_a_tag(named: Named, nearest: Sequence[TaggedRelease]) -> bool:
 
 
 def judge_novelty(
-    named: Named, feature: Feature, timeline: Timeline, vocabulary: Vocabulary
+    named: ProductVersion, feature: Feature, timeline: Timeline, vocabulary: Vocabulary
 ) -> Verdict:
     entry = timeline.find(named.version)
     own = [each for each in timeline.entries if _is_part_of(each, named)]
     earlier = [e for e in timeline.before(named.version) if e not in own and _precedes(e, entry)]
 
-    def verdict(status: Status, rule: Rule, reason: str, note: Note | None = None) -> Verdict:
+    def verdict(
+        status: Status, rule: Rule, reason: str, note: ReleaseNote | None = None
+    ) -> Verdict:
         evidence: list[Evidence] = [timeline.quoted(note)] if note else []
         return Verdict(status=status, rule=rule, reason=reason, evidence=evidence)
 
@@ -190,7 +192,7 @@ def judge_novelty(
     return verdict(Status.NOT_FOUND, Rule.FEATURE_NOT_IN_NOTES, reason)
 
 
-def _is_part_of(entry: TaggedRelease, named: Named) -> bool:
+def _is_part_of(entry: TaggedRelease, named: ProductVersion) -> bool:
     """A release's candidates announce its features too."""
     same_base = entry.version.base_version == named.version.base_version
     return same_base or entry.version == named.version or belongs_to(entry.version, named.version)

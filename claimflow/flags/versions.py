@@ -23,7 +23,7 @@ _REACH = 120
 
 
 @dataclass(frozen=True)
-class Named:
+class ProductVersion:
     """`text[start:end]` is the version, with the product's name if that stands before it."""
 
     product: Product
@@ -37,14 +37,16 @@ class Named:
     """The product is named right before it, and not inferred."""
 
 
-def find_versions(text: str, products: Products, topic: Product | None = None) -> list[Named]:
+def find_versions(
+    text: str, products: Products, topic: Product | None = None
+) -> list[ProductVersion]:
     """A version without a name before it is of the product named last, or else of `topic`."""
     plain = without_addresses(text)
     numbers = [each for each in version_numbers(plain) if each.version.release[1:]]
     if not numbers:
         return []
-    names = _Names(plain, products, linked_repositories(text)[:MAX_LINKED])
-    found: list[Named] = []
+    names = _ProductNames(plain, products, linked_repositories(text)[:MAX_LINKED])
+    found: list[ProductVersion] = []
     for number in numbers:
         topic = names.advance(number.start) or topic
         start, product = names.before(number.start)
@@ -56,13 +58,15 @@ def find_versions(text: str, products: Products, topic: Product | None = None) -
             product = topic
         if product:
             found.append(
-                Named(product, number.version, written, start, number.end, certain, attached)
+                ProductVersion(
+                    product, number.version, written, start, number.end, certain, attached
+                )
             )
             topic = product if certain or product.repository else topic
     return found
 
 
-class _Names:
+class _ProductNames:
     """The products that a text names, read from left to right."""
 
     def __init__(self, text: str, products: Products, links: list[str]) -> None:
@@ -110,7 +114,9 @@ def _is_name(word: re.Match[str], text: str) -> bool:
     return shaped and not is_cue and not is_plain(word[0])
 
 
-def _continues(text: str, number: VersionNumber, topic: Product, found: list[Named]) -> bool:
+def _continues(
+    text: str, number: VersionNumber, topic: Product, found: list[ProductVersion]
+) -> bool:
     earlier = next((each for each in reversed(found[-8:]) if each.product == topic), None)
     before, version = text[max(0, number.start - 30) : number.start].rstrip(), number.version
     if number.is_marked or CUES.says("version.unit", text[number.end : number.end + 4]):
@@ -123,12 +129,12 @@ def _continues(text: str, number: VersionNumber, topic: Product, found: list[Nam
     return same_shape and abs(version.major - earlier.version.major) <= (len(version.release) > 2)
 
 
-def is_said_to_exist(text: str, named: Named) -> bool:
+def is_said_to_exist(text: str, named: ProductVersion) -> bool:
     around = phrase_before(text, named.start) + text[named.start : named.end]
     return not CUES.says("version.not_yet", around + phrase_after(text, named.end, 30))
 
 
-def leaning(text: str, named: Named) -> int:
+def leaning(text: str, named: ProductVersion) -> int:
     """1 where the words around a version recommend it, -1 where they warn against it."""
     before = phrase_before(text, named.end - len(named.written), 40)
     before = before[max(0, CUES.last_end("doubt.advice", before)) :]

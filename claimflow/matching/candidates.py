@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from claimflow.matching.doubt import Wording
+from claimflow.matching.doubt import WordOverlap
 from claimflow.matching.features import (
     rank_features,
     reading_features,
@@ -30,7 +30,7 @@ class Candidates(NamedTuple):
     """Whether another number of the claim's sentence has this figure's value."""
     shortlisted: int
     features: Floats
-    wording: Wording
+    wording: WordOverlap
 
 
 class CandidateFinder:
@@ -59,7 +59,7 @@ class CandidateFinder:
         figures = [index.source.figures[at] for at in positions]
         telling = telling_words(words, index)
         near_value = {key for at in agreeing for key in telling if key in index.windows[at]}
-        wording = Wording(
+        wording = WordOverlap(
             words=sum(telling.values()),
             unknown_words=sum(weight for key, weight in telling.items() if key not in index.keys),
             shared_words=sum(weight for key, weight in telling.items() if key in near_value),

@@ -27,7 +27,7 @@ class Match(NamedTuple):
         return bool(self.agreement and self.agreement.is_exact)
 
 
-class Wording(NamedTuple):
+class WordOverlap(NamedTuple):
     """A claim's own words, weighed by rarity: all, those new to the source, those by its value."""
 
     words: float
@@ -85,7 +85,7 @@ def likeliest_other_value(claim: Quantity, matches: Sequence[Match]) -> Match | 
 def signs(
     claim: Quantity,
     matches: Sequence[Match],
-    wording: Wording,
+    wording: WordOverlap,
     vocabulary: Vocabulary,
     *,
     is_long: bool,
@@ -130,7 +130,7 @@ def _is_excluded(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> b
     if not (claim.metrics and source.metrics) or not source.near.isdisjoint(claim.metrics):
         return False
     is_related = vocabulary.any_related(claim.metrics, source.metrics)
-    return not (is_related or claim.borrowed or source.borrowed)
+    return not (is_related or claim.inherits_metric or source.inherits_metric)
 
 
 def _other_values(claim: Quantity, matches: Sequence[Match]) -> Iterable[Match]:
@@ -138,6 +138,6 @@ def _other_values(claim: Quantity, matches: Sequence[Match]) -> Iterable[Match]:
         theirs = match.figure.quantity
         are_changes = all(q.dimension in RELATIVE and q.sense == "change" for q in (claim, theirs))
         # `Falls to 3 ms` is not about the value that the source starts from.
-        is_start = claim.remains and theirs.reference and not claim.reference
+        is_start = claim.remains and theirs.is_baseline and not claim.is_baseline
         if not (match.agreement or is_start) and (are_changes or same_dimension(claim, theirs)):
             yield match

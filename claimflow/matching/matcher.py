@@ -66,7 +66,7 @@ def shipped_model() -> Model:
     return Model.load(DATA)
 
 
-class Weighing(NamedTuple):
+class MatchResult(NamedTuple):
     """The figures that a claim may be about, the likeliest first, and what its value makes of them.
 
     What their probabilities leave of 1 is the probability that it is about none.
@@ -96,7 +96,7 @@ class Matcher:
         self._model = model
         self._finder = CandidateFinder(claims, index_of(source, model.lexicon), vocabulary)
 
-    def weigh(self, claim: Figure) -> Weighing:
+    def weigh(self, claim: Figure) -> MatchResult:
         candidates = self._finder.of(claim)
         matches = self._matches(candidates)
         rival = likeliest_other_value(claim.quantity, matches)
@@ -110,7 +110,7 @@ class Matcher:
         agreeing = [match for match in matches if match.agreement]
         trust = self._model.trust.probability(found) if agreeing else 0
         doubt = self._model.doubt.probability(found) if rival else 0
-        return Weighing(matches, agreeing, rival, found, trust, doubt)
+        return MatchResult(matches, agreeing, rival, found, trust, doubt)
 
     def _matches(self, found: Candidates) -> list[Match]:
         if not found.figures:

@@ -111,7 +111,7 @@ def _placed(figure: Figure) -> Iterator[tuple[Iterable[str], int]]:
     # A row's other figures stand in other cells, so their offsets say nothing here.
     here = [o for o in others if figure.sentence[o.start : o.end] == o.text]
     yield from _in_sentence(figure, [o for o in here if not _overlap(o, quantity)])
-    for term, closeness in quantity.about.items():
+    for term, closeness in quantity.term_weights.items():
         if not term[0].isdigit() or term[-1].isalpha():
             bits = _OWN | _NEAR if closeness >= OWN else _NEAR if closeness >= SHARED else 0
             bits |= _BASELINE if term in quantity.baseline else 0

@@ -66,8 +66,8 @@ def _name(name: str) -> str:
 
 
 ModelName = Annotated[str, AfterValidator(_model_name)]
-Name = Annotated[str, AfterValidator(_name)]
-Count = Annotated[int, Field(ge=1, le=2_000_000)]
+SafeName = Annotated[str, AfterValidator(_name)]
+PositiveCount = Annotated[int, Field(ge=1, le=2_000_000)]
 Clients = Annotated[int, Field(ge=1, le=4096)]
 Limit = Annotated[float, Field(gt=0, le=86_400)]
 Milliseconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -93,20 +93,20 @@ class Arm(Record):
     __pydantic_extra__: dict[str, Annotated[Level, AfterValidator(parse_level)]] = Field(init=False)
 
     engine: EngineName
-    name: Name | None = None
+    name: SafeName | None = None
     model: ModelName | None = None
     """In place of the job's."""
     prefix_cache: bool | None = None
     slots: Clients | None = None
     state_dtype: Literal["float32", "bfloat16", "float16"] | None = None
-    state_pool: Count | None = None
+    state_pool: PositiveCount | None = None
     memory_fraction: Annotated[float, Field(gt=0, le=1)] | None = None
     threads: Clients | None = None
     url: Url | None = None
-    context_tokens: Count | None = None
+    context_tokens: PositiveCount | None = None
     gpus: Annotated[int, Field(ge=1, le=MOST_GPUS)] | None = None
     """How many of the job's cards it uses."""
-    engine_version: Name | None = None
+    engine_version: SafeName | None = None
     executable: Annotated[str, Field(min_length=1)] | None = None
     arguments: tuple[str, ...] | None = None
 
@@ -162,7 +162,7 @@ class Workload(Record):
     In their place, each `arrival_rate` sends `requests` at random times, whatever the replies do.
     """
 
-    prompt_tokens: Count = 1024
+    prompt_tokens: PositiveCount = 1024
     shared_prefix_tokens: Annotated[int, Field(ge=0)] = 0
     output_tokens: Annotated[int, Field(ge=2, le=200_000)] = 128
     concurrency: Annotated[list[Clients], BeforeValidator(_levels), Field(min_length=1)] = [8]
@@ -216,9 +216,9 @@ class Hardware(Record):
     """With no GPUs the job runs on the CPU. `gpu` is a part of the card's name, such as H100."""
 
     gpus: Annotated[int, Field(ge=0, le=MOST_GPUS)] = 0
-    gpu: Name | None = None
+    gpu: SafeName | None = None
     gpu_variant: Variant | None = None
-    gpu_memory_gb: Count | None = None
+    gpu_memory_gb: PositiveCount | None = None
 
     @model_validator(mode="after")
     def _describes_a_gpu(self) -> Self:

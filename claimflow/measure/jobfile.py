@@ -26,14 +26,14 @@ FACTORS_FILE = "factors.toml"
 SETTABLE = (*WHOLE_JOB, *Workload.model_fields, *Hardware.model_fields, *ARM_SETTINGS)
 
 
-class Subjects(Record):
+class JobSubjects(Record):
     """What a job file's job bears on. A claim's conditions always come from its brief."""
 
     flag: str | None = None
     claims: list[str] = []
 
 
-class JobFile(Subjects):
+class JobFile(JobSubjects):
     id: str
     former_id: str | None = None
     """Stored jobs may have an id that made the names of the arms part of the id."""
@@ -59,7 +59,7 @@ def users_own(factors: Mapping[str, Factor], used: Set[str]) -> dict[str, Factor
 
 def read_job_file(path: Path, factors: Mapping[str, Factor]) -> JobFile:
     data = read_toml(path)
-    subjects = {key: data.pop(key) for key in Subjects.model_fields if key in data}
+    subjects = {key: data.pop(key) for key in JobSubjects.model_fields if key in data}
     if private := [key for key in NOT_IN_FILES if key in data]:
         raise InputError(f"{path}: {private[0]} is not a key")
     listed = data["arms"] if isinstance(data.get("arms"), list) else []
@@ -85,7 +85,7 @@ def read_job_file(path: Path, factors: Mapping[str, Factor]) -> JobFile:
             job.model_dump_json(exclude={"question", "risk"}, exclude_defaults=True)
         ),
         job=job,
-        **dict(_validated(Subjects, subjects, f"{path}: ")),
+        **dict(_validated(JobSubjects, subjects, f"{path}: ")),
     )
 
 
@@ -148,7 +148,7 @@ def _validated(kind: type[M], data: Mapping[str, Any], prefix: str) -> M:
 
 def _meant(path: tuple[int | str, ...], factors: Sequence[str] = ()) -> str:
     key, section = str(path[-1]), SECTIONS.get(str(path[0])) if len(path) > 1 else None
-    top = [key for key in [*Job.model_fields, *Subjects.model_fields] if key not in NOT_IN_FILES]
+    top = [key for key in [*Job.model_fields, *JobSubjects.model_fields] if key not in NOT_IN_FILES]
     if key in top:
         return "; it belongs at the top, before any table"
     if home := next((name for name, kind in SECTIONS.items() if key in kind.model_fields), None):

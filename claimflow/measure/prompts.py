@@ -16,7 +16,7 @@ near only park rain ship team user vote wind yard
 
 
 @dataclass(frozen=True)
-class Scale:
+class TokenCosts:
     """How a server counts a prompt: what its template adds, and what each word costs."""
 
     template_tokens: float
@@ -27,7 +27,7 @@ class Scale:
     @classmethod
     def probe(
         cls, count_tokens: Callable[[str], int], tokenize: Callable[[str], Sequence[int]]
-    ) -> "Scale":
+    ) -> "TokenCosts":
         """Where `tokenize` gives nothing, all of the template is taken to lead."""
         few, many = count_tokens(" ".join(WORDS[:4])), count_tokens(" ".join(WORDS))
         word_tokens = max((many - few) / (len(WORDS) - 4), 0.25)
@@ -40,7 +40,7 @@ class Scale:
 class Prompts:
     """Prompts that begin alike and then differ, so that only the shared prefix can be cached."""
 
-    def __init__(self, workload: Workload, scale: Scale, salt: str) -> None:
+    def __init__(self, workload: Workload, scale: TokenCosts, salt: str) -> None:
         self.workload, self.scale, self._salt = workload, scale, salt
         self._random = random.Random(f"{workload.seed}/{salt}")
         words = round((workload.prompt_tokens - scale.template_tokens) / scale.word_tokens)

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from claimflow.measure import validity
 from claimflow.measure.engines import engine_for
-from claimflow.measure.engines.base import Launcher, Site
+from claimflow.measure.engines.base import JobResources, Launcher
 from claimflow.measure.hardware import choose_gpus, require_idle
 from claimflow.measure.job import Job
 from claimflow.measure.process import log_tail
@@ -39,13 +39,13 @@ def run_job(
     return result.model_copy(update={"seconds": time.monotonic() - began})
 
 
-def prepare(job: Job, folder: Path, executables: Mapping[str, str]) -> Site:
+def prepare(job: Job, folder: Path, executables: Mapping[str, str]) -> JobResources:
     """Finds out what the machine or the model lacks before anything is started."""
     launched = [arm for arm in job.arms if arm.engine != "endpoint"]
     cards = choose_gpus(job.hardware) if launched else []
     needs_file = {job.model_of(arm): arm.engine == "llama.cpp" for arm in launched}
     files = {model: _locate(model, folder, needed) for model, needed in needs_file.items()}
-    site = Site(folder, cards, executables, files)
+    site = JobResources(folder, cards, executables, files)
     for arm in job.arms:
         validity.check_workload(arm, job)
         if isinstance(engine := engine_for(arm, job, site), Launcher):
@@ -65,7 +65,7 @@ def _locate(model: str, folder: Path, needs_file: bool) -> str:
     return model
 
 
-def _devices(job: Job, site: Site) -> list[str]:
+def _devices(job: Job, site: JobResources) -> list[str]:
     return [] if job.engines == ["endpoint"] else sorted(gpu.uuid for gpu in site.gpus) or ["CPU"]
 
 
@@ -79,7 +79,7 @@ def _exclusive(device: str, on_step: Callable[[str], None]) -> AbstractContextMa
         return lock.acquire()
 
 
-def _measure(job: Job, site: Site, on_step: Callable[[str], None]) -> AttemptResult:
+def _measure(job: Job, site: JobResources, on_step: Callable[[str], None]) -> AttemptResult:
     """An arm that fails leaves the rounds, and the others go on."""
     arms = [arm for arm in job.arms if arm.label not in job.finished_arms]
     trials: dict[str, list[list[Series]]] = {arm.label: [] for arm in arms}

@@ -18,7 +18,7 @@ class Queue:
 
 
 @dataclass(frozen=True)
-class Waiting:
+class WaitingJob:
     """`declined` holds what each queue's worker said that its machine lacks."""
 
     job_id: str
@@ -34,7 +34,7 @@ class Assignment:
 
 
 def schedule(
-    waiting: Sequence[Waiting],
+    waiting: Sequence[WaitingJob],
     queues: Sequence[Queue],
     busy: Counter[str],
     hours_spent: float,
@@ -67,7 +67,7 @@ def over_budget(job: Job, hours_spent: float, settings: Settings) -> str | None:
     return None
 
 
-def _no_worker(entry: Waiting, queues: Sequence[Queue], pool: str) -> str:
+def _no_worker(entry: WaitingJob, queues: Sequence[Queue], pool: str) -> str:
     if not queues:
         return f"waiting: it needs {entry.job.hardware}, and no worker polls the pool {pool}"
     lacks = "; ".join(f"queue {queue.name}: {entry.declined[queue]}" for queue in queues)

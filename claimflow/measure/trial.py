@@ -8,7 +8,7 @@ from claimflow.measure import validity
 from claimflow.measure.client import Client
 from claimflow.measure.engines.base import Engine
 from claimflow.measure.job import Load
-from claimflow.measure.prompts import Prompts, Scale
+from claimflow.measure.prompts import Prompts, TokenCosts
 from claimflow.measure.results import Conditions, Series
 from claimflow.measure.statistics import across_restarts, summarise
 
@@ -29,7 +29,9 @@ def run_trial(engine: Engine, restart: int) -> list[Series]:
         validity.check_version(arm, resolved.conditions.engine_version)
         validity.check_model(arm, job, engine.model)
         unconfirmed = validity.check_settings(engine.flags, resolved.settings)
-        scale = Scale.probe(lambda text: client.run([text], 2, 1)[0].prompt_tokens, engine.tokenize)
+        scale = TokenCosts.probe(
+            lambda text: client.run([text], 2, 1)[0].prompt_tokens, engine.tokenize
+        )
         started = Series(
             arm=arm.label,
             conditions=Conditions.model_validate(engine.conditions | resolved.conditions.known),

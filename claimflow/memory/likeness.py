@@ -13,8 +13,8 @@ from enum import IntEnum
 from claimflow.briefs import names
 from claimflow.briefs.cues import CUES
 from claimflow.matching.lexicon import Lexicon
+from claimflow.memory.bilingual import BilingualWords, Words
 from claimflow.memory.records import ClaimSignature, label
-from claimflow.memory.wording import Wording, Words
 from claimflow.model import ClaimKind
 from claimflow.quantities import Vocabulary
 from claimflow.quantities.arithmetic import (
@@ -51,7 +51,7 @@ class Likeness(IntEnum):
     SAME_WORDS = 3
 
 
-class _Subjects(IntEnum):
+class _SubjectFit(IntEnum):
     """Each is its points."""
 
     SAME = 5
@@ -64,19 +64,19 @@ class _Subjects(IntEnum):
     OTHER = -100
 
 
-class Comparer:
+class ClaimComparer:
     def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
-        self.vocabulary, self._wording = vocabulary, Wording(vocabulary, lexicon)
+        self.vocabulary, self._wording = vocabulary, BilingualWords(vocabulary, lexicon)
 
     def repeats(self, new: ClaimSignature, old: ClaimSignature) -> Likeness:
         """How surely `new` asserts what `old` did."""
         if new.kind is not old.kind or (new.is_retraction and not old.is_retraction):
             return Likeness.NONE
         subjects = _subjects(new, old)
-        if subjects is _Subjects.OTHER or _conditions_differ(new, old):
+        if subjects is _SubjectFit.OTHER or _conditions_differ(new, old):
             return Likeness.NONE
         if new.text == old.text and names.squash(new.sentence) == names.squash(old.sentence):
-            is_same = subjects is _Subjects.SAME or not (new.subject and old.subject)
+            is_same = subjects is _SubjectFit.SAME or not (new.subject and old.subject)
             return Likeness.SAME_WORDS if is_same else Likeness.LIKELY
         if new.kind is ClaimKind.STATEMENT:
             return self._statement_repeats(new, old, subjects)
@@ -85,7 +85,7 @@ class Comparer:
             return Likeness.NONE
         if (points := self.sameness(new, old)) is None:
             return Likeness.NONE
-        if agreement.is_exact and subjects is _Subjects.SAME and self._says_the_same(new, old):
+        if agreement.is_exact and subjects is _SubjectFit.SAME and self._says_the_same(new, old):
             return Likeness.SURE
         points += 2 + agreement.is_exact * 1.5 * min(values[1].digits, _DISTINCTIVE)
         is_likely = points >= ENOUGH and not values[1].is_commonplace
@@ -105,7 +105,7 @@ class Comparer:
     def sameness(self, new: ClaimSignature, old: ClaimSignature) -> float | None:
         """The points for two numbers being about one thing. None if something sets them apart."""
         subjects, values = _subjects(new, old), _values(new, old)
-        if not values or subjects is _Subjects.OTHER or _conditions_differ(new, old):
+        if not values or subjects is _SubjectFit.OTHER or _conditions_differ(new, old):
             return None
         ours, theirs = values
         is_opposed = {ours.direction, theirs.direction} == {"up", "down"}
@@ -127,13 +127,14 @@ class Comparer:
             + 2 * bool(new.beside & old.beside)
             + 0.25 * min(len(new.conditions.keys() & old.conditions.keys()), 2)
             - 1.5 * _is_own_instead(new, old)
-            - 3 * bool(subjects < _Subjects.SAME and new.work and old.work not in (None, new.work))
+            - 3
+            * bool(subjects < _SubjectFit.SAME and new.work and old.work not in (None, new.work))
         )
 
     def drift(self, new: ClaimSignature, old: ClaimSignature) -> float:
         """How surely, from 0 to 1, a number is of the same thing as another and has changed."""
         values = _values(new, old)
-        if not values or _subjects(new, old) is _Subjects.OTHER:
+        if not values or _subjects(new, old) is _SubjectFit.OTHER:
             return 0
         if (points := _slip(*values)) is None:
             return 0
@@ -158,15 +159,15 @@ class Comparer:
         return is_related or bool(new.counted & old.counted)
 
     def _statement_repeats(
-        self, new: ClaimSignature, old: ClaimSignature, subjects: _Subjects
+        self, new: ClaimSignature, old: ClaimSignature, subjects: _SubjectFit
     ) -> Likeness:
         """Short of the same words: it denies the same of the same system, or affirms it."""
         (said, denied), (was_said, was_denied) = self._parts(new), self._parts(old)
         if names.squash(old.text) in names.squash(new.text):
-            is_of_it = subjects is _Subjects.SAME or not old.subject
+            is_of_it = subjects is _SubjectFit.SAME or not old.subject
             is_sure = is_of_it and not new.is_quoted and denied == was_denied
             return Likeness.SURE if is_sure else Likeness.LIKELY
-        if subjects < _Subjects.NEAR:
+        if subjects < _SubjectFit.NEAR:
             return Likeness.NONE
         ours, theirs = ({word.removeprefix("re") for word in s} for s in (denied, was_denied))
         if ours & theirs:
@@ -176,7 +177,7 @@ class Comparer:
         if is_affirmed or (denied & was_said - said and not is_negative):
             return Likeness.NONE
         shared = (said | denied) & (was_said | was_denied)
-        least = _A_THING / 2 if subjects is _Subjects.SAME else _A_THING
+        least = _A_THING / 2 if subjects is _SubjectFit.SAME else _A_THING
         is_most = self._wording.share(shared, was_said | was_denied) >= _MOST_OF
         return (
             Likeness.LIKELY if is_most or self._wording.weight(shared) >= least else Likeness.NONE
@@ -207,7 +208,7 @@ def agree(one: ClaimSignature, other: ClaimSignature) -> bool:
 
 
 def are_of_two_systems(one: ClaimSignature, other: ClaimSignature) -> bool:
-    return bool(one.subject and other.subject) and _subjects(one, other) <= _Subjects.DOUBTFUL
+    return bool(one.subject and other.subject) and _subjects(one, other) <= _SubjectFit.DOUBTFUL
 
 
 def _slip(ours: Value, theirs: Value) -> float | None:
@@ -263,19 +264,19 @@ def _with_unit_of(bare: Value, other: Value) -> Value:
     return replace(bare, dimension=other.dimension) if is_bare and is_rate else bare
 
 
-def _subjects(new: ClaimSignature, old: ClaimSignature) -> _Subjects:
+def _subjects(new: ClaimSignature, old: ClaimSignature) -> _SubjectFit:
     ours, theirs = new.subject.keys(), old.subject.keys()
     if ours & theirs:
         are_apart = ours - old.names and theirs - new.names
-        return _Subjects.NEAR if are_apart else _Subjects.SAME
+        return _SubjectFit.NEAR if are_apart else _SubjectFit.SAME
     sure = sum(bool(one.subject and one.is_subject_sure) for one in (new, old))
     if sure and (ours & old.names or theirs & new.names):
-        return _Subjects.NEAR
+        return _SubjectFit.NEAR
     if ours and theirs:
-        return _Subjects.OTHER if sure == 2 else _Subjects.DOUBTFUL
+        return _SubjectFit.OTHER if sure == 2 else _SubjectFit.DOUBTFUL
     if new.work and old.work:
-        return _Subjects.SAME if new.work == old.work else _Subjects.OTHER
-    return _Subjects.ONE_UNNAMED if sure else _Subjects.BOTH_UNNAMED
+        return _SubjectFit.SAME if new.work == old.work else _SubjectFit.OTHER
+    return _SubjectFit.ONE_UNNAMED if sure else _SubjectFit.BOTH_UNNAMED
 
 
 def _conditions_differ(new: ClaimSignature, old: ClaimSignature) -> bool:

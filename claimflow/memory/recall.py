@@ -7,10 +7,10 @@ from dataclasses import replace
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.internal.places import BRIEF
-from claimflow.memory.likeness import Comparer, Likeness, are_of_two_systems, gives
+from claimflow.memory.likeness import ClaimComparer, Likeness, are_of_two_systems, gives
 from claimflow.memory.records import MOST_ALIKE, MOST_ORIGINS, ClaimSignature, EarlierFigure, Ruling
 from claimflow.memory.rulings import closest
-from claimflow.memory.signatures import Signer
+from claimflow.memory.signatures import SignatureMaker
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
 from claimflow.quantities.arithmetic import is_miscopied
 from claimflow.records import CheckResult
@@ -22,11 +22,15 @@ _MARGIN = 2
 """A figure with the same value excuses another, unless it is so many points less alike."""
 
 
-class Recollection:
+class BriefHistory:
     """One brief, and what other documents and people have said of its claims."""
 
     def __init__(
-        self, brief: ParsedBrief, signer: Signer, comparer: Comparer, rulings: Sequence[Ruling]
+        self,
+        brief: ParsedBrief,
+        signer: SignatureMaker,
+        comparer: ClaimComparer,
+        rulings: Sequence[Ruling],
     ) -> None:
         self._comparer, self._rulings = comparer, rulings
         self._wrong = [ruling for ruling in rulings if ruling.status is Status.CONTRADICTED]
@@ -82,7 +86,7 @@ class Recollection:
         """The figures whose history is to be looked up."""
         return [*self.figures.values(), *self._others.values()]
 
-    def set_beside(self, earlier: Iterable[EarlierFigure]) -> "Recollection":
+    def set_beside(self, earlier: Iterable[EarlierFigure]) -> "BriefHistory":
         """`earlier` holds figures of earlier briefs, the oldest first."""
         by_key: defaultdict[str, list[_Ranked]] = defaultdict(list)
         by_value: defaultdict[tuple[str, float | None], list[_Ranked]] = defaultdict(list)

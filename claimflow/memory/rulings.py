@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from claimflow.matching.source import figures_in
-from claimflow.memory.likeness import Comparer, Likeness
+from claimflow.memory.likeness import ClaimComparer, Likeness
 from claimflow.memory.records import ClaimSignature, Ruling, grounds_of, label
 from claimflow.model import ClaimKind, Evidence, Status, Verdict
 from claimflow.records import Passage
@@ -14,7 +14,7 @@ _PORTABLE = (ClaimKind.NUMBER, ClaimKind.STATEMENT)
 
 
 def closest(
-    signatures: Sequence[ClaimSignature], rulings: Iterable[Ruling], comparer: Comparer
+    signatures: Sequence[ClaimSignature], rulings: Iterable[Ruling], comparer: ClaimComparer
 ) -> tuple[Likeness, Ruling] | None:
     """The ruling whose claim these repeat most surely; of two, the later."""
     found = (
@@ -31,7 +31,7 @@ def carried_verdict(
     signatures: Sequence[ClaimSignature],
     found: Verdict,
     rulings: Iterable[Ruling],
-    comparer: Comparer,
+    comparer: ClaimComparer,
 ) -> Verdict | None:
     """`found` is what the checks or a measurement say of the claim.
 

@@ -15,9 +15,9 @@ from claimflow.briefs.records import BriefFigure, BriefSentence, Stance
 from claimflow.conditions import settings_in
 from claimflow.identifiers import without_addresses
 from claimflow.matching.lexicon import Lexicon
+from claimflow.memory.bilingual import BilingualWords, Words
 from claimflow.memory.records import ClaimSignature, label
-from claimflow.memory.subjects import LETTERED, Around, Names, Subjects
-from claimflow.memory.wording import Wording, Words
+from claimflow.memory.subjects import LETTERED, Names, NamesAround, SubjectFinder
 from claimflow.model import ClaimKind
 from claimflow.quantities import Vocabulary
 from claimflow.quantities.quantity import ELSEWHERE, OWN, SHARED, Quantity, Value
@@ -33,12 +33,15 @@ _OWN_VOICE = CUES.pattern("first_person", "own_data", "own_tests")
 _MOST_NAMES = 12
 
 
-class Signer:
+class SignatureMaker:
     """Makes the signatures of one brief."""
 
     def __init__(self, brief: ParsedBrief, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
-        self._vocabulary, self._subjects = vocabulary, Subjects(brief, vocabulary, lexicon.rarity)
-        self._words = cache(Wording(vocabulary, lexicon).words)
+        self._vocabulary, self._subjects = (
+            vocabulary,
+            SubjectFinder(brief, vocabulary, lexicon.rarity),
+        )
+        self._words = cache(BilingualWords(vocabulary, lexicon).words)
         self._with_figures = {number.sentence for number in brief.numbers}
         self._by_text = defaultdict(list)
         for sentence in brief.sentences:
@@ -102,7 +105,7 @@ class Signer:
             is_quoted=figure.stance is Stance.QUOTED,
             value=Value(**{name: getattr(quantity, name) for name in _VALUE_FIELDS}),
             metrics=tuple(m for m in quantity.metrics if m not in self._vocabulary.things),
-            is_metric_own=not quantity.borrowed,
+            is_metric_own=not quantity.inherits_metric,
             counted=frozenset(quantity.noun[-1:]) - self._vocabulary.vague,
             conditions=conditions,
             terms=_worded(terms),
@@ -127,7 +130,7 @@ class Signer:
         def closeness(word: str) -> float:
             if any(word in header for header in (*figure.row, *figure.column)):
                 return OWN
-            about = figure.quantity.about
+            about = figure.quantity.term_weights
             return max((about.get(term, 0) for term in self._vocabulary.terms(word)), default=0)
 
         systems, is_level = self._subjects.systems(found | around), figure.quantity.sense == "level"
@@ -197,7 +200,7 @@ class Signer:
 
 
 def _is_rival(ours: Quantity, other: Quantity) -> bool:
-    is_named = all(q.metrics and not q.borrowed for q in (ours, other))
+    is_named = all(q.metrics and not q.inherits_metric for q in (ours, other))
     is_other_thing = (is_named and ours.metrics != other.metrics) or ours.noun != other.noun
     return other is not ours and other.dimension == ours.dimension and not is_other_thing
 
@@ -208,7 +211,7 @@ def _is_size(quantity: Quantity) -> bool:
     return is_scaled or (quantity.dimension == "bits" and quantity.step >= 1)
 
 
-def _about(own: Names, found: Names, around: Around, refs: Sequence[Ref]) -> dict[str, Any]:
+def _about(own: Names, found: Names, around: NamesAround, refs: Sequence[Ref]) -> dict[str, Any]:
     """The fields that say what it is about. A sentence that names nothing goes on as before."""
     subject = own or dict(islice((around.paragraph | around.headings).items(), 1))
     is_in_item = any(ref.kind in ("arxiv", "url") for ref in refs)

@@ -41,7 +41,7 @@ _REACH = 12
 """How many sentences back a name is looked for."""
 
 
-class Around(NamedTuple):
+class NamesAround(NamedTuple):
     """The names around a sentence, the nearest first."""
 
     paragraph: Names
@@ -50,7 +50,7 @@ class Around(NamedTuple):
     """Those that were last spoken of under the same heading."""
 
 
-class Subjects:
+class SubjectFinder:
     def __init__(
         self, brief: ParsedBrief, vocabulary: Vocabulary, rarity: Mapping[str, float]
     ) -> None:
@@ -67,12 +67,12 @@ class Subjects:
             self._sections[sentence.section].append(sentence)
         self.named_in, self._is_name = cache(self._find), cache(self._judge_name)
 
-    def around(self, sentence: BriefSentence, headings: Iterable[str]) -> Around:
+    def around(self, sentence: BriefSentence, headings: Iterable[str]) -> NamesAround:
         section = self._sections[sentence.section]
         end = bisect_right(section, sentence.line, key=lambda one: one.line)
         before = list(takewhile(lambda s: s is not sentence, section[max(0, end - _REACH) : end]))
         paragraph = [one for one in reversed(before) if one.block == sentence.block]
-        return Around(
+        return NamesAround(
             self._systems_in(one.text for one in paragraph),
             self._systems_in([*headings, *(one.header for one in paragraph[-1:])]),
             next(filter(None, (self.named_in(one.text) for one in reversed(before))), {}),

@@ -29,7 +29,7 @@ from claimflow.sources.proxies import proxy_for
 from claimflow.warehouse.database import Warehouse
 from claimflow.wording import plural
 
-Outcome = Literal["ok", "FAILED", "skipped"]
+Health = Literal["ok", "FAILED", "skipped"]
 
 KNOWN_PAPER = "1706.03762"
 LEAST_FREE_BYTES = 200_000_000
@@ -40,7 +40,7 @@ class Skipped(Exception):
     """There is nothing to try, for the reason given."""
 
 
-def examine(settings: Settings) -> Iterator[tuple[str, Outcome, str]]:
+def examine(settings: Settings) -> Iterator[tuple[str, Health, str]]:
     """Each thing's name, how it fared, and what was found or what to do. No secret is in it."""
     http = Http(settings.model_copy(update={"http_retries": 0}))
     checks: list[tuple[str, Callable[[Http], str], str]] = [

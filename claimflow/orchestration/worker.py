@@ -58,7 +58,7 @@ def read_reports(
     return None, None
 
 
-class _Pulse:
+class _ProgressReporter:
     """Reports the step and the end of the log, so that both outlive a worker that is killed."""
 
     def __init__(self, client: SyncPrefectClient, folder: Path) -> None:
@@ -113,7 +113,7 @@ def measure(job: Job, heartbeat_seconds: float, settings: Settings) -> AttemptRe
         tempfile.TemporaryDirectory(prefix="claimflow-") as folder,
         get_client(sync_client=True) as client,
     ):
-        pulse = _Pulse(client, Path(folder))
+        pulse = _ProgressReporter(client, Path(folder))
         with pulse.beating(heartbeat_seconds):
             return run_job(job, Path(folder), settings.engines, pulse.on_step)
 

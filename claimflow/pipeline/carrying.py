@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from claimflow.memory.likeness import Comparer
+from claimflow.memory.likeness import ClaimComparer
 from claimflow.memory.records import ClaimSignature, Ruling
 from claimflow.memory.rulings import carried_verdict
 from claimflow.warehouse import rulings, signatures, verdicts
 from claimflow.warehouse.database import Connection
 
 
-def carry(con: Connection, claim_ids: Sequence[str], comparer: Comparer) -> list[str]:
+def carry(con: Connection, claim_ids: Sequence[str], comparer: ClaimComparer) -> list[str]:
     """Give these claims the verdicts that the rulings now imply, and take back those that they no
     longer do. Returns the ids of the claims that stand at another status."""
     by_kind = defaultdict(list)
@@ -29,7 +29,7 @@ def carry(con: Connection, claim_ids: Sequence[str], comparer: Comparer) -> list
     return changed
 
 
-def spread(con: Connection, changed: Sequence[Ruling], comparer: Comparer) -> list[str]:
+def spread(con: Connection, changed: Sequence[Ruling], comparer: ClaimComparer) -> list[str]:
     """As `carry`, for all claims that these new or withdrawn rulings could bear on."""
     if not changed:
         return []

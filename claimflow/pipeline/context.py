@@ -8,7 +8,7 @@ from claimflow import cues
 from claimflow.briefs import extract, read_brief
 from claimflow.errors import InputError
 from claimflow.matching.matcher import Model, shipped_model
-from claimflow.memory.likeness import Comparer
+from claimflow.memory.likeness import ClaimComparer
 from claimflow.memory.notes import Note
 from claimflow.model import Problem, fingerprint
 from claimflow.quantities import Vocabulary, load_vocabulary
@@ -46,8 +46,8 @@ class RunContext:
         return shipped_model()
 
     @cached_property
-    def comparer(self) -> Comparer:
-        return Comparer(self.vocabulary, self.model.lexicon)
+    def comparer(self) -> ClaimComparer:
+        return ClaimComparer(self.vocabulary, self.model.lexicon)
 
     @cached_property
     def notes(self) -> NoteFolders:

@@ -10,6 +10,7 @@ from claimflow.model import Status
 from claimflow.pipeline.context import RunContext
 from claimflow.records import (
     CheckResult,
+    Contents,
     Document,
     Lookup,
     Need,
@@ -20,7 +21,6 @@ from claimflow.records import (
 )
 from claimflow.sources import Sources
 
-Contents = dict[Ref, SourceContent]
 Needs = set[tuple[Ref, Need]]
 
 

@@ -24,7 +24,7 @@ INSTRUCTIONS = f"""{prompt.INSTRUCTIONS}
 Write each reply on one line."""
 
 
-class Reply(prompt.Answer):
+class GivenAnswer(prompt.Answer):
     id: str
 
 
@@ -87,23 +87,25 @@ def _content(
     )
 
 
-def read_replies(text: str, name: str) -> list[Reply]:
+def read_replies(text: str, name: str) -> list[GivenAnswer]:
     """JSON Lines or one JSON list. A model's code fence around them does no harm."""
     lines = ["" if line.startswith("```") else line for line in re.split(LINE_END, text)]
     is_list = "".join(lines).lstrip().startswith("[")
-    replies: list[Reply] = []
+    replies: list[GivenAnswer] = []
     for number, line in enumerate(["\n".join(lines)] if is_list else lines, 1):
         try:
             found = json.loads(line, strict=False) if line.strip() else []
         except (ValueError, RecursionError) as error:
             raise InputError(f"{name}:{number}: not JSON: {error}") from None
         with validating(f"{name}:{number}: not an answer: "):
-            replies += map(Reply.model_validate, found if isinstance(found, list) else [found])
+            replies += map(
+                GivenAnswer.model_validate, found if isinstance(found, list) else [found]
+            )
     return replies
 
 
 def take_replies(
-    con: Connection, replies: Sequence[Reply], model: str, context: RunContext
+    con: Connection, replies: Sequence[GivenAnswer], model: str, context: RunContext
 ) -> dict[str, Verdict | None]:
     """Store what each earns. None for an id that is no open claim's. Of two replies, the last."""
     by_id = {reply.id: reply for reply in replies}

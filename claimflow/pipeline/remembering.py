@@ -3,9 +3,9 @@
 import datetime as dt
 
 from claimflow.briefs import ParsedBrief
-from claimflow.memory.recall import Recollection
+from claimflow.memory.recall import BriefHistory
 from claimflow.memory.records import BriefPlace, EarlierFigure, Ruling
-from claimflow.memory.signatures import Signer
+from claimflow.memory.signatures import SignatureMaker
 from claimflow.model import ClaimKind, Status
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
@@ -17,7 +17,7 @@ from claimflow.warehouse.database import Warehouse, now
 
 def recall(
     pending: Batch[PendingBrief], parsed: Batch[ParsedBrief], context: RunContext
-) -> Batch[Recollection]:
+) -> Batch[BriefHistory]:
     """Each brief beside the figures of those before it, be they stored or in this batch."""
     start = now()
     if not context.remembers:
@@ -46,9 +46,9 @@ def recall(
     )
 
 
-def _recollection(brief: ParsedBrief, ruled: list[Ruling], context: RunContext) -> Recollection:
-    signer = Signer(brief, context.vocabulary, context.model.lexicon)
-    return Recollection(brief, signer, context.comparer, ruled)
+def _recollection(brief: ParsedBrief, ruled: list[Ruling], context: RunContext) -> BriefHistory:
+    signer = SignatureMaker(brief, context.vocabulary, context.model.lexicon)
+    return BriefHistory(brief, signer, context.comparer, ruled)
 
 
 def _order(brief: BriefPlace) -> tuple[dt.date, dt.datetime]:
@@ -56,7 +56,7 @@ def _order(brief: BriefPlace) -> tuple[dt.date, dt.datetime]:
 
 
 def find_drift(
-    recalled: Batch[Recollection], numbers: Batch[list[CheckResult]]
+    recalled: Batch[BriefHistory], numbers: Batch[list[CheckResult]]
 ) -> Batch[list[CheckResult]]:
     numbers = numbers.map(lambda _, results: [r for r in results if r.kind is ClaimKind.NUMBER])
     judged = {

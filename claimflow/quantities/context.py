@@ -39,9 +39,9 @@ def in_context(quantity: Quantity, context: Sequence[str], vocabulary: Vocabular
     """`context` is nearest first. The quantity's own words always win."""
     if not context:
         return quantity
-    about = dict(quantity.about)
+    about = dict(quantity.term_weights)
     is_cell = len(about) <= _CELL_TERMS
-    metrics, borrowed = quantity.metrics, quantity.borrowed
+    metrics, borrowed = quantity.metrics, quantity.inherits_metric
     headers = []
     for rank, text in enumerate(context):
         label = _read_label(text, vocabulary)
@@ -60,9 +60,9 @@ def in_context(quantity: Quantity, context: Sequence[str], vocabulary: Vocabular
         quantity = replace(quantity, direction=direction, directions=directions, sense="change")
     return replace(
         quantity,
-        about=about,
+        term_weights=about,
         metrics=metrics,
-        borrowed=borrowed,
+        inherits_metric=borrowed,
         qualifiers=quantity.qualifiers or frozenset("up_to" for h in headers if h.is_peak),
         subject=quantity.subject.union(*(label.core for label in headers)),
         names=quantity.names.union(*(label.names for label in headers)),

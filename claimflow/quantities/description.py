@@ -23,7 +23,7 @@ class Description:
     directions: list[Direction]
     sense: Sense
     metrics: tuple[str, ...]
-    borrowed: bool = False
+    inherits_metric: bool = False
     item: list[int] = field(default_factory=list)
     """Its own entry in a list of things."""
     foreign: set[int] = field(default_factory=set)

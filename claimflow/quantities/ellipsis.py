@@ -137,7 +137,7 @@ def _continue(tokens: Tokens, description: Description, model: Description) -> N
 def _take_subject(tokens: Tokens, description: Description, model: Description) -> None:
     """The metric and the words up to it, but no name where the clause has one of its own."""
     clause = description.clause
-    description.metrics, description.borrowed = model.metrics, True
+    description.metrics, description.inherits_metric = model.metrics, True
     named = any(tokens[at].is_name for at in description.core)
     if not (named or clause.leading or clause.trailing or clause.right):
         description.share(model.roles, SHARED)
@@ -154,7 +154,7 @@ def _omits_verb(tokens: Tokens, description: Description, model: Description) ->
         return True
     is_bare = all(tokens[at].is_name or tokens[at].cue for at in clause.left)
     says_in_what = any(tokens[at].text == "in" for at in clause.right[:1])
-    return is_bare and (description.borrowed or says_in_what)
+    return is_bare and (description.inherits_metric or says_in_what)
 
 
 def _has_object(tokens: Tokens, clause: Clause) -> bool:
@@ -181,8 +181,8 @@ def resume_after_bracket(tokens: Tokens, host: Description, aside: Description) 
         return
     after = [at for at in clause.right if at > closed]
     host.core += after
-    if any(tokens[at].metric for at in after) and (host.borrowed or not host.metrics):
-        host.metrics, host.borrowed = aside.metrics, False
+    if any(tokens[at].metric for at in after) and (host.inherits_metric or not host.metrics):
+        host.metrics, host.inherits_metric = aside.metrics, False
     if "up_to" in aside.qualifiers and "average" in _cues(tokens, after) and not host.qualifiers:
         host.qualifiers, aside.qualifiers = {"average"}, {"up_to"}
     host.roles |= clause.trailing
@@ -196,7 +196,7 @@ def find_metric(
 ) -> None:
     """Without a metric in its own words or before them, look ahead, then around."""
     clause = description.clause
-    description.borrowed = True
+    description.inherits_metric = True
     dimension = description.amount.dimension
     if model := next((other for other in later if other.amount.dimension == dimension), None):
         _anticipate(tokens, description, model)
@@ -209,7 +209,7 @@ def find_metric(
         own = [at for at in positions if at not in description.foreign]
         if metrics := metrics_at(tokens, own, description.position, vocabulary):
             description.metrics = metrics
-            description.borrowed = positions is not after_in
+            description.inherits_metric = positions is not after_in
             return
 
 
@@ -228,5 +228,9 @@ def pass_on_metric(tokens: Tokens, description: Description, later: Sequence[Des
     """A label found for the first amount of `TTFT: A 90 ms, B 70 ms` holds for the next."""
     for other in later:
         is_alike = other.amount.dimension == description.amount.dimension
-        if is_alike and other.borrowed and not (other.metrics or _has_object(tokens, other.clause)):
+        if (
+            is_alike
+            and other.inherits_metric
+            and not (other.metrics or _has_object(tokens, other.clause))
+        ):
             other.metrics = description.metrics

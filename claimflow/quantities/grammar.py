@@ -14,7 +14,7 @@ from claimflow.quantities.description import Description
 from claimflow.quantities.quantity import ELSEWHERE, OWN, SHARED, Amount, Quantity
 from claimflow.quantities.vocabulary import Token, Vocabulary
 from claimflow.quantities.words import tokenise
-from claimflow.text.folding import Plain, strip_markup
+from claimflow.text.folding import PlainText, strip_markup
 from claimflow.text.sentences import sentence_spans
 
 _BILLION = 1e9
@@ -95,7 +95,7 @@ def _descriptions(
 
 def _quantity(
     text: str,
-    plain: Plain,
+    plain: PlainText,
     tokens: Sequence[Token],
     description: Description,
     setting: bool,
@@ -125,7 +125,7 @@ def _quantity(
         qualifiers=frozenset(description.qualifiers),
         explicit=frozenset(modifiers.explicit(tokens, clause, position)),
         metrics=description.metrics,
-        borrowed=description.borrowed,
+        inherits_metric=description.inherits_metric,
         noun=modifiers.counted(tokens, position) if amount.dimension == "number" else (),
         subject=terms(description.core),
         measured=terms(modifiers.measured(tokens, clause, description.core)),
@@ -133,9 +133,9 @@ def _quantity(
         condition=terms(at for at, role in roles.items() if role == "condition"),
         lacking=terms(modifiers.lacking(tokens, own)),
         names=terms(at for at in own if tokens[at].is_name),
-        about=_about(tokens, description),
+        term_weights=_about(tokens, description),
         setting=setting,
-        reference=(clause.paired and position == clause.amounts[0]) or versus,
+        is_baseline=(clause.paired and position == clause.amounts[0]) or versus,
     )
     goes_on = position > 1 and tokens[position - 1].cue == "to" and tokens[position - 2].amount
     return quantity, bool((clause.paired and position == clause.amounts[1]) or versus or goes_on)
@@ -160,8 +160,8 @@ def _link_pairs(found: Sequence[tuple[Quantity, bool]]) -> list[Quantity]:
         at = next((n for n in nearby if quantities[n].dimension == quantity.dimension), None)
         if not ends_pair or at is None:
             continue
-        if not quantity.reference:
-            quantities[index] = replace(quantity, origin=quantities[at])
-        elif not quantities[at].reference:
-            quantities[at] = replace(quantities[at], origin=quantity)
+        if not quantity.is_baseline:
+            quantities[index] = replace(quantity, baseline_value=quantities[at])
+        elif not quantities[at].is_baseline:
+            quantities[at] = replace(quantities[at], baseline_value=quantity)
     return quantities

@@ -13,7 +13,7 @@ _WORD_END = r"(?![A-Za-z-])"
 # "Double buffering" and "half precision" are techniques.
 _AS_VERB = r"(?:s|d|(?= (?:the|its|their|that|throughput|speed)\b))"
 
-Reader = Callable[[re.Match[str]], Amount | None]
+IdiomReader = Callable[[re.Match[str]], Amount | None]
 
 
 def _number(text: str | None) -> float:
@@ -76,7 +76,7 @@ def _tenths(match: re.Match[str]) -> Amount:
     return _percent(match, 10 * _number(match[1]) + ones, step=2 if ones else 6)
 
 
-_RULES: list[tuple[str, Reader]] = [
+_RULES: list[tuple[str, IdiomReader]] = [
     (
         rf"({_COUNT}|an?)[- ]orders?[- ]of[- ]magnitude|order[- ]of[- ]magnitude",
         lambda m: _factor(m, 10 ** min(_number(m[1]), 30), slack=0.8),

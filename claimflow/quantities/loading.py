@@ -19,7 +19,7 @@ _BUILT_IN = Path(__file__).parent / "data"
 _BUILDING = threading.Lock()
 _POLARITY = {"higher": 1, "lower": -1}
 
-Word = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+NonBlank = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Cue = Literal[
     "up", "down", "better", "worse", "beats", "removal", "extra",
     "up_to", "reaching", "at_least", "at_most", "about", "average", "or_more", "or_less",
@@ -30,20 +30,20 @@ Cue = Literal[
 
 
 class MetricFile(Record):
-    words: list[Word] = []
+    words: list[NonBlank] = []
     within: list[str] = []
     better: Literal["higher", "lower"] | None = None
 
 
 class VocabularyFile(Record):
-    metrics: dict[Word, MetricFile] = {}
-    terms: dict[Word, list[Word]] = {}
-    names: dict[Word, list[Word]] = {}
-    cues: dict[Cue, list[Word]] = {}
-    contrasts: list[list[Word]] = []
-    numbered: list[Word] = []
-    things: list[Word] = []
-    vague: list[Word] = []
+    metrics: dict[NonBlank, MetricFile] = {}
+    terms: dict[NonBlank, list[NonBlank]] = {}
+    names: dict[NonBlank, list[NonBlank]] = {}
+    cues: dict[Cue, list[NonBlank]] = {}
+    contrasts: list[list[NonBlank]] = []
+    numbered: list[NonBlank] = []
+    things: list[NonBlank] = []
+    vague: list[NonBlank] = []
 
 
 def load_vocabulary(extra: Sequence[Path] = ()) -> Vocabulary:

@@ -116,7 +116,7 @@ class Quantity(Value):
     """A value with the grammar's guess of what it is about, in the vocabulary's terms."""
 
     metrics: tuple[str, ...] = ()
-    borrowed: bool = False
+    inherits_metric: bool = False
     """The metrics come from a neighbouring clause."""
     noun: tuple[str, ...] = ()
     """What a plain number counts."""
@@ -129,19 +129,19 @@ class Quantity(Value):
     """What its clause says is not there, as in `without tuning`."""
     names: frozenset[str] = frozenset()
     """The proper names in its own clause."""
-    about: Mapping[str, float] = field(default_factory=dict, compare=False)
+    term_weights: Mapping[str, float] = field(default_factory=dict, compare=False)
     """Each term of the sentence, and how closely it belongs to this quantity, from 0 to 1."""
-    reference: bool = False
+    is_baseline: bool = False
     """The value compared against: A in `A → B` and in `B versus A`."""
-    origin: "Quantity | None" = None
+    baseline_value: "Quantity | None" = None
     """A, on the B of such a pair."""
 
     def comes_from(self, earlier: "Quantity") -> bool:
         """Whether the two are the ends of `from A to B`."""
-        return self.origin is not None and self.origin.key == earlier.key
+        return self.baseline_value is not None and self.baseline_value.key == earlier.key
 
     def terms_within(self, closeness: float) -> frozenset[str]:
-        return frozenset(term for term, weight in self.about.items() if weight >= closeness)
+        return frozenset(term for term, weight in self.term_weights.items() if weight >= closeness)
 
     @cached_property
     def own(self) -> frozenset[str]:

@@ -138,11 +138,11 @@ class Vocabulary:
         keys = tuple([_normal(written) for written, _ in pieces])
         tokens, start = [], 0
         while start < len(keys):
-            end, branch = start + 1, self._phrases.get(keys[start])
-            for last in range(end, len(keys)) if branch else ():
-                if (branch := branch.get(keys[last])) is None:
-                    break
-                end = last + 1 if _END in branch else end
+            end = probe = start + 1
+            branch = self._phrases.get(keys[start])
+            while branch and probe < len(keys) and (branch := branch.get(keys[probe])):
+                probe += 1
+                end = probe if _END in branch else end
             tokens.append(self._token(keys[start:end], pieces[end - 1], not start))
             start = end
         return tuple(tokens)

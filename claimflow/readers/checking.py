@@ -8,11 +8,11 @@ from claimflow.checks.numbers.verdicts import with_notes
 from claimflow.checks.sources import NO_SOURCE, readable
 from claimflow.model import ClaimKind, Status, Verdict
 from claimflow.readers.interface import Reader, wording
-from claimflow.records import Assertion, CheckResult, Ref, SourceContent
+from claimflow.records import Assertion, CheckResult, Contents
 
 
 def check_statements(
-    extraction: ParsedBrief, readings: Mapping[Ref, SourceContent], reader: Reader
+    extraction: ParsedBrief, readings: Contents, reader: Reader
 ) -> list[CheckResult]:
     """One for each of `extraction.statements`, in order."""
     return [_check(statement, readings, reader) for statement in extraction.statements]
@@ -20,7 +20,7 @@ def check_statements(
 
 def reread_numbers(
     results: Mapping[BriefFigure, CheckResult],
-    readings: Mapping[Ref, SourceContent],
+    readings: Contents,
     reader: Reader,
 ) -> list[CheckResult]:
     """Hands the reader the numbers that the rules left to a person, and no others."""
@@ -35,9 +35,7 @@ def reread_numbers(
     return reread
 
 
-def _check(
-    statement: Assertion, readings: Mapping[Ref, SourceContent], reader: Reader
-) -> CheckResult:
+def _check(statement: Assertion, readings: Contents, reader: Reader) -> CheckResult:
     line = statement.mention.line
     reading = readable(statement.refs[0], line, readings) if statement.refs else NO_SOURCE
     if isinstance(reading, Verdict):

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from claimflow.model import BriefResult, Grade
 from claimflow.report import labels
-from claimflow.report.edition import Edition
+from claimflow.report.content import ReportContent
 from claimflow.report.escape import shorten, terminal
 from claimflow.report.phrases import also_on
 
 _LONGEST_CLAIM = 80
 
 
-def render(edition: Edition) -> str:
+def render(edition: ReportContent) -> str:
     briefs = edition.report.briefs
     lines = [line for brief in briefs for line in _corrections(brief)]
     grades = Counter(claim.grade for brief in briefs for claim in brief.claims)

@@ -22,7 +22,7 @@ _GRADES = list(Grade)
 _LONGEST_HEADING = 160
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """Words that the same claims cover. A click opens the first of them."""
 
     text: str
@@ -39,13 +39,13 @@ class Run(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Part:
+class ShownBlock:
     """A block of the brief. `shape` is a `Shape`'s name, `header`, or `unread` for code."""
 
     shape: str
     line: int
     last_line: int
-    cells: list[list[Run]]
+    cells: list[list[TextRun]]
     level: int = 0
     marker: str = ""
 
@@ -54,7 +54,7 @@ class Part:
         return " ".join("".join(run.text for run in cell) for cell in self.cells)
 
 
-class _Mark(NamedTuple):
+class _Highlight(NamedTuple):
     start: int
     end: int
     claim: Claim
@@ -71,14 +71,14 @@ class _Mark(NamedTuple):
 
 
 @dataclass
-class Document:
-    parts: list[Part] = field(default_factory=list)
+class MarkedBrief:
+    parts: list[ShownBlock] = field(default_factory=list)
     neighbours: dict[str, dict[str, Claim]] = field(default_factory=lambda: defaultdict(dict))
     """By a claim's id, the other claims on the same words."""
     _reach: list[int] = field(default_factory=list)
 
     @classmethod
-    def of(cls, brief: Brief, claims: Sequence[Claim]) -> "Document":
+    def of(cls, brief: Brief, claims: Sequence[Claim]) -> "MarkedBrief":
         by_line = defaultdict(list)
         for claim in claims:
             for mention in claim.mentions:
@@ -95,7 +95,7 @@ class Document:
         return document
 
     @property
-    def groups(self) -> list[tuple[bool, list[tuple[int, Part]]]]:
+    def groups(self) -> list[tuple[bool, list[tuple[int, ShownBlock]]]]:
         """The parts with their indexes, and whether they are the rows of one table."""
         tables = accumulate(part.shape == "header" for part in self.parts)
         keys = [(p.shape in ("header", "row"), n) for p, n in zip(self.parts, tables, strict=True)]
@@ -113,14 +113,14 @@ class Document:
 _ByLine = dict[int, list[tuple[Mention, Claim]]]
 
 
-def _parts(nodes: Sequence[Node], by_line: _ByLine) -> Iterator[Part]:
+def _parts(nodes: Sequence[Node], by_line: _ByLine) -> Iterator[ShownBlock]:
     header: list[Text] = []
     for node in nodes:
         block = node.block
         if block.header and block.header is not header:
             header = block.header
             line = next((text.pieces[0].line for text in header if text.pieces), block.line)
-            yield Part("header", line, line, [list(_runs(text, by_line)) for text in header])
+            yield ShownBlock("header", line, line, [list(_runs(text, by_line)) for text in header])
         cells = [list(_runs(text, by_line)) for text in block.texts]
         shape, level = block.shape, min((block.level + 1) // 2, 4)
         if shape is Shape.HEADING:
@@ -128,10 +128,12 @@ def _parts(nodes: Sequence[Node], by_line: _ByLine) -> Iterator[Part]:
         elif shape is Shape.PARAGRAPH and node.is_head and len(block.shown) < _LONGEST_HEADING:
             # Flattened to plain text, a heading has only its place and numbering left.
             shape, level = Shape.HEADING, 2 if node.rank == Rank.SECTION else 3
-        yield Part(shape.name.lower(), block.line, block.last_line, cells, level, block.marker)
+        yield ShownBlock(
+            shape.name.lower(), block.line, block.last_line, cells, level, block.marker
+        )
 
 
-def _unread(brief: Brief, nodes: Sequence[Node]) -> Iterator[Part]:
+def _unread(brief: Brief, nodes: Sequence[Node]) -> Iterator[ShownBlock]:
     """The lines, such as code, in which no claim was looked for."""
     blocks = [node.block for node in nodes]
     read = {line for block in blocks for line in range(block.line, block.last_line + 1)}
@@ -139,10 +141,10 @@ def _unread(brief: Brief, nodes: Sequence[Node]) -> Iterator[Part]:
     for is_read, group in groupby(enumerate(brief.lines, 1), key=lambda pair: pair[0] in read):
         numbers, lines = zip(*group, strict=True)
         if not is_read and any(map(str.isalnum, text := "\n".join(lines).strip("\n"))):
-            yield Part("unread", numbers[0], numbers[-1], [[Run(text, [])]])
+            yield ShownBlock("unread", numbers[0], numbers[-1], [[TextRun(text, [])]])
 
 
-def _marks(text: Text, by_line: _ByLine) -> Iterator[_Mark]:
+def _marks(text: Text, by_line: _ByLine) -> Iterator[_Highlight]:
     """Each mention, from its columns in the file to its offsets in what is shown."""
     ends = [*(piece.offset for piece in text.pieces[1:]), len(text.shown)]
     for piece, end in zip(text.pieces, ends, strict=False):
@@ -150,26 +152,26 @@ def _marks(text: Text, by_line: _ByLine) -> Iterator[_Mark]:
             if mention.start < piece.end and piece.start < mention.end:
                 first = piece.offset + max(mention.start - piece.start, 0)
                 last = end if mention.end >= piece.end else piece.offset + mention.end - piece.start
-                yield _Mark(min(first, end), min(last, end), claim, mention)
+                yield _Highlight(min(first, end), min(last, end), claim, mention)
     for link in text.links:
         for mention, claim in by_line.get(link.line, ()):
             is_in_address = link.column <= mention.start < link.column + len(link.address)
             if claim.kind is ClaimKind.CITATION and is_in_address:
-                yield _Mark(link.start, link.end, claim, mention)
+                yield _Highlight(link.start, link.end, claim, mention)
 
 
-def _runs(text: Text, by_line: _ByLine) -> Iterator[Run]:
+def _runs(text: Text, by_line: _ByLine) -> Iterator[TextRun]:
     starting = defaultdict(list)
     cuts = {0, len(text.shown), *(edge for span in (*text.strong, *text.struck) for edge in span)}
     for mark in _marks(text, by_line):
         starting[mark.start].append(mark)
         cuts |= {mark.start, mark.end}
     strong, struck = Spans(text.strong), Spans(text.struck)
-    covering: list[_Mark] = []
+    covering: list[_Highlight] = []
     for start, end in pairwise(sorted(cuts)):
         covering = [mark for mark in covering + starting[start] if mark.end > start]
         covering.sort(key=lambda mark: mark.precedence)
         claims = list({mark.claim.id: mark.claim for mark in covering}.values())
         line = covering[0].mention.line if covering else 0
         styles = strong.overlaps(start, end), struck.overlaps(start, end)
-        yield Run(text.shown[start:end], claims, line, *styles)
+        yield TextRun(text.shown[start:end], claims, line, *styles)

@@ -15,8 +15,8 @@ from markupsafe import Markup
 
 from claimflow.model import Action, BriefResult, Flag, QueueEntry
 from claimflow.report import charts, jobs, labels, phrases
-from claimflow.report.document import Document
-from claimflow.report.edition import Edition
+from claimflow.report.content import ReportContent
+from claimflow.report.document import MarkedBrief
 from claimflow.report.escape import printable, shorten
 from claimflow.report.jobs import JobCard
 from claimflow.report.triage import Triage
@@ -32,11 +32,11 @@ BRIEFS_A_PAGE = 40
 
 
 @dataclass(frozen=True)
-class Sheet:
+class BriefPage:
     """All that the page shows of one brief."""
 
     triage: Triage
-    document: Document
+    document: MarkedBrief
     doubts: Mapping[str, str]
     """Each flag's own words, by its id."""
     jobs: Sequence[JobCard]
@@ -53,7 +53,7 @@ class Sheet:
         return [j.stored for j in self.jobs if any(c.claim_id == claim_id for c, _ in j.claims)]
 
 
-def render(con: Connection, edition: Edition, *, live: bool = False, page: int = 0) -> str:
+def render(con: Connection, edition: ReportContent, *, live: bool = False, page: int = 0) -> str:
     """A `live` page has buttons, and links to the briefs that it only counts, a `page` of them."""
     shown = edition.report.briefs
     sheets = [_sheet(con, brief) for brief in shown]
@@ -77,21 +77,21 @@ def render(con: Connection, edition: Edition, *, live: bool = False, page: int =
     )
 
 
-def _queue(edition: Edition) -> list[QueueEntry]:
+def _queue(edition: ReportContent) -> list[QueueEntry]:
     entries = edition.queue or [entry for brief in edition.report.briefs for entry in brief.queue]
     order = list(Action)
     return sorted((e for e in entries if e.subject != "file"), key=lambda e: order.index(e.action))
 
 
-def _sheet(con: Connection, brief: BriefResult) -> Sheet:
+def _sheet(con: Connection, brief: BriefResult) -> BriefPage:
     triage = Triage(brief)
-    document = Document.of(briefs.texts(con, [brief.id])[brief.id], brief.claims)
+    document = MarkedBrief.of(briefs.texts(con, [brief.id])[brief.id], brief.claims)
     extents = flags.extents(con, brief.id)
     job_ids = [
         *stored_jobs.claim_ids_by_job(con, brief.id),
         *(job_id for flag in triage.flags.values() for job_id in flag.jobs),
     ]
-    return Sheet(
+    return BriefPage(
         triage,
         document,
         {flag_id: document.quote(*lines) for flag_id, lines in extents.items()},

@@ -63,7 +63,7 @@ _ALWAYS_COUNTED = (Grade.CONFIRMED, Grade.CONSISTENT, Grade.UNCHECKED)
 _DECIDERS = {"person": "{}", "measurement": "the measurement of job {}", "model": "the model {}"}
 
 
-class Tally(NamedTuple):
+class GradeCount(NamedTuple):
     grade: Grade
     total: int
     kinds: str
@@ -73,14 +73,14 @@ class Tally(NamedTuple):
         return f"{GRADES[self.grade]}: {self.kinds}"
 
 
-def tallies(grades: Counter[tuple[Grade, ClaimKind]]) -> list[Tally]:
+def tallies(grades: Counter[tuple[Grade, ClaimKind]]) -> list[GradeCount]:
     """Every claim is in exactly one."""
     found = []
     for grade in Grade:
         counts = {noun: grades[grade, kind] for kind, noun in KINDS.items() if grades[grade, kind]}
         if counts or grade in _ALWAYS_COUNTED:
             kinds = ", ".join(plural(count, noun) for noun, count in counts.items())
-            found.append(Tally(grade, sum(counts.values()), kinds or "nothing"))
+            found.append(GradeCount(grade, sum(counts.values()), kinds or "nothing"))
     return found
 
 

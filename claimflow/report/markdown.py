@@ -5,7 +5,7 @@ from itertools import groupby
 
 from claimflow.model import BriefResult, Claim, Flag, Problem, QueueEntry
 from claimflow.report import labels
-from claimflow.report.edition import Edition
+from claimflow.report.content import ReportContent
 from claimflow.report.escape import markdown as escape
 from claimflow.report.phrases import (
     MOST_QUOTES,
@@ -21,7 +21,7 @@ from claimflow.report.triage import Triage
 from claimflow.wording import at_lines
 
 
-def render(edition: Edition) -> str:
+def render(edition: ReportContent) -> str:
     blocks = ["# claimflow report", *map(of_brief, edition.report.briefs)]
     if edition.report.errors:
         blocks.append(of_problems(edition.report.errors))

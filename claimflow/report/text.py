@@ -7,7 +7,7 @@ from rich.style import Style
 
 from claimflow.model import Claim, Evidence, Flag, Grade, Grid, QueueEntry
 from claimflow.report import labels
-from claimflow.report.edition import Edition
+from claimflow.report.content import ReportContent
 from claimflow.report.escape import terminal
 from claimflow.report.phrases import (
     MOST_QUOTES,
@@ -27,7 +27,7 @@ _INDENT = " " * 12
 _COLOURS = {Grade.WRONG: "red", Grade.DOUBTFUL: "yellow", Grade.CONFIRMED: "green"}
 
 
-def render(edition: Edition, *, colour: bool = False) -> str:
+def render(edition: ReportContent, *, colour: bool = False) -> str:
     briefs = edition.report.briefs
     # A flag that several of these briefs carry is printed with the latest.
     by_date = sorted(briefs, key=lambda brief: str(brief.date or ""))

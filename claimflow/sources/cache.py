@@ -23,7 +23,7 @@ FOREVER = float("inf")
 LOCK_SECONDS = 600
 HEADER = struct.Struct("<dI")  # when written, checksum of the rest
 
-Model = TypeVar("Model", bound=BaseModel)
+R = TypeVar("R", bound=BaseModel)
 
 
 def write_whole(path: Path, *parts: bytes) -> None:
@@ -69,9 +69,7 @@ class Cache:
                 log.warning("%s: %s; going on without a cache", self.folder, error.strerror)
             self._warned = True
 
-    def load(
-        self, shelf: str, key: str, model: type[Model], max_age: float = FOREVER
-    ) -> Model | None:
+    def load(self, shelf: str, key: str, model: type[R], max_age: float = FOREVER) -> R | None:
         data = self.read(shelf, key, max_age)
         try:
             return None if data is None else model.model_validate_json(data)

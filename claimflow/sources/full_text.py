@@ -13,7 +13,7 @@ from claimflow.sources.http import ARXIV_BANS, Http, Policy
 from claimflow.sources.library import Library
 from claimflow.sources.robots import Robots
 from claimflow.sources.stand_ins import is_paper
-from claimflow.sources.store import DocumentStore, Stored
+from claimflow.sources.store import DocumentStore, StoredDocument
 
 FORMATS: dict[str, Format] = {"html": "paper.html", "pdf": "pdf"}
 
@@ -49,7 +49,7 @@ class FullTexts:
         paper_id, _ = split_version(key)
         for path in self._library.saved_papers(key):
             found = self._saved(path)
-            if isinstance(found, Stored) and found.content.passages:
+            if isinstance(found, StoredDocument) and found.content.passages:
                 content = found.content
                 opening = max(content.passages[:10], key=lambda passage: len(passage.text)).text
                 title = content.title or content.passages[0].text[:200]
@@ -59,7 +59,9 @@ class FullTexts:
                 )
         return None
 
-    def _copies(self, paper: Paper, formats: Sequence[str]) -> Iterator[Stored | Unavailable]:
+    def _copies(
+        self, paper: Paper, formats: Sequence[str]
+    ) -> Iterator[StoredDocument | Unavailable]:
         key = paper.key
         saved = self._library.saved_papers(key)
         yield from (self._saved(path) for path in saved if _kind(path) in formats)
@@ -84,7 +86,7 @@ class FullTexts:
                 fits=fits,
             )
 
-    def _saved(self, path: Path) -> Stored | Unavailable:
+    def _saved(self, path: Path) -> StoredDocument | Unavailable:
         return self._store.from_file(path, "pdf" if _kind(path) == "pdf" else "html")
 
 

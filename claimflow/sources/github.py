@@ -31,7 +31,7 @@ _PAGE = re.compile(
 _VERSION = re.compile(r"\d\.\d")
 
 
-class _Release(BaseModel):
+class _ReleaseJson(BaseModel):
     tag_name: str
     name: str | None = None
     body: str | None = None
@@ -49,11 +49,11 @@ class _Release(BaseModel):
         )
 
 
-class _Tag(BaseModel):
+class _TagJson(BaseModel):
     name: str
 
 
-class _Repository(BaseModel):
+class _RepositoryJson(BaseModel):
     full_name: str
     description: str | None = None
     archived: bool = False
@@ -69,12 +69,12 @@ class _Repository(BaseModel):
         )
 
 
-class _Search(BaseModel):
-    items: list[_Repository]
+class _SearchJson(BaseModel):
+    items: list[_RepositoryJson]
     incomplete_results: bool = False
 
 
-class _Post(BaseModel):
+class _PostJson(BaseModel):
     title: str = ""
     body: str | None = None
 
@@ -84,12 +84,12 @@ class _Quota(BaseModel):
 
 
 _QUOTA = TypeAdapter(_Quota)
-_POST = TypeAdapter(_Post)
-_COMMENTS = TypeAdapter(list[_Post])
-_RELEASES = TypeAdapter(list[_Release])
-_TAGS = TypeAdapter(list[_Tag])
-_REPOSITORY = TypeAdapter(_Repository)
-_SEARCH = TypeAdapter(_Search)
+_POST = TypeAdapter(_PostJson)
+_COMMENTS = TypeAdapter(list[_PostJson])
+_RELEASES = TypeAdapter(list[_ReleaseJson])
+_TAGS = TypeAdapter(list[_TagJson])
+_REPOSITORY = TypeAdapter(_RepositoryJson)
+_SEARCH = TypeAdapter(_SearchJson)
 
 
 class GitHub:
@@ -254,11 +254,11 @@ def _parse(reply: Reply, shape: TypeAdapter[T]) -> T:
 
 
 def _check(answer: Any) -> None:
-    if isinstance(answer, _Search) and answer.incomplete_results:
+    if isinstance(answer, _SearchJson) and answer.incomplete_results:
         raise Transient("GitHub's search timed out")
 
 
-def _present_name(releases: list[_Release]) -> str | None:
+def _present_name(releases: list[_ReleaseJson]) -> str | None:
     """A moved repository answers under its old name, but its links carry the new one."""
     link = re.search(r"/([^/]+/[^/]+)/releases/tag/", releases[0].html_url) if releases else None
     return link[1] if link else None

@@ -11,7 +11,7 @@ from claimflow.sources.github import GitHub, page_of
 from claimflow.sources.http import Http, Policy, Reply
 from claimflow.sources.library import Library
 from claimflow.sources.robots import Robots
-from claimflow.sources.store import DocumentStore, Stored
+from claimflow.sources.store import DocumentStore, StoredDocument
 
 SAVED_FORMATS: dict[str, Format] = {".md": "md", ".markdown": "md", ".txt": "md", ".pdf": "pdf"}
 LEAST_DELAY = 1.0
@@ -38,7 +38,7 @@ class Pages:
             return found.as_document(url, "its diff and its reviews")
         return found.as_document(url)
 
-    def _from_site(self, url: str) -> Stored | Unavailable:
+    def _from_site(self, url: str) -> StoredDocument | Unavailable:
         settings = self._settings
         # A page read under one list of private hosts is not served under another.
         key = f"{url} {sorted(settings.allow_hosts)}"

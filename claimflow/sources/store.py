@@ -38,7 +38,7 @@ class Receipt(Record):
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredDocument:
     digest: str
     content: Content
 
@@ -57,7 +57,7 @@ class DocumentStore:
         self._saved: dict[Path, Receipt] = {}
         self._parsed = lru_cache(HELD_IN_MEMORY)(self._load)
 
-    def from_file(self, path: Path, form: Format) -> Stored | Unavailable:
+    def from_file(self, path: Path, form: Format) -> StoredDocument | Unavailable:
         """A saved paper or page. It is copied too, since its owner may replace it."""
         if (receipt := self._saved.get(path)) and (stored := self._redeem(receipt)):
             return stored
@@ -73,11 +73,11 @@ class DocumentStore:
             return self._failures[str(path)]
         return stored
 
-    def recall(self, key: str, max_age: float) -> Stored | None:
+    def recall(self, key: str, max_age: float) -> StoredDocument | None:
         receipt = self._fetched.get(key) or self._cache.load("receipts", key, Receipt, max_age)
         return self._redeem(receipt) if receipt else None
 
-    def by_digest(self, digest: str) -> Stored | None:
+    def by_digest(self, digest: str) -> StoredDocument | None:
         """The document that some evidence was quoted from."""
         if fetched := self.recall(digest, FOREVER):
             return fetched
@@ -93,7 +93,7 @@ class DocumentStore:
         what: str,
         form: Format | None = None,
         fits: Callable[[Content], bool] | None = None,
-    ) -> Stored | Unavailable:
+    ) -> StoredDocument | Unavailable:
         """`download` may raise `Fault`. `what` names the document in a reason.
 
         `fits` tells it from another document. Without that, its last good copy does.
@@ -139,7 +139,7 @@ class DocumentStore:
             return
         raise Unreadable("is cut off" if cut_off else "no longer shows the text that it had")
 
-    def _add(self, data: bytes, form: Format, content_type: str) -> tuple[Receipt, Stored]:
+    def _add(self, data: bytes, form: Format, content_type: str) -> tuple[Receipt, StoredDocument]:
         digest = hashlib.sha256(data).hexdigest()
         receipt = Receipt(digest=digest, form=form, content_type=content_type)
         content = self._cache.load("parsed", _key(receipt), Content) or self._parse(receipt, data)
@@ -148,21 +148,21 @@ class DocumentStore:
                 write_whole(self._path(receipt), data)
         except OSError as error:
             log.warning("%s: %s; a document was not kept", self._folder, error.strerror)
-        return receipt, Stored(digest, content)
+        return receipt, StoredDocument(digest, content)
 
-    def _redeem(self, receipt: Receipt) -> Stored | None:
+    def _redeem(self, receipt: Receipt) -> StoredDocument | None:
         try:
             return self._parsed(receipt)
         except Unreadable:
             return None
 
-    def _load(self, receipt: Receipt) -> Stored:
+    def _load(self, receipt: Receipt) -> StoredDocument:
         content = self._cache.load("parsed", _key(receipt), Content)
         if content is None:
             if (data := self._kept(receipt)) is None:
                 raise Unreadable("is no longer kept")
             content = self._parse(receipt, data)
-        return Stored(receipt.digest, content)
+        return StoredDocument(receipt.digest, content)
 
     def _parse(self, receipt: Receipt, data: bytes) -> Content:
         content = parse(data, receipt.form, receipt.content_type)

@@ -38,7 +38,7 @@ class Limits:
 
 def exchange(request: Request, limits: Limits) -> Reply:
     host = request.host
-    line = _Line(limits)
+    line = _VettingAdapter(limits)
     watchdog = threading.Timer(limits.total_seconds, line.cut)
     watchdog.daemon = True
     watchdog.start()
@@ -92,7 +92,7 @@ def _timed_out(error: BaseException) -> bool:
     return any(isinstance(cause, kinds) for cause in (error, *error.args))
 
 
-class _Line(HTTPAdapter):
+class _VettingAdapter(HTTPAdapter):
     """An adapter that opens its own socket, so that it can vet the address and hang up.
 
     It is used without a `Session`, which would read a redirect's body without limit and would

@@ -94,7 +94,7 @@ def fold_text(text: str) -> str:
     return text.translate(_table(kept="\n\t"))
 
 
-class Plain(NamedTuple):
+class PlainText(NamedTuple):
     """Folded text without LaTeX and emphasis. Character i stood at `starts[i]:ends[i]`."""
 
     text: str
@@ -105,10 +105,10 @@ class Plain(NamedTuple):
         return self.starts[start], self.ends[end - 1]
 
 
-def strip_markup(text: str) -> Plain:
+def strip_markup(text: str) -> PlainText:
     folded = fold(text)
     if not _MAY_BE_MARKUP.search(folded):
-        return Plain(folded, range(len(folded)), range(1, len(folded) + 1))
+        return PlainText(folded, range(len(folded)), range(1, len(folded) + 1))
     pieces: list[str] = []
     starts: list[int] = []
     ends: list[int] = []
@@ -128,7 +128,7 @@ def strip_markup(text: str) -> Plain:
             ends.append(match.end())
         position = match.end()
     keep(position, len(folded))
-    return Plain("".join(pieces), starts, ends)
+    return PlainText("".join(pieces), starts, ends)
 
 
 def _symbol(markup: re.Match[str]) -> str:

@@ -14,7 +14,7 @@ from claimflow.briefs.formats import webpage
 from claimflow.errors import InputError
 from claimflow.quantities import load_vocabulary
 from claimflow.report import markdown, text
-from claimflow.report.edition import Edition
+from claimflow.report.content import ReportContent
 from claimflow.warehouse import briefs
 from claimflow.warehouse.database import Warehouse
 from tests.briefs.test_files import PAGE, TEXT, outcome
@@ -108,8 +108,8 @@ def test_what_word_holds_and_is_not_read_is_named_in_every_report(tmp_path, home
         "page headers",
         "the text “*9%*”",
     ]
-    assert "equations; hidden text" in text.render(Edition(report))
-    assert "“\\*9%\\*”" in markdown.render(Edition(report))
+    assert "equations; hidden text" in text.render(ReportContent(report))
+    assert "“\\*9%\\*”" in markdown.render(ReportContent(report))
     with Warehouse(home).read() as con:
         assert briefs.texts(con, [brief.id])[brief.id].unread == brief.unread
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from claimflow.measure.client import Client, time_stream
 from claimflow.measure.job import Workload
-from claimflow.measure.prompts import Prompts, Scale
+from claimflow.measure.prompts import Prompts, TokenCosts
 from claimflow.measure.results import JobFault, MeasureError
 
 ROLE = {"choices": [{"delta": {"role": "assistant", "content": None}}]}
@@ -97,7 +97,7 @@ def test_a_refusal_carries_the_servers_words(status, fault):
 @pytest.mark.parametrize("count", [lambda text: 20 + len(text.split()), lambda text: 2 + len(text)])
 def test_prompts_fit_the_servers_tokenizer_and_share_only_their_prefix(count):
     workload = Workload(prompt_tokens=1000, shared_prefix_tokens=600)
-    scale = Scale.probe(count, lambda text: [0, 0, ord(text[0])])
+    scale = TokenCosts.probe(count, lambda text: [0, 0, ord(text[0])])
     first, second = Prompts(workload, scale, "a").take(2)
     shared = next(n for n, (a, b) in enumerate(zip(first, second, strict=True)) if a != b)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from claimflow.measure.engines import engine_for
-from claimflow.measure.engines.base import Site
+from claimflow.measure.engines.base import JobResources
 from claimflow.measure.factors import parse_level, shipped_factors
 from claimflow.measure.results import JobFault, MeasureError
 from tests.measure import stand_in
@@ -104,7 +104,7 @@ def test_the_engines_parser_takes_every_level_of_every_factor(subject, tmp_path)
             value = ANY.get(name, 64) if level == "any" else parse_level(level)
             arm = subject.job().arms[0].model_copy(update={name: value})
             drafted = subject.job().model_copy(update={"checkpoints": {str(value): MODEL}})
-            commands.append(engine_for(arm, drafted, Site(tmp_path)).command)
+            commands.append(engine_for(arm, drafted, JobResources(tmp_path)).command)
 
     if subject.engine == "llama.cpp":
         for command in commands:

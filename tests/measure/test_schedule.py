@@ -1,6 +1,6 @@
 from collections import Counter
 
-from claimflow.measure.schedule import Queue, Waiting, schedule
+from claimflow.measure.schedule import Queue, WaitingJob, schedule
 from claimflow.settings import Settings
 from tests.measure.samples import job
 
@@ -14,7 +14,7 @@ def decide(waiting, queues=(A,), spent=0, budget=8):
 
 
 def test_the_riskiest_jobs_get_the_budget():
-    waiting = [Waiting(risk, job(risk=risk)) for risk in ("low", "high", "medium")]
+    waiting = [WaitingJob(risk, job(risk=risk)) for risk in ("low", "high", "medium")]
     decided = decide(waiting, spent=HOURS, budget=3.5 * HOURS)
     assert list(decided) == ["high", "medium", "low"]
     assert decided["high"] == decided["medium"] == "a"
@@ -23,7 +23,7 @@ def test_the_riskiest_jobs_get_the_budget():
 
 def test_a_job_larger_than_any_day_says_so_and_blocks_nobody():
     decided = decide(
-        [Waiting("large", job(hardware={"gpus": 64}, risk="high")), Waiting("small", job())],
+        [WaitingJob("large", job(hardware={"gpus": 64}, risk="high")), WaitingJob("small", job())],
         budget=1,
     )
     assert "gpu_hours_per_day is only 1" in decided["large"]
@@ -32,15 +32,15 @@ def test_a_job_larger_than_any_day_says_so_and_blocks_nobody():
 
 def test_a_cpu_job_needs_no_budget():
     on_cpu = job({"engine": "llama.cpp"}, hardware={})
-    assert decide([Waiting("j", on_cpu)], spent=9, budget=0) == {"j": "a"}
+    assert decide([WaitingJob("j", on_cpu)], spent=9, budget=0) == {"j": "a"}
 
 
 def test_jobs_spread_over_the_queues():
-    assert decide([Waiting("j", job()), Waiting("k", job())], [A, B]) == {"j": "a", "k": "b"}
+    assert decide([WaitingJob("j", job()), WaitingJob("k", job())], [A, B]) == {"j": "a", "k": "b"}
 
 
 def test_a_job_waits_for_a_worker_with_its_hardware():
-    waiting = [Waiting("j", job(), {A: "the machine has no GPU"})]
+    waiting = [WaitingJob("j", job(), {A: "the machine has no GPU"})]
     assert "no worker polls the pool gpu" in decide(waiting, [])["j"]
     assert "queue a: the machine has no GPU" in decide(waiting, [A])["j"]
     assert decide(waiting, [A, B]) == {"j": "b"}

@@ -85,8 +85,8 @@ def test_a_range_is_one_quantity(text):
 )
 def test_a_pair_links_its_ends(text):
     start, end = sorted(parse(text, VOCABULARY), key=lambda quantity: quantity.value)
-    assert start.reference
-    assert end.origin == start
+    assert start.is_baseline
+    assert end.baseline_value == start
     assert (start.value, end.value) == pytest.approx((0.02, 0.035))
 
 

@@ -5,7 +5,7 @@ import pytest
 from claimflow import evaluation
 from claimflow.briefs import extract
 from claimflow.errors import InputError
-from claimflow.evaluation import Case, Outcome
+from claimflow.evaluation import Case, CaseResult
 from claimflow.model import Claim, Mention
 from tests.numbers.judging import VOCABULARY
 
@@ -53,7 +53,7 @@ def test_the_figures():
     ]
     score = evaluation.score(
         [
-            Outcome(case=case(label=label, lang=lang, span="2x"), answer=a)
+            CaseResult(case=case(label=label, lang=lang, span="2x"), answer=a)
             for label, a, lang in answers
         ]
     )

@@ -90,4 +90,4 @@ def test_a_sentence_supports_itself_and_not_its_swap(metrics, tens, form):
 def test_each_amount_of_an_endless_sentence_sees_only_its_surroundings():
     quantities = parse(", ".join(f"case{n} is {n}% faster" for n in range(1, 600)), VOCABULARY)
     assert len(quantities) == 599
-    assert max(len(quantity.about) for quantity in quantities) < 200
+    assert max(len(quantity.term_weights) for quantity in quantities) < 200

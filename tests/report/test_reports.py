@@ -10,8 +10,8 @@ import claimflow
 from claimflow.model import BriefResult, Claim, Evidence, Flag, Grid, Mention, Report
 from claimflow.records import Brief
 from claimflow.report import markdown, text
-from claimflow.report.document import Document
-from claimflow.report.edition import Edition
+from claimflow.report.content import ReportContent
+from claimflow.report.document import MarkedBrief
 from claimflow.report.phrases import marked, readable
 from claimflow.warehouse.database import Warehouse
 from tests.measure.samples import CONFLICT, verified
@@ -99,7 +99,7 @@ def test_marks_keep_their_words_when_markup_goes(path, line):
         claim(line, sentence, "wrong", "statement"),
         claim(line, "35%", "unchecked"),
     ]
-    (part,) = Document.of(Brief(path=path, digest="", lines=[line]), claims).parts
+    (part,) = MarkedBrief.of(Brief(path=path, digest="", lines=[line]), claims).parts
     assert (part.shape, part.text) == ("entry", "It saves 35% & more, says this.")
     runs = {run.text: run for run in part.cells[0]}
     assert runs["saves"].strong
@@ -110,7 +110,7 @@ def test_marks_keep_their_words_when_markup_goes(path, line):
 
 def test_code_is_shown_as_not_read_and_a_table_as_a_table():
     lines = ["# T", "", "```", "rate = 5", "```", "", "| a | b |", "|---|---|", "| x | 1 |"]
-    parts = Document.of(Brief(path="a.md", digest="", lines=lines), []).parts
+    parts = MarkedBrief.of(Brief(path="a.md", digest="", lines=lines), []).parts
     assert [part.shape for part in parts] == ["heading", "unread", "header", "row"]
     assert "rate = 5" in parts[1].text
 
@@ -129,7 +129,7 @@ def test_hostile_text_stays_text_in_markdown_and_on_a_terminal():
         claims=[found.model_copy(update={"finding": found})],
         flags=[Flag(id="f", line=1, kind="other", evidence=evidence, table=grid, **words)],
     )
-    edition = Edition(Report(briefs=[brief]))
+    edition = ReportContent(Report(briefs=[brief]))
     tree = parse_html.fromstring(MarkdownIt().enable("table").render(markdown.render(edition)))
     assert not tree.xpath("//script | //img | //a")
     assert "![x](http://a.example/x) | **b**" in tree.text_content()

@@ -7,7 +7,7 @@ from pathlib import PurePath
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.dates import WrittenDate, find_dates
-from claimflow.briefs.records import Event, Inconsistency
+from claimflow.briefs.records import DatedEvent, Inconsistency
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.rules import Rule
@@ -49,7 +49,7 @@ def brief_date(dated: list[Dated], path: str) -> dt.date | None:
     return next((day.as_date() for day in agreeing), None)
 
 
-def datelines(dated: list[Dated]) -> Iterator[Event]:
+def datelines(dated: list[Dated]) -> Iterator[DatedEvent]:
     """The title's date and any `Date:` line, which should agree."""
     for sentence, date in dated:
         in_body = sentence.node.block.shape is not Shape.FIELD and not sentence.scope
@@ -59,7 +59,7 @@ def datelines(dated: list[Dated]) -> Iterator[Event]:
             and (sentence is dated[0][0] or _is_labelled(sentence))
         ):
             mention = sentence.mention(date.start, date.end)
-            yield Event(mention, sentence.shown, "This brief", "dated", date.readings[0])
+            yield DatedEvent(mention, sentence.shown, "This brief", "dated", date.readings[0])
 
 
 def date_inconsistencies(dated: list[Dated], date: dt.date | None) -> Iterator[Inconsistency]:

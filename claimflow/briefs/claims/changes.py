@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from claimflow.briefs import names
-from claimflow.briefs.claims.figures import Found
+from claimflow.briefs.claims.figures import FoundFigure
 from claimflow.briefs.claims.pairs import (
     LONGEST_GAP,
-    Neighbours,
+    PlacedPair,
     find_pairs,
     gap,
 )
@@ -34,7 +34,7 @@ _BASE = re.compile(r" (?:(?:short |ahead )?of|below|above|under|behind|\w+ than)
 _PACES = ("time", "token_rate", "request_rate")
 
 
-def find_changes(found: list[Found], vocabulary: Vocabulary) -> Iterator[Change]:
+def find_changes(found: list[FoundFigure], vocabulary: Vocabulary) -> Iterator[Change]:
     for _, group in groupby(found, key=lambda entry: entry.figure.block):
         yield from _in_block(list(group), vocabulary)
 
@@ -59,7 +59,7 @@ def is_same_metric(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
     return vocabulary.any_related(named, own)
 
 
-def _in_block(block: list[Found], vocabulary: Vocabulary) -> Iterator[Change]:
+def _in_block(block: list[FoundFigure], vocabulary: Vocabulary) -> Iterator[Change]:
     pairs = list(find_pairs(block))
     taken = {at for found in pairs if found.pair.ordered for at in found[:2]}
     waiting: list[Pair] = []
@@ -89,7 +89,9 @@ def _also_meant(waiting: list[Pair], pair: Pair) -> list[Pair]:
     return earlier + [p for p in ends if are_comparable(p.before.quantity, p.after.quantity)]
 
 
-def _after(block: list[Found], found: Neighbours, at: int, vocabulary: Vocabulary) -> Change | None:
+def _after(
+    block: list[FoundFigure], found: PlacedPair, at: int, vocabulary: Vocabulary
+) -> Change | None:
     """The change that follows a pair, as in `from 200 to 120 ms on H100, a 40% cut`."""
     if at >= len(block) or not states_a_change(block[at].figure.quantity, found.pair):
         return None
@@ -110,7 +112,7 @@ def _after(block: list[Found], found: Neighbours, at: int, vocabulary: Vocabular
     return _change(stated, found.pair, certain, words)
 
 
-def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Change | None:
+def _before(block: list[FoundFigure], found: PlacedPair, vocabulary: Vocabulary) -> Change | None:
     """The change that a pair spells out, as in `2× faster (60 against 120 ms)`."""
     if not found.first or not states_a_change(block[found.first - 1].figure.quantity, found.pair):
         return None
@@ -144,7 +146,7 @@ def _before(block: list[Found], found: Neighbours, vocabulary: Vocabulary) -> Ch
     return _change(stated, found.pair, certain, words)
 
 
-def _is_one_matter(stated: Found, between: str, pair: Pair, vocabulary: Vocabulary) -> bool:
+def _is_one_matter(stated: FoundFigure, between: str, pair: Pair, vocabulary: Vocabulary) -> bool:
     """Whether the pair after a figure is about it, and neither an example nor another case."""
     later_clauses = re.split("[(:—]", between)[0].split(",")[1:]
     says_more = not _only_lead_to(pair, later_clauses, vocabulary)
@@ -170,7 +172,7 @@ def _tells_what_moves(words: str, vocabulary: Vocabulary) -> bool:
     return bool(vocabulary.metrics(words)) or CUES.says("changes.moves", words)
 
 
-def _change(stated: Found, pair: Pair, certain: bool, words: str) -> Change | None:
+def _change(stated: FoundFigure, pair: Pair, certain: bool, words: str) -> Change | None:
     quantity = stated.figure.quantity
     certain = certain and not _is_a_knob(pair) and pair.before.sentence == pair.after.sentence
     is_level = quantity.sense == "level" and not pair.part
@@ -198,7 +200,7 @@ def _is_a_knob(pair: Pair) -> bool:
     return pair.after.quantity.dimension == "number" and is_set
 
 
-def _words(stated: Found, lead: str) -> str:
+def _words(stated: FoundFigure, lead: str) -> str:
     """The phrase around a figure, and the header of its column."""
     quantity, folded = stated.figure.quantity, stated.sentence.folded
     tail = _WORDS_END.split(folded[quantity.end :])[0][:40]
@@ -228,7 +230,7 @@ def _has_own_base(words: str, pair: Pair) -> bool:
     return not any(word in own_words for word in names.telling_words(base["what"]))
 
 
-def _has_own_terms(stated: Found, pair: Pair) -> bool:
+def _has_own_terms(stated: FoundFigure, pair: Pair) -> bool:
     """Whether a figure goes on to name a baseline or a case that the pair's clause does not."""
     quantity, folded = stated.figure.quantity, stated.sentence.folded
     tail = _PART_END.split(folded[quantity.end :])[0]

@@ -8,7 +8,7 @@ from claimflow.briefs.blocks import Shape
 from claimflow.briefs.claims.brief_date import is_date_label
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.dates import WrittenDate
-from claimflow.briefs.records import Event
+from claimflow.briefs.records import DatedEvent
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.quantities.versions import version_numbers
@@ -18,7 +18,7 @@ _REACH = 32
 _EVENTS = {event: CUES.pattern(f"events.{event}") for event in CUES.in_order("events")}
 
 
-def find_events(sentences: list[Sentence], attribution: Attribution) -> Iterator[Event]:
+def find_events(sentences: list[Sentence], attribution: Attribution) -> Iterator[DatedEvent]:
     for sentence in sentences:
         if sentence.node.block.shape is Shape.FIELD:
             continue
@@ -64,7 +64,7 @@ def _implied(sentence: Sentence, date: WrittenDate) -> str:
 
 def _event(
     sentence: Sentence, date: WrittenDate, what: str, attribution: Attribution
-) -> Iterator[Event]:
+) -> Iterator[DatedEvent]:
     """An event that no list knows, or that befalls no cited work, is known by its words alone."""
     basis = attribution.basis(sentence, date.start)
     words = _words_around(sentence, date)
@@ -85,7 +85,7 @@ def _event(
     ):
         mention = sentence.mention(date.start, date.end)
         wording = names.content_words(words)
-        yield Event(
+        yield DatedEvent(
             mention,
             sentence.shown,
             subject,

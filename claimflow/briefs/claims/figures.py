@@ -29,12 +29,12 @@ _LONGEST_CELL = 48
 _MOST_LABELS = 4
 
 
-class Found(NamedTuple):
+class FoundFigure(NamedTuple):
     sentence: Sentence
     figure: BriefFigure
 
 
-def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Found]:
+def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[FoundFigure]:
     """Every quantity, apart from digits that name, rank or rate something."""
     found = []
     for block, (_, group) in enumerate(groupby(sentences, key=lambda sentence: sentence.node)):
@@ -44,7 +44,7 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
         for sentence, quantities in read:
             around = _surroundings(sentence, previous) if quantities else {}
             found += [
-                Found(
+                FoundFigure(
                     sentence,
                     BriefFigure(
                         quantity=quantity,
@@ -63,7 +63,7 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
 
 
 def with_quantities(
-    sentences: list[Sentence], found: list[Found], vocabulary: Vocabulary
+    sentences: list[Sentence], found: list[FoundFigure], vocabulary: Vocabulary
 ) -> Iterator[BriefSentence]:
     """A row's heading holds no figure, but may give a setting such as the number of clients."""
     by_sentence = groupby(found, key=lambda entry: entry.sentence)

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.blocks import Shape
-from claimflow.briefs.claims.figures import Found
-from claimflow.briefs.claims.flags import BARE_LABEL, SHORTEST, Entry, label_of
+from claimflow.briefs.claims.figures import FoundFigure
+from claimflow.briefs.claims.flags import BARE_LABEL, SHORTEST, FlagNodes, label_of
 from claimflow.briefs.records import BriefFlag
 from claimflow.briefs.structure.nodes import Node
 from claimflow.briefs.structure.sentences import Sentence
@@ -21,16 +21,16 @@ _LONGEST_TITLE = 160
 
 
 def to_flags(
-    entries: list[Entry],
+    entries: list[FlagNodes],
     sentences: list[Sentence],
-    found: list[Found],
+    found: list[FoundFigure],
     attribution: Attribution,
     lines: list[str],
 ) -> Iterator[BriefFlag]:
     refs: defaultdict[Node, list[Ref]] = defaultdict(list)
     for sentence in sentences:
         refs[sentence.node] += [r for m in attribution.markers[sentence] for r in m.basis.refs[:1]]
-    figures: defaultdict[tuple[Node, int], list[Found]] = defaultdict(list)
+    figures: defaultdict[tuple[Node, int], list[FoundFigure]] = defaultdict(list)
     for one in found:
         figures[one.sentence.node, one.sentence.column].append(one)
     scope_of = {sentence.node: sentence.scope for sentence in sentences}
@@ -77,7 +77,7 @@ def _prose(parts: list[Node]) -> Iterator[tuple[str, tuple[Node, int] | None]]:
     yield " ".join(link.address for link in links), None
 
 
-def _text(entry: Entry, lines: list[str]) -> str:
+def _text(entry: FlagNodes, lines: list[str]) -> str:
     """The lines as written, unless tags or bullets run together put other things on them."""
     node = entry[0]
     written = lines[node.block.line - 1 : entry[-1].last_line]

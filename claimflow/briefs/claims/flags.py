@@ -9,12 +9,12 @@ from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.doubt_marks import expresses_doubt, is_announced
-from claimflow.briefs.structure.headings import Mark
+from claimflow.briefs.structure.headings import DoubtMark
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 from claimflow.briefs.structure.scopes import Layout
 from claimflow.briefs.structure.sections import heading_mark
 
-Entry = list[Node]
+FlagNodes = list[Node]
 """A doubt's first node, and any siblings that go on with it."""
 
 _CODE = re.compile(r"(?<![A-Za-z0-9])[A-Z]{1,4}-?[0-9]{1,2}(?![0-9A-Za-z])")
@@ -22,7 +22,7 @@ BARE_LABEL = re.compile(r"\W*(\w{0,4}?-?[0-9]{1,3}|[A-Z])\W*")
 SHORTEST = 8
 
 
-def find_entries(layout: Layout) -> list[Entry]:
+def find_entries(layout: Layout) -> list[FlagNodes]:
     listed = [e for node in layout.root.walk() if node.role is Role.DOUBTS for e in _entries(node)]
     labels = {label_of(entry[0]) for entry in listed}
     scattered = [[node] for node in _scattered(layout.root, labels)]
@@ -34,10 +34,10 @@ def label_of(node: Node) -> str:
     return bare[1] if bare else node.numbering.label if node.numbering else ""
 
 
-def _entries(section: Node) -> list[Entry]:
+def _entries(section: Node) -> list[FlagNodes]:
     if _lists_sides(section):
         return [[section]]
-    entries: list[Entry] = []
+    entries: list[FlagNodes] = []
     among_entries = any(child.rank != Rank.PARAGRAPH for child in section.children)
     first: Node | None = None
     for child in section.children:
@@ -123,7 +123,7 @@ def _scattered(node: Node, labels: set[str]) -> Iterator[Node]:
     for before, child in pairwise([node, *node.children]):
         if child.role is Role.DOUBTS or (child.role and labels) or child.block.shape is Shape.FIELD:
             continue
-        is_dispute = heading_mark(child) >= Mark.WEAK and _lists_sides(child)
+        is_dispute = heading_mark(child) >= DoubtMark.WEAK and _lists_sides(child)
         if not (is_dispute or (is_announced(child, above, before) and _holds_one_doubt(child))):
             yield from _scattered(child, labels)
         elif labels.isdisjoint(_CODE.findall(child.block.folded[:400])):

@@ -9,7 +9,7 @@ from claimflow.briefs import names
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.attribution.inline import Basis
 from claimflow.briefs.attribution.notes import CitedNotes
-from claimflow.briefs.claims.figures import Found
+from claimflow.briefs.claims.figures import FoundFigure
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefFigure, Count
 from claimflow.briefs.structure.nodes import Role
@@ -21,7 +21,7 @@ _MOST_ORIGINALS = 20
 _HOUR = 3600
 
 
-class _Sourced(NamedTuple):
+class _SourcedFigure(NamedTuple):
     sentence: Sentence
     figure: BriefFigure
     basis: Basis
@@ -39,13 +39,13 @@ class _Sourced(NamedTuple):
 
 
 def find_numbers(
-    found: list[Found], attribution: Attribution, notes: CitedNotes, counts: list[Count]
+    found: list[FoundFigure], attribution: Attribution, notes: CitedNotes, counts: list[Count]
 ) -> Iterator[BriefFigure]:
     own_counts = _own_counts(counts)
     sourced = [
         _sourced(entry, attribution) for entry in found if not _is_in_a_name(entry, attribution)
     ]
-    originals: defaultdict[tuple[str, str], list[_Sourced]] = defaultdict(list)
+    originals: defaultdict[tuple[str, str], list[_SourcedFigure]] = defaultdict(list)
     for entry in sourced:
         same = originals[entry.figure.quantity.key]
         if (entry.at_home or entry.is_named_only) and len(same) < _MOST_ORIGINALS:
@@ -78,7 +78,7 @@ def find_numbers(
             )
 
 
-def _is_aside(entry: _Sourced) -> bool:
+def _is_aside(entry: _SourcedFigure) -> bool:
     sentence, at = entry.sentence, entry.figure.quantity.start
     cue = CUES.pattern("asides").search(sentence.folded, 0, sentence.clause(at)[1])
     if cue:
@@ -89,7 +89,7 @@ def _is_aside(entry: _Sourced) -> bool:
     )
 
 
-def _is_in_a_name(entry: Found, attribution: Attribution) -> bool:
+def _is_in_a_name(entry: FoundFigure, attribution: Attribution) -> bool:
     """Whether the digits belong to a work's name, as in an item headed `PikeServe 2.0`."""
     named = (marker for marker in attribution.markers[entry.sentence] if marker.kind == "named")
     return any(
@@ -97,13 +97,13 @@ def _is_in_a_name(entry: Found, attribution: Attribution) -> bool:
     )
 
 
-def _sourced(entry: Found, attribution: Attribution) -> _Sourced:
+def _sourced(entry: FoundFigure, attribution: Attribution) -> _SourcedFigure:
     basis = attribution.basis(entry.sentence, entry.figure.quantity.start)
     # A plan's figures are the author's own, unless it recalls a result of a work by name.
     named = attribution.named_in_clause(entry.sentence, entry.figure.quantity.start)
     recalls = named and not entry.sentence.scope and not entry.figure.quantity.setting
     is_own = entry.sentence.role is Role.PLAN and not recalls
-    return _Sourced(*entry, basis._replace(refs=[]) if is_own else basis)
+    return _SourcedFigure(*entry, basis._replace(refs=[]) if is_own else basis)
 
 
 def _own_counts(counts: list[Count]) -> dict[int, Spans]:
@@ -115,7 +115,7 @@ def _own_counts(counts: list[Count]) -> dict[int, Spans]:
     return {line: Spans(found) for line, found in spans.items()}
 
 
-def _is_claim(entry: _Sourced) -> bool:
+def _is_claim(entry: _SourcedFigure) -> bool:
     """Away from an item, a bare count or a span of days is the author's housekeeping."""
     sentence, quantity = entry.sentence, entry.figure.quantity
     if entry.at_home:
@@ -136,7 +136,7 @@ def _is_claim(entry: _Sourced) -> bool:
     return not (quantity.spelled and quantity.fraction) or bool(quantity.metrics)
 
 
-def _original(entry: _Sourced, originals: list[_Sourced]) -> _Sourced | None:
+def _original(entry: _SourcedFigure, originals: list[_SourcedFigure]) -> _SourcedFigure | None:
     """A bare repeat takes the source of the figure that it repeats."""
     if entry.at_home:
         return None
@@ -149,7 +149,7 @@ def _original(entry: _Sourced, originals: list[_Sourced]) -> _Sourced | None:
     return next(iter(fitting.values())) if len(fitting) == 1 else None
 
 
-def _echoes(entry: _Sourced, original: _Sourced) -> bool:
+def _echoes(entry: _SourcedFigure, original: _SourcedFigure) -> bool:
     ours, theirs = entry.figure.quantity, original.figure.quantity
     if ours.metric and ours.metric == theirs.metric:
         return True
@@ -163,7 +163,7 @@ def _echoes(entry: _Sourced, original: _Sourced) -> bool:
     return bool(shared) or ours.digits > 1
 
 
-def _wording(entry: _Sourced) -> frozenset[str]:
+def _wording(entry: _SourcedFigure) -> frozenset[str]:
     quantity = entry.figure.quantity
     start, end = entry.sentence.clause(quantity.start)
     counts = quantity.dimension == "number" and quantity.value >= 100

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from claimflow.briefs.claims.figures import Found
+from claimflow.briefs.claims.figures import FoundFigure
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Pair
 from claimflow.quantities.arithmetic import are_comparable
@@ -13,7 +13,7 @@ from claimflow.text.sentences import ASIDE, CLAUSE_END
 LONGEST_GAP = 70
 
 
-class Neighbours(NamedTuple):
+class PlacedPair(NamedTuple):
     """A pair, by its places among the figures of a block."""
 
     first: int
@@ -21,20 +21,20 @@ class Neighbours(NamedTuple):
     pair: Pair
 
 
-def find_pairs(block: list[Found]) -> Iterator[Neighbours]:
+def find_pairs(block: list[FoundFigure]) -> Iterator[PlacedPair]:
     for first, one in enumerate(block):
         for second, other in enumerate(block[first + 1 : first + 4], first + 1):
             if not _are_near(one, other):
                 break
             if are_comparable(one.figure.quantity, other.figure.quantity):
                 if pair := _link(one, other):
-                    yield Neighbours(first, second, pair)
+                    yield PlacedPair(first, second, pair)
                 break
             if not other.figure.quantity.setting:
                 break
 
 
-def gap(one: Found, other: Found) -> str:
+def gap(one: FoundFigure, other: FoundFigure) -> str:
     """The words between two figures of a block. Of a long gap, only enough to see that it is."""
     end = one.sentence.start + one.figure.quantity.end
     start = other.sentence.start + other.figure.quantity.start
@@ -44,11 +44,11 @@ def gap(one: Found, other: Found) -> str:
     return f"{rest} | {other.sentence.text.folded[: min(start, LONGEST_GAP)]}"
 
 
-def _are_near(one: Found, other: Found) -> bool:
+def _are_near(one: FoundFigure, other: FoundFigure) -> bool:
     return one.sentence.column == other.sentence.column and len(gap(one, other)) <= LONGEST_GAP
 
 
-def _link(one: Found, other: Found) -> Pair | None:
+def _link(one: FoundFigure, other: FoundFigure) -> Pair | None:
     between = ASIDE.sub("", gap(one, other)).strip()
     before = one.sentence.folded[: one.figure.quantity.start][-30:]
     after = other.sentence.folded[other.figure.quantity.end :].lstrip()
@@ -67,7 +67,7 @@ def _link(one: Found, other: Found) -> Pair | None:
     return _compared(one, other, between, before)
 
 
-def _compared(one: Found, other: Found, between: str, before: str) -> Pair | None:
+def _compared(one: FoundFigure, other: FoundFigure, between: str, before: str) -> Pair | None:
     quantities = (one.figure.quantity, other.figure.quantity)
     if any(quantity.dimension == "ratio" or quantity.is_signed for quantity in quantities):
         return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, count
 
 from claimflow.briefs.claims.changes import is_same_metric, states_a_change
-from claimflow.briefs.claims.figures import Found
+from claimflow.briefs.claims.figures import FoundFigure
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefFigure, Change, Pair
 from claimflow.quantities import Vocabulary
@@ -16,16 +16,16 @@ _MOST_VALUES = 6
 
 
 @dataclass(frozen=True)
-class _Grid:
+class _FigureTable:
     """The cells that hold one figure, by row and column, and the words that head them."""
 
     cells: dict[tuple[int, int], BriefFigure]
     rows: dict[int, str]
     columns: dict[int, str]
 
-    def transposed(self) -> "_Grid":
+    def transposed(self) -> "_FigureTable":
         cells = {(column, row): figure for (row, column), figure in self.cells.items()}
-        return _Grid(cells, self.columns, self.rows)
+        return _FigureTable(cells, self.columns, self.rows)
 
     def by_row(self) -> dict[int, dict[int, BriefFigure]]:
         rows: defaultdict[int, dict[int, BriefFigure]] = defaultdict(dict)
@@ -34,7 +34,7 @@ class _Grid:
         return rows
 
 
-def find_table_changes(found: list[Found], vocabulary: Vocabulary) -> Iterator[Change]:
+def find_table_changes(found: list[FoundFigure], vocabulary: Vocabulary) -> Iterator[Change]:
     series = count()
     for table in _grids(found):
         for grid in (table, table.transposed()):
@@ -52,8 +52,8 @@ def _heads_changes(words: str) -> bool:
     return len(words) < 40 and CUES.says("changes.columns", words)
 
 
-def _grids(found: list[Found]) -> Iterator[_Grid]:
-    tables: defaultdict[int, defaultdict[tuple[int, int], list[Found]]]
+def _grids(found: list[FoundFigure]) -> Iterator[_FigureTable]:
+    tables: defaultdict[int, defaultdict[tuple[int, int], list[FoundFigure]]]
     tables = defaultdict(lambda: defaultdict(list))
     for entry in found:
         if header := entry.sentence.node.block.header:
@@ -67,17 +67,17 @@ def _grids(found: list[Found]) -> Iterator[_Grid]:
         }
         header = next(iter(blocks.values())).header
         rows = {row: block.texts[0].folded for row, block in blocks.items()}
-        yield _Grid(
+        yield _FigureTable(
             cells, rows, {column: text.folded for column, text in enumerate(header) if column}
         )
 
 
-def _is_one_value(entries: list[Found]) -> bool:
+def _is_one_value(entries: list[FoundFigure]) -> bool:
     return len(entries) == 1 and len(entries[0].sentence.text.folded) < 48
 
 
 def _in_column(
-    grid: _Grid,
+    grid: _FigureTable,
     rows: dict[int, dict[int, BriefFigure]],
     column: int,
     derived: list[int],
@@ -111,7 +111,9 @@ def _in_column(
             yield Change(stated, pairs, len(pairs) == 1 and on_topic and pairs[0] in across, words)
 
 
-def _base_row(grid: _Grid, rows: dict[int, dict[int, BriefFigure]], column: int) -> int | None:
+def _base_row(
+    grid: _FigureTable, rows: dict[int, dict[int, BriefFigure]], column: int
+) -> int | None:
     """The row that the others are measured against: its change is 1×, 0% or left blank."""
     bases = [
         row
@@ -123,7 +125,7 @@ def _base_row(grid: _Grid, rows: dict[int, dict[int, BriefFigure]], column: int)
 
 
 def _are_one_metric(
-    grid: _Grid, cells: dict[int, BriefFigure], one: int, other: int, vocabulary: Vocabulary
+    grid: _FigureTable, cells: dict[int, BriefFigure], one: int, other: int, vocabulary: Vocabulary
 ) -> bool:
     metrics = {vocabulary.metrics(grid.columns.get(column, "")) for column in (one, other)} - {()}
     settings = any(CUES.says("changes.settings", grid.columns.get(c, "")) for c in (one, other))
@@ -134,7 +136,7 @@ def _are_one_metric(
     )
 
 
-def _across(grid: _Grid, cells: dict[int, BriefFigure], one: int, other: int) -> Pair:
+def _across(grid: _FigureTable, cells: dict[int, BriefFigure], one: int, other: int) -> Pair:
     first, second = (CUES.says("changes.earlier", grid.columns.get(c, "")) for c in (one, other))
     if second and not first:
         return Pair(cells[other], cells[one], ordered=True)

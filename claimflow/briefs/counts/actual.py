@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 from claimflow.briefs import names
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.blocks import Shape
-from claimflow.briefs.claims.figures import Found
-from claimflow.briefs.claims.flags import Entry
+from claimflow.briefs.claims.figures import FoundFigure
+from claimflow.briefs.claims.flags import FlagNodes
 from claimflow.briefs.records import Tally
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 from claimflow.briefs.structure.references import work
@@ -57,9 +57,9 @@ class Tallies:
     def __init__(
         self,
         layout: Layout,
-        doubts: list[Entry],
+        doubts: list[FlagNodes],
         sentences: list[Sentence],
-        found: list[Found],
+        found: list[FoundFigure],
         attribution: Attribution,
     ) -> None:
         self._attribution = attribution
@@ -74,7 +74,7 @@ class Tallies:
         self._sentences: defaultdict[Node, list[Sentence]] = defaultdict(list)
         for sentence in sentences:
             self._sentences[sentence.node].append(sentence)
-        self._found: defaultdict[Node, list[Found]] = defaultdict(list)
+        self._found: defaultdict[Node, list[FoundFigure]] = defaultdict(list)
         for entry in found:
             self._found[entry.sentence.node].append(entry)
         self._known: dict[tuple[str, Node], list[Tally]] = {}
@@ -92,7 +92,7 @@ class Tallies:
             self._known[noun, node] = [found for found in tallies if found.count]
         return self._known[noun, node]
 
-    def sources_of(self, entry: Entry) -> list[Tally]:
+    def sources_of(self, entry: FlagNodes) -> list[Tally]:
         """The sources of one doubt or one item."""
         if ("own", entry[0]) not in self._known:
             self._known["own", entry[0]] = [t for t in self._own_sources(entry) if t.count]
@@ -138,7 +138,7 @@ class Tallies:
         yield tally("sources cited", list(cited.values()))
         yield tally("items with a source", [i.node for i in self._items_under[node] if i.refs])
 
-    def _own_sources(self, entry: Entry) -> Iterable[Tally]:
+    def _own_sources(self, entry: FlagNodes) -> Iterable[Tally]:
         parts = [part for node in entry for part in node.walk()]
         named = {
             marker.basis.subject: part
@@ -160,9 +160,9 @@ class Tallies:
                 yield tally("entries with a value", with_figures)
 
     @staticmethod
-    def _values(found: list[Found]) -> Tally:
+    def _values(found: list[FoundFigure]) -> Tally:
         """Each source gives one value for each thing that it measured."""
-        values: defaultdict[str, dict[float, Found]] = defaultdict(dict)
+        values: defaultdict[str, dict[float, FoundFigure]] = defaultdict(dict)
         for entry in found:
             quantity = entry.figure.quantity
             if quantity.dimension != "number":
@@ -189,7 +189,7 @@ def _ways_to_count(what: str, items: list[Scope]) -> Iterable[Tally]:
         yield tally(f"main {what}", main)
 
 
-def _measured_thing(entry: Found) -> str:
+def _measured_thing(entry: FoundFigure) -> str:
     """The last name before a figure, such as an engine's."""
     before = entry.sentence.folded[: entry.figure.quantity.start][-24:]
     named = [

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from claimflow.briefs import names
-from claimflow.briefs.claims.flags import Entry
+from claimflow.briefs.claims.flags import FlagNodes
 from claimflow.briefs.counts.actual import Counted, Tallies
 from claimflow.briefs.counts.lists import Sections, following_list
 from claimflow.briefs.counts.phrases import Phrase, find_phrases
@@ -22,15 +22,15 @@ _LONGEST_SURE_COUNT = 15
 _CONTENTS_COUNT = re.compile(r"[\[(](?:\w+: ?)?([0-9]{1,3})[\])]$")
 
 
-class Counting:
-    def __init__(self, layout: Layout, doubts: list[Entry], tallies: Tallies) -> None:
+class CountFinder:
+    def __init__(self, layout: Layout, doubts: list[FlagNodes], tallies: Tallies) -> None:
         self._layout = layout
         self._tallies = tallies
         self._doubt_of = {part: entry for entry in doubts for node in entry for part in node.walk()}
         self._sections = Sections(layout)
         self._first_item = min((item.node.block.line for item in layout.items), default=0)
         self._last_item = max((item.node.last_line for item in layout.items), default=0)
-        self._counting_sources: dict[frozenset[str], Entry] = {}
+        self._counting_sources: dict[frozenset[str], FlagNodes] = {}
 
     def find(self, sentences: list[Sentence]) -> Iterator[Count]:
         phrased = [(sentence, find_phrases(sentence)) for sentence in sentences]

@@ -39,7 +39,7 @@ def to_markdown(data: bytes) -> tuple[str, list[str]]:
     return text, [*sorted(package.unread | writer.unread), *unread]
 
 
-class _Look(NamedTuple):
+class _RunStyle(NamedTuple):
     bold: bool = False
     struck: bool = False
     raised: bool = False
@@ -113,7 +113,7 @@ class _Writer:
 
     def _inline(self, elements: Sequence[Any]) -> str:
         parts = [""]
-        for look, runs in groupby(self._runs(elements, _Look()), key=lambda run: run[0]):
+        for look, runs in groupby(self._runs(elements, _RunStyle()), key=lambda run: run[0]):
             text = "".join(words for _, words in runs)
             if look.raised:
                 text = superscript(text, parts[-1])
@@ -124,7 +124,7 @@ class _Writer:
             parts.append(f"[{text}]({look.address})" if look.address else text)
         return "".join(parts).replace("****", "").replace("~~~~", "")
 
-    def _runs(self, elements: Sequence[Any], look: _Look) -> Iterator[tuple[_Look, str]]:
+    def _runs(self, elements: Sequence[Any], look: _RunStyle) -> Iterator[tuple[_RunStyle, str]]:
         for number, element in enumerate(elements):
             match element:
                 case documents.Text():
@@ -136,10 +136,13 @@ class _Writer:
                     yield look, "<br>"
                 case documents.NoteReference():
                     note = (element.note_type, element.note_id)
-                    yield _Look(), f"[^note{self._notes.setdefault(note, len(self._notes) + 1)}]"
+                    yield (
+                        _RunStyle(),
+                        f"[^note{self._notes.setdefault(note, len(self._notes) + 1)}]",
+                    )
                 case documents.Run():
                     raised = element.vertical_alignment == "superscript"
-                    own = _Look(element.is_bold, element.is_strikethrough, raised, look.address)
+                    own = _RunStyle(element.is_bold, element.is_strikethrough, raised, look.address)
                     yield from self._runs(element.children, own)
                 case documents.Hyperlink():
                     yield from self._runs(element.children, look._replace(address=element.href))

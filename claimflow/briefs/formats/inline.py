@@ -48,13 +48,13 @@ class Stretch(NamedTuple):
 
 
 def read_inline(stretches: Iterable[Stretch]) -> Text:
-    reader = _Reader()
+    reader = _InlineParser()
     for stretch in stretches:
         reader.read(stretch)
     return reader.finish()
 
 
-class _Reader:
+class _InlineParser:
     def __init__(self) -> None:
         self.out = TextBuilder()
         self.brackets: list[tuple[int, int]] = []

@@ -10,7 +10,7 @@ from itertools import pairwise
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.formats.inline import Stretch, read_inline
 from claimflow.briefs.formats.tables import read_table
-from claimflow.briefs.structure.headings import Mark, label, mark_in
+from claimflow.briefs.structure.headings import DoubtMark, label, mark_in
 from claimflow.text.folding import fold_text
 
 _LINES = {
@@ -178,7 +178,7 @@ class _Scanner:
     def _run_together(self, index: int, start: int) -> list[Stretch]:
         """Flattening leaves a list as `lead-in: - one - two`."""
         folded = self.folded[index]
-        lists_doubts = mark_in(label(folded[start : start + 80])[0]) >= Mark.WEAK
+        lists_doubts = mark_in(label(folded[start : start + 80])[0]) >= DoubtMark.WEAK
         gaps = list((_ENUMERATED if lists_doubts else _RUN_TOGETHER).finditer(folded, start))
         opened = gaps and folded[start : gaps[0].start()].rstrip("* ").endswith((":", "。"))
         edges = [start, *(e for gap in gaps if opened for e in gap.span()), len(folded)]

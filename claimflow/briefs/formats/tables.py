@@ -15,7 +15,7 @@ _DIVIDER = re.compile(r"(?=[^-=─━]*[-=─━])[\s|:+=\u2500-\u257f-]++$")
 _LIST_MARK = re.compile(r"\s*(?:\W|\d+[.)])\s")
 _MOST_BREAKS = 3
 
-Row = list[list[Stretch]]
+WrittenRow = list[list[Stretch]]
 
 
 def read_table(lines: list[str], folded: list[str], first: int) -> tuple[list[Block], int] | None:
@@ -23,7 +23,7 @@ def read_table(lines: list[str], folded: list[str], first: int) -> tuple[list[Bl
     separator = _separator(folded, first)
     if not separator:
         return None
-    rows: list[Row] = []
+    rows: list[WrittenRow] = []
     index, headed = first, False
     while index < len(lines):
         if _DIVIDER.match(folded[index]):
@@ -86,8 +86,10 @@ def _row_end(folded: list[str], index: int) -> int:
     return index + 1
 
 
-def _cells(lines: list[str], folded: list[str], indexes: range, separator: re.Pattern[str]) -> Row:
-    cells: Row = [[]]
+def _cells(
+    lines: list[str], folded: list[str], indexes: range, separator: re.Pattern[str]
+) -> WrittenRow:
+    cells: WrittenRow = [[]]
     for index in indexes:
         for number, (start, end) in enumerate(_between(separator, folded[index])):
             cells += [[]] * bool(number)
@@ -105,7 +107,7 @@ def _between(separator: re.Pattern[str], line: str) -> Iterator[tuple[int, int]]
     yield start, len(line)
 
 
-def _blocks(rows: list[Row], headed: bool) -> list[Block]:
+def _blocks(rows: list[WrittenRow], headed: bool) -> list[Block]:
     blocks = [
         Block(Shape.ROW, list(map(read_inline, row)), row[0][0].line, row[-1][-1].line)
         for row in rows

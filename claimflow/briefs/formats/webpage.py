@@ -56,7 +56,7 @@ def unread_parts(lines: list[str]) -> dict[str, list[int]]:
 
 
 @dataclass
-class _Table:
+class _OpenTable:
     placed: defaultdict[int, dict[int, Text]] = field(default_factory=lambda: defaultdict(dict))
     row: int = 0
     """The number of the open row."""
@@ -96,7 +96,7 @@ class _Parser(HTMLParser):
         self.marker = ""
         self.lists: list[int | None] = []
         """For each open list, the last number given, or None if it has bullets."""
-        self.table: _Table | None = None
+        self.table: _OpenTable | None = None
         self.anchor: Link | None = None
         self.styled: dict[str, int] = {}
         # Not `close`, which takes quadratic time over tags that never end.
@@ -248,7 +248,7 @@ class _Parser(HTMLParser):
 
     def _open_block(self, tag: str, start: str) -> None:
         if tag == "table":
-            self.table = _Table()
+            self.table = _OpenTable()
         elif tag in ("ul", "ol"):
             first = int(start) if re.fullmatch("[0-9]{1,4}", start) else 1
             self.lists.append(first - 1 if tag == "ol" else None)
@@ -260,7 +260,7 @@ class _Parser(HTMLParser):
         elif _HEADING.fullmatch(tag):
             self.heading = int(tag[1])
 
-    def _in_table(self, table: _Table, tag: str, attributes: dict[str, str | None]) -> None:
+    def _in_table(self, table: _OpenTable, tag: str, attributes: dict[str, str | None]) -> None:
         line, column = self.getpos()
         table.depth += tag == "table"
         if table.depth == 1 and tag in ("tr", "td", "th"):
@@ -272,7 +272,7 @@ class _Parser(HTMLParser):
         elif tag in _BREAKS or tag in ("li", "tr", "td") or _HEADING.fullmatch(tag):
             self.out.add("\n", line, column, column)
 
-    def _end_cell(self, table: _Table) -> None:
+    def _end_cell(self, table: _OpenTable) -> None:
         if table.in_cell:
             table.add(self._take())
         else:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
-from claimflow.briefs.structure.headings import Mark
+from claimflow.briefs.structure.headings import DoubtMark
 from claimflow.briefs.structure.nodes import Node
 
 _FIGURE = re.compile(
@@ -27,28 +27,38 @@ _OPENING = 400
 _OPENING_BLOCKS = 4
 
 
-def is_announced(node: Node, above: Mark, before: Node) -> bool:
+def is_announced(node: Node, above: DoubtMark, before: Node) -> bool:
     """By its own mark, or by that of the heading `above` it. It follows the node `before`."""
     if _TAG.fullmatch(node.block.folded) and not node.children:
         return False
     # A tag on a line of its own, such as `[!WARNING]`, marks the next.
-    own = max(mark_of(node), mark_of(before) if _TAG.fullmatch(before.block.folded) else Mark.NONE)
-    if own is Mark.SURE or _leaves_a_figure_open(node):
+    own = max(
+        mark_of(node), mark_of(before) if _TAG.fullmatch(before.block.folded) else DoubtMark.NONE
+    )
+    if own is DoubtMark.SURE or _leaves_a_figure_open(node):
         return True
-    if max(own, above) >= Mark.WEAK:
-        return expresses_doubt(node) or (own is Mark.WEAK and _counters_a_claim(node, before))
+    if max(own, above) >= DoubtMark.WEAK:
+        return expresses_doubt(node) or (own is DoubtMark.WEAK and _counters_a_claim(node, before))
     is_rated = own and node.is_tagged and has_a_risk_level(node)
-    return bool(is_rated) or (max(own, above) is Mark.FAINT and CUES.says("disbelief", _body(node)))
+    return bool(is_rated) or (
+        max(own, above) is DoubtMark.FAINT and CUES.says("disbelief", _body(node))
+    )
 
 
-def mark_of(node: Node) -> Mark:
+def mark_of(node: Node) -> DoubtMark:
     """The strongest of its labels, its tags, its sign and its code."""
     marks = [headings.mark_in(words, longest=0) for words in _labels(node)]
     is_coded = node.numbering and node.numbering.style == "code" and not node.source_cites()
     if headings.WARNING_SIGN.match(node.block.folded):
         heads_a_topic = node.is_head and not CUES.says("doubts", node.words)
-        marks.append(Mark.SURE if node.is_tagged else Mark.FAINT if heads_a_topic else Mark.WEAK)
-    return max([*marks, Mark.FAINT if is_coded else Mark.NONE])
+        marks.append(
+            DoubtMark.SURE
+            if node.is_tagged
+            else DoubtMark.FAINT
+            if heads_a_topic
+            else DoubtMark.WEAK
+        )
+    return max([*marks, DoubtMark.FAINT if is_coded else DoubtMark.NONE])
 
 
 def expresses_doubt(node: Node) -> bool:
@@ -85,7 +95,7 @@ def _leaves_a_figure_open(node: Node) -> bool:
     status = _STATUS.match(node.words)
     if not (status and node.parent):
         return False
-    is_open = headings.mark_in(status[1], longest=0) is Mark.SURE or CUES.says(
+    is_open = headings.mark_in(status[1], longest=0) is DoubtMark.SURE or CUES.says(
         "unsettled", status[1]
     )
     return is_open and any(_FIGURE.search(n.block.folded) for n in islice(node.parent.walk(), 20))
@@ -101,7 +111,9 @@ def _body(node: Node) -> str:
     """How it opens, less a label or a tag that must not bear itself out."""
     parts = islice(node.walk(), _OPENING_BLOCKS)
     text = " ".join(part.block.folded[:_OPENING] for part in parts)
-    text = _TAG.sub(lambda tag: " " if headings.mark_in(tag[1], 0) is Mark.WEAK else tag[0], text)
+    text = _TAG.sub(
+        lambda tag: " " if headings.mark_in(tag[1], 0) is DoubtMark.WEAK else tag[0], text
+    )
     return text.replace(node.label, "", 1) if CUES.says("doubts", node.label) else text
 
 

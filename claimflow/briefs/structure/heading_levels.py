@@ -110,7 +110,7 @@ def _is_section(node: Node, following: Node) -> bool:
     if node.all_cites or node.is_tagged or len(words) > _LONGEST_SECTION or node.block.level > 1:
         return False
     leads_a_list = bool(following.numbering) or following.block.shape is not Shape.PARAGRAPH
-    heads_doubts = headings.mark_in(words) >= headings.Mark.WEAK
+    heads_doubts = headings.mark_in(words) >= headings.DoubtMark.WEAK
     if words.endswith(":"):
         special = heads_doubts or headings.is_labelled("references", words[:-1])
         return leads_a_list and special and len(words) > 3

@@ -55,7 +55,7 @@ _LONGEST_TITLE = 200
 _LONGEST_LABEL = 5
 
 
-class Mark(IntEnum):
+class DoubtMark(IntEnum):
     """How plainly a doubt is announced: by `Note`, by `Open questions`, by `Not yet confirmed`."""
 
     NONE = 0
@@ -129,7 +129,7 @@ def is_labelled(name: str, words: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def mark_in(words: str, longest: int = _LONGEST_LABEL) -> Mark:
+def mark_in(words: str, longest: int = _LONGEST_LABEL) -> DoubtMark:
     """A sure mark has at most `longest` words beside its cue. A topic that holds one is no mark."""
     words = _NO_DOUBT.sub(" other ", re.sub(r'\([^()]*\)|["“][^"“”]*["”]', "", words))
     is_loose = any(len(m[1] or "") > 1 and not m[0].isascii() for m in _UNCHECKED.finditer(words))
@@ -145,10 +145,10 @@ def mark_in(words: str, longest: int = _LONGEST_LABEL) -> Mark:
     sure, weak = sure + unchecked, weak + disputes
     is_plain = (disputes and not length) or (weak and of_evidence and length <= 1)
     if is_plain or (sure and length <= longest):
-        return Mark.SURE
+        return DoubtMark.SURE
     if (sure or weak) and length <= max(room, _LONGEST_LABEL / 2 + 1.5 * longest * bool(sure)):
-        return Mark.WEAK
-    return Mark.FAINT if is_labelled("remarks", words) else Mark.NONE
+        return DoubtMark.WEAK
+    return DoubtMark.FAINT if is_labelled("remarks", words) else DoubtMark.NONE
 
 
 def is_title_like(block: Block) -> bool:

@@ -7,7 +7,7 @@ from claimflow.briefs.blocks import Block
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.doubt_marks import expresses_doubt
-from claimflow.briefs.structure.headings import Mark
+from claimflow.briefs.structure.headings import DoubtMark
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 
 _LONGEST_HEADING = 70
@@ -29,16 +29,18 @@ def mark_sections(node: Node, notes: set[Block]) -> None:
             mark_sections(child, notes)
 
 
-def heading_mark(node: Node) -> Mark:
+def heading_mark(node: Node) -> DoubtMark:
     """How plainly a heading or a lead-in announces doubts under it."""
     leads = node.is_head or node.block.texts[0].folded.endswith(":")
     words = node.words.rstrip(": ")
     if not (leads and node.children) or node.is_tagged or len(words) > _LONGEST_HEADING:
-        return Mark.NONE
+        return DoubtMark.NONE
     # Papers and topics have titles with `risk` or `conflict` in them too.
     is_of_a_work = names.is_coined(names.own_name(words)) or node.source_cites()
     is_a_title = is_of_a_work and not CUES.pattern("doubts").fullmatch(words)
-    return Mark.NONE if is_a_title or CUES.says("limitations", words) else headings.mark_in(words)
+    return (
+        DoubtMark.NONE if is_a_title or CUES.says("limitations", words) else headings.mark_in(words)
+    )
 
 
 def _holds_doubts(node: Node) -> bool:
@@ -57,7 +59,7 @@ def _role(node: Node) -> Role | None:
         return None
     words = node.words.rstrip(": ")
     mark = heading_mark(node)
-    if mark is Mark.SURE or (mark is Mark.WEAK and _holds_doubts(node)):
+    if mark is DoubtMark.SURE or (mark is DoubtMark.WEAK and _holds_doubts(node)):
         return Role.DOUBTS
     for role in (Role.REFERENCES, Role.RECAP):
         if node.rank != 1 and headings.is_labelled(role.value, words):

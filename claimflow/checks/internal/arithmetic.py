@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from claimflow.briefs.records import Change, Pair
-from claimflow.checks.internal.formulas import Working, workings
+from claimflow.checks.internal.formulas import Computation, workings
 from claimflow.checks.numbers.respelling import respelled
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
 from claimflow.quantities import Quantity, Vocabulary
@@ -24,7 +24,7 @@ from claimflow.rules import Rule
 _RATES = ("token_rate", "request_rate", "bandwidth")
 _MOST_VALUES = 12
 
-Outcome = tuple[Pair, Verdict]
+JudgedPair = tuple[Pair, Verdict]
 
 
 def check_changes(changes: list[Change], vocabulary: Vocabulary) -> Iterator[CheckResult]:
@@ -47,7 +47,7 @@ def _is_derived(change: Change, column: list[bool]) -> bool:
     return sum(column) * 2 >= len(column) or (change.certain and any(column))
 
 
-def _judge(change: Change, vocabulary: Vocabulary) -> Outcome | None:
+def _judge(change: Change, vocabulary: Vocabulary) -> JudgedPair | None:
     stated = change.stated.quantity
     worked = [(pair, working) for pair in change.pairs for working in workings(change, pair)]
     if not worked:
@@ -77,7 +77,7 @@ def _judge(change: Change, vocabulary: Vocabulary) -> Outcome | None:
     return pair, verdict
 
 
-def _gives(working: Working, stated: Quantity) -> bool:
+def _gives(working: Computation, stated: Quantity) -> bool:
     return overlap(working.interval, reaches(stated))
 
 
@@ -99,7 +99,7 @@ def _follows_otherwise(change: Change) -> bool:
     )
 
 
-def _holding(change: Change, pair: Pair, working: Working, vocabulary: Vocabulary) -> Verdict:
+def _holding(change: Change, pair: Pair, working: Computation, vocabulary: Vocabulary) -> Verdict:
     if not _runs_backwards(change, pair, vocabulary):
         return _verdict(Status.SUPPORTED, Rule.ARITHMETIC_HOLDS, f"{working}.", working)
     moved = "rises" if pair.after.quantity.value > pair.before.quantity.value else "falls"
@@ -119,7 +119,7 @@ def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
     return stated.direction == "up" and after.value < before.value and more_is_better
 
 
-def _verdict(status: Status, rule: Rule, reason: str, working: Working) -> Verdict:
+def _verdict(status: Status, rule: Rule, reason: str, working: Computation) -> Verdict:
     evidence = [Evidence(source="computation", locator="arithmetic", quote=str(working))]
     notes = [working.note] * bool(working.note and status is Status.SUPPORTED)
     return Verdict(status=status, rule=rule, reason=reason, notes=notes, evidence=evidence)

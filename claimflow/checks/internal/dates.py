@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from claimflow.briefs.names import share_most
-from claimflow.briefs.records import Event
+from claimflow.briefs.records import DatedEvent
 from claimflow.checks.internal.places import consistency
 from claimflow.model import Status
 from claimflow.records import CheckResult
@@ -14,16 +14,16 @@ from claimflow.wording import at_lines
 _MOST_THINGS = 100
 
 
-def check_events(events: list[Event]) -> Iterator[CheckResult]:
+def check_events(events: list[DatedEvent]) -> Iterator[CheckResult]:
     for same in _same_events(events):
         if len({event.mention.line for event in same}) > 1:
             yield _judge(same)
 
 
-def _same_events(events: list[Event]) -> Iterator[list[Event]]:
+def _same_events(events: list[DatedEvent]) -> Iterator[list[DatedEvent]]:
     """An event without a subject may repeat any other, so those are placed last."""
-    groups: defaultdict[tuple[str, str], list[list[Event]]] = defaultdict(list)
-    every: list[list[Event]] = []
+    groups: defaultdict[tuple[str, str], list[list[DatedEvent]]] = defaultdict(list)
+    every: list[list[DatedEvent]] = []
     for event in sorted(events, key=lambda event: not event.subject):
         known = groups[event.subject, event.what] if event.subject else every
         alike = (group for group in known[-_MOST_THINGS:] if _are_alike(group[0], event))
@@ -35,15 +35,15 @@ def _same_events(events: list[Event]) -> Iterator[list[Event]]:
     return iter(every)
 
 
-def _are_alike(one: Event, other: Event) -> bool:
+def _are_alike(one: DatedEvent, other: DatedEvent) -> bool:
     if one.names and other.names and one.names.isdisjoint(other.names):
         return False
     return bool(other.what) or share_most(one.wording, other.wording, 2 if other.subject else 3)
 
 
-def _judge(events: list[Event]) -> CheckResult:
+def _judge(events: list[DatedEvent]) -> CheckResult:
     first = events[0]
-    by_day: list[list[Event]] = []
+    by_day: list[list[DatedEvent]] = []
     for event in events:
         if same := next((group for group in by_day if group[0].day.agrees_with(event.day)), None):
             same.append(event)

@@ -9,7 +9,7 @@ from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import Interval, as_operand, quotient
 
 
-class Working(NamedTuple):
+class Computation(NamedTuple):
     """`result` is from the values as written, and `interval` from all that round to them."""
 
     formula: str
@@ -25,7 +25,7 @@ class Working(NamedTuple):
         return f"{self.formula} = {result}{self.suffix}{spread}"
 
 
-def workings(change: Change, pair: Pair) -> list[Working]:
+def workings(change: Change, pair: Pair) -> list[Computation]:
     """The plainest reading first."""
     before, after = pair.before.quantity, pair.after.quantity
     stated = change.stated.quantity
@@ -35,7 +35,7 @@ def workings(change: Change, pair: Pair) -> list[Working]:
         )
     if not pair.ordered and (stated.direction == "down") == (before.value < after.value):
         before, after = after, before
-    found: list[Working] = []
+    found: list[Computation] = []
     if pair.part:
         whole, part = pair.before.quantity, pair.after.quantity
         return [_share(whole, part), _relative(whole, part)] * (stated.dimension == "percent")
@@ -58,7 +58,7 @@ def workings(change: Change, pair: Pair) -> list[Working]:
 
 def _percentages(
     change: Change, before: Quantity, after: Quantity, ordered: bool
-) -> Iterator[Working]:
+) -> Iterator[Computation]:
     stated = change.stated.quantity
     if stated.sense == "share":
         yield _share(before, after)
@@ -74,23 +74,25 @@ def _percentages(
         yield _relative(after, before)._replace(note="read as a gain in speed")
 
 
-def _relative(before: Quantity, after: Quantity) -> Working:
+def _relative(before: Quantity, after: Quantity) -> Computation:
     low, high = (100 * (end - 1) for end in quotient(after, before))
     formula = f"|{after.text} − {before.text}| / {before.text}"
-    return Working(formula, 100 * abs(after.value / before.value - 1), _magnitude(low, high), "%")
+    return Computation(
+        formula, 100 * abs(after.value / before.value - 1), _magnitude(low, high), "%"
+    )
 
 
-def _share(whole: Quantity, part: Quantity) -> Working:
+def _share(whole: Quantity, part: Quantity) -> Computation:
     low, high = quotient(part, whole)
-    return Working(
+    return Computation(
         f"{part.text} / {whole.text}", 100 * part.value / whole.value, (100 * low, 100 * high), "%"
     )
 
 
-def _ratios(change: Change, before: Quantity, after: Quantity) -> Iterator[Working]:
+def _ratios(change: Change, before: Quantity, after: Quantity) -> Iterator[Computation]:
     small, large = sorted((before, after), key=lambda quantity: quantity.value)
     top, bottom = (small, large) if change.stated.quantity.value < 1 else (large, small)
-    ratio = Working(
+    ratio = Computation(
         f"{top.text} / {bottom.text}", top.value / bottom.value, quotient(top, bottom), "×"
     )
     yield ratio
@@ -102,7 +104,7 @@ def _ratios(change: Change, before: Quantity, after: Quantity) -> Iterator[Worki
     ):
         low, high = quotient(large, small)
         formula = f"{large.text} / {small.text} − 1"
-        yield Working(
+        yield Computation(
             formula,
             large.value / small.value - 1,
             (low - 1, high - 1),
@@ -111,7 +113,7 @@ def _ratios(change: Change, before: Quantity, after: Quantity) -> Iterator[Worki
         )
 
 
-def _differences(stated: Quantity, before: Quantity, after: Quantity) -> Iterator[Working]:
+def _differences(stated: Quantity, before: Quantity, after: Quantity) -> Iterator[Computation]:
     (low, high), (least, most) = as_operand(after), as_operand(before)
     # A bare difference is in the unit of the values beside it.
     scale = after.scale if stated.dimension == "number" != after.dimension else 1.0
@@ -127,7 +129,7 @@ def _differences(stated: Quantity, before: Quantity, after: Quantity) -> Iterato
         if stated.dimension == "number"
         else " (in base units)" * (stated.scale != 1)
     )
-    yield Working(
+    yield Computation(
         f"|{after.text} − {before.text}|",
         abs(after.value - before.value) / scale,
         interval,

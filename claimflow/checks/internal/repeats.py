@@ -114,7 +114,7 @@ def _likeness(
         else:
             framed = ours.baseline == theirs.baseline and ours.condition == theirs.condition
             framed = framed and not differ(
-                frozenset(ours.about), frozenset(theirs.about), vocabulary
+                frozenset(ours.term_weights), frozenset(theirs.term_weights), vocabulary
             )
             alike = (
                 (same_metric or counted)
@@ -140,12 +140,12 @@ def _set_apart(ours: Quantity, theirs: Quantity) -> bool:
     if ours.qualifier != theirs.qualifier and "average" in (ours.qualifier, theirs.qualifier):
         return True
     senses = {ours.sense, theirs.sense}
-    if len(senses) > 1 and any(q.origin or q.is_signed for q in (ours, theirs)):
+    if len(senses) > 1 and any(q.baseline_value or q.is_signed for q in (ours, theirs)):
         return True
     named_apart = bool(
         ours.names - theirs.names and theirs.names - ours.names and ours.sense == "level"
     )
-    return ours.reference != theirs.reference or named_apart
+    return ours.is_baseline != theirs.is_baseline or named_apart
 
 
 def _overlap(ours: Quantity, theirs: Quantity, vocabulary: Vocabulary) -> float:

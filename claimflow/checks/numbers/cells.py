@@ -15,7 +15,7 @@ def is_named(figure: Figure, claim: Figure, matcher: Matcher) -> bool:
     if not figure.table:
         return True
     said = fold(" ; ".join((claim.sentence, *claim.row, *claim.column, *claim.context)))
-    keys = keys_of(said) | claim.quantity.about.keys()
+    keys = keys_of(said) | claim.quantity.term_weights.keys()
 
     def is_said(headers: Sequence[str]) -> bool:
         text = fold(" ; ".join(headers))

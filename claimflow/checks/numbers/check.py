@@ -1,7 +1,7 @@
 """Each number of a brief against the sources that it may rest on, as far as they have been read."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
@@ -14,10 +14,8 @@ from claimflow.matching.matcher import Matcher, Model
 from claimflow.matching.source import Source, read_source
 from claimflow.model import ClaimKind, Status, Verdict
 from claimflow.quantities import Vocabulary
-from claimflow.records import CheckResult, Document, Need, Paper, Ref, SourceContent
+from claimflow.records import CheckResult, Contents, Document, Need, Paper, Ref, SourceContent
 from claimflow.rules import Rule
-
-Contents = Mapping[Ref, SourceContent]
 
 _MOST_VARIANTS = 30
 # A figure that cites nothing is given to a paper of the brief only on a match at least this likely.

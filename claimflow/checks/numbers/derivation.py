@@ -49,7 +49,7 @@ def _are_comparable(one: Figure, other: Figure) -> bool:
         return False
     if one.table or other.table:
         return one.table == other.table and (one.row == other.row or one.column == other.column)
-    if ours.origin is theirs or theirs.origin is ours:
+    if ours.baseline_value is theirs or theirs.baseline_value is ours:
         return True
     if ours.dimension == "ratio":  # two speed-ups of prose are seldom of one thing
         return False

@@ -16,7 +16,7 @@ from claimflow.checks.numbers.mismatches import (
     other_unit,
 )
 from claimflow.matching.doubt import Match, total
-from claimflow.matching.matcher import Matcher, Weighing
+from claimflow.matching.matcher import Matcher, MatchResult
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import (
@@ -64,7 +64,7 @@ def _floor(claim: Quantity, matcher: Matcher, *, is_exact: bool) -> float:
     return floors[max(0, min(digits, len(floors)) - 1)]
 
 
-def _confirmed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | None:
+def _confirmed(claim: Figure, weighing: MatchResult, matcher: Matcher) -> Finding | None:
     """Sources repeat themselves in other words, so one likely place that agrees is enough."""
     agreeing, probability = weighing.agreeing, total(weighing.agreeing)
     floor = _floor(claim.quantity, matcher, is_exact=bool(weighing.signs.exact))
@@ -87,7 +87,7 @@ def _confirmed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding |
     return replace(found, probability=probability)
 
 
-def _is_unopposed(claim: Quantity, weighing: Weighing, matcher: Matcher) -> bool:
+def _is_unopposed(claim: Quantity, weighing: MatchResult, matcher: Matcher) -> bool:
     """An abstract gives this distinctive value for this metric, and no word points elsewhere."""
     if matcher.source.is_long or claim.digits < 3 or not (weighing.signs.exact and weighing.rival):
         return False
@@ -152,7 +152,7 @@ def _of_mismatch(mismatch: Finding, *figures: Figure, probability: float = 0) ->
     return replace(mismatch, quotes=quotes(*figures), probability=probability)
 
 
-def _derived(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | None:
+def _derived(claim: Figure, weighing: MatchResult, matcher: Matcher) -> Finding | None:
     thresholds, floor = matcher.thresholds, _floor(claim.quantity, matcher, is_exact=False)
     # A value that the source gives for something else is seldom also worked out.
     if weighing.signs.exact_places and weighing.doubt > thresholds.review:
@@ -165,7 +165,7 @@ def _derived(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | N
         # Of all pairs, one may give a value by chance. The source's own "from A to B" does not,
         # and one sentence seldom gives three digits.
         is_pair = any(
-            one.quantity.origin is other.quantity for one, other in permutations(operands)
+            one.quantity.baseline_value is other.quantity for one, other in permutations(operands)
         )
         is_telling = claim.quantity.digits > 2 and operands[0].sentence is operands[1].sentence
         if is_telling or probability >= (min(thresholds.floors) if is_pair else floor):
@@ -182,15 +182,15 @@ def _derived(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | N
 def _moves_otherwise(claim: Quantity, pair: Sequence[Figure], matcher: Matcher) -> Finding | None:
     """A source's "from A to B" has a direction, which the claim must share."""
     ends = [figure.quantity for figure in pair]
-    end = next((end for end in ends if any(end.origin is start for start in ends)), None)
-    if end is None or end.origin is None or claim.baseline:
+    end = next((end for end in ends if any(end.baseline_value is start for start in ends)), None)
+    if end is None or end.baseline_value is None or claim.baseline:
         return None
     change = replace(
         end,
-        plain=f"{end.origin.plain} → {end.plain}",
+        plain=f"{end.baseline_value.plain} → {end.plain}",
         sense="change",
-        direction="up" if end.value > end.origin.value else "down",
-        directions=frozenset({"up" if end.value > end.origin.value else "down"}),
+        direction="up" if end.value > end.baseline_value.value else "down",
+        directions=frozenset({"up" if end.value > end.baseline_value.value else "down"}),
     )
     return other_direction(claim, change, frozenset(), matcher.vocabulary)
 
@@ -206,17 +206,19 @@ def _in_another_unit(claim: Figure, matches: Sequence[Match]) -> Finding | None:
     if mismatch and same[0].figure.table:  # its unit comes from a header, which may be misread
         is_scale = claim.quantity.dimension == same[0].figure.quantity.dimension
         mismatch = replace(mismatch, status=Status.NEEDS_REVIEW) if is_scale else None
-    digits = claim.quantity.digits - (claim.quantity.dimension == "number")
+    # Rates that differ only in their period are as telling as one more digit.
+    dimension = claim.quantity.dimension
+    digits = claim.quantity.digits - (dimension == "number") + dimension.endswith("_rate")
     if mismatch and _is_meant(total(same), digits):
         found = replace(mismatch, right=same[0].figure.quantity)
         return _of_mismatch(found, same[0].figure, probability=total(same))
     return None
 
 
-def _in_a_name(claim: Quantity, weighing: Weighing, matcher: Matcher) -> Finding | None:
+def _in_a_name(claim: Quantity, weighing: MatchResult, matcher: Matcher) -> Finding | None:
     """A size or a width that the source gives only inside a name, as in `Aster-70B` or `INT4`."""
     is_size = claim.dimension == "number" and claim.value >= _SMALLEST_MODEL
-    is_size &= claim.borrowed or claim.metric in (None, "parameters", "model_size")
+    is_size &= claim.inherits_metric or claim.metric in (None, "parameters", "model_size")
     signs = weighing.signs
     is_swap = signs.beside > _TO_NAME_THE_RIGHT_ONE / 2 or signs.rival > _TO_NAME_THE_RIGHT_ONE
     if claim.is_range or is_swap or not (is_size or claim.dimension == "bits"):
@@ -231,7 +233,7 @@ def _in_a_name(claim: Quantity, weighing: Weighing, matcher: Matcher) -> Finding
     return None
 
 
-def _disputed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | None:
+def _disputed(claim: Figure, weighing: MatchResult, matcher: Matcher) -> Finding | None:
     """The claim seems to be about a figure that has another value."""
     rival, doubt, thresholds = weighing.rival, weighing.doubt, matcher.thresholds
     if rival is None or doubt <= thresholds.review:
@@ -254,7 +256,7 @@ def _disputed(claim: Figure, weighing: Weighing, matcher: Matcher) -> Finding | 
     is_sure = is_sure and ours.is_range == theirs.is_range
     is_sure = is_sure and bool(misplaced or not _is_unread(ours, rival.figure))
     # Both ends of `from A to B` stand under the same words.
-    is_sure = is_sure and not (rival.is_quoted and (ours.reference or ours.origin))
+    is_sure = is_sure and not (rival.is_quoted and (ours.is_baseline or ours.baseline_value))
     if misplaced and not rival.figure.table:
         is_sure = is_sure and _has_words_of(ours, rival.figure, misplaced, matcher.vocabulary)
     if misplaced:
@@ -303,7 +305,9 @@ def _has_words_of(claim: Quantity, rival: Figure, other: Figure, vocabulary: Voc
     telling = claim.own & theirs.own - misplaced.own - vocabulary.vague
     telling -= claim.lacking ^ theirs.lacking
     is_clear = (
-        telling and heading.isdisjoint(claim.about) and not are_complements(theirs, misplaced)
+        telling
+        and heading.isdisjoint(claim.term_weights)
+        and not are_complements(theirs, misplaced)
     )
     return bool(is_clear) and theirs.dimension == misplaced.dimension and not is_count
 

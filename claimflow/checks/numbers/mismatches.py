@@ -91,7 +91,7 @@ def other_direction(
         return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
     is_same_metric = bool(claim.metric) and claim.metric == source.metric
     is_explicit = all("change" in q.explicit or q.plain[0] in "+-" for q in (claim, source))
-    if is_same_metric and is_explicit and not (claim.borrowed or source.borrowed):
+    if is_same_metric and is_explicit and not (claim.inherits_metric or source.inherits_metric):
         return Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, f"{reason}.")
     # A fall may be for the better and a rise for the worse, so only like is set against like.
     is_plain = len({claim.direction, source.direction} & _LITERAL) != 1
@@ -170,7 +170,7 @@ def _are_opposed(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> b
     is_loose = {claim.direction, source.direction} == {"up", "better"} and not claim.is_signed
     if claim.direction == source.direction or is_loose:
         return False
-    unsure = any(q.borrowed or not q.metrics for q in (claim, source))
+    unsure = any(q.inherits_metric or not q.metrics for q in (claim, source))
     are_literal = {claim.direction, source.direction} <= _LITERAL
     if are_literal and (unsure or claim.metric == source.metric):
         return not claim.directions & source.directions & _LITERAL
@@ -182,7 +182,7 @@ def _are_opposed(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> b
 def _merits(quantity: Quantity, other: Quantity, vocabulary: Vocabulary) -> dict[str, int]:
     """For each direction named: 1 if it is for the better, -1 if for the worse, else 0."""
     metric = quantity.metric or other.metric
-    if quantity.borrowed and other.borrowed and metric in vocabulary.things:
+    if quantity.inherits_metric and other.inherits_metric and metric in vocabulary.things:
         metric = None
     is_score = not metric and (quantity.dimension == "points" or quantity.plain.startswith("+"))
     polarity = 1 if is_score else vocabulary.polarity(metric)
@@ -218,7 +218,10 @@ def _saving_for_efficiency(
     )
     is_efficiency = (source.metric or "").endswith("efficiency")
     is_saving = claim.direction == "down" and vocabulary.polarity(claim.metric) < 0
-    if not (agreement.is_exact and is_gain and is_efficiency and is_saving) or source.borrowed:
+    if (
+        not (agreement.is_exact and is_gain and is_efficiency and is_saving)
+        or source.inherits_metric
+    ):
         return None
     saving = 100 * (1 - 100 / (100 + source.value))
     reason = f"The source's {source.plain} is a gain in efficiency, which saves {saving:.3g}%."
@@ -255,7 +258,7 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
 
 def _other_baseline(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Finding | None:
     """Both name what the figure is measured against, and they name different things."""
-    theirs = source.baseline - claim.about.keys()
+    theirs = source.baseline - claim.term_weights.keys()
     for term in sorted(claim.baseline - source.near):
         if opposed := vocabulary.contrasts.get(term, frozenset()) & theirs:
             reason = f"The source's {source.plain} is against a {min(opposed)} baseline"

@@ -22,7 +22,7 @@ UNSTATED = "not stated"
 
 _QUALITY_CONDITIONS: tuple[Condition, ...] = ("model", "engine_version")
 
-Pair = tuple[Reported, Reported]
+ReportedPair = tuple[Reported, Reported]
 
 
 def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
@@ -66,11 +66,11 @@ def _commensurate(one: Reported, other: Reported) -> bool:
     ) and one.value * other.value > 0
 
 
-def _ordered(pair: Pair) -> Pair:
+def _ordered(pair: ReportedPair) -> ReportedPair:
     return pair if pair[0].value >= pair[1].value else (pair[1], pair[0])
 
 
-def _spread(pair: Pair) -> float:
+def _spread(pair: ReportedPair) -> float:
     larger, smaller = _ordered(pair)
     return larger.value / smaller.value
 
@@ -81,7 +81,7 @@ def _agrees(one: Reported, other: Reported) -> bool:
     return abs(one.value - other.value) <= max(noise, one.rounding, other.rounding)
 
 
-def _compare(flag: ParsedFlag, figures: list[Reported], pairs: list[Pair]) -> Comparison:
+def _compare(flag: ParsedFlag, figures: list[Reported], pairs: list[ReportedPair]) -> Comparison:
     metric = pairs[0][0].metric
     is_quality = metric in flag.vocabulary.metric_table and flag.vocabulary.related(
         metric, "quality"
@@ -113,13 +113,13 @@ def _value(figure: Reported, condition: Condition) -> str:
     return figure.conditions.get(condition, "")
 
 
-def _outcome(comparison: Comparison, pairs: Sequence[Pair]) -> str:
+def _outcome(comparison: Comparison, pairs: Sequence[ReportedPair]) -> str:
     if all(_agrees(*pair) for pair in pairs) and not comparison.differing:
         return "agree"
     return "not comparable" if comparison.missing or comparison.differing else "conflict"
 
 
-def _headline(outcome: str, comparison: Comparison, widest: Pair) -> str:
+def _headline(outcome: str, comparison: Comparison, widest: ReportedPair) -> str:
     one, other = widest
     metric = comparison.metric.replace("_", " ")
     what = " ".join(
@@ -133,7 +133,7 @@ def _headline(outcome: str, comparison: Comparison, widest: Pair) -> str:
     return f"{'The sources agree' if outcome == 'agree' else 'Not comparable'}: {values}."
 
 
-def _ratios(figures: Sequence[Reported]) -> Iterator[Pair]:
+def _ratios(figures: Sequence[Reported]) -> Iterator[ReportedPair]:
     """The first two subjects within each source, the larger at the first source on top."""
     order: tuple[str, str] | None = None
     for one, other in combinations(figures, 2):
@@ -152,7 +152,7 @@ def _ratio(top: Reported, bottom: Reported) -> str:
     return f"{round(top.value / bottom.value, 9):.2f}"
 
 
-def _within_sources(ratios: Sequence[Pair]) -> str:
+def _within_sources(ratios: Sequence[ReportedPair]) -> str:
     if len(ratios) < 2:
         return ""
     each = listed(f"{_ratio(top, bottom)} at {top.source}" for top, bottom in ratios)

@@ -6,7 +6,7 @@ from claimflow.flags.records import Assessment
 from claimflow.flags.releases import Timeline
 from claimflow.flags.subjects import subject_of
 from claimflow.flags.version_claims import judge_novelty, timeline_of
-from claimflow.flags.versions import Named
+from claimflow.flags.versions import ProductVersion
 from claimflow.model import Status, Verdict
 from claimflow.rules import Rule
 from claimflow.wording import plural
@@ -51,7 +51,7 @@ def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
     return _first_appearance(feature, timeline, flag)
 
 
-def _against_the_claim(named: Named, verdict: Verdict) -> Assessment:
+def _against_the_claim(named: ProductVersion, verdict: Verdict) -> Assessment:
     outcome = _OUTCOMES.get(verdict.status, "not in the notes")
     release = f"{named.product.name} {named.written}"
     lead, correction = "", ""

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
 from claimflow.flags.records import Assessment
-from claimflow.flags.releases import Note, TaggedRelease, notes_of
+from claimflow.flags.releases import ReleaseNote, TaggedRelease, notes_of
 from claimflow.flags.version_claims import judge_existence, timeline_of
-from claimflow.flags.versions import Named, leaning
+from claimflow.flags.versions import ProductVersion, leaning
 from claimflow.flags.words import telling_terms, word_lists
 from claimflow.model import Status, Verdict
 from claimflow.text.sentences import phrases, statements
@@ -68,7 +68,7 @@ def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
     )
 
 
-def _roles(flag: ParsedFlag) -> tuple[Named | None, Named | None]:
+def _roles(flag: ParsedFlag) -> tuple[ProductVersion | None, ProductVersion | None]:
     """The version to use, and the one with the fault."""
     text = flag.prose
     versions = flag.versions
@@ -87,7 +87,10 @@ def _roles(flag: ParsedFlag) -> tuple[Named | None, Named | None]:
 
 
 def _from_the_brief(
-    subject: Named, advised: Named | None, avoided: Named | None, blocked: Verdict
+    subject: ProductVersion,
+    advised: ProductVersion | None,
+    avoided: ProductVersion | None,
+    blocked: Verdict,
 ) -> Assessment:
     name = f"{subject.product.name} {subject.written}"
     said = f"The brief advises {name}" if advised else f"The brief warns against {name}"
@@ -109,7 +112,7 @@ def _from_the_brief(
     )
 
 
-def _fault_terms(flag: ParsedFlag, avoided: Named | None) -> frozenset[str]:
+def _fault_terms(flag: ParsedFlag, avoided: ProductVersion | None) -> frozenset[str]:
     """The terms of the clauses that describe the fault, else of the sentence on the bad version."""
     clauses = [text for _, text in phrases(flag.problem) if CUES.says("version.fault", text)]
     if not clauses and avoided:
@@ -122,9 +125,9 @@ def _fault_terms(flag: ParsedFlag, avoided: Named | None) -> frozenset[str]:
 
 def _mentions(
     fault: frozenset[str], entries: Sequence[TaggedRelease], flag: ParsedFlag
-) -> list[Note]:
+) -> list[ReleaseNote]:
     """Each release's best line, for the first few releases that have one."""
-    best: dict[TaggedRelease, tuple[int, Note]] = {}
+    best: dict[TaggedRelease, tuple[int, ReleaseNote]] = {}
     for note in _candidates(fault, entries):
         if len(best) == MOST_NOTES and note.published not in best:
             break
@@ -138,7 +141,7 @@ def _mentions(
     return [note for shared, note in best.values() if 2 * shared > most]
 
 
-def _candidates(fault: frozenset[str], entries: Sequence[TaggedRelease]) -> Iterator[Note]:
+def _candidates(fault: frozenset[str], entries: Sequence[TaggedRelease]) -> Iterator[ReleaseNote]:
     """Reading a line's terms is slow, and a project's notes run to many thousands of lines."""
     openings = {term[:3] for term in fault}
     for note in notes_of(entries):
@@ -162,7 +165,7 @@ def _superseded(later: Sequence[TaggedRelease]) -> str:
     return f"It is superseded by {later[0].dated}; the latest is {later[-1].dated}."
 
 
-def _about_the_fault(notes: Sequence[Note]) -> str:
+def _about_the_fault(notes: Sequence[ReleaseNote]) -> str:
     if not notes:
         return "No later release notes were found to mention the fault."
     tags = listed(note.published.release.tag for note in notes)
@@ -170,10 +173,10 @@ def _about_the_fault(notes: Sequence[Note]) -> str:
 
 
 def _next_step(
-    subject: Named,
+    subject: ProductVersion,
     entry: TaggedRelease | None,
     later: Sequence[TaggedRelease],
-    notes: Sequence[Note],
+    notes: Sequence[ReleaseNote],
 ) -> str:
     if notes and later and later[-1].version >= notes[0].published.version:
         fixed = next(e for e in later if e.version >= notes[0].published.version)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from claimflow.measure.engines.base import Engine, Site
+from claimflow.measure.engines.base import Engine, JobResources
 from claimflow.measure.engines.endpoint import Endpoint
 from claimflow.measure.engines.llamacpp import LlamaCpp
 from claimflow.measure.engines.sglang import Sglang
@@ -10,7 +10,7 @@ from claimflow.measure.engines.vllm import Vllm
 from claimflow.measure.factors import EngineName
 from claimflow.measure.job import Arm, Job
 
-ENGINES: dict[EngineName, Callable[[Arm, Job, Site], Engine]] = {
+ENGINES: dict[EngineName, Callable[[Arm, Job, JobResources], Engine]] = {
     "vllm": Vllm,
     "sglang": Sglang,
     "llama.cpp": LlamaCpp,
@@ -18,6 +18,6 @@ ENGINES: dict[EngineName, Callable[[Arm, Job, Site], Engine]] = {
 }
 
 
-def engine_for(arm: Arm, job: Job, site: Site) -> Engine:
+def engine_for(arm: Arm, job: Job, site: JobResources) -> Engine:
     """Nothing is started yet. Raises MeasureError if this machine lacks the engine."""
     return ENGINES[arm.engine](arm, job, site)

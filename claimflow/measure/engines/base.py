@@ -31,7 +31,7 @@ SECRET_ENDINGS = ("_key", "_token", "password", "secret")
 
 
 @dataclass(frozen=True)
-class Site:
+class JobResources:
     """What this machine gives a job: a scratch folder, GPUs, executables, and model files."""
 
     folder: Path
@@ -40,7 +40,7 @@ class Site:
     model_files: Mapping[str, str] = field(default_factory=dict)
 
 
-class Resolved(Record):
+class EngineReport(Record):
     """What a running engine says of itself."""
 
     conditions: Conditions = Conditions()
@@ -53,7 +53,7 @@ class Engine(ABC):
     reports_cache: ClassVar[bool] = True
     """Whether a reply that gives no count of cached tokens had none."""
 
-    def __init__(self, arm: Arm, job: Job, site: Site) -> None:
+    def __init__(self, arm: Arm, job: Job, site: JobResources) -> None:
         self.arm, self.job, self.site = arm, job, site
         self.model = site.model_files.get(job.model_of(arm), job.model_of(arm))
         self.url = ""
@@ -67,7 +67,7 @@ class Engine(ABC):
     def started(self) -> contextlib.AbstractContextManager[None]: ...
 
     @abstractmethod
-    def resolved(self) -> Resolved: ...
+    def resolved(self) -> EngineReport: ...
 
     @abstractmethod
     def flush(self) -> bool:
@@ -112,7 +112,7 @@ class Launcher(Engine):
     program: ClassVar[str]
     variables: ClassVar[Mapping[str, str]] = {}
 
-    def __init__(self, arm: Arm, job: Job, site: Site) -> None:
+    def __init__(self, arm: Arm, job: Job, site: JobResources) -> None:
         super().__init__(arm, job, site)
         self.executable = self._find_executable()
         self.cards = site.gpus[: arm.gpus]

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from claimflow.measure.engines.base import Engine, Resolved, Site
+from claimflow.measure.engines.base import Engine, EngineReport, JobResources
 from claimflow.measure.job import Arm, Job
 from claimflow.measure.results import Conditions, JobFault, MeasureError
 
@@ -15,7 +15,7 @@ KEY_VARIABLE = "ENDPOINT_API_KEY"
 class Endpoint(Engine):
     reports_cache = False
 
-    def __init__(self, arm: Arm, job: Job, site: Site) -> None:
+    def __init__(self, arm: Arm, job: Job, site: JobResources) -> None:
         super().__init__(arm, job, site)
         self.url = str(arm.url).removesuffix("/v1")
         self.served_name = job.model_of(arm)
@@ -32,13 +32,13 @@ class Endpoint(Engine):
             raise MeasureError(JobFault.NOT_READY, reason)
         yield
 
-    def resolved(self) -> Resolved:
+    def resolved(self) -> EngineReport:
         version = (
             self.json("/version").get("version")
             or self.json("/server_info").get("version")
             or self.json("/props").get("build_info")
         )
-        return Resolved(
+        return EngineReport(
             conditions=Conditions(engine_version=version and str(version)),
             settings={"url": self.url, "models": self.json("/v1/models").get("data")},
         )

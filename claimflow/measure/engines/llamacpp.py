@@ -1,6 +1,6 @@
 """llama.cpp's server, on the CPU or on GPUs."""
 
-from claimflow.measure.engines.base import SERVED_NAME, Launcher, Resolved, options
+from claimflow.measure.engines.base import SERVED_NAME, EngineReport, Launcher, options
 from claimflow.measure.factors import Level
 from claimflow.measure.results import Conditions
 
@@ -40,7 +40,7 @@ class LlamaCpp(Launcher):
             }
         )
 
-    def resolved(self) -> Resolved:
+    def resolved(self) -> EngineReport:
         properties = self.json("/props")
         conditions = Conditions(
             engine_version=properties.get("build_info"),
@@ -48,7 +48,7 @@ class LlamaCpp(Launcher):
             slots=properties.get("total_slots"),
         )
         properties.pop("chat_template", None)
-        return Resolved(conditions=conditions, settings=self.launch_settings | properties)
+        return EngineReport(conditions=conditions, settings=self.launch_settings | properties)
 
     def tokenize(self, prompt: str) -> list[int]:
         if self.job.workload.api == "chat":

@@ -1,6 +1,6 @@
 """SGLang."""
 
-from claimflow.measure.engines.base import SERVED_NAME, Launcher, Resolved, options
+from claimflow.measure.engines.base import SERVED_NAME, EngineReport, Launcher, options
 from claimflow.measure.results import Conditions
 from claimflow.measure.validity import check_version
 from claimflow.processes import LOOPBACK
@@ -27,7 +27,7 @@ class Sglang(Launcher):
         check_version(self.arm, self.json("/server_info").get("version"))
         return False
 
-    def resolved(self) -> Resolved:
+    def resolved(self) -> EngineReport:
         info = self.json("/server_info")
         # On hybrid models the state cache caps the running requests below what was asked for.
         states = info.get("internal_states") or []
@@ -44,7 +44,7 @@ class Sglang(Launcher):
             "effective_max_running_requests": sum(caps) or None,
             "block_tokens": info.get("page_size"),
         }
-        return Resolved(conditions=conditions, settings=self.launch_settings | info | seen)
+        return EngineReport(conditions=conditions, settings=self.launch_settings | info | seen)
 
     def flush(self) -> bool:
         return self.ask("POST", "/flush_cache?timeout=30") is not None

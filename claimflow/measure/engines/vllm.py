@@ -1,7 +1,7 @@
 """vLLM."""
 
 from claimflow.measure.checkpoints import is_hybrid
-from claimflow.measure.engines.base import SERVED_NAME, Launcher, Resolved, options
+from claimflow.measure.engines.base import SERVED_NAME, EngineReport, Launcher, options
 from claimflow.measure.factors import Level
 from claimflow.measure.results import Conditions
 from claimflow.processes import LOOPBACK
@@ -27,7 +27,7 @@ class Vllm(Launcher):
         }
         return ["serve", self.model, *options(settings)]
 
-    def resolved(self) -> Resolved:
+    def resolved(self) -> EngineReport:
         config = self.json("/server_info?config_format=json").get("vllm_config")
         config = config if isinstance(config, dict) else {}
         conditions = Conditions(
@@ -36,7 +36,7 @@ class Vllm(Launcher):
             slots=config.get("scheduler_config", {}).get("max_num_seqs"),
         )
         block = {"block_tokens": config.get("cache_config", {}).get("block_size")}
-        return Resolved(conditions=conditions, settings=self.launch_settings | config | block)
+        return EngineReport(conditions=conditions, settings=self.launch_settings | config | block)
 
     def flush(self) -> bool:
         # The status is 200 also when the reset fails.

@@ -13,8 +13,8 @@ from claimflow.measure.planning.contrasts import contrast_of, is_bare_change
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.figures import Measurable, figure_of
 from claimflow.measure.planning.owners import Choice, Sides
-from claimflow.measure.planning.reading import ANY_LIMIT, LIMITS, Reading, device, version_of
-from claimflow.measure.planning.scope import Scope, Values, merged
+from claimflow.measure.planning.scope import SetupScope, Values, merged
+from claimflow.measure.planning.sentence import ANY_LIMIT, LIMITS, SetupSentence, device, version_of
 from claimflow.measure.results import LATENCIES, Conditions
 from claimflow.quantities import Quantity
 
@@ -25,7 +25,7 @@ SPEED_DEPENDS_ON = (
 
 
 @dataclass
-class Context:
+class EarlierClaims:
     """What the claims that were read before lend to a figure that does not say it."""
 
     metric: str | None = None
@@ -39,7 +39,7 @@ class Context:
 
 
 def expectation_of(
-    number: BriefFigure, claim_id: str, scope: Scope, earlier: Context
+    number: BriefFigure, claim_id: str, scope: SetupScope, earlier: EarlierClaims
 ) -> Expectation | None:
     """Its engine may be `other`, or unknown. Updates `earlier`."""
     sentence, around = scope.around(number)
@@ -57,7 +57,7 @@ def expectation_of(
     choices = earlier.lends(figure.metric) | _choices(quantity, sentence, nearby, scope)
     place = device(sentence.plain) or device(" ".join(r.plain for r in nearby)) or scope.device
     sides = [{name: pair[side] for name, pair in contrast.items()} for side in (0, 1)]
-    sides = sides if figure.is_ratio else [sides[quantity.reference]]
+    sides = sides if figure.is_ratio else [sides[quantity.is_baseline]]
     read = [_conditions(figure, choices | side, place, scope.lexicon.factors) for side in sides]
     setups = [conditions for conditions, _ in read]
     statistic = (
@@ -91,7 +91,9 @@ def expectation_of(
     )
 
 
-def _metrics_said(quantity: Quantity, sentence: Reading, nearby: Sequence[Reading]) -> list[str]:
+def _metrics_said(
+    quantity: Quantity, sentence: SetupSentence, nearby: Sequence[SetupSentence]
+) -> list[str]:
     """Those before it come first, the nearest leading."""
     said = [each for each in sentence.settings if each.name == "metric"]
     said.sort(key=lambda each: (each.start > quantity.end + 8, abs(each.start - quantity.start)))
@@ -99,7 +101,7 @@ def _metrics_said(quantity: Quantity, sentence: Reading, nearby: Sequence[Readin
 
 
 def _choices(
-    quantity: Quantity, sentence: Reading, nearby: Sequence[Reading], scope: Scope
+    quantity: Quantity, sentence: SetupSentence, nearby: Sequence[SetupSentence], scope: SetupScope
 ) -> dict[str, Choice]:
     """Each setting from the nearest place that gives it. What other figures have is a guess."""
 
@@ -168,7 +170,7 @@ def _needs(figure: Measurable, stated: Conditions) -> list[str]:
 
 
 def _obstacles(
-    figure: Measurable, quantity: Quantity, sentence: Reading, setups: Sequence[Conditions]
+    figure: Measurable, quantity: Quantity, sentence: SetupSentence, setups: Sequence[Conditions]
 ) -> list[str]:
     is_speed = figure.metric not in ("streams", "cached_fraction")
     is_denied = CUES.says("hedge.negated", sentence.plain[: quantity.start])

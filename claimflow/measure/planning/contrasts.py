@@ -6,13 +6,13 @@ from claimflow.measure.factors import Factor
 from claimflow.measure.planning import owners
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.owners import Choice, Sides
-from claimflow.measure.planning.reading import LIMITS, Reading
-from claimflow.measure.planning.scope import Scope, Values
+from claimflow.measure.planning.scope import SetupScope, Values
+from claimflow.measure.planning.sentence import LIMITS, SetupSentence
 from claimflow.quantities import Quantity
 from claimflow.text.sentences import clause_span
 
 
-def is_bare_change(quantity: Quantity, sentence: Reading) -> bool:
+def is_bare_change(quantity: Quantity, sentence: SetupSentence) -> bool:
     """`From A to B`, in a sentence that does not name the two set-ups."""
     return owners.in_a_change(quantity, sentence) and not _compared(sentence.values)
 
@@ -23,7 +23,7 @@ def _compared(values: Values) -> list[str]:
 
 
 def contrast_of(
-    quantity: Quantity, sentence: Reading, scope: Scope, earlier: dict[str, Sides]
+    quantity: Quantity, sentence: SetupSentence, scope: SetupScope, earlier: dict[str, Sides]
 ) -> dict[str, Sides]:
     """What a ratio or a change compares: two levels that are named, or one and its counterpart."""
     if compared := _compared(sentence.values):
@@ -43,7 +43,7 @@ def contrast_of(
     return {} if sentence.unknown else _of_scope(scope)
 
 
-def _of_scope(scope: Scope) -> dict[str, Sides]:
+def _of_scope(scope: SetupScope) -> dict[str, Sides]:
     """A guess, for a gain whose own sentence names no cause."""
     factors = scope.lexicon.factors
     for name in (name for name in _compared(scope.mentioned) if name in factors):
@@ -55,7 +55,7 @@ def _of_scope(scope: Scope) -> dict[str, Sides]:
     return {}
 
 
-def _causes(quantity: Quantity, sentence: Reading) -> list[str]:
+def _causes(quantity: Quantity, sentence: SetupSentence) -> list[str]:
     """The factors that may have made a change, the likeliest first.
 
     One that is as it comes, or that stands in a list of conditions after the figure, has not.

@@ -12,8 +12,8 @@ from claimflow.measure.planning.design import (
     setups_of,
     without_guesses,
 )
-from claimflow.measure.planning.doubts import Point
-from claimflow.measure.planning.scope import Scope, Values, merged
+from claimflow.measure.planning.doubts import DisputedPoint
+from claimflow.measure.planning.scope import SetupScope, Values, merged
 from claimflow.measure.results import Conditions
 from claimflow.model import Risk
 
@@ -37,7 +37,9 @@ def parts_of(claims: Sequence[Expectation]) -> list[list[Expectation]]:
     return [sorted(part, key=lambda claim: order[claim.claim_id]) for _, part in jobs]
 
 
-def of_doubt(part: Sequence[Expectation], scope: Scope, point: Point, risk: Risk) -> Dispute:
+def of_doubt(
+    part: Sequence[Expectation], scope: SetupScope, point: DisputedPoint, risk: Risk
+) -> Dispute:
     """All arms share what the text gives one value, or else the set-up of a decidable claim."""
     factors = scope.lexicon.factors
     setups = setups_of([claim for claim in part if claim.decidable])
@@ -61,7 +63,7 @@ def of_doubt(part: Sequence[Expectation], scope: Scope, point: Point, risk: Risk
     return Dispute(part, metrics, setups, varied, scope.mentioned, risk, given.get("model"))
 
 
-def of_item(part: Sequence[Expectation], scope: Scope) -> Dispute:
+def of_item(part: Sequence[Expectation], scope: SetupScope) -> Dispute:
     """An arm for each set-up of its claims, and for what it names as a cause. Raises NoJobError."""
     for claim in part:
         reasons.require_one_job_for(claim)
@@ -91,7 +93,7 @@ def of_item(part: Sequence[Expectation], scope: Scope) -> Dispute:
     return Dispute(part, metrics, setups, varied, scope.mentioned, risk)
 
 
-def _arm_setups(claims: Sequence[Expectation], scope: Scope) -> list[Conditions]:
+def _arm_setups(claims: Sequence[Expectation], scope: SetupScope) -> list[Conditions]:
     """That two reports used different numbers of cards is no dispute about parallelism."""
     setups = setups_of(claims)
     counts = {(c.line, s.gpus) for c in claims for s in without_guesses([c]) if s.gpus}

@@ -15,9 +15,9 @@ from claimflow.measure.planning import reasons
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import NoJobError
 from claimflow.measure.planning.levels import LOADS
-from claimflow.measure.planning.mentions import OUT_OF_REACH, Mention, mentions_in
-from claimflow.measure.planning.reading import version_of
-from claimflow.measure.planning.scope import Scope, Values
+from claimflow.measure.planning.mentions import OUT_OF_REACH, SettingMention, mentions_in
+from claimflow.measure.planning.scope import SetupScope, Values
+from claimflow.measure.planning.sentence import version_of
 from claimflow.model import FlagKind
 
 # Two levels are what a dispute is made of. What a set-up always lists counts for less.
@@ -27,7 +27,7 @@ IN_EVERY_SETUP = -2
 MOST_LEVELS = 6
 
 
-class Point(NamedTuple):
+class DisputedPoint(NamedTuple):
     """`varied` gives the levels of each factor, or of the load."""
 
     engines: list[EngineName]
@@ -35,8 +35,8 @@ class Point(NamedTuple):
 
 
 def point_of(
-    doubt: Scope, context: Scope, flag: FlagOccurrence, claims: Sequence[Expectation]
-) -> Point:
+    doubt: SetupScope, context: SetupScope, flag: FlagOccurrence, claims: Sequence[Expectation]
+) -> DisputedPoint:
     """`context` holds the doubt and its passage, as do the `claims`. Raises NoJobError."""
     factors, mentions = doubt.lexicon.factors, mentions_in(context)
     named = {name: [m for m in mentions if m.name == name] for name in _candidates(doubt)}
@@ -62,17 +62,19 @@ def point_of(
     if best in factors and (needed := factors[best].needs):
         varied[needed] = [lv for lv in factors[needed].compared(levels[needed]) if lv][-1:]
     engines = levels[best] if best == "engine" else [_engine(doubt, context, best, varied)]
-    return Point(engines, varied)
+    return DisputedPoint(engines, varied)
 
 
-def _candidates(scope: Scope) -> list[str]:
+def _candidates(scope: SetupScope) -> list[str]:
     """In the order that breaks a tie: every set-up has a count of cards, an engine and a load."""
     factors = [name for name in scope.lexicon.factors if name not in ("gpus", "engine_version")]
     versions = map(version_of, CUES.table("engine"))
     return [*factors, *versions, *OUT_OF_REACH, "engine", "gpus", *LOADS, "gpu", "model"]
 
 
-def _levels(name: str, mentions: Sequence[Mention], doubt: Scope, context: Scope) -> list[Any]:
+def _levels(
+    name: str, mentions: Sequence[SettingMention], doubt: SetupScope, context: SetupScope
+) -> list[Any]:
     """Those beside a speed or in the doubt, if they are two, with the present one. Or else all."""
     near = _beside_speeds(mentions, doubt, context)
     if _distinct(name, near, doubt)[1:]:
@@ -80,17 +82,19 @@ def _levels(name: str, mentions: Sequence[Mention], doubt: Scope, context: Scope
     return _distinct(name, mentions, doubt)
 
 
-def _is_present(mention: Mention, context: Scope) -> bool:
+def _is_present(mention: SettingMention, context: SetupScope) -> bool:
     readings = context.by_line[mention.line]
     return mention.is_live and any(CUES.says("doubt.present", each.plain) for each in readings)
 
 
-def _beside_speeds(mentions: Sequence[Mention], doubt: Scope, context: Scope) -> list[Mention]:
+def _beside_speeds(
+    mentions: Sequence[SettingMention], doubt: SetupScope, context: SetupScope
+) -> list[SettingMention]:
     lines = {*doubt.lines, *context.lines_on_speed}
     return [each for each in mentions if each.line in lines and each.role != "held"]
 
 
-def _distinct(name: str, mentions: Sequence[Mention], scope: Scope) -> list[Any]:
+def _distinct(name: str, mentions: Sequence[SettingMention], scope: SetupScope) -> list[Any]:
     found = list(dict.fromkeys(each.level for each in mentions if each.level is not None))
     factor = scope.lexicon.factors.get(name)
     definite = factor.definite(found) if factor else found
@@ -99,7 +103,7 @@ def _distinct(name: str, mentions: Sequence[Mention], scope: Scope) -> list[Any]
     return definite[:MOST_LEVELS]
 
 
-def _are_opposed(name: str, scope: Scope) -> bool:
+def _are_opposed(name: str, scope: SetupScope) -> bool:
     """A vague level is an arm of its own in `a draft model beats EAGLE`."""
     return any(
         one.values != other.values and CUES.says("doubt.versus", r.plain[one.end : other.start])
@@ -108,7 +112,9 @@ def _are_opposed(name: str, scope: Scope) -> bool:
     )
 
 
-def _score(name: str, mentions: Sequence[Mention], doubt: Scope, context: Scope) -> int:
+def _score(
+    name: str, mentions: Sequence[SettingMention], doubt: SetupScope, context: SetupScope
+) -> int:
     """Nothing, for what has neither two levels nor usual ones."""
     factor, is_beyond = doubt.lexicon.factors.get(name), name in OUT_OF_REACH
     live = [each for each in mentions if each.is_live]
@@ -132,7 +138,7 @@ def _score(name: str, mentions: Sequence[Mention], doubt: Scope, context: Scope)
 
 
 def _left_open(
-    doubt: Scope, flag: FlagOccurrence, claims: Sequence[Expectation], disputed: str
+    doubt: SetupScope, flag: FlagOccurrence, claims: Sequence[Expectation], disputed: str
 ) -> list[str]:
     """Sources may differ by a prefix cache that neither states. It moves TTFT above all."""
     own = [claim for claim in claims if claim.line in doubt.lines and not claim.baseline]
@@ -144,7 +150,7 @@ def _left_open(
     return ["prefix_cache"] * (is_open and disputed in ("", "engine"))
 
 
-def _engine(doubt: Scope, context: Scope, disputed: str, varied: Values) -> EngineName:
+def _engine(doubt: SetupScope, context: SetupScope, disputed: str, varied: Values) -> EngineName:
     """The one that is named nearest to the dispute. Failing that, the first that has its levels."""
     nearest = [*doubt.readings, *doubt.whole.readings, *context.readings]
     named = [e for r in nearest for e in r.values.get("engine", ()) if e != "other"]
@@ -152,7 +158,7 @@ def _engine(doubt: Scope, context: Scope, disputed: str, varied: Values) -> Engi
         return cast(EngineName, min(named, key=lambda engine: version_of(engine) != disputed))
     if other := CUES.pattern("engine.other").search(context.plain):
         raise reasons.out_of_reach("engine.other", other[0])
-    if not disputed or doubt.cites_a_paper or (doubt.about and doubt.about.cites_a_paper):
+    if not disputed or doubt.cites_a_paper or (doubt.passage and doubt.passage.cites_a_paper):
         raise NoJobError(f"it does not say that its figures are of {reasons.OURS}")
     factor = doubt.lexicon.factors.get(disputed, doubt.lexicon.factors["gpus"])
     wanted = varied.get(disputed, ())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from claimflow.measure.plan import Bound
 from claimflow.measure.planning.cues import CUES
-from claimflow.measure.planning.reading import LIMITS, Reading
+from claimflow.measure.planning.sentence import LIMITS, SetupSentence
 from claimflow.measure.results import LATENCIES
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import factors
@@ -27,7 +27,7 @@ class Measurable:
 
 
 def figure_of(
-    quantity: Quantity, sentence: Reading, said: list[str], usual: str | None
+    quantity: Quantity, sentence: SetupSentence, said: list[str], usual: str | None
 ) -> Measurable | None:
     """`said` are the metrics that our own cues name for it, nearest first.
 
@@ -41,7 +41,7 @@ def figure_of(
     if CUES.says("name.not_a_request", sentence.plain[: quantity.start]):
         return None
     metric, is_vague = _metric(quantity, sentence, said, usual)
-    is_level = quantity.sense != "change" or quantity.origin is not None
+    is_level = quantity.sense != "change" or quantity.baseline_value is not None
     match quantity.dimension:
         case "time" if is_level and metric in LATENCIES:
             return Measurable(metric, 1000 * low, 1000 * high, bound, is_vague=is_vague)
@@ -64,7 +64,7 @@ def figure_of(
 
 
 def _metric(
-    quantity: Quantity, sentence: Reading, said: Sequence[str], usual: str | None
+    quantity: Quantity, sentence: SetupSentence, said: Sequence[str], usual: str | None
 ) -> tuple[str | None, bool]:
     metric = next((each for each in quantity.metrics if each in NAMED), quantity.metric)
     if metric in (None, "hit_rate", "kv_cache", "tokens") and "cached_fraction" in said:

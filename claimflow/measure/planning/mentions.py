@@ -12,8 +12,8 @@ from typing import Any, Literal, NamedTuple
 from claimflow.conditions import ASSIGNS, Setting
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named
-from claimflow.measure.planning.reading import FIGURES, SPEEDS, Reading, version_of
-from claimflow.measure.planning.scope import Scope
+from claimflow.measure.planning.scope import SetupScope
+from claimflow.measure.planning.sentence import FIGURES, SPEEDS, SetupSentence, version_of
 from claimflow.quantities.numerals import WRITTEN
 from claimflow.quantities.versions import version_numbers
 from claimflow.text.sentences import clause_span
@@ -33,7 +33,7 @@ RANGES = {
 RESULTS = set(FIGURES) - {"request_rate"}
 
 SETTINGS_OF_A_LIST = 3
-Role = Literal["held", "listed", "discussed", "changed"]
+SettingRole = Literal["held", "listed", "discussed", "changed"]
 """The same in every run; one of a set-up's parts; spoken of; or switched, swapped or compared."""
 
 _COUNTED = ("number", *SPEEDS)
@@ -42,22 +42,22 @@ _SERIES = re.compile(rf"(?: ?{_AND} ?[\d#]+(?:\.\d+)?)+", re.IGNORECASE)
 _BETWEEN = re.compile(rf"(?:{ASSIGNS.pattern}|{CUES.source('role.assigns')}|[\d.#]+ ?{_AND})")
 
 
-class Mention(NamedTuple):
+class SettingMention(NamedTuple):
     """Without a `level` it is only named. One that is not `exact` is alluded to, or guessed."""
 
     name: str
     level: Any
     line: int
     exact: bool
-    role: Role
+    role: SettingRole
 
     @property
     def is_live(self) -> bool:
         return self.role in ("discussed", "changed")
 
 
-def mentions_in(scope: Scope) -> list[Mention]:
-    found: list[Mention] = []
+def mentions_in(scope: SetupScope) -> list[SettingMention]:
+    found: list[SettingMention] = []
     for sentence, reading in zip(scope.sentences, scope.readings, strict=True):
         settings = [each for each in reading.spans if each.exact and _may_be_an_arm(each, reading)]
         settings += _alluded_to(reading)
@@ -69,13 +69,15 @@ def mentions_in(scope: Scope) -> list[Mention]:
         live = [each for each in counted if each.is_live]
         settings += _counts(reading, settings, [each.name for each in live or counted])
         found += [
-            Mention(s.name, next(iter(s.values), None), sentence.line, s.exact, _role(s, reading))
+            SettingMention(
+                s.name, next(iter(s.values), None), sentence.line, s.exact, _role(s, reading)
+            )
             for s in sorted(settings, key=lambda each: each.start)
         ]
     return found
 
 
-def _role(setting: Setting, reading: Reading) -> Role:
+def _role(setting: Setting, reading: SetupSentence) -> SettingRole:
     plain, has_two = reading.plain, reading.values.get(setting.name, [])[1:]
     if reading.is_held(setting):
         return "held"
@@ -85,7 +87,7 @@ def _role(setting: Setting, reading: Reading) -> Role:
     return "listed" if is_a_list and not has_two else "discussed"
 
 
-def _may_be_an_arm(setting: Setting, reading: Reading) -> bool:
+def _may_be_an_arm(setting: Setting, reading: SetupSentence) -> bool:
     """A draft model is no rival of its target, and what no job starts is told by its wording."""
     if setting.name == "model":
         return not CUES.says("allusion.speculative", reading.plain)
@@ -100,7 +102,7 @@ def _is_plausible(name: str, count: Any) -> bool:
     return bool(least <= count <= most and (count % 1 == 0 or name == "arrival_rate"))
 
 
-def _alluded_to(reading: Reading) -> Iterator[Setting]:
+def _alluded_to(reading: SetupSentence) -> Iterator[Setting]:
     """A user's factor is within reach, whatever our lists say of its name."""
     named = factors_named(reading.plain, reading.lexicon.factors)
     text = blanked(reading.plain, [each[:2] for each in named])
@@ -112,7 +114,7 @@ def _alluded_to(reading: Reading) -> Iterator[Setting]:
             yield Setting(*match.span(), each, (), exact=False)
 
 
-def _versions(reading: Reading, earlier: Sequence[str]) -> Iterator[Setting]:
+def _versions(reading: SetupSentence, earlier: Sequence[str]) -> Iterator[Setting]:
     """Each is of the engine that was named last. `0.31` is one only in talk of versions."""
     is_topic = CUES.says("allusion.engine_version", reading.plain)
     for each in version_numbers(_without_results(reading)):
@@ -124,7 +126,9 @@ def _versions(reading: Reading, earlier: Sequence[str]) -> Iterator[Setting]:
             yield Setting(each.start, each.end, version_of(str(engine)), (str(each.version),))
 
 
-def _counts(reading: Reading, known: Sequence[Setting], earlier: Sequence[str]) -> list[Setting]:
+def _counts(
+    reading: SetupSentence, known: Sequence[Setting], earlier: Sequence[str]
+) -> list[Setting]:
     """A count is of what the words around its series say, or else of what was counted nearest."""
     text = blanked(_without_results(reading), [each[:2] for each in known if each.values], "#")
     found, bare = [], []
@@ -154,13 +158,13 @@ def _counts(reading: Reading, known: Sequence[Setting], earlier: Sequence[str]) 
     return found
 
 
-def _without_results(reading: Reading) -> str:
+def _without_results(reading: SetupSentence) -> str:
     """Those that are written with their unit."""
-    results = (q for q in reading.quantities if q.dimension in RESULTS and not q.borrowed)
+    results = (q for q in reading.quantities if q.dimension in RESULTS and not q.inherits_metric)
     return blanked(reading.plain, [(each.start, each.end) for each in results], "#")
 
 
-def _numbers(reading: Reading, unread: str) -> Iterator[tuple[int, int, float]]:
+def _numbers(reading: SetupSentence, unread: str) -> Iterator[tuple[int, int, float]]:
     """The span and the value of each plain number, rate and end of a range that is `unread`."""
     for each in reading.quantities:
         if each.dimension not in _COUNTED or unread[each.start] == "#":

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from claimflow.conditions import Setting
 from claimflow.measure.planning.cues import CUES
-from claimflow.measure.planning.reading import Reading
+from claimflow.measure.planning.sentence import SetupSentence
 from claimflow.quantities import Quantity
 from claimflow.text.sentences import clause_span
 
@@ -29,7 +29,7 @@ class Sides(NamedTuple):
         return self.of(self.subject.value, self.baseline.value, is_sure=False)
 
 
-def peers(quantity: Quantity, sentence: Reading, *, any_metric: bool) -> list[Quantity]:
+def peers(quantity: Quantity, sentence: SetupSentence, *, any_metric: bool) -> list[Quantity]:
     """The results of the same unit and metric, in order. It is one of them."""
     any_metric |= quantity.dimension == "token_rate"
     return [
@@ -42,7 +42,7 @@ def peers(quantity: Quantity, sentence: Reading, *, any_metric: bool) -> list[Qu
     ]
 
 
-def own_value(name: str, quantity: Quantity, sentence: Reading) -> Choice:
+def own_value(name: str, quantity: Quantity, sentence: SetupSentence) -> Choice:
     options = sentence.values[name]
     given = [each for each in sentence.settings if each.name == name]
     rivals = peers(quantity, sentence, any_metric=name == "statistic")
@@ -61,7 +61,7 @@ def own_value(name: str, quantity: Quantity, sentence: Reading) -> Choice:
             return Choice(value, False)  # "A and B reach 1 and 2"
     if in_a_change(quantity, sentence) and len(options) == 2:
         found = sides(name, sentence)
-        return found.baseline if quantity.reference else found.subject
+        return found.baseline if quantity.is_baseline else found.subject
     if len(within) == 1:
         return Choice(within.pop())
     before = [each for each in given if each.end <= quantity.start and len(each.values) == 1]
@@ -69,11 +69,11 @@ def own_value(name: str, quantity: Quantity, sentence: Reading) -> Choice:
     return Choice(before[-1].values[0] if before and is_split else None, False)
 
 
-def _of_another(setting: Setting, quantity: Quantity, sentence: Reading) -> Choice:
+def _of_another(setting: Setting, quantity: Quantity, sentence: SetupSentence) -> Choice:
     """What a figure makes of a setting that stands only in the clause of the figure beside it."""
     name, value = setting.name, setting.values[0]
     if name == "statistic":
-        return Choice(value, quantity.borrowed)
+        return Choice(value, quantity.inherits_metric)
     if name == "engine":
         start, end = clause_span(sentence.plain, quantity.start)
         has_a_subject = any(start <= at < quantity.start for at, _ in sentence.unknown_spans)
@@ -90,13 +90,13 @@ def _alternate(settings: list[Setting], figures: list[Quantity]) -> bool:
     return all(one[1] != other[1] for one, other in pairwise(order))
 
 
-def in_a_change(quantity: Quantity, sentence: Reading) -> bool:
+def in_a_change(quantity: Quantity, sentence: SetupSentence) -> bool:
     """Whether it is an end of `from A to B`, or of `B versus A`."""
-    starts = [other.origin.start for other in sentence.results if other.origin]
-    return quantity.origin is not None or quantity.start in starts
+    starts = [other.baseline_value.start for other in sentence.results if other.baseline_value]
+    return quantity.baseline_value is not None or quantity.start in starts
 
 
-def sides(name: str, sentence: Reading) -> Sides:
+def sides(name: str, sentence: SetupSentence) -> Sides:
     """Of a setting with two values, which is the baseline."""
     first, second = sentence.values[name]
     plain = sentence.plain
@@ -115,7 +115,7 @@ def sides(name: str, sentence: Reading) -> Sides:
     return Sides.of(first, second, is_sure=bool(marked))
 
 
-def _is_led(setting: Setting, sentence: Reading) -> bool:
+def _is_led(setting: Setting, sentence: SetupSentence) -> bool:
     """By `than` or its like, across other settings and small words: `than on vLLM 0.9`."""
     plain, start = sentence.plain, setting.start
     for other in reversed(sentence.spans):
@@ -124,7 +124,7 @@ def _is_led(setting: Setting, sentence: Reading) -> bool:
     return CUES.precedes("role.baseline", plain, start, CUES.pattern("role.filler"))
 
 
-def is_baseline(name: str, sentence: Reading) -> bool:
+def is_baseline(name: str, sentence: SetupSentence) -> bool:
     """Whether the sentence gives this setting only as what something is compared with."""
     given = (each for each in sentence.settings if each.name == name)
     return all(_is_led(each, sentence) for each in given)

@@ -13,13 +13,13 @@ from claimflow.flags.products import load_products
 from claimflow.flags.records import Comparison, FlagOccurrence
 from claimflow.measure.jobfile import load_factors
 from claimflow.measure.plan import NOT_TOLD_APART, Expectation, Plan, Plans
-from claimflow.measure.planning.claims import Context, expectation_of
+from claimflow.measure.planning.claims import EarlierClaims, expectation_of
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import COUNTS, NoJobError, design, setups_of
 from claimflow.measure.planning.disputes import of_doubt, of_item, parts_of
-from claimflow.measure.planning.doubts import Point, point_of
-from claimflow.measure.planning.reading import Lexicon
-from claimflow.measure.planning.scope import PAPERS, Scope, models_in
+from claimflow.measure.planning.doubts import DisputedPoint, point_of
+from claimflow.measure.planning.scope import PAPERS, SetupScope, models_in
+from claimflow.measure.planning.sentence import SetupVocabulary
 from claimflow.measure.planning.subjects import passages, subject_of
 from claimflow.model import Claim, ClaimKind
 from claimflow.quantities import load_vocabulary
@@ -32,19 +32,19 @@ _LENGTHS: dict[str, list[str]] = {"lengths": ["prompt_tokens", "output_tokens"]}
 
 
 @dataclass(eq=False)
-class Group:
+class ClaimGroup:
     """Claims that are planned together. Those of a doubt have a `point`."""
 
-    scope: Scope
+    scope: SetupScope
     claims: dict[str, Expectation]
-    point: Point | None = None
+    point: DisputedPoint | None = None
 
 
 @dataclass
-class Lines:
+class BriefLines:
     """A brief's sentences and number claims, line by line."""
 
-    lexicon: Lexicon
+    lexicon: SetupVocabulary
     sentences: dict[int, list[BriefSentence]] = field(default_factory=lambda: defaultdict(list))
     numbers: dict[int, list[tuple[str, BriefFigure]]] = field(
         default_factory=lambda: defaultdict(list)
@@ -52,13 +52,15 @@ class Lines:
     general: list[BriefSentence] = field(default_factory=list)
     """What is said of all the brief's runs."""
 
-    def scope(self, lines: Sequence[int], flag: FlagOccurrence | None = None) -> Scope:
+    def scope(self, lines: Sequence[int], flag: FlagOccurrence | None = None) -> SetupScope:
         own = [sentence for line in lines for sentence in self.sentences[line]]
         numbers = [pair for line in lines for pair in self.numbers[line]]
         general = [sentence for sentence in self.general if sentence.line not in lines]
-        return Scope([*own, *general], self.lexicon, lines, numbers, flag.doubt if flag else None)
+        return SetupScope(
+            [*own, *general], self.lexicon, lines, numbers, flag.doubt if flag else None
+        )
 
-    def on_engines(self, passage: Sequence[int], *, is_item: bool) -> Iterator[Scope]:
+    def on_engines(self, passage: Sequence[int], *, is_item: bool) -> Iterator[SetupScope]:
         """An item whole. Elsewhere each line alone, but with the lines that only give a set-up."""
         scopes = [self.scope(passage)] if is_item else [self.scope([line]) for line in passage]
         beside = [s for each in scopes if not each.has_figures for s in each.sentences][
@@ -82,18 +84,18 @@ def plan_jobs(
     spans = [[line for line in span if line not in taken] for span in passages(brief)]
     subjects = [each for each in map(lines.scope, spans) if each.has_figures]
     is_memo = len(flags) == 1 and len(lines.sentences) <= LINES_OF_A_MEMO
-    doubts: dict[int, Group] = {}
+    doubts: dict[int, ClaimGroup] = {}
     plans, notes = [], {}
     for place, (flag, span) in enumerate(zip(flags, doubted, strict=True)):
         scope = lines.scope(span, flag)
         try:
-            scope = replace(scope, about=subject_of(scope, subjects, brief))
+            scope = replace(scope, passage=subject_of(scope, subjects, brief))
             context = lines.scope(_memo(scope, subjects, lines)) if is_memo else scope.whole
             doubts[place] = _doubt(scope, context, flag)
         except NoJobError as reason:
             notes[place] = f"No job: {reason}."
     scopes = (lines.on_engines(span, is_item=not listed.isdisjoint(span)) for span in spans)
-    others = [Group(scope, _read(scope)) for found in scopes for scope in found]
+    others = [ClaimGroup(scope, _read(scope)) for found in scopes for scope in found]
     others.sort(key=lambda group: -len(group.claims))
     _join_repeats([*doubts.values(), *others])
     for place, group in doubts.items():
@@ -109,9 +111,9 @@ def plan_jobs(
 
 def _lines(
     brief: ParsedBrief, claims: Sequence[Claim], listed: Container[int], settings: Settings
-) -> Lines:
+) -> BriefLines:
     words = load_vocabulary(settings.vocabulary), load_products(settings.products)
-    lines = Lines(Lexicon(*words, load_factors(settings.home)))
+    lines = BriefLines(SetupVocabulary(*words, load_factors(settings.home)))
     ids = {
         (mention.line, mention.start): claim.id
         for claim in claims
@@ -128,7 +130,7 @@ def _lines(
     return lines
 
 
-def _memo(doubt: Scope, subjects: Sequence[Scope], lines: Lines) -> list[int]:
+def _memo(doubt: SetupScope, subjects: Sequence[SetupScope], lines: BriefLines) -> list[int]:
     """All lines but those of passages that run another model on an engine."""
     ours = models_in(doubt.whole.plain)
     others = (s for s in subjects if ours and s.engines and models_in(s.plain))
@@ -136,17 +138,17 @@ def _memo(doubt: Scope, subjects: Sequence[Scope], lines: Lines) -> list[int]:
     return sorted(set(lines.sentences).difference(*apart))
 
 
-def _names_an_engine(scope: Scope) -> bool:
+def _names_an_engine(scope: SetupScope) -> bool:
     context = (text for _, number in scope.numbers for text in number.context)
     return bool(scope.numbers and CUES.said("engine", "\n".join([scope.plain, *context])))
 
 
-def _doubt(scope: Scope, context: Scope, flag: FlagOccurrence) -> Group:
+def _doubt(scope: SetupScope, context: SetupScope, flag: FlagOccurrence) -> ClaimGroup:
     """It takes over the claims of its passage. What it adds to their set-up blocks them."""
     engines = scope.whole.engines
-    earlier = Context(engine=engines[0] if len(engines) == 1 else None)
+    earlier = EarlierClaims(engine=engines[0] if len(engines) == 1 else None)
     claims = {}
-    for key, claim in (_read(scope.about, earlier) if scope.about else {}).items():
+    for key, claim in (_read(scope.passage, earlier) if scope.passage else {}).items():
         more = {"unknown": claim.unknown + scope.unknown, "beyond": claim.beyond + scope.beyond}
         claims[key] = claim.model_copy(update={n: list(dict.fromkeys(w)) for n, w in more.items()})
     for key, claim in _read(scope, earlier).items():
@@ -154,14 +156,16 @@ def _doubt(scope: Scope, context: Scope, flag: FlagOccurrence) -> Group:
     point = point_of(scope, context, flag, _told_apart(list(claims.values()), scope.lines))
     offered = [("request_rate", rate) for rate in point.varied.get("arrival_rate", ())]
     claims = {key: c for key, c in claims.items() if (c.metric, c.value) not in offered}
-    return Group(scope, {key: c for key, c in claims.items() if _is_of(c, point.engines)}, point)
+    return ClaimGroup(
+        scope, {key: c for key, c in claims.items() if _is_of(c, point.engines)}, point
+    )
 
 
 def _is_of(claim: Expectation, engines: Container[str | None]) -> bool:
     return all(setup.engine in engines for setup in setups_of([claim]))
 
 
-def _read(scope: Scope, earlier: Context | None = None) -> dict[str, Expectation]:
+def _read(scope: SetupScope, earlier: EarlierClaims | None = None) -> dict[str, Expectation]:
     def is_of_a_paper(number: BriefFigure) -> bool:
         return not scope.doubt and any(ref.kind in PAPERS for ref in number.refs[:1])
 
@@ -173,7 +177,7 @@ def _read(scope: Scope, earlier: Context | None = None) -> dict[str, Expectation
     ]
     if not numbers:
         return {}
-    earlier = earlier or Context()
+    earlier = earlier or EarlierClaims()
     earlier.metric = scope.speeds[0] if len(scope.speeds) == 1 else earlier.metric
     claims: dict[str, Expectation] = {}
     for claim_id, number in numbers:
@@ -207,9 +211,9 @@ def _as_compared(claim: Expectation, comparison: Comparison) -> Expectation:
     )
 
 
-def _join_repeats(groups: Sequence[Group]) -> None:
+def _join_repeats(groups: Sequence[ClaimGroup]) -> None:
     """A claim, or a figure that repeats it without its conditions, joins the first that has it."""
-    owners: dict[object, Group] = {}
+    owners: dict[object, ClaimGroup] = {}
     for group in groups:
         for claim_id, claim in list(group.claims.items()):
             figure = claim.conditions.engine, claim.metric, claim.low, claim.high
@@ -220,7 +224,7 @@ def _join_repeats(groups: Sequence[Group]) -> None:
             owners.setdefault(figure, owner)
 
 
-def _plans_of_doubt(group: Group, flag: FlagOccurrence, place: int) -> list[Plan]:
+def _plans_of_doubt(group: ClaimGroup, flag: FlagOccurrence, place: int) -> list[Plan]:
     assert group.point is not None
     scope, risk = group.scope, flag.risk or "medium"
     parts = parts_of(_told_apart(list(group.claims.values()), scope.lines)) or [[]]
@@ -228,7 +232,7 @@ def _plans_of_doubt(group: Group, flag: FlagOccurrence, place: int) -> list[Plan
     return [design(d, scope.lexicon.factors).model_copy(update={"doubt": place}) for d in disputes]
 
 
-def _plans_of_item(group: Group) -> list[Plan]:
+def _plans_of_item(group: ClaimGroup) -> list[Plan]:
     """A job with one side of a comparison would settle nothing."""
     claims = _told_apart(list(group.claims.values()), ())
     ours = [claim for claim in claims if _is_of(claim, CUES.table("engine").keys() - {"other"})]

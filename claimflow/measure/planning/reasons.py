@@ -9,8 +9,8 @@ from claimflow.measure import wording
 from claimflow.measure.plan import A_CHANGE, NOT_TOLD_APART, Expectation
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import ONE_TO_A_JOB, NoJobError, setups_of
-from claimflow.measure.planning.reading import Reading
-from claimflow.measure.planning.scope import Scope
+from claimflow.measure.planning.scope import SetupScope
+from claimflow.measure.planning.sentence import SetupSentence
 from claimflow.model import FlagKind
 from claimflow.text.sentences import clause_span
 from claimflow.text.spans import blanked
@@ -25,10 +25,14 @@ NOT_ABOUT_SPEED = {
 
 
 def require_a_speed(
-    doubt: Scope, context: Scope, kind: FlagKind, disputed: str, claims: Sequence[Expectation]
+    doubt: SetupScope,
+    context: SetupScope,
+    kind: FlagKind,
+    disputed: str,
+    claims: Sequence[Expectation],
 ) -> None:
     """The nearest words that name any measure must name a speed more than anything else."""
-    passage = doubt.about or doubt
+    passage = doubt.passage or doubt
     measures = _measures(subject := _subject(doubt, context))
     speed = measures.pop("speed", 0)
     has_paper = doubt.cites_a_paper or passage.cites_a_paper
@@ -60,11 +64,11 @@ def _measures(text: str) -> Counter[str]:
     return +Counter({name: len(CUES.pattern(each).findall(text)) for name, each in lists.items()})
 
 
-def _in_doubt(scope: Scope) -> str:
+def _in_doubt(scope: SetupScope) -> str:
     return "\n".join(map(_ungranted, scope.readings))
 
 
-def _ungranted(reading: Reading) -> str:
+def _ungranted(reading: SetupSentence) -> str:
     """A clause that grants, and names no measure, grants what came before it."""
     text = reading.plain
     for match in CUES.pattern("doubt.grants").finditer(reading.plain):
@@ -74,7 +78,7 @@ def _ungranted(reading: Reading) -> str:
     return text
 
 
-def _subject(doubt: Scope, context: Scope) -> str:
+def _subject(doubt: SetupScope, context: SetupScope) -> str:
     """The doubt with the clauses whose number it quotes, or else the nearest line that tells."""
     own = _in_doubt(doubt)
     numbers = {
@@ -85,13 +89,13 @@ def _subject(doubt: Scope, context: Scope) -> str:
     }
     quoted = (
         reading.plain[slice(*clause_span(reading.plain, each.start))]
-        for reading in (doubt.about.readings if doubt.about else ())
+        for reading in (doubt.passage.readings if doubt.passage else ())
         for each in reading.quantities
         if (each.dimension, each.value) in numbers
     )
     if _measures(text := "\n".join([own, *dict.fromkeys(quoted)])):
         return text
-    passage = (doubt.about or context).lines
+    passage = (doubt.passage or context).lines
     for line in sorted(context.by_line, key=lambda n: (n not in passage, abs(doubt.lines[0] - n))):
         readings = context.by_line[line]
         text = "\n".join(map(_ungranted, readings))
@@ -103,7 +107,7 @@ def _subject(doubt: Scope, context: Scope) -> str:
     return ""
 
 
-def require_a_load_of_ours(scope: Scope, claims: Sequence[Expectation]) -> None:
+def require_a_load_of_ours(scope: SetupScope, claims: Sequence[Expectation]) -> None:
     has_hit_rate = any(claim.metric == "cached_fraction" for claim in claims)
     if has_hit_rate and "a data set" in scope.beyond:
         raise NoJobError("a hit rate is a property of its traffic, which no job replays")
@@ -123,7 +127,7 @@ def out_of_reach(name: str, words: str) -> NoJobError:
     )
 
 
-def require_one_setup(doubt: Scope, claims: Sequence[Expectation]) -> None:
+def require_one_setup(doubt: SetupScope, claims: Sequence[Expectation]) -> None:
     """Where no factor is in dispute, the figures must be of one set-up of one of our engines."""
     if any(setup.engine == "other" for setup in setups_of(claims)):
         raise out_of_reach("engine.other", "another system")

@@ -11,10 +11,10 @@ from claimflow.conditions import CONDITION_CUES
 from claimflow.cues import any_of
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named, is_held
-from claimflow.measure.planning.reading import (
+from claimflow.measure.planning.sentence import (
     FIGURES,
-    Lexicon,
-    Reading,
+    SetupSentence,
+    SetupVocabulary,
     device,
     plain_text,
     with_shared_units,
@@ -30,7 +30,7 @@ NOT_SHARED = ("engine", "statistic", "metric")
 """These say what a figure is, and do not make a sentence one about the set-up."""
 
 
-def merged(readings: Iterable[Reading]) -> Values:
+def merged(readings: Iterable[SetupSentence]) -> Values:
     found: dict[str, dict[Any, None]] = {}
     for reading in readings:
         for name, values in reading.values.items():
@@ -45,23 +45,25 @@ def models_in(text: str) -> set[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class Scope:
+class SetupScope:
     """`numbers` are the figures on its `lines` that are claims, each with the claim's id."""
 
     sentences: Sequence[BriefSentence]
-    lexicon: Lexicon
+    lexicon: SetupVocabulary
     lines: Sequence[int] = ()
     numbers: Sequence[tuple[str, BriefFigure]] = ()
     doubt: FlagText | None = None
-    about: "Scope | None" = None
+    passage: "SetupScope | None" = None
     """The passage that a doubt is about."""
 
     @cached_property
-    def whole(self) -> "Scope":
+    def whole(self) -> "SetupScope":
         """With that passage's sentences before its own."""
-        if self.about is None:
+        if self.passage is None:
             return self
-        return Scope([*self.about.sentences, *self.sentences], self.lexicon, (), self.about.numbers)
+        return SetupScope(
+            [*self.passage.sentences, *self.sentences], self.lexicon, (), self.passage.numbers
+        )
 
     @cached_property
     def rows(self) -> set[int]:
@@ -90,7 +92,7 @@ class Scope:
             for each in factors_named(line, self.lexicon.factors)
             if not is_held(line, each.start)
         ]
-        return list(dict.fromkeys(named + (self.about.topics if self.about else [])))
+        return list(dict.fromkeys(named + (self.passage.topics if self.passage else [])))
 
     @cached_property
     def names(self) -> set[str]:
@@ -104,14 +106,14 @@ class Scope:
         return {*models_in(self.plain), *self.topics, *by_level}
 
     @cached_property
-    def readings(self) -> list[Reading]:
+    def readings(self) -> list[SetupSentence]:
         return list(map(self._reading, self.sentences))
 
-    def _reading(self, sentence: BriefSentence) -> Reading:
+    def _reading(self, sentence: BriefSentence) -> SetupSentence:
         """A cell without a result is read after its header, as in `KV cache: FP8`."""
         plain = plain_text(sentence.text)
         quantities = with_shared_units(plain, sentence.quantities)
-        alone = Reading(plain, quantities, self.lexicon, self.topics)
+        alone = SetupSentence(plain, quantities, self.lexicon, self.topics)
         if not sentence.header or alone.outcomes:
             return alone
         label = f"{plain_text(sentence.header)}: "
@@ -120,12 +122,12 @@ class Scope:
         return replace(alone, plain=label + alone.plain, quantities=moved)
 
     @cached_property
-    def _by_text(self) -> dict[str, Reading]:
+    def _by_text(self) -> dict[str, SetupSentence]:
         return {s.text: reading for s, reading in zip(self.sentences, self.readings, strict=True)}
 
     @cached_property
-    def by_line(self) -> dict[int, list[Reading]]:
-        found: dict[int, list[Reading]] = {}
+    def by_line(self) -> dict[int, list[SetupSentence]]:
+        found: dict[int, list[SetupSentence]] = {}
         for sentence, reading in zip(self.sentences, self.readings, strict=True):
             found.setdefault(sentence.line, []).append(reading)
         return found
@@ -147,7 +149,7 @@ class Scope:
             found.setdefault(sentence.line, []).append(sentence)
         return found
 
-    def around(self, number: BriefFigure) -> tuple[Reading, list[Reading]]:
+    def around(self, number: BriefFigure) -> tuple[SetupSentence, list[SetupSentence]]:
         """A figure's sentence, and what a reader sees around it, nearest first."""
         beside = self.by_line.get(number.mention.line, [])
         written = self._written.get(number.mention.line, [])
@@ -161,12 +163,14 @@ class Scope:
     def _holds(self, text: str) -> bool:
         return not self.doubt or text in self._by_text or text in self.doubt.text
 
-    def _read(self, text: str) -> Reading:
+    def _read(self, text: str) -> SetupSentence:
         """A header or a lead-in that is no sentence of the scope has no quantities."""
-        return self._by_text.get(text) or Reading(plain_text(text), (), self.lexicon, self.topics)
+        return self._by_text.get(text) or SetupSentence(
+            plain_text(text), (), self.lexicon, self.topics
+        )
 
     @cached_property
-    def setup(self) -> list[Reading]:
+    def setup(self) -> list[SetupSentence]:
         """The sentences that tell how something was run, give no result and do not hedge."""
         return [
             reading
@@ -223,7 +227,7 @@ class Scope:
         label = self.doubt.label if self.doubt else None
         return [each for each in dict.fromkeys(words) if each != label][:MOST_UNKNOWN]
 
-    def unknown_beside(self, readings: Sequence[Reading]) -> list[str]:
+    def unknown_beside(self, readings: Sequence[SetupSentence]) -> list[str]:
         label = self.doubt.label if self.doubt else None
         found = [words for reading in readings for words in reading.unknown] + self.unknown
         return [words for words in dict.fromkeys(found) if words != label]
@@ -233,5 +237,5 @@ class Scope:
         return device(self.plain)
 
 
-def _tells_of_setup(reading: Reading) -> bool:
+def _tells_of_setup(reading: SetupSentence) -> bool:
     return bool(reading.values.keys() - NOT_SHARED) or CUES.says("name.setup", reading.plain)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from claimflow.briefs import ParsedBrief
 from claimflow.measure.planning.cues import CUES
-from claimflow.measure.planning.reading import FIGURES, SPEEDS, plain_text
-from claimflow.measure.planning.scope import Scope, models_in
+from claimflow.measure.planning.scope import SetupScope, models_in
+from claimflow.measure.planning.sentence import FIGURES, SPEEDS, plain_text
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import is_near, same_digits, written_as
 from claimflow.quantities.quantity import RELATIVE
@@ -22,7 +22,7 @@ MOST_LINES = 6
 _NUMBERED = re.compile(r"[#|(*\s]*(\d+)[.)、\s]")
 
 
-class Shared(NamedTuple):
+class PassageTies(NamedTuple):
     """What ties a doubt to a passage, the strongest first."""
 
     figure: bool
@@ -59,10 +59,12 @@ def passages(brief: ParsedBrief) -> list[Sequence[int]]:
     ]
 
 
-def subject_of(doubt: Scope, candidates: Sequence[Scope], brief: ParsedBrief) -> Scope | None:
+def subject_of(
+    doubt: SetupScope, candidates: Sequence[SetupScope], brief: ParsedBrief
+) -> SetupScope | None:
     """The one that shares most with it. A brief's only passage on an engine need share nothing."""
     ties = {passage: _shared(doubt, passage, brief) for passage in candidates}
-    best = max(ties.values(), default=Shared(False, False, 0, False))
+    best = max(ties.values(), default=PassageTies(False, False, 0, False))
     found = [passage for passage, shared in ties.items() if shared == best]
     if best.figure or best.pointer:
         return max(found, key=lambda passage: len(_figures(passage)))
@@ -71,12 +73,12 @@ def subject_of(doubt: Scope, candidates: Sequence[Scope], brief: ParsedBrief) ->
     return None if len(found) != 1 or stands_alone or doubt.cites_a_paper else found[0]
 
 
-def _shared(doubt: Scope, passage: Scope, brief: ParsedBrief) -> Shared:
+def _shared(doubt: SetupScope, passage: SetupScope, brief: ParsedBrief) -> PassageTies:
     pointers = CUES.pattern("doubt.pointer").finditer(doubt.plain)
     pointed = {number for match in pointers for number in re.findall(r"\d+", match[0])}
     starts = (_NUMBERED.match(fold(brief.brief.lines[line - 1])) for line in passage.lines)
     engines = set(CUES.said("engine", doubt.plain)) - {"other"}
-    return Shared(
+    return PassageTies(
         _repeats_a_figure(doubt, _figures(passage)),
         bool(pointed) and any(start and start[1] in pointed for start in starts),
         len(doubt.names & passage.names),
@@ -84,12 +86,12 @@ def _shared(doubt: Scope, passage: Scope, brief: ParsedBrief) -> Shared:
     )
 
 
-def _figures(scope: Scope) -> list[Quantity]:
+def _figures(scope: SetupScope) -> list[Quantity]:
     found = (each for sentence in scope.sentences for each in sentence.quantities)
     return [each for each in found if each.dimension in FIGURES][:MOST_FIGURES]
 
 
-def _repeats_a_figure(doubt: Scope, given: Sequence[Quantity]) -> bool:
+def _repeats_a_figure(doubt: SetupScope, given: Sequence[Quantity]) -> bool:
     """As it stands, or as the gain from one of the given figures to another."""
     pairs = [(a, b) for a, b in permutations(given, 2) if a.dimension == b.dimension in SPEEDS]
     gains = [a.value / b.value for a, b in pairs if a.value > b.value > 0]

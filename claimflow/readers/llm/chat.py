@@ -46,13 +46,13 @@ class _Message(BaseModel):
     content: str | None = None
 
 
-class _Choice(BaseModel):
+class _CompletionChoice(BaseModel):
     message: _Message
     finish_reason: str | None = None
 
 
 class _Completion(BaseModel):
-    choices: list[_Choice] = Field(min_length=1)
+    choices: list[_CompletionChoice] = Field(min_length=1)
     tokens: int | None = Field(None, validation_alias=AliasPath("usage", "total_tokens"))
 
 
@@ -120,7 +120,7 @@ class Chat:
             return answer
         raise Fault("the model's reply is not an answer")
 
-    def _complete(self, question: str, tokens: int) -> _Choice:
+    def _complete(self, question: str, tokens: int) -> _CompletionChoice:
         messages = [
             {"role": "system", "content": prompt.INSTRUCTIONS},
             {"role": "user", "content": question},

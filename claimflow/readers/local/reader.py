@@ -34,7 +34,7 @@ REASONS = {
 }
 
 
-class View(NamedTuple):
+class ModelJudgement(NamedTuple):
     """What the model made of some sentences."""
 
     odds: Odds
@@ -65,7 +65,7 @@ class LocalReader(Reader):
         regions = [region for region in alignments if region]
         if not regions or not is_readable(text):
             return unread(text, index)
-        view = max((self._weigh(part, regions) for part in parts(text)), key=View.doubt)
+        view = max((self._weigh(part, regions) for part in parts(text)), key=ModelJudgement.doubt)
         leaning = view.leaning
         notes = []
         weight = SILENCE_ON_FINDING_WEIGHT if is_finding(statement) else SILENCE_WEIGHT
@@ -86,7 +86,7 @@ class LocalReader(Reader):
             provisional=silent_abstract,
         )
 
-    def _weigh(self, text: str, regions: Sequence[Alignment]) -> View:
+    def _weigh(self, text: str, regions: Sequence[Alignment]) -> ModelJudgement:
         """The abstract first. The body can fill its silence, or lift its seeming denial."""
         view = self._in_region(text, regions[0])
         if view.leaning is Status.SUPPORTED or len(regions) == 1:
@@ -97,7 +97,7 @@ class LocalReader(Reader):
         decides = body.leaning is Status.SUPPORTED or body.odds.denial >= BODY_DENIES
         return body if decides else view
 
-    def _in_region(self, text: str, region: Alignment) -> View:
+    def _in_region(self, text: str, region: Alignment) -> ModelJudgement:
         """A wider view can add support, which the sentences beyond the closest may hold."""
         narrow = self._view(text, region.narrow(text))
         if narrow.odds.support >= SURE:
@@ -106,9 +106,9 @@ class LocalReader(Reader):
         if wide.odds.support <= narrow.odds.support:
             return narrow
         mean = Odds(*((a + b) / 2 for a, b in zip(narrow.odds, wide.odds, strict=True)))
-        return View(mean, wide.shown)
+        return ModelJudgement(mean, wide.shown)
 
-    def _weakest(self, text: str, region: Alignment) -> tuple[str, View] | None:
+    def _weakest(self, text: str, region: Alignment) -> tuple[str, ModelJudgement] | None:
         """Alone, a clause often lacks its subject: it may deepen a doubt but never raise one."""
         pieces = clauses(text)
         if not 1 < len(pieces) <= MOST_CLAUSES:
@@ -116,7 +116,7 @@ class LocalReader(Reader):
         views = {piece: self._view(piece, region.narrow(piece)) for piece in pieces}
         return max(views.items(), key=lambda entry: entry[1].doubt())
 
-    def _view(self, text: str, shown: Sequence[Excerpt]) -> View:
+    def _view(self, text: str, shown: Sequence[Excerpt]) -> ModelJudgement:
         in_order = sorted(shown, key=lambda excerpt: excerpt.place)
         passage = " ".join(plain(excerpt.text) for excerpt in in_order)
-        return View(self._inference.odds(passage, text), shown)
+        return ModelJudgement(self._inference.odds(passage, text), shown)

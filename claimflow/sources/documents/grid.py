@@ -32,12 +32,12 @@ class Slot:
     text: str = ""
 
 
-Row = list[Slot]
+SlotRow = list[Slot]
 
 
 @dataclass
 class CellGrid:
-    rows: list[Row]
+    rows: list[SlotRow]
     ruled: set[int] = field(default_factory=set)
     """The rows that have a rule of full width above them."""
     marked_header: int | None = None
@@ -71,7 +71,7 @@ def header_depth(grid: CellGrid) -> int:
     return depth
 
 
-def _first_of_figures(rows: list[Row]) -> int | None:
+def _first_of_figures(rows: list[SlotRow]) -> int | None:
     """A header may hold a stray figure, as in `95% CI`. A row of results holds the usual number."""
     counts = [len(_figures(row)) for row in rows]
     usual = median_low([count for count in counts if count] or [0])
@@ -81,13 +81,13 @@ def _first_of_figures(rows: list[Row]) -> int | None:
     return None
 
 
-def _is_results(row: Row) -> bool:
+def _is_results(row: SlotRow) -> bool:
     """A header's figures come with words, as in `500M model` and `α = 0.05`."""
     bare = [slot for slot in _filled(row) if not re.search(r"[^\W\d]", slot.text)]
     return 2 * len(bare) > len(_filled(row))
 
 
-def _head_columns(upper: list[Row], lower: list[Row]) -> bool:
+def _head_columns(upper: list[SlotRow], lower: list[SlotRow]) -> bool:
     """Whether rows with figures are headers all the same: sizes and settings head columns too."""
     above = [text for row in upper for text in _figures(row)]
     below = [text for row in lower for text in _figures(row)]
@@ -127,7 +127,9 @@ def to_cells(grid: CellGrid) -> list[Cell]:
     return cells
 
 
-def _row_cells(row: Row, band: list[str], keys: list[int], columns: list[list[str]]) -> list[Cell]:
+def _row_cells(
+    row: SlotRow, band: list[str], keys: list[int], columns: list[list[str]]
+) -> list[Cell]:
     labels = {
         row[index]: _label(row[index].text, columns[index])
         for index in keys
@@ -163,7 +165,7 @@ def _label(text: str, column: list[str]) -> str:
     return f"{column[-1]} = {text}" if column and is_figure(text) else text
 
 
-def _column_headers(headers: list[Row], width: int) -> list[list[str]]:
+def _column_headers(headers: list[SlotRow], width: int) -> list[list[str]]:
     def texts(index: int) -> list[str]:
         slots = {row[index]: row for row in headers if row[index].text}
         return [_qualified(slot, row, index) for slot, row in slots.items()]
@@ -171,22 +173,22 @@ def _column_headers(headers: list[Row], width: int) -> list[list[str]]:
     return [texts(index) for index in range(width)]
 
 
-def _qualified(slot: Slot, row: Row, index: int) -> str:
+def _qualified(slot: Slot, row: SlotRow, index: int) -> str:
     """A row of bare numbers in the header is named at its left, like any other row."""
     name = row[0].text[:LONGEST_LABEL]
     named = index and name and is_figure(slot.text) and not re.search(r"[^\W\d]", slot.text)
     return f"{name} = {slot.text}" if named else slot.text[:LONGEST_LABEL]
 
 
-def _figures(row: Row) -> list[str]:
+def _figures(row: SlotRow) -> list[str]:
     return [slot.text for slot in dict.fromkeys(row[1:]) if is_figure(slot.text)]
 
 
-def _filled(row: Row) -> list[Slot]:
+def _filled(row: SlotRow) -> list[Slot]:
     return [slot for slot in dict.fromkeys(row) if slot.text]
 
 
-def _band(row: Row) -> str:
+def _band(row: SlotRow) -> str:
     """The text of a row that only names the group of rows below it."""
     filled = _filled(row)
     if len(filled) != 1 or len(row) < 2 or (_figures(row) and filled[0] is not row[0]):
@@ -194,23 +196,23 @@ def _band(row: Row) -> str:
     return filled[0].text[:LONGEST_LABEL]
 
 
-def _repeats_header(row: Row, headers: list[Row]) -> bool:
+def _repeats_header(row: SlotRow, headers: list[SlotRow]) -> bool:
     if not headers or len(row) < 3 or _figures(row):
         return False
     return bool(row[0].text) and row[0].text == headers[-1][0].text
 
 
-def _is_text_column(rows: list[Row], index: int) -> bool:
+def _is_text_column(rows: list[SlotRow], index: int) -> bool:
     texts = [row[index].text for row in rows if row[index].text not in _BLANKS]
     return 2 * sum(map(is_figure, texts)) < len(texts)
 
 
-def _stub_width(rows: list[Row]) -> int:
+def _stub_width(rows: list[SlotRow]) -> int:
     width = len(rows[0]) if rows else 0
     return next((i for i in range(1, width) if not _is_text_column(rows, i)), 1)
 
 
-def _fill_groups(body: list[Row], stub: int, ruled: set[int]) -> None:
+def _fill_groups(body: list[SlotRow], stub: int, ruled: set[int]) -> None:
     """A label that is written once for a group of rows belongs to each of them."""
     edges = sorted({0, len(body)} | {index for index in ruled if 0 < index < len(body)})
     for start, end in pairwise(edges):
@@ -229,7 +231,7 @@ def _fill_groups(body: list[Row], stub: int, ruled: set[int]) -> None:
                     row[column] = label
 
 
-def _key_columns(rows: list[Row], stub: int) -> list[int]:
+def _key_columns(rows: list[SlotRow], stub: int) -> list[int]:
     """The stub, and the columns of names and of settings that it takes to tell rows apart."""
     width = len(rows[0]) if rows else 0
 

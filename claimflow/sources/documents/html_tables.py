@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator
 
-from claimflow.sources.documents.grid import MAX_COLUMNS, MAX_ROWS, CellGrid, Row, Slot, is_figure
+from claimflow.sources.documents.grid import (
+    MAX_COLUMNS,
+    MAX_ROWS,
+    CellGrid,
+    Slot,
+    SlotRow,
+    is_figure,
+)
 from claimflow.sources.documents.markup import Element, classes, is_unseen, text_of, tidy
 from claimflow.text.grids import place
 
@@ -92,12 +99,12 @@ def _marked_header(rows: list[Element]) -> int | None:
 
 
 def _without_spacers(grid: CellGrid) -> CellGrid:
-    def own_text(row: Row, column: int) -> bool:
+    def own_text(row: SlotRow, column: int) -> bool:
         return bool(row[column].text) and (column == 0 or row[column] is not row[column - 1])
 
     width = len(grid.rows[0]) if grid.rows else 0
     columns = [c for c in range(width) if any(own_text(row, c) for row in grid.rows)]
-    rows: list[Row] = []
+    rows: list[SlotRow] = []
     ruled, marked = set(), 0
     for index, row in enumerate(grid.rows):
         if index in grid.ruled:

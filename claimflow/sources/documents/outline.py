@@ -31,7 +31,7 @@ _NUMBERED = re.compile(r"(?:Appendix )?(?:[A-Z]|\d+)(?:\.\d+)+ |\d+ ")
 
 
 @dataclass
-class _Drawn:
+class _DrawnTable:
     cells: list[Cell]
     caption: str
     section: str
@@ -46,7 +46,7 @@ class Outline:
         self.passages: list[Passage] = []
         self._skip = skip
         self._headings: list[tuple[int, str]] = []
-        self._drawn: list[_Drawn] = []
+        self._drawn: list[_DrawnTable] = []
         self._room = MAX_CELLS
         self._holders = _holders_of_blocks(root)
         self._walk(root, "")
@@ -120,9 +120,9 @@ class Outline:
         cells, self._room = found[: self._room], self._room - len(found)
         unread = list(beyond_limits(table))
         caption = " ".join(map(text_of, _captions(table)))[:LONGEST_CAPTION]
-        self._drawn.append(_Drawn(cells, caption, self._section, len(self.passages), unread))
+        self._drawn.append(_DrawnTable(cells, caption, self._section, len(self.passages), unread))
 
-    def _captioned(self, drawn: _Drawn, number: int) -> Table:
+    def _captioned(self, drawn: _DrawnTable, number: int) -> Table:
         """A page seldom marks a caption: it is the paragraph beside the table."""
         position = drawn.passages_before
         before, after = (

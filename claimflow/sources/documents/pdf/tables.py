@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from claimflow.sources.documents.grid import (
     MAX_COLUMNS,
     CellGrid,
-    Row,
     Slot,
+    SlotRow,
     header_depth,
     is_figure,
 )
@@ -19,7 +19,7 @@ OFF_CENTRE = 1.0
 
 
 @dataclass
-class Span:
+class Extent:
     left: float
     right: float
 
@@ -28,14 +28,14 @@ class Span:
         return (self.left + self.right) / 2
 
 
-class CellText(Span):
+class CellText(Extent):
     def __init__(self, words: list[PdfWord]) -> None:
         super().__init__(words[0].left, words[-1].right)
         self.words = words
 
 
 @dataclass
-class Printed:
+class PrintedRow:
     """One row of print."""
 
     y: float
@@ -68,7 +68,7 @@ def to_grid(lines: list[Line], rules: list[RuledLine]) -> CellGrid:
     return grid
 
 
-def _printed_rows(words: list[PdfWord]) -> list[Printed]:
+def _printed_rows(words: list[PdfWord]) -> list[PrintedRow]:
     size = sorted(word.size for word in words)[len(words) // 2]
     rows: list[list[PdfWord]] = []
     for word in sorted(words, key=lambda word: word.y):
@@ -77,7 +77,9 @@ def _printed_rows(words: list[PdfWord]) -> list[Printed]:
         else:
             rows.append([word])
     return [
-        Printed(row[len(row) // 2].y, size, _phrases(sorted(row, key=lambda word: word.left), size))
+        PrintedRow(
+            row[len(row) // 2].y, size, _phrases(sorted(row, key=lambda word: word.left), size)
+        )
         for row in rows
     ]
 
@@ -101,20 +103,22 @@ def _two_figures(before: PdfWord, after: PdfWord) -> bool:
     return ended and bool(re.match(r"\d+\.\d", after.text))
 
 
-def _overlapped(span: Span, columns: list[Span]) -> list[int]:
+def _overlapped(span: Extent, columns: list[Extent]) -> list[int]:
     return [i for i, c in enumerate(columns) if c.left < span.right and span.left < c.right]
 
 
-def _columns(rows: list[Printed]) -> list[Span]:
+def _columns(rows: list[PrintedRow]) -> list[Extent]:
     """The fullest rows of figures set the columns. Others may widen one or fill a gap."""
     fullest = max(len(row.phrases) for row in rows)
-    columns: list[Span] = []
+    columns: list[Extent] = []
     for row in sorted(rows, key=lambda row: (not row.has_figures, -len(row.phrases))):
         for phrase in row.phrases[: MAX_COLUMNS + 1]:
             hit = _overlapped(phrase, columns)
             outside = not columns or phrase.right < columns[0].left
             if not hit and (outside or 2 * len(row.phrases) > fullest):
-                columns = sorted([*columns, Span(phrase.left, phrase.right)], key=lambda c: c.left)
+                columns = sorted(
+                    [*columns, Extent(phrase.left, phrase.right)], key=lambda c: c.left
+                )
             elif len(hit) == 1 and row.has_figures and 2 * len(row.phrases) > fullest:
                 column = columns[hit[0]]
                 column.left = min(column.left, phrase.left)
@@ -122,20 +126,20 @@ def _columns(rows: list[Printed]) -> list[Span]:
     return [column for column in columns if _is_used(column, rows)]
 
 
-def _is_used(column: Span, rows: list[Printed]) -> bool:
+def _is_used(column: Extent, rows: list[PrintedRow]) -> bool:
     """A heading centred over two columns falls in the gap between them, and is no column."""
     users = [row for row in rows if _overlapped(column, list(row.phrases))]
     return len(users) > 1 or len(rows) < 3 or users[0] not in rows[:3] or users[0] is rows[-1]
 
 
-def _nearest(span: Span, columns: list[Span]) -> list[int]:
+def _nearest(span: Extent, columns: list[Extent]) -> list[int]:
     def distance(index: int) -> float:
         return max(columns[index].left - span.right, span.left - columns[index].right)
 
     return _overlapped(span, columns) or [min(range(len(columns)), key=distance)]
 
 
-def _own_ranges(row: Printed, columns: list[Span]) -> list[tuple[CellText, list[int]]]:
+def _own_ranges(row: PrintedRow, columns: list[Extent]) -> list[tuple[CellText, list[int]]]:
     """A phrase over several columns, in a row that is otherwise full, is several tight cells."""
     placed: list[tuple[CellText, list[int]]] = []
     for phrase in row.phrases:
@@ -151,7 +155,7 @@ def _own_ranges(row: Printed, columns: list[Span]) -> list[tuple[CellText, list[
 
 
 def _group_ranges(
-    row: Printed, columns: list[Span], under: list[RuledLine]
+    row: PrintedRow, columns: list[Extent], under: list[RuledLine]
 ) -> list[tuple[CellText, list[int]]]:
     """A heading covers the columns that its rule underlines, else those it is centred over."""
     placed = []
@@ -160,7 +164,7 @@ def _group_ranges(
         hit = _nearest(phrase, columns)
         end = _nearest(following, columns)[0] if following else len(columns)
         own_rules = [
-            Span(rule.left, rule.right)
+            Extent(rule.left, rule.right)
             for rule in under
             if rule.left < phrase.centre < rule.right and rule.left > columns[0].centre
         ]
@@ -175,7 +179,7 @@ def _group_ranges(
 
 
 def _centred_over(
-    phrase: CellText, hit: list[int], columns: list[Span], free: range, size: float
+    phrase: CellText, hit: list[int], columns: list[Extent], free: range, size: float
 ) -> list[int]:
     for first in range(free.start, hit[0] + 1):
         for last in range(max(free.stop - 1, hit[-1]), hit[-1] - 1, -1):
@@ -185,7 +189,7 @@ def _centred_over(
     return hit
 
 
-def _slots(columns: list[Span], placed: list[tuple[CellText, list[int]]]) -> Row:
+def _slots(columns: list[Extent], placed: list[tuple[CellText, list[int]]]) -> SlotRow:
     slots = [Slot() for _ in columns]
     for phrase, hit in placed:
         free = [index for index in hit if not slots[index].text]

@@ -18,7 +18,7 @@ MOST_BRIEFS = 20
 
 
 @dataclass(frozen=True)
-class Edition:
+class ReportContent:
     report: Report
     others: Sequence[BriefSummary] = ()
     """Briefs that are only counted."""
@@ -50,12 +50,12 @@ class Edition:
         return lines + [f"job {entry.id} to approve: {entry.text}" for entry in loose]
 
 
-def of_paths(con: Connection, paths: Sequence[Path]) -> Edition:
+def of_paths(con: Connection, paths: Sequence[Path]) -> ReportContent:
     """All that is stored of these files and folders."""
     unread = problems.current(con)
     errors = [one for path in paths for one in unread if briefs.is_under(one.path, path)]
     shown = results.of_briefs(con, ids_under(con, paths, errors))
-    return Edition(Report(briefs=shown, errors=list(dict.fromkeys(errors))))
+    return ReportContent(Report(briefs=shown, errors=list(dict.fromkeys(errors))))
 
 
 def ids_under(con: Connection, paths: Sequence[Path], unread: Sequence[Problem] = ()) -> list[str]:
@@ -69,7 +69,7 @@ def ids_under(con: Connection, paths: Sequence[Path], unread: Sequence[Problem] 
     return list(dict.fromkeys(brief_ids))
 
 
-def of_news(con: Connection, days: int = 1, most: int = MOST_BRIEFS) -> Edition:
+def of_news(con: Connection, days: int = 1, most: int = MOST_BRIEFS) -> ReportContent:
     """The briefs with a new verdict or changed evidence. Any other in the queue is counted."""
     waiting = queue.entries(con)
     changed = [entry.brief_id for entry in waiting if entry.action is Action.LOOK_AGAIN]
@@ -79,15 +79,17 @@ def of_news(con: Connection, days: int = 1, most: int = MOST_BRIEFS) -> Edition:
     return _of_warehouse(con, shown, everything[len(shown) :], waiting)
 
 
-def of_all(con: Connection) -> Edition:
+def of_all(con: Connection) -> ReportContent:
     """Every brief, counted."""
     return _of_warehouse(con, [], briefs.latest_first(con), queue.entries(con))
 
 
 def _of_warehouse(
     con: Connection, shown: Sequence[str], counted: Sequence[str], waiting: Sequence[QueueEntry]
-) -> Edition:
+) -> ReportContent:
     report = Report(
         briefs=results.of_briefs(con, shown) if shown else [], errors=problems.current(con)
     )
-    return Edition(report, queue.summaries(con, counted, waiting), waiting, jobs.without_brief(con))
+    return ReportContent(
+        report, queue.summaries(con, counted, waiting), waiting, jobs.without_brief(con)
+    )

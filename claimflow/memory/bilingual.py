@@ -17,7 +17,7 @@ _PAIR = 0.4
 """The weight of two characters that have no translation. They may not be a word at all."""
 
 
-class Wording:
+class BilingualWords:
     def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
         self._vocabulary, self._lexicon = vocabulary, lexicon
         self._vague = frozenset(map(stem, vocabulary.vague))

@@ -44,7 +44,7 @@ _PLAIN = (
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class SetupVocabulary:
     """The shipped words and the user's."""
 
     vocabulary: Vocabulary
@@ -77,18 +77,18 @@ def with_shared_units(plain: str, quantities: Sequence[Quantity]) -> list[Quanti
             and ("," in each.text or may_be_slip(last.value / last.scale, each.value))
         ):
             each = each.in_unit(last.dimension, last.unit, last.scale)
-            each = replace(each, metrics=last.metrics, setting=False, borrowed=True)
+            each = replace(each, metrics=last.metrics, setting=False, inherits_metric=True)
         found.append(each)
     return found
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class SetupSentence:
     """`quantities` are those that the brief's parser found. `topics` are factors named nearby."""
 
     plain: str
     quantities: Sequence[Quantity]
-    lexicon: Lexicon
+    lexicon: SetupVocabulary
     topics: Sequence[str] = ()
 
     @cached_property
