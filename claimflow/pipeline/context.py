@@ -1,6 +1,7 @@
 """What the steps of one run share."""
 
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cache, cached_property
 from pathlib import Path
 
 import claimflow
@@ -79,23 +80,15 @@ class RunContext:
     @cached_property
     def stamp(self) -> str:
         """Changes with all that could give an unchanged brief other verdicts, but the network."""
-        package = Path(claimflow.__file__).parent
-        # In a clone, flows, tasks and warehouse are links, which rglob does not enter.
-        folders = [package, *(path for path in sorted(package.iterdir()) if path.is_symlink())]
         files = [
-            *(
-                path
-                for folder in folders
-                for path in sorted(folder.rglob("*"))
-                if path.suffix in _CODE
-            ),
             *self.settings.vocabulary,
             *self.settings.products,
             self.settings.home / "factors.toml",
             *filter(None, [cues.users_file()]),
         ]
         return fingerprint(
-            [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()],
+            _code_stamp(),
+            _stamp_of(files),
             self.settings.model_dump_json(include=_SHAPE_VERDICTS),
             library_stamp(self.settings),
         )
@@ -104,3 +97,18 @@ class RunContext:
         """Fail now on a bad library, vocabulary or reader, and not once for every brief."""
         _ = self.reader, self.stamp, self.notes
         return self
+
+
+@cache
+def _code_stamp() -> str:
+    """Of this package. A process goes on with the code that it has loaded."""
+    package = Path(claimflow.__file__).parent
+    # In a clone, flows, tasks and warehouse are links, which rglob does not enter.
+    folders = [package, *(path for path in sorted(package.iterdir()) if path.is_symlink())]
+    files = (path for folder in folders for path in sorted(folder.rglob("*")))
+    return _stamp_of(path for path in files if path.suffix in _CODE)
+
+
+def _stamp_of(files: Iterable[Path]) -> str:
+    found = (file.stat() for file in files if file.exists())
+    return fingerprint([(file.st_size, file.st_mtime_ns) for file in found])

@@ -16,10 +16,9 @@ from pathlib import Path
 import duckdb
 
 import claimflow
-from claimflow.briefs import read_brief
 from claimflow.errors import ClaimflowError
-from claimflow.flows.evaluate import claims_of
-from claimflow.settings import load_settings
+from claimflow.orchestration import node
+from claimflow.warehouse import database
 from tests.support import OFFLINE
 
 UNTOUCHED, CRASHED = 10, 11
@@ -42,15 +41,21 @@ def arm(mode, at, home):
         if writes and str(arguments[0]).startswith(str(home)):
             step(OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)))
 
-    def on_call(frame, *_):
-        place = (frame.f_globals.get("__name__"), frame.f_code.co_name)
-        if place == ("claimflow.warehouse.database", "insert") or (
-            mode == "kill" and place == ("claimflow.orchestration.node", "call")
-        ):
-            step(duckdb.IOException("No space left on device"))
+    def before(module, name, caller):
+        """Makes a step of each call that `caller` makes to the function."""
+        function = getattr(module, name)
+
+        def stepped(*arguments, **options):
+            if sys._getframe(1).f_code.co_name == caller:
+                step(duckdb.IOException("No space left on device"))
+            return function(*arguments, **options)
+
+        setattr(module, name, stepped)
 
     sys.addaudithook(on_audit)
-    sys.settrace(on_call)
+    before(database, "to_json", caller="insert")
+    if mode == "kill":
+        before(node, "in_flow_run", caller="call")
     return hit
 
 
@@ -69,8 +74,8 @@ def run(brief, home, mode=None, at=0):
 
 
 def main(mode, folder, brief):
-    # Load the vocabulary once, by a path that starts no DuckDB thread before the forks.
-    list(claims_of([read_brief(Path(brief))], load_settings(home=f"{folder}/warm", **OFFLINE)))
+    # What a first run loads and compiles is inherited. DuckDB's threads end with its connections.
+    claimflow.verify(brief, home=f"{folder}/warm", **OFFLINE)
     for at in count(1):
         home = Path(folder) / str(at)
         shutil.copytree(Path(folder) / "start", home)

@@ -59,7 +59,7 @@ def test_a_full_disk(stored, room):
     assert done.returncode == 3
     assert "cannot write" in done.stderr
     assert "Traceback" not in done.stderr
-    assert cli("verify", EXAMPLE, *OFFLINE_FLAGS).returncode == 0
+    assert cli_here("verify", EXAMPLE, *OFFLINE_FLAGS).returncode == 0
     assert all(row in standing()[0] for row in before[0])
 
 
