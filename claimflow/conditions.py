@@ -31,13 +31,9 @@ class Setting(NamedTuple):
 
 def settings_in(text: str, quantities: Sequence[Quantity]) -> list[Setting]:
     """In order. `quantities` are those of the text."""
-    counts = [quantity for quantity in quantities if is_count(quantity)]
+    counts = [quantity for quantity in quantities if quantity.is_count and quantity.value]
     found = [*_counted(text, counts), *_worded(text)]
     return sorted(found, key=lambda setting: setting.start)
-
-
-def is_count(quantity: Quantity) -> bool:
-    return quantity.dimension == "number" and quantity.value >= 1 and quantity.value % 1 == 0
 
 
 def has_variants(gpu: str) -> bool:

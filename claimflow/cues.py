@@ -61,10 +61,6 @@ class Cues:
     def table(self, name: str) -> dict[str, Any]:
         return dict(_entry(self.file, name))
 
-    def in_order(self, name: str) -> list[str]:
-        """The wordings of a list, or the keys of a table."""
-        return list(_entry(self.file, name))
-
     def words(self, *names: str) -> frozenset[str]:
         """The wordings of these lists. A table stands for all of its lists."""
         return _words(self.file, names)
@@ -75,10 +71,6 @@ class Cues:
     def source(self, *names: str) -> str:
         """The pattern's text, to build into another."""
         return _source(self.file, names)
-
-    def ending(self, *names: str) -> re.Pattern[str]:
-        """Matches a text that ends with one of the wordings."""
-        return _ending(self.source(*names), "#")
 
     def says(self, name: str, text: str) -> bool:
         return _says(self.file, name, text)
@@ -92,9 +84,14 @@ class Cues:
         return max((match.end() for match in self.pattern(name).finditer(text)), default=-1)
 
     def precedes(
-        self, name: str, text: str, position: int, between: re.Pattern[str] | None = None
+        self,
+        name: str,
+        text: str,
+        position: int | None = None,
+        between: re.Pattern[str] | None = None,
     ) -> bool:
-        """Whether a wording ends at this position, but for spaces and those of `between`."""
+        """Whether a wording ends at a position, or else the text, but for spaces and `between`."""
+        position = len(text) if position is None else position
         ending = _ending(self.source(name), between.pattern if between else None)
         return ending.search(text, max(position - REACH, 0), position) is not None
 

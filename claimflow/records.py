@@ -4,6 +4,7 @@ import datetime as dt
 from enum import StrEnum
 from typing import Literal
 
+from claimflow.identifiers import split_version
 from claimflow.model import ClaimKind, Mention, Record, Status, Verdict
 
 # What a brief holds
@@ -30,14 +31,36 @@ class Ref(Record):
     """From the best kind of source to the worst."""
     key: str
 
+    @property
+    def work(self) -> str:
+        """What all versions of the source have in common."""
+        return split_version(self.key)[0] if self.kind == "arxiv" else self.key
 
-class Item(Record):
-    """One entry of a brief, from its first line to its last. The main source comes first."""
+    @property
+    def is_paper(self) -> bool:
+        return self.kind in ("arxiv", "placeholder", "title")
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether it can be fetched as it is cited."""
+        return self.kind in ("arxiv", "url")
+
+
+class BriefPart(Record):
+    """Some lines of a brief, and the sources that they cite. The main source comes first."""
 
     title: str
     line: int
     last_line: int
     refs: list[Ref] = []
+
+    @property
+    def lines(self) -> range:
+        return range(self.line, self.last_line + 1)
+
+
+class Item(BriefPart):
+    """One entry of a brief."""
 
 
 class Citation(Record):
@@ -68,15 +91,11 @@ class Assertion(Record):
     notes: list[str] = []
 
 
-class FlagText(Record):
+class FlagText(BriefPart):
     """A flagged doubt as written. `text` is all of it, the heading included."""
 
     label: str
-    line: int
-    last_line: int
-    title: str
     text: str
-    refs: list[Ref] = []
 
 
 # What the sources hold
@@ -227,3 +246,6 @@ class StoredClaim(Record):
 
 Contents = dict[Ref, SourceContent]
 """What has been read of each source that a brief cites."""
+
+
+NOT_ASKED = Unavailable(reason="it was not looked up")

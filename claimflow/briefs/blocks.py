@@ -1,5 +1,6 @@
 """What every format is read into: headings, paragraphs, list entries and table rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -45,11 +46,15 @@ class Block:
         return self.header[index] if index < len(self.header) else None
 
 
+def texts_of(blocks: list[Block]) -> Iterable[Text]:
+    """Each text once, though the rows of a table share their header."""
+    return {id(text): text for block in blocks for text in (*block.header, *block.texts)}.values()
+
+
 def visible_lines(blocks: list[Block], lines: list[str]) -> list[str]:
     """The lines with markup, code, comments and struck-out text blanked. Offsets are kept."""
-    texts = {id(text): text for block in blocks for text in (*block.header, *block.texts)}
     visible = [[" "] * len(line) for line in lines]
-    for text in texts.values():
+    for text in texts_of(blocks):
         for line, start, end in text.visible_pieces():
             visible[line - 1][start:end] = lines[line - 1][start:end]
     return ["".join(characters) for characters in visible]

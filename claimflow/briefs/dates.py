@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from claimflow.briefs.structure.headings import ordinal
+from claimflow.quantities.numerals import HAN_ORDINAL
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH_NAMES = (
@@ -15,14 +16,13 @@ MONTH_NAMES = (
 _NAME = rf"(?<![a-z])(?!(?-i:may))(?P<m>{MONTH_NAMES})(?![a-z])\.?"
 _YEAR = r"(?P<y>(?:19|20)[0-9]{2})"
 _DAY = r"(?P<d>[0-3]?[0-9])(?:st|nd|rd|th)?"
-_CHINESE = "[一二三四五六七八九十]{1,3}"
 _END = r"(?![0-9%×]|[.:][0-9])"
 _SPELLINGS = [
     re.compile(r"(?<![0-9])(?<![0-9][./])" + spelling, re.IGNORECASE)
     for spelling in (
         rf"{_YEAR}(?P<gap>[-/._])(?P<m>[01]?[0-9])(?P=gap)(?P<d>[0-3]?[0-9])(?![0-9])",
-        rf"(?:(?P<y>[0-9]{{4}}|二[〇零○][〇零○一-九]{{2}})\s?年\s?)?(?P<m>[01]?[0-9]|{_CHINESE})\s?月\s?"
-        rf"(?P<d>[0-3]?[0-9]|{_CHINESE})\s?[日号]",
+        rf"(?:(?P<y>[0-9]{{4}}|二[〇零○][〇零○一二三四五六七八九]{{2}})\s?年\s?)?(?P<m>[01]?[0-9]|{HAN_ORDINAL})\s?月\s?"
+        rf"(?P<d>[0-3]?[0-9]|{HAN_ORDINAL})\s?[日号]",
         rf"{_DAY}(?: of |[ -]){_NAME},?[ -]{_YEAR}",
         rf"{_NAME} ?{_DAY}{_END}(?:,? {_YEAR}(?![0-9-]))?",
         rf"(?<![\w.-]){_DAY}(?: of | ){_NAME}",

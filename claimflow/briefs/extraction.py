@@ -33,9 +33,9 @@ from claimflow.briefs.structure.sections import mark_sections
 from claimflow.briefs.structure.sentences import Sentence, find_sentences
 from claimflow.errors import InputError
 from claimflow.quantities import Vocabulary
+from claimflow.quantities.numerals import FIRST_DIGIT
 from claimflow.records import Brief, Citation, Item
 
-_NUMBER = re.compile(r"(?<![A-Za-z0-9.,-])[0-9]")
 _OPENING_SENTENCES = 12
 
 
@@ -116,7 +116,7 @@ def _read_blocks(brief: Brief) -> list[Block]:
     reader = webpage if webpage.is_webpage(brief.path, brief.lines) else markdown
     try:
         blocks: list[Block] = reader.read_blocks(brief.lines)
-        if sum(len(_NUMBER.findall(block.folded)) for block in blocks) > limits.NUMBERS:
+        if sum(len(FIRST_DIGIT.findall(block.folded)) for block in blocks) > limits.NUMBERS:
             raise InputError(f"over {limits.NUMBERS:,} numbers, the limit for a brief")
     except InputError as error:
         raise InputError(f"{brief.path}: {error}") from None

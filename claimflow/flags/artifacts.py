@@ -3,15 +3,15 @@
 import re
 from typing import NamedTuple
 
-from claimflow.briefs.names import squash
+from claimflow.briefs.names import own_name, squash
 from claimflow.flags.cues import CUES
-from claimflow.flags.facts import NOT_ASKED, Facts, Lookups, Repository
+from claimflow.flags.facts import Facts, Lookups, Repository
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.products import linked_repositories
 from claimflow.flags.words import find_names
 from claimflow.matching.excerpts import excerpts
 from claimflow.model import Evidence
-from claimflow.records import Absent, SourceContent, Unavailable
+from claimflow.records import NOT_ASKED, Absent, SourceContent, Unavailable
 
 _ELSEWHERE = re.compile(
     r"(?:https?://)?(?:gitlab\.com|gitee\.com|huggingface\.co|anonymous\.4open\.science|zenodo\.org"
@@ -72,8 +72,7 @@ def artifact_name(flag: ParsedFlag, reading: SourceContent | None) -> str | None
         return names[0] if names and CUES.says("artifact.wanted", flag.text) else None
     paper = reading.paper
     own = [name for name in names if name in f"{paper.title} {paper.abstract[1:]}"]
-    lead, colon, _ = paper.title.partition(":")
-    return own[0] if own else lead if colon and len(lead.split()) < 3 else paper.id
+    return own[0] if own else own_name(paper.title) or paper.id
 
 
 def _link(flag: ParsedFlag, reading: SourceContent | None) -> _CodeLink | None:

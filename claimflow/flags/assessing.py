@@ -1,10 +1,8 @@
 """From a brief's doubts and versions to what must be looked up, and to what was found."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
+from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
 from claimflow.flags import artifacts, version_claims
 from claimflow.flags.classify import Classification
@@ -25,9 +23,6 @@ from claimflow.flags.signatures import signature_of
 from claimflow.flags.subjects import subject_of
 from claimflow.model import Claim, FlagKind
 from claimflow.records import CheckResult, Contents, FlagText, Ref
-
-if TYPE_CHECKING:
-    from claimflow.briefs import ParsedBrief
 
 ASSESSORS: dict[FlagKind, Callable[[ParsedFlag, FlagContext], Assessment]] = {
     FlagKind.VERSION_ADVICE: version_advice.assess,
@@ -87,7 +82,7 @@ def assess(
 
     sightings = []
     for doubt, (flag, classified) in zip(extraction.doubts, flags.classified, strict=True):
-        within = {claim.id: claim for line in flag.lines for claim in by_line.get(line, ())}
+        within = {claim.id: claim for line in flag.doubt.lines for claim in by_line.get(line, ())}
         known = FlagContext(flag.cited_among(readings), facts, list(within.values()), numbers)
         sightings.append(_sighting(doubt, flag, classified, known))
     return sightings

@@ -28,9 +28,8 @@ class Classification(NamedTuple):
 
 def classify(flag: ParsedFlag) -> Classification:
     """Each kind's wording counts as far as the doubt holds what such a doubt is about."""
-    figures = [quantity for quantity in flag.quantities if not quantity.spelled]
     conflict = _has_rival_values(flag)
-    measures = bool(figures or flag.vocabulary.metrics(flag.problem))
+    measures = bool(flag.figures or flag.vocabulary.metrics(flag.problem))
     advises = any(leaning(flag.prose, named) for named in flag.versions)
     faulty = bool(flag.versions) and CUES.says("version.fault", flag.problem)
     versions = min(2, len({named.version for named in flag.versions}))
@@ -40,7 +39,7 @@ def classify(flag: ParsedFlag) -> Classification:
             versions + 1.5 * (advises + faulty),
         ),
         FlagKind.CONFLICTING_MEASUREMENTS: (1.0 if measures else 0.6, 5 * conflict),
-        FlagKind.SINGLE_SOURCE: (1.1, 1.5) if figures and not conflict else (0.7, 0),
+        FlagKind.SINGLE_SOURCE: (1.1, 1.5) if flag.figures and not conflict else (0.7, 0),
         FlagKind.MATURITY: (0.6 if flag.papers else 1.0, 2.5 * bool(flag.novelty)),
         FlagKind.METHOD_OR_ARTIFACT: (0.7 if conflict else 1.0, 2 * bool(flag.papers)),
         FlagKind.OTHER: (1.0, 0),
@@ -52,10 +51,9 @@ def classify(flag: ParsedFlag) -> Classification:
 
 def _has_rival_values(flag: ParsedFlag) -> bool:
     """Two values of one thing, which are neither a change nor the inputs of a stated ratio."""
-    figures = [quantity for quantity in flag.quantities if not quantity.spelled]
     pairs = [
         sorted((one, other), key=lambda quantity: -quantity.value)
-        for one, other in combinations(figures[:MOST_FIGURES], 2)
+        for one, other in combinations(flag.figures[:MOST_FIGURES], 2)
         if one.dimension == other.dimension
         and one.value != other.value
         and (one.dimension != "number" or one.value < LARGE_COUNT)

@@ -1,15 +1,14 @@
 """The conditions under which a figure was measured, as far as a text states them."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple, get_args
 
-from claimflow.conditions import Setting, settings_in
+from claimflow.conditions import CONDITION_CUES, Setting, settings_in
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition
-from claimflow.flags.versions import find_versions
+from claimflow.quantities.numerals import FIRST_DIGIT
 from claimflow.text.sentences import phrase_after, phrases, statements
 from claimflow.text.spans import blanked
 
@@ -43,7 +42,7 @@ def stated_in(flag: ParsedFlag) -> list[StatedCondition]:
     found = [
         *_compared(text, settings),
         *_lengths(text, settings),
-        *_versions(text, flag),
+        *_versions(flag),
     ]
     doubted = list(_doubted(text))
     return sorted(each for each in found if not any(each.position in span for span in doubted))
@@ -58,11 +57,11 @@ def suspected_in(text: str) -> list[Condition]:
 def said_to_be_equal(text: str) -> set[Condition]:
     """By `the same model`, or all of them by `an identical setup`."""
     plain = blanked(text, ((span.start, span.stop) for span in _doubted(text)))
-    if CUES.says("setting.same", text) and not CUES.says("setting.unstated", text):
+    if CUES.says("setting.same", text) and not CONDITION_CUES.says("doubt.unstated", text):
         return set(CONDITIONS)
     named = [
         phrase_after(plain, word.end(), 20)
-        for word in CUES.pattern("setting.equal").finditer(plain)
+        for word in CONDITION_CUES.pattern("doubt.same").finditer(plain)
     ]
     return {c for c in CONDITIONS if any(CUES.says(f"condition.{c}", words) for words in named)}
 
@@ -71,9 +70,9 @@ def _doubted(text: str) -> Iterator[range]:
     """From the clause that voices a doubt to the end of its sentence, or to the next figure."""
     for start, sentence in statements(text):
         for offset, clause in phrases(sentence):
-            if CUES.says("setting.unstated", clause):
+            if CONDITION_CUES.says("doubt.unstated", clause):
                 rest = sentence[offset + len(clause) :]
-                reaches_on = not re.search(r"(?<![A-Za-z\d])\d", rest)
+                reaches_on = not FIRST_DIGIT.search(rest)
                 yield range(start + offset, start + offset + len(clause) + len(rest) * reaches_on)
 
 
@@ -104,8 +103,8 @@ def _digits(text: str, count: Setting) -> str:
     return written.replace(",", "") if written[0].isdigit() else ""
 
 
-def _versions(text: str, flag: ParsedFlag) -> Iterator[StatedCondition]:
-    for named in find_versions(text, flag.products):
-        if named.certain or named.product.repository:
+def _versions(flag: ParsedFlag) -> Iterator[StatedCondition]:
+    for named in flag.versions:
+        if named.end <= len(flag.problem) and (named.certain or named.product.repository):
             version = str(named.version)
             yield StatedCondition(named.start, "engine_version", version, named.product.name)

@@ -6,18 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from claimflow.briefs import dates
+from claimflow.briefs.cues import CUES as BRIEF_CUES
 from claimflow.flags.cues import CUES
 
-_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_CHINESE_WEEKDAYS = "一二三四五六日"
-
-WEEKDAY = (
-    r"(?<![a-z])(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|mon|tue|wed|thu|fri|sat|sun)(?![a-z])"
-    rf"|(?:周|星期)[{_CHINESE_WEEKDAYS}]"
-)
 # Elsewhere in a brief, `3/4` is a fraction.
 _SHORT = re.compile(r"(?<![\w./-])(\d\d?)/(\d)(?![\w./%×-])", re.ASCII)
-_WEEKDAY = re.compile(WEEKDAY, re.IGNORECASE)
 
 
 class NamedDay(NamedTuple):
@@ -43,20 +36,16 @@ def _days(text: str, today: dt.date | None) -> Iterator[NamedDay]:
             yield NamedDay(*match.span(), _before(today, back) if today and back else None)
     if today is None:
         return
-    for match in _WEEKDAY.finditer(text):
-        yield NamedDay(*match.span(), _last_weekday(match[0], today))
+    for weekday in BRIEF_CUES.table("weekdays"):
+        last = _before(today, (today.weekday() - int(weekday)) % 7 or 7)
+        named = BRIEF_CUES.pattern(f"weekdays.{weekday}").finditer(text)
+        yield from (NamedDay(*match.span(), last) for match in named)
     written = [(each.start, each.end, each.readings) for each in dates.find_dates(text)]
     written += [(*m.span(), [dates.Day(None, int(m[1]), int(m[2]))]) for m in _SHORT.finditer(text)]
     for start, end, readings in written:
         past = [date for day in readings if (date := _dated(day, today)) and date <= today]
         if past:
             yield NamedDay(start, end, max(past))
-
-
-def _last_weekday(name: str, today: dt.date) -> dt.date:
-    english = name.isascii()
-    weekday = _WEEKDAYS.index(name[:3].lower()) if english else _CHINESE_WEEKDAYS.index(name[-1])
-    return _before(today, (today.weekday() - weekday) % 7 or 7)
 
 
 def _before(today: dt.date, days: int) -> dt.date:

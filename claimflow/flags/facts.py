@@ -5,8 +5,6 @@ import datetime as dt
 from claimflow.model import Record
 from claimflow.records import Absent, Unavailable
 
-NOT_ASKED = Unavailable(reason="it was not requested")
-
 
 class Release(Record):
     """A published release, or a bare tag, which has neither a date nor notes."""

@@ -7,14 +7,12 @@ from claimflow.flags.cues import CUES
 from claimflow.flags.versions import ProductVersion
 from claimflow.text.sentences import phrase_after, phrase_before
 
-_REMARK = re.compile(
-    r"[ *`_]*(?:版本?|release)? *(?:[（(][^()（）]{0,40}[)）])? *(?:[中里起才刚]|开始)* *"
-)
+_REMARK = re.compile(r"[ *`_]*(?:版本?|release)? *(?:\([^()]{0,40}\))? *(?:[中里起才刚]|开始)* *")
 _LINKING_WORDS = re.compile(
-    r"(?: (?:is|are|was|were|only|just|first|brand|which)){0,4}[ ,，(（-]{0,4}$"
+    r"(?: (?:is|are|was|were|only|just|first|brand|which)){0,4}[ ,，(-]{0,4}$"
 )
 _END_OF_SUBJECT = re.compile(r" (?:is|are|was|were|has|have) |(?:功能|特性)\s*$")
-_DETERMINERS = re.compile(r"(?i)^(?:(?:the|an?|its|new|\S+['’]s)\s+)+")
+_DETERMINERS = re.compile(r"(?i)^(?:(?:the|an?|its|new|\S+'s)\s+)+")
 _REACH = 80
 
 
@@ -33,13 +31,13 @@ def _phrases(text: str, named: ProductVersion) -> Iterator[str]:
     remark = _REMARK.match(text, named.end)
     rest = remark.end() if remark else named.end
     if verb := CUES.pattern("version.introduces").match(text, rest):
-        if CUES.last_end("version.first_in", before) == len(before):
+        if CUES.precedes("version.first_in", before):
             yield _before(before[:-1])
         yield _after(text, verb.end())
     for lead in CUES.pattern("version.introduced_in").finditer(before):
         if lead.end() == len(before):
             yield _before(before[: lead.start()])
-            if text[rest : rest + 1] in (":", "："):
+            if text[rest : rest + 1] == ":":
                 yield _after(text, rest + 1)
 
 
@@ -49,7 +47,7 @@ def _after(text: str, position: int) -> str:
 
 def _before(text: str) -> str:
     text = _LINKING_WORDS.sub("", text)
-    subject = re.split("[:：]", phrase_before(text, len(text), _REACH))[-1]
+    subject = phrase_before(text, len(text), _REACH).rpartition(":")[2]
     return _END_OF_SUBJECT.split(subject)[0]
 
 

@@ -11,6 +11,7 @@ from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition, Reported
 from claimflow.flags.reporters import FoundName, names_in, same_name
 from claimflow.quantities import Quantity
+from claimflow.quantities.quantity import UNITLESS
 from claimflow.text.sentences import ASIDE, CLAUSE_END, pieces, statement_starts, statements
 
 UNNAMED = "unnamed source"
@@ -24,7 +25,7 @@ _MEASURES = {
 _SIDE_END = re.compile(rf"{CLAUSE_END.pattern}|:| (?:or|vs\.?|versus|against) ")
 """Where the words of one side of a comparison end."""
 _SOURCE_FOLLOWS = re.compile(
-    r"\s*(?:[(（]\s*(?:据|来自|per )?|(?:,? according to|per|from|in|at|by) (?:the )?)"
+    r"\s*(?:\(\s*(?:据|来自|per )?|(?:,? according to|per|from|in|at|by) (?:the )?)"
 )
 _SUBJECT_FOLLOWS = re.compile(r"\s*(?:\w+ )?(?:for|on|with) ")
 
@@ -42,7 +43,7 @@ def read_figures(flag: ParsedFlag) -> list[Reported]:
     text = flag.problem
     names = names_in(flag)
     stated = stated_in(flag)
-    quantities = _comparable(flag.quantities, text)
+    quantities = _comparable(flag.figures, text)
     metrics = flag.vocabulary.metrics(text)
     quantities = [replace(q, metrics=(_metric(q, metrics, flag),)) for q in quantities]
     reports = _reports(text, quantities, names)
@@ -75,11 +76,10 @@ def _metric(quantity: Quantity, named: Sequence[str], flag: ParsedFlag) -> str:
 
 def _comparable(quantities: list[Quantity], text: str) -> list[Quantity]:
     """The values that sources report, without the author's own `2× apart`."""
-    kept = [quantity for quantity in quantities if not quantity.spelled]
-    dimensions = [quantity.dimension for quantity in kept]
-    repeated = [quantity for quantity in kept if dimensions.count(quantity.dimension) > 1]
-    absolute = [q for q in repeated if q.dimension not in ("ratio", "percent", "points", "number")]
-    chosen = absolute or repeated or kept
+    dimensions = [quantity.dimension for quantity in quantities]
+    repeated = [quantity for quantity in quantities if dimensions.count(quantity.dimension) > 1]
+    absolute = [q for q in repeated if q.dimension not in UNITLESS]
+    chosen = absolute or repeated or quantities
     heading = text.find("\n")
     below = [quantity for quantity in chosen if quantity.start > heading]
     return below if {q.value for q in below} >= {q.value for q in chosen} else chosen
@@ -153,8 +153,8 @@ def _sources(
     sources: list[FoundName] = []
     for name, following in zip(names, [*names[1:], None], strict=False):
         gap = text[name.end : following.start] if following else "."
-        leads = following and following.role != "source" and re.fullmatch(r"\s*[:：的]?\s*", gap)
-        bracketed = text[name.start - 1 : name.start] in ("(", "（") and any(
+        leads = following and following.role != "source" and re.fullmatch(r"\s*[:的]?\s*", gap)
+        bracketed = text[name.start - 1 : name.start] == "(" and any(
             0 <= name.start - quantity.end <= 2 for quantity in quantities
         )
         repeats = sum(other.text == name.text for other in names) > 1

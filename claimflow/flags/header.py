@@ -3,11 +3,14 @@
 import datetime as dt
 import re
 
+from claimflow.briefs.cues import CUES as BRIEF_CUES
+from claimflow.briefs.structure.headings import ordinal
 from claimflow.cues import WORD_START
 from claimflow.flags.cues import CUES
 from claimflow.flags.dates import NamedDay, find_days
 from claimflow.flags.records import Carry
 from claimflow.model import Risk
+from claimflow.quantities.numerals import HAN_ORDINAL
 from claimflow.records import FlagText
 from claimflow.text.sentences import phrase_after, phrase_before
 from claimflow.text.spans import blanked
@@ -16,24 +19,22 @@ _READING_ORDER: tuple[Risk, ...] = ("medium-high", "medium", "high", "low")
 """The wording of a level between two holds theirs, so it is tried first."""
 
 _LABEL_PARTS = re.compile(r"([A-Z]*)\W*?[^\dA-Z]*(\d{1,3})")
-_NUMERALS = str.maketrans("一二三四五六七八九①②③④⑤⑥⑦⑧⑨", "123456789" * 2)
-_CHINESE_LABEL = r"第[（(]?[一二三四五六七八九][)）]?[条项点]|[①-⑨]"
+_NUMERAL = re.compile(f"{HAN_ORDINAL}|[①-⑳]")
+_CHINESE_LABEL = r"第\(?[一二三四五六七八九]\)?[条项点]|[①-⑨]"
 _OWN_PREFIX = re.compile(r"[\W_]*([^\W\d]{1,8} ?)-?\d")
 _LINK = re.compile(
-    r"(?:['’]s|[\s,，:：·/(（*_]|[的之]|简报|日报|brief|edition|issue|as|of|from|on|in|flag)*",
+    r"(?:'s|[\s,:·/(*_]|[的之]|简报|日报|brief|edition|issue|as|of|from|on|in|flag)*",
     re.IGNORECASE,
 )
-_TAG = re.compile(
-    r"(?<=[(（\[【|·,，;；/*])[^()（）\[\]【】|·,，;；*\n]{1,24}(?=[)）\]】|·,，;；*]|$)"
-)
-_FILLER = " *_`:：=-—"
+_TAG = re.compile(r"(?<=[(\[【|·,;/*])[^()\[\]【】|·,;*\n]{1,24}(?=[)\]】|·,;*]|$)")
+_FILLER = " *_`:=-—"
 _LONGEST_LINK = 24
 _A_LEAP_YEARS_END = dt.date(2096, 12, 31)
 
 
 def label_key(label: str) -> str:
     """`C-2`, `c2` and `[C2]` are one label, and so are `#2`, `Item 2` and `疑点 2`."""
-    match = _LABEL_PARTS.search(label.upper().translate(_NUMERALS))
+    match = _LABEL_PARTS.search(_NUMERAL.sub(lambda found: str(ordinal(found[0])), label.upper()))
     if match is None:
         return "".join(filter(str.isalnum, label.upper()))
     return match[1] * (len(match[1]) < 4) + str(int(match[2]))
@@ -49,7 +50,7 @@ def risk_of(doubt: FlagText) -> Risk | None:
             if CUES.pattern(f"risk.{risk}").match(after):
                 return risk
         for risk in _READING_ORDER:
-            if CUES.last_end(f"risk.{risk}", before) == len(before):
+            if CUES.precedes(f"risk.{risk}", before):
                 return risk
     tags = _tags(text.partition("\n")[0])
     return next(
@@ -62,10 +63,10 @@ def is_closed(doubt: FlagText) -> bool:
     """Whether a tag, the start or end of the heading, or a status field closes the doubt."""
     text = doubt.text
     heading = text.partition("\n")[0]
-    places = _tags(heading) + [part.strip(_FILLER) for part in re.split("[:：]|—", heading)]
+    places = _tags(heading) + [part.strip(_FILLER) for part in re.split(":|—", heading)]
     places += [
         phrase_after(text, m.end()).strip(_FILLER)
-        for m in CUES.pattern("doubt.status").finditer(text)
+        for m in BRIEF_CUES.pattern("statuses").finditer(text)
     ]
     return any(_closes(place.removeprefix(doubt.label).strip(_FILLER + ".。")) for place in places)
 
@@ -78,9 +79,7 @@ def _closes(words: str) -> bool:
     match = CUES.pattern("doubt.closed").match(words)
     rest = words[match.end() :] if match else ""
     return (
-        bool(match)
-        and (not rest or rest[0] in ".。,，(（")
-        and not CUES.says("doubt.hedge", rest[:12])
+        bool(match) and (not rest or rest[0] in ".。,(") and not CUES.says("doubt.hedge", rest[:12])
     )
 
 
@@ -115,7 +114,7 @@ def without_pointers(text: str, doubt: FlagText) -> str:
 
 def _follows_cue(name: str, text: str, position: int) -> bool:
     before = phrase_before(text, position).rstrip(_FILLER + "自")
-    return CUES.last_end(name, before) == len(before)
+    return CUES.precedes(name, before)
 
 
 def _labels(doubt: FlagText, text: str) -> list[re.Match[str]]:

@@ -14,7 +14,7 @@ from claimflow.flags.products import Product, Products, linked_repositories
 from claimflow.flags.records import Carry
 from claimflow.flags.versions import ProductVersion, find_versions
 from claimflow.flags.words import find_names, in_full
-from claimflow.identifiers import split_version, without_addresses
+from claimflow.identifiers import without_addresses
 from claimflow.model import Claim
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.records import Contents, SourceContent
@@ -47,10 +47,6 @@ class ParsedFlag:
     vocabulary: Vocabulary
     products: Products
     date: dt.date | None
-
-    @property
-    def lines(self) -> range:
-        return range(self.doubt.line, self.doubt.last_line + 1)
 
     @cached_property
     def carry(self) -> Carry | None:
@@ -112,19 +108,23 @@ class ParsedFlag:
         return [
             quantity
             for quantity in results(self.numbers, self.vocabulary)
-            if not any(v.end - len(v.written) <= quantity.start < v.end for v in self.versions)
+            if not any(v.number_start <= quantity.start < v.end for v in self.versions)
         ]
+
+    @cached_property
+    def figures(self) -> list[Quantity]:
+        """The results that are written in digits."""
+        return [quantity for quantity in self.quantities if not quantity.spelled]
 
     @cached_property
     def words(self) -> str:
         """The text with blanks for its versions and figures too."""
-        versions = [(named.end - len(named.written), named.end) for named in self.versions]
+        versions = [(named.number_start, named.end) for named in self.versions]
         return blanked(self.text, [*versions, *((q.start, q.end) for q in self.quantities)])
 
     @cached_property
     def papers(self) -> list[str]:
-        keys = (ref.key for ref in self.doubt.refs if ref.kind == "arxiv")
-        return list(dict.fromkeys(split_version(key)[0] for key in keys))
+        return list(dict.fromkeys(ref.work for ref in self.doubt.refs if ref.kind == "arxiv"))
 
     @cached_property
     def aspects(self) -> frozenset[str]:

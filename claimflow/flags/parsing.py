@@ -1,13 +1,11 @@
 """The flags and the version claims of a brief, read once for all the steps of a run."""
 
-from __future__ import annotations
-
 import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFlag
 from claimflow.flags.classify import Classification, classify
 from claimflow.flags.parsed_flag import LONGEST_DOUBT, ParsedFlag
@@ -16,14 +14,10 @@ from claimflow.flags.subjects import subject_of
 from claimflow.flags.version_claims import VersionClaim, find_claims
 from claimflow.flags.versions import find_versions
 from claimflow.flags.words import find_names, vocabulary_of_doubts
-from claimflow.identifiers import split_version
 from claimflow.quantities import Vocabulary
 from claimflow.records import Citation, Ref
 from claimflow.settings import Settings
 from claimflow.text.folding import fold, fold_text
-
-if TYPE_CHECKING:
-    from claimflow.briefs import ParsedBrief
 
 REACH = 300
 
@@ -68,7 +62,7 @@ class ParsedFlags:
             ref
             for ref in doubt.refs
             if ref.kind != "arxiv"
-            or split_version(ref.key)[0] in doubt.text
+            or ref.work in doubt.text
             or not names
             or names & self._beside[ref]
         ]
@@ -92,7 +86,7 @@ class ParsedFlags:
 
     @cached_property
     def version_claims(self) -> list[VersionClaim]:
-        features = {flag.lines: subject_of(flag).feature for flag, _ in self.classified}
+        features = {flag.doubt.lines: subject_of(flag).feature for flag, _ in self.classified}
         return list(find_claims(self.lines, self.visible, features, self.products))
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import PurePath
 
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.dates import MONTH_NAMES
-from claimflow.flags.dates import WEEKDAY
 
 _NAME = rf"(?<![a-z])(?:{MONTH_NAMES})(?![a-z])"
 _GAP = r"[-_. ]?"
@@ -29,7 +29,7 @@ _SHORT_DATES = (
     rf"(?:[23]\d[-_.])?(?:0[1-9]|1[0-2]|(?<![a-z])[1-9])[-_.]{_DAY}",
 )
 _SHORT_DATE = re.compile(
-    rf"(?<![\d.])(?:{'|'.join(_SHORT_DATES)})(?![\d.])|{WEEKDAY}", re.IGNORECASE
+    rf"(?<![\d.])(?:{'|'.join(_SHORT_DATES)})(?![\d.])|{CUES.source('weekdays')}", re.IGNORECASE
 )
 _MONTH_FOLDER = re.compile(rf"/{_YEAR}(?:[-_/](?:0[1-9]|1[0-2]))?(?=/|$)")
 _SEPARATORS = re.compile(r"[-_. ()（）]+")

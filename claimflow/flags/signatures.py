@@ -41,7 +41,7 @@ def signature_of(flag: ParsedFlag, kind: FlagKind, comparison: Comparison | None
         chinese=is_chinese(text),
         papers=frozenset(flag.papers),
         versions=frozenset(str(named.version) for named in flag.versions),
-        figures=frozenset(f"{q.value:g} {q.dimension}" for q in flag.quantities if not q.spelled),
+        figures=frozenset(f"{q.value:g} {q.dimension}" for q in flag.figures),
         metrics=metrics,
         broader_metrics=frozenset(
             m for one in metrics for m in vocabulary.metric_table[one].within

@@ -41,12 +41,12 @@ def _feature_in_title(flag: ParsedFlag, product: Product | None) -> str:
     marks = [match[0] for match, each in flag.products.find(title) if each == product]
     marks += [named.written for named in flag.versions] + ([product.name] if product else [])
     pattern = "|".join(map(re.escape, marks)) or "(?!)"
-    before, *after = re.split(rf"(?: (?:in|of|for|on) )?(?:{pattern})(?:['’]s|\s*的)?", title)
+    before, *after = re.split(rf"(?: (?:in|of|for|on) )?(?:{pattern})(?:'s|\s*的)?", title)
     for words in (*after, before):
         name = phrase_after(words, 0, len(words))
         for cues, ending in _ENDINGS:
             name = next(iter(cues.pattern(ending).sub("\n", name).strip().splitlines()), "")
-        name = name.strip(" *`?？的")
+        name = name.strip(" *`?的")
         if telling_terms(name, flag.vocabulary) or len("".join(chinese_runs(name))) > 2:
             return name
     return ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from claimflow.briefs.names import squash
-from claimflow.flags.facts import NOT_ASKED, Facts, History
+from claimflow.flags.facts import Facts, History
 from claimflow.flags.feature_claims import feature_brought
 from claimflow.flags.features import Feature, read_feature, unqualified
 from claimflow.flags.products import Product, Products
@@ -12,7 +12,7 @@ from claimflow.flags.releases import ReleaseNote, TaggedRelease, Timeline, belon
 from claimflow.flags.versions import ProductVersion, find_versions, is_said_to_exist
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
 from claimflow.quantities import Vocabulary
-from claimflow.records import Absent, CheckResult
+from claimflow.records import NOT_ASKED, Absent, CheckResult
 from claimflow.rules import Rule
 
 SENTENCE_REACH = 160

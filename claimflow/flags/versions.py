@@ -1,4 +1,4 @@
-"""Where a text names a version of a product, and what it says that the version brought."""
+"""Where a text names a version of a product, and whether it advises that version."""
 
 import re
 from collections import deque
@@ -16,7 +16,7 @@ from claimflow.text.sentences import phrase_after, phrase_before
 from claimflow.text.words import HAN
 
 _BETWEEN = re.compile(
-    r"(?:['’]s)?[ *`_\]]*+(?:[(（] *+[)）][ *]*+)?(?:==|@|-|的|版本|version|release)?[ *`_]*+"
+    r"(?:'s)?[ *`_\]]*+(?:\( *+\)[ *]*+)?(?:==|@|-|的|版本|version|release)?[ *`_]*+"
 )
 _ONTO = re.compile(r" (?:back )?(?:at|to|on|from) $")
 _REACH = 120
@@ -35,6 +35,10 @@ class ProductVersion:
     """As `VersionNumber.is_certain`."""
     attached: bool
     """The product is named right before it, and not inferred."""
+
+    @property
+    def number_start(self) -> int:
+        return self.end - len(self.written)
 
 
 def find_versions(
@@ -121,7 +125,7 @@ def _continues(
     before, version = text[max(0, number.start - 30) : number.start].rstrip(), number.version
     if number.is_marked or CUES.says("version.unit", text[number.end : number.end + 4]):
         return True
-    if CUES.last_end("version.introduced_in", before) == len(before):
+    if CUES.precedes("version.introduced_in", before):
         return True
     if earlier is None:
         return len(version.release) == 3 and version.major <= LARGEST_BARE_MAJOR
@@ -136,7 +140,7 @@ def is_said_to_exist(text: str, named: ProductVersion) -> bool:
 
 def leaning(text: str, named: ProductVersion) -> int:
     """1 where the words around a version recommend it, -1 where they warn against it."""
-    before = phrase_before(text, named.end - len(named.written), 40)
+    before = phrase_before(text, named.number_start, 40)
     before = before[max(0, CUES.last_end("doubt.advice", before)) :]
     after = phrase_after(text, named.end, 40)
     for_it, against = (

@@ -13,6 +13,7 @@ import numpy as np
 
 from claimflow.cues import REACH
 from claimflow.matching.index import FigureIndex, Floats, unpack
+from claimflow.matching.source import IN_ABSTRACT
 from claimflow.matching.windows import Surroundings, mask
 from claimflow.matching.windows import Window as W
 from claimflow.quantities import Quantity, Vocabulary
@@ -152,7 +153,7 @@ def reading_features(
             (
                 *of_claim,
                 *_description(figure, other_place, _names_source(index.windows[at], index)),
-                figure.locator in ("abstract", "title"),
+                figure.locator in IN_ABSTRACT,
                 ours.dimension == theirs.dimension,
                 same_dimension(ours, theirs),
                 ours.unit == theirs.unit,

@@ -11,13 +11,15 @@ from claimflow.quantities.acronyms import find_acronyms
 from claimflow.quantities.context import with_unit_of
 from claimflow.quantities.figure import Figure
 from claimflow.quantities.grammar import parse
+from claimflow.quantities.numerals import OPENING_DIGIT
 from claimflow.records import Cell, Document, Paper, Passage, Table
 from claimflow.text.folding import strip_markup
 from claimflow.text.sentences import sentences
 
+IN_ABSTRACT = ("abstract", "title")
+"""The locators of what an arXiv record gives without the full text."""
 _LONGEST_CELL = 60
 _LONGEST_LEAD_IN = 300
-_STARTS_WITH_DIGIT = re.compile(r"\W{0,4}\d")
 _YEAR_LIKE = re.compile(r"(?:19|20)\d\d")
 _NUMBERING = re.compile(r"^(?:[Tt]able|Figure) \S+|§[\dA-Z.]*\d\.? |, page \d+|\bpage \d+")
 _TABLE = re.compile(r"Table [\dIVX]+\b")
@@ -156,7 +158,7 @@ def _in_table(
 
 
 def _in_cell(cell: Cell, caption: str, vocabulary: Vocabulary) -> list[Quantity]:
-    if len(cell.text) > _LONGEST_CELL or not _STARTS_WITH_DIGIT.match(cell.text):
+    if len(cell.text) > _LONGEST_CELL or not OPENING_DIGIT.match(cell.text):
         return parse(cell.text, vocabulary) if any(map(str.isdigit, cell.text)) else []
     # In a cell, 2016 is as likely a count as a year.
     text = f"{cell.text[0]},{cell.text[1:]}" if _YEAR_LIKE.fullmatch(cell.text) else cell.text

@@ -7,7 +7,7 @@ from functools import cached_property
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.numbers.judge import judge
-from claimflow.checks.numbers.verdicts import in_note, with_notes
+from claimflow.checks.numbers.verdicts import ALARMS, MIX_UPS, in_note, with_notes
 from claimflow.matching.matcher import Matcher, Model
 from claimflow.matching.source import Source
 from claimflow.model import ClaimKind, Evidence, Status, Verdict
@@ -18,8 +18,6 @@ from claimflow.records import CheckResult, Document, Passage, Ref, SourceContent
 from claimflow.rules import Rule
 
 _PREFERENCE = (Status.SUPPORTED, Status.CONTRADICTED, Status.NEEDS_REVIEW, Status.NOT_FOUND)
-_SWAPS = (Rule.OTHER_METRIC, Rule.OTHER_SUBJECT, Rule.OTHER_BASELINE)
-_ALARMS = (Status.CONTRADICTED, Status.NEEDS_REVIEW)
 
 
 @dataclass(frozen=True)
@@ -124,7 +122,7 @@ class NoteChecker:
         for path in filter(self._notes.__contains__, number.notes):
             note = self._notes[path]
             finding = judge(number, self._matchers[path])
-            if finding.rule in _SWAPS:
+            if finding.rule in MIX_UPS:
                 # The matcher's thresholds for these are fitted on papers, not on terse notes.
                 finding = replace(finding, status=Status.NEEDS_REVIEW)
             verdict = in_note(number, note.content, finding)
@@ -138,7 +136,7 @@ class NoteChecker:
             return number
         items = found.note.parsed.items
         refs = found.figure.refs if found.figure else items[0].refs if len(items) == 1 else []
-        refs = [ref for ref in refs if ref.kind in ("arxiv", "url")]
+        refs = [ref for ref in refs if ref.is_readable]
         return replace(number, refs=refs or number.refs)
 
     def missing_notes(self) -> Iterator[CheckResult]:
@@ -186,11 +184,11 @@ def _combined(number: BriefFigure, cited: Verdict, found: _NoteFinding) -> Verdi
     if cited.status is Status.SUPPORTED:
         differs = noted.status is Status.CONTRADICTED
         return with_notes(cited, f"the note {name} differs: {noted.reason}") if differs else cited
-    is_disputed = cited.status in _ALARMS and not found.note.tells_apart(number, cited)
+    is_disputed = cited.status in ALARMS and not found.note.tells_apart(number, cited)
     if is_disputed or (is_silent and is_copied and not cited.provisional):
         if is_copied:
             step = f"The brief copies the note {name} rightly: the figure changed in that note."
-        elif noted.status in _ALARMS and found.figure:
+        elif noted.status in ALARMS and found.figure:
             theirs = found.figure.quantity
             step = f"The note {name} has {theirs.plain}: the figure changed from note to brief."
             if compare(number.quantity, theirs):

@@ -92,7 +92,7 @@ class ClaimSignature(Record):
     @cached_property
     def work(self) -> str | None:
         """The paper or the page that it cites."""
-        return next((ref.key for ref in self.refs[:1] if ref.kind in ("arxiv", "url")), None)
+        return next((ref.work for ref in self.refs[:1] if ref.is_readable), None)
 
 
 class Ruling(Record):

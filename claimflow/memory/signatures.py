@@ -214,7 +214,7 @@ def _is_size(quantity: Quantity) -> bool:
 def _about(own: Names, found: Names, around: NamesAround, refs: Sequence[Ref]) -> dict[str, Any]:
     """The fields that say what it is about. A sentence that names nothing goes on as before."""
     subject = own or dict(islice((around.paragraph | around.headings).items(), 1))
-    is_in_item = any(ref.kind in ("arxiv", "url") for ref in refs)
+    is_in_item = any(ref.is_readable for ref in refs)
     is_sure = bool(own or (is_in_item and subject.keys() & around.headings.keys()))
     names = found | around.paragraph | around.headings | ({} if is_sure else around.section)
     return {

@@ -23,6 +23,12 @@ ENGLISH = (
     rf"(?:{'|'.join(_TENS.split())})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?"
     rf"|{'|'.join(reversed(_SMALL.split()[1:]))}"
 )
+HAN_ORDINAL = "[一二三四五六七八九十]{1,3}"
+"""As it numbers an item or a day."""
+FIRST_DIGIT = re.compile(r"(?<![A-Za-z0-9.,-])[0-9]")
+"""Of a number, and not of a name such as `H100`."""
+OPENING_DIGIT = re.compile(r"\W{0,4}\d")
+"""Matches a text, such as a cell, that starts with a number."""
 _HAN_INTEGER = "[一二两三四五六七八九十百千][零一二两三四五六七八九十百千]{0,8}"
 HAN = _HAN_INTEGER + "(?:点[零一二三四五六七八九]{1,4})?"
 _POWER = r"\^-?[0-9]{1,2}|⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}"

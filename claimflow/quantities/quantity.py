@@ -10,6 +10,7 @@ Sense = Literal["change", "share", "level"]
 
 RELATIVE = frozenset({"ratio", "percent", "points"})
 UNITLESS = RELATIVE | {"number"}
+SPEEDS = ("time", "token_rate", "request_rate")
 # How closely a word belongs to a quantity: in its own clause, left out of it by ellipsis, in a
 # phrase that holds for several clauses, or anywhere else in the sentence.
 OWN = 1.0
@@ -45,6 +46,11 @@ class Amount:
     @property
     def is_range(self) -> bool:
         return self.high != self.value
+
+    @property
+    def is_count(self) -> bool:
+        """Whether it is a whole number without a unit."""
+        return self.dimension == "number" and self.step >= 1
 
     @property
     def term(self) -> str:
@@ -90,7 +96,7 @@ class Value(Amount):
 
     @property
     def is_signed(self) -> bool:
-        return self.text[0] in "+-−＋－"
+        return self.plain[0] in "+-"
 
     @cached_property
     def key(self) -> tuple[str, str]:
@@ -101,7 +107,7 @@ class Value(Amount):
     @property
     def is_commonplace(self) -> bool:
         """As "two agents" and a baseline's 1.0× are. It is too common to accuse anyone on."""
-        is_small_count = self.dimension == "number" and self.step >= 1 and self.high <= _SMALL_COUNT
+        is_small_count = self.is_count and self.high <= _SMALL_COUNT
         return is_small_count or (self.dimension == "ratio" and self.high == 1)
 
     @property

@@ -57,12 +57,12 @@ _UNITS: dict[str, dict[float, str]] = {
     "bits": {1: "bit|bits|bpw|比特|位"},
     "bandwidth": {
         1e3: _rates("KB"),
-        1e6: _rates("MB", "MiB"),
-        1e9: _rates("GB", "GiB"),
+        1e6: _rates("MB", "MiB") + "|MBps",
+        1e9: _rates("GB", "GiB") + "|GBps",
         1e12: _rates("TB"),
-        1e3 / 8: "kbps",
-        1e6 / 8: "Mbps",
-        1e9 / 8: "Gbps",
+        1e3 / 8: "kbps|Kb/s",
+        1e6 / 8: "Mbps|mbps|Mb/s",
+        1e9 / 8: "Gbps|gbps|Gb/s",
     },
     "token_rate": {
         1: _rates(
@@ -103,6 +103,7 @@ _UNITS: dict[str, dict[float, str]] = {
         3.6: "mWh",
         3600: "Wh|瓦时",
         3.6e6: "kWh|千瓦时",
+        3.6e9: "MWh",
         3.6e12: "GWh",
     },
     "power": {1e-6: "μW|uW", 1e-3: "mW|毫瓦", 1: "W|watt|watts|瓦", 1e3: "kW|千瓦", 1e6: "MW|兆瓦"},
@@ -123,6 +124,8 @@ _MULTIPLIERS: dict[float, str] = {
     1e11: "千亿",
     1e12: "T|trillion|万亿",
 }
+_CASED = 2
+"""A spelling of no more letters than this must have its case: `mW` is not `MW`."""
 CURRENCIES = {"$": "money", "¥": "yuan", "€": "euros"}
 # Words that begin like a Chinese unit.
 _NOT_A_UNIT = (
@@ -137,13 +140,9 @@ class Unit(NamedTuple):
     name: str
 
 
-def _key(spelling: str) -> str:
-    return spelling.lower() if len(spelling) > 2 else spelling
-
-
 def _pattern(spellings: Iterable[str]) -> re.Pattern[str]:
     def one(spelling: str) -> str:
-        body = f"(?ai:{re.escape(spelling)})" if len(spelling) > 2 else re.escape(spelling)
+        body = f"(?ai:{re.escape(spelling)})" if spelling[_CASED:] else re.escape(spelling)
         return body + (
             "(?![A-Za-z0-9])" if spelling[-1].isascii() and spelling[-1].isalpha() else ""
         )
@@ -152,27 +151,30 @@ def _pattern(spellings: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"(?: {{1,2}}|-)?{_NOT_A_UNIT}({options})")
 
 
-_BY_SPELLING = {
-    _key(spelling): Unit(dimension, size, spellings.partition("|")[0])
+_LISTED = {
+    spelling: Unit(dimension, size, spellings.partition("|")[0])
     for dimension, sizes in _UNITS.items()
     for size, spellings in sizes.items()
     for spelling in spellings.split("|")
 }
-_SIZES = {_key(word): size for size, words in _MULTIPLIERS.items() for word in words.split("|")}
-_UNIT = _pattern(_BY_SPELLING)
+# In another case, of two such as `GB/s` and `Gb/s`, the first that is listed is meant.
+_BY_SPELLING = {spelling.lower(): unit for spelling, unit in reversed(_LISTED.items())} | _LISTED
+_SIZES = {word: size for size, words in _MULTIPLIERS.items() for word in words.split("|")}
+_UNIT = _pattern(_LISTED)
 _MULTIPLIER = _pattern(_SIZES)
 
 
 def read_unit(text: str, position: int = 0) -> tuple[Unit, int] | None:
-    match = _UNIT.match(text, position)
-    return (_BY_SPELLING[_key(match[1])], match.end()) if match else None
+    if not (match := _UNIT.match(text, position)):
+        return None
+    return _BY_SPELLING.get(match[1]) or _BY_SPELLING[match[1].lower()], match.end()
 
 
 def read_multiplier(text: str, position: int) -> tuple[float, int] | None:
     match = _MULTIPLIER.match(text, position)
-    return (_SIZES[_key(match[1])], match.end()) if match else None
+    return (_SIZES.get(match[1]) or _SIZES[match[1].lower()], match.end()) if match else None
 
 
 def size_of(name: str) -> float:
     """In the base unit. A currency, and no unit at all, have 1."""
-    return _BY_SPELLING[_key(name)].size if _key(name) in _BY_SPELLING else 1
+    return _LISTED[name].size if name in _LISTED else 1

@@ -44,3 +44,7 @@ def test_what_is_no_date(text):
 )
 def test_the_date_of_a_brief(text, path, date):
     assert str(extraction(text, path).date) == date
+
+
+def test_a_year_in_chinese_numerals():
+    assert str(extraction("# 日报 二〇二六年三月五日\n\n今日无事。").date) == "2026-03-05"

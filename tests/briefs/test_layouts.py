@@ -113,3 +113,14 @@ def test_a_note_rests_on_the_reference_that_its_title_names():
 
 def test_a_footnote_mark_is_no_number():
     assert statuses("## 1. HeronKV\narXiv:3001.00001\nIt evicts heads[^4].", "number") == []
+
+
+def test_circled_numbers_past_nine():
+    entries = (f"{chr(ord('①') + n)} Paper (arXiv 3001.{n + 1:05})" for n in range(12))
+    assert len(extraction("\n".join(["# Brief", "", *entries])).items) == 12
+
+
+def test_a_count_in_two_words():
+    entries = (f"## Paper (arXiv 3001.{n + 1:05})\n" for n in range(21))
+    (count,) = extraction("\n".join(["# Brief\n", "Twenty-one papers today.\n", *entries])).counts
+    assert count.stated == 21

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.flags.header import carry_of, is_closed, risk_of, without_pointers
+from claimflow.flags.header import carry_of, is_closed, label_key, risk_of, without_pointers
 from claimflow.flags.series import series_of
 from claimflow.records import FlagText
 from claimflow.text.folding import fold_text
@@ -134,3 +134,7 @@ def test_other_names_and_folders_are_other_series():
     ]
     assert len({series_of(path, {}) for path in paths}) == 4
     assert {series_of(path, {"d/*": "desk"}) for path in paths} == {"desk", "/e/e1"}
+
+
+def test_a_chinese_label_past_nine_is_its_number():
+    assert [label_key(label) for label in ("疑点一", "疑点十一", "疑点二十")] == ["1", "11", "20"]

@@ -233,3 +233,9 @@ def test_a_benchmark_in_common_does_not_make_two_systems_one(team):
     team.rule(team.claim(first, "0.7 points"))
     other = team.claim(team.brief(2, "HeronKV loses 0.7 points on SumTower."), "0.7 points")
     assert other.status != "contradicted"
+
+
+def test_a_ruling_holds_however_the_papers_version_is_cited(team):
+    text = "## Tiered offloading (arXiv {})\n\nIt reduces GPU memory usage by 62%."
+    team.rule(team.claim(team.brief(1, text.format(f"{PAPER}v1")), "62%"))
+    assert team.claim(team.brief(2, text.format(PAPER)), "62%").rule == "ruling-repeated"

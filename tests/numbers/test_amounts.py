@@ -107,3 +107,24 @@ def test_a_cell_takes_unit_and_metric_from_its_header():
     (cell,) = parse("42", VOCABULARY)
     placed = in_context(cell, ["TTFT (ms)", "vLLM"], VOCABULARY)
     assert (placed.value, placed.metric, placed.names) == (0.042, "ttft", {"vllm"})
+
+
+@pytest.mark.parametrize(
+    ("text", "same"),
+    [
+        ("400 Gb/s", "50 GB/s"),
+        ("400 Gbps", "50 GBps"),
+        ("50 gb/s", "50 GB/s"),
+        ("2 MWh", "2000 kWh"),
+    ],
+)
+def test_case_tells_bits_from_bytes_and_mega_from_milli(text, same):
+    (one,), (other,) = parse(text, VOCABULARY), parse(same, VOCABULARY)
+    assert one.key == other.key
+
+
+def test_chinese_negations_are_read():
+    (bound,) = parse("没有模型超过 70%", VOCABULARY)
+    assert "at_least" not in bound.explicit
+    (result,) = parse("无需微调即可达到 70% 的准确率", VOCABULARY)
+    assert result.lacking

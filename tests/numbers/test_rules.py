@@ -200,6 +200,7 @@ NOT_FOUND = [
     (SERVING, "TTFT falls by 29%, TPOT by 7% and energy by ⟦11%⟧.", "not-stated"),
 ]
 NEEDS_REVIEW = [
+    (SERVING, "TTFT falls by ⟦29%⟧, TPOT by 7% and energy by 11%.", "another-figure"),
     (LOCAL, "The proprietary API costs ⟦40x⟧ more.", "direction-unclear"),
     (SERVING, "It does not cut TTFT by ⟦42.6%⟧.", "denied"),
     (SERVING, "It doesn't cut TTFT by ⟦62.4%⟧.", "denied"),

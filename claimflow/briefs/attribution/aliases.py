@@ -8,8 +8,8 @@ from functools import cached_property
 from claimflow.briefs import names
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
-from claimflow.briefs.structure.references import work
 from claimflow.briefs.structure.scopes import Layout, Scope
+from claimflow.quantities.numerals import HAN_ORDINAL
 from claimflow.records import Citation, Ref
 from claimflow.text.folding import fold_text
 
@@ -18,7 +18,7 @@ _PHRASE = re.compile(r"(?<![\w.-])(?:[A-Z][\w+.'-]*+ ){1,4}[A-Z][\w+'-]*", re.AS
 _BY_NUMBER = re.compile(
     rf"(?<!§){CUES.source('nouns.items', 'nouns.papers')}"
     r"\s?#?([0-9]{1,2})(?![0-9.%×]|\s?[条篇个项])"
-    r"|第\s?([0-9]{1,2}|[一二三四五六七八九十]{1,3})\s?[条篇项则]",
+    rf"|第\s?([0-9]{{1,2}}|{HAN_ORDINAL})\s?[条篇项则]",
     re.IGNORECASE,
 )
 
@@ -33,7 +33,7 @@ class Works:
             self.items.setdefault(item.subject, item)
             self.refs.setdefault(item.subject, item.refs)
         for citation in citations:
-            self.refs.setdefault(work(citation.ref), [citation.ref])
+            self.refs.setdefault(citation.ref.work, [citation.ref])
         self._by_name = _index(layout, citations)
         self._layout = layout
         self._initials = {name[:1] for name in self._by_name}
@@ -81,7 +81,7 @@ def _index(layout: Layout, citations: list[Citation]) -> dict[str, str]:
     """A name that opens an item's title outranks one that only occurs there or beside an id."""
     titles = [(fold_text(item.title), item.subject) for item in layout.items]
     beside = [
-        (name, work(c.ref)) for c in citations if c.ref.kind == "arxiv" for name in c.names[:2]
+        (name, c.ref.work) for c in citations if c.ref.kind == "arxiv" for name in c.names[:2]
     ]
     index: dict[str, str] = {}
     for found in (

@@ -9,13 +9,14 @@ from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.named_sources import find_credited, find_speakers
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.nodes import Role
-from claimflow.briefs.structure.references import is_side_link, work
+from claimflow.briefs.structure.references import is_side_link
 from claimflow.briefs.structure.sentences import Sentence
+from claimflow.quantities.numerals import FIRST_DIGIT
 from claimflow.records import Ref
 from claimflow.text.spans import Spans
 
 _NAME_BEFORE = re.compile(r"[A-Z][\w+.-]*+\s?[(\[]?\s?(?i:arxiv\W{0,2})?$|$", re.ASCII)
-_A_FIGURE = re.compile(r"(?<![A-Za-z0-9.-])[0-9]|[倍半]")
+_A_FIGURE = re.compile(f"{FIRST_DIGIT.pattern}|[倍半]")
 _CLOSES_CLAUSE = re.compile(r"[\s)\]】]*(?:[,;。.!]|$|and\b|while\b)")
 _NAME_TO_CITATION = 12
 
@@ -94,11 +95,10 @@ def _cited(sentence: Sentence) -> Iterator[Marker]:
         after_a_figure = _A_FIGURE.search(sentence.folded[previous:opening])
         trailing = bool(after_a_figure and _CLOSES_CLAUSE.match(sentence.folded, end))
         baseline = has_rival and cite.mention is not None and _is_baseline(sentence, opening)
-        basis = Basis(work(cite.ref), [cite.ref])
+        basis = Basis(cite.ref.work, [cite.ref])
         yield Marker(start if trailing else opening, end, "cited", basis, baseline, trailing)
         previous = max(previous, end)
 
 
 def _is_baseline(sentence: Sentence, start: int) -> bool:
-    before = sentence.folded[max(0, start - 24) : start]
-    return bool(CUES.ending("baselines").search(before.removesuffix("the ")))
+    return CUES.precedes("baselines", sentence.folded[:start].removesuffix("the "))

@@ -73,7 +73,7 @@ def date_inconsistencies(dated: list[Dated], date: dt.date | None) -> Iterator[I
         yield Inconsistency(Rule.DATE_AMBIGUOUS, "date", reason, [(mention, sentence.shown)])
     if not date or date != written.readings[0].as_date():
         return
-    for weekday in set(CUES.in_order("weekdays")) - {str(date.weekday())}:
+    for weekday in set(CUES.table("weekdays")) - {str(date.weekday())}:
         start, end = max(0, written.start - _REACH), written.end + _REACH
         if named := CUES.pattern(f"weekdays.{weekday}").search(sentence.folded, start, end):
             reason = f"{date.isoformat()} is a {date:%A}, not {named[0]}."

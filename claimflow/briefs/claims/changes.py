@@ -17,7 +17,7 @@ from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Change, Pair
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import are_comparable
-from claimflow.quantities.quantity import RELATIVE
+from claimflow.quantities.quantity import RELATIVE, SPEEDS
 from claimflow.text.folding import fold_text
 from claimflow.text.sentences import ASIDE, PHRASE_END
 
@@ -30,8 +30,6 @@ _FIGURE = "\ufffc"
 _STOP = re.compile(r"[;。|]|\.\s")
 _REACHES = re.compile(r"(?:到|至|\bto)\s*$")
 _BASE = re.compile(r" (?:(?:short |ahead )?of|below|above|under|behind|\w+ than) (?P<what>.+)")
-# A change in one of these may be put as a change in speed.
-_PACES = ("time", "token_rate", "request_rate")
 
 
 def find_changes(found: list[FoundFigure], vocabulary: Vocabulary) -> Iterator[Change]:
@@ -52,7 +50,7 @@ def is_same_metric(words: str, pair: Pair, vocabulary: Vocabulary) -> bool:
     """Whether the words name no metric other than the pair's."""
     named = vocabulary.metrics(words)
     if not named or (
-        pair.after.quantity.dimension in _PACES and CUES.says("changes.faster", words)
+        pair.after.quantity.dimension in SPEEDS and CUES.says("changes.faster", words)
     ):
         return True
     own = {*pair.after.quantity.metrics, *pair.before.quantity.metrics}
@@ -188,7 +186,7 @@ def _change(stated: FoundFigure, pair: Pair, certain: bool, words: str) -> Chang
             or CUES.says("changes.moves", words.partition("/")[0])
             or CUES.says("changes.equals", lead)
         )
-        if _REACHES.search(lead) or CUES.ending("changes.from").search(lead) or not moves:
+        if _REACHES.search(lead) or CUES.precedes("changes.from", lead) or not moves:
             return None
     return Change(stated.figure, [pair], certain, words)
 

@@ -9,7 +9,7 @@ from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Node, Rank
-from claimflow.briefs.structure.references import Cite, work
+from claimflow.briefs.structure.references import Cite
 from claimflow.briefs.structure.scopes import Layout, Scope
 from claimflow.briefs.structure.titles import title_of
 from claimflow.briefs.text import Text
@@ -63,7 +63,7 @@ def _names(node: Node, column: int, cite: Cite, scope: Scope | None) -> Iterator
         yield text.folded[cite.start : cite.end]
     if cite.ref.kind == "title":
         return
-    is_main = scope is not None and scope.subject == work(cite.ref)
+    is_main = scope is not None and scope.subject == cite.ref.work
     is_declared = scope and (scope.node.rank == Rank.ROOT or cite in scope.node.source_cites())
     if scope and is_main and node is not scope.node and is_declared and _is_first(cite, scope):
         yield from _in_heading(scope.node)

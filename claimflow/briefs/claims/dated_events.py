@@ -15,7 +15,7 @@ from claimflow.quantities.versions import version_numbers
 from claimflow.text.spans import Span
 
 _REACH = 32
-_EVENTS = {event: CUES.pattern(f"events.{event}") for event in CUES.in_order("events")}
+_EVENTS = {event: CUES.pattern(f"events.{event}") for event in CUES.table("events")}
 
 
 def find_events(sentences: list[Sentence], attribution: Attribution) -> Iterator[DatedEvent]:

@@ -13,6 +13,8 @@ from claimflow.briefs.structure.nodes import Role
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.quantities import Quantity, Vocabulary, in_context
 from claimflow.quantities.grammar import parse
+from claimflow.quantities.numerals import OPENING_DIGIT
+from claimflow.quantities.quantity import UNITLESS
 
 _VOTES_AFTER = re.compile(rf"\s?{CUES.source('votes')}", re.IGNORECASE)
 _NAME_BEFORE = re.compile(r"[a-z][A-Z]\w* $")
@@ -22,8 +24,7 @@ _RELEASE = re.compile(
 _STARS_BEFORE = re.compile(r"[⭐★☆▲👍]\ufe0f?\s?\(?$")
 _RATING = re.compile(r"(?<![\d./])\d(?:\.\d)? ?/ ?(?:5|10)(?![\d.%/]| ?[a-z\u4e00-\u9fff])")
 _AGO = re.compile(" ?(?:前|ago)")
-_OPENS_WITH_DIGIT = re.compile(r"\W{0,4}\d")
-_OF_AN_ENTRY = ("number", "time", "percent", "points", "ratio")
+_OF_AN_ENTRY = UNITLESS | {"time"}
 """The dimensions of metadata. A label such as `Released:` may also lead to watts."""
 _LONGEST_CELL = 48
 _MOST_LABELS = 4
@@ -107,7 +108,7 @@ def _surroundings(sentence: Sentence, previous: str) -> dict[str, Any]:
         text.shown
         for at, text in enumerate(block.texts[:_MOST_LABELS])
         if at != sentence.column and len(text.shown) <= _LONGEST_CELL
-        if not at or not _OPENS_WITH_DIGIT.match(text.folded)
+        if not at or not OPENING_DIGIT.match(text.folded)
     ]
     return {
         "table": table or "unheaded",
@@ -132,7 +133,7 @@ def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
     before = sentence.folded[max(0, quantity.start - 16) : quantity.start]
     if _VOTES_AFTER.match(sentence.folded, quantity.end) or _STARS_BEFORE.search(before):
         return False
-    if quantity.step == 1 and CUES.ending("numbered_things").search(before):
+    if quantity.step == 1 and CUES.precedes("numbered_things", before):
         return False
     if sentence.is_dated(quantity.start):
         return False

@@ -120,7 +120,7 @@ def _is_claim(entry: _SourcedFigure) -> bool:
     sentence, quantity = entry.sentence, entry.figure.quantity
     if entry.at_home:
         return True
-    is_count = quantity.dimension == "number" and quantity.step >= 1
+    is_count = quantity.is_count
     if sentence.role is Role.PLAN and not entry.basis.refs:
         # In `4×Card`, the sign counts cards.
         counts_things = is_count or sentence.folded[quantity.end :][:1].isupper()

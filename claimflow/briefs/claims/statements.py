@@ -13,6 +13,7 @@ from claimflow.briefs.structure.nodes import Role
 from claimflow.briefs.structure.references import is_side_link
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.records import Assertion
+from claimflow.text.spans import blanked
 
 _FEWEST_WORDS = 5
 _FEWEST_CHARACTERS = 4
@@ -76,10 +77,8 @@ def _is_prose(sentence: Sentence, start: int) -> bool:
         return False
     if re.match(r"vs\b", folded) or "→" in folded[:30]:
         return False
-    for cite in reversed(sentence.cites):
-        first, last = cite.start - sentence.start, cite.end - sentence.start
-        if not cite.linked or last - first > 30:
-            folded = folded[:first] + " " * (last - first) + folded[last:]
+    cited = (cite for cite in sentence.cites if not cite.linked or cite.end - cite.start > 30)
+    folded = blanked(folded, ((c.start - sentence.start, c.end - sentence.start) for c in cited))
     body = CUES.pattern("link_words").sub(" ", folded[start:]) if sentence.cites else folded[start:]
     latin = names.WORD.findall(body)
     chinese = len(re.findall(r"[\u4e00-\u9fff]", body))

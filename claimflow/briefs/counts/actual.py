@@ -15,7 +15,6 @@ from claimflow.briefs.claims.figures import FoundFigure
 from claimflow.briefs.claims.flags import FlagNodes
 from claimflow.briefs.records import Tally
 from claimflow.briefs.structure.nodes import Node, Rank, Role
-from claimflow.briefs.structure.references import work
 from claimflow.briefs.structure.scopes import Layout, Scope
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.text.sentences import ASIDE
@@ -116,7 +115,7 @@ class Tallies:
 
     def _citations(self, node: Node) -> Iterable[Tally]:
         cited = {
-            (cite.ref.kind, work(cite.ref)): part
+            (cite.ref.kind, cite.ref.work): part
             for part in node.walk()
             for cite in part.all_cites
             if cite.is_paper
@@ -134,7 +133,7 @@ class Tallies:
         for part in node.walk():
             if part.role is Role.REFERENCES:
                 yield tally("sources listed", listed_under(part) or part.children)
-        cited = {work(cite.ref): part for part in node.walk() for cite in part.all_cites}
+        cited = {cite.ref.work: part for part in node.walk() for cite in part.all_cites}
         yield tally("sources cited", list(cited.values()))
         yield tally("items with a source", [i.node for i in self._items_under[node] if i.refs])
 

@@ -155,13 +155,13 @@ class CountFinder:
 def _count(sentence: Sentence, phrase: Phrase, counted: Counted) -> Iterator[Count]:
     mention = sentence.mention(phrase.start, phrase.end)
     tallies, reading = counted
-    agrees = any(found.count == phrase.stated for found in tallies)
     is_near = bool(tallies) and _may_be_miscounted(phrase.stated, tallies[0], reading)
     if reading == "firm" and tallies and tallies[0].count > _LONGEST_SURE_COUNT:
         reading = "likely"
-    if agrees or (is_near and reading != "possible"):
-        noun = phrase.noun or "entries"
-        yield Count(mention, sentence.shown, noun, phrase.stated, tallies, reading, phrase.at_least)
+    noun = phrase.noun or "entries"
+    count = Count(mention, sentence.shown, noun, phrase.stated, tallies, reading, phrase.at_least)
+    if any(count.allows(found.count) for found in tallies) or (is_near and reading != "possible"):
+        yield count
 
 
 def _may_be_miscounted(stated: int, tally: Tally, reading: str) -> bool:

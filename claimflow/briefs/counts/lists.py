@@ -64,7 +64,7 @@ def _below(sentence: Sentence, phrase: Phrase, is_last: bool) -> Counted:
     promised = phrase.noun or CUES.says(
         "counting.listed", sentence.folded[phrase.start : phrase.end + 8]
     )
-    points_ahead = CUES.ending("counting.ahead").search(sentence.folded, 0, phrase.end)
+    points_ahead = CUES.precedes("counting.ahead", sentence.folded, phrase.end)
     next_to_it = points_ahead or len(sentence.folded) - phrase.end < _NEAR_THE_END
     next_to_it = next_to_it and (points_ahead or bool(sentence.node.children))
     of_the_table = (

@@ -5,18 +5,17 @@ from typing import NamedTuple
 
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
-from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.sentences import Sentence
+from claimflow.quantities.numerals import ENGLISH, read_numeral
 from claimflow.text.sentences import ASIDE
 
-_WORDS = CUES.in_order("counting.numbers")
 _NUMBER = (
     r"(?P<n>(?<![a-z0-9.§#$/-])(?<![0-9][,:])[0-9]{1,3}(?![0-9]|[.,:][0-9])"
-    rf"|(?<![a-z-])(?:{'|'.join(_WORDS)})(?![a-z])"
+    rf"|(?<![a-z-])(?:{ENGLISH})(?![a-z])"
     r"|(?<![第一二三四五六七八九十百千万周期每同单唯统])[一二两三四五六七八九十]{1,3}|双(?=源))"
     r"(?P<more>\+|[余多])?"
 )
-_NOUN = "(?P<noun>" + CUES.source(*(f"nouns.{noun}" for noun in CUES.in_order("nouns"))) + ")"
+_NOUN = "(?P<noun>" + CUES.source(*(f"nouns.{noun}" for noun in CUES.table("nouns"))) + ")"
 _CLASSIFIER = rf"\s?(?P<classifier>{CUES.source('counting.classifiers')})"
 _ADJECTIVES = r"(?:(?!(?:of|and|or|in|on|to|for|from|are|is|with|the|per)\b)[a-z][a-z-]*+ ){0,2}?"
 _MODIFIERS = r"\s?(?:[a-z][a-z-]*+\s?){0,3}?(?:(?![为是中的])[\u4e00-\u9fff]){0,5}?的?"
@@ -97,20 +96,21 @@ def enumeration(folded: str, offset: int) -> list[str]:
 
 def _phrase(match: re.Match[str], sentence: Sentence) -> Phrase:
     parts = match.groupdict()
-    written = parts["n"].lower().translate(str.maketrans("两双", "二二"))
+    numeral = read_numeral(parts["n"].replace("双", "二"))
+    assert numeral
     noun = _noun(parts.get("noun") or "")
     before = sentence.folded[max(0, match.start() - 20) : match.start()]
     after = sentence.folded[match.end() : match.end() + 16].lstrip()
     start, end = sentence.clause(match.start())
     return Phrase(
         *match.span(),
-        stated=_WORDS.index(written) + 1 if written in _WORDS else headings.ordinal(written),
+        stated=int(numeral.value),
         noun=noun or _BY_CLASSIFIER.get(parts.get("classifier") or "", ""),
         vague=not noun,
         at_least=bool(parts["more"] or _AT_LEAST.search(before)),
         whole=CUES.says("counting.whole", sentence.folded[max(0, start - 12) : end]),
         partial=bool(
-            CUES.ending("counting.part").search(re.sub(r"(?:\bthe|[了的有])\s*$", "", before))
+            CUES.precedes("counting.part", re.sub(r"(?:\bthe|[了的有])\s*$", "", before))
             or CUES.says("counting.part", match[0])
             or CUES.pattern("counting.set_aside").match(after)
             or CUES.says("counting.other_days", sentence.folded[start:end])
@@ -131,7 +131,7 @@ def _kind(match: re.Match[str]) -> str:
 
 def _noun(written: str) -> str:
     return next(
-        (n for n in CUES.in_order("nouns") if CUES.pattern(f"nouns.{n}").fullmatch(written)), ""
+        (n for n in CUES.table("nouns") if CUES.pattern(f"nouns.{n}").fullmatch(written)), ""
     )
 
 
@@ -142,7 +142,7 @@ def _is_ordinal(match: re.Match[str], sentence: Sentence) -> bool:
     named = (
         not counts
         and at == match.start()
-        and CUES.ending("numbered_things").search(match.string[:at][-12:])
+        and CUES.precedes("numbered_things", match.string[:at][-12:])
     )
     return bool(named) or sentence.is_dated(at)
 

@@ -7,6 +7,7 @@ from claimflow.briefs import limits
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.formats.inline import Stretch, read_inline
 from claimflow.errors import InputError
+from claimflow.quantities.numerals import FIRST_DIGIT
 
 _PIPE = re.compile(r"(?<!\\)[|│┃]")
 _TAB = re.compile("\t")
@@ -113,7 +114,7 @@ def _blocks(rows: list[WrittenRow], headed: bool) -> list[Block]:
         for row in rows
     ]
     # Flattening may drop the divider; a first row without a figure is still a header.
-    if len(blocks) < 2 or not (headed or not re.search(r"(?<![A-Za-z0-9.-])\d", blocks[0].folded)):
+    if len(blocks) < 2 or not (headed or not FIRST_DIGIT.search(blocks[0].folded)):
         return blocks
     for block in blocks[1:]:
         block.header = blocks[0].texts

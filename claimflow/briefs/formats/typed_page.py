@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from claimflow.briefs.blocks import Block
+from claimflow.briefs.blocks import Block, texts_of
 from claimflow.briefs.formats import markdown
 from claimflow.briefs.text import Piece, Text
 
@@ -10,8 +10,7 @@ from claimflow.briefs.text import Piece, Text
 def read_typed(paragraphs: list[Text]) -> list[Block]:
     """The blocks that the paragraphs would give as lines. Their texts point into the page."""
     blocks = markdown.read_blocks([paragraph.shown for paragraph in paragraphs])
-    texts = {id(text): text for block in blocks for text in (*block.header, *block.texts)}
-    for text in texts.values():
+    for text in texts_of(blocks):
         _relocate(text, paragraphs)
     return blocks
 

@@ -8,24 +8,22 @@ from typing import NamedTuple
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.text import Text
-from claimflow.quantities.numerals import han_integer
+from claimflow.quantities.numerals import HAN_ORDINAL, han_integer
 from claimflow.text.sentences import ASIDE
 
-_DIGITS = "一二三四五六七八九"
 _FORMAL = "壹贰叁肆伍陆柒捌玖拾"
 _STEMS = "甲乙丙丁戊己庚辛壬癸"
-_ORDINAL = rf"(?:[0-9]{{1,3}}|[{_DIGITS}十]{{1,3}}|[{_STEMS}①-⑳])"
+_ORDINAL = rf"(?:[0-9]{{1,3}}|{HAN_ORDINAL}|[{_STEMS}①-⑳])"
 _CLOSE = r"\s*(?:[:、)\]】|·—–]|\.(?![0-9])|-\s|(?=[(\[【])|$)"
-_CHINESE = f"[{_DIGITS}十]{{1,3}}"
 _ROMAN = "(?-i:[IVX]{1,4}(?! ))"
 _NUMBERINGS = {
-    "chapter": rf"(?:第|part\s)?(?P<n>{_CHINESE}|[{_FORMAL}]|{_ROMAN})(?:[、.) ]|部分|章|节)",
+    "chapter": rf"(?:第|part\s)?(?P<n>{HAN_ORDINAL}|[{_FORMAL}]|{_ROMAN})(?:[、.) ]|部分|章|节)",
     "outline": r"[0-9]{1,2}\.(?P<n>[0-9]{1,2})\.?\s+(?![×x%倍])",
     "bracket": r"[\[【(#](?P<n>[0-9]{1,3})(?:[\]】)]|\s)",
     "plain": r"(?P<n>[0-9]{1,3})(?:[)、]|\.(?![0-9])|\ufe0f?\u20e3|\s?[|/·]\s)",
     "circle": r"(?P<n>[①-⑳])\s?",
     "no": r"no\.\s?(?P<n>[0-9]{1,3})(?![0-9])[\s:.、]*",
-    "stem": rf"\(?(?P<n>[{_STEMS}]|(?<=\(){_CHINESE}|(?-i:[A-H]|(?<=\()[a-h]))(?:[、)]|\.\s)",
+    "stem": rf"\(?(?P<n>[{_STEMS}]|(?<=\(){HAN_ORDINAL}|(?-i:[A-H]|(?<=\()[a-h]))(?:[、)]|\.\s)",
     "code": r"(?P<word>(?-i:[A-Z]{1,4}))-?(?P<n>[0-9]{1,2})(?![0-9a-z]|\.[0-9])"
     rf"(?:{_CLOSE}|(?P<loose>\s))",
     "nth": rf"(?P<word>第)\s?(?P<n>{_ORDINAL})\s?[条篇项则]\s*[:、.]?",
@@ -95,8 +93,10 @@ def list_numbering(block: Block) -> Numbering | None:
 
 
 def ordinal(written: str) -> int:
+    if "①" <= written <= "⑳":
+        return ord(written) - ord("①") + 1
     if written.isdigit():
-        return int(written) if written.isascii() else ord(written) - ord("①") + 1
+        return int(written)
     if written in _FORMAL + _STEMS:
         return (_FORMAL + _STEMS).index(written) % 10 + 1
     if written[0] in "IVX":

@@ -7,7 +7,7 @@ from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.heading_levels import ranked_nodes
 from claimflow.briefs.structure.nodes import Node, Rank
-from claimflow.briefs.structure.references import Cites, work
+from claimflow.briefs.structure.references import Cites
 from claimflow.briefs.text import TextBuilder
 
 _DEEPEST = 40
@@ -102,7 +102,7 @@ def _pair_with_source_lines(node: Node) -> None:
     if (
         runs < 2
         or node.is_tagged
-        or len({work(c.ref) for c in node.source_cites() if c.is_paper}) < 2
+        or len({c.ref.work for c in node.source_cites() if c.is_paper}) < 2
     ):
         return
     children, node.children = node.children, []

@@ -14,7 +14,6 @@ from claimflow.identifiers import (
     FILE_NAME,
     FoundId,
     find_ids,
-    split_version,
 )
 from claimflow.model import Mention
 from claimflow.records import Ref
@@ -45,16 +44,11 @@ class Cite:
 
     @property
     def is_paper(self) -> bool:
-        return self.ref.kind in ("arxiv", "placeholder", "title")
+        return self.ref.is_paper
 
 
 Cites = dict[Block, list[list[Cite]]]
 """For each block, what each of its texts cites, in order."""
-
-
-def work(ref: Ref) -> str:
-    """What all versions of a source have in common."""
-    return split_version(ref.key)[0] if ref.kind == "arxiv" else ref.key
 
 
 def is_side_link(ref: Ref) -> bool:
@@ -117,8 +111,8 @@ def _linked(link: Link, text: Text, lines: list[str]) -> Iterator[Cite]:
     start, end = link.column + first, link.column + last
     mention = Mention(line=link.line, start=start, end=end, text=lines[link.line - 1][start:end])
     if ref := _id_ref(ids[0]) if ids else _page_ref(link.address):
-        at = text.folded.find(work(ref), link.start, link.end) if ids else -1
-        shown = text.mention(at, at + len(work(ref)), lines) if at >= 0 else None
+        at = text.folded.find(ref.work, link.start, link.end) if ids else -1
+        shown = text.mention(at, at + len(ref.work), lines) if at >= 0 else None
         yield Cite(ref, link.start, link.end, mention, linked=True, shown=shown)
 
 

@@ -36,7 +36,7 @@ def label_role(label: str) -> Role | None:
             return role
     if len(label) < _LONGEST_LABEL and heads_own_data(label):
         return Role.PLAN
-    ends_so = CUES.ending("metadata").search(label) and headings.is_labelled("metadata", label)
+    ends_so = CUES.precedes("metadata", label) and headings.is_labelled("metadata", label)
     return Role.METADATA if ends_so or label == "#" else None
 
 

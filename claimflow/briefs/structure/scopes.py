@@ -6,7 +6,6 @@ from claimflow.briefs import names
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.heading_levels import names_a_section
 from claimflow.briefs.structure.nodes import Node, Rank, Role
-from claimflow.briefs.structure.references import work
 from claimflow.briefs.structure.source_lines import declared_refs, lists_works, paper_of_note
 from claimflow.briefs.structure.titles import title_of
 from claimflow.records import Ref
@@ -27,7 +26,7 @@ class Scope:
     @property
     def subject(self) -> str:
         """One key for all the scopes that are about the same work."""
-        return work(self.refs[0]) if self.refs else self.title
+        return self.refs[0].work if self.refs else self.title
 
 
 @dataclass(slots=True)
@@ -77,7 +76,7 @@ def _visit(
         if node.role is Role.DOUBTS
         else declared_refs(node, outer.refs if outer else None, section)
     )
-    is_new = bool(refs) and not (outer and outer.subject == work(refs[0]))
+    is_new = bool(refs) and not (outer and outer.subject == refs[0].work)
     scope = outer
     if is_new or (not outer and not section and _is_unsourced_item(node, among_items)):
         scope = Scope(node, title_of(node), refs, section, outer)

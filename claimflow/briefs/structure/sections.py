@@ -31,9 +31,8 @@ def mark_sections(node: Node, notes: set[Block]) -> None:
 
 def heading_mark(node: Node) -> DoubtMark:
     """How plainly a heading or a lead-in announces doubts under it."""
-    leads = node.is_head or node.block.texts[0].folded.endswith(":")
     words = node.words.rstrip(": ")
-    if not (leads and node.children) or node.is_tagged or len(words) > _LONGEST_HEADING:
+    if not _leads_others(node) or node.is_tagged or len(words) > _LONGEST_HEADING:
         return DoubtMark.NONE
     # Papers and topics have titles with `risk` or `conflict` in them too.
     is_of_a_work = names.is_coined(names.own_name(words)) or node.source_cites()
@@ -41,6 +40,11 @@ def heading_mark(node: Node) -> DoubtMark:
     return (
         DoubtMark.NONE if is_a_title or CUES.says("limitations", words) else headings.mark_in(words)
     )
+
+
+def _leads_others(node: Node) -> bool:
+    """Whether it is a heading, or a line that ends in a colon, with something under it."""
+    return bool(node.children) and (node.is_head or node.block.texts[0].folded.endswith(":"))
 
 
 def _holds_doubts(node: Node) -> bool:
@@ -54,8 +58,7 @@ def _holds_doubts(node: Node) -> bool:
 
 
 def _role(node: Node) -> Role | None:
-    leads = node.is_head or node.block.texts[0].folded.endswith(":")
-    if not leads or not node.children or node.all_cites:
+    if not _leads_others(node) or node.all_cites:
         return None
     words = node.words.rstrip(": ")
     mark = heading_mark(node)

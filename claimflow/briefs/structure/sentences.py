@@ -81,11 +81,11 @@ class Sentence:
 
     def labels(self) -> list[str]:
         """The short words that head it: its column's, its row's, its own and its subheading's."""
-        block, parent = self.node.block, self.node.parent
+        block = self.node.block
         header = block.column(self.column)
         found = [self.node.label, *([header.folded, block.texts[0].folded] if header else [])]
-        if parent and parent.parent and not (self.scope and parent is self.scope.node):
-            found.append(parent.words)
+        if self._lead:
+            found.append(self._lead.words)
         return [label for label in found if 0 < len(label) < _LONGEST_LABEL]
 
     def context(self) -> list[str]:
@@ -103,11 +103,14 @@ class Sentence:
 
     @property
     def lead_in(self) -> str:
+        return self._lead.block.texts[0].shown[-_CONTEXT:] if self._lead else ""
+
+    @property
+    def _lead(self) -> Node | None:
         """The line or the subheading that it stands under, unless that heads its item."""
         parent = self.node.parent
-        if parent and parent.parent and not (self.scope and parent is self.scope.node):
-            return parent.block.texts[0].shown[-_CONTEXT:]
-        return ""
+        heads_its_item = self.scope and parent is self.scope.node
+        return parent if parent and parent.parent and not heads_its_item else None
 
 
 def find_sentences(layout: Layout) -> Iterator[Sentence]:

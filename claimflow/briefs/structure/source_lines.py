@@ -8,7 +8,7 @@ from claimflow.briefs import names
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.nodes import Node, Rank, Role
-from claimflow.briefs.structure.references import Cite, is_side_link, work
+from claimflow.briefs.structure.references import Cite, is_side_link
 from claimflow.briefs.structure.roles import label_role
 from claimflow.briefs.structure.titles import cited_by_title, is_about_a_work, title_of
 from claimflow.records import Ref
@@ -67,7 +67,7 @@ def paper_of_note(root: Node) -> list[Ref]:
 
 
 def _papers(cites: Iterable[Cite]) -> set[str]:
-    return {work(cite.ref) for cite in cites if cite.ref.kind == "arxiv"}
+    return {cite.ref.work for cite in cites if cite.ref.kind == "arxiv"}
 
 
 def _only_work(first: Node, root: Node) -> list[Cite]:
@@ -116,9 +116,9 @@ def _ordered(cites: Iterable[Cite]) -> list[Ref]:
     """Papers before pages, and code last. Of one paper, the first spelling with a version."""
     best: dict[str, Ref] = {}
     for cite in cites:
-        known = best.setdefault(work(cite.ref), cite.ref)
-        if known.key == work(known) != cite.ref.key:
-            best[work(known)] = cite.ref
+        known = best.setdefault(cite.ref.work, cite.ref)
+        if known.key == known.work != cite.ref.key:
+            best[known.work] = cite.ref
     ranked = sorted(best.values(), key=lambda ref: (_KINDS.index(ref.kind), is_side_link(ref)))
     return ranked[:_MOST_REFS]
 
@@ -145,7 +145,7 @@ def _gathers_works(node: Node, declared: list[Cite]) -> bool:
     if node.numbering and not node.is_chapter and (declared or not lists_works(node)):
         return False
     has_paper = any(cite.is_paper for cite in declared)
-    others = _works_within(node, has_paper) - {work(cite.ref) for cite in declared}
+    others = _works_within(node, has_paper) - {cite.ref.work for cite in declared}
     # A paper's summary may list a few of its neighbours.
     return len(others) > (3 if has_paper else 1)
 
@@ -158,7 +158,7 @@ def _works_within(node: Node, has_paper: bool) -> set[str]:
         cites = [cite for cite in part.all_cites if not is_side_link(cite.ref)]
         if has_paper:
             cites = [cite for cite in cites if cite.is_paper and not in_passing]
-        found |= {work(cite.ref) for cite in cites[:1]}
+        found |= {cite.ref.work for cite in cites[:1]}
     return found
 
 
@@ -193,5 +193,5 @@ def _has_another_name(child: Node, name: str) -> bool:
 def _is_about_one_paper(node: Node) -> bool:
     if any(child.is_head and child.numbering for child in node.children):
         return False
-    cited = {work(cite.ref): cite for cite in node.cites_within() if not is_side_link(cite.ref)}
+    cited = {cite.ref.work: cite for cite in node.cites_within() if not is_side_link(cite.ref)}
     return len(cited) == 1 and all(cite.is_paper for cite in cited.values())

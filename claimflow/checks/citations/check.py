@@ -14,6 +14,7 @@ from claimflow.matching.lexicon import Lexicon
 from claimflow.model import ClaimKind, Evidence, Status, Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.records import (
+    NOT_ASKED,
     Absent,
     CheckResult,
     Citation,
@@ -26,7 +27,6 @@ from claimflow.records import (
 from claimflow.rules import Rule
 
 _AROUND = 120
-_NOT_ASKED = Unavailable(reason="it was not looked up")
 
 
 def check_citations(
@@ -46,7 +46,7 @@ def check_citations(
         ref = citation.ref
         verdict: Verdict | None
         if ref.kind == "arxiv":
-            found = papers.get(ref.key, _NOT_ASKED)
+            found = papers.get(ref.key, NOT_ASKED)
             verdict, reading = _by_id(citation, found, pairing)
             if verdict.rule == Rule.ID_OF_ANOTHER_PAPER:
                 wrong[ref].append((citation, verdict))
@@ -55,7 +55,7 @@ def check_citations(
         elif ref.kind == "placeholder":
             verdict, reading = _placeholder(citation, titles, extraction.brief.lines)
         else:
-            verdict, reading = _by_title(citation, titles.get(ref.key, _NOT_ASKED))
+            verdict, reading = _by_title(citation, titles.get(ref.key, NOT_ASKED))
         readings[ref] = _agreed(readings.get(ref), reading)
         if verdict:
             judged.append(_judged(citation, verdict, reading, extraction.brief.lines))
@@ -120,7 +120,7 @@ def _placeholder(
     citation: Citation, titles: Mapping[str, Lookup], lines: list[str]
 ) -> tuple[Verdict, SourceContent]:
     key = citation.ref.key
-    lookups = [(title, titles.get(title, _NOT_ASKED)) for title in possible_titles(citation)]
+    lookups = [(title, titles.get(title, NOT_ASKED)) for title in possible_titles(citation)]
     slip = key.replace(".", "").partition("v")[0].isdigit()
     is_cut = not lines[citation.mention.line - 1][citation.mention.end :].strip()
     is_cut = is_cut and "".join(lines[citation.mention.line :][:1]).lstrip()[:1].isdigit()
@@ -187,7 +187,7 @@ def _miscited_lines(
     """No number is judged against another paper, but the id may be right in another item."""
     wrong = {citation.mention.line for citation, _ in cases}
     holding = [item for item in extraction.items if ref in item.refs]
-    spans = [range(item.line, item.last_line + 1) for item in holding]
+    spans = [item.lines for item in holding]
     affected = [span for span in spans if any(line in span for line in wrong)]
     if len(affected) == len(holding) and len(cases) == sum(
         c.ref == ref for c in extraction.citations
@@ -200,11 +200,7 @@ def _judged(
     citation: Citation, verdict: Verdict, reading: SourceContent, lines: list[str]
 ) -> CheckResult:
     ref, at = citation.ref, citation.mention
-    key = (
-        split_version(ref.key)[0]
-        if ref.kind == "arxiv" and verdict.rule != Rule.ID_UNKNOWN
-        else ref.key
-    )
+    key = ref.key if verdict.rule == Rule.ID_UNKNOWN else ref.work
     return CheckResult(
         kind=ClaimKind.CITATION,
         key=key,

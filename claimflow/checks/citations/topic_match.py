@@ -7,7 +7,6 @@ from functools import cached_property
 
 from claimflow.briefs import ParsedBrief, names
 from claimflow.briefs.cues import CUES
-from claimflow.briefs.structure.references import work
 from claimflow.identifiers import without_paths
 from claimflow.matching.abbreviations import find_long_forms
 from claimflow.matching.lexicon import Lexicon
@@ -59,7 +58,7 @@ class Descriptions:
         self._vocabulary, self._lexicon = vocabulary, lexicon
         self._lines = brief.visible
         self._items = brief.items
-        cited = {(c.mention.line, work(c.ref)) for c in brief.citations}
+        cited = {(c.mention.line, c.ref.work) for c in brief.citations}
         self._papers_on = Counter(line for line, _ in cited)
         self._results: defaultdict[tuple[int, str], list[Quantity]] = defaultdict(list)
         for figure in brief.numbers:
@@ -101,14 +100,14 @@ class Descriptions:
         line = citation.mention.line
         at = bisect_right(self._items, line, key=lambda item: item.line)
         for item in self._items[max(at - 1, 0) : at]:
-            papers = [work(ref) for ref in item.refs if ref.kind != "url"]
-            if line <= item.last_line and papers == [work(citation.ref)]:
-                return list(range(item.line, item.last_line + 1))
+            papers = [ref.work for ref in item.refs if ref.kind != "url"]
+            if line <= item.last_line and papers == [citation.ref.work]:
+                return list(item.lines)
         return [line] if self._papers_on[line] == 1 else []
 
     def _has_its_figures(self, lines: list[int], citation: Citation, paper: Paper) -> bool:
         """A round figure, such as 2×, occurs in many abstracts, so it takes three digits in all."""
-        ours = {q.key: q for line in lines for q in self._results[line, work(citation.ref)]}
+        ours = {q.key: q for line in lines for q in self._results[line, citation.ref.work]}
         theirs = read_source(paper, None, self._vocabulary).figures if ours else ()
         held = ours.keys() & {figure.quantity.key for figure in theirs}
         digits = sum(ours[key].digits for key in held)

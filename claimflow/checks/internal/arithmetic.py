@@ -115,7 +115,7 @@ def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
         return False
     more_is_better = after.dimension in _RATES or vocabulary.polarity(after.metric) > 0
     if stated.direction == "down":
-        return after.value > before.value and (more_is_better or stated.text[0] in "-−－")
+        return after.value > before.value and (more_is_better or stated.plain[0] == "-")
     return stated.direction == "up" and after.value < before.value and more_is_better
 
 

@@ -90,7 +90,7 @@ def other_direction(
         reason += ", but perhaps for the baseline."
         return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
     is_same_metric = bool(claim.metric) and claim.metric == source.metric
-    is_explicit = all("change" in q.explicit or q.plain[0] in "+-" for q in (claim, source))
+    is_explicit = all("change" in q.explicit or q.is_signed for q in (claim, source))
     if is_same_metric and is_explicit and not (claim.inherits_metric or source.inherits_metric):
         return Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, f"{reason}.")
     # A fall may be for the better and a rise for the worse, so only like is set against like.

@@ -6,6 +6,7 @@ from dataclasses import replace
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.numbers.finding import Finding
 from claimflow.checks.numbers.respelling import corrected
+from claimflow.matching.source import IN_ABSTRACT
 from claimflow.model import Evidence, Status, Verdict
 from claimflow.records import Correction, Document, Paper, SourceContent
 from claimflow.rules import Rule
@@ -13,9 +14,8 @@ from claimflow.rules import Rule
 Find = Callable[[Paper | None, Document | None], Finding]
 """Judges the number at hand against these texts."""
 
-_ABSTRACT = ("abstract", "title")
-_MIX_UPS = (Rule.OTHER_SUBJECT, Rule.OTHER_METRIC, Rule.OTHER_BASELINE)
-_ALARMS = (Status.CONTRADICTED, Status.NEEDS_REVIEW)
+MIX_UPS = (Rule.OTHER_SUBJECT, Rule.OTHER_METRIC, Rule.OTHER_BASELINE)
+ALARMS = (Status.CONTRADICTED, Status.NEEDS_REVIEW)
 # These find the claim's own figure in the source, and something wrong with its wording.
 _OF_WORDING = (
     Rule.DIRECTION_FLIPPED,
@@ -67,7 +67,7 @@ def with_notes(verdict: Verdict, *notes: str) -> Verdict:
 
 def _with_body(abstract: Finding, whole: Finding) -> Finding:
     """The abstract never overrules the body. Its alarm stands where the body adds nothing."""
-    if abstract.status not in _ALARMS:
+    if abstract.status not in ALARMS:
         return whole
     if abstract.rule in _OF_WORDING:
         return abstract
@@ -75,7 +75,7 @@ def _with_body(abstract: Finding, whole: Finding) -> Finding:
         differs = f"the abstract differs: {abstract.reason}"
         is_sure = abstract.status is Status.CONTRADICTED
         return replace(whole, notes=[*whole.notes, differs]) if is_sure else whole
-    stands_in_body = whole.rule is Rule.DIGITS_ELSEWHERE and abstract.rule not in _MIX_UPS
+    stands_in_body = whole.rule is Rule.DIGITS_ELSEWHERE and abstract.rule not in MIX_UPS
     return whole if stands_in_body or whole.status is Status.CONTRADICTED else abstract
 
 
@@ -99,7 +99,7 @@ def _verdict(
     if status is Status.NOT_FOUND:
         reason = f"{read} {reason}."
     elif number.quantity.denied:
-        status = Status.SUPPORTED if rule in _MIX_UPS else Status.NEEDS_REVIEW
+        status = Status.SUPPORTED if rule in MIX_UPS else Status.NEEDS_REVIEW
         rule, reason = Rule.DENIED, f"The brief denies this figure. {reason}"
     evidence = [
         Evidence(
@@ -109,7 +109,7 @@ def _verdict(
             marks=q.marks,
             digest=document.digest,
         )
-        if document and (q.locator not in _ABSTRACT or read == "The page")
+        if document and (q.locator not in IN_ABSTRACT or read == "The page")
         else Evidence(source=source, locator=q.locator, quote=q.text, marks=q.marks)
         for q in dict.fromkeys(finding.quotes)
     ]
@@ -123,7 +123,7 @@ def _verdict(
             *finding.notes,
             *(document.unread if document and status is Status.NOT_FOUND else ()),
         ],
-        doubt=round(finding.probability, 2) if status in _ALARMS else None,
+        doubt=round(finding.probability, 2) if status in ALARMS else None,
         evidence=evidence,
     )
     right = finding.right if status is Status.CONTRADICTED else None
@@ -145,7 +145,7 @@ def _with_latest(
     old = f"v{cited.version}" if cited.version else "the cited version"
     new = f"v{latest.version}" if latest.version else "the latest version"
     was_right, is_right = (one.status is Status.SUPPORTED for one in (verdict, now))
-    from_abstract = any(evidence.locator in _ABSTRACT for evidence in verdict.evidence)
+    from_abstract = any(evidence.locator in IN_ABSTRACT for evidence in verdict.evidence)
     if is_right and not was_right:
         notes = [f"matches {new}, but {old} is cited"]
     elif was_right and not is_right and from_abstract:

@@ -7,13 +7,14 @@ from itertools import permutations
 from typing import NamedTuple
 
 from claimflow.briefs.records import BriefFigure
+from claimflow.conditions import CONDITION_CUES
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import FlagContext, ParsedFlag, results
 from claimflow.flags.records import Assessment, FlagOccurrence, Provenance
 from claimflow.flags.reporters import names_in, same_name
 from claimflow.flags.words import find_names
 from claimflow.matching.excerpts import Excerpt
-from claimflow.matching.source import read_source
+from claimflow.matching.source import IN_ABSTRACT, read_source
 from claimflow.model import Evidence
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import follows_from
@@ -122,7 +123,7 @@ def _worded(provenance: Provenance, earlier: list[tuple[str, dt.date | None]]) -
 
 def _figures(flag: ParsedFlag) -> list[Quantity]:
     """Ratios and percentages if there are any, since the other numbers are then their inputs."""
-    distinct = list({(q.value, q.dimension): q for q in flag.quantities if not q.spelled}.values())
+    distinct = list({(q.value, q.dimension): q for q in flag.figures}.values())
     relative = [quantity for quantity in distinct if quantity.dimension in ("ratio", "percent")]
     pairs = permutations(relative[:MOST_INPUTS], 2)
     inputs = {
@@ -153,7 +154,7 @@ def _origins(flag: ParsedFlag) -> Iterator[str]:
             yield name.text
             if echoes:
                 return
-    refs = [ref for ref in flag.doubt.refs if ref.kind in ("arxiv", "url")]
+    refs = [ref for ref in flag.doubt.refs if ref.is_readable]
     yield from map(_origin, refs[:1] if relayed else refs)
 
 
@@ -194,7 +195,9 @@ def _repeats(
     for key in dict.fromkeys(figure.key for figure in figures):
         for number in known.numbers.get(key, ())[:MOST_REPEATS]:
             around = f"{number.sentence} {number.topic}".lower()
-            if number.mention.line not in flag.lines and any(name in around for name in topic):
+            if number.mention.line not in flag.doubt.lines and any(
+                name in around for name in topic
+            ):
                 yield number
 
 
@@ -208,7 +211,7 @@ def _in_sources(
         if found := next(
             (f for f in source.figures if f.quantity.key in keys and not f.table), None
         ):
-            is_in_body = not content.paper or found.locator not in ("abstract", "title")
+            is_in_body = not content.paper or found.locator not in IN_ABSTRACT
             digest = content.document.digest if content.document and is_in_body else None
             quote = Excerpt(0, content.source, found.locator, found.sentence, digest).evidence
             yield quote, found
@@ -245,7 +248,9 @@ def _basis(texts: Iterable[str]) -> str | None:
     for basis in ("modelled", "measured"):
         for word in CUES.pattern(f"origin.{basis}").finditer(text):
             before, after = phrase_before(text, word.start(), 25), phrase_after(text, word.end(), 4)
-            hedged = CUES.says("origin.negation", before) or CUES.says("setting.unstated", before)
+            hedged = CUES.says("origin.negation", before) or CONDITION_CUES.says(
+                "doubt.unstated", before
+            )
             if not hedged and not CUES.says("origin.either", before[-4:] + after):
                 return basis
     return None

@@ -58,7 +58,9 @@ def is_held(text: str, offset: int) -> bool:
     clause = text[slice(*clause_span(text, offset))]
     if CUES.says("doubt.no_effect", clause):
         return False
-    return CUES.says("doubt.held", f"{label} {clause}") or CUES.precedes("doubt.same", text, offset)
+    return CUES.says("doubt.held", f"{label} {clause}") or CONDITION_CUES.precedes(
+        "doubt.same", text, offset
+    )
 
 
 def _longest(found: Sequence[Setting]) -> list[Setting]:

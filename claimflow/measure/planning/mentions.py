@@ -13,8 +13,9 @@ from claimflow.conditions import ASSIGNS, Setting
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named
 from claimflow.measure.planning.scope import SetupScope
-from claimflow.measure.planning.sentence import FIGURES, SPEEDS, SetupSentence, version_of
+from claimflow.measure.planning.sentence import FIGURES, SetupSentence, version_of
 from claimflow.quantities.numerals import WRITTEN
+from claimflow.quantities.quantity import SPEEDS
 from claimflow.quantities.versions import version_numbers
 from claimflow.text.sentences import clause_span
 from claimflow.text.spans import blanked

@@ -18,12 +18,13 @@ from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import COUNTS, NoJobError, design, setups_of
 from claimflow.measure.planning.disputes import of_doubt, of_item, parts_of
 from claimflow.measure.planning.doubts import DisputedPoint, point_of
-from claimflow.measure.planning.scope import PAPERS, SetupScope, models_in
+from claimflow.measure.planning.scope import SetupScope, models_in
 from claimflow.measure.planning.sentence import SetupVocabulary
 from claimflow.measure.planning.subjects import passages, subject_of
 from claimflow.model import Claim, ClaimKind
 from claimflow.quantities import load_vocabulary
 from claimflow.settings import Settings
+from claimflow.text.folding import fold
 
 MOST_GENERAL = 20
 LINES_OF_A_MEMO = 20
@@ -76,9 +77,9 @@ def plan_jobs(
 ) -> Plans:
     if not (flags or CUES.said("engine", "\n".join(brief.visible))):
         return Plans()
-    doubted = [range(flag.doubt.line, flag.doubt.last_line + 1) for flag in flags]
+    doubted = [flag.doubt.lines for flag in flags]
     taken = {line for span in doubted for line in span}
-    listed = taken.union(*(range(item.line, item.last_line + 1) for item in brief.items))
+    listed = taken.union(*(item.lines for item in brief.items))
     lines = _lines(brief, claims, listed, settings)
 
     spans = [[line for line in span if line not in taken] for span in passages(brief)]
@@ -126,7 +127,9 @@ def _lines(
     for sentence in brief.sentences:
         lines.sentences[sentence.line].append(sentence)
     unlisted = (sentence for sentence in brief.sentences if sentence.line not in listed)
-    lines.general = [s for s in unlisted if CUES.says("name.every_run", s.text)][:MOST_GENERAL]
+    lines.general = [s for s in unlisted if CUES.says("name.every_run", fold(s.text))][
+        :MOST_GENERAL
+    ]
     return lines
 
 
@@ -167,7 +170,7 @@ def _is_of(claim: Expectation, engines: Container[str | None]) -> bool:
 
 def _read(scope: SetupScope, earlier: EarlierClaims | None = None) -> dict[str, Expectation]:
     def is_of_a_paper(number: BriefFigure) -> bool:
-        return not scope.doubt and any(ref.kind in PAPERS for ref in number.refs[:1])
+        return not scope.doubt and any(ref.is_paper for ref in number.refs[:1])
 
     # A paper's figure is of its own system, unless it names an engine and all the conditions.
     numbers = [

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from claimflow.conditions import is_count
 from claimflow.cues import Cues
 from claimflow.measure import wording
 from claimflow.measure.plan import A_CHANGE, NOT_TOLD_APART, Expectation
@@ -85,7 +84,7 @@ def _subject(doubt: SetupScope, context: SetupScope) -> str:
         (each.dimension, each.value)
         for reading in doubt.readings
         for each in reading.quantities
-        if each.text in own and not is_count(each)
+        if each.text in own and not each.is_count
     }
     quoted = (
         reading.plain[slice(*clause_span(reading.plain, each.start))]

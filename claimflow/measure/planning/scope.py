@@ -25,7 +25,6 @@ from claimflow.records import FlagText
 Values = dict[str, list[Any]]
 BROADER = {"itl": "tpot", "goodput": "throughput", "total_throughput": "throughput"}
 MOST_UNKNOWN = 40
-PAPERS = ("arxiv", "placeholder", "title")
 NOT_SHARED = ("engine", "statistic", "metric")
 """These say what a figure is, and do not make a sentence one about the set-up."""
 
@@ -77,7 +76,7 @@ class SetupScope:
     @cached_property
     def cites_a_paper(self) -> bool:
         refs = self.doubt.refs if self.doubt else [r for _, n in self.numbers for r in n.refs[:1]]
-        return any(ref.kind in PAPERS for ref in refs)
+        return any(ref.is_paper for ref in refs)
 
     @cached_property
     def plain(self) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from claimflow.conditions import ASSIGNS, CONDITION_CUES, Setting, is_count, settings_in
+from claimflow.conditions import ASSIGNS, CONDITION_CUES, Setting, settings_in
 from claimflow.flags.products import Products
 from claimflow.flags.versions import find_versions
 from claimflow.identifiers import without_addresses
@@ -16,14 +16,13 @@ from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import is_held, levels_in
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import may_be_slip
-from claimflow.quantities.quantity import RELATIVE
+from claimflow.quantities.quantity import RELATIVE, SPEEDS
 from claimflow.text.folding import fold
 from claimflow.text.spans import blanked
 
 MOST_STREAMS = 1024
 ANY_LIMIT = "another limit"
 LIMITS = {*SLO_LIMITS.values(), ANY_LIMIT}
-SPEEDS = ("time", "token_rate", "request_rate")
 FIGURES = (*SPEEDS, "ratio", "percent")
 
 _EMPHASIS = re.compile(r"[*`]")
@@ -37,7 +36,7 @@ _BOUNDS = {"up_to", "at_most", "at_least", "average"}
 # Words of the grammar that may also name a technique, as `pruned` does.
 _TELLING_CUES = ("", "removal", "attribute")
 _PLAIN = (
-    *("plain.english", "plain.chinese", "name.no_gpu", "hedge.unsure", "hedge.negated"),
+    *("plain.english", "plain.chinese", "name.no_gpu", "hedge.negated"),
     *("load.slo", "role.baseline", "role.reporter"),
     *(f"{table}.{key}" for table in ("streams", "system", "beyond") for key in CUES.table(table)),
 )
@@ -67,7 +66,7 @@ def with_shared_units(plain: str, quantities: Sequence[Quantity]) -> list[Quanti
             "role.condition"
         )
         if each.dimension in SPEEDS and is_setting and each.text.isdigit():
-            each = replace(each, dimension="number", value=int(each.text), high=int(each.text))
+            each = each.in_unit("number", "", 1 / each.scale)
         last = next((other for other in reversed(found) if other.dimension in SPEEDS), None)
         is_free = each.dimension == "number" and not each.noun and each.start not in taken
         is_free &= not is_setting
@@ -109,7 +108,7 @@ class SetupSentence:
             for count in CUES.table(table)
             for match in CUES.pattern(f"{table}.{count}").finditer(plain)
         ]
-        counts = [each for each in self.quantities if is_count(each) and each.start not in streams]
+        counts = [each for each in self.quantities if each.is_count and each.start not in streams]
         worded = [
             Setting(*match.span(), table, (key,))
             for table in ("statistic", "metric")
@@ -158,7 +157,7 @@ class SetupSentence:
 
     @cached_property
     def is_hedged(self) -> bool:
-        return CUES.says("hedge.unsure", self.plain)
+        return CONDITION_CUES.says("doubt.unstated", self.plain)
 
     @cached_property
     def systems(self) -> list[str]:
@@ -180,6 +179,7 @@ class SetupSentence:
         unread = blanked(plain, read)
         read += [(each.start, each.end) for each in self.outcomes]
         read += [m.span() for name in _PLAIN for m in CUES.pattern(name).finditer(plain)]
+        read += [m.span() for m in CONDITION_CUES.pattern("doubt.unstated").finditer(plain)]
         runs = [match.span() for match in CUES.pattern("plain.together").finditer(unread)]
         for word in _WORDS.finditer(blanked(plain, [*read, *runs])):
             if not self._is_plain(word[0]):
@@ -232,7 +232,7 @@ class SetupSentence:
         yield from names.values()
         for named in find_versions(plain, self.lexicon.products):
             for engine in CUES.said("engine", named.product.name)[-1:]:
-                start = named.end - len(named.written)
+                start = named.number_start
                 yield Setting(start, named.end, version_of(engine), (str(named.version),))
         for build in CUES.pattern("name.build").finditer(plain):
             yield Setting(*build.span(), version_of("llama.cpp"), (build[0],))
@@ -278,7 +278,7 @@ class SetupSentence:
     def counts_streams(self, count: Quantity) -> bool:
         """Whether this is how many streams run at once, and not how many were offered."""
         plain, filler = self.plain, CUES.pattern("streams.filler")
-        if not (is_count(count) and count.value <= MOST_STREAMS):
+        if not (count.is_count and count.value <= MOST_STREAMS):
             return False
         is_slots = CONDITION_CUES.follows("after.slots", plain, count.end)
         if is_slots or not CUES.says("streams.topic", plain):

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import permutations
 from typing import NamedTuple
 
 from claimflow.briefs import ParsedBrief
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.scope import SetupScope, models_in
-from claimflow.measure.planning.sentence import FIGURES, SPEEDS, plain_text
+from claimflow.measure.planning.sentence import FIGURES, plain_text
 from claimflow.quantities import Quantity
-from claimflow.quantities.arithmetic import is_near, same_digits, written_as
-from claimflow.quantities.quantity import RELATIVE
+from claimflow.quantities.arithmetic import follows_from, same_digits
+from claimflow.quantities.quantity import RELATIVE, SPEEDS
 from claimflow.text.folding import fold
 
 MOST_FIGURES = 12
@@ -36,7 +35,7 @@ def passages(brief: ParsedBrief) -> list[Sequence[int]]:
 
     A heading after a figure starts a new subject, and so does another model.
     """
-    items = [range(item.line, item.last_line + 1) for item in brief.items]
+    items = [item.lines for item in brief.items]
     with_figures = {number.mention.line for number in brief.numbers}
     if items:
         return [*items, *([line] for line in sorted(with_figures.difference(*items)))]
@@ -94,16 +93,8 @@ def _figures(scope: SetupScope) -> list[Quantity]:
 def _repeats_a_figure(doubt: SetupScope, given: Sequence[Quantity]) -> bool:
     """As it stands, or as the gain from one of the given figures to another."""
     pairs = [(a, b) for a, b in permutations(given, 2) if a.dimension == b.dimension in SPEEDS]
-    gains = [a.value / b.value for a, b in pairs if a.value > b.value > 0]
     return any(
         any(own.dimension == other.dimension and same_digits(own, other) for other in given)
-        or (
-            own.dimension in RELATIVE
-            and any(is_near(own, own.value, written) for g in gains for written in _as(own, g))
-        )
+        or (own.dimension in RELATIVE and any(follows_from(own, *pair) for pair in pairs))
         for own in _figures(doubt)
     )
-
-
-def _as(own: Quantity, gain: float) -> list[float]:
-    return written_as(replace(own, sense="change", direction=None), gain)
