@@ -18,10 +18,11 @@ class Shape(Enum):
 
 @dataclass(slots=True, eq=False)
 class Block:
-    """A row has one text for each cell, and any other block has one in all.
+    """A heading, paragraph, list entry, table row or field of front matter.
 
-    `level` is a heading's level, or how far the block is indented. `marker` is an entry's bullet
-    or number, or a field's name. `spaced` says that a blank line comes before.
+    A row has one text for each cell, and any other block has one in all. `level` is a heading's
+    level, or how far the block is indented. `marker` is an entry's bullet or number, or a field's
+    name. `spaced` says that a blank line comes before.
     """
 
     shape: Shape
@@ -43,11 +44,12 @@ class Block:
         return " | ".join(text.folded for text in self.texts)
 
     def column(self, index: int) -> Text | None:
+        """The header of a row's column, if the table has one."""
         return self.header[index] if index < len(self.header) else None
 
 
 def texts_of(blocks: list[Block]) -> Iterable[Text]:
-    """Each text once, though the rows of a table share their header."""
+    """The texts of the blocks, each once, though the rows of a table share their header."""
     return {id(text): text for block in blocks for text in (*block.header, *block.texts)}.values()
 
 

@@ -52,7 +52,7 @@ class Day(NamedTuple):
 
 
 class WrittenDate(NamedTuple):
-    """`01/02/2026` has two readings."""
+    """A date's span in a text, and the days that it may mean. `01/02/2026` may mean two."""
 
     start: int
     end: int

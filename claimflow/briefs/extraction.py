@@ -1,4 +1,4 @@
-"""A brief to its outline, and the outline to claims and doubts."""
+"""Parsing a brief: from its lines to an outline, and from that to claims and doubts."""
 
 import re
 from itertools import takewhile
@@ -40,7 +40,7 @@ _OPENING_SENTENCES = 12
 
 
 def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
-    """Raises InputError for a brief over the limits on tables or numbers."""
+    """Parse a brief. Raises InputError if it is over the limits on tables or numbers."""
     blocks = _read_blocks(brief)
     layout = _lay_out(blocks, brief.lines)
     sentences = list(find_sentences(layout))
@@ -94,7 +94,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
 
 
 def possible_titles(citation: Citation) -> list[str]:
-    """What to look up for a citation without a usable id, the likeliest first."""
+    """The titles to look up for a citation without a usable id, the likeliest first."""
     if citation.ref.kind == "title":
         return [citation.ref.key]
     found = []
@@ -136,7 +136,7 @@ def _title(blocks: list[Block]) -> str:
 
 
 def _author(sentences: list[Sentence]) -> str | None:
-    """From a line such as `Author: …` above the first item, whose own authors are a paper's."""
+    """The name in a line such as `Author: …` above the first item. Later authors are a paper's."""
     byline = re.compile(rf"{CUES.source('bylines')} ?: ?([^·|;,(]{{1,60}})", re.IGNORECASE)
     opening = takewhile(lambda sentence: not sentence.scope, sentences[:_OPENING_SENTENCES])
     found = ((sentence, byline.search(sentence.folded)) for sentence in opening)

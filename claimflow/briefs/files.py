@@ -63,7 +63,7 @@ def find_briefs(paths: Iterable[str | Path]) -> tuple[list[Path], list[Problem]]
 
 
 def read_brief(path: str | Path) -> Brief:
-    """Raises InputError for a file that is missing, empty, binary or over a limit."""
+    """Read a file into lines. Raises InputError if it is missing, empty, binary or over a limit."""
     name = str(path)
     data = _read_bytes(name)
     if is_report(Path(path)):
@@ -123,7 +123,7 @@ def _placed(part: str, lines: list[int]) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    """An embedded image counts toward the size of the file, and toward no limit on its text."""
+    """Split a text into lines within the limits, toward which an embedded image does not count."""
     text = _COLOUR_CODE.sub("", text)
     if not text.strip():
         raise InputError("the file is empty")

@@ -26,7 +26,7 @@ def squash(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def is_common(word: str) -> bool:
-    """Whether a word is the field's: an acronym, an engine, a lab, a venue, a model or a GPU."""
+    """Whether a word is common in the field: an acronym, engine, lab, venue, model or GPU."""
     lower = word.lower()
     common = CUES.words("names.common", "names.labs")
     family = re.match(r"([a-z]+)-?[rvk]?[0-9]", lower)
@@ -79,7 +79,7 @@ def own_name(title: str) -> str:
 
 
 def is_byline(text: str) -> bool:
-    """Whether it is a list of authors or of their institutes."""
+    """Whether a text is a list of authors or of their institutes."""
     parts = text.split(",")
     return len(parts) > 1 and ":" not in text and all(len(p.split()) in (2, 3) for p in parts)
 
@@ -116,4 +116,5 @@ def content_words(text: str) -> frozenset[str]:
 
 
 def share_most(ours: frozenset[str], theirs: frozenset[str], fewest: int) -> bool:
+    """Whether two sets share at least `fewest` words, and 60% of the smaller set."""
     return len(ours & theirs) >= max(fewest, 0.6 * min(len(ours), len(theirs)))

@@ -1,4 +1,4 @@
-"""What is found in a brief. None of it refers to the outline, so it pickles small."""
+"""The records of what is found in a brief. None refers to the outline, so they pickle small."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -21,11 +21,11 @@ Place = tuple[Mention, str]
 class Stance(IntEnum):
     ASSERTED = 0
     QUOTED = 1
-    """It may only be mentioned: in quotation marks, in a question or ahead of a correction."""
+    """Perhaps only mentioned: in quotation marks, a question or a doubt, or before a correction."""
     CORRECTING = 2
-    """Its sentence says that something is wrong, which may be this."""
+    """In a sentence that says that something is wrong, which may be this very claim."""
     WITHDRAWN = 3
-    """As 9× is in `We said 9×, but it is 3×`. Such a figure is no claim."""
+    """Taken back, as 9× is in `We said 9×, but it is 3×`. Such a figure is no claim."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,13 +35,13 @@ class BriefFigure(Figure):
     mention: Mention
     stance: Stance = Stance.ASSERTED
     block: int
-    """The same for the figures of one paragraph or row."""
+    """The number of its paragraph or row, which the figures there share."""
     refs: Sequence[Ref] = ()
-    """The likeliest source first."""
+    """The sources that it may rest on, the likeliest first."""
     notes: Sequence[str] = ()
     """The paths of the local notes that it may rest on."""
     via: str = ""
-    """Where the brief cites nothing: how a source was come by."""
+    """How a source was found for it, where the brief cites none."""
     topic: str = ""
     """The title of its item."""
     work: str = ""
@@ -55,7 +55,7 @@ class BriefFigure(Figure):
 
     @property
     def assertion(self) -> Assertion:
-        """As a reader of prose is shown it."""
+        """The figure in the form that a reader of prose is given."""
         return Assertion(
             mention=self.mention,
             sentence=self.sentence,
@@ -71,9 +71,9 @@ class BriefFlag(FlagText):
     """A flag of a brief, with the quantities that were found in it."""
 
     prose: str
-    """Without markup. In a table under it, each cell follows its header, as in `TTFT 80 ms`."""
+    """Its text without markup. Each cell of a table follows its header, as in `TTFT 80 ms`."""
     quantities: list[InstanceOf[Quantity]]
-    """Their offsets are into `prose`."""
+    """The quantities in `prose`, with offsets into it."""
     line_at: dict[int, int]
     """For the start of each quantity, its line in the file."""
 
@@ -86,17 +86,20 @@ class BriefSentence:
     text: str
     quantities: Sequence[Quantity]
     header: str
-    """Of a cell's column."""
+    """The header of a cell's column, or empty."""
     block: int
     """The line on which its paragraph or its row begins."""
     section: int
-    """That of the heading or the line that it stands under."""
+    """The line of the heading or the lead-in that it stands under."""
     stance: Stance = Stance.ASSERTED
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """`ordered` says that `before` is the starting value, and `part` that it is the whole."""
+    """Two values that a brief compares.
+
+    `ordered` says that `before` is the starting value, and `part` that `before` is the whole.
+    """
 
     before: BriefFigure
     after: BriefFigure
@@ -131,7 +134,7 @@ class Tally:
 
 @dataclass(frozen=True, slots=True)
 class Count:
-    """What a brief says of itself.
+    """A count that a brief gives of its own parts, with the tallies to check it against.
 
     If no tally agrees, a `firm` count is wrong and a `likely` one needs a look. A `possible` one
     was then about something else.
@@ -151,7 +154,7 @@ class Count:
 
 @dataclass(frozen=True, slots=True)
 class DatedEvent:
-    """Something is said to have happened to `subject` on a day."""
+    """The day on which a brief says that something happened to `subject`."""
 
     mention: Mention
     sentence: str
@@ -203,6 +206,6 @@ class ParsedBrief:
 
     @property
     def arxiv_ids(self) -> list[str]:
-        """The valid keys to fetch."""
+        """The well-formed arXiv ids that are cited or that numbers rest on, each once."""
         refs = [*(c.ref for c in self.citations), *(r for n in self.numbers for r in n.refs)]
         return list(dict.fromkeys(ref.key for ref in refs if ref.kind == "arxiv"))

@@ -11,7 +11,7 @@ from claimflow.text.spans import Span
 
 
 class Piece(NamedTuple):
-    """From `offset` on, the text is columns `start` to `end` of a line of the file."""
+    """A run of a text that begins at `offset`, and is columns `start` to `end` of a file's line."""
 
     offset: int
     line: int
@@ -31,7 +31,10 @@ class Link(NamedTuple):
 
 @dataclass(slots=True)
 class Text:
-    """`shown` has no markup. `folded` is as long, and is what patterns are matched against."""
+    """The text of a block or a cell, with its links, its styles and its places in the file.
+
+    `shown` has no markup. `folded` is as long, and is what patterns are matched against.
+    """
 
     shown: str
     folded: str
@@ -47,7 +50,7 @@ class Text:
         return piece.line, min(piece.start + offset - piece.offset, piece.end)
 
     def mention(self, start: int, end: int, lines: list[str]) -> Mention:
-        """Where a span is written. One that runs over a line's end is cut there."""
+        """The place in the file of a span of the text, cut at the end of its first line."""
         line, first = self.place(start)
         last_line, last = self.place(max(start, end - 1))
         written = lines[line - 1]
@@ -85,7 +88,7 @@ class TextBuilder:
     struck: list[Span] = field(default_factory=list)
 
     def add(self, shown: str, line: int, start: int, end: int | None = None) -> None:
-        """`end` is needed only where the file spells the text otherwise, as with `&amp;`."""
+        """Append text. Give `end` only where the file spells it otherwise, as with `&amp;`."""
         if end is None and (not self.parts or self.parts[-1][-1].isspace()):
             start += len(shown) - len(shown := shown.lstrip())
         if not shown or (shown.isspace() and not self.parts):

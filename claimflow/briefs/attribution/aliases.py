@@ -24,7 +24,10 @@ _BY_NUMBER = re.compile(
 
 
 class Works:
-    """A work is known by its `subject`: the key of its source, or its item's title."""
+    """The works that a brief cites or has an item for, and the names by which it refers to them.
+
+    A work is known by its `subject`: the key of its source, or its item's title.
+    """
 
     def __init__(self, layout: Layout, citations: list[Citation]) -> None:
         self.refs: dict[str, list[Ref]] = {}
@@ -48,7 +51,7 @@ class Works:
         return _hints(self._layout)
 
     def hinted_in(self, folded: str) -> str:
-        """The one item that a sentence alludes to, as `the eviction result` does."""
+        """The subject of the one item that a sentence alludes to, as `the eviction result` does."""
         subjects = {self._by_hint[word] for word in _allusions(folded) if word in self._by_hint}
         return subjects.pop() if len(subjects) == 1 else ""
 
@@ -78,7 +81,10 @@ class Works:
 
 
 def _index(layout: Layout, citations: list[Citation]) -> dict[str, str]:
-    """A name that opens an item's title outranks one that only occurs there or beside an id."""
+    """The subject that each squashed name stands for.
+
+    A name that opens an item's title outranks one that only occurs there or beside an id.
+    """
     titles = [(fold_text(item.title), item.subject) for item in layout.items]
     beside = [
         (name, c.ref.work) for c in citations if c.ref.kind == "arxiv" for name in c.names[:2]
@@ -94,12 +100,12 @@ def _index(layout: Layout, citations: list[Citation]) -> dict[str, str]:
 
 
 def _allusions(folded: str) -> frozenset[str]:
-    """Latin stems, and runs of four Chinese characters."""
+    """The words by which a text may allude to an item: stems, and runs of 4 Chinese characters."""
     return names.telling_words(folded) | set(re.findall(r"(?=([\u4e00-\u9fff]{4}))", folded))
 
 
 def _hints(layout: Layout) -> dict[str, str]:
-    """The long words of one item's title, and the names in its text, that no other item uses."""
+    """The subject for each long word of a title, and each coined name, that only one item uses."""
     used, hints = [], set()
     for item in layout.items:
         text = " ".join(part.block.folded for part in item.node.walk())

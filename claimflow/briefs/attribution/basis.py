@@ -13,6 +13,8 @@ _NO_BASIS = Basis("", [])
 
 
 class Attribution:
+    """Finds the work and the sources that a place in any sentence of a brief rests on."""
+
     def __init__(self, sentences: list[Sentence], works: Works) -> None:
         self._works = works
         self.markers = {sentence: find_markers(sentence, works) for sentence in sentences}
@@ -75,7 +77,10 @@ class Attribution:
     def _in_doubt(
         self, sentence: Sentence, offset: int, marker: Marker | None, in_clause: bool
     ) -> Basis:
-        """A doubt sets other people's figures beside a paper's, so nearness is not enough."""
+        """The basis of a place in a doubt, which takes sources only from its clause or a speaker.
+
+        A doubt sets other people's figures beside a paper's, so nearness is not enough.
+        """
         start, _ = sentence.clause(offset)
         if CUES.pattern("first_person").search(sentence.folded, start, offset):
             return _NO_BASIS
@@ -103,7 +108,7 @@ class Attribution:
         return before or (after if after and after.kind == "cited" else None), False
 
     def _around(self, sentence: Sentence) -> Marker | None:
-        """Outside the sentence: its column's header, the rest of its block, or what leads in."""
+        """A marker from around a sentence: its column's header, its block, or what leads in."""
         node = sentence.node
         header = node.block.column(sentence.column)
         for start, end, subject in self._works.named_in(header.folded[:200] if header else ""):

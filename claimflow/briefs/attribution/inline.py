@@ -32,14 +32,16 @@ class Basis(NamedTuple):
         return any(map(is_side_link, self.refs[:1]))
 
     def before(self, other: "Basis") -> "Basis":
+        """This basis with another's sources added after its own."""
         return Basis(self.subject or other.subject, list(dict.fromkeys(self.refs + other.refs)))
 
 
 @dataclass(frozen=True, slots=True)
 class Marker:
-    """A `speaker` is a source without an address.
+    """A span of a sentence that cites or names a source.
 
-    A `baseline` is only compared against. A `trailing` citation follows what it supports.
+    A `speaker` is a source without an address. A `baseline` is only compared against. A `trailing`
+    citation follows what it supports.
     """
 
     start: int

@@ -34,7 +34,10 @@ def find_speakers(folded: str) -> list[Speaker]:
 
 
 def find_credited(folded: str) -> list[Speaker]:
-    """Within an item, `X reports` is about the item's source. Only `3× (Acme 2026)` is another."""
+    """The sources credited right after a figure, as in `3× (Acme 2026)`.
+
+    Within an item only these count, since `X reports` is about the item's own source.
+    """
     return [name for match in _CREDITED.finditer(folded) if (name := _own_words(match))]
 
 
@@ -55,7 +58,7 @@ def _in_latin(folded: str) -> Iterator[Speaker]:
 
 
 def _own_words(match: re.Match[str]) -> Speaker | None:
-    """In `vs Acme Labs vLLM 45 ms`, the engine is what was measured."""
+    """The source's name in a run of capitalised words: `Acme Labs` in `Acme Labs vLLM`."""
     words, stop = match[0].split(" "), CUES.words("names.generic", "names.pronouns")
     while len(words) > 1 and names.is_common(words[-1]):
         words.pop()

@@ -31,7 +31,7 @@ class CitedNotes:
         self._declared = cache(self._find_declared)
 
     def of(self, sentence: Sentence) -> list[str]:
-        """Those of the sentence, else of its block, else of the nearest source lines above it."""
+        """The notes cited in a sentence, else in its block, else in the nearest source lines."""
         if not self.places:
             return []
         own = self._in_sentence.get(sentence) or self._in_block.get(sentence.node)

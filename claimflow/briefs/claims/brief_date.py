@@ -39,7 +39,7 @@ def own_dates(sentences: list[Sentence]) -> list[Dated]:
 
 
 def brief_date(dated: list[Dated], path: str) -> dt.date | None:
-    """A date without its year, or with two readings, is completed by the other places."""
+    """The brief's date. Other places and the file name settle a missing year or two readings."""
     written = [date.readings for _, date in dated]
     written += [date.readings for date in find_dates(fold_text(PurePath(path).stem))]
     whole = [days[0] for days in written if len(days) == 1 and days[0].year]
@@ -50,7 +50,7 @@ def brief_date(dated: list[Dated], path: str) -> dt.date | None:
 
 
 def datelines(dated: list[Dated]) -> Iterator[DatedEvent]:
-    """The title's date and any `Date:` line, which should agree."""
+    """An event for the title's date and for each `Date:` line, since they should agree."""
     for sentence, date in dated:
         in_body = sentence.node.block.shape is not Shape.FIELD and not sentence.scope
         if (

@@ -1,4 +1,4 @@
-"""Where a sentence gives two values and says how far apart they are."""
+"""Find where a sentence gives two values and says how far apart they are."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -80,7 +80,10 @@ def _in_block(block: list[FoundFigure], vocabulary: Vocabulary) -> Iterator[Chan
 
 
 def _also_meant(waiting: list[Pair], pair: Pair) -> list[Pair]:
-    """In `A → B and C → D (x, y)`, x is of the first pair, and in `A → B → C (x)` of the ends."""
+    """The other pairs that a change after `pair` may be of.
+
+    In `A → B and C → D (x, y)`, x is of the first pair, and in `A → B → C (x)` of the ends.
+    """
     earlier = [p for p in waiting if p.ordered and p.after.sentence == pair.after.sentence]
     chained = any(p.after is pair.before for p in earlier)
     ends = [replace(p, after=pair.after) for p in earlier if chained]
@@ -160,7 +163,7 @@ def _only_lead_to(pair: Pair, clauses: Iterable[str], vocabulary: Vocabulary) ->
 
 
 def _names_its_subject(opener: str) -> bool:
-    """As `p99 went from` does, and `up from` does not."""
+    """Whether the words before a pair say what changed: `p99 went from` does, `up from` not."""
     return bool(
         CUES.pattern("changes.joining", "changes.moves", "changes.from").sub("", opener).strip()
     )
@@ -192,7 +195,7 @@ def _change(stated: FoundFigure, pair: Pair, certain: bool, words: str) -> Chang
 
 
 def _is_a_knob(pair: Pair) -> bool:
-    """What follows `batch 8 → 32` is the effect of the change, not its size."""
+    """Whether a pair is of a setting. What follows `batch 8 → 32` is its effect, not its size."""
     before = fold_text(pair.before.sentence[: pair.before.quantity.start][-24:])
     is_set = before.endswith("=") or CUES.says("changes.settings", _PART_END.split(before)[-1])
     return pair.after.quantity.dimension == "number" and is_set

@@ -87,7 +87,7 @@ def _names(node: Node, column: int, cite: Cite, scope: Scope | None) -> Iterator
 
 
 def _is_first(cite: Cite, scope: Scope) -> bool:
-    """Whether it stands at the top of its item. Further down, an id has words of its own."""
+    """Whether a citation is among its item's first. Further down, an id has words of its own."""
     top = islice((c for c in scope.node.cites_within() if c.is_paper), 4)
     return cite in top
 
@@ -132,7 +132,7 @@ def _beside(text: Text, cite: Cite, is_only: bool) -> Iterator[str]:
 
 
 def _listed_with(name: str, words: str) -> list[str]:
-    """In `A and B (id, id)`, the first id stands beside B and belongs to A."""
+    """The names listed before `name`. In `A and B (id, id)`, the id beside B belongs to A."""
     listed = _LIST_OF_NAMES.search(words.rpartition(name)[0][-80:])
     return [word for word in names.WORD.findall(listed[0]) if word != "and"] if listed else []
 

@@ -49,7 +49,7 @@ def _surroundings(sentence: Sentence, date: WrittenDate, dates: list[WrittenDate
 
 
 def _implied(sentence: Sentence, date: WrittenDate) -> str:
-    """A bare date takes its meaning from its column or label, or from the id before it."""
+    """The event that a bare date's column or label implies, or the id before it. Else empty."""
     header = sentence.node.block.column(sentence.column)
     label = header.folded if header else headings.label(sentence.folded)[0]
     for event, pattern in _EVENTS.items():
@@ -65,7 +65,7 @@ def _implied(sentence: Sentence, date: WrittenDate) -> str:
 def _event(
     sentence: Sentence, date: WrittenDate, what: str, attribution: Attribution
 ) -> Iterator[DatedEvent]:
-    """An event that no list knows, or that befalls no cited work, is known by its words alone."""
+    """The event at a date, if any. One of no known kind or work is known by its words alone."""
     basis = attribution.basis(sentence, date.start)
     words = _words_around(sentence, date)
     subject = basis.subject if basis.refs and basis.refs[0].kind != "name" else ""

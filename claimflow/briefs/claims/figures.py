@@ -66,7 +66,7 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
 def with_quantities(
     sentences: list[Sentence], found: list[FoundFigure], vocabulary: Vocabulary
 ) -> Iterator[BriefSentence]:
-    """A row's heading holds no figure, but may give a setting such as the number of clients."""
+    """Each sentence with its quantities, and with any setting that a row's heading gives."""
     by_sentence = groupby(found, key=lambda entry: entry.sentence)
     held = {sentence: [e.figure.quantity for e in entries] for sentence, entries in by_sentence}
     for node, own in groupby(sentences, key=lambda sentence: sentence.node):
@@ -93,7 +93,7 @@ def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[Quantity]:
 
 
 def _is_cell(sentence: Sentence) -> bool:
-    """Whether it is a short cell, which says what its figure is only through its headers."""
+    """Whether a sentence is in a short cell, whose figure is explained only by its headers."""
     return sentence.node.block.shape is Shape.ROW and len(sentence.text.shown) <= _LONGEST_CELL
 
 

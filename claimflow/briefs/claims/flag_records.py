@@ -78,7 +78,7 @@ def _prose(parts: list[Node]) -> Iterator[tuple[str, tuple[Node, int] | None]]:
 
 
 def _text(entry: FlagNodes, lines: list[str]) -> str:
-    """The lines as written, unless tags or bullets run together put other things on them."""
+    """A flag's lines as written, or its shown text if tags or other bullets share those lines."""
     node = entry[0]
     written = lines[node.block.line - 1 : entry[-1].last_line]
     shown = [part.block.shown for holder in entry for part in holder.walk()]

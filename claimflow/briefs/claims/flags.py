@@ -23,6 +23,7 @@ SHORTEST = 8
 
 
 def find_entries(layout: Layout) -> list[FlagNodes]:
+    """The nodes of each doubt, whether listed in a section or flagged in place, in line order."""
     listed = [e for node in layout.root.walk() if node.role is Role.DOUBTS for e in _entries(node)]
     labels = {label_of(entry[0]) for entry in listed}
     scattered = [[node] for node in _scattered(layout.root, labels)]
@@ -131,7 +132,7 @@ def _scattered(node: Node, labels: set[str]) -> Iterator[Node]:
 
 
 def _holds_one_doubt(node: Node) -> bool:
-    """It does not head a list of remarks, count the doubts, or say that there are none."""
+    """Whether a node is one doubt: not a heading over remarks, a count of doubts or a `none`."""
     opening = node.block.texts[0].folded[:60]
     counts_them = CUES.says("doubts", node.label) and re.search(r"\d ?[条项个]|^\d", node.label)
     return not (

@@ -23,7 +23,7 @@ _MOST_OF_IT = 0.75
 
 
 def drifting_file_names(sentences: list[Sentence]) -> Iterator[Inconsistency]:
-    """Two file names that differ only in punctuation, or by a few letters at the end."""
+    """Find pairs of file names that differ only in punctuation, or by a few letters at the end."""
     places: dict[str, Place] = {}
     for sentence in sentences:
         for path in FILE_NAME.finditer(sentence.folded):
@@ -39,7 +39,7 @@ def drifting_file_names(sentences: list[Sentence]) -> Iterator[Inconsistency]:
 
 
 def differing_votes(sentences: list[Sentence], attribution: Attribution) -> Iterator[Inconsistency]:
-    """One paper with two tallies of votes, or one tally from one list given to two papers."""
+    """Find one paper with two tallies of votes, or one tally from one list given to two papers."""
     by_work: defaultdict[str, dict[str, Place]] = defaultdict(dict)
     by_tally: defaultdict[tuple[str, str], dict[str, Place]] = defaultdict(dict)
     for sentence in sentences:
@@ -66,7 +66,7 @@ def differing_votes(sentences: list[Sentence], attribution: Attribution) -> Iter
 def misnamed_items(
     sentences: list[Sentence], counts: list[Count], attribution: Attribution, works: Works
 ) -> Iterator[Inconsistency]:
-    """A sentence that counts the items and names them, with another work in the place of one."""
+    """Find sentences that count and name the items, but put another work in the place of one."""
     totals = {c.sentence for c in counts if c.noun == "items" and c.stated == len(works.items)}
     for sentence in (s for s in sentences if s.shown in totals and not s.scope):
         named = {m.basis.subject: m for m in attribution.markers[sentence] if m.kind == "named"}

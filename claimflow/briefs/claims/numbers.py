@@ -28,7 +28,7 @@ class _SourcedFigure(NamedTuple):
 
     @property
     def at_home(self) -> bool:
-        """Whether it stands in the item that it is about."""
+        """Whether the figure stands in the item that it is about."""
         sentence = self.sentence
         in_item = sentence.scope and sentence.scope.subject == self.basis.subject
         return bool(in_item) and not sentence.section and sentence.role is not Role.PLAN
@@ -41,6 +41,7 @@ class _SourcedFigure(NamedTuple):
 def find_numbers(
     found: list[FoundFigure], attribution: Attribution, notes: CitedNotes, counts: list[Count]
 ) -> Iterator[BriefFigure]:
+    """The figures that are claims, each with the sources and notes that it may rest on."""
     own_counts = _own_counts(counts)
     sourced = [
         _sourced(entry, attribution) for entry in found if not _is_in_a_name(entry, attribution)
@@ -107,7 +108,10 @@ def _sourced(entry: FoundFigure, attribution: Attribution) -> _SourcedFigure:
 
 
 def _own_counts(counts: list[Count]) -> dict[int, Spans]:
-    """By line. A count of a list, such as `three components:`, is also a figure of the source."""
+    """The spans of the brief's counts of itself, by line.
+
+    A count of a list, such as `three components:`, is left out: it is also a figure of the source.
+    """
     spans: defaultdict[int, list[Span]] = defaultdict(list)
     for count in counts:
         if count.noun != "entries":
@@ -116,7 +120,7 @@ def _own_counts(counts: list[Count]) -> dict[int, Spans]:
 
 
 def _is_claim(entry: _SourcedFigure) -> bool:
-    """Away from an item, a bare count or a span of days is the author's housekeeping."""
+    """Whether a figure is a claim. Away from an item, a small count or a span of days seldom is."""
     sentence, quantity = entry.sentence, entry.figure.quantity
     if entry.at_home:
         return True
@@ -137,7 +141,7 @@ def _is_claim(entry: _SourcedFigure) -> bool:
 
 
 def _original(entry: _SourcedFigure, originals: list[_SourcedFigure]) -> _SourcedFigure | None:
-    """A bare repeat takes the source of the figure that it repeats."""
+    """The figure that this one repeats and takes its source from; itself if it has a source too."""
     if entry.at_home:
         return None
     if same_work := next((o for o in originals if o.basis.subject == entry.basis.subject), None):

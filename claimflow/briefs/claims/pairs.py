@@ -14,7 +14,7 @@ LONGEST_GAP = 70
 
 
 class PlacedPair(NamedTuple):
-    """A pair, by its places among the figures of a block."""
+    """A pair, with the indexes of its two values among the figures of a block."""
 
     first: int
     second: int
@@ -35,7 +35,7 @@ def find_pairs(block: list[FoundFigure]) -> Iterator[PlacedPair]:
 
 
 def gap(one: FoundFigure, other: FoundFigure) -> str:
-    """The words between two figures of a block. Of a long gap, only enough to see that it is."""
+    """The words between two figures of a block, cut short once they exceed `LONGEST_GAP`."""
     end = one.sentence.start + one.figure.quantity.end
     start = other.sentence.start + other.figure.quantity.start
     rest = one.sentence.text.folded[end : end + LONGEST_GAP + 1]

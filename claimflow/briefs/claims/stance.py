@@ -13,7 +13,7 @@ _QUOTATION = re.compile(r'"[^"]+"|[「『][^」』]+[」』]')
 
 
 def stance_of(sentence: Sentence, offset: int) -> Stance:
-    """Of what stands at an offset of the sentence."""
+    """Whether a sentence asserts, quotes, corrects or withdraws what stands at an offset."""
     folded = sentence.folded
 
     def follows(opening: str, *closing: str) -> bool:

@@ -24,7 +24,7 @@ _OPENING = re.compile(r"(?:[\s'\"\[*-]|[ivx]{1,4}\)\s)*")
 def find_prose(
     sentences: list[Sentence], attribution: Attribution, notes: CitedNotes
 ) -> Iterator[Assertion]:
-    """Those that have `refs` are the brief's statements. A fragment or an opinion has no source."""
+    """The sentences that may assert something. Those with `refs` are the brief's statements."""
     for sentence in sentences:
         start = _body_start(sentence)
         refs, cited_notes = [], []
@@ -48,7 +48,7 @@ def _may_assert(sentence: Sentence, start: int) -> bool:
 
 
 def _may_report(sentence: Sentence, cites: bool) -> bool:
-    """Among the author's opinions and plans, only a sentence that cites a source itself."""
+    """Whether a sentence may report a source. An opinion or a plan may only if it cites one."""
     node, block = sentence.node, sentence.node.block
     is_report = sentence.role is Role.REPORT or (cites and sentence.role is not Role.METADATA)
     if not is_report or node.is_source_line:

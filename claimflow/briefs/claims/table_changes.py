@@ -1,4 +1,4 @@
-"""Where a table gives two values and, in a third cell, how far apart they are."""
+"""Find where a table gives two values and, in a third cell, how far apart they are."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -144,5 +144,5 @@ def _across(grid: _FigureTable, cells: dict[int, BriefFigure], one: int, other: 
 
 
 def _fits(stated: BriefFigure, pair: Pair) -> bool:
-    """A bare number takes its meaning from the header."""
+    """Whether a cell may state a pair's change. A bare number may: its header gives the meaning."""
     return stated.quantity.dimension == "number" or states_a_change(stated.quantity, pair)

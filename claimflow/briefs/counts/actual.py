@@ -24,7 +24,7 @@ _LINES_SHOWN = 12
 
 
 class Counted(NamedTuple):
-    """What a phrase counts, and how surely: see `Count`."""
+    """The tallies that a phrase may count, and how surely it does, as in `Count`."""
 
     tallies: list[Tally]
     reading: Literal["firm", "likely", "possible"] = "possible"
@@ -53,6 +53,8 @@ def listed_after(node: Node) -> list[Node]:
 
 
 class Tallies:
+    """Counts the items, papers, flags, citations and sources under any node of a brief."""
+
     def __init__(
         self,
         layout: Layout,
@@ -79,7 +81,7 @@ class Tallies:
         self._known: dict[tuple[str, Node], list[Tally]] = {}
 
     def under(self, noun: str, node: Node) -> list[Tally]:
-        """The likeliest way first."""
+        """The ways to count a kind of thing under a node, the likeliest first. None is zero."""
         if (noun, node) not in self._known:
             ways = {
                 "items": self._items,
@@ -92,7 +94,7 @@ class Tallies:
         return self._known[noun, node]
 
     def sources_of(self, entry: FlagNodes) -> list[Tally]:
-        """The sources of one doubt or one item."""
+        """The ways to count the sources of one doubt or one item."""
         if ("own", entry[0]) not in self._known:
             self._known["own", entry[0]] = [t for t in self._own_sources(entry) if t.count]
         return self._known["own", entry[0]]
@@ -160,7 +162,7 @@ class Tallies:
 
     @staticmethod
     def _values(found: list[FoundFigure]) -> Tally:
-        """Each source gives one value for each thing that it measured."""
+        """A tally of the different values given for one thing, since each source gives one."""
         values: defaultdict[str, dict[float, FoundFigure]] = defaultdict(dict)
         for entry in found:
             quantity = entry.figure.quantity
@@ -178,7 +180,7 @@ class Tallies:
 
 
 def _ways_to_count(what: str, items: list[Scope]) -> Iterable[Tally]:
-    """Each work once, each entry, or only the first series where short notes follow it."""
+    """Tallies of items: each work once, each entry, and the first series if others follow it."""
     yield tally(what, list({item.subject: item.node for item in reversed(items)}.values())[::-1])
     yield tally(
         f"entries about {what}" if what == "papers" else "entries", [item.node for item in items]

@@ -85,7 +85,7 @@ class CountFinder:
         return any(tallies[0].count < phrase.stated <= found.count for found in cited)
 
     def _in_contents(self, sentence: Sentence) -> Iterator[Count]:
-        """A table of contents may give each section's size, as in `Serving [4]`."""
+        """The count in a line of a table of contents that gives a section's size: `Serving [4]`."""
         size = _CONTENTS_COUNT.search(sentence.folded)
         if size and (section := self._sections.headed(sentence.folded)):
             phrase = Phrase(size.start(), size.end(), int(size[1]), "items")
@@ -94,7 +94,10 @@ class CountFinder:
             )
 
     def _speaks_of_itself(self, sentence: Sentence) -> bool:
-        """Under a paper, `50 papers` is that paper's figure. A sign-off is under no paper."""
+        """Whether a sentence's counts are of the brief itself, and not of the item it stands in.
+
+        Under a paper, `50 papers` is that paper's figure. A sign-off is under no paper.
+        """
         if not sentence.scope and sentence.node not in self._doubt_of:
             return True
         signs_off = sentence.node.last_line >= len(self._layout.lines) - 1
@@ -105,7 +108,7 @@ class CountFinder:
         )
 
     def _own_sources(self, sentence: Sentence, phrase: Phrase, listed: Counted) -> Counted | None:
-        """`Three sources disagree` counts those of one doubt, wherever the doubt is recalled."""
+        """Tallies of the sources of the doubt or item that `three sources` is in, or recalls."""
         wording = _wording(sentence, phrase)
         recalled = (d for w, d in self._counting_sources.items() if names.share_most(w, wording, 2))
         entry = self._doubt_of.get(sentence.node) or next(recalled, None)
@@ -120,7 +123,7 @@ class CountFinder:
         return Counted(tallies, "likely" if sure else "possible")
 
     def _held(self, sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> Counted:
-        """The things of a kind in the section where the count stands, and in the whole brief."""
+        """Tallies of a phrase's noun in the section where it stands, and in the whole brief."""
         node, root = sentence.node, self._layout.root
         of_doubts = phrase.vague and phrase.noun == "items" and sentence.section is Role.DOUBTS
         noun = "flags" if of_doubts else phrase.noun
@@ -165,7 +168,7 @@ def _count(sentence: Sentence, phrase: Phrase, counted: Counted) -> Iterator[Cou
 
 
 def _may_be_miscounted(stated: int, tally: Tally, reading: str) -> bool:
-    """A miscount lands near the truth. A number that is far off counts something else."""
+    """Whether a count is near enough to a tally to be a miscount, and not of something else."""
     held = tally.count
     if reading == "firm" and not tally.what.startswith("entries"):
         return held > 1 and may_be_slip(stated, held)
@@ -173,7 +176,7 @@ def _may_be_miscounted(stated: int, tally: Tally, reading: str) -> bool:
 
 
 def _is_total(phrase: Phrase, phrases: list[Phrase], tallies: list[Tally]) -> bool:
-    """In `two papers on this and three papers on that`, neither number is the total."""
+    """Whether a phrase may be the total. In `two papers on A and three papers on B`, neither is."""
     alike = [other for other in phrases if other.noun == phrase.noun and not other.partial]
     if len(alike) < 2:
         return True
@@ -182,7 +185,7 @@ def _is_total(phrase: Phrase, phrases: list[Phrase], tallies: list[Tally]) -> bo
 
 
 def _may_be_a_share(sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> bool:
-    """As in `2 papers come with code`, and in `4 items: 3 papers and a note`."""
+    """Whether a count may be of only a part, as in `2 papers come with code`."""
     rest = sentence.folded[phrase.end : sentence.clause(phrase.start)[1]]
     predicate = CUES.pattern("counting.whole").sub("", rest).strip()[:1].isalpha()
     return predicate or any(o.noun == "items" and o.stated > phrase.stated for o in phrases)

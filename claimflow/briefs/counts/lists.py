@@ -20,6 +20,8 @@ _HEADING_THEN_COUNT = re.compile(r"([\u4e00-\u9fff]{3,8}?) ?[0-9一二两三四�
 
 
 class Sections:
+    """A brief's sections, looked up by their headings."""
+
     def __init__(self, layout: Layout) -> None:
         headings = {node: _section_name(node.words) for node in layout.root.walk() if node.is_head}
         self._by_heading = {heading: node for node, heading in headings.items()}
@@ -34,7 +36,7 @@ class Sections:
         return self._by_heading.get(_section_name(words))
 
     def counted_by(self, sentence: Sentence, phrase: Phrase) -> Node | None:
-        """`Four short notes` counts what stands under the heading `Short notes`."""
+        """The section that a phrase counts, as `Four short notes` does the one `Short notes`."""
         spelt_out = _HEADING_THEN_COUNT.search(sentence.folded[: phrase.end][-16:])
         if spelt_out and (section := self._by_heading.get(spelt_out[1])):
             return section if section is not sentence.node else None

@@ -40,8 +40,9 @@ _SEPARATORS = (r"\s/\s", ";", "、", r"\s\+\s", r"\s·\s", r",\s?(?:and\s)?|\san
 
 
 class Phrase(NamedTuple):
-    """`noun` is a list of cues.toml's `nouns`, or empty. It is `vague` if only implied.
+    """Words that count something, such as `five new items`.
 
+    `noun` names a list of cues.toml's `nouns`, or is empty. It is `vague` if the noun is implied.
     Words around it may say that it counts the `whole` brief, or is `partial` (`the other two`),
     or may be `restricted` to some of the things (`two papers on caching`).
     """

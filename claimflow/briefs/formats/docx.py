@@ -23,7 +23,7 @@ _LONGEST_REPEAT = 120
 
 
 def to_markdown(data: bytes) -> tuple[str, list[str]]:
-    """The text, and the parts that it lacks. Raises InputError."""
+    """A Word file as Markdown, and a phrase for each part left unread. Raises InputError."""
     try:
         package = open_package(data)
         writer = _Writer()
@@ -92,7 +92,7 @@ class _Writer:
         return f"{'  ' * min(depth or by_style, 8)}- {text}"
 
     def _table(self, rows: list[list[Any]]) -> None:
-        """A merged cell heads each place that it covers, but gives its figures only once."""
+        """Write a table. A merged cell repeats in each place it covers, unless it is a figure."""
         if len(rows) == 1 and len(rows[0]) == 1 and _only(documents.Table, rows[0][0]):
             self._blocks(rows[0][0].children)  # a frame around the real table
             return

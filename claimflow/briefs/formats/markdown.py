@@ -135,7 +135,7 @@ class _Scanner:
         return [], end
 
     def _after_code(self, index: int, start: re.Match[str]) -> int:
-        """A fence that is never closed hides nothing, so that no claim is lost to a slip."""
+        """The index after code or a comment. An unclosed fence hides nothing, to lose no claim."""
         raw = (start["raw"] or "").lower()
         closing = start["fence"] or start["comment"] or ("-->" if raw == "!--" else f"</{raw}")
         for later in range(index + (not raw), len(self.lines)):
@@ -147,7 +147,7 @@ class _Scanner:
         return index + 1
 
     def _is_indented_code(self, index: int) -> bool:
-        """Plain text indents its prose, and so does Chinese."""
+        """Whether an indented line is code. Plain text indents its prose, and so does Chinese."""
         line = self.lines[index]
         indented = line.startswith(("    ", "\t")) and self.is_marked_up and not self.listed
         is_html = line.lstrip().startswith("<") or self.folded[index - 1].rstrip().endswith(">")
@@ -176,7 +176,7 @@ class _Scanner:
         return blocks, end
 
     def _run_together(self, index: int, start: int) -> list[Stretch]:
-        """Flattening leaves a list as `lead-in: - one - two`."""
+        """Split a line such as `lead-in: - one - two`, which flattening leaves, at its bullets."""
         folded = self.folded[index]
         lists_doubts = mark_in(label(folded[start : start + 80])[0]) >= DoubtMark.WEAK
         gaps = list((_ENUMERATED if lists_doubts else _RUN_TOGETHER).finditer(folded, start))

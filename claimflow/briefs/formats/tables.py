@@ -66,7 +66,7 @@ def _is_boxed(line: str) -> bool:
 
 
 def _goes_on(folded: list[str], index: int, first: int, separator: re.Pattern[str]) -> bool:
-    """In a table whose rows start with a pipe, a line that merely holds one is prose."""
+    """Whether a line is the table's next row. If the first row starts with a pipe, all must."""
     if _is_boxed(folded[first]):
         below = "".join(folded[index + 1 : index + 2])
         heads_another = _DIVIDER.match(below) and below.lstrip().startswith(

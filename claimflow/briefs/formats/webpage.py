@@ -71,14 +71,14 @@ class _OpenTable:
         return [[row.get(at, blank) for at in range(max(row) + 1)] for row in rows if row]
 
     def add(self, cell: Text) -> None:
-        """A spanning cell heads each place that it covers, but gives its figures only once."""
+        """Place a cell. One that spans several places repeats in each, unless it is a figure."""
         repeat = TextBuilder().build() if re.search("[0-9]", cell.folded[:2]) else cell
         spanned = [self.placed[self.row + below] for below in range(self.size[0])]
         place(cell, repeat, spanned, self.size[1], limits.TABLE_COLUMNS)
 
 
 class _Parser(HTMLParser):
-    """With `typed`, it gathers `paragraphs` as they are, the empty ones too, and no blocks."""
+    """Reads a page into `blocks`, or with `typed` into bare `paragraphs`, the empty ones too."""
 
     def __init__(self, page: str, *, typed: bool = False) -> None:
         super().__init__(convert_charrefs=False)
@@ -107,7 +107,7 @@ class _Parser(HTMLParser):
         self.end_block()
 
     def parse_marked_section(self, i: int, report: int = 1) -> int:
-        """A browser takes `<![...>` for a comment, where the base class may raise."""
+        """Take `<![...>` for a comment, as a browser does. The base class may raise."""
         return self.parse_bogus_comment(i)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:

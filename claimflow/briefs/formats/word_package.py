@@ -33,7 +33,10 @@ class Package:
 
 
 def open_package(data: bytes) -> Package:
-    """Raises InputError past a limit, and whatever a damaged archive makes its readers raise."""
+    """Check a Word file against the limits, and rewrite its XML parts for mammoth.
+
+    Raises InputError past a limit, and whatever a damaged archive makes its readers raise.
+    """
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         entries = archive.infolist()
         if any(entry.flag_bits & 1 for entry in entries):

@@ -28,7 +28,7 @@ _OPENING_BLOCKS = 4
 
 
 def is_announced(node: Node, above: DoubtMark, before: Node) -> bool:
-    """By its own mark, or by that of the heading `above` it. It follows the node `before`."""
+    """Whether a node is a doubt by its own mark, a tag `before` it or the heading `above` it."""
     if _TAG.fullmatch(node.block.folded) and not node.children:
         return False
     # A tag on a line of its own, such as `[!WARNING]`, marks the next.
@@ -46,7 +46,7 @@ def is_announced(node: Node, above: DoubtMark, before: Node) -> bool:
 
 
 def mark_of(node: Node) -> DoubtMark:
-    """The strongest of its labels, its tags, its sign and its code."""
+    """The strongest mark of doubt among a node's labels, tags, warning sign and code."""
     marks = [headings.mark_in(words, longest=0) for words in _labels(node)]
     is_coded = node.numbering and node.numbering.style == "code" and not node.source_cites()
     if headings.WARNING_SIGN.match(node.block.folded):
@@ -74,7 +74,7 @@ def has_a_risk_level(node: Node) -> bool:
 
 
 def _labels(node: Node) -> Iterator[str]:
-    """What stands before a colon, in bold, after a code or in brackets."""
+    """The words that may mark a node: before a colon, in bold, after a code or in brackets."""
     text = node.block.texts[0]
     leads = [node.label, headings.strong_opening(text)]
     # A label may have several parts, as `Careful, untested` and `TODO(check)` do.
@@ -91,7 +91,7 @@ def _labels(node: Node) -> Iterator[str]:
 
 
 def _leaves_a_figure_open(node: Node) -> bool:
-    """Whether it is a line such as `Status: disputed`, among lines that give a figure."""
+    """Whether a node is a line such as `Status: disputed`, among lines that give a figure."""
     status = _STATUS.match(node.words)
     if not (status and node.parent):
         return False
@@ -108,7 +108,7 @@ def _voices(text: str) -> int:
 
 
 def _body(node: Node) -> str:
-    """How it opens, less a label or a tag that must not bear itself out."""
+    """The opening text of a node, less a label or tag of doubt that must not bear itself out."""
     parts = islice(node.walk(), _OPENING_BLOCKS)
     text = " ".join(part.block.folded[:_OPENING] for part in parts)
     text = _TAG.sub(
@@ -118,7 +118,7 @@ def _body(node: Node) -> str:
 
 
 def _counters_a_claim(node: Node, before: Node) -> bool:
-    """Whether it meets a figure or a claim with a `but`, a denial, a question or an objection."""
+    """Whether a node meets a figure or a claim with a `but`, denial, question or objection."""
     text, earlier = _body(node), before.block.folded[:_OPENING]
     follows_a_claim = _voices(earlier) > (0 if _FIGURE.search(earlier) else 1)
     has_a_claim = _FIGURE.search(text) or CUES.says("asserting", text) or follows_a_claim

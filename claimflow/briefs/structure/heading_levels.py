@@ -44,7 +44,7 @@ def names_a_section(words: str) -> bool:
 
 
 def _awaits_source(node: Node) -> bool:
-    """Whether it is a head that names a work, so that an id right under it is that work's."""
+    """Whether a node is a head that names a work and cites none, so that its id may follow."""
     is_named = names.is_coined(names.own_name(node.words)) and names.is_paper_title(node.words)
     return node.rank > 1 and node.is_head and is_named and not node.all_cites
 
@@ -62,7 +62,7 @@ def _node(block: Block, cites: list[list[Cite]]) -> Node:
 
 
 def _drop_stray_numberings(nodes: list[Node]) -> None:
-    """Any word may number a series, but only a known one numbers a lone block."""
+    """Drop each unsure numbering, such as `Llama 3`, that has no neighbour in its series."""
     seen = {node.numbering[:3] for node in nodes if node.numbering}
     for node in nodes:
         if (found := node.numbering) and not found.sure:
@@ -72,7 +72,7 @@ def _drop_stray_numberings(nodes: list[Node]) -> None:
 
 
 def _end_of_first_series(nodes: list[Node]) -> float:
-    """The line of the last numbered item. Only after it can a bare line begin a new section."""
+    """The last line numbered in the first series. Only after it can a bare line begin a section."""
     numbered = [
         n
         for n in nodes

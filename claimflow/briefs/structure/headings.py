@@ -63,9 +63,10 @@ class DoubtMark(IntEnum):
 
 
 class Numbering(NamedTuple):
-    """`style` and `word` are alike in one series. `label` is as written, and ends at `end`.
+    """The number that opens a block, such as `3.`, `C2` or `Item 2`.
 
-    It is not `sure` where the word is unknown, or could be a name such as `Llama 3`.
+    `style` and `word` are alike in one series. `label` is as written, and the block's words begin
+    at `end`. It is not `sure` where the word is unknown, or could be a name such as `Llama 3`.
     """
 
     style: str
@@ -117,7 +118,7 @@ def label(folded: str) -> tuple[str, int]:
 
 @lru_cache(maxsize=4096)
 def is_labelled(name: str, words: str) -> bool:
-    """Whether a label or a heading is about a cue, rather than a longer phrase that holds it."""
+    """Whether a label or a heading is a wording of the cue list `name`, with little beside it."""
     for part in re.split(r"[/&|]", ASIDE.sub("", words[:80])):
         part = part.strip()
         rest = CUES.pattern(name).sub("", part)
@@ -130,7 +131,10 @@ def is_labelled(name: str, words: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def mark_in(words: str, longest: int = _LONGEST_LABEL) -> DoubtMark:
-    """A sure mark has at most `longest` words beside its cue. A topic that holds one is no mark."""
+    """How plainly a label or a heading announces a doubt.
+
+    A sure mark has at most `longest` words beside its cue. A topic that holds a cue is no mark.
+    """
     words = _NO_DOUBT.sub(" other ", re.sub(r'\([^()]*\)|["“][^"“”]*["”]', "", words))
     is_loose = any(len(m[1] or "") > 1 and not m[0].isascii() for m in _UNCHECKED.finditer(words))
     rest, unchecked = _UNCHECKED.subn(r" \g<gap> ", words)

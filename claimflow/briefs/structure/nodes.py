@@ -19,7 +19,7 @@ _FINDING = re.compile(r"[。%×倍]")
 
 
 class Rank(IntEnum):
-    """A block closes those of a higher rank. Marked headings take 1 to 6."""
+    """A block's level in the outline. Lower ranks hold higher ones; marked headings take 1 to 6."""
 
     ROOT = 0
     SECTION = 7
@@ -32,7 +32,7 @@ class Rank(IntEnum):
 
 
 class Role(Enum):
-    """What a part of a brief is for. The values are lists of cues.toml."""
+    """What a part of a brief is for. Each value names a list of wordings in cues.toml."""
 
     METADATA = "metadata"
     PLAN = "plans"
@@ -58,7 +58,7 @@ class Node:
 
     @property
     def style(self) -> tuple[int, str, str]:
-        """Alike for the nodes of one series."""
+        """The rank, the numbering's style and its word, which the nodes of one series share."""
         return (self.rank, *(self.numbering[:2] if self.numbering else ("", "")))
 
     @property
@@ -67,19 +67,19 @@ class Node:
 
     @property
     def is_tagged(self) -> bool:
-        """Whether it is numbered with a word or a letter, as `Item 2` and `C2` are."""
+        """Whether the node is numbered with a word or a letter, as `Item 2` and `C2` are."""
         return bool(self.numbering and self.numbering.word)
 
     @property
     def is_chapter(self) -> bool:
-        """Whether its number is that of a part of the brief, and not of an item."""
+        """Whether the node's number is that of a part of the brief, and not of an item."""
         if not self.numbering:
             return False
         return self.numbering.style == "chapter" or self.rank == Rank.SECTION
 
     @property
     def words(self) -> str:
-        """How the block opens, folded and without its numbering."""
+        """The opening of the block's first text, folded and without its numbering."""
         start = self.numbering.end if self.numbering else 0
         return self.block.texts[0].folded[start : start + _OPENING].strip()
 
@@ -93,7 +93,7 @@ class Node:
 
     @property
     def is_source_line(self) -> bool:
-        """Whether it only says where its item comes from, as `Source: …` or a bare link does."""
+        """Whether the node only gives its item's source, as `Source: …` or a bare link does."""
         return not self.is_head and self._reads_as_source
 
     @cached_property
@@ -115,7 +115,7 @@ class Node:
         return len(re.findall(r"[^\W\d]", rest)) <= spare_letters
 
     def source_cites(self) -> list[Cite]:
-        """What the source lines directly under it cite, or else its section of metadata."""
+        """The citations in the node's source lines, and in its metadata if those cite no paper."""
         lines = [child for child in self.children if child.is_source_line]
         # A heading over nothing but addresses is a reading list.
         if len(lines) == len(self.children) > 2 and not self.all_cites:
@@ -127,7 +127,7 @@ class Node:
 
     @cached_property
     def _metadata_cites(self) -> list[Cite]:
-        """What it cites, if it is a subheading such as `Paper info` over the id of one paper."""
+        """The citations under a subheading such as `Paper info` that gives one paper's id."""
         if (
             not self.is_head
             or self.all_cites

@@ -1,4 +1,4 @@
-"""Blocks as a tree."""
+"""Arranging a brief's blocks as a tree."""
 
 from itertools import pairwise
 
@@ -66,7 +66,7 @@ def _holds(parent: Node, node: Node) -> bool:
 
 
 def _paragraph_holds(parent: Node, node: Node) -> bool:
-    """A paragraph holds the list that it leads into, or the talk of the paper that it cites."""
+    """Whether a node is in the list that a paragraph leads into, or goes on about its source."""
     entry = parent.parent.block if parent.parent else parent.block
     is_next = (entry.level, entry.marker) == (node.block.level, node.block.marker)
     if entry.shape is node.block.shape is Shape.ENTRY and is_next:
@@ -82,7 +82,7 @@ def _paragraph_holds(parent: Node, node: Node) -> bool:
 
 
 def _numbered_entry_holds(parent: Node, node: Node) -> bool:
-    """Flattening removes the indentation of what stands under a numbered entry."""
+    """Whether a node belongs under a numbered entry, though flattening removed its indentation."""
     if node.rank == Rank.LISTED:
         return False
     is_title = headings.is_title_like(parent.block)
@@ -96,7 +96,7 @@ def _numbered_entry_holds(parent: Node, node: Node) -> bool:
 
 
 def _pair_with_source_lines(node: Node) -> None:
-    """Where texts and source lines alternate with no heads between, each text gets its own."""
+    """Nest each text with its source line, where the two alternate with no heads between."""
     sourced = [child.is_source_line and bool(child.all_cites) for child in node.children]
     runs = sum(now and not before for before, now in pairwise([False, *sourced]))
     if (

@@ -29,9 +29,10 @@ _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Cite:
-    """`start` and `end` are in the text: the id, the whole address, or the words of a link.
+    """A place where a text cites a source.
 
-    A footnote mark has no mention, since the citation is written where the note is.
+    `start` and `end` span the id, the whole address, or the words of a link. A footnote mark has no
+    mention, since the citation is written where the note is.
     """
 
     ref: Ref
@@ -81,7 +82,7 @@ def find_cites(blocks: list[Block], lines: list[str]) -> tuple[Cites, set[Block]
 
 
 def opaque_spans(text: Text, cites: list[Cite]) -> Spans:
-    """Where digits belong to an address, a file name, an id, a time, a mark or struck-out text."""
+    """The spans that hold no figure: addresses, file names, ids, times, marks, struck text."""
     spans = [
         match.span() for p in (ADDRESS, FILE_NAME, _CLOCK) for match in p.finditer(text.folded)
     ]
@@ -90,7 +91,7 @@ def opaque_spans(text: Text, cites: list[Cite]) -> Spans:
 
 
 def _may_cite(block: Block) -> bool:
-    """Front matter also holds the paths of figures, and the site's own addresses."""
+    """Whether a block may cite. Most front matter may not: it holds the site's own addresses."""
     if block.shape is not Shape.FIELD or "arxiv.org/" in block.folded:
         return True
     return bool(CUES.pattern("source_labels", "findings").search(block.marker))

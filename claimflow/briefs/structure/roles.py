@@ -12,7 +12,7 @@ _LONGEST_LABEL = 40
 
 
 def block_role(node: Node) -> Role:
-    """By its own label, else by that of the line or subheading above it."""
+    """A block's role, by its own label or else by that of the line or subheading above it."""
     if node.block.shape is Shape.FIELD:
         return Role.REPORT if CUES.says("findings", node.label) else Role.METADATA
     for holder in (node, *node.ancestors()):
@@ -47,7 +47,7 @@ def heads_own_data(label: str) -> bool:
 
 
 def _is_about(label: str, role: Role) -> bool:
-    """`Action` and `Relevance to us` are, and `Action prediction` is not."""
+    """Whether a label names a role: `Action` and `Relevance to us` do, `Action prediction` not."""
     cue = CUES.pattern(role.value).search(label)
     if not cue or not label.isascii():
         return bool(cue)

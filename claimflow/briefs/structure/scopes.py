@@ -31,6 +31,8 @@ class Scope:
 
 @dataclass(slots=True)
 class Layout:
+    """A brief's outline with its scopes and items, and the scope and section of each node."""
+
     root: Node
     lines: list[str]
     scopes: list[Scope] = field(default_factory=list)
@@ -52,7 +54,7 @@ def lay_out(root: Node, lines: list[str]) -> Layout:
 
 
 def _without_asides(scopes: list[Scope]) -> list[Scope]:
-    """Among numbered items or headings, an opening or closing paragraph that cites is no item."""
+    """The scopes less top-level paragraphs, which are no items among headed or numbered ones."""
     headed = [scope for scope in scopes if scope.node.rank <= Rank.LISTED]
     if len(headed) < 2:
         return scopes
@@ -99,7 +101,7 @@ def _item_styles(node: Node) -> set[tuple[int, str, str]]:
 
 
 def _is_unsourced_item(node: Node, among_items: bool) -> bool:
-    """An entry that cites nothing is an item if it is numbered as one, or its siblings cite."""
+    """Whether a node without a source is an item: it is numbered as one, or its siblings cite."""
     if node.numbering and node.numbering.style == "word":
         return not CUES.pattern("doubts", "nouns.flags").search(node.numbering.word)
     if node.rank == Rank.ROOT or node.is_chapter or any(node.cites_within()):

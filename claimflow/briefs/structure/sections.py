@@ -43,12 +43,12 @@ def heading_mark(node: Node) -> DoubtMark:
 
 
 def _leads_others(node: Node) -> bool:
-    """Whether it is a heading, or a line that ends in a colon, with something under it."""
+    """Whether a node is a heading, or a line that ends in a colon, with something under it."""
     return bool(node.children) and (node.is_head or node.block.texts[0].folded.endswith(":"))
 
 
 def _holds_doubts(node: Node) -> bool:
-    """Under a heading that may announce them, a code such as `Q1` or a sign marks a doubt too."""
+    """Whether most entries under a heading voice a doubt, or have a sign or a code such as `Q1`."""
     entries = [child for child in node.children if child.rank != Rank.PARAGRAPH] or node.children
     voiced = (
         entry.is_tagged or headings.WARNING_SIGN.match(entry.block.folded) or expresses_doubt(entry)

@@ -26,7 +26,7 @@ _LONGEST_LABEL = 40
 
 @dataclass(eq=False)
 class Sentence:
-    """Offsets that its methods take and give are into the sentence."""
+    """A sentence of a block or a cell. The offsets that its methods take and give are into it."""
 
     node: Node
     column: int
@@ -34,7 +34,7 @@ class Sentence:
     shown: str
     folded: str
     cites: list[Cite]
-    """Their offsets are into the whole text."""
+    """The citations in the sentence, with offsets into the whole text."""
     opaque: Spans
     role: Role
     """Whether it reports a result, or gives an opinion, a plan or metadata."""
@@ -80,7 +80,7 @@ class Sentence:
         return clause_span(self.folded, offset)
 
     def labels(self) -> list[str]:
-        """The short words that head it: its column's, its row's, its own and its subheading's."""
+        """The short headings over the sentence: its block's, column's, row's and subheading's."""
         block = self.node.block
         header = block.column(self.column)
         found = [self.node.label, *([header.folded, block.texts[0].folded] if header else [])]
@@ -89,7 +89,7 @@ class Sentence:
         return [label for label in found if 0 < len(label) < _LONGEST_LABEL]
 
     def context(self) -> list[str]:
-        """Nearest first: column header, row header, other cells, label, lead-in."""
+        """The words around it, nearest first: column header, row header, cells, label, lead-in."""
         block, found = self.node.block, []
         if block.shape is Shape.ROW:
             header = block.column(self.column)
@@ -107,7 +107,7 @@ class Sentence:
 
     @property
     def _lead(self) -> Node | None:
-        """The line or the subheading that it stands under, unless that heads its item."""
+        """The line or the subheading that the sentence stands under, unless that heads its item."""
         parent = self.node.parent
         heads_its_item = self.scope and parent is self.scope.node
         return parent if parent and parent.parent and not heads_its_item else None
@@ -143,7 +143,7 @@ def find_sentences(layout: Layout) -> Iterator[Sentence]:
 
 
 def _own_role(folded: str, start: int) -> Role | None:
-    """Flattening can leave a field, such as `Next step: …`, in the middle of a line."""
+    """The role that a sentence's own words give it, as `Next step: …` in mid-line does."""
     if CUES.says("own_tests", folded):
         return Role.PLAN
     return label_role(headings.label(folded)[0]) if start else None

@@ -19,7 +19,7 @@ _KINDS = get_args(Ref.model_fields["kind"].annotation)
 
 
 def declared_refs(node: Node, outer: list[Ref] | None, section: Role | None) -> list[Ref]:
-    """`outer` holds the sources of the item that the node stands in, if any."""
+    """The sources that a node declares. `outer` holds those of the item it stands in, if any."""
     if node.is_source_line and outer is not None:
         return []
     if outer and not node.is_head and not _opens_with_a_work(node):
@@ -36,9 +36,10 @@ def declared_refs(node: Node, outer: list[Ref] | None, section: Role | None) -> 
 
 
 def paper_of_note(root: Node) -> list[Ref]:
-    """The source of a whole note: one paper, where no others head items.
+    """The sources of a brief that is all about one paper. Empty if other papers head items.
 
-    It is cited at the top, or is the only work and heads the first section, or the title names it.
+    The paper is cited at the top, is the only work and heads the first section, or is named in the
+    brief's title.
     """
     nodes = list(root.walk())
     opening = list(takewhile(lambda node: not _opens_a_section(node), nodes))
@@ -85,7 +86,7 @@ def _only_work(first: Node, root: Node) -> list[Cite]:
 
 
 def _named_in_title(opening: list[Node], nodes: list[Node]) -> list[Cite]:
-    """What the first line cites that opens with a name from the note's title."""
+    """The citations of the first line to cite a paper, if the brief's title names that paper."""
     title = " ".join(node.block.folded for node in opening if node.rank == 1)
     for node in (node for node in nodes if not node.is_head and _papers(node.all_cites)):
         linked = node.block.texts[0].folded[node.all_cites[0].start : node.all_cites[0].end]
@@ -113,7 +114,7 @@ def lists_works(node: Node) -> bool:
 
 
 def _ordered(cites: Iterable[Cite]) -> list[Ref]:
-    """Papers before pages, and code last. Of one paper, the first spelling with a version."""
+    """The sources cited: papers, then pages, and code last. The first version cited stands."""
     best: dict[str, Ref] = {}
     for cite in cites:
         known = best.setdefault(cite.ref.work, cite.ref)
@@ -151,7 +152,7 @@ def _gathers_works(node: Node, declared: list[Cite]) -> bool:
 
 
 def _works_within(node: Node, has_paper: bool) -> set[str]:
-    """The first source of each block. Under a paper, pages and remarks in passing do not count."""
+    """The first work of each block. Under a paper, pages and remarks in passing do not count."""
     found = set()
     for part in node.walk():
         in_passing = part.rank == Rank.PARAGRAPH and not part.is_source_line

@@ -41,7 +41,7 @@ def is_about_a_work(node: Node) -> bool:
 
 
 def cited_by_title(node: Node) -> list[Ref]:
-    """A head that is a paper's title cites that paper, where nothing under it cites anything."""
+    """The paper whose title is a node's heading, if nothing under the node cites anything."""
     if node.rank == Rank.ROOT or node.block.shape is Shape.FIELD or not _stands_out(node):
         return []
     title = title_of(node)
@@ -55,7 +55,7 @@ def cited_by_title(node: Node) -> list[Ref]:
 
 
 def _is_presented_as_paper(node: Node, title: str) -> bool:
-    """Ordinary headings are capitalised too, so it takes a coined name, authors, or a series."""
+    """Whether a title has a coined name or authors, or stands in a series of papers' titles."""
     if names.is_coined(names.own_name(title)):
         return True
     if any(
@@ -78,7 +78,7 @@ def _stands_out(node: Node) -> bool:
 
 
 def _marked_end(text: Text, start: int) -> int:
-    """In a paragraph, the title is what is bold or linked at its start."""
+    """Where a paragraph's title ends: after its bold or linked opening, or at a fixed length."""
     marked = [*((link.start, link.end) for link in text.links[:1]), *text.strong[:1]]
     ends = (last for first, last in marked if first <= start + 2 < last - 2)
     return min(next(ends, start + _UNMARKED), start + _LONGEST)
