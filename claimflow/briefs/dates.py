@@ -42,7 +42,8 @@ class Day(NamedTuple):
     day: int
 
     def __str__(self) -> str:
-        return f"{_MONTHS[self.month - 1].title()} {self.day}" + f", {self.year}" * bool(self.year)
+        year = f", {self.year}" if self.year else ""
+        return f"{_MONTHS[self.month - 1].title()} {self.day}{year}"
 
     def agrees_with(self, other: "Day") -> bool:
         return self[1:] == other[1:] and len({self.year, other.year} - {None}) < 2

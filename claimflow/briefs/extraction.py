@@ -100,7 +100,7 @@ def possible_titles(citation: Citation) -> list[str]:
     found = []
     for name in citation.names if citation.ref.kind == "placeholder" else ():
         lead = names.lead(name)
-        found += [name] * names.is_paper_title(name)
+        found += [name] if names.is_paper_title(name) else []
         found += [lead] if lead.isascii() and not lead.islower() and len(lead) > 2 else []
         found += filter(None, [names.own_name(name)])
     return list(dict.fromkeys(found))[:4]

@@ -45,7 +45,7 @@ def _surroundings(sentence: Sentence, date: WrittenDate, dates: list[WrittenDate
     starts = [start, date.start - 2 * _REACH, *(d.end for d in dates if d.end <= date.start)]
     ends = [max(end, date.end), date.end + _REACH, *(d.start for d in dates if d.start >= date.end)]
     bracket = sentence.folded.find("(", date.end)
-    return max(starts), min(ends + [bracket] * (bracket >= 0))
+    return max(starts), min([*ends, bracket] if bracket >= 0 else ends)
 
 
 def _implied(sentence: Sentence, date: WrittenDate) -> str:
@@ -72,13 +72,13 @@ def _event(
     versions = _versions(words) - _versions(attribution.title(basis))
     things: set[str] = set()
     if subject and basis.refs[0].kind != "url":
-        subject = "the code of " * CUES.says("dating.companions", words) + subject
+        subject = f"the code of {subject}" if CUES.says("dating.companions", words) else subject
     else:
         things = {
             w.lower() for w in names.WORD.findall(words) if names.is_coined(w) or names.is_common(w)
         }
     if versions:
-        subject = f"{subject * (not things)} version {' '.join(sorted(versions))}".strip()
+        subject = f"{'' if things else subject} version {' '.join(sorted(versions))}".strip()
     is_known = bool(subject and what)
     if is_known or (
         date.is_plain and sentence.node.block.shape is not Shape.ROW and not _is_heading(sentence)
@@ -89,7 +89,7 @@ def _event(
             mention,
             sentence.shown,
             subject,
-            what * is_known,
+            what if is_known else "",
             date.readings[0],
             frozenset(things),
             wording,

@@ -171,4 +171,4 @@ def _wording(entry: _SourcedFigure) -> frozenset[str]:
     quantity = entry.figure.quantity
     start, end = entry.sentence.clause(quantity.start)
     counts = quantity.dimension == "number" and quantity.value >= 100
-    return names.content_words(entry.sentence.folded[start:end] * counts)
+    return names.content_words(entry.sentence.folded[start:end] if counts else "")

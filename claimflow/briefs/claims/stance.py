@@ -31,7 +31,8 @@ def stance_of(sentence: Sentence, offset: int) -> Stance:
     if is_recalled and is_said_from(offset, "retractions"):
         return Stance.WITHDRAWN
     may_retract = CUES.says("retractions", sentence.text.folded)
-    if any(CUES.says("retractions", text) for text in (folded * may_retract, *sentence.labels())):
+    texts = (folded if may_retract else "", *sentence.labels())
+    if any(CUES.says("retractions", text) for text in texts):
         return Stance.CORRECTING
     is_quoted = any(q.start() < offset < q.end() for q in _QUOTATION.finditer(folded))
     is_doubted = sentence.section is Role.DOUBTS or folded.endswith("?")

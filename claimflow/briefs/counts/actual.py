@@ -174,9 +174,8 @@ class Tallies:
             most = [
                 entry for entry in most if _measured_thing(entry) == engines.most_common(1)[0][0]
             ]
-        return tally(
-            "values of one thing", [entry.sentence.node for entry in most] * (len(most) > 1)
-        )
+        nodes = [entry.sentence.node for entry in most] if len(most) > 1 else []
+        return tally("values of one thing", nodes)
 
 
 def _ways_to_count(what: str, items: list[Scope]) -> Iterable[Tally]:

@@ -68,7 +68,8 @@ class CountFinder:
         held = self._held(sentence, phrase, phrases)
         if held.reading == "possible" and listed.tallies:
             return listed
-        return held._replace(tallies=held.tallies + listed.tallies * (listed.reading != "possible"))
+        of_the_list = listed.tallies if listed.reading != "possible" else []
+        return held._replace(tallies=held.tallies + of_the_list)
 
     def _in_named_section(self, sentence: Sentence, phrase: Phrase) -> Counted | None:
         section = None if phrase.partial else self._sections.counted_by(sentence, phrase)
@@ -131,10 +132,9 @@ class CountFinder:
         tallies = self._tallies.under(noun, holder)
         if holder is not root and holder is not node:
             tallies = tallies + self._tallies.under(noun, root)
-        if not tallies or CUES.says(
-            "counting.citing", sentence.folded[slice(*sentence.clause(phrase.start))]
-        ):
-            tallies = tallies + self._tallies.under("citations", root) * (noun == "papers")
+        clause = sentence.folded[slice(*sentence.clause(phrase.start))]
+        if noun == "papers" and (not tallies or CUES.says("counting.citing", clause)):
+            tallies = tallies + self._tallies.under("citations", root)
         if phrase.partial or not tallies or not _is_total(phrase, phrases, tallies):
             return Counted(tallies)
         heads_them = holder is node

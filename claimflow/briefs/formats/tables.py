@@ -93,7 +93,8 @@ def _cells(
     cells: WrittenRow = [[]]
     for index in indexes:
         for number, (start, end) in enumerate(_between(separator, folded[index])):
-            cells += [[]] * bool(number)
+            if number:
+                cells.append([])
             cells[-1].append(Stretch(index + 1, start, lines[index][start:end]))
             check_size(0, len(cells) - 2, index + 1)
     blank = [not "".join(part.written for part in cell).strip(" >\t\xa0") for cell in cells]

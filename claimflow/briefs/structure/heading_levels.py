@@ -53,11 +53,10 @@ def _node(block: Block, cites: list[list[Cite]]) -> Node:
     if block.shape is Shape.FIELD:
         return Node(block, cites, Rank.ROW, label=block.marker)
     opening = block.texts[0].folded
-    label = (
-        opening * (len(block.texts) == 2 and not cites[0])
-        if block.shape is Shape.ROW
-        else headings.label(opening)[0]
-    )
+    if block.shape is Shape.ROW:
+        label = opening if len(block.texts) == 2 and not cites[0] else ""
+    else:
+        label = headings.label(opening)[0]
     return Node(block, cites, Rank.PARAGRAPH, headings.numbering(block), label)
 
 

@@ -32,7 +32,7 @@ _NUMBERINGS = {
 }
 _DECORATION = r"[^\w\[【(#《\"“]{0,8}"
 _PATTERNS = {
-    style: re.compile(_DECORATION + (r"[\[【(]?" * (style in ("code", "word"))) + body, re.I)
+    style: re.compile(_DECORATION + (r"[\[【(]?" if style in ("code", "word") else "") + body, re.I)
     for style, body in _NUMBERINGS.items()
 }
 _LABEL = re.compile(r"\W{0,6}?(?P<label>\w[^:。,!?()]{0,40}?) ?(?:\([^()]{0,120}\) ?)?:(?!//)\s*")
