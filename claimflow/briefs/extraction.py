@@ -47,10 +47,10 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
     citations = find_citations(layout)
     works = Works(layout, citations)
     attribution = Attribution(sentences, works)
-    entries = find_entries(layout)
+    doubts = find_entries(layout)
     found = find_figures(sentences, vocabulary)
-    tallies = Tallies(layout, entries, sentences, found, attribution)
-    counts = list(CountFinder(layout, entries, tallies).find(sentences))
+    tallies = Tallies(layout, doubts, sentences, found, attribution)
+    counts = list(CountFinder(layout, doubts, tallies).find(sentences))
     notes = CitedNotes(sentences)
     numbers = list(find_numbers(found, attribution, notes, counts))
     claimed = {number.mention for number in numbers}
@@ -78,7 +78,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
         statements=[one for one in prose if one.refs],
         unsourced_prose=[one for one in prose if not one.refs],
         notes=dict(notes.places),
-        doubts=list(to_flags(entries, sentences, found, attribution, brief.lines)),
+        doubts=list(to_flags(doubts, sentences, found, attribution, brief.lines)),
         titles=list(dict.fromkeys(title for c in citations for title in possible_titles(c))),
         visible=visible_lines(blocks, brief.lines),
         changes=[*find_table_changes(found, vocabulary), *find_changes(found, vocabulary)],

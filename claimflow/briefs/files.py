@@ -53,7 +53,7 @@ def find_briefs(paths: Iterable[str | Path]) -> tuple[list[Path], list[Problem]]
         if not os.path.exists(path):
             problems.append(Problem(path=str(path), reason="no such file or folder"))
             continue
-        files = sorted(_under(path, problems)) if path.is_dir() else [path]
+        files = sorted(_briefs_under(path, problems)) if path.is_dir() else [path]
         if not files:
             reason = f"the folder holds no brief ({', '.join(SUFFIXES)})"
             problems.append(Problem(path=str(path), reason=reason))
@@ -81,13 +81,13 @@ def read_brief(path: str | Path) -> Brief:
         else:
             lines = _lines(text)
             reader = webpage if webpage.is_webpage(name, lines) else markdown
-            unread = [_placed(part, at) for part, at in reader.unread_parts(lines).items() if at]
+            unread = [_at_lines(part, at) for part, at in reader.unread_parts(lines).items() if at]
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     return Brief(path=name, digest=hashlib.sha256(data).hexdigest(), lines=lines, unread=unread)
 
 
-def _under(folder: Path, problems: list[Problem]) -> Iterator[Path]:
+def _briefs_under(folder: Path, problems: list[Problem]) -> Iterator[Path]:
     def report(error: OSError) -> None:
         problems.append(Problem(path=str(error.filename), reason=error.strerror or "unreadable"))
 
@@ -117,7 +117,7 @@ def _read_bytes(name: str) -> bytes:
     return data
 
 
-def _placed(part: str, lines: list[int]) -> str:
+def _at_lines(part: str, lines: list[int]) -> str:
     more = f" and {plural(len(lines) - 1, 'more place')}" if lines[1:] else ""
     return f"{part} at line {lines[0]}{more}"
 

@@ -37,10 +37,10 @@ class Works:
             self.refs.setdefault(item.subject, item.refs)
         for citation in citations:
             self.refs.setdefault(citation.ref.work, [citation.ref])
-        self._by_name = _index(layout, citations)
+        self._by_name = _subjects_by_name(layout, citations)
         self._layout = layout
         self._initials = {name[:1] for name in self._by_name}
-        self._by_number = _sole(
+        self._by_number = _unambiguous(
             (str(item.node.numbering.number), item.subject)
             for item in layout.items
             if item.node.numbering
@@ -80,7 +80,7 @@ class Works:
         return None
 
 
-def _index(layout: Layout, citations: list[Citation]) -> dict[str, str]:
+def _subjects_by_name(layout: Layout, citations: list[Citation]) -> dict[str, str]:
     """The subject that each squashed name stands for.
 
     A name that opens an item's title outranks one that only occurs there or beside an id.
@@ -95,7 +95,7 @@ def _index(layout: Layout, citations: list[Citation]) -> dict[str, str]:
         ((name, subject) for words, subject in beside for name in _opening_names(words)),
         ((name, subject) for title, subject in titles for name in _opening_names(title)),
     ):
-        index |= _sole((names.squash(name), subject) for name, subject in found)
+        index |= _unambiguous((names.squash(name), subject) for name, subject in found)
     return index
 
 
@@ -112,10 +112,10 @@ def _hints(layout: Layout) -> dict[str, str]:
         used += [(word, item.subject) for word in _allusions(text)]
         hints |= {w for w in _allusions(fold_text(item.title)) if len(w) > 5 or not w.isascii()}
         hints |= names.telling_words(" ".join(filter(names.is_coined, names.WORD.findall(text))))
-    return {word: subject for word, subject in _sole(iter(used)).items() if word in hints}
+    return {word: subject for word, subject in _unambiguous(iter(used)).items() if word in hints}
 
 
-def _sole(pairs: Iterator[tuple[str, str]]) -> dict[str, str]:
+def _unambiguous(pairs: Iterator[tuple[str, str]]) -> dict[str, str]:
     subjects: defaultdict[str, set[str]] = defaultdict(set)
     for name, subject in pairs:
         subjects[name].add(subject)

@@ -38,7 +38,7 @@ def find_credited(folded: str) -> list[Speaker]:
 
     Within an item only these count, since `X reports` is about the item's own source.
     """
-    return [name for match in _CREDITED.finditer(folded) if (name := _own_words(match))]
+    return [name for match in _CREDITED.finditer(folded) if (name := _speaker_in(match))]
 
 
 def verb_after(folded: str, end: int) -> str:
@@ -50,14 +50,14 @@ def verb_after(folded: str, end: int) -> str:
 
 def _in_latin(folded: str) -> Iterator[Speaker]:
     for match in _NAME.finditer(folded):
-        if name := _own_words(match):
+        if name := _speaker_in(match):
             is_credited = SPEAKERS.precedes("credits", folded, name[0], _ARTICLE)
             is_an_organisation = " " in name[2] and SPEAKERS.says("suffix", name[2])
             if is_credited or is_an_organisation or verb_after(folded, match.end()):
                 yield name
 
 
-def _own_words(match: re.Match[str]) -> Speaker | None:
+def _speaker_in(match: re.Match[str]) -> Speaker | None:
     """The source's name in a run of capitalised words: `Acme Labs` in `Acme Labs vLLM`."""
     words, stop = match[0].split(" "), CUES.words("names.generic", "names.pronouns")
     while len(words) > 1 and names.is_common(words[-1]):

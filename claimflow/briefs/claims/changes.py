@@ -65,13 +65,13 @@ def _in_block(block: list[FoundFigure], vocabulary: Vocabulary) -> Iterator[Chan
         # Both may follow, as in `(−40%, or 1.7×)`.
         following = range(found.second + 1, found.second + 3)
         free = [at for at in following if taken.isdisjoint((following[0], at))]
-        after = [_after(block, found, at, vocabulary) for at in free]
+        after = [_change_after(block, found, at, vocabulary) for at in free]
         changes = after[:1] + [change for change in after[1:] if after[0] and after[0].certain]
         if (
             not any(change and change.certain for change in changes)
             and found.first - 1 not in taken
         ):
-            changes.append(_before(block, found, vocabulary))
+            changes.append(_change_before(block, found, vocabulary))
         for offset, change in enumerate(changes, 1):
             if change:
                 taken |= {found.second + offset} if change.certain else set()
@@ -90,7 +90,7 @@ def _also_meant(waiting: list[Pair], pair: Pair) -> list[Pair]:
     return earlier + [p for p in ends if are_comparable(p.before.quantity, p.after.quantity)]
 
 
-def _after(
+def _change_after(
     block: list[FoundFigure], found: PlacedPair, at: int, vocabulary: Vocabulary
 ) -> Change | None:
     """The change that follows a pair, as in `from 200 to 120 ms on H100, a 40% cut`."""
@@ -101,7 +101,7 @@ def _after(
         return None
     own_clause, *rest = _PART_END.split(ASIDE.sub("", between))
     lead = " ".join(rest) if rest else own_clause
-    words = _words(stated, lead)
+    words = _words_around(stated, lead)
     certain = (
         not _NEW_MATTER.search(between)
         and _only_joins(lead, found.pair, vocabulary)
@@ -113,7 +113,9 @@ def _after(
     return _change(stated, found.pair, certain, words)
 
 
-def _before(block: list[FoundFigure], found: PlacedPair, vocabulary: Vocabulary) -> Change | None:
+def _change_before(
+    block: list[FoundFigure], found: PlacedPair, vocabulary: Vocabulary
+) -> Change | None:
     """The change that a pair spells out, as in `2× faster (60 against 120 ms)`."""
     if not found.first or not states_a_change(block[found.first - 1].figure.quantity, found.pair):
         return None
@@ -125,7 +127,7 @@ def _before(block: list[FoundFigure], found: PlacedPair, vocabulary: Vocabulary)
     ):
         return None
     lead = _WORDS_END.split(stated.sentence.folded[: stated.figure.quantity.start])[-1]
-    words = _words(stated, lead)
+    words = _words_around(stated, lead)
     opener = _PART_END.split(between)[-1] if _PART_END.search(between) else ""
     own_clause = _PART_END.split(between)[0]
     carries_on = found.pair.ordered and _only_lead_to(found.pair, (own_clause, opener), vocabulary)
@@ -175,7 +177,7 @@ def _tells_what_moves(words: str, vocabulary: Vocabulary) -> bool:
 
 def _change(stated: FoundFigure, pair: Pair, certain: bool, words: str) -> Change | None:
     quantity = stated.figure.quantity
-    certain = certain and not _is_a_knob(pair) and pair.before.sentence == pair.after.sentence
+    certain = certain and not _is_a_setting(pair) and pair.before.sentence == pair.after.sentence
     is_level = quantity.sense == "level" and not pair.part
     if is_level and not CUES.pattern("changes.moves", "changes.equals").search(words):
         certain = certain and not quantity.own
@@ -194,14 +196,14 @@ def _change(stated: FoundFigure, pair: Pair, certain: bool, words: str) -> Chang
     return Change(stated.figure, [pair], certain, words)
 
 
-def _is_a_knob(pair: Pair) -> bool:
+def _is_a_setting(pair: Pair) -> bool:
     """Whether a pair is of a setting. What follows `batch 8 → 32` is its effect, not its size."""
     before = fold_text(pair.before.sentence[: pair.before.quantity.start][-24:])
     is_set = before.endswith("=") or CUES.says("changes.settings", _PART_END.split(before)[-1])
     return pair.after.quantity.dimension == "number" and is_set
 
 
-def _words(stated: FoundFigure, lead: str) -> str:
+def _words_around(stated: FoundFigure, lead: str) -> str:
     """The phrase around a figure, and the header of its column."""
     quantity, folded = stated.figure.quantity, stated.sentence.folded
     tail = _WORDS_END.split(folded[quantity.end :])[0][:40]

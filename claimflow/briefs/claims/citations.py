@@ -79,7 +79,7 @@ def _names(node: Node, column: int, cite: Cite, scope: Scope | None) -> Iterator
         and cite.start < _REACH // 2
         and names.WORD.fullmatch(opening)
         and names.is_coined(opening)
-        and not _before(text, cite)
+        and not _name_before(text, cite)
     ):
         yield opening
     if heads_it and node.block.shape is Shape.ROW:
@@ -120,7 +120,7 @@ def _in_row(node: Node, text: Text, cite: Cite) -> Iterator[str]:
 
 
 def _beside(text: Text, cite: Cite, is_only: bool) -> Iterator[str]:
-    before = _before(text, cite)
+    before = _name_before(text, cite)
     yield before
     if before and _ANOTHER_ID.match(text.folded, cite.end):
         yield from _listed_with(before, text.folded[max(0, cite.start - _REACH) : cite.start])
@@ -128,7 +128,7 @@ def _beside(text: Text, cite: Cite, is_only: bool) -> Iterator[str]:
     # In `id · Name id`, the name is the next paper's.
     is_listed = not is_only and text.folded[cite.end :].lstrip(" )]").startswith("·")
     if not (among_links or is_listed) and (not _tidy(before) or (is_only and cite.start < 20)):
-        yield _after(text, cite)
+        yield _words_after(text, cite)
 
 
 def _listed_with(name: str, words: str) -> list[str]:
@@ -137,7 +137,7 @@ def _listed_with(name: str, words: str) -> list[str]:
     return [word for word in names.WORD.findall(listed[0]) if word != "and"] if listed else []
 
 
-def _before(text: Text, cite: Cite) -> str:
+def _name_before(text: Text, cite: Cite) -> str:
     """The name or the title that ends where a citation begins."""
     first = max(0, cite.start - _REACH)
     words = text.folded[first : cite.start]
@@ -164,7 +164,7 @@ def _marked_ending_near(text: Text, end: int) -> Iterator[tuple[int, int]]:
         yield from (span for span in marked if not text.folded[: span[1]].endswith(":"))
 
 
-def _after(text: Text, cite: Cite) -> str:
+def _words_after(text: Text, cite: Cite) -> str:
     match = _AFTER.match(text.folded[cite.end : cite.end + _REACH])
     words = match["words"] if match else ""
     return "" if words[:1].islower() else words

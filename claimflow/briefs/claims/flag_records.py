@@ -21,7 +21,7 @@ _LONGEST_TITLE = 160
 
 
 def to_flags(
-    entries: list[FlagNodes],
+    doubts: list[FlagNodes],
     sentences: list[Sentence],
     found: list[FoundFigure],
     attribution: Attribution,
@@ -34,8 +34,8 @@ def to_flags(
     for one in found:
         figures[one.sentence.node, one.sentence.column].append(one)
     scope_of = {sentence.node: sentence.scope for sentence in sentences}
-    for position, entry in enumerate(entries, 1):
-        head, parts = entry[0], [part for node in entry for part in node.walk()]
+    for position, doubt in enumerate(doubts, 1):
+        head, parts = doubt[0], [part for node in doubt for part in node.walk()]
         cited = [ref for part in parts for ref in refs[part]]
         scope = scope_of.get(head)
         prose, quantities, line_at = "", [], {}
@@ -49,9 +49,9 @@ def to_flags(
         yield BriefFlag(
             label=label_of(head) or str(position),
             line=head.block.line,
-            last_line=entry[-1].last_line,
+            last_line=doubt[-1].last_line,
             title=_title(head),
-            text=_text(entry, lines),
+            text=_text(doubt, lines),
             refs=list(dict.fromkeys(cited + (scope.refs if scope else []))),
             prose=prose,
             quantities=quantities,
@@ -77,11 +77,11 @@ def _prose(parts: list[Node]) -> Iterator[tuple[str, tuple[Node, int] | None]]:
     yield " ".join(link.address for link in links), None
 
 
-def _text(entry: FlagNodes, lines: list[str]) -> str:
+def _text(doubt: FlagNodes, lines: list[str]) -> str:
     """A flag's lines as written, or its shown text if tags or other bullets share those lines."""
-    node = entry[0]
-    written = lines[node.block.line - 1 : entry[-1].last_line]
-    shown = [part.block.shown for holder in entry for part in holder.walk()]
+    node = doubt[0]
+    written = lines[node.block.line - 1 : doubt[-1].last_line]
+    shown = [part.block.shown for holder in doubt for part in holder.walk()]
     shares_line = node.parent and node.parent.block.line == node.block.line
     if (
         shares_line

@@ -79,8 +79,8 @@ def find_numbers(
             )
 
 
-def _is_aside(entry: _SourcedFigure) -> bool:
-    sentence, at = entry.sentence, entry.figure.quantity.start
+def _is_aside(sourced: _SourcedFigure) -> bool:
+    sentence, at = sourced.sentence, sourced.figure.quantity.start
     cue = CUES.pattern("asides").search(sentence.folded, 0, sentence.clause(at)[1])
     if cue:
         return not CUES.pattern("the_source").search(sentence.folded, cue.end(), at)
@@ -90,21 +90,21 @@ def _is_aside(entry: _SourcedFigure) -> bool:
     )
 
 
-def _is_in_a_name(entry: FoundFigure, attribution: Attribution) -> bool:
+def _is_in_a_name(found: FoundFigure, attribution: Attribution) -> bool:
     """Whether the digits belong to a work's name, as in an item headed `PikeServe 2.0`."""
-    named = (marker for marker in attribution.markers[entry.sentence] if marker.kind == "named")
+    named = (marker for marker in attribution.markers[found.sentence] if marker.kind == "named")
     return any(
-        m.start < entry.figure.quantity.start and entry.figure.quantity.end <= m.end for m in named
+        m.start < found.figure.quantity.start and found.figure.quantity.end <= m.end for m in named
     )
 
 
-def _sourced(entry: FoundFigure, attribution: Attribution) -> _SourcedFigure:
-    basis = attribution.basis(entry.sentence, entry.figure.quantity.start)
+def _sourced(found: FoundFigure, attribution: Attribution) -> _SourcedFigure:
+    basis = attribution.basis(found.sentence, found.figure.quantity.start)
     # A plan's figures are the author's own, unless it recalls a result of a work by name.
-    named = attribution.named_in_clause(entry.sentence, entry.figure.quantity.start)
-    recalls = named and not entry.sentence.scope and not entry.figure.quantity.setting
-    is_own = entry.sentence.role is Role.PLAN and not recalls
-    return _SourcedFigure(*entry, basis._replace(refs=[]) if is_own else basis)
+    named = attribution.named_in_clause(found.sentence, found.figure.quantity.start)
+    recalls = named and not found.sentence.scope and not found.figure.quantity.setting
+    is_own = found.sentence.role is Role.PLAN and not recalls
+    return _SourcedFigure(*found, basis._replace(refs=[]) if is_own else basis)
 
 
 def _own_counts(counts: list[Count]) -> dict[int, Spans]:
@@ -119,19 +119,19 @@ def _own_counts(counts: list[Count]) -> dict[int, Spans]:
     return {line: Spans(found) for line, found in spans.items()}
 
 
-def _is_claim(entry: _SourcedFigure) -> bool:
+def _is_claim(sourced: _SourcedFigure) -> bool:
     """Whether a figure is a claim. Away from an item, a small count or a span of days seldom is."""
-    sentence, quantity = entry.sentence, entry.figure.quantity
-    if entry.at_home:
+    sentence, quantity = sourced.sentence, sourced.figure.quantity
+    if sourced.at_home:
         return True
     is_count = quantity.is_count
-    if sentence.role is Role.PLAN and not entry.basis.refs:
+    if sentence.role is Role.PLAN and not sourced.basis.refs:
         # In `4×Card`, the sign counts cards.
         counts_things = is_count or sentence.folded[quantity.end :][:1].isupper()
         is_telling = quantity.value >= 100 and quantity.digits > 1 and quantity.scale == 1
         return is_telling or not (quantity.setting or counts_things)
     in_a_listing = is_count and sentence.section is Role.REFERENCES
-    if entry.basis.refs and not in_a_listing and not (quantity.spelled and entry.is_named_only):
+    if sourced.basis.refs and not in_a_listing and not (quantity.spelled and sourced.is_named_only):
         return not is_count or quantity.value >= 100 or bool(quantity.noun)
     if sentence.node.is_source_line or (quantity.dimension == "time" and quantity.scale > _HOUR):
         return False
@@ -140,35 +140,35 @@ def _is_claim(entry: _SourcedFigure) -> bool:
     return not (quantity.spelled and quantity.fraction) or bool(quantity.metrics)
 
 
-def _original(entry: _SourcedFigure, originals: list[_SourcedFigure]) -> _SourcedFigure | None:
+def _original(sourced: _SourcedFigure, originals: list[_SourcedFigure]) -> _SourcedFigure | None:
     """The figure that this one repeats and takes its source from; itself if it has a source too."""
-    if entry.at_home:
+    if sourced.at_home:
         return None
-    if same_work := next((o for o in originals if o.basis.subject == entry.basis.subject), None):
-        return entry if entry.basis.refs else same_work
-    if entry.basis.refs:
+    if same_work := next((o for o in originals if o.basis.subject == sourced.basis.subject), None):
+        return sourced if sourced.basis.refs else same_work
+    if sourced.basis.refs:
         return None
     originals = [other for other in originals if other.at_home] or originals
-    fitting = {other.basis.subject: other for other in originals if _echoes(entry, other)}
+    fitting = {other.basis.subject: other for other in originals if _echoes(sourced, other)}
     return next(iter(fitting.values())) if len(fitting) == 1 else None
 
 
-def _echoes(entry: _SourcedFigure, original: _SourcedFigure) -> bool:
-    ours, theirs = entry.figure.quantity, original.figure.quantity
+def _echoes(repeat: _SourcedFigure, original: _SourcedFigure) -> bool:
+    ours, theirs = repeat.figure.quantity, original.figure.quantity
     if ours.metric and ours.metric == theirs.metric:
         return True
-    start, end = entry.sentence.clause(ours.start)
+    start, end = repeat.sentence.clause(ours.start)
     scope = original.sentence.scope
     around = f"{original.sentence.folded} {fold_text(scope.title) if scope else ''}"
-    shared = names.telling_words(entry.sentence.folded[max(0, start - 40) : end])
+    shared = names.telling_words(repeat.sentence.folded[max(0, start - 40) : end])
     shared &= names.telling_words(around)
     if ours.dimension == "number" and ours.value < 1000 and ours.step >= 1:
         return len(shared) > 1 and ours.digits > 1
     return bool(shared) or ours.digits > 1
 
 
-def _wording(entry: _SourcedFigure) -> frozenset[str]:
-    quantity = entry.figure.quantity
-    start, end = entry.sentence.clause(quantity.start)
-    counts = quantity.dimension == "number" and quantity.value >= 100
-    return names.content_words(entry.sentence.folded[start:end] if counts else "")
+def _wording(sourced: _SourcedFigure) -> frozenset[str]:
+    quantity = sourced.figure.quantity
+    start, end = sourced.sentence.clause(quantity.start)
+    is_large_count = quantity.dimension == "number" and quantity.value >= 100
+    return names.content_words(sourced.sentence.folded[start:end] if is_large_count else "")

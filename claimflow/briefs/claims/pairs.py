@@ -27,7 +27,7 @@ def find_pairs(block: list[FoundFigure]) -> Iterator[PlacedPair]:
             if not _are_near(one, other):
                 break
             if are_comparable(one.figure.quantity, other.figure.quantity):
-                if pair := _link(one, other):
+                if pair := _as_pair(one, other):
                     yield PlacedPair(first, second, pair)
                 break
             if not other.figure.quantity.setting:
@@ -48,7 +48,7 @@ def _are_near(one: FoundFigure, other: FoundFigure) -> bool:
     return one.sentence.column == other.sentence.column and len(gap(one, other)) <= LONGEST_GAP
 
 
-def _link(one: FoundFigure, other: FoundFigure) -> Pair | None:
+def _as_pair(one: FoundFigure, other: FoundFigure) -> Pair | None:
     between = ASIDE.sub("", gap(one, other)).strip()
     before = one.sentence.folded[: one.figure.quantity.start][-30:]
     after = other.sentence.folded[other.figure.quantity.end :].lstrip()

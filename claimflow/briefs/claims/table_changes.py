@@ -36,7 +36,7 @@ class _FigureTable:
 
 def find_table_changes(found: list[FoundFigure], vocabulary: Vocabulary) -> Iterator[Change]:
     series = count()
-    for table in _grids(found):
+    for table in _tables(found):
         for grid in (table, table.transposed()):
             rows = grid.by_row()
             derived = [c for c, words in grid.columns.items() if _heads_changes(words)][
@@ -52,7 +52,7 @@ def _heads_changes(words: str) -> bool:
     return len(words) < 40 and CUES.says("changes.columns", words)
 
 
-def _grids(found: list[FoundFigure]) -> Iterator[_FigureTable]:
+def _tables(found: list[FoundFigure]) -> Iterator[_FigureTable]:
     tables: defaultdict[int, defaultdict[tuple[int, int], list[FoundFigure]]]
     tables = defaultdict(lambda: defaultdict(list))
     for entry in found:

@@ -78,11 +78,11 @@ class Tallies:
         self._found: defaultdict[Node, list[FoundFigure]] = defaultdict(list)
         for entry in found:
             self._found[entry.sentence.node].append(entry)
-        self._known: dict[tuple[str, Node], list[Tally]] = {}
+        self._cache: dict[tuple[str, Node], list[Tally]] = {}
 
     def under(self, noun: str, node: Node) -> list[Tally]:
         """The ways to count a kind of thing under a node, the likeliest first. None is zero."""
-        if (noun, node) not in self._known:
+        if (noun, node) not in self._cache:
             ways = {
                 "items": self._items,
                 "papers": self._papers,
@@ -90,14 +90,14 @@ class Tallies:
                 "citations": self._citations,
             }
             tallies = ways.get(noun, self._all_sources)(node)
-            self._known[noun, node] = [found for found in tallies if found.count]
-        return self._known[noun, node]
+            self._cache[noun, node] = [found for found in tallies if found.count]
+        return self._cache[noun, node]
 
-    def sources_of(self, entry: FlagNodes) -> list[Tally]:
+    def sources_of(self, nodes: FlagNodes) -> list[Tally]:
         """The ways to count the sources of one doubt or one item."""
-        if ("own", entry[0]) not in self._known:
-            self._known["own", entry[0]] = [t for t in self._own_sources(entry) if t.count]
-        return self._known["own", entry[0]]
+        if ("own", nodes[0]) not in self._cache:
+            self._cache["own", nodes[0]] = [t for t in self._own_sources(nodes) if t.count]
+        return self._cache["own", nodes[0]]
 
     def _items(self, node: Node) -> Iterable[Tally]:
         items = self._items_under[node]
@@ -139,8 +139,8 @@ class Tallies:
         yield tally("sources cited", list(cited.values()))
         yield tally("items with a source", [i.node for i in self._items_under[node] if i.refs])
 
-    def _own_sources(self, entry: FlagNodes) -> Iterable[Tally]:
-        parts = [part for node in entry for part in node.walk()]
+    def _own_sources(self, nodes: FlagNodes) -> Iterable[Tally]:
+        parts = [part for node in nodes for part in node.walk()]
         named = {
             marker.basis.subject: part
             for part in parts
@@ -189,9 +189,9 @@ def _ways_to_count(what: str, items: list[Scope]) -> Iterable[Tally]:
         yield tally(f"main {what}", main)
 
 
-def _measured_thing(entry: FoundFigure) -> str:
+def _measured_thing(found: FoundFigure) -> str:
     """The last name before a figure, such as an engine's."""
-    before = entry.sentence.folded[: entry.figure.quantity.start][-24:]
+    before = found.sentence.folded[: found.figure.quantity.start][-24:]
     named = [
         word for word in names.WORD.findall(before) if not word.isupper() and not word.islower()
     ]

@@ -26,11 +26,11 @@ class CountFinder:
     def __init__(self, layout: Layout, doubts: list[FlagNodes], tallies: Tallies) -> None:
         self._layout = layout
         self._tallies = tallies
-        self._doubt_of = {part: entry for entry in doubts for node in entry for part in node.walk()}
+        self._doubt_of = {part: doubt for doubt in doubts for node in doubt for part in node.walk()}
         self._sections = Sections(layout)
         self._first_item = min((item.node.block.line for item in layout.items), default=0)
         self._last_item = max((item.node.last_line for item in layout.items), default=0)
-        self._counting_sources: dict[frozenset[str], FlagNodes] = {}
+        self._doubt_by_wording: dict[frozenset[str], FlagNodes] = {}
 
     def find(self, sentences: list[Sentence]) -> Iterator[Count]:
         phrased = [(sentence, find_phrases(sentence)) for sentence in sentences]
@@ -40,9 +40,9 @@ class CountFinder:
                 if (
                     doubt
                     and phrase.noun == "sources"
-                    and len(self._counting_sources) < _MOST_DOUBTS
+                    and len(self._doubt_by_wording) < _MOST_DOUBTS
                 ):
-                    self._counting_sources[_wording(sentence, phrase)] = doubt
+                    self._doubt_by_wording[_wording(sentence, phrase)] = doubt
         for sentence, phrases in phrased:
             for phrase in phrases:
                 yield from _count(sentence, phrase, self._counted(sentence, phrase, phrases))
@@ -111,16 +111,16 @@ class CountFinder:
     def _own_sources(self, sentence: Sentence, phrase: Phrase, listed: Counted) -> Counted | None:
         """Tallies of the sources of the doubt or item that `three sources` is in, or recalls."""
         wording = _wording(sentence, phrase)
-        recalled = (d for w, d in self._counting_sources.items() if names.share_most(w, wording, 2))
-        entry = self._doubt_of.get(sentence.node) or next(recalled, None)
+        recalled = (d for w, d in self._doubt_by_wording.items() if names.share_most(w, wording, 2))
+        nodes = self._doubt_of.get(sentence.node) or next(recalled, None)
         sure = phrase.stated > 1 and not phrase.partial
-        if not entry and sentence.scope and not CUES.says("counting.this_brief", sentence.folded):
-            entry = [sentence.scope.node]
+        if not nodes and sentence.scope and not CUES.says("counting.this_brief", sentence.folded):
+            nodes = [sentence.scope.node]
             aside = sentence.role is not Role.REPORT or sentence.node.is_source_line
             sure = sure and (aside or CUES.says("counting.corroborating", sentence.folded))
-        if not entry:
+        if not nodes:
             return None
-        tallies = self._tallies.sources_of(entry) + listed.tallies
+        tallies = self._tallies.sources_of(nodes) + listed.tallies
         return Counted(tallies, "likely" if sure else "possible")
 
     def _held(self, sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> Counted:

@@ -116,11 +116,11 @@ def _phrase(match: re.Match[str], sentence: Sentence) -> Phrase:
             or CUES.pattern("counting.set_aside").match(after)
             or CUES.says("counting.other_days", sentence.folded[start:end])
         ),
-        restricted=bool(CUES.pattern("counting.restricting").match(after) or _kind(match)),
+        restricted=bool(CUES.pattern("counting.restricting").match(after) or _narrowing(match)),
     )
 
 
-def _kind(match: re.Match[str]) -> str:
+def _narrowing(match: re.Match[str]) -> str:
     """The words that narrow the noun, as in `two quantization papers`."""
     parts = match.groupdict()
     if not parts.get("noun"):

@@ -48,10 +48,10 @@ class Stretch(NamedTuple):
 
 
 def read_inline(stretches: Iterable[Stretch]) -> Text:
-    reader = _InlineParser()
+    parser = _InlineParser()
     for stretch in stretches:
-        reader.read(stretch)
-    return reader.finish()
+        parser.read(stretch)
+    return parser.finish()
 
 
 class _InlineParser:

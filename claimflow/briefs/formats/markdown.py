@@ -91,7 +91,7 @@ class _Scanner:
     def __init__(self, lines: list[str], folded: list[str]) -> None:
         self.lines = lines
         self.folded = folded
-        self.listed = False
+        self.in_list = False
         self.skipped: list[int] = []
         self.is_marked_up = any(line.startswith(("# ", "## ", "### ")) for line in lines)
 
@@ -103,7 +103,7 @@ class _Scanner:
             found = [block for block in found if any(text.shown for text in block.texts)]
             for block in found[:1]:
                 block.spaced, block.after_rule, ruled = spaced, ruled, False
-                self.listed = block.shape is Shape.ENTRY or (self.listed and block.level > 0)
+                self.in_list = block.shape is Shape.ENTRY or (self.in_list and block.level > 0)
             yield from found
             spaced = not found
 
@@ -149,7 +149,7 @@ class _Scanner:
     def _is_indented_code(self, index: int) -> bool:
         """Whether an indented line is code. Plain text indents its prose, and so does Chinese."""
         line = self.lines[index]
-        indented = line.startswith(("    ", "\t")) and self.is_marked_up and not self.listed
+        indented = line.startswith(("    ", "\t")) and self.is_marked_up and not self.in_list
         is_html = line.lstrip().startswith("<") or self.folded[index - 1].rstrip().endswith(">")
         return indented and line.isascii() and not is_html and not self._start(index)["entry"]
 

@@ -114,7 +114,7 @@ class _Parser(HTMLParser):
         if self._hides(tag, dict(attrs)):
             return
         if self.typed and not self.out.parts and tag == "br":
-            self.paragraphs.append(self._take())
+            self.paragraphs.append(self._take_text())
         self.last_tag = tag
         if tag == "sup":
             self.raised = len(self.out.pieces)
@@ -135,7 +135,7 @@ class _Parser(HTMLParser):
             if self.hidden.pop() == tag:
                 return
         if self.typed and not self.out.parts and tag == self.last_tag and tag in _BREAKS:
-            self.paragraphs.append(self._take())
+            self.paragraphs.append(self._take_text())
         self.last_tag = ""
         if tag == "sup":
             self._end_superscript()
@@ -182,7 +182,7 @@ class _Parser(HTMLParser):
         self.handle_entityref(f"#{name[:9]}")
 
     def end_block(self) -> None:
-        text = self._take()
+        text = self._take_text()
         if not text.shown:
             return
         if self.typed:
@@ -274,12 +274,12 @@ class _Parser(HTMLParser):
 
     def _end_cell(self, table: _OpenTable) -> None:
         if table.in_cell:
-            table.add(self._take())
+            table.add(self._take_text())
         else:
             self.end_block()
         table.in_cell = False
 
-    def _take(self) -> Text:
+    def _take_text(self) -> Text:
         text, self.out = self.out.build(), TextBuilder()
         self.raised = None
         self.styled = dict.fromkeys(self.styled, 0)

@@ -61,14 +61,14 @@ def is_side_link(ref: Ref) -> bool:
 def find_cites(blocks: list[Block], lines: list[str]) -> tuple[Cites, set[Block]]:
     """What the blocks cite, and which of them are the notes that footnote marks point to."""
     cites = {
-        block: [_written(text, lines) if _may_cite(block) else [] for text in block.texts]
+        block: [_cites_in(text, lines) if _may_cite(block) else [] for text in block.texts]
         for block in blocks
     }
-    notes = _notes(blocks, cites)
+    notes = _footnotes(blocks, cites)
     used: set[Block] = set()
     for block in blocks if notes else ():
         for text, found in zip(block.texts, cites[block], strict=True):
-            for mark, note in _marks(text, notes):
+            for mark, note in _footnote_marks(text, notes):
                 if note is not block and note.line >= block.line:
                     used.add(note)
                     found += [
@@ -97,7 +97,7 @@ def _may_cite(block: Block) -> bool:
     return bool(CUES.pattern("source_labels", "findings").search(block.marker))
 
 
-def _written(text: Text, lines: list[str]) -> list[Cite]:
+def _cites_in(text: Text, lines: list[str]) -> list[Cite]:
     linked = [cite for link in text.links for cite in _linked(link, text, lines)]
     paper_links = Spans((cite.start, cite.end) for cite in linked if cite.is_paper)
     found = linked + [c for c in _in_words(text, lines) if not paper_links.overlaps(c.start, c.end)]
@@ -155,7 +155,7 @@ def _quoted_titles(text: Text, lines: list[str]) -> Iterator[Cite]:
             yield Cite(Ref(kind="title", key=title), start, end, text.mention(start, end, lines))
 
 
-def _notes(blocks: list[Block], cites: Cites) -> dict[str, Block]:
+def _footnotes(blocks: list[Block], cites: Cites) -> dict[str, Block]:
     """By name, the blocks that could be footnotes or entries of a numbered reference list."""
     notes: dict[str, Block] = {}
     listing = False
@@ -169,7 +169,7 @@ def _notes(blocks: list[Block], cites: Cites) -> dict[str, Block]:
     return notes
 
 
-def _marks(text: Text, notes: dict[str, Block]) -> Iterator[tuple[re.Match[str], Block]]:
+def _footnote_marks(text: Text, notes: dict[str, Block]) -> Iterator[tuple[re.Match[str], Block]]:
     for mark in _MARK.finditer(text.folded):
         for name in (mark["names"] or mark["wide"]).lower().split(","):
             if name.strip() in notes:
