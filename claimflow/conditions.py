@@ -19,30 +19,33 @@ _SIDES = (("after", "before", True), ("vague_after", "vague_before", False))
 
 
 class Setting(NamedTuple):
-    """One that is not `exact` can be compared between sources, but not given to an engine."""
+    """A condition of a measurement, such as its GPU or its load, and where a text states it.
+
+    A setting that is not `exact` can be compared between sources, but not given to an engine.
+    """
 
     start: int
     end: int
     name: str
     values: tuple[int | float | str | bool, ...]
-    """Both ends of a range, or else one."""
+    """The two ends of a range, or else the single value."""
     exact: bool = True
 
 
 def settings_in(text: str, quantities: Sequence[Quantity]) -> list[Setting]:
-    """In order. `quantities` are those of the text."""
+    """The settings that a text states, in order. `quantities` are the text's own."""
     counts = [quantity for quantity in quantities if quantity.is_count and quantity.value]
     found = [*_counted(text, counts), *_worded(text)]
     return sorted(found, key=lambda setting: setting.start)
 
 
 def has_variants(gpu: str) -> bool:
-    """Whether it is sold in forms, such as SXM and PCIe, whose speeds differ."""
+    """Whether a GPU is sold in forms, such as SXM and PCIe, whose speeds differ."""
     return CONDITION_CUES.pattern("name.with_variants").fullmatch(gpu) is not None
 
 
 def switch_at(text: str, start: int, end: int) -> bool | None:
-    """Whether the words around a name turn it on or off, if they do either."""
+    """True if the words around a name turn it on, False if they turn it off, and else None."""
     for state in ("off", "on"):
         is_led = CONDITION_CUES.precedes(f"switch.{state}_before", text, start)
         if is_led or CONDITION_CUES.follows(f"switch.{state}_after", text, end):
@@ -64,7 +67,7 @@ def _counted(text: str, counts: Sequence[Quantity]) -> Iterator[Setting]:
 
 
 def _are_lengths(text: str, first: Quantity, second: Quantity) -> bool:
-    """`input/output 512/128` or `512 input, 128 output`: the word nearest a number misleads."""
+    """Whether two counts are a prompt's and an output's length, as in `input/output 512/128`."""
     between = text[first.end : second.start].strip(" -")
     if between == "/":
         return CONDITION_CUES.precedes("pair.label", text, first.start, ASSIGNS)
@@ -73,7 +76,7 @@ def _are_lengths(text: str, first: Quantity, second: Quantity) -> bool:
 
 
 def _meanings(text: str, count: Quantity) -> Iterator[tuple[str, bool]]:
-    """The surest first."""
+    """The names of the settings that a count may be, surest first, and whether each is exact."""
     for after, before, exact in _SIDES:
         for name in CONDITION_CUES.table(after):
             if CONDITION_CUES.follows(f"{after}.{name}", text, count.end):
@@ -85,7 +88,7 @@ def _meanings(text: str, count: Quantity) -> Iterator[tuple[str, bool]]:
 
 @lru_cache(maxsize=256)
 def _worded(text: str) -> tuple[Setting, ...]:
-    """Each figure of a sentence asks for the same."""
+    """The settings that are names or switches. Cached, since each figure of a sentence asks."""
     return (*_named(text), *_prefix_cache(text))
 
 

@@ -47,14 +47,17 @@ def package_data(package: str, file: str) -> dict[str, Any]:
 
 
 def users_file() -> Path | None:
-    """Patterns are compiled on import, before there are settings, so a variable names it."""
+    """The path of the user's file of added wordings, if there is one.
+
+    An environment variable names it, since patterns are compiled before there are settings.
+    """
     named = os.environ.get(VARIABLE, "").strip()
     return Path(named).expanduser() if named else None
 
 
 @dataclass(frozen=True)
 class Cues:
-    """The lists of one of the files, each named `key` or `table.key`. They match folded text."""
+    """The lists of wordings in a data file, named `key` or `table.key`. They match folded text."""
 
     file: str
 
@@ -80,7 +83,7 @@ class Cues:
         return [key for key in self.table(table) if self.says(f"{table}.{key}", text)]
 
     def last_end(self, name: str, text: str) -> int:
-        """Where the last such wording ends, or -1."""
+        """Where the last wording of the named list ends in the text, or -1."""
         return max((match.end() for match in self.pattern(name).finditer(text)), default=-1)
 
     def precedes(
@@ -90,7 +93,7 @@ class Cues:
         position: int | None = None,
         between: re.Pattern[str] | None = None,
     ) -> bool:
-        """Whether a wording ends at a position, or else the text, but for spaces and `between`."""
+        """Whether a wording ends at `position` or the text's end, but for spaces and `between`."""
         position = len(text) if position is None else position
         ending = _ending(self.source(name), between.pattern if between else None)
         return ending.search(text, max(position - REACH, 0), position) is not None
@@ -160,7 +163,7 @@ def _of_expressions(wordings: tuple[str, ...]) -> str:
 
 
 def _either(wordings: Iterable[str]) -> str:
-    """`re` tries every branch in turn, so those that start with one letter share a branch."""
+    """A pattern for any of the wordings, grouped by first letter since `re` tries every branch."""
     by_letter = defaultdict(list)
     for wording in wordings:
         letter = wording[0].lower() if _PLAIN_START.match(wording) else ""

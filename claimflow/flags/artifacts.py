@@ -61,7 +61,7 @@ def find_code(flag: ParsedFlag, reading: SourceContent | None, facts: Facts) -> 
 
 
 def artifact_name(flag: ParsedFlag, reading: SourceContent | None) -> str | None:
-    """A made-up name in the doubt that the paper uses too; else the paper's id."""
+    """The name to look for code under: from the doubt, else the paper's title, else its id."""
     names = [
         name[0]
         for name in find_names(flag.text, flag.vocabulary)
@@ -76,7 +76,7 @@ def artifact_name(flag: ParsedFlag, reading: SourceContent | None) -> str | None
 
 
 def _link(flag: ParsedFlag, reading: SourceContent | None) -> _CodeLink | None:
-    """A paper's body also links the tools that it uses; those are not its code."""
+    """The link to the code, from the paper or else the doubt. Links to tools used are skipped."""
     name = squash(artifact_name(flag, reading) or "")
     for sentence in _sentences(reading) if reading else ():
         in_front = sentence.locator in ("abstract", "comment")

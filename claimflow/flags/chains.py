@@ -1,4 +1,4 @@
-"""Which earlier sighting each doubt continues, and the chains that those links form.
+"""Which earlier occurrence each doubt continues, and the chains that those links form.
 
 A brief's links depend only on the briefs before it in its series, and on no id. So the order in
 which briefs arrive cannot matter, as long as the briefs after a late one are linked again.
@@ -32,7 +32,7 @@ T = TypeVar("T", bound=Hashable)
 
 @dataclass(eq=False)
 class FlagLink:
-    """A sighting, and the id of the one that it continues."""
+    """An occurrence of a flag, and the id of the occurrence that it continues."""
 
     id: str
     trace: FlagSignature
@@ -79,7 +79,7 @@ def link(edition: SeriesEntry, window: Sequence[SeriesEntry], older: Sequence[Se
 
 
 def pair_off(scores: Mapping[tuple[int, str], float]) -> dict[int, str]:
-    """The best pairs first, each side at most once. Of equal pairs, the one listed first."""
+    """Pair doubts with earlier ones, best score first and each once. The first listed wins ties."""
     chosen: dict[int, str] = {}
     taken: set[str] = set()
     for (index, other), score in sorted(scores.items(), key=lambda pair: -pair[1]):
@@ -90,7 +90,7 @@ def pair_off(scores: Mapping[tuple[int, str], float]) -> dict[int, str]:
 
 
 def _threads(window: Sequence[SeriesEntry]) -> dict[str, list[FlagLink]]:
-    """Each chain's sightings in the window, by the id of its last; the most recent chain first."""
+    """Each chain's occurrences in the window, by the id of its last; the latest chain first."""
     threads: dict[str, list[FlagLink]] = {}
     for edition in window:
         continued = {
@@ -141,7 +141,7 @@ def _same_citation(carry: Carry, thread: Sequence[FlagLink]) -> bool:
 
 
 def revise(old: Sequence[FlagLink], traces: Sequence[FlagSignature]) -> dict[int, str]:
-    """Which doubts of an edited brief are which of its last revision."""
+    """For the index of each doubt of an edited brief, its id in the last revision, if any."""
     former = {each.id: each.trace for each in old}
     candidates = SignatureIndex(former.items())
     return pair_off(
@@ -156,7 +156,7 @@ def revise(old: Sequence[FlagLink], traces: Sequence[FlagSignature]) -> dict[int
 
 
 def components(pairs: Iterable[tuple[T, T]]) -> dict[T, T]:
-    """For each node of a graph, one that stands for all that it is connected to."""
+    """For each node of a graph, the node that stands for its connected component."""
     parent: dict[T, T] = {}
 
     def root(node: T) -> T:

@@ -1,4 +1,4 @@
-"""What kind of doubt it is, from its wording and from what it names."""
+"""Which kind a doubt is of, from its wording and from what it names."""
 
 import re
 from itertools import combinations
@@ -14,7 +14,7 @@ from claimflow.text.sentences import statements
 STRONG, WEAK = 3.0, 1.0
 IN_THE_TITLE, IN_THE_ADVICE = 1.5, 0.5
 MOST_CUES = 3
-"""Of each strength, so that a long doubt does not win by repeating itself."""
+"""How many cues of each strength count, so that a long doubt does not win by repeating itself."""
 LIKELY, SURE = 1.9, 2.9
 MOST_FIGURES = 12
 
@@ -27,7 +27,7 @@ class Classification(NamedTuple):
 
 
 def classify(flag: ParsedFlag) -> Classification:
-    """Each kind's wording counts as far as the doubt holds what such a doubt is about."""
+    """The likeliest kind of a doubt. A kind's wording counts as far as the content fits it."""
     conflict = _has_rival_values(flag)
     measures = bool(flag.figures or flag.vocabulary.metrics(flag.problem))
     advises = any(leaning(flag.prose, named) for named in flag.versions)
@@ -50,7 +50,7 @@ def classify(flag: ParsedFlag) -> Classification:
 
 
 def _has_rival_values(flag: ParsedFlag) -> bool:
-    """Two values of one thing, which are neither a change nor the inputs of a stated ratio."""
+    """Whether two figures are values of one thing, and not a change or a stated ratio's inputs."""
     pairs = [
         sorted((one, other), key=lambda quantity: -quantity.value)
         for one, other in combinations(flag.figures[:MOST_FIGURES], 2)
@@ -84,7 +84,7 @@ def _worded(kind: FlagKind, flag: ParsedFlag) -> float:
 
 
 def _together(parts: list[str], flag: ParsedFlag) -> bool:
-    """A sentence is taken with its closing mark, since a question voices a doubt too."""
+    """Whether one sentence, with its closing mark since `?` is a cue, holds all the parts."""
     text = flag.problem
     sentences = [text[at : at + len(each) + 1] for at, each in statements(text)]
     return any(

@@ -36,7 +36,7 @@ class StatedCondition(NamedTuple):
 
 
 def stated_in(flag: ParsedFlag) -> list[StatedCondition]:
-    """A condition that is only wondered about is not stated."""
+    """The conditions that a doubt states, in order, less any that it only wonders about."""
     text = flag.problem
     settings = settings_in(text, flag.numbers)
     found = [
@@ -49,13 +49,13 @@ def stated_in(flag: ParsedFlag) -> list[StatedCondition]:
 
 
 def suspected_in(text: str) -> list[Condition]:
-    """What the author says is unstated, or may be the cause."""
+    """The conditions that the author says are unstated, or may be the cause."""
     words = " ".join(text[span.start : span.stop] for span in _doubted(text))
     return [condition for condition in CONDITIONS if CUES.says(f"condition.{condition}", words)]
 
 
 def said_to_be_equal(text: str) -> set[Condition]:
-    """By `the same model`, or all of them by `an identical setup`."""
+    """The conditions said to be equal: one by `the same model`, and all by `identical setup`."""
     plain = blanked(text, ((span.start, span.stop) for span in _doubted(text)))
     if CUES.says("setting.same", text) and not CONDITION_CUES.says("doubt.unstated", text):
         return set(CONDITIONS)
@@ -67,7 +67,7 @@ def said_to_be_equal(text: str) -> set[Condition]:
 
 
 def _doubted(text: str) -> Iterator[range]:
-    """From the clause that voices a doubt to the end of its sentence, or to the next figure."""
+    """The spans that voice a doubt: a clause, and the rest of its sentence if that has no digit."""
     for start, sentence in statements(text):
         for offset, clause in phrases(sentence):
             if CONDITION_CUES.says("doubt.unstated", clause):
@@ -77,7 +77,7 @@ def _doubted(text: str) -> Iterator[range]:
 
 
 def _compared(text: str, settings: Sequence[Setting]) -> Iterator[StatedCondition]:
-    """Those that are a condition by themselves."""
+    """The settings that are each a condition by themselves, as the two lengths are not."""
     for each in settings:
         match each.name:
             case "model" | "gpu" | "gpu_variant" as name:
@@ -98,7 +98,7 @@ def _lengths(text: str, settings: Sequence[Setting]) -> Iterator[StatedCondition
 
 
 def _digits(text: str, count: Setting) -> str:
-    """Empty for a number in words: `one user` is a source, and not a load."""
+    """A count's digits, or "" if it is in words: `one user` is a source, and not a load."""
     written = text[count.start : count.end]
     return written.replace(",", "") if written[0].isdigit() else ""
 

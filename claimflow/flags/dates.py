@@ -14,7 +14,7 @@ _SHORT = re.compile(r"(?<![\w./-])(\d\d?)/(\d)(?![\w./%×-])", re.ASCII)
 
 
 class NamedDay(NamedTuple):
-    """Without a date, the day of the brief before, whenever that was."""
+    """A day that a text names. Without a date, the day of the brief before, whenever that was."""
 
     start: int
     end: int
@@ -53,7 +53,7 @@ def _before(today: dt.date, days: int) -> dt.date:
 
 
 def _dated(day: dates.Day, today: dt.date) -> dt.date | None:
-    """In January, `Dec 30` is last year's; a day shortly ahead is not."""
+    """The date of a day, if valid. With no year, over three months ahead means last year."""
     try:
         return day._replace(year=day.year or today.year - (day.month - today.month > 3)).as_date()
     except ValueError:

@@ -29,7 +29,7 @@ class History(Record):
 
 
 class Repository(Record):
-    """`name` is the present `owner/name`, which differs from the one asked for after a move."""
+    """A GitHub repository. After a move, `name` is the new `owner/name`, not the one asked for."""
 
     name: str
     description: str = ""
@@ -38,12 +38,16 @@ class Repository(Record):
 
 
 class Lookups(Record):
+    """What to ask GitHub for: release histories and repositories by name, and searches."""
+
     histories: list[str] = []
     repositories: list[str] = []
     searches: list[str] = []
 
 
 class Facts(Record):
+    """GitHub's answers to `Lookups`, each under what was asked."""
+
     histories: dict[str, History | Absent | Unavailable] = {}
     repositories: dict[str, Repository | Absent | Unavailable] = {}
     searches: dict[str, list[Repository] | Unavailable] = {}

@@ -17,7 +17,7 @@ _REACH = 80
 
 
 def feature_brought(text: str, named: ProductVersion) -> str | None:
-    """The feature's name; an empty one if the text has only a word such as `it` for it."""
+    """The feature that a version is said to bring, or None. Empty if it is only called `it`."""
     names = [_trimmed(words) for words in _phrases(text, named)]
     proper = (
         name for name in names if name and not CUES.pattern("feature.pronoun").fullmatch(name)
@@ -26,7 +26,10 @@ def feature_brought(text: str, named: ProductVersion) -> str | None:
 
 
 def _phrases(text: str, named: ProductVersion) -> Iterator[str]:
-    """`X 1.5 adds F`, `F is new in X 1.5`, `New in X 1.5: F` and `F 是 X 1.5 新增的`."""
+    """The phrases beside a version that may name a feature F that it brought.
+
+    The forms are `X 1.5 adds F`, `F is new in X 1.5`, `New in X 1.5: F` and `F 是 X 1.5 新增的`.
+    """
     before = text[max(0, named.start - 2 * _REACH) : named.start].rstrip(" *`_")
     remark = _REMARK.match(text, named.end)
     rest = remark.end() if remark else named.end

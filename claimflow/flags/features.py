@@ -14,7 +14,7 @@ _PREFIX = 4
 
 @dataclass(frozen=True)
 class Feature:
-    """A line of notes mentions a feature if it holds all of its words and terms.
+    """A feature to find in release notes. A line mentions it by holding all its words and terms.
 
     `exact` is false where such a line may be about something else: the feature is a single
     common word, or part of its Chinese could not be translated.
@@ -51,7 +51,7 @@ def read_feature(name: str, vocabulary: Vocabulary) -> Feature:
 
 
 def unqualified(feature: Feature, vocabulary: Vocabulary) -> Feature:
-    """`paged attention` of `paged attention for encoders`."""
+    """The feature without its qualifier: `paged attention` of `paged attention for encoders`."""
     return read_feature(
         CUES.pattern("feature.qualifier").split(feature.name)[0].strip(), vocabulary
     )

@@ -66,7 +66,7 @@ def read_figures(flag: ParsedFlag) -> list[Reported]:
 
 
 def _metric(quantity: Quantity, named: Sequence[str], flag: ParsedFlag) -> str:
-    """Its own or else the doubt's first, as far as its unit can be of such a metric."""
+    """A quantity's metric: its own or else the doubt's first, as far as its unit allows that."""
     broad = _MEASURES.get(quantity.dimension)
     candidates = filter(None, (quantity.metric, *named))
     fitting = (m for m in candidates if not broad or flag.vocabulary.distance(m, broad) is not None)
@@ -121,8 +121,8 @@ def _reports(
 def _opening(text: str, quantities: Sequence[Quantity], index: int) -> int:
     """Where the words about a figure begin, when no source is named before it.
 
-    What trails the figure before is that one's. What leads up to a sentence with several figures
-    is said of them all.
+    Words that trail the previous figure belong to that figure. What leads up to a sentence with
+    several figures is said of them all.
     """
     figure, starts = quantities[index], statement_starts(text)
     if index:
@@ -149,7 +149,7 @@ def _alike(one: Quantity, other: Quantity) -> bool:
 def _sources(
     text: str, quantities: Sequence[Quantity], names: Sequence[FoundName]
 ) -> list[FoundName]:
-    """Also a name that stands before a product, or alone in brackets after a figure."""
+    """The sources: also a name before a product or in brackets after a figure, and `the vendor`."""
     sources: list[FoundName] = []
     for name, following in zip(names, [*names[1:], None], strict=False):
         gap = text[name.end : following.start] if following else "."
@@ -165,7 +165,7 @@ def _sources(
 
 
 def _parties(text: str, named: Sequence[FoundName]) -> Iterator[FoundName]:
-    """`the vendor` or `our run`, in a clause that names no source."""
+    """The unnamed sources, such as `the vendor` or `our run`, of clauses that name no source."""
     parts = (
         (start + at, part) for start, one in statements(text) for at, part in pieces(one, _SIDE_END)
     )
@@ -200,8 +200,11 @@ def _subject(
     names: Sequence[FoundName],
     reports: list[_SourceFigures],
 ) -> str:
-    """Of the first of the remaining figures: `80 ms for X`, else the name before it, else the
-    subject in the same place of the first source's list."""
+    """The subject of the first of the remaining figures.
+
+    It is the X of `80 ms for X`, else the name before the figure, else the subject in the same
+    place of the first source's list.
+    """
     quantity = remaining[0]
     trailing = [_after(text, each, names, _SUBJECT_FOLLOWS) for each in remaining[:2]]
     if trailing[0]:
@@ -220,7 +223,7 @@ def _subject(
 def _owners(
     text: str, reports: Sequence[_SourceFigures], names: Sequence[FoundName]
 ) -> list[tuple[int, _SourceFigures]]:
-    """The places from which on the text speaks of each source."""
+    """The offsets at which the text turns to a source, in order, each with that source."""
     owners = [(report.start, report) for report in reports]
     owners += [
         (n.start, r) for n in names for r in reports if r.source and same_name(n.text, r.source)
@@ -239,7 +242,7 @@ def _conditions(
     report: _SourceFigures,
     subject: str,
 ) -> dict[Condition, str]:
-    """Those said of this source, over those said of all or before any."""
+    """A figure's conditions: its source's own, over those said of all sources or before any."""
     shared: dict[Condition, str] = {}
     own: dict[Condition, str] = {}
     starts = statement_starts(text)

@@ -16,7 +16,7 @@ from claimflow.text.sentences import phrase_after, phrase_before
 from claimflow.text.spans import blanked
 
 _READING_ORDER: tuple[Risk, ...] = ("medium-high", "medium", "high", "low")
-"""The wording of a level between two holds theirs, so it is tried first."""
+"""The order in which risk levels are tried. `medium-high` leads, as it holds two others' words."""
 
 _LABEL_PARTS = re.compile(r"([A-Z]*)\W*?[^\dA-Z]*(\d{1,3})")
 _NUMERAL = re.compile(f"{HAN_ORDINAL}|[①-⑳]")
@@ -33,7 +33,7 @@ _A_LEAP_YEARS_END = dt.date(2096, 12, 31)
 
 
 def label_key(label: str) -> str:
-    """`C-2`, `c2` and `[C2]` are one label, and so are `#2`, `Item 2` and `疑点 2`."""
+    """A label in a form that compares: `C-2`, `c2` and `[C2]` give `C2`, and `Item 2` gives `2`."""
     match = _LABEL_PARTS.search(_NUMERAL.sub(lambda found: str(ordinal(found[0])), label.upper()))
     if match is None:
         return "".join(filter(str.isalnum, label.upper()))
@@ -41,7 +41,7 @@ def label_key(label: str) -> str:
 
 
 def risk_of(doubt: FlagText) -> Risk | None:
-    """The level beside a word for risk, else one that stands alone in a tag or a cell."""
+    """A doubt's risk level: beside a word for risk, or else alone in a tag or a cell."""
     text = doubt.text
     for word in CUES.pattern("doubt.risk").finditer(text):
         after = text[word.end() : word.end() + 30].lstrip(_FILLER + "为是").removeprefix("is ")
@@ -88,7 +88,7 @@ def _tags(line: str) -> list[str]:
 
 
 def carry_of(doubt: FlagText, today: dt.date | None) -> Carry | None:
-    """A day with a label beside it; else a label or a day after a word for carrying."""
+    """Where a doubt says it is carried from: a day with a label, else a label, else a day."""
     text = doubt.text
     labels = _labels_cited(doubt)
     days = find_days(text, today)
@@ -118,8 +118,10 @@ def _follows_cue(name: str, text: str, position: int) -> bool:
 
 
 def _labels(doubt: FlagText, text: str) -> list[re.Match[str]]:
-    """Those with the prefix of the doubt's own label, a single letter and digit, or a sign for
-    numbers. `H100` and `FP8` are none of these."""
+    """The labels of doubts in a text, such as `C2`, `#2` and `第二条`, but not `H100` or `FP8`.
+
+    A label has the prefix of the doubt's own, one letter and one digit, or a sign for numbers.
+    """
     own = _OWN_PREFIX.match(doubt.text)
     is_own = own and doubt.label and doubt.label in doubt.text[: own.end() + 3]
     prefix = f"{re.escape(own[1].strip())}[- ]?|" if own and is_own else ""

@@ -21,7 +21,7 @@ from claimflow.records import Contents, SourceContent
 from claimflow.text.spans import blanked
 
 LONGEST_DOUBT = 6000
-"""Characters read of one doubt. Several steps compare its parts pairwise."""
+"""How many characters of a doubt are read. Several steps compare its parts pairwise."""
 
 LARGE_COUNT = 140_000
 UNNAMED = Product("the product")
@@ -29,14 +29,14 @@ UNNAMED = Product("the product")
 
 @dataclass(frozen=True)
 class FlagContext:
-    """What lies outside a doubt's own words."""
+    """What an assessment may use beyond a doubt's own words."""
 
     cited: Sequence[SourceContent]
     facts: Facts
     claims: Sequence[Claim]
-    """Those within the doubt, with their verdicts."""
+    """The claims within the doubt, with their verdicts."""
     numbers: Mapping[tuple[str, str], Sequence[BriefFigure]]
-    """Those of the whole brief, by their values."""
+    """The numbers of the whole brief, by their values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,10 @@ class ParsedFlag:
 
     @cached_property
     def versions(self) -> list[ProductVersion]:
-        """`Foo 1.5` counts only if Foo is a known product, or the doubt speaks of releases."""
+        """The product versions that the doubt names.
+
+        `Foo 1.5` counts only if Foo is a known product, or the doubt speaks of releases.
+        """
         found = find_versions(self.prose, self.products, self.subject or UNNAMED)
         text = self.prose
         sure = {named.product for named in found if named.certain or named.product.repository}
@@ -128,7 +131,7 @@ class ParsedFlag:
 
     @cached_property
     def aspects(self) -> frozenset[str]:
-        """What is doubted, if this is about a paper: its `method`, its `code`, or both."""
+        """What a doubt about a paper questions: its `method`, its `code`, or both."""
         code = CUES.says("artifact.wanted", self.text)
         method = CUES.says("artifact.method", self.problem) or not CUES.says(
             "artifact.wanted", self.problem
@@ -144,7 +147,10 @@ def results(quantities: Iterable[Quantity], vocabulary: Vocabulary) -> list[Quan
 
 
 def _is_result(quantity: Quantity, vocabulary: Vocabulary) -> bool:
-    """A bare number is a result only as a score, or as a large count that is no model's size."""
+    """Whether a quantity is a result, and not a setting.
+
+    A bare number is a result only as a decimal, a score, or a large count that is no model's size.
+    """
     if quantity.dimension != "number":
         return not quantity.setting or quantity.dimension not in ("bytes", "bits")
     metric = quantity.metric

@@ -34,7 +34,7 @@ class ParsedFlags:
 
     @cached_property
     def visible(self) -> list[str]:
-        """What a reader sees, folded. The bars of a table stay, to keep its cells apart."""
+        """The lines as a reader sees them, folded. A table's bars stay, to keep its cells apart."""
         return [
             fold(_with_bars(line, shown) if "|" in line else shown)
             for line, shown in zip(self.lines, self.shown, strict=True)
@@ -42,7 +42,7 @@ class ParsedFlags:
 
     @cached_property
     def products(self) -> Products:
-        """Also those that the brief gives a full version number somewhere."""
+        """The listed products, and any that the brief links or gives a full version number."""
         known = self.listed.with_links(self.lines)
         versions = (named for line in self.visible for named in find_versions(line, known))
         return known.including(n.product for n in versions if n.attached and n.version.release[2:])
@@ -56,7 +56,7 @@ class ParsedFlags:
         return [(flag, classify(flag)) for flag in classified]
 
     def _with_its_own_papers(self, doubt: BriefFlag) -> BriefFlag:
-        """A doubt inherits the sources of what it stands in, but may name something else."""
+        """The doubt without the papers that it inherits although it names something else."""
         names = self._names(doubt.text)
         refs = [
             ref

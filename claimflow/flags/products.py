@@ -64,8 +64,11 @@ class Products:
                 yield match, product
 
     def unlisted(self, name: str, beside: Sequence[str]) -> Product:
-        """Its repository is the one link beside it that holds its name, or else the one link of
-        the brief whose owner is, or whose name starts with, the product's name."""
+        """A product that no list holds, with its repository if exactly one link fits its name.
+
+        A link `beside` the name fits if it holds a word of the name. Failing those, a link of the
+        brief fits if its owner or its repository starts with the name's first word.
+        """
         words = [squash(word) for word in name.split()]
         fitting = [link for link in beside if any(word in squash(link) for word in words)] or [
             link
@@ -75,7 +78,7 @@ class Products:
         return Product(name, fitting[0], linked=True) if len(fitting) == 1 else Product(name)
 
     def including(self, products: Iterable[Product]) -> "Products":
-        """Of two with one name, the one with a repository."""
+        """These products and the given new ones. Of two with one name, a repository wins."""
         ordered = sorted(
             list(dict.fromkeys(products))[:MAX_LINKED], key=lambda p: bool(p.repository)
         )
@@ -83,8 +86,11 @@ class Products:
         return Products(self._by_name | new, self._links) if new else self
 
     def with_links(self, lines: Iterable[str]) -> "Products":
-        """A link may be to a fork, so it never replaces a known repository; and of two links
-        with one name, neither is trusted."""
+        """These products and those that the lines link on GitHub.
+
+        A link may be to a fork, so it never replaces a known repository; and of two links with
+        one name, neither is trusted.
+        """
         text = "\n".join(lines)
         links = linked_repositories(text)[:MAX_LINKED]
         named = [(link.split("/")[1], link) for link in links]
@@ -108,7 +114,7 @@ def _spellings(name: str) -> str:
 
 
 def load_products(extra: Sequence[Path] = ()) -> Products:
-    """A later file overrides an earlier one, and any file the built-in list."""
+    """The built-in products and those of the `extra` files, where a later file overrides."""
     entries = dict(_built_in())
     for path in extra:
         entries |= _entries(read_toml(path), str(path))

@@ -85,14 +85,14 @@ class Carry(Record):
 
     date: dt.date | None = None
     label: str | None = None
-    """As written. `label_key` makes labels comparable."""
+    """The cited doubt's label as written. `label_key` makes labels comparable."""
 
 
 class FlagSignature(Record):
     """What a doubt is recognised by on another day."""
 
     version: int = 1
-    """Of this record, which the warehouse stores. Raise it when a field changes its meaning."""
+    """The version of this stored record. Raise it when a field changes its meaning."""
     kind: FlagKind = FlagKind.OTHER
     label: str = ""
     carry: Carry | None = None
@@ -106,14 +106,14 @@ class FlagSignature(Record):
     aspects: frozenset[str] = frozenset()
     """What is doubted: a paper's `method` or `code`, or the terms of a product's feature."""
     subjects: frozenset[str] = frozenset()
-    """Those of the names that are products."""
+    """The names that are products."""
     names: frozenset[str] = frozenset()
     terms: frozenset[str] = frozenset()
     words: frozenset[str] = frozenset()
 
 
 class FlagOccurrence(Assessment):
-    """One doubt in one brief. The sightings of the same doubt form a flag."""
+    """One doubt in one brief. The occurrences of the same doubt form a flag."""
 
     doubt: FlagText
     kind: FlagKind

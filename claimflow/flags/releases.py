@@ -46,7 +46,7 @@ class ReleaseNote(NamedTuple):
 
 
 class Timeline:
-    """Tags of other components in the same repository (`router-v0.2.0`) are left out."""
+    """A repository's releases in version order, less other components' tags (`router-v0.2.0`)."""
 
     def __init__(self, history: History) -> None:
         self.history = history
@@ -63,7 +63,7 @@ class Timeline:
         )
 
     def find(self, version: Version) -> TaggedRelease | None:
-        """`1.5` also stands for the first of 1.5.x."""
+        """The release of a version, if there is one. `1.5` also stands for the first of 1.5.x."""
         exact = (entry for entry in self.entries if entry.version == version)
         line = (e for e in self.entries if belongs_to(e.version, version) and not e.is_prerelease)
         return next(exact, None) or next(line, None)
@@ -94,7 +94,7 @@ def belongs_to(version: Version, line: Version) -> bool:
 
 
 def notes_of(entries: Iterable[TaggedRelease]) -> Iterator[ReleaseNote]:
-    """The lines that report something done, not those under or within a promise."""
+    """The lines of the releases' notes, less the sections under a heading such as `Roadmap`."""
     for entry in entries:
         promised = False
         for line in entry.release.notes.splitlines():

@@ -39,13 +39,13 @@ def names_in(flag: ParsedFlag) -> list[FoundName]:
 
 
 def same_name(one: str, other: str) -> bool:
-    """`Acme` is `Acme Labs`, and `acme.example`."""
+    """Whether two names are of one party, as `Acme`, `Acme Labs` and `acme.example` are."""
     shorter, longer = sorted((squash(one), squash(other)), key=len)
     return shorter == longer or (len(shorter) > 2 and shorter in longer)
 
 
 def _candidates(flag: ParsedFlag) -> Iterator[FoundName]:
-    """The surest first."""
+    """The names before the advice, each with its role, the surest first. They may overlap."""
     text = flag.problem
     for match, product in flag.products.find(text):
         publishes = CUES.says("source.publication", verb_after(text, match.end()))

@@ -36,7 +36,7 @@ _SEPARATORS = re.compile(r"[-_. ()（）]+")
 
 
 def series_of(path: str, named: Mapping[str, str]) -> str:
-    """The name given to the first pattern that fits, else folder and file name less the date."""
+    """A brief's series: the name of the first pattern that fits, else its path less the date."""
     file = PurePath(path)
     for pattern, name in named.items():
         if any(fnmatchcase(file.as_posix(), glob) for glob in (pattern, f"*/{pattern}")):

@@ -55,7 +55,7 @@ def signature_of(flag: ParsedFlag, kind: FlagKind, comparison: Comparison | None
 
 
 def _key(name: str) -> str:
-    """Later mentions often shorten a name to its first word."""
+    """A name's first word, squashed, since later mentions often shorten a name to that."""
     return squash(name.split()[0])
 
 

@@ -13,13 +13,13 @@ WEIGHTS = {"papers": 3.0, "figures": 2.5, "versions": 2.0, "names": 1.5, "terms"
 CHARACTER_PAIR = 0.35
 ANYTHING = 0.8
 SUBJECT = {"names": 2.5, "papers": 2.0, "versions": 2.0}
-"""What two different doubts share anyway, and what more if they are about the same thing."""
+"""The weight that two different doubts share by having a name, a paper or a version in common."""
 ADVISED_VERSION = 0.8
-"""For advice, the version is part of the doubt itself."""
+"""How much of a shared version's weight counts after all for advice, where it is the doubt."""
 LONG = 12.0
-"""Beyond this weight, more words are mostly commentary, and count half."""
+"""The weight beyond which a doubt's words are mostly commentary, and count half."""
 COMMON = 40
-"""Shared by more doubts than this, a word singles out none of them."""
+"""The most doubts that may share a word for it still to single them out."""
 SAME_KIND, OTHER_KIND = 0.1, -0.12
 
 # What is left of the likeness when both doubts name such things, and none in common.
@@ -41,7 +41,7 @@ class SignatureIndex:
                 self._holders.setdefault(mark, set()).add(name)
 
     def like(self, trace: FlagSignature) -> list[str]:
-        """Those that share something uncommon with it, in the order in which they were given."""
+        """The ids of the doubts that share something uncommon with a signature, in given order."""
         holders = (self._holders.get(mark, set()) for mark in _marks(trace))
         found = set().union(*(each for each in holders if len(each) <= COMMON))
         return sorted(found, key=self._order.__getitem__)
@@ -55,7 +55,7 @@ def _marks(trace: FlagSignature) -> list[object]:
 
 @lru_cache(maxsize=16384)
 def likeness(one: FlagSignature, other: FlagSignature) -> float:
-    """From about 0 to 1. A short repeat is measured mostly against its own length."""
+    """How alike two doubts are, from about 0 to 1. The shorter doubt mostly sets the scale."""
     weights = WEIGHTS | {"words": CHARACTER_PAIR * (one.chinese and other.chinese)}
     shared = sum(w * len(getattr(one, part) & getattr(other, part)) for part, w in weights.items())
     smaller, larger = sorted(

@@ -22,7 +22,7 @@ _ENDINGS = (
 class Subject(NamedTuple):
     product: Product | None
     release: ProductVersion | None
-    """The one said to bring the feature."""
+    """The version that is said to bring the feature."""
     feature: str
 
 
@@ -35,8 +35,7 @@ def subject_of(flag: ParsedFlag) -> Subject:
 
 
 def _feature_in_title(flag: ParsedFlag, product: Product | None) -> str:
-    """The words after the product in the title, or else those before it, up to the first that
-    voice the doubt."""
+    """The feature in a doubt's title: the words after the product, else before it, up to a cue."""
     title = without_pointers(flag.doubt.title, flag.doubt)
     marks = [match[0] for match, each in flag.products.find(title) if each == product]
     marks += [named.written for named in flag.versions] + ([product.name] if product else [])

@@ -29,10 +29,10 @@ class VersionClaim:
 def find_claims(
     lines: Sequence[str], visible: Sequence[str], doubts: Mapping[range, str], products: Products
 ) -> Iterator[VersionClaim]:
-    """`doubts` gives the line numbers of each doubt, and the feature that it is about.
+    """The version claims in the lines of a brief.
 
-    A doubt is read as a whole, since its heading names the product and the feature; the other
-    lines are read one by one.
+    `doubts` maps each doubt's line numbers to its feature. A doubt is read as a whole, since its
+    heading names the product and the feature; the other lines are read one by one.
     """
     starting = {numbers.start: numbers for numbers in doubts}
     number = 1
@@ -145,8 +145,11 @@ def judge_existence(named: ProductVersion, timeline: Timeline) -> Verdict:
 
 
 def _needs_a_tag(named: ProductVersion, nearest: Sequence[TaggedRelease]) -> bool:
-    """Not if it may be another number, a model's version or another product's, nor for builds that
-    projects publish without a tag."""
+    """Whether a version would surely have a tag if it existed.
+
+    It need not if it may be another number, a model's version or another product's, or a build
+    that projects publish without a tag.
+    """
     version = named.version
     fits = named.attached or any(entry.version.major == version.major for entry in nearest)
     may_be_a_model = named.product.linked and len(version.release) == 2
@@ -193,12 +196,12 @@ def judge_novelty(
 
 
 def _is_part_of(entry: TaggedRelease, named: ProductVersion) -> bool:
-    """A release's candidates announce its features too."""
+    """Whether a release is the named version, one of its candidates, or 1.5.x of a named 1.5."""
     same_base = entry.version.base_version == named.version.base_version
     return same_base or entry.version == named.version or belongs_to(entry.version, named.version)
 
 
 def _precedes(older: TaggedRelease, entry: TaggedRelease | None) -> bool:
-    """A backport has a lower number, but a later date."""
+    """Whether a lower version is not dated after `entry`, as a backport is."""
     dates = older.release.published, entry.release.published if entry else None
     return dates[0] is None or dates[1] is None or dates[0] <= dates[1]

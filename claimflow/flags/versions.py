@@ -24,7 +24,7 @@ _REACH = 120
 
 @dataclass(frozen=True)
 class ProductVersion:
-    """`text[start:end]` is the version, with the product's name if that stands before it."""
+    """A product's version at `text[start:end]`, which includes a name that stands before it."""
 
     product: Product
     version: Version
@@ -32,9 +32,9 @@ class ProductVersion:
     start: int
     end: int
     certain: bool
-    """As `VersionNumber.is_certain`."""
+    """The number is surely a version, by `VersionNumber.is_certain`."""
     attached: bool
-    """The product is named right before it, and not inferred."""
+    """The product is named right before the number, and not inferred."""
 
     @property
     def number_start(self) -> int:
@@ -44,7 +44,7 @@ class ProductVersion:
 def find_versions(
     text: str, products: Products, topic: Product | None = None
 ) -> list[ProductVersion]:
-    """A version without a name before it is of the product named last, or else of `topic`."""
+    """The product versions in a text. A bare one is of the product named last, or of `topic`."""
     plain = without_addresses(text)
     numbers = [each for each in version_numbers(plain) if each.version.release[1:]]
     if not numbers:
@@ -79,7 +79,7 @@ class _ProductNames:
         self._last: tuple[re.Match[str], Product] | None = None
 
     def advance(self, position: int) -> Product | None:
-        """The last known product since the previous position, if there is one."""
+        """Move on to `position`, and return the last known product on the way, if there is one."""
         product = None
         while self._ahead and self._ahead[0][0].end() <= position:
             self._last = self._ahead.popleft()
@@ -87,7 +87,7 @@ class _ProductNames:
         return product
 
     def before(self, position: int) -> tuple[int, Product | None]:
-        """The product whose name, of one word or two, ends just there, and where it starts."""
+        """The start and the product of a name, of one word or two, that ends at `position`."""
         text = self._text
         if self._last and self._adjoins(self._last[0], position):
             return self._last[0].start(), self._last[1]
@@ -108,7 +108,7 @@ class _ProductNames:
 
 
 def _is_name(word: re.Match[str], text: str) -> bool:
-    """In English a word in lower case may be a verb or an adjective."""
+    """Whether a word may be a product's name. In English, one in lower case may be a verb."""
     beside = text[max(0, word.start() - 2) : word.start()]
     is_cue = any(
         CUES.pattern(f"version.{role}").fullmatch(word[0])

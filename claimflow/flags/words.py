@@ -68,6 +68,6 @@ def find_names(text: str, vocabulary: Vocabulary) -> Iterator[re.Match[str]]:
 
 
 def in_full(name: re.Match[str]) -> str:
-    """`Larch Serve`, of which only `Larch` is a name by itself; but not a title in capitals."""
+    """A name with any second word, as in `Larch Serve`, but not within a title in capitals."""
     second = _SECOND_WORD.match(name.string, name.end())
     return f"{name[0]} {second[1]}" if second and not is_plain(second[1]) else name[0]

@@ -12,7 +12,7 @@ Words = frozenset[str]
 
 _SURE_TRANSLATION = 0.5
 _NAME = 0.98
-"""A word as rare as this is no translation, but a name that stood nearby."""
+"""The rarity from which a word is taken for a name that stood nearby, and not a translation."""
 _PAIR = 0.4
 """The weight of two characters that have no translation. They may not be a word at all."""
 
@@ -23,7 +23,7 @@ class BilingualWords:
         self._vague = frozenset(map(stem, vocabulary.vague))
 
     def words(self, text: str) -> Words:
-        """English stems, and the pairs of Chinese characters that have none."""
+        """The words of a text as English stems, or as pairs of characters where untranslated."""
         tokens = self._vocabulary.tokens(without_paths(fold(text)))
         terms = {term for token in tokens for term in token.terms}
         unknown = "".join(" " if token.terms or token.cue else token.text for token in tokens)
@@ -36,10 +36,10 @@ class BilingualWords:
         return max(sure, key=found.__getitem__, default=pair)
 
     def weight(self, words: Iterable[str]) -> float:
-        """A rare word counts 1, and `data` a third."""
+        """The words' total weight by rarity: a rare word counts 1, and `data` a third."""
         return sum(self._lexicon.rarity.get(w, 1) if w.isascii() else _PAIR for w in words)
 
     def share(self, ours: Words, theirs: Words) -> float:
-        """How much of their English words, or of their Chinese ones, we hold."""
+        """The share of `theirs` that `ours` holds, by weight, in the language where it is most."""
         sides = ({w for w in theirs if w.isascii() is is_english} for is_english in (True, False))
         return max(self.weight(side & ours) / (self.weight(side) or 1) for side in sides)

@@ -33,7 +33,7 @@ from claimflow.text.sentences import CLAUSE_END
 from claimflow.text.words import stem
 
 ENOUGH = 7.5
-"""The same system, metric and wording reach it alone. With less, the values must make up for it."""
+"""The points for a likely repeat or drift. The same system, metric and wording alone give them."""
 _DISTINCTIVE = 3
 """A value of this many digits seldom recurs by chance."""
 _MOST_OF = 0.5
@@ -45,6 +45,8 @@ _WITHOUT = re.compile(r"\b(\w+)-free\b|\bun(\w+ed)\b")
 
 
 class Likeness(IntEnum):
+    """How surely a claim repeats another."""
+
     NONE = 0
     LIKELY = 1
     SURE = 2
@@ -52,15 +54,15 @@ class Likeness(IntEnum):
 
 
 class _SubjectFit(IntEnum):
-    """Each is its points."""
+    """How well the subjects of two claims match. Each member's value is its points."""
 
     SAME = 5
     NEAR = 4
-    """One's subject is named around the other."""
+    """The subjects overlap in part, or the subject of one claim is named around the other."""
     BOTH_UNNAMED = 1
     ONE_UNNAMED = 0
     DOUBTFUL = -2
-    """They differ, but one is only a guess."""
+    """The subjects differ, but at least one is only a guess."""
     OTHER = -100
 
 
@@ -92,7 +94,7 @@ class ClaimComparer:
         return Likeness.LIKELY if is_likely else Likeness.NONE
 
     def _says_the_same(self, new: ClaimSignature, old: ClaimSignature) -> bool:
-        """It asserts the same measure in the same voice, and they do not each add a thing."""
+        """Whether both assert the same measure in the same voice, and do not each add a thing."""
         sides = [(a.terms, b.terms | b.context) for a, b in ((new, old), (old, new))]
         is_worded_alike = any(self._wording.share(held, own) >= _MOST_OF for own, held in sides)
         is_measure = self._share_a_metric(new, old) or _has_telling_unit(new, old)
@@ -154,14 +156,14 @@ class ClaimComparer:
         return 1 - ENOUGH / points / 2 if points >= ENOUGH else 0
 
     def _share_a_metric(self, new: ClaimSignature, old: ClaimSignature) -> bool:
-        """A count has no metric but the thing that it counts."""
+        """Whether the two have related metrics, or count the same thing."""
         is_related = self.vocabulary.any_related(new.metrics, old.metrics)
         return is_related or bool(new.counted & old.counted)
 
     def _statement_repeats(
         self, new: ClaimSignature, old: ClaimSignature, subjects: _SubjectFit
     ) -> Likeness:
-        """Short of the same words: it denies the same of the same system, or affirms it."""
+        """How surely a statement denies or affirms, in other words, what `old` did."""
         (said, denied), (was_said, was_denied) = self._parts(new), self._parts(old)
         if names.squash(old.text) in names.squash(new.text):
             is_of_it = subjects is _SubjectFit.SAME or not old.subject
@@ -184,7 +186,7 @@ class ClaimComparer:
         )
 
     def _parts(self, statement: ClaimSignature) -> tuple[Words, Words]:
-        """The words that it affirms, and those that follow a negation."""
+        """The words that a statement affirms, and the words that follow a negation in it."""
         said, denied = set[str](), set[str]()
         for part in CLAUSE_END.split(_WITHOUT.sub(r"no \1\2,", statement.text)):
             before, *after = CUES.pattern("negations").split(part)
@@ -212,7 +214,7 @@ def are_of_two_systems(one: ClaimSignature, other: ClaimSignature) -> bool:
 
 
 def _slip(ours: Value, theirs: Value) -> float | None:
-    """The points for how far the one looks like the other miscopied. None if it cannot be."""
+    """The points for how much a value looks like the other miscopied. None if it cannot be."""
     is_slip = sorted(digits_of(ours)) == sorted(digits_of(theirs)) and (
         same_order(ours, theirs) or (same_digits(ours, theirs) and ours.dimension != "number")
     )
@@ -228,12 +230,12 @@ def _slip(ours: Value, theirs: Value) -> float | None:
 
 
 def _only_in(one: ClaimSignature, other: ClaimSignature) -> list[str]:
-    """The kinds of condition that only one states. Ordinary words such as `decode` are left out."""
+    """The kinds of condition that `one` states and `other` does not, less such as `decode`."""
     return [kind for kind in one.conditions if kind not in other.conditions and "/" not in kind]
 
 
 def _share_only_a_name(new: ClaimSignature, old: ClaimSignature) -> bool:
-    """The name in common may be a benchmark's, if each has a work or a system of its own."""
+    """Whether each has its own work or system, so that a shared name may be a benchmark's."""
     is_other_work = new.work and old.work not in (None, new.work)
     return bool(is_other_work or (new.subject.keys() - old.names and old.names - new.names))
 
@@ -248,8 +250,10 @@ def _has_telling_unit(new: ClaimSignature, old: ClaimSignature) -> bool:
 
 
 def _values(new: ClaimSignature, old: ClaimSignature) -> tuple[Value, Value] | None:
-    """The two, if they can be compared. A long number may leave out the other's unit, as the
-    second of `5,210 tok/s against 4,180` does."""
+    """The values of two signatures, if they can be compared.
+
+    A long number may leave out the other's unit, as in `5,210 tok/s against 4,180`.
+    """
     ours, theirs = new.value, old.value
     if not (ours and theirs):
         return None
@@ -280,7 +284,7 @@ def _subjects(new: ClaimSignature, old: ClaimSignature) -> _SubjectFit:
 
 
 def _conditions_differ(new: ClaimSignature, old: ClaimSignature) -> bool:
-    """`Llama-3-8B` and `Llama` are one condition, and `Llama-3` and `Llama-4` are two."""
+    """Whether the two conflict on a condition: `Llama-3` does with `Llama-4`, not with `Llama`."""
     shared = new.conditions.keys() & old.conditions.keys()
     pairs = ((new.conditions[kind], old.conditions[kind]) for kind in shared)
     return any(ours - theirs and theirs - ours for ours, theirs in pairs)

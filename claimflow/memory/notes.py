@@ -22,7 +22,7 @@ _PREFERENCE = (Status.SUPPORTED, Status.CONTRADICTED, Status.NEEDS_REVIEW, Statu
 
 @dataclass(frozen=True)
 class Note:
-    """A note is parsed as a brief is, so its figures have their own sources."""
+    """A local note that a brief cites. It is parsed as a brief, so its figures have sources."""
 
     name: str
     parsed: ParsedBrief
@@ -43,8 +43,10 @@ class Note:
         return Source(figures, self.content.document.passages, "", "", False, tables)
 
     def tells_apart(self, number: BriefFigure, cited: Verdict) -> bool:
-        """Whether it gives the brief's value and also the one that a source has instead. They are
-        then two things to its author, such as an old price and a new one."""
+        """Whether the note gives both the brief's value and the value that a source has instead.
+
+        They are then two things to its author, such as an old price and a new one.
+        """
         ours = [f.quantity for f in self.parsed.numbers]
         marked = (e.quote[slice(*e.marks[0])] if e.marks else e.quote for e in cited.evidence[:1])
         theirs = numerals_in(*(found[0] for found in map(WRITTEN.search, marked) if found))
@@ -140,7 +142,7 @@ class NoteChecker:
         return replace(number, refs=refs or number.refs)
 
     def missing_notes(self) -> Iterator[CheckResult]:
-        """A bare file name that no folder holds need not have been meant as a note."""
+        """A result for each cited path that cannot be read. A bare file name may be no note."""
         for path, places in self.brief.notes.items():
             if isinstance(found := self._read[path], Unavailable) and "/" in path:
                 yield CheckResult(
@@ -157,7 +159,7 @@ class NoteChecker:
     def combined(
         self, results: Mapping[BriefFigure, CheckResult]
     ) -> dict[BriefFigure, CheckResult]:
-        """`results` are those against papers and pages."""
+        """The `results` against papers and pages, each combined with the finding in its note."""
         combined = {}
         for number, result in results.items():
             verdict, source = result.verdict, result.source
@@ -177,7 +179,10 @@ class NoteChecker:
 
 
 def _combined(number: BriefFigure, cited: Verdict, found: _NoteFinding) -> Verdict:
-    """A paper or a page that speaks of the figure decides. The note shows where it changed."""
+    """One verdict on a number, from the verdict of its cited source and that of its note.
+
+    A paper or a page that speaks of the figure decides. The note shows where it changed.
+    """
     noted, name = found.verdict, found.note.name
     is_copied = noted.status is Status.SUPPORTED
     is_silent = cited.status is Status.NOT_FOUND

@@ -19,7 +19,7 @@ from claimflow.rules import Rule
 StatusOf = Callable[[EarlierFigure], Status | None]
 _Ranked = tuple[int, EarlierFigure]
 _MARGIN = 2
-"""A figure with the same value excuses another, unless it is so many points less alike."""
+"""An earlier figure with the same value excuses a drift, unless it is so many points less alike."""
 
 
 class BriefHistory:
@@ -58,8 +58,10 @@ class BriefHistory:
         self._earlier: dict[Mention, list[EarlierFigure]] = {}
 
     def _find_look_alikes(self, numbers: Sequence[BriefFigure]) -> Iterator[Mention]:
-        """The figures that would pass for a repeat of another, but are about another system,
-        or of which only one is surely what was ruled wrong."""
+        """The mentions of the figures that only look like repeats of another in the brief.
+
+        The two are about different systems, or only one is surely what was ruled wrong.
+        """
         first: dict[tuple[str, ...], ClaimSignature] = {}
         for number in sorted(numbers, key=lambda number: number.restatement):
             ours = self.figures[number.mention]
@@ -77,7 +79,7 @@ class BriefHistory:
         return bool(found and found[0] > Likeness.LIKELY)
 
     def signatures(self, brief: ParsedBrief) -> dict[Mention, ClaimSignature]:
-        """Of the numbers and statements of the brief, as the notes have left it."""
+        """The signatures of the numbers and statements of `brief`, as the notes have left it."""
         statements = {one.mention: self._signer.of_statement(one) for one in brief.statements}
         return statements | self.figures
 
@@ -87,7 +89,7 @@ class BriefHistory:
         return [*self.figures.values(), *self._others.values()]
 
     def set_beside(self, earlier: Iterable[EarlierFigure]) -> "BriefHistory":
-        """`earlier` holds figures of earlier briefs, the oldest first."""
+        """Recall each figure's history from `earlier`, which is oldest first, and return self."""
         by_key: defaultdict[str, list[_Ranked]] = defaultdict(list)
         by_value: defaultdict[tuple[str, float | None], list[_Ranked]] = defaultdict(list)
         for rank, figure in enumerate(earlier):
@@ -96,7 +98,7 @@ class BriefHistory:
                 by_value[key, figure.signature.amount].append((rank, figure))
 
         def recalled(ours: ClaimSignature) -> list[EarlierFigure]:
-            """Under each of its keys, the first to give its value, and the latest."""
+            """The figures under a signature's keys: the first with its value, and the latest."""
             filed: dict[int, EarlierFigure] = {}
             for key in ours.lookups:
                 filed.update(by_value[key, ours.amount][:MOST_ORIGINS])
@@ -114,7 +116,7 @@ class BriefHistory:
         return self
 
     def _sourced(self, number: BriefFigure) -> BriefFigure:
-        """With the source that a person attached or, if it has none, that an earlier brief gave."""
+        """The number with a source from a person or, if it has none, from an earlier brief."""
         ours = self.figures[number.mention]
         attached = closest([ours], (r for r in self._rulings if r.source), self._comparer)
         if attached and attached[0] > Likeness.LIKELY and (ref := attached[1].source):
@@ -163,7 +165,7 @@ class BriefHistory:
     def _standing(
         self, earlier: Sequence[EarlierFigure], status_of: StatusOf
     ) -> Iterator[EarlierFigure]:
-        """Those that are not wrong, and have not drifted unless a person has accepted that."""
+        """The earlier figures that are not wrong, and have not drifted unless vouched for."""
         kept: list[EarlierFigure] = []
         for figure in earlier:
             theirs, status = figure.signature, status_of(figure)

@@ -17,9 +17,9 @@ from claimflow.records import Ref
 Terms = Annotated[frozenset[str], PlainSerializer(sorted)]
 
 MOST_ALIKE = 24
-"""Of the earlier figures that may be of one thing, only so many of the latest are recalled."""
+"""How many of the latest earlier figures that may be of one thing are recalled."""
 MOST_ORIGINS = 3
-"""So are the first few that gave the very same value, however old."""
+"""How many of the first figures that gave the very same value are recalled, however old."""
 
 
 class ClaimSignature(Record):
@@ -32,15 +32,15 @@ class ClaimSignature(Record):
     sentence: str
     line: int
     subject: dict[str, str] = {}
-    """The names of what it is about, each with its spelling."""
+    """The names of what the claim is about, each with its spelling."""
     is_subject_sure: bool = True
-    """It is not merely what an earlier sentence spoke of."""
+    """The subject is not merely what an earlier sentence spoke of."""
     names: Terms = frozenset()
     """All the names of its sentence and its headings."""
     refs: list[Ref] = []
     notes: list[str] = []
     is_retraction: bool = False
-    """It stands in a correction, or is denied."""
+    """The claim stands in a correction, or is denied."""
     is_quoted: bool = False
 
     # The rest is set for a number.
@@ -51,19 +51,19 @@ class ClaimSignature(Record):
     counted: Terms = frozenset()
     """What a plain number counts."""
     conditions: dict[str, Terms] = {}
-    """By kind, such as `hardware`, `concurrency` or `baseline`."""
+    """The stated conditions by kind, such as `hardware`, `concurrency` or `baseline`."""
     terms: Terms = frozenset()
     """The other words of its clause and its headers."""
     context: Terms = frozenset()
-    """Those of the rest of its sentence and of its headings."""
+    """The words of the rest of its sentence and of its headings."""
     beside: Terms = frozenset()
     """The other values of its sentence or its row, as `label` writes them."""
     rivals: int = 0
-    """How many of those its words could as well be about."""
+    """How many of the values beside it its words could as well be about."""
     is_own: bool = False
-    """It is given as the team's own result."""
+    """The figure is given as the team's own result."""
     is_update: bool = False
-    """It is announced as replacing an earlier figure."""
+    """The figure is announced as replacing an earlier one."""
 
     @cached_property
     def amount(self) -> float | None:
@@ -72,12 +72,12 @@ class ClaimSignature(Record):
 
     @cached_property
     def keys(self) -> list[str]:
-        """What it is filed under: its subject, its measure and any telling digits."""
+        """The keys that the claim is filed under: its subject, measure and any telling digits."""
         return [*self.subject, *self._measure_keys, *self._digits_key]
 
     @property
     def lookups(self) -> set[str]:
-        """The keys of the claims that it could repeat."""
+        """The keys under which to look for the claims that this one could repeat."""
         return {*self.keys, *self.names}
 
     @property
@@ -91,7 +91,7 @@ class ClaimSignature(Record):
 
     @cached_property
     def work(self) -> str | None:
-        """The paper or the page that it cites."""
+        """The paper or the page that the claim cites."""
         return next((ref.work for ref in self.refs[:1] if ref.is_readable), None)
 
 
@@ -108,7 +108,7 @@ class Ruling(Record):
     brief: str
     claim_id: str
     grounds: str = ""
-    """Of the evidence that the person saw."""
+    """A fingerprint of the evidence that the person saw."""
     signatures: list[ClaimSignature] = Field(min_length=1)
 
     @property
@@ -143,7 +143,7 @@ class BriefPlace:
     is_living: bool = False
 
     def precedes(self, other: "BriefPlace") -> bool:
-        """A living document comes after every brief."""
+        """Whether this brief comes before the other. A living document is after every brief."""
         if self.is_living or other.is_living or self.id == other.id:
             return other.is_living and not self.is_living
         if self.date and other.date and self.date != other.date:
@@ -153,7 +153,7 @@ class BriefPlace:
 
 @dataclass(frozen=True, eq=False)
 class EarlierFigure:
-    """`status` is None for a figure of the same run that is yet to be judged."""
+    """A figure of an earlier brief. `status` is None if the same run has yet to judge it."""
 
     signature: ClaimSignature
     brief: BriefPlace

@@ -16,7 +16,7 @@ _PORTABLE = (ClaimKind.NUMBER, ClaimKind.STATEMENT)
 def closest(
     signatures: Sequence[ClaimSignature], rulings: Iterable[Ruling], comparer: ClaimComparer
 ) -> tuple[Likeness, Ruling] | None:
-    """The ruling whose claim these repeat most surely; of two, the later."""
+    """The ruling that the signatures repeat most surely, and how surely. The later wins a tie."""
     found = (
         (comparer.repeats(ours, theirs), ruling)
         for ruling in rulings
@@ -33,10 +33,10 @@ def carried_verdict(
     rulings: Iterable[Ruling],
     comparer: ClaimComparer,
 ) -> Verdict | None:
-    """`found` is what the checks or a measurement say of the claim.
+    """The verdict that a ruling on a like claim gives this claim, if any ruling applies.
 
-    That a figure or a statement is wrong holds wherever it is repeated. Any other ruling holds
-    only on the same evidence.
+    `found` is what the checks or a measurement say of the claim. That a figure or a statement is
+    wrong holds wherever it is repeated. Any other ruling holds only on the same evidence.
     """
     first, grounds = signatures[0], grounds_of(found.evidence)
 

@@ -124,8 +124,11 @@ class SignatureMaker:
         return quantity.sense != "level" and self._vocabulary.terms(word) <= quantity.baseline
 
     def _subject(self, found: Names, figure: BriefFigure, around: Names) -> Names:
-        """The nearest names. Where another system is spoken of, an engine is what that runs on or
-        is compared with, unless it has a level in its own clause."""
+        """The names of what a figure is about: the nearest to it of the systems in `found`.
+
+        Where another system is spoken of, an engine is what that runs on or is compared with,
+        unless it has a level in its own clause.
+        """
 
         def closeness(word: str) -> float:
             if any(word in header for header in (*figure.row, *figure.column)):
@@ -147,7 +150,7 @@ class SignatureMaker:
     def _conditions(
         self, figure: BriefFigure, folded: str, cells: list[str]
     ) -> dict[str, frozenset[str]]:
-        """Of each kind, those that stand nearest."""
+        """A figure's conditions by kind, each with the values that stand nearest to the figure."""
         quantity = figure.quantity
         start, end = clause_span(folded, quantity.start)
         here = [q for q in figure.neighbours if folded[q.start : q.end] == fold(q.text)]
@@ -193,7 +196,7 @@ class SignatureMaker:
         return ((kind, term) for term in terms if (kind := self._vocabulary.kind(term)))
 
     def _contrasts(self, terms: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """Such as `prefill`, under the kind `decode/prefill`."""
+        """The kind and term of each term with an opposite: (`decode/prefill`, `prefill`)."""
         for term in terms:
             if others := self._vocabulary.contrasts.get(term):
                 yield "/".join(sorted({term, *others})[:2]), term
@@ -206,13 +209,13 @@ def _is_rival(ours: Quantity, other: Quantity) -> bool:
 
 
 def _is_size(quantity: Quantity) -> bool:
-    """As `70B`, `128K` and `4-bit` are."""
+    """Whether a quantity is a size, such as `70B`, `128K` or `4-bit`."""
     is_scaled = quantity.dimension == "number" and quantity.scale > 1
     return is_scaled or (quantity.dimension == "bits" and quantity.step >= 1)
 
 
 def _about(own: Names, found: Names, around: NamesAround, refs: Sequence[Ref]) -> dict[str, Any]:
-    """The fields that say what it is about. A sentence that names nothing goes on as before."""
+    """A signature's subject and names. A sentence that names nothing takes the nearest name."""
     subject = own or dict(islice((around.paragraph | around.headings).items(), 1))
     is_in_item = any(ref.is_readable for ref in refs)
     is_sure = bool(own or (is_in_item and subject.keys() & around.headings.keys()))

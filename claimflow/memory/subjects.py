@@ -18,7 +18,7 @@ from claimflow.text.folding import fold
 from claimflow.text.words import stem
 
 Names = dict[str, str]
-"""In order, each in lower case with its spelling."""
+"""Names in order, each mapped from its lower-case form to its spelling."""
 
 # The ending of `Aster-70B` and `Aster-based`.
 _ENDING = re.compile(r"(?:-[a-z]+|-v?\d[\d.]*[BbKk]?)+$")
@@ -30,13 +30,13 @@ _PROPER = re.compile(
 )
 _MODEL = re.compile(r"([A-Z][A-Za-z0-9.]*)-\d[\d.]*B")
 _PRODUCT = re.compile(r"(?![QV])[A-Z]\d")
-"""As `X2` is, and a quarter or a version is not."""
+"""A short product name such as `X2`, but not a quarter or a version."""
 LETTERED = re.compile(r"(?:\b[A-Za-z]+ |(?<=[\u4e00-\u9fff]) ?)([A-D])(?![A-Za-z0-9/+-])")
-"""As in `Phone A` and `集群 B`, which are set-ups and no systems."""
+"""A set-up named by a letter, such as `Phone A` or `集群 B`, which is no system."""
 _LOWER = re.compile(r"(?<![\w/.-])[a-z]+(?![\w/-]|\.\w)")
 _INFLECTED = ("ing", "ion", "ly", "ed", "ies")
 _COMMON, _RARE = 0.75, 0.95
-"""By their rarity, a word below the first is never a name, nor an acronym below the second."""
+"""Rarities: a word below the first is never a name, nor is an acronym below the second."""
 _REACH = 12
 """How many sentences back a name is looked for."""
 
@@ -47,7 +47,7 @@ class NamesAround(NamedTuple):
     paragraph: Names
     headings: Names
     section: Names
-    """Those that were last spoken of under the same heading."""
+    """The names that were last spoken of under the same heading."""
 
 
 class SubjectFinder:
@@ -82,7 +82,7 @@ class SubjectFinder:
         return {n: w for text in texts for n, w in self.systems(self.named_in(text)).items()}
 
     def systems(self, found: Names) -> Names:
-        """An engine or a model beside another system is only what that system was tried on."""
+        """The names less engines and models, which systems are tried on; all if none is left."""
         others = {n: w for n, w in found.items() if not (self.is_engine(w) or w in self._models)}
         return others or found
 
@@ -90,7 +90,7 @@ class SubjectFinder:
         return "engine" in map(self._vocabulary.kind, self._vocabulary.terms(word))
 
     def _find(self, text: str) -> Names:
-        """Models, cards and benchmarks are conditions instead."""
+        """The names of the systems in a text. Models, cards and benchmarks are conditions."""
         plain = LETTERED.sub(" ", without_paths(fold(text)))
         words = ((_ENDING.sub("", w), w) for w in names.WORD.findall(plain) if self._may_name(w))
         return {names.squash(name): name for name, word in words if self._is_name(name, word)}

@@ -10,7 +10,7 @@ ACRONYM = re.compile(r"\b[A-Z]{2,6}(?=s?\b)")
 
 
 def long_form(acronym: re.Match[str]) -> list[str]:
-    """The words beside an acronym whose initials spell it, less those such as `of`. Or none."""
+    """The words beside an acronym whose initials spell it, without `of` and the like, or []."""
     text, (start, end), size = acronym.string, acronym.span(), len(acronym[0])
     before = _WORD.findall(text[max(0, start - _REACH) : start])
     after = _WORD.findall(text[end : end + _REACH])

@@ -66,7 +66,10 @@ _DOLLARS = re.compile(
 
 @cache
 def _table(kept: str) -> list[int | str]:
-    """By code point. With a dictionary, each character that stays would cost an exception."""
+    """The `str.translate` table that folds all but the `kept` characters.
+
+    It is a list by code point: with a dictionary, each character that stays costs an exception.
+    """
     table = {}
     characters = files("opencc") / "dictionary" / "TSCharacters.txt"
     for line in characters.read_text(encoding="utf-8").splitlines():
@@ -84,13 +87,13 @@ def _table(kept: str) -> list[int | str]:
 
 
 def fold(text: str) -> str:
-    """ASCII for full-width forms and odd spaces, Simplified for Traditional. The length is kept."""
+    """The text at the same length, with ASCII for odd forms and Simplified for Traditional."""
     # A narrow comma would join the numbers of a Chinese list into one: 1，200.
     return _FULL_WIDTH_THOUSANDS.sub(",", text).translate(_table(kept="，"))
 
 
 def fold_text(text: str) -> str:
-    """As `fold`, but with one kind of comma, and with line breaks and tabs kept."""
+    """The text folded as by `fold`, but with one kind of comma, and line breaks and tabs kept."""
     return text.translate(_table(kept="\n\t"))
 
 

@@ -10,7 +10,7 @@ T = TypeVar("T")
 def place(cell: T, repeat: T, rows: Sequence[dict[int, T]], width: int, columns: int) -> None:
     """Put a cell at the first free column of the first row, and `repeat` in the rest of its span.
 
-    `rows` are those that it spans, each by column. Nothing is put beyond so many `columns`.
+    `rows` are the rows that the cell spans, each by column. Nothing is put beyond `columns`.
     """
     first = next(column for column in count() if column not in rows[0])
     if spanned := range(first, min(first + max(width, 1), columns)):

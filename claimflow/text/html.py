@@ -6,7 +6,7 @@ HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE
 
 
 def superscript(text: str, before: str) -> str:
-    """An exponent gets its sign, and a bare reference mark goes: it would join the digits."""
+    """A superscript as text: `^3` for an exponent, and "" for a mark that would join the digits."""
     if re.fullmatch(r"[-+−]?\d{1,3}", text) and re.search(r"(?<![\d.])(?:10|2)$", before):
         return f"^{text}"
     return text if re.search(r"[^\W\d]|[\[(]", text) else ""

@@ -8,7 +8,7 @@ from claimflow.text.folding import fold
 from claimflow.text.spans import Span, Spans
 
 LONGEST = 900
-"""A longer sentence is cut at a clause, since the work on a sentence grows as its square."""
+"""The most characters in a sentence. A longer one is cut, since its cost grows as its square."""
 
 # After a number, as in `5 s.` and `3 sec.`, some are units.
 _ABBREVIATIONS = (
@@ -40,9 +40,9 @@ _NOTHING = Spans([])
 
 
 def sentence_spans(folded: str, start: int = 0, protected: Spans = _NOTHING) -> Iterator[Span]:
-    """The sentences from `start` on, with their closing marks and without outer spaces.
+    """The spans of the sentences from `start` on, with closing marks and without outer spaces.
 
-    A line break ends one. Within `protected`, such as an address, none ends.
+    A line break ends a sentence. Within `protected` spans, such as addresses, only a full stop may.
     """
     for mark in _END.finditer(folded, start):
         at = mark.start()
@@ -77,7 +77,7 @@ def _clause_ends(folded: str) -> list[Span]:
 def statements(folded: str) -> Iterator[tuple[int, str]]:
     """The sentences of a note, each with its offset and no closing mark.
 
-    In a note a semicolon ends one too, and no capital need follow a full stop.
+    In a note a semicolon ends a sentence too, and no capital need follow a full stop.
     """
     for start, end in sentence_spans(folded):
         sentence = _FULL_STOP.sub(_as_semicolon, folded[start:end].rstrip("。.!?"))
@@ -115,7 +115,7 @@ def statement_starts(folded: str) -> list[int]:
 
 
 def pieces(text: str, separator: re.Pattern[str]) -> Iterator[tuple[int, str]]:
-    """The stretches between separators that are not blank, each with its offset."""
+    """The non-blank stretches of text between separators, each with its offset."""
     start = 0
     for match in separator.finditer(text):
         if text[start : match.start()].strip():

@@ -32,7 +32,7 @@ class Spans:
 
 
 def blanked(text: str, spans: Iterable[Span], fill: str = " ") -> str:
-    """Spaces in place of the spans, so that offsets stay true."""
+    """The text with `fill` in place of each character of the spans, so that offsets stay true."""
     characters = list(text)
     for start, end in spans:
         characters[start:end] = fill * (end - start)

@@ -21,7 +21,7 @@ _LONGEST_WORD = 40
 
 
 class Word(NamedTuple):
-    """Two words match if they share a key. `Llama-3-8B` has the whole and each part as keys."""
+    """A word's offset and the keys that match it. `Llama-3-8B` has the whole and each part."""
 
     start: int
     keys: tuple[str, ...]
@@ -37,7 +37,7 @@ def stem(word: str) -> str:
 
 
 def words(folded: str) -> Iterator[Word]:
-    """In order. TeX commands and addresses are no words."""
+    """The words of a folded text, in order, without TeX commands and addresses."""
     for token in _TOKEN.finditer(folded):
         start, written = token.start(), token[0]
         if token.lastgroup == "latin":
@@ -50,7 +50,7 @@ def words(folded: str) -> Iterator[Word]:
 
 
 def stems(text: str, ignored: Container[str] = ()) -> frozenset[str]:
-    """Of the Latin words but single letters, and but the `ignored` ones and their plurals."""
+    """The stems of the Latin words, except single letters, `ignored` words and their plurals."""
     found = _PLAIN_WORD.findall(text.lower())
     return frozenset(
         stem(word) for word in found if not (word in ignored or word.removesuffix("s") in ignored)
@@ -58,7 +58,7 @@ def stems(text: str, ignored: Container[str] = ()) -> frozenset[str]:
 
 
 def character_pairs(text: str) -> frozenset[str]:
-    """Chinese has no spaces, and most of its words have two characters."""
+    """The pairs of adjacent Chinese characters, which stand in for words: most words have two."""
     return frozenset(_PAIR.findall(text))
 
 

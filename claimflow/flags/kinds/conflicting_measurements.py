@@ -76,7 +76,7 @@ def _spread(pair: ReportedPair) -> float:
 
 
 def _agrees(one: Reported, other: Reported) -> bool:
-    """A score such as accuracy has no run-to-run noise to speak of."""
+    """Whether two values agree within rounding, or run-to-run noise unless they are scores."""
     noise = RUN_TO_RUN * min(one.value, other.value) * (one.dimension not in ("percent", "number"))
     return abs(one.value - other.value) <= max(noise, one.rounding, other.rounding)
 
@@ -134,7 +134,7 @@ def _headline(outcome: str, comparison: Comparison, widest: ReportedPair) -> str
 
 
 def _ratios(figures: Sequence[Reported]) -> Iterator[ReportedPair]:
-    """The first two subjects within each source, the larger at the first source on top."""
+    """Each source's figures for the first two subjects, the larger at the first source on top."""
     order: tuple[str, str] | None = None
     for one, other in combinations(figures, 2):
         if (

@@ -65,7 +65,7 @@ def _on_the_method(
 
 
 def _passage(flag: ParsedFlag, reading: SourceContent) -> Evidence | None:
-    """The concern is what the doubt says apart from its question about the code."""
+    """The paper's passage on the concern: what the doubt says apart from asking for the code."""
     clauses = [
         clause
         for _, sentence in statements(flag.problem)

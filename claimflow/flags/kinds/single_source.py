@@ -122,7 +122,7 @@ def _worded(provenance: Provenance, earlier: list[tuple[str, dt.date | None]]) -
 
 
 def _figures(flag: ParsedFlag) -> list[Quantity]:
-    """Ratios and percentages if there are any, since the other numbers are then their inputs."""
+    """The doubted figures: ratios and percentages if there are any, and not their inputs."""
     distinct = list({(q.value, q.dimension): q for q in flag.figures}.values())
     relative = [quantity for quantity in distinct if quantity.dimension in ("ratio", "percent")]
     pairs = permutations(relative[:MOST_INPUTS], 2)
@@ -136,7 +136,7 @@ def _figures(flag: ParsedFlag) -> list[Quantity]:
 
 
 def _origins(flag: ParsedFlag) -> Iterator[str]:
-    """A party that passes the figure on, or that has not confirmed it, is no origin."""
+    """The sources that a doubt credits, less any that only relay or have not confirmed it."""
     text = flag.problem
     clauses = [(start, start + len(clause), clause) for start, clause in phrases(text)]
     sentences = [(start, start + len(s), s) for start, s in statements(text)]
@@ -159,7 +159,7 @@ def _origins(flag: ParsedFlag) -> Iterator[str]:
 
 
 def _unnamed(flag: ParsedFlag) -> Iterator[str]:
-    """The product's maker by `its own`, or a party such as `the vendor`."""
+    """The unnamed origins: the product's maker by `its own`, or a party such as `the vendor`."""
     if flag.subject and CUES.says("origin.own", flag.problem):
         yield flag.subject.name
     for _, clause in phrases(flag.problem):
@@ -177,7 +177,7 @@ def _site(source: str) -> str:
 
 
 def _independent(origins: Iterable[str]) -> list[str]:
-    """An address may well be that of a source named beside it, so the two are not added up."""
+    """The distinct origins. An address may be that of a named source, so the two do not add up."""
     names: list[str] = []
     addresses: list[str] = []
     for origin in origins:
@@ -191,7 +191,7 @@ def _independent(origins: Iterable[str]) -> list[str]:
 def _repeats(
     flag: ParsedFlag, known: FlagContext, figures: Sequence[Quantity], topic: Sequence[str]
 ) -> Iterator[BriefFigure]:
-    """Where the rest of the brief gives one of the figures, on the same topic."""
+    """The numbers elsewhere in the brief that give one of the figures, on the same topic."""
     for key in dict.fromkeys(figure.key for figure in figures):
         for number in known.numbers.get(key, ())[:MOST_REPEATS]:
             around = f"{number.sentence} {number.topic}".lower()
@@ -229,7 +229,7 @@ def _input_pairs(quantities: Sequence[Quantity]) -> list[tuple[Quantity, Quantit
 def _recomputed(
     figure: Quantity, figures: Sequence[Quantity], pairs: list[list[tuple[Quantity, Quantity]]]
 ) -> Evidence | None:
-    """From two like values that give the figure; else from the only two that the flag has."""
+    """A figure recomputed from two values that give it, or else from the doubt's only two."""
     fitting = (pair for found in pairs for pair in found if follows_from(figure, *pair))
     pair, verdict = next(fitting, None), "as stated"
     if pair is None and len(pairs[0]) == 1 and len(figures) == 1 and figure.dimension == "ratio":

@@ -126,7 +126,7 @@ def _fault_terms(flag: ParsedFlag, avoided: ProductVersion | None) -> frozenset[
 def _mentions(
     fault: frozenset[str], entries: Sequence[TaggedRelease], flag: ParsedFlag
 ) -> list[ReleaseNote]:
-    """Each release's best line, for the first few releases that have one."""
+    """The best line on the fault in each release's notes, for the first few that have one."""
     best: dict[TaggedRelease, tuple[int, ReleaseNote]] = {}
     for note in _candidates(fault, entries):
         if len(best) == MOST_NOTES and note.published not in best:
@@ -142,7 +142,7 @@ def _mentions(
 
 
 def _candidates(fault: frozenset[str], entries: Sequence[TaggedRelease]) -> Iterator[ReleaseNote]:
-    """Reading a line's terms is slow, and a project's notes run to many thousands of lines."""
+    """The lines of notes that may mention the fault, by a quick test, as finding terms is slow."""
     openings = {term[:3] for term in fault}
     for note in notes_of(entries):
         lower = note.text.lower()
