@@ -32,35 +32,35 @@ class _CodeLink(NamedTuple):
     evidence: tuple[Evidence, ...] = ()
 
 
-def lookups(flag: ParsedFlag, reading: SourceContent | None) -> Lookups:
-    if link := _link(flag, reading):
+def lookups(flag: ParsedFlag, content: SourceContent | None) -> Lookups:
+    if link := _link(flag, content):
         return Lookups(repositories=[link.repository])
-    name = artifact_name(flag, reading)
+    name = artifact_name(flag, content)
     return Lookups(searches=[name] if name else [])
 
 
-def find_code(flag: ParsedFlag, reading: SourceContent | None, facts: Facts) -> CodeFinding:
-    if link := _link(flag, reading):
+def find_code(flag: ParsedFlag, content: SourceContent | None, facts: Facts) -> CodeFinding:
+    if link := _link(flag, content):
         return _linked(link, facts)
-    for sentence in _sentences(reading) if reading else ():
+    for sentence in _sentences(content) if content else ():
         if (address := _ELSEWHERE.search(sentence.quote)) and CUES.says(
             "artifact.own", sentence.quote
         ):
             return CodeFinding(
                 "code linked", f"The paper links {address[0]}, which was not opened.", (sentence,)
             )
-    silence = _silence(reading)
-    name = artifact_name(flag, reading)
+    unlinked = _without_link(content)
+    name = artifact_name(flag, content)
     if name is None:
-        return silence
-    searched = _searched(name, flag, reading, facts)
+        return unlinked
+    searched = _searched(name, flag, content, facts)
     return searched._replace(
-        sentence=f"{silence.sentence} {searched.sentence}".strip(),
-        evidence=silence.evidence + searched.evidence,
+        sentence=f"{unlinked.sentence} {searched.sentence}".strip(),
+        evidence=unlinked.evidence + searched.evidence,
     )
 
 
-def artifact_name(flag: ParsedFlag, reading: SourceContent | None) -> str | None:
+def artifact_name(flag: ParsedFlag, content: SourceContent | None) -> str | None:
     """The name to look for code under: from the doubt, else the paper's title, else its id."""
     names = [
         name[0]
@@ -68,31 +68,31 @@ def artifact_name(flag: ParsedFlag, reading: SourceContent | None) -> str | None
         if not flag.vocabulary.terms(name[0]) & flag.vocabulary.kinds.keys()
         and (len(name[0]) > 4 or not name[0].isupper())
     ]
-    if reading is None or reading.paper is None:
+    if content is None or content.paper is None:
         return names[0] if names and CUES.says("artifact.wanted", flag.text) else None
-    paper = reading.paper
+    paper = content.paper
     own = [name for name in names if name in f"{paper.title} {paper.abstract[1:]}"]
     return own[0] if own else own_name(paper.title) or paper.id
 
 
-def _link(flag: ParsedFlag, reading: SourceContent | None) -> _CodeLink | None:
+def _link(flag: ParsedFlag, content: SourceContent | None) -> _CodeLink | None:
     """The link to the code, from the paper or else the doubt. Links to tools used are skipped."""
-    name = squash(artifact_name(flag, reading) or "")
-    for sentence in _sentences(reading) if reading else ():
+    name = squash(artifact_name(flag, content) or "")
+    for sentence in _sentences(content) if content else ():
         in_front = sentence.locator in ("abstract", "comment")
         for repository in linked_repositories(sentence.quote):
             is_own = name in squash(repository) or CUES.says("artifact.own", sentence.quote)
             if (in_front or is_own) and not _is_known_tool(repository, name, flag):
                 return _CodeLink(repository, "paper", (sentence,))
-    links = " ".join(reading.document.links) if reading and reading.document else ""
+    links = " ".join(content.document.links) if content and content.document else ""
     for repository in linked_repositories(links):
         if name and name in squash(repository):
             return _CodeLink(repository, "paper")
     return next((_CodeLink(each, "brief") for each in linked_repositories(flag.doubt.text)), None)
 
 
-def _sentences(reading: SourceContent) -> list[Evidence]:
-    return [excerpt.evidence for excerpt in excerpts(reading, with_comment=True)]
+def _sentences(content: SourceContent) -> list[Evidence]:
+    return [excerpt.evidence for excerpt in excerpts(content, with_comment=True)]
 
 
 def _is_known_tool(repository: str, name: str, flag: ParsedFlag) -> bool:
@@ -119,13 +119,13 @@ def _linked(link: _CodeLink, facts: Facts) -> CodeFinding:
     )
 
 
-def _silence(reading: SourceContent | None) -> CodeFinding:
-    if reading is None:
+def _without_link(content: SourceContent | None) -> CodeFinding:
+    if content is None:
         return CodeFinding("code not found", "")
     promise = next(
-        (s for s in _sentences(reading) if CUES.says("artifact.promised", s.quote)), None
+        (s for s in _sentences(content) if CUES.says("artifact.promised", s.quote)), None
     )
-    read = "paper" if reading.document else "abstract"
+    read = "paper" if content.document else "abstract"
     if promise:
         return CodeFinding(
             "code promised", f"The {read} promises a release, but links no code.", (promise,)
@@ -134,7 +134,7 @@ def _silence(reading: SourceContent | None) -> CodeFinding:
 
 
 def _searched(
-    name: str, flag: ParsedFlag, reading: SourceContent | None, facts: Facts
+    name: str, flag: ParsedFlag, content: SourceContent | None, facts: Facts
 ) -> CodeFinding:
     found = facts.searches.get(name, NOT_ASKED)
     if isinstance(found, Unavailable):
@@ -142,7 +142,7 @@ def _searched(
         return CodeFinding(
             "code not looked up", f"GitHub could not be searched for {name}.", (), unread
         )
-    paper = reading.paper if reading else None
+    paper = content.paper if content else None
     marks = [squash(mark) for mark in (paper.id, paper.title)] if paper else []
     terms = flag.vocabulary.terms(f"{paper.title} {paper.abstract}" if paper else flag.problem)
 

@@ -34,25 +34,25 @@ ASSESSORS: dict[FlagKind, Callable[[ParsedFlag, FlagContext], Assessment]] = {
 }
 
 
-def papers_to_read(brief: ParsedFlags) -> list[Ref]:
+def papers_to_read(flags: ParsedFlags) -> list[Ref]:
     """The papers in whose full text a doubt's passage or code link may stand."""
     wanting = (FlagKind.METHOD_OR_ARTIFACT, FlagKind.SINGLE_SOURCE)
-    classified = [flag for flag, (kind, _) in brief.classified if kind in wanting]
+    wanted = [flag for flag, (kind, _) in flags.classified if kind in wanting]
     return list(
-        dict.fromkeys(ref for c in classified for ref in c.doubt.refs if ref.kind == "arxiv")
+        dict.fromkeys(ref for one in wanted for ref in one.doubt.refs if ref.kind == "arxiv")
     )
 
 
-def lookups(brief: ParsedFlags, readings: Contents) -> Lookups:
-    products = [claim.named.product for claim in brief.version_claims]
+def lookups(flags: ParsedFlags, contents: Contents) -> Lookups:
+    products = [claim.named.product for claim in flags.version_claims]
     code: list[Lookups] = []
-    for flag, (kind, _) in brief.classified:
+    for flag, (kind, _) in flags.classified:
         if kind is FlagKind.VERSION_ADVICE:
             products += [named.product for named in flag.versions]
         elif kind is FlagKind.MATURITY:
             products += filter(None, [subject_of(flag).product])
         elif kind is FlagKind.METHOD_OR_ARTIFACT:
-            paper = method_or_artifact.paper_of(flag.cited_among(readings))
+            paper = method_or_artifact.paper_of(flag.cited_among(contents))
             code.append(artifacts.lookups(flag, paper))
     return Lookups(
         histories=sorted({product.repository for product in products if product.repository}),
@@ -61,15 +61,15 @@ def lookups(brief: ParsedFlags, readings: Contents) -> Lookups:
     )
 
 
-def check_versions(brief: ParsedFlags, facts: Facts) -> list[CheckResult]:
-    return version_claims.judge_all(brief.version_claims, facts, brief.vocabulary)
+def check_versions(flags: ParsedFlags, facts: Facts) -> list[CheckResult]:
+    return version_claims.judge_all(flags.version_claims, facts, flags.vocabulary)
 
 
 def assess(
-    extraction: ParsedBrief,
+    brief: ParsedBrief,
     flags: ParsedFlags,
     claims: Sequence[Claim],
-    readings: Contents,
+    contents: Contents,
     facts: Facts,
 ) -> list[FlagOccurrence]:
     by_line: dict[int, list[Claim]] = {}
@@ -77,27 +77,27 @@ def assess(
         for mention in claim.mentions:
             by_line.setdefault(mention.line, []).append(claim)
     numbers: dict[tuple[str, str], list[BriefFigure]] = {}
-    for number in extraction.numbers:
+    for number in brief.numbers:
         numbers.setdefault(number.quantity.key, []).append(number)
 
-    sightings = []
-    for doubt, (flag, classified) in zip(extraction.doubts, flags.classified, strict=True):
+    occurrences = []
+    for doubt, (flag, classified) in zip(brief.doubts, flags.classified, strict=True):
         within = {claim.id: claim for line in flag.doubt.lines for claim in by_line.get(line, ())}
-        known = FlagContext(flag.cited_among(readings), facts, list(within.values()), numbers)
-        sightings.append(_sighting(doubt, flag, classified, known))
-    return sightings
+        context = FlagContext(flag.cited_among(contents), facts, list(within.values()), numbers)
+        occurrences.append(_occurrence(doubt, flag, classified, context))
+    return occurrences
 
 
-def _sighting(
-    doubt: FlagText, flag: ParsedFlag, classified: Classification, known: FlagContext
+def _occurrence(
+    doubt: FlagText, flag: ParsedFlag, classified: Classification, context: FlagContext
 ) -> FlagOccurrence:
-    found = ASSESSORS[classified.kind](flag, known)
+    found = ASSESSORS[classified.kind](flag, context)
     return FlagOccurrence(
         **dict(found) | {"thin": found.thin or not classified.sure},
         doubt=doubt,
         kind=classified.kind,
         risk=risk_of(flag.doubt),
-        claims=[claim.id for claim in known.claims],
+        claims=[claim.id for claim in context.claims],
         closed=is_closed(flag.doubt),
         carried_from=_described(flag.carry),
         trace=signature_of(flag, classified.kind, found.comparison),

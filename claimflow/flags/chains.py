@@ -49,7 +49,7 @@ class SeriesEntry:
     links: list[FlagLink] = field(default_factory=list)
 
 
-def link(edition: SeriesEntry, window: Sequence[SeriesEntry], older: Sequence[SeriesEntry]) -> bool:
+def link(entry: SeriesEntry, window: Sequence[SeriesEntry], older: Sequence[SeriesEntry]) -> bool:
     """Set what each doubt follows, and say whether anything changed.
 
     `window` holds the briefs just before, in order. Doubts of `older` briefs can be continued
@@ -60,7 +60,7 @@ def link(edition: SeriesEntry, window: Sequence[SeriesEntry], older: Sequence[Se
     candidates = SignatureIndex((tip, each.trace) for each, tip in tips.items())
     latest = set(window[-1].links) if window else set()
     scores: dict[tuple[int, str], float] = {}
-    for index, each in enumerate(edition.links):
+    for index, each in enumerate(entry.links):
         cited = _cited(each.trace, window, older)
         for tip in dict.fromkeys(
             [*(tips[c] for c in cited if c in tips), *candidates.like(each.trace)]
@@ -72,10 +72,10 @@ def link(edition: SeriesEntry, window: Sequence[SeriesEntry], older: Sequence[Se
             if old not in tips:
                 scores[index, old.id] = likeness(each.trace, old.trace) + CITED
     chosen = pair_off(scores)
-    before = [each.follows for each in edition.links]
-    for index, each in enumerate(edition.links):
+    before = [each.follows for each in entry.links]
+    for index, each in enumerate(entry.links):
         each.follows = chosen.get(index)
-    return before != [each.follows for each in edition.links]
+    return before != [each.follows for each in entry.links]
 
 
 def pair_off(scores: Mapping[tuple[int, str], float]) -> dict[int, str]:
@@ -92,45 +92,43 @@ def pair_off(scores: Mapping[tuple[int, str], float]) -> dict[int, str]:
 def _threads(window: Sequence[SeriesEntry]) -> dict[str, list[FlagLink]]:
     """Each chain's occurrences in the window, by the id of its last; the latest chain first."""
     threads: dict[str, list[FlagLink]] = {}
-    for edition in window:
-        continued = {
-            each.id: [*threads.pop(each.follows or "", []), each] for each in edition.links
-        }
+    for entry in window:
+        continued = {each.id: [*threads.pop(each.follows or "", []), each] for each in entry.links}
         threads = continued | threads
     return threads
 
 
 def _cited(
-    trace: FlagSignature, window: Sequence[SeriesEntry], older: Sequence[SeriesEntry]
+    signature: FlagSignature, window: Sequence[SeriesEntry], older: Sequence[SeriesEntry]
 ) -> list[FlagLink]:
-    carry = trace.carry
+    carry = signature.carry
     if carry is None or carry.label is None:
         return []
     label = label_key(carry.label)
-    editions = [e for e in (*older, *window) if e.date == carry.date] if carry.date else window[-1:]
-    return [each for e in editions[-1:] for each in e.links if each.trace.label == label]
+    entries = [e for e in (*older, *window) if e.date == carry.date] if carry.date else window[-1:]
+    return [each for e in entries[-1:] for each in e.links if each.trace.label == label]
 
 
 def _credit(
-    trace: FlagSignature, thread: Sequence[FlagLink], cited: Sequence[FlagLink], recent: bool
+    signature: FlagSignature, thread: Sequence[FlagLink], cited: Sequence[FlagLink], recent: bool
 ) -> float:
-    carry, tip = trace.carry, thread[-1]
+    carry, tip = signature.carry, thread[-1]
     yesterdays_label = tip.trace.label if recent else None
     if any(each in thread for each in cited):
         return CITED
     if carry and carry.date and carry.label and _same_citation(carry, thread):
         return CITED
-    if trace.called_new:
+    if signature.called_new:
         return CALLED_NEW
     if carry is None:
-        return SAME_LABEL if yesterdays_label == trace.label else 0
+        return SAME_LABEL if yesterdays_label == signature.label else 0
     if carry.label:
         return (
             CITED_IN_A_MISSING_BRIEF
             if not cited and yesterdays_label == label_key(carry.label)
             else 0
         )
-    return CARRIED_UNDER_THE_SAME_LABEL if yesterdays_label == trace.label else CARRIED
+    return CARRIED_UNDER_THE_SAME_LABEL if yesterdays_label == signature.label else CARRIED
 
 
 def _same_citation(carry: Carry, thread: Sequence[FlagLink]) -> bool:
@@ -140,17 +138,17 @@ def _same_citation(carry: Carry, thread: Sequence[FlagLink]) -> bool:
     )
 
 
-def revise(old: Sequence[FlagLink], traces: Sequence[FlagSignature]) -> dict[int, str]:
+def revise(old: Sequence[FlagLink], signatures: Sequence[FlagSignature]) -> dict[int, str]:
     """For the index of each doubt of an edited brief, its id in the last revision, if any."""
     former = {each.id: each.trace for each in old}
     candidates = SignatureIndex(former.items())
     return pair_off(
         {
-            (index, other): likeness(trace, former[other])
-            + CARRIED_UNDER_THE_SAME_LABEL * (trace.label == former[other].label)
-            + CITED * (trace == former[other])
-            for index, trace in enumerate(traces)
-            for other in candidates.like(trace)
+            (index, other): likeness(signature, former[other])
+            + CARRIED_UNDER_THE_SAME_LABEL * (signature.label == former[other].label)
+            + CITED * (signature == former[other])
+            for index, signature in enumerate(signatures)
+            for other in candidates.like(signature)
         }
     )
 

@@ -44,7 +44,7 @@ def classify(flag: ParsedFlag) -> Classification:
         FlagKind.METHOD_OR_ARTIFACT: (0.7 if conflict else 1.0, 2 * bool(flag.papers)),
         FlagKind.OTHER: (1.0, 0),
     }
-    scores = {kind: factor * _worded(kind, flag) + base for kind, (factor, base) in fit.items()}
+    scores = {kind: factor * _cue_score(kind, flag) + base for kind, (factor, base) in fit.items()}
     best = max(scores, key=scores.__getitem__)
     return Classification(best if scores[best] >= LIKELY else FlagKind.OTHER, scores[best] >= SURE)
 
@@ -63,7 +63,7 @@ def _has_rival_values(flag: ParsedFlag) -> bool:
     return any(not any(follows_from(figure, *pair) for figure in flag.quantities) for pair in pairs)
 
 
-def _worded(kind: FlagKind, flag: ParsedFlag) -> float:
+def _cue_score(kind: FlagKind, flag: ParsedFlag) -> float:
     places = (
         (flag.text[len(flag.problem) :], IN_THE_ADVICE),
         (_VERSION_TAIL.sub("", flag.problem), 1.0),

@@ -138,8 +138,8 @@ class ParsedFlag:
         )
         return frozenset(["code"] * code + ["method"] * method)
 
-    def cited_among(self, readings: Contents) -> list[SourceContent]:
-        return [readings[ref] for ref in self.doubt.refs if ref in readings]
+    def cited_among(self, contents: Contents) -> list[SourceContent]:
+        return [contents[ref] for ref in self.doubt.refs if ref in contents]
 
 
 def results(quantities: Iterable[Quantity], vocabulary: Vocabulary) -> list[Quantity]:

@@ -50,10 +50,8 @@ class ParsedFlags:
     @cached_property
     def classified(self) -> list[tuple[ParsedFlag, Classification]]:
         doubts = (self._with_its_own_papers(_folded(doubt)) for doubt in self.doubts)
-        classified = (
-            ParsedFlag(doubt, self.vocabulary, self.products, self.date) for doubt in doubts
-        )
-        return [(flag, classify(flag)) for flag in classified]
+        flags = (ParsedFlag(doubt, self.vocabulary, self.products, self.date) for doubt in doubts)
+        return [(flag, classify(flag)) for flag in flags]
 
     def _with_its_own_papers(self, doubt: BriefFlag) -> BriefFlag:
         """The doubt without the papers that it inherits although it names something else."""

@@ -32,25 +32,25 @@ _ABOUT_FIGURES = (FlagKind.CONFLICTING_MEASUREMENTS, FlagKind.SINGLE_SOURCE)
 class SignatureIndex:
     """Finds the doubts worth comparing with one, so that long lists are not compared pairwise."""
 
-    def __init__(self, traces: Iterable[tuple[str, FlagSignature]]) -> None:
+    def __init__(self, signatures: Iterable[tuple[str, FlagSignature]]) -> None:
         self._holders: dict[object, set[str]] = {}
         self._order: dict[str, int] = {}
-        for name, trace in traces:
+        for name, signature in signatures:
             self._order.setdefault(name, len(self._order))
-            for mark in _marks(trace):
+            for mark in _marks(signature):
                 self._holders.setdefault(mark, set()).add(name)
 
-    def like(self, trace: FlagSignature) -> list[str]:
+    def like(self, signature: FlagSignature) -> list[str]:
         """The ids of the doubts that share something uncommon with a signature, in given order."""
-        holders = (self._holders.get(mark, set()) for mark in _marks(trace))
+        holders = (self._holders.get(mark, set()) for mark in _marks(signature))
         found = set().union(*(each for each in holders if len(each) <= COMMON))
         return sorted(found, key=self._order.__getitem__)
 
 
-def _marks(trace: FlagSignature) -> list[object]:
-    content = [getattr(trace, part) for part in (*WEIGHTS, "words")]
-    cited = [trace.carry.date] if trace.carry else []
-    return [*frozenset().union(*content), tuple(content), ("label", trace.label), *cited]
+def _marks(signature: FlagSignature) -> list[object]:
+    content = [getattr(signature, part) for part in (*WEIGHTS, "words")]
+    cited = [signature.carry.date] if signature.carry else []
+    return [*frozenset().union(*content), tuple(content), ("label", signature.label), *cited]
 
 
 @lru_cache(maxsize=16384)
@@ -59,7 +59,8 @@ def likeness(one: FlagSignature, other: FlagSignature) -> float:
     weights = WEIGHTS | {"words": CHARACTER_PAIR * (one.chinese and other.chinese)}
     shared = sum(w * len(getattr(one, part) & getattr(other, part)) for part, w in weights.items())
     smaller, larger = sorted(
-        sum(w * len(getattr(trace, part)) for part, w in weights.items()) for trace in (one, other)
+        sum(w * len(getattr(signature, part)) for part, w in weights.items())
+        for signature in (one, other)
     )
     if not shared:
         return 0.0
@@ -71,10 +72,10 @@ def likeness(one: FlagSignature, other: FlagSignature) -> float:
     size = float(smaller**0.7 * larger**0.3)
     size -= max(0, size - LONG) / 2
     score = min(1, max(0, shared - allowance) / max(2, size - allowance))
-    return score * _left(one, other) + _by_kind(one.kind, other.kind)
+    return score * _mismatch_factor(one, other) + _by_kind(one.kind, other.kind)
 
 
-def _left(one: FlagSignature, other: FlagSignature) -> float:
+def _mismatch_factor(one: FlagSignature, other: FlagSignature) -> float:
     factor = 1.0
     for part, left in UNLESS_SHARED.items():
         mine, theirs = getattr(one, part), getattr(other, part)

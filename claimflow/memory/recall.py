@@ -28,24 +28,24 @@ class BriefHistory:
     def __init__(
         self,
         brief: ParsedBrief,
-        signer: SignatureMaker,
+        maker: SignatureMaker,
         comparer: ClaimComparer,
         rulings: Sequence[Ruling],
     ) -> None:
         self._comparer, self._rulings = comparer, rulings
         self._wrong = [ruling for ruling in rulings if ruling.status is Status.CONTRADICTED]
         self._accepted = {r.signatures[0].sentence for r in rulings if r.status is Status.SUPPORTED}
-        self.figures = {number.mention: signer.of_figure(number) for number in brief.numbers}
-        self._signer, self._others = (
-            signer,
-            {one: signer.of_figure(one) for one in brief.other_figures},
+        self.figures = {number.mention: maker.of_figure(number) for number in brief.numbers}
+        self._maker, self._others = (
+            maker,
+            {one: maker.of_figure(one) for one in brief.other_figures},
         )
         # Prose that cites nothing is no claim, until it repeats what was ruled wrong.
         ruled = [r for r in self._wrong if r.signatures[0].kind is ClaimKind.STATEMENT]
         repeats = [
             one
             for one in brief.unsourced_prose
-            if ruled and closest([signer.of_statement(one)], ruled, comparer)
+            if ruled and closest([maker.of_statement(one)], ruled, comparer)
         ]
         self._look_alikes = set(self._find_look_alikes(brief.numbers))
         numbers = [
@@ -80,7 +80,7 @@ class BriefHistory:
 
     def signatures(self, brief: ParsedBrief) -> dict[Mention, ClaimSignature]:
         """The signatures of the numbers and statements of `brief`, as the notes have left it."""
-        statements = {one.mention: self._signer.of_statement(one) for one in brief.statements}
+        statements = {one.mention: self._maker.of_statement(one) for one in brief.statements}
         return statements | self.figures
 
     @property

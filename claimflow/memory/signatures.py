@@ -108,8 +108,8 @@ class SignatureMaker:
             is_metric_own=not quantity.inherits_metric,
             counted=frozenset(quantity.noun[-1:]) - self._vocabulary.vague,
             conditions=conditions,
-            terms=_worded(terms),
-            context=_worded(self._words(folded).union(*map(self._words, headings)) - terms),
+            terms=_no_numbers(terms),
+            context=_no_numbers(self._words(folded).union(*map(self._words, headings)) - terms),
             beside=frozenset(
                 label(q) for q in figure.neighbours[:_MOST_NAMES] if q is not quantity
             ),
@@ -227,5 +227,5 @@ def _about(own: Names, found: Names, around: NamesAround, refs: Sequence[Ref]) -
     }
 
 
-def _worded(words: Words) -> Words:
+def _no_numbers(words: Words) -> Words:
     return frozenset(word for word in words if not word[0].isdigit())

@@ -1,1 +1,1 @@
-"""One module for each kind of doubt. Each has `assess(flag, known) -> Assessment`."""
+"""One module for each kind of doubt. Each has `assess(flag, context) -> Assessment`."""

@@ -25,7 +25,7 @@ _QUALITY_CONDITIONS: tuple[Condition, ...] = ("model", "engine_version")
 ReportedPair = tuple[Reported, Reported]
 
 
-def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
+def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
     figures = read_figures(flag)
     pairs = [(a, b) for a, b in combinations(figures, 2) if _rival(a, b)]
     if not pairs:

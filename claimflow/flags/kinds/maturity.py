@@ -21,7 +21,7 @@ _OUTCOMES = {
 }
 
 
-def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
+def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
     product, named, name = subject_of(flag)
     if product is None or not name:
         return Assessment(
@@ -31,7 +31,7 @@ def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
             not_looked_up=["Release notes: no repository and feature to look for."],
             thin=True,
         )
-    timeline = timeline_of(product, known.facts)
+    timeline = timeline_of(product, context.facts)
     if isinstance(timeline, Verdict):
         question = f"When {name} first appears in {product.name}'s release notes"
         if named:

@@ -24,14 +24,14 @@ _ASK_THE_AUTHORS = "Ask the authors for the code."
 
 
 def paper_of(cited: Sequence[SourceContent]) -> SourceContent | None:
-    return next((reading for reading in cited if reading.paper or reading.document), None)
+    return next((content for content in cited if content.paper or content.document), None)
 
 
-def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
-    reading, aspects = paper_of(known.cited), flag.aspects
-    passage = _passage(flag, reading) if reading and "method" in aspects else None
-    code = find_code(flag, reading, known.facts)
-    sentences = [_about_the_method(reading, passage)] * ("method" in aspects or reading is None)
+def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
+    content, aspects = paper_of(context.cited), flag.aspects
+    passage = _passage(flag, content) if content and "method" in aspects else None
+    code = find_code(flag, content, context.facts)
+    sentences = [_about_the_method(content, passage)] * ("method" in aspects or content is None)
     outcomes = ["passage found"] * bool(passage)
     facts = [f"passage {passage.quote}"] if passage else []
     if code.sentence and ("code" in aspects or code.evidence or not code.unread):
@@ -39,32 +39,35 @@ def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
         outcomes.append(code.outcome)
     if code.sentence and not code.unread:
         facts += [code.outcome, *(evidence.source for evidence in code.evidence)]
-    steps = [_on_the_method(known, reading, passage)] * ("method" in aspects or reading is None)
+    steps = [_method_step(context, content, passage)] * ("method" in aspects or content is None)
     if code.sentence and "code" in aspects:
         steps.append(_NEXT_STEPS.get(code.outcome, _ASK_THE_AUTHORS))
     return Assessment(
-        outcome=", ".join(outcomes) or ("no passage found" if reading else "not looked up"),
+        outcome=", ".join(outcomes) or ("no passage found" if content else "not looked up"),
         finding=" ".join(sentences),
         next_step=" ".join(steps),
         evidence=list(dict.fromkeys([*filter(None, [passage]), *code.evidence])),
-        not_looked_up=_unread(known, reading) + ([code.unread] if code.unread else []),
-        provisional=bool(code.unread) or any(r.blocked is Status.UNAVAILABLE for r in known.cited),
+        not_looked_up=_unread(context, content) + ([code.unread] if code.unread else []),
+        provisional=bool(code.unread)
+        or any(r.blocked is Status.UNAVAILABLE for r in context.cited),
         facts=facts,
-        thin=not known.cited and not facts,
+        thin=not context.cited and not facts,
     )
 
 
-def _on_the_method(
-    known: FlagContext, reading: SourceContent | None, passage: Evidence | None
+def _method_step(
+    context: FlagContext, content: SourceContent | None, passage: Evidence | None
 ) -> str:
     if passage:
         return "Decide whether the passage bears the concern out."
-    if reading:
+    if content:
         return "Read the paper's evaluation section."
-    return "Run again when the paper can be read." if known.cited else "Cite the paper's arXiv id."
+    return (
+        "Run again when the paper can be read." if context.cited else "Cite the paper's arXiv id."
+    )
 
 
-def _passage(flag: ParsedFlag, reading: SourceContent) -> Evidence | None:
+def _passage(flag: ParsedFlag, content: SourceContent) -> Evidence | None:
     """The paper's passage on the concern: what the doubt says apart from asking for the code."""
     clauses = [
         clause
@@ -76,8 +79,8 @@ def _passage(flag: ParsedFlag, reading: SourceContent) -> Evidence | None:
     vocabulary = flag.vocabulary
     figures = vocabulary.terms(", ".join(quantity.plain for quantity in flag.quantities))
     terms = telling_terms(" ".join(clauses), vocabulary) | figures
-    topic = vocabulary.terms(reading.paper.title if reading.paper else "") | vocabulary.vague
-    index = Index([one for one in excerpts(reading) if one.locator != "title"], vocabulary)
+    topic = vocabulary.terms(content.paper.title if content.paper else "") | vocabulary.vague
+    index = Index([one for one in excerpts(content) if one.locator != "title"], vocabulary)
     for excerpt in index.with_terms(terms, _MOST_PASSAGES):
         shared = terms & vocabulary.terms(excerpt.text)
         if len(shared) > 1 and not shared <= topic:
@@ -85,20 +88,20 @@ def _passage(flag: ParsedFlag, reading: SourceContent) -> Evidence | None:
     return None
 
 
-def _about_the_method(reading: SourceContent | None, passage: Evidence | None) -> str:
-    if reading is None:
+def _about_the_method(content: SourceContent | None, passage: Evidence | None) -> str:
+    if content is None:
         return "No paper could be read for this doubt."
     if passage is None:
-        read = "paper" if reading.document else "abstract"
+        read = "paper" if content.document else "abstract"
         return f"No passage of the {read} was found on the concern."
     quote = " ".join(passage.quote.split())
-    return f"On the concern, {reading.source} says ({passage.locator}): “{quote}”"
+    return f"On the concern, {content.source} says ({passage.locator}): “{quote}”"
 
 
-def _unread(known: FlagContext, reading: SourceContent | None) -> list[str]:
-    if reading is None:
-        blocked = [f"{each.source}: {each.reason}" for each in known.cited]
+def _unread(context: FlagContext, content: SourceContent | None) -> list[str]:
+    if content is None:
+        blocked = [f"{each.source}: {each.reason}" for each in context.cited]
         return blocked or ["The paper: the doubt cites none."]
-    if reading.document is None:
-        return [f"The full text of {reading.source}: {reading.reason or 'it was not read'}"]
+    if content.document is None:
+        return [f"The full text of {content.source}: {content.reason or 'it was not read'}"]
     return []

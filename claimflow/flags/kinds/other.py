@@ -10,9 +10,9 @@ from claimflow.wording import listed
 _UNCHECKED = (Status.UNAVAILABLE, Status.UNSOURCED)
 
 
-def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
-    counts = Counter(claim.status for claim in known.claims)
-    checked = [claim for claim in known.claims if claim.status not in _UNCHECKED]
+def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
+    counts = Counter(claim.status for claim in context.claims)
+    checked = [claim for claim in context.claims if claim.status not in _UNCHECKED]
     wrong = [claim for claim in checked if claim.status is Status.CONTRADICTED]
     tally = [f"{counts[status]} {status.replace('_', ' ')}" for status in Status if counts[status]]
     finding = f"Its claims: {listed(tally)}." if tally else "It holds no claim that can be checked."

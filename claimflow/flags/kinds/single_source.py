@@ -38,21 +38,21 @@ class EarlierOrigin(NamedTuple):
     sentence: str
 
 
-def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
+def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
     figures = _figures(flag)
     topic = sorted({name[0].lower() for name in find_names(flag.problem, flag.vocabulary)})
-    repeats = list(_repeats(flag, known, figures, topic))
+    repeats = list(_repeats(flag, context, figures, topic))
     cited = (n.refs[0] for n in repeats if n.refs and not CUES.says("origin.relays", n.sentence))
     named = _independent([*_origins(flag), *map(_origin, cited)])
     origins = named or list(_unnamed(flag))[:1]
-    in_sources = dict(_in_sources(flag, known, figures))
+    in_sources = dict(_in_sources(flag, context, figures))
     quotes = list(in_sources)
     inputs = [flag.numbers, *(one.neighbours for one in (*in_sources.values(), *repeats))]
     pairs = [_input_pairs(results(quantities, flag.vocabulary)) for quantities in inputs]
     basis = _basis(quote.quote for quote in quotes) or _basis([flag.problem])
     checks = [check for figure in figures if (check := _recomputed(figure, figures, pairs))]
-    unread = [f"{r.source}: {r.reason}" for r in known.cited if not (r.paper or r.document)]
-    if origins and not known.cited:
+    unread = [f"{r.source}: {r.reason}" for r in context.cited if not (r.paper or r.document)]
+    if origins and not context.cited:
         unread.append(f"What {origins[0]} itself says: the brief gives no address.")
 
     remarks = [_about_the_basis(basis, by_source=bool(_basis(q.quote for q in quotes)))]
@@ -77,11 +77,11 @@ def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
     )
 
 
-def with_earlier(sighting: FlagOccurrence, earlier: Sequence[EarlierOrigin]) -> FlagOccurrence:
+def with_earlier(occurrence: FlagOccurrence, earlier: Sequence[EarlierOrigin]) -> FlagOccurrence:
     """Count in the origins that earlier briefs cite for the same figure on the same topic."""
-    provenance = sighting.provenance
+    provenance = occurrence.provenance
     if provenance is None:
-        return sighting
+        return occurrence
     figure = re.compile(rf"(?<![\d.,]){re.escape(provenance.digits or '')}(?!\.?\d)")
     fitting = [
         each._replace(origin=_site(each.origin))
@@ -94,9 +94,9 @@ def with_earlier(sighting: FlagOccurrence, earlier: Sequence[EarlierOrigin]) -> 
     added = [(o, dates[o]) for o in origins[len(provenance.origins) :] if o in dates]
     worded = _worded(provenance, added)
     count = len(provenance.origins) + len(added)
-    return sighting.model_copy(
+    return occurrence.model_copy(
         update=worded.model_dump(include={"outcome", "finding", "next_step"})
-        | {"facts": sighting.facts + [f"origin {number}" for number in range(1, count + 1)]}
+        | {"facts": occurrence.facts + [f"origin {number}" for number in range(1, count + 1)]}
     )
 
 
@@ -189,11 +189,11 @@ def _independent(origins: Iterable[str]) -> list[str]:
 
 
 def _repeats(
-    flag: ParsedFlag, known: FlagContext, figures: Sequence[Quantity], topic: Sequence[str]
+    flag: ParsedFlag, context: FlagContext, figures: Sequence[Quantity], topic: Sequence[str]
 ) -> Iterator[BriefFigure]:
     """The numbers elsewhere in the brief that give one of the figures, on the same topic."""
     for key in dict.fromkeys(figure.key for figure in figures):
-        for number in known.numbers.get(key, ())[:MOST_REPEATS]:
+        for number in context.numbers.get(key, ())[:MOST_REPEATS]:
             around = f"{number.sentence} {number.topic}".lower()
             if number.mention.line not in flag.doubt.lines and any(
                 name in around for name in topic
@@ -202,11 +202,11 @@ def _repeats(
 
 
 def _in_sources(
-    flag: ParsedFlag, known: FlagContext, figures: Sequence[Quantity]
+    flag: ParsedFlag, context: FlagContext, figures: Sequence[Quantity]
 ) -> Iterator[tuple[Evidence, Figure]]:
     """The first sentence of each cited source that gives one of the figures."""
     keys = {figure.key for figure in figures}
-    for content in known.cited if keys else ():
+    for content in context.cited if keys else ():
         source = read_source(content.paper, content.document, flag.vocabulary)
         if found := next(
             (f for f in source.figures if f.quantity.key in keys and not f.table), None

@@ -17,7 +17,7 @@ MOST_NOTES = 3
 LEAST_SHARED_TERMS = 2
 
 
-def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
+def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
     advised, avoided = _roles(flag)
     subject = advised or avoided
     if subject is None:
@@ -27,7 +27,7 @@ def assess(flag: ParsedFlag, known: FlagContext) -> Assessment:
             next_step="Name the product, and the version to use or avoid.",
             thin=True,
         )
-    timeline = timeline_of(subject.product, known.facts)
+    timeline = timeline_of(subject.product, context.facts)
     if isinstance(timeline, Verdict):
         return _from_the_brief(subject, advised, avoided, timeline)
 
