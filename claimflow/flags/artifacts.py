@@ -113,10 +113,9 @@ def _linked(link: _CodeLink, facts: Facts) -> CodeFinding:
     evidence = (*link.evidence, _described(found, "repository"))
     if found.empty:
         return CodeFinding("repository is empty", f"{links}, which is empty.", evidence)
-    moved = f", now as {found.name}" * (found.name.lower() != link.repository.lower())
-    return CodeFinding(
-        "code exists", f"{links}, which exists{moved}{' (archived)' * found.archived}.", evidence
-    )
+    moved = f", now as {found.name}" if found.name.lower() != link.repository.lower() else ""
+    archived = " (archived)" if found.archived else ""
+    return CodeFinding("code exists", f"{links}, which exists{moved}{archived}.", evidence)
 
 
 def _without_link(content: SourceContent | None) -> CodeFinding:

@@ -37,7 +37,7 @@ def label_key(label: str) -> str:
     match = _LABEL_PARTS.search(_NUMERAL.sub(lambda found: str(ordinal(found[0])), label.upper()))
     if match is None:
         return "".join(filter(str.isalnum, label.upper()))
-    return match[1] * (len(match[1]) < 4) + str(int(match[2]))
+    return (match[1] if len(match[1]) < 4 else "") + str(int(match[2]))
 
 
 def risk_of(doubt: FlagText) -> Risk | None:

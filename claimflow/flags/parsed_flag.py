@@ -136,7 +136,7 @@ class ParsedFlag:
         method = CUES.says("artifact.method", self.problem) or not CUES.says(
             "artifact.wanted", self.problem
         )
-        return frozenset(["code"] * code + ["method"] * method)
+        return frozenset((["code"] if code else []) + (["method"] if method else []))
 
     def cited_among(self, contents: Contents) -> list[SourceContent]:
         return [contents[ref] for ref in self.doubt.refs if ref in contents]

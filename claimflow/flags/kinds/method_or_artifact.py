@@ -31,15 +31,16 @@ def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
     content, aspects = paper_of(context.cited), flag.aspects
     passage = _passage(flag, content) if content and "method" in aspects else None
     code = find_code(flag, content, context.facts)
-    sentences = [_about_the_method(content, passage)] * ("method" in aspects or content is None)
-    outcomes = ["passage found"] * bool(passage)
+    covers_method = "method" in aspects or content is None
+    sentences = [_about_the_method(content, passage)] if covers_method else []
+    outcomes = ["passage found"] if passage else []
     facts = [f"passage {passage.quote}"] if passage else []
     if code.sentence and ("code" in aspects or code.evidence or not code.unread):
         sentences.append(code.sentence)
         outcomes.append(code.outcome)
     if code.sentence and not code.unread:
         facts += [code.outcome, *(evidence.source for evidence in code.evidence)]
-    steps = [_method_step(context, content, passage)] * ("method" in aspects or content is None)
+    steps = [_method_step(context, content, passage)] if covers_method else []
     if code.sentence and "code" in aspects:
         steps.append(_NEXT_STEPS.get(code.outcome, _ASK_THE_AUTHORS))
     return Assessment(

@@ -71,7 +71,7 @@ def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
             "evidence": [*quotes, *checks],
             "not_looked_up": unread,
             "facts": [f"{f.value:g} {f.dimension}" for f in figures]
-            + [f"basis {basis}"] * bool(basis),
+            + ([f"basis {basis}"] if basis else []),
             "thin": not named and (not figures or flag.carry is not None),
         }
     )
@@ -103,7 +103,7 @@ def with_earlier(occurrence: FlagOccurrence, earlier: Sequence[EarlierOrigin]) -
 def _worded(provenance: Provenance, earlier: list[tuple[str, dt.date | None]]) -> Assessment:
     origins = provenance.origins + [f"{o} (brief of {date})" if date else o for o, date in earlier]
     count = _NUMBER_WORDS[len(origins)] if len(origins) < len(_NUMBER_WORDS) else str(len(origins))
-    counted = f"{count} origin{'s' * (len(origins) > 1)}"
+    counted = f"{count} origin{'s' if len(origins) > 1 else ''}"
     figures = listed(provenance.figures) if provenance.figures else "the claim"
     headline = f"{counted} for {figures}: {listed(origins)}." if origins else ""
     if len(origins) > 1:

@@ -153,7 +153,9 @@ def _candidates(fault: frozenset[str], entries: Sequence[TaggedRelease]) -> Iter
 def _outcome(entry: TaggedRelease | None, later: Sequence[TaggedRelease]) -> str:
     if entry is None:
         return "not found"
-    qualities = ["pre-release"] * entry.is_prerelease + ["superseded"] * bool(later)
+    qualities = ["pre-release"] if entry.is_prerelease else []
+    if later:
+        qualities.append("superseded")
     return ", ".join(qualities) or "current"
 
 
