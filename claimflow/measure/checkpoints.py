@@ -17,7 +17,7 @@ def _cached(model: str) -> Path:
 
 
 def is_hybrid(model: str) -> bool | None:
-    """None until the model has been downloaded."""
+    """Whether the model has layers with recurrent state. None until it has been downloaded."""
     for config in (Path(model, "config.json"), *_cached(model).glob("snapshots/*/config.json")):
         with suppress(OSError):
             return bool(_RECURRENT.search(config.read_text(errors="replace").lower()))

@@ -61,7 +61,7 @@ class Client:
         return json.dumps(body).encode()
 
     async def _load(self, senders: Sequence[tuple[float, Iterable[bytes]]]) -> list[Timing]:
-        """Each sender waits for its time, and then sends its bodies one after another."""
+        """Time all requests. Each sender waits for its delay, and then sends its bodies in turn."""
         timings: list[Timing] = []
         turnstile = asyncio.Semaphore(OPENED_TOGETHER)
 
@@ -114,7 +114,7 @@ async def _note_time(_session: object, context: SimpleNamespace, _chunk: object)
 
 
 async def time_stream(blocks: AsyncIterator[bytes], sent: float) -> Timing:
-    """Read server-sent events. A chunk with a role and no text is not a token."""
+    """Time a reply of server-sent events. A chunk with a role and no text is not a token."""
     arrivals: list[float] = []
     ended = sent
     usage: dict[str, Any] = {}
@@ -147,7 +147,7 @@ def _chunk(line: bytes) -> dict[str, Any] | None:
 
 
 def _has_token(chunk: dict[str, Any]) -> bool:
-    """Empty text is a token that does not print, unless the chunk opens or closes the reply."""
+    """Whether a chunk holds a token. Empty text counts, unless it opens or closes the reply."""
     if not (choices := chunk.get("choices")):
         return False
     delta = choices[0].get("delta") or {}

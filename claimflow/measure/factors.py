@@ -47,7 +47,10 @@ Wordings = list[Annotated[str, AfterValidator(_pattern)]]
 
 
 class LevelFlags(Record):
-    """`reports` gives, by dotted path, what the engine's settings say if the flags took effect."""
+    """The command-line arguments that set one level of a factor on one engine.
+
+    `reports` gives, by dotted path, what the engine's settings say if the flags took effect.
+    """
 
     arguments: list[str] = []
     reports: dict[str, Level] = {}
@@ -92,13 +95,13 @@ class Factor(Record):
         return next((other for other in self.levels if spelled(other) != spelled(level)), None)
 
     def definite(self, named: Sequence[Level]) -> list[Level]:
-        """Without `on` and the vague levels, if an exact one is named."""
+        """The named levels, less `on` and the vague ones where an exact level replaces them."""
         exact = [n for n in named if not isinstance(n, bool) and n not in self.vague_levels]
         vague = self.vague_levels if set(exact).difference(self.unlike_vague) else ()
         return [n for n in named if n not in vague and not (n is True and exact)]
 
     def compared(self, named: Sequence[Level]) -> list[Level]:
-        """The levels of a job: the definite ones named, with a counterpart for one alone."""
+        """The levels that a job compares: those named, filled up to a pair where possible."""
         if len(named) > 1 or not self.levels:
             return sorted(named, key=lambda level: level not in self.levels[:1])
         if named and not isinstance(named[0], bool):
@@ -112,7 +115,7 @@ class Factor(Record):
         draft: str = DRAFT,
         draft_tokens: Level = USUAL_DRAFT_TOKENS,
     ) -> LevelFlags | None:
-        """None if the engine cannot be set to this level."""
+        """The flags that set the engine to a level, or None if it cannot be set to that level."""
         known, word = self.engines.get(engine, {}), spelled(level)
         flags = known.get(word)
         wants_number = any(type(each) is int for each in self.levels)

@@ -53,7 +53,7 @@ def _is_settled(ends: tuple[float, float]) -> bool:
 def effects(
     job: Job, measured: Sequence[Series], metric: str, statistic: str | None
 ) -> list[Effect]:
-    """Under each load, every two arms that differ in one factor, or else the job's only two."""
+    """The ratios between two arms under one load that differ in one factor or are the only two."""
     arms = {arm.label: {"engine": arm.engine, **arm.knobs} for arm in job.arms}
     figures = [
         (series, figure)
@@ -126,7 +126,7 @@ def _by_factor(found: Sequence[Effect]) -> Iterator[str]:
 
 
 def _gaps(claims: Sequence[Expectation], found: Sequence[Effect]) -> Iterator[str]:
-    """For each engine on which the sources differ, whether one factor is enough to explain it."""
+    """For each engine whose claimed figures differ, a sentence on whether a factor explains it."""
     for engine in dict.fromkeys(claim.conditions.engine for claim in claims):
         values = [c.value for c in claims if c.conditions.engine == engine and not c.baseline]
         own = [e for e in found if e.engine == engine and e.factor != "engine"]

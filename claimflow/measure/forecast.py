@@ -11,7 +11,7 @@ from claimflow.wording import listed, number
 
 
 def why_not_by(job: Job, claim: Expectation) -> str | None:
-    """Before it runs: why this job cannot decide a claim that another could."""
+    """Why the job's set-up cannot decide the claim, or None if nothing in it stands in the way."""
 
     def obstacle(stated: Conditions, arm: Arm, load: Load) -> tuple[list[str], str | None]:
         run = _expected(job, arm, load, stated)
@@ -50,7 +50,7 @@ def _expected(job: Job, arm: Arm, load: Load, stated: Conditions) -> Conditions:
 
 
 def decision_rule(claim: Expectation, job: Job) -> str:
-    """Before anything is measured: which outcome would decide the claim."""
+    """In words, which results of the job would support or contradict the claim, or why none can."""
     if reason := why_undecidable(claim) or why_not_by(job, claim):
         return f"evidence only: {reason}"
     (least, most), (floor, ceiling) = bands(claim)

@@ -21,7 +21,7 @@ READINGS = ("metric", "statistic", "ignore")
 def parse_conditions(
     settings: Sequence[str], factors: Mapping[str, Factor], *, of_claim: bool
 ) -> dict[str, Any]:
-    """Each name with its typed value, which is None where it was left empty."""
+    """Parse `name=value` settings into typed values. An empty value gives None."""
     names = {*Conditions.model_fields, *factors, "arguments"} - {*NOT_CONDITIONS}
     if of_claim:
         names |= {*READINGS}
@@ -60,7 +60,7 @@ def disagreements(known: Conditions, given: Mapping[str, Any]) -> list[str]:
 
 
 def completed(known: Conditions, given: Mapping[str, Any]) -> Conditions:
-    """The given values, and then the known ones. A card that is named is taken to be one."""
+    """The known conditions, with gaps filled by the given ones. A named GPU implies one card."""
     values = {name: value for name, value in given.items() if value is not None} | known.known
     if values.get("gpu"):
         values = {"gpus": 1, "device": "gpu"} | values
@@ -68,7 +68,7 @@ def completed(known: Conditions, given: Mapping[str, Any]) -> Conditions:
 
 
 def with_given(claim: Expectation, given: Mapping[str, Any]) -> Expectation:
-    """The claim with what its brief leaves out. Where the brief speaks, the brief stands."""
+    """The claim with the given conditions added. What the brief itself states is not changed."""
     given = {name: value for name, value in given.items() if value is not None}
     if not _may_be(claim, given.get("metric")):
         given.pop("metric", None)
@@ -121,6 +121,6 @@ def _statistic(claim: Expectation, given: str | None) -> str | None:
 
 
 def _entailed(given: Mapping[str, Any]) -> list[str]:
-    """The conditions that come to matter once these are known."""
+    """The conditions that a claim must also state once the given ones are known."""
     variant = ["gpu_variant"] if has_variants(str(given.get("gpu", "")).upper()) else []
     return variant + (["shared_prefix_tokens"] if given.get("prefix_cache") else [])

@@ -53,7 +53,7 @@ class Gpu(Record):
 
 
 def names_gpu(wanted: str, name: str) -> bool:
-    """Whole words, so that H20 is not H200 and L40 is not L40S."""
+    """Whether a card's name has each wanted word whole: H20 is not H200, and L40 is not L40S."""
 
     def words(text: str) -> set[str]:
         return set(re.findall(r"rtx|[a-z0-9]+", text.lower()))
@@ -74,7 +74,7 @@ def parse_gpus(listing: str) -> list[Gpu]:
 
 
 def visible_gpus() -> list[Gpu]:
-    """nvidia-smi lists every card, also those that CUDA_VISIBLE_DEVICES keeps from this worker."""
+    """The GPUs that nvidia-smi lists, less those that CUDA_VISIBLE_DEVICES hides."""
     try:
         listing = subprocess.run(QUERY, capture_output=True, text=True, timeout=60, check=True)
     except (OSError, subprocess.SubprocessError):
@@ -104,7 +104,7 @@ def choose_gpus(needed: Hardware) -> list[Gpu]:
 
 
 def require_idle(cards: Sequence[Gpu]) -> None:
-    """Looks twice, since a card still counts as used for a moment after an engine has left it."""
+    """Raise MeasureError if a card is busy. Looks twice, as a card just freed still seems used."""
     ours = {card.uuid for card in cards}
     for pause in (0, 1):
         time.sleep(pause)

@@ -124,7 +124,7 @@ class Arm(Record):
 
     @property
     def knobs(self) -> dict[str, Any]:
-        """All that sets it apart from the engine as it comes."""
+        """The arm's settings, without its engine, its name and those that are not set."""
         return self.model_dump(mode="json", exclude={"engine", "name"}, exclude_none=True)
 
     @property
@@ -146,7 +146,7 @@ class Arm(Record):
 
 
 class Load(NamedTuple):
-    """Either so many clients that each wait for a reply, or so many arrivals a second."""
+    """One level of load: a number of clients that each await a reply, or arrivals a second."""
 
     concurrency: int | None = None
     arrival_rate: float | None = None
@@ -157,8 +157,9 @@ class Load(NamedTuple):
 
 
 class Workload(Record):
-    """Each level of `concurrency` is that many clients, each sending `rounds` requests in turn.
+    """The requests that a job sends, and the loads under which it sends them.
 
+    Each level of `concurrency` is that many clients, each sending `rounds` requests in turn.
     In their place, each `arrival_rate` sends `requests` at random times, whatever the replies do.
     """
 
@@ -205,7 +206,7 @@ class Workload(Record):
         return math.ceil((1.25 * self.prompt_tokens + self.output_tokens) / 256 + 1) * 256
 
     def seconds_at(self, load: Load) -> float:
-        """A rough estimate, with one wave to warm up and one to fill the cache."""
+        """Roughly how long a load runs, with one wave to warm up and one to fill the cache."""
         prefill = (load.concurrency or 1) * self.prompt_tokens / PREFILL_TOKENS_A_SECOND
         wave = prefill + self.output_tokens * SECONDS_A_TOKEN
         timed = self.requests / load.arrival_rate if load.arrival_rate else self.rounds * wave
@@ -213,7 +214,7 @@ class Workload(Record):
 
 
 class Hardware(Record):
-    """With no GPUs the job runs on the CPU. `gpu` is a part of the card's name, such as H100."""
+    """The GPUs that a job needs; with none, the CPU. `gpu` is a part of a name, such as H100."""
 
     gpus: Annotated[int, Field(ge=0, le=MOST_GPUS)] = 0
     gpu: SafeName | None = None
@@ -307,7 +308,7 @@ class Job(Record):
         return fingerprint(nameless.model_dump_json(exclude=left_out, exclude_defaults=True))
 
     def model_of(self, arm: Arm) -> str:
-        """Empty until a person has named one."""
+        """The model that the arm loads. Empty until a person has named one."""
         level = self._own_weights(arm)
         return arm.model or (self.checkpoints.get(level) if level else self.model) or ""
 
@@ -339,6 +340,6 @@ class Job(Record):
 
     @property
     def gpu_hours(self) -> float:
-        """A rough estimate. The budget is charged the real time once the job has run."""
+        """The job's estimated GPU-hours. Once it has run, the budget is charged the real time."""
         seconds = START_SECONDS + sum(map(self.workload.seconds_at, self.workload.loads))
         return round(self.hardware.gpus * len(self.arms) * self.restarts * seconds / 3600, 2)

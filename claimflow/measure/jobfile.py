@@ -27,7 +27,7 @@ SETTABLE = (*WHOLE_JOB, *Workload.model_fields, *Hardware.model_fields, *ARM_SET
 
 
 class JobSubjects(Record):
-    """What a job file's job bears on. A claim's conditions always come from its brief."""
+    """The flag and the claims that a job file names. A claim's conditions come from its brief."""
 
     flag: str | None = None
     claims: list[str] = []
@@ -52,7 +52,7 @@ def load_factors(home: Path) -> dict[str, Factor]:
 
 
 def users_own(factors: Mapping[str, Factor], used: Set[str]) -> dict[str, Factor]:
-    """Those of the used factors that are not as shipped, and so must travel with a job."""
+    """The used factors that a user added or changed, and that must therefore travel with a job."""
     names = sorted(used & factors.keys())
     return {name: factors[name] for name in names if factors[name] != shipped_factors().get(name)}
 
@@ -90,7 +90,7 @@ def read_job_file(path: Path, factors: Mapping[str, Factor]) -> JobFile:
 
 
 def _anchored(model: str, folder: Path) -> str:
-    """A job runs in another folder, so a model or a program that is here gets its whole path."""
+    """The absolute path of a file in `folder`, or else the name as given. Jobs run elsewhere."""
     is_path = model and os.path.exists(folder / model)
     return os.path.abspath(folder / model) if is_path else model
 
@@ -103,7 +103,10 @@ def name_and_value(setting: str) -> tuple[str, str]:
 
 
 def with_settings(job: Job, settings: Sequence[str]) -> Job:
-    """An empty value unsets a field. An arm's setting changes the arms that have one, else all."""
+    """The job with the `name=value` settings applied. An empty value unsets a field.
+
+    A setting of an arm changes the arms that have it, or all arms if none has.
+    """
     data = job.model_dump(exclude_none=True)
     checkpoints = {*job.missing_models, *(CHECKPOINTS + level for level in job.checkpoints)}
     settable = (*SETTABLE, *sorted(checkpoints - {"model"}))

@@ -36,7 +36,7 @@ def differences(
 
 
 def _by_weights(conditions: Conditions, quantization: Factor) -> Conditions:
-    """`Qwen3-8B-AWQ` is `Qwen3-8B` at the level `awq`."""
+    """The conditions with the model's format as a level: `Qwen3-8B-AWQ` is `Qwen3-8B` at `awq`."""
     name, level = conditions.model or "", conditions.factors.get("quantization")
     formats = {
         word: pattern
@@ -66,7 +66,7 @@ def _same_model(stated: str, loaded: str) -> bool:
 
 
 def same_version(stated: str, running: str) -> bool:
-    """0.9 names every 0.9.x, and not 0.90."""
+    """Whether the running version is the stated one. 0.9 names every 0.9.x, and not 0.90."""
     try:
         wanted, actual = Version(stated), Version(running)
     except InvalidVersion:  # llama.cpp's builds are like b9222-3c585b3

@@ -17,7 +17,10 @@ LEAST_RESTARTS = 3  # of one approval
 def outcome(
     ends: tuple[float, float], claimed: float, band: tuple[float, float], *, is_ratio: bool
 ) -> PlainOutcome:
-    """`band` replicates the claim. Of a ratio, smaller and larger speak of the gain."""
+    """How a measured interval compares with a claimed value. Within `band`, it replicates it.
+
+    For a ratio, `smaller` and `larger` speak of the gain.
+    """
     low, high = ends
     is_cut = is_ratio and claimed < 1
     if is_ratio and (low > 1 if is_cut else high < 1) and claimed != 1:
@@ -34,7 +37,7 @@ def outcome(
 def more_restarts(
     figure: Estimate, settles: Callable[[tuple[float, float]], bool], *, is_ratio: bool
 ) -> int | None:
-    """How many would settle it if they scatter as these did. None if too many."""
+    """How many more restarts of the same scatter would satisfy `settles`. None if too many."""
     samples = list(map(math.log, figure.samples)) if is_ratio else figure.samples
     for more in range(LEAST_RESTARTS, MOST_RESTARTS + 1):
         _, low, high = interval(samples, len(samples) + more)

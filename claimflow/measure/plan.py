@@ -45,7 +45,7 @@ class Expectation(Record):
 
     @property
     def varied(self) -> set[str]:
-        """What a ratio compares."""
+        """The names of the conditions in which a ratio's two sides differ."""
         if self.baseline is None:
             return set()
         own, other = self.conditions.known, self.baseline.known
@@ -58,7 +58,11 @@ class Expectation(Record):
 
 
 class Plan(Record):
-    """`topic` is the question less its conditions. `doubt` is a place among the sightings."""
+    """A planned job, with the claims that it tests.
+
+    `topic` identifies the question less its conditions. `doubt` is the index of the flag that it
+    answers, among those of the brief.
+    """
 
     id: str
     topic: str

@@ -28,7 +28,7 @@ class TokenCosts:
     def probe(
         cls, count_tokens: Callable[[str], int], tokenize: Callable[[str], Sequence[int]]
     ) -> "TokenCosts":
-        """Where `tokenize` gives nothing, all of the template is taken to lead."""
+        """Measure a server's costs. If `tokenize` gives nothing, the whole template leads."""
         few, many = count_tokens(" ".join(WORDS[:4])), count_tokens(" ".join(WORDS))
         word_tokens = max((many - few) / (len(WORDS) - 4), 0.25)
         template = max(few - 4 * word_tokens, 0)
@@ -51,7 +51,7 @@ class Prompts:
 
     @property
     def shared_tokens(self) -> int:
-        """As the engine sees them, with the template's. Zero if none were asked for."""
+        """The tokens of the shared prefix, with the template's. Zero if none were asked for."""
         if not self.workload.shared_prefix_tokens:
             return 0
         return round(self.scale.leading_tokens + len(self._prefix) * self.scale.word_tokens)
@@ -67,6 +67,6 @@ class Prompts:
         return [" ".join(self._prefix + self._own_part()) for _ in range(how_many)]
 
     def _own_part(self) -> list[str]:
-        """Its first word goes round the list, so that neighbours part at the first token."""
+        """The words after the prefix. The first word rotates, so that neighbours part at once."""
         self._made += 1
         return [WORDS[self._made % len(WORDS)], *self._random.choices(WORDS, k=self._own_words - 1)]

@@ -13,7 +13,7 @@ NOT_THE_EXPERIMENT = ("restarts", "startup_timeout", "request_timeout", "assumpt
 def added_up(
     earlier_job: Job, earlier: Sequence[Series], job: Job, later: Sequence[Series]
 ) -> list[Series]:
-    """The job's whole result. Another experiment, card or engine version starts the count anew."""
+    """The earlier and later series pooled. Another experiment, card or version starts anew."""
     if earlier_job.experiment(*NOT_THE_EXPERIMENT) != job.experiment(*NOT_THE_EXPERIMENT):
         return list(later)
     labels = {old.label: new.label for old, new in zip(earlier_job.arms, job.arms, strict=True)}

@@ -68,7 +68,7 @@ class Conditions(Record):
 
 
 class Estimate(Record):
-    """`samples` holds one value a restart; `low` to `high` is the 95% interval of their mean."""
+    """A measured figure. `low` to `high` is the 95% interval of `samples`, one for each restart."""
 
     metric: str
     statistic: str
@@ -103,7 +103,7 @@ class Series(Record):
 
     @property
     def restarts(self) -> int:
-        """Zero for an imported run."""
+        """How many restarts were measured. Zero for an imported run."""
         return min((len(figure.samples) for figure in self.figures), default=0)
 
     @property
@@ -111,7 +111,7 @@ class Series(Record):
         return (self.requests or 0) // max(self.restarts, 1)
 
     def figure(self, metric: str, statistic: str | None = None) -> Estimate | None:
-        """Without a statistic, the first of the metric: the median, where there are several."""
+        """The estimate of a metric. Without a statistic, the first: the median, if it has one."""
         wanted = (f for f in self.figures if f.metric == metric)
         return next((f for f in wanted if statistic in (None, f.statistic)), None)
 

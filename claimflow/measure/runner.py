@@ -24,7 +24,7 @@ from claimflow.measure.trial import run_trial
 def run_job(
     job: Job, folder: Path, executables: Mapping[str, str], on_step: Callable[[str], None]
 ) -> AttemptResult:
-    """`folder` is scratch space. `on_step` may raise MeasureError to stop the job."""
+    """Measure a job, with `folder` as scratch space. `on_step` may stop it with MeasureError."""
     began = time.monotonic()
     try:
         site = prepare(job, folder, executables)
@@ -40,7 +40,7 @@ def run_job(
 
 
 def prepare(job: Job, folder: Path, executables: Mapping[str, str]) -> JobResources:
-    """Finds out what the machine or the model lacks before anything is started."""
+    """Find the job's GPUs and model files. Raises MeasureError for a lack, before any start."""
     launched = [arm for arm in job.arms if arm.engine != "endpoint"]
     cards = choose_gpus(job.hardware) if launched else []
     needs_file = {job.model_of(arm): arm.engine == "llama.cpp" for arm in launched}
@@ -70,7 +70,7 @@ def _devices(job: Job, site: JobResources) -> list[str]:
 
 
 def _exclusive(device: str, on_step: Callable[[str], None]) -> AbstractContextManager[object]:
-    """Two jobs on one device would measure each other."""
+    """Lock a device, waiting if it is taken. Two jobs on one device would measure each other."""
     lock = FileLock(Path(tempfile.gettempdir()) / f"claimflow-{os.getuid()}-{device}.lock")
     try:
         return lock.acquire(timeout=0)
@@ -80,7 +80,7 @@ def _exclusive(device: str, on_step: Callable[[str], None]) -> AbstractContextMa
 
 
 def _measure(job: Job, site: JobResources, on_step: Callable[[str], None]) -> AttemptResult:
-    """An arm that fails leaves the rounds, and the others go on."""
+    """Run the rounds of restarts. An arm that fails drops out, and the others go on."""
     arms = [arm for arm in job.arms if arm.label not in job.finished_arms]
     trials: dict[str, list[list[Series]]] = {arm.label: [] for arm in arms}
     failures: list[AttemptResult] = []

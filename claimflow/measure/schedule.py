@@ -19,7 +19,7 @@ class Queue:
 
 @dataclass(frozen=True)
 class WaitingJob:
-    """`declined` holds what each queue's worker said that its machine lacks."""
+    """An approved job. `declined` holds, by queue, what the worker said that its machine lacks."""
 
     job_id: str
     job: Job
@@ -40,7 +40,10 @@ def schedule(
     hours_spent: float,
     settings: Settings,
 ) -> Iterator[Assignment]:
-    """By risk, and within a risk in the order given. `busy` counts the open runs of each queue."""
+    """A queue for each job, or why it waits: the highest risk first, then in the order given.
+
+    `busy` counts the open runs of each queue.
+    """
     busy = busy.copy()
     for entry in sorted(waiting, key=lambda entry: RISKS.index(entry.job.risk)):
         open_to_it = [queue for queue in queues if queue not in entry.declined]

@@ -25,7 +25,7 @@ Summary = dict[tuple[str, str], float]
 
 @dataclass(frozen=True, slots=True)
 class Timing:
-    """One request. Times are seconds; token counts come from usage, as chunks are not tokens."""
+    """The timing of one request, in seconds. Tokens are counted from usage, not from chunks."""
 
     sent: float
     first_text: float
@@ -81,7 +81,7 @@ def distribution(metric: str, values: Sequence[float]) -> Summary:
 
 
 def percentile(values: Sequence[float], rank: int) -> float:
-    """For a rank from 1 to 99. Before Python 3.13, `quantiles` refuses a single value."""
+    """The percentile of a rank from 1 to 99. Unlike `quantiles` before 3.13, it takes one value."""
     return quantiles(values, n=100, method="inclusive")[rank - 1] if len(values) > 1 else values[0]
 
 
@@ -104,7 +104,7 @@ def streams_at_once(timings: Sequence[Timing]) -> int:
 
 
 def interval(samples: Sequence[float], count: int | None = None) -> tuple[float, float, float]:
-    """The mean of two or more samples and its 95% interval, or what `count` such would give."""
+    """The mean of two or more samples and its 95% interval, as if there were `count` of them."""
     count = count or len(samples)
     quantile = T_QUANTILES[max(df for df in T_QUANTILES if df < count)]
     mean, half = fmean(samples), quantile * stdev(samples) / math.sqrt(count)
@@ -140,7 +140,7 @@ def pooled(parts: Sequence[Series]) -> Series:
 
 
 def ratio(figure: Estimate, baseline: Estimate) -> Estimate | None:
-    """Restart by restart, since the arms are interleaved and share each round's drift."""
+    """The ratio of a figure to its baseline, paired by restart, since a round shares its drift."""
     pairs = list(zip(figure.samples, baseline.samples, strict=False))
     if len(pairs) < 2 or not all(a > 0 and b > 0 for a, b in pairs):
         return None

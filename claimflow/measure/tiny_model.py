@@ -76,7 +76,7 @@ def _tensors(rng: random.Random) -> dict[str, Tensor]:
 
 
 def _letters_only(rng: random.Random) -> bytes:
-    """Letters come in opposed pairs, so that one always wins and the output is valid UTF-8."""
+    """Output weights in opposed pairs of letters, so that a letter wins and the text is UTF-8."""
     rows = {}
     for letter, opposite in zip(
         string.ascii_lowercase[:13], string.ascii_lowercase[13:], strict=True

@@ -17,7 +17,7 @@ WARM_UP_CLIENTS = 4
 
 
 def run_trial(engine: Engine, restart: int) -> list[Series]:
-    """A series for each load, whose figures have one sample."""
+    """Start an engine and measure it: a series for each load, whose figures have one sample."""
     job, arm, workload = engine.job, engine.arm, engine.job.workload
     client = Client(
         engine.url, engine.served_name, workload.api, job.request_timeout, engine.headers

@@ -17,7 +17,7 @@ LEAST_VERSIONS = {"sglang": "0.5.20"}
 
 
 def check_version(arm: Arm, version: str | None) -> None:
-    """A version that is unknown passes. Another machine may have the right one."""
+    """Raise MeasureError if the engine's version is wrong or too old. An unknown one passes."""
     if version is None:
         return
     if arm.engine_version and not same_version(arm.engine_version, version):
@@ -42,7 +42,7 @@ def check_workload(arm: Arm, job: Job) -> None:
 
 
 def check_model(arm: Arm, job: Job, model: str) -> None:
-    """An engine ignores the state cache's flags on a dense model."""
+    """Raise MeasureError if the arm sets a hybrid-only factor, which a dense model ignores."""
     for name in arm.levels:
         if (factor := job.catalog[name]).hybrid_only and is_hybrid(model) is False:
             reason = f"the {factor.title} needs a hybrid model, and {job.model_of(arm)} is none"
@@ -66,7 +66,7 @@ def check_settings(flags: Mapping[str, LevelFlags], settings: Mapping[str, Any])
 
 
 def _at(settings: Any, path: str) -> Any:
-    """None beneath a section that is turned off."""
+    """The setting at a dotted path, or None beneath a section that is turned off."""
     for key in path.split("."):
         settings = settings[key] if isinstance(settings, Mapping) else None
     return settings
@@ -79,7 +79,7 @@ def _agrees(expected: Level, found: object) -> bool:
 
 
 def check_cache(series: Series, timings: Sequence[Timing]) -> None:
-    """A cache that is on must be hit by a shared prefix, and one that is off must not be."""
+    """Raise MeasureError if the prefix cache was hit while off, or missed a prefix while on."""
     is_on, shared = series.conditions.prefix_cache, series.conditions.shared_prefix_tokens
     was_hit = any(timing.cached_tokens for timing in timings)
     if is_on is False and was_hit:

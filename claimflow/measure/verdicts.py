@@ -80,7 +80,7 @@ class _Candidate:
 def weigh(
     claim: Expectation, measured: Sequence[Series], factors: Mapping[str, Factor] | None = None
 ) -> MeasurementResult | None:
-    """None if nothing that was measured is the claim's metric."""
+    """What the measured series say of a claim, or None if none gives its metric or its ratio."""
     candidates = [
         found for series in measured if (found := _candidate(claim, series, measured, factors))
     ]
@@ -113,7 +113,10 @@ def _meanings(claim: Expectation) -> list[tuple[str, str | None]]:
 def unmet_conditions(
     claim: Expectation, stated: Conditions, run: Conditions, factors: Mapping[str, Factor] | None
 ) -> list[str]:
-    """Goodput is another figure under another SLO, so the claim must state all of the run's."""
+    """The names of the conditions in which a run differs from what the claim states.
+
+    Goodput changes with the SLO, so a claim of goodput must state all of the run's limits.
+    """
     limits = SLO_LIMITS.values() if claim.metric == "goodput" else ()
     unstated = [name for name in limits if name in run.known and name not in stated.known]
     return differences(stated, run, factors) + unstated
@@ -167,6 +170,7 @@ def _obstacle(claim: Expectation, nearest: _Candidate) -> str | None:
 
 
 def short_tail(claim: Expectation, requests: int) -> str | None:
+    """Why a run has too few requests for the claim's percentile, or None if it has enough."""
     if (needed := requests_needed(claim.statistic)) <= max(requests, 1):
         return None
     return f"a {claim.statistic} needs {needed} requests in each run, and there are {requests}"
@@ -188,7 +192,7 @@ def _band(claim: Expectation, margin: float) -> tuple[float, float]:
 
 
 def bands(claim: Expectation) -> tuple[tuple[float, float], tuple[float, float]]:
-    """An interval within the first supports the claim; one outside the second contradicts it."""
+    """The band within which an interval supports a claim, and that outside which it contradicts."""
     near, far = MARGINS.get(claim.metric, SPEED_MARGINS)
     supporting, tolerated = _band(claim, near), _band(claim, far)
     if claim.baseline is not None:
@@ -199,7 +203,10 @@ def bands(claim: Expectation) -> tuple[tuple[float, float], tuple[float, float]]
 
 
 def _bearing(claim: Expectation, candidate: _Candidate) -> tuple[Estimate, Bearing]:
-    """Where the claim may mean several figures, one supports it and only all contradict it."""
+    """Whether a candidate supports or contradicts the claim, with the figure that shows it.
+
+    Where the claim may mean several figures, one is enough to support it; all must contradict it.
+    """
     (least, most), (floor, ceiling) = bands(claim)
     ends = [(figure, *figure.ends) for figure in candidate.figures]
     floor -= _block_share(claim, candidate.series)
@@ -221,7 +228,7 @@ def _block_share(claim: Expectation, series: Series) -> float:
 
 
 def _saturates_clients(claim: Expectation, candidate: _Candidate) -> bool:
-    """With every client decoding, the count of streams is only a lower bound on the cap."""
+    """Whether every client was decoding at once, so that the cap on streams may be higher."""
     clients = candidate.series.conditions.concurrency or 0
     is_cap = claim.metric == "streams" and claim.conditions.concurrency is None
     return is_cap and max(candidate.figures[0].samples) >= clients

@@ -41,7 +41,7 @@ def condition_name(name: str) -> str:
 
 
 def model_options(job: Job) -> str:
-    """What an approval must add, with a space before each option."""
+    """The `--set` options by which an approval must name models, each after a space."""
     return "".join(f" --set {name}=REPOSITORY_OR_PATH" for name in job.missing_models)
 
 
@@ -54,7 +54,7 @@ def span(low: float, high: float) -> str:
 
 
 def unit(metric: str, *, is_ratio: bool = False) -> str:
-    """With the space before it, if it takes one."""
+    """The unit of a metric or a ratio, with the space before it if it takes one."""
     if is_ratio:
         return "×"
     return "" if metric == "cached_fraction" else f" {METRICS[metric].unit}"

@@ -19,5 +19,5 @@ ENGINES: dict[EngineName, Callable[[Arm, Job, JobResources], Engine]] = {
 
 
 def engine_for(arm: Arm, job: Job, site: JobResources) -> Engine:
-    """Nothing is started yet. Raises MeasureError if this machine lacks the engine."""
+    """The arm's engine, not yet started. Raises MeasureError if this machine lacks it."""
     return ENGINES[arm.engine](arm, job, site)

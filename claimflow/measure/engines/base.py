@@ -83,7 +83,7 @@ class Engine(ABC):
     def ask(
         self, method: str, path: str, timeout: float = 60, body: Any = None
     ) -> requests.Response | None:
-        """The reply, if it is a success."""
+        """Send a request to the engine. Returns the reply if its status is 200, or else None."""
         with requests.Session() as session, contextlib.suppress(requests.RequestException):
             session.trust_env = False
             reply = session.request(
@@ -144,13 +144,13 @@ class Launcher(Engine):
 
     @abstractmethod
     def arguments(self) -> list[str]:
-        """Those that no factor sets."""
+        """The command-line arguments that no factor sets."""
 
     def default_levels(self) -> dict[str, Level]:
         return {"gpus": len(self.cards) or 1}
 
     def installed_version(self) -> str | None:
-        """That of the package in the executable's environment, which costs no start."""
+        """The version of the engine's Python package, read without starting the engine."""
         packages = self.executable.resolve().parent.parent.glob("lib/python*/site-packages")
         found = distributions(name=self.program, path=list(map(str, packages)))
         return next((package.version for package in found), None)
@@ -198,7 +198,7 @@ def _is_withheld(variable: str) -> bool:
 
 
 def options(values: Mapping[str, object]) -> list[str]:
-    """True is a bare switch; False and None leave the option out."""
+    """Options as the words of a command line. True is a bare switch; False and None give none."""
 
     def words() -> Iterator[str]:
         for option, value in values.items():

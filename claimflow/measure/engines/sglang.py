@@ -21,7 +21,7 @@ class Sglang(Launcher):
         return ["serve", *options(settings)]
 
     def is_ready(self) -> bool:
-        """Its /health generates a token. A release too old for /ready is not waited for."""
+        """Whether /ready answers (/health generates a token). Raises for a wrong release."""
         if self.ask("GET", "/ready", timeout=2) is not None:
             return True
         check_version(self.arm, self.json("/server_info").get("version"))

@@ -27,7 +27,7 @@ _SPACE = re.compile(r"\s*")
 
 
 class Imported(Record):
-    """`id` comes from the run's data, whatever the file's name or layout."""
+    """One run of a result file. `id` comes from its data, whatever the file's name or layout."""
 
     id: str
     tool: str
@@ -35,7 +35,7 @@ class Imported(Record):
 
 
 def read_results(path: Path, given: Mapping[str, Any] | None = None) -> list[Imported]:
-    """`given` are conditions that a person adds to those of the file."""
+    """The runs in a result file. `given` are conditions that a person adds to the file's."""
     values = _json_values(read_text(path), path)
     if not values or not all(isinstance(value, dict) for value in values):
         raise InputError(f"{path}: {FOREIGN}")
@@ -82,7 +82,7 @@ def _require_storable(series: Series) -> None:
 
 
 def _json_values(text: str, path: Path) -> list[Any]:
-    """One value, or several in a row as in JSONL. A request rate may be written `Infinity`."""
+    """The JSON values of a text: one, or several as in JSONL. `Infinity` and `NaN` give None."""
     decoder = json.JSONDecoder(parse_constant=lambda _: None)
     values: list[Any] = []
     place = 0

@@ -40,7 +40,7 @@ def _milliseconds(metric: Json, key: str) -> float | None:
 
 
 def _run_mark(count: float, fastest: float | None, slowest: float | None) -> str | None:
-    """The same for both files of one run, which share no id."""
+    """A fingerprint that is the same for both files of one run, which share no id."""
     return fingerprint(int(count), f"{fastest:.4f}", f"{slowest:.4f}") if slowest else None
 
 
@@ -101,7 +101,7 @@ def _requests(lines: list[Json]) -> Series:
         return [line["metrics"][name] for line in good if name in line["metrics"]]
 
     def times(name: str) -> list[float]:
-        """A cell holds one time, or one for each chunk."""
+        """A metric's times in milliseconds. A cell holds one time, or one for each chunk."""
         return [
             _milliseconds(cell | {"value": value}, "value") or 0
             for cell in column(name)

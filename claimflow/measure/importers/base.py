@@ -10,7 +10,7 @@ Json = dict[str, Any]
 
 
 class Importer(NamedTuple):
-    """`read` gets a file's JSON values, and gives each run with the data that it came from."""
+    """A reader of one tool's files. `read` turns JSON values into each run's data and series."""
 
     tool: str
     recognises: Callable[[Json], bool]
@@ -18,7 +18,7 @@ class Importer(NamedTuple):
 
 
 def figures(values: Mapping[tuple[str, str], Any]) -> list[Estimate]:
-    """A single run gets no interval: one made within a run is too narrow to compare."""
+    """The finite values as estimates with no interval: one made within a run is too narrow."""
     return [
         Estimate(metric=metric, statistic=statistic, value=value)
         for (metric, statistic), value in values.items()
@@ -33,7 +33,7 @@ def agreed(parts: Sequence[Json]) -> Json:
 
 
 def load(concurrency: int | None, rate: Any) -> Json:
-    """At a set rate, a tool's concurrency is only the cap of its client."""
+    """A run's load: its arrival rate if finite (concurrency is then a cap), or its concurrency."""
     if rate is not None and math.isfinite(float(rate)):
         return {"arrival_rate": float(rate)}
     return {"concurrency": concurrency}

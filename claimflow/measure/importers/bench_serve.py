@@ -48,7 +48,7 @@ def _is_sglang(record: Json) -> bool:
 
 
 def _read(records: list[Json]) -> list[tuple[Any, Series]]:
-    """SGLang appends a line for each run, so one run that failed does not spoil the others."""
+    """Each run in which a request succeeded, with its record. SGLang appends a line a run."""
     completed = [record for record in records if record["completed"]]
     require_successes(len(completed))
     return [(record, _series(record)) for record in completed]
@@ -70,7 +70,7 @@ def _metadata(record: Json) -> Json:
 
 
 def _failures(record: Json) -> int:
-    """Older files count none, and only have fewer replies than prompts."""
+    """How many requests failed. Older files count none, and have fewer replies than prompts."""
     missing = record.get("num_prompts", 0) - record["completed"]
     return int(max(record.get("failed") or 0, sum(map(bool, record.get("errors") or [])), missing))
 

@@ -41,7 +41,7 @@ class EarlierClaims:
 def expectation_of(
     number: BriefFigure, claim_id: str, scope: SetupScope, earlier: EarlierClaims
 ) -> Expectation | None:
-    """Its engine may be `other`, or unknown. Updates `earlier`."""
+    """A number as a claim to test, if measurable, whatever its engine. Updates `earlier`."""
     sentence, around = scope.around(number)
     if (quantity := sentence.result_at(number.quantity.start)) is None:
         return None
@@ -94,7 +94,7 @@ def expectation_of(
 def _metrics_said(
     quantity: Quantity, sentence: SetupSentence, nearby: Sequence[SetupSentence]
 ) -> list[str]:
-    """Those before it come first, the nearest leading."""
+    """The metrics named in and around a sentence: those before the quantity first, by nearness."""
     said = [each for each in sentence.settings if each.name == "metric"]
     said.sort(key=lambda each: (each.start > quantity.end + 8, abs(each.start - quantity.start)))
     return [str(each.values[0]) for each in said] + merged(nearby).get("metric", [])
@@ -172,6 +172,7 @@ def _needs(figure: Measurable, stated: Conditions) -> list[str]:
 def _obstacles(
     figure: Measurable, quantity: Quantity, sentence: SetupSentence, setups: Sequence[Conditions]
 ) -> list[str]:
+    """What the claim involves that no job reproduces, such as the speed of an unnamed CPU."""
     is_speed = figure.metric not in ("streams", "cached_fraction")
     is_denied = CUES.says("hedge.negated", sentence.plain[: quantity.start])
     said = {*sentence.values, *sentence.values.get("metric", ())}

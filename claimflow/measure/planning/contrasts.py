@@ -13,7 +13,7 @@ from claimflow.text.sentences import clause_span
 
 
 def is_bare_change(quantity: Quantity, sentence: SetupSentence) -> bool:
-    """`From A to B`, in a sentence that does not name the two set-ups."""
+    """Whether a quantity is an end of `from A to B` in a sentence that names no two set-ups."""
     return owners.in_a_change(quantity, sentence) and not _compared(sentence.values)
 
 
@@ -44,7 +44,7 @@ def contrast_of(
 
 
 def _of_scope(scope: SetupScope) -> dict[str, Sides]:
-    """A guess, for a gain whose own sentence names no cause."""
+    """A guess from the scope at what a gain compares, where its own sentence names no cause."""
     factors = scope.lexicon.factors
     for name in (name for name in _compared(scope.mentioned) if name in factors):
         levels = sorted(scope.mentioned[name], key=lambda level: level in factors[name].levels[:1])
@@ -58,7 +58,7 @@ def _of_scope(scope: SetupScope) -> dict[str, Sides]:
 def _causes(quantity: Quantity, sentence: SetupSentence) -> list[str]:
     """The factors that may have made a change, the likeliest first.
 
-    One that is as it comes, or that stands in a list of conditions after the figure, has not.
+    A factor at its default level, or in a list of conditions after the figure, is left out.
     """
     factors = sentence.lexicon.factors
     given = [s for s in sentence.spans if s.exact and s.name in factors and factors[s.name].levels]

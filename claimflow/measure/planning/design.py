@@ -48,13 +48,14 @@ MEMORY_FRACTION = 0.8
 
 
 class NoJobError(Exception):
-    """Says why, as a clause that follows `No job:`."""
+    """No job can be planned. The message says why, as a clause that follows `No job:`."""
 
 
 @dataclass(frozen=True)
 class Dispute:
-    """`setups` are those of the claims. `open` gives the factors, or the load, to vary as well.
+    """The claims that one job should test, and what it starts from.
 
+    `setups` are those of the claims. `open` gives the factors, or the load, to vary as well.
     `mentioned` is what the text around the claims gives for each setting.
     """
 
@@ -69,7 +70,7 @@ class Dispute:
 
 
 def design(dispute: Dispute, factors: Mapping[str, Factor]) -> Plan:
-    """Raises NoJobError, or ValidationError where the conditions make no valid job."""
+    """Plan the job for a dispute. Raises NoJobError, or ValidationError for an invalid job."""
     setups, metrics = dispute.setups, dispute.metrics
     complete = [claim for claim in dispute.claims if not claim.unstated] or dispute.claims
     sure = without_guesses(complete) or setups
@@ -137,7 +138,7 @@ def without_guesses(claims: Sequence[Expectation]) -> list[Conditions]:
 
 
 def _stated(setups: Sequence[Conditions], name: str) -> list[Any]:
-    """The commonest first."""
+    """The values that the set-ups give a condition, the commonest first."""
     values = Counter(setup.known[name] for setup in setups if name in setup.known)
     return [value for value, _ in values.most_common()]
 
@@ -172,7 +173,7 @@ def _load(dispute: Dispute) -> tuple[dict[str, Any], list[str]]:
 
 
 def _usual_clients(dispute: Dispute) -> list[int]:
-    """Slots matter only when they are filled, and one client takes long to show a tail."""
+    """The concurrency where none is stated: enough to fill the slots, or to show a tail soon."""
     if slots := dispute.open.get("slots") or _stated(dispute.setups, "slots"):
         return [max(slots)]
     has_tail = any(requests_needed(claim.statistic) > 1 for claim in dispute.claims)
@@ -232,7 +233,7 @@ def _fixed(
 
 
 def _settable(factor: Factor, engine: EngineName, level: Any) -> Any:
-    """`On` without a method or a size is the factor's usual one."""
+    """A level that the engine has flags for; a bare `on` is the usual one. Raises NoJobError."""
     if level is True and factor.flags(engine, level) is None and factor.levels:
         level = factor.levels[-1]
     if factor.flags(engine, level) is None:

@@ -21,7 +21,7 @@ MOST_FACTORS = 3
 
 
 def parts_of(claims: Sequence[Expectation]) -> list[list[Expectation]]:
-    """Claims on different cards, models or lengths each need a job. A silent one joins any."""
+    """The claims grouped into jobs by card, model and length. One that states none joins any."""
     jobs: list[tuple[Values, list[Expectation]]] = []
     for claim in sorted(claims, key=lambda claim: not claim.decidable):
         known = claim.conditions.known
@@ -40,7 +40,10 @@ def parts_of(claims: Sequence[Expectation]) -> list[list[Expectation]]:
 def of_doubt(
     part: Sequence[Expectation], scope: SetupScope, point: DisputedPoint, risk: Risk
 ) -> Dispute:
-    """All arms share what the text gives one value, or else the set-up of a decidable claim."""
+    """The dispute for a doubt's claims.
+
+    All arms share the settings that the text gives one value, or else a decidable claim's set-up.
+    """
     factors = scope.lexicon.factors
     setups = setups_of([claim for claim in part if claim.decidable])
     varied = {
@@ -64,7 +67,7 @@ def of_doubt(
 
 
 def of_item(part: Sequence[Expectation], scope: SetupScope) -> Dispute:
-    """An arm for each set-up of its claims, and for what it names as a cause. Raises NoJobError."""
+    """The dispute for undoubted claims: their set-ups, and the causes named. Raises NoJobError."""
     for claim in part:
         reasons.require_one_job_for(claim)
     factors, setups = scope.lexicon.factors, _arm_setups(part, scope)
@@ -94,7 +97,7 @@ def of_item(part: Sequence[Expectation], scope: SetupScope) -> Dispute:
 
 
 def _arm_setups(claims: Sequence[Expectation], scope: SetupScope) -> list[Conditions]:
-    """That two reports used different numbers of cards is no dispute about parallelism."""
+    """The claims' set-ups, less the counts of cards where reports only happen to differ in them."""
     setups = setups_of(claims)
     counts = {(c.line, s.gpus) for c in claims for s in without_guesses([c]) if s.gpus}
     is_compared = len(counts) > len({line for line, _ in counts})

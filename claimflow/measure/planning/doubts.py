@@ -28,7 +28,7 @@ MOST_LEVELS = 6
 
 
 class DisputedPoint(NamedTuple):
-    """`varied` gives the levels of each factor, or of the load."""
+    """What a doubt's job compares. `varied` gives the levels of each factor, or of the load."""
 
     engines: list[EngineName]
     varied: Values
@@ -37,7 +37,10 @@ class DisputedPoint(NamedTuple):
 def point_of(
     doubt: SetupScope, context: SetupScope, flag: FlagOccurrence, claims: Sequence[Expectation]
 ) -> DisputedPoint:
-    """`context` holds the doubt and its passage, as do the `claims`. Raises NoJobError."""
+    """The engines and the levels that a doubt's job compares. Raises NoJobError.
+
+    `context` and `claims` cover both the doubt and its passage.
+    """
     factors, mentions = doubt.lexicon.factors, mentions_in(context)
     named = {name: [m for m in mentions if m.name == name] for name in _candidates(doubt)}
     levels = {name: _levels(name, own, doubt, context) for name, own in named.items()}
@@ -66,7 +69,10 @@ def point_of(
 
 
 def _candidates(scope: SetupScope) -> list[str]:
-    """In the order that breaks a tie: every set-up has a count of cards, an engine and a load."""
+    """The names of all that a doubt may turn on, in the order that breaks a tie.
+
+    The count of cards, the engine and the load come late, since every set-up has them.
+    """
     factors = [name for name in scope.lexicon.factors if name not in ("gpus", "engine_version")]
     versions = map(version_of, CUES.table("engine"))
     return [*factors, *versions, *OUT_OF_REACH, "engine", "gpus", *LOADS, "gpu", "model"]
@@ -75,7 +81,7 @@ def _candidates(scope: SetupScope) -> list[str]:
 def _levels(
     name: str, mentions: Sequence[SettingMention], doubt: SetupScope, context: SetupScope
 ) -> list[Any]:
-    """Those beside a speed or in the doubt, if they are two, with the present one. Or else all."""
+    """The levels to compare: those near a speed or the doubt, and the one in use; else all."""
     near = _beside_speeds(mentions, doubt, context)
     if _distinct(name, near, doubt)[1:]:
         mentions = [each for each in mentions if each in near or _is_present(each, context)]
@@ -104,7 +110,7 @@ def _distinct(name: str, mentions: Sequence[SettingMention], scope: SetupScope) 
 
 
 def _are_opposed(name: str, scope: SetupScope) -> bool:
-    """A vague level is an arm of its own in `a draft model beats EAGLE`."""
+    """Whether a sentence sets two levels against each other, as `a draft model beats EAGLE`."""
     return any(
         one.values != other.values and CUES.says("doubt.versus", r.plain[one.end : other.start])
         for r in scope.readings
@@ -115,7 +121,7 @@ def _are_opposed(name: str, scope: SetupScope) -> bool:
 def _score(
     name: str, mentions: Sequence[SettingMention], doubt: SetupScope, context: SetupScope
 ) -> int:
-    """Nothing, for what has neither two levels nor usual ones."""
+    """How likely the doubt turns on `name`. Zero for a setting with no levels to compare."""
     factor, is_beyond = doubt.lexicon.factors.get(name), name in OUT_OF_REACH
     live = [each for each in mentions if each.is_live]
     has_two = not is_beyond and len(_levels(name, mentions, doubt, context)) > 1
@@ -140,7 +146,7 @@ def _score(
 def _left_open(
     doubt: SetupScope, flag: FlagOccurrence, claims: Sequence[Expectation], disputed: str
 ) -> list[str]:
-    """Sources may differ by a prefix cache that neither states. It moves TTFT above all."""
+    """The factors to vary as well: the prefix cache, if it is unstated and may explain a gap."""
     own = [claim for claim in claims if claim.line in doubt.lines and not claim.baseline]
     matters = any(claim.metric == "ttft" or not disputed for claim in own)
     is_unstated = "prefix_cache" not in doubt.whole.stated | doubt.whole.of_figures
@@ -151,7 +157,7 @@ def _left_open(
 
 
 def _engine(doubt: SetupScope, context: SetupScope, disputed: str, varied: Values) -> EngineName:
-    """The one that is named nearest to the dispute. Failing that, the first that has its levels."""
+    """The engine named nearest to the doubt, or else the first that has the disputed levels."""
     nearest = [*doubt.readings, *doubt.whole.readings, *context.readings]
     named = [e for r in nearest for e in r.values.get("engine", ()) if e != "other"]
     if named:

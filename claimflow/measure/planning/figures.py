@@ -16,7 +16,7 @@ NAMED = ("ttft", "tpot", "throughput", "request_rate")
 
 @dataclass(frozen=True)
 class Measurable:
-    """`low` to `high` is in the metric's unit, or a ratio. A vague metric is our best reading."""
+    """A figure that a job can measure. `low` to `high` is in the metric's unit, or a ratio."""
 
     metric: str
     low: float
@@ -29,9 +29,10 @@ class Measurable:
 def figure_of(
     quantity: Quantity, sentence: SetupSentence, said: list[str], usual: str | None
 ) -> Measurable | None:
-    """`said` are the metrics that our own cues name for it, nearest first.
+    """A quantity as a figure that a job can measure, or None if it is no such figure.
 
-    `usual` is what the figures before it are of.
+    `said` are the metrics that the planning cues name for it, nearest first. `usual` is the metric
+    of the figures before it.
     """
     low, high = quantity.interval
     bound = BOUNDS.get(quantity.qualifier or "", "about")

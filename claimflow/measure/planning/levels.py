@@ -23,7 +23,7 @@ def levels_in(
     factors: Mapping[str, Factor],
     topics: Sequence[str],
 ) -> list[Setting]:
-    """A setting without values is a factor that is only named.
+    """The factors that a text names, with their levels. One that is only named has no values.
 
     `known` are the other settings of the text, and `topics` the factors named around it.
     """
@@ -53,7 +53,7 @@ def factors_named(text: str, factors: Mapping[str, Factor]) -> list[Setting]:
 
 
 def is_held(text: str, offset: int) -> bool:
-    """Whether its clause, or the sentence's label, says that it is the same in every run."""
+    """Whether the clause at `offset`, or the sentence's label, says that all runs are alike."""
     label = text[: text.find(":", 0, offset) + 1]
     clause = text[slice(*clause_span(text, offset))]
     if CUES.says("doubt.no_effect", clause):
@@ -64,7 +64,7 @@ def is_held(text: str, offset: int) -> bool:
 
 
 def _longest(found: Sequence[Setting]) -> list[Setting]:
-    """In order, and without those that a longer one overlaps."""
+    """The settings in order, without those that a longer one overlaps."""
     return sorted(
         each
         for each in set(found)
@@ -83,7 +83,7 @@ def _worded(
     factors: Mapping[str, Factor],
     topics: Sequence[str],
 ) -> Iterator[Setting]:
-    """FP8 is a level of several factors, and goes to the one that is named nearest."""
+    """The levels given in words. FP8, a level of several factors, goes to the one named nearest."""
     words = [
         Setting(*match.span(), name, (parse_level(level),))
         for name, factor in factors.items()
@@ -128,7 +128,7 @@ def _worded(
 def _numbered(
     text: str, named: Sequence[Setting], factors: Mapping[str, Factor]
 ) -> Iterator[Setting]:
-    """As in TP4, which is a name to the grammar of numbers."""
+    """The levels that end a factor's name, as in TP4, where the grammar sees no number."""
     for each in named:
         digits = re.search(r"\d+$", text[each.start : each.end])
         if digits and factors[each.name].takes_counts:
@@ -142,7 +142,7 @@ def _counted(
     known: Sequence[Setting],
     factors: Mapping[str, Factor],
 ) -> list[Setting]:
-    """A count beside a factor's name, or one that goes on from an earlier count: `32 vs 64`."""
+    """The levels given as a count: beside a factor's name, or after another, as in `32 vs 64`."""
     numeric = [each for each in named if factors[each.name].takes_counts]
     leads = re.compile(f" *(?:{CUES.pattern('role.assigns').pattern} *)*", re.IGNORECASE)
     found: list[Setting] = []
@@ -186,7 +186,7 @@ def _switched(
     factors: Mapping[str, Factor],
     topics: Sequence[str],
 ) -> list[Setting]:
-    """`On` is left out where the sentence says more, such as the method or the size."""
+    """The factors that a text turns on or off. `On` is left out if a method or a size is given."""
     states = ((each, switch_at(text, each.start, each.end)) for each in switches)
     found = [each._replace(values=(is_on,)) for each, is_on in states if is_on is not None]
     around = [name for name in topics if _is_switch(factors[name])]

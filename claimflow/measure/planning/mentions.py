@@ -44,7 +44,7 @@ _BETWEEN = re.compile(rf"(?:{ASSIGNS.pattern}|{CUES.source('role.assigns')}|[\d.
 
 
 class SettingMention(NamedTuple):
-    """Without a `level` it is only named. One that is not `exact` is alluded to, or guessed."""
+    """A place that names a setting, perhaps with a `level`. It is not `exact` if only inferred."""
 
     name: str
     level: Any
@@ -89,7 +89,7 @@ def _role(setting: Setting, reading: SetupSentence) -> SettingRole:
 
 
 def _may_be_an_arm(setting: Setting, reading: SetupSentence) -> bool:
-    """A draft model is no rival of its target, and what no job starts is told by its wording."""
+    """Whether a setting could define an arm, unlike a draft model or an implausible count."""
     if setting.name == "model":
         return not CUES.says("allusion.speculative", reading.plain)
     if setting.name in ("gpu", "engine"):
@@ -104,7 +104,7 @@ def _is_plausible(name: str, count: Any) -> bool:
 
 
 def _alluded_to(reading: SetupSentence) -> Iterator[Setting]:
-    """A user's factor is within reach, whatever our lists say of its name."""
+    """Mentions of what no job varies, and allusions to settings. A factor's name is neither."""
     named = factors_named(reading.plain, reading.lexicon.factors)
     text = blanked(reading.plain, [each[:2] for each in named])
     for name in OUT_OF_REACH:
@@ -116,7 +116,7 @@ def _alluded_to(reading: SetupSentence) -> Iterator[Setting]:
 
 
 def _versions(reading: SetupSentence, earlier: Sequence[str]) -> Iterator[Setting]:
-    """Each is of the engine that was named last. `0.31` is one only in talk of versions."""
+    """The versions, each of the engine named last. `0.31` counts only in talk of versions."""
     is_topic = CUES.says("allusion.engine_version", reading.plain)
     for each in version_numbers(_without_results(reading)):
         # The engines' versions start with 0 or 1, and CUDA's and PyTorch's do not.
@@ -130,7 +130,7 @@ def _versions(reading: SetupSentence, earlier: Sequence[str]) -> Iterator[Settin
 def _counts(
     reading: SetupSentence, known: Sequence[Setting], earlier: Sequence[str]
 ) -> list[Setting]:
-    """A count is of what the words around its series say, or else of what was counted nearest."""
+    """The numbers as settings: of what the words around them say, or of the nearest one counted."""
     text = blanked(_without_results(reading), [each[:2] for each in known if each.values], "#")
     found, bare = [], []
     for start, end, value in _numbers(reading, text):
@@ -160,7 +160,7 @@ def _counts(
 
 
 def _without_results(reading: SetupSentence) -> str:
-    """Those that are written with their unit."""
+    """The sentence's text, with `#` over each result that is written with its unit."""
     results = (q for q in reading.quantities if q.dimension in RESULTS and not q.inherits_metric)
     return blanked(reading.plain, [(each.start, each.end) for each in results], "#")
 
@@ -179,7 +179,7 @@ def _numbers(reading: SetupSentence, unread: str) -> Iterator[tuple[int, int, fl
 
 
 def _is_bare(text: str, start: int, end: int, last: int) -> bool:
-    """As in `and at 64.`, or `8 个得`, whose noun came before. Its series ends at `last`."""
+    """Whether a count lacks its noun, as in `and at 64.` or `8 个得`. Its list ends at `last`."""
     is_led = CUES.precedes("bare.before", text, start, _BETWEEN)
     has_classifier = text[start].isdigit() and CUES.follows("bare.after", text, end)
     return has_classifier or (is_led and CUES.follows("bare.end", text, last))

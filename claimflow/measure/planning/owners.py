@@ -11,7 +11,7 @@ from claimflow.text.sentences import clause_span
 
 
 class Choice(NamedTuple):
-    """Without a value, the sentence gives several and does not say which."""
+    """A setting's value for one figure, perhaps a guess. None if the text does not say which."""
 
     value: Any
     is_sure: bool = True
@@ -30,7 +30,7 @@ class Sides(NamedTuple):
 
 
 def peers(quantity: Quantity, sentence: SetupSentence, *, any_metric: bool) -> list[Quantity]:
-    """The results of the same unit and metric, in order. It is one of them."""
+    """The sentence's results of a quantity's dimension and metric, in order, itself included."""
     any_metric |= quantity.dimension == "token_rate"
     return [
         other
@@ -43,6 +43,7 @@ def peers(quantity: Quantity, sentence: SetupSentence, *, any_metric: bool) -> l
 
 
 def own_value(name: str, quantity: Quantity, sentence: SetupSentence) -> Choice:
+    """The value of the setting `name` that belongs to one figure of the sentence."""
     options = sentence.values[name]
     given = [each for each in sentence.settings if each.name == name]
     rivals = peers(quantity, sentence, any_metric=name == "statistic")
@@ -70,7 +71,7 @@ def own_value(name: str, quantity: Quantity, sentence: SetupSentence) -> Choice:
 
 
 def _of_another(setting: Setting, quantity: Quantity, sentence: SetupSentence) -> Choice:
-    """What a figure makes of a setting that stands only in the clause of the figure beside it."""
+    """A figure's value for a setting that stands only in the clause of the figure beside it."""
     name, value = setting.name, setting.values[0]
     if name == "statistic":
         return Choice(value, quantity.inherits_metric)
@@ -85,19 +86,19 @@ def _of_another(setting: Setting, quantity: Quantity, sentence: SetupSentence) -
 
 
 def _alternate(settings: list[Setting], figures: list[Quantity]) -> bool:
-    """As in `A 1, B 2` and in `1 for A, 2 for B`."""
+    """Whether settings and figures take turns, as in `A 1, B 2` and in `1 for A, 2 for B`."""
     order = sorted([*((s.start, True) for s in settings), *((q.start, False) for q in figures)])
     return all(one[1] != other[1] for one, other in pairwise(order))
 
 
 def in_a_change(quantity: Quantity, sentence: SetupSentence) -> bool:
-    """Whether it is an end of `from A to B`, or of `B versus A`."""
+    """Whether a quantity is an end of `from A to B`, or of `B versus A`."""
     starts = [other.baseline_value.start for other in sentence.results if other.baseline_value]
     return quantity.baseline_value is not None or quantity.start in starts
 
 
 def sides(name: str, sentence: SetupSentence) -> Sides:
-    """Of a setting with two values, which is the baseline."""
+    """The two values of a setting, as the subject and the baseline of a comparison."""
     first, second = sentence.values[name]
     plain = sentence.plain
     marked = {
@@ -116,7 +117,7 @@ def sides(name: str, sentence: SetupSentence) -> Sides:
 
 
 def _is_led(setting: Setting, sentence: SetupSentence) -> bool:
-    """By `than` or its like, across other settings and small words: `than on vLLM 0.9`."""
+    """Whether `than` or its like leads a setting, even across others: `than on vLLM 0.9`."""
     plain, start = sentence.plain, setting.start
     for other in reversed(sentence.spans):
         is_next = other.start < start and not plain[other.end : start].strip(" =-")

@@ -62,7 +62,10 @@ class BriefLines:
         )
 
     def on_engines(self, passage: Sequence[int], *, is_item: bool) -> Iterator[SetupScope]:
-        """An item whole. Elsewhere each line alone, but with the lines that only give a set-up."""
+        """The scopes of a passage that name an engine: a whole item, or else each line.
+
+        A line comes with the passage's lines that have no figure, which may give its set-up.
+        """
         scopes = [self.scope(passage)] if is_item else [self.scope([line]) for line in passage]
         beside = [s for each in scopes if not each.has_figures for s in each.sentences][
             -MOST_GENERAL:
@@ -147,7 +150,7 @@ def _names_an_engine(scope: SetupScope) -> bool:
 
 
 def _doubt(scope: SetupScope, context: SetupScope, flag: FlagOccurrence) -> ClaimGroup:
-    """It takes over the claims of its passage. What it adds to their set-up blocks them."""
+    """A doubt's claims, with those of its passage. What the doubt adds to a set-up blocks them."""
     engines = scope.whole.engines
     earlier = EarlierClaims(engine=engines[0] if len(engines) == 1 else None)
     claims = {}
@@ -194,7 +197,7 @@ def _read(scope: SetupScope, earlier: EarlierClaims | None = None) -> dict[str, 
 
 
 def _as_compared(claim: Expectation, comparison: Comparison) -> Expectation:
-    """One source does not borrow the conditions that another states in the same sentence."""
+    """The claim with its source named, and without conditions borrowed from another source."""
     same = (f for f in comparison.figures if f.line == claim.line and claim.text in f.text)
     figure = next(same, None)
     lacking = [
@@ -215,7 +218,7 @@ def _as_compared(claim: Expectation, comparison: Comparison) -> Expectation:
 
 
 def _join_repeats(groups: Sequence[ClaimGroup]) -> None:
-    """A claim, or a figure that repeats it without its conditions, joins the first that has it."""
+    """Move a repeated claim, or an undecidable repeat of its figure, to its first group."""
     owners: dict[object, ClaimGroup] = {}
     for group in groups:
         for claim_id, claim in list(group.claims.items()):
@@ -236,7 +239,7 @@ def _plans_of_doubt(group: ClaimGroup, flag: FlagOccurrence, place: int) -> list
 
 
 def _plans_of_item(group: ClaimGroup) -> list[Plan]:
-    """A job with one side of a comparison would settle nothing."""
+    """The plans for claims that nobody doubts. One side of a comparison alone gets none."""
     claims = _told_apart(list(group.claims.values()), ())
     ours = [claim for claim in claims if _is_of(claim, CUES.table("engine").keys() - {"other"})]
     is_one_side = len(ours) == 1 and not (ours[0].decidable or ours[0].baseline)
@@ -252,9 +255,10 @@ def _plans_of_item(group: ClaimGroup) -> list[Plan]:
 
 
 def _told_apart(claims: Sequence[Expectation], disputed: Container[int]) -> list[Expectation]:
-    """Two figures that one source gives for one setup differ in something that was not read.
+    """The claims, with those that give one source's set-up two values marked as undecidable.
 
-    On the `disputed` lines of a doubt, they may as well be of two sources.
+    Such figures differ in something that was not read. On the `disputed` lines of a doubt, they
+    may as well be of two sources.
     """
 
     def setup(claim: Expectation) -> object:

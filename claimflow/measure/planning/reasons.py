@@ -30,7 +30,7 @@ def require_a_speed(
     disputed: str,
     claims: Sequence[Expectation],
 ) -> None:
-    """The nearest words that name any measure must name a speed more than anything else."""
+    """Raise NoJobError unless the nearest words that name a measure speak mostly of speed."""
     passage = doubt.passage or doubt
     measures = _measures(subject := _subject(doubt, context))
     speed = measures.pop("speed", 0)
@@ -68,7 +68,10 @@ def _in_doubt(scope: SetupScope) -> str:
 
 
 def _ungranted(reading: SetupSentence) -> str:
-    """A clause that grants, and names no measure, grants what came before it."""
+    """A sentence's text with blanks for the clauses that grant a point.
+
+    A clause that grants, and names no measure, grants all that came before it.
+    """
     text = reading.plain
     for match in CUES.pattern("doubt.grants").finditer(reading.plain):
         start, end = clause_span(reading.plain, match.start())
@@ -78,7 +81,7 @@ def _ungranted(reading: SetupSentence) -> str:
 
 
 def _subject(doubt: SetupScope, context: SetupScope) -> str:
-    """The doubt with the clauses whose number it quotes, or else the nearest line that tells."""
+    """The text in doubt: the doubt and the clauses it quotes, or else the nearest telling line."""
     own = _in_doubt(doubt)
     numbers = {
         (each.dimension, each.value)
@@ -113,7 +116,7 @@ def require_a_load_of_ours(scope: SetupScope, claims: Sequence[Expectation]) -> 
 
 
 def out_of_reach(name: str, words: str) -> NoJobError:
-    """For a mention of something that no job starts or varies."""
+    """The error for a mention of something that no job starts or varies."""
     if name == "engine.other":
         return NoJobError(f"it is about {words}, and {ONLY_OURS}")
     if name == "name.no_factor":
@@ -127,7 +130,7 @@ def out_of_reach(name: str, words: str) -> NoJobError:
 
 
 def require_one_setup(doubt: SetupScope, claims: Sequence[Expectation]) -> None:
-    """Where no factor is in dispute, the figures must be of one set-up of one of our engines."""
+    """Raise NoJobError unless the figures are of one set-up of an engine that a job starts."""
     if any(setup.engine == "other" for setup in setups_of(claims)):
         raise out_of_reach("engine.other", "another system")
     require_a_known_cause(claims)
@@ -139,13 +142,13 @@ def require_one_setup(doubt: SetupScope, claims: Sequence[Expectation]) -> None:
 
 
 def require_a_known_cause(claims: Sequence[Expectation]) -> None:
-    """Two figures of one source differ in something. If we read no difference, no arm has it."""
+    """Raise NoJobError if one source's figures differ while their set-ups read the same."""
     unexplained = [c for c in claims if A_CHANGE in c.beyond or NOT_TOLD_APART in c.unstated]
     if unexplained and len(set(setups_of(unexplained))) == 1:
         raise NoJobError("its figures differ in no factor that a job can vary")
 
 
 def require_one_job_for(gain: Expectation) -> None:
-    """Both sides of a gain must be arms of one job."""
+    """Raise NoJobError if the sides of a gain differ in something that all arms of a job share."""
     for name in sorted(gain.varied.intersection(ONE_TO_A_JOB)):
         raise out_of_reach(name, "")

@@ -38,14 +38,14 @@ def merged(readings: Iterable[SetupSentence]) -> Values:
 
 
 def models_in(text: str) -> set[str]:
-    """By family and size, without what a checkpoint adds to the name."""
+    """The models that a text names, by family and size, without what a checkpoint adds."""
     names = CONDITION_CUES.pattern("name.model").finditer(text)
     return {re.sub(r"(?<=\db).*", "", name[0].lower()) for name in names}
 
 
 @dataclass(frozen=True, eq=False)
 class SetupScope:
-    """`numbers` are the figures on its `lines` that are claims, each with the claim's id."""
+    """Sentences that share a set-up. `numbers` are the claims on its `lines`, each with its id."""
 
     sentences: Sequence[BriefSentence]
     lexicon: SetupVocabulary
@@ -57,7 +57,7 @@ class SetupScope:
 
     @cached_property
     def whole(self) -> "SetupScope":
-        """With that passage's sentences before its own."""
+        """The scope with the sentences of its `passage` before its own."""
         if self.passage is None:
             return self
         return SetupScope(
@@ -84,7 +84,7 @@ class SetupScope:
 
     @cached_property
     def topics(self) -> list[str]:
-        """The factors that it or its passage names, and does not hold fixed."""
+        """The factors that the scope or its passage names, and does not hold fixed."""
         named = [
             each.name
             for line in self.plain.split("\n")
@@ -95,7 +95,7 @@ class SetupScope:
 
     @cached_property
     def names(self) -> set[str]:
-        """Its models and its factors, found without reading its sentences."""
+        """The scope's models and factors, found without parsing its sentences."""
         by_level = (
             name
             for name, factor in self.lexicon.factors.items()
@@ -109,7 +109,7 @@ class SetupScope:
         return list(map(self._reading, self.sentences))
 
     def _reading(self, sentence: BriefSentence) -> SetupSentence:
-        """A cell without a result is read after its header, as in `KV cache: FP8`."""
+        """Parse a sentence. A cell without a result gets its header, as in `KV cache: FP8`."""
         plain = plain_text(sentence.text)
         quantities = with_shared_units(plain, sentence.quantities)
         alone = SetupSentence(plain, quantities, self.lexicon, self.topics)
@@ -163,7 +163,7 @@ class SetupScope:
         return not self.doubt or text in self._by_text or text in self.doubt.text
 
     def _read(self, text: str) -> SetupSentence:
-        """A header or a lead-in that is no sentence of the scope has no quantities."""
+        """The parsed sentence for a text. A text from outside the scope gets no quantities."""
         return self._by_text.get(text) or SetupSentence(
             plain_text(text), (), self.lexicon, self.topics
         )
@@ -185,7 +185,7 @@ class SetupScope:
 
     @cached_property
     def mentioned(self) -> Values:
-        """Also what is said of single figures, or only wondered about."""
+        """The values of the settings in all sentences, even those with a result or a hedge."""
         return merged(self.readings)
 
     @cached_property
@@ -194,18 +194,18 @@ class SetupScope:
 
     @cached_property
     def named(self) -> list[str]:
-        """The factors that it names without a level, as it may a cause."""
+        """The factors that the scope names without a level, perhaps as a cause."""
         named = (s for r in self.readings for s in r.spans if s.exact and not r.is_held(s))
         return list(dict.fromkeys(each.name for each in named if not each.values))
 
     @property
     def engines(self) -> list[str]:
-        """Those of ours that it names."""
+        """The engines that the scope names, of those that a job can start."""
         return [each for each in self.mentioned.get("engine", []) if each != "other"]
 
     @cached_property
     def speeds(self) -> list[str]:
-        """The metrics that its words name, of those that a job measures."""
+        """The metrics that the scope names, of those that a job measures."""
         found = {*self.mentioned.get("metric", []), *self.lexicon.vocabulary.metrics(self.plain)}
         found -= {broad for narrow, broad in BROADER.items() if narrow in found}
         return sorted(found & METRICS.keys())
@@ -220,7 +220,7 @@ class SetupScope:
 
     @cached_property
     def unknown(self) -> list[str]:
-        """Of all that tells how something was run, be it in a guess or beside another figure."""
+        """The unrecognised words of the prose on the set-up, even if hedged or beside a figure."""
         prose = (r for line, found in self.by_line.items() if line not in self.rows for r in found)
         words = (words for each in prose if _tells_of_setup(each) for words in each.unknown)
         label = self.doubt.label if self.doubt else None

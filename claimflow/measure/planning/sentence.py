@@ -44,7 +44,7 @@ _PLAIN = (
 
 @dataclass(frozen=True)
 class SetupVocabulary:
-    """The shipped words and the user's."""
+    """The vocabulary, the products and the factors, both shipped and the user's own."""
 
     vocabulary: Vocabulary
     products: Products
@@ -52,12 +52,15 @@ class SetupVocabulary:
 
 
 def plain_text(text: str) -> str:
-    """Folded, with blanks for its markup and addresses, so that offsets are kept."""
+    """The text folded, with blanks for its markup and addresses, so that offsets are kept."""
     return without_addresses(_EMPHASIS.sub(" ", fold(text)))
 
 
 def with_shared_units(plain: str, quantities: Sequence[Quantity]) -> list[Quantity]:
-    """In `900 tok/s, against 600` the second is a speed too. In `9 ms at 2` it is a setting."""
+    """The quantities, with the unit of a speed lent to a bare number that is compared with it.
+
+    In `900 tok/s, against 600` the second is a speed too. In `9 ms at 2` it is a setting.
+    """
     taken = {each.start for each in settings_in(plain, quantities)} if quantities[1:] else set()
     found: list[Quantity] = []
     for each in quantities:
@@ -83,7 +86,10 @@ def with_shared_units(plain: str, quantities: Sequence[Quantity]) -> list[Quanti
 
 @dataclass(frozen=True, eq=False)
 class SetupSentence:
-    """`quantities` are those that the brief's parser found. `topics` are factors named nearby."""
+    """A sentence, read for its settings and its results.
+
+    `quantities` are those that the brief's parser found. `topics` are factors named nearby.
+    """
 
     plain: str
     quantities: Sequence[Quantity]
@@ -92,7 +98,7 @@ class SetupSentence:
 
     @cached_property
     def spans(self) -> list[Setting]:
-        """With those that only account for their words, which are not `exact`."""
+        """All settings in order, also those without a value and those that are not `exact`."""
         plain, factors = self.plain, self.lexicon.factors
         streams = {each.start for each in self.quantities if self.counts_streams(each)}
         known = [
@@ -123,13 +129,13 @@ class SetupSentence:
         return [each for each in self.spans if each.values]
 
     def is_held(self, setting: Setting) -> bool:
-        """Whether its clause, or the sentence's label, says that it is the same in every run."""
+        """Whether the sentence says, unhedged, that a setting is the same in every run."""
         is_one = len(self.values.get(setting.name, ())) < 2
         return is_one and not self.is_hedged and is_held(self.plain, setting.start)
 
     @cached_property
     def named(self) -> list[str]:
-        """The factors that it names without a level."""
+        """The factors that the sentence names without a level."""
         return list(dict.fromkeys(s.name for s in self.spans if s.exact and not s.values))
 
     @cached_property
@@ -191,9 +197,10 @@ class SetupSentence:
         return self.plain.rfind("(", 0, offset) > self.plain.rfind(")", 0, offset)
 
     def _is_one_value(self, setting: Setting) -> bool:
-        """A fleet's size is no count of cards, and `up to 512 tokens` is no prompt's length.
+        """Whether a setting gives the value with which the engine was run.
 
-        Nor is a draft model the one that is served.
+        A fleet's size is no count of cards, `up to 512 tokens` is no prompt's length, and a draft
+        model is not the one that is served.
         """
         if setting.name == "model":
             is_led = CUES.precedes("name.drafts_before", self.plain, setting.start)
@@ -205,7 +212,7 @@ class SetupSentence:
         return not (is_bound and setting.name == "prompt_tokens")
 
     def _with_its_trimmings(self, setting: Setting) -> tuple[int, int]:
-        """With a model's owner, or a card's memory."""
+        """A setting's span, widened to take in a model's owner, or a card's memory and form."""
         start, end = setting.start, setting.end
         if setting.name == "model" and (owner := _OWNER.search(self.plain[:start])):
             start = owner.start()
@@ -222,7 +229,7 @@ class SetupSentence:
         )
 
     def _engines(self) -> Iterator[Setting]:
-        """Where two names start together, the longer one. A version is named for its engine."""
+        """The engines named, and their versions. Of two names that start together, the longer."""
         plain = self.plain
         names = {
             match.start(): Setting(*match.span(), "engine", (engine,))
@@ -276,7 +283,7 @@ class SetupSentence:
         return next((each for each in self.results if each.start == start), None)
 
     def counts_streams(self, count: Quantity) -> bool:
-        """Whether this is how many streams run at once, and not how many were offered."""
+        """Whether a count is of the streams that run at once, and not of those offered."""
         plain, filler = self.plain, CUES.pattern("streams.filler")
         if not (count.is_count and count.value <= MOST_STREAMS):
             return False
@@ -301,7 +308,7 @@ def version_of(engine: str) -> str:
 
 
 def device(text: str) -> str | None:
-    """A text that names a GPU at all is about one."""
+    """The device that a text is about, or None. A text that names both is about a GPU."""
     rest, denials = CUES.pattern("name.no_gpu").subn(" ", text)
     if CONDITION_CUES.says("name.gpu", rest) or CUES.says("name.any_gpu", rest):
         return "gpu"

@@ -61,7 +61,7 @@ def passages(brief: ParsedBrief) -> list[Sequence[int]]:
 def subject_of(
     doubt: SetupScope, candidates: Sequence[SetupScope], brief: ParsedBrief
 ) -> SetupScope | None:
-    """The one that shares most with it. A brief's only passage on an engine need share nothing."""
+    """The passage that shares most with a doubt, if any. A sole candidate need share nothing."""
     ties = {passage: _shared(doubt, passage, brief) for passage in candidates}
     best = max(ties.values(), default=PassageTies(False, False, 0, False))
     found = [passage for passage, shared in ties.items() if shared == best]
@@ -91,7 +91,7 @@ def _figures(scope: SetupScope) -> list[Quantity]:
 
 
 def _repeats_a_figure(doubt: SetupScope, given: Sequence[Quantity]) -> bool:
-    """As it stands, or as the gain from one of the given figures to another."""
+    """Whether a doubt repeats one of the given figures, or the gain from one to another."""
     pairs = [(a, b) for a, b in permutations(given, 2) if a.dimension == b.dimension in SPEEDS]
     return any(
         any(own.dimension == other.dimension and same_digits(own, other) for other in given)
