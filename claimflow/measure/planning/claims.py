@@ -67,10 +67,11 @@ def expectation_of(
     named = [name for each in (sentence, *nearby) for name in each.named]
     unstated = [name for name in _needs(figure, setups[0]) + named if name not in setups[0].known]
     unstated += [name for _, guessed in read for name in guessed]
-    unstated += ["statistic"] * (not statistic.is_sure) + ["metric"] * is_vague
+    unstated += [] if statistic.is_sure else ["statistic"]
+    unstated += ["metric"] if is_vague else []
     beyond = [*scope.beyond, *(name for each in nearby for name in each.beyond)]
     beyond += _obstacles(figure, quantity, sentence, setups)
-    beyond += [A_CHANGE] * (is_change and not contrast)
+    beyond += [A_CHANGE] if is_change and not contrast else []
     earlier.metric, earlier.statistic = figure.metric, statistic.value
     earlier.contrast = contrast or earlier.contrast
     return Expectation(
@@ -163,9 +164,10 @@ def _needs(figure: Measurable, stated: Conditions) -> list[str]:
         "concurrency": is_goodput or stated.arrival_rate is not None,
     }
     needed = [name for name in SPEED_DEPENDS_ON if not unneeded.get(name)]
-    needed += ["gpu_variant"] * has_variants(stated.gpu or "")
-    needed += ["arrival_rate"] * (is_goodput and not stated.concurrency)
-    needed += ["slo_ttft_ms"] * (is_goodput and stated.known.keys().isdisjoint(SLO_LIMITS.values()))
+    needed += ["gpu_variant"] if has_variants(stated.gpu or "") else []
+    needed += ["arrival_rate"] if is_goodput and not stated.concurrency else []
+    if is_goodput and stated.known.keys().isdisjoint(SLO_LIMITS.values()):
+        needed.append("slo_ttft_ms")
     return needed + shared
 
 

@@ -169,7 +169,7 @@ def _load(dispute: Dispute) -> tuple[dict[str, Any], list[str]]:
         name in s.known for s in setups_of(dispute.claims) or setups
     )
     load = {name: sorted(set(offered)) or _usual_clients(dispute)} | limits | assumed_limits
-    return load, [name] * (not is_stated) + [*assumed_limits]
+    return load, [*assumed_limits] if is_stated else [name, *assumed_limits]
 
 
 def _usual_clients(dispute: Dispute) -> list[int]:

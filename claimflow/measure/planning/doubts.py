@@ -153,7 +153,7 @@ def _left_open(
     is_conflict = flag.kind is FlagKind.CONFLICTING_MEASUREMENTS
     is_wondered = any(r.is_hedged and "prefix_cache" in r.named for r in doubt.readings)
     is_open = is_wondered or (is_conflict and matters and is_unstated)
-    return ["prefix_cache"] * (is_open and disputed in ("", "engine"))
+    return ["prefix_cache"] if is_open and disputed in ("", "engine") else []
 
 
 def _engine(doubt: SetupScope, context: SetupScope, disputed: str, varied: Values) -> EngineName:

@@ -121,7 +121,7 @@ def _worded(
             if w.start != start and sum(o.start == w.start for o in words) == 1
         ]
         around = [name for name in [*sole, *topics] if name in readings]
-        if owners := [*touching, *alone * of_model, *near, *around, *alone]:
+        if owners := [*touching, *(alone if of_model else []), *near, *around, *alone]:
             yield readings[owners[0]]
 
 

@@ -211,7 +211,7 @@ def _as_compared(claim: Expectation, comparison: Comparison) -> Expectation:
     return claim.model_copy(
         update={
             "source": figure.source if figure else "",
-            "unstated": claim.unstated or lacking * (claim.metric not in COUNTS),
+            "unstated": claim.unstated or ([] if claim.metric in COUNTS else lacking),
             "unknown": [words for words in claim.unknown if words not in sources],
         }
     )

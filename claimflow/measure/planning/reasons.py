@@ -51,7 +51,7 @@ def require_a_speed(
     if CUES.says("doubt.speed", doubt.plain) and "speed" not in _measures(_in_doubt(doubt)):
         raise NoJobError("it grants the speed, and doubts something that no job measures")
     if not speed and (subject or not claims):
-        alone = ", so only a second source can settle it" * (kind is FlagKind.SINGLE_SOURCE)
+        alone = ", so only a second source can settle it" if kind is FlagKind.SINGLE_SOURCE else ""
         raise NoJobError(f"it doubts no speed, cache or concurrency figure of {OURS}{alone}")
     if not disputed or CUES.says("beyond.a data set", doubt.plain):
         require_a_load_of_ours(doubt.whole, claims)
