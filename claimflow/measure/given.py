@@ -14,7 +14,7 @@ from claimflow.measure.results import LATENCIES, METRICS, PERCENTILES, Condition
 from claimflow.wording import choices
 
 BASELINE = "baseline."
-READINGS = ("metric", "statistic", "ignore")
+OF_THE_WORDS = ("metric", "statistic", "ignore")
 """What a person may say of a claim's words, beside its conditions."""
 
 
@@ -24,7 +24,7 @@ def parse_conditions(
     """Parse `name=value` settings into typed values. An empty value gives None."""
     names = {*Conditions.model_fields, *factors, "arguments"} - {*NOT_CONDITIONS}
     if of_claim:
-        names |= {*READINGS}
+        names |= {*OF_THE_WORDS}
     given = {}
     for key, value in map(name_and_value, settings):
         name = key.removeprefix(BASELINE) if of_claim else key
@@ -70,10 +70,10 @@ def completed(known: Conditions, given: Mapping[str, Any]) -> Conditions:
 def with_given(claim: Expectation, given: Mapping[str, Any]) -> Expectation:
     """The claim with the given conditions added. What the brief itself states is not changed."""
     given = {name: value for name, value in given.items() if value is not None}
-    if not _may_be(claim, given.get("metric")):
+    if not _may_be_of_metric(claim, given.get("metric")):
         given.pop("metric", None)
     of_baseline = {k.removeprefix(BASELINE): v for k, v in given.items() if k.startswith(BASELINE)}
-    own = {k: v for k, v in given.items() if not k.startswith(BASELINE) and k not in READINGS}
+    own = {k: v for k, v in given.items() if not k.startswith(BASELINE) and k not in OF_THE_WORDS}
     # A value that is there although unstated was guessed, or borrowed from another source.
     guessed = dict.fromkeys(own.keys() & claim.unstated)
     conditions = completed(claim.conditions.model_copy(update=guessed), own)
@@ -108,7 +108,7 @@ def with_given(claim: Expectation, given: Mapping[str, Any]) -> Expectation:
     )
 
 
-def _may_be(claim: Expectation, metric: str | None) -> bool:
+def _may_be_of_metric(claim: Expectation, metric: str | None) -> bool:
     """Whether the claim leaves its metric open, and its figure can be of this one."""
     if metric is None or "metric" not in claim.unstated:
         return False

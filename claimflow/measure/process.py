@@ -105,10 +105,10 @@ def _wait_until_ready(
 
 
 def _diagnosis(error: MeasureError, log: Path, *, exited: bool) -> MeasureError:
-    said, at_start = _end_of(log, DIAGNOSED_BYTES), error.fault is JobFault.NOT_READY
-    raised = _EXCEPTION.findall(said.partition("Traceback")[2])
+    log_text, at_start = _end_of(log, DIAGNOSED_BYTES), error.fault is JobFault.NOT_READY
+    raised = _EXCEPTION.findall(log_text.partition("Traceback")[2])
     cause = next((line for line in reversed(raised) if not _REFERS_BACK.search(line)), "")
-    fault = _fault(said.lower(), cause, at_start=at_start)
+    fault = _fault(log_text.lower(), cause, at_start=at_start)
     # A server may hang on after the child that held the model has run out of memory.
     if not (exited or (fault is JobFault.OUT_OF_MEMORY and at_start)):
         return error
@@ -116,11 +116,11 @@ def _diagnosis(error: MeasureError, log: Path, *, exited: bool) -> MeasureError:
     return MeasureError(fault, f"{reason}: {cause.strip()[:300]}" if cause else reason)
 
 
-def _fault(said: str, cause: str, *, at_start: bool) -> JobFault:
+def _fault(log_text: str, cause: str, *, at_start: bool) -> JobFault:
     for fault, signs in SIGNS.items():
-        if any(sign in said for sign in signs):
+        if any(sign in log_text for sign in signs):
             return fault
     if cause:
         return JobFault.INVALID if at_start and not _MAY_PASS.search(cause) else JobFault.CRASHED
     # SGLang too ends itself with signal 9, but only after an exception.
-    return JobFault.OUT_OF_MEMORY if "exited with status -9]" in said else JobFault.CRASHED
+    return JobFault.OUT_OF_MEMORY if "exited with status -9]" in log_text else JobFault.CRASHED

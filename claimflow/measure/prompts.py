@@ -40,11 +40,11 @@ class TokenCosts:
 class Prompts:
     """Prompts that begin alike and then differ, so that only the shared prefix can be cached."""
 
-    def __init__(self, workload: Workload, scale: TokenCosts, salt: str) -> None:
-        self.workload, self.scale, self._salt = workload, scale, salt
+    def __init__(self, workload: Workload, costs: TokenCosts, salt: str) -> None:
+        self.workload, self.costs, self._salt = workload, costs, salt
         self._random = random.Random(f"{workload.seed}/{salt}")
-        words = round((workload.prompt_tokens - scale.template_tokens) / scale.word_tokens)
-        shared = round((workload.shared_prefix_tokens - scale.leading_tokens) / scale.word_tokens)
+        words = round((workload.prompt_tokens - costs.template_tokens) / costs.word_tokens)
+        shared = round((workload.shared_prefix_tokens - costs.leading_tokens) / costs.word_tokens)
         self._prefix = self._random.choices(WORDS, k=max(min(shared, words - 1), 0))
         self._own_words = max(words - len(self._prefix), 1)
         self._made = 0
@@ -54,10 +54,10 @@ class Prompts:
         """The tokens of the shared prefix, with the template's. Zero if none were asked for."""
         if not self.workload.shared_prefix_tokens:
             return 0
-        return round(self.scale.leading_tokens + len(self._prefix) * self.scale.word_tokens)
+        return round(self.costs.leading_tokens + len(self._prefix) * self.costs.word_tokens)
 
     def unrelated(self) -> "Prompts":
-        return Prompts(self.workload, self.scale, f"{self._salt}/other")
+        return Prompts(self.workload, self.costs, f"{self._salt}/other")
 
     def arrivals(self, rate: float) -> Iterator[float]:
         """The times of a Poisson process, in seconds."""

@@ -27,13 +27,13 @@ def run_job(
     """Measure a job, with `folder` as scratch space. `on_step` may stop it with MeasureError."""
     began = time.monotonic()
     try:
-        site = prepare(job, folder, executables)
+        resources = prepare(job, folder, executables)
         with ExitStack() as held:
-            for device in _devices(job, site):
+            for device in _devices(job, resources):
                 held.enter_context(_exclusive(device, on_step))
-            require_idle(site.gpus)
+            require_idle(resources.gpus)
             began = time.monotonic()
-            result = _measure(job, site, on_step)
+            result = _measure(job, resources, on_step)
     except MeasureError as error:
         result = AttemptResult(fault=error.fault, reason=str(error), log_tail=log_tail(folder))
     return result.model_copy(update={"seconds": time.monotonic() - began})
@@ -45,13 +45,13 @@ def prepare(job: Job, folder: Path, executables: Mapping[str, str]) -> JobResour
     cards = choose_gpus(job.hardware) if launched else []
     needs_file = {job.model_of(arm): arm.engine == "llama.cpp" for arm in launched}
     files = {model: _locate(model, folder, needed) for model, needed in needs_file.items()}
-    site = JobResources(folder, cards, executables, files)
+    resources = JobResources(folder, cards, executables, files)
     for arm in job.arms:
         validity.check_workload(arm, job)
-        if isinstance(engine := engine_for(arm, job, site), Launcher):
+        if isinstance(engine := engine_for(arm, job, resources), Launcher):
             validity.check_version(arm, engine.installed_version())
             validity.check_model(arm, job, engine.model)
-    return site
+    return resources
 
 
 def _locate(model: str, folder: Path, needs_file: bool) -> str:
@@ -65,8 +65,8 @@ def _locate(model: str, folder: Path, needs_file: bool) -> str:
     return model
 
 
-def _devices(job: Job, site: JobResources) -> list[str]:
-    return [] if job.engines == ["endpoint"] else sorted(gpu.uuid for gpu in site.gpus) or ["CPU"]
+def _devices(job: Job, resources: JobResources) -> list[str]:
+    return [] if job.engines == ["endpoint"] else sorted(g.uuid for g in resources.gpus) or ["CPU"]
 
 
 def _exclusive(device: str, on_step: Callable[[str], None]) -> AbstractContextManager[object]:
@@ -79,7 +79,7 @@ def _exclusive(device: str, on_step: Callable[[str], None]) -> AbstractContextMa
         return lock.acquire()
 
 
-def _measure(job: Job, site: JobResources, on_step: Callable[[str], None]) -> AttemptResult:
+def _measure(job: Job, resources: JobResources, on_step: Callable[[str], None]) -> AttemptResult:
     """Run the rounds of restarts. An arm that fails drops out, and the others go on."""
     arms = [arm for arm in job.arms if arm.label not in job.finished_arms]
     trials: dict[str, list[list[Series]]] = {arm.label: [] for arm in arms}
@@ -91,12 +91,12 @@ def _measure(job: Job, site: JobResources, on_step: Callable[[str], None]) -> At
             step = f"{arm.label}, start {restart + 1} of {job.restarts}"
             on_step(step)
             try:
-                trials[arm.label].append(run_trial(engine_for(arm, job, site), restart))
+                trials[arm.label].append(run_trial(engine_for(arm, job, resources), restart))
             except MeasureError as error:
                 if error.fault is JobFault.UNFIT:
                     raise
                 del trials[arm.label]
-                reason, tail = f"{error} ({step})", log_tail(site.folder)
+                reason, tail = f"{error} ({step})", log_tail(resources.folder)
                 failures.append(AttemptResult(fault=error.fault, reason=reason, log_tail=tail))
     series = [pooled(parts) for starts in trials.values() for parts in zip(*starts, strict=True)]
     # If any failure may pass, the job is worth another attempt.

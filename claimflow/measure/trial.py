@@ -25,24 +25,24 @@ def run_trial(engine: Engine, restart: int) -> list[Series]:
     # A server that outlives the job must not know the prompts from an earlier one.
     unseen = secrets.token_hex(4) if arm.engine == "endpoint" else ""
     with engine.started():
-        resolved = engine.resolved()
-        validity.check_version(arm, resolved.conditions.engine_version)
+        report = engine.resolved()
+        validity.check_version(arm, report.conditions.engine_version)
         validity.check_model(arm, job, engine.model)
-        unconfirmed = validity.check_settings(engine.flags, resolved.settings)
-        scale = TokenCosts.probe(
+        unconfirmed = validity.check_settings(engine.flags, report.settings)
+        costs = TokenCosts.probe(
             lambda text: client.run([text], 2, 1)[0].prompt_tokens, engine.tokenize
         )
         started = Series(
             arm=arm.label,
-            conditions=Conditions.model_validate(engine.conditions | resolved.conditions.known),
+            conditions=Conditions.model_validate(engine.conditions | report.conditions.known),
             figures=[],
             seed=workload.seed,
             workload=workload.model_dump(),
-            settings=resolved.settings | {"unconfirmed": unconfirmed},
+            settings=report.settings | {"unconfirmed": unconfirmed},
         )
         salt = f"{job.approval}/{restart}/{unseen}"
         return [
-            _under_load(engine, client, load, Prompts(workload, scale, f"{salt}/{load}"), started)
+            _under_load(engine, client, load, Prompts(workload, costs, f"{salt}/{load}"), started)
             for load in workload.loads
         ]
 
@@ -70,8 +70,8 @@ def _under_load(
     }
     settings = {
         "cache_control": "flushed, then fresh prompts" if flushed else "fresh prompts",
-        "template_tokens": round(prompts.scale.template_tokens),
-        "leading_template_tokens": round(prompts.scale.leading_tokens),
+        "template_tokens": round(prompts.costs.template_tokens),
+        "leading_template_tokens": round(prompts.costs.leading_tokens),
     }
     series = started.model_copy(
         update={

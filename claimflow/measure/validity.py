@@ -55,7 +55,7 @@ def check_settings(flags: Mapping[str, LevelFlags], settings: Mapping[str, Any])
     for name, level in flags.items():
         for path, expected in level.reports.items():
             try:
-                found = _at(settings, path)
+                found = _setting_at(settings, path)
             except KeyError:
                 unconfirmed.append(name)
                 continue
@@ -65,7 +65,7 @@ def check_settings(flags: Mapping[str, LevelFlags], settings: Mapping[str, Any])
     return list(dict.fromkeys(unconfirmed))
 
 
-def _at(settings: Any, path: str) -> Any:
+def _setting_at(settings: Any, path: str) -> Any:
     """The setting at a dotted path, or None beneath a section that is turned off."""
     for key in path.split("."):
         settings = settings[key] if isinstance(settings, Mapping) else None

@@ -18,6 +18,6 @@ ENGINES: dict[EngineName, Callable[[Arm, Job, JobResources], Engine]] = {
 }
 
 
-def engine_for(arm: Arm, job: Job, site: JobResources) -> Engine:
+def engine_for(arm: Arm, job: Job, resources: JobResources) -> Engine:
     """The arm's engine, not yet started. Raises MeasureError if this machine lacks it."""
-    return ENGINES[arm.engine](arm, job, site)
+    return ENGINES[arm.engine](arm, job, resources)

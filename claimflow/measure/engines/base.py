@@ -53,9 +53,9 @@ class Engine(ABC):
     reports_cache: ClassVar[bool] = True
     """Whether a reply that gives no count of cached tokens had none."""
 
-    def __init__(self, arm: Arm, job: Job, site: JobResources) -> None:
-        self.arm, self.job, self.site = arm, job, site
-        self.model = site.model_files.get(job.model_of(arm), job.model_of(arm))
+    def __init__(self, arm: Arm, job: Job, resources: JobResources) -> None:
+        self.arm, self.job, self.resources = arm, job, resources
+        self.model = resources.model_files.get(job.model_of(arm), job.model_of(arm))
         self.url = ""
         self.served_name = SERVED_NAME
         self.headers: dict[str, str] = {}
@@ -112,10 +112,10 @@ class Launcher(Engine):
     program: ClassVar[str]
     variables: ClassVar[Mapping[str, str]] = {}
 
-    def __init__(self, arm: Arm, job: Job, site: JobResources) -> None:
-        super().__init__(arm, job, site)
+    def __init__(self, arm: Arm, job: Job, resources: JobResources) -> None:
+        super().__init__(arm, job, resources)
         self.executable = self._find_executable()
-        self.cards = site.gpus[: arm.gpus]
+        self.cards = resources.gpus[: arm.gpus]
         self.flags = job.flags(arm.engine, self.default_levels() | arm.levels)
         self.conditions |= arm.conditions | {"device": "cpu", "gpus": len(self.cards)}
         # Only the engine's own word counts for its version.
@@ -134,7 +134,7 @@ class Launcher(Engine):
         ]
 
     def _find_executable(self) -> Path:
-        arm, known = self.arm, self.site.executables
+        arm, known = self.arm, self.resources.executables
         of_version = known.get(f"{arm.engine}@{arm.engine_version}")
         wanted = arm.executable or of_version or known.get(arm.engine, self.program)
         if not (found := shutil.which(os.path.expanduser(wanted))):
@@ -183,7 +183,7 @@ class Launcher(Engine):
         return serving(
             self.command,
             self.environment,
-            self.site.folder,
+            self.resources.folder,
             self.is_ready,
             self.job.startup_timeout,
             lambda: downloaded_bytes(self.model),

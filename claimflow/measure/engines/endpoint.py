@@ -15,8 +15,8 @@ KEY_VARIABLE = "ENDPOINT_API_KEY"
 class Endpoint(Engine):
     reports_cache = False
 
-    def __init__(self, arm: Arm, job: Job, site: JobResources) -> None:
-        super().__init__(arm, job, site)
+    def __init__(self, arm: Arm, job: Job, resources: JobResources) -> None:
+        super().__init__(arm, job, resources)
         self.url = str(arm.url).removesuffix("/v1")
         self.served_name = job.model_of(arm)
         if key := os.environ.get(KEY_VARIABLE, "").strip():

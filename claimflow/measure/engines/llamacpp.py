@@ -35,7 +35,7 @@ class LlamaCpp(Launcher):
                 "--threads-http": workload.most_open_requests + SPARE_HTTP_THREADS,
                 "--ctx-size": self.slots * workload.context_tokens,  # it is split among the slots
                 # Erasing a slot needs this path, and does not reach the cache in host memory.
-                "--slot-save-path": self.site.folder,
+                "--slot-save-path": self.resources.folder,
                 "--cache-ram": 0,
             }
         )

@@ -56,13 +56,13 @@ def read_results(path: Path, given: Mapping[str, Any] | None = None) -> list[Imp
         Imported(
             id=fingerprint(json.dumps(data, sort_keys=True)),
             tool=importer.tool,
-            series=_with(series, given or {}, path),
+            series=_with_conditions(series, given or {}, path),
         )
         for data, series in runs
     ]
 
 
-def _with(series: Series, given: Mapping[str, Any], path: Path) -> Series:
+def _with_conditions(series: Series, given: Mapping[str, Any], path: Path) -> Series:
     if other := disagreements(series.conditions, given):
         raise InputError(
             f"{path}: the file gives {other[0]} as {series.conditions.known[other[0]]}"

@@ -55,10 +55,10 @@ def expectation_of(
     if figure.is_ratio and not contrast:
         return None
     choices = earlier.lends(figure.metric) | _choices(quantity, sentence, nearby, scope)
-    place = device(sentence.plain) or device(" ".join(r.plain for r in nearby)) or scope.device
+    on_device = device(sentence.plain) or device(" ".join(s.plain for s in nearby)) or scope.device
     sides = [{name: pair[side] for name, pair in contrast.items()} for side in (0, 1)]
     sides = sides if figure.is_ratio else [sides[quantity.is_baseline]]
-    read = [_conditions(figure, choices | side, place, scope.lexicon.factors) for side in sides]
+    read = [_conditions(figure, choices | side, on_device, scope.lexicon.factors) for side in sides]
     setups = [conditions for conditions, _ in read]
     statistic = (
         choices.get("statistic", Choice(None)) if figure.metric in LATENCIES else Choice(None)
@@ -116,8 +116,8 @@ def _choices(
     found = among(borrowed, is_sure=False)
     found |= among({name: v for name, v in scope.mentioned.items() if name == "engine"})
     found |= among({name: v for name, v in scope.stated.items() if name != "statistic"})
-    for reading in reversed(nearby):
-        found |= among(reading.values)
+    for neighbour in reversed(nearby):
+        found |= among(neighbour.values)
     for name in sentence.values:
         found[name] = owners.own_value(name, quantity, sentence)
     return found
@@ -126,7 +126,7 @@ def _choices(
 def _conditions(
     figure: Measurable,
     choices: Mapping[str, Choice],
-    place: str | None,
+    on_device: str | None,
     factors: Mapping[str, Factor],
 ) -> tuple[Conditions, list[str]]:
     """The conditions, and the names of those that are guessed."""
@@ -140,7 +140,7 @@ def _conditions(
     if version := choices.get(version_of(engine.value)):
         chosen["engine_version"] = version
     values = {name: choice.value for name, choice in chosen.items() if choice.value is not None}
-    values["device"] = place
+    values["device"] = on_device
     if "gpu" in values:
         values = {"gpus": 1} | values | {"device": "gpu"}
         values |= {} if has_variants(values["gpu"]) else {"gpu_variant": None}

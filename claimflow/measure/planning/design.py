@@ -195,7 +195,7 @@ def _clients_for(claim: Expectation) -> list[int]:
 def _arms(dispute: Dispute, factors: Mapping[str, Factor], clients: int) -> Iterator[Arm]:
     pools = dispute.open.get("state_pool") or [None, STATES_A_REQUEST * clients]
     levels = dispute.open | {"state_pool": pools}
-    for engine, fixed in _fixed(dispute.setups, factors):
+    for engine, fixed in _fixed_levels(dispute.setups, factors):
         free = [
             name for name in factors if name in dispute.open and engine in factors[name].engines
         ]
@@ -209,7 +209,7 @@ def _arms(dispute: Dispute, factors: Mapping[str, Factor], clients: int) -> Iter
             yield Arm(engine=engine, **settable)
 
 
-def _fixed(
+def _fixed_levels(
     setups: Sequence[Conditions], factors: Mapping[str, Factor]
 ) -> Iterator[tuple[EngineName, dict[str, Any]]]:
     """Each setup's engine and levels: those off the default, and those that setups differ in."""

@@ -50,7 +50,7 @@ def of_doubt(
         name: list(dict.fromkeys([*levels, *(s.known[name] for s in setups if name in s.known)]))
         for name, levels in point.varied.items()
     }
-    ours = (r for r in scope.readings if set(r.values.get("engine", ())) <= set(point.engines))
+    ours = (s for s in scope.parsed if set(s.values.get("engine", ())) <= set(point.engines))
     given = {name: values[0] for name, values in merged(ours).items() if len(values) == 1}
     given |= {n: s.known[n] for s in setups_of(part) for n in ONE_TO_A_JOB if n in s.known}
     for engine in [each for each in point.engines if all(s.engine != each for s in setups)]:
@@ -88,8 +88,8 @@ def of_item(part: Sequence[Expectation], scope: SetupScope) -> Dispute:
         for name in causes[: 0 if is_settled else MOST_FACTORS]
         if factors[name].levels or name == "state_pool"
     }
-    beside = [r for claim in part for r in scope.by_line.get(claim.line, []) if r.results]
-    if any(r.systems for r in beside) or (scope.systems and not (varied or contrasted)):
+    beside = [s for claim in part for s in scope.by_line.get(claim.line, []) if s.results]
+    if any(s.systems for s in beside) or (scope.systems and not (varied or contrasted)):
         raise NoJobError("no job sets up its system")
     can_settle = varied or contrasted or any(claim.decidable for claim in part)
     risk: Risk = "medium" if can_settle else "low"

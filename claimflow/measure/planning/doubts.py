@@ -89,8 +89,8 @@ def _levels(
 
 
 def _is_present(mention: SettingMention, context: SetupScope) -> bool:
-    readings = context.by_line[mention.line]
-    return mention.is_live and any(CUES.says("doubt.present", each.plain) for each in readings)
+    sentences = context.by_line[mention.line]
+    return mention.is_live and any(CUES.says("doubt.present", each.plain) for each in sentences)
 
 
 def _beside_speeds(
@@ -112,9 +112,9 @@ def _distinct(name: str, mentions: Sequence[SettingMention], scope: SetupScope) 
 def _are_opposed(name: str, scope: SetupScope) -> bool:
     """Whether a sentence sets two levels against each other, as `a draft model beats EAGLE`."""
     return any(
-        one.values != other.values and CUES.says("doubt.versus", r.plain[one.end : other.start])
-        for r in scope.readings
-        for one, other in pairwise(sorted(s for s in r.spans if s.name == name and s.values))
+        one.values != other.values and CUES.says("doubt.versus", s.plain[one.end : other.start])
+        for s in scope.parsed
+        for one, other in pairwise(sorted(e for e in s.spans if e.name == name and e.values))
     )
 
 
@@ -151,15 +151,15 @@ def _left_open(
     matters = any(claim.metric == "ttft" or not disputed for claim in own)
     is_unstated = "prefix_cache" not in doubt.whole.stated | doubt.whole.of_figures
     is_conflict = flag.kind is FlagKind.CONFLICTING_MEASUREMENTS
-    is_wondered = any(r.is_hedged and "prefix_cache" in r.named for r in doubt.readings)
+    is_wondered = any(s.is_hedged and "prefix_cache" in s.named for s in doubt.parsed)
     is_open = is_wondered or (is_conflict and matters and is_unstated)
     return ["prefix_cache"] if is_open and disputed in ("", "engine") else []
 
 
 def _engine(doubt: SetupScope, context: SetupScope, disputed: str, varied: Values) -> EngineName:
     """The engine named nearest to the doubt, or else the first that has the disputed levels."""
-    nearest = [*doubt.readings, *doubt.whole.readings, *context.readings]
-    named = [e for r in nearest for e in r.values.get("engine", ()) if e != "other"]
+    nearest = [*doubt.parsed, *doubt.whole.parsed, *context.parsed]
+    named = [e for s in nearest for e in s.values.get("engine", ()) if e != "other"]
     if named:
         return cast(EngineName, min(named, key=lambda engine: version_of(engine) != disputed))
     if other := CUES.pattern("engine.other").search(context.plain):

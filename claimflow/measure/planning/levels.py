@@ -103,10 +103,10 @@ def _worded(
     words = _longest(words)
     for start in dict.fromkeys(word.start for word in words):
         here = [word for word in words if word.start == start]
-        readings = {word.name: word for word in here}
-        alone = [name for name in readings if factors[name].named_by_levels]
+        by_factor = {word.name: word for word in here}
+        alone = [name for name in by_factor if factors[name].named_by_levels]
         first, last = clause_span(text, start)
-        rivals = sorted((n for n in named if n.name in readings), key=lambda n: _gap(n, here[0]))
+        rivals = sorted((n for n in named if n.name in by_factor), key=lambda n: _gap(n, here[0]))
         touching = [n.name for n in rivals if _gap(n, here[0]) <= 1]
         near = [n.name for n in rivals if first <= n.start < last]
         near += [n.name for n in rivals if not is_held(text, n.start)]
@@ -120,9 +120,9 @@ def _worded(
             for w in words
             if w.start != start and sum(o.start == w.start for o in words) == 1
         ]
-        around = [name for name in [*sole, *topics] if name in readings]
+        around = [name for name in [*sole, *topics] if name in by_factor]
         if owners := [*touching, *(alone if of_model else []), *near, *around, *alone]:
-            yield readings[owners[0]]
+            yield by_factor[owners[0]]
 
 
 def _numbered(

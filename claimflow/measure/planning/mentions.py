@@ -59,41 +59,43 @@ class SettingMention(NamedTuple):
 
 def mentions_in(scope: SetupScope) -> list[SettingMention]:
     found: list[SettingMention] = []
-    for sentence, reading in zip(scope.sentences, scope.readings, strict=True):
-        settings = [each for each in reading.spans if each.exact and _may_be_an_arm(each, reading)]
-        settings += _alluded_to(reading)
+    for written, sentence in zip(scope.sentences, scope.parsed, strict=True):
+        settings = [
+            each for each in sentence.spans if each.exact and _may_be_an_arm(each, sentence)
+        ]
+        settings += _alluded_to(sentence)
         settings += _versions(
-            reading, [*scope.engines[::-1], *(m.level for m in found if m.name == "engine")]
+            sentence, [*scope.engines[::-1], *(m.level for m in found if m.name == "engine")]
         )
         # A count without its noun goes on from what was under discussion, rather than from a list.
         counted = [each for each in reversed(found) if each.name in RANGES]
         live = [each for each in counted if each.is_live]
-        settings += _counts(reading, settings, [each.name for each in live or counted])
+        settings += _counts(sentence, settings, [each.name for each in live or counted])
         found += [
             SettingMention(
-                s.name, next(iter(s.values), None), sentence.line, s.exact, _role(s, reading)
+                s.name, next(iter(s.values), None), written.line, s.exact, _role(s, sentence)
             )
             for s in sorted(settings, key=lambda each: each.start)
         ]
     return found
 
 
-def _role(setting: Setting, reading: SetupSentence) -> SettingRole:
-    plain, has_two = reading.plain, reading.values.get(setting.name, [])[1:]
-    if reading.is_held(setting):
+def _role(setting: Setting, sentence: SetupSentence) -> SettingRole:
+    plain, has_two = sentence.plain, sentence.values.get(setting.name, [])[1:]
+    if sentence.is_held(setting):
         return "held"
     if CUES.says("doubt.change", plain[slice(*clause_span(plain, setting.start))]):
         return "changed"
-    is_a_list = len(reading.values.keys() - {"metric", "statistic"}) >= SETTINGS_OF_A_LIST
+    is_a_list = len(sentence.values.keys() - {"metric", "statistic"}) >= SETTINGS_OF_A_LIST
     return "listed" if is_a_list and not has_two else "discussed"
 
 
-def _may_be_an_arm(setting: Setting, reading: SetupSentence) -> bool:
+def _may_be_an_arm(setting: Setting, sentence: SetupSentence) -> bool:
     """Whether a setting could define an arm, unlike a draft model or an implausible count."""
     if setting.name == "model":
-        return not CUES.says("allusion.speculative", reading.plain)
+        return not CUES.says("allusion.speculative", sentence.plain)
     if setting.name in ("gpu", "engine"):
-        words = reading.plain[setting.start : setting.end]
+        words = sentence.plain[setting.start : setting.end]
         return not any(CUES.says(name, words) for name in OUT_OF_REACH)
     return all(_is_plausible(setting.name, n) for n in setting.values if type(n) in (int, float))
 
@@ -103,10 +105,10 @@ def _is_plausible(name: str, count: Any) -> bool:
     return bool(least <= count <= most and (count % 1 == 0 or name == "arrival_rate"))
 
 
-def _alluded_to(reading: SetupSentence) -> Iterator[Setting]:
+def _alluded_to(sentence: SetupSentence) -> Iterator[Setting]:
     """Mentions of what no job varies, and allusions to settings. A factor's name is neither."""
-    named = factors_named(reading.plain, reading.lexicon.factors)
-    text = blanked(reading.plain, [each[:2] for each in named])
+    named = factors_named(sentence.plain, sentence.lexicon.factors)
+    text = blanked(sentence.plain, [each[:2] for each in named])
     for name in OUT_OF_REACH:
         yield from (Setting(*m.span(), name, (m[0],)) for m in CUES.pattern(name).finditer(text))
     for name in CUES.table("allusion"):
@@ -115,25 +117,25 @@ def _alluded_to(reading: SetupSentence) -> Iterator[Setting]:
             yield Setting(*match.span(), each, (), exact=False)
 
 
-def _versions(reading: SetupSentence, earlier: Sequence[str]) -> Iterator[Setting]:
+def _versions(sentence: SetupSentence, earlier: Sequence[str]) -> Iterator[Setting]:
     """The versions, each of the engine named last. `0.31` counts only in talk of versions."""
-    is_topic = CUES.says("allusion.engine_version", reading.plain)
-    for each in version_numbers(_without_results(reading)):
+    is_topic = CUES.says("allusion.engine_version", sentence.plain)
+    for each in version_numbers(_without_results(sentence)):
         # The engines' versions start with 0 or 1, and CUDA's and PyTorch's do not.
         if each.version.major > 1 or not (is_topic or each.version.release[2:]):
             continue
-        before = (s for s in reading.settings if s.name == "engine" and s.start < each.start)
+        before = (s for s in sentence.settings if s.name == "engine" and s.start < each.start)
         for engine in [*earlier, *(s.values[0] for s in before)][-1:]:
             yield Setting(each.start, each.end, version_of(str(engine)), (str(each.version),))
 
 
 def _counts(
-    reading: SetupSentence, known: Sequence[Setting], earlier: Sequence[str]
+    sentence: SetupSentence, known: Sequence[Setting], earlier: Sequence[str]
 ) -> list[Setting]:
     """The numbers as settings: of what the words around them say, or of the nearest one counted."""
-    text = blanked(_without_results(reading), [each[:2] for each in known if each.values], "#")
+    text = blanked(_without_results(sentence), [each[:2] for each in known if each.values], "#")
     found, bare = [], []
-    for start, end, value in _numbers(reading, text):
+    for start, end, value in _numbers(sentence, text):
         last = series.end() if (series := _SERIES.match(text, end)) else end
         if CUES.follows("bare.a_minute", text, last) or CUES.precedes(
             "bare.each_minute", text, start, _BETWEEN
@@ -159,15 +161,15 @@ def _counts(
     return found
 
 
-def _without_results(reading: SetupSentence) -> str:
+def _without_results(sentence: SetupSentence) -> str:
     """The sentence's text, with `#` over each result that is written with its unit."""
-    results = (q for q in reading.quantities if q.dimension in RESULTS and not q.inherits_metric)
-    return blanked(reading.plain, [(each.start, each.end) for each in results], "#")
+    results = (q for q in sentence.quantities if q.dimension in RESULTS and not q.inherits_metric)
+    return blanked(sentence.plain, [(each.start, each.end) for each in results], "#")
 
 
-def _numbers(reading: SetupSentence, unread: str) -> Iterator[tuple[int, int, float]]:
+def _numbers(sentence: SetupSentence, unread: str) -> Iterator[tuple[int, int, float]]:
     """The span and the value of each plain number, rate and end of a range that is `unread`."""
-    for each in reading.quantities:
+    for each in sentence.quantities:
         if each.dimension not in _COUNTED or unread[each.start] == "#":
             continue
         numerals = list(WRITTEN.finditer(unread, each.start, each.end))

@@ -83,7 +83,7 @@ def plan_jobs(
     doubted = [flag.doubt.lines for flag in flags]
     taken = {line for span in doubted for line in span}
     listed = taken.union(*(item.lines for item in brief.items))
-    lines = _lines(brief, claims, listed, settings)
+    lines = _brief_lines(brief, claims, listed, settings)
 
     spans = [[line for line in span if line not in taken] for span in passages(brief)]
     subjects = [each for each in map(lines.scope, spans) if each.has_figures]
@@ -94,12 +94,12 @@ def plan_jobs(
         scope = lines.scope(span, flag)
         try:
             scope = replace(scope, passage=subject_of(scope, subjects, brief))
-            context = lines.scope(_memo(scope, subjects, lines)) if is_memo else scope.whole
-            doubts[place] = _doubt(scope, context, flag)
+            context = lines.scope(_memo_lines(scope, subjects, lines)) if is_memo else scope.whole
+            doubts[place] = _group_of_doubt(scope, context, flag)
         except NoJobError as reason:
             notes[place] = f"No job: {reason}."
     scopes = (lines.on_engines(span, is_item=not listed.isdisjoint(span)) for span in spans)
-    others = [ClaimGroup(scope, _read(scope)) for found in scopes for scope in found]
+    others = [ClaimGroup(scope, _claims_in(scope)) for found in scopes for scope in found]
     others.sort(key=lambda group: -len(group.claims))
     _join_repeats([*doubts.values(), *others])
     for place, group in doubts.items():
@@ -113,7 +113,7 @@ def plan_jobs(
     return Plans(jobs=plans, notes=notes)
 
 
-def _lines(
+def _brief_lines(
     brief: ParsedBrief, claims: Sequence[Claim], listed: Container[int], settings: Settings
 ) -> BriefLines:
     words = load_vocabulary(settings.vocabulary), load_products(settings.products)
@@ -136,7 +136,7 @@ def _lines(
     return lines
 
 
-def _memo(doubt: SetupScope, subjects: Sequence[SetupScope], lines: BriefLines) -> list[int]:
+def _memo_lines(doubt: SetupScope, subjects: Sequence[SetupScope], lines: BriefLines) -> list[int]:
     """All lines but those of passages that run another model on an engine."""
     ours = models_in(doubt.whole.plain)
     others = (s for s in subjects if ours and s.engines and models_in(s.plain))
@@ -149,15 +149,15 @@ def _names_an_engine(scope: SetupScope) -> bool:
     return bool(scope.numbers and CUES.said("engine", "\n".join([scope.plain, *context])))
 
 
-def _doubt(scope: SetupScope, context: SetupScope, flag: FlagOccurrence) -> ClaimGroup:
+def _group_of_doubt(scope: SetupScope, context: SetupScope, flag: FlagOccurrence) -> ClaimGroup:
     """A doubt's claims, with those of its passage. What the doubt adds to a set-up blocks them."""
     engines = scope.whole.engines
     earlier = EarlierClaims(engine=engines[0] if len(engines) == 1 else None)
     claims = {}
-    for key, claim in (_read(scope.passage, earlier) if scope.passage else {}).items():
+    for key, claim in (_claims_in(scope.passage, earlier) if scope.passage else {}).items():
         more = {"unknown": claim.unknown + scope.unknown, "beyond": claim.beyond + scope.beyond}
         claims[key] = claim.model_copy(update={n: list(dict.fromkeys(w)) for n, w in more.items()})
-    for key, claim in _read(scope, earlier).items():
+    for key, claim in _claims_in(scope, earlier).items():
         claims.setdefault(key, _as_compared(claim, flag.comparison) if flag.comparison else claim)
     point = point_of(scope, context, flag, _told_apart(list(claims.values()), scope.lines))
     offered = [("request_rate", rate) for rate in point.varied.get("arrival_rate", ())]
@@ -171,7 +171,7 @@ def _is_of(claim: Expectation, engines: Container[str | None]) -> bool:
     return all(setup.engine in engines for setup in setups_of([claim]))
 
 
-def _read(scope: SetupScope, earlier: EarlierClaims | None = None) -> dict[str, Expectation]:
+def _claims_in(scope: SetupScope, earlier: EarlierClaims | None = None) -> dict[str, Expectation]:
     def is_of_a_paper(number: BriefFigure) -> bool:
         return not scope.doubt and any(ref.is_paper for ref in number.refs[:1])
 

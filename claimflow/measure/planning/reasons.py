@@ -64,18 +64,18 @@ def _measures(text: str) -> Counter[str]:
 
 
 def _in_doubt(scope: SetupScope) -> str:
-    return "\n".join(map(_ungranted, scope.readings))
+    return "\n".join(map(_ungranted, scope.parsed))
 
 
-def _ungranted(reading: SetupSentence) -> str:
+def _ungranted(sentence: SetupSentence) -> str:
     """A sentence's text with blanks for the clauses that grant a point.
 
     A clause that grants, and names no measure, grants all that came before it.
     """
-    text = reading.plain
-    for match in CUES.pattern("doubt.grants").finditer(reading.plain):
-        start, end = clause_span(reading.plain, match.start())
-        if not CUES.says("doubt.asks", reading.plain[start : match.end()]):
+    text = sentence.plain
+    for match in CUES.pattern("doubt.grants").finditer(sentence.plain):
+        start, end = clause_span(sentence.plain, match.start())
+        if not CUES.says("doubt.asks", sentence.plain[start : match.end()]):
             text = blanked(text, [(start if _measures(text[start:end]) else 0, end)])
     return text
 
@@ -85,24 +85,24 @@ def _subject(doubt: SetupScope, context: SetupScope) -> str:
     own = _in_doubt(doubt)
     numbers = {
         (each.dimension, each.value)
-        for reading in doubt.readings
-        for each in reading.quantities
+        for sentence in doubt.parsed
+        for each in sentence.quantities
         if each.text in own and not each.is_count
     }
     quoted = (
-        reading.plain[slice(*clause_span(reading.plain, each.start))]
-        for reading in (doubt.passage.readings if doubt.passage else ())
-        for each in reading.quantities
+        sentence.plain[slice(*clause_span(sentence.plain, each.start))]
+        for sentence in (doubt.passage.parsed if doubt.passage else ())
+        for each in sentence.quantities
         if (each.dimension, each.value) in numbers
     )
     if _measures(text := "\n".join([own, *dict.fromkeys(quoted)])):
         return text
     passage = (doubt.passage or context).lines
     for line in sorted(context.by_line, key=lambda n: (n not in passage, abs(doubt.lines[0] - n))):
-        readings = context.by_line[line]
-        text = "\n".join(map(_ungranted, readings))
+        sentences = context.by_line[line]
+        text = "\n".join(map(_ungranted, sentences))
         # What is claimed without a number or a setting is of something that we have no word for.
-        is_told = any(each.spans for each in readings) or any(map(str.isdigit, text))
+        is_told = any(each.spans for each in sentences) or any(map(str.isdigit, text))
         is_plain = line not in doubt.lines and not is_told
         if _measures(text) or (is_plain and Cues("briefs").says("asserting", text)):
             return text
@@ -134,7 +134,7 @@ def require_one_setup(doubt: SetupScope, claims: Sequence[Expectation]) -> None:
     if any(setup.engine == "other" for setup in setups_of(claims)):
         raise out_of_reach("engine.other", "another system")
     require_a_known_cause(claims)
-    has_a_change = any(q.sense == "change" for r in doubt.whole.readings for q in r.results)
+    has_a_change = any(q.sense == "change" for s in doubt.whole.parsed for q in s.results)
     if not claims or (has_a_change and not any(c.decidable or c.baseline for c in claims)):
         raise NoJobError(
             "what it compares is no factor that a job can vary, and no engine that it starts"

@@ -29,10 +29,10 @@ NOT_SHARED = ("engine", "statistic", "metric")
 """These say what a figure is, and do not make a sentence one about the set-up."""
 
 
-def merged(readings: Iterable[SetupSentence]) -> Values:
+def merged(sentences: Iterable[SetupSentence]) -> Values:
     found: dict[str, dict[Any, None]] = {}
-    for reading in readings:
-        for name, values in reading.values.items():
+    for sentence in sentences:
+        for name, values in sentence.values.items():
             found.setdefault(name, {}).update(dict.fromkeys(values))
     return {name: list(values) for name, values in found.items()}
 
@@ -105,10 +105,10 @@ class SetupScope:
         return {*models_in(self.plain), *self.topics, *by_level}
 
     @cached_property
-    def readings(self) -> list[SetupSentence]:
-        return list(map(self._reading, self.sentences))
+    def parsed(self) -> list[SetupSentence]:
+        return list(map(self._parse, self.sentences))
 
-    def _reading(self, sentence: BriefSentence) -> SetupSentence:
+    def _parse(self, sentence: BriefSentence) -> SetupSentence:
         """Parse a sentence. A cell without a result gets its header, as in `KV cache: FP8`."""
         plain = plain_text(sentence.text)
         quantities = with_shared_units(plain, sentence.quantities)
@@ -122,23 +122,23 @@ class SetupScope:
 
     @cached_property
     def _by_text(self) -> dict[str, SetupSentence]:
-        return {s.text: reading for s, reading in zip(self.sentences, self.readings, strict=True)}
+        return {s.text: parsed for s, parsed in zip(self.sentences, self.parsed, strict=True)}
 
     @cached_property
     def by_line(self) -> dict[int, list[SetupSentence]]:
         found: dict[int, list[SetupSentence]] = {}
-        for sentence, reading in zip(self.sentences, self.readings, strict=True):
-            found.setdefault(sentence.line, []).append(reading)
+        for written, sentence in zip(self.sentences, self.parsed, strict=True):
+            found.setdefault(written.line, []).append(sentence)
         return found
 
     @cached_property
     def lines_on_speed(self) -> set[int]:
         return {
             line
-            for line, readings in self.by_line.items()
-            for reading in readings
-            if CUES.says("doubt.speed", reading.plain)
-            or any(each.dimension != "percent" for each in reading.results)
+            for line, sentences in self.by_line.items()
+            for sentence in sentences
+            if CUES.says("doubt.speed", sentence.plain)
+            or any(each.dimension != "percent" for each in sentence.results)
         }
 
     @cached_property
@@ -152,17 +152,17 @@ class SetupScope:
         """A figure's sentence, and what a reader sees around it, nearest first."""
         beside = self.by_line.get(number.mention.line, [])
         written = self._written.get(number.mention.line, [])
-        own = (r for s, r in zip(written, beside, strict=True) if number.quantity in s.quantities)
+        own = (p for s, p in zip(written, beside, strict=True) if number.quantity in s.quantities)
         texts = [*number.column]
         # The heading of a list of doubts says nothing of any of them.
         texts += [text for text in number.context if self._holds(text)]
-        around = [*(beside if number.table else ()), *map(self._read, texts)]
-        return next(own, None) or self._read(number.sentence), around
+        around = [*(beside if number.table else ()), *map(self._parse_text, texts)]
+        return next(own, None) or self._parse_text(number.sentence), around
 
     def _holds(self, text: str) -> bool:
         return not self.doubt or text in self._by_text or text in self.doubt.text
 
-    def _read(self, text: str) -> SetupSentence:
+    def _parse_text(self, text: str) -> SetupSentence:
         """The parsed sentence for a text. A text from outside the scope gets no quantities."""
         return self._by_text.get(text) or SetupSentence(
             plain_text(text), (), self.lexicon, self.topics
@@ -172,11 +172,11 @@ class SetupScope:
     def setup(self) -> list[SetupSentence]:
         """The sentences that tell how something was run, give no result and do not hedge."""
         return [
-            reading
-            for line, readings in self.by_line.items()
-            for reading in readings
-            if line not in self.rows and _tells_of_setup(reading)
-            if not (reading.is_hedged or reading.outcomes)
+            sentence
+            for line, sentences in self.by_line.items()
+            for sentence in sentences
+            if line not in self.rows and _tells_of_setup(sentence)
+            if not (sentence.is_hedged or sentence.outcomes)
         ]
 
     @cached_property
@@ -186,16 +186,16 @@ class SetupScope:
     @cached_property
     def mentioned(self) -> Values:
         """The values of the settings in all sentences, even those with a result or a hedge."""
-        return merged(self.readings)
+        return merged(self.parsed)
 
     @cached_property
     def of_figures(self) -> Values:
-        return merged(each for each in self.readings if each.results and not each.is_hedged)
+        return merged(each for each in self.parsed if each.results and not each.is_hedged)
 
     @cached_property
     def named(self) -> list[str]:
         """The factors that the scope names without a level, perhaps as a cause."""
-        named = (s for r in self.readings for s in r.spans if s.exact and not r.is_held(s))
+        named = (s for p in self.parsed for s in p.spans if s.exact and not p.is_held(s))
         return list(dict.fromkeys(each.name for each in named if not each.values))
 
     @property
@@ -221,14 +221,14 @@ class SetupScope:
     @cached_property
     def unknown(self) -> list[str]:
         """The unrecognised words of the prose on the set-up, even if hedged or beside a figure."""
-        prose = (r for line, found in self.by_line.items() if line not in self.rows for r in found)
+        prose = (s for line, found in self.by_line.items() if line not in self.rows for s in found)
         words = (words for each in prose if _tells_of_setup(each) for words in each.unknown)
         label = self.doubt.label if self.doubt else None
         return [each for each in dict.fromkeys(words) if each != label][:MOST_UNKNOWN]
 
-    def unknown_beside(self, readings: Sequence[SetupSentence]) -> list[str]:
+    def unknown_beside(self, sentences: Sequence[SetupSentence]) -> list[str]:
         label = self.doubt.label if self.doubt else None
-        found = [words for reading in readings for words in reading.unknown] + self.unknown
+        found = [words for sentence in sentences for words in sentence.unknown] + self.unknown
         return [words for words in dict.fromkeys(found) if words != label]
 
     @cached_property
@@ -236,5 +236,5 @@ class SetupScope:
         return device(self.plain)
 
 
-def _tells_of_setup(reading: SetupSentence) -> bool:
-    return bool(reading.values.keys() - NOT_SHARED) or CUES.says("name.setup", reading.plain)
+def _tells_of_setup(sentence: SetupSentence) -> bool:
+    return bool(sentence.values.keys() - NOT_SHARED) or CUES.says("name.setup", sentence.plain)

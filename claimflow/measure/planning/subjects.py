@@ -62,7 +62,7 @@ def subject_of(
     doubt: SetupScope, candidates: Sequence[SetupScope], brief: ParsedBrief
 ) -> SetupScope | None:
     """The passage that shares most with a doubt, if any. A sole candidate need share nothing."""
-    ties = {passage: _shared(doubt, passage, brief) for passage in candidates}
+    ties = {passage: _ties(doubt, passage, brief) for passage in candidates}
     best = max(ties.values(), default=PassageTies(False, False, 0, False))
     found = [passage for passage, shared in ties.items() if shared == best]
     if best.figure or best.pointer:
@@ -72,7 +72,7 @@ def subject_of(
     return None if len(found) != 1 or stands_alone or doubt.cites_a_paper else found[0]
 
 
-def _shared(doubt: SetupScope, passage: SetupScope, brief: ParsedBrief) -> PassageTies:
+def _ties(doubt: SetupScope, passage: SetupScope, brief: ParsedBrief) -> PassageTies:
     pointers = CUES.pattern("doubt.pointer").finditer(doubt.plain)
     pointed = {number for match in pointers for number in re.findall(r"\d+", match[0])}
     starts = (_NUMBERED.match(fold(brief.brief.lines[line - 1])) for line in passage.lines)
