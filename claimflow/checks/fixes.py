@@ -7,11 +7,11 @@ from claimflow.model import ClaimKind, Edit, Fix, Mention, Status
 from claimflow.records import CheckResult, Correction
 
 Fixes = dict[tuple[ClaimKind, Mention], Fix]
-"""By the kind and the first mention of the result that shows the figure to be wrong."""
+"""The fixes, by the kind and the first mention of the result that shows a figure to be wrong."""
 
 
 def find_fixes(results: Sequence[CheckResult]) -> Fixes:
-    """Where arithmetic does not hold, the result is to blame only if a source gives both values."""
+    """The fix for each result with a correction. Arithmetic needs both its values confirmed."""
     numbers = {r.mentions[0]: r for r in results if r.kind is ClaimKind.NUMBER}
     unconfirmed = defaultdict(list)
     for mention, result in numbers.items():

@@ -25,7 +25,7 @@ def to_claims(
     *,
     is_same_text: bool = False,
 ) -> list[Claim]:
-    """Repeats with one verdict become one claim. The claims are in the order of the brief.
+    """The claims of a brief in order, with the repeats that have one verdict merged.
 
     A new id comes from how the sentence is understood, which a release or a vocabulary can change.
     So a claim that is among the `stored` ones keeps the id that it has.
@@ -52,7 +52,7 @@ def to_claims(
 
 
 class _KnownClaims:
-    """In an unchanged text a claim is known by its place, and in an edited one by its words."""
+    """Finds a result's stored claim: by its place in an unchanged text, else by its words."""
 
     def __init__(self, stored: Sequence[StoredClaim], is_same_text: bool) -> None:
         self._by_line: defaultdict[tuple[str, int], list[tuple[int, int, str]]] = defaultdict(list)
@@ -79,7 +79,7 @@ class _KnownClaims:
 
 
 def _without_echoes(results: list[CheckResult]) -> Iterator[CheckResult]:
-    """A figure shown to be wrong is not also missing from the source, or rightly repeated."""
+    """The results, less those that call a contradicted figure missing or rightly repeated."""
     wrong = {(r.kind, r.mentions[0]) for r in results if r.verdict.status is Status.CONTRADICTED}
     for result in results:
         shown_by = _ECHOES.get((result.kind, result.verdict.status))
@@ -90,10 +90,10 @@ def _without_echoes(results: list[CheckResult]) -> Iterator[CheckResult]:
 def _by_status(
     first_id: str, results: list[CheckResult], taken: set[str]
 ) -> Iterator[tuple[str, list[CheckResult]]]:
-    """No id holds a status, so a claim keeps its id when its verdict changes.
+    """The results of one claim, split by status, each group with its id.
 
-    Where the mentions disagree, the largest group keeps the id, and each other group is told
-    apart by its words.
+    No id holds a status, so a claim keeps its id when its verdict changes. Where the mentions
+    disagree, the largest group keeps the id, and each other group is told apart by its words.
     """
     groups: defaultdict[Status, list[CheckResult]] = defaultdict(list)
     refuted = {r.source for r in results if r.verdict.rule == Rule.OTHER_VALUE}

@@ -6,8 +6,11 @@ from claimflow.rules import Rule
 
 
 def reconcile_arithmetic(results: list[CheckResult]) -> list[CheckResult]:
-    """A source need not state what the brief rightly works out from two of its values. And a brief
-    that copies all three figures rightly is not to blame if they do not add up."""
+    """The results, revised where the source confirms both values of a brief's calculation.
+
+    A source need not state what the brief rightly works out from two of its values. And a brief
+    that copies all three figures rightly is not to blame if they do not add up.
+    """
     results = list(results)
     numbers = {r.mentions[0]: at for at, r in enumerate(results) if r.kind is ClaimKind.NUMBER}
     for at, working in enumerate(results):

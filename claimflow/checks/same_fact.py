@@ -4,7 +4,7 @@ from claimflow.quantities import Quantity, Vocabulary
 
 
 def may_be_one_fact(one: Quantity, other: Quantity, vocabulary: Vocabulary) -> bool:
-    """Nothing that either says sets them apart, though one may say less than the other."""
+    """Whether no words set two quantities apart, though one may say less than the other."""
     opposed = {one.direction, other.direction} == {"up", "down"} and one.dimension != "ratio"
     if opposed or {one.sense, other.sense} == {"share", "change"}:
         return False
@@ -20,6 +20,7 @@ def may_be_one_fact(one: Quantity, other: Quantity, vocabulary: Vocabulary) -> b
 
 
 def differ(ours: frozenset[str], theirs: frozenset[str], vocabulary: Vocabulary) -> bool:
+    """Whether two sets of terms name different things, such as two baselines."""
     ours, theirs = ours - vocabulary.vague, theirs - vocabulary.vague
     if ours and theirs and not ours & theirs:
         return True

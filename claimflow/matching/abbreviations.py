@@ -12,7 +12,7 @@ LongForms = Mapping[str, frozenset[str]]
 
 
 def find_long_forms(texts: Iterable[str]) -> LongForms:
-    """By a short form's key, the keys of the words beside it whose initials spell it."""
+    """For the key of each acronym in the texts, the keys of the words that it stands for."""
     found: dict[str, frozenset[str]] = {}
     for text in texts:
         for short in ACRONYM.finditer(text):
@@ -25,7 +25,7 @@ def find_long_forms(texts: Iterable[str]) -> LongForms:
 def with_other_forms(
     words: Surroundings, long_forms: LongForms, headers: frozenset[str]
 ) -> Surroundings:
-    """A claim's words, and how the source may write them. `headers` are the keys of its tables."""
+    """A claim's words, with the source's long and short forms. `headers` are its tables' keys."""
     windows, strength = dict(words.windows), dict(words.strength)
     for key, bits, weight in _other_forms(words, long_forms, headers):
         strength[key] = max(weight, strength.get(key, float(key in windows)))

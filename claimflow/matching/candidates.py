@@ -22,7 +22,10 @@ _MOST_AGREEING = 40
 
 
 class Candidates(NamedTuple):
-    """The first `shortlisted` were chosen by their words, and the rest for having the value."""
+    """The figures that a claim may be about, each with its agreement and its row of features.
+
+    The first `shortlisted` were chosen by their words, and the rest for having the value.
+    """
 
     figures: list[Figure]
     agreements: list[Agreement | None]
@@ -34,7 +37,7 @@ class Candidates(NamedTuple):
 
 
 class CandidateFinder:
-    """The claims are read together: a figure that one of them quotes is less likely another's."""
+    """Finds each claim's candidates. A figure that one claim quotes is less likely another's."""
 
     def __init__(
         self, claims: Sequence[Figure], index: FigureIndex, vocabulary: Vocabulary
@@ -91,7 +94,7 @@ class CandidateFinder:
         )
 
     def _brief_features(self, claim: Figure, positions: list[int], competing: list[bool]) -> Floats:
-        """What the other numbers of the sentence, and of the brief, show."""
+        """For each candidate, features from the other numbers of the sentence and of the brief."""
         own = _exact(self._agreeing[claim])
         beside = [
             _exact(found)
@@ -139,5 +142,5 @@ def _exact(agreeing: dict[int, Agreement]) -> set[int]:
 
 
 def _is_telling(claim: Figure) -> bool:
-    """Whether finding its value in a source shows that the writer read that source."""
+    """Whether finding a claim's value in a source shows that the writer read that source."""
     return claim.quantity.dimension != "number" or claim.quantity.digits > 1

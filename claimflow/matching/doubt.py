@@ -20,7 +20,7 @@ class Match(NamedTuple):
     probability: float
     agreement: Agreement | None
     is_quoted: bool
-    """Another number of the claim's sentence has its value."""
+    """Whether another number of the claim's sentence has this figure's value."""
 
     @property
     def is_exact(self) -> bool:
@@ -28,7 +28,7 @@ class Match(NamedTuple):
 
 
 class WordOverlap(NamedTuple):
-    """A claim's own words, weighed by rarity: all, those new to the source, those by its value."""
+    """The summed rarity of a claim's own words: all, new to the source, and near its value."""
 
     words: float
     unknown_words: float
@@ -43,9 +43,9 @@ class Signs(NamedTuple):
     rival: float
     """The likeliest other value."""
     near: float
-    """All other values that a slip could have turned into the claim's."""
+    """The sum over all other values that a slip could have turned into the claim's."""
     beside: float
-    """Those in one sentence, row or column with the claim's value, where a swap would come from."""
+    """The sum over other values in one sentence, row or column with the claim's value."""
     in_same_part: float
     none: float
     exact_places: int
@@ -60,7 +60,7 @@ class Signs(NamedTuple):
     is_rival_quoted: bool
     is_rival_a_cell: bool
     is_in_a_cell: bool
-    """The likeliest figure with the claim's value is."""
+    """Whether the likeliest figure with the claim's value is a table cell."""
     is_long: bool
     lead: float
     """How many times likelier the rival is than the claim's value, as a logarithm."""
@@ -74,7 +74,7 @@ def total(matches: Iterable[Match]) -> float:
 
 
 def likeliest_other_value(claim: Quantity, matches: Sequence[Match]) -> Match | None:
-    """A source may give one value in several places. Their probabilities add up."""
+    """The likeliest match with another value, its probability summed over that value's places."""
     by_value: dict[tuple[str, str], list[Match]] = defaultdict(list)
     for match in _other_values(claim, matches):
         by_value[match.figure.quantity.key].append(match)
@@ -123,7 +123,7 @@ def signs(
 
 
 def _is_excluded(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> bool:
-    """Few words leave a value room to be right. Another metric or benchmark speaks against it."""
+    """Whether two quantities name unrelated metrics, or two of a kind, such as two benchmarks."""
     ours, theirs = claim.own - source.near, source.own - claim.near
     if {*map(vocabulary.kind, ours)} & {*map(vocabulary.kind, theirs)} - {None}:
         return True

@@ -10,7 +10,7 @@ from claimflow.text.sentences import sentences
 
 @dataclass(frozen=True)
 class Excerpt:
-    """`place` is its rank in the source. `digest` is None for the title and the abstract."""
+    """A sentence of a source. `place` is its index, and `digest` is None outside the full text."""
 
     place: int
     source: str

@@ -52,7 +52,7 @@ _OWN_WORDS = mask(W.OWN, W.PHRASE)
 def word_features(
     words: Surroundings, candidates: Sequence[int], competing: Sequence[bool], index: FigureIndex
 ) -> Floats:
-    """How far the windows overlap, and how that stands against the best `competing` one."""
+    """For each candidate, how far its windows overlap the claim's, and its lead over its rivals."""
     rarity = index.lexicon.rarity
     weights = {key: rarity.get(key, 1) * words.strength.get(key, 1) for key in words.windows}
     known = [key for key in weights if key in index.keys]
@@ -135,7 +135,7 @@ def reading_features(
     index: FigureIndex,
     vocabulary: Vocabulary,
 ) -> Floats:
-    """What the grammar read on each side, and whether the readings agree."""
+    """For each candidate, what the grammar read of it and of the claim, and whether they agree."""
     figures, ours = index.source.figures, claim.quantity
     listed = (figures[at].quantity for at in candidates[:shortlisted])
     place, of_baseline = _place(claim), _speaks_of_baseline(claim)
@@ -205,7 +205,7 @@ def _lead_among_fellows(
 
 @lru_cache(maxsize=4096)
 def _place(figure: Figure) -> tuple[int, int]:
-    """Its position among the figures of its dimension in its sentence, and their number."""
+    """A figure's index among those of its dimension in its sentence or row, and their number."""
     quantity = figure.quantity
     alike = [other for other in figure.neighbours if other.dimension == quantity.dimension]
     return next((at for at, other in enumerate(alike) if other is quantity), 0), len(alike)

@@ -23,7 +23,7 @@ class Choices:
         self._keys, self._rarity = keys, rarity
 
     def fits(self, said: Mapping[str, float]) -> dict[Hashable, Fit]:
-        """What is named of each, what is not, what is named of others only, and its lead."""
+        """For each choice, the weight of its words said and unsaid, of others', and its lead."""
         named = {key: said[key] * self._telling[key] for key in said.keys() & self._telling.keys()}
         sums = {
             choice: (
@@ -47,6 +47,8 @@ class Choices:
 
 
 class Headers:
+    """The words of a source's tables, rows and columns, for scoring which a claim names."""
+
     def __init__(
         self,
         figures: Sequence[Figure],
@@ -60,7 +62,7 @@ class Headers:
         self._choices = {among: Choices(found, rarity) for among, found in keys.items()}
 
     def features(self, said: Mapping[str, float], figures: Sequence[Figure]) -> list[Fit]:
-        """`said` weighs the claim's words. A figure in prose has zeros."""
+        """For each figure, how well the words `said` name its table, row and column; 0 in prose."""
         wanted = {among for figure in figures for among, _ in _places(figure)}
         fits = {among: self._choices[among].fits(said) for among in wanted}
         rows = []
@@ -73,7 +75,7 @@ class Headers:
 
 
 def _places(cell: Figure) -> list[tuple[Hashable, Hashable]]:
-    """Its table among the tables, and its row and its column among those of that table."""
+    """A cell's table, row and column, each after the group that it is one of. Empty in prose."""
     table = cell.table
     if not table:
         return []

@@ -29,12 +29,12 @@ _SAME_SENTENCE = mask(Window.SENTENCE)
 
 
 def unpack(masks: NDArray[np.int32]) -> Floats:
-    """Adds a last axis, with a 1 for each window that a mask holds."""
+    """The masks with a new last axis, which has a 1 for each window that a mask holds."""
     return ((masks[..., None] >> _BITS) & 1).astype(np.float32)
 
 
 def may_pair(claim: Quantity, source: Quantity) -> bool:
-    """Whether one could be the other, be mistaken for it, or be worked out from it."""
+    """Whether a claim could be a source's quantity, be mistaken for it, or follow from it."""
     dimensions = {claim.dimension, source.dimension}
     return len(dimensions) == 1 or claim.dimension in UNITLESS or source.dimension == "number"
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 @dataclass(frozen=True, eq=False)
 class Lexicon:
-    """Its words are the tokeniser's keys."""
+    """The translations and the rarity of words, by the tokeniser's keys."""
 
     translations: Mapping[str, Mapping[str, float]]
     """For a pair of Chinese characters, English stems with their strength from 0 to 1."""
     rarity: Mapping[str, float]
-    """Near 0 for `the`. A word that is not listed has 1."""
+    """How rare each word is: near 0 for `the`, and 1 for a word that is not listed."""
 
     @classmethod
     def load(cls, path: Path) -> "Lexicon":

@@ -28,10 +28,11 @@ class Thresholds(Record):
     support: float
     """The trust from which a figure with the claim's value confirms it."""
     floors: list[float]
-    """How likely it must also be meant, where the value has one, two, or more digits."""
+    """How likely that figure must also be meant, where the value has one, two, or more digits."""
     review: float
+    """The doubt above which a claim needs review."""
     accuse: float
-    """The doubts from which a claim needs review, and is contradicted."""
+    """The doubt above which a claim may be contradicted."""
 
 
 class Calibration(Record):
@@ -67,9 +68,9 @@ def shipped_model() -> Model:
 
 
 class MatchResult(NamedTuple):
-    """The figures that a claim may be about, the likeliest first, and what its value makes of them.
+    """The figures that a claim may be about, the likeliest first, with the trust and the doubt.
 
-    What their probabilities leave of 1 is the probability that it is about none.
+    What their probabilities leave of 1 is the probability that the claim is about none.
     """
 
     matches: list[Match]
@@ -78,9 +79,9 @@ class MatchResult(NamedTuple):
     """The likeliest other value."""
     signs: Signs
     trust: float
-    """From 0 to 1: that a figure with the claim's value is the one meant."""
+    """The probability that a figure with the claim's value is the one meant."""
     doubt: float
-    """From 0 to 1: that the claim is a wrong copy of another value."""
+    """The probability that the claim is a wrong copy of another value."""
 
 
 class Matcher:

@@ -37,7 +37,7 @@ class Index:
     def closest(
         self, text: str, count: int, among: Iterable[Excerpt] | None = None
     ) -> list[Excerpt]:
-        """The best first. A sentence that shares no term with the text is never among them."""
+        """The `count` sentences closest to a text, the best first. Each shares a term with it."""
         return self.with_terms(self._vocabulary.terms(text), count, among)
 
     def with_terms(
@@ -55,7 +55,7 @@ class Index:
 
 
 class Indexes:
-    """The indexes of the sources read last: the statements of an item come one after another."""
+    """A cache of the latest sources' indexes: the statements of an item come one after another."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary

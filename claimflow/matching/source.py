@@ -30,7 +30,10 @@ _OWN_NAME = re.compile(
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """`name` is what the source calls its own system. `is_long` if more than an abstract."""
+    """The figures and the passages of a paper or a page.
+
+    `name` is what the source calls its own system. `is_long` if it is more than an abstract.
+    """
 
     figures: Sequence[Figure]
     passages: Sequence[Passage]
@@ -38,11 +41,11 @@ class Source:
     name: str
     is_long: bool
     sound_tables: frozenset[str] = frozenset()
-    """Those in which the headers tell every cell from the others."""
+    """The labels of the tables in which the headers tell every cell from the others."""
 
 
 def read_source(paper: Paper | None, document: Document | None, vocabulary: Vocabulary) -> Source:
-    """The title and the abstract, and the full text or the page where there is one."""
+    """The `Source` of a paper's title and abstract, and of the full text or the page if given."""
     title = paper.title if paper else document.title if document else ""
     key = _Key(
         title, paper.abstract if paper else "", document.digest if document else None, document
@@ -79,7 +82,7 @@ def figures_in(passages: Iterable[Passage], vocabulary: Vocabulary) -> Iterator[
 
 @dataclass(frozen=True)
 class _Key:
-    """A document holds lists, and so cannot be a cache's key by itself."""
+    """The cache key of a source. A document holds lists, so its digest is hashed instead."""
 
     title: str
     abstract: str
@@ -114,7 +117,7 @@ _read_long = lru_cache(maxsize=4)(_read)
 
 
 def _mentions_of_tables(passages: Iterable[Passage]) -> defaultdict[str, list[str]]:
-    """By its label, the sentences that refer to a table, each after its section's heading."""
+    """For each table's label, the sentences that refer to it, each after its section's heading."""
     found = defaultdict(list)
     for passage in passages:
         is_text = "Table" in passage.text and not passage.locator.endswith("caption")

@@ -13,7 +13,7 @@ from claimflow.matching.index import Floats
 
 @dataclass(frozen=True, eq=False)
 class Trees:
-    """One row for each tree. All are complete: node n has the children 2n + 1 and 2n + 2."""
+    """Complete binary trees, one in each row. Node n has the children 2n + 1 and 2n + 2."""
 
     features: NDArray[np.int16]
     thresholds: Floats
@@ -29,7 +29,7 @@ class Trees:
         np.savez_compressed(path, **vars(self))
 
     def probability(self, row: Sequence[float]) -> float:
-        """For trees that were fitted to a yes or a no."""
+        """The probability of a yes for one row of features, from trees fitted to a yes or a no."""
         return 1 / (1 + math.exp(-self.scores(np.array([row], dtype=np.float32))[0]))
 
     def scores(self, rows: Floats) -> Floats:

@@ -36,14 +36,14 @@ class Window(IntEnum):
     """The few words just before the figure."""
     AFTER = auto()
     LEFT = auto()
-    """Back to the previous figure, that one included."""
+    """The words back to the previous figure, that one included."""
     RIGHT = auto()
-    """On to the next figure or comma."""
+    """The words on to the next figure or comma."""
     CLAUSE = auto()
     PHRASE = auto()
-    """The words that are nearer to it than to any other figure of its dimension."""
+    """The words that are nearer to the figure than to any other of its dimension."""
     OWN = auto()
-    """The terms that the grammar gives to it, and those that it shares with other clauses."""
+    """The terms that the grammar gives to the figure. `NEAR` adds those of shared phrases."""
     NEAR = auto()
     BASELINE = auto()
     CONDITION = auto()
@@ -51,9 +51,9 @@ class Window(IntEnum):
     ROW = auto()
     COLUMN = auto()
     CONTEXT = auto()
-    """Its sentence and all around it."""
+    """The figure's sentence and all the text around that."""
     NAME = auto()
-    """The names, and the numbers, of its phrase."""
+    """The names of the figure's phrase. `NUMBER` holds the numbers of that phrase."""
     NUMBER = auto()
     VALUES = auto()
     """The other figures of its sentence or row."""
@@ -96,7 +96,7 @@ def surroundings(figure: Figure, lexicon: Lexicon) -> Surroundings:
 
 
 def number_keys(quantity: Quantity) -> set[str]:
-    """A figure as a word beside another: the `32` of `batch 32`, the `70b` of `700 亿`."""
+    """The keys of a figure as a word: the `32` of `batch 32`, the `70b` of `700 亿`."""
     size = quantity.scale if quantity.dimension != "number" else 1
     return {size_term(quantity.value / size), size_term(quantity.high / size)}
 
@@ -196,6 +196,6 @@ def _words(text: str) -> tuple[str, tuple[Word, ...]]:
 
 @lru_cache(maxsize=4096)
 def _context_keys(text: str) -> frozenset[str]:
-    """A figure of the sentence before might be this one's value, and so is left out."""
+    """The keys of a text near a figure, less decimals, which might be the figure's own value."""
     found = _words(text[:_LONGEST_CONTEXT])[1]
     return frozenset(key for word in found for key in word.keys if "." not in key)

@@ -9,7 +9,7 @@ Acronyms = Mapping[str, Entry]
 
 
 def find_acronyms(plain: str, vocabulary: Vocabulary) -> Acronyms:
-    """By acronym in lower case. Only one in brackets is being defined."""
+    """The metrics that a text defines an acronym for in brackets, by acronym in lower case."""
     found = {}
     for acronym in ACRONYM.finditer(plain):
         if plain.endswith(" (", 0, acronym.start()) and (words := long_form(acronym)):
@@ -21,6 +21,7 @@ def find_acronyms(plain: str, vocabulary: Vocabulary) -> Acronyms:
 
 
 def expand(tokens: Iterable[Token], acronyms: Acronyms) -> list[Token]:
+    """The tokens, with each defined acronym given the terms and the metric of its long form."""
     return [
         Token(token.text, *acronyms[token.text])
         if token.is_name and token.text in acronyms

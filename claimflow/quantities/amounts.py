@@ -67,7 +67,7 @@ _LOOK_BACK = 30
 
 
 def find_amounts(text: str, numbered: frozenset[str]) -> list[Amount]:
-    """`numbered` holds the words whose next number is part of a name, such as `llama`."""
+    """The amounts of a text. A number after a `numbered` word, such as `Llama`, is in a name."""
     amounts = list(_scan(text, numbered)) if _MAY_HOLD_AMOUNT.search(text.lower()) else []
     for index in range(len(amounts) - 2, -1, -1):
         first, second = amounts[index : index + 2]
@@ -166,7 +166,7 @@ def _read_range(text: str, start: int) -> Amount | None:
 
 
 def _with_unit_of(bare: Amount, other: Amount) -> Amount:
-    """The first number of `80 and 150 ms` or of `1-3B`."""
+    """`bare` with the unit or multiplier that it shares with `other`: `80 and 150 ms`, `1-3B`."""
     if bare.unit or bare.spelled != other.spelled:
         return bare
     if bare.scale != 1:

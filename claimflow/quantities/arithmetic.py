@@ -15,13 +15,13 @@ Interval = tuple[float, float]
 ROUNDING = 0.075
 """The most that plain rounding may move a value: 2× stands for 2.1×, and not for 2.4×."""
 ROUGHLY = 0.13
-"""The same after "about", or for a value in words."""
+"""The most that rounding may move a value after "about", or a value in words."""
 TRUNCATION = 0.02
-"""The most that dropping digits may move it: 47% stands for 47.8%, and 1,200 for 1,217."""
+"""The most that dropping digits may move a value: 47% stands for 47.8%, and 1,200 for 1,217."""
 BOUND = 0.3
 """How far past N a value may lie for "over N" to be a way of rounding it."""
 RUN_TO_RUN = 0.05
-"""Two runs of a serving benchmark commonly differ by this much."""
+"""How much two runs of a serving benchmark commonly differ."""
 SLIP = 3
 """A slip lands within this factor of the truth. What is further off is about something else."""
 SAME_ORDER = 20
@@ -66,7 +66,7 @@ def is_rounding(rough: Value, exact: Value) -> bool:
 
 
 def reaches(value: Value) -> Interval:
-    """As `could_be`, but a bound is taken to lie near the value that it stands for."""
+    """The exact values that `value` may stand for: `could_be`, with a bound's open side closed."""
     low, high = could_be(value)
     return max(low, value.value / (1 + 2 * BOUND) - value.step), min(
         high, value.high * (1 + 2 * BOUND) + value.step
@@ -94,6 +94,7 @@ def as_operand(value: Value) -> Interval:
 
 
 def quotient(top: Value, bottom: Value) -> Interval:
+    """The interval of `top / bottom`, given the rounding of both."""
     (low, high), (least, most) = as_operand(top), as_operand(bottom)
     return low / most, high / least if least > 0 else math.inf
 
@@ -154,7 +155,7 @@ def compare(claim: Value, source: Value) -> Agreement | None:
 
 
 def same_digits(one: Value, other: Value) -> bool:
-    """Whether both are written with the same number, whatever their units."""
+    """Whether two values are written with the same number, whatever their units."""
     ends = ((one.value, other.value), (one.high, other.high))
     return all(math.isclose(ours / one.scale, theirs / other.scale) for ours, theirs in ends)
 
@@ -164,14 +165,16 @@ def may_be_slip(one: float, other: float) -> bool:
 
 
 def look_alike(one: Value, other: Value) -> bool:
-    """Whether they are of one size, as values or as written, or have the same digits."""
+    """Whether two values are of one size, in the base unit or as written, or have equal digits."""
     is_near = may_be_slip(one.high / one.scale, other.high / other.scale)
     return is_near or may_be_slip(one.high, other.high) or digits_of(one) == digits_of(other)
 
 
 def is_miscopied(one: Value, other: Value) -> bool:
-    """Whether the two differ as only a slip of the pen does: by two digits swapped, by the unit,
-    or by one digit of three or more."""
+    """Whether two values differ as only a slip of the pen does.
+
+    That is by two digits swapped, by the unit, or by one digit of three or more.
+    """
     ours, theirs = digits_of(one), digits_of(other)
     if ours == theirs:
         return len(ours) > 1 or same_digits(one, other)
@@ -194,14 +197,17 @@ def digits_of(value: Value) -> str:
 
 
 def same_order(one: Value, other: Value) -> bool:
-    """Whether someone could have written the one for the other."""
+    """Whether two values are close enough in size for someone to write the one for the other."""
     scales = (one.scale, other.scale) if one.dimension != other.dimension else (1, 1)
     low, high = sorted((one.high / scales[0], other.high / scales[1]))
     return high <= SAME_ORDER * low
 
 
 def same_dimension(one: Value, other: Value) -> bool:
-    """A result without a unit may be a per cent, points, or the unit of a table's header."""
+    """Whether two values may be in one dimension.
+
+    A result without a unit may be a per cent, points, or in the unit of a table's header.
+    """
     if one.dimension == other.dimension:
         return True
     if {one.dimension, other.dimension} == {"points", "percent"}:
@@ -215,7 +221,7 @@ def same_dimension(one: Value, other: Value) -> bool:
 
 
 def are_comparable(one: Value, other: Value) -> bool:
-    """Whether a change from one to the other can be worked out."""
+    """Whether a change from one value to the other can be worked out."""
     return one.dimension == other.dimension != "points" and not (one.is_range or other.is_range)
 
 
@@ -226,7 +232,7 @@ def are_complements(one: Value, other: Value) -> bool:
 
 
 def leaves_room(claim: Value, source: Value) -> bool:
-    """Whether both could be true of one thing, although the source does not give the value."""
+    """Whether two values that do not agree could still both be true of one thing."""
     if claim.dimension != source.dimension:
         return False
     if are_complements(claim, source):
@@ -252,7 +258,7 @@ def leaves_room(claim: Value, source: Value) -> bool:
 
 
 def is_percentage_points(*values: Value) -> bool:
-    """Whether one of them says so in full. Plain points may be those of a score."""
+    """Whether any value is written as percentage points. Plain points may be those of a score."""
     return any(v.dimension == "points" and _PERCENTAGE_POINTS.search(v.plain) for v in values)
 
 
@@ -284,7 +290,7 @@ def written_as(value: Value, factor: float) -> list[float]:
 
 
 def _restated(claim: Value, source: Value) -> Agreement | None:
-    """1.6× as 60% more, a tenth as 10× less, 20% of the size as 80% less."""
+    """The agreement of one change in two forms: 1.6× as 60% more, 20% of the size as 80% less."""
     if (claim.dimension, claim.sense) == (source.dimension, source.sense):
         return None
     if claim.is_range and not source.is_range:
@@ -318,7 +324,7 @@ def _coarse_step(value: float, step: float) -> float:
 
 
 def _lacks_multiplier(one: Value, other: Value) -> bool:
-    """As a cell's 6.9 does under an unread header, beside 6.9B."""
+    """Whether one of two numbers is a bare decimal, as a cell's 6.9 is beside 6.9B."""
     bare = one if one.scale == 1 else other
     return one.dimension == "number" and bare.scale == 1 and bare.step < 1
 
@@ -340,7 +346,7 @@ def _is_part(value: Value) -> bool:
 
 
 def _is_proportion(percent: Value, number: Value) -> bool:
-    """Whether the two are as 3.8% and 0.038."""
+    """Whether a bare number is a per cent written as a proportion, as 0.038 is for 3.8%."""
     if percent.dimension != "percent" or number.dimension != "number" or number.high > 1:
         return False
     error = max(abs(percent.value - 100 * number.value), abs(percent.high - 100 * number.high))

@@ -31,11 +31,11 @@ class Clause:
     start: int = 0
     end: int = 0
     left: list[int] = field(default_factory=list)
-    """The words that say what is measured, before the run and after it."""
+    """The words before the run that say what is measured. `right` holds those after it."""
     right: list[int] = field(default_factory=list)
     subject: list[int] = field(default_factory=list)
     leading: dict[int, str] = field(default_factory=dict)
-    """Conditions and baselines, before the run and after it."""
+    """The role, condition or baseline, of words before the run. `trailing` is for those after."""
     trailing: dict[int, str] = field(default_factory=dict)
     lead_in: list[int] = field(default_factory=list)
 
@@ -154,7 +154,7 @@ def _read_left(tokens: Sequence[Token], clause: Clause) -> None:
 
 
 def _opens_clause(tokens: Sequence[Token], clause: Clause, position: int) -> bool:
-    """`…, with a small accuracy loss of 1%` is no condition but a clause of its own."""
+    """Whether a `with` opens a clause and not a condition: `…, with an accuracy loss of 1%`."""
     follows_amount = clause.start > 0 and position <= clause.start + 1
     after_comma = position > 0 and tokens[position - 1].text == ","
     return follows_amount or (
@@ -173,7 +173,7 @@ def _breaks(tokens: Sequence[Token], clause: Clause, position: int) -> bool:
 
 
 def _ends_phrase(tokens: Sequence[Token], position: int) -> bool:
-    """In 比基线吞吐提升 nothing but the metric shows where the baseline ends."""
+    """Whether a token ends a condition or a baseline, as the metric does in 比基线吞吐提升."""
     token, following = tokens[position : position + 2]
     if token.cue in VERBS or token.cue in ("by", "from"):
         return True
@@ -211,7 +211,7 @@ def _continues_list(tokens: Sequence[Token], separator: int) -> bool:
 
 
 def _joins_nouns(tokens: Sequence[Token], clause: Clause, separator: int) -> bool:
-    """`less CPU and GPU memory` and `less compute and memory`, not `faster and more accurate`."""
+    """Whether an `and` joins nouns: `less compute and memory`, not `faster and more accurate`."""
     following = tokens[separator + 1 : min(separator + 3, clause.end)]
     if not following or following[0].cue or not clause.right:
         return False

@@ -36,7 +36,7 @@ class _Label(NamedTuple):
 
 
 def in_context(quantity: Quantity, context: Sequence[str], vocabulary: Vocabulary) -> Quantity:
-    """`context` is nearest first. The quantity's own words always win."""
+    """The quantity, completed from `context`, which is nearest first. Its own words always win."""
     if not context:
         return quantity
     about = dict(quantity.term_weights)
@@ -71,7 +71,7 @@ def in_context(quantity: Quantity, context: Sequence[str], vocabulary: Vocabular
 
 
 def with_unit_of(header: str, quantity: Quantity) -> Quantity:
-    """A bare number takes the unit or the multiplier of `Time (ms)` or `Parameters (B)`."""
+    """The quantity, given the unit or multiplier of a header like `Time (ms)` if it has none."""
     unit = None if quantity.unit else _unit_of(header)
     if not unit or (unit.dimension == "number" and quantity.scale != 1):
         return quantity

@@ -19,6 +19,7 @@ _REACH = 80
 def describe(
     tokens: Sequence[Token], positions: Sequence[int], vocabulary: Vocabulary
 ) -> list[Description]:
+    """A description of each amount at `positions` among the tokens of a sentence."""
     clauses = split_clauses(tokens, positions)
     results = frozenset(positions)
     described: list[Description] = []

@@ -25,9 +25,9 @@ class Description:
     metrics: tuple[str, ...]
     inherits_metric: bool = False
     item: list[int] = field(default_factory=list)
-    """Its own entry in a list of things."""
+    """The token positions of the amount's own entry in a list of things."""
     foreign: set[int] = field(default_factory=set)
-    """The other entries of that list."""
+    """The token positions of the other entries of that list."""
 
     def share(self, positions: Iterable[int], closeness: float) -> None:
         for position in positions:
@@ -37,7 +37,10 @@ class Description:
 def metrics_at(
     tokens: Sequence[Token], positions: Iterable[int], anchor: int, vocabulary: Vocabulary
 ) -> tuple[str, ...]:
-    """Heads come before their modifiers, as `latency` in `cache latency`, then the nearest."""
+    """The metrics named at `positions`: heads before modifiers, then the nearest to `anchor`.
+
+    In `cache latency`, the head is `latency`.
+    """
     named = {at for at in positions if tokens[at].metric}
 
     def rank(at: int) -> tuple[bool, float]:

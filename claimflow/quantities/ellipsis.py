@@ -21,7 +21,10 @@ def _cues(tokens: Tokens, positions: Iterable[int]) -> set[str]:
 def share_phrases(
     tokens: Tokens, description: Description, before: Sequence[Clause], after: Sequence[Clause]
 ) -> None:
-    """An opening phrase holds for the clauses after it, a closing one for those before."""
+    """Give an amount the condition, baseline and subject that it shares with other clauses.
+
+    An opening phrase holds for the clauses after it, and a closing one for those before.
+    """
     clause = description.clause
     openings = [other.leading for other in reversed(before)]
     for role in ("condition", "baseline"):
@@ -49,7 +52,7 @@ def share_phrases(
 
 
 def _stands_alone(tokens: Tokens, clause: Clause) -> bool:
-    """The baseline of `…, giving 2× more than X` belongs to that comparative only."""
+    """Whether a clause keeps its closing phrase to itself, as `…, giving 2× more than X` does."""
     opening = [token.cue for token in tokens[clause.start : clause.start + 2]]
     rest = tokens[clause.amounts[-1] : clause.end]
     return opening == ["comma", "verb"] and any(token.text == "than" for token in rest)
@@ -62,7 +65,7 @@ def _agent(tokens: Tokens, clause: Clause) -> list[int]:
 
 
 def _names_its_case(tokens: Tokens, clause: Clause) -> bool:
-    """As `54% overall` and `54% on average` do, without a preposition."""
+    """Whether a clause names its condition without a preposition: `54% overall`, `on average`."""
     if _is_the_average(tokens, clause):
         return True
     words = [tokens[at] for at in clause.right if tokens[at].terms]
@@ -77,7 +80,10 @@ def _is_the_average(tokens: Tokens, clause: Clause) -> bool:
 def continue_earlier(
     tokens: Tokens, run: Sequence[Description], earlier: Sequence[Description]
 ) -> None:
-    """A lone amount continues the last one like it, and a run the amounts before, one for one."""
+    """Fill in what a run of amounts leaves unsaid from the amounts before it.
+
+    A lone amount continues the last one like it, and a list the amounts before, one for one.
+    """
     if not earlier:
         return
     if 1 < len(run) <= len(earlier) and not run[0].clause.paired:
@@ -94,7 +100,7 @@ def continue_earlier(
 def _model_of(
     tokens: Tokens, description: Description, earlier: Sequence[Description]
 ) -> Description:
-    """The nearest amount of its dimension, if possible one that is brought in the same way."""
+    """The earlier amount to continue: the nearest of this dimension, best if introduced alike."""
 
     def manner(one: Description) -> tuple[bool, bool]:
         is_aside = tokens[one.clause.start].cue == "open"
@@ -135,7 +141,7 @@ def _continue(tokens: Tokens, description: Description, model: Description) -> N
 
 
 def _take_subject(tokens: Tokens, description: Description, model: Description) -> None:
-    """The metric and the words up to it, but no name where the clause has one of its own."""
+    """Borrow `model`'s metric and the words up to it, but no name if the clause has its own."""
     clause = description.clause
     description.metrics, description.inherits_metric = model.metrics, True
     named = any(tokens[at].is_name for at in description.core)
@@ -169,7 +175,7 @@ def _has_object(tokens: Tokens, clause: Clause) -> bool:
 
 
 def resume_after_bracket(tokens: Tokens, host: Description, aside: Description) -> None:
-    """In `2× (1.5× on average) faster than X` the words after the bracket belong to both."""
+    """Give `host` the words after a bracketed amount: `2× (1.5× on average) faster than X`."""
     clause = aside.clause
     closed = next((at for at in clause.right if tokens[at].cue == "close"), None)
     if closed is None or host.clause is clause:
@@ -194,7 +200,7 @@ def resume_after_bracket(tokens: Tokens, host: Description, aside: Description) 
 def find_metric(
     tokens: Tokens, description: Description, later: Sequence[Description], vocabulary: Vocabulary
 ) -> None:
-    """Without a metric in its own words or before them, look ahead, then around."""
+    """Find a metric for an amount that has none: in a later amount, then in the words around."""
     clause = description.clause
     description.inherits_metric = True
     dimension = description.amount.dimension
@@ -214,7 +220,7 @@ def find_metric(
 
 
 def _anticipate(tokens: Tokens, description: Description, model: Description) -> None:
-    """The first amount of `up to 3× and on average 2× less memory`."""
+    """Take the metric of a later amount, as 3× does in `up to 3× and on average 2× less memory`."""
     clause = description.clause
     if tokens[model.clause.start].cue == "open":
         description.metrics = model.metrics
@@ -225,7 +231,7 @@ def _anticipate(tokens: Tokens, description: Description, model: Description) ->
 
 
 def pass_on_metric(tokens: Tokens, description: Description, later: Sequence[Description]) -> None:
-    """A label found for the first amount of `TTFT: A 90 ms, B 70 ms` holds for the next."""
+    """Give an amount's metric to later ones that lack any, as in `TTFT: A 90 ms, B 70 ms`."""
     for other in later:
         is_alike = other.amount.dimension == description.amount.dimension
         if (

@@ -8,18 +8,21 @@ from claimflow.quantities.quantity import Quantity
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Figure:
-    """`sentence` is verbatim, and is a cell's text in a table. The quantity's offsets are in it."""
+    """A quantity with the sentence or the table cell that it stands in.
+
+    `sentence` is verbatim, and is a cell's text in a table. The quantity's offsets are in it.
+    """
 
     quantity: Quantity
     sentence: str
     locator: str = ""
     neighbours: Sequence[Quantity] = ()
-    """The quantities of its sentence, or of its row, in order. It is one of them."""
+    """The quantities of its sentence, or of its row, in order. `quantity` is among them."""
     row: Sequence[str] = ()
     column: Sequence[str] = ()
     """The headers of a cell, outermost first."""
     table: str = ""
-    """The same for all cells of one table, and empty in prose."""
+    """A label that all cells of one table share. Empty in prose."""
     context: Sequence[str] = ()
     """What else tells its subject, nearest first: a caption, a lead-in, a heading."""
 

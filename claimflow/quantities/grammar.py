@@ -74,7 +74,10 @@ def _is_setting(tokens: Sequence[Token], position: int, amount: Amount) -> bool:
 def _descriptions(
     tokens: Sequence[Token], vocabulary: Vocabulary
 ) -> Iterator[tuple[Description, bool]]:
-    """Settings are words to the results around them, so the results are described first."""
+    """Each amount's description, and whether the amount is a setting.
+
+    Settings are words to the results around them, so the results are described first.
+    """
     amounts = {at: token.amount for at, token in enumerate(tokens) if token.amount}
     results = [at for at, amount in amounts.items() if not _is_setting(tokens, at, amount)]
     of_results = {d.position: d for d in describe(tokens, results, vocabulary)}
@@ -142,7 +145,7 @@ def _quantity(
 
 
 def _about(tokens: Sequence[Token], description: Description) -> dict[str, float]:
-    """What tells another entry of a list from its own stays foreign, wherever it is repeated."""
+    """Each term's closeness to an amount. Terms of other list entries only are always distant."""
     about: dict[str, float] = {}
     for at, weight in description.weights.items():
         for term in tokens[at].terms if at != description.position else ():

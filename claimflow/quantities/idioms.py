@@ -106,7 +106,7 @@ _IDIOMS = [(re.compile(pattern, re.IGNORECASE | re.ASCII), read) for pattern, re
 
 FIRST_WORDS = r"an?|orders?|hal[fv][a-z]*|twice|(?:doub|trip|quadrup)l[a-z]+"
 TELLING_WORDS = "|".join(["magnitude|hal[fv]|twice|doubl|tripl|quadrupl", *_DENOMINATORS])
-"""Every English idiom without a numeral holds one of these."""
+"""A pattern of words, one of which is in every English idiom that has no numeral."""
 FIRST_CHARACTERS = "减砍腰半翻加"
 
 

@@ -109,7 +109,7 @@ def _merge(meanings: Iterable[tuple[str, Entry]]) -> dict[tuple[str, ...], Entry
 
 
 def _stems(entries: Mapping[tuple[str, ...], Entry]) -> dict[str, Entry]:
-    """Inflected forms inherit a meaning, but no metric: `performs` is not `performance`."""
+    """Each word's entry by stem. Only a cue keeps its metric: `performs` is not `performance`."""
     stems: dict[str, Entry] = {}
     for (word, *more), entry in entries.items():
         if not more and word.isascii() and word.isalpha():

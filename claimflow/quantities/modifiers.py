@@ -36,7 +36,7 @@ _DENIAL_REACH = 6
 
 
 def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
-    """`mean_metric` marks an average that may belong to the metric: `mean latency`."""
+    """The qualifiers of a clause. The average of `mean latency` is given as `mean_metric`."""
     first, last = clause.amounts[0], clause.amounts[-1]
     found = set()
     said = [at for at in clause.subject if tokens[at].cue != "filler"]
@@ -67,7 +67,7 @@ def qualifiers(tokens: Sequence[Token], clause: Clause) -> set[str]:
 
 
 def _is_average_of_label(tokens: Sequence[Token], clause: Clause) -> bool:
-    """The average stands apart in `Mean gain: 2×` and in `Averaged over all sets, it gains 2×`."""
+    """Whether a lead-in names an average: `Mean gain: 2×`, `Averaged over all, it gains 2×`."""
     is_bare = not any(tokens[at].terms for at in (*clause.subject, *clause.left, *clause.right))
     opening = [tokens[at] for at in clause.lead_in[:2] if tokens[at].cue == "average"]
     return clause.start == 0 and any(is_bare or token.text == "averaged" for token in opening)
@@ -76,7 +76,7 @@ def _is_average_of_label(tokens: Sequence[Token], clause: Clause) -> bool:
 def is_worst_cost(
     tokens: Sequence[Token], clause: Clause, moves: Sequence[Direction], polarity: int
 ) -> bool:
-    """The worst case is the least of a gain, but no lower bound of a cost."""
+    """Whether a clause gives a worst case of anything but a gain, and so no lower bound."""
     if not any(token.text in _WORST_CASES for token in tokens[clause.start : clause.end]):
         return False
     merits = {"better": 1, "worse": -1, "up": polarity, "down": -polarity}
@@ -86,7 +86,7 @@ def is_worst_cost(
 def qualifiers_in_run(
     tokens: Sequence[Token], clause: Clause, place: int, shared: set[str]
 ) -> set[str]:
-    """A run shares its qualifiers, except in `up to 2× and 1.5× on average` and the like."""
+    """The qualifiers of one amount of a run: `shared`, except as in `up to 2× and about 1.5×`."""
     beside = tokens[clause.amounts[place] - 1].cue
     if place and beside in QUALIFIERS:
         return {beside}
@@ -140,20 +140,20 @@ def directions(tokens: Sequence[Token], clause: Clause) -> list[Direction]:
 
 
 def _is_condition(tokens: Sequence[Token], clause: Clause) -> bool:
-    """`Wins at half the budget` and `with 5% of the data` say at which level, not by how much."""
+    """Whether an amount says at which level, not by how much: `wins at half the budget`."""
     is_led = previous_cue(tokens, clause.amounts[0]) in ("condition", "with")
     return is_led and not any(tokens[at].cue in DIRECTIONS for at in clause.right)
 
 
 def _timing(tokens: Sequence[Token], position: int) -> Direction | None:
-    """`30% later` is a direction, which `later` is nowhere else."""
+    """The direction of `30% later` or `30% earlier`. Elsewhere these words name none."""
     amount = tokens[position].amount
     following = "".join(token.text for token in tokens[position + 1 : position + 2])
     return _TIMINGS.get(following) if amount and amount.dimension in RELATIVE else None
 
 
 def _is_score_of_name(tokens: Sequence[Token], clause: Clause) -> bool:
-    """`Beats Aster (63%)` and `beats the record of 63%` give the level of what is beaten."""
+    """Whether an amount is the level of what is beaten, as in `beats Aster (63%)`."""
     first = clause.amounts[0]
     if tokens[first - 1].text == "of" and clause.leading.get(first - 1) == "baseline":
         return not any(tokens[at].cue in DIRECTIONS for at in clause.right)
@@ -164,12 +164,13 @@ def _is_score_of_name(tokens: Sequence[Token], clause: Clause) -> bool:
 
 
 def _beats(tokens: Sequence[Token], position: int) -> bool:
-    """After an amount, `beats` begins the predicate: `1% of the weights beats the baseline`."""
+    """Whether a word after an amount is a verb such as `beats`: `1% of the weights beats X`."""
     verb, *following = tokens[position : position + 2]
     return verb.cue == "better" and any(token.text == verb.text for token in following)
 
 
 def sense(tokens: Sequence[Token], clause: Clause, amount: Amount, directed: bool) -> Sense:
+    """Whether an amount is a change, a share or a level. `directed` if a direction is named."""
     if amount.dimension == "ratio" or amount.direction:
         return "change"
     before = previous_cue(tokens, clause.amounts[0])
@@ -239,6 +240,7 @@ def explicit(tokens: Sequence[Token], clause: Clause, position: int) -> set[str]
 
 
 def remains(tokens: Sequence[Token], clause: Clause) -> bool:
+    """Whether the clause's amount is what is kept or reached, as in `down to 30%`."""
     first = clause.amounts[0]
     if previous_cue(tokens, first) in ("to", "keep"):
         # `To within 1%` is a distance, and a bracket says something of its own.
@@ -247,7 +249,7 @@ def remains(tokens: Sequence[Token], clause: Clause) -> bool:
 
 
 def is_denied(tokens: Sequence[Token], position: int) -> bool:
-    """`does not cut it by 5%`. With a bound, as in `does not exceed 5%`, it is a bound itself."""
+    """Whether an amount is denied: `does not cut it by 5%`. `Does not exceed 5%` is a bound."""
     for token in reversed(tokens[max(0, position - _DENIAL_REACH) : position]):
         if token.text in _DENIALS:
             return True
@@ -272,7 +274,7 @@ def counted(tokens: Sequence[Token], position: int) -> tuple[str, ...]:
 
 
 def lacking(tokens: Sequence[Token], positions: Iterable[int]) -> list[int]:
-    """Those of the positions that lie in a phrase such as `without any tuning`."""
+    """The positions, of those given, that lie in a phrase such as `without any tuning`."""
 
     def is_absent(position: int) -> bool:
         earlier = reversed(tokens[max(0, position - _LONGEST_NOUN) : position])
@@ -283,7 +285,7 @@ def lacking(tokens: Sequence[Token], positions: Iterable[int]) -> list[int]:
 
 
 def _follows_de(tokens: Sequence[Token], clause: Clause) -> bool:
-    """As in 原来的 30% and 原来的约 30%."""
+    """Whether the clause's amount follows 的, as in 原来的 30% and 原来的约 30%."""
     before = tokens[max(0, clause.amounts[0] - 3) : clause.amounts[0]]
     return [token.text for token in before if token.cue not in QUALIFIERS][-1:] == ["的"]
 
@@ -295,7 +297,7 @@ def _after_verb(tokens: Sequence[Token], clause: Clause) -> set[str]:
 
 
 def measured(tokens: Sequence[Token], clause: Clause, core: Sequence[int]) -> list[int]:
-    """The object of `cuts … by`, the subject of 降低, and the noun after the amount."""
+    """The positions of what is measured: the object of `cuts`, the subject of 降低, a noun after."""
     first = clause.amounts[0]
     words = [at for at in core if tokens[at].terms and not tokens[at].is_name]
     verbs = [at for at in clause.left if tokens[at].cue in DIRECTIONS]

@@ -24,9 +24,9 @@ ENGLISH = (
     rf"|{'|'.join(reversed(_SMALL.split()[1:]))}"
 )
 HAN_ORDINAL = "[一二三四五六七八九十]{1,3}"
-"""As it numbers an item or a day."""
+"""The pattern of a Chinese numeral that numbers an item or a day."""
 FIRST_DIGIT = re.compile(r"(?<![A-Za-z0-9.,-])[0-9]")
-"""Of a number, and not of a name such as `H100`."""
+"""Matches the first digit of a number, but not of a name such as `H100`."""
 OPENING_DIGIT = re.compile(r"\W{0,4}\d")
 """Matches a text, such as a cell, that starts with a number."""
 _HAN_INTEGER = "[一二两三四五六七八九十百千][零一二两三四五六七八九十百千]{0,8}"

@@ -38,9 +38,9 @@ class Amount:
     dimension: str = "number"
     unit: str = ""
     spelled: bool = False
-    """Written in words."""
+    """Whether the number is written in words."""
     fraction: bool = False
-    """A part of a whole, such as `half` or `1/50`. Its dimension is percent."""
+    """Whether it is a part of a whole, such as `half` or `1/50`. Its dimension is then percent."""
     direction: Direction | None = None
 
     @property
@@ -78,17 +78,17 @@ class Value(Amount):
     sense: Sense = "level"
     """`30% less` is a change, `30% of the original` a share, `30% accuracy` a level."""
     remains: bool = False
-    """What is kept or reached, as in `keeps 30%` and `down to 30%`, not what is taken away."""
+    """Whether it is what is kept or reached (`keeps 30%`, `down to 30%`), not what is removed."""
     denied: bool = False
-    """The text says that it is not so."""
+    """Whether the text denies the value, as in `does not cut it by 5%`."""
     directions: frozenset[Direction] = frozenset()
     """Every direction named in its clause. `direction` is the nearest."""
     qualifiers: frozenset[str] = frozenset()
-    """Cues, `mean_metric` for `mean latency`, and `shared_…` for those of an earlier clause."""
+    """Cues such as `up_to`; `mean_metric` for `mean latency`; `shared_…` from an earlier clause."""
     explicit: frozenset[str] = frozenset()
     """What the words that touch it say beyond doubt: qualifiers, `change`, `level` or `part`."""
     setting: bool = False
-    """A count or a condition of the experiment, rather than its result."""
+    """Whether it is a count or a condition of the experiment, rather than its result."""
 
     @property
     def qualifier(self) -> str | None:
@@ -100,13 +100,13 @@ class Value(Amount):
 
     @cached_property
     def key(self) -> tuple[str, str]:
-        """The same for all spellings of one amount."""
+        """The dimension and the value as strings, which are the same for all spellings."""
         high = f"-{self.high:.9g}" if self.is_range else ""
         return self.dimension, f"{self.value:.9g}{high}"
 
     @property
     def is_commonplace(self) -> bool:
-        """As "two agents" and a baseline's 1.0× are. It is too common to accuse anyone on."""
+        """Whether it is a small count or a baseline's 1.0×, too common to accuse anyone on."""
         is_small_count = self.is_count and self.high <= _SMALL_COUNT
         return is_small_count or (self.dimension == "ratio" and self.high == 1)
 
@@ -123,7 +123,7 @@ class Quantity(Value):
 
     metrics: tuple[str, ...] = ()
     inherits_metric: bool = False
-    """The metrics come from a neighbouring clause."""
+    """Whether the metrics come from outside its own words, such as a neighbouring clause."""
     noun: tuple[str, ...] = ()
     """What a plain number counts."""
     subject: frozenset[str] = frozenset()
@@ -138,12 +138,12 @@ class Quantity(Value):
     term_weights: Mapping[str, float] = field(default_factory=dict, compare=False)
     """Each term of the sentence, and how closely it belongs to this quantity, from 0 to 1."""
     is_baseline: bool = False
-    """The value compared against: A in `A → B` and in `B versus A`."""
+    """Whether it is the value compared against: A in `A → B` and in `B versus A`."""
     baseline_value: "Quantity | None" = None
-    """A, on the B of such a pair."""
+    """The quantity that it is compared against: A, on the B of `A → B` or `B versus A`."""
 
     def comes_from(self, earlier: "Quantity") -> bool:
-        """Whether the two are the ends of `from A to B`."""
+        """Whether `earlier` has the value that this quantity starts from, as in `from A to B`."""
         return self.baseline_value is not None and self.baseline_value.key == earlier.key
 
     def terms_within(self, closeness: float) -> frozenset[str]:
@@ -156,7 +156,7 @@ class Quantity(Value):
 
     @cached_property
     def near(self) -> frozenset[str]:
-        """Those, and the terms that it takes over from other clauses."""
+        """The terms of its own clause, and those that it takes over from other clauses."""
         return self.terms_within(SHARED)
 
     @property

@@ -17,7 +17,7 @@ def _rates(*things: str) -> str:
 
 
 def _other_rates(*things: str, a_minute: str) -> dict[float, str]:
-    """`a_minute` is an abbreviation that holds both the thing and the minute."""
+    """The spellings of rates per ms, minute and hour, by size. `a_minute` is one such as `tpm`."""
     rates = {
         size: "|".join(thing + per for thing in things for per in periods)
         for size, periods in _PER_OTHER_PERIOD.items()
@@ -165,16 +165,18 @@ _MULTIPLIER = _pattern(_SIZES)
 
 
 def read_unit(text: str, position: int = 0) -> tuple[Unit, int] | None:
+    """The unit that is written at `position`, and the offset of its end."""
     if not (match := _UNIT.match(text, position)):
         return None
     return _BY_SPELLING.get(match[1]) or _BY_SPELLING[match[1].lower()], match.end()
 
 
 def read_multiplier(text: str, position: int) -> tuple[float, int] | None:
+    """The size of a word such as `million` at `position`, and the offset of its end."""
     match = _MULTIPLIER.match(text, position)
     return (_SIZES.get(match[1]) or _SIZES[match[1].lower()], match.end()) if match else None
 
 
 def size_of(name: str) -> float:
-    """In the base unit. A currency, and no unit at all, have 1."""
+    """The size of a unit in its dimension's base unit. A currency, and no unit at all, have 1."""
     return _LISTED[name].size if name in _LISTED else 1

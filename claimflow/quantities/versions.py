@@ -22,15 +22,15 @@ _OF_AN_AMOUNT = re.compile(r"\s?(?:[万亿分个条次→/~–-]|(?:[kKMB]|tok\w
 
 
 class VersionNumber(NamedTuple):
-    """`text[start:end]` is the number, with any `v` before it."""
+    """A possible version in a text. `text[start:end]` is the number, with any `v` before it."""
 
     start: int
     end: int
     version: Version
     is_marked: bool
-    """By a `v`, or by `release/`."""
+    """Whether a `v` or `release/` stands before the number."""
     is_certain: bool
-    """Nothing but a version is written this way, whereas `1.5` may be any number."""
+    """Whether only a version is written this way. `1.5` may be any number."""
 
 
 def parse_version(text: str) -> Version | None:
@@ -41,7 +41,7 @@ def parse_version(text: str) -> Version | None:
 
 
 def version_numbers(text: str) -> Iterator[VersionNumber]:
-    """All that may be one, such as `v2`, `0.9.1rc1`, and a `1.5` that has no unit."""
+    """The possible versions in a text, such as `v2`, `0.9.1rc1`, and a `1.5` that has no unit."""
     for match in _VERSION.finditer(text):
         if (version := parse_version(match["number"])) is None:
             continue

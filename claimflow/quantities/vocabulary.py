@@ -111,7 +111,7 @@ class Vocabulary:
         return self.metric_table[metric].polarity if metric else 0
 
     def distance(self, narrow: str, broad: str) -> int | None:
-        """How many steps `broad` is above `narrow`, if it is."""
+        """How many steps the metric `broad` is above `narrow`, or None if it is not above it."""
         return 0 if narrow == broad else self.metric_table[narrow].within.get(broad)
 
     def related(self, one: str, other: str) -> bool:

@@ -86,13 +86,13 @@ def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[T
 
 
 def _is_attribute(words: Sequence[Token], index: int) -> bool:
-    """Nothing is measured in `memory-bound` or `per token`."""
+    """Whether a metric's word measures nothing here, as in `memory-bound` or `per token`."""
     is_divisor = index > 0 and words[index - 1].text in _DIVIDES
     return is_divisor or any(word.cue == "attribute" for word in words[index + 1 : index + 2])
 
 
 def _is_particle(words: Sequence[Token], index: int, governs: bool) -> bool:
-    """`goes up by` names a direction; `speeds it up by` has named one already."""
+    """Whether `up` or `down` gives the direction: in `goes up by`, but not in `speeds it up by`."""
     is_said = any(
         word.cue in DIRECTIONS or word.metric == "speed"
         for word in words[max(0, index - 4) : index]
@@ -103,6 +103,6 @@ def _is_particle(words: Sequence[Token], index: int, governs: bool) -> bool:
 
 
 def _ends_result(words: Sequence[Token], index: int) -> bool:
-    """As the last word of `8× cache compression` does, and that of `compression methods` not."""
+    """Whether a word ends the phrase after an amount, as in `8× cache compression`."""
     is_near = index < 3 and not any(word.cue for word in words[:index])
     return is_near and not any(word.terms for word in words[index + 1 : index + 2])

@@ -150,7 +150,7 @@ def _placeholder(
 
 
 def _by_title(citation: Citation, found: Lookup) -> tuple[Verdict | None, SourceContent]:
-    """Words that look like a title and match none may be only a headline: no claim is made."""
+    """The verdict and content for a title. An unknown one may be a headline, and has no verdict."""
     title = citation.ref.key
     if isinstance(found, Paper):
         reading = _inferred(found)
@@ -176,7 +176,7 @@ def _inferred(paper: Paper) -> SourceContent:
 
 
 def _agreed(earlier: SourceContent | None, reading: SourceContent) -> SourceContent:
-    """A placeholder may be repeated without the title that tells which paper it stands for."""
+    """The more informative of two contents. A placeholder may be repeated without its title."""
     known = [earlier, reading] if earlier else [reading]
     return max(known, key=lambda r: (r.paper is not None, r.blocked is Status.UNAVAILABLE))
 
@@ -184,7 +184,10 @@ def _agreed(earlier: SourceContent | None, reading: SourceContent) -> SourceCont
 def _miscited_lines(
     ref: Ref, cases: list[tuple[Citation, Verdict]], extraction: ParsedBrief
 ) -> dict[int, str]:
-    """No number is judged against another paper, but the id may be right in another item."""
+    """The lines on which an id means another paper, each with the reason.
+
+    No number is judged against another paper, but the id may be right in another item.
+    """
     wrong = {citation.mention.line for citation, _ in cases}
     holding = [item for item in extraction.items if ref in item.refs]
     spans = [item.lines for item in holding]

@@ -20,7 +20,7 @@ _FEWEST_WORDS = 3
 
 
 class NameFit(IntEnum):
-    """From the most telling to the least."""
+    """How the words beside an id fit its paper, from the most telling to the least."""
 
     TITLE = auto()
     """The words are the title, or most of it."""
@@ -43,7 +43,7 @@ class NameFit(IntEnum):
 
 
 class NameMatch(NamedTuple):
-    """`words` are the part that decided the fit."""
+    """A fit, and the part of the words that decided it."""
 
     fit: NameFit
     words: str
@@ -83,7 +83,7 @@ def match_name(words: str, paper: Paper) -> NameMatch:
 
 
 def own_names(paper: Paper) -> list[str]:
-    """The title and the name in it, squashed."""
+    """A paper's title and the name in that title, without case, spaces and hyphens."""
     title = _plain(paper.title)
     return [names.squash(name) for name in (title, names.own_name(title)) if name]
 

@@ -30,16 +30,16 @@ class TopicFit(Enum):
     FIGURES = auto()
     """The abstract holds the brief's figures."""
     WORDS = auto()
-    """It holds many of the brief's words, or the brief has its name."""
+    """The abstract holds many of the brief's words, or the brief has the paper's name."""
     UNCLEAR = auto()
     UNDESCRIBED = auto()
     BRIEFLY_UNLIKE = auto()
-    """The brief says little of it, and none of that is in the paper."""
+    """The brief says little of the paper, and none of that is in its title or abstract."""
     UNLIKE = auto()
 
 
 def shared_words(description: str, paper: Paper, lexicon: Lexicon) -> tuple[float, float]:
-    """A folded text's words, weighed by rarity: those that the paper has, and all of them."""
+    """The summed rarity of a folded text's words: of those that the paper has, and of all."""
     theirs = keys_of(fold_text(f"{paper.title}. {paper.abstract}"))
     weights: dict[str, float] = {}
     for key in keys_of(description):
@@ -106,7 +106,7 @@ class Descriptions:
         return [line] if self._papers_on[line] == 1 else []
 
     def _has_its_figures(self, lines: list[int], citation: Citation, paper: Paper) -> bool:
-        """A round figure, such as 2×, occurs in many abstracts, so it takes three digits in all."""
+        """Whether the abstract gives enough of the lines' figures. A round 2× alone is in many."""
         ours = {q.key: q for line in lines for q in self._results[line, citation.ref.work]}
         theirs = read_source(paper, None, self._vocabulary).figures if ours else ()
         held = ours.keys() & {figure.quantity.key for figure in theirs}

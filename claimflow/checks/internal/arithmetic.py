@@ -28,6 +28,7 @@ JudgedPair = tuple[Pair, Verdict]
 
 
 def check_changes(changes: list[Change], vocabulary: Vocabulary) -> Iterator[CheckResult]:
+    """A result for each stated change that follows from its two values, or should and does not."""
     outcomes = [(change, outcome) for change in changes if (outcome := _judge(change, vocabulary))]
     held: defaultdict[int | None, list[bool]] = defaultdict(list)
     for change, (_, verdict) in outcomes:
@@ -109,7 +110,7 @@ def _holding(change: Change, pair: Pair, working: Computation, vocabulary: Vocab
 
 
 def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
-    """A fall in latency may be written as a gain, but a fall in throughput may not."""
+    """Whether the values move against the stated direction. A fall in latency may be a gain."""
     stated, before, after = change.stated.quantity, pair.before.quantity, pair.after.quantity
     if not (pair.ordered and change.certain) or stated.dimension == "ratio":
         return False

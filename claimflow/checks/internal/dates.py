@@ -15,13 +15,14 @@ _MOST_THINGS = 100
 
 
 def check_events(events: list[DatedEvent]) -> Iterator[CheckResult]:
+    """A result for each event that is dated on several lines, saying whether the dates agree."""
     for same in _same_events(events):
         if len({event.mention.line for event in same}) > 1:
             yield _judge(same)
 
 
 def _same_events(events: list[DatedEvent]) -> Iterator[list[DatedEvent]]:
-    """An event without a subject may repeat any other, so those are placed last."""
+    """The mentions, grouped by event. One without a subject may repeat any, and is placed last."""
     groups: defaultdict[tuple[str, str], list[list[DatedEvent]]] = defaultdict(list)
     every: list[list[DatedEvent]] = []
     for event in sorted(events, key=lambda event: not event.subject):

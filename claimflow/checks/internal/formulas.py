@@ -10,7 +10,7 @@ from claimflow.quantities.arithmetic import Interval, as_operand, quotient
 
 
 class Computation(NamedTuple):
-    """`result` is from the values as written, and `interval` from all that round to them."""
+    """A formula with its `result` from the values as written, and its `interval` from rounding."""
 
     formula: str
     result: float
@@ -26,7 +26,7 @@ class Computation(NamedTuple):
 
 
 def workings(change: Change, pair: Pair) -> list[Computation]:
-    """The plainest reading first."""
+    """The computations that could give a stated change from two values, the plainest first."""
     before, after = pair.before.quantity, pair.after.quantity
     stated = change.stated.quantity
     if min(before.value, after.value) <= 0:

@@ -17,7 +17,7 @@ def at_line(line: int, words: str) -> Evidence:
 def consistency(
     key: str, status: Status, rule: str, reason: str, places: Iterable[Place]
 ) -> CheckResult:
-    """The first place should be the likeliest to be wrong, since reports point at it."""
+    """A consistency result that quotes the places. Put first the likeliest to be wrong."""
     places = list(places)
     firsts: dict[str, Place] = {}
     for place in places:

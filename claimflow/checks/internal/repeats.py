@@ -22,6 +22,7 @@ _MOST_FIGURES = 6
 
 
 def check_repeats(figures: list[BriefFigure], vocabulary: Vocabulary) -> Iterator[CheckResult]:
+    """A result for each figure that a brief repeats, with the same value or with another."""
     groups: defaultdict[tuple[str, str], defaultdict[tuple[str, str], Repeats]]
     groups = defaultdict(lambda: defaultdict(list))
     for figure in figures:
@@ -36,7 +37,7 @@ def check_repeats(figures: list[BriefFigure], vocabulary: Vocabulary) -> Iterato
 def check_flag_titles(
     figures: list[BriefFigure], flags: Sequence[FlagText]
 ) -> Iterator[CheckResult]:
-    """A figure in a flag's title that its body does not repeat, but nearly does."""
+    """A conflict for each figure in a flag's title that its body nearly repeats, but not quite."""
     for flag in flags:
         inside = [f for f in figures if flag.line <= f.mention.line <= flag.last_line]
         body = [figure for figure in inside if figure.mention.line > flag.line]
@@ -95,7 +96,10 @@ def _rival(value: Repeats, values: list[Repeats], vocabulary: Vocabulary) -> Rep
 def _likeness(
     value: Repeats, other: Repeats, restated: bool, alone: bool, vocabulary: Vocabulary
 ) -> float:
-    """0 unless the two are about one thing. Within an item's body, that takes the same words."""
+    """A score of how surely two values are about one thing, or 0 if they are not.
+
+    Within an item's body, they must have the same words.
+    """
     if any(_count_one_thing(a, b) for a in value[:_MOST_FIGURES] for b in other[:_MOST_FIGURES]):
         return 1
     pairs = [(a.quantity, b.quantity) for a in value[:_MOST_FIGURES] for b in other[:_MOST_FIGURES]]
@@ -154,12 +158,12 @@ def _overlap(ours: Quantity, theirs: Quantity, vocabulary: Vocabulary) -> float:
 
 
 def _restates(ours: Quantity, theirs: Quantity) -> bool:
-    """Whether one is the other rounded, bounded, an end of it, or what it leaves."""
+    """Whether one value is the other rounded or bounded, an end of it, or what it leaves."""
     return are_complements(ours, theirs) or is_rounding(ours, theirs) or is_rounding(theirs, ours)
 
 
 def _is_bare(quantity: Quantity) -> bool:
-    """Settings vary from experiment to experiment, and small counts recur by chance."""
+    """Whether a quantity is a small setting or a bit width, which vary and recur by chance."""
     if quantity.dimension == "number" and quantity.setting:
         return quantity.value < (10 if quantity.noun else 100)
     return quantity.dimension == "bits"

@@ -11,7 +11,7 @@ from claimflow.text.words import keys_of
 
 
 def is_named(figure: Figure, claim: Figure, matcher: Matcher) -> bool:
-    """A cell counts only in a soundly read table, and under headers that the claim names."""
+    """Whether a figure is in prose, or in a sound table under headers that the claim names."""
     if not figure.table:
         return True
     said = fold(" ; ".join((claim.sentence, *claim.row, *claim.column, *claim.context)))
@@ -26,7 +26,7 @@ def is_named(figure: Figure, claim: Figure, matcher: Matcher) -> bool:
 
 
 def names_another_cell(claim: Figure, cell: Figure, source: Source) -> bool:
-    """The claim has the setting, or the `without`, that sets a cell in line with this one apart."""
+    """Whether the claim has the setting, or the `without`, of another cell in line with `cell`."""
     if not cell.table:
         return False
     ours = claim.quantity

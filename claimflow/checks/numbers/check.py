@@ -23,7 +23,7 @@ _TO_INFER_SOURCE = 0.2
 
 
 class NumberChecker:
-    """Checks one brief again and again as more is fetched, and repeats no work."""
+    """Checks the numbers of one brief again as more is fetched, and repeats no work."""
 
     def __init__(self, brief: ParsedBrief, vocabulary: Vocabulary, model: Model) -> None:
         self._vocabulary, self._model = vocabulary, model
@@ -54,7 +54,7 @@ class NumberChecker:
         return {need for result in self.results.values() for need in result.needs}
 
     def _result(self, number: BriefFigure, contents: Contents) -> CheckResult:
-        """The likeliest source decides, unless another of its sources supports it."""
+        """A number's result from its likeliest source, unless another of them supports it."""
         judged = []
         for ref in number.refs:
             source = contents[ref].source if ref in contents else ref.key
@@ -109,7 +109,7 @@ class NumberChecker:
         return self._matchers[ref, source]
 
     def _in_any_paper(self, number: BriefFigure, contents: Contents) -> tuple[str | None, Verdict]:
-        """An overview may quote a paper of the brief without naming it. It is never accused."""
+        """The source and verdict for an uncited number. A paper may support it, but never accuse."""
         quantity = number.quantity
         is_telling = quantity.digits > 1 and not quantity.setting and not number.may_be_own
         found = []
@@ -154,7 +154,7 @@ def _needs(number: BriefFigure, verdict: Verdict, contents: Contents) -> Iterato
 
 
 def _keys(numbers: list[BriefFigure], vocabulary: Vocabulary) -> Iterator[tuple[BriefFigure, str]]:
-    """What each number asserts. A repeat that says less than its original takes that one's key."""
+    """Each number with the key of what it asserts. A repeat takes the key of its original."""
     facts: defaultdict[tuple[str, ...], list[BriefFigure]] = defaultdict(list)
     for figure in sorted(numbers, key=lambda number: number.restatement):
         amount = (figure.work, *figure.quantity.key)

@@ -75,7 +75,7 @@ def _from_pair(claim: Quantity, small: Value, large: Value) -> Iterator[tuple[fl
 
 
 def _from_level_and_gap(claim: Value, level: Value, gap: Value) -> Iterator[tuple[float, str]]:
-    """The baseline of `83.8%, 3.7 points above the baseline`."""
+    """The baseline that a level and its gap imply, as in `83.8%, 3.7 points above the baseline`."""
     is_level = claim.sense != "change" != level.sense and claim.dimension == level.dimension
     if is_level and _may_be_difference(gap, level) and gap.direction and claim.digits > 2:
         is_lead = gap.direction in ("up", "better")
@@ -95,7 +95,7 @@ def _may_be_difference(claim: Value, source: Value) -> bool:
 def _from_counts(
     claim: Quantity, small: Quantity, large: Quantity, sentence: str
 ) -> Iterator[tuple[float, str]]:
-    """`12 of 15` as a per cent, and the sum of `100 easy and 20 hard cases`."""
+    """The values from two counts: `12 of 15` as a per cent, the sum of `100 easy and 20 hard`."""
     between = sentence[min(small.end, large.end) : max(small.start, large.start)].strip()
     if claim.dimension == "percent" and claim.sense != "change" and between in _PART_OF:
         share = 100 * small.value / large.value

@@ -22,7 +22,7 @@ class Quote(Passage):
 
 @dataclass(frozen=True)
 class Finding:
-    """The reason of a `not_found` finding completes "The abstract …"."""
+    """A number's result against one text. A `not_found` reason completes "The abstract …"."""
 
     status: Status
     rule: Rule
@@ -31,7 +31,7 @@ class Finding:
     notes: Sequence[str] = ()
     working: str = ""
     probability: float = 0
-    """That the claim is about the figure which decides or, if `is_of_doubt`, the fitted doubt."""
+    """How likely the claim is about the deciding figure or, if `is_of_doubt`, the fitted doubt."""
     is_of_doubt: bool = False
     right: Value | None = None
     """The value that the claim should have had, where that is certain."""

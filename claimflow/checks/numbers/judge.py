@@ -42,11 +42,11 @@ _OPERANDS_A_DIGIT = 8
 _SMALLEST_MODEL = 1e8
 _LIKELIER_THAN_NOT = 0.5
 _TO_NAME_THE_RIGHT_ONE = 0.8
-"""An accusation says which figure is meant, however sure it is that the claim's is not."""
+"""How likely the rival must be for an accusation, which has to say which figure is meant."""
 
 
 def judge(claim: Figure, matcher: Matcher) -> Finding:
-    """The first of these that applies decides. docs/numbers.md has them as a table."""
+    """The finding of the first check that applies to a number. docs/numbers.md lists the checks."""
     weighing = matcher.weigh(claim)
     return (
         _confirmed(claim, weighing, matcher)
@@ -59,13 +59,13 @@ def judge(claim: Figure, matcher: Matcher) -> Finding:
 
 
 def _floor(claim: Quantity, matcher: Matcher, *, is_exact: bool) -> float:
-    """The fewer digits a value has, the likelier it is to agree by chance."""
+    """The least probability that confirms a value. Few digits agree by chance, and so need more."""
     floors, digits = matcher.thresholds.floors, claim.digits if is_exact else claim.digits - 1
     return floors[max(0, min(digits, len(floors)) - 1)]
 
 
 def _confirmed(claim: Figure, weighing: MatchResult, matcher: Matcher) -> Finding | None:
-    """Sources repeat themselves in other words, so one likely place that agrees is enough."""
+    """The finding if a likely figure has the claim's value. One is enough, as sources repeat."""
     agreeing, probability = weighing.agreeing, total(weighing.agreeing)
     floor = _floor(claim.quantity, matcher, is_exact=bool(weighing.signs.exact))
     is_trusted = weighing.trust > matcher.thresholds.support
@@ -88,7 +88,7 @@ def _confirmed(claim: Figure, weighing: MatchResult, matcher: Matcher) -> Findin
 
 
 def _is_unopposed(claim: Quantity, weighing: MatchResult, matcher: Matcher) -> bool:
-    """An abstract gives this distinctive value for this metric, and no word points elsewhere."""
+    """Whether an abstract gives this distinctive value and metric, and no word points elsewhere."""
     if matcher.source.is_long or claim.digits < 3 or not (weighing.signs.exact and weighing.rival):
         return False
     figure, rival = weighing.agreeing[0].figure, weighing.rival.figure
@@ -99,12 +99,12 @@ def _is_unopposed(claim: Quantity, weighing: MatchResult, matcher: Matcher) -> b
 
 
 def _is_meant(probability: float, digits: int) -> bool:
-    """That the digits are the same is evidence too, and more so the more of them there are."""
+    """Whether a figure with the claim's digits is likely meant. More digits lower the bar."""
     return probability >= _LIKELIER_THAN_NOT ** max(1, digits)
 
 
 def _has_unknown_baseline(claim: Quantity, source: Quantity, matcher: Matcher) -> bool:
-    """`2× faster than Aster`, where the source never names Aster and has a baseline of its own."""
+    """Whether a claim names a baseline that the abstract lacks, where the abstract has another."""
     named = {term for term in claim.baseline & claim.names if term[0].isalpha()}
     if not (named and source.baseline) or claim.sense != "change" or matcher.source.is_long:
         return False
@@ -180,7 +180,7 @@ def _derived(claim: Figure, weighing: MatchResult, matcher: Matcher) -> Finding 
 
 
 def _moves_otherwise(claim: Quantity, pair: Sequence[Figure], matcher: Matcher) -> Finding | None:
-    """A source's "from A to B" has a direction, which the claim must share."""
+    """The mismatch if the claim's direction is not that of the source's "from A to B"."""
     ends = [figure.quantity for figure in pair]
     end = next((end for end in ends if any(end.baseline_value is start for start in ends)), None)
     if end is None or end.baseline_value is None or claim.baseline:
@@ -216,7 +216,7 @@ def _in_another_unit(claim: Figure, matches: Sequence[Match]) -> Finding | None:
 
 
 def _in_a_name(claim: Quantity, weighing: MatchResult, matcher: Matcher) -> Finding | None:
-    """A size or a width that the source gives only inside a name, as in `Aster-70B` or `INT4`."""
+    """The finding if the source gives a size or a width in a name, as in `Aster-70B` or `INT4`."""
     is_size = claim.dimension == "number" and claim.value >= _SMALLEST_MODEL
     is_size &= claim.inherits_metric or claim.metric in (None, "parameters", "model_size")
     signs = weighing.signs
@@ -234,7 +234,7 @@ def _in_a_name(claim: Quantity, weighing: MatchResult, matcher: Matcher) -> Find
 
 
 def _disputed(claim: Figure, weighing: MatchResult, matcher: Matcher) -> Finding | None:
-    """The claim seems to be about a figure that has another value."""
+    """The finding if the claim seems to be about a figure that has another value."""
     rival, doubt, thresholds = weighing.rival, weighing.doubt, matcher.thresholds
     if rival is None or doubt <= thresholds.review:
         return None
@@ -313,7 +313,7 @@ def _has_words_of(claim: Quantity, rival: Figure, other: Figure, vocabulary: Voc
 
 
 def _mix_up(claim: Quantity, misplaced: Figure, right: Figure) -> Rule:
-    """What the figure with the claim's value differs in from the one that the claim is about."""
+    """The rule for how the figure with the claim's value differs from the figure that is meant."""
     if right.table and right.table == misplaced.table:
         return Rule.OTHER_COLUMN if right.row == misplaced.row else Rule.OTHER_ROW
     one, other = misplaced.quantity, right.quantity

@@ -40,7 +40,7 @@ _UP_TO = frozenset({"up_to", "shared_up_to"})
 def find_mismatch(
     claim: Quantity, source: Quantity, agreement: Agreement, name: str, vocabulary: Vocabulary
 ) -> Finding | None:
-    """For two figures whose values agree. `name` is what the source calls its own system."""
+    """The first mismatch in the wording of two equal values. `name` is the source's own system."""
     return (
         other_direction(claim, source, vocabulary.terms(name), vocabulary)
         or _share_as_change(claim, source, agreement)
@@ -51,7 +51,7 @@ def find_mismatch(
 
 
 def other_unit(claim: Quantity, source: Quantity) -> Finding | None:
-    """For two figures of the same digits whose values do not agree."""
+    """The mismatch of units, if any, between two figures of the same digits and other values."""
     dimensions = {claim.dimension, source.dimension}
     if dimensions == {"points", "percent"}:
         reason = (
@@ -71,7 +71,7 @@ def other_unit(claim: Quantity, source: Quantity) -> Finding | None:
 def other_direction(
     claim: Quantity, source: Quantity, name: frozenset[str], vocabulary: Vocabulary
 ) -> Finding | None:
-    """`name` holds the terms of the source's own system, which the claim may use as a baseline."""
+    """The mismatch if a claim reverses a change. `name` holds the terms of the source's system."""
     if not (claim.direction and source.direction) or {claim.sense, source.sense} != {"change"}:
         return None
     if claim.dimension != source.dimension:
@@ -103,7 +103,7 @@ def other_direction(
 
 
 def other_sign(claim: Quantity, cell: Quantity, vocabulary: Vocabulary) -> Finding | None:
-    """A cell's sign may mean a rise or a gain. Of a cost those differ, so its sign says nothing."""
+    """The mismatch if a claim moves against a cell's sign. The sign of a cost says nothing."""
     if not (claim.direction and cell.direction and "change" in claim.explicit):
         return None
     is_literal = not _LITERAL.isdisjoint((claim.direction, cell.direction))
@@ -138,7 +138,7 @@ def holds_equal(
 
 
 def _as_moved(quantity: Quantity) -> Quantity:
-    """A speed-up of 0.9× is a loss."""
+    """The quantity, with a speed-up under 1×, such as 0.9×, turned into a loss."""
     if quantity.dimension != "ratio" or quantity.high >= 1 or quantity.direction != "better":
         return quantity
     return replace(quantity, direction="worse", directions=frozenset({"worse"}))
@@ -156,7 +156,7 @@ def _is_reversed(claim: Quantity, source: Quantity, name: frozenset[str]) -> boo
 def _may_speak_of_baseline(
     claim: Quantity, source: Quantity, name: frozenset[str], vocabulary: Vocabulary
 ) -> bool:
-    """`The baseline is 3× slower` agrees with `3× faster than the baseline`."""
+    """Whether the claim's subject may be the source's baseline: `the baseline is 3× slower`."""
     subject = claim.own - claim.baseline - claim.condition
     if claim.baseline & source.baseline - vocabulary.vague or (name and name <= subject):
         return False
@@ -165,7 +165,7 @@ def _may_speak_of_baseline(
 
 
 def _are_opposed(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> bool:
-    """The nearest directions differ, and neither clause also names the other's."""
+    """Whether the nearest directions are opposite, and neither clause also names the other's."""
     # A rise is mostly a loose word for a gain, as 提高 is, even of an error rate.
     is_loose = {claim.direction, source.direction} == {"up", "better"} and not claim.is_signed
     if claim.direction == source.direction or is_loose:
@@ -211,7 +211,7 @@ def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) ->
 def _saving_for_efficiency(
     claim: Quantity, source: Quantity, agreement: Agreement, vocabulary: Vocabulary
 ) -> Finding | None:
-    """60% more work for each joule is 37.5% less energy, and not 60% less."""
+    """The mismatch if a gain in efficiency is given as a saving: 60% more a joule saves 37.5%."""
     is_gain = source.dimension == claim.dimension == "percent" and source.direction in (
         "up",
         "better",
@@ -229,7 +229,7 @@ def _saving_for_efficiency(
 
 
 def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) -> Finding | None:
-    """Only an explicit qualifier on both sides accuses. One that is inferred asks for a look."""
+    """The mismatch if qualifiers clash. It accuses only if both are explicit."""
     ours, theirs = claim.qualifiers, source.qualifiers
     sure = claim.explicit & ours | source.explicit & theirs
     if agreement.rule is Rule.RANGE_END:
@@ -257,7 +257,7 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
 
 
 def _other_baseline(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Finding | None:
-    """Both name what the figure is measured against, and they name different things."""
+    """The mismatch if the claim and the source name different baselines."""
     theirs = source.baseline - claim.term_weights.keys()
     for term in sorted(claim.baseline - source.near):
         if opposed := vocabulary.contrasts.get(term, frozenset()) & theirs:

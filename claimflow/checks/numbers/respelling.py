@@ -22,7 +22,7 @@ def corrected(figure: BriefFigure, right: Value) -> str | None:
 
 
 def respelled(figure: BriefFigure, values: list[float], step: float) -> str | None:
-    """`values` and their last digit's `step` are in the base unit."""
+    """The mention with `values` for its digits, if they fit. They and `step` are in base units."""
     text, scale = figure.mention.text, figure.quantity.scale
     written = list(WRITTEN.finditer(text))
     if len(written) != len(values) or figure.quantity.fraction:

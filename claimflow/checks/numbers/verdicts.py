@@ -38,6 +38,7 @@ def in_note(number: BriefFigure, content: SourceContent, finding: Finding) -> Ve
 
 
 def in_paper(number: BriefFigure, content: SourceContent, find: Find) -> Verdict:
+    """A number's verdict from a paper's abstract, then its full text, then its other versions."""
     paper, document = content.paper, content.document
     assert paper
     finding = find(paper, None)
@@ -66,7 +67,7 @@ def with_notes(verdict: Verdict, *notes: str) -> Verdict:
 
 
 def _with_body(abstract: Finding, whole: Finding) -> Finding:
-    """The abstract never overrules the body. Its alarm stands where the body adds nothing."""
+    """The full text's finding, or the abstract's alarm where the body adds nothing."""
     if abstract.status not in ALARMS:
         return whole
     if abstract.rule in _OF_WORDING:
@@ -138,7 +139,7 @@ def provisional(verdict: Verdict, note: str) -> Verdict:
 def _with_latest(
     number: BriefFigure, verdict: Verdict, cited: Paper, latest: Paper, find: Find
 ) -> Verdict:
-    """The cited version decides. A newer one that says otherwise is noted."""
+    """The cited version's verdict, with a note if the latest version says otherwise."""
     if latest.abstract == cited.abstract and latest.title == cited.title:
         return verdict
     now = _verdict(number, find(latest, None), f"arxiv:{latest.key}")
@@ -159,7 +160,10 @@ def _with_latest(
 def _with_earlier(
     number: BriefFigure, verdict: Verdict, latest: Paper, earlier: list[Paper], find: Find
 ) -> Verdict:
-    """A brief that names no version may have read any of them."""
+    """The verdict of an earlier version that supports the number, or else the given verdict.
+
+    A brief that names no version may have read any of them.
+    """
     for old in earlier:
         then = _verdict(number, find(old, None), f"arxiv:{old.key}")
         if then.status is Status.SUPPORTED:
