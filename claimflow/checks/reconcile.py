@@ -13,17 +13,17 @@ def reconcile_arithmetic(results: list[CheckResult]) -> list[CheckResult]:
     """
     results = list(results)
     numbers = {r.mentions[0]: at for at, r in enumerate(results) if r.kind is ClaimKind.NUMBER}
-    for at, working in enumerate(results):
-        places = [numbers[mention] for mention in working.mentions if mention in numbers]
-        if working.kind is not ClaimKind.ARITHMETIC or len(places) < 3:
+    for at, arithmetic in enumerate(results):
+        places = [numbers[mention] for mention in arithmetic.mentions if mention in numbers]
+        if arithmetic.kind is not ClaimKind.ARITHMETIC or len(places) < 3:
             continue
         stated, *values = (results[place].verdict for place in places)
         if any(value.status is not Status.SUPPORTED for value in values):
             continue
-        holds, is_stated = (v.status is Status.SUPPORTED for v in (working.verdict, stated))
-        evidence = list(dict.fromkeys(e for v in (working.verdict, *values) for e in v.evidence))
+        holds, is_stated = (v.status is Status.SUPPORTED for v in (arithmetic.verdict, stated))
+        evidence = list(dict.fromkeys(e for v in (arithmetic.verdict, *values) for e in v.evidence))
         if holds and not is_stated and stated.rule != Rule.DIRECTION_FLIPPED:
-            reason = f"The source gives both values, and {working.verdict.reason}"
+            reason = f"The source gives both values, and {arithmetic.verdict.reason}"
             verdict = Verdict(
                 status=Status.SUPPORTED,
                 rule=Rule.DERIVED_IN_BRIEF,
@@ -41,5 +41,5 @@ def reconcile_arithmetic(results: list[CheckResult]) -> list[CheckResult]:
                 reason=f"{reason}{evidence[0].quote}.",
                 evidence=list(dict.fromkeys([*evidence, *stated.evidence])),
             )
-            results[at] = working.model_copy(update={"verdict": verdict})
+            results[at] = arithmetic.model_copy(update={"verdict": verdict})
     return results

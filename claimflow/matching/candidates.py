@@ -33,7 +33,7 @@ class Candidates(NamedTuple):
     """Whether another number of the claim's sentence has this figure's value."""
     shortlisted: int
     features: Floats
-    wording: WordOverlap
+    overlap: WordOverlap
 
 
 class CandidateFinder:
@@ -62,13 +62,13 @@ class CandidateFinder:
         figures = [index.source.figures[at] for at in positions]
         telling = telling_words(words, index)
         near_value = {key for at in agreeing for key in telling if key in index.windows[at]}
-        wording = WordOverlap(
+        overlap = WordOverlap(
             words=sum(telling.values()),
             unknown_words=sum(weight for key, weight in telling.items() if key not in index.keys),
             shared_words=sum(weight for key, weight in telling.items() if key in near_value),
         )
         if not positions:
-            return Candidates([], [], [], 0, np.zeros((0, 0), dtype=np.float32), wording)
+            return Candidates([], [], [], 0, np.zeros((0, 0), dtype=np.float32), overlap)
         competing = [
             rank < len(shortlist) and same_dimension(quantity, figure.quantity)
             for rank, figure in enumerate(figures)
@@ -90,7 +90,7 @@ class CandidateFinder:
             (of_brief[:, 0] > 0).tolist(),
             len(shortlist),
             np.hstack(features),
-            wording,
+            overlap,
         )
 
     def _brief_features(self, claim: Figure, positions: list[int], competing: list[bool]) -> Floats:

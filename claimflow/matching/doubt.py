@@ -85,7 +85,7 @@ def likeliest_other_value(claim: Quantity, matches: Sequence[Match]) -> Match | 
 def signs(
     claim: Quantity,
     matches: Sequence[Match],
-    wording: WordOverlap,
+    overlap: WordOverlap,
     vocabulary: Vocabulary,
     *,
     is_long: bool,
@@ -118,7 +118,7 @@ def signs(
         is_in_a_cell=bool(agreeing and agreeing[0].figure.table),
         is_long=is_long,
         lead=math.log(((rival.probability if rival else 0) + _NEVER) / (total(agreeing) + _NEVER)),
-        **wording._asdict(),
+        **overlap._asdict(),
     )
 
 

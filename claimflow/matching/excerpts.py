@@ -29,24 +29,24 @@ class Excerpt:
         )
 
 
-def excerpts(reading: SourceContent, *, with_comment: bool = False) -> list[Excerpt]:
+def excerpts(content: SourceContent, *, with_comment: bool = False) -> list[Excerpt]:
     """The title, the abstract, then the full text. A sentence that recurs is kept once."""
     found: dict[str, Excerpt] = {}
-    for locator, text, digest in _paragraphs(reading, with_comment):
+    for locator, text, digest in _paragraphs(content, with_comment):
         for sentence in sentences(text):
-            excerpt = Excerpt(len(found), reading.source, locator, sentence, digest)
+            excerpt = Excerpt(len(found), content.source, locator, sentence, digest)
             found.setdefault(" ".join(sentence.split()), excerpt)
     return list(found.values())
 
 
 def _paragraphs(
-    reading: SourceContent, with_comment: bool
+    content: SourceContent, with_comment: bool
 ) -> Iterator[tuple[str, str, str | None]]:
-    if paper := reading.paper:
+    if paper := content.paper:
         yield "title", paper.title, None
         yield "abstract", paper.abstract, None
         if with_comment and paper.comment:
             yield "comment", paper.comment, None
-    if document := reading.document:
+    if document := content.document:
         for passage in document.passages:
             yield passage.locator, passage.text, document.digest

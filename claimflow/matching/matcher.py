@@ -104,7 +104,7 @@ class Matcher:
         found = signs(
             claim.quantity,
             matches,
-            candidates.wording,
+            candidates.overlap,
             self.vocabulary,
             is_long=self.source.is_long,
         )

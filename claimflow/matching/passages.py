@@ -62,11 +62,11 @@ class Indexes:
         self._recent: OrderedDict[tuple[object, ...], Index] = OrderedDict()
         self._lock = threading.Lock()
 
-    def of(self, reading: SourceContent) -> Index:
-        paper, document = reading.paper, reading.document
-        key = reading.source, paper and (paper.title, paper.abstract), document and document.digest
+    def of(self, content: SourceContent) -> Index:
+        paper, document = content.paper, content.document
+        key = content.source, paper and (paper.title, paper.abstract), document and document.digest
         with self._lock:
-            index = self._recent.pop(key, None) or Index(excerpts(reading), self._vocabulary)
+            index = self._recent.pop(key, None) or Index(excerpts(content), self._vocabulary)
             self._recent[key] = index
             if len(self._recent) > SOURCES_KEPT:
                 self._recent.popitem(last=False)

@@ -39,15 +39,17 @@ def in_context(quantity: Quantity, context: Sequence[str], vocabulary: Vocabular
     """The quantity, completed from `context`, which is nearest first. Its own words always win."""
     if not context:
         return quantity
-    about = dict(quantity.term_weights)
-    is_cell = len(about) <= _CELL_TERMS
+    weights = dict(quantity.term_weights)
+    is_cell = len(weights) <= _CELL_TERMS
     metrics, borrowed = quantity.metrics, quantity.inherits_metric
     headers = []
     for rank, text in enumerate(context):
         label = _read_label(text, vocabulary)
         is_header = is_cell and rank < _HEADERS and label.is_short
         closeness = OWN if is_header else SHARED if is_cell else _AROUND
-        about.update({term: closeness for term in label.terms if about.get(term, 0) < closeness})
+        weights.update(
+            {term: closeness for term in label.terms if weights.get(term, 0) < closeness}
+        )
         if is_header:
             headers.append(label)
         if label.is_short:
@@ -60,7 +62,7 @@ def in_context(quantity: Quantity, context: Sequence[str], vocabulary: Vocabular
         quantity = replace(quantity, direction=direction, directions=directions, sense="change")
     return replace(
         quantity,
-        term_weights=about,
+        term_weights=weights,
         metrics=metrics,
         inherits_metric=borrowed,
         qualifiers=quantity.qualifiers or frozenset("up_to" for h in headers if h.is_peak),

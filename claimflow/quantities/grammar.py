@@ -136,7 +136,7 @@ def _quantity(
         condition=terms(at for at, role in roles.items() if role == "condition"),
         lacking=terms(modifiers.lacking(tokens, own)),
         names=terms(at for at in own if tokens[at].is_name),
-        term_weights=_about(tokens, description),
+        term_weights=_term_weights(tokens, description),
         setting=setting,
         is_baseline=(clause.paired and position == clause.amounts[0]) or versus,
     )
@@ -144,16 +144,16 @@ def _quantity(
     return quantity, bool((clause.paired and position == clause.amounts[1]) or versus or goes_on)
 
 
-def _about(tokens: Sequence[Token], description: Description) -> dict[str, float]:
+def _term_weights(tokens: Sequence[Token], description: Description) -> dict[str, float]:
     """Each term's closeness to an amount. Terms of other list entries only are always distant."""
-    about: dict[str, float] = {}
+    weights: dict[str, float] = {}
     for at, weight in description.weights.items():
         for term in tokens[at].terms if at != description.position else ():
-            if weight > about.get(term, 0):
-                about[term] = weight
+            if weight > weights.get(term, 0):
+                weights[term] = weight
     foreign = {term for at in description.foreign for term in tokens[at].terms}
     foreign -= {term for at in (*description.item, *description.core) for term in tokens[at].terms}
-    return about | dict.fromkeys(foreign, ELSEWHERE)
+    return weights | dict.fromkeys(foreign, ELSEWHERE)
 
 
 def _link_pairs(found: Sequence[tuple[Quantity, bool]]) -> list[Quantity]:

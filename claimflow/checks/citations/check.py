@@ -30,42 +30,42 @@ _AROUND = 120
 
 
 def check_citations(
-    extraction: ParsedBrief,
+    parsed: ParsedBrief,
     papers: Mapping[str, Lookup],
     titles: Mapping[str, Lookup],
     vocabulary: Vocabulary,
     lexicon: Lexicon,
 ) -> tuple[list[CheckResult], dict[Ref, SourceContent]]:
     """The verdicts, and what may be read for each cited paper."""
-    pairing = Pairing(extraction, papers, Descriptions(extraction, vocabulary, lexicon))
-    judged: list[CheckResult] = []
-    readings: dict[Ref, SourceContent] = {}
+    pairing = Pairing(parsed, papers, Descriptions(parsed, vocabulary, lexicon))
+    results: list[CheckResult] = []
+    contents: dict[Ref, SourceContent] = {}
     wrong: defaultdict[Ref, list[tuple[Citation, Verdict]]] = defaultdict(list)
     doubted: defaultdict[Ref, list[tuple[Citation, Verdict]]] = defaultdict(list)
-    for citation in extraction.citations:
+    for citation in parsed.citations:
         ref = citation.ref
         verdict: Verdict | None
         if ref.kind == "arxiv":
             found = papers.get(ref.key, NOT_ASKED)
-            verdict, reading = _by_id(citation, found, pairing)
+            verdict, content = _by_id(citation, found, pairing)
             if verdict.rule == Rule.ID_OF_ANOTHER_PAPER:
                 wrong[ref].append((citation, verdict))
             elif verdict.rule == Rule.NAME_NOT_FOUND:
                 doubted[ref].append((citation, verdict))
         elif ref.kind == "placeholder":
-            verdict, reading = _placeholder(citation, titles, extraction.brief.lines)
+            verdict, content = _placeholder(citation, titles, parsed.brief.lines)
         else:
-            verdict, reading = _by_title(citation, titles.get(ref.key, NOT_ASKED))
-        readings[ref] = _agreed(readings.get(ref), reading)
+            verdict, content = _by_title(citation, titles.get(ref.key, NOT_ASKED))
+        contents[ref] = _more_informative(contents.get(ref), content)
         if verdict:
-            judged.append(_judged(citation, verdict, reading, extraction.brief.lines))
+            results.append(_result(citation, verdict, content, parsed.brief.lines))
     for ref, cases in wrong.items():
-        lines = _miscited_lines(ref, cases, extraction)
-        readings[ref] = readings[ref].model_copy(update={"miscited": lines})
+        lines = _miscited_lines(ref, cases, parsed)
+        contents[ref] = contents[ref].model_copy(update={"miscited": lines})
     for ref, cases in doubted.items():
-        lines = _miscited_lines(ref, cases, extraction)
-        readings[ref] = readings[ref].model_copy(update={"doubted": frozenset(lines)})
-    return judged, readings
+        lines = _miscited_lines(ref, cases, parsed)
+        contents[ref] = contents[ref].model_copy(update={"doubted": frozenset(lines)})
+    return results, contents
 
 
 def content_of(key: str, found: Lookup) -> SourceContent:
@@ -153,16 +153,16 @@ def _by_title(citation: Citation, found: Lookup) -> tuple[Verdict | None, Source
     """The verdict and content for a title. An unknown one may be a headline, and has no verdict."""
     title = citation.ref.key
     if isinstance(found, Paper):
-        reading = _inferred(found)
+        content = _inferred(found)
         reason = f"The title is that of arXiv {found.id}."
         evidence = [title_evidence(found)]
         return Verdict(
             status=Status.SUPPORTED,
             rule=Rule.TITLE_FOUND,
             reason=reason,
-            notes=reading.notes,
+            notes=content.notes,
             evidence=evidence,
-        ), reading
+        ), content
     if isinstance(found, Unavailable):
         reason = f"No id is given, and the title could not be looked up: {found.reason}"
         return None, SourceContent(source=title, blocked=Status.UNAVAILABLE, reason=reason)
@@ -175,32 +175,30 @@ def _inferred(paper: Paper) -> SourceContent:
     return SourceContent(source=f"arxiv:{paper.id}", paper=paper, notes=[note])
 
 
-def _agreed(earlier: SourceContent | None, reading: SourceContent) -> SourceContent:
+def _more_informative(earlier: SourceContent | None, content: SourceContent) -> SourceContent:
     """The more informative of two contents. A placeholder may be repeated without its title."""
-    known = [earlier, reading] if earlier else [reading]
-    return max(known, key=lambda r: (r.paper is not None, r.blocked is Status.UNAVAILABLE))
+    known = [earlier, content] if earlier else [content]
+    return max(known, key=lambda c: (c.paper is not None, c.blocked is Status.UNAVAILABLE))
 
 
 def _miscited_lines(
-    ref: Ref, cases: list[tuple[Citation, Verdict]], extraction: ParsedBrief
+    ref: Ref, cases: list[tuple[Citation, Verdict]], parsed: ParsedBrief
 ) -> dict[int, str]:
     """The lines on which an id means another paper, each with the reason.
 
     No number is judged against another paper, but the id may be right in another item.
     """
     wrong = {citation.mention.line for citation, _ in cases}
-    holding = [item for item in extraction.items if ref in item.refs]
+    holding = [item for item in parsed.items if ref in item.refs]
     spans = [item.lines for item in holding]
     affected = [span for span in spans if any(line in span for line in wrong)]
-    if len(affected) == len(holding) and len(cases) == sum(
-        c.ref == ref for c in extraction.citations
-    ):
-        affected = [range(1, len(extraction.brief.lines) + 1)]
+    if len(affected) == len(holding) and len(cases) == sum(c.ref == ref for c in parsed.citations):
+        affected = [range(1, len(parsed.brief.lines) + 1)]
     return dict.fromkeys(wrong.union(*affected), cases[0][1].reason)
 
 
-def _judged(
-    citation: Citation, verdict: Verdict, reading: SourceContent, lines: list[str]
+def _result(
+    citation: Citation, verdict: Verdict, content: SourceContent, lines: list[str]
 ) -> CheckResult:
     ref, at = citation.ref, citation.mention
     key = ref.key if verdict.rule == Rule.ID_UNKNOWN else ref.work
@@ -210,6 +208,6 @@ def _judged(
         text=ref.key,
         mentions=[*filter(None, (citation.shown, citation.mention))],
         sentence=lines[at.line - 1][max(0, at.start - _AROUND) : at.end + _AROUND].strip(),
-        source=reading.source,
+        source=content.source,
         verdict=verdict,
     )

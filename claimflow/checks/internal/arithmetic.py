@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from claimflow.briefs.records import Change, Pair
-from claimflow.checks.internal.formulas import Computation, workings
+from claimflow.checks.internal.formulas import Computation, computations
 from claimflow.checks.numbers.respelling import respelled
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
 from claimflow.quantities import Quantity, Vocabulary
@@ -37,7 +37,7 @@ def check_changes(changes: list[Change], vocabulary: Vocabulary) -> Iterator[Che
     for change, (pair, verdict) in outcomes:
         mention, holds = change.stated.mention, verdict.status is Status.SUPPORTED
         if holds or (mention not in best and _is_derived(change, held[change.series])):
-            best[mention] = _judged(change, pair, verdict)
+            best[mention] = _result(change, pair, verdict)
     return iter(best.values())
 
 
@@ -50,36 +50,38 @@ def _is_derived(change: Change, column: list[bool]) -> bool:
 
 def _judge(change: Change, vocabulary: Vocabulary) -> JudgedPair | None:
     stated = change.stated.quantity
-    worked = [(pair, working) for pair in change.pairs for working in workings(change, pair)]
+    worked = [
+        (pair, computation) for pair in change.pairs for computation in computations(change, pair)
+    ]
     if not worked:
         return None
-    for pair, working in worked:
-        if _gives(working, stated):
-            return pair, _holding(change, pair, working, vocabulary)
-    pair, working = (
+    for pair, computation in worked:
+        if _gives(computation, stated):
+            return pair, _holding(change, pair, computation, vocabulary)
+    pair, computation = (
         worked[0]
         if len(change.pairs) == 1
         else min(worked, key=lambda w: abs(w[1].result - stated.value))
     )
-    if not may_be_slip(stated.value, working.result) or _follows_otherwise(change):
+    if not may_be_slip(stated.value, computation.result) or _follows_otherwise(change):
         return None
-    reason = f"The brief says {change.stated.mention.text}, but {working}."
+    reason = f"The brief says {change.stated.mention.text}, but {computation}."
     # A round figure may be a rough one, though the brief does not say "about".
     rough = replace(stated, qualifiers=stated.qualifiers | {"about"})
-    is_rough = stated.digits == 1 and overlap(working.interval, stands_for(rough, stated.value))
+    is_rough = stated.digits == 1 and overlap(computation.interval, stands_for(rough, stated.value))
     status = Status.NEEDS_REVIEW if is_rough else Status.CONTRADICTED
-    verdict = _verdict(status, Rule.ARITHMETIC_DIFFERS, reason, working)
+    verdict = _verdict(status, Rule.ARITHMETIC_DIFFERS, reason, computation)
     is_plain = (
         len(change.pairs) == 1 and not is_rough and not _runs_backwards(change, pair, vocabulary)
     )
-    replacement = is_plain and respelled(change.stated, [working.result], stated.step)
+    replacement = is_plain and respelled(change.stated, [computation.result], stated.step)
     if replacement and stated.dimension in RELATIVE:
         verdict = Correction(**dict(verdict), replacement=replacement)
     return pair, verdict
 
 
-def _gives(working: Computation, stated: Quantity) -> bool:
-    return overlap(working.interval, reaches(stated))
+def _gives(computation: Computation, stated: Quantity) -> bool:
+    return overlap(computation.interval, reaches(stated))
 
 
 def _follows_otherwise(change: Change) -> bool:
@@ -93,20 +95,22 @@ def _follows_otherwise(change: Change) -> bool:
     )
     known = {id(end.quantity) for pair in change.pairs for end in (pair.before, pair.after)}
     return any(
-        _gives(working, stated.quantity)
+        _gives(computation, stated.quantity)
         for pair in pairs
         if not {id(pair.before.quantity), id(pair.after.quantity)} <= known
-        for working in workings(change, pair)
+        for computation in computations(change, pair)
     )
 
 
-def _holding(change: Change, pair: Pair, working: Computation, vocabulary: Vocabulary) -> Verdict:
+def _holding(
+    change: Change, pair: Pair, computation: Computation, vocabulary: Vocabulary
+) -> Verdict:
     if not _runs_backwards(change, pair, vocabulary):
-        return _verdict(Status.SUPPORTED, Rule.ARITHMETIC_HOLDS, f"{working}.", working)
+        return _verdict(Status.SUPPORTED, Rule.ARITHMETIC_HOLDS, f"{computation}.", computation)
     moved = "rises" if pair.after.quantity.value > pair.before.quantity.value else "falls"
     values = f"{pair.before.mention.text} → {pair.after.mention.text}"
     reason = f"The size is right, but the value {moved}: {values}."
-    return _verdict(Status.CONTRADICTED, Rule.ARITHMETIC_DIRECTION, reason, working)
+    return _verdict(Status.CONTRADICTED, Rule.ARITHMETIC_DIRECTION, reason, computation)
 
 
 def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
@@ -120,13 +124,13 @@ def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
     return stated.direction == "up" and after.value < before.value and more_is_better
 
 
-def _verdict(status: Status, rule: Rule, reason: str, working: Computation) -> Verdict:
-    evidence = [Evidence(source="computation", locator="arithmetic", quote=str(working))]
-    notes = [working.note] * bool(working.note and status is Status.SUPPORTED)
+def _verdict(status: Status, rule: Rule, reason: str, computation: Computation) -> Verdict:
+    evidence = [Evidence(source="computation", locator="arithmetic", quote=str(computation))]
+    notes = [computation.note] * bool(computation.note and status is Status.SUPPORTED)
     return Verdict(status=status, rule=rule, reason=reason, notes=notes, evidence=evidence)
 
 
-def _judged(change: Change, pair: Pair, verdict: Verdict) -> CheckResult:
+def _result(change: Change, pair: Pair, verdict: Verdict) -> CheckResult:
     figures = (pair.before, pair.after, change.stated)
     before, after, stated = (figure.mention.text for figure in figures)
     return CheckResult(

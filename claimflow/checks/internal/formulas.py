@@ -25,7 +25,7 @@ class Computation(NamedTuple):
         return f"{self.formula} = {result}{self.suffix}{spread}"
 
 
-def workings(change: Change, pair: Pair) -> list[Computation]:
+def computations(change: Change, pair: Pair) -> list[Computation]:
     """The computations that could give a stated change from two values, the plainest first."""
     before, after = pair.before.quantity, pair.after.quantity
     stated = change.stated.quantity

@@ -47,14 +47,14 @@ _TO_NAME_THE_RIGHT_ONE = 0.8
 
 def judge(claim: Figure, matcher: Matcher) -> Finding:
     """The finding of the first check that applies to a number. docs/numbers.md lists the checks."""
-    weighing = matcher.weigh(claim)
+    matched = matcher.weigh(claim)
     return (
-        _confirmed(claim, weighing, matcher)
-        or _derived(claim, weighing, matcher)
-        or _in_another_unit(claim, weighing.matches)
-        or _in_a_name(claim.quantity, weighing, matcher)
-        or _disputed(claim, weighing, matcher)
-        or _missing(claim.quantity, weighing.agreeing)
+        _confirmed(claim, matched, matcher)
+        or _derived(claim, matched, matcher)
+        or _in_another_unit(claim, matched.matches)
+        or _in_a_name(claim.quantity, matched, matcher)
+        or _disputed(claim, matched, matcher)
+        or _missing(claim.quantity, matched.agreeing)
     )
 
 
@@ -64,12 +64,12 @@ def _floor(claim: Quantity, matcher: Matcher, *, is_exact: bool) -> float:
     return floors[max(0, min(digits, len(floors)) - 1)]
 
 
-def _confirmed(claim: Figure, weighing: MatchResult, matcher: Matcher) -> Finding | None:
+def _confirmed(claim: Figure, matched: MatchResult, matcher: Matcher) -> Finding | None:
     """The finding if a likely figure has the claim's value. One is enough, as sources repeat."""
-    agreeing, probability = weighing.agreeing, total(weighing.agreeing)
-    floor = _floor(claim.quantity, matcher, is_exact=bool(weighing.signs.exact))
-    is_trusted = weighing.trust > matcher.thresholds.support
-    if probability < floor or not (is_trusted or _is_unopposed(claim.quantity, weighing, matcher)):
+    agreeing, probability = matched.agreeing, total(matched.agreeing)
+    floor = _floor(claim.quantity, matcher, is_exact=bool(matched.signs.exact))
+    is_trusted = matched.trust > matcher.thresholds.support
+    if probability < floor or not (is_trusted or _is_unopposed(claim.quantity, matched, matcher)):
         return None
     if all(names_another_cell(claim, match.figure, matcher.source) for match in agreeing):
         return None
@@ -87,14 +87,14 @@ def _confirmed(claim: Figure, weighing: MatchResult, matcher: Matcher) -> Findin
     return replace(found, probability=probability)
 
 
-def _is_unopposed(claim: Quantity, weighing: MatchResult, matcher: Matcher) -> bool:
+def _is_unopposed(claim: Quantity, matched: MatchResult, matcher: Matcher) -> bool:
     """Whether an abstract gives this distinctive value and metric, and no word points elsewhere."""
-    if matcher.source.is_long or claim.digits < 3 or not (weighing.signs.exact and weighing.rival):
+    if matcher.source.is_long or claim.digits < 3 or not (matched.signs.exact and matched.rival):
         return False
-    figure, rival = weighing.agreeing[0].figure, weighing.rival.figure
+    figure, rival = matched.agreeing[0].figure, matched.rival.figure
     theirs, vocabulary = figure.quantity, matcher.vocabulary
     telling = claim.own & rival.quantity.near - vocabulary.terms(figure.sentence) - vocabulary.vague
-    is_apart = rival.sentence != figure.sentence and not (telling or weighing.signs.is_excluded)
+    is_apart = rival.sentence != figure.sentence and not (telling or matched.signs.is_excluded)
     return is_apart and vocabulary.any_related(claim.metrics[:1], theirs.metrics[:1])
 
 
@@ -152,14 +152,14 @@ def _of_mismatch(mismatch: Finding, *figures: Figure, probability: float = 0) ->
     return replace(mismatch, quotes=quotes(*figures), probability=probability)
 
 
-def _derived(claim: Figure, weighing: MatchResult, matcher: Matcher) -> Finding | None:
+def _derived(claim: Figure, matched: MatchResult, matcher: Matcher) -> Finding | None:
     thresholds, floor = matcher.thresholds, _floor(claim.quantity, matcher, is_exact=False)
     # A value that the source gives for something else is seldom also worked out.
-    if weighing.signs.exact_places and weighing.doubt > thresholds.review:
+    if matched.signs.exact_places and matched.doubt > thresholds.review:
         floor = 1
     # The more digits a value has, the more pairs can be tried before one gives it by chance.
     most = _OPERANDS_A_DIGIT * max(1, claim.quantity.digits - 1)
-    likeliest = {match.figure: match.probability for match in weighing.matches[:most]}
+    likeliest = {match.figure: match.probability for match in matched.matches[:most]}
     for operands, working in derivations(claim.quantity, list(likeliest)):
         probability = sum(likeliest[operand] for operand in operands)
         # Of all pairs, one may give a value by chance. The source's own "from A to B" does not,
@@ -215,11 +215,11 @@ def _in_another_unit(claim: Figure, matches: Sequence[Match]) -> Finding | None:
     return None
 
 
-def _in_a_name(claim: Quantity, weighing: MatchResult, matcher: Matcher) -> Finding | None:
+def _in_a_name(claim: Quantity, matched: MatchResult, matcher: Matcher) -> Finding | None:
     """The finding if the source gives a size or a width in a name, as in `Aster-70B` or `INT4`."""
     is_size = claim.dimension == "number" and claim.value >= _SMALLEST_MODEL
     is_size &= claim.inherits_metric or claim.metric in (None, "parameters", "model_size")
-    signs = weighing.signs
+    signs = matched.signs
     is_swap = signs.beside > _TO_NAME_THE_RIGHT_ONE / 2 or signs.rival > _TO_NAME_THE_RIGHT_ONE
     if claim.is_range or is_swap or not (is_size or claim.dimension == "bits"):
         return None
@@ -233,16 +233,16 @@ def _in_a_name(claim: Quantity, weighing: MatchResult, matcher: Matcher) -> Find
     return None
 
 
-def _disputed(claim: Figure, weighing: MatchResult, matcher: Matcher) -> Finding | None:
+def _disputed(claim: Figure, matched: MatchResult, matcher: Matcher) -> Finding | None:
     """The finding if the claim seems to be about a figure that has another value."""
-    rival, doubt, thresholds = weighing.rival, weighing.doubt, matcher.thresholds
+    rival, doubt, thresholds = matched.rival, matched.doubt, matcher.thresholds
     if rival is None or doubt <= thresholds.review:
         return None
     ours, theirs = claim.quantity, rival.figure.quantity
-    misplaced = next((match.figure for match in weighing.agreeing if match.is_exact), None)
+    misplaced = next((match.figure for match in matched.agreeing if match.is_exact), None)
     if matcher.source.is_long and misplaced and misplaced.places[0] != rival.figure.places[0]:
         misplaced = misplaced if ours.digits > 2 or ours.dimension not in UNITLESS else None
-    if weighing.signs.is_rival_excluded and not misplaced and doubt <= thresholds.accuse:
+    if matched.signs.is_rival_excluded and not misplaced and doubt <= thresholds.accuse:
         return None
     # The 0.9 of a title such as `Aster 0.9 is out` is a name, and a brief may speak of 0.8.
     is_version = theirs.dimension == "number" and rival.figure.sentence == matcher.source.title
