@@ -67,7 +67,8 @@ def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[T
             yield from (word._replace(cue=cue) for cue in _PREPOSITIONS[word.text])
         elif word.text in ("up", "down", "downto") and _is_particle(words, index, governs):
             yield word._replace(cue=word.text.removesuffix("to"), terms=())
-            yield from [word] * (word.cue == "to")
+            if word.cue == "to":
+                yield word
         elif word.text == "多" and index == 0 and not governs:
             # 一半多 is more than half.
             yield word._replace(cue="or_more")

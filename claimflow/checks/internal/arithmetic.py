@@ -126,7 +126,7 @@ def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
 
 def _verdict(status: Status, rule: Rule, reason: str, computation: Computation) -> Verdict:
     evidence = [Evidence(source="computation", locator="arithmetic", quote=str(computation))]
-    notes = [computation.note] * bool(computation.note and status is Status.SUPPORTED)
+    notes = [computation.note] if computation.note and status is Status.SUPPORTED else []
     return Verdict(status=status, rule=rule, reason=reason, notes=notes, evidence=evidence)
 
 

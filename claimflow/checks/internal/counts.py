@@ -43,6 +43,8 @@ def check_count(count: Count) -> CheckResult:
 
 
 def _held(tally: Tally) -> str:
-    singular = re.sub(r"(?<=entr)ies\b|s\b", lambda m: "y" * (m[0] == "ies"), tally.what, count=1)
-    names = f" ({', '.join(tally.names)})" * bool(tally.names)
+    singular = re.sub(
+        r"(?<=entr)ies\b|s\b", lambda m: "y" if m[0] == "ies" else "", tally.what, count=1
+    )
+    names = f" ({', '.join(tally.names)})" if tally.names else ""
     return f"1 {singular}" if tally.count == 1 else f"{tally.count} {tally.what}{names}"

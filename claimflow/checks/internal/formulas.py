@@ -20,7 +20,7 @@ class Computation(NamedTuple):
 
     def __str__(self) -> str:
         low, high = (f"{end:.3g}" if end < 1000 else f"{end:,.0f}" for end in self.interval)
-        spread = f" ({low}–{high} within rounding)" * (low != high)
+        spread = f" ({low}–{high} within rounding)" if low != high else ""
         result = f"{self.result:.4g}" if self.result < 1e4 else f"{self.result:,.0f}"
         return f"{self.formula} = {result}{self.suffix}{spread}"
 
@@ -38,7 +38,8 @@ def computations(change: Change, pair: Pair) -> list[Computation]:
     found: list[Computation] = []
     if pair.part:
         whole, part = pair.before.quantity, pair.after.quantity
-        return [_share(whole, part), _relative(whole, part)] * (stated.dimension == "percent")
+        ways = [_share(whole, part), _relative(whole, part)]
+        return ways if stated.dimension == "percent" else []
     if stated.dimension == "percent":
         found += _percentages(change, before, after, pair.ordered)
     in_a_table = change.series is not None
@@ -119,16 +120,10 @@ def _differences(stated: Quantity, before: Quantity, after: Quantity) -> Iterato
     scale = after.scale if stated.dimension == "number" != after.dimension else 1.0
     interval = _magnitude((low - most) / scale, (high - least) / scale)
     in_points = "percent" in (after.dimension, stated.dimension)
-    note = "the difference is in points, not per cent" * (
-        in_points and stated.dimension == "percent"
-    )
-    suffix = (
-        " points"
-        if in_points
-        else ""
-        if stated.dimension == "number"
-        else " (in base units)" * (stated.scale != 1)
-    )
+    is_per_cent = in_points and stated.dimension == "percent"
+    note = "the difference is in points, not per cent" if is_per_cent else ""
+    is_scaled = stated.dimension != "number" and stated.scale != 1
+    suffix = " points" if in_points else " (in base units)" if is_scaled else ""
     yield Computation(
         f"|{after.text} − {before.text}|",
         abs(after.value - before.value) / scale,

@@ -27,7 +27,7 @@ def check_repeats(figures: list[BriefFigure], vocabulary: Vocabulary) -> Iterato
     groups = defaultdict(lambda: defaultdict(list))
     for figure in figures:
         # The author's own figures are about no work, and are told apart by what they measure.
-        about = figure.work or figure.quantity.metric or "count" * bool(figure.wording)
+        about = figure.work or figure.quantity.metric or ("count" if figure.wording else "")
         if about:
             groups[about, figure.quantity.dimension][figure.quantity.key].append(figure)
     for by_value in groups.values():
