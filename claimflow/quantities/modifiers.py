@@ -297,7 +297,7 @@ def _after_verb(tokens: Sequence[Token], clause: Clause) -> set[str]:
 
 
 def measured(tokens: Sequence[Token], clause: Clause, core: Sequence[int]) -> list[int]:
-    """The positions of what is measured: the object of `cuts`, the subject of 降低, a noun after."""
+    """The words for what is measured: the object of `cuts`, the subject of 降低, a later noun."""
     first = clause.amounts[0]
     words = [at for at in core if tokens[at].terms and not tokens[at].is_name]
     verbs = [at for at in clause.left if tokens[at].cue in DIRECTIONS]

@@ -109,7 +109,7 @@ class NumberChecker:
         return self._matchers[ref, source]
 
     def _in_any_paper(self, number: BriefFigure, contents: Contents) -> tuple[str | None, Verdict]:
-        """The source and verdict for an uncited number. A paper may support it, but never accuse."""
+        """The source and verdict for an uncited number. A paper may support it, never accuse."""
         quantity = number.quantity
         is_telling = quantity.digits > 1 and not quantity.setting and not number.may_be_own
         found = []
