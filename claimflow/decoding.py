@@ -1,4 +1,4 @@
-"""Text files as people save them."""
+"""Reads text, JSON Lines and TOML files in the encodings that people save them in."""
 
 import re
 import tomllib
@@ -24,7 +24,8 @@ _MIXED = re.compile("â€|Ã—")
 
 
 def encoding_of(data: bytes) -> str:
-    """UTF-8 where nothing fits: chardet takes a text that opens with "BM25" for a bitmap."""
+    """The name of the bytes' encoding, or UTF-8 where none fits."""
+    # Without the fallback, chardet takes a text that opens with "BM25" for a bitmap.
     import chardet
 
     found = chardet.detect(
@@ -34,7 +35,7 @@ def encoding_of(data: bytes) -> str:
 
 
 def decode(data: bytes, name: str) -> str:
-    """The text of a file's bytes. `name` is for the error."""
+    """The text of a file's bytes. `name` names the file in an `InputError`."""
     encoding = encoding_of(data)
     if b"\0" in data and not encoding.startswith(("utf-16", "utf-32")):
         line = data.count(b"\n", 0, data.index(b"\0")) + 1
@@ -63,7 +64,7 @@ def read_text(path: Path, max_bytes: int | None = None) -> str:
 def read_json_lines(
     path: Path, kind: type[R], problem: str = "", max_bytes: int | None = None
 ) -> Iterator[tuple[str, R]]:
-    """Each record with its `file:line`. `problem` opens the error for a line that is none."""
+    """Each line's `file:line` and record. `problem` opens the error for an invalid line."""
     for number, line in enumerate(re.split(LINE_END, read_text(path, max_bytes)), 1):
         if line.strip():
             with validating(f"{path}:{number}: {problem}"):

@@ -43,7 +43,7 @@ class Invalid(NamedTuple):
 
     @property
     def place(self) -> str:
-        """Such as `arms[2].engine`, counting from 1."""
+        """The path as a user would write it, such as `arms[2].engine`, counting from 1."""
         steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in self.path)
         return "".join(steps).removeprefix(".")
 
@@ -52,7 +52,7 @@ class Invalid(NamedTuple):
 
 
 def first_invalid(error: "ValidationError") -> Invalid:
-    """An unknown key comes first: a misspelt key is also a missing one, and says more."""
+    """The error to report. An unknown key goes first: a misspelt key is also a missing one."""
     first = min(error.errors(), key=lambda entry: entry["type"] != "extra_forbidden")
     return Invalid(first["loc"], first["type"], first["msg"].removeprefix("Value error, "))
 

@@ -65,7 +65,7 @@ def _is_embedded(text: str, start: int, end: int) -> bool:
 
 
 class CaseResult(Record):
-    """`answer` is the status, a reader's suggestion for a statement, or `not_extracted`."""
+    """A case with its `answer`: the status, a reader's suggestion, or `not_extracted`."""
 
     case: Case
     answer: str
@@ -79,7 +79,7 @@ class CaseResult(Record):
 
 
 class Rates(Record):
-    """Shares from 0 to 1, or None where no case could count.
+    """How well some cases were answered, as shares from 0 to 1, or None where no case counts.
 
     False alarms are the true cases answered `contradicted`, and false passes the other cases
     answered `supported`. `noticed` is the share of contradictions answered `contradicted` or
@@ -112,7 +112,7 @@ def read_cases(path: Path) -> list[Case]:
 
 
 def brief_for(case: Case) -> Brief:
-    """One item that cites the case's source and holds its text on one line."""
+    """A brief of one item, which cites the case's source and holds its text on one line."""
     address = case.paper if case.is_page else f"https://arxiv.org/abs/{case.paper}"
     text = "".join(" " if character.isspace() else character for character in case.text)
     lines = ["## 1.", "", address, "", text]
@@ -121,7 +121,7 @@ def brief_for(case: Case) -> Brief:
 
 
 def outcome(case: Case, claims: Sequence[Claim]) -> CaseResult:
-    """What the claims of `brief_for(case)` answer. Of several, the most urgent counts."""
+    """The case's result, from the claims of `brief_for(case)`. The most urgent claim counts."""
     kind = ClaimKind.STATEMENT if case.span is None else ClaimKind.NUMBER
     start, end = case.at, case.at + len(case.span or case.text)
     answers = [

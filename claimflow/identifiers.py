@@ -1,4 +1,4 @@
-"""Every spelling of an arXiv id."""
+"""Finds arXiv ids in any spelling, and recognises addresses and file names."""
 
 import re
 from typing import NamedTuple
@@ -53,7 +53,7 @@ _NARROW = {0xFF01 + offset: 0x21 + offset for offset in range(94)} | {0xA0: 0x20
 
 
 class FoundId(NamedTuple):
-    """`key` is the id with its version, if any. It is not `valid` for a placeholder or a slip."""
+    """An id in a text. `key` has the version, if any. A placeholder or a slip is not `valid`."""
 
     key: str
     start: int
@@ -62,17 +62,17 @@ class FoundId(NamedTuple):
 
 
 def without_addresses(text: str) -> str:
-    """Blanks stand in their place, so that offsets are kept."""
+    """The text with spaces in place of each address, so that offsets are kept."""
     return ADDRESS.sub(lambda address: " " * len(address[0]), text)
 
 
 def without_paths(text: str) -> str:
-    """With one blank for each address and each file name."""
+    """The text with one space in place of each address and each file name."""
     return FILE_NAME.sub(" ", ADDRESS.sub(" ", text))
 
 
 def split_version(key: str) -> tuple[str, int | None]:
-    """`2106.09685v2` gives `("2106.09685", 2)`."""
+    """The bare id and the version, if any: `2106.09685v2` gives `("2106.09685", 2)`."""
     match = "v" in key and re.fullmatch(r"(.*[0-9])v([0-9]{1,3})", key)
     return (match[1], int(match[2])) if match else (key, None)
 

@@ -15,7 +15,7 @@ def fingerprint(*parts: object) -> str:
 
 
 def storable(path: str) -> str:
-    """The bytes of a file name that are not UTF-8 become escapes."""
+    """The file name with its bytes that are not UTF-8 written as escapes."""
     return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
@@ -24,7 +24,7 @@ class Record(BaseModel):
 
 
 class Status(StrEnum):
-    """From the most urgent to the least."""
+    """What a verdict says of a claim, from the most urgent to the least."""
 
     CONTRADICTED = "contradicted"
     NEEDS_REVIEW = "needs_review"
@@ -88,11 +88,11 @@ class FlagState(StrEnum):
 
 Risk = Literal["low", "medium", "medium-high", "high"]
 RISKS: tuple[Risk, ...] = ("high", "medium-high", "medium", "low")
-"""From the most urgent to the least."""
+"""The risks, from the most urgent to the least."""
 
 
 class Mention(Record):
-    """`line` counts from 1; `start` and `end` are code-point offsets into that line."""
+    """A place in a brief. `line` counts from 1; `start` and `end` count its code points."""
 
     line: int
     start: int
@@ -120,7 +120,7 @@ class Verdict(Record):
     notes: list[str] = []
     suggestion: Status | None = None
     doubt: float | None = None
-    """How strongly the matcher or a reader doubts it, from 0 to 1. It orders the review queue."""
+    """How far the matcher or a reader doubts the claim, from 0 to 1. It orders the queue."""
     evidence: list[Evidence] = []
     provisional: bool = False
     """Something could not be read, so a later run should try again."""
@@ -145,7 +145,7 @@ class Claim(Verdict):
     sentence: str = ""
     source: str | None = None
     previous_status: Status | None = None
-    """Set where the verdict has flipped although the claim's words have not changed."""
+    """The earlier status, where the verdict has flipped although the claim's words are the same."""
     look_again: bool = False
     """The evidence has changed since a person decided."""
     grade: Grade | None = None
@@ -153,7 +153,7 @@ class Claim(Verdict):
     finding: Verdict | None = None
     """Where a person has decided: what the checks or a measurement say."""
     fix: Fix | None = None
-    """Set where the right value is certain."""
+    """The correction, where the right value is certain."""
 
 
 class Grid(Record):
@@ -184,7 +184,7 @@ class Flag(Record):
     not_looked_up: list[str] = []
     carried_from: str | None = None
     labels: dict[str, str] = {}
-    """Its label by day."""
+    """The flag's label by day."""
     first_seen: dt.date | None = None
     last_seen: dt.date | None = None
     age_days: int | None = None
@@ -194,7 +194,7 @@ class Flag(Record):
     look_again: bool = False
     """The evidence has changed since that decision."""
     previous_finding: str | None = None
-    """Set where the finding has changed."""
+    """The earlier finding, where it has changed."""
     aliases: list[str] = []
     job_note: str | None = None
     """Why a measurement is, or is not, planned."""

@@ -16,7 +16,7 @@ LOOPBACK = "127.0.0.1"
 
 
 def listen(port: int, option: str = "--port") -> socket.socket:
-    """`option` is how the user chooses another port."""
+    """A socket that listens on a loopback port. An error names `option` as the way to change it."""
     try:
         return socket.create_server((LOOPBACK, port))
     except OSError as error:
@@ -41,10 +41,10 @@ def free_port() -> int:
 def guarded(
     command: Sequence[str], variables: Mapping[str, str], log: Path | None, cwd: Path | None = None
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """The command and its children end with the block, or with us, even if we are killed.
+    """Runs a command that ends, with its children, when the block or this process does.
 
-    They have a session of their own, so that Ctrl-C reaches only us and we choose the order.
-    Without a log, their output goes to standard error.
+    That holds even if this process is killed. They have a session of their own, so that Ctrl-C
+    reaches only us and we choose the order. Without a log, their output goes to standard error.
     """
     with log.open("wb") if log else open(os.dup(2), "wb") as output:
         process = subprocess.Popen(

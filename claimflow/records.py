@@ -28,12 +28,12 @@ class Ref(Record):
     """
 
     kind: Literal["arxiv", "placeholder", "url", "title", "name", "note"]
-    """From the best kind of source to the worst."""
+    """The kinds are listed from the best source to the worst."""
     key: str
 
     @property
     def work(self) -> str:
-        """What all versions of the source have in common."""
+        """The key without an arXiv version, which all versions of the source share."""
         return split_version(self.key)[0] if self.kind == "arxiv" else self.key
 
     @property
@@ -42,7 +42,7 @@ class Ref(Record):
 
     @property
     def is_readable(self) -> bool:
-        """Whether it can be fetched as it is cited."""
+        """Whether the source can be fetched as it is cited."""
         return self.kind in ("arxiv", "url")
 
 
@@ -124,13 +124,13 @@ class Paper(Record):
 
 
 class Absent(Record):
-    """The service answered, whole and more than once, that there is no such thing."""
+    """The answer that there is no such thing, which a service gave whole and more than once."""
 
     reason: str
 
 
 class Unavailable(Record):
-    """We could not look. Never cached."""
+    """The result of a look-up that could not be made. It is never cached."""
 
     reason: str
 
@@ -186,7 +186,7 @@ class SourceContent(Record):
 
     `source` is `arxiv:<id>` or an address. With neither paper nor document, `blocked` is the
     status of whatever rests on the source. `reason` says why the document is missing.
-    `notes` go onto every verdict that uses the reading.
+    `notes` go onto every verdict that rests on this content.
     """
 
     source: str
@@ -200,11 +200,11 @@ class SourceContent(Record):
     reason: str = ""
     notes: list[str] = []
     asked: frozenset[Need] = frozenset()
-    """What has been fetched for it, or tried in vain."""
+    """What has been fetched for the source, or tried in vain."""
     miscited: dict[int, str] = {}
-    """The lines that cite it and mean another paper, each with the reason."""
+    """The lines that cite the source and mean another paper, each with the reason."""
     doubted: frozenset[int] = frozenset()
-    """The lines that may mean another paper. It can confirm their figures, but accuses none."""
+    """The lines that may mean another paper. The source can only confirm their figures."""
 
 
 # What the checks find

@@ -4,7 +4,7 @@ from enum import StrEnum, auto
 
 
 class Rule(StrEnum):
-    """`Verdict.rule` is a plain string, so that a name which a release retires stays readable."""
+    """The name of a rule. `Verdict.rule` is a plain string, so a retired name stays readable."""
 
     @staticmethod
     def _generate_next_value_(name: str, start: int, count: int, last_values: list[str]) -> str:

@@ -61,7 +61,7 @@ def _http(url: str) -> str:
 
 
 def _spaced(value: Any) -> Any:
-    """An Apprise address may hold a comma, so only spaces and the start of another part them."""
+    """Apprise addresses as one string, with spaces between. A comma inside an address stays."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         value = json.loads(value)
     if isinstance(value, str):
@@ -70,7 +70,7 @@ def _spaced(value: Any) -> Any:
 
 
 def _time_of_day(value: Any) -> str:
-    """TOML has a type for it."""
+    """The time as hours and minutes, from a string or from TOML's own type for times."""
     if not (found := re.fullmatch(r"((?:[01]?[0-9]|2[0-3]):[0-5][0-9])(?::00)?", str(value))):
         raise ValueError("must be a time of day such as 07:30")
     return found[1]
@@ -104,13 +104,13 @@ ReaderName = Literal["none", "local", "llm"]
 
 @dataclass(frozen=True)
 class _RunState:
-    """Takes no part in comparing settings."""
+    """The id of a run, which takes no part in comparing settings."""
 
     id: str = field(default_factory=lambda: uuid.uuid4().hex, compare=False)
 
 
 class Settings(BaseModel):
-    """docs/settings.md describes each field."""
+    """The settings of a run. docs/settings.md describes each field."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -172,12 +172,12 @@ class Settings(BaseModel):
 
     @property
     def run_id(self) -> str:
-        """New each time that settings are loaded, and kept by their copies in other processes."""
+        """An id that is new at each loading of settings. Copies in other processes keep it."""
         return self._run.id
 
     @property
     def cache(self) -> Path:
-        """Holds only what can be fetched or computed again."""
+        """The cache folder, which holds only what can be fetched or computed again."""
         return self.home / "cache"
 
 
@@ -199,7 +199,7 @@ def using(settings: Settings) -> Iterator[None]:
 
 
 def load_settings(**flags: Any) -> Settings:
-    """Flags that are None, or empty lists, count as not given."""
+    """The settings from flags, variables and the file. A flag of None or `[]` is not given."""
     given = {name: value for name, value in flags.items() if value not in (None, [], ())}
     if in_use := _in_use.get():
         return Settings(**(in_use.model_dump(exclude_unset=True) | given))

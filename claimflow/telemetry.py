@@ -1,4 +1,4 @@
-"""Prefect reports usage unless told not to before it is imported."""
+"""Turns off Prefect's usage reports, which has to be done before Prefect is imported."""
 
 import os
 

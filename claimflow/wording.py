@@ -34,4 +34,5 @@ def did_you_mean(name: str, known: Iterable[str], spelt: Callable[[str], str] = 
 
 
 def choices(name: str, known: Sequence[str]) -> str:
+    """The end of a message about an unknown name: the closest known name, else all of them."""
     return did_you_mean(name, known) or f"; choose from {', '.join(known)}"

@@ -12,7 +12,7 @@ __all__ = ["Reader", "check_statements", "open_reader", "reread_numbers"]
 
 
 def open_reader(settings: Settings, vocabulary: Vocabulary, http: Http) -> Reader:
-    """Open one for each run: its caps count from here. Raises InputError if it cannot be had."""
+    """The reader that the settings name, with caps for one run. Raises InputError if it fails."""
     match settings.reader:
         case "none":
             return Reader(vocabulary)

@@ -14,7 +14,7 @@ from claimflow.records import Assertion, CheckResult, Contents
 def check_statements(
     extraction: ParsedBrief, readings: Contents, reader: Reader
 ) -> list[CheckResult]:
-    """One for each of `extraction.statements`, in order."""
+    """A result for each of `brief.statements`, in order."""
     return [_check(statement, readings, reader) for statement in extraction.statements]
 
 

@@ -10,9 +10,9 @@ PASSAGES_SHOWN = 3
 
 
 class Reader:
-    """Without a model, it sets the closest passages beside the statement.
+    """The reader without a model, which sets the closest passages beside the statement.
 
-    A reading that is handed to a reader has a paper, a document or both.
+    A `SourceContent` that is handed to a reader has a paper, a document or both.
     """
 
     wants_full_text = False
@@ -21,15 +21,16 @@ class Reader:
         self._indexes = Indexes(vocabulary)
 
     def read(self, statement: Assertion, reading: SourceContent) -> Verdict:
-        """Whether the source says what the statement reports."""
+        """The verdict on whether the source says what the statement reports."""
         return unread(wording(statement), self._indexes.of(reading))
 
     def reread(self, number: Assertion, reading: SourceContent, verdict: Verdict) -> Verdict:
-        """A second look at a number that the rules left to a person."""
+        """The verdict after a second look at a number that the rules left to a person."""
         return verdict
 
 
 def unread(text: str, index: Index) -> Verdict:
+    """The verdict on a statement that no model has judged, with the closest passages."""
     closest = index.closest(text, PASSAGES_SHOWN)
     if closest:
         reason = "Not checked: compare it with the closest passages of the source."
@@ -44,11 +45,12 @@ def unread(text: str, index: Index) -> Verdict:
 
 
 def wording(assertion: Assertion) -> str:
+    """The words of the number or statement, without the rest of its sentence."""
     return assertion.sentence[assertion.start : assertion.end]
 
 
 def scope(reading: SourceContent) -> str:
-    """What there was to read, for a reason's wording."""
+    """What there was to read, as a reason words it: `abstract`, `full text` or `page`."""
     if reading.document is None:
         return "abstract"
     return "full text" if reading.paper else "page"

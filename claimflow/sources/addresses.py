@@ -40,7 +40,7 @@ def is_loopback(host: str) -> bool:
 
 
 def resolve(host: str, port: int) -> list[str]:
-    """The system's resolver has no time-out of its own, so it runs in a thread."""
+    """The host's IP addresses, asked for in a thread, since the resolver has no time-out."""
     answer: Future[list[str]] = Future()
 
     def ask() -> None:
@@ -61,7 +61,7 @@ def resolve(host: str, port: int) -> list[str]:
 def vetted_addresses(
     host: str, port: int, allowed: Collection[str] | None, *, proxied: bool = False
 ) -> list[str]:
-    """Where a connection to the host may go. `allowed` is None for hosts the user configured.
+    """The IP addresses that may be connected to. `allowed` is None for hosts the user configured.
 
     The caller connects to these very addresses, so a name cannot be rebound after the check.
     Where only a proxy knows the real address, the name itself must look public.

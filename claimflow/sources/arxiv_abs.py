@@ -16,7 +16,10 @@ _SUBMISSION = re.compile(r"\[v(\d{1,3})\] ?(\w{3}, \d\d? \w{3} \d{4} [\d:]{8})")
 
 
 def from_abs_page(http: Http, robots: Robots, key: str) -> Paper | None:
-    """None unless the page is whole and is that paper's. It never shows a paper to be absent."""
+    """The record on a paper's `/abs` page, or None unless the page is whole and is that paper's.
+
+    None never shows that the paper is absent.
+    """
     policy = Policy(bans=ARXIV_BANS, admit=robots.delay)
     try:
         reply = http.get(f"{http.settings.arxiv_url}/abs/{key}", policy=policy)

@@ -34,7 +34,7 @@ class Rejected(Fault):
 
 
 def by_ids(http: Http, keys: Sequence[str]) -> list[Paper]:
-    """Those that arXiv returns for at most 100 valid ids, in any order. Raises `Fault`."""
+    """The papers that arXiv returns for at most 100 valid ids, in any order. Raises `Fault`."""
     return _query(http, arxiv.Search(id_list=list(keys), max_results=None), PAGE_SIZE, whole=True)
 
 
@@ -81,7 +81,7 @@ class _Session:
         return SimpleNamespace(status_code=200, content=reply.body)
 
     def _check(self, reply: Reply) -> None:
-        """The client would take a cut-off or foreign reply for a short list of papers."""
+        """Raises for a cut-off or foreign reply, which the client would take for a short list."""
         feed = _parse(reply.body)
         entries = feed.findall("a:entry", NAMESPACES)
         ids = [entry.findtext("a:id", "", NAMESPACES) for entry in entries]

@@ -27,7 +27,7 @@ R = TypeVar("R", bound=BaseModel)
 
 
 def write_whole(path: Path, *parts: bytes) -> None:
-    """Readers see the old file or the new one, never a part. A file keeps its permissions."""
+    """Writes a file atomically, so that no reader sees a part. A file keeps its permissions."""
     path.parent.mkdir(parents=True, exist_ok=True)
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".")
     try:

@@ -2,11 +2,11 @@
 
 
 class Fault(Exception):
-    """Trying again would not help."""
+    """A failed request. Unless a subclass says otherwise, trying again would not help."""
 
 
 class Transient(Fault):
-    """Worth another try."""
+    """A failure that is worth another try."""
 
 
 class Throttled(Fault):

@@ -29,7 +29,7 @@ class FullTexts:
     def read(
         self, paper: Paper, formats: Sequence[str] = ("html", "pdf")
     ) -> Document | Unavailable:
-        """A text that is cut off serves only if there is no other."""
+        """The first copy of the paper's full text that is whole, else the first that is cut off."""
         reasons, doubtful = [], []
         for found in self._copies(paper, formats):
             if isinstance(found, Unavailable):

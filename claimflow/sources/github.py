@@ -93,7 +93,7 @@ _SEARCH = TypeAdapter(_SearchJson)
 
 
 class GitHub:
-    """A look-up gives a record, `Absent` or `Unavailable`, and raises nothing."""
+    """A client of GitHub's API. A look-up gives a record, `Absent` or `Unavailable`."""
 
     def __init__(self, http: Http) -> None:
         self._http = http
@@ -110,7 +110,7 @@ class GitHub:
         )
 
     def history(self, repository: str) -> History | Absent | Unavailable:
-        """Both lists are needed: a tag without a release is on the second only."""
+        """The repository's releases, together with its tags that have no release."""
         try:
             base = f"{self._api}/repos/{quote(repository)}"
             published, all_releases = self._pages(
@@ -139,7 +139,8 @@ class GitHub:
             return Unavailable(reason=str(fault))
 
     def search(self, words: str) -> list[Repository] | Unavailable:
-        """Best match first. Only plain words are sent, so that a brief cannot add qualifiers."""
+        """The repositories that the words find, best match first."""
+        # Only plain words are sent, so that a brief cannot add qualifiers.
         plain = " ".join(re.findall(r"\w[\w.+-]*", words))[:MAX_QUERY]
         query = urlencode({"q": plain, "per_page": SEARCH_RESULTS})
         try:
@@ -149,7 +150,7 @@ class GitHub:
         return [item.record() for item in found.items]
 
     def requests_left(self) -> int:
-        """Asking costs none of them, and is never cached. Raises `Fault`."""
+        """How many requests the rate limit still allows. Asking costs none. Raises `Fault`."""
         return self._get(f"{self._api}/rate_limit", _QUOTA, cached=False)[0].remaining
 
     def page(self, page: re.Match[str]) -> Reply:
@@ -179,7 +180,10 @@ class GitHub:
     def _pages(
         self, url: str, shape: TypeAdapter[list[T]], useful: Callable[[T], object] = bool
     ) -> tuple[list[T], bool]:
-        """The items, and whether they are all. A full page with no `useful` item is the last."""
+        """The items of a paged list, and whether they are all.
+
+        A full page with no `useful` item is the last that is read.
+        """
         items: list[T] = []
         url += f"?per_page={PAGE_SIZE}"
         for number in range(MAX_PAGES):
@@ -226,11 +230,14 @@ class GitHub:
 
 
 class _NotFoundError(Fault):
-    """Private repositories answer the same way as missing ones."""
+    """GitHub answered 404, as it does for a private repository and for a missing one alike."""
 
 
 def page_of(url: str) -> re.Match[str] | None:
-    """The parts of an address whose page is filled in by JavaScript, or closed to robots."""
+    """The parts of the address of a GitHub issue, pull request, file or folder, else None.
+
+    These pages are filled in by JavaScript, or closed to robots, so the API is asked instead.
+    """
     page = _PAGE.match(url)
     return None if page and {".", ".."} & set(unquote(page[0]).split("/")) else page
 
@@ -259,6 +266,6 @@ def _check(answer: Any) -> None:
 
 
 def _present_name(releases: list[_ReleaseJson]) -> str | None:
-    """A moved repository answers under its old name, but its links carry the new one."""
+    """The repository's name in its release links. A moved one also answers under its old name."""
     link = re.search(r"/([^/]+/[^/]+)/releases/tag/", releases[0].html_url) if releases else None
     return link[1] if link else None

@@ -40,7 +40,7 @@ class Policy:
     delay: float = 0
     """Seconds between requests to the host, across processes."""
     lane: str = ""
-    """Names a part of the host that has a rate limit of its own."""
+    """The name of a part of the host that has a rate limit of its own."""
     timeout: float | None = None
     least_wait: float = 0
     """Seconds to stay away after a rate limit that names no time."""
@@ -76,7 +76,7 @@ class Http:
         headers: Mapping[str, str] | None = None,
         policy: Policy = DEFAULT,
     ) -> Reply:
-        """Offline, a cached reply of any age serves."""
+        """The reply to a GET, from the cache if it is fresh. Offline, one of any age serves."""
         key = repr((url, sorted((headers or {}).items())))
         max_age = FOREVER if self.settings.offline else policy.max_age
         if max_age and (stored := self.cache.read("http", key, max_age)):

@@ -14,7 +14,7 @@ from claimflow.sources.titles import best_match
 
 
 def library_stamp(settings: Settings) -> str:
-    """Changes when a file of the library is added, changed or removed."""
+    """A fingerprint that changes when a file of the library is added, changed or removed."""
     return fingerprint(*map(file_stamp, survey(settings.sources)))
 
 
@@ -42,7 +42,7 @@ class Library:
         return self.paper(paper_id) if paper_id else None
 
     def saved_papers(self, key: str) -> list[Path]:
-        """Files for that version, or for any; HTML before PDF."""
+        """The saved files of the cited version, else those that stand for any; HTML before PDF."""
         paper_id, version = split_version(key)
         names = [key, paper_id]
         if version is None:

@@ -22,9 +22,9 @@ TRACKING = re.compile(r"utm_.*|ref|ref_src|spm|fbclid|gclid")
 class LibraryFiles:
     records: list[Path] = field(default_factory=list)
     papers: dict[str, list[Path]] = field(default_factory=dict)
-    """By id, with the version if the name has one."""
+    """The saved papers by id, with the version if the file's name has one."""
     pages: dict[str, Path] = field(default_factory=dict)
-    """By `page_key`."""
+    """The saved pages by `page_key`."""
     maps: list[Path] = field(default_factory=list)
 
     def __iter__(self) -> Iterator[Path]:
@@ -34,7 +34,7 @@ class LibraryFiles:
 
 
 def survey(paths: Iterable[Path]) -> LibraryFiles:
-    """A file that is named must be usable. In a folder, files of other kinds are passed over."""
+    """The library's files by kind. A named file must be usable; a folder may hold others too."""
     files = LibraryFiles()
     for path in paths:
         try:
@@ -55,7 +55,7 @@ def survey(paths: Iterable[Path]) -> LibraryFiles:
 
 
 def page_key(url: str) -> str:
-    """The same for addresses that differ only in ways that do not change the page."""
+    """A key that addresses share if they differ only in ways that do not change the page."""
     try:
         parts = urlsplit(url.strip())
     except ValueError:
@@ -96,7 +96,7 @@ def _looks_like_records(path: Path) -> bool:
 
 
 def _key_in_name(path: Path) -> str | None:
-    """A file name cannot hold the slash of an old-style id, so any separator stands for it."""
+    """The arXiv id in a file's name. Any separator stands for the slash of an old-style id."""
     name = re.sub(r"(?<=[a-zA-Z])[-_ ]?(?=[0-9]{7}(?![0-9]))", "/", path.stem)
     return next((found.key for found in find_ids(name) if found.valid), None)
 

@@ -1,4 +1,4 @@
-"""The one door to every source."""
+"""`Sources`, through which the pipeline looks up papers, full texts and pages."""
 
 from collections.abc import Iterable
 
@@ -15,9 +15,10 @@ from claimflow.sources.store import DocumentStore
 
 
 class Sources:
-    """Make one for each run: it remembers failures. Threads may share it.
+    """Looks up papers and pages. Make one for each run: it remembers failures.
 
-    Only a faulty library raises (`InputError`). Any other failure is an `Unavailable`.
+    Threads may share it. Only a faulty library raises (`InputError`). Any other failure is an
+    `Unavailable`.
     """
 
     def __init__(self, settings: Settings) -> None:
@@ -29,7 +30,7 @@ class Sources:
         self._pages = Pages(self.http, self._library, self._store, robots)
 
     def papers(self, keys: Iterable[str], refresh: bool = False) -> dict[str, Lookup]:
-        """By id, with or without a version. `refresh` asks arXiv again, once a run."""
+        """The record of each id, versioned or bare. `refresh` asks arXiv again, once a run."""
         local = {key: self._local(key) for key in dict.fromkeys(keys)}
         lacking = [key for key, found in local.items() if found is None]
         remote = self._metadata.papers(lacking, refresh=refresh)
@@ -51,17 +52,18 @@ class Sources:
         }
 
     def full_text(self, paper: Paper) -> Document | Unavailable:
-        """The HTML, else the PDF."""
+        """The paper's full text, from its HTML or else from its PDF."""
         return self._full_texts.read(paper)
 
     def pdf(self, paper: Paper) -> Document | Unavailable:
-        """For a second look: the HTML can lack part of a paper without any sign of it."""
+        """The full text from the PDF alone. The HTML can lack part of a paper without a sign."""
         return self._full_texts.read(paper, formats=("pdf",))
 
     def page(self, url: str) -> Document | Unavailable:
         return self._pages.read(url)
 
     def kept(self, source: str, digest: str) -> Document | None:
+        """The stored document with this digest, from which some evidence was quoted."""
         stored = self._store.by_digest(digest)
         return stored.as_document(source) if stored else None
 

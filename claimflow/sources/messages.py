@@ -1,4 +1,4 @@
-"""What is sent and what comes back."""
+"""HTTP requests and replies, and the origin of an address."""
 
 import json
 import time
@@ -16,7 +16,7 @@ HARMLESS_HEADERS = frozenset({"accept", "accept-encoding", "user-agent"})
 
 @dataclass(frozen=True)
 class Reply:
-    """`url` is where the redirects ended. Header names are in lower case."""
+    """An HTTP reply. `url` is where the redirects ended. Header names are in lower case."""
 
     url: str
     status: int

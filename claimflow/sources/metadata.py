@@ -24,7 +24,7 @@ OFFLINE = Unavailable(reason="offline, and neither the library nor the cache has
 
 
 class Metadata:
-    """Remembers every answer, failures too, for as long as it lives: one run."""
+    """Looks up arXiv's records, and remembers every answer, failures too, for one run."""
 
     def __init__(self, http: Http, robots: Robots) -> None:
         self._http = http
@@ -38,7 +38,8 @@ class Metadata:
         self._asked: set[str] = set()
 
     def papers(self, keys: Collection[str], *, refresh: bool = False) -> dict[str, Lookup]:
-        """Bare ids go first: the latest version tells of withdrawals, and may be the cited one."""
+        """The record of each key, which is an id with or without a version."""
+        # Bare ids go first: the latest version tells of withdrawals, and may be the cited one.
         cited = {key: split_version(key) for key in keys}
         self._learn([paper_id for paper_id, _ in cited.values()], refresh=refresh)
         self._learn(
@@ -116,7 +117,7 @@ class Metadata:
         self._known[key] = answer
 
     def _fetch(self, keys: list[str]) -> dict[str, Lookup]:
-        """An id is absent only when a second sound reply leaves it out as well."""
+        """arXiv's answer for each key. A key is absent only if two sound replies leave it out."""
         if self._offline:
             return dict.fromkeys(keys, OFFLINE)
         answers = self._ask(keys)
@@ -150,7 +151,7 @@ class Metadata:
         return {key: paper for key in keys if (paper := _match(key, papers))}
 
     def _ask_abs_pages(self, keys: list[str]) -> dict[str, Paper]:
-        """One page for each paper of which the cache has no record, however old."""
+        """Records from the `/abs` pages, for the papers that the cache has no record of at all."""
         from claimflow.sources.arxiv_abs import from_abs_page
 
         new = [key for key in keys if not self._cache.read("arxiv", f"{self._service} {key}")]

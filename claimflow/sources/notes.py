@@ -11,7 +11,7 @@ SUFFIXES = (".md", ".markdown", ".txt")
 
 
 class NoteFolders:
-    """A path from a brief is only ever compared with the files that the folders hold."""
+    """The notes in some folders. A path from a brief is only ever compared with their names."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
         self._files: list[tuple[str, Path]] = []
@@ -30,7 +30,7 @@ class NoteFolders:
                 self.changed_at = max(self.changed_at, *changes)
 
     def find(self, cited: str) -> tuple[str, Path] | Unavailable:
-        """The note's name within its folder, and its file. A brief may give more or less of it."""
+        """The note's name within its folder, and its file. `cited` may add or omit folders."""
         path = PurePath(cited)
         if ".." in path.parts:
             return Unavailable(reason=f"The note {cited} lies outside the folders of notes")
@@ -52,7 +52,8 @@ def _is_within(file: Path, roots: Sequence[Path]) -> bool:
 
 
 def _ends_with(cited: str, name: str) -> bool:
-    """As `team/inbox/a.md` does with `inbox/a.md`. Chinese runs on into a path with no space."""
+    """Whether a cited path ends with a note's name, as `team/inbox/a.md` does with `inbox/a.md`."""
+    # Chinese runs on into a path with no space.
     before = cited.removesuffix(name)
     if before == cited or cited.startswith("/"):
         return False

@@ -24,7 +24,7 @@ class LastRequest(Record):
 
 
 class Pacer:
-    """With `cool_downs` off, a host that throttles is left alone for this run only."""
+    """Spaces the requests to a host. Without `cool_downs`, a throttle holds for this run only."""
 
     def __init__(self, cache: Cache, *, cool_downs: bool) -> None:
         self._cache = cache

@@ -1,4 +1,4 @@
-"""What the versions of one paper say about each other."""
+"""Withdrawal notices, and what a paper's latest version says about an earlier one."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,8 @@ _LONGEST_NOTICE_AS_ABSTRACT = 400
 
 
 def withdrawal_notice(comment: str | None, abstract: str) -> str | None:
-    """arXiv has no field for it. Old papers put the notice in place of the abstract."""
+    """The comment or abstract that says that the paper is withdrawn, if either does."""
+    # arXiv has no field for a withdrawal. Old papers put the notice in place of the abstract.
     for text in (comment, abstract if len(abstract) <= _LONGEST_NOTICE_AS_ABSTRACT else None):
         if text and _NOTICE.search(text):
             return text
@@ -35,7 +36,7 @@ def newest(papers: Iterable[Paper]) -> Paper | None:
 
 
 def in_light_of(paper: Paper, latest: Paper) -> Paper:
-    """The paper, told of its latest version and of a withdrawal there."""
+    """The paper's record, with the number of its latest version and any withdrawal there."""
     if not latest.version or (paper.version or 0) > latest.version:
         return paper
     news = {"latest_version": latest.version, "withdrawn": latest.withdrawn or paper.withdrawn}

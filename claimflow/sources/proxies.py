@@ -46,5 +46,6 @@ def trusted_certificates() -> str | bool:
 
 
 def _spelt_out(proxy: str) -> str:
-    """Desktops write `socks://`, which no client takes. The `h` leaves names to the proxy."""
+    """The proxy's address with a scheme that clients take."""
+    # Desktops write `socks://`, which no client takes. The `h` leaves names to the proxy.
     return re.sub(r"^socks5?://", "socks5h://", proxy if "://" in proxy else f"http://{proxy}")

@@ -37,7 +37,7 @@ def file_stamp(path: Path) -> str:
 
 
 class RecordFile:
-    """The index has three parts, each a cache entry that starts with the file's stamp.
+    """A file of records, with an index of three cache entries that start with the file's stamp.
 
     `ids` is a sorted array of a hash of each id joined to its line's offset. `titles` is a line
     of normalised title and id for each record. `utf-8` is a JSONL copy of any other file.
@@ -68,7 +68,7 @@ class RecordFile:
         return [to_paper(fields) for fields in records if fields["id"] == paper_id]
 
     def titles_like(self, title: str) -> Iterator[tuple[str, str]]:
-        """The id and normalised title of each record that has one of the longest words."""
+        """The id and normalised title of each record that has one of `title`'s longest words."""
         lines = self._titles
         for word in sorted(titles.words(title), key=len)[-SEARCH_WORDS:]:
             end = 0
@@ -149,7 +149,7 @@ def _is_utf8_lines(opening: bytes) -> bool:
 
 
 def _as_utf8_lines(data: bytes, name: str) -> bytes:
-    """Of a JSON array, each record becomes a line."""
+    """The file as JSON Lines in UTF-8. Each record of a JSON array becomes a line."""
     text = re.sub(r"\r\n?", "\n", decode(data, name))
     if not text.lstrip().startswith("["):
         return text.encode()

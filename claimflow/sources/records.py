@@ -99,7 +99,7 @@ def _date(value: object) -> dt.date | None:
 
 
 def _text(value: object) -> str:
-    """JSON can spell half of a surrogate pair, which could not be stored."""
+    """A string on one line, without the half surrogates that JSON allows. Empty for other types."""
     if not isinstance(value, str):
         return ""
     return " ".join(value.split()).encode(errors="replace").decode()

@@ -57,7 +57,7 @@ class Robots:
         return self._sites[site]
 
     def _read(self, site: str, untrusted: bool) -> RobotsFile | Unavailable:
-        """A missing file allows everything. One that cannot be read allows nothing."""
+        """The site's robots.txt. A missing file allows everything, an unreadable one nothing."""
         if cached := self._http.cache.load("robots", site, RobotsFile, MAX_AGE):
             return cached
         delay = 0 if untrusted else self._http.settings.arxiv_delay

@@ -58,7 +58,7 @@ class DocumentStore:
         self._parsed = lru_cache(HELD_IN_MEMORY)(self._load)
 
     def from_file(self, path: Path, form: Format) -> StoredDocument | Unavailable:
-        """A saved paper or page. It is copied too, since its owner may replace it."""
+        """A saved paper or page, parsed. Its bytes are kept too, since its owner may replace it."""
         if (receipt := self._saved.get(path)) and (stored := self._redeem(receipt)):
             return stored
         if failure := self._failures.get(str(path)):
@@ -94,9 +94,10 @@ class DocumentStore:
         form: Format | None = None,
         fits: Callable[[Content], bool] | None = None,
     ) -> StoredDocument | Unavailable:
-        """`download` may raise `Fault`. `what` names the document in a reason.
+        """The document under `key`: the stored copy if it is fresh, else a download.
 
-        `fits` tells it from another document. Without that, its last good copy does.
+        `download` may raise `Fault`. `what` names the document in a reason. `fits` tells it from
+        another document. Without `fits`, its last good copy does.
         """
         with self._cache.lock(f"fetch {hashlib.sha256(key.encode(errors='replace')).digest()[0]}"):
             if failure := self._failures.get(key):
@@ -126,7 +127,7 @@ class DocumentStore:
             return stored
 
     def _compare(self, key: str, data: bytes, content: Content) -> None:
-        """Raises `Unreadable` for a page that has lost much of its last good copy, at first."""
+        """Raises `Unreadable`, for `DOUBT_SECONDS`, if a page lost much of its last good copy."""
         receipt = self._cache.load("receipts", key, Receipt)
         if not receipt or not (earlier := self._redeem(receipt)):
             return
@@ -182,7 +183,7 @@ class DocumentStore:
 
 @cache
 def parsers_stamp() -> str:
-    """Changes with the code, ours or a library's, that turns bytes into a `Content`."""
+    """A fingerprint of the code, ours or a library's, that turns bytes into a `Content`."""
     helpers = map(Path, (decoding.__file__, grids.__file__, html.__file__))
     files = [*helpers, *sorted(Path(documents.__file__).parent.rglob("*.py"))]
     return fingerprint(*map(version, PARSER_LIBRARIES), *(file.read_bytes() for file in files))

@@ -14,7 +14,7 @@ _ACCENT = re.compile(r"[\u0300-\u036f]")
 
 
 def normalise(title: str) -> str:
-    """Lower-case words and colons, without accents or markup."""
+    """The title as lower-case words and colons, without accents or markup."""
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", _TEX_COMMAND.sub("", title)))
     return " ".join(_WORD.findall(plain.casefold())).strip(": ")
 
@@ -49,7 +49,7 @@ def _fit(wanted: str, known: str) -> float:
 
 
 def _numbers(title: str) -> list[str]:
-    """A sequel differs from its predecessor in little but a number."""
+    """The title's numerals and plus signs, which may be all that sets a sequel apart."""
     return re.findall(r"\d+|\b[ivx]{2,3}\b|\+", title)
 
 

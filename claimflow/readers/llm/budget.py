@@ -15,8 +15,9 @@ class _Totals(Record):
 
 
 class Budget:
-    """A request is charged the most that it could cost, and refunded once its cost is known.
+    """Counts a run's requests and tokens against its caps.
 
+    A request is charged the most that it could cost, and refunded once its cost is known.
     The processes of one run share their totals through the cache.
     """
 
@@ -26,7 +27,7 @@ class Budget:
         self._own: Counter[str] = Counter()
 
     def charge(self, tokens: int) -> None:
-        """Raises Fault, and charges nothing, if the request could pass a cap."""
+        """Counts a request and its tokens. Raises Fault instead if it could pass a cap."""
         most_requests, most_tokens = self._settings.llm_max_requests, self._settings.llm_max_tokens
         with self._totals() as totals:
             if totals["requests"] >= most_requests:
@@ -41,7 +42,8 @@ class Budget:
 
     @contextmanager
     def _totals(self) -> Iterator[Counter[str]]:
-        """Totals only grow, so the larger is the later, also if the cache cannot be written."""
+        """The run's totals, under a lock. Changes to them are saved when the block ends."""
+        # Totals only grow, so the larger is the later, also if the cache cannot be written.
         with self._cache.lock("llm budget"):
             shared = self._cache.load("llm-budget", self._settings.run_id, _Totals) or _Totals()
             self._own |= Counter(shared.counts)

@@ -83,7 +83,7 @@ class Chat:
         self._logged: set[str] = set()
 
     def ask(self, question: str) -> prompt.Answer:
-        """Raises Fault if the model gives no answer, and then nothing is remembered."""
+        """The model's answer, cached. Raises Fault if there is none, and then caches nothing."""
         extra = [self._settings.llm_extra] if self._settings.llm_extra else []
         key = json.dumps([self._url, self.model, prompt.INSTRUCTIONS, question, *extra])
         if answer := prompt.read_answer((self._http.cache.read("llm", key) or b"").decode()):
@@ -105,7 +105,8 @@ class Chat:
         self._answer(prompt.TRIVIAL_QUESTION)
 
     def _answer(self, question: str) -> prompt.Answer:
-        """A model that thinks first runs out of a short reply, and from then on gets a long one."""
+        """The model's answer, past the cache. Once a reply is cut off, all may be long."""
+        # A model that thinks first runs out of a short reply.
         for tokens in sorted({self._reply_tokens, self._settings.llm_reply_tokens}):
             choice = self._complete(question, tokens)
             if choice.finish_reason != "length":
@@ -195,7 +196,7 @@ class Chat:
 
 
 def _endpoint(address: str) -> str:
-    """The address may be a bare host, a base such as `/v1`, or the whole route."""
+    """The address of chat completions, from a bare host, a base such as `/v1`, or the route."""
     try:
         parts = urlsplit(address)
     except ValueError:

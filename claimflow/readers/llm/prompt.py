@@ -84,13 +84,13 @@ def fields(assertion: Assertion, shown: Sequence[Excerpt], *, is_number: bool) -
 
 
 def message(fields: dict[str, object]) -> str:
-    """One JSON object, so that no text of the brief or the source can leave its field."""
+    """The question as one JSON object, so that no text of a brief or source can leave its field."""
     text = json.dumps(fields, ensure_ascii=False).encode(errors="replace").decode()
     return CONTROL_TOKEN_START.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def read_answer(reply: str) -> Answer | None:
-    """Finds the object behind a model's thinking, or inside a code fence."""
+    """The answer in a reply, also after a model's thinking or in a code fence, else None."""
     text = reply.rpartition("</think>")[2]
     if "<think>" in text:
         return None

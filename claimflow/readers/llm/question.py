@@ -36,7 +36,7 @@ class Question:
     """The verdict without a model. It stands unless the answer counts."""
     is_number: bool
     is_short: bool = False
-    """For a model whose context cannot hold the usual passages."""
+    """Whether to show few passages, for a model whose context cannot hold the usual ones."""
 
     @cached_property
     def shown(self) -> list[Excerpt]:
@@ -62,7 +62,7 @@ class Question:
         return prompt.fields(self.assertion, self.shown, is_number=self.is_number)
 
     def verdict(self, answer: prompt.Answer, model: str, vocabulary: Vocabulary) -> Verdict:
-        """An answer counts only as far as the source bears its quote out."""
+        """The verdict from an answer, which counts only if the source bears its quote out."""
         if answer.verdict == "unsure":
             return self._undecided(model, _explained("The model is unsure", answer))
         status = Status(answer.verdict)

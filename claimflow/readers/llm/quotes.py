@@ -33,7 +33,7 @@ def locate(quote: str, shown: Sequence[Excerpt]) -> list[Evidence]:
 
 
 def _runs(shown: Sequence[Excerpt]) -> Iterator[list[Excerpt]]:
-    """Sentences that follow each other in the source. A quote may not bridge a gap."""
+    """The runs of sentences that follow each other in the source. A quote may not bridge two."""
     run: list[Excerpt] = []
     for excerpt in shown:
         if run and (excerpt.place != run[-1].place + 1 or excerpt.locator != run[-1].locator):

@@ -14,7 +14,7 @@ FUSION_OFFSET = 2
 
 
 class Alignment:
-    """One part of a source: its abstract, or its body."""
+    """Ranks the sentences of one part of a source, its abstract or its body, against a text."""
 
     def __init__(self, index: Index, aligner: Aligner, *, body: bool) -> None:
         self._index = index
@@ -33,7 +33,7 @@ class Alignment:
         return self._ranked(text)[:NARROW]
 
     def wide(self, text: str) -> list[Excerpt]:
-        """Also the closest to each phrase: a true summary may draw on many sentences."""
+        """The closest sentences, and the closest to each phrase: a summary may draw on many."""
         ranked = self._ranked(text)
         nearest = (self._ranked(phrase)[0] for phrase in long_phrases(text))
         chosen = list(dict.fromkeys([*ranked[:NARROW], *nearest]))

@@ -23,18 +23,18 @@ CLAUSE_END = re.compile(
 
 
 def plain(text: str) -> str:
-    """Without Markdown, LaTeX and citations, which no source bears out."""
+    """The text without Markdown, LaTeX and citations, which no source bears out."""
     folded = strip_markup(CITATION.sub(" ", text)).text.replace("，", ",")
     return " ".join(folded.split())
 
 
 def long_phrases(text: str) -> list[str]:
-    """Pieces too small to be judged, but enough to find a passage by."""
+    """The text's phrases that are long enough to find a passage by, though not to be judged."""
     return [piece for _, piece in phrases(text) if _size(piece) >= SHORTEST_PHRASE]
 
 
 def clauses(text: str) -> list[str]:
-    """Pieces that each assert something. A short one stays with its neighbour."""
+    """The text's clauses, which each assert something. A short one stays with its neighbour."""
     found: list[str] = []
     for piece in CLAUSE_END.split(text):
         if found and min(_size(piece), _size(found[-1])) < SHORTEST_CLAUSE:
@@ -58,7 +58,8 @@ def parts(text: str) -> list[str]:
 
 
 def is_readable(text: str) -> bool:
-    """The model would silently drop the end of a longer part, and so pass what it never saw."""
+    """Whether the text splits into a few parts that each fit the model."""
+    # The model would silently drop the end of a longer part, and so pass what it never saw.
     pieces = parts(text)
     return len(pieces) <= MOST_PARTS and all(0 < _size(piece) <= LONGEST_PART for piece in pieces)
 

@@ -6,6 +6,6 @@ from claimflow.text.folding import fold
 
 
 def is_finding(statement: Assertion) -> bool:
-    """By its sentence, the label before it included, or by the nearest heading or lead-in."""
+    """Whether the sentence, its label, or the nearest heading or lead-in marks a finding."""
     texts = (statement.sentence, *statement.context[:1])
     return any(Cues("reader").says("findings", fold(text)) for text in texts)

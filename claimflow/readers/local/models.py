@@ -24,7 +24,7 @@ NOT_INSTALLED = "the local reader needs claimflow[prose]: in a clone, run pip in
 
 
 class Odds(NamedTuple):
-    """That a passage bears a statement out, is silent on it, or denies it. They sum to 1."""
+    """The chances that a passage supports a statement, is silent or denies it. They sum to 1."""
 
     support: float
     silence: float
@@ -72,8 +72,9 @@ class Inference:
 
 
 class _Network:
-    """Runs one input at a time: on a CPU, padding a batch costs more than the batch saves."""
+    """A model with cached outputs, run on one input at a time."""
 
+    # On a CPU, padding a batch costs more than the batch saves.
     def __init__(self, name: str, head: str, tokens: int, settings: Settings, cache: Cache) -> None:
         self._tokenizer, self._model = _load(name, head, offline=settings.offline)
         self.config = self._model.config
@@ -100,7 +101,7 @@ class _Network:
 
 
 def _load(name: str, head: str, *, offline: bool) -> tuple[Any, Any]:
-    """A model that is on disk is used as it is, without a word to the hub."""
+    """The tokenizer and the model. A model on disk is used without a request to the hub."""
     if not is_installed():
         raise InputError(NOT_INSTALLED)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -133,7 +134,7 @@ def _load(name: str, head: str, *, offline: bool) -> tuple[Any, Any]:
 
 
 def _revision(name: str) -> object:
-    """Changes when the weights do: the hub's cache keeps each commit in a folder of its own."""
+    """A stamp that changes with the weights. The hub's cache has a folder for each commit."""
     from transformers.utils.hub import cached_file
 
     folder = Path(str(cached_file(name, "config.json", local_files_only=True))).parent

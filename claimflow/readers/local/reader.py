@@ -1,4 +1,4 @@
-"""Leans toward a status and weighs the doubt. It never decides: the status is `needs_review`."""
+"""The local reader, which suggests a status and a doubt. Its verdict is always `needs_review`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -87,7 +87,7 @@ class LocalReader(Reader):
         )
 
     def _weigh(self, text: str, regions: Sequence[Alignment]) -> ModelJudgement:
-        """The abstract first. The body can fill its silence, or lift its seeming denial."""
+        """The abstract's judgement, unless the body fills its silence or lifts its denial."""
         view = self._in_region(text, regions[0])
         if view.leaning is Status.SUPPORTED or len(regions) == 1:
             return view
@@ -98,7 +98,7 @@ class LocalReader(Reader):
         return body if decides else view
 
     def _in_region(self, text: str, region: Alignment) -> ModelJudgement:
-        """A wider view can add support, which the sentences beyond the closest may hold."""
+        """The judgement from the closest sentences, averaged with a wider one that adds support."""
         narrow = self._view(text, region.narrow(text))
         if narrow.odds.support >= SURE:
             return narrow
@@ -109,7 +109,8 @@ class LocalReader(Reader):
         return ModelJudgement(mean, wide.shown)
 
     def _weakest(self, text: str, region: Alignment) -> tuple[str, ModelJudgement] | None:
-        """Alone, a clause often lacks its subject: it may deepen a doubt but never raise one."""
+        """The most doubted clause with its judgement, or None for one clause or too many."""
+        # Alone, a clause often lacks its subject: it may deepen a doubt but never raise one.
         pieces = clauses(text)
         if not 1 < len(pieces) <= MOST_CLAUSES:
             return None

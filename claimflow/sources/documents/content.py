@@ -1,4 +1,4 @@
-"""What every parser gives."""
+"""`Content`, which every parser of documents returns, and the error that it raises."""
 
 from claimflow.model import Record
 from claimflow.records import Passage, Table

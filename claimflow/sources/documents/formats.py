@@ -71,7 +71,7 @@ def check_size(size: int, form: Format) -> None:
 
 
 def _text(data: bytes, form: Format, content_type: str) -> str:
-    """A page as a browser decodes it. A saved Markdown file declares nothing, and is as a brief."""
+    """The bytes decoded as a browser would or, for Markdown of no declared type, as a brief is."""
     from w3lib.encoding import html_to_unicode
 
     if form == "md" and not content_type:

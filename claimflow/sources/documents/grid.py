@@ -49,6 +49,7 @@ def is_figure(text: str) -> bool:
 
 
 def header_depth(grid: CellGrid) -> int:
+    """How many rows at the top of the grid are headers."""
     if grid.marked_header is not None:
         return grid.marked_header
     rows = grid.rows
@@ -72,7 +73,8 @@ def header_depth(grid: CellGrid) -> int:
 
 
 def _first_of_figures(rows: list[SlotRow]) -> int | None:
-    """A header may hold a stray figure, as in `95% CI`. A row of results holds the usual number."""
+    """The index of the first row with the usual number of figures, if it is near the top."""
+    # A header may hold a stray figure, as in `95% CI`.
     counts = [len(_figures(row)) for row in rows]
     usual = median_low([count for count in counts if count] or [0])
     for index, count in enumerate(counts[: MAX_HEADER_ROWS + 1]):
@@ -82,7 +84,7 @@ def _first_of_figures(rows: list[SlotRow]) -> int | None:
 
 
 def _is_results(row: SlotRow) -> bool:
-    """A header's figures come with words, as in `500M model` and `α = 0.05`."""
+    """Whether most of a row's cells lack letters, unlike a header's `500M model`."""
     bare = [slot for slot in _filled(row) if not re.search(r"[^\W\d]", slot.text)]
     return 2 * len(bare) > len(_filled(row))
 
@@ -147,7 +149,7 @@ def _row_cells(
 
 
 def _split(cell: Cell) -> list[Cell]:
-    """`1.5 / 2.5` under `Latency (p50/p99)` is two cells."""
+    """The cell split at its slashes: `1.5 / 2.5` under `Latency (p50/p99)` is two cells."""
     values = [value.strip() for value in cell.text.split("/")]
     header = cell.column[-1][:LONGEST_LABEL] if cell.column and len(values) > 1 else ""
     listed = _SLASHED.search(header)
@@ -161,7 +163,7 @@ def _split(cell: Cell) -> list[Cell]:
 
 
 def _label(text: str, column: list[str]) -> str:
-    """A bare number names a row only together with its column's name."""
+    """A cell's text as a row's label. A number is given with the name of its column."""
     return f"{column[-1]} = {text}" if column and is_figure(text) else text
 
 
@@ -174,7 +176,7 @@ def _column_headers(headers: list[SlotRow], width: int) -> list[list[str]]:
 
 
 def _qualified(slot: Slot, row: SlotRow, index: int) -> str:
-    """A row of bare numbers in the header is named at its left, like any other row."""
+    """A header cell's text. A bare number is given with the name at the left of its row."""
     name = row[0].text[:LONGEST_LABEL]
     named = index and name and is_figure(slot.text) and not re.search(r"[^\W\d]", slot.text)
     return f"{name} = {slot.text}" if named else slot.text[:LONGEST_LABEL]
@@ -213,7 +215,7 @@ def _stub_width(rows: list[SlotRow]) -> int:
 
 
 def _fill_groups(body: list[SlotRow], stub: int, ruled: set[int]) -> None:
-    """A label that is written once for a group of rows belongs to each of them."""
+    """Copies a label that is written once for a group of rows into each row of the group."""
     edges = sorted({0, len(body)} | {index for index in ruled if 0 < index < len(body)})
     for start, end in pairwise(edges):
         block = [row for row in body[start:end] if not _band(row)]
@@ -232,7 +234,7 @@ def _fill_groups(body: list[SlotRow], stub: int, ruled: set[int]) -> None:
 
 
 def _key_columns(rows: list[SlotRow], stub: int) -> list[int]:
-    """The stub, and the columns of names and of settings that it takes to tell rows apart."""
+    """The columns that name a row: the first, and the names and settings that tell rows apart."""
     width = len(rows[0]) if rows else 0
 
     def distinct(columns: list[int]) -> int:

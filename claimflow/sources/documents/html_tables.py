@@ -18,7 +18,7 @@ RULE_BELOW = frozenset({"ltx_border_b", "ltx_border_bb", "ltx_border_B"})
 
 
 def is_table(element: Element) -> bool:
-    """False for equations, and for tables that only lay out other tables or prose."""
+    """Whether the element is a table of data, not an equation or a layout for tables or prose."""
     return _has_grid(element) and not any(map(_has_grid, element.iterdescendants("table")))
 
 
@@ -77,7 +77,7 @@ def _cells(row: Element) -> list[Element]:
 
 
 def _cited(cell: Element) -> str:
-    """A row may be named by a citation alone."""
+    """The text of a cell's citations, unless it is a number. A citation alone may name a row."""
     text = "".join(tidy("".join(map(str, cite.itertext()))) for cite in cell.iter("cite"))
     return "" if is_figure(text) else text
 

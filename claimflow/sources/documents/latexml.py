@@ -33,7 +33,8 @@ def read_latexml(html: str) -> Content:
 
 
 def outside_links(element: Element) -> list[str]:
-    """Those of a bibliography are other people's work, and arXiv spells its anchors in full."""
+    """The element's web links, without those of a bibliography and arXiv's links to anchors."""
+    # A bibliography links to other people's work, and arXiv spells its anchors in full.
     cited = {a for part in with_class(element, "ltx_bibliography") for a in part.iter("a")}
     addresses = (link.get("href", "").strip() for link in element.iter("a") if link not in cited)
     return list(dict.fromkeys(filter(_OUTSIDE.match, addresses)))

@@ -69,7 +69,7 @@ def text_of(element: Element) -> str:
 
 
 def add_inline(element: Element, pieces: list[str]) -> None:
-    """Append what the element shows. Its tail is the caller's."""
+    """Append the text that the element shows. The caller appends its tail."""
     if is_unseen(element):
         return
     if element.tag == "math":
@@ -94,7 +94,7 @@ def _add_content(element: Element, pieces: list[str]) -> None:
 
 
 def _script(element: Element, before: str) -> str:
-    """Left as they are, exponents and footnote marks would join the digits before them."""
+    """The text of a superscript or subscript, set apart so that it joins no digits before it."""
     text = text_of(element)
     if element.tag == "sub":
         return (" " if before[-1:].isdigit() else "_") + text
@@ -102,7 +102,7 @@ def _script(element: Element, before: str) -> str:
 
 
 def _citation(element: Element) -> str:
-    """Only a citation that is part of the sentence is kept, without its numbers."""
+    """A citation's text without its brackets. Empty unless it is part of the sentence."""
     if "ltx_citemacro_citet" not in classes(element):
         return ""
     return re.sub(r"[(\[][^)\]]{0,80}[)\]]", "", text_of(element))

@@ -40,7 +40,7 @@ class _DrawnTable:
 
 
 class Outline:
-    """`skip` names the elements that are no part of the text, such as menus."""
+    """The passages and tables under an element. `skip` picks what is not text, such as menus."""
 
     def __init__(self, root: Element, skip: Callable[[Element], bool]) -> None:
         self.passages: list[Passage] = []
@@ -123,7 +123,7 @@ class Outline:
         self._drawn.append(_DrawnTable(cells, caption, self._section, len(self.passages), unread))
 
     def _captioned(self, drawn: _DrawnTable, number: int) -> Table:
-        """A page seldom marks a caption: it is the paragraph beside the table."""
+        """The table with a locator and a caption: its own, else the paragraph beside it."""
         position = drawn.passages_before
         before, after = (
             next((p.text for p in beside if p.locator == drawn.section), "")
@@ -146,7 +146,7 @@ def _is_block(element: Element) -> bool:
 
 
 def _holders_of_blocks(root: Element) -> set[Element]:
-    """Inline and custom elements that have blocks inside must be walked like blocks."""
+    """The elements that hold blocks, and so are walked like blocks even if inline or custom."""
     holders: set[Element] = set()
     for block in filter(_is_block, root.iter()):
         for ancestor in block.iterancestors():
@@ -157,7 +157,8 @@ def _holders_of_blocks(root: Element) -> set[Element]:
 
 
 def _captions(table: Element) -> list[Element]:
-    """Outermost first: tables side by side can share a figure, each with a caption of its own."""
+    """The captions of a table and of the figures around it, outermost first."""
+    # Tables side by side can share a figure, each with a caption of its own.
     holders = [*table.iterancestors()][::-1]
     inside = dropwhile(lambda holder: holder.tag != "figure", holders)
     found = (

@@ -92,7 +92,8 @@ def _is_furniture(element: Element, article: Element) -> bool:
 
 
 def _refuse_if_hollow(content: Content, root: Element) -> None:
-    """Silence on a page that we were not shown says nothing about a claim."""
+    """Raises `Unreadable` for a login wall, an error notice, a script's shell or an empty page."""
+    # Silence on a page that we were not shown says nothing about a claim.
     text = " ".join(passage.text for passage in content.passages)
     if len(text) > LONGEST_NOTICE or any(table.cells for table in content.tables):
         return

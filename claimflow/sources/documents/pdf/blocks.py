@@ -60,7 +60,8 @@ def to_blocks(lines: list[Line], body_size: float) -> list[TextBlock]:
 
 
 def _rejoined(blocks: list[TextBlock]) -> list[TextBlock]:
-    """The label of a group of rows is written before them, far below the row above."""
+    """The blocks, with the runs of rows that belong to one table merged."""
+    # The label of a group of rows is written before them, far below the row above.
     joined: list[TextBlock] = []
     for block in blocks:
         while joined and _are_one_table(joined[-1], block):
@@ -95,7 +96,8 @@ def _continues_text(block: TextBlock, line: Line) -> bool:
 
 
 def _continues_rows(block: TextBlock, line: Line) -> bool:
-    """A cell of several lines, or of several rows, can send the writing back up the page."""
+    """Whether the line belongs to the block's run of table rows."""
+    # A cell of several lines, or of several rows, can send the writing back up the page.
     if block.kind != "rows" or line.is_prose:
         return False
     reach = WIDEST_ROW_GAP * line.size

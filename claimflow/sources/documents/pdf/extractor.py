@@ -70,7 +70,7 @@ def group_words(stream: Iterator[Glyph]) -> Iterator[list[Glyph]]:
 
 
 def spell(word: list[Glyph], base: Glyph) -> str:
-    """Marks where a superscript or a subscript begins, so that its digits stay apart."""
+    """The word's text, with `^` or `_` before a superscript or subscript to keep digits apart."""
     text, level = "", ""
     for glyph in word:
         shift = (glyph.y - base.y) / base.size if glyph.size < SCRIPT_SIZE * base.size else 0

@@ -72,7 +72,7 @@ class Line:
 
     @cached_property
     def is_row(self) -> bool:
-        """Whether it has the wide gaps, or the run of figures, of a table's row."""
+        """Whether the line has the wide gaps, or the run of figures, of a table's row."""
         gaps = sorted(after.left - before.right for before, after in pairwise(self.words))
         wide = [gap for gap in gaps if gap > CELL_GAP * self.size]
         figures = sum(is_figure(word.text) and word.text[-1] != "," for word in self.words)
@@ -96,13 +96,13 @@ class Line:
         return sum(word.text[:2].isalpha() and word.text[:2].islower() for word in self.words)
 
     def follows(self, above: "Line") -> bool:
-        """Whether it is the next line of the same paragraph."""
+        """Whether this line comes next after `above` in the same paragraph."""
         close = 0 < self.y - above.y < LINE_PITCH * above.size
         return close and abs(self.size - above.size) < 0.6 and self.left < above.right
 
 
 def to_lines(words: list[PdfWord]) -> list[Line]:
-    """In the order of writing, which is the order of reading in a typeset paper."""
+    """The words as lines, in the order of writing: in a typeset paper, the order of reading."""
     lines: list[list[PdfWord]] = []
     for word in words:
         last = lines[-1][-1] if lines else None

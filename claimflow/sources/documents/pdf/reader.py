@@ -142,7 +142,7 @@ class _PageReader:
         return " ".join(filter(None, pieces))
 
     def _hyphenate(self, before: str, after: str) -> str:
-        """A hyphen at a line's end stays if the paper has that compound elsewhere."""
+        """Two lines joined. A hyphen that breaks a word stays if the paper has that compound."""
         if not before.endswith("-"):
             return f"{before} {after}"
         head, tail = before[-60:].split()[-1], after.partition(" ")[0].rstrip(".,;:)")
@@ -153,7 +153,7 @@ class _PageReader:
 
 
 def _pair_captions(blocks: list[TextBlock]) -> dict[TextBlock, TextBlock]:
-    """Captions stand above or below. Each goes to one run of rows."""
+    """The caption of each run of rows that has one, above or below it."""
 
     def beside(index: int, step: int, kind: str) -> TextBlock | None:
         other = blocks[index + step] if 0 <= index + step < len(blocks) else None

@@ -98,7 +98,7 @@ def _phrases(words: list[PdfWord], size: float) -> list[CellText]:
 
 
 def _two_figures(before: PdfWord, after: PdfWord) -> bool:
-    """In a tight table two cells are no further apart than two words."""
+    """Whether two words are two figures, and so two cells however close they stand."""
     ended = is_figure(before.text) and not before.text.endswith(",")
     return ended and bool(re.match(r"\d+\.\d", after.text))
 
@@ -108,7 +108,7 @@ def _overlapped(span: Extent, columns: list[Extent]) -> list[int]:
 
 
 def _columns(rows: list[PrintedRow]) -> list[Extent]:
-    """The fullest rows of figures set the columns. Others may widen one or fill a gap."""
+    """The columns' extents. The fullest rows of figures set them; others widen or add one."""
     fullest = max(len(row.phrases) for row in rows)
     columns: list[Extent] = []
     for row in sorted(rows, key=lambda row: (not row.has_figures, -len(row.phrases))):
@@ -127,7 +127,7 @@ def _columns(rows: list[PrintedRow]) -> list[Extent]:
 
 
 def _is_used(column: Extent, rows: list[PrintedRow]) -> bool:
-    """A heading centred over two columns falls in the gap between them, and is no column."""
+    """Whether a column is real, and not a heading centred over the gap between two columns."""
     users = [row for row in rows if _overlapped(column, list(row.phrases))]
     return len(users) > 1 or len(rows) < 3 or users[0] not in rows[:3] or users[0] is rows[-1]
 
@@ -140,7 +140,8 @@ def _nearest(span: Extent, columns: list[Extent]) -> list[int]:
 
 
 def _own_ranges(row: PrintedRow, columns: list[Extent]) -> list[tuple[CellText, list[int]]]:
-    """A phrase over several columns, in a row that is otherwise full, is several tight cells."""
+    """Each phrase of a row with the indexes of its columns."""
+    # A phrase over several columns, in a row that is otherwise full, is several tight cells.
     placed: list[tuple[CellText, list[int]]] = []
     for phrase in row.phrases:
         hit = _nearest(phrase, columns)
@@ -157,7 +158,7 @@ def _own_ranges(row: PrintedRow, columns: list[Extent]) -> list[tuple[CellText, 
 def _group_ranges(
     row: PrintedRow, columns: list[Extent], under: list[RuledLine]
 ) -> list[tuple[CellText, list[int]]]:
-    """A heading covers the columns that its rule underlines, else those it is centred over."""
+    """Each heading with its columns: those that its rule underlines, else those it centres on."""
     placed = []
     free = 1
     for phrase, following in zip(row.phrases, [*row.phrases[1:], None], strict=True):
