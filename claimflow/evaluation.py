@@ -139,31 +139,31 @@ def outcome(case: Case, claims: Sequence[Claim]) -> CaseResult:
     )
 
 
-def score(outcomes: Sequence[CaseResult]) -> Score:
+def score(results: Sequence[CaseResult]) -> Score:
     def grouped(key: Callable[[Case], str]) -> dict[str, Rates]:
         groups = defaultdict(list)
-        for one in outcomes:
-            groups[key(one.case)].append(one)
-        return {name: _figures(group) for name, group in sorted(groups.items()) if name}
+        for result in results:
+            groups[key(result.case)].append(result)
+        return {name: _rates(group) for name, group in sorted(groups.items()) if name}
 
     return Score(
-        overall=_figures(outcomes),
+        overall=_rates(results),
         by_kind=grouped(lambda case: case.kind),
         by_language=grouped(lambda case: case.lang),
-        misses=[one for one in outcomes if not one.is_right],
+        misses=[result for result in results if not result.is_right],
     )
 
 
-def _figures(outcomes: Sequence[CaseResult]) -> Rates:
-    true = [one for one in outcomes if one.case.label == "supported"]
-    others = [one for one in outcomes if one.case.label != "supported"]
-    wrong = [one.answer for one in outcomes if one.case.label == "contradicted"]
+def _rates(results: Sequence[CaseResult]) -> Rates:
+    true = [result for result in results if result.case.label == "supported"]
+    others = [result for result in results if result.case.label != "supported"]
+    wrong = [result.answer for result in results if result.case.label == "contradicted"]
     return Rates(
-        cases=len(outcomes),
-        accuracy=_share([one.is_right for one in outcomes]),
-        false_alarms=_share([one.answer == Status.CONTRADICTED for one in true]),
-        false_passes=_share([one.answer == Status.SUPPORTED for one in others]),
-        doubted=_share([one.doubted for one in true if one.case.span is None]),
+        cases=len(results),
+        accuracy=_share([result.is_right for result in results]),
+        false_alarms=_share([result.answer == Status.CONTRADICTED for result in true]),
+        false_passes=_share([result.answer == Status.SUPPORTED for result in others]),
+        doubted=_share([result.doubted for result in true if result.case.span is None]),
         noticed=_share([answer in (Status.CONTRADICTED, Status.NEEDS_REVIEW) for answer in wrong]),
     )
 

@@ -11,38 +11,36 @@ from claimflow.readers.interface import Reader, wording
 from claimflow.records import Assertion, CheckResult, Contents
 
 
-def check_statements(
-    extraction: ParsedBrief, readings: Contents, reader: Reader
-) -> list[CheckResult]:
+def check_statements(brief: ParsedBrief, contents: Contents, reader: Reader) -> list[CheckResult]:
     """A result for each of `brief.statements`, in order."""
-    return [_check(statement, readings, reader) for statement in extraction.statements]
+    return [_check(statement, contents, reader) for statement in brief.statements]
 
 
 def reread_numbers(
     results: Mapping[BriefFigure, CheckResult],
-    readings: Contents,
+    contents: Contents,
     reader: Reader,
 ) -> list[CheckResult]:
     """Hands the reader the numbers that the rules left to a person, and no others."""
     reread = []
     for number, result in results.items():
-        cited = (readings[ref] for ref in number.refs if ref in readings)
-        reading = next((each for each in cited if each.source == result.source), None)
-        if result.verdict.status is Status.NEEDS_REVIEW and reading:
-            verdict = reader.reread(number.assertion, reading, result.verdict)
+        cited = (contents[ref] for ref in number.refs if ref in contents)
+        content = next((each for each in cited if each.source == result.source), None)
+        if result.verdict.status is Status.NEEDS_REVIEW and content:
+            verdict = reader.reread(number.assertion, content, result.verdict)
             result = result.model_copy(update={"verdict": verdict})
         reread.append(result)
     return reread
 
 
-def _check(statement: Assertion, readings: Contents, reader: Reader) -> CheckResult:
+def _check(statement: Assertion, contents: Contents, reader: Reader) -> CheckResult:
     line = statement.mention.line
-    reading = readable(statement.refs[0], line, readings) if statement.refs else NO_SOURCE
-    if isinstance(reading, Verdict):
-        source, verdict = None, reading
+    content = readable(statement.refs[0], line, contents) if statement.refs else NO_SOURCE
+    if isinstance(content, Verdict):
+        source, verdict = None, content
     else:
-        source = reading.source
-        verdict = with_notes(reader.read(statement, reading), *reading.notes)
+        source = content.source
+        verdict = with_notes(reader.read(statement, content), *content.notes)
     text = wording(statement)
     # The key leaves out the source that was read, which an outage would change.
     cited = statement.refs[0].key if statement.refs else ""

@@ -20,11 +20,11 @@ class Reader:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._indexes = Indexes(vocabulary)
 
-    def read(self, statement: Assertion, reading: SourceContent) -> Verdict:
+    def read(self, statement: Assertion, content: SourceContent) -> Verdict:
         """The verdict on whether the source says what the statement reports."""
-        return unread(wording(statement), self._indexes.of(reading))
+        return unread(wording(statement), self._indexes.of(content))
 
-    def reread(self, number: Assertion, reading: SourceContent, verdict: Verdict) -> Verdict:
+    def reread(self, number: Assertion, content: SourceContent, verdict: Verdict) -> Verdict:
         """The verdict after a second look at a number that the rules left to a person."""
         return verdict
 
@@ -49,8 +49,8 @@ def wording(assertion: Assertion) -> str:
     return assertion.sentence[assertion.start : assertion.end]
 
 
-def scope(reading: SourceContent) -> str:
+def scope(content: SourceContent) -> str:
     """What there was to read, as a reason words it: `abstract`, `full text` or `page`."""
-    if reading.document is None:
+    if content.document is None:
         return "abstract"
-    return "full text" if reading.paper else "page"
+    return "full text" if content.paper else "page"

@@ -109,13 +109,13 @@ class Http:
 
     def _send(self, request: Request, policy: Policy) -> Reply:
         for _ in range(MAX_REDIRECTS + 1):
-            reply = self._persist(request, policy)
+            reply = self._send_with_retries(request, policy)
             if reply.location is None:
                 return reply
             request = request.redirected(reply.location)
         raise Fault(f"{request.host} redirects more than {MAX_REDIRECTS} times")
 
-    def _persist(self, request: Request, policy: Policy) -> Reply:
+    def _send_with_retries(self, request: Request, policy: Policy) -> Reply:
         """Ask one address, again after a passing fault, with a growing pause."""
         lane = f"{request.host} {policy.lane}"
         attempt = 0

@@ -115,7 +115,7 @@ class RecordFile:
         with self._open() as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
                 if line.strip():
-                    paper_id, title = self._heading(line, number)
+                    paper_id, title = self._id_and_title(line, number)
                     entries.append(_slot(paper_id) + offset)
                     title_lines += f"{title}\t{paper_id}\n".encode(errors="replace")
                 offset += len(line)
@@ -124,7 +124,7 @@ class RecordFile:
         entries.sort()
         return {"ids": array("Q", entries).tobytes(), "titles": bytes(title_lines)}
 
-    def _heading(self, line: bytes, number: int) -> tuple[str, str]:
+    def _id_and_title(self, line: bytes, number: int) -> tuple[str, str]:
         if len(line) == MAX_LINE:
             raise InputError(f"{self.path}:{number}: a line is limited to {MAX_LINE / 1e6:g} MB")
         try:

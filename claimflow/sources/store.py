@@ -115,7 +115,7 @@ class DocumentStore:
                 form = form or format_of(reply.body, content_type)
                 receipt, stored = self._add(reply.body, form, content_type)
                 if not fits:
-                    self._compare(key, reply.body, stored.content)
+                    self._refuse_if_degraded(key, reply.body, stored.content)
                 elif not fits(stored.content):
                     raise Unreadable("is another document")
             except Unreadable as error:
@@ -126,12 +126,12 @@ class DocumentStore:
             self._cache.write("doubted", key, b"")
             return stored
 
-    def _compare(self, key: str, data: bytes, content: Content) -> None:
+    def _refuse_if_degraded(self, key: str, data: bytes, content: Content) -> None:
         """Raises `Unreadable`, for `DOUBT_SECONDS`, if a page lost much of its last good copy."""
         receipt = self._cache.load("receipts", key, Receipt)
         if not receipt or not (earlier := self._redeem(receipt)):
             return
-        cut_off = is_cut_off(data, self._kept(receipt) or b"")
+        cut_off = is_cut_off(data, self._kept_bytes(receipt) or b"")
         if not cut_off and not is_replaced(content, earlier.content):
             return
         if not self._cache.read("doubted", key):
@@ -145,7 +145,7 @@ class DocumentStore:
         receipt = Receipt(digest=digest, form=form, content_type=content_type)
         content = self._cache.load("parsed", _key(receipt), Content) or self._parse(receipt, data)
         try:
-            if self._kept(receipt) is None:
+            if self._kept_bytes(receipt) is None:
                 write_whole(self._path(receipt), data)
         except OSError as error:
             log.warning("%s: %s; a document was not kept", self._folder, error.strerror)
@@ -160,7 +160,7 @@ class DocumentStore:
     def _load(self, receipt: Receipt) -> StoredDocument:
         content = self._cache.load("parsed", _key(receipt), Content)
         if content is None:
-            if (data := self._kept(receipt)) is None:
+            if (data := self._kept_bytes(receipt)) is None:
                 raise Unreadable("is no longer kept")
             content = self._parse(receipt, data)
         return StoredDocument(receipt.digest, content)
@@ -170,7 +170,7 @@ class DocumentStore:
         self._cache.save("parsed", _key(receipt), content)
         return content
 
-    def _kept(self, receipt: Receipt) -> bytes | None:
+    def _kept_bytes(self, receipt: Receipt) -> bytes | None:
         try:
             data = self._path(receipt).read_bytes()
         except OSError:

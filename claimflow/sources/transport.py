@@ -38,19 +38,19 @@ class Limits:
 
 def exchange(request: Request, limits: Limits) -> Reply:
     host = request.host
-    line = _VettingAdapter(limits)
-    watchdog = threading.Timer(limits.total_seconds, line.cut)
+    adapter = _VettingAdapter(limits)
+    watchdog = threading.Timer(limits.total_seconds, adapter.cut)
     watchdog.daemon = True
     watchdog.start()
     try:
-        reply = line.carry(request)
+        reply = adapter.carry(request)
     except requests.exceptions.SSLError as error:
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             raise Fault(
                 f"the certificate of {host} is not trusted; if your network has certificates "
                 "of its own, name their file in SSL_CERT_FILE"
             ) from None
-        if not line.was_cut:
+        if not adapter.was_cut:
             raise Fault(f"no secure connection could be made to {host}") from None
     except requests.exceptions.ProxyError as error:
         status = re.search(r"Tunnel connection failed: (\d{3})", str(error))
@@ -61,14 +61,14 @@ def exchange(request: Request, limits: Limits) -> Reply:
     except (OSError, urllib3.exceptions.HTTPError) as error:
         if _timed_out(error):
             raise Stalled(f"{host} did not answer within {limits.idle_seconds:g} s") from None
-        if not line.was_cut:
+        if not adapter.was_cut:
             raise Transient(f"{host} broke off its reply") from None
     else:
-        if not line.was_cut:
+        if not adapter.was_cut:
             return reply
     finally:
         watchdog.cancel()
-        line.close()
+        adapter.close()
     raise Stalled(f"{host} did not finish its reply within {limits.total_seconds:g} s")
 
 

@@ -127,11 +127,11 @@ class Chat:
             {"role": "user", "content": question},
         ]
         # No tokenizer makes more tokens than there are bytes.
-        most = len((prompt.INSTRUCTIONS + question).encode()) + TEMPLATE_TOKENS + tokens
+        most_tokens = len((prompt.INSTRUCTIONS + question).encode()) + TEMPLATE_TOKENS + tokens
         complaints = []
         for limit, fields in self._dialects:
             ours = {"model": self.model, "messages": messages, limit: tokens}
-            reply = self._post(fields | self._settings.llm_extra | ours, most)
+            reply = self._post(fields | self._settings.llm_extra | ours, most_tokens)
             if reply.status not in BAD_REQUEST:
                 break
             if reply.status == 413 or _mentions_overflow(reply):
@@ -146,12 +146,12 @@ class Chat:
         self._dialects = [(limit, fields)]
         self._failures.clear()
         if (used := completion.tokens or 0) > 0:
-            self._budget.refund(most - used)
+            self._budget.refund(most_tokens - used)
         return completion.choices[0]
 
-    def _post(self, payload: dict[str, Any], most: int) -> Reply:
+    def _post(self, payload: dict[str, Any], most_tokens: int) -> Reply:
         def charge(_url: str) -> float:
-            self._budget.charge(most)
+            self._budget.charge(most_tokens)
             return 0
 
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
@@ -163,7 +163,7 @@ class Chat:
         except Fault as fault:
             raise self._failure(str(fault)) from None
         if reply.status != 200:
-            self._budget.refund(most)
+            self._budget.refund(most_tokens)
         return reply
 
     def _completion(self, reply: Reply) -> _Completion:

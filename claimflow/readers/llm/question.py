@@ -30,7 +30,7 @@ FINDINGS = {
 @dataclass(frozen=True)
 class Question:
     assertion: Assertion
-    reading: SourceContent
+    content: SourceContent
     index: Index
     before: Verdict
     """The verdict without a model. It stands unless the answer counts."""
@@ -81,11 +81,11 @@ class Question:
         ):
             reason = f"The model says {status}, but its quote holds no number."
             return self._undecided(model, reason)
-        silent_abstract = status is Status.NOT_FOUND and self.reading.document is None
+        silent_abstract = status is Status.NOT_FOUND and self.content.document is None
         return Verdict(
             status=status,
             rule=Rule.MODEL_QUOTE,
-            reason=_explained(FINDINGS[status].format(scope(self.reading)), answer),
+            reason=_explained(FINDINGS[status].format(scope(self.content)), answer),
             decided_by=f"model:{model}",
             notes=[*self.before.notes, *(["abstract only"] if silent_abstract else [])],
             doubt=DOUBT[status],

@@ -23,16 +23,16 @@ class LlmReader(Reader):
         self._chat = Chat(settings, http)
         self._vocabulary = vocabulary
 
-    def read(self, statement: Assertion, reading: SourceContent) -> Verdict:
-        index = self._indexes.of(reading)
+    def read(self, statement: Assertion, content: SourceContent) -> Verdict:
+        index = self._indexes.of(content)
         verdict = unread(wording(statement), index)
         if len(wording(statement)) > prompt.LONGEST_CLAIM:
             return with_notes(verdict, "too long to put to the model")
-        return self._consult(Question(statement, reading, index, verdict, is_number=False))
+        return self._consult(Question(statement, content, index, verdict, is_number=False))
 
-    def reread(self, number: Assertion, reading: SourceContent, verdict: Verdict) -> Verdict:
-        index = self._indexes.of(reading)
-        return self._consult(Question(number, reading, index, verdict, is_number=True))
+    def reread(self, number: Assertion, content: SourceContent, verdict: Verdict) -> Verdict:
+        index = self._indexes.of(content)
+        return self._consult(Question(number, content, index, verdict, is_number=True))
 
     def _consult(self, question: Question) -> Verdict:
         try:

@@ -58,51 +58,53 @@ class LocalReader(Reader):
         self._aligner = Aligner(settings, cache)
         self._inference = Inference(settings, cache)
 
-    def read(self, statement: Assertion, reading: SourceContent) -> Verdict:
-        index = self._indexes.of(reading)
+    def read(self, statement: Assertion, content: SourceContent) -> Verdict:
+        index = self._indexes.of(content)
         text = plain(wording(statement))
         alignments = (Alignment(index, self._aligner, body=body) for body in (False, True))
         regions = [region for region in alignments if region]
         if not regions or not is_readable(text):
             return unread(text, index)
-        view = max((self._weigh(part, regions) for part in parts(text)), key=ModelJudgement.doubt)
-        leaning = view.leaning
+        judgement = max(
+            (self._weigh(part, regions) for part in parts(text)), key=ModelJudgement.doubt
+        )
+        leaning = judgement.leaning
         notes = []
         weight = SILENCE_ON_FINDING_WEIGHT if is_finding(statement) else SILENCE_WEIGHT
-        doubt = view.doubt(weight)
+        doubt = judgement.doubt(weight)
         if leaning is not Status.SUPPORTED and (weakest := self._weakest(text, regions[0])):
             notes.append(f"least supported: {weakest[0]}")
             doubt = max(doubt, weakest[1].doubt(weight))
-        silent_abstract = leaning is Status.NOT_FOUND and reading.document is None
+        silent_abstract = leaning is Status.NOT_FOUND and content.document is None
         return Verdict(
             status=Status.NEEDS_REVIEW,
             rule=Rule.MODEL_LEANING,
-            reason=REASONS[leaning].format(scope(reading)),
+            reason=REASONS[leaning].format(scope(content)),
             decided_by=f"model:{self._inference.name}",
             notes=[*notes, *(["abstract only"] if silent_abstract else [])],
             suggestion=leaning,
             doubt=round(doubt, 3),
-            evidence=[excerpt.evidence for excerpt in view.shown],
+            evidence=[excerpt.evidence for excerpt in judgement.shown],
             provisional=silent_abstract,
         )
 
     def _weigh(self, text: str, regions: Sequence[Alignment]) -> ModelJudgement:
         """The abstract's judgement, unless the body fills its silence or lifts its denial."""
-        view = self._in_region(text, regions[0])
-        if view.leaning is Status.SUPPORTED or len(regions) == 1:
-            return view
+        judgement = self._in_region(text, regions[0])
+        if judgement.leaning is Status.SUPPORTED or len(regions) == 1:
+            return judgement
         body = self._in_region(text, regions[1])
-        if view.leaning is Status.CONTRADICTED:
-            return body if body.odds.support >= SURE else view
+        if judgement.leaning is Status.CONTRADICTED:
+            return body if body.odds.support >= SURE else judgement
         decides = body.leaning is Status.SUPPORTED or body.odds.denial >= BODY_DENIES
-        return body if decides else view
+        return body if decides else judgement
 
     def _in_region(self, text: str, region: Alignment) -> ModelJudgement:
         """The judgement from the closest sentences, averaged with a wider one that adds support."""
-        narrow = self._view(text, region.narrow(text))
+        narrow = self._judge(text, region.narrow(text))
         if narrow.odds.support >= SURE:
             return narrow
-        wide = self._view(text, region.wide(text))
+        wide = self._judge(text, region.wide(text))
         if wide.odds.support <= narrow.odds.support:
             return narrow
         mean = Odds(*((a + b) / 2 for a, b in zip(narrow.odds, wide.odds, strict=True)))
@@ -114,10 +116,10 @@ class LocalReader(Reader):
         pieces = clauses(text)
         if not 1 < len(pieces) <= MOST_CLAUSES:
             return None
-        views = {piece: self._view(piece, region.narrow(piece)) for piece in pieces}
-        return max(views.items(), key=lambda entry: entry[1].doubt())
+        judgements = {piece: self._judge(piece, region.narrow(piece)) for piece in pieces}
+        return max(judgements.items(), key=lambda entry: entry[1].doubt())
 
-    def _view(self, text: str, shown: Sequence[Excerpt]) -> ModelJudgement:
+    def _judge(self, text: str, shown: Sequence[Excerpt]) -> ModelJudgement:
         in_order = sorted(shown, key=lambda excerpt: excerpt.place)
         passage = " ".join(plain(excerpt.text) for excerpt in in_order)
         return ModelJudgement(self._inference.odds(passage, text), shown)

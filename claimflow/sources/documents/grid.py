@@ -60,10 +60,10 @@ def header_depth(grid: CellGrid) -> int:
     rule = next((index for index in rules if index >= depth), depth)
     is_first_rule = rules[:1] == [rule] and rule <= depth + 2 and rule + 1 not in grid.ruled
     is_named = is_first_rule and not any(map(_is_results, rows[depth:rule]))
-    if rule > depth and (is_named or _head_columns(rows[depth:rule], rows[rule : rule + 3])):
+    if rule > depth and (is_named or _are_headers(rows[depth:rule], rows[rule : rule + 3])):
         return rule
     if depth == 0:
-        return int(_head_columns(rows[:1], rows[-1:]))
+        return int(_are_headers(rows[:1], rows[-1:]))
     rule = max((index for index in rules if index <= depth), default=depth)
     if all(len(_filled(row)) <= 2 and len(row) > 2 for row in rows[rule:depth]):
         depth = rule
@@ -89,7 +89,7 @@ def _is_results(row: SlotRow) -> bool:
     return 2 * len(bare) > len(_filled(row))
 
 
-def _head_columns(upper: list[SlotRow], lower: list[SlotRow]) -> bool:
+def _are_headers(upper: list[SlotRow], lower: list[SlotRow]) -> bool:
     """Whether rows with figures are headers all the same: sizes and settings head columns too."""
     above = [text for row in upper for text in _figures(row)]
     below = [text for row in lower for text in _figures(row)]

@@ -90,14 +90,14 @@ def _phrases(words: list[PdfWord], size: float) -> list[CellText]:
         last = groups[-1][-1] if groups else None
         is_label = len(groups) == 1 and is_figure(words[-1].text) and not is_figure(word.text)
         gap = (CELL_GAP if is_label else PHRASE_GAP) * size
-        if last and word.left - last.right < gap and not _two_figures(last, word):
+        if last and word.left - last.right < gap and not _are_two_figures(last, word):
             groups[-1].append(word)
         else:
             groups.append([word])
     return list(map(CellText, groups))
 
 
-def _two_figures(before: PdfWord, after: PdfWord) -> bool:
+def _are_two_figures(before: PdfWord, after: PdfWord) -> bool:
     """Whether two words are two figures, and so two cells however close they stand."""
     ended = is_figure(before.text) and not before.text.endswith(",")
     return ended and bool(re.match(r"\d+\.\d", after.text))
