@@ -79,7 +79,7 @@ def backfill(paths: list[str], batch_size: int = BATCH_SIZE, ahead: int = 4) -> 
 
 
 def on_runner(workers: int, dask: str | None) -> Flow[..., Backfilled]:
-    """`dask` is a scheduler's address, or `local` for a cluster on this machine."""
+    """The backfill flow on a pool of processes, or on `dask`: a scheduler's address, or `local`."""
     runner: TaskRunner[Any]
     if dask is None:
         runner = ProcessPoolTaskRunner(max_workers=workers)

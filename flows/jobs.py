@@ -40,7 +40,7 @@ def run_job_here(job_id: str) -> JobUpdate:
 
 
 def stop_cancelled_runs(settings: Settings) -> None:
-    """At once if a server is up, and not at the next collection."""
+    """Stop the runs of cancelled jobs now if a server is up, or else say that they must wait."""
     if find_api(settings):
         launch(collect_jobs, settings)
     else:

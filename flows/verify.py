@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def check_batch(pending: Batch[PendingBrief], context: RunContext) -> Batch[CheckedBrief]:
-    """Every check. It writes nothing to the warehouse, so it can run anywhere."""
+    """Run every check on a batch. It writes nothing to the warehouse, so it can run anywhere."""
     parsed, doubts = briefs.parse(pending, context)
     parsed, recalled, notes = memory.recall(pending, parsed, context)
     records = fetch.fetch_metadata(parsed, context)

@@ -17,7 +17,7 @@ list_inbox = node("list the inbox")(inbox.whole_files)
 
 
 def _apply_settings(context: RunContext) -> None:
-    """Two settings act on what is stored: the silenced rules, and the file of rulings."""
+    """Bring the warehouse in line with the silenced rules and the file of rulings."""
     silence.apply(Warehouse(context.settings.home), context.settings.silence)
     if context.settings.decisions:
         ruling_file.load(context.settings.decisions, context)

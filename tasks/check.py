@@ -40,7 +40,7 @@ def judge_numbers(
     notes: Batch[NoteChecker],
     context: RunContext,
 ) -> tuple[Results, Batch[Contents]]:
-    """Fetches what the numbers ask for, and judges those again. Also gives all that was read."""
+    """Judge the numbers, fetching what they need. Returns the results and all that was read."""
     contents = fetch.fetch_cited(briefs, flags, citations, context)
     checkers = briefs.map(lambda _, b: NumberChecker(b, context.vocabulary, context.model))
     while True:

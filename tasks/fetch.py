@@ -17,7 +17,7 @@ from claimflow.warehouse.database import Warehouse
 
 @node("prefetch arXiv metadata")
 def prefetch_metadata(queue: BriefQueue, context: RunContext) -> None:
-    """Fill every request with 100 ids, however the briefs fall into batches."""
+    """Cache the metadata of all queued briefs' papers, in full requests whatever the batches."""
     if not context.settings.offline:
         lines = (line for pending in queue.pending for line in pending.brief.lines)
         context.sources.papers(sorted({i.key for line in lines for i in find_ids(line) if i.valid}))
@@ -47,7 +47,7 @@ def fetch_cited(
 def fetch_needed(
     numbers: Batch[NumberChecker], contents: Batch[Contents], context: RunContext
 ) -> Batch[Contents]:
-    """A paper's full text, its PDF or its earlier versions."""
+    """Fetch what the numbers still need: a paper's full text, its PDF or its earlier versions."""
     wanted = numbers.map(lambda at, checker: (checker.needs, contents[at]))
     log_step("%d texts are needed", sum(len(needs) for needs, _ in wanted))
     fetching.prefetch_earlier_versions(wanted, context.sources)
@@ -56,7 +56,7 @@ def fetch_needed(
 
 @node("find revised papers")
 def revised_papers(context: RunContext) -> list[str]:
-    """Asks arXiv afresh for every cited paper. A withdrawal is a revision too."""
+    """The ids of the cited papers that arXiv, asked afresh, shows as revised or withdrawn."""
     warehouse = Warehouse(context.settings.home)
     with warehouse.read() as con:
         cited = papers.cited_ids(con)

@@ -16,7 +16,7 @@ from claimflow.sources.github import GitHub
 def check_versions(
     parsed: Batch[ParsedFlags], contents: Batch[Contents], context: RunContext
 ) -> tuple[Batch[list[CheckResult]], Batch[Facts]]:
-    """Also gives what was read of releases and repositories."""
+    """Check the version claims. Returns the results, and the releases and repositories read."""
     http = context.sources.http
     facts = parsed.map(lambda at, one: GitHub(http).facts(flags.lookups(one, contents[at])))
     return parsed.map(lambda at, one: flags.check_versions(one, facts[at])), facts

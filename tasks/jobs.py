@@ -28,7 +28,10 @@ def find_queues(settings: Settings) -> list[Queue]:
 
 @node("schedule by risk and budget")
 def reserve(queues: list[Queue], settings: Settings) -> None:
-    """Attempts are on record before they are sent, so a crash in between spends nothing twice."""
+    """Begin an attempt for each approved job that gets a queue, and note why the others wait.
+
+    Attempts are on record before they are sent, so a crash in between spends nothing twice.
+    """
     warehouse = Warehouse(settings.home)
     with warehouse.read() as con:
         if not attempts.waiting(con):
@@ -88,7 +91,7 @@ def collect(settings: Settings) -> list[JobUpdate]:
 
 @node("measure on this machine")
 def run_here(job_id: str, settings: Settings) -> JobUpdate:
-    """Tries again after a transient fault, as often as a job on the pool would be."""
+    """Run a job on this machine, and retry after a transient fault as often as the pool would."""
     while True:
         ending = _attempt_here(job_id, settings)
         if ending.state is not JobState.APPROVED or ending.fault in NOT_STARTED:

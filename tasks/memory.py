@@ -16,7 +16,10 @@ find_drift = node("compare with earlier briefs")(remembering.find_drift)
 def recall(
     pending: Batch[PendingBrief], parsed: Batch[ParsedBrief], context: RunContext
 ) -> tuple[Batch[ParsedBrief], Batch[BriefHistory], Batch[NoteChecker]]:
-    """Also gives the briefs with the sources that earlier briefs, people and notes lead to."""
+    """The briefs, with the sources that earlier briefs, people and notes lead to.
+
+    Also returns each brief's history, and the checker of its notes.
+    """
     recalled = remembering.recall(pending, parsed, context)
     notes = recalled.map(
         lambda _, one: NoteChecker(one.brief, context.read_note, context.vocabulary, context.model)

@@ -16,7 +16,7 @@ from claimflow.warehouse.database import Warehouse
 from claimflow.wording import plural
 
 MOST_ENTRIES = 8
-"""Of the queue, in the summary."""
+"""How many entries of the queue the summary lists."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,6 @@ def publish(settings: Settings) -> Morning:
 
 @node("send the summary")
 def send(morning: Morning, settings: Settings) -> list[str]:
-    """Returns the services that did not take it."""
+    """Send the summary and the page to the `notify` addresses. Returns the services that failed."""
     lines = [*morning.summary, f"The report: {morning.page}"]
     return notify.send(settings, f"claimflow {morning.title}", lines, morning.page)

@@ -22,18 +22,18 @@ from claimflow.warehouse.database import Warehouse
 from claimflow.wording import first_few, plural
 
 MOST_NAMES = 3
-"""Of files, in a run's name."""
+"""How many files are named in a run's name, and how many problems in its message."""
 MOST_TAGS = 20
 READ_AT_ONCE = 250
 
 
 @dataclass
 class Published:
-    """`report` holds the briefs only where the caller asked for them; all are counted."""
+    """What a run reported. All briefs are counted, but `report` holds them only if asked to."""
 
     report: Report
     problems: Sequence[Problem]
-    """Those that this run tells of."""
+    """The problems that this run tells of: all of them, or only the new ones."""
     names: list[str] = field(default_factory=list)
     actions: Counter[Action] = field(default_factory=Counter)
     grades: Counter[tuple[Grade, ClaimKind]] = field(default_factory=Counter)
@@ -78,7 +78,10 @@ def report(
     only_news: bool = False,
     only_new_problems: bool = False,
 ) -> Published:
-    """With `only_news`, a brief whose artifact would stay as it is goes unmentioned."""
+    """Leave the run's artifacts, announce its events, and return what was reported.
+
+    With `only_news`, a brief whose artifact would stay as it is goes unmentioned.
+    """
     settings, paths = context.settings, dict(stored.brief_ids)
     if with_unchanged:
         paths.update({brief_id: path for path, brief_id in queue.unchanged.items()})

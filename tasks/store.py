@@ -68,7 +68,7 @@ def _carry_rulings(stored: Batch[StoredVerdicts], con: Connection, context: RunC
 def _link_flags(
     stored: Batch[StoredVerdicts], con: Connection, context: RunContext
 ) -> Batch[list[str]]:
-    """Gives the ids of each brief's flags. The oldest brief goes first, which saves relinking."""
+    """Link each brief's flags, and return their ids. The oldest goes first, to save relinking."""
     in_order = sorted(stored.items(), key=lambda entry: str(entry[1][0].date))
     ids = {
         at: flag_links.link_flags(con, one.brief_id, one.sightings, context.settings)

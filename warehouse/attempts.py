@@ -53,6 +53,7 @@ def unfinished(con: Connection) -> list[Attempt]:
 
 
 def to_stop(con: Connection) -> list[Attempt]:
+    """The cancelled attempts whose flow runs have yet to be stopped."""
     return _select(con, "to_stop and flow_run_id is not null")
 
 
@@ -61,6 +62,7 @@ def stopped(con: Connection, attempt: Attempt) -> None:
 
 
 def waiting(con: Connection) -> list[WaitingJob]:
+    """The approved jobs, each with the queues that have lately declined it."""
     query = """
         select job_id, a.queue, a.workers, a.reason
         from attempt_records a join job_records using (job_id, approval)
@@ -77,7 +79,7 @@ def busy_queues(con: Connection) -> Counter[str]:
 
 
 def hours_spent_today(con: Connection) -> float:
-    """Since midnight UTC, with the estimates of the attempts that are still out."""
+    """The GPU-hours spent since midnight UTC, with the estimates of unfinished attempts."""
     midnight = now().replace(hour=0, minute=0, second=0, microsecond=0)
     query = """
         select coalesce(sum(gpu_hours), 0) as hours from attempt_records
@@ -135,7 +137,7 @@ def progress(con: Connection, attempt: Attempt, step: str) -> None:
 def end(
     con: Connection, attempt: Attempt, outcome: AttemptResult, most_attempts: int
 ) -> JobUpdate | None:
-    """None if the attempt had ended already, in which case nothing is stored."""
+    """Store an attempt's outcome and its job's next state. None if it had ended already."""
     if not is_open(con, attempt):
         return None
     hours = attempt.job.hardware.gpus * outcome.seconds / 3600
@@ -188,7 +190,7 @@ def _next_state(
 
 
 def cancel(con: Connection, prefix: str, author: str) -> jobs.StoredJob:
-    """Returns the job as it was. A run that is out is marked, for the collector to stop."""
+    """Cancel a job, and return it as it was. A run on the pool is marked to be stopped."""
     stored = jobs.find(con, prefix)
     if stored.state in (JobState.DONE, JobState.FAILED):
         raise InputError(f"job {stored.id} is {stored.state}, so there is nothing to cancel")

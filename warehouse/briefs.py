@@ -31,7 +31,7 @@ class Revision(NamedTuple):
     number: int
     is_same_text: bool
     is_upgrade: bool
-    """Its text is unchanged, and an earlier release checked it last."""
+    """Whether the text is unchanged, and another release checked it last."""
 
 
 def known(con: Connection) -> list[StoredBrief]:
@@ -52,7 +52,7 @@ def store(
     author: str | None = None,
     living: bool = False,
 ) -> Revision:
-    """The revision is a new one if the file's bytes have changed."""
+    """Store a brief and return its revision, which is new if the file's bytes have changed."""
     old = next(
         iter(rows(con, "delete from brief_records where brief_id = ? returning *", [brief_id])),
         None,
@@ -102,7 +102,7 @@ def is_under(stored: str, path: Path) -> bool:
 
 
 def unsettle(con: Connection, path: str) -> None:
-    """Have the next run check it again."""
+    """Have the next run check the briefs at this path again."""
     con.execute("update brief_records set stamp = '' where path = ?", [path])
 
 
@@ -121,7 +121,7 @@ def holds(con: Connection, brief_id: str, brief: Brief) -> bool:
 
 
 def texts(con: Connection, brief_ids: Sequence[str]) -> dict[str, Brief]:
-    """The latest revision of each, whatever has since become of its file."""
+    """The text of each brief's latest revision, by id, whatever has since become of its file."""
     found = rows(
         con,
         """
@@ -144,8 +144,11 @@ def texts(con: Connection, brief_ids: Sequence[str]) -> dict[str, Brief]:
 
 
 def to_recheck(con: Connection, days: int, revised_papers: Sequence[str]) -> list[str]:
-    """Recent briefs with something unread or an open flag; any that cites a revised paper, or that
-    an earlier release judged."""
+    """The ids of the briefs to check again.
+
+    They are the recent ones with something unread or an open flag, and any that cites a revised
+    paper, was judged by another release, or was marked by `unsettle`.
+    """
     found = rows(
         con,
         """
@@ -169,7 +172,7 @@ def latest_first(con: Connection) -> list[str]:
 
 
 def with_news(con: Connection, days: int) -> list[str]:
-    """The briefs that got a verdict in the last days, or else the latest.
+    """The ids of the briefs that got a verdict in the last `days`, or else of the latest brief.
 
     Those with a flip come first, and then those with a contradiction.
     """

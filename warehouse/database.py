@@ -45,13 +45,13 @@ class Warehouse:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """One transaction."""
+        """Open the store for one transaction, and publish a snapshot after it."""
         with self.session() as con, transaction(con):
             yield con
 
     @contextmanager
     def session(self, wait: float = LOCK_SECONDS) -> Iterator[Connection]:
-        """The store, locked and migrated, for several transactions and one snapshot."""
+        """Open the store, locked and migrated, for several transactions and one snapshot."""
         committed = False
         try:
             self.store.parent.mkdir(parents=True, exist_ok=True)
@@ -73,7 +73,7 @@ class Warehouse:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """The snapshot, rebuilt first if it is missing, behind or damaged."""
+        """Open the snapshot, rebuilding it first if it is missing, behind or damaged."""
         if self._unpublished.exists():
             try:
                 self._republish(wait=0)
@@ -201,7 +201,7 @@ class StaleSnapshotError(WarehouseError):
 
 
 class SnapshotRebuiltError(WarehouseError):
-    """Reading again will work."""
+    """The snapshot was damaged and has been rebuilt, so reading again will work."""
 
 
 def _wal(database: Path) -> Path:
@@ -218,7 +218,7 @@ def _cause(error: Exception) -> str:
 
 
 def _read_every_block(con: Connection) -> None:
-    """DuckDB verifies a block's checksum only when it reads the block."""
+    """Read all tables to find damage: DuckDB verifies a block's checksum only on reading it."""
     for (table,) in con.execute("select table_name from duckdb_tables()").fetchall():
         con.execute(f'select max(hash(columns(*))) from "{table}"').fetchall()
 

@@ -14,7 +14,10 @@ UNDO = "undo"
 
 
 def decide(con: Connection, prefix: str, decision: str, author: str, note: str) -> str:
-    """Record it on the one claim or flag whose id starts so. Returns a line that says what."""
+    """Record a decision on the claim or flag whose id starts with `prefix`, and say so in a line.
+
+    `resolved` with the path of an unreadable file takes that file out of the queue.
+    """
     if decision == FlagState.RESOLVED and problems.dismiss(con, os.path.abspath(prefix)):
         return f"{prefix} is out of the queue."
     claims = [claim for _, claim in results.claims_by_id(con, prefix)]

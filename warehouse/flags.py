@@ -62,7 +62,7 @@ def extents(con: Connection, brief_id: str) -> dict[str, tuple[int, int]]:
 
 
 def _labels_until(labels: list[tuple[str, str]], day: str) -> dict[str, str]:
-    """The latest of the labels, which are sorted by day, up to that day's."""
+    """The last `LABELS_IN_A_REPORT` labels up to and including `day`. `labels` is sorted by day."""
     end = bisect_right(labels, day, key=itemgetter(0))
     return dict(labels[max(0, end - LABELS_IN_A_REPORT) : end])
 
@@ -98,7 +98,7 @@ def _decision(row: Row) -> str | None:
 
 
 def resolve(con: Connection, flag_id: str) -> str | None:
-    """The present id of a flag, given it or an alias."""
+    """The present id of the flag that has this id or alias, or None if there is no such flag."""
     found = rows(
         con,
         "select flag_id from sighting_records where flag_id in "
@@ -117,7 +117,10 @@ def decide(con: Connection, flag_id: str, state: FlagState, author: str, note: s
 
 
 def undo(con: Connection, flag_id: str, author: str) -> None:
-    """The latest record counts, and one that was made on no state of the briefs never applies."""
+    """Undo the decision on a flag, by adding a blank one.
+
+    The latest record counts, and one that was made on no state of the briefs never applies.
+    """
     blank = {"state": "", "note": "", "state_in_briefs": "", "finding": "", "facts": []}
     record = blank | {"flag_id": flag_id, "author": author, "decided_at": now()}
     insert(con, "flag_decision_records", [record])

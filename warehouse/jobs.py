@@ -113,7 +113,10 @@ def _known(con: Connection, plans: Sequence[Plan], flag_ids: Sequence[str | None
 
 
 def _same_question(plan: Plan, flag_id: str | None, known: Sequence[Row]) -> Row | None:
-    """A flag that is carried over keeps its job, whichever conditions each day repeats."""
+    """The stored job that asks the plan's question: it has the plan's id, or its flag and topic.
+
+    So a flag that is carried over keeps its job, whichever conditions each day repeats.
+    """
     same = [row for row in known if row["job_id"] == plan.id]
     carried = [r for r in known if flag_id and (r["flag_id"], r["topic"]) == (flag_id, plan.topic)]
     return next(iter(same + carried), None)
@@ -186,7 +189,7 @@ def listing(con: Connection, state: JobState | None = None) -> list[StoredJob]:
 
 
 def find(con: Connection, prefix: str) -> StoredJob:
-    """By its id, or by a start of it that no other job has."""
+    """The job with this id, or the only one whose id starts with `prefix`."""
     found = _select(con, "starts_with(job_id, ?)", prefix) if prefix else []
     if len(found) > 1:
         raise InputError(f"{len(found)} jobs have an id that starts with {prefix}")

@@ -16,7 +16,7 @@ LINKS = """(
     select k.* replace (coalesce(a.flag_id, k.flag_id) as flag_id)
     from job_link_records k left join flag_aliases a on a.alias = k.flag_id
 )"""
-"""What each job bears on, with every flag under the id that it has now."""
+"""A subquery of what each job bears on, with every flag under the id that it has now."""
 
 _PLAIN_FIELDS = {"arm", "requests", "failed_requests", "seed", "workload", "settings"}
 
@@ -41,7 +41,7 @@ def _add(con: Connection, entries: Iterable[tuple[Row, Series]]) -> None:
 
 
 def store(con: Connection, job_id: str, attempt_id: str, measured: Sequence[Series]) -> None:
-    """Make these the job's result."""
+    """Store an attempt's series as the job's result, and mark the job to be weighed."""
     con.execute("update job_records set result_id = ? where job_id = ?", [attempt_id, job_id])
     origin = {"job_id": job_id, "attempt_id": attempt_id, "tool": "claimflow"}
     _add(con, ((origin | {"series_id": f"{attempt_id}-{n}"}, s) for n, s in enumerate(measured)))
@@ -49,7 +49,7 @@ def store(con: Connection, job_id: str, attempt_id: str, measured: Sequence[Seri
 
 
 def store_imported(con: Connection, runs: Sequence[Imported], file: str, job_id: str | None) -> int:
-    """Returns how many runs are new. The others still get the job, and any further conditions."""
+    """Store imported runs, and return how many are new. Known ones gain the job and conditions."""
     query = """
         select series_id, job_id, factors from series_records
         where series_id = ? or (settings ->> 'run') = ? and tool = ?
@@ -72,7 +72,7 @@ def store_imported(con: Connection, runs: Sequence[Imported], file: str, job_id:
 
 
 def of_job(con: Connection, job_id: str) -> list[Series]:
-    """The latest result, then what was imported."""
+    """A job's series: those of its latest result, then those that were imported."""
     current = "series_id in (select series_id from measurements where job_id = ? and is_current)"
     figures = defaultdict(list)
     for row in rows(con, f"from figure_records where {current} order by position", [job_id]):
@@ -101,6 +101,7 @@ def expectations(row: Row) -> list[Expectation]:
 
 
 def as_now_stated(con: Connection, claim_id: str) -> Expectation | None:
+    """What a claim expects of a measurement, as its brief's latest plans have it, or None."""
     query = """
         select expectations from job_link_records
         where brief_id in (select brief_id from claim_records where claim_id = ?)
@@ -143,7 +144,7 @@ def _given(con: Connection) -> dict[str, Row]:
 
 
 def give_conditions(con: Connection, claim_id: str, given: Row, author: str) -> list[str]:
-    """Returns the jobs that bear on the claim."""
+    """Record a person's conditions for a claim. Marks and returns the jobs that bear on it."""
     record = {"claim_id": claim_id, "conditions": given, "author": author, "recorded_at": now()}
     insert(con, "condition_records", [record])
     query = """
@@ -183,7 +184,7 @@ def jobs_to_weigh(con: Connection) -> list[str]:
 
 
 def store_results(con: Connection, job_id: str, by_claim: Mapping[str, MeasurementResult]) -> None:
-    """Make these all that the job says of claims, and clear its mark."""
+    """Replace what the job says of each claim, and clear its mark to be weighed."""
     con.execute("delete from weighing_records where job_id = ?", [job_id])
     records = [r.model_dump() | {"job_id": job_id, "claim_id": key} for key, r in by_claim.items()]
     insert(con, "weighing_records", records)

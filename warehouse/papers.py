@@ -9,7 +9,7 @@ from claimflow.warehouse.database import Connection, insert, now, rows
 
 
 def changed(con: Connection, papers: Iterable[Paper]) -> list[Paper]:
-    """Those that are new, or differ from what is stored."""
+    """The papers that are new, or differ from what is stored."""
     by_digest = {_digest(paper): paper for paper in papers}
     query = "select digest from paper_records where digest in (select unnest(?::varchar[]))"
     stored = {row["digest"] for row in rows(con, query, [list(by_digest)])}
@@ -33,7 +33,7 @@ def store(con: Connection, papers: Iterable[Paper]) -> None:
 
 
 def find(con: Connection, key: str) -> Paper | None:
-    """The version that the key names, else the latest."""
+    """The stored version of a paper that the key names, or else its latest."""
     query = """
         select arxiv_id as id, * from paper_records where arxiv_id = ?
         order by version is not distinct from ? desc, version desc nulls last limit 1

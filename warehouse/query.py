@@ -21,7 +21,7 @@ _QUERIES = frozenset({"SELECT", "EXPLAIN", "MULTI", "PRAGMA", "CALL"})
 
 
 def run_query(warehouse: Warehouse, sql: str) -> Result:
-    """Column names, made distinct, and rows."""
+    """Run one read-only query. Returns its column names, made distinct, and its rows."""
     try:
         return _run(warehouse, sql)
     except SnapshotRebuiltError:
@@ -46,7 +46,7 @@ def _run(warehouse: Warehouse, sql: str) -> Result:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """A repeated name gets the first number with which no other column is named."""
+    """The names made distinct: a repeated one gets the first suffix, such as `_1`, that is free."""
     distinct: list[str] = []
     for name in names:
         numbered = (f"{name}_{number}" for number in count(1))

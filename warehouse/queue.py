@@ -25,7 +25,7 @@ class BriefSummary:
 
 
 def entries(con: Connection, brief_ids: Sequence[str] | None = None) -> list[QueueEntry]:
-    """Those of these briefs, or else all."""
+    """The queue's entries for these briefs, or else all of them."""
     query = f"select {', '.join(QueueEntry.model_fields)} from queue"
     if brief_ids is None:
         return [QueueEntry(**row) for row in rows(con, query)]
@@ -36,7 +36,7 @@ def entries(con: Connection, brief_ids: Sequence[str] | None = None) -> list[Que
 def summaries(
     con: Connection, brief_ids: Sequence[str], queue: Sequence[QueueEntry]
 ) -> list[BriefSummary]:
-    """In the order asked for. `queue` holds at least the entries of these briefs."""
+    """A summary of each brief, in the order given. `queue` holds at least their entries."""
     ids = [json.dumps(list(brief_ids))]
     query = "select brief_id as id, path, title, brief_date as date from brief_records"
     found = {row["id"]: BriefSummary(**row) for row in rows(con, f"{query} where {_AMONG}", ids)}

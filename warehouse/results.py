@@ -40,7 +40,7 @@ def _claims(con: Connection, condition: str, *values: Any) -> Iterator[tuple[str
 
 
 def of_briefs(con: Connection, brief_ids: Sequence[str]) -> list[BriefResult]:
-    """In the order asked for."""
+    """Each brief with its claims, flags and queue, in the order given."""
     among = "brief_id in (select unnest(?::varchar[]))"
     claims = defaultdict(list)
     measured = measurements.notes_on_claims(con)
@@ -105,6 +105,7 @@ def claims_among(con: Connection, claim_ids: Sequence[str]) -> dict[str, Claim]:
 
 
 def claims_by_id(con: Connection, prefix: str) -> list[tuple[str, Claim]]:
+    """Up to ten claims whose ids start with `prefix`, each with the path of its brief."""
     found = _claims(con, "starts_with(c.claim_id, ?) limit 10", prefix)
     return [(path, claim) for _, path, claim in found]
 

@@ -12,14 +12,14 @@ from claimflow.warehouse.database import Connection, insert, now, rows
 
 
 def standing(con: Connection) -> list[Ruling]:
-    """The oldest first."""
+    """All rulings in force, on stored claims or kept on their own, the oldest first."""
     kept = con.execute("select ruling from ruling_records").fetchall()
     found = [*decided(con), *(Ruling.model_validate_json(text) for (text,) in kept)]
     return sorted(found, key=lambda ruling: ruling.decided_at)
 
 
 def decided(con: Connection, brief_id: str | None = None) -> list[Ruling]:
-    """Also those on claims that an edit has since removed."""
+    """The decisions that stand on stored claims, also on claims that an edit has since removed."""
     query = """
         select c.claim_id, c.kind, c.text, c.sentence, c.line, b.path, v.status, v.reason,
             v.decided_by, v.recorded_at, v.evidence

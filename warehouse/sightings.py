@@ -35,6 +35,7 @@ def add(con: Connection, records: Sequence[Row]) -> None:
 
 
 def take_out(con: Connection, brief_id: str) -> dict[str, Row]:
+    """Delete a brief's sightings, and return their rows by id."""
     old = rows(
         con,
         "select * replace (stored_at::varchar as stored_at) from sighting_records "
@@ -47,7 +48,7 @@ def take_out(con: Connection, brief_id: str) -> dict[str, Row]:
 
 
 def around(con: Connection, series: str, position: str, before: int, after: int) -> list[LinkRow]:
-    """The links of so many briefs of a series before a position, and so many from it on."""
+    """The links of `before` briefs of a series before a position, and of `after` from it on."""
     of_series = "from edition_records where series = $1"
     briefs = f"""
         ({of_series} and position < $2 order by position desc limit {before})
@@ -124,7 +125,7 @@ def aliases(con: Connection, flag_id: str) -> list[str]:
 
 
 def merge_flags(con: Connection, names: Mapping[str, str]) -> None:
-    """Each key becomes an alias of its value."""
+    """Merge the flag of each key into the flag of its value, and keep the key as an alias."""
     for alias, name in names.items():
         for table in ("sighting_records", "flag_aliases"):
             con.execute(f"update {table} set flag_id = ? where flag_id = ?", [name, alias])

@@ -60,8 +60,10 @@ def of_claims(con: Connection, claim_ids: Sequence[str]) -> dict[str, list[Claim
 def earlier_figures(
     con: Connection, wanted: Iterable[ClaimSignature], but_for: Sequence[str], until: dt.date | None
 ) -> list[EarlierFigure]:
-    """The latest figures of other briefs that are filed where one of these would look, and the
-    first that also share its value."""
+    """The figures of stored briefs that the `wanted` figures may repeat or have drifted from.
+
+    Under each lookup key, these are the latest figures, and the first ones with the same value.
+    """
     keys = {(key, s.value.value) for s in wanted if s.value for key in s.lookups}
     if not keys:
         return []
@@ -105,7 +107,7 @@ def earlier_figures(
 
 
 def claims_like(con: Connection, signatures: Sequence[ClaimSignature]) -> list[str]:
-    """The ids of the present claims that could repeat one of these. Most will not."""
+    """The ids of the present claims that could repeat one of these signatures. Most will not."""
     query = """
         select distinct c.claim_id
         from claim_records c left join signature_records s using (claim_id)

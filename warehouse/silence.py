@@ -6,7 +6,7 @@ from claimflow.warehouse.database import Connection, Warehouse, insert
 
 
 def apply(warehouse: Warehouse, rules: Collection[str]) -> None:
-    """Writes only if the setting has changed."""
+    """Store these as the silenced rules. It writes only if they have changed."""
     with warehouse.read() as con:
         stored = {rule for (rule,) in con.execute("from silenced_rules").fetchall()}
     if stored != set(rules):

@@ -68,7 +68,10 @@ def _quotes_document(verdict: Verdict) -> bool:
 
 
 def _is_news(old: Verdict, new: Verdict) -> bool:
-    """An outage is no news: it does not replace a verdict reached on what is now out of reach."""
+    """Whether a new automatic verdict differs from the old one, and may replace it.
+
+    An outage does not replace a verdict that was reached on what is now out of reach.
+    """
     if new.status is Status.UNAVAILABLE and old.evidence:
         return False
     if new.rule == Rule.UNREAD and old.status is not Status.NEEDS_REVIEW and old.evidence:
@@ -101,7 +104,7 @@ def _record(
     reworded: bool = False,
     is_correction: bool = False,
 ) -> Row:
-    """The verdict's row. Points the claim's row at it where it stands."""
+    """The verdict's row. Also updates the `claim` row, to point at the verdict if that stands."""
     stands = old is None or _rank(verdict) >= _rank(old.standing)
     if _rank(verdict) == _AUTOMATIC:
         claim["automatic_id"] = verdict_id
@@ -126,7 +129,7 @@ def _record(
 
 
 def _on_revised_papers(con: Connection, brief_id: str) -> set[str]:
-    """The claims of whose paper a later version has been stored since they were judged."""
+    """The ids of the brief's claims whose paper got a later version since their verdict."""
     query = """
         select c.claim_id
         from claim_records c
@@ -207,7 +210,7 @@ def store(con: Connection, brief_id: str, revision: Revision, claims: list[Claim
 
 
 def append(con: Connection, claim_id: str, verdict: Verdict) -> bool:
-    """Add a person's or a measurement's verdict. Returns whether it flipped the claim."""
+    """Add a verdict to a stored claim. Returns whether it flipped the claim."""
     found = rows(con, "select brief_id from claim_records where claim_id = ?", [claim_id])
     if not found:
         raise InputError(f"no claim has the id {claim_id}")
@@ -239,8 +242,10 @@ def _overruled(con: Connection, claim_ids: Sequence[str]) -> list[Row]:
 
 
 def undecided(con: Connection, claim_ids: Sequence[str]) -> list[tuple[Row, Verdict, Verdict]]:
-    """Those that nobody has decided, each with the verdict that stands, and the one that would
-    without the rulings on other claims."""
+    """The claims that nobody has decided, each as its row, its standing verdict and its own.
+
+    A claim's own verdict is the one that would stand without the rulings on other claims.
+    """
     query = """
         select c.kind, c.text, c.sentence, c.line, v.* exclude (recorded_at)
         from claim_records c join verdict_records v using (verdict_id)

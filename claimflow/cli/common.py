@@ -57,6 +57,7 @@ OutputOption = Annotated[Path | None, typer.Option(help="Write to this file inst
 
 
 def form_for(output: Path | None, default: ReportFormat = ReportFormat.TEXT) -> ReportFormat:
+    """The format that the output file's suffix implies, or else `default`."""
     endings = {".html": ReportFormat.HTML, ".md": ReportFormat.MARKDOWN, ".json": ReportFormat.JSON}
     return endings.get(output.suffix.lower(), default) if output else default
 
@@ -76,7 +77,7 @@ def print_json(value: Any) -> None:
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Folded to fit a terminal; in a pipe, one line a row."""
+    """Print a table, folded to fit a terminal, or with one line for each row in a pipe."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def print_fixes(report: Report, piped: Mapping[str, bytes], output: Path | None) -> None:
-    """`piped` holds the brief that came on standard input, by the name that it is shown under."""
+    """Write the certain fixes as one diff. `piped` holds standard input, by its shown name."""
     files = {b.path: Path(os.path.realpath(b.path)) for b in report.briefs if b.path not in piped}
     base = Path.cwd()
     if not all(file.is_relative_to(base) for file in files.values()):

@@ -99,7 +99,7 @@ def forget(
 
 @contextmanager
 def _changing(warehouse: "Warehouse") -> Iterator[tuple["Connection", list[str]]]:
-    """A transaction, and lines to print once it is committed."""
+    """Yield a transaction, and a list for lines that are printed once it is committed."""
     from claimflow.warehouse.database import StaleSnapshotError
 
     lines: list[str] = []

@@ -99,7 +99,7 @@ def verify(
 def _verified(
     paths: list[str], piped: dict[str, bytes], settings: "Settings", again: bool, dry_run: bool
 ) -> Iterator[tuple["Report", "Settings"]]:
-    """The report, and the settings whose warehouse holds it for as long as this lasts."""
+    """Verify the briefs, and yield the report and the settings whose warehouse holds it."""
     from claimflow.flows.verify import verify_briefs
     from claimflow.orchestration.launch import launch, launch_here
     from claimflow.pipeline.scratch import renamed, scratch_home

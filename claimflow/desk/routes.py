@@ -39,6 +39,8 @@ class JobDecision(BaseModel):
 
 
 class UnseenCostError(InputError):
+    """The job that is being approved costs something other than what the person was shown."""
+
     def __init__(self, job: Job) -> None:
         super().__init__(f"Not approved: it now needs {cost(job)}. Approve again to accept that.")
         self.details = {"gpu_hours": job.gpu_hours, "cost": cost(job)}
@@ -64,7 +66,7 @@ class Desk:
         )
 
     def front(self, request: Request) -> Response:
-        """The overview, unless there is only one brief to lead to."""
+        """The front page: the overview, or the brief itself if only one is stored."""
         with self.warehouse.read() as con:
             stored = briefs.latest_first(con)
             shown = _of_brief(con, stored[0]) if len(stored) == 1 else content.of_all(con)

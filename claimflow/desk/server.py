@@ -15,7 +15,10 @@ GRACE_SECONDS = 5
 
 @contextmanager
 def running(settings: Settings, port: int, author: str, option: str = "--port") -> Iterator[str]:
-    """Yields the desk's address. Port 0 is any free one; `option` is how a user chooses another."""
+    """Serve the desk in a thread, and yield its address. Port 0 is any free one.
+
+    `option` is the command-line option by which a user chooses another port.
+    """
     desk = Desk(settings, author)
     with desk.warehouse.read():
         pass  # a fault shows now, and not on the first page

@@ -20,7 +20,7 @@ JOBS_KEY = "jobs"
 
 
 def leave(key: str, description: str, text: str, *, if_changed: bool = False) -> bool:
-    """Returns whether a version was added. Outside a flow run there is nowhere to add it."""
+    """Add a version of a Markdown artifact, in a flow run only. Returns whether one was added."""
     if not in_flow_run():
         return False
     if if_changed and (latest := cast("Any", Artifact.get(key))) and latest.data == text:
@@ -30,7 +30,7 @@ def leave(key: str, description: str, text: str, *, if_changed: bool = False) ->
 
 
 def key_of(brief: BriefResult) -> str:
-    """A key holds only `a-z`, digits and dashes, so the id tells Chinese names apart."""
+    """The key of a brief's artifact. Keys are ASCII, so the id tells Chinese names apart."""
     words = re.findall("[a-z0-9]+", PurePath(brief.path).stem.lower()[:60])
     return "-".join(["report", *words, brief.id[:8]])
 
@@ -51,7 +51,7 @@ def leave_result(job_id: str, settings: Settings) -> None:
 
 
 def leave_jobs(settings: Settings) -> str | None:
-    """Bring the one view of the jobs up to date. Returns their counts if it was behind."""
+    """Update the artifact that lists the jobs. Returns their counts if it has changed."""
     if not in_flow_run():
         return None
     with Warehouse(settings.home).read() as con:

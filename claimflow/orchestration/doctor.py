@@ -41,7 +41,7 @@ class Skipped(Exception):
 
 
 def examine(settings: Settings) -> Iterator[tuple[str, Health, str]]:
-    """Each thing's name, how it fared, and what was found or what to do. No secret is in it."""
+    """Try each dependency, and yield its name, its health, and a detail that holds no secret."""
     http = Http(settings.model_copy(update={"http_retries": 0}))
     checks: list[tuple[str, Callable[[Http], str], str]] = [
         ("home", _home, "or name another folder in CLAIMFLOW_HOME"),
@@ -165,6 +165,6 @@ def _gpu(_: Http) -> str:
 
 
 def _skip_if_offline(http: Http, url: str | None = None) -> None:
-    """Offline, only an address on this machine is tried."""
+    """Raise `Skipped` when offline, unless `url` is on this machine."""
     if http.settings.offline and not (url and is_loopback(urlsplit(url).hostname or "")):
         raise Skipped("offline")

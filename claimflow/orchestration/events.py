@@ -26,7 +26,7 @@ TITLE_WIDTH = 120
 
 @dataclass(frozen=True)
 class Event:
-    """`subject` is like `claim.<id>` or `job.<id>`; `text` is one line for a person."""
+    """An event on a `subject` like `claim.<id>` or `job.<id>`. `text` is a line for a person."""
 
     name: str
     subject: str
@@ -35,7 +35,7 @@ class Event:
 
 
 def announce(events: Sequence[Event], settings: Settings) -> None:
-    """Each goes to Prefect, and all go to the `notify` addresses as one message."""
+    """Emit each event to Prefect, and send them all to the `notify` addresses as one message."""
     if not (events and in_flow_run()):
         return
     for event in events:

@@ -28,7 +28,7 @@ ADDRESS_FILE = "serve.url"
 
 
 def find_api(settings: Settings) -> str | None:
-    """The configured Prefect API, else that of `claimflow serve` for this home."""
+    """The address of the configured Prefect API, else of this home's `serve`; None if down."""
     if configured := PREFECT_API_URL.value():
         if is_up(configured):
             return str(configured)
@@ -43,7 +43,7 @@ def find_api(settings: Settings) -> str | None:
 
 @contextmanager
 def connected(settings: Settings) -> Iterator[None]:
-    """For work that has no meaning without a server."""
+    """Point Prefect's clients at the server that is up, or raise `InputError` if none is."""
     if not (api_url := find_api(settings)):
         raise InputError("no Prefect server is up: start claimflow serve, or set PREFECT_API_URL")
     with temporary_settings({PREFECT_API_URL: api_url}):
@@ -51,21 +51,24 @@ def connected(settings: Settings) -> Iterator[None]:
 
 
 def launch(flow: Flow[..., R], settings: Settings, /, **parameters: Any) -> R:
-    """Settings are no parameter, since the UI shows those: the flow calls `load_settings()`."""
+    """Run a flow on the Prefect server if one is up, and otherwise as a plain function.
+
+    The flow gets the settings from `load_settings()`, since the UI would show them as a parameter.
+    """
     if api_url := find_api(settings):
         return _run_on(api_url, flow, settings, parameters)
     return launch_here(flow, settings, **parameters)
 
 
 def launch_here(flow: Flow[..., R], settings: Settings, /, **parameters: Any) -> R:
-    """Without a server, so nothing of the run is kept there."""
+    """Run a flow as a plain function, without a server; inside a user's flow, as a subflow."""
     with using(settings):
         # Inside a user's own flow, the plain function would take that run for its own.
         return _result(flow, parameters) if in_flow_run() else flow.fn(**parameters)
 
 
 def launch_on_server(flow: Flow[..., R], settings: Settings, /, **parameters: Any) -> R:
-    """For a flow that needs a task runner, and so a server: one is started if none is up."""
+    """Run a flow on a Prefect server, which a task runner needs. One is started if none is up."""
     with ExitStack() as stack:
         if not (api_url := find_api(settings)):
             log.info("starting a Prefect server for this run")
@@ -92,7 +95,7 @@ def _run_on(api_url: str, flow: Flow[..., R], settings: Settings, parameters: di
 
 
 def _result(flow: Flow[..., R], parameters: dict[str, Any]) -> R:
-    """A run that failed with a result gives it, as the plain function does."""
+    """Run a flow and return its result, also that of a failed run, as the plain function does."""
     try:
         return cast("R", flow(**parameters))
     except RunFailedError as error:

@@ -38,6 +38,7 @@ def running(job_id: str, settings: Settings) -> Iterator[tuple[Attempt, Path]]:
 
 
 def end_abandoned(settings: Settings) -> list[JobUpdate]:
+    """End as lost the local attempts whose process has gone, and return where their jobs stand."""
     warehouse = Warehouse(settings.home)
     with warehouse.read() as con:
         local = [attempt for attempt in attempts.unfinished(con) if attempt.queue is None]

@@ -36,8 +36,9 @@ def as_task(function: Callable[..., R], name: str) -> Task[..., R]:
 
 
 def node(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """In the UI's graph a node follows the one that ran before it, and holds any that it calls.
+    """Decorate a function to run as a Prefect task in a flow run, and as a plain call outside.
 
+    In the UI's graph a node follows the one that ran before it, and holds any that it calls.
     Prefect is not shown the arguments: it would walk through every claim, and draw an edge from
     the parsed briefs to each later node.
     """
@@ -73,7 +74,7 @@ def _call(step: Callable[[], R]) -> R:
 
 
 def log_step(message: str, *values: object) -> None:
-    """A line for the run's page in the Prefect UI. A plain command stays quiet."""
+    """Log a line on the run's page in the Prefect UI. Outside a flow run, do nothing."""
     if in_flow_run():
         get_run_logger().info(message, *values)
 

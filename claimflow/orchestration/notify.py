@@ -31,7 +31,7 @@ def services(settings: Settings) -> "list[NotifyBase]":
 def send(
     settings: Settings, title: str, lines: Sequence[str], attachment: Path | None = None
 ) -> list[str]:
-    """Returns the names of the services that did not take it. Only some take an attachment."""
+    """Send a message to each `notify` address, and return the names of the services that failed."""
     more = [f"And {len(lines) - MOST_LINES} more."] if lines[MOST_LINES:] else []
     body = "\n".join(map(chat, [*lines[:MOST_LINES], *more]))
     failed = []

@@ -55,7 +55,10 @@ class RunFailedError(ClaimflowError):
 
 
 def conclude(outcome: Outcome, result: R) -> R:
-    """What a flow returns. Prefect turns the state back into `result`, or raises."""
+    """Name and tag the flow run by its outcome, and give the value for the flow to return.
+
+    In a flow run that is a state, which Prefect turns back into `result`, or raises.
+    """
     context = FlowRunContext.get()
     if not (context and (run := context.flow_run)):
         return result
@@ -70,7 +73,7 @@ def conclude(outcome: Outcome, result: R) -> R:
 
 
 def _delete_earlier_idle_runs(client: SyncPrefectClient, run: FlowRun) -> None:
-    """One is left as a sign of life, for each deployment."""
+    """Delete this deployment's earlier idle runs, which leaves this one as a sign of life."""
     idle = {"tags": {"all_": [Tag.IDLE]}, "state": {"type": {"any_": ["COMPLETED"]}}}
     for earlier in client.read_flow_runs(
         flow_filter=FlowFilter.model_validate({"id": {"any_": [run.flow_id]}}),

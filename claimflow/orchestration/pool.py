@@ -31,7 +31,7 @@ class Pool:
         self.silence = dt.timedelta(seconds=settings.job_silence)
 
     def deployment(self) -> UUID:
-        """Made if it is missing, and otherwise left as its operator has set it up."""
+        """The id of the deployment that measures. It is made if missing, and else left as it is."""
         with suppress(ObjectNotFound):
             found = self.client.read_deployment_by_name(f"{FLOW_NAME}/{self.name}")
             if found.work_pool_name == self.name:
@@ -48,7 +48,7 @@ class Pool:
         )
 
     def queues(self) -> list[Queue]:
-        """Those that a worker polls."""
+        """The pool's queues that a worker polls."""
         try:
             if self.client.read_work_pool(self.name).is_paused:
                 return []
@@ -63,7 +63,7 @@ class Pool:
         ]
 
     def send(self, attempt: Attempt) -> str:
-        """Sending an attempt twice gives one run."""
+        """Create the attempt's flow run, and return its id. Sending it twice gives one run."""
         run = self.client.create_flow_run_from_deployment(
             self.deployment(),
             name=f"job {attempt.job_id}",

@@ -29,7 +29,7 @@ ANCHOR = dt.datetime(2026, 1, 1, tzinfo=dt.UTC)
 
 
 def deployments(settings: Settings) -> dict[str, RunnerDeployment]:
-    """prefect.yaml describes the same ones, for a team with a server of its own."""
+    """The deployments with their schedules, by name. prefect.yaml describes the same ones."""
 
     def every(seconds: float) -> Schedule:
         return Interval(seconds, anchor_date=ANCHOR)
@@ -53,7 +53,7 @@ def deployments(settings: Settings) -> dict[str, RunnerDeployment]:
 
 
 def keep_pause(client: SyncPrefectClient, deployment: RunnerDeployment) -> bool:
-    """A schedule that an operator has switched off stays off. Returns whether it is."""
+    """Keep a deployment's schedule off if an operator switched it off. Returns whether it is."""
     with suppress(ObjectNotFound):
         before = client.read_deployment_by_name(f"{deployment.flow_name}/{deployment.name}")
         if before.schedules and not any(one.active for one in before.schedules):

@@ -20,7 +20,10 @@ _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> None:
-    """Calls `on_ready` with the address of the UI once the deployments are registered."""
+    """Run the server and the scheduler until a signal ends them.
+
+    Calls `on_ready` with the address of the UI once the deployments are registered.
+    """
     api_url = PREFECT_API_URL.value()
     if not api_url:
         listen(port).close()
@@ -59,7 +62,7 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> Non
 
 
 def _interrupt(*_: object) -> None:
-    """A second signal must not cut the clean-up short."""
+    """Raise `KeyboardInterrupt`, and ignore later signals, which would cut the clean-up short."""
     for number in _ENDING:
         signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt

@@ -20,7 +20,7 @@ START_SECONDS = 180
 
 
 def is_up(api_url: str) -> bool:
-    """Whether the server answers, be it to ask for a key.
+    """Whether the Prefect server answers, if only to ask for a key.
 
     Every use of a server starts here, so this is where Prefect's clients are kept off proxies.
     """
@@ -36,7 +36,7 @@ def is_up(api_url: str) -> bool:
 def child(
     arguments: list[str], variables: dict[str, str], log: Path | None = None
 ) -> Iterator[Popen[bytes]]:
-    """Python, in an empty folder: Prefect imports from the folder that it runs in."""
+    """Run Python as a child process, in an empty folder since Prefect imports from its folder."""
     command = [sys.executable, *arguments]
     with (
         TemporaryDirectory() as folder,
@@ -47,7 +47,7 @@ def child(
 
 @contextmanager
 def local_server(folder: Path, port: int, keep_days: float | None = None) -> Iterator[str]:
-    """Yields the API's address. The server keeps its database and its log in `folder`.
+    """Run a Prefect server with its database and log in `folder`, and yield the API's address.
 
     It deletes a run, with its logs and artifacts, `keep_days` after its end.
     """

@@ -119,6 +119,7 @@ def measure(job: Job, heartbeat_seconds: float, settings: Settings) -> AttemptRe
 
 
 def deliver(outcome: AttemptResult) -> None:
+    """Leave the outcome on the flow run as an artifact, trying again if the server is away."""
     artifact = ArtifactCreate(
         type="result",
         description=OUTCOME,

@@ -15,12 +15,12 @@ R = TypeVar("R")
 
 
 def label_of(paths: Sequence[str]) -> str:
-    """How runs are named in the Prefect UI."""
+    """A short list of the files' names, by which a run is named in the Prefect UI."""
     return first_few([PurePath(path).name for path in paths]) or "nothing"
 
 
 class Batch(Generic[T]):
-    """Values by position. A brief that fails at one step is left out of the later ones.
+    """A value for each brief, by position. A brief that fails at one step skips the later ones.
 
     Neither a dict nor a dataclass, because Prefect walks through those at every task call.
     """
@@ -45,6 +45,7 @@ class Batch(Generic[T]):
         return Batch([self.paths[position]], {0: self._values[position]})
 
     def map(self, step: Callable[[int, T], R]) -> "Batch[R]":
+        """Apply `step` to each position and value. A brief that it fails on gets a problem."""
         results = {}
         for at, value in self.items():
             path = self.paths[at]

@@ -11,8 +11,10 @@ from claimflow.warehouse.database import Connection
 
 
 def carry(con: Connection, claim_ids: Sequence[str], comparer: ClaimComparer) -> list[str]:
-    """Give these claims the verdicts that the rulings now imply, and take back those that they no
-    longer do. Returns the ids of the claims that stand at another status."""
+    """Give these claims the verdicts that the rulings now imply, and take back any others carried.
+
+    Returns the ids of the claims whose status has changed.
+    """
     by_kind = defaultdict(list)
     for ruling in rulings.standing(con):
         by_kind[ruling.signatures[0].kind].append(ruling)
@@ -30,7 +32,7 @@ def carry(con: Connection, claim_ids: Sequence[str], comparer: ClaimComparer) ->
 
 
 def spread(con: Connection, changed: Sequence[Ruling], comparer: ClaimComparer) -> list[str]:
-    """As `carry`, for all claims that these new or withdrawn rulings could bear on."""
+    """Run `carry` on all claims that these new or withdrawn rulings could bear on."""
     if not changed:
         return []
     alike = signatures.claims_like(con, [one for ruling in changed for one in ruling.signatures])

@@ -15,7 +15,7 @@ from claimflow.warehouse.database import Connection
 def set_conditions(
     con: Connection, home: Path, prefix: str, settings: Sequence[str], author: str
 ) -> list[str]:
-    """Record them, and weigh stored measurements again. Returns lines that say what follows."""
+    """Record a claim's conditions and weigh its measurements again. Returns lines to print."""
     given = parse_conditions(settings, load_factors(home), of_claim=True)
     claim = jobs.expectation(con, results.one_claim(con, prefix)[1].id)
     of_baseline = {k.removeprefix(BASELINE): v for k, v in given.items() if k.startswith(BASELINE)}

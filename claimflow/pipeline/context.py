@@ -28,10 +28,10 @@ _CODE = (".py", ".toml", ".json", ".npz")
 
 
 class RunContext:
-    """Each is made on first use, and made anew on the other side of a pickle."""
+    """A run's settings and shared resources, each made on first use and anew after a pickle."""
 
     def __init__(self, settings: Settings, *, remembers: bool = True) -> None:
-        """Unless it `remembers`, each brief is checked as if there were no other."""
+        """With `remembers` false, each brief is checked as if there were no other."""
         self.settings, self.remembers = settings, remembers
         self._notes: dict[str, Note | Unavailable] = {}
 
@@ -55,7 +55,7 @@ class RunContext:
         return NoteFolders(self.settings.notes)
 
     def read_note(self, cited: str) -> Note | Unavailable | None:
-        """None where no folders of notes are named."""
+        """The cited note, parsed once, or why it cannot be read. None if no notes are set."""
         if self.settings.notes and cited not in self._notes:
             self._notes[cited] = self._parse_note(cited)
         return self._notes.get(cited)
@@ -79,7 +79,7 @@ class RunContext:
 
     @cached_property
     def stamp(self) -> str:
-        """Changes with all that could give an unchanged brief other verdicts, but the network."""
+        """A fingerprint of the code, settings and local files that verdicts depend on."""
         files = [
             *self.settings.vocabulary,
             *self.settings.products,
@@ -94,14 +94,14 @@ class RunContext:
         )
 
     def open(self) -> "RunContext":
-        """Fail now on a bad library, vocabulary or reader, and not once for every brief."""
+        """Load the libraries, vocabulary and reader, so that a bad one fails before any brief."""
         _ = self.reader, self.stamp, self.notes
         return self
 
 
 @cache
 def _code_stamp() -> str:
-    """Of this package. A process goes on with the code that it has loaded."""
+    """A fingerprint of this package's files, cached since a process keeps the code it loaded."""
     package = Path(claimflow.__file__).parent
     # In a clone, flows, tasks and warehouse are links, which rglob does not enter.
     folders = [package, *(path for path in sorted(package.iterdir()) if path.is_symlink())]

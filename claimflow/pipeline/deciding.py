@@ -18,7 +18,7 @@ from claimflow.wording import plural
 def decide(
     con: Connection, prefix: str, decision: str, author: str, note: str, context: RunContext
 ) -> str:
-    """Record it, and carry it to the claims that repeat this one. Returns a line that says so."""
+    """Record a decision, and carry it to the claim's repeats. Returns a line to print."""
     before = {ruling.id: ruling for ruling in rulings.decided(con)}
     done = decisions.decide(con, prefix, decision, author, note)
     after = {ruling.id: ruling for ruling in rulings.decided(con)}
@@ -29,6 +29,7 @@ def decide(
 
 
 def attach_source(con: Connection, prefix: str, source: str, author: str, note: str) -> str:
+    """Record the source that a person gives for a number. Returns a line to print."""
     path, claim = results.one_claim(con, prefix)
     known = signatures.of_claims(con, [claim.id]).get(claim.id)
     if claim.kind is not ClaimKind.NUMBER:

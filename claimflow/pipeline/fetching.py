@@ -39,6 +39,7 @@ class PaperRecords:
         return cls(by_id, by_title, sources.latest(_papers(by_id.values())))
 
     def of(self, brief: ParsedBrief) -> "PaperRecords":
+        """The records of only the papers that this brief cites."""
         by_id = {key: self.by_id[key] for key in brief.arxiv_ids}
         ids = sorted({paper.id for paper in _papers(by_id.values())} & self.latest.keys())
         by_title = {text: self.by_title[text] for text in brief.titles}
@@ -74,7 +75,7 @@ class CheckedCitations:
 
 
 def first_needs(brief: ParsedBrief, flags: ParsedFlags, context: RunContext) -> Needs:
-    """What is needed whatever the abstracts say: cited pages, and papers that must be read whole.
+    """What to fetch whatever the abstracts say: cited pages, and papers that must be read whole.
 
     A link beside a paper, to its code say, is not a page that anything rests on.
     """
@@ -89,7 +90,7 @@ def first_needs(brief: ParsedBrief, flags: ParsedFlags, context: RunContext) -> 
 
 
 def prefetch_earlier_versions(wanted: Iterable[tuple[Needs, Contents]], sources: Sources) -> None:
-    """Asks for those of a whole batch at once, since arXiv takes 100 ids in a request."""
+    """Fetch all earlier versions that a batch needs at once: arXiv takes 100 ids in a request."""
     sources.papers(
         key
         for needs, contents in wanted

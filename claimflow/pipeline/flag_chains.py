@@ -14,7 +14,7 @@ from claimflow.warehouse import sightings as stored
 from claimflow.warehouse.database import Connection
 
 AHEAD = WINDOW + 3
-"""A late brief mostly changes the links of the next one or two; this many settle that at once."""
+"""How many briefs one stretch relinks. A late brief mostly changes the next one or two."""
 
 parse_trace = lru_cache(maxsize=4096)(FlagSignature.model_validate_json)
 
@@ -45,7 +45,7 @@ class Relinking:
                     heapq.heappush(starts, position)
 
     def _replay(self, series: str, start: str) -> list[str]:
-        """Link one stretch. Gives the positions from which the work must go on."""
+        """Link the stretch of briefs from `start` on. Returns the positions at which to go on."""
         near = self._load(stored.around(self._con, series, start, WINDOW, AHEAD))
         first = sum(edition.position < start for edition in near)
         known = self._cited_before(series, near, first) + near
@@ -102,7 +102,7 @@ class Relinking:
         self._merge()
 
     def _merge(self) -> None:
-        """Chains that are now linked take the id of the one that starts first."""
+        """Give the chains that are now linked one flag id: that of the chain that starts first."""
         links = self._links
         chain = components(
             (each.id, other)

@@ -66,7 +66,7 @@ def _link(
 
 
 def _place(con: Connection, brief_id: str, settings: Settings) -> tuple[Row, str | None]:
-    """Put the brief in its series. Also gives the series that it was in, if any.
+    """Put the brief in its series. Returns its place, and the series that it was in, if any.
 
     A file that is moved takes its series along, so an archived brief stays in it, and a renamed
     folder continues it. A living document is a series of its own, so it drops no flag.
@@ -95,7 +95,7 @@ def _placed(row: Row, brief_id: str) -> Row:
 def _links(
     brief_id: str, sightings: Sequence[FlagOccurrence], old: dict[str, Row]
 ) -> list[FlagLink]:
-    """A doubt that an edit has reworded or relabelled keeps its id."""
+    """A link for each doubt. A doubt that an edit has reworded or relabelled keeps its id."""
     revised = revise(
         [FlagLink(sighting_id, parse_trace(row["trace"])) for sighting_id, row in old.items()],
         [sighting.trace for sighting in sightings],
@@ -146,7 +146,11 @@ def _record(sighting: FlagOccurrence, link: FlagLink, old: Row | None) -> Row:
 
 
 def _against(old: Row, new: Row) -> Row:
-    """A new fact changes the finding. An outage does not erase what an earlier run found."""
+    """The fields of a sighting's new row that depend on its old row.
+
+    With a new fact, a changed finding records the one that it replaces. After an outage, the old
+    finding stays.
+    """
     if not set(new["facts"]) <= set(old["facts"]):
         return {"replaced_finding": old["finding"]} if old["finding"] != new["finding"] else {}
     if new["provisional"] and new["digest"] == old["digest"] and new["facts"] != old["facts"]:

@@ -1,4 +1,4 @@
-"""Which files of the inbox are whole."""
+"""Finding the files of the inbox that are no longer being written."""
 
 import logging
 import os
@@ -17,7 +17,7 @@ RECENT_SECONDS = 3600
 
 
 def whole_files(inbox: Path, settle: float) -> list[str]:
-    """Those that have not changed for `settle` seconds, and that no program is writing."""
+    """The inbox's briefs that are unchanged for `settle` seconds, and that nothing is writing."""
     if not inbox.is_dir():
         raise InputError(f"{inbox}: the inbox is not a folder")
     files, _ = find_briefs([inbox])
@@ -48,7 +48,7 @@ def _states(files: list[Path]) -> dict[Path, tuple[float, int]]:
 
 
 def _being_written() -> set[str]:
-    """Only Linux tells the mode of an open file; elsewhere the settle time must do."""
+    """The paths of the files that are open for writing. Only Linux tells, so elsewhere none."""
     return {
         file.path
         for process in psutil.process_iter(["open_files"])

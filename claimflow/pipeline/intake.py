@@ -40,9 +40,9 @@ class PendingBrief:
     from_warehouse: bool = False
     is_living: bool = False
     first_checked_at: dt.datetime | None = None
-    """Set with `brief_id`."""
+    """When the stored brief was first checked. It is set together with `brief_id`."""
     stored_claims: dict[str, list[StoredClaim]] = field(default_factory=dict)
-    """Those of each brief that it may turn out to be."""
+    """The stored claims of each of the `possible_ids`."""
 
     @property
     def possible_ids(self) -> list[str]:
@@ -50,7 +50,10 @@ class PendingBrief:
         return [self.brief_id] if self.brief_id else [old.brief_id for old in others]
 
     def identify(self, date: dt.date | None) -> str:
-        """A brief is its path and its date. A living document is its path alone."""
+        """The id of the stored brief with this path and date, or else a new id.
+
+        A living document is known by its path alone.
+        """
         path = self.brief.path
         same: Iterator[str] = (
             old.brief_id
@@ -71,11 +74,14 @@ class PendingBrief:
 
     @classmethod
     def again(cls, brief: Brief, old: StoredBrief, **fields: Any) -> "PendingBrief":
+        """A stored brief that is to be checked again."""
         same = cls(brief, old.brief_id, is_living=old.living, first_checked_at=old.first_checked_at)
         return replace(same, **fields)
 
 
 class BriefQueue:
+    """The files of a run: those to check, those that are unchanged, and those that failed."""
+
     def __init__(self) -> None:
         self.pending: list[PendingBrief] = []
         self.as_given: dict[str, str] = {}
@@ -158,6 +164,7 @@ def _is_settled(
 def read_briefs(
     paths: Sequence[str], context: RunContext, *, again: bool = False, only_changed: bool = False
 ) -> BriefQueue:
+    """Read the briefs under these paths, and sort out which need checking."""
     queue = BriefQueue()
     files, queue.problems = find_briefs([Path(path) for path in paths])
     with Warehouse(context.settings.home).read() as con:
@@ -197,7 +204,7 @@ def read_briefs(
 
 
 def stored_briefs_to_recheck(revised_papers: Sequence[str], context: RunContext) -> BriefQueue:
-    """Those with something unread or an open flag, and those that an earlier release judged."""
+    """A queue of the stored texts of the briefs that `briefs.to_recheck` selects."""
     queue = BriefQueue()
     with Warehouse(context.settings.home).read() as con:
         ids = stored_briefs.to_recheck(con, context.settings.recheck_days, revised_papers)

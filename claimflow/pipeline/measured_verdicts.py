@@ -27,7 +27,7 @@ class NewVerdict:
 
 
 def catch_up(warehouse: Warehouse) -> list[NewVerdict]:
-    """`weigh_pending` in a transaction of its own, which is opened only if there is work."""
+    """Run `weigh_pending` in a transaction of its own, which is opened only if there is work."""
     with warehouse.read() as con:
         if not measurements.jobs_to_weigh(con):
             return []
@@ -67,7 +67,7 @@ def _weigh_job(con: Connection, job_id: str) -> list[NewVerdict]:
 
 
 def _retract(con: Connection, job_id: str, claim_ids: Sequence[str]) -> None:
-    """Claims that this job no longer decides go to another job that does, or else to a person."""
+    """Give each claim that this job no longer decides another job's verdict, or `needs_review`."""
     outdated = Verdict(
         status=Status.NEEDS_REVIEW,
         rule=Rule.MEASUREMENT_OUTDATED,

@@ -88,7 +88,7 @@ def _content(
 
 
 def read_replies(text: str, name: str) -> list[GivenAnswer]:
-    """JSON Lines or one JSON list. A model's code fence around them does no harm."""
+    """Parse a model's answers from JSON Lines or one JSON list, with or without a code fence."""
     lines = ["" if line.startswith("```") else line for line in re.split(LINE_END, text)]
     is_list = "".join(lines).lstrip().startswith("[")
     replies: list[GivenAnswer] = []
@@ -107,7 +107,10 @@ def read_replies(text: str, name: str) -> list[GivenAnswer]:
 def take_replies(
     con: Connection, replies: Sequence[GivenAnswer], model: str, context: RunContext
 ) -> dict[str, Verdict | None]:
-    """Store what each earns. None for an id that is no open claim's. Of two replies, the last."""
+    """Store the verdict that each reply earns, and return the verdicts by claim id.
+
+    An id that is no open claim's gets None. Of two replies with one id, the last counts.
+    """
     by_id = {reply.id: reply for reply in replies}
     earned: dict[str, Verdict | None] = dict.fromkeys(by_id)
     for one in list(open_claims(con, results.briefs_of(con, list(by_id)), context)):

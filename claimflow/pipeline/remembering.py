@@ -18,7 +18,7 @@ from claimflow.warehouse.database import Warehouse, now
 def recall(
     pending: Batch[PendingBrief], parsed: Batch[ParsedBrief], context: RunContext
 ) -> Batch[BriefHistory]:
-    """Each brief beside the figures of those before it, be they stored or in this batch."""
+    """Each brief's history: the rulings, and earlier briefs' figures, stored or in the batch."""
     start = now()
     if not context.remembers:
         return parsed.map(lambda _, brief: _recollection(brief, [], context))
@@ -58,6 +58,7 @@ def _order(brief: BriefPlace) -> tuple[dt.date, dt.datetime]:
 def find_drift(
     recalled: Batch[BriefHistory], numbers: Batch[list[CheckResult]]
 ) -> Batch[list[CheckResult]]:
+    """For each brief, a result for each figure that differs from what an earlier brief gave."""
     numbers = numbers.map(lambda _, results: [r for r in results if r.kind is ClaimKind.NUMBER])
     judged = {
         id(recalled[at].figures[result.mentions[0]]): result.verdict.status

@@ -33,7 +33,7 @@ def load(file: Path, context: RunContext) -> None:
 
 
 def export(file: Path, warehouse: Warehouse) -> int:
-    """Other people's lines stay. Returns the number of rulings in the file."""
+    """Write the standing rulings to the file, keeping other people's. Returns how many it holds."""
     written = _read(file) if file.exists() else {}
     with warehouse.read() as con:
         deleted = rulings.kept_from(con, os.path.abspath(file)).keys() - written.keys()

@@ -16,7 +16,7 @@ _SHARED = ("cache", "documents", "factors.toml")
 
 @contextmanager
 def scratch_home(settings: Settings) -> Iterator[Settings]:
-    """These settings with a home of their own, which shares what has been fetched."""
+    """Yield the settings with a temporary home: a copy of the warehouse, and the same cache."""
     with TemporaryDirectory(prefix="claimflow-") as folder:
         home = Path(folder)
         for name in _SHARED:
@@ -34,6 +34,6 @@ def scratch_home(settings: Settings) -> Iterator[Settings]:
 
 
 def renamed(report: Report, file: Path, name: str) -> Report:
-    """With another name wherever a file of the scratch home stands."""
+    """The report with `name` wherever it has the path of `file`."""
     written = json.dumps(str(file), ensure_ascii=False)
     return Report.model_validate_json(report.model_dump_json().replace(written, json.dumps(name)))

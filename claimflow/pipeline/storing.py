@@ -67,7 +67,7 @@ Store = Callable[[Batch[CheckedBrief]], Batch[StoredVerdicts]]
 
 
 def is_current(con: Connection, checked: CheckedBrief) -> bool:
-    """False if the file was edited and verified while its stored text was being rechecked."""
+    """Whether to store the brief: not if a newer text was stored while this one was rechecked."""
     pending = checked.pending
     return not pending.from_warehouse or briefs.holds(con, checked.brief_id, pending.brief)
 
@@ -99,9 +99,10 @@ def _signatures(checked: CheckedBrief) -> dict[str, list[ClaimSignature]]:
 
 
 def plans_to_store(con: Connection, checked: CheckedBrief) -> Plans:
-    """A job's id comes from how its claims are read, which a release can change.
+    """The brief's plans. If its text is unchanged, they keep the ids of its stored jobs.
 
-    So in an unchanged text, a plan takes the id of the stored job with which it shares most claims.
+    A job's id comes from how its claims are read, which a release can change. So a plan with a new
+    id takes that of the stored job with which it shares most claims.
     """
     plans = checked.plans
     if not (plans.jobs and checked.pending.brief_id):

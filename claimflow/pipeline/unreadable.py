@@ -10,7 +10,7 @@ from claimflow.warehouse.database import Warehouse
 
 
 def remember(queue: BriefQueue, found: Sequence[Problem], warehouse: Warehouse) -> list[Problem]:
-    """Returns the problems that no earlier run has had. A file that has gone is forgotten."""
+    """Store this run's problems, drop those that are gone, and return those that are new."""
     placed = [p.model_copy(update={"path": storable(os.path.abspath(p.path))}) for p in found]
     with warehouse.read() as con:
         known = problems.current(con, with_dismissed=True)

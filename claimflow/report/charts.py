@@ -12,7 +12,7 @@ from claimflow.model import Grid
 from claimflow.report.phrases import varying_columns
 
 _FIGURE_COLUMNS = 4
-"""A table of figures starts with source, subject, metric and value. Conditions follow."""
+"""How many columns of a table of figures precede the conditions: source, subject, metric, value."""
 
 
 class Bar(NamedTuple):
@@ -30,12 +30,13 @@ class Chart:
     groups: dict[str, list[Bar]]
 
     def length(self, value: float) -> float:
+        """The length of a bar for this value, as a percentage of the chart's width."""
         bars = (bar for group in self.groups.values() for bar in group)
         extent = max(max(abs(bar.value), bar.high) for bar in bars)
         return round(100 * abs(value) / extent, 1) if extent else 0
 
     def ratio(self, group: str) -> str:
-        """What a group of two bars comes to. All groups divide the same way round."""
+        """The ratio of a group's two bars in words, or "". All groups divide the same way round."""
         pairs = [bars for bars in self.groups.values() if len(bars) == 2]
         bars = {bar.label: bar.value for bar in self.groups[group]}
         if not pairs or len(self.groups[group]) != 2 or min(bars.values()) <= 0:

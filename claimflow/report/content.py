@@ -23,7 +23,7 @@ class ReportContent:
     others: Sequence[BriefSummary] = ()
     """Briefs that are only counted."""
     queue: Sequence[QueueEntry] = ()
-    """The whole queue, where the edition is about the whole warehouse."""
+    """The whole queue, where the report is about the whole warehouse."""
     job_ids: Sequence[str] = ()
     """Jobs that no brief gave rise to."""
 
@@ -70,7 +70,7 @@ def ids_under(con: Connection, paths: Sequence[Path], unread: Sequence[Problem] 
 
 
 def of_news(con: Connection, days: int = 1, most: int = MOST_BRIEFS) -> ReportContent:
-    """The briefs with a new verdict or changed evidence. Any other in the queue is counted."""
+    """A report that shows the briefs with a new verdict or changed evidence, and counts others."""
     waiting = queue.entries(con)
     changed = [entry.brief_id for entry in waiting if entry.action is Action.LOOK_AGAIN]
     news = list(dict.fromkeys(filter(None, [*briefs.with_news(con, days), *changed])))
@@ -80,7 +80,7 @@ def of_news(con: Connection, days: int = 1, most: int = MOST_BRIEFS) -> ReportCo
 
 
 def of_all(con: Connection) -> ReportContent:
-    """Every brief, counted."""
+    """A report that counts every brief, and shows none in full."""
     return _of_warehouse(con, [], briefs.latest_first(con), queue.entries(con))
 
 

@@ -33,7 +33,7 @@ class TextRun(NamedTuple):
 
     @property
     def within(self) -> Grade | None:
-        """A true figure can stand in a sentence that misreports: the grade of that sentence."""
+        """The grade of a faulty statement around these words: a true figure can stand in one."""
         around = (claim for claim in self.claims[1:] if claim.kind is ClaimKind.STATEMENT)
         return next((claim.grade for claim in around if claim.grade in FINDINGS), None)
 
@@ -62,7 +62,7 @@ class _Highlight(NamedTuple):
 
     @property
     def precedence(self) -> tuple[int, int]:
-        """The claim about these very words comes before one that compares or surrounds them."""
+        """A sort key: a claim on these words comes before one that compares or surrounds them."""
         claim, grade = self.claim, _GRADES.index(self.claim.grade or Grade.UNCHECKED)
         if claim.kind is ClaimKind.STATEMENT:
             return 2, grade
@@ -96,13 +96,14 @@ class MarkedBrief:
 
     @property
     def groups(self) -> list[tuple[bool, list[tuple[int, ShownBlock]]]]:
-        """The parts with their indexes, and whether they are the rows of one table."""
+        """The parts with their indexes, in runs, each with whether it is the rows of one table."""
         tables = accumulate(part.shape == "header" for part in self.parts)
         keys = [(p.shape in ("header", "row"), n) for p, n in zip(self.parts, tables, strict=True)]
         grouped = groupby(enumerate(self.parts), key=lambda indexed: keys[indexed[0]])
         return [(is_table, list(parts)) for (is_table, _), parts in grouped]
 
     def index_of(self, line: int) -> int:
+        """The index of the part that holds this line, or else of the next, or of the last."""
         return min(bisect_left(self._reach, line), len(self.parts) - 1)
 
     def quote(self, first: int, last: int) -> str:
@@ -145,7 +146,7 @@ def _unread(brief: Brief, nodes: Sequence[Node]) -> Iterator[ShownBlock]:
 
 
 def _marks(text: Text, by_line: _ByLine) -> Iterator[_Highlight]:
-    """Each mention, from its columns in the file to its offsets in what is shown."""
+    """A highlight for each mention, with its columns in the file turned into offsets in `text`."""
     ends = [*(piece.offset for piece in text.pieces[1:]), len(text.shown)]
     for piece, end in zip(text.pieces, ends, strict=False):
         for mention, claim in by_line.get(piece.line, ()):

@@ -1,4 +1,4 @@
-"""A brief is untrusted: wherever its text is shown, it stays text."""
+"""Escaping a brief's untrusted text, so that it stays text wherever it is shown."""
 
 import html
 import re
@@ -16,14 +16,15 @@ def printable(text: str) -> str:
 
 
 def terminal(text: str) -> str:
-    """One line, with nothing that a terminal would act on."""
+    """The text on one line, with nothing that a terminal would act on."""
     return printable(" ".join(text.split()))
 
 
 def markdown(text: str) -> str:
-    """Not every renderer honours `\\<`, and Prefect's shows numeric references as they are.
+    """The text on one line, escaped for Markdown.
 
-    An address is set as code, since some renderers make a link of it however it is escaped.
+    `<` becomes a named entity: not every renderer honours `\\<`, and Prefect's shows numeric
+    references as they are. An address is set as code, since some renderers link it however escaped.
     """
     return "".join(
         f"`{part}`" if index % 2 else html.escape(_MARKUP.sub(r"\\\g<0>", part), quote=False)
@@ -32,17 +33,17 @@ def markdown(text: str) -> str:
 
 
 def chat(text: str) -> str:
-    """Chat services share no way to escape, so links and mentions get look-alike signs."""
+    """The text with look-alikes for the signs of links and mentions: chats share no escape."""
     return terminal(text).translate(_LOOKALIKES)
 
 
 def json_text(document: str) -> str:
-    """JSON escapes only the first 32 controls by itself, and a terminal acts on more."""
+    """The JSON with all control characters escaped. JSON itself escapes only the first 32."""
     return _CONTROL.sub(lambda mark: f"\\u{ord(mark[0]):04x}", document)
 
 
 def spreadsheet(text: str) -> str:
-    """A leading apostrophe keeps a cell from being read as a formula."""
+    """The text for a cell, with a leading apostrophe if it would be read as a formula."""
     return printable("'" + text if _FORMULA.match(text) else text)
 
 

@@ -27,7 +27,7 @@ from claimflow.warehouse.jobs import StoredJob
 from claimflow.wording import plural
 
 MOST_ENTRIES = 40
-"""Of the queue over all briefs. Each brief shows the whole of its own."""
+"""How many entries of the queue the overview shows. Each brief shows the whole of its own."""
 BRIEFS_A_PAGE = 40
 
 
@@ -43,7 +43,7 @@ class BriefPage:
 
     @property
     def flags_by_part(self) -> dict[int, list[Flag]]:
-        """By the index of the part of the document at which each starts."""
+        """The brief's flags, by the index of the part of the document at which each starts."""
         found = defaultdict(list)
         for flag in self.triage.brief.flags:
             found[self.document.index_of(flag.line)].append(flag)
@@ -54,7 +54,7 @@ class BriefPage:
 
 
 def render(con: Connection, edition: ReportContent, *, live: bool = False, page: int = 0) -> str:
-    """A `live` page has buttons, and links to the briefs that it only counts, a `page` of them."""
+    """The report as HTML. If `live`, it has buttons, and links to a `page` of counted briefs."""
     shown = edition.report.briefs
     sheets = [_sheet(con, brief) for brief in shown]
     is_one_brief = len(shown) == 1 and not (edition.others or edition.job_ids)
@@ -105,7 +105,7 @@ def _asset(name: str) -> str:
 
 
 def content_policy() -> str:
-    """The page's own script runs and no other, and nothing is loaded from elsewhere."""
+    """The Content-Security-Policy: only the page's own script runs, and nothing else is loaded."""
     digest = base64.b64encode(hashlib.sha256(_asset("report.js").encode()).digest()).decode()
     return (
         f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; "

@@ -35,7 +35,7 @@ _WAITS = {
 class JobCard:
     stored: StoredJob
     claims: list[tuple[Expectation, str]]
-    """Each with what the job found of it, or else what would decide it."""
+    """The claims that the job bears on, each with what it found, or else what would decide it."""
     series: list[Series]
 
     @classmethod
@@ -73,7 +73,7 @@ class JobCard:
 
 
 def plan(job: Job) -> list[tuple[str, str]]:
-    """A name must not hide from the person who approves what an arm will run."""
+    """A job's plan as labels and values. A named arm still shows the approver its settings."""
     unused = (
         {"concurrency", "rounds"} if job.workload.arrival_rate else {"arrival_rate", "requests"}
     )
@@ -106,6 +106,7 @@ def cost(job: Job) -> str:
 
 
 def why(stored: StoredJob) -> str:
+    """The job's note, or else what it is waiting for."""
     return stored.note or _WAITS.get(stored.state, "")
 
 

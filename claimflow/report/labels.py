@@ -67,14 +67,14 @@ class GradeCount(NamedTuple):
     grade: Grade
     total: int
     kinds: str
-    """Such as `3 figures, 13 citations`."""
+    """The count by kind of claim, such as `3 figures, 13 citations`."""
 
     def __str__(self) -> str:
         return f"{GRADES[self.grade]}: {self.kinds}"
 
 
 def tallies(grades: Counter[tuple[Grade, ClaimKind]]) -> list[GradeCount]:
-    """Every claim is in exactly one."""
+    """The number of claims of each grade that occurs or is always shown. Each claim counts once."""
     found = []
     for grade in Grade:
         counts = {noun: grades[grade, kind] for kind, noun in KINDS.items() if grades[grade, kind]}
@@ -85,7 +85,7 @@ def tallies(grades: Counter[tuple[Grade, ClaimKind]]) -> list[GradeCount]:
 
 
 def to_do(actions: Mapping[Action, int]) -> str:
-    """Such as `1 to fix, 2 flags to settle`."""
+    """The counts of a queue's actions in words, such as `1 to fix, 2 flags to settle`."""
     parts = [
         words.format(plural(count, _COUNTED[action]) if action in _COUNTED else count)
         for action, words in _TO_DO.items()
@@ -115,7 +115,7 @@ def source(name: str) -> str:
 
 
 def headline(claim: Claim) -> str:
-    """The grade, with what is unusual about it."""
+    """A claim's grade in words, with what is unusual about its verdict."""
     text = GRADES[claim.grade or Grade.UNCHECKED]
     if claim.previous_status:
         text += f", was {status(claim.previous_status)}"

@@ -11,13 +11,13 @@ from claimflow.model import BriefResult, Edit
 
 
 def edits_of(brief: BriefResult) -> list[Edit]:
-    """Where two fixes want different things for the same words, neither is certain."""
+    """The edits of a brief's fixes, without those that overlap: of two such, neither is certain."""
     edits = {edit for claim in brief.claims if claim.fix for edit in claim.fix.edits}
     return [edit for edit in edits if sum(_overlap(edit, other) for other in edits) == 1]
 
 
 def diff(name: str, data: bytes, edits: Iterable[Edit]) -> bytes:
-    """Raises InputError for a file whose bytes do not show the words, such as a Word file."""
+    """The edits as a unified diff. Raises InputError if the bytes hide the words, as Word's do."""
     if not name.isprintable():
         raise InputError("a diff cannot name this file")
     old, new = (io.BytesIO(one).readlines() for one in (data, _edited(data, edits)))

@@ -27,7 +27,7 @@ def readable(quote: str) -> str:
 
 
 def also_on(claim: Claim) -> str:
-    """The other lines that assert it, if there are any."""
+    """The other lines that assert the claim, in words, or "" if there are none."""
     lines = {mention.line for mention in claim.mentions} - {claim.mentions[0].line}
     return at_lines(lines) if lines else ""
 
@@ -72,7 +72,7 @@ def decision(claim: Claim) -> str:
 
 
 def claim_details(claim: Claim, echoes: Iterable[Claim]) -> list[tuple[str, str]]:
-    """All that follows the quotes."""
+    """The labelled lines that a report shows after a claim's quotes, such as notes and the fix."""
     notes = dict.fromkeys((*(claim.finding or claim).notes, *claim.notes))
     details = [
         ("source", claim.source and not shown_evidence(claim) and labels.source(claim.source)),

@@ -68,7 +68,7 @@ def claim_lines(
 
 
 def entry_lines(path: str, entry: QueueEntry, flag: Flag | None) -> Iterator[str]:
-    """An entry of the queue that is no claim."""
+    """The lines for an entry of the queue that is no claim: a flag, a job or an unreadable file."""
     if flag and entry.line is None:
         yield terminal(f"{path}: dropped: omits a doubt that nobody has closed: {flag.title}")
         yield _detail("last in", f"{flag.brief}:{flag.line}, as {flag.label}")

@@ -20,7 +20,7 @@ class Group:
 
     @property
     def figures(self) -> str:
-        """The claims' words, where they are few enough to tell a reader which is meant."""
+        """The claims' words if they are three at most, and otherwise the number of claims."""
         words = dict.fromkeys(f"«{shorten(claim.text, 30)}»" for claim in self.claims)
         return " ".join(words) if len(words) <= 3 else plural(len(self.claims), "claim")
 
@@ -33,6 +33,8 @@ class Group:
 
 
 class Triage:
+    """A brief's claims, flags and queue, indexed by id and grouped as reports show them."""
+
     def __init__(self, brief: BriefResult) -> None:
         self.brief = brief
         self.name = PurePath(brief.path).name
@@ -45,6 +47,7 @@ class Triage:
         )
 
     def echoes(self, claim: Claim) -> list[Claim]:
+        """The other claims that the same words make wrong or doubtful."""
         entry = self.queued.get(claim.id)
         return [self.claims[other] for other in entry.echoes] if entry else []
 
@@ -60,7 +63,7 @@ class Triage:
 
     @property
     def other_flags(self) -> list[Flag]:
-        """Those that are decided, closed by the brief, or carried on in a later one."""
+        """The flags not queued: decided, closed by the brief, or carried on in a later one."""
         return [flag for flag in self.flags.values() if flag.id not in self.queued]
 
     @cached_property
