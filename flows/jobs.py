@@ -27,16 +27,16 @@ def collect_jobs() -> list[JobUpdate]:
     """Store what the workers have measured, once, and notice those that have gone silent."""
     settings = load_settings()
     jobs.stop_cancelled(settings)
-    endings = jobs.collect(settings)
-    return conclude(job_news.of_collection(endings, jobs.weigh(settings), settings), endings)
+    updates = jobs.collect(settings)
+    return conclude(job_news.of_collection(updates, jobs.weigh(settings), settings), updates)
 
 
 @flow(name="run-job", flow_run_name="job {job_id}", persist_result=False)
 def run_job_here(job_id: str) -> JobUpdate:
     """Measure an approved job on this machine, with no work pool."""
     settings = load_settings()
-    ending = jobs.run_here(job_id, settings)
-    return conclude(job_news.of_local_run(ending, jobs.weigh(settings), settings), ending)
+    update = jobs.run_here(job_id, settings)
+    return conclude(job_news.of_local_run(update, jobs.weigh(settings), settings), update)
 
 
 def stop_cancelled_runs(settings: Settings) -> None:

@@ -20,11 +20,11 @@ log = logging.getLogger(__name__)
 def check_batch(pending: Batch[PendingBrief], context: RunContext) -> Batch[CheckedBrief]:
     """Run every check on a batch. It writes nothing to the warehouse, so it can run anywhere."""
     parsed, doubts = briefs.parse(pending, context)
-    parsed, recalled, notes = memory.recall(pending, parsed, context)
+    parsed, histories, notes = memory.recall(pending, parsed, context)
     records = fetch.fetch_metadata(parsed, context)
     citations = check.check_citations(parsed, records, context)
     numbers, contents = check.judge_numbers(parsed, doubts, citations, notes, context)
-    drifted = memory.find_drift(recalled, numbers)
+    drifted = memory.find_drift(histories, numbers)
     statements = check.check_statements(parsed, contents, context)
     versions, facts = flags.check_versions(doubts, contents, context)
     internal = check.check_internal(parsed, context)
@@ -33,7 +33,7 @@ def check_batch(pending: Batch[PendingBrief], context: RunContext) -> Batch[Chec
 
     assessed = flags.assess_flags(parsed, doubts, claims, contents, facts)
     plans = flags.plan_jobs(parsed, claims, assessed, context)
-    return store.gather(pending, parsed, recalled, records, claims, assessed, plans)
+    return store.gather(pending, parsed, histories, records, claims, assessed, plans)
 
 
 def check_and_store(queue: BriefQueue, context: RunContext) -> RunSummary:

@@ -39,9 +39,9 @@ def assess_flags(
 def plan_jobs(
     briefs: Batch[ParsedBrief],
     claims: Batch[list[Claim]],
-    sightings: Batch[list[FlagOccurrence]],
+    occurrences: Batch[list[FlagOccurrence]],
     context: RunContext,
 ) -> Batch[Plans]:
     return briefs.map(
-        lambda at, brief: measure.plan_jobs(brief, claims[at], sightings[at], context.settings)
+        lambda at, brief: measure.plan_jobs(brief, claims[at], occurrences[at], context.settings)
     )

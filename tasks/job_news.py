@@ -36,34 +36,34 @@ def of_dispatch(sent: Sequence[str], settings: Settings) -> Outcome:
 
 @node("report")
 def of_collection(
-    endings: Sequence[JobUpdate], verdicts: Sequence[NewVerdict], settings: Settings
+    updates: Sequence[JobUpdate], verdicts: Sequence[NewVerdict], settings: Settings
 ) -> Outcome:
-    events.announce(list(_events(endings, verdicts)), settings)
-    for ending in endings:
-        if ending.state is JobState.DONE:
-            artifacts.leave_result(ending.job_id, settings)
+    events.announce(list(_events(updates, verdicts)), settings)
+    for update in updates:
+        if update.state is JobState.DONE:
+            artifacts.leave_result(update.job_id, settings)
     counts = artifacts.leave_jobs(settings)
-    if not (endings or verdicts):
+    if not (updates or verdicts):
         return _of_view("collect", counts)
-    parts = [f"job {ending.job_id} is {ending.state}" for ending in endings]
+    parts = [f"job {update.job_id} is {update.state}" for update in updates]
     parts += [f"{plural(len(verdicts), 'claim')} decided"] if verdicts else []
     applies = {
         Tag.JOBS: True,
-        Tag.MEASURED: any(ending.state is JobState.DONE for ending in endings),
-        Tag.DECLINED: any(ending.fault in NOT_STARTED for ending in endings),
+        Tag.MEASURED: any(update.state is JobState.DONE for update in updates),
+        Tag.DECLINED: any(update.fault in NOT_STARTED for update in updates),
         Tag.CONTRADICTED: any(new.verdict.status is Status.CONTRADICTED for new in verdicts),
     }
-    notes = " ".join(f"Job {ending.job_id}: {ending.note}." for ending in endings if ending.note)
+    notes = " ".join(f"Job {update.job_id}: {update.note}." for update in updates if update.note)
     tags = [tag for tag, is_so in applies.items() if is_so]
     return Outcome(f"collect: {', '.join(parts)}", notes or _SEE, tags)
 
 
 @node("report")
-def of_local_run(ending: JobUpdate, verdicts: Sequence[NewVerdict], settings: Settings) -> Outcome:
-    of_collection([ending], verdicts, settings)
+def of_local_run(update: JobUpdate, verdicts: Sequence[NewVerdict], settings: Settings) -> Outcome:
+    of_collection([update], verdicts, settings)
     with Warehouse(settings.home).read() as con:
-        question = jobs.find(con, ending.job_id).job.question
-    return of_attempt(ending.job_id, question, ending.fault, ending.note)
+        question = jobs.find(con, update.job_id).job.question
+    return of_attempt(update.job_id, question, update.fault, update.note)
 
 
 def _of_view(verb: str, counts: str | None) -> Outcome:
@@ -74,14 +74,14 @@ def _of_view(verb: str, counts: str | None) -> Outcome:
     )
 
 
-def _events(endings: Sequence[JobUpdate], verdicts: Sequence[NewVerdict]) -> Iterator[Event]:
-    for ending in endings:
-        if ending.state in (JobState.DONE, JobState.FAILED):
-            decided = sum(new.job_id == ending.job_id for new in verdicts)
-            outcome = ending.note or f"claims decided: {decided}"
-            text = f"Job {ending.job_id} is {ending.state}; {outcome}"
-            details = {"state": ending.state.value}
-            yield Event(events.JOB_FINISHED, f"job.{ending.job_id}", text, details)
+def _events(updates: Sequence[JobUpdate], verdicts: Sequence[NewVerdict]) -> Iterator[Event]:
+    for update in updates:
+        if update.state in (JobState.DONE, JobState.FAILED):
+            decided = sum(new.job_id == update.job_id for new in verdicts)
+            outcome = update.note or f"claims decided: {decided}"
+            text = f"Job {update.job_id} is {update.state}; {outcome}"
+            details = {"state": update.state.value}
+            yield Event(events.JOB_FINISHED, f"job.{update.job_id}", text, details)
     for new in verdicts:
         subject, status = f"claim.{new.claim.claim_id}", new.verdict.status
         text = f"{new.claim.text}: {status}. {new.verdict.reason}"

@@ -74,7 +74,7 @@ def stop_cancelled(settings: Settings) -> None:
 @node("store results")
 def collect(settings: Settings) -> list[JobUpdate]:
     warehouse = Warehouse(settings.home)
-    endings = local_runs.end_abandoned(settings)
+    updates = local_runs.end_abandoned(settings)
     with warehouse.read() as con:
         out = [attempt for attempt in attempts.unfinished(con) if attempt.flow_run_id]
     with get_client(sync_client=True) as client:
@@ -84,19 +84,19 @@ def collect(settings: Settings) -> list[JobUpdate]:
             with warehouse.write() as con:
                 if not isinstance(report, AttemptResult):
                     attempts.progress(con, attempt, report.step)
-                elif ending := attempts.end(con, attempt, report, settings.job_attempts):
-                    endings.append(ending)
-    return endings
+                elif update := attempts.end(con, attempt, report, settings.job_attempts):
+                    updates.append(update)
+    return updates
 
 
 @node("measure on this machine")
 def run_here(job_id: str, settings: Settings) -> JobUpdate:
     """Run a job on this machine, and retry after a transient fault as often as the pool would."""
     while True:
-        ending = _attempt_here(job_id, settings)
-        if ending.state is not JobState.APPROVED or ending.fault in NOT_STARTED:
-            return ending
-        log.warning("%s", ending.note)
+        update = _attempt_here(job_id, settings)
+        if update.state is not JobState.APPROVED or update.fault in NOT_STARTED:
+            return update
+        log.warning("%s", update.note)
 
 
 def _attempt_here(job_id: str, settings: Settings) -> JobUpdate:
@@ -106,8 +106,8 @@ def _attempt_here(job_id: str, settings: Settings) -> JobUpdate:
 
     def end(attempt: Attempt, outcome: AttemptResult) -> JobUpdate:
         with warehouse.write() as con:
-            ending = attempts.end(con, attempt, outcome, settings.job_attempts)
-        return ending or JobUpdate(
+            update = attempts.end(con, attempt, outcome, settings.job_attempts)
+        return update or JobUpdate(
             job_id, JobState.CANCELLED, "it was cancelled", JobFault.CANCELLED
         )
 

@@ -20,8 +20,8 @@ def recall(
 
     Also returns each brief's history, and the checker of its notes.
     """
-    recalled = remembering.recall(pending, parsed, context)
-    notes = recalled.map(
+    histories = remembering.recall(pending, parsed, context)
+    notes = histories.map(
         lambda _, one: NoteChecker(one.brief, context.read_note, context.vocabulary, context.model)
     )
-    return notes.map(lambda _, one: one.brief), recalled, notes
+    return notes.map(lambda _, one: one.brief), histories, notes

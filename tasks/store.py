@@ -19,18 +19,18 @@ from claimflow.warehouse.database import Connection, Warehouse
 def gather(
     pending: Batch[PendingBrief],
     briefs: Batch[ParsedBrief],
-    recalled: Batch[BriefHistory],
+    histories: Batch[BriefHistory],
     records: Batch[PaperRecords],
     claims: Batch[list[Claim]],
-    sightings: Batch[list[FlagOccurrence]],
+    occurrences: Batch[list[FlagOccurrence]],
     plans: Batch[Plans],
 ) -> Batch[CheckedBrief]:
     return briefs.map(
         lambda at, brief: CheckedBrief(
             pending[at],
             *(brief.title, brief.date, brief.author),
-            *(claims[at], recalled[at].signatures(brief), records[at].papers),
-            *(sightings[at], plans[at]),
+            *(claims[at], histories[at].signatures(brief), records[at].papers),
+            *(occurrences[at], plans[at]),
         )
     )
 
@@ -71,7 +71,7 @@ def _link_flags(
     """Link each brief's flags, and return their ids. The oldest goes first, to save relinking."""
     in_order = sorted(stored.items(), key=lambda entry: str(entry[1][0].date))
     ids = {
-        at: flag_links.link_flags(con, one.brief_id, one.sightings, context.settings)
+        at: flag_links.link_flags(con, one.brief_id, one.occurrences, context.settings)
         for at, (one, _) in in_order
     }
     return Batch(stored.paths, ids)

@@ -174,13 +174,13 @@ def _run_here(job_ids: list[str], settings: "Settings", warehouse: "Warehouse") 
     unfinished = []
     for job_id in job_ids:
         try:
-            ending = launch(run_job_here, settings, job_id=job_id)
+            update = launch(run_job_here, settings, job_id=job_id)
         except ClaimflowError as error:
             unfinished.append(str(error))
             continue
         _show(warehouse, job_id)
-        if ending.fault:
-            unfinished.append(f"job {job_id} is {ending.state} ({ending.note})")
+        if update.fault:
+            unfinished.append(f"job {job_id} is {update.state} ({update.note})")
     if unfinished:
         raise ClaimflowError("; ".join(unfinished))
 
@@ -206,9 +206,9 @@ def collect() -> None:
 
     settings, _ = _open()
     with connected(settings):
-        for ending in launch(collect_jobs, settings):
-            note = f" ({ending.note})" if ending.note else ""
-            print(terminal(f"job {ending.job_id} is {ending.state}{note}"))
+        for update in launch(collect_jobs, settings):
+            note = f" ({update.note})" if update.note else ""
+            print(terminal(f"job {update.job_id} is {update.state}{note}"))
 
 
 @app.command("import")

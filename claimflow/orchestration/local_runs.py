@@ -42,7 +42,7 @@ def end_abandoned(settings: Settings) -> list[JobUpdate]:
     warehouse = Warehouse(settings.home)
     with warehouse.read() as con:
         local = [attempt for attempt in attempts.unfinished(con) if attempt.queue is None]
-    endings = []
+    updates = []
     for attempt in local:
         folder = _folder(settings, attempt)
         if _is_held(folder):
@@ -50,9 +50,9 @@ def end_abandoned(settings: Settings) -> list[JobUpdate]:
         reason = "`claimflow jobs run` was killed"
         outcome = AttemptResult(fault=JobFault.LOST, reason=reason, log_tail=log_tail(folder))
         with warehouse.write() as con:
-            endings.append(attempts.end(con, attempt, outcome, settings.job_attempts))
+            updates.append(attempts.end(con, attempt, outcome, settings.job_attempts))
         shutil.rmtree(folder, ignore_errors=True)
-    return [ending for ending in endings if ending]
+    return [update for update in updates if update]
 
 
 def _is_held(folder: Path) -> bool:

@@ -113,9 +113,9 @@ def measure(job: Job, heartbeat_seconds: float, settings: Settings) -> AttemptRe
         tempfile.TemporaryDirectory(prefix="claimflow-") as folder,
         get_client(sync_client=True) as client,
     ):
-        pulse = _ProgressReporter(client, Path(folder))
-        with pulse.beating(heartbeat_seconds):
-            return run_job(job, Path(folder), settings.engines, pulse.on_step)
+        reporter = _ProgressReporter(client, Path(folder))
+        with reporter.beating(heartbeat_seconds):
+            return run_job(job, Path(folder), settings.engines, reporter.on_step)
 
 
 def deliver(outcome: AttemptResult) -> None:

@@ -115,14 +115,14 @@ def _fetch(need: Need, content: SourceContent, sources: Sources) -> dict[str, ob
     paper = content.paper
     if need is Need.EARLIER_VERSIONS:
         return {"earlier": _papers(sources.papers(_earlier_keys(paper)).values())}
-    read: Document | Unavailable
+    document: Document | Unavailable
     if paper is None:
-        read = sources.page(content.source)
+        document = sources.page(content.source)
     else:
-        read = sources.pdf(paper) if need is Need.PDF else sources.full_text(paper)
-    if isinstance(read, Document):
-        return {"document": read}
-    return {"reason": read.reason, "blocked": None if paper else Status.UNAVAILABLE}
+        document = sources.pdf(paper) if need is Need.PDF else sources.full_text(paper)
+    if isinstance(document, Document):
+        return {"document": document}
+    return {"reason": document.reason, "blocked": None if paper else Status.UNAVAILABLE}
 
 
 def _earlier_keys(paper: Paper | None) -> list[str]:

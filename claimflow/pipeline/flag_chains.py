@@ -16,7 +16,7 @@ from claimflow.warehouse.database import Connection
 AHEAD = WINDOW + 3
 """How many briefs one stretch relinks. A late brief mostly changes the next one or two."""
 
-parse_trace = lru_cache(maxsize=4096)(FlagSignature.model_validate_json)
+parse_signature = lru_cache(maxsize=4096)(FlagSignature.model_validate_json)
 
 
 class Relinking:
@@ -26,16 +26,16 @@ class Relinking:
     """
 
     def __init__(
-        self, con: Connection, brief_id: str, edition: SeriesEntry, former: Mapping[str, str | None]
+        self, con: Connection, brief_id: str, entry: SeriesEntry, former: Mapping[str, str | None]
     ) -> None:
         self._con = con
-        self._edition = edition
-        self._editions = {brief_id: edition}
+        self._entry = entry
+        self._entries = {brief_id: entry}
         self._stored = dict(former)
 
     def relink(self, series: str) -> None:
         """Link the brief and those after it again, for as long as that changes anything."""
-        starts = [self._edition.position]
+        starts = [self._entry.position]
         done: set[str] = set()
         while starts:
             start = heapq.heappop(starts)
@@ -47,19 +47,19 @@ class Relinking:
     def _replay(self, series: str, start: str) -> list[str]:
         """Link the stretch of briefs from `start` on. Returns the positions at which to go on."""
         near = self._load(stored.around(self._con, series, start, WINDOW, AHEAD))
-        first = sum(edition.position < start for edition in near)
+        first = sum(entry.position < start for entry in near)
         known = self._cited_before(series, near, first) + near
         unsettled = []
-        for index, edition in enumerate(near[first:], len(known) - len(near) + first):
+        for index, entry in enumerate(near[first:], len(known) - len(near) + first):
             edge = max(len(known) - len(near), index - WINDOW)
-            changed = link(edition, known[edge:index], known[:edge])
+            changed = link(entry, known[edge:index], known[:edge])
             if changed and index + WINDOW >= len(known):
-                unsettled.append(edition.position)
+                unsettled.append(entry.position)
         if len(near) - first < AHEAD:
             return []
-        if start != self._edition.position:
+        if start != self._entry.position:
             return unsettled[-1:]
-        citing = stored.citing(self._con, series, near[-1].position, self._edition.date)
+        citing = stored.citing(self._con, series, near[-1].position, self._entry.date)
         return unsettled[-1:] + citing
 
     def _cited_before(
@@ -67,32 +67,32 @@ class Relinking:
     ) -> list[SeriesEntry]:
         if first < WINDOW or (oldest := near[0].date) is None:
             return []
-        carries = (each.trace.carry for edition in near[first:] for each in edition.links)
+        carries = (each.trace.carry for entry in near[first:] for each in entry.links)
         dates = sorted({c.date for c in carries if c and c.label and c.date and c.date <= oldest})
         cited = self._load(stored.of_dates(self._con, series, dates)) if dates else []
-        return [edition for edition in cited if edition.position < near[0].position]
+        return [entry for entry in cited if entry.position < near[0].position]
 
     def _load(self, found: Sequence[stored.LinkRow]) -> list[SeriesEntry]:
         fresh: dict[str, SeriesEntry] = {}
         for brief_id, position, date, sighting_id, trace, follows, flag_id in found:
-            if brief_id not in self._editions:
-                edition = fresh.setdefault(brief_id, SeriesEntry(position, date))
+            if brief_id not in self._entries:
+                entry = fresh.setdefault(brief_id, SeriesEntry(position, date))
                 if sighting_id:
-                    edition.links.append(
-                        FlagLink(sighting_id, parse_trace(trace), follows, flag_id)
+                    entry.links.append(
+                        FlagLink(sighting_id, parse_signature(trace), follows, flag_id)
                     )
                     self._stored[sighting_id] = follows
-        self._editions |= fresh
-        return [self._editions[brief_id] for brief_id in dict.fromkeys(row[0] for row in found)]
+        self._entries |= fresh
+        return [self._entries[brief_id] for brief_id in dict.fromkeys(row[0] for row in found)]
 
     @property
     def _links(self) -> list[FlagLink]:
-        editions = sorted(self._editions.values(), key=lambda edition: edition.position)
-        return [each for edition in editions for each in edition.links]
+        entries = sorted(self._entries.values(), key=lambda entry: entry.position)
+        return [each for entry in entries for each in entry.links]
 
     def save(self) -> None:
         """Store the other briefs' links, and give each of this brief's sightings a flag id."""
-        own = set(self._edition.links)
+        own = set(self._entry.links)
         moved = {
             each.id: each.follows
             for each in self._links

@@ -9,7 +9,7 @@ from claimflow.flags.kinds.single_source import EarlierOrigin, with_earlier
 from claimflow.flags.records import FlagOccurrence
 from claimflow.flags.series import series_of
 from claimflow.model import fingerprint
-from claimflow.pipeline.flag_chains import Relinking, parse_trace
+from claimflow.pipeline.flag_chains import Relinking, parse_signature
 from claimflow.settings import Settings
 from claimflow.warehouse import sightings as stored
 from claimflow.warehouse.database import Connection, Row, now
@@ -18,13 +18,13 @@ _FINDING = ("thin", "outcome", "finding", "next_step", "evidence", "grid", "not_
 
 
 def link_flags(
-    con: Connection, brief_id: str, sightings: Sequence[FlagOccurrence], settings: Settings
+    con: Connection, brief_id: str, occurrences: Sequence[FlagOccurrence], settings: Settings
 ) -> list[str]:
     """Replace the brief's doubts, and return the id of each one's flag.
 
     A brief without doubts is stored too: it is what drops the flags of the brief before.
     """
-    return _link(con, brief_id, sightings, *_place(con, brief_id, settings))
+    return _link(con, brief_id, occurrences, *_place(con, brief_id, settings))
 
 
 def unlink_flags(con: Connection, brief_id: str) -> None:
@@ -39,13 +39,13 @@ def unlink_flags(con: Connection, brief_id: str) -> None:
 def _link(
     con: Connection,
     brief_id: str,
-    sightings: Sequence[FlagOccurrence],
+    occurrences: Sequence[FlagOccurrence],
     place: Row,
     former_series: str | None,
 ) -> list[str]:
     old = stored.take_out(con, brief_id) if former_series else {}
-    sightings = [_with_earlier_origins(con, place, sighting) for sighting in sightings]
-    links = _links(brief_id, sightings, old)
+    occurrences = [_with_earlier_origins(con, place, occurrence) for occurrence in occurrences]
+    links = _links(brief_id, occurrences, old)
 
     relinking = Relinking(
         con,
@@ -57,8 +57,8 @@ def _link(
         relinking.relink(series)
     relinking.save()
     records = [
-        _record(sighting, link, old.get(link.id)) | {"brief_id": brief_id, "ordinal": ordinal}
-        for ordinal, (sighting, link) in enumerate(zip(sightings, links, strict=True))
+        _record(occurrence, link, old.get(link.id)) | {"brief_id": brief_id, "ordinal": ordinal}
+        for ordinal, (occurrence, link) in enumerate(zip(occurrences, links, strict=True))
     ]
     stored.add(con, records)
     relinking.split()
@@ -93,38 +93,40 @@ def _placed(row: Row, brief_id: str) -> Row:
 
 
 def _links(
-    brief_id: str, sightings: Sequence[FlagOccurrence], old: dict[str, Row]
+    brief_id: str, occurrences: Sequence[FlagOccurrence], old: dict[str, Row]
 ) -> list[FlagLink]:
     """A link for each doubt. A doubt that an edit has reworded or relabelled keeps its id."""
     revised = revise(
-        [FlagLink(sighting_id, parse_trace(row["trace"])) for sighting_id, row in old.items()],
-        [sighting.trace for sighting in sightings],
+        [FlagLink(sighting_id, parse_signature(row["trace"])) for sighting_id, row in old.items()],
+        [occurrence.trace for occurrence in occurrences],
     )
     taken = set(old)
     links = []
-    for index, sighting in enumerate(sightings):
+    for index, occurrence in enumerate(occurrences):
         if index in revised:
             links.append(
-                FlagLink(revised[index], sighting.trace, None, old[revised[index]]["flag_id"])
+                FlagLink(revised[index], occurrence.trace, None, old[revised[index]]["flag_id"])
             )
             continue
-        ids = (fingerprint("flag", brief_id, sighting.doubt.text, n) for n in count())
-        links.append(FlagLink(next(each for each in ids if each not in taken), sighting.trace))
+        ids = (fingerprint("flag", brief_id, occurrence.doubt.text, n) for n in count())
+        links.append(FlagLink(next(each for each in ids if each not in taken), occurrence.trace))
         taken.add(links[-1].id)
     return links
 
 
-def _with_earlier_origins(con: Connection, place: Row, sighting: FlagOccurrence) -> FlagOccurrence:
-    provenance = sighting.provenance
+def _with_earlier_origins(
+    con: Connection, place: Row, occurrence: FlagOccurrence
+) -> FlagOccurrence:
+    provenance = occurrence.provenance
     if provenance is None:
-        return sighting
+        return occurrence
     found = stored.earlier_origins(con, provenance.digits, place["position"])
-    return with_earlier(sighting, [EarlierOrigin(*row) for row in found])
+    return with_earlier(occurrence, [EarlierOrigin(*row) for row in found])
 
 
-def _record(sighting: FlagOccurrence, link: FlagLink, old: Row | None) -> Row:
-    doubt, carry, provenance = sighting.doubt, sighting.trace.carry, sighting.provenance
-    content = sighting.model_dump(mode="json", exclude={"doubt", "comparison", "provenance"})
+def _record(occurrence: FlagOccurrence, link: FlagLink, old: Row | None) -> Row:
+    doubt, carry, provenance = occurrence.doubt, occurrence.trace.carry, occurrence.provenance
+    content = occurrence.model_dump(mode="json", exclude={"doubt", "comparison", "provenance"})
     content["grid"] = content.pop("table")
     record = content | {
         "sighting_id": link.id,
@@ -142,10 +144,10 @@ def _record(sighting: FlagOccurrence, link: FlagLink, old: Row | None) -> Row:
         "replaced_finding": old and old["replaced_finding"],
         "stored_at": old["stored_at"] if old else now(),
     }
-    return record if old is None else record | _against(old, record)
+    return record if old is None else record | _from_old_row(old, record)
 
 
-def _against(old: Row, new: Row) -> Row:
+def _from_old_row(old: Row, new: Row) -> Row:
     """The fields of a sighting's new row that depend on its old row.
 
     With a new fact, a changed finding records the one that it replaces. After an outage, the old

@@ -21,34 +21,34 @@ def recall(
     """Each brief's history: the rulings, and earlier briefs' figures, stored or in the batch."""
     start = now()
     if not context.remembers:
-        return parsed.map(lambda _, brief: _recollection(brief, [], context))
+        return parsed.map(lambda _, brief: _history(brief, [], context))
     places = parsed.map(
         lambda at, b: pending[at].place(b.date, start + dt.timedelta.resolution * at)
     )
     dates = [None if place.is_living else place.date for place in places]
     with Warehouse(context.settings.home).read() as con:
         ruled = rulings.standing(con)
-        recalled = parsed.map(lambda _, brief: _recollection(brief, ruled, context))
+        histories = parsed.map(lambda _, brief: _history(brief, ruled, context))
         known = signatures.earlier_figures(
             con,
-            (signature for one in recalled for signature in one.wanted),
+            (signature for one in histories for signature in one.wanted),
             but_for=[place.id for place in places],
             until=max(filter(None, dates), default=None) if all(dates) else None,
         )
     known += [
         EarlierFigure(signature, places[at])
-        for at, one in recalled.items()
+        for at, one in histories.items()
         for signature in one.figures.values()
     ]
     known.sort(key=lambda figure: _order(figure.brief))
-    return recalled.map(
+    return histories.map(
         lambda at, one: one.set_beside(f for f in known if f.brief.precedes(places[at]))
     )
 
 
-def _recollection(brief: ParsedBrief, ruled: list[Ruling], context: RunContext) -> BriefHistory:
-    signer = SignatureMaker(brief, context.vocabulary, context.model.lexicon)
-    return BriefHistory(brief, signer, context.comparer, ruled)
+def _history(brief: ParsedBrief, ruled: list[Ruling], context: RunContext) -> BriefHistory:
+    maker = SignatureMaker(brief, context.vocabulary, context.model.lexicon)
+    return BriefHistory(brief, maker, context.comparer, ruled)
 
 
 def _order(brief: BriefPlace) -> tuple[dt.date, dt.datetime]:
@@ -56,12 +56,12 @@ def _order(brief: BriefPlace) -> tuple[dt.date, dt.datetime]:
 
 
 def find_drift(
-    recalled: Batch[BriefHistory], numbers: Batch[list[CheckResult]]
+    histories: Batch[BriefHistory], numbers: Batch[list[CheckResult]]
 ) -> Batch[list[CheckResult]]:
     """For each brief, a result for each figure that differs from what an earlier brief gave."""
     numbers = numbers.map(lambda _, results: [r for r in results if r.kind is ClaimKind.NUMBER])
     judged = {
-        id(recalled[at].figures[result.mentions[0]]): result.verdict.status
+        id(histories[at].figures[result.mentions[0]]): result.verdict.status
         for at, results in numbers.items()
         for result in results
     }
@@ -69,4 +69,4 @@ def find_drift(
     def status_of(figure: EarlierFigure) -> Status | None:
         return figure.status or judged.get(id(figure.signature))
 
-    return numbers.map(lambda at, results: list(recalled[at].drifts(results, status_of)))
+    return numbers.map(lambda at, results: list(histories[at].drifts(results, status_of)))

@@ -28,7 +28,7 @@ class CheckedBrief:
     claims: list[Claim]
     signatures: dict[Mention, ClaimSignature]
     papers: list[Paper]
-    sightings: list[FlagOccurrence]
+    occurrences: list[FlagOccurrence]
     plans: Plans
 
     @property
@@ -38,7 +38,7 @@ class CheckedBrief:
     @property
     def unsettled(self) -> bool:
         """Whether something could not be read."""
-        return any(one.provisional for part in (self.claims, self.sightings) for one in part)
+        return any(one.provisional for part in (self.claims, self.occurrences) for one in part)
 
 
 class RunSummary:

@@ -12,14 +12,14 @@ from claimflow.report.phrases import also_on
 _LONGEST_CLAIM = 80
 
 
-def render(edition: ReportContent) -> str:
-    briefs = edition.report.briefs
+def render(content: ReportContent) -> str:
+    briefs = content.report.briefs
     lines = [line for brief in briefs for line in _corrections(brief)]
     grades = Counter(claim.grade for brief in briefs for claim in brief.claims)
     counts = [f"{grades[grade]} {name}" for grade, name in labels.GRADES.items() if grades[grade]]
     if silenced := sum((Counter(brief.silenced) for brief in briefs), Counter[str]()):
         counts.append(labels.silenced(silenced))
-    lines += [f"{error.path}: not read: {error.reason}" for error in edition.report.errors]
+    lines += [f"{error.path}: not read: {error.reason}" for error in content.report.errors]
     return "\n".join(map(terminal, [*lines, f"Claims: {', '.join(counts) or 'none'}."]))
 
 

@@ -145,7 +145,7 @@ def _unread(brief: Brief, nodes: Sequence[Node]) -> Iterator[ShownBlock]:
             yield ShownBlock("unread", numbers[0], numbers[-1], [[TextRun(text, [])]])
 
 
-def _marks(text: Text, by_line: _ByLine) -> Iterator[_Highlight]:
+def _highlights(text: Text, by_line: _ByLine) -> Iterator[_Highlight]:
     """A highlight for each mention, with its columns in the file turned into offsets in `text`."""
     ends = [*(piece.offset for piece in text.pieces[1:]), len(text.shown)]
     for piece, end in zip(text.pieces, ends, strict=False):
@@ -164,15 +164,15 @@ def _marks(text: Text, by_line: _ByLine) -> Iterator[_Highlight]:
 def _runs(text: Text, by_line: _ByLine) -> Iterator[TextRun]:
     starting = defaultdict(list)
     cuts = {0, len(text.shown), *(edge for span in (*text.strong, *text.struck) for edge in span)}
-    for mark in _marks(text, by_line):
-        starting[mark.start].append(mark)
-        cuts |= {mark.start, mark.end}
+    for highlight in _highlights(text, by_line):
+        starting[highlight.start].append(highlight)
+        cuts |= {highlight.start, highlight.end}
     strong, struck = Spans(text.strong), Spans(text.struck)
     covering: list[_Highlight] = []
     for start, end in pairwise(sorted(cuts)):
-        covering = [mark for mark in covering + starting[start] if mark.end > start]
-        covering.sort(key=lambda mark: mark.precedence)
-        claims = list({mark.claim.id: mark.claim for mark in covering}.values())
+        covering = [highlight for highlight in covering + starting[start] if highlight.end > start]
+        covering.sort(key=lambda highlight: highlight.precedence)
+        claims = list({highlight.claim.id: highlight.claim for highlight in covering}.values())
         line = covering[0].mention.line if covering else 0
         styles = strong.overlaps(start, end), struck.overlaps(start, end)
         yield TextRun(text.shown[start:end], claims, line, *styles)

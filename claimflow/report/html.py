@@ -53,37 +53,37 @@ class BriefPage:
         return [j.stored for j in self.jobs if any(c.claim_id == claim_id for c, _ in j.claims)]
 
 
-def render(con: Connection, edition: ReportContent, *, live: bool = False, page: int = 0) -> str:
+def render(con: Connection, content: ReportContent, *, live: bool = False, page: int = 0) -> str:
     """The report as HTML. If `live`, it has buttons, and links to a `page` of counted briefs."""
-    shown = edition.report.briefs
-    sheets = [_sheet(con, brief) for brief in shown]
-    is_one_brief = len(shown) == 1 and not (edition.others or edition.job_ids)
+    shown = content.report.briefs
+    brief_pages = [_brief_page(con, brief) for brief in shown]
+    is_one_brief = len(shown) == 1 and not (content.others or content.job_ids)
     first = page * BRIEFS_A_PAGE
-    others = edition.others[first : first + BRIEFS_A_PAGE] if live else edition.others
+    others = content.others[first : first + BRIEFS_A_PAGE] if live else content.others
     return (
         _environment()
         .get_template("page.html.j2")
         .render(
             live=live,
-            edition=edition,
-            sheets=sheets,
+            content=content,
+            brief_pages=brief_pages,
             has_overview=not is_one_brief,
             others=others,
-            next_page=page + 1 if live and edition.others[first + BRIEFS_A_PAGE :] else None,
-            queue=_queue(edition),
-            loose_jobs=[JobCard.read(con, job_id) for job_id in edition.job_ids],
+            next_page=page + 1 if live and content.others[first + BRIEFS_A_PAGE :] else None,
+            queue=_queue(content),
+            loose_jobs=[JobCard.read(con, job_id) for job_id in content.job_ids],
             made_at=now().strftime("%Y-%m-%d %H:%M UTC"),
         )
     )
 
 
-def _queue(edition: ReportContent) -> list[QueueEntry]:
-    entries = edition.queue or [entry for brief in edition.report.briefs for entry in brief.queue]
+def _queue(content: ReportContent) -> list[QueueEntry]:
+    entries = content.queue or [entry for brief in content.report.briefs for entry in brief.queue]
     order = list(Action)
     return sorted((e for e in entries if e.subject != "file"), key=lambda e: order.index(e.action))
 
 
-def _sheet(con: Connection, brief: BriefResult) -> BriefPage:
+def _brief_page(con: Connection, brief: BriefResult) -> BriefPage:
     triage = Triage(brief)
     document = MarkedBrief.of(briefs.texts(con, [brief.id])[brief.id], brief.claims)
     extents = flags.extents(con, brief.id)

@@ -21,11 +21,11 @@ from claimflow.report.triage import Triage
 from claimflow.wording import at_lines
 
 
-def render(edition: ReportContent) -> str:
-    blocks = ["# claimflow report", *map(of_brief, edition.report.briefs)]
-    if edition.report.errors:
-        blocks.append(of_problems(edition.report.errors))
-    if rest := edition.left_out():
+def render(content: ReportContent) -> str:
+    blocks = ["# claimflow report", *map(of_brief, content.report.briefs)]
+    if content.report.errors:
+        blocks.append(of_problems(content.report.errors))
+    if rest := content.left_out():
         blocks += ["## Not shown above", bullets(rest)]
     return "\n\n".join(blocks)
 

@@ -27,8 +27,8 @@ _INDENT = " " * 12
 _COLOURS = {Grade.WRONG: "red", Grade.DOUBTFUL: "yellow", Grade.CONFIRMED: "green"}
 
 
-def render(edition: ReportContent, *, colour: bool = False) -> str:
-    briefs = edition.report.briefs
+def render(content: ReportContent, *, colour: bool = False) -> str:
+    briefs = content.report.briefs
     # A flag that several of these briefs carry is printed with the latest.
     by_date = sorted(briefs, key=lambda brief: str(brief.date or ""))
     last = {flag.id: brief for brief in by_date for flag in brief.flags}
@@ -44,9 +44,9 @@ def render(edition: ReportContent, *, colour: bool = False) -> str:
         blocks += [flag_lines(brief.path, f) for f in triage.other_flags if last.get(f.id) is brief]
         blocks.append(_summary(triage))
     parts = ["\n".join(block) for block in blocks] or ["No brief to report on."]
-    if rest := [f"{e.path}: not read: {e.reason}" for e in edition.report.errors]:
+    if rest := [f"{e.path}: not read: {e.reason}" for e in content.report.errors]:
         parts.append("\n".join(map(terminal, rest)))
-    if rest := edition.left_out():
+    if rest := content.left_out():
         parts.append("\n  ".join(map(terminal, ["Not shown above:", *rest])))
     return "\n\n".join(parts)
 
