@@ -27,7 +27,8 @@ def carry(con: Connection, claim_ids: Sequence[str], comparer: ClaimComparer) ->
         verdict = carried_verdict(own, found, by_kind[own[0].kind], comparer) or found
         if verdict != standing:
             verdicts.carry(con, row["claim_id"], verdict)
-            changed += [row["claim_id"]] * (verdict.status is not standing.status)
+            if verdict.status is not standing.status:
+                changed.append(row["claim_id"])
     return changed
 
 

@@ -22,7 +22,8 @@ def diff(name: str, data: bytes, edits: Iterable[Edit]) -> bytes:
         raise InputError("a diff cannot name this file")
     old, new = (io.BytesIO(one).readlines() for one in (data, _edited(data, edits)))
     # The tab ends a name that holds spaces.
-    names = (f"{side}/{name}{chr(9) * (' ' in name)}".encode() for side in "ab")
+    tab = "\t" if " " in name else ""
+    names = (f"{side}/{name}{tab}".encode() for side in "ab")
     lines = difflib.diff_bytes(difflib.unified_diff, old, new, next(names), next(names))
     ending = b"\n\\ No newline at end of file\n"
     return b"".join(line if line.endswith(b"\n") else line + ending for line in lines)
