@@ -1,5 +1,6 @@
 """The conditions under which a figure was measured, as far as a text states them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple, get_args
@@ -9,7 +10,7 @@ from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition
 from claimflow.quantities.numerals import FIRST_DIGIT
-from claimflow.text.sentences import phrase_after, phrases, statements
+from claimflow.text.sentences import phrase_after, phrase_before, phrases, statements
 from claimflow.text.spans import blanked
 
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
@@ -57,13 +58,17 @@ def suspected_in(text: str) -> list[Condition]:
 def said_to_be_equal(text: str) -> set[Condition]:
     """The conditions said to be equal: one by `the same model`, and all by `identical setup`."""
     plain = blanked(text, ((span.start, span.stop) for span in _doubted(text)))
-    if CUES.says("setting.same", text) and not CONDITION_CUES.says("doubt.unstated", text):
+    if _affirmed(CUES.pattern("setting.same"), text) and not any(_doubted(text)):
         return set(CONDITIONS)
-    named = [
-        phrase_after(plain, word.end(), 20)
-        for word in CONDITION_CUES.pattern("doubt.same").finditer(plain)
-    ]
+    ends = _affirmed(CONDITION_CUES.pattern("doubt.same"), plain)
+    named = [phrase_after(plain, end, 20) for end in ends]
     return {c for c in CONDITIONS if any(CUES.says(f"condition.{c}", words) for words in named)}
+
+
+def _affirmed(wording: re.Pattern[str], text: str) -> list[int]:
+    """Where each such wording ends that no negation precedes."""
+    led = ((match, phrase_before(text, match.start(), 25)) for match in wording.finditer(text))
+    return [match.end() for match, before in led if not CUES.says("origin.negation", before)]
 
 
 def _doubted(text: str) -> Iterator[range]:

@@ -96,10 +96,11 @@ def belongs_to(version: Version, line: Version) -> bool:
 def notes_of(entries: Iterable[TaggedRelease]) -> Iterator[ReleaseNote]:
     """The lines of the releases' notes, less the sections under a heading such as `Roadmap`."""
     for entry in entries:
-        promised = False
+        promised = 0  # the level of such a heading, while its section lasts
         for line in entry.release.notes.splitlines():
-            if line.lstrip().startswith("#"):
-                promised = CUES.says("version.promise", line)
+            level = len(line.lstrip()) - len(line.lstrip().lstrip("#"))
+            if level and not 0 < promised < level:
+                promised = level if CUES.says("version.promise", line) else 0
             text = line.strip().lstrip("#*-+ ")
             if text and not promised:
                 yield ReleaseNote(entry, text)

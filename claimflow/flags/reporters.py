@@ -40,8 +40,10 @@ def names_in(flag: ParsedFlag) -> list[FoundName]:
 
 def same_name(one: str, other: str) -> bool:
     """Whether two names are of one party, as `Acme`, `Acme Labs` and `acme.example` are."""
-    shorter, longer = sorted((squash(one), squash(other)), key=len)
-    return shorter == longer or (len(shorter) > 2 and shorter in longer)
+    shorter, longer = sorted((one, other), key=lambda name: len(squash(name)))
+    # An address runs its words together, but `MetaX` is not `Meta`.
+    is_part = squash(shorter) in squash(longer) and ("." in longer or " " in longer)
+    return squash(one) == squash(other) or (is_part and len(squash(shorter)) > 2)
 
 
 def _candidates(flag: ParsedFlag) -> Iterator[FoundName]:

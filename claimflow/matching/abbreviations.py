@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from claimflow.matching.windows import Surroundings
+from claimflow.matching.windows import Surroundings, in_order
 from claimflow.text.acronyms import ACRONYM, long_form
 from claimflow.text.words import stem
 
@@ -30,7 +30,7 @@ def with_other_forms(
     for key, bits, weight in _other_forms(words, long_forms, headers):
         strength[key] = max(weight, strength.get(key, float(key in windows)))
         windows[key] = windows.get(key, 0) | bits
-    return Surroundings(windows, strength)
+    return Surroundings(in_order(windows), strength)
 
 
 def _other_forms(

@@ -10,7 +10,7 @@ from claimflow.matching.abbreviations import find_long_forms, with_other_forms
 from claimflow.matching.headers import Headers
 from claimflow.matching.lexicon import Lexicon
 from claimflow.matching.source import Source
-from claimflow.matching.windows import Surroundings, Window, mask, surroundings
+from claimflow.matching.windows import Surroundings, Window, in_order, mask, surroundings
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import TRUNCATION, Agreement, compare, stands_for
 from claimflow.quantities.figure import Figure
@@ -49,6 +49,7 @@ class FigureIndex:
             # "We" and "ours" stand for the source's own system.
             if bits := windows.get("we", 0) | windows.get("our", 0):
                 windows.update({key: windows.get(key, 0) | bits for key in self.name_keys})
+        self.windows = list(map(in_order, self.windows))
         self.keys = frozenset().union(*self.windows, self.name_keys)
         """All the words near any figure."""
         self._posting = cache(self._find_posting)

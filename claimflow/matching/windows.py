@@ -95,6 +95,11 @@ def surroundings(figure: Figure, lexicon: Lexicon) -> Surroundings:
     return Surroundings(windows, strength)
 
 
+def in_order(windows: dict[str, int]) -> dict[str, int]:
+    """By key. Sums in the order of a set would differ between runs, and so might a verdict."""
+    return dict(sorted(windows.items()))
+
+
 def number_keys(quantity: Quantity) -> set[str]:
     """The keys of a figure as a word: the `32` of `batch 32`, the `70b` of `700 亿`."""
     size = quantity.scale if quantity.dimension != "number" else 1

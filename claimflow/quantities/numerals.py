@@ -30,7 +30,7 @@ FIRST_DIGIT = re.compile(r"(?<![A-Za-z0-9.,-])[0-9]")
 OPENING_DIGIT = re.compile(r"\W{0,4}\d")
 """Matches a text, such as a cell, that starts with a number."""
 _HAN_INTEGER = "[一二两三四五六七八九十百千][零一二两三四五六七八九十百千]{0,8}"
-HAN = _HAN_INTEGER + "(?:点[零一二三四五六七八九]{1,4})?"
+HAN = f"{_HAN_INTEGER}(?:万零?{_HAN_INTEGER})?" + "(?:点[零一二三四五六七八九]{1,4})?"
 _POWER = r"\^-?[0-9]{1,2}|⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}"
 _NUMERAL = re.compile(
     rf"""
@@ -38,7 +38,9 @@ _NUMERAL = re.compile(
     | (?P<comma>(?<![0-9],)[0-9]{{1,2}},[0-9]{{1,2}})(?=\ ?[x×%](?![A-Za-z0-9]))
     | (?P<digits>{DIGITS})
         (?:(?:\ ?[×x·⋅]\ ?10(?=[\^⁻⁰¹²³⁴⁵⁶⁷⁸⁹])|[eE])(?P<exponent>{_POWER}|[-+]?[0-9]{{1,2}}\b))?
-    | (?P<english>(?i:{ENGLISH}))(?P<half>[-\ ]and[-\ ]a[-\ ]half)?(?=fold|(?![A-Za-z]))
+    | (?P<round_hundreds>(?i:{ENGLISH}))\ hundred(?=\ (?:thousand|million|billion))
+    | (?:(?P<hundreds>(?i:{ENGLISH}))\ hundred\ (?:and\ )?)?
+        (?P<english>(?i:{ENGLISH}))(?P<half>[-\ ]and[-\ ]a[-\ ]half)?(?=fold|(?![A-Za-z]))
     | (?P<han>{HAN})(?P<han_half>个半)?
     """,
     re.VERBOSE,
@@ -63,8 +65,9 @@ def read_numeral(text: str, position: int = 0) -> Numeral | None:
         power = _power(match["exponent"] or "0")
         step = 10.0 ** -len(digits.partition(".")[2])
         return Numeral(float(re.sub("[, ]", "", digits)) * power, step * power, match.end(), False)
-    if match["english"]:
-        value = sum(_ENGLISH.get(word, 0) for word in re.split("[- ]", match["english"].casefold()))
+    if not match["han"]:
+        hundreds = match["hundreds"] or match["round_hundreds"]
+        value = 100 * _english(hundreds) + _english(match["english"])
         step = 1.0
     else:
         whole, _, decimals = match["han"].partition("点")
@@ -82,16 +85,22 @@ def numerals_in(*texts: str) -> set[str]:
     return {digits.replace(",", "") for text in texts for digits in WRITTEN.findall(text)}
 
 
+def _english(words: str | None) -> float:
+    return sum(_ENGLISH.get(word, 0) for word in re.split("[- ]", (words or "").casefold()))
+
+
 def _power(exponent: str) -> float:
     return 10.0 ** int(exponent.translate(_SUPERSCRIPTS).lstrip("^"))
 
 
 def han_integer(characters: str) -> int:
-    total = digit = 0
-    for character in characters:
+    many, myriad, rest = characters.rpartition("万")
+    total, digit, place = 10_000 * han_integer(many) if many else 0, 0, 1000 if myriad else 1
+    for character in rest:
         if character in _HAN_PLACES:
             total += (digit or 1) * _HAN_PLACES[character]
-            digit = 0
+            digit, place = 0, _HAN_PLACES[character] // 10
         else:
-            digit = _HAN_DIGITS[character]
-    return total + digit
+            # A last digit has the next place, as in 一百五, unless 零 comes between.
+            digit, place = _HAN_DIGITS[character], place if _HAN_DIGITS[character] else 1
+    return total + digit * place

@@ -98,6 +98,11 @@ class Value(Amount):
     def is_signed(self) -> bool:
         return self.plain[0] in "+-"
 
+    @property
+    def with_sign(self) -> Self:
+        """Below zero if it is written with a minus, which is otherwise only a direction."""
+        return replace(self, value=-self.high, high=-self.value) if self.plain[0] == "-" else self
+
     @cached_property
     def key(self) -> tuple[str, str]:
         """The dimension and the value as strings, which are the same for all spellings."""

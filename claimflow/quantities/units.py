@@ -61,8 +61,8 @@ _UNITS: dict[str, dict[float, str]] = {
         1e9: _rates("GB", "GiB") + "|GBps",
         1e12: _rates("TB"),
         1e3 / 8: "kbps|Kb/s",
-        1e6 / 8: "Mbps|mbps|Mb/s",
-        1e9 / 8: "Gbps|gbps|Gb/s",
+        1e6 / 8: "Mbps|mbps|Mb/s|Mbit/s",
+        1e9 / 8: "Gbps|gbps|Gb/s|Gbit/s",
     },
     "token_rate": {
         1: _rates(

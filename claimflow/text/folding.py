@@ -48,6 +48,7 @@ _MARKUP = re.compile(
       \\(?P<command>[A-Za-z]+)
     | \\(?P<escaped>[%$&_\#])
     | (?P<space>\\[,;:\ ]|(?<=[A-Za-z]{2})~|(?<=\d)~(?=[A-Za-z]))
+    | (?P<times>(?<=\d)\*(?=[\dA-Z]))
     | \\[!()\[\]] | [${}`] | \*+ | __+ | ~~
     """,
     re.VERBOSE,
@@ -137,4 +138,6 @@ def strip_markup(text: str) -> PlainText:
 def _symbol(markup: re.Match[str]) -> str:
     if markup["command"]:
         return TEX_SYMBOLS.get(markup["command"], "")
+    if markup["times"]:
+        return "×"
     return " " if markup["space"] else markup["escaped"] or ""

@@ -113,3 +113,17 @@ def test_each_doubt_keeps_its_own_body():
     )
     doubts = extraction("# Notes\n\n## To check\n\n" + "\n".join(entries)).doubts
     assert [(d.label, d.last_line - d.line) for d in doubts] == [("Q1", 1), ("Q2", 1), ("Q3", 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The score went from -2.0 to 6.0, a gain of 8.0 points.", ["supported"]),
+        ("The margin went from -2% to 6%, up 8 percentage points.", ["supported"]),
+        ("The score went from -2.0 to 6.0, a gain of 9.0 points.", ["contradicted"]),
+        ("Latency fell by 50%, from 100 ms to 150 ms.", ["contradicted"]),
+        ("Latency went from 100 ms to 150 ms, 50% worse.", ["supported"]),
+    ],
+)
+def test_arithmetic_minds_signs_and_the_way_that_a_cost_moves(text, expected):
+    assert statuses(text, "arithmetic") == expected

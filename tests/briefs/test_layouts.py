@@ -124,3 +124,34 @@ def test_a_count_in_two_words():
     entries = (f"## Paper (arXiv 3001.{n + 1:05})\n" for n in range(21))
     (count,) = extraction("\n".join(["# Brief\n", "Twenty-one papers today.\n", *entries])).counts
     assert count.stated == 21
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Throughput rises <del>9x</del> 2.4x.",
+        "Throughput rises <s>9x</s> 2.4x.",
+        "<!-- it rises 9x\nend --> Throughput rises 2.4x.",
+        "Throughput rises 2.4x. <!-- draft\n\nThroughput rises 9x.\n-->",
+        "%%\nThroughput rises 9x. %%\n\nThroughput rises 2.4x.",
+        "Write `<!--` to hide it.\n\nThroughput rises 2.4x.\n\nPrefill --> decode.",
+        "<!-- never closed\n\nThroughput rises 2.4x.",
+    ],
+)
+def test_only_what_a_reader_sees_is_claimed(text):
+    (number,) = extraction(f"# Brief\n\n## HeronKV (arXiv 3001.00001)\n\n{text}").numbers
+    assert number.mention.text == "2.4x"
+
+
+def test_an_address_is_unescaped():
+    link = '<a href="https://blog.example/p?a=1&amp;id=2">A post</a>'
+    (number,) = extraction(f"<html><body><p>{link} says 2.4x.</p></body></html>", "b.html").numbers
+    assert number.refs[0].key == "https://blog.example/p?a=1&id=2"
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("None of the 3x runs reproduce.", 1), ("无法复现3倍加速", 1), ("None today.", 0)],
+)
+def test_a_doubt_may_open_with_a_denial(text, count):
+    assert len(extraction(f"# Brief\n\n## To verify\n\n- {text}").doubts) == count

@@ -129,3 +129,16 @@ def test_a_reversed_order_is_pointed_out():
 def test_a_condition_goes_with_the_figure_that_it_is_said_of(text, gpus):
     found = sighting(f"TTFT figures disagree\n{text}")
     assert [figure.conditions.get("gpu") for figure in found.comparison.figures] == gpus
+
+
+@pytest.mark.parametrize(
+    ("words", "outcome"),
+    [
+        ("They used the same setup.", "conflict"),
+        ("They did not use the same setup.", "not comparable"),
+        ("两者并非相同配置。", "not comparable"),
+    ],
+)
+def test_a_setup_that_is_denied_to_be_the_same_is_not(words, outcome):
+    text = f"Norvik reports a TTFT of 80 ms, but Pellam reports a TTFT of 120 ms. {words}"
+    assert sighting(f"TTFT figures disagree\n{text}").outcome == outcome

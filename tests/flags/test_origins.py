@@ -80,3 +80,8 @@ def test_the_source_itself_is_quoted():
     assert found.evidence[0].quote == sentence
     assert "The source says it was modelled" in found.finding
     assert "300 ms / 40 ms = 7.5" in found.finding
+
+
+def test_a_name_within_another_word_is_another_origin():
+    found = sighting("Single source\nNorv reports a 3× speedup, and NorvX reports a 3× speedup.")
+    assert found.provenance.origins == ["Norv", "NorvX"]

@@ -241,3 +241,14 @@ def test_versions_stand_where_they_are_said_to(text):
         assert text[named.start : named.end].endswith(named.written)
         assert "\n" not in text[named.start : named.end]
         assert (feature_brought(text, named) or "") in text
+
+
+def test_a_roadmap_holds_its_subheadings(github):
+    planned = ("v0.8.0", "2031-01-01", "## Roadmap\n### Q3\n* Warm standby\n## Fixed\n* Cold start")
+    github.add("example-lab/fern", [planned, ("v0.9.0", "2031-02-01", "* Add warm standby")])
+    link = "\n\nhttps://github.com/example-lab/fern"
+    rules = [
+        version_claims(f"Fern v0.9.0 adds {feature}.{link}")[0].verdict.rule
+        for feature in ("warm standby", "cold start")
+    ]
+    assert rules == ["feature-is-new", "feature-is-older"]

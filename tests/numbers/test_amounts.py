@@ -128,3 +128,22 @@ def test_chinese_negations_are_read():
     assert "at_least" not in bound.explicit
     (result,) = parse("无需微调即可达到 70% 的准确率", VOCABULARY)
     assert result.lacking
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("one hundred and twenty tasks", [120]),
+        ("two hundred fifty-six requests", [256]),
+        ("one hundred thousand requests", [100_000]),
+        ("one hundred tasks and twenty models", [100, 20]),
+        ("在一万五千个样本上评测", [15_000]),
+        ("两万五个样本", [25_000]),
+        ("一百五个任务", [150]),
+        ("一百零五个任务", [105]),
+        ("三万个样本", [30_000]),
+        ("We use 2*8 GPUs and **4** nodes", [4]),
+    ],
+)
+def test_a_numeral_of_several_parts_is_one_number(text, values):
+    assert [quantity.value for quantity in parse(text, VOCABULARY)] == values

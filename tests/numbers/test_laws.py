@@ -1,6 +1,10 @@
+import os
+import subprocess
+import sys
 from decimal import Decimal
 from itertools import pairwise
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -91,3 +95,28 @@ def test_each_amount_of_an_endless_sentence_sees_only_its_surroundings():
     quantities = parse(", ".join(f"case{n} is {n}% faster" for n in range(1, 600)), VOCABULARY)
     assert len(quantities) == 599
     assert max(len(quantity.term_weights) for quantity in quantities) < 200
+
+
+@pytest.mark.slow
+def test_a_match_does_not_depend_on_the_order_of_sets():
+    program = """
+from claimflow.matching.matcher import Matcher, shipped_model
+from claimflow.matching.source import read_source
+from tests.numbers.judging import VOCABULARY, figures, paper
+source = read_source(paper(
+    "We present Tarn, a paged cache for long-context serving. Tarn cuts time to first token by 31% "
+    "on chat traces, and raises decoding throughput by 47% over a tuned baseline on code traces."
+), None, VOCABULARY)
+found, claim = figures(
+    "在长上下文的对话负载上，分页缓存 Tarn 把解码吞吐提高了 ⟦41%⟧",
+    context=("Paged caches for long-context serving, on chat and code traces",),
+)
+print(Matcher(found, source, VOCABULARY, shipped_model())._finder.of(claim).features.tolist())
+"""
+    printed = {
+        subprocess.check_output(
+            [sys.executable, "-c", program], env=os.environ | {"PYTHONHASHSEED": seed}
+        )
+        for seed in "12"
+    }
+    assert len(printed) == 1

@@ -114,7 +114,8 @@ def _is_doubt(node: Node, among_entries: bool) -> bool:
 
 
 def _says_nothing(words: str) -> bool:
-    nothing = CUES.pattern("nothing").match(words)
+    """Whether it is a short line such as `None today`, and no doubt such as `None of it holds`."""
+    nothing = CUES.pattern("nothing").match(words) and not CUES.pattern("negating").match(words)
     return bool(nothing) and len(words) < (40 if words.isascii() else 10)
 
 

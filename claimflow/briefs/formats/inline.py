@@ -10,7 +10,7 @@ from claimflow.text.spans import Span
 
 _TAGS = (
     "a|abbr|article|b|big|blockquote|br|center|code|del|details|div|em|font|h[1-6]|hr|i|img|ins|kbd|li"
-    "|mark|ol|p|section|small|span|strong|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul"
+    "|mark|ol|p|s|section|small|span|strike|strong|sub|summary|sup|table|tbody|td|th|thead|tr|u|ul"
 )
 _TARGET = r"(?:[^()\s]|\([^()\s]{0,200}\)){0,2000}+"
 _TOKENS = {
@@ -126,6 +126,8 @@ class _InlineParser:
             self.out.add(" ", line, start, start + len(token[0]))
         elif name in ("b", "strong"):
             self._toggle("strong", self.out.strong)
+        elif name in ("del", "s", "strike"):
+            self._toggle("struck", self.out.struck)
         elif name == "a" and token["closing"] and self.anchor:
             self.out.links.append(self.anchor._replace(end=self.out.length))
             self.anchor = None

@@ -12,11 +12,11 @@ from claimflow.briefs.formats.inline import Stretch, read_inline
 from claimflow.briefs.formats.tables import read_table
 from claimflow.briefs.structure.headings import DoubtMark, label, mark_in
 from claimflow.text.folding import fold_text
+from claimflow.text.spans import blanked
 
 _LINES = {
     "fence": r"(?P<fence>`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$)|\$\$(?=\s*$))",
-    "raw": r"<(?P<raw>!--(?!.*-->)|(?:script|style|pre)\b)",
-    "comment": r"(?P<comment>%%)(?!.*%%)",
+    "raw": r"<(?P<raw>script|style|pre)\b",
     "rule": r"(?P<rule>(?:[-=_*─━—]\s*+){3,}+$)",
     "heading": r"(?P<heading>#{1,7})(?:\s+|(?=[\u4e00-\u9fff]))",
     "tagged": r"<h(?P<tagged>[1-6])\b[^<>]{0,200}>",
@@ -33,7 +33,8 @@ _RUN_TOGETHER = re.compile(r"(?<=\S) +[-•●] +(?=\S)")
 _UNFINISHED = re.compile(r"[^.!?。:|*)\]>]$")
 _WRAPPER = re.compile(r"(?:`{3,}|~{3,})\s*(?:markdown|md|text)?\s*", re.IGNORECASE)
 _IMAGE = re.compile(r"!\[[^\[\]]*\][(\[](?!https?://img\.shields)|<img\b")
-_MAY_OPEN_CODE = re.compile(r"[\s>]*+(?:```|~~~|\$\$|%%|<!--|<pre)|    |\t")
+_MAY_OPEN_CODE = re.compile(r"[\s>]*+(?:```|~~~|\$\$|%%|<pre)|    |\t|.*<!--")
+_OPEN_COMMENT = re.compile(r"(?<!`)<!--(?!.*(?:-->|<!--))|^[\s>]*+%%(?!.*%%)")
 _WRAP_WIDTHS = range(66, 125)
 
 
@@ -89,7 +90,7 @@ def _field(lines: list[str], folded: list[str], first: int, end: int) -> Block:
 
 class _Scanner:
     def __init__(self, lines: list[str], folded: list[str]) -> None:
-        self.lines = lines
+        self.lines = list(lines)
         self.folded = folded
         self.in_list = False
         self.skipped: list[int] = []
@@ -98,6 +99,7 @@ class _Scanner:
     def blocks(self, index: int) -> Iterator[Block]:
         spaced, ruled = True, False
         while index < len(self.lines):
+            self._blank_comment(index)
             ruled = ruled or bool(self._start(index)["rule"])
             found, index = self._next(index, spaced)
             found = [block for block in found if any(text.shown for text in block.texts)]
@@ -114,7 +116,7 @@ class _Scanner:
 
     def _next(self, index: int, spaced: bool) -> tuple[list[Block], int]:
         start = self._start(index)
-        if start["fence"] or start["raw"] or start["comment"]:
+        if start["fence"] or start["raw"]:
             return self._skip(index, self._after_code(index, start))
         if start["rule"] or not start.string[start.end() :].strip():
             return [], index + 1
@@ -129,15 +131,36 @@ class _Scanner:
             return [self._heading(index, start.end("indent"), 1 + ("-" in underline))], index + 2
         return self._prose(index, start)
 
+    def _blank_comment(self, index: int) -> None:
+        """Blank a comment that runs on from a line. One that is never closed hides nothing."""
+        if not (opening := _OPEN_COMMENT.search(self.folded[index])):
+            return
+        mark, closing = ("%%", "%%") if opening[0].endswith("%") else ("<!--", "-->")
+        later = range(index + 1, len(self.lines))
+        last = next(
+            (n for n in later if closing in self.folded[n] or mark in self.folded[n]), index
+        )
+        if last == index or closing not in self.folded[last]:
+            return
+        self._skip(index, last + 1)
+        for at in range(index, last + 1):
+            start = opening.start() if at == index else 0
+            end = (
+                self.folded[at].index(closing) + len(closing) if at == last else len(self.lines[at])
+            )
+            # Spaces would indent what follows, and make code of it.
+            self.lines[at] = blanked(self.lines[at], [(start, end)], "\u200b")
+            self.folded[at] = blanked(self.folded[at], [(start, end)])
+
     def _skip(self, index: int, end: int) -> tuple[list[Block], int]:
         if any(character.isdigit() for line in self.lines[index:end] for character in line):
             self.skipped.append(index + 1)
         return [], end
 
     def _after_code(self, index: int, start: re.Match[str]) -> int:
-        """The index after code or a comment. An unclosed fence hides nothing, to lose no claim."""
+        """The index after a block of code. An unclosed fence hides nothing, to lose no claim."""
         raw = (start["raw"] or "").lower()
-        closing = start["fence"] or start["comment"] or ("-->" if raw == "!--" else f"</{raw}")
+        closing = start["fence"] or f"</{raw}"
         for later in range(index + (not raw), len(self.lines)):
             line = self.folded[later].lstrip(" \t>").lower()
             if closing in line if raw else line.startswith(closing):
@@ -164,6 +187,7 @@ class _Scanner:
         first, *bullets = self._run_together(index, start.end())
         stretches, end = [first], index + 1
         while not bullets and self._wraps(end):
+            self._blank_comment(end)
             column = self._start(end).end()
             stretches.append(Stretch(end + 1, column, self.lines[end][column:]))
             end += 1

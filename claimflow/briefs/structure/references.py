@@ -144,7 +144,9 @@ def _page_ref(address: str) -> Ref | None:
     host = (parts.hostname or "").removeprefix("www.")
     if parts.scheme not in ("http", "https") or not host or host in CUES.words("badge_hosts"):
         return None
-    return None if _PICTURE.search(parts.path) else Ref(kind="url", key=address)
+    return (
+        None if _PICTURE.search(parts.path) else Ref(kind="url", key=address.replace("&amp;", "&"))
+    )
 
 
 def _quoted_titles(text: Text, lines: list[str]) -> Iterator[Cite]:

@@ -107,20 +107,23 @@ def _holding(
 ) -> Verdict:
     if not _runs_backwards(change, pair, vocabulary):
         return _verdict(Status.SUPPORTED, Rule.ARITHMETIC_HOLDS, f"{computation}.", computation)
-    moved = "rises" if pair.after.quantity.value > pair.before.quantity.value else "falls"
+    moved = "rises" if change.stated.quantity.direction == "down" else "falls"
     values = f"{pair.before.mention.text} → {pair.after.mention.text}"
     reason = f"The size is right, but the value {moved}: {values}."
     return _verdict(Status.CONTRADICTED, Rule.ARITHMETIC_DIRECTION, reason, computation)
 
 
 def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
-    """Whether the values move against the stated direction. A fall in latency may be a gain."""
+    """Whether the values move against the stated direction. A bare `down` may be of the speed."""
     stated, before, after = change.stated.quantity, pair.before.quantity, pair.after.quantity
-    if not (pair.ordered and change.certain) or stated.dimension == "ratio":
+    # Below zero, a rise may be of the value or of its size.
+    is_negative = min(before.with_sign.value, after.with_sign.value) < 0
+    if not (pair.ordered and change.certain) or stated.dimension == "ratio" or is_negative:
         return False
     more_is_better = after.dimension in _RATES or vocabulary.polarity(after.metric) > 0
     if stated.direction == "down":
-        return after.value > before.value and (more_is_better or stated.plain[0] == "-")
+        names_a_cost = vocabulary.polarity(stated.metric) < 0 and not stated.inherits_metric
+        return after.value > before.value and (more_is_better or stated.is_signed or names_a_cost)
     return stated.direction == "up" and after.value < before.value and more_is_better
 
 

@@ -27,12 +27,11 @@ class Computation(NamedTuple):
 
 def computations(change: Change, pair: Pair) -> list[Computation]:
     """The computations that could give a stated change from two values, the plainest first."""
-    before, after = pair.before.quantity, pair.after.quantity
+    before, after = pair.before.quantity.with_sign, pair.after.quantity.with_sign
     stated = change.stated.quantity
     if min(before.value, after.value) <= 0:
-        return (
-            list(_differences(stated, before, after)) if stated.dimension == after.dimension else []
-        )
+        is_difference = stated.dimension in ("points", after.dimension)
+        return list(_differences(stated, before, after)) if is_difference else []
     if not pair.ordered and (stated.direction == "down") == (before.value < after.value):
         before, after = after, before
     found: list[Computation] = []

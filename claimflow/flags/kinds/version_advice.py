@@ -53,7 +53,9 @@ def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
     return Assessment(
         outcome=outcome,
         finding=" ".join(filter(None, sentences)),
-        next_step=_next_step(subject, entry, later, notes),
+        next_step=_next_step(subject, entry, later, notes)
+        if entry or timeline.history.complete
+        else f"Look for {subject.written} among the older tags, which were not read.",
         evidence=[
             *existence.evidence,
             *map(timeline.evidence, later[-1:]),
