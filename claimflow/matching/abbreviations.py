@@ -43,6 +43,6 @@ def _other_forms(
         if len(said) > len(long) / 2:
             weight = sum(words.strength.get(key, 1) for key in said) / len(long)
             yield short, min((words.windows[key] for key in said), key=int.bit_count), weight
-    for key in sorted(filter(str.isalpha, words.windows.keys() - headers)):
+    for key in sorted(filter(str.isalpha, words.windows.keys() - headers)) if headers else ():
         for cut in headers & {key[:size] for size in _CUTS}:
             yield cut, words.windows[key], words.strength.get(key, 1) * len(cut) / max(_CUTS)

@@ -74,12 +74,13 @@ class CandidateFinder:
             for rank, figure in enumerate(figures)
         ]
         of_brief = self._brief_features(claim, positions, competing)
+        said = index.said(words) if any(figure.table for figure in figures) else {}
         features = [
             of_brief,
             rank_features(relevance[positions], figures, competing),
             word_features(words, positions, competing, index),
             reading_features(claim, words, positions, len(shortlist), index, self._vocabulary),
-            np.array(index.headers.features(index.said(words), figures), dtype=np.float32),
+            np.array(index.headers.features(said, figures), dtype=np.float32),
         ]
         return Candidates(
             figures,

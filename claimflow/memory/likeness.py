@@ -144,7 +144,7 @@ class ClaimComparer:
             return 0
         if new.is_update and not is_transposed(*values):
             return 0
-        if (sameness := self.sameness(new, old)) is None or agree(new, old):
+        if (sameness := self.sameness(new, old)) is None:
             return 0
         points += (
             sameness
@@ -153,7 +153,7 @@ class ClaimComparer:
             - 0.5 * min(len(_only_in(old, new)), 2)
             - 1.5 * max(new.rivals, old.rivals)
         )
-        return 1 - ENOUGH / points / 2 if points >= ENOUGH else 0
+        return 1 - ENOUGH / points / 2 if points >= ENOUGH and not agree(new, old) else 0
 
     def _share_a_metric(self, new: ClaimSignature, old: ClaimSignature) -> bool:
         """Whether the two have related metrics, or count the same thing."""
