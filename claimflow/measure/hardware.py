@@ -20,6 +20,8 @@ VARIANTS: dict[str, Variant] = {
     "pcie": "PCIe",
     "nvl": "NVL",
 }
+# Each of these in a name makes another card of the same number, a faster or a slower one.
+EDITIONS = {"ti", "super", "d", "laptop", "max", "sff", "ada"}
 MIB_A_GB = 1000  # an "80 GB" card reports 81,559 MiB, and a "48 GB" one 46,068
 NOMINAL_SHARE = 0.95
 # More than a desktop takes, and less than any model that is worth measuring.
@@ -53,12 +55,12 @@ class Gpu(Record):
 
 
 def names_gpu(wanted: str, name: str) -> bool:
-    """Whether a card's name has each wanted word whole: H20 is not H200, and L40 is not L40S."""
+    """Whether a card's name has each wanted word whole (H20 is not H200), and no other edition."""
 
     def words(text: str) -> set[str]:
         return set(re.findall(r"rtx|[a-z0-9]+", text.lower()))
 
-    return words(wanted) <= words(name)
+    return words(name) & EDITIONS <= words(wanted) <= words(name)
 
 
 def parse_gpus(listing: str) -> list[Gpu]:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.measure.hardware import parse_gpus, visible_gpus
+from claimflow.measure.hardware import names_gpu, parse_gpus, visible_gpus
 from claimflow.measure.job import Hardware
 from claimflow.measure.statistics import (
     Timing,
@@ -77,6 +77,22 @@ def test_a_card_is_matched_by_whole_words_and_nominal_memory():
     assert card.suits(Hardware(gpus=1, gpu="h200", gpu_memory_gb=141))
     assert not card.suits(Hardware(gpus=1, gpu="H20"))
     assert not card.suits(Hardware(gpus=1, gpu_memory_gb=180))
+
+
+@pytest.mark.parametrize(
+    ("wanted", "name", "is_named"),
+    [
+        ("RTX 4070", "NVIDIA GeForce RTX 4070 Ti SUPER", False),
+        ("RTX 4070 Ti", "NVIDIA GeForce RTX 4070 Ti SUPER", False),
+        ("RTX 4090", "RTX 4090 Laptop GPU", False),
+        ("RTX 6000", "NVIDIA RTX 6000 Ada Generation", False),
+        ("RTX 4070 TI SUPER", "NVIDIA GeForce RTX 4070 Ti SUPER", True),
+        ("A100", "NVIDIA A100-SXM4-80GB", True),
+        ("H100", "NVIDIA H100 PCIe", True),
+    ],
+)
+def test_a_faster_or_slower_edition_is_another_card(wanted, name, is_named):
+    assert names_gpu(wanted, name) is is_named
 
 
 @pytest.mark.parametrize(("allowed", "seen"), [("1", ["1"]), ("GPU-a", ["0"]), ("", [])])
