@@ -189,6 +189,11 @@ class Workload(Record):
         rates = [Load(arrival_rate=rate) for rate in self.arrival_rate]
         return rates or [Load(clients) for clients in self.concurrency]
 
+    @property
+    def unused(self) -> set[str]:
+        """The fields that belong to the other kind of load."""
+        return {"concurrency", "rounds"} if self.arrival_rate else {"arrival_rate", "requests"}
+
     def requests_at(self, load: Load) -> int:
         return load.concurrency * self.rounds if load.concurrency else self.requests
 

@@ -119,7 +119,12 @@ def with_settings(job: Job, settings: Sequence[str]) -> Job:
         for holder in _holders(data, name):
             holder.pop(key, None)
             holder.update({key: value} if value else {})
-    return _validated(Job, data, "")
+    changed = _validated(Job, data, "")
+    for name, value in map(name_and_value, settings):
+        if value and name in changed.workload.unused:
+            cure = "unset arrival_rate" if changed.workload.arrival_rate else "set an arrival_rate"
+            raise InputError(f"{name} has no effect unless you {cure}")
+    return changed
 
 
 def value_of(job: Job, name: str) -> Any:

@@ -74,10 +74,7 @@ class JobCard:
 
 def plan(job: Job) -> list[tuple[str, str]]:
     """A job's plan as labels and values. A named arm still shows the approver its settings."""
-    unused = (
-        {"concurrency", "rounds"} if job.workload.arrival_rate else {"arrival_rate", "requests"}
-    )
-    used = job.workload.model_dump(exclude=unused, exclude_none=True)
+    used = job.workload.model_dump(exclude=job.workload.unused, exclude_none=True)
     settings = (arm.model_copy(update={"name": None}).label for arm in job.arms)
     return [
         ("model", job.model or ""),

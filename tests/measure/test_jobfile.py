@@ -168,3 +168,13 @@ def test_an_approval_sets_fields_by_name():
 def test_a_bad_setting_is_refused(setting, message):
     with pytest.raises(InputError, match=message):
         with_settings(job(), [setting])
+
+
+def test_a_setting_that_the_kind_of_load_ignores_is_refused():
+    at_a_rate = job(workload={"arrival_rate": 4})
+    with pytest.raises(InputError, match="concurrency has no effect unless you unset arrival_rate"):
+        with_settings(at_a_rate, ["concurrency=1,32"])
+    with pytest.raises(InputError, match="requests has no effect unless you set an arrival_rate"):
+        with_settings(job(), ["requests=50"])
+    changed = with_settings(at_a_rate, ["concurrency=1,32", "arrival_rate="])
+    assert [load.concurrency for load in changed.workload.loads] == [1, 32]
