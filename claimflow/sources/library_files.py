@@ -60,9 +60,11 @@ def page_key(url: str) -> str:
         parts = urlsplit(url.strip())
     except ValueError:
         return url
-    query = urlencode([pair for pair in parse_qsl(parts.query) if not TRACKING.fullmatch(pair[0])])
-    path = unquote(parts.path).removesuffix("/index.html").rstrip("/")
-    return f"{parts.netloc.lower().removeprefix('www.')}{path}?{query}"
+    pairs = parse_qsl(parts.query, keep_blank_values=True, errors="backslashreplace")
+    query = urlencode([pair for pair in pairs if not TRACKING.fullmatch(pair[0])])
+    path = unquote(parts.path, errors="backslashreplace").removesuffix("/index.html").rstrip("/")
+    route = unquote(parts.fragment).strip("!/") if parts.fragment.startswith(("/", "!")) else ""
+    return f"{parts.netloc.lower().removeprefix('www.')}{path}?{query}#{route}"
 
 
 def _walk(folder: Path) -> Iterator[Path]:

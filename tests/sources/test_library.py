@@ -11,6 +11,7 @@ from claimflow.errors import InputError
 from claimflow.records import Paper, Unavailable
 from claimflow.settings import load_settings
 from claimflow.sources import library_stamp, record_file
+from claimflow.sources.library_files import page_key
 from claimflow.sources.records import read_fields, to_paper
 from tests.sources.arxiv_server import latexml
 
@@ -132,6 +133,13 @@ def test_a_bad_line_is_named(run, library, line, cause):
 def test_a_file_that_is_no_library(run, library, name, text, cause):
     with pytest.raises(InputError, match=cause):
         run(sources=[library(text, name=name)])
+
+
+def test_addresses_share_a_key_only_if_they_are_one_page():
+    ends = ["", "?123", "?456", "#/post/1", "#/post/2", "#!post/3", "?q=%D6%D0", "?q=%B9%FA"]
+    assert len({page_key(f"https://a.invalid/{end}") for end in ends}) == len(ends)
+    ends = ["", "?ref=feed", "#results", "#/"]
+    assert len({page_key(f"https://a.invalid/{end}") for end in ends}) == 1
 
 
 def test_a_missing_library(run, tmp_path):
