@@ -49,7 +49,9 @@ _SPELLINGS = re.compile(
     ).join((r"(?=[0-9xy]|(?<![a-z-])[a-z.-]++/)(?:", ")" + _VERSION)),
     re.IGNORECASE,
 )
-_NARROW = {0xFF01 + offset: 0x21 + offset for offset in range(94)} | {0xA0: 0x20, 0x3000: 0x20}
+# A wide comma or semicolon stays, since a narrow one can be part of an address or a number.
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) not in "，；"}
+_NARROW |= {0xA0: 0x20, 0x3000: 0x20}
 
 
 class FoundId(NamedTuple):
