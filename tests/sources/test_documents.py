@@ -124,6 +124,24 @@ def test_a_page_without_its_furniture():
     ]
 
 
+@pytest.mark.parametrize("tag", ["textarea", "script", "STYLE", "iframe", "title", "plaintext"])
+@pytest.mark.parametrize("line", ["Type in a <{}> here.", "<{}> is a tag."])
+def test_a_tag_that_markdown_never_closes_is_text(tag, line):
+    line = line.format(tag)
+    content = read_markdown(f"{line}\n\nA `<{tag}>` is **2x**.\n\n<script>x = 5</script>")
+    assert [passage.text for passage in content.passages] == [line, f"A <{tag}> is 2x."]
+
+
+def test_an_end_tag_in_code_closes_nothing():
+    content = read_markdown('<iframe width="5" />\n\nA <style> ends at `</style>`.\n\nIt is 2x.')
+    assert [p.text for p in content.passages] == ["A <style> ends at </style>.", "It is 2x."]
+
+
+def test_a_page_that_mentions_a_papers_markup_is_a_page():
+    text = "The class ltx_document holds 3 sections."
+    assert formats.parse(f"<p>{text}</p>".encode(), "html").passages[0].text == text
+
+
 def test_a_markdown_table_with_numbers_for_row_names():
     content = read_markdown(
         "---\ntitle: 'Kestrel'\n---\n## Speed\nTable 4: Latency\n\n"

@@ -13,10 +13,13 @@ FATAL_CONVERSION = "Conversion to HTML had a Fatal error"
 _OUTSIDE = re.compile(r"https?://(?!arxiv\.org/html/[^#]*#)")
 
 
+def paper_in(html: str) -> Element | None:
+    """The element that holds the paper, if the page has one."""
+    return next((e for e in parse(html).iter("article") if "ltx_document" in classes(e)), None)
+
+
 def read_latexml(html: str) -> Content:
-    root = parse(html)
-    article = next((e for e in root.iter("article") if "ltx_document" in classes(e)), None)
-    if article is None:
+    if (article := paper_in(html)) is None:
         raise Unreadable("holds no paper")
     outline = Outline(article, skip=lambda element: not NOT_TEXT.isdisjoint(classes(element)))
     if not outline.passages and not outline.tables:

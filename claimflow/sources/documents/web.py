@@ -38,6 +38,13 @@ _NOTICE = re.compile(
 _SHELL = re.compile(r"(?:enable|requires?|turn on|启用|开启) ?javascript|^loading\b|加载中", re.I)
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(.{0,5000}?)\n---[ \t]*\r?\n", re.DOTALL)
 _FRONT_TITLE = re.compile(r"^title:[ \t]*(.+)", re.MULTILINE)
+# The `<` of a tag that takes all up to its end tag as raw text, where no end tag is its own.
+_UNCLOSED = re.compile(
+    r"<(?=(textarea|script|style|title|iframe|xmp|noembed|noframes|plaintext)[\s>]"
+    r"(?![^<>]*/>)(?>.*?(?:<(?=/?\1[\s>])|\Z))(?!/))",
+    re.IGNORECASE | re.DOTALL,
+)
+_LESS_THAN = "\ufdd0"  # a noncharacter: unlike an entity, it passes through code spans unchanged
 
 
 def read_markdown(text: str) -> Content:
@@ -45,9 +52,10 @@ def read_markdown(text: str) -> Content:
 
     front = _FRONT_MATTER.match(text)
     renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    content = read_html(
-        f"<body><main>{renderer.render(text[front.end() if front else 0 :])}</main>"
-    )
+    html = renderer.render(_UNCLOSED.sub(_LESS_THAN, text[front.end() if front else 0 :]))
+    # Again, since an end tag in a code span has become text.
+    html = _UNCLOSED.sub("&lt;", html).replace(_LESS_THAN, "&lt;")
+    content = read_html(f"<body><main>{html}</main>")
     if front and (title := _FRONT_TITLE.search(front[1])):
         return content.model_copy(update={"title": title[1].strip().strip("\"'")})
     return content
