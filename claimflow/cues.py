@@ -52,7 +52,7 @@ def users_file() -> Path | None:
     An environment variable names it, since patterns are compiled before there are settings.
     """
     named = os.environ.get(VARIABLE, "").strip()
-    return Path(named).expanduser() if named else None
+    return Path(os.path.expanduser(named)) if named else None
 
 
 @dataclass(frozen=True)

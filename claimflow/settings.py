@@ -93,8 +93,15 @@ def _table(value: Any) -> Any:
     return json.loads(value) if isinstance(value, str) else value
 
 
+def _expanded(path: str | Path) -> Path:
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise InputError(f"{path}: no such home folder") from None
+
+
 # Scheduled runs start in a temporary folder, so no path may stay relative.
-Absolute = Annotated[Path, AfterValidator(lambda path: Path(os.path.abspath(path.expanduser())))]
+Absolute = Annotated[Path, AfterValidator(lambda path: Path(os.path.abspath(_expanded(path))))]
 Paths = Annotated[list[Absolute], _listed(os.pathsep + ",")]
 Url = Annotated[str, AfterValidator(_http)]
 StringTable = Annotated[dict[str, str], BeforeValidator(_table)]
@@ -208,7 +215,7 @@ def load_settings(**flags: Any) -> Settings:
         for name, value in os.environ.items()
         if name.startswith(PREFIX) and value.strip() and name != cues.VARIABLE
     }
-    home = Path(given.get("home") or variables.get("home") or Settings().home).expanduser()
+    home = _expanded(given.get("home") or variables.get("home") or Settings().home)
     file = home / FILE_NAME
     saved = _relative_to(home, read_toml(file)) if os.path.isfile(file) else {}
     if "home" in saved:
@@ -233,7 +240,7 @@ def _relative_to(home: Path, saved: Mapping[str, Any]) -> dict[str, Any]:
     def anchored(value: Any) -> Any:
         if isinstance(value, list):
             return [anchored(part) for part in value]
-        return home / Path(value).expanduser() if isinstance(value, str) else value
+        return home / _expanded(value) if isinstance(value, str) else value
 
     return {name: anchored(v) if name in PATH_FIELDS else v for name, v in saved.items()}
 

@@ -30,6 +30,7 @@ def test_the_file_as_people_save_it(save, home, encoding):
         ("ofline = true", "did you mean offline"),
         ("http_retries = -1", "http_retries: .* greater than or equal to 0"),
         ("llm_url = 'arxiv.org'", "starts with http"),
+        ("sources = ['~nosuchuser/x']", "~nosuchuser/x: no such home folder"),
         ("offline = ", "not valid TOML"),
         ("home = 'elsewhere'", "set CLAIMFLOW_HOME"),
     ],
@@ -38,6 +39,12 @@ def test_a_bad_file_names_the_cause(save, text, message):
     save(text)
     with pytest.raises(InputError, match=message):
         load_settings()
+
+
+@pytest.mark.parametrize("name", ["sources", "home"])
+def test_a_path_in_the_home_of_an_unknown_user(name):
+    with pytest.raises(InputError, match="~nosuchuser/x: no such home folder"):
+        load_settings(**{name: "~nosuchuser/x"})
 
 
 def test_a_misspelt_variable_suggests_the_right_one(monkeypatch):
