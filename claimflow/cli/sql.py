@@ -47,4 +47,8 @@ def sql(
 def _for_json(value: Any) -> Any:
     if isinstance(value, Decimal | float):
         return float(value) if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return list(map(_for_json, value))
+    if isinstance(value, dict):
+        return {k if isinstance(k, int) else str(k): _for_json(v) for k, v in value.items()}
     return value

@@ -86,6 +86,13 @@ def test_sql_formats():
     assert "\x1b" not in cli_here("sql", "select chr(27) || '[2J'").stdout
 
 
+def test_sql_converts_nested_values_for_json():
+    sql = "select map([date '2026-01-01'], [1]) a, ['nan'::double] b, {'c': [1.5]::decimal[1]} c"
+    assert cli_json("sql", sql, run=cli_here) == [
+        {"a": {"2026-01-01": 1}, "b": [None], "c": {"c": [1.5]}}
+    ]
+
+
 def test_sql_keeps_a_column_that_is_named_like_a_repeated_one():
     sql = "select 1 a, 2 a, 3 a_1, 4 a"
     assert cli_json("sql", sql, run=cli_here) == [{"a": 1, "a_2": 2, "a_1": 3, "a_3": 4}]
