@@ -35,8 +35,8 @@ class RunContext:
         self.settings, self.remembers = settings, remembers
         self._notes: dict[str, Note | Unavailable] = {}
 
-    def __reduce__(self) -> tuple[type["RunContext"], tuple[Settings]]:
-        return RunContext, (self.settings,)
+    def __reduce__(self) -> tuple[type["RunContext"], tuple[Settings], dict[str, bool]]:
+        return RunContext, (self.settings,), {"remembers": self.remembers}
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
