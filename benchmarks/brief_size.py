@@ -14,14 +14,14 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from claimflow.checks.cited import check_numbers
-
 from claimflow.briefs import extract, limits, read_brief
 from claimflow.checks.citations.check import check_citations
 from claimflow.checks.internal import check_brief
 from claimflow.checks.merge import to_claims
+from claimflow.checks.numbers.check import NumberChecker
 from claimflow.decoding import read_text
 from claimflow.errors import InputError
+from claimflow.matching.matcher import shipped_model
 from claimflow.quantities import load_vocabulary
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "brief.md"
@@ -48,11 +48,12 @@ OVER_THE_LIMITS = {
 
 
 def check(path: Path) -> None:
-    vocabulary = load_vocabulary()
-    extraction = extract(read_brief(path), vocabulary)
-    judged, readings = check_citations(extraction, {}, {}, vocabulary)
-    judged += check_brief(extraction, vocabulary) + check_numbers(extraction, readings, vocabulary)
-    to_claims("brief", judged)
+    vocabulary, model = load_vocabulary(), shipped_model()
+    brief = extract(read_brief(path), vocabulary)
+    results, contents = check_citations(brief, {}, {}, vocabulary, model.lexicon)
+    results += check_brief(brief, vocabulary)
+    results += NumberChecker(brief, vocabulary, model).check(contents).results.values()
+    to_claims("brief", results)
 
 
 def resident_megabytes(field: str) -> float:
