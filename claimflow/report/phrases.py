@@ -8,13 +8,14 @@ from collections.abc import Iterable
 from claimflow.model import Claim, Evidence, Flag, FlagState, Grid, Status
 from claimflow.report import labels
 from claimflow.report.escape import shorten
-from claimflow.text.folding import TEX_SYMBOLS
+from claimflow.text.folding import DOLLARS, TEX_SYMBOLS
 from claimflow.text.spans import Spans
 from claimflow.wording import at_lines, plural
 
 QUOTE_WIDTH = 320
 MOST_QUOTES = 2
 _CUT = "\x00"
+_PRICE = "\ufdd0"
 _TEX_SIGN = re.compile(r"\\(?:([A-Za-z]+)|([%$]))")
 _TEX_WRAPPING = re.compile(r"\\(?:text(?:bf|it|tt|sc)?|math(?:bf|rm)|emph)\{([^{}]*)\}")
 _TEX_MATH = re.compile(r"(?<!\\)\$(?=\S)([^$]{1,60})(?<=[^\s\\])\$")
@@ -22,8 +23,14 @@ _TEX_MATH = re.compile(r"(?<!\\)\$(?=\S)([^$]{1,60})(?<=[^\s\\])\$")
 
 def readable(quote: str) -> str:
     """An abstract's TeX as its readers see it. JSON and SQL keep the quote verbatim."""
-    plain = _TEX_WRAPPING.sub(r"\1", _TEX_MATH.sub(r"\1", quote))
+    plain = _TEX_WRAPPING.sub(r"\1", _TEX_MATH.sub(r"\1", _prices_masked(quote)))
+    plain = plain.replace(_PRICE, "$")
     return _TEX_SIGN.sub(lambda sign: sign[2] or TEX_SYMBOLS.get(sign[1], sign[0]), plain)
+
+
+def _prices_masked(quote: str) -> str:
+    """The quote at the same length, with `_PRICE` for each dollar sign that is no TeX."""
+    return DOLLARS.sub(lambda dollars: _PRICE if dollars["price"] else dollars[0], quote)
 
 
 def also_on(claim: Claim) -> str:
@@ -53,7 +60,7 @@ def shown_evidence(claim: Claim) -> list[Evidence]:
 
 def marked(evidence: Evidence) -> list[str]:
     """The quote as its readers see it, cut so that every second piece is a deciding figure."""
-    text = evidence.quote.replace(_CUT, " ")
+    text = _prices_masked(evidence.quote).replace(_CUT, " ")
     for start, end in reversed(list(Spans(evidence.marks))):
         text = _CUT.join((text[:start], text[start:end], text[end:]))
     return readable(text).split(_CUT)

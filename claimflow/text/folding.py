@@ -54,7 +54,7 @@ _MARKUP = re.compile(
     re.VERBOSE,
 )
 _MAY_BE_MARKUP = re.compile(r"[\\~${}`*_]")
-_DOLLARS = re.compile(
+DOLLARS = re.compile(
     r"""
       \\\$
     | \$(?:[^$\\]|\\.){0,80}?[\\^_{=](?:[^$\\]|\\.){0,80}(?<![ ~(])\$  # a formula with commands
@@ -122,7 +122,7 @@ def strip_markup(text: str) -> PlainText:
         starts.extend(range(start, end))
         ends.extend(range(start + 1, end + 1))
 
-    prices = {match.start() for match in _DOLLARS.finditer(folded) if match["price"]}
+    prices = {match.start() for match in DOLLARS.finditer(folded) if match["price"]}
     position = 0
     for match in _MARKUP.finditer(folded):
         keep(position, match.start())

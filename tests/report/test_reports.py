@@ -157,3 +157,10 @@ def test_tex_is_shown_as_it_reads_and_prices_are_left_alone():
     assert readable("from $3 to $5") == "from $3 to $5"
     evidence = Evidence(source="", locator="", quote=r"by $2.4\times$ more", marks=((4, 13),))
     assert marked(evidence) == ["by ", "2.4×", " more"]
+
+
+@pytest.mark.parametrize("quote", ["costs $0.40/$2.60 per M", "from $5-$10"])
+def test_two_prices_are_no_formula(quote):
+    assert readable(quote + r", $2\times$ less") == quote + ", 2× less"
+    marks = tuple(number.span() for number in re.finditer(r"[\d.]+", quote))
+    assert "".join(marked(Evidence(source="", locator="", quote=quote, marks=marks))) == quote
