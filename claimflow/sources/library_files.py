@@ -64,7 +64,7 @@ def page_key(url: str) -> str:
     query = urlencode([pair for pair in pairs if not TRACKING.fullmatch(pair[0])])
     path = unquote(parts.path, errors="backslashreplace").removesuffix("/index.html").rstrip("/")
     route = unquote(parts.fragment).strip("!/") if parts.fragment.startswith(("/", "!")) else ""
-    return f"{parts.netloc.lower().removeprefix('www.')}{path}?{query}#{route}"
+    return f"{parts.netloc.lower().removeprefix('www.')}{path}?{query}#{route}".removesuffix("#")
 
 
 def _walk(folder: Path) -> Iterator[Path]:
