@@ -34,6 +34,7 @@ FILE_NAME = re.compile(
 _IN_ADDRESS = re.compile(r"https?://([^/\s]+)/[^\s()<>\[\]|\u2e80-\uffff]*$", re.IGNORECASE)
 _PAPER_HOSTS = re.compile(r"xiv|huggingface|hf\.co|papers|semanticscholar", re.IGNORECASE)
 _UNIT_AFTER = re.compile(r"[%×倍秒元]|(?:x|\s?(?:ms|s|[kmgt]i?b|tok(?:en)?s?))(?![a-z-])", re.I)
+_YEAR_AND_MONTH = re.compile(r"20[0-9]{2}\.(?:0[1-9]|1[0-2])")
 _LOOK_BACK = 120
 
 _SPELLINGS = re.compile(
@@ -102,7 +103,7 @@ def _read(match: re.Match[str], text: str) -> FoundId | None:
     before = text[max(0, match.start() - _LOOK_BACK) : match.start()]
     announced = bool(_ANNOUNCED.search(before[-24:]))
     address = _IN_ADDRESS.search(before)
-    if address and not _PAPER_HOSTS.search(address[0]):
+    if (address and not _PAPER_HOSTS.search(address[0])) or _YEAR_AND_MONTH.fullmatch(match[0]):
         return None
     key = _key(match)
     valid = is_valid(key)

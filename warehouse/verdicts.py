@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from claimflow import __version__
 from claimflow.errors import InputError
+from claimflow.identifiers import split_version
 from claimflow.model import Claim, Status, Verdict
 from claimflow.records import StoredClaim
 from claimflow.rules import Rule
@@ -141,6 +142,12 @@ def _on_revised_papers(con: Connection, brief_id: str) -> set[str]:
     return {row["claim_id"] for row in rows(con, query, [brief_id])}
 
 
+def _has_another_source(old: _ClaimRow, new: Claim) -> bool:
+    """Whether a claim now rests on another work, so that the old verdict says nothing of it."""
+    sources = filter(None, (old.row["source"], new.source))
+    return len({split_version(source)[0] for source in sources}) > 1
+
+
 def _is_correction(old: _ClaimRow, new: Claim, *, is_same_text: bool) -> bool:
     """Whether another release judges the same words, and has read nothing that was out of reach."""
     is_same_source = old.row["source"] in (new.source, None)
@@ -187,7 +194,8 @@ def store(con: Connection, brief_id: str, revision: Revision, claims: list[Claim
             )
         if old and reworded and _rank(old.standing) == _PERSON:
             row["look_again"] = True
-        if old and not reworded and not _is_news(old.automatic, claim):
+        is_recited = old and not revision.is_same_text and _has_another_source(old, claim)
+        if old and not (reworded or is_recited or _is_news(old.automatic, claim)):
             row["source"] = old.row["source"]
             if claim.status is not old.automatic.status and revision.is_same_text:
                 row["fix"] = old.row["fix"]

@@ -63,6 +63,7 @@ _SIGNS: dict[str, Direction] = {"+": "up", "↑": "up", "-": "down", "↓": "dow
 # Everyday words that are spelled like an amount.
 _HAN_WORDS = ("十分", "一分", "二分", "一位", "一周", "一天", "一年", "百万", "千万")
 _YEARS = range(1990, 2036)
+_MINUTE = 60
 _LOOK_BACK = 30
 
 
@@ -86,7 +87,7 @@ def _scan(text: str, numbered: frozenset[str]) -> Iterator[Amount]:
         start, position = match.span()
         if not match["amount"]:
             continue
-        amount = idioms.read_idiom(text, start) or _read_range(text, start)
+        amount = idioms.read_idiom(text, start) or _with_rest(text, _read_range(text, start))
         if amount and _is_quantity(text, amount, numbered):
             position = amount.end
             yield _with_sign(text, amount)
@@ -163,6 +164,17 @@ def _read_range(text: str, start: int) -> Amount | None:
     if link[1].strip() in ("to", "至", "到") and _FROM.search(before):
         return first
     return replace(low, end=second.end, high=second.value, step=min(low.step, second.step))
+
+
+def _with_rest(text: str, first: Amount | None) -> Amount | None:
+    """A duration with the smaller part that follows it, as in `1 hour 30 minutes`."""
+    if not first or first.dimension != "time" or first.is_range or first.step < _MINUTE:
+        return first
+    rest = _with_rest(text, _read_single(text, first.end + text.startswith(" ", first.end)))
+    if not rest or rest.dimension != "time" or not 1 <= rest.value < first.scale:
+        return first
+    total = first.value + rest.value
+    return replace(rest, start=first.start, value=total, high=total)
 
 
 def _with_unit_of(bare: Amount, other: Amount) -> Amount:

@@ -4,11 +4,12 @@ import math
 import re
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from claimflow.quantities.quantity import RELATIVE, Value, significant_digits
 from claimflow.rules import Rule
 
+V = TypeVar("V", bound=Value)
 Interval = tuple[float, float]
 
 # The tolerances, each as a share of the written value.
@@ -125,6 +126,8 @@ def compare(claim: Value, source: Value) -> Agreement | None:
     about_equal = f"{source.plain} ≈ {claim.plain}"
     if _is_proportion(claim, source) or _is_proportion(source, claim):
         return Agreement(Rule.UNIT_CONVERTED, False, about_equal)
+    if _is_abbreviated(claim, source) or _is_abbreviated(source, claim):
+        return Agreement(Rule.VALUE_MATCHES, True)
     if not same_dimension(claim, source):
         return _restated(claim, source)
     if claim.is_range and not source.is_range:
@@ -334,7 +337,26 @@ def _is_exact_count(claim: Value, source: Value) -> bool:
     return whole and source.value < _EXACT_COUNTS and not claim.qualifiers
 
 
+def _is_abbreviated(short: Value, full: Value) -> bool:
+    """Whether a size gives only the first letter of the other's unit, as `24G` does of 24 GB."""
+    is_prefix = short.dimension == "number" and full.unit[:1] == short.plain[-1]
+    return is_prefix and full.dimension == "bytes" and short.interval == full.interval
+
+
+def as_binary(size: V) -> V:
+    """A size in bytes, where each prefix stands for 1,024 and not for 1,000."""
+    factor = _BINARY ** round(math.log(size.scale, 1000))
+    return replace(
+        size, value=size.value * factor, high=size.high * factor, step=size.step * factor
+    )
+
+
 def _is_binary(claim: Value, source: Value) -> bool:
+    """Whether one is the other counted in 1,024s: 32K and 32,768, or 1.5 GiB and 1.61 GB."""
+    if ("iB" in claim.plain) != ("iB" in source.plain):
+        ours, theirs = (as_binary(one) if "iB" in one.plain else one for one in (claim, source))
+        if overlap(ours.interval, theirs.interval):
+            return True
     if claim.dimension not in ("number", "bytes", "bandwidth") or claim.scale == source.scale:
         return False
     low, high = sorted((claim.value, source.value))

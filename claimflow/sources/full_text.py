@@ -87,8 +87,8 @@ class FullTexts:
             )
 
     def _saved(self, path: Path) -> StoredDocument | Unavailable:
-        return self._store.from_file(path, "pdf" if _kind(path) == "pdf" else "html")
+        return self._store.from_file(path, _kind(path))
 
 
-def _kind(path: Path) -> str:
+def _kind(path: Path) -> Format:
     return "pdf" if path.suffix.lower() == ".pdf" else "html"

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import get_args
 
-from claimflow import decoding
+from claimflow import decoding, identifiers
 from claimflow.model import Record, fingerprint
 from claimflow.records import Document, Unavailable
 from claimflow.sources import documents
@@ -184,7 +184,7 @@ class DocumentStore:
 @cache
 def parsers_stamp() -> str:
     """A fingerprint of the code, ours or a library's, that turns bytes into a `Content`."""
-    helpers = map(Path, (decoding.__file__, grids.__file__, html.__file__))
+    helpers = map(Path, (decoding.__file__, identifiers.__file__, grids.__file__, html.__file__))
     files = [*helpers, *sorted(Path(documents.__file__).parent.rglob("*.py"))]
     return fingerprint(*map(version, PARSER_LIBRARIES), *(file.read_bytes() for file in files))
 

@@ -122,8 +122,26 @@ def test_each_doubt_keeps_its_own_body():
         ("The margin went from -2% to 6%, up 8 percentage points.", ["supported"]),
         ("The score went from -2.0 to 6.0, a gain of 9.0 points.", ["contradicted"]),
         ("Latency fell by 50%, from 100 ms to 150 ms.", ["contradicted"]),
+        ("KV cache fell from 1.25 GiB to 960 MiB (-25%).", ["supported"]),
         ("Latency went from 100 ms to 150 ms, 50% worse.", ["supported"]),
     ],
 )
-def test_arithmetic_minds_signs_and_the_way_that_a_cost_moves(text, expected):
+def test_arithmetic_minds_signs_binary_sizes_and_the_way_that_a_cost_moves(text, expected):
     assert statuses(text, "arithmetic") == expected
+
+
+def test_a_year_and_a_month_are_no_id():
+    assert statuses("HeronKV (arXiv 2025.10) is fast.", "citation") == []
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("a latency of 800 ms to 2 s", "a latency of 800 ms to 3 s"),
+        ("an error of .5%", "an error of 0.8%"),
+    ],
+)
+def test_no_fix_is_offered_where_the_digits_are_not_the_whole_value(ours, theirs):
+    paper = Paper(id=A, title="Tarn: A Study", abstract=f"We present Tarn. Tarn has {theirs}.")
+    (claim,) = claims(f"## Tarn\n\narXiv:{A}\n\nTarn has {ours}.", "number", [paper])
+    assert (claim.status, claim.fix) == ("contradicted", None)

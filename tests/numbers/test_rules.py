@@ -66,6 +66,10 @@ BUDGETS = (
 )
 
 SUPPORTED = [
+    ("Tarn needs only 24 GB of memory.", "Tarn 的显存占用为 ⟦24G⟧。", "value-matches"),
+    ("Tarn has a KV cache of 1.50 GiB.", "Tarn has a KV cache of ⟦1.61 GB⟧.", "unit-converted"),
+    ("Tarn trains in 90 minutes.", "Tarn trains in ⟦1 hour 30 minutes⟧.", "value-matches"),
+    ("Tarn trains in 1.5 hours.", "Tarn 训练耗时 ⟦1 小时 30 分钟⟧。", "unit-converted"),
     ("It has 2 trillion parameters.", "总参数⟦两万亿⟧", "value-matches"),
     (BUDGETS, "差距缩小了 ⟦26%⟧", "value-matches"),
     (SERVING, "恢复延迟降至 ⟦400 毫秒⟧", "unit-converted"),
@@ -200,6 +204,9 @@ NOT_FOUND = [
     (SERVING, "TTFT falls by 29%, TPOT by 7% and energy by ⟦11%⟧.", "not-stated"),
 ]
 NEEDS_REVIEW = [
+    ("Tarn does not reduce latency by 37%.", "Tarn reduces latency by ⟦37%⟧.", "denied"),
+    ("It has a correlation of 0.85.", "Its correlation is ⟦-0.85⟧.", "direction-unclear"),
+    ("It has a correlation of -0.85.", "Its correlation is ⟦0.85⟧.", "direction-unclear"),
     (SERVING, "TTFT falls by ⟦29%⟧, TPOT by 7% and energy by 11%.", "another-figure"),
     (LOCAL, "The proprietary API costs ⟦40x⟧ more.", "direction-unclear"),
     (SERVING, "It does not cut TTFT by ⟦42.6%⟧.", "denied"),

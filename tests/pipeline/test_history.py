@@ -93,6 +93,16 @@ def test_an_outage_does_not_erase_a_verdict(tmp_path):
     assert the_number(claimflow.verify(path, offline=True)).status == "contradicted"
 
 
+def test_a_verdict_does_not_outlive_its_citation(tmp_path):
+    path = write_brief(tmp_path / "brief.md", saving=26)
+    claimflow.verify(path, **OFFLINE)
+    write_brief(path, saving=26, more="An edit elsewhere, during an outage.")
+    assert the_number(claimflow.verify(path, offline=True)).status == "contradicted"
+    write_brief(path, saving=26, paper="2612.99999")
+    claim = the_number(claimflow.verify(path, **OFFLINE))
+    assert (claim.status, claim.source) == ("unavailable", "arxiv:2612.99999")
+
+
 def test_recheck_reads_what_was_unavailable_even_if_the_file_is_gone(tmp_path, arxiv):
     arxiv.outage = Answer("", 503)
     path = write_brief(tmp_path / "brief.md", saving=26)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Change, Pair
 from claimflow.quantities import Quantity
-from claimflow.quantities.arithmetic import Interval, as_operand, quotient
+from claimflow.quantities.arithmetic import Interval, as_binary, as_operand, quotient
 
 
 class Computation(NamedTuple):
@@ -28,6 +28,14 @@ class Computation(NamedTuple):
 def computations(change: Change, pair: Pair) -> list[Computation]:
     """The computations that could give a stated change from two values, the plainest first."""
     before, after = pair.before.quantity.with_sign, pair.after.quantity.with_sign
+    found = _of_values(change, pair, before, after)
+    if after.dimension == before.dimension == "bytes" and before.scale != after.scale:
+        in_binary = _of_values(change, pair, as_binary(before), as_binary(after))
+        found += [one._replace(note="read with 1,024 to each prefix") for one in in_binary]
+    return found
+
+
+def _of_values(change: Change, pair: Pair, before: Quantity, after: Quantity) -> list[Computation]:
     stated = change.stated.quantity
     if min(before.value, after.value) <= 0:
         is_difference = stated.dimension in ("points", after.dimension)

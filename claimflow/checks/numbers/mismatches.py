@@ -42,7 +42,9 @@ def find_mismatch(
 ) -> Finding | None:
     """The first mismatch in the wording of two equal values. `name` is the source's own system."""
     return (
-        other_direction(claim, source, vocabulary.terms(name), vocabulary)
+        _denied_by_source(claim, source)
+        or _one_below_zero(claim, source)
+        or other_direction(claim, source, vocabulary.terms(name), vocabulary)
         or _share_as_change(claim, source, agreement)
         or _saving_for_efficiency(claim, source, agreement, vocabulary)
         or _other_qualifier(claim, source, agreement)
@@ -135,6 +137,21 @@ def holds_equal(
     """The metrics among `terms` that are said to be the same, as in "at equal accuracy"."""
     metrics = terms & vocabulary.metric_table.keys() if "same" in terms else frozenset()
     return metrics - set(quantity.metrics[:1])
+
+
+def _denied_by_source(claim: Quantity, source: Quantity) -> Finding | None:
+    if not source.denied or claim.denied:
+        return None
+    return Finding(Status.NEEDS_REVIEW, Rule.DENIED, f"The source may deny {source.plain}.")
+
+
+def _one_below_zero(claim: Quantity, source: Quantity) -> Finding | None:
+    """A finding where a plain number has a minus, and the other has no sign and no direction."""
+    signed, bare = (claim, source) if claim.with_sign.value < 0 else (source, claim)
+    if signed.with_sign.value >= 0 or bare.directions or {claim.unit, source.unit} != {""}:
+        return None
+    reason = f"The source gives {source.plain}, and the brief {claim.plain}."
+    return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
 
 
 def _as_moved(quantity: Quantity) -> Quantity:

@@ -1,11 +1,13 @@
 """A right value, written as the brief wrote the wrong one."""
 
+import math
 import re
 from decimal import Decimal
 
 from claimflow.briefs.records import BriefFigure
 from claimflow.quantities.numerals import WRITTEN
 from claimflow.quantities.quantity import Value
+from claimflow.text.folding import fold_text
 
 _WIDE = str.maketrans("0123456789,.", "０１２３４５６７８９，．")
 _BOUNDS = frozenset({"at_least", "at_most", "about"})
@@ -25,7 +27,10 @@ def respelled(figure: BriefFigure, values: list[float], step: float) -> str | No
     """The mention with `values` for its digits, if they fit. They and `step` are in base units."""
     text, scale = figure.mention.text, figure.quantity.scale
     written = list(WRITTEN.finditer(text))
-    if len(written) != len(values) or figure.quantity.fraction:
+    # Its digits must be the whole of each value, and in one unit: not `.5` or `800 ms to 2 s`.
+    ends = sorted({figure.quantity.value, figure.quantity.high})
+    given = [float(fold_text(old[0]).replace(",", "")) * scale for old in written]
+    if not (len(given) == len(ends) == len(values) and all(map(math.isclose, given, ends))):
         return None
     places = max(0, -Decimal(f"{step / scale:.6g}").adjusted())
     for old, value in reversed(list(zip(written, values, strict=True))):

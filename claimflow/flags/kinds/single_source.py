@@ -13,6 +13,7 @@ from claimflow.flags.parsed_flag import FlagContext, ParsedFlag, results
 from claimflow.flags.records import Assessment, FlagOccurrence, Provenance
 from claimflow.flags.reporters import names_in, same_name
 from claimflow.flags.words import find_names
+from claimflow.identifiers import split_version
 from claimflow.matching.excerpts import Excerpt
 from claimflow.matching.source import IN_ABSTRACT, read_source
 from claimflow.model import Evidence
@@ -173,7 +174,7 @@ def _origin(ref: Ref) -> str:
 
 def _site(source: str) -> str:
     address = _ADDRESS.match(source)
-    return address[1] if address else re.sub(r"(?<=\d)v\d+$", "", source)
+    return address[1] if address else split_version(source)[0]
 
 
 def _independent(origins: Iterable[str]) -> list[str]:

@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from claimflow.identifiers import ADDRESS
 from claimflow.records import Passage, Table
 from claimflow.sources.documents.content import ABSTRACT, Content, Unreadable
 from claimflow.sources.documents.grid import is_figure, to_cells
@@ -21,7 +22,6 @@ MAX_MEMORY = 2_000_000_000
 CAPTION_REACH = 60
 TITLE_SIZE = 0.9
 
-_ADDRESS = re.compile(r"https?://[\w./~%#?=&+-]*[\w/]", re.ASCII)
 _RUN_IN_ABSTRACT = re.compile(r"Abstract\s?[.:—–-]\s?", re.IGNORECASE)
 
 
@@ -40,7 +40,7 @@ def read_pages(pages: list[dict[str, Any]]) -> Content:
     for number, (page, page_lines) in enumerate(zip(pages, lines, strict=True), 1):
         blocks = to_blocks(page_lines, body_size=sizes.most_common(1)[0][0])
         reader.add_page(number, blocks, [RuledLine(*rule) for rule in page["rules"]])
-    links = (found for passage in reader.passages for found in _ADDRESS.findall(passage.text))
+    links = (url.rstrip(".:!?") for one in reader.passages for url in ADDRESS.findall(one.text))
     blank = [str(number) for number, page in enumerate(lines, 1) if not page]
     return Content(
         title=_title(lines[0]),
