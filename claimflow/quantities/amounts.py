@@ -7,7 +7,7 @@ from dataclasses import replace
 from claimflow.quantities import idioms
 from claimflow.quantities.numerals import ENGLISH, read_numeral
 from claimflow.quantities.quantity import RELATIVE, Amount, Direction
-from claimflow.quantities.units import CURRENCIES, Unit, read_multiplier, read_unit
+from claimflow.quantities.units import CURRENCIES, Unit, read_multiplier, read_unit, size_of
 
 _NOT_QUANTITIES = {
     "address": r"(?:https?://|www\.)[!-'*-~]+",
@@ -64,6 +64,7 @@ _SIGNS: dict[str, Direction] = {"+": "up", "↑": "up", "-": "down", "↓": "dow
 _HAN_WORDS = ("十分", "一分", "二分", "一位", "一周", "一天", "一年", "百万", "千万")
 _YEARS = range(1990, 2036)
 _MINUTE = 60
+_MINUTES_AND_SECONDS = re.compile(r"分 ?\d\d? ?秒")
 _LOOK_BACK = 30
 
 
@@ -168,9 +169,12 @@ def _read_range(text: str, start: int) -> Amount | None:
 
 def _with_rest(text: str, first: Amount | None) -> Amount | None:
     """A duration with the smaller part that follows it, as in `1 hour 30 minutes`."""
+    if first and _MINUTES_AND_SECONDS.match(text, first.end - 1):  # alone, 分 is a score's points
+        first = first.in_unit("time", "min", _MINUTE)
     if not first or first.dimension != "time" or first.is_range or first.step < _MINUTE:
         return first
-    rest = _with_rest(text, _read_single(text, first.end + text.startswith(" ", first.end)))
+    gap = next(gap for gap in (" and ", " ", "") if text.startswith(gap, first.end))
+    rest = _with_rest(text, _read_single(text, first.end + len(gap)))
     if not rest or rest.dimension != "time" or not 1 <= rest.value < first.scale:
         return first
     total = first.value + rest.value
@@ -186,7 +190,10 @@ def _with_unit_of(bare: Amount, other: Amount) -> Amount:
         return bare if is_apart else bare.in_unit(other.dimension, other.unit, 1)
     if not other.unit and bare.value * other.scale > other.value:
         return bare
-    return bare.in_unit(other.dimension, other.unit, other.scale)
+    # In `800 to 1.2k tok/s`, the first is nearer to the second without the `k`.
+    size, written = size_of(other.unit), other.value / other.scale
+    is_whole = bare.value**2 > written**2 * other.scale / size
+    return bare.in_unit(other.dimension, other.unit, size if is_whole else other.scale)
 
 
 def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:

@@ -44,7 +44,7 @@ class Agreement(NamedTuple):
 
 def stands_for(value: Value, written: float) -> Interval:
     """The exact values that may fairly be written as `written`, one end of `value`."""
-    size, coarse = abs(written), _coarse_step(written, value.step)
+    size, coarse = abs(written), coarse_step(written, value.step)
     below = min(value.step / 2, ROUNDING * size)
     if value.step >= value.scale:  # the zeros of 1,200 may be padding, and that of 74.0 is not
         below = max(below, min(coarse / 2, TRUNCATION * size))
@@ -238,7 +238,11 @@ def leaves_room(claim: Value, source: Value) -> bool:
     """Whether two values that do not agree could still both be true of one thing."""
     if claim.dimension != source.dimension:
         return False
-    if are_complements(claim, source):
+    # Strictly, 高出 1.3 倍 is a factor of 2.3.
+    is_increase = (
+        "倍" in claim.plain and claim.direction and math.isclose(claim.high + 1, source.high)
+    )
+    if is_increase or are_complements(claim, source):
         return True
     if source.spelled and source.dimension in RELATIVE and claim.digits > 2:
         return True
@@ -246,7 +250,9 @@ def leaves_room(claim: Value, source: Value) -> bool:
     if shared:
         return abs(claim.value - source.value) <= BOUND / 2 * source.value
     if source.is_range:
-        if claim.is_range and compare(source, claim):  # the source rounds it
+        ends = ((claim.value, source.value), (claim.high, source.high))
+        is_rounded = all(abs(a - b) <= coarse_step(a, claim.step) / 2 for a, b in ends)
+        if claim.is_range and (is_rounded or compare(source, claim)):
             return True
         is_inside = source.value <= claim.value and claim.high <= source.high
         return is_inside and not claim.is_range and not claim.qualifiers & {"up_to", "reaching"}
@@ -256,8 +262,8 @@ def leaves_room(claim: Value, source: Value) -> bool:
     is_within = (
         low <= claim.high <= (high if source.spelled else min(high, source.high * (1 + BOUND)))
     )
-    is_bound = bool(claim.qualifiers & {"at_least", "at_most"})
-    return is_within or (is_bound and overlap(could_be(claim), (source.value, source.high)))
+    is_loose = claim.spelled or claim.qualifiers & {"at_least", "at_most"}
+    return is_within or bool(is_loose and overlap(could_be(claim), (source.value, source.high)))
 
 
 def is_percentage_points(*values: Value) -> bool:
@@ -315,7 +321,7 @@ def _restated(claim: Value, source: Value) -> Agreement | None:
 
 
 @lru_cache(maxsize=4096)
-def _coarse_step(value: float, step: float) -> float:
+def coarse_step(value: float, step: float) -> float:
     """The step if trailing zeros are not significant, and a final 5 marks a half."""
     if value <= 0:
         return step

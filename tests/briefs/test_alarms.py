@@ -121,12 +121,19 @@ def test_each_doubt_keeps_its_own_body():
         ("The score went from -2.0 to 6.0, a gain of 8.0 points.", ["supported"]),
         ("The margin went from -2% to 6%, up 8 percentage points.", ["supported"]),
         ("The score went from -2.0 to 6.0, a gain of 9.0 points.", ["contradicted"]),
-        ("Latency fell by 50%, from 100 ms to 150 ms.", ["contradicted"]),
+        ("Latency fell by 50%, from 100 ms to 150 ms.", ["needs_review"]),
+        ("Latency went from 100 ms to 150 ms, 50% faster.", ["needs_review"]),
+        ("吞吐 1800 → 1200 tok/s，提升 33%", ["needs_review"]),
+        ("延迟 100ms → 120ms，提升 20%。", ["supported"]),
+        ("Throughput rose from 800 to 1.2k tok/s, up 50%.", ["supported"]),
+        ("Throughput rose from 1.0 to 1.2k tok/s, up 20%.", ["supported"]),
+        ("编译时间 3分20秒 → 40秒，缩短 80%。", ["supported"]),
+        ("6 of 24 runs regressed (by 12%).", []),
         ("KV cache fell from 1.25 GiB to 960 MiB (-25%).", ["supported"]),
         ("Latency went from 100 ms to 150 ms, 50% worse.", ["supported"]),
     ],
 )
-def test_arithmetic_minds_signs_binary_sizes_and_the_way_that_a_cost_moves(text, expected):
+def test_arithmetic_minds_signs_units_and_directions(text, expected):
     assert statuses(text, "arithmetic") == expected
 
 
@@ -145,3 +152,21 @@ def test_no_fix_is_offered_where_the_digits_are_not_the_whole_value(ours, theirs
     paper = Paper(id=A, title="Tarn: A Study", abstract=f"We present Tarn. Tarn has {theirs}.")
     (claim,) = claims(f"## Tarn\n\narXiv:{A}\n\nTarn has {ours}.", "number", [paper])
     assert (claim.status, claim.fix) == ("contradicted", None)
+
+
+@pytest.mark.parametrize(
+    ("lead", "expected"),
+    [
+        ("Two of the five papers stand out:", []),
+        ("Yesterday we covered five papers. Today's:", []),
+        ("A total of four papers today:", ["contradicted"]),
+    ],
+)
+def test_a_count_of_more_than_the_list_is_not_accused(lead, expected):
+    listed = "\n".join(f"- {paper.title} (arXiv:{paper.id})" for paper in PAPERS[:2])
+    assert statuses(f"# Brief\n\n{lead}\n\n{listed}", "count") == expected
+
+
+def test_a_figure_of_the_teams_own_test_gets_no_fix():
+    (claim,) = claims(f"## HeronKV (arXiv:{A})\n\n内部压测显示显存降低 31%。", "number")
+    assert (claim.status, claim.fix) == ("needs_review", None)

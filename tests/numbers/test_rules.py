@@ -130,6 +130,8 @@ SUPPORTED = [
     (QUALITY, "模型有 ⟦700 亿⟧参数", "in-a-name"),
 ]
 CONTRADICTED = [
+    ("Tarn reduces energy by 25%.", "Tarn ⟦halves⟧ energy.", "other-value"),
+    ("Tarn shortens replies by 31-43%.", "Tarn shortens replies by ⟦31-48%⟧.", "other-value"),
     ("It improves TTFT by 22%.", "TTFT ⟦+22%⟧", "direction-flipped"),
     (BUDGETS, "The speedup averages ⟦4.6x⟧.", "other-qualifier"),
     (TWO_RUNS, "和 vLLM 比，容量提升 ⟦4.6 倍⟧", "other-baseline"),
@@ -192,6 +194,9 @@ NOTICED = [
     (SERVING, "TTFT sees a median reduction of ⟦42.6%⟧."),
 ]
 NOT_FOUND = [
+    ("Tarn reduces energy by 45%.", "Tarn roughly ⟦halves⟧ energy.", "not-stated"),
+    ("Tarn shortens replies by 31-43%.", "Tarn shortens replies by ⟦30-45%⟧.", "not-stated"),
+    ("Tarn improves throughput by 2.3x.", "吞吐量高出 ⟦1.3 倍⟧。", "not-stated"),
     ("Its token ratio is 35%.", "Its pruned token ratio is ⟦65%⟧.", "not-stated"),
     (STAGES, "It is up to ⟦4.4x⟧ faster than SGLang.", "digits-elsewhere"),
     (SERVING, "能耗降低 ⟦27%⟧", "not-stated"),

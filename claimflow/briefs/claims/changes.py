@@ -141,7 +141,7 @@ def _change_before(
     unnamed = not _names_its_subject(opener) and not found.pair.after.quantity.metrics
     certain = (
         spells_out
-        and _is_one_matter(stated, between, found.pair, vocabulary)
+        and _is_one_matter(between, found.pair, vocabulary)
         and not _NEW_MATTER.search(between)
         and (unnamed or is_same_metric(words, found.pair, vocabulary))
         and (not _names_its_subject(opener) or _tells_what_moves(words, vocabulary))
@@ -149,12 +149,12 @@ def _change_before(
     return _change(stated, found.pair, certain, words)
 
 
-def _is_one_matter(stated: FoundFigure, between: str, pair: Pair, vocabulary: Vocabulary) -> bool:
+def _is_one_matter(between: str, pair: Pair, vocabulary: Vocabulary) -> bool:
     """Whether the pair after a figure is about it, and neither an example nor another case."""
     later_clauses = re.split("[(:—]", between)[0].split(",")[1:]
     says_more = not _only_lead_to(pair, later_clauses, vocabulary)
     if pair.part:
-        return not (says_more or stated.figure.quantity.sense == "change")
+        return not says_more
     return not (says_more or between.count(",") > 1 or CUES.says("changes.examples", between))
 
 
@@ -183,6 +183,8 @@ def _change(stated: FoundFigure, pair: Pair, certain: bool, words: str) -> Chang
         certain = certain and not quantity.own
     if not certain and not (pair.ordered and stated.figure.sentence == pair.after.sentence):
         return None
+    # What follows `6 of 24 runs` may be the size of their change, and not their share.
+    certain = certain and not (pair.part and quantity.sense == "change")
     if quantity.dimension == pair.after.quantity.dimension:
         # A third value of the same kind is a change only if it says so itself.
         lead = words.partition(_FIGURE)[0]

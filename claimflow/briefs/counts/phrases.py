@@ -35,6 +35,7 @@ _FORMS = {
 _HAS_NUMBER = re.compile(_NUMBER, re.IGNORECASE)
 _BY_CLASSIFIER = {"篇": "papers", "条": "items", "则": "items"}
 _AT_LEAST = re.compile(r"(?:over|more than|at least|超过|至少|逾)\s?$", re.IGNORECASE)
+_PARTICLE = re.compile("(?:the|[了的有])")
 _OPENS_LIST = re.compile(r"\s?(?:(?P<bracket>\()|:|——?)\s*")
 _SEPARATORS = (r"\s/\s", ";", "、", r"\s\+\s", r"\s·\s", r",\s?(?:and\s)?|\sand\s")
 
@@ -111,7 +112,7 @@ def _phrase(match: re.Match[str], sentence: Sentence) -> Phrase:
         at_least=bool(parts["more"] or _AT_LEAST.search(before)),
         whole=CUES.says("counting.whole", sentence.folded[max(0, start - 12) : end]),
         partial=bool(
-            CUES.precedes("counting.part", re.sub(r"(?:\bthe|[了的有])\s*$", "", before))
+            CUES.precedes("counting.part", before, between=_PARTICLE)
             or CUES.says("counting.part", match[0])
             or CUES.pattern("counting.set_aside").match(after)
             or CUES.says("counting.other_days", sentence.folded[start:end])

@@ -34,7 +34,7 @@ _UNFINISHED = re.compile(r"[^.!?。:|*)\]>]$")
 _WRAPPER = re.compile(r"(?:`{3,}|~{3,})\s*(?:markdown|md|text)?\s*", re.IGNORECASE)
 _IMAGE = re.compile(r"!\[[^\[\]]*\][(\[](?!https?://img\.shields)|<img\b")
 _MAY_OPEN_CODE = re.compile(r"[\s>]*+(?:```|~~~|\$\$|%%|<pre)|    |\t|.*<!--")
-_OPEN_COMMENT = re.compile(r"(?<!`)<!--(?!.*(?:-->|<!--))|^[\s>]*+%%(?!.*%%)")
+_OPEN_COMMENT = re.compile(r"(?<!`)<!--(?!.*?(?:-->|<!--))|^[\s>]*+%%(?!.*%%)")
 _WRAP_WIDTHS = range(66, 125)
 
 

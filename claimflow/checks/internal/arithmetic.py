@@ -110,21 +110,35 @@ def _holding(
     moved = "rises" if change.stated.quantity.direction == "down" else "falls"
     values = f"{pair.before.mention.text} → {pair.after.mention.text}"
     reason = f"The size is right, but the value {moved}: {values}."
-    return _verdict(Status.CONTRADICTED, Rule.ARITHMETIC_DIRECTION, reason, computation)
+    # The words for a cost are often loose, and `better` rests on our reading of the metric.
+    stated = change.stated.quantity
+    is_literal = stated.direction != "better" and _merit(pair, vocabulary) > 0
+    status = Status.CONTRADICTED if is_literal or stated.is_signed else Status.NEEDS_REVIEW
+    return _verdict(status, Rule.ARITHMETIC_DIRECTION, reason, computation)
 
 
 def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
-    """Whether the values move against the stated direction. A bare `down` may be of the speed."""
+    """Whether the values move against the stated direction."""
     stated, before, after = change.stated.quantity, pair.before.quantity, pair.after.quantity
     # Below zero, a rise may be of the value or of its size.
     is_negative = min(before.with_sign.value, after.with_sign.value) < 0
     if not (pair.ordered and change.certain) or stated.dimension == "ratio" or is_negative:
         return False
-    more_is_better = after.dimension in _RATES or vocabulary.polarity(after.metric) > 0
-    if stated.direction == "down":
-        names_a_cost = vocabulary.polarity(stated.metric) < 0 and not stated.inherits_metric
-        return after.value > before.value and (more_is_better or stated.is_signed or names_a_cost)
-    return stated.direction == "up" and after.value < before.value and more_is_better
+    merit = _merit(pair, vocabulary)
+    stated_merit = 0 if stated.inherits_metric else vocabulary.polarity(stated.metric)
+    if after.value < before.value:
+        return merit > 0 and stated.direction in ("up", "better")
+    if stated.direction == "better":  # 提升 is also said of a cost that rises, but `faster` is not
+        return after.value > before.value and merit < 0 < stated_merit
+    # Beside a cost that rises, a fall may be that of the speed.
+    is_of_it = merit > 0 or stated.is_signed or (stated_merit or merit) < 0
+    return stated.direction == "down" and after.value > before.value and is_of_it
+
+
+def _merit(pair: Pair, vocabulary: Vocabulary) -> int:
+    """1 if more of the pair's measure is better, -1 if less is, else 0."""
+    after = pair.after.quantity
+    return 1 if after.dimension in _RATES else vocabulary.polarity(after.metric)
 
 
 def _verdict(status: Status, rule: Rule, reason: str, computation: Computation) -> Verdict:

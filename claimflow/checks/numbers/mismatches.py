@@ -140,7 +140,8 @@ def holds_equal(
 
 
 def _denied_by_source(claim: Quantity, source: Quantity) -> Finding | None:
-    if not source.denied or claim.denied:
+    """A finding where the source denies a gain. A setting under a denial is itself not denied."""
+    if not source.denied or claim.denied or source.sense != "change":
         return None
     return Finding(Status.NEEDS_REVIEW, Rule.DENIED, f"The source may deny {source.plain}.")
 

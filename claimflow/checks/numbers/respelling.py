@@ -5,6 +5,7 @@ import re
 from decimal import Decimal
 
 from claimflow.briefs.records import BriefFigure
+from claimflow.quantities.arithmetic import coarse_step
 from claimflow.quantities.numerals import WRITTEN
 from claimflow.quantities.quantity import Value
 from claimflow.text.folding import fold_text
@@ -20,7 +21,9 @@ def corrected(figure: BriefFigure, right: Value) -> str | None:
     is_opposed = {ours.direction, right.direction} in ({"up", "down"}, {"better", "worse"})
     if forms[0] != forms[1] or is_opposed or right.spelled:
         return None
-    return respelled(figure, sorted({right.value, right.high}), right.step)
+    # The zeros of 15,000 are no decimals of 1.5 万.
+    step = right.step if right.scale == ours.scale else coarse_step(right.high, right.step)
+    return respelled(figure, sorted({right.value, right.high}), step)
 
 
 def respelled(figure: BriefFigure, values: list[float], step: float) -> str | None:
