@@ -137,6 +137,11 @@ def test_arithmetic_minds_signs_units_and_directions(text, expected):
     assert statuses(text, "arithmetic") == expected
 
 
+def test_a_cost_that_is_called_faster_is_said_to_rise():
+    (claim,) = claims("Latency went from 100 ms to 150 ms, 50% faster.", "arithmetic")
+    assert "the value rises" in claim.reason
+
+
 def test_a_year_and_a_month_are_no_id():
     assert statuses("HeronKV (arXiv 2025.10) is fast.", "citation") == []
 

@@ -131,6 +131,8 @@ def test_a_count_in_two_words():
     [
         "Throughput rises <del>9x</del> 2.4x.",
         "Throughput rises <s>9x</s> 2.4x.",
+        "With `<s>` as a sink, throughput rises 2.4x up to `</s>`.",
+        "With <s> as a sink, throughput rises 2.4x, and <s> is never evicted.",
         "<!-- it rises 9x\nend --> Throughput rises 2.4x.",
         "Throughput rises 2.4x. <!-- draft\n\nThroughput rises 9x.\n-->",
         "%%\nThroughput rises 9x. %%\n\nThroughput rises 2.4x.",

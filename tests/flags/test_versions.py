@@ -183,6 +183,14 @@ def test_version_advice(github, doubt, outcome, words):
     assert bool(found.not_looked_up) == (outcome == "not looked up")
 
 
+def test_an_advised_version_may_be_among_the_tags_that_were_not_read(github):
+    github.page_size = 1
+    github.add("example-lab/quillon", tags=[f"v2.0.{n}" for n in range(20, 0, -1)])
+    found = sighting("Pin Quillon v2.0.1\nIt avoids a crash.")
+    assert "among the older tags" in found.next_step
+    assert found.not_looked_up
+
+
 @pytest.mark.parametrize(
     ("doubt", "outcome", "words"),
     [

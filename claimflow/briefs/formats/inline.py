@@ -24,7 +24,7 @@ _TOKENS = {
     "link_start": r"\[",
     "link_end": rf"\]\(<?(?P<target>{_TARGET})(?: \"[^\"]{{0,300}}\")?\)",
     "bracket_end": r"\]",
-    "tag": rf"<(?P<closing>/?)(?P<name>{_TAGS})(?:\s[^<>]{{0,2000}})?/?>",
+    "tag": rf"(?!(?<=`)<[^<>]{{1,20}}>`)<(?P<closing>/?)(?P<name>{_TAGS})(?:\s[^<>]{{0,2000}})?/?>",
     "entity": r"&(?:[a-z]{2,8}|#[0-9]{1,7}|#x[0-9a-f]{1,6});",
     "strong": r"\*\*|(?<!\w)__|__(?!\w)",
     "slant": r"(?<![\w*])[*_](?=[^\s*_][^*_]{0,500}(?<=\S)[*_](?![a-z0-9]))",
@@ -126,7 +126,7 @@ class _InlineParser:
             self.out.add(" ", line, start, start + len(token[0]))
         elif name in ("b", "strong"):
             self._toggle("strong", self.out.strong)
-        elif name in ("del", "s", "strike"):
+        elif name in ("del", "s", "strike") and bool(token["closing"]) == ("struck" in self.open):
             self._toggle("struck", self.out.struck)
         elif name == "a" and token["closing"] and self.anchor:
             self.out.links.append(self.anchor._replace(end=self.out.length))

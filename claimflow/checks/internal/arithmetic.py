@@ -107,7 +107,7 @@ def _holding(
 ) -> Verdict:
     if not _runs_backwards(change, pair, vocabulary):
         return _verdict(Status.SUPPORTED, Rule.ARITHMETIC_HOLDS, f"{computation}.", computation)
-    moved = "rises" if change.stated.quantity.direction == "down" else "falls"
+    moved = "rises" if pair.after.quantity.value > pair.before.quantity.value else "falls"
     values = f"{pair.before.mention.text} → {pair.after.mention.text}"
     reason = f"The size is right, but the value {moved}: {values}."
     # The words for a cost are often loose, and `better` rests on our reading of the metric.
