@@ -56,14 +56,16 @@ def _parse(data: bytes, form: Format, content_type: str) -> Content:
 
         return read_pdf(data)
 
-    from claimflow.sources.documents.latexml import paper_in, read_latexml
+    from claimflow.sources.documents.latexml import paper_in, read_article, read_latexml
     from claimflow.sources.documents.web import read_html, read_markdown
 
     text = _text(data, form, content_type)
     if form == "md":
         return read_markdown(text)
-    is_paper = form == "paper.html" or ("ltx_document" in text and paper_in(text) is not None)
-    return read_latexml(text) if is_paper else read_html(text)
+    if form == "paper.html":
+        return read_latexml(text)
+    article = paper_in(text) if "ltx_document" in text else None
+    return read_html(text) if article is None else read_article(article, text)
 
 
 def check_size(size: int, form: Format) -> None:

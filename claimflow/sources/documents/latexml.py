@@ -21,6 +21,11 @@ def paper_in(html: str) -> Element | None:
 def read_latexml(html: str) -> Content:
     if (article := paper_in(html)) is None:
         raise Unreadable("holds no paper")
+    return read_article(article, html)
+
+
+def read_article(article: Element, html: str) -> Content:
+    """The paper that `paper_in` found. `html`, the whole page, shows whether it was cut off."""
     outline = Outline(article, skip=lambda element: not NOT_TEXT.isdisjoint(classes(element)))
     if not outline.passages and not outline.tables:
         raise Unreadable("holds no text")
