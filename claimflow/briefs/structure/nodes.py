@@ -12,7 +12,7 @@ from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.headings import Numbering
-from claimflow.briefs.structure.references import Cite
+from claimflow.briefs.structure.references import Cite, cited_papers
 
 _OPENING = 400
 _FINDING = re.compile(r"[。%×倍]")
@@ -135,7 +135,7 @@ class Node:
         ):
             return []
         cites = list(self.cites_within())
-        papers = {cite.ref.work for cite in cites if cite.ref.kind == "arxiv"}
+        papers = cited_papers(cites)
         is_listing = any(child.is_head for child in self.children) or any(
             _FINDING.search(part.words) for part in self.walk() if part.all_cites
         )

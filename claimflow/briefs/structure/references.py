@@ -1,7 +1,7 @@
 """The places where a text cites something: ids, addresses, footnote marks and quoted titles."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
@@ -176,3 +176,8 @@ def _footnote_marks(text: Text, notes: dict[str, Block]) -> Iterator[tuple[re.Ma
         for name in (mark["names"] or mark["wide"]).lower().split(","):
             if name.strip() in notes:
                 yield mark, notes[name.strip()]
+
+
+def cited_papers(cites: Iterable[Cite]) -> set[str]:
+    """The arXiv papers that are cited, without their versions."""
+    return {cite.ref.work for cite in cites if cite.ref.kind == "arxiv"}

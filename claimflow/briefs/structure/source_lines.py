@@ -8,7 +8,7 @@ from claimflow.briefs import names
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.nodes import Node, Rank, Role
-from claimflow.briefs.structure.references import Cite, is_side_link
+from claimflow.briefs.structure.references import Cite, cited_papers, is_side_link
 from claimflow.briefs.structure.roles import label_role
 from claimflow.briefs.structure.titles import cited_by_title, is_about_a_work, title_of
 from claimflow.records import Ref
@@ -51,9 +51,9 @@ def paper_of_note(root: Node) -> list[Ref]:
         if node.is_source_line or node.is_head or node.block.shape is Shape.FIELD or _is_short(node)
         for cite in (*node.all_cites, *(node.source_cites() if node.is_head else ()))
     ]
-    if not _papers(cites):
+    if not cited_papers(cites):
         cites = _only_work(nodes[len(opening)], root) or _named_in_title(opening, nodes)
-    papers = _papers(cites)
+    papers = cited_papers(cites)
     # Under a field such as `Paper:`, a numbered list of other papers is related work.
     is_titled = any(CUES.pattern("title_labels").fullmatch(node.label) for node in opening)
     heads_of_others = [
@@ -61,14 +61,10 @@ def paper_of_note(root: Node) -> list[Ref]:
         for node in nodes
         if node.rank <= (Rank.TITLE if is_titled else Rank.LISTED)
         if not any(above.role for above in node.ancestors())
-        if _papers((*node.all_cites, *node.source_cites())) - papers
+        if cited_papers((*node.all_cites, *node.source_cites())) - papers
     ]
     is_note = len(papers) == 1 and len(heads_of_others) < 2
     return _ordered(cite for cite in cites if cite.ref.kind != "title") if is_note else []
-
-
-def _papers(cites: Iterable[Cite]) -> set[str]:
-    return {cite.ref.work for cite in cites if cite.ref.kind == "arxiv"}
 
 
 def _only_work(first: Node, root: Node) -> list[Cite]:
@@ -79,7 +75,7 @@ def _only_work(first: Node, root: Node) -> list[Cite]:
     if first.numbering or not names.is_paper_title(first.words):
         return []
     has_more = any(
-        names.is_paper_title(node.words) or node.source_cites() or _papers(node.cites_within())
+        names.is_paper_title(node.words) or node.source_cites() or cited_papers(node.cites_within())
         for node in others
     )
     return [] if has_more else first.source_cites()
@@ -88,7 +84,7 @@ def _only_work(first: Node, root: Node) -> list[Cite]:
 def _named_in_title(opening: list[Node], nodes: list[Node]) -> list[Cite]:
     """The citations of the first line to cite a paper, if the brief's title names that paper."""
     title = " ".join(node.block.folded for node in opening if node.rank == 1)
-    for node in (node for node in nodes if not node.is_head and _papers(node.all_cites)):
+    for node in (node for node in nodes if not node.is_head and cited_papers(node.all_cites)):
         linked = node.block.texts[0].folded[node.all_cites[0].start : node.all_cites[0].end]
         name = (
             names.lead(linked)

@@ -291,8 +291,7 @@ def _is_unread(claim: Quantity, rival: Figure) -> bool:
 def _may_be_mistaken(claim: Quantity, source: Quantity, misplaced: Figure | None) -> bool:
     """Whether the claim's value could be a wrong copy of the source's."""
     # A count of 15 is no slip for 39%.
-    is_count = any(q.is_count for q in (claim, source))
-    if is_count and claim.dimension != source.dimension:
+    if (claim.is_count or source.is_count) and claim.dimension != source.dimension:
         return False
     return bool(misplaced) or not leaves_room(claim, source)
 
@@ -300,7 +299,6 @@ def _may_be_mistaken(claim: Quantity, source: Quantity, misplaced: Figure | None
 def _has_words_of(claim: Quantity, rival: Figure, other: Figure, vocabulary: Vocabulary) -> bool:
     """Whether the claim names what sets a result apart from another. Counts are never so sure."""
     theirs, misplaced = rival.quantity, other.quantity
-    is_count = claim.is_count
     heading = vocabulary.terms(other.locator) - vocabulary.terms(rival.locator) - theirs.near
     telling = claim.own & theirs.own - misplaced.own - vocabulary.vague
     telling -= claim.lacking ^ theirs.lacking
@@ -309,7 +307,7 @@ def _has_words_of(claim: Quantity, rival: Figure, other: Figure, vocabulary: Voc
         and heading.isdisjoint(claim.term_weights)
         and not are_complements(theirs, misplaced)
     )
-    return bool(is_clear) and theirs.dimension == misplaced.dimension and not is_count
+    return bool(is_clear) and theirs.dimension == misplaced.dimension and not claim.is_count
 
 
 def _mix_up(claim: Quantity, misplaced: Figure, right: Figure) -> Rule:

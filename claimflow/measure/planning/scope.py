@@ -14,6 +14,7 @@ from claimflow.measure.planning.levels import factors_named, is_held
 from claimflow.measure.planning.sentence import (
     FIGURES,
     SetupSentence,
+    SetupText,
     SetupVocabulary,
     device,
     plain_text,
@@ -44,7 +45,7 @@ def models_in(text: str) -> set[str]:
 
 
 @dataclass(frozen=True, eq=False)
-class SetupScope:
+class SetupScope(SetupText):
     """Sentences that share a set-up. `numbers` are the claims on its `lines`, each with its id."""
 
     sentences: Sequence[BriefSentence]
@@ -209,14 +210,6 @@ class SetupScope:
         found = {*self.mentioned.get("metric", []), *self.lexicon.vocabulary.metrics(self.plain)}
         found -= {broad for narrow, broad in BROADER.items() if narrow in found}
         return sorted(found & METRICS.keys())
-
-    @cached_property
-    def systems(self) -> list[str]:
-        return CUES.said("system", self.plain)
-
-    @cached_property
-    def beyond(self) -> list[str]:
-        return self.systems + CUES.said("beyond", self.plain)
 
     @cached_property
     def unknown(self) -> list[str]:

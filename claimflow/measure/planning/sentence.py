@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from claimflow.conditions import ASSIGNS, CONDITION_CUES, Setting, settings_in
 from claimflow.flags.products import Products
@@ -84,8 +84,25 @@ def with_shared_units(plain: str, quantities: Sequence[Quantity]) -> list[Quanti
     return found
 
 
+class SetupText:
+    """Text on a set-up, and the systems and other things in it that no job reproduces."""
+
+    if TYPE_CHECKING:  # a field of a sentence, and worked out for a scope
+
+        @property
+        def plain(self) -> str: ...
+
+    @cached_property
+    def systems(self) -> list[str]:
+        return CUES.said("system", self.plain)
+
+    @cached_property
+    def beyond(self) -> list[str]:
+        return self.systems + CUES.said("beyond", self.plain)
+
+
 @dataclass(frozen=True, eq=False)
-class SetupSentence:
+class SetupSentence(SetupText):
     """A sentence, read for its settings and its results.
 
     `quantities` are those that the brief's parser found. `topics` are factors named nearby.
@@ -164,14 +181,6 @@ class SetupSentence:
     @cached_property
     def is_hedged(self) -> bool:
         return CONDITION_CUES.says("doubt.unstated", self.plain)
-
-    @cached_property
-    def systems(self) -> list[str]:
-        return CUES.said("system", self.plain)
-
-    @cached_property
-    def beyond(self) -> list[str]:
-        return self.systems + CUES.said("beyond", self.plain)
 
     @property
     def unknown(self) -> list[str]:
