@@ -23,17 +23,16 @@ def verify(
     Unreadable files are listed in `errors`; if no file could be read, `InputError` is raised.
     """
     from claimflow.errors import InputError
-    from claimflow.flows.verify import verify_briefs
-    from claimflow.orchestration.launch import launch, launch_here
+    from claimflow.flows import start
     from claimflow.pipeline.scratch import scratch_home
     from claimflow.settings import load_settings
 
     paths = [os.fspath(one) for one in ([path] if isinstance(path, str | os.PathLike) else path)]
     if dry_run:
         with scratch_home(load_settings(**settings)) as scratch:
-            report = launch_here(verify_briefs, scratch, paths=paths, again=again)
+            report = start.verify(paths, scratch, again=again, is_dry=True)
     else:
-        report = launch(verify_briefs, load_settings(**settings), paths=paths, again=again)
+        report = start.verify(paths, load_settings(**settings), again=again)
     if report.errors and not report.briefs:
         raise InputError("; ".join(f"{error.path}: {error.reason}" for error in report.errors))
     return report

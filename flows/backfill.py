@@ -10,10 +10,10 @@ from prefect.futures import PrefectFuture
 from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner
 
 from claimflow.errors import InputError
-from claimflow.flows.verify import check_batch
+from claimflow.flows.graph import check_batch
 from claimflow.model import Problem, Record
-from claimflow.orchestration.node import as_task
-from claimflow.orchestration.outcome import conclude
+from claimflow.orchestration.conclusion import conclude
+from claimflow.orchestration.task_runs import as_task
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.intake import BATCH_SIZE, PendingBrief

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 
 from claimflow.errors import ClaimflowError
-from claimflow.flows.verify import check_batch
+from claimflow.flows.graph import check_batch
 from claimflow.model import Claim
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.intake import BriefQueue, PendingBrief

@@ -4,8 +4,8 @@ import logging
 
 from prefect import flow
 
+from claimflow.orchestration.conclusion import conclude
 from claimflow.orchestration.launch import find_api, launch
-from claimflow.orchestration.outcome import conclude
 from claimflow.settings import Settings, load_settings
 from claimflow.tasks import job_news, jobs
 from claimflow.warehouse.attempts import JobUpdate

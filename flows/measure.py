@@ -5,7 +5,7 @@ from typing import Any
 from prefect import flow
 
 from claimflow.measure.job import Job
-from claimflow.orchestration.outcome import conclude
+from claimflow.orchestration.conclusion import conclude
 from claimflow.orchestration.pool import FLOW_NAME
 from claimflow.settings import load_settings
 from claimflow.tasks import job_news, worker

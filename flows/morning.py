@@ -3,7 +3,8 @@
 from prefect import flow
 
 from claimflow.errors import ClaimflowError
-from claimflow.orchestration.outcome import Outcome, Tag, conclude
+from claimflow.orchestration.conclusion import conclude
+from claimflow.orchestration.outcome import Outcome, Tag
 from claimflow.settings import load_settings
 from claimflow.tasks import morning
 from claimflow.wording import listed

@@ -7,9 +7,10 @@ from filelock import FileLock, Timeout
 from prefect import flow
 
 from claimflow.errors import InputError
-from claimflow.flows.verify import check_and_store
+from claimflow.flows.graph import check_and_store
 from claimflow.model import Report
-from claimflow.orchestration.outcome import Outcome, conclude
+from claimflow.orchestration.conclusion import conclude
+from claimflow.orchestration.outcome import Outcome
 from claimflow.pipeline.context import RunContext
 from claimflow.settings import load_settings
 from claimflow.tasks import publish

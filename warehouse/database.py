@@ -34,6 +34,8 @@ _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "storage_compatibility_version": "v1.0.0",
 }
+_idle: list[Connection] = []
+"""Connections with nothing attached. Starting DuckDB takes longer than most of our queries."""
 
 
 class Warehouse:
@@ -72,8 +74,11 @@ class Warehouse:
             ) from error
 
     @contextmanager
-    def read(self) -> Iterator[Connection]:
-        """Open the snapshot, rebuilding it first if it is missing, behind or damaged."""
+    def read(self, *, alone: bool = False) -> Iterator[Connection]:
+        """Open the snapshot, rebuilding it first if it is missing, behind or damaged.
+
+        Readers take turns with a connection. One that changes its settings asks to be `alone`.
+        """
         if self._unpublished.exists():
             try:
                 self._republish(wait=0)
@@ -81,13 +86,14 @@ class Warehouse:
                 pass  # the writer at work will publish it
             except WarehouseError as error:
                 log.warning("%s may be stale: %s", self.snapshot, error.__cause__ or error)
-        con = self._open_snapshot()
+        con = self._open_snapshot(alone)
         if con is None:
             self._republish()
-            con = self._open_snapshot()
+            con = self._open_snapshot(alone)
         if con is None:
             raise WarehouseError(f"cannot open {self.snapshot}")
-        with con:
+        with ExitStack() as stack:
+            stack.callback(con.close)
             try:
                 yield con
             except duckdb.IOException as error:
@@ -95,15 +101,19 @@ class Warehouse:
                 raise SnapshotRebuiltError(
                     f"{self.snapshot} was damaged and has been rebuilt; run the command again"
                 ) from error
+            if not alone:
+                con.execute("use memory; detach claimflow")
+                stack.pop_all()
+                _idle.append(con)
 
     def _republish(self, wait: float = LOCK_SECONDS) -> None:
         with self.session(wait):
             pass
 
-    def _open_snapshot(self) -> Connection | None:
+    def _open_snapshot(self, alone: bool) -> Connection | None:
         # Attached rather than opened: DuckDB would hand back the instance, and so the old
         # file, that any other connection of this process holds.
-        con = duckdb.connect(config=_CONFIG)
+        con = duckdb.connect(config=_CONFIG) if alone else _idle_or_new()
         with ExitStack() as failed, suppress(duckdb.Error):
             failed.callback(con.close)
             path = str(self.snapshot).replace("'", "''")
@@ -202,6 +212,13 @@ class StaleSnapshotError(WarehouseError):
 
 class SnapshotRebuiltError(WarehouseError):
     """The snapshot was damaged and has been rebuilt, so reading again will work."""
+
+
+def _idle_or_new() -> Connection:
+    with suppress(IndexError):
+        return _idle.pop()
+    # It outlives the read, and threads of its own would not survive a fork.
+    return duckdb.connect(config=_CONFIG | {"threads": 1})
 
 
 def _wal(database: Path) -> Path:

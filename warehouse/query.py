@@ -29,7 +29,7 @@ def run_query(warehouse: Warehouse, sql: str) -> Result:
 
 
 def _run(warehouse: Warehouse, sql: str) -> Result:
-    with warehouse.read() as con:
+    with warehouse.read(alone=True) as con:
         con.execute(_SEAL)
         try:
             statements = con.extract_statements(sql)

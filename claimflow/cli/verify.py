@@ -100,12 +100,11 @@ def _verified(
     paths: list[str], piped: dict[str, bytes], settings: "Settings", again: bool, dry_run: bool
 ) -> Iterator[tuple["Report", "Settings"]]:
     """Verify the briefs, and yield the report and the settings whose warehouse holds it."""
-    from claimflow.flows.verify import verify_briefs
-    from claimflow.orchestration.launch import launch, launch_here
+    from claimflow.flows import start
     from claimflow.pipeline.scratch import renamed, scratch_home
 
     if (files := [path for path in paths if path != STDIN]) and not dry_run:
-        report = launch(verify_briefs, settings, paths=files, again=again)
+        report = start.verify(files, settings, again=again)
         if not piped:
             yield report, settings
             return
@@ -113,7 +112,7 @@ def _verified(
         draft = scratch.home / "standard-input.md"
         draft.write_bytes(piped.get(STDIN, b""))
         paths = [str(draft) if path == STDIN else path for path in paths]
-        report = launch_here(verify_briefs, scratch, paths=paths, again=again)
+        report = start.verify(paths, scratch, again=again, is_dry=True)
         yield renamed(report, draft, STDIN), scratch
 
 

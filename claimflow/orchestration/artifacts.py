@@ -4,10 +4,8 @@ import re
 from pathlib import PurePath
 from typing import Any, cast
 
-from prefect.artifacts import Artifact, create_markdown_artifact
-
 from claimflow.model import BriefResult
-from claimflow.orchestration.node import in_flow_run
+from claimflow.orchestration.detection import in_flow_run
 from claimflow.report import jobs as job_report
 from claimflow.report import labels, markdown
 from claimflow.report.escape import markdown as escape
@@ -23,6 +21,8 @@ def leave(key: str, description: str, text: str, *, if_changed: bool = False) ->
     """Add a version of a Markdown artifact, in a flow run only. Returns whether one was added."""
     if not in_flow_run():
         return False
+    from prefect.artifacts import Artifact, create_markdown_artifact
+
     if if_changed and (latest := cast("Any", Artifact.get(key))) and latest.data == text:
         return False
     create_markdown_artifact(text, key=key, description=description)

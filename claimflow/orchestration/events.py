@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from prefect.events import emit_event
-
 from claimflow.errors import InputError
 from claimflow.orchestration import notify
-from claimflow.orchestration.node import in_flow_run
+from claimflow.orchestration.detection import in_flow_run
 from claimflow.report.escape import chat, shorten
 from claimflow.settings import Settings
 from claimflow.wording import plural
@@ -38,6 +36,8 @@ def announce(events: Sequence[Event], settings: Settings) -> None:
     """Emit each event to Prefect, and send them all to the `notify` addresses as one message."""
     if not (events and in_flow_run()):
         return
+    from prefect.events import emit_event
+
     for event in events:
         resource = {
             "prefect.resource.id": f"claimflow.{event.subject}",

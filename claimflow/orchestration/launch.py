@@ -15,7 +15,7 @@ from prefect.logging.handlers import APILogWorker
 from prefect.settings import PREFECT_API_URL, temporary_settings
 
 from claimflow.errors import InputError
-from claimflow.orchestration.node import in_flow_run
+from claimflow.orchestration.detection import ADDRESS_FILE, in_flow_run
 from claimflow.orchestration.outcome import RunFailedError
 from claimflow.orchestration.server import is_up, local_server
 from claimflow.processes import free_port
@@ -23,8 +23,6 @@ from claimflow.settings import Settings, using
 
 log = logging.getLogger(__name__)
 R = TypeVar("R")
-
-ADDRESS_FILE = "serve.url"
 
 
 def find_api(settings: Settings) -> str | None:

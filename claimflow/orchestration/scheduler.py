@@ -20,7 +20,7 @@ from claimflow.flows.morning import morning_report
 from claimflow.flows.scheduled import recheck, verify_inbox
 from claimflow.flows.verify import verify_briefs
 from claimflow.orchestration import webhook
-from claimflow.orchestration.launch import ADDRESS_FILE
+from claimflow.orchestration.detection import ADDRESS_FILE
 from claimflow.orchestration.pool import Pool
 from claimflow.settings import Settings, load_settings
 

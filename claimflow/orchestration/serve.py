@@ -10,7 +10,7 @@ from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, temporary_settings
 
 from claimflow.errors import ClaimflowError, InputError
 from claimflow.orchestration import notify, webhook
-from claimflow.orchestration.launch import ADDRESS_FILE
+from claimflow.orchestration.detection import ADDRESS_FILE
 from claimflow.orchestration.server import child, is_up, local_server
 from claimflow.pipeline.context import RunContext
 from claimflow.processes import listen

@@ -13,8 +13,8 @@ from claimflow.flows.jobs import dispatch_jobs
 from claimflow.flows.measure import measure_job
 from claimflow.flows.scheduled import recheck, verify_inbox
 from claimflow.measure.schedule import Queue
+from claimflow.orchestration.detection import ADDRESS_FILE
 from claimflow.orchestration.events import CONTRADICTED, JOB_FINISHED
-from claimflow.orchestration.launch import ADDRESS_FILE
 from claimflow.settings import load_settings
 from claimflow.warehouse import attempts
 from claimflow.warehouse.database import Warehouse

@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from claimflow.flows.verify import check_and_store
+from claimflow.flows.graph import check_and_store
 from claimflow.measure.results import AttemptResult
 from claimflow.measure.schedule import Queue
 from claimflow.model import fingerprint
