@@ -69,8 +69,9 @@ class _PrintableFormatter(logging.Formatter):
 
 
 def main() -> None:
-    # Imports and claims are long-lived, and at the default of 700 are scanned over and over.
-    gc.set_threshold(100_000)
+    # Imports and the claims of a batch are long-lived, and at the default of 700 are scanned over
+    # and over. This is more objects than a batch of real briefs holds.
+    gc.set_threshold(2_000_000)
     atexit.register(gc.freeze)  # and then several times more, on the way out
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
