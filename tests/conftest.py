@@ -1,4 +1,5 @@
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -20,6 +21,11 @@ _paths = (str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, _paths))
 
 
+def pytest_collection_modifyitems(items):
+    """The slow files go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("pipeline", "readers", "measure"))
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has a home of its own, and no setting that leads off this machine."""
@@ -33,6 +39,21 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("CLAIMFLOW_ARXIV_DELAY", "0")
     monkeypatch.setenv("CLAIMFLOW_FETCH_PAGES", "false")
     return folder
+
+
+@pytest.fixture(scope="session")
+def migrated_home(tmp_path_factory):
+    from claimflow.warehouse.database import Warehouse
+
+    folder = tmp_path_factory.mktemp("migrated")
+    with Warehouse(folder).session():
+        return folder
+
+
+@pytest.fixture
+def empty_warehouse(migrated_home, home):
+    """For tests that are not about a first run, a third of whose time would go to migrations."""
+    shutil.copytree(migrated_home, home)
 
 
 @pytest.fixture(scope="session")

@@ -218,7 +218,7 @@ def _idle_or_new() -> Connection:
     with suppress(IndexError):
         return _idle.pop()
     # It outlives the read, and threads of its own would not survive a fork.
-    return duckdb.connect(config=_CONFIG | {"threads": 1})
+    return duckdb.connect(config=_CONFIG | {"threads": 1, "async_threads": 0})
 
 
 def _wal(database: Path) -> Path:

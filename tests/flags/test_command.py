@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 import claimflow
 from claimflow.cli import app
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("empty_warehouse")]
 
 MONDAY = """# Serving notes 2031-03-03
 

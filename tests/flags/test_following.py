@@ -14,6 +14,8 @@ from claimflow.settings import Settings
 from claimflow.warehouse import briefs, flags, queue
 from claimflow.warehouse.database import Warehouse, rows
 
+pytestmark = pytest.mark.usefixtures("empty_warehouse")
+
 START = dt.date(2031, 3, 1)
 
 

@@ -11,6 +11,8 @@ from tests.measure.samples import CONFLICT, STREAMS, added, job, stored_jobs, ve
 from tests.measure.test_importers import VLLM
 from tests.support import COMMAND, ROOT, query, wait_for
 
+pytestmark = pytest.mark.usefixtures("empty_warehouse")
+
 EXAMPLE = ROOT / "examples" / "jobs" / "cpu-prefix-cache.toml"
 
 

@@ -15,6 +15,8 @@ from claimflow.records import Brief
 from claimflow.settings import load_settings
 from tests.measure.samples import CONFLICT, STREAMS, stored_jobs, verified
 
+pytestmark = pytest.mark.usefixtures("empty_warehouse")
+
 FULL = (
     "vLLM 0.9.1 serves Llama-3.1-8B on 2×H100 SXM at a p99 TTFT of 120 ms with 1,000-token "
     "prompts and concurrency 32, prefix caching off."
@@ -317,7 +319,6 @@ def command_words(job, arm):
 
 
 def test_a_users_factor_is_planned_and_travels_with_the_job(home):
-    home.mkdir()
     (home / "factors.toml").write_text(
         """
         [graphs]

@@ -22,6 +22,8 @@ from tests.measure.samples import (
 )
 from tests.support import query
 
+pytestmark = pytest.mark.usefixtures("empty_warehouse")
+
 QUEUE = Queue("default", "workers")
 ON_CPU = {
     "arm": "llama.cpp slots=4",

@@ -36,7 +36,7 @@ class Team:
 
 
 @pytest.fixture
-def team(tmp_path, monkeypatch):
+def team(tmp_path, monkeypatch, empty_warehouse):
     (tmp_path / "team").mkdir()
     monkeypatch.chdir(tmp_path / "team")
     return Team(tmp_path / "team")

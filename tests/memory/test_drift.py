@@ -87,7 +87,6 @@ def test_a_bare_repeat_is_judged_against_the_earlier_source(team, saving, status
 
 
 def test_a_living_document_is_one_brief_that_follows_the_others_and_drops_no_flag(team, home):
-    home.mkdir()
     (home / "claimflow.toml").write_text('[series]\n"*.md" = "all"\n')
     living = team.brief(1, SPEED.replace("6,4", "4,6"), name="briefs/living.md")
     assert not drifts(team, living, living=[living])

@@ -1,5 +1,6 @@
 """`fix` in the JSON, and the diff that git applies."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -26,6 +27,7 @@ def fix_and_apply(name):
     [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("gb18030", "\r\n"), ("utf-16", "\r\n")],
 )
 def test_git_applies_the_diff_to_every_mention_and_no_other_byte(team, home, encoding, ending):
+    shutil.rmtree(home)
     file = team.folder / "周一 日报.md"
     file.write_bytes(BRIEF.format(26).replace("\n", ending).encode(encoding))
     fix_and_apply(file.name)

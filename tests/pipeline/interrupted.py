@@ -1,7 +1,8 @@
 """`interrupted.py kill|fail FOLDER BRIEF`: break a run at each of its steps and writes in turn.
 
 Home N of FOLDER starts as a copy of FOLDER/start, is broken at step N, and is then run again.
-Runs are forked, so that Prefect is imported once.
+A kill leaves the files as they are, so one run is stopped at each step for a copy of them.
+A step that has changed no file gives no new home.
 """
 
 import errno
@@ -21,20 +22,12 @@ from claimflow.orchestration import node
 from claimflow.warehouse import database
 from tests.support import OFFLINE
 
-UNTOUCHED, CRASHED = 10, 11
+CRASHED = 11
 FILE_WRITES = ("os.rename", "os.chmod", "os.utime", "shutil.copyfile")
 
 
-def arm(mode, at, home):
-    steps = count(1)
-    hit = []
-
-    def step(error):
-        if next(steps) == at:
-            hit.append(at)
-            if mode == "kill":
-                os.kill(os.getpid(), signal.SIGKILL)
-            raise error
+def arm(step, home, *, at_nodes):
+    """Have `step` called before each write, with the error that a full disk would raise there."""
 
     def on_audit(event, arguments):
         writes = event in FILE_WRITES or (event == "open" and arguments[2] & os.O_CREAT)
@@ -54,18 +47,18 @@ def arm(mode, at, home):
 
     sys.addaudithook(on_audit)
     before(database, "to_json", caller="insert")
-    if mode == "kill":
+    if at_nodes:
         before(node, "in_flow_run", caller="call")
-    return hit
 
 
-def run(brief, home, mode=None, at=0):
+def start(brief, home, step=None, *, at_nodes=False):
     if child := os.fork():
-        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        return child
     try:
-        hit = arm(mode, at, home) if mode else None
+        if step:
+            arm(step, home, at_nodes=at_nodes)
         claimflow.verify(brief, home=home, **OFFLINE)
-        os._exit(0 if hit else UNTOUCHED)
+        os._exit(0)
     except ClaimflowError as error:
         os._exit(error.exit_status)
     except BaseException:
@@ -73,17 +66,50 @@ def run(brief, home, mode=None, at=0):
         os._exit(CRASHED)
 
 
-def main(mode, folder, brief):
-    # What a first run loads and compiles is inherited. DuckDB's threads end with its connections.
-    claimflow.verify(brief, home=f"{folder}/warm", **OFFLINE)
+def stopped_homes(brief, folder):
+    """What a real kill inside a transaction leaves, and what one at each step would."""
+    killed = shutil.copytree(folder / "start", folder / "0")
+
+    def kill(error):
+        if isinstance(error, duckdb.Error):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    assert os.waitpid(start(brief, killed, kill), 0)[1] == signal.SIGKILL
+    yield killed
+    live, seen = shutil.copytree(folder / "start", folder / "live"), []
+    child = start(brief, live, lambda _: os.kill(os.getpid(), signal.SIGSTOP), at_nodes=True)
     for at in count(1):
-        home = Path(folder) / str(at)
-        shutil.copytree(Path(folder) / "start", home)
-        broken = run(brief, home, mode, at)
-        if broken == UNTOUCHED:
+        if not os.WIFSTOPPED(status := os.waitpid(child, os.WUNTRACED)[1]):
+            assert status == 0, f"the run ended with {status}"
             return
-        assert broken in (0, 3, -signal.SIGKILL), f"step {at} ended with {broken}"
-        assert run(brief, home) == UNTOUCHED, f"the run after step {at} failed"
+        files = {p: (p.stat().st_mode, p.is_file() and p.read_bytes()) for p in live.rglob("*")}
+        if files not in seen:
+            seen.append(files)
+            yield shutil.copytree(live, folder / str(at))
+        os.kill(child, signal.SIGCONT)
+
+
+def failed_homes(brief, folder):
+    for at in count(1):
+        home, steps = shutil.copytree(folder / "start", folder / str(at)), count(1)
+
+        def step(error, at=at, steps=steps):
+            if next(steps) == at:
+                (folder / f"reached-{at}").touch()
+                raise error
+
+        status = os.waitstatus_to_exitcode(os.waitpid(start(brief, home, step), 0)[1])
+        assert status in (0, 3), f"step {at} ended with {status}"
+        if not (folder / f"reached-{at}").exists():
+            return
+        yield home
+
+
+def main(mode, folder, brief):
+    # What a first run loads and compiles is inherited. DuckDB leaves no thread behind.
+    claimflow.verify(brief, home=f"{folder}/warm", **OFFLINE)
+    for home in list({"kill": stopped_homes, "fail": failed_homes}[mode](brief, Path(folder))):
+        assert os.waitpid(start(brief, home), 0)[1] == 0, f"the run after step {home.name} failed"
 
 
 if __name__ == "__main__":

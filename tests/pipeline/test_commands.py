@@ -1,11 +1,14 @@
 import csv
 import json
+import sys
 
 import pytest
 
 import claimflow
 from claimflow.errors import InputError
 from claimflow.model import Status
+from claimflow.orchestration.detection import may_have_server
+from claimflow.settings import load_settings
 from tests.support import (
     EXAMPLE,
     LIBRARY,
@@ -117,8 +120,11 @@ def test_sql_refuses(tmp_path, monkeypatch, sql):
     assert not (tmp_path / "out.csv").exists()
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["sql", "select 1"], ["review"], ["flags"]])
-def test_light_commands_never_import_prefect(monkeypatch, arguments):
+@pytest.mark.parametrize(
+    "arguments",
+    [["--help"], ["sql", "select 1"], ["review"], ["flags"], ["verify", EXAMPLE, *OFFLINE_FLAGS]],
+)
+def test_commands_without_a_server_never_import_prefect(monkeypatch, arguments):
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     done = cli(*arguments)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
@@ -149,3 +155,24 @@ def test_eval_scores_cases_and_stores_nothing(tmp_path):
     assert "c26" in done.stdout
     assert "c62" not in done.stdout
     assert query("select count(*) from verdicts") == [(0,)]
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        (".env", "PREFECT_API_URL={}"),
+        ("prefect.toml", 'api.url = "{}"'),
+        ("pyproject.toml", '[tool.prefect.api]\nurl = "{}"'),
+        ("prefect/profiles.toml", 'active = "ours"\n[profiles.ours]\nPREFECT_API_URL = "{}"'),
+    ],
+)
+def test_a_server_is_looked_for_wherever_prefect_reads_its_address(
+    tmp_path, monkeypatch, file, text
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PREFECT_HOME", str(tmp_path / "prefect"))
+    monkeypatch.delitem(sys.modules, "prefect", raising=False)
+    assert not may_have_server(load_settings())
+    (tmp_path / "prefect").mkdir()
+    (tmp_path / file).write_text(text.format("http://127.0.0.1:9/api"))
+    assert may_have_server(load_settings())

@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 import claimflow
 from claimflow.flows.scheduled import recheck
 from claimflow.model import Status, Verdict
@@ -25,6 +27,8 @@ from tests.support import (
     the_number,
     write_brief,
 )
+
+pytestmark = pytest.mark.usefixtures("empty_warehouse")
 
 
 def run_recheck():

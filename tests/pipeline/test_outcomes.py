@@ -24,6 +24,8 @@ from tests.pipeline.runs import artifacts_of, events_of, found, latest_run
 from tests.sources.server import Answer, Server
 from tests.support import LIBRARY, OFFLINE, OFFLINE_FLAGS, cli_here, wait_for, write_brief
 
+pytestmark = pytest.mark.usefixtures("empty_warehouse")
+
 
 @pytest.fixture
 def api(prefect_api, monkeypatch):

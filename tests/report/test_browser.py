@@ -11,6 +11,8 @@ import claimflow
 from tests.report.samples import HOSTILE, printed, queued
 from tests.support import EXAMPLE, OFFLINE, query, write_brief
 
+pytestmark = pytest.mark.usefixtures("empty_warehouse")
+
 WIDE, PHONE = {"width": 1400, "height": 700}, {"width": 390, "height": 760}
 PATIENCE_MS = 60_000
 

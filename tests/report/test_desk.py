@@ -12,6 +12,8 @@ from tests.measure.samples import CONFLICT, verified
 from tests.report.samples import queued
 from tests.support import COMMAND, OFFLINE, cli_here, query, write_brief
 
+pytestmark = pytest.mark.usefixtures("empty_warehouse")
+
 DISMISS = {"decision": "supported"}
 
 

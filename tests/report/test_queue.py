@@ -1,10 +1,14 @@
 """What needs a person, and how decisions take it out of the queue and put it back."""
 
+import pytest
+
 import claimflow
 from claimflow.model import Action, Grade
 from tests.measure.samples import CONFLICT, added, job, verified
 from tests.report.samples import ONE_WRONG_LINE, checked, page, printed, queued
 from tests.support import EXAMPLE, OFFLINE, OFFLINE_FLAGS, cli_here, cli_json, query, write_brief
+
+pytestmark = pytest.mark.usefixtures("empty_warehouse")
 
 
 def test_the_worst_comes_first_and_housekeeping_last_and_prose_not_at_all():

@@ -19,6 +19,8 @@ from tests.report.samples import HOSTILE, checked, page, printed
 from tests.support import EXAMPLE, OFFLINE, PAPER, query
 from tests.warehouse.sample import build
 
+pytestmark = pytest.mark.usefixtures("empty_warehouse")
+
 
 def claim(line, words, grade, kind="number", **fields):
     start = line.index(words)
