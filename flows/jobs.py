@@ -1,16 +1,11 @@
 """Approved job → dispatch → a worker measures → collect → weigh → new verdict."""
 
-import logging
-
 from prefect import flow
 
 from claimflow.orchestration.conclusion import conclude
-from claimflow.orchestration.launch import find_api, launch
-from claimflow.settings import Settings, load_settings
+from claimflow.settings import load_settings
 from claimflow.tasks import job_news, jobs
 from claimflow.warehouse.attempts import JobUpdate
-
-log = logging.getLogger(__name__)
 
 
 @flow(name="dispatch-jobs", flow_run_name="dispatch", persist_result=False)
@@ -37,11 +32,3 @@ def run_job_here(job_id: str) -> JobUpdate:
     settings = load_settings()
     update = jobs.run_here(job_id, settings)
     return conclude(job_news.of_local_run(update, jobs.weigh(settings), settings), update)
-
-
-def stop_cancelled_runs(settings: Settings) -> None:
-    """Stop the runs of cancelled jobs now if a server is up, or else say that they must wait."""
-    if find_api(settings):
-        launch(collect_jobs, settings)
-    else:
-        log.warning("no Prefect server is up; the next collection will stop the run")

@@ -112,17 +112,9 @@ def _approve(
 @app.command()
 def cancel(id: IdArgument, author: AuthorOption = None) -> None:
     """Cancel a job, and stop its run if it has one."""
-    from claimflow.warehouse import attempts
+    from claimflow.flows.cancel import cancel_job
 
-    settings, warehouse = _open()
-    with warehouse.write() as con:
-        stored = attempts.cancel(con, id, author or getpass.getuser())
-        is_out = bool(attempts.to_stop(con))
-    print(f"job {stored.id} is cancelled")
-    if is_out:
-        from claimflow.flows.jobs import stop_cancelled_runs
-
-        stop_cancelled_runs(settings)
+    print(f"job {cancel_job(id, author or getpass.getuser(), _open()[0])} is cancelled")
 
 
 @app.command()

@@ -14,6 +14,7 @@ from starlette.routing import Route
 
 from claimflow.desk.guard import OwnPageOnly
 from claimflow.errors import ClaimflowError, InputError, validating
+from claimflow.flows.cancel import cancel_job
 from claimflow.measure.job import Job
 from claimflow.model import Report
 from claimflow.pipeline.context import RunContext
@@ -22,7 +23,7 @@ from claimflow.report import content, html
 from claimflow.report.content import ReportContent
 from claimflow.report.jobs import cost, lost_claims
 from claimflow.settings import Settings
-from claimflow.warehouse import attempts, briefs, jobs, problems, results, silence
+from claimflow.warehouse import briefs, jobs, problems, results, silence
 from claimflow.warehouse.database import Connection, Warehouse
 
 
@@ -95,24 +96,13 @@ class Desk:
     def decide_job(self, id: str, body: bytes) -> str:
         with validating():
             asked = JobDecision.model_validate_json(body)
-        return self._approve(id, asked) if asked.decision == "approve" else self._cancel(id)
-
-    def _approve(self, id: str, asked: JobDecision) -> str:
+        if asked.decision == "cancel":
+            return f"Job {cancel_job(id, self.author, self.settings)} is cancelled."
         with self.warehouse.write() as con:
             stored = jobs.approve(con, id, asked.settings, self.author)
             if stored.job.gpu_hours != asked.gpu_hours:
                 raise UnseenCostError(stored.job)
             return " ".join([f"Job {stored.id} is approved.", *lost_claims(con, stored)])
-
-    def _cancel(self, id: str) -> str:
-        with self.warehouse.write() as con:
-            stored = attempts.cancel(con, id, self.author)
-            is_out = bool(attempts.to_stop(con))
-        if is_out:
-            from claimflow.flows.jobs import stop_cancelled_runs
-
-            stop_cancelled_runs(self.settings)
-        return f"Job {stored.id} is cancelled."
 
 
 def _of_brief(con: Connection, brief_id: str) -> ReportContent:

@@ -19,6 +19,7 @@ from claimflow.matching.windows import Window as W
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import look_alike, same_digits, same_dimension, same_order
 from claimflow.quantities.figure import Figure
+from claimflow.quantities.quantity import RATES
 
 # The windows that are compared: the claim's, then the candidate's.
 _PAIRS = [
@@ -256,7 +257,7 @@ def _fit(ours: Iterable[str], theirs: Iterable[str]) -> float:
 def _metric_fit(ours: Quantity, theirs: Quantity, vocabulary: Vocabulary) -> int:
     if not (ours.metric and theirs.metric):
         # A unit such as tokens a second names its metric.
-        return 5 if ours.dimension == theirs.dimension and ours.dimension.endswith("_rate") else 1
+        return 5 if ours.dimension == theirs.dimension and ours.dimension in RATES else 1
     if ours.metric == theirs.metric:
         return 5
     if vocabulary.distance(theirs.metric, ours.metric) is not None:

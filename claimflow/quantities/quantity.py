@@ -10,6 +10,8 @@ Sense = Literal["change", "share", "level"]
 
 RELATIVE = frozenset({"ratio", "percent", "points"})
 UNITLESS = RELATIVE | {"number"}
+RATES = frozenset({"token_rate", "request_rate", "frame_rate", "bandwidth"})
+"""The dimensions whose unit names the metric, and of which more is better."""
 SPEEDS = ("time", "token_rate", "request_rate")
 # How closely a word belongs to a quantity: in its own clause, left out of it by ellipsis, in a
 # phrase that holds for several clauses, or anywhere else in the sentence.

@@ -17,11 +17,10 @@ from claimflow.quantities.arithmetic import (
     reaches,
     stands_for,
 )
-from claimflow.quantities.quantity import RELATIVE
+from claimflow.quantities.quantity import RATES, RELATIVE
 from claimflow.records import CheckResult, Correction
 from claimflow.rules import Rule
 
-_RATES = ("token_rate", "request_rate", "bandwidth")
 _MOST_VALUES = 12
 
 JudgedPair = tuple[Pair, Verdict]
@@ -138,7 +137,7 @@ def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
 def _merit(pair: Pair, vocabulary: Vocabulary) -> int:
     """1 if more of the pair's measure is better, -1 if less is, else 0."""
     after = pair.after.quantity
-    return 1 if after.dimension in _RATES else vocabulary.polarity(after.metric)
+    return 1 if after.dimension in RATES else vocabulary.polarity(after.metric)
 
 
 def _verdict(status: Status, rule: Rule, reason: str, computation: Computation) -> Verdict:

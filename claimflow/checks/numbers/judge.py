@@ -27,7 +27,7 @@ from claimflow.quantities.arithmetic import (
 )
 from claimflow.quantities.figure import Figure
 from claimflow.quantities.numerals import numerals_in
-from claimflow.quantities.quantity import UNITLESS
+from claimflow.quantities.quantity import RATES, UNITLESS
 from claimflow.rules import Rule
 from claimflow.text.sentences import sentences
 
@@ -208,7 +208,7 @@ def _in_another_unit(claim: Figure, matches: Sequence[Match]) -> Finding | None:
         mismatch = replace(mismatch, status=Status.NEEDS_REVIEW) if is_scale else None
     # Rates that differ only in their period are as telling as one more digit.
     dimension = claim.quantity.dimension
-    digits = claim.quantity.digits - (dimension == "number") + dimension.endswith("_rate")
+    digits = claim.quantity.digits - (dimension == "number") + (dimension in RATES)
     if mismatch and _is_meant(total(same), digits):
         found = replace(mismatch, right=same[0].figure.quantity)
         return _of_mismatch(found, same[0].figure, probability=total(same))

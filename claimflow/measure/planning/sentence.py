@@ -16,7 +16,7 @@ from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import is_held, levels_in
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import may_be_slip
-from claimflow.quantities.quantity import RELATIVE, SPEEDS
+from claimflow.quantities.quantity import RATES, RELATIVE, SPEEDS
 from claimflow.text.folding import fold
 from claimflow.text.spans import blanked
 
@@ -257,7 +257,7 @@ class SetupSentence(SetupText):
         """The limits of an SLO, and the rates at which requests arrive."""
         plain = self.plain
         # In "TTFT under 1 s at 8 req/s" the latency is claimed, and in "8 req/s with…" the rate.
-        rates = (each for each in self.quantities if each.dimension in SPEEDS[1:])
+        rates = (each for each in self.quantities if each.dimension in RATES)
         has_slo = any(not CUES.precedes("load.at", plain, each.start) for each in rates)
         has_slo = has_slo or CUES.says("load.slo", plain)
         for each in self.quantities:
