@@ -242,7 +242,7 @@ def leaves_room(claim: Value, source: Value) -> bool:
     is_increase = (
         "倍" in claim.plain and claim.direction and math.isclose(claim.high + 1, source.high)
     )
-    if is_increase or are_complements(claim, source):
+    if is_increase or are_complements(claim, source) or _is_from_other_side(claim, source):
         return True
     if source.spelled and source.dimension in RELATIVE and claim.digits > 2:
         return True
@@ -367,6 +367,20 @@ def _is_binary(claim: Value, source: Value) -> bool:
         return False
     low, high = sorted((claim.value, source.value))
     return math.isclose(low * _BINARY, high, rel_tol=1e-3)
+
+
+def _is_from_other_side(claim: Value, source: Value) -> bool:
+    """Whether two changes are one if the sides are swapped, as 25% more and 20% less are."""
+    is_plain = all(one.sense == "change" and not one.is_range for one in (claim, source))
+    return (
+        is_plain
+        and (claim.direction == "down") != (source.direction == "down")
+        and any(
+            is_near(claim, claim.value, written)
+            for factor in factors(source, source.value)
+            for written in written_as(claim, factor)
+        )
+    )
 
 
 def _is_part(value: Value) -> bool:

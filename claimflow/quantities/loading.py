@@ -41,6 +41,7 @@ class VocabularyFile(Record):
     names: dict[NonBlank, list[NonBlank]] = {}
     cues: dict[Cue, list[NonBlank]] = {}
     contrasts: list[list[NonBlank]] = []
+    decisive: list[NonBlank] = []
     numbered: list[NonBlank] = []
     things: list[NonBlank] = []
     vague: list[NonBlank] = []
@@ -81,6 +82,7 @@ def _build(extra: tuple[tuple[str, str], ...]) -> Vocabulary:
             for name in names
         },
         contrasts=contrasts,
+        decisive=frozenset(term for file in files for term in file.decisive),
         numbered=frozenset(word.lower() for file in files for word in file.numbered),
         things=frozenset(metric for file in files for metric in file.things),
         vague=frozenset(term for file in files for term in file.vague),

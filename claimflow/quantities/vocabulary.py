@@ -76,6 +76,8 @@ class Vocabulary:
     """The kind of each known name: model, benchmark, hardware and so on."""
     contrasts: Mapping[str, frozenset[str]]
     """The terms that each term excludes, as `prefill` excludes `decode`."""
+    decisive: frozenset[str]
+    """The terms of `contrasts` that change what a figure is, wherever they stand in its clause."""
     numbered: frozenset[str]
     things: frozenset[str]
     """Metrics whose words more often name a thing than measure it, such as `tokens`."""

@@ -124,6 +124,18 @@ def test_a_fall_in_throughput_is_no_gain():
     assert (claim.status, claim.rule) == ("contradicted", "arithmetic-direction")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It goes from 200 fps to 100 fps, a 50% increase.",
+        "Throughput went from 300 to 150 tok/s, 2x faster.",
+        "Memory went from 20 GB to 80 GB, 4x smaller.",
+    ],
+)
+def test_a_change_that_runs_the_wrong_way_is_not_supported(text):
+    assert [claim.rule for claim in claims(text, "arithmetic")] == ["arithmetic-direction"]
+
+
 def test_the_other_rows_show_which_columns_a_change_is_worked_from():
     rows = [
         "| a | 100 | 150 | 300 | 3.0× |",

@@ -88,6 +88,8 @@ def test_a_change_is_worked_from_the_pair_that_it_belongs_to(text, right, wrong)
         "今天先看 2 篇缓存论文。",
         "本期 2 篇论文附代码。",
         "Today: two caching papers.",
+        "Today: two papers and a blog post.",
+        "Five papers came out today, and here are the best three.",
         "Yesterday's issue had five items.",
     ],
 )

@@ -178,3 +178,52 @@ def test_a_relative_gain_is_no_difference_of_points():
 )
 def test_a_figure_that_fits_the_source_is_not_accused(claim, abstract):
     assert verdict(claim, abstract).status != "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "abstract"),
+    [
+        (
+            "Tarn cuts latency by 60%, which is a ⟦2.5x⟧ speedup.",
+            "Tarn improves throughput by 3.2x and cuts latency by 60%.",
+        ),
+        ("vLLM 的显存占用比它多 ⟦33%⟧。", "Tarn uses 25% less memory than vLLM."),
+        ("准确率比 H2O 高 ⟦11.6%⟧。", "Tarn keeps its accuracy, whereas H2O loses 11.6% accuracy."),
+    ],
+)
+def test_a_change_told_from_another_side_raises_no_alarm(claim, abstract):
+    assert verdict(claim, abstract).status in ("supported", "not_found")
+
+
+FROM_TO = "Tarn raises the hit rate from 57% to 83% and cuts latency from 46 ms to 29 ms."
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right", "abstract", "rule"),
+    [
+        (
+            "Tarn raises the hit rate by ⟦83%⟧.",
+            "Tarn raises the hit rate to ⟦83%⟧.",
+            FROM_TO,
+            "share-as-change",
+        ),
+        ("延迟降低了 ⟦29 ms⟧。", "延迟降低到 ⟦29 ms⟧。", FROM_TO, "share-as-change"),
+        ("命中率提升至 ⟦57%⟧。", "命中率从 ⟦57%⟧ 提升至 83%。", FROM_TO, "other-subject"),
+        (
+            "Mean TTFT falls to ⟦640 ms⟧.",
+            "TTFT falls to ⟦640 ms⟧.",
+            "Tarn cuts P99 TTFT to 640 ms.",
+            "other-metric",
+        ),
+        (
+            "Decode latency falls by ⟦53%⟧.",
+            "Prefill latency falls by ⟦53%⟧.",
+            "Tarn cuts prefill latency by 53%.",
+            "other-metric",
+        ),
+    ],
+)
+def test_the_right_value_in_the_wrong_part_needs_review(wrong, right, abstract, rule):
+    found = verdict(wrong, abstract)
+    assert (found.status, found.rule) == ("needs_review", rule)
+    assert verdict(right, abstract).status == "supported"

@@ -7,7 +7,7 @@ from claimflow.briefs import names
 from claimflow.briefs.claims.flags import FlagNodes
 from claimflow.briefs.counts.actual import Counted, Tallies
 from claimflow.briefs.counts.lists import Sections, following_list
-from claimflow.briefs.counts.phrases import Phrase, find_phrases
+from claimflow.briefs.counts.phrases import Phrase, counts_in, find_phrases
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Count, Tally
 from claimflow.briefs.structure.nodes import Node, Rank, Role
@@ -137,9 +137,11 @@ class CountFinder:
             tallies = tallies + self._tallies.under("citations", root)
         if phrase.partial or not tallies or not _is_total(phrase, phrases, tallies):
             return Counted(tallies)
+        counts = {found.count for found in tallies}
+        if _leaves_the_total_to_others(sentence, phrase, phrases, counts):
+            return Counted(tallies)
         heads_them = holder is node
         framing = heads_them or not self._first_item < node.block.line <= self._last_item
-        counts = {found.count for found in tallies}
         subset = phrase.stated < min(counts) and (phrase.restricted or phrase.stated == 1)
         unmarked = not framing or subset or (phrase.vague and not heads_them)
         if (subset and phrase.stated == 1) or (unmarked and not phrase.whole):
@@ -182,6 +184,18 @@ def _is_total(phrase: Phrase, phrases: list[Phrase], tallies: list[Tally]) -> bo
         return True
     adds_up = any(found.count == sum(other.stated for other in alike) for found in tallies)
     return phrase is alike[0] and all(phrase.stated > o.stated for o in alike[1:]) and not adds_up
+
+
+def _leaves_the_total_to_others(
+    sentence: Sentence, phrase: Phrase, phrases: list[Phrase], held: set[int]
+) -> bool:
+    """Whether the sentence goes on to what is held: `two papers and a post`, `the best two`."""
+    apart = (o.start for o in phrases if o.start > phrase.start and o.noun not in ("items", ""))
+    rest = sentence.folded[phrase.end : next(apart, None)].strip()
+    if added := CUES.pattern("counting.adding").match(rest):
+        more = [1] if re.match(" an? ", rest[added.end() :]) else counts_in(rest)
+        return any(phrase.stated + count in held for count in more)
+    return phrase.stated > max(held) and not held.isdisjoint(counts_in(rest))
 
 
 def _may_be_a_share(sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> bool:

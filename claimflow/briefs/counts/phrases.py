@@ -77,6 +77,11 @@ def find_phrases(sentence: Sentence) -> list[Phrase]:
     return sorted(found)
 
 
+def counts_in(folded: str) -> list[int]:
+    """The small whole numbers of a text, whatever they count."""
+    return list(map(_value, _HAS_NUMBER.finditer(folded)))
+
+
 def enumeration(folded: str, offset: int) -> list[str]:
     """The parts of a list that opens at an offset, after a colon or in brackets."""
     opening = _OPENS_LIST.match(folded, offset)
@@ -98,15 +103,13 @@ def enumeration(folded: str, offset: int) -> list[str]:
 
 def _phrase(match: re.Match[str], sentence: Sentence) -> Phrase:
     parts = match.groupdict()
-    numeral = read_numeral(parts["n"].replace("双", "二"))
-    assert numeral
     noun = _noun(parts.get("noun") or "")
     before = sentence.folded[max(0, match.start() - 20) : match.start()]
     after = sentence.folded[match.end() : match.end() + 16].lstrip()
     start, end = sentence.clause(match.start())
     return Phrase(
         *match.span(),
-        stated=int(numeral.value),
+        stated=_value(match),
         noun=noun or _BY_CLASSIFIER.get(parts.get("classifier") or "", ""),
         vague=not noun,
         at_least=bool(parts["more"] or _AT_LEAST.search(before)),
@@ -119,6 +122,12 @@ def _phrase(match: re.Match[str], sentence: Sentence) -> Phrase:
         ),
         restricted=bool(CUES.pattern("counting.restricting").match(after) or _narrowing(match)),
     )
+
+
+def _value(match: re.Match[str]) -> int:
+    numeral = read_numeral(match["n"].replace("双", "二"))
+    assert numeral
+    return int(numeral.value)
 
 
 def _narrowing(match: re.Match[str]) -> str:

@@ -121,9 +121,11 @@ def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
     stated, before, after = change.stated.quantity, pair.before.quantity, pair.after.quantity
     # Below zero, a rise may be of the value or of its size.
     is_negative = min(before.with_sign.value, after.with_sign.value) < 0
-    if not (pair.ordered and change.certain) or stated.dimension == "ratio" or is_negative:
-        return False
     merit = _merit(pair, vocabulary)
+    # A factor is often of the inverse measure: a time is `2× faster`.
+    is_loose = stated.dimension == "ratio" and merit > 0 and after.dimension not in RATES
+    if not (pair.ordered and change.certain) or is_loose or is_negative:
+        return False
     stated_merit = 0 if stated.inherits_metric else vocabulary.polarity(stated.metric)
     if after.value < before.value:
         return merit > 0 and stated.direction in ("up", "better")

@@ -70,6 +70,8 @@ def _percentages(
     stated = change.stated.quantity
     if stated.sense == "share":
         yield _share(before, after)
+        if "level" in stated.explicit:
+            return
     yield _relative(before, after)
     if not stated.direction:
         yield _share(before, after)

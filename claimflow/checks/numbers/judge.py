@@ -238,6 +238,11 @@ def _disputed(claim: Figure, matched: MatchResult, matcher: Matcher) -> Finding 
     rival, doubt, thresholds = matched.rival, matched.doubt, matcher.thresholds
     if rival is None or doubt <= thresholds.review:
         return None
+    # In `45% less, or 1.8× faster` the second only restates the first, whatever its words fit.
+    if any(
+        m.is_quoted and m.agreement and m.agreement.rule is Rule.RESTATED for m in matched.agreeing
+    ):
+        return None
     ours, theirs = claim.quantity, rival.figure.quantity
     misplaced = next((match.figure for match in matched.agreeing if match.is_exact), None)
     if matcher.source.is_long and misplaced and misplaced.places[0] != rival.figure.places[0]:

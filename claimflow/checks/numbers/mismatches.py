@@ -46,6 +46,8 @@ def find_mismatch(
         or _one_below_zero(claim, source)
         or other_direction(claim, source, vocabulary.terms(name), vocabulary)
         or _share_as_change(claim, source, agreement)
+        or _other_part_of_pair(claim, source, vocabulary.terms(name))
+        or _other_measure(claim, source, vocabulary)
         or _saving_for_efficiency(claim, source, agreement, vocabulary)
         or _other_qualifier(claim, source, agreement)
         or _other_baseline(claim, source, vocabulary)
@@ -82,7 +84,9 @@ def other_direction(
     if _is_reversed(claim, source, name):
         reason = f"The source has the comparison of {source.plain} the other way round."
         return None if is_opposed else Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, reason)
-    if not is_opposed:
+    # That A beats B by 3% is what a source means by `B loses 3%`.
+    subjects = source.names - source.baseline - source.condition - name
+    if not is_opposed or (subjects & claim.baseline and not source.baseline):
         return None
     reason = f"The source reports {source.plain} as {_MOVES[str(source.direction)]}; "
     reason += f"the brief has {_MOVES[str(claim.direction)]}"
@@ -216,13 +220,45 @@ def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) ->
     is_reached = "level" in source.explicit and source.sense != "change"
     # `Removes 80%` and `80% of them can go` are one thing, but nothing loses more than all.
     is_reached |= is_share and claim.value > 100 and claim.direction != "down"
-    if "change" in claim.explicit and claim.sense == "change" and is_reached:
+    if _is_plain_change(claim) and is_reached:
         reason = f"In the source {source.plain} is the level reached, not the size of the change."
         return Finding(Status.CONTRADICTED, Rule.SHARE_AS_CHANGE, reason)
     is_level = "level" in claim.explicit and claim.sense != "change"
-    if is_level and "change" in source.explicit and source.sense == "change" and source.direction:
+    if is_level and _is_plain_change(source) and source.direction:
         reason = f"In the source {source.plain} is the size of the change, not what it leaves."
         return Finding(Status.CONTRADICTED, Rule.CHANGE_AS_SHARE, reason)
+    return None
+
+
+def _is_plain_change(quantity: Quantity) -> bool:
+    return quantity.sense == "change" and "change" in quantity.explicit
+
+
+def _other_part_of_pair(claim: Quantity, source: Quantity, name: frozenset[str]) -> Finding | None:
+    """The mismatch if a lone figure gives B of `from A to B` as the change, or A as the result."""
+    is_lone = not (claim.is_baseline or claim.baseline_value)
+    if not is_lone or source.sense != "level" or claim.dimension != source.dimension:
+        return None
+    # A loss may be what is measured.
+    is_change = _is_plain_change(claim) and claim.direction != "worse"
+    if source.baseline_value and is_change:
+        pair = f"{source.baseline_value.plain} to {source.plain}"
+        reason = f"The source goes from {pair}; the brief has {claim.plain} as the change."
+        return Finding(Status.NEEDS_REVIEW, Rule.SHARE_AS_CHANGE, reason)
+    is_of_system = bool(name) and name <= claim.own - claim.baseline - claim.lacking
+    if source.is_baseline and (claim.remains or is_of_system):
+        reason = f"The source compares against {source.plain}; the brief has it as the result."
+        return Finding(Status.NEEDS_REVIEW, Rule.OTHER_SUBJECT, reason)
+    return None
+
+
+def _other_measure(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Finding | None:
+    """The mismatch if one names the mean and the other the median, or the like."""
+    theirs = source.own - claim.term_weights.keys()
+    for term in sorted(vocabulary.decisive & claim.own - source.term_weights.keys()):
+        if opposed := vocabulary.contrasts.get(term, frozenset()) & theirs:
+            reason = f"The source gives {source.plain} for {min(opposed)}, the brief for {term}."
+            return Finding(Status.NEEDS_REVIEW, Rule.OTHER_METRIC, reason)
     return None
 
 
