@@ -97,10 +97,9 @@ def _named(text: str) -> Iterator[Setting]:
         for match in _found(f"name.{name}", text):
             yield Setting(*match.span(), name, (match[0],))
     for match in _found("name.gpu", text):
-        yield Setting(*match.span(), "gpu", (re.sub(r"^RTX ?", "RTX ", match[0].upper()),))
-    for variant in CONDITION_CUES.table("gpu_variant"):
-        for match in _found(f"gpu_variant.{variant}", text):
-            yield Setting(*match.span(), "gpu_variant", (variant,))
+        yield Setting(*match.span(), "gpu", (re.sub(r"^RTX ?|^(?=\d)", "RTX ", match[0].upper()),))
+    for variant, match in CONDITION_CUES.found("gpu_variant", text):
+        yield Setting(*match.span(), "gpu_variant", (variant,))
 
 
 def _prefix_cache(text: str) -> Iterator[Setting]:

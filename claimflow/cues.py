@@ -10,7 +10,7 @@ import os
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache, reduce
 from importlib.resources import files
@@ -82,6 +82,11 @@ class Cues:
     def said(self, table: str, text: str) -> list[str]:
         """The keys of a table whose wordings occur."""
         return [key for key in self.table(table) if self.says(f"{table}.{key}", text)]
+
+    def found(self, table: str, text: str, *span: int) -> Iterator[tuple[str, re.Match[str]]]:
+        """Each match of each list of a table, with the list's key."""
+        for key in self.table(table):
+            yield from ((key, m) for m in self.pattern(f"{table}.{key}").finditer(text, *span))
 
     def last_end(self, name: str, text: str) -> int:
         """Where the last wording of the named list ends in the text, or -1."""

@@ -11,6 +11,7 @@ from pydantic import ConfigDict, model_validator
 from claimflow import identifiers
 from claimflow.decoding import read_json_lines
 from claimflow.errors import InputError
+from claimflow.identifiers import is_address
 from claimflow.model import Claim, ClaimKind, Record, Status
 from claimflow.records import Brief
 
@@ -45,7 +46,7 @@ class Case(Record):
 
     @property
     def is_page(self) -> bool:
-        return self.paper.startswith(("http://", "https://"))
+        return is_address(self.paper)
 
     @property
     def at(self) -> int:

@@ -35,6 +35,11 @@ _IN_ADDRESS = re.compile(r"https?://([^/\s]+)/[^\s()<>\[\]|\u2e80-\uffff]*$", re
 _PAPER_HOSTS = re.compile(r"xiv|huggingface|hf\.co|papers|semanticscholar", re.IGNORECASE)
 _UNIT_AFTER = re.compile(r"[%×倍秒元]|(?:x|\s?(?:ms|s|[kmgt]i?b|tok(?:en)?s?))(?![a-z-])", re.I)
 _YEAR_AND_MONTH = re.compile(r"20[0-9]{2}\.(?:0[1-9]|1[0-2])")
+_CITED = "\ufffc"
+_IN_BRACKETS = r"[^()\[\]（）]{0,200}"
+_CITATION = re.compile(
+    rf" ?(?:[(\[（]{_IN_BRACKETS}(?:{_CITED}|\.md|(?i:arxiv)){_IN_BRACKETS}[)\]）]|{_CITED})"
+)
 _LOOK_BACK = 120
 
 _SPELLINGS = re.compile(
@@ -64,6 +69,10 @@ class FoundId(NamedTuple):
     valid: bool
 
 
+def is_address(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
 def without_addresses(text: str) -> str:
     """The text with spaces in place of each address, so that offsets are kept."""
     return ADDRESS.sub(lambda address: " " * len(address[0]), text)
@@ -72,6 +81,14 @@ def without_addresses(text: str) -> str:
 def without_paths(text: str) -> str:
     """The text with one space in place of each address and each file name."""
     return FILE_NAME.sub(" ", ADDRESS.sub(" ", text))
+
+
+def without_citations(text: str) -> str:
+    """The text without its ids and addresses, and the brackets that hold one or a note's name."""
+    text = ADDRESS.sub(_CITED, text)
+    for found in reversed(find_ids(text)):
+        text = _ANNOUNCED.sub("", text[: found.start]) + _CITED + text[found.end :]
+    return _CITATION.sub("", text)
 
 
 def split_version(key: str) -> tuple[str, int | None]:

@@ -3,7 +3,7 @@
 import datetime as dt
 import hashlib
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
@@ -99,6 +99,10 @@ class Mention(Record):
     end: int
     text: str
 
+    def around(self, line: str, reach: int) -> str:
+        """The mention with up to `reach` characters of its line on each side."""
+        return line[max(0, self.start - reach) : self.end + reach].strip()
+
 
 class Evidence(Record):
     """A verbatim quote and where it stands, or a computation, or a measurement."""
@@ -124,6 +128,15 @@ class Verdict(Record):
     evidence: list[Evidence] = []
     provisional: bool = False
     """Something could not be read, so a later run should try again."""
+
+    @staticmethod
+    def of(record: "Verdict") -> "Verdict":
+        """Only the verdict of a record that holds more."""
+        return Verdict(**{name: getattr(record, name) for name in Verdict.model_fields})
+
+    def with_notes(self, *notes: str) -> Self:
+        merged = list(dict.fromkeys((*self.notes, *notes)))
+        return self.model_copy(update={"notes": merged}) if notes else self
 
 
 class Edit(Mention):

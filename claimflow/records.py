@@ -117,6 +117,9 @@ class Paper(Record):
     withdrawn: str | None = None
     """The notice, if this version or a later one withdraws the paper."""
 
+    def __hash__(self) -> int:
+        return hash((self.id, self.abstract))
+
     @property
     def key(self) -> str:
         """The id, with the version if there is one."""
@@ -170,6 +173,9 @@ class Document(Record):
     links: list[str] = []
     unread: list[str] = []
     """A note for each part that it lacks, such as `not read: Table 2 after row 5,000`."""
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
 
 
 class Need(StrEnum):

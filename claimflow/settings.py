@@ -183,6 +183,10 @@ class Settings(BaseModel):
         return self._run.id
 
     @property
+    def cache_seconds(self) -> float:
+        return self.cache_hours * 3600
+
+    @property
     def cache(self) -> Path:
         """The cache folder, which holds only what can be fetched or computed again."""
         return self.home / "cache"

@@ -11,6 +11,7 @@ from claimflow.orchestration.node import node
 from claimflow.report import content, html, labels, markdown
 from claimflow.report.escape import shorten
 from claimflow.settings import Settings
+from claimflow.sources.cache import write_whole
 from claimflow.warehouse import silence
 from claimflow.warehouse.database import Warehouse
 from claimflow.wording import plural
@@ -36,8 +37,7 @@ def publish(settings: Settings) -> Morning:
         text = html.render(con, shown)
     page = (settings.morning_folder or settings.home / "reports") / f"report-{day}.html"
     with writing(page, ClaimflowError):
-        page.parent.mkdir(parents=True, exist_ok=True)
-        page.write_text(text, encoding="utf-8", errors="replace")
+        write_whole(page, text.encode(errors="replace"))
     actions, grades = shown.totals()
     title = f"morning report {day}: {labels.to_do(actions)}"
     artifacts.leave("morning-report", title, markdown.render(shown))

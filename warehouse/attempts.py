@@ -12,7 +12,7 @@ from claimflow.measure.restarts import added_up
 from claimflow.measure.results import NOT_STARTED, TRANSIENT, AttemptResult, JobFault, Series
 from claimflow.measure.schedule import Queue, WaitingJob
 from claimflow.warehouse import jobs, measurements
-from claimflow.warehouse.database import Connection, insert, now, rows
+from claimflow.warehouse.database import AMONG, Connection, column, insert, listed, now, rows
 
 # A machine that lacked something is asked again after this long, or when its workers change.
 DECLINE_STANDS = dt.timedelta(hours=6)
@@ -101,7 +101,7 @@ def begin(con: Connection, job_id: str, queue: Queue | None) -> Attempt:
         select unnest(finished_arms) as arm from attempt_records
         join job_records using (job_id, approval) where job_id = ?
     """
-    finished = [row["arm"] for row in rows(con, query, [job_id])]
+    finished = column(con, query, [job_id])
     job = stored.job.model_copy(
         update={"approval": approved[0]["approval"], "finished_arms": finished}
     )
@@ -180,11 +180,11 @@ def _next_state(
         return JobState.APPROVED, f"waiting: {outcome.reason}"
     if outcome.fault not in TRANSIENT:
         return JobState.FAILED, outcome.reason
-    query = """
+    query = f"""
         select count(*) as failures from attempt_records join job_records using (job_id, approval)
-        where job_id = ? and fault in (select unnest(?))
+        where job_id = ? and fault {AMONG}
     """
-    failures = rows(con, query, [attempt.job_id, [f.value for f in TRANSIENT]])[0]["failures"]
+    failures = rows(con, query, [attempt.job_id, listed(TRANSIENT)])[0]["failures"]
     note = f"attempt {failures} of {most_attempts} failed: {outcome.reason}"
     return JobState.APPROVED if failures < most_attempts else JobState.FAILED, note
 

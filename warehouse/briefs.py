@@ -10,7 +10,7 @@ from typing import NamedTuple
 from claimflow import __version__
 from claimflow.model import storable
 from claimflow.records import Brief
-from claimflow.warehouse.database import Connection, insert, now, rows
+from claimflow.warehouse.database import AMONG, Connection, column, insert, listed, now, rows
 
 
 @dataclass(frozen=True)
@@ -124,13 +124,13 @@ def texts(con: Connection, brief_ids: Sequence[str]) -> dict[str, Brief]:
     """The text of each brief's latest revision, by id, whatever has since become of its file."""
     found = rows(
         con,
-        """
+        f"""
         select brief_id, path, b.digest, text, coalesce(unread, []) as unread
         from brief_records b join revision_records using (brief_id, revision)
-        where brief_id in (select unnest(?::varchar[]))
+        where brief_id {AMONG}
         order by brief_date, path
         """,
-        [list(brief_ids)],
+        [listed(brief_ids)],
     )
     return {
         row["brief_id"]: Brief(
@@ -168,7 +168,7 @@ def to_recheck(con: Connection, days: int, revised_papers: Sequence[str]) -> lis
 
 def latest_first(con: Connection) -> list[str]:
     query = "select brief_id from brief_records order by brief_date desc nulls last, path"
-    return [row["brief_id"] for row in rows(con, query)]
+    return column(con, query)
 
 
 def with_news(con: Connection, days: int) -> list[str]:

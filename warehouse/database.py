@@ -10,7 +10,7 @@ import json
 import logging
 import os
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -23,12 +23,25 @@ from pydantic_core import to_json
 from claimflow.errors import WarehouseError
 from claimflow.warehouse import migrate
 
-__all__ = ["Connection", "Row", "Warehouse", "insert", "now", "rows", "transaction"]
+__all__ = [
+    "AMONG",
+    "Connection",
+    "Row",
+    "Warehouse",
+    "column",
+    "insert",
+    "listed",
+    "now",
+    "rows",
+    "transaction",
+]
 
 log = logging.getLogger(__name__)
 Row = dict[str, Any]
 
 LOCK_SECONDS = 600
+AMONG = "in (select unnest(?::json::varchar[]))"
+"""Ends a condition that a value is one of a parameter, which `listed` makes."""
 _WRITE_ERRORS = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException)
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -236,7 +249,7 @@ def _cause(error: Exception) -> str:
 
 def _read_every_block(con: Connection) -> None:
     """Read all tables to find damage: DuckDB verifies a block's checksum only on reading it."""
-    for (table,) in con.execute("select table_name from duckdb_tables()").fetchall():
+    for table in column(con, "select table_name from duckdb_tables()"):
         con.execute(f'select max(hash(columns(*))) from "{table}"').fetchall()
 
 
@@ -258,8 +271,18 @@ def now() -> dt.datetime:
 
 def rows(con: Connection, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
     result = con.execute(sql, list(parameters))
-    names = [column[0] for column in result.description]
+    names = [field[0] for field in result.description]
     return [dict(zip(names, values, strict=True)) for values in result.fetchall()]
+
+
+def column(con: Connection, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+    """The values of a query that has one column."""
+    return [value for (value,) in con.execute(sql, list(parameters)).fetchall()]
+
+
+def listed(values: Iterable[Any]) -> str:
+    """The parameter of `AMONG`. As with `insert`, a long list is far faster as JSON."""
+    return json.dumps(list(values))
 
 
 _column_types: dict[str, dict[str, str]] = {}

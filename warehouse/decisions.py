@@ -3,7 +3,8 @@
 import os
 
 from claimflow.errors import InputError
-from claimflow.model import Claim, Evidence, Flag, FlagState, Status, Verdict
+from claimflow.memory.records import decision_evidence
+from claimflow.model import Claim, Flag, FlagState, Status, Verdict
 from claimflow.rules import Rule
 from claimflow.warehouse import flags, problems, results, verdicts
 from claimflow.warehouse.database import Connection
@@ -60,12 +61,11 @@ def _undo(con: Connection, decided: Claim | Flag, author: str) -> str:
 
 
 def _verdict(found: Verdict, status: Status, author: str, note: str) -> Verdict:
-    person = f"person:{author}"
-    reason = note or "No note was given."
+    decision = decision_evidence(author, note)
     return Verdict(
         status=status,
         rule=Rule.DECISION,
-        reason=reason,
-        decided_by=person,
-        evidence=[Evidence(source=person, locator="decision", quote=reason), *found.evidence],
+        reason=decision.quote,
+        decided_by=decision.source,
+        evidence=[decision, *found.evidence],
     )

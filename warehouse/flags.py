@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 
 from claimflow.model import Evidence, Flag, FlagState
-from claimflow.warehouse.database import Connection, Row, insert, now, rows
+from claimflow.warehouse.database import AMONG, Connection, Row, insert, listed, now, rows
 
 LABELS_IN_A_REPORT = 30
 """A brief's report shows this many of a flag's latest labels; the `flags` view has them all."""
@@ -16,7 +16,6 @@ _ORDER = """
     order by look_again desc, list_position(['open', 'dropped', 'resolved'], state),
         age_days desc nulls last, last_seen desc, brief, line
 """
-_AMONG = "in (select unnest($1::json::varchar[]))"
 
 
 def current(con: Connection) -> list[Flag]:
@@ -29,13 +28,13 @@ def of_briefs(
 ) -> dict[str, tuple[list[Flag], list[Flag]]]:
     """For each brief, its flags as it shows them, and the flags that it is the first to omit."""
     result: dict[str, tuple[list[Flag], list[Flag]]] = {each: ([], []) for each in brief_ids}
-    ids = [json.dumps(list(result))]
+    ids = [listed(result)]
     concerned = rows(
         con,
-        f"{_FLAGS} where dropped_by {_AMONG} "
-        f"or flag_id in (select flag_id from sighting_records where brief_id {_AMONG}) "
+        f"{_FLAGS} where dropped_by {AMONG} "
+        f"or flag_id in (select flag_id from sighting_records where brief_id {AMONG}) "
         "order by line",
-        ids,
+        ids * 2,
     )
     flags = {row["flag_id"]: row for row in concerned}
     days = {flag_id: sorted(row["labels"].items()) for flag_id, row in flags.items()}
@@ -43,7 +42,7 @@ def of_briefs(
         if row["dropped_by"] in result:
             result[row["dropped_by"]][1].append(_flag(row))
     shown = (
-        f"select * exclude (stored_at) from flag_history where brief_id {_AMONG} order by ordinal"
+        f"select * exclude (stored_at) from flag_history where brief_id {AMONG} order by ordinal"
     )
     for row in rows(con, shown, ids) if flags else []:
         flag = flags[row["flag_id"]]

@@ -10,7 +10,7 @@ from claimflow.measure.job import IN_FLIGHT, Job, JobState
 from claimflow.measure.jobfile import JobFile, with_settings
 from claimflow.measure.plan import Expectation, Plan, Plans
 from claimflow.warehouse import measurements
-from claimflow.warehouse.database import Connection, Row, insert, now, rows
+from claimflow.warehouse.database import AMONG, Connection, Row, column, insert, listed, now, rows
 from claimflow.warehouse.flags import resolve
 from claimflow.warehouse.measurements import LINKS
 
@@ -105,11 +105,11 @@ def _known(con: Connection, plans: Sequence[Plan], flag_ids: Sequence[str | None
     query = f"""
         select distinct j.job_id, j.topic, j.state, j.definition, k.flag_id
         from job_records j left join {LINKS} k using (job_id)
-        where j.job_id in (select unnest(?::varchar[]))
-            or k.flag_id in (select unnest(?::varchar[]))
+        where j.job_id {AMONG}
+            or k.flag_id {AMONG}
         order by j.job_id
     """
-    return rows(con, query, [[plan.id for plan in plans], list(flag_ids)])
+    return rows(con, query, [listed(plan.id for plan in plans), listed(flag_ids)])
 
 
 def _same_question(plan: Plan, flag_id: str | None, known: Sequence[Row]) -> Row | None:
@@ -204,11 +204,11 @@ def claims_of(con: Connection, job_id: str) -> list[Expectation]:
 
 def brief_paths(con: Connection, claims: Sequence[Expectation]) -> dict[str, str]:
     """The path of the brief that makes each claim, by the claim's id."""
-    query = """
+    query = f"""
         select claim_id, path from claim_records join brief_records using (brief_id)
-        where claim_id in (select unnest(?::varchar[]))
+        where claim_id {AMONG}
     """
-    found = rows(con, query, [[claim.claim_id for claim in claims]])
+    found = rows(con, query, [listed(claim.claim_id for claim in claims)])
     return {row["claim_id"]: row["path"] for row in found}
 
 
@@ -230,7 +230,7 @@ def without_brief(con: Connection) -> list[str]:
             from job_link_records where brief_id is not null
         ) using (job_id) order by proposed_at desc
     """
-    return [row["job_id"] for row in rows(con, query)]
+    return column(con, query)
 
 
 def of_flags(con: Connection) -> dict[str, tuple[list[str], str]]:

@@ -10,7 +10,7 @@ from claimflow.measure.job import Job
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import METRICS, Conditions, Estimate, Series
 from claimflow.measure.verdicts import MeasurementResult
-from claimflow.warehouse.database import Connection, Row, insert, now, rows
+from claimflow.warehouse.database import AMONG, Connection, Row, column, insert, listed, now, rows
 
 LINKS = """(
     select k.* replace (coalesce(a.flag_id, k.flag_id) as flag_id)
@@ -151,7 +151,7 @@ def give_conditions(con: Connection, claim_id: str, given: Row, author: str) -> 
         select distinct job_id from job_link_records
         where list_contains(expectations ->> '$[*].claim_id', ?) order by job_id
     """
-    job_ids = [row["job_id"] for row in rows(con, query, [claim_id])]
+    job_ids = column(con, query, [claim_id])
     mark_to_weigh(con, job_ids)
     return job_ids
 
@@ -169,18 +169,18 @@ def as_run(con: Connection, job_id: str) -> Job | None:
 
 def mark_to_weigh(con: Connection, job_ids: Sequence[str], claim_ids: Sequence[str] = ()) -> None:
     """Mark those of these jobs that have results, and any job whose results bear on the claims."""
-    query = """
+    query = f"""
         update job_records set to_weigh = true where job_id in (
-            select job_id from series_records where list_contains(?::varchar[], job_id)
-            union select job_id from weighing_records where list_contains(?::varchar[], claim_id)
+            select job_id from series_records where job_id {AMONG}
+            union select job_id from weighing_records where claim_id {AMONG}
         )
     """
-    con.execute(query, [list(job_ids), list(claim_ids)])
+    con.execute(query, [listed(job_ids), listed(claim_ids)])
 
 
 def jobs_to_weigh(con: Connection) -> list[str]:
     query = "select job_id from job_records where to_weigh order by proposed_at, job_id"
-    return [row["job_id"] for row in rows(con, query)]
+    return column(con, query)
 
 
 def store_results(con: Connection, job_id: str, by_claim: Mapping[str, MeasurementResult]) -> None:

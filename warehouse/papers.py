@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from claimflow.identifiers import split_version
 from claimflow.model import fingerprint
 from claimflow.records import Paper
-from claimflow.warehouse.database import Connection, insert, now, rows
+from claimflow.warehouse.database import AMONG, Connection, column, insert, listed, now, rows
 
 
 def changed(con: Connection, papers: Iterable[Paper]) -> list[Paper]:
     """The papers that are new, or differ from what is stored."""
     by_digest = {_digest(paper): paper for paper in papers}
-    query = "select digest from paper_records where digest in (select unnest(?::varchar[]))"
-    stored = {row["digest"] for row in rows(con, query, [list(by_digest)])}
+    query = f"select digest from paper_records where digest {AMONG}"
+    stored = set(column(con, query, [listed(by_digest)]))
     return [paper for digest, paper in by_digest.items() if digest not in stored]
 
 
@@ -21,8 +21,8 @@ def store(con: Connection, papers: Iterable[Paper]) -> None:
     if not news:
         return
     con.execute(
-        "delete from paper_records where concat(arxiv_id, 'v', version) in (select unnest(?))",
-        [[f"{paper.id}v{paper.version or ''}" for paper in news]],
+        f"delete from paper_records where concat(arxiv_id, 'v', version) {AMONG}",
+        [listed(f"{paper.id}v{paper.version or ''}" for paper in news)],
     )
     records = [
         paper.model_dump(mode="json", exclude={"id"})
@@ -44,7 +44,7 @@ def find(con: Connection, key: str) -> Paper | None:
 
 def cited_ids(con: Connection) -> list[str]:
     query = "select distinct arxiv_id from paper_records order by arxiv_id"
-    return [row["arxiv_id"] for row in rows(con, query)]
+    return column(con, query)
 
 
 def _digest(paper: Paper) -> str:

@@ -1,15 +1,12 @@
 """Reading the queue, and where each brief stands."""
 
 import datetime as dt
-import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from claimflow.model import Action, ClaimKind, Grade, QueueEntry
-from claimflow.warehouse.database import Connection, rows
-
-_AMONG = "brief_id in (select unnest(?::json::varchar[]))"
+from claimflow.warehouse.database import AMONG, Connection, listed, rows
 
 
 @dataclass(frozen=True)
@@ -29,7 +26,7 @@ def entries(con: Connection, brief_ids: Sequence[str] | None = None) -> list[Que
     query = f"select {', '.join(QueueEntry.model_fields)} from queue"
     if brief_ids is None:
         return [QueueEntry(**row) for row in rows(con, query)]
-    found = rows(con, f"{query} where {_AMONG} order by position", [json.dumps(list(brief_ids))])
+    found = rows(con, f"{query} where brief_id {AMONG} order by position", [listed(brief_ids)])
     return [QueueEntry(**row) for row in found]
 
 
@@ -37,10 +34,14 @@ def summaries(
     con: Connection, brief_ids: Sequence[str], queue: Sequence[QueueEntry]
 ) -> list[BriefSummary]:
     """A summary of each brief, in the order given. `queue` holds at least their entries."""
-    ids = [json.dumps(list(brief_ids))]
+    ids = [listed(brief_ids)]
     query = "select brief_id as id, path, title, brief_date as date from brief_records"
-    found = {row["id"]: BriefSummary(**row) for row in rows(con, f"{query} where {_AMONG}", ids)}
-    query = f"select brief_id, grade, kind, count(*) from grades where {_AMONG} group by all"
+    found = {
+        row["id"]: BriefSummary(**row) for row in rows(con, f"{query} where brief_id {AMONG}", ids)
+    }
+    query = (
+        f"select brief_id, grade, kind, count(*) from grades where brief_id {AMONG} group by all"
+    )
     for brief_id, grade, kind, count in con.execute(query, ids).fetchall():
         found[brief_id].grades[Grade(grade), ClaimKind(kind)] = count
     for entry in queue:

@@ -1,11 +1,10 @@
 """The flags as each brief states them, their links, and the order of briefs in their series."""
 
 import datetime as dt
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from claimflow.warehouse.database import Connection, Row, insert, rows
+from claimflow.warehouse.database import Connection, Row, column, insert, listed, rows
 
 LinkRow = tuple[str, str, dt.date | None, str | None, str, str | None, str | None]
 """A brief's id, position and date; one of its sightings' id, trace, parent and flag, if any."""
@@ -76,7 +75,7 @@ def citing(con: Connection, series: str, after: str, date: dt.date | None) -> li
         select distinct position from sighting_records join edition_records using (brief_id)
         where series = ? and position > ? and cited_date = ? and cited_label is not null
     """
-    return [row["position"] for row in rows(con, query, [series, after, date])]
+    return column(con, query, [series, after, date])
 
 
 def earlier_origins(con: Connection, digits: str | None, position: str) -> list[tuple[Any, ...]]:
@@ -115,7 +114,7 @@ def update(
             f"update sighting_records set {column} = new.pair[2] "
             "from (select unnest(?::json::varchar[][]) as pair) new "
             "where sighting_id = new.pair[1]",
-            [json.dumps(list(values.items()))],
+            [listed(values.items())],
         )
 
 

@@ -14,14 +14,13 @@ from claimflow.memory.records import (
 )
 from claimflow.model import Status
 from claimflow.quantities.units import size_of
-from claimflow.warehouse.database import Connection, Row, insert
+from claimflow.warehouse.database import AMONG, Connection, Row, column, insert, listed
 
 
 def store(con: Connection, brief_id: str, by_claim: Mapping[str, Sequence[ClaimSignature]]) -> None:
     con.execute(
-        "delete from signature_records "
-        "where brief_id = ? and claim_id in (select unnest(?::json::varchar[]))",
-        [brief_id, json.dumps(list(by_claim))],
+        f"delete from signature_records where brief_id = ? and claim_id {AMONG}",
+        [brief_id, listed(by_claim)],
     )
     records = [
         {"claim_id": claim_id, "brief_id": brief_id, "ordinal": ordinal, **_columns(signature)}
@@ -47,12 +46,12 @@ def _columns(signature: ClaimSignature) -> Row:
 
 
 def of_claims(con: Connection, claim_ids: Sequence[str]) -> dict[str, list[ClaimSignature]]:
-    query = """
+    query = f"""
         select claim_id, signature from signature_records
-        where claim_id in (select unnest(?::json::varchar[])) order by ordinal
+        where claim_id {AMONG} order by ordinal
     """
     found = defaultdict(list)
-    for claim_id, text in con.execute(query, [json.dumps(list(claim_ids))]).fetchall():
+    for claim_id, text in con.execute(query, [listed(claim_ids)]).fetchall():
         found[claim_id].append(ClaimSignature.model_validate_json(text))
     return dict(found)
 
@@ -120,6 +119,5 @@ def claims_like(con: Connection, signatures: Sequence[ClaimSignature]) -> list[s
     """
     found: set[str] = set()
     for one in signatures:
-        ids = con.execute(query, [one.kind, one.text, one.amount, list(one.names)]).fetchall()
-        found.update(claim_id for (claim_id,) in ids)
+        found.update(column(con, query, [one.kind, one.text, one.amount, list(one.names)]))
     return sorted(found)

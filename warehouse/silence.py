@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
-from claimflow.warehouse.database import Connection, Warehouse, insert
+from claimflow.warehouse.database import AMONG, Connection, Warehouse, column, insert, listed
 
 
 def apply(warehouse: Warehouse, rules: Collection[str]) -> None:
     """Store these as the silenced rules. It writes only if they have changed."""
     with warehouse.read() as con:
-        stored = {rule for (rule,) in con.execute("from silenced_rules").fetchall()}
+        stored = set(column(con, "from silenced_rules"))
     if stored != set(rules):
         with warehouse.write() as con:
             con.execute("delete from silenced_rules")
@@ -17,8 +17,8 @@ def apply(warehouse: Warehouse, rules: Collection[str]) -> None:
 
 def counts(con: Connection, brief_ids: Sequence[str]) -> dict[str, dict[str, int]]:
     """For each brief that has any, how many findings of each rule are hidden."""
-    query = """
+    query = f"""
         select brief_id, histogram(rule) from verdicts semi join silenced_rules using (rule)
-        where status <> 'supported' and list_contains(?::varchar[], brief_id) group by all
+        where status <> 'supported' and brief_id {AMONG} group by all
     """
-    return dict(con.execute(query, [list(brief_ids)]).fetchall())
+    return dict(con.execute(query, [listed(brief_ids)]).fetchall())

@@ -15,7 +15,7 @@ from claimflow.model import Claim, Status, Verdict
 from claimflow.records import StoredClaim
 from claimflow.rules import Rule
 from claimflow.warehouse.briefs import Revision
-from claimflow.warehouse.database import Connection, Row, insert, now, rows
+from claimflow.warehouse.database import AMONG, Connection, Row, column, insert, listed, now, rows
 
 _AUTOMATIC, _MEASUREMENT, _CARRIED, _PERSON = range(4)
 _CARRIED_RULES = [Rule.RULING_REPEATED, Rule.RULING_MAY_APPLY]
@@ -139,7 +139,7 @@ def _on_revised_papers(con: Connection, brief_id: str) -> set[str]:
         join paper_records earlier using (arxiv_id)
         where c.brief_id = ? and later.version > earlier.version and later.stored_at > v.recorded_at
     """
-    return {row["claim_id"] for row in rows(con, query, [brief_id])}
+    return set(column(con, query, [brief_id]))
 
 
 def _has_another_source(old: _ClaimRow, new: Claim) -> bool:
@@ -237,16 +237,16 @@ def overruled(con: Connection, claim_id: str) -> tuple[int, Verdict]:
 
 
 def _overruled(con: Connection, claim_ids: Sequence[str]) -> list[Row]:
-    query = """
+    query = f"""
         select * exclude (recorded_at) from verdict_records
-        where claim_id in (select unnest(?::json::varchar[]))
+        where claim_id {AMONG}
             and not starts_with(decided_by, 'person:') and rule <> ?
         qualify row_number() over (
             partition by claim_id
             order by starts_with(decided_by, 'measurement:') desc, verdict_id desc
         ) = 1
     """
-    return rows(con, query, [json.dumps(list(claim_ids)), Rule.RULING_MAY_APPLY])
+    return rows(con, query, [listed(claim_ids), Rule.RULING_MAY_APPLY])
 
 
 def undecided(con: Connection, claim_ids: Sequence[str]) -> list[tuple[Row, Verdict, Verdict]]:
@@ -254,12 +254,12 @@ def undecided(con: Connection, claim_ids: Sequence[str]) -> list[tuple[Row, Verd
 
     A claim's own verdict is the one that would stand without the rulings on other claims.
     """
-    query = """
+    query = f"""
         select c.kind, c.text, c.sentence, c.line, v.* exclude (recorded_at)
         from claim_records c join verdict_records v using (verdict_id)
-        where c.claim_id in (select unnest(?::json::varchar[])) and v.rule <> ?
+        where c.claim_id {AMONG} and v.rule <> ?
     """
-    found = rows(con, query, [json.dumps(list(claim_ids)), Rule.DECISION])
+    found = rows(con, query, [listed(claim_ids), Rule.DECISION])
     beneath = _overruled(con, [row["claim_id"] for row in found if row["rule"] in _CARRIED_RULES])
     own = {row["claim_id"]: Verdict(**verdict_fields(row)) for row in beneath}
     standing = ((row, Verdict(**verdict_fields(row))) for row in found)
@@ -272,7 +272,7 @@ def carried(con: Connection) -> list[str]:
         select claim_id from verdict_records semi join claim_records using (verdict_id)
         where rule in (?, ?)
     """
-    return [claim_id for (claim_id,) in con.execute(query, _CARRIED_RULES).fetchall()]
+    return column(con, query, _CARRIED_RULES)
 
 
 def carry(con: Connection, claim_id: str, verdict: Verdict) -> None:
@@ -296,16 +296,16 @@ def _reinstate(con: Connection, claim_id: str) -> None:
 
 def stored_claims(con: Connection, brief_ids: Sequence[str]) -> dict[str, list[StoredClaim]]:
     """The claims that each of these briefs now holds. Those that someone decided come first."""
-    query = """
-        select brief_id, to_json({
+    query = f"""
+        select brief_id, to_json({{
             id: claim_id, kind: kind, text: text, sentence: sentence, mentions: mentions
-        })
+        }})
         from claim_records
-        where position is not null and brief_id in (select unnest(?::json::varchar[]))
+        where position is not null and brief_id {AMONG}
         order by verdict_id = automatic_id, position
     """
     stored = defaultdict(list)
-    for brief_id, claim in con.execute(query, [json.dumps(list(brief_ids))]).fetchall():
+    for brief_id, claim in con.execute(query, [listed(brief_ids)]).fetchall():
         stored[brief_id].append(StoredClaim.model_validate_json(claim))
     return dict(stored)
 
@@ -313,7 +313,7 @@ def stored_claims(con: Connection, brief_ids: Sequence[str]) -> dict[str, list[S
 def _replace(con: Connection, claims: list[Row]) -> None:
     if claims:
         con.execute(
-            "delete from claim_records where brief_id = ? and claim_id in (select unnest(?))",
-            [claims[0]["brief_id"], [claim["claim_id"] for claim in claims]],
+            f"delete from claim_records where brief_id = ? and claim_id {AMONG}",
+            [claims[0]["brief_id"], listed(claim["claim_id"] for claim in claims)],
         )
         insert(con, "claim_records", claims)

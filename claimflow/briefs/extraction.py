@@ -36,8 +36,6 @@ from claimflow.quantities import Vocabulary
 from claimflow.quantities.numerals import FIRST_DIGIT
 from claimflow.records import Brief, Citation, Item
 
-_OPENING_SENTENCES = 12
-
 
 def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
     """Parse a brief. Raises InputError if it is over the limits on tables or numbers."""
@@ -138,6 +136,8 @@ def _title(blocks: list[Block]) -> str:
 def _author(sentences: list[Sentence]) -> str | None:
     """The name in a line such as `Author: …` above the first item. Later authors are a paper's."""
     byline = re.compile(rf"{CUES.source('bylines')} ?: ?([^·|;,(]{{1,60}})", re.IGNORECASE)
-    opening = takewhile(lambda sentence: not sentence.scope, sentences[:_OPENING_SENTENCES])
+    opening = takewhile(
+        lambda sentence: not sentence.scope, sentences[: brief_date.OPENING_SENTENCES]
+    )
     found = ((sentence, byline.search(sentence.folded)) for sentence in opening)
     return next((s.shown[slice(*m.span(1))].strip() for s, m in found if m), None)

@@ -15,6 +15,7 @@ from claimflow.errors import InputError
 from claimflow.model import Problem
 from claimflow.records import Brief
 from claimflow.saved_reports import is_report
+from claimflow.text.folding import COLOUR_CODE
 from claimflow.wording import plural
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ _OTHER_SUFFIXES = (
 )
 _ADVICE = "save the brief as .md, .txt, .html or .docx"
 _EMBEDDED_FILE = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]+")
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
+
 # Hidden files, and the lock files that Word leaves beside an open document.
 _NOT_BRIEFS = (".", "~$")
 
@@ -124,7 +125,7 @@ def _at_lines(part: str, lines: list[int]) -> str:
 
 def _lines(text: str) -> list[str]:
     """Split a text into lines within the limits, toward which an embedded image does not count."""
-    text = _COLOUR_CODE.sub("", text)
+    text = COLOUR_CODE.sub("", text)
     if not text.strip():
         raise InputError("the file is empty")
     if len(_EMBEDDED_FILE.sub("", text)) > limits.CHARACTERS:

@@ -78,6 +78,10 @@ def own_name(title: str) -> str:
     return word[0] if not plain and (is_coined(word[0]) or (alone and proper)) else ""
 
 
+def has_coined_name(title: str) -> bool:
+    return is_coined(own_name(title))
+
+
 def is_byline(text: str) -> bool:
     """Whether a text is a list of authors or of their institutes."""
     parts = text.split(",")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from claimflow.model import Mention
 from claimflow.text.folding import fold_text
-from claimflow.text.spans import Span
+from claimflow.text.spans import Span, Spans
 
 
 class Piece(NamedTuple):
@@ -64,10 +64,9 @@ class Text:
 
     def visible_pieces(self) -> Iterator[tuple[int, int, int]]:
         """The line and the columns of each part that is shown and not struck out."""
-        struck = sorted(self.struck)
+        struck = Spans(self.struck)
         for piece in self.pieces:
-            at = bisect_right(struck, piece.offset, key=lambda span: span[0])
-            if not at or struck[at - 1][1] <= piece.offset:
+            if not struck.around(piece.offset):
                 yield piece.line, piece.start, piece.end
 
     def _piece(self, offset: int) -> Piece:

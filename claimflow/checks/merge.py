@@ -114,7 +114,7 @@ def _claim(claim_id: str, group: list[CheckResult], fixes: Fixes) -> Claim:
     if len(group) > 1:
         mentions.sort(key=lambda mention: (mention.line, mention.start))
     first = group[0]
-    verdict = {name: getattr(first.verdict, name) for name in Verdict.model_fields}
+    verdict = dict(Verdict.of(first.verdict))
     verdict["notes"] = list(dict.fromkeys(note for entry in group for note in entry.verdict.notes))
     verdict["provisional"] = any(entry.verdict.provisional for entry in group)
     return Claim(

@@ -5,8 +5,7 @@ from claimflow.quantities import Quantity, Vocabulary
 
 def may_be_one_fact(one: Quantity, other: Quantity, vocabulary: Vocabulary) -> bool:
     """Whether no words set two quantities apart, though one may say less than the other."""
-    opposed = {one.direction, other.direction} == {"up", "down"} and one.dimension != "ratio"
-    if opposed or {one.sense, other.sense} == {"share", "change"}:
+    if one.is_opposite(other) or {one.sense, other.sense} == {"share", "change"}:
         return False
     metrics = [() if q.inherits_metric else q.metrics for q in (one, other)]
     if all(metrics) and not vocabulary.any_related(one.metrics, other.metrics):

@@ -36,10 +36,8 @@ def _days(text: str, today: dt.date | None) -> Iterator[NamedDay]:
             yield NamedDay(*match.span(), _before(today, back) if today and back else None)
     if today is None:
         return
-    for weekday in BRIEF_CUES.table("weekdays"):
-        last = _before(today, (today.weekday() - int(weekday)) % 7 or 7)
-        named = BRIEF_CUES.pattern(f"weekdays.{weekday}").finditer(text)
-        yield from (NamedDay(*match.span(), last) for match in named)
+    for weekday, match in BRIEF_CUES.found("weekdays", text):
+        yield NamedDay(*match.span(), _before(today, (today.weekday() - int(weekday)) % 7 or 7))
     written = [(each.start, each.end, each.readings) for each in dates.find_dates(text)]
     written += [(*m.span(), [dates.Day(None, int(m[1]), int(m[2]))]) for m in _SHORT.finditer(text)]
     for start, end, readings in written:

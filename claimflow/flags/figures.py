@@ -12,16 +12,12 @@ from claimflow.flags.records import Condition, Reported
 from claimflow.flags.reporters import FoundName, names_in, same_name
 from claimflow.quantities import Quantity
 from claimflow.quantities.quantity import UNITLESS
+from claimflow.quantities.units import METRIC_OF
 from claimflow.text.sentences import ASIDE, CLAUSE_END, pieces, statement_starts, statements
+from claimflow.text.spans import blanked
 
 UNNAMED = "unnamed source"
 
-_MEASURES = {
-    "token_rate": "throughput",
-    "request_rate": "throughput",
-    "time": "latency",
-    "money": "cost",
-}
 _SIDE_END = re.compile(rf"{CLAUSE_END.pattern}|:| (?:or|vs\.?|versus|against) ")
 """Where the words of one side of a comparison end."""
 _SOURCE_FOLLOWS = re.compile(
@@ -67,7 +63,7 @@ def read_figures(flag: ParsedFlag) -> list[Reported]:
 
 def _metric(quantity: Quantity, named: Sequence[str], flag: ParsedFlag) -> str:
     """A quantity's metric: its own or else the doubt's first, as far as its unit allows that."""
-    broad = _MEASURES.get(quantity.dimension)
+    broad = METRIC_OF.get(quantity.dimension)
     candidates = filter(None, (quantity.metric, *named))
     fitting = (m for m in candidates if not broad or flag.vocabulary.distance(m, broad) is not None)
     narrow = sorted(fitting, key=lambda metric: metric == broad)
@@ -127,7 +123,9 @@ def _opening(text: str, quantities: Sequence[Quantity], index: int) -> int:
     figure, starts = quantities[index], statement_starts(text)
     if index:
         after = quantities[index - 1].end
-        gap = ASIDE.sub(lambda aside: " " * len(aside[0]), text[after : figure.start])
+        gap = blanked(
+            between := text[after : figure.start], (a.span() for a in ASIDE.finditer(between))
+        )
         cuts = [at for at in starts if after < at <= figure.start]
         cuts += [after + cut.end() for cut in _SIDE_END.finditer(gap)]
         return cuts[0] if cuts else after

@@ -73,8 +73,7 @@ class ParsedFlags:
         names: dict[Ref, set[str]] = {ref: set() for ref in wanted}
         for each in self.citations:
             if each.ref in wanted:
-                line = self.lines[each.mention.line - 1]
-                near = line[max(0, each.mention.start - REACH) : each.mention.end + REACH]
+                near = each.mention.around(self.lines[each.mention.line - 1], REACH)
                 names[each.ref] |= self._names(" ".join([near, *each.names]))
         return names
 

@@ -9,6 +9,7 @@ from claimflow.briefs.names import squash
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.words import find_names, in_full, is_plain
+from claimflow.text.spans import share_text
 
 NameRole = Literal["source", "product", "condition", "unknown"]
 
@@ -27,7 +28,7 @@ def names_in(flag: ParsedFlag) -> list[FoundName]:
     """Every name before the advice, in order."""
     found: list[FoundName] = []
     for name in _candidates(flag):
-        if not any(name.start < other.end and other.start < name.end for other in found):
+        if not any(share_text(name, other) for other in found):
             found.append(name)
     sources = {squash(name.text) for name in found if name.role == "source"}
     return [

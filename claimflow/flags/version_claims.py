@@ -58,7 +58,7 @@ def _claims_in(
             index += 1
         start, end, line = named.start - offset, named.end - offset, block[index]
         mention = Mention(line=first + index, start=start, end=end, text=line[start:end])
-        sentence = line[max(0, start - SENTENCE_REACH) : end + SENTENCE_REACH].strip()
+        sentence = mention.around(line, SENTENCE_REACH)
         feature = feature_brought(text, named)
         yield VersionClaim(named, mention, sentence, "" if feature is None else feature or topic)
 
@@ -75,7 +75,7 @@ def _judge(
 ) -> CheckResult:
     named = claim.named
     feature = read_feature(claim.feature, vocabulary)
-    release = f"{named.product.name} {named.written}"
+    release = named.name
     if isinstance(timeline, Verdict):
         verdict = timeline
     elif feature:

@@ -37,6 +37,10 @@ class ProductVersion:
     """The product is named right before the number, and not inferred."""
 
     @property
+    def name(self) -> str:
+        return f"{self.product.name} {self.written}"
+
+    @property
     def number_start(self) -> int:
         return self.end - len(self.written)
 

@@ -85,12 +85,12 @@ def likeliest_other_value(claim: Quantity, matches: Sequence[Match]) -> Match | 
 def signs(
     claim: Quantity,
     matches: Sequence[Match],
+    rival: Match | None,
     overlap: WordOverlap,
     vocabulary: Vocabulary,
     *,
     is_long: bool,
 ) -> Signs:
-    rival = likeliest_other_value(claim, matches)
     agreeing = [match for match in matches if match.agreement]
     exact = [match for match in agreeing if match.is_exact]
     others = [m for m in _other_values(claim, matches) if same_order(claim, m.figure.quantity)]

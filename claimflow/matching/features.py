@@ -12,9 +12,9 @@ from functools import lru_cache
 import numpy as np
 
 from claimflow.cues import REACH
-from claimflow.matching.index import FigureIndex, Floats, unpack
+from claimflow.matching.index import CLOSE, FigureIndex, Floats, unpack
 from claimflow.matching.source import IN_ABSTRACT
-from claimflow.matching.windows import Surroundings, mask
+from claimflow.matching.windows import Surroundings
 from claimflow.matching.windows import Window as W
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import look_alike, same_digits, same_dimension, same_order
@@ -47,7 +47,6 @@ _BASELINE = re.compile(
     r"|原|之前|此前|[化调练]前|基线|不[用加做带开]|未|没有|默认|去掉",
     re.IGNORECASE,
 )
-_OWN_WORDS = mask(W.OWN, W.PHRASE)
 
 
 def word_features(
@@ -100,7 +99,7 @@ def word_features(
 
 def telling_words(words: Surroundings, index: FigureIndex) -> dict[str, float]:
     """A claim's own words, in English, each weighed by its rarity."""
-    own = (key for key, bits in words.windows.items() if bits & _OWN_WORDS)
+    own = (key for key, bits in words.windows.items() if bits & CLOSE)
     return {
         key: index.lexicon.rarity.get(key, 1) * words.strength.get(key, 1) ** 2
         for key in own
@@ -213,7 +212,7 @@ def _place(figure: Figure) -> tuple[int, int]:
 
 
 def _names_source(windows: dict[str, int], index: FigureIndex) -> bool:
-    return any(windows.get(key, 0) & _OWN_WORDS for key in index.name_keys)
+    return any(windows.get(key, 0) & CLOSE for key in index.name_keys)
 
 
 @lru_cache(maxsize=4096)

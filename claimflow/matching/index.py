@@ -23,7 +23,7 @@ SHORTLIST = 36
 """How many figures of a source are scored for a claim, apart from those that have its value."""
 
 _BITS = np.arange(len(Window))
-_CLOSE = mask(Window.OWN, Window.PHRASE)
+CLOSE = mask(Window.OWN, Window.PHRASE)
 _HEADERS = mask(Window.ROW, Window.COLUMN)
 _SAME_SENTENCE = mask(Window.SENTENCE)
 
@@ -129,7 +129,7 @@ class FigureIndex:
     def _lengths(self) -> Floats:
         rarity = self.lexicon.rarity
         sums = [
-            sum(rarity.get(key, 1) for key, bits in windows.items() if bits & _CLOSE)
+            sum(rarity.get(key, 1) for key, bits in windows.items() if bits & CLOSE)
             for windows in self.windows
         ]
         return np.sqrt(np.array(sums, dtype=np.float32) + 3)
@@ -156,4 +156,4 @@ class FigureIndex:
 
 
 def _nearness(bits: int) -> float:
-    return 1 if bits & _CLOSE else 0.5 if bits & _SAME_SENTENCE else 0.25
+    return 1 if bits & CLOSE else 0.5 if bits & _SAME_SENTENCE else 0.25

@@ -104,6 +104,7 @@ class Matcher:
         found = signs(
             claim.quantity,
             matches,
+            rival,
             candidates.overlap,
             self.vocabulary,
             is_long=self.source.is_long,

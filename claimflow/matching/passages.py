@@ -2,13 +2,13 @@
 
 import heapq
 import math
-import threading
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from claimflow.matching.excerpts import Excerpt, excerpts
 from claimflow.quantities import Vocabulary
-from claimflow.records import SourceContent
+from claimflow.records import Document, Paper, SourceContent
 
 SOURCES_KEPT = 32
 # BM25's usual constants.
@@ -54,20 +54,13 @@ class Index:
         return [self.excerpts[place] for place in best]
 
 
-class Indexes:
-    """A cache of the latest sources' indexes: the statements of an item come one after another."""
+def index_of(content: SourceContent, vocabulary: Vocabulary) -> Index:
+    """A source's index. The latest are kept, as the statements of an item come together."""
+    return _index(content.source, content.paper, content.document, vocabulary)
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self._vocabulary = vocabulary
-        self._recent: OrderedDict[tuple[object, ...], Index] = OrderedDict()
-        self._lock = threading.Lock()
 
-    def of(self, content: SourceContent) -> Index:
-        paper, document = content.paper, content.document
-        key = content.source, paper and (paper.title, paper.abstract), document and document.digest
-        with self._lock:
-            index = self._recent.pop(key, None) or Index(excerpts(content), self._vocabulary)
-            self._recent[key] = index
-            if len(self._recent) > SOURCES_KEPT:
-                self._recent.popitem(last=False)
-        return index
+@lru_cache(maxsize=SOURCES_KEPT)
+def _index(
+    source: str, paper: Paper | None, document: Document | None, vocabulary: Vocabulary
+) -> Index:
+    return Index(excerpts(SourceContent(source=source, paper=paper, document=document)), vocabulary)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from claimflow.quantities import Quantity, Vocabulary, in_context
@@ -46,11 +46,7 @@ class Source:
 
 def read_source(paper: Paper | None, document: Document | None, vocabulary: Vocabulary) -> Source:
     """The `Source` of a paper's title and abstract, and of the full text or the page if given."""
-    title = paper.title if paper else document.title if document else ""
-    key = _Key(
-        title, paper.abstract if paper else "", document.digest if document else None, document
-    )
-    return (_read_long if document else _read_short)(key, vocabulary)
+    return (_read_long if document else _read_short)(paper, document, vocabulary)
 
 
 def figures_in(passages: Iterable[Passage], vocabulary: Vocabulary) -> Iterator[Figure]:
@@ -80,36 +76,26 @@ def figures_in(passages: Iterable[Passage], vocabulary: Vocabulary) -> Iterator[
             lead_in = ""
 
 
-@dataclass(frozen=True)
-class _Key:
-    """The cache key of a source. A document holds lists, so its digest is hashed instead."""
-
-    title: str
-    abstract: str
-    digest: str | None
-    document: Document | None = field(hash=False)
-
-
-def _read(key: _Key, vocabulary: Vocabulary) -> Source:
-    heads = (("abstract", key.abstract), ("title", key.title))
+def _read(paper: Paper | None, document: Document | None, vocabulary: Vocabulary) -> Source:
+    title = paper.title if paper else document.title if document else ""
+    abstract = paper.abstract if paper else ""
+    heads = (("abstract", abstract), ("title", title))
     passages = [Passage(locator=locator, text=text) for locator, text in heads if text]
-    named = (_OWN_NAME.search(strip_markup(text).text) for text in (key.title, key.abstract))
+    named = (_OWN_NAME.search(strip_markup(text).text) for text in (title, abstract))
     name = next((found[1] or found[2] for found in named if found), "")
-    if key.document is None:
-        return Source(
-            list(figures_in(passages, vocabulary)), passages, key.title, name, is_long=False
-        )
-    passages += key.document.passages
+    if document is None:
+        return Source(list(figures_in(passages, vocabulary)), passages, title, name, is_long=False)
+    passages += document.passages
     figures = list(figures_in(passages, vocabulary))
     sound, mentions = set(), _mentions_of_tables(passages)
-    for position, table in enumerate(key.document.tables):
+    for position, table in enumerate(document.tables):
         label = f"{position} {table.locator}"
         cells = list(_in_table(table, label, mentions[table.locator], vocabulary))
         figures += cells
         places = {(tuple(c.row), tuple(c.column)) for c in table.cells if c.row and c.column}
         if len(places) >= len({(cell.locator, cell.sentence) for cell in cells}):
             sound.add(label)
-    return Source(figures, passages, key.title, name, is_long=True, sound_tables=frozenset(sound))
+    return Source(figures, passages, title, name, is_long=True, sound_tables=frozenset(sound))
 
 
 _read_short = lru_cache(maxsize=1024)(_read)

@@ -12,6 +12,7 @@ from claimflow.quantities.figure import Figure
 from claimflow.quantities.quantity import OWN, SHARED, size_term
 from claimflow.text.folding import fold
 from claimflow.text.sentences import clause_span
+from claimflow.text.spans import share_text
 from claimflow.text.words import Word, stem, words
 
 _ADJACENT = 3
@@ -115,7 +116,7 @@ def _placed(figure: Figure) -> Iterator[tuple[Iterable[str], int]]:
         yield number_keys(other), _VALUES | _ANYWHERE
     # A row's other figures stand in other cells, so their offsets say nothing here.
     here = [o for o in others if figure.sentence[o.start : o.end] == o.text]
-    yield from _in_sentence(figure, [o for o in here if not _overlap(o, quantity)])
+    yield from _in_sentence(figure, [o for o in here if not share_text(o, quantity)])
     for term, closeness in quantity.term_weights.items():
         if not term[0].isdigit() or term[-1].isalpha():
             bits = _OWN | _NEAR if closeness >= OWN else _NEAR if closeness >= SHARED else 0
@@ -129,10 +130,6 @@ def _placed(figure: Figure) -> Iterator[tuple[Iterable[str], int]]:
         yield _context_keys(text), _CONTEXT
     for text in figure.context[1:] if figure.table else figure.context[-1:]:
         yield _context_keys(text), _SCOPE
-
-
-def _overlap(one: Quantity, other: Quantity) -> bool:
-    return one.start < other.end and other.start < one.end
 
 
 def _in_sentence(figure: Figure, others: Sequence[Quantity]) -> Iterator[tuple[Iterable[str], int]]:

@@ -67,12 +67,16 @@ def completed(known: Conditions, given: Mapping[str, Any]) -> Conditions:
     return Conditions.model_validate(values)
 
 
+def for_baseline(given: Mapping[str, Any]) -> dict[str, Any]:
+    return {k.removeprefix(BASELINE): v for k, v in given.items() if k.startswith(BASELINE)}
+
+
 def with_given(claim: Expectation, given: Mapping[str, Any]) -> Expectation:
     """The claim with the given conditions added. What the brief itself states is not changed."""
     given = {name: value for name, value in given.items() if value is not None}
     if not _may_be_of_metric(claim, given.get("metric")):
         given.pop("metric", None)
-    of_baseline = {k.removeprefix(BASELINE): v for k, v in given.items() if k.startswith(BASELINE)}
+    of_baseline = for_baseline(given)
     own = {k: v for k, v in given.items() if not k.startswith(BASELINE) and k not in OF_THE_WORDS}
     # A value that is there although unstated was guessed, or borrowed from another source.
     guessed = dict.fromkeys(own.keys() & claim.unstated)

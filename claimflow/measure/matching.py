@@ -4,12 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from packaging.version import InvalidVersion, Version
-
 from claimflow.cues import any_of
 from claimflow.measure.factors import Factor, shipped_factors
 from claimflow.measure.hardware import names_gpu
 from claimflow.measure.results import Conditions
+from claimflow.quantities.versions import parse_version
 
 LENGTH_TOLERANCE = 0.1
 # Parts of a repository's or a file's name that do not make it another model for speed.
@@ -31,8 +30,12 @@ def differences(
     return [
         name
         for name, value in (defaults | stated.known).items()
-        if None in (value, actual.get(name)) or not MATCHERS.get(name, _equal)(value, actual[name])
+        if None in (value, actual.get(name)) or not _meets(name, value, actual[name])
     ]
+
+
+def _meets(name: str, stated: object, actual: object) -> bool:
+    return MATCHERS[name](stated, actual) if name in MATCHERS else stated == actual
 
 
 def _by_weights(conditions: Conditions, quantization: Factor) -> Conditions:
@@ -51,10 +54,6 @@ def _by_weights(conditions: Conditions, quantization: Factor) -> Conditions:
     return conditions.model_copy(update={"model": name, "quantization": level})
 
 
-def _equal(stated: object, actual: object) -> bool:
-    return stated == actual
-
-
 def _same_model(stated: str, loaded: str) -> bool:
     def parts(name: str) -> list[str]:
         words = re.findall(
@@ -67,9 +66,8 @@ def _same_model(stated: str, loaded: str) -> bool:
 
 def same_version(stated: str, running: str) -> bool:
     """Whether the running version is the stated one. 0.9 names every 0.9.x, and not 0.90."""
-    try:
-        wanted, actual = Version(stated), Version(running)
-    except InvalidVersion:  # llama.cpp's builds are like b9222-3c585b3
+    wanted, actual = parse_version(stated), parse_version(running)
+    if not (wanted and actual):  # llama.cpp's builds are like b9222-3c585b3
         return running.lower().partition("-")[0] == stated.lower().partition("-")[0]
     if wanted.is_prerelease or actual.is_prerelease:
         return wanted.public == actual.public

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from claimflow.measure.results import TRANSIENT, JobFault, MeasureError
 from claimflow.processes import guarded
+from claimflow.text.folding import COLOUR_CODE
 
 LOG_NAME = "engine.log"
 TAIL_BYTES, TAIL_LINES = 6000, 40
@@ -58,7 +59,7 @@ def _end_of(log: Path, size: int) -> str:
     try:
         with log.open("rb") as file:
             file.seek(max(log.stat().st_size - size, 0))
-            return re.sub(r"\x1b\[[0-9;]*m", "", file.read().decode(errors="replace"))
+            return COLOUR_CODE.sub("", file.read().decode(errors="replace"))
     except FileNotFoundError:
         return ""
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from claimflow.measure.checkpoints import is_hybrid
 from claimflow.measure.factors import Level, LevelFlags, spelled
@@ -11,6 +11,7 @@ from claimflow.measure.job import Arm, Job
 from claimflow.measure.matching import same_version
 from claimflow.measure.results import JobFault, MeasureError, Series
 from claimflow.measure.statistics import Timing
+from claimflow.quantities.versions import parse_version
 
 # Before this, SGLang has no /ready, and its /health generates a token.
 LEAST_VERSIONS = {"sglang": "0.5.20"}
@@ -24,12 +25,8 @@ def check_version(arm: Arm, version: str | None) -> None:
         reason = f"the job needs {arm.engine} {arm.engine_version}, and the machine has {version}"
         raise MeasureError(JobFault.UNFIT, reason)
     least = LEAST_VERSIONS.get(arm.engine, "0")
-    try:
-        # A build from a checkout without tags calls itself 0.0.0.
-        is_too_old = Version("0.0.1") < Version(version) < Version(least)
-    except InvalidVersion:
-        return
-    if is_too_old:
+    # A build from a checkout without tags calls itself 0.0.0.
+    if (found := parse_version(version)) and Version("0.0.1") < found < Version(least):
         reason = f"the job needs {arm.engine} {least} or later, and the machine has {version}"
         raise MeasureError(JobFault.UNFIT, reason)
 

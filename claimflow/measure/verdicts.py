@@ -99,7 +99,7 @@ def weigh(
         reason = "the result depends on a setting that the claim does not state"
         return _result(claim, nearest, nearest.figures[0], "inconclusive", reason)
     candidate, figure, bearing = (decided or bearings)[0]
-    return _result(claim, candidate, figure, bearing, _remark(claim, candidate, figure, bearing))
+    return _result(claim, candidate, figure, bearing, _remark(claim, candidate, bearing))
 
 
 def _meanings(claim: Expectation) -> list[tuple[str, str | None]]:
@@ -234,7 +234,7 @@ def _saturates_clients(claim: Expectation, candidate: _Candidate) -> bool:
     return is_cap and max(candidate.figures[0].samples) >= clients
 
 
-def _remark(claim: Expectation, candidate: _Candidate, figure: Estimate, bearing: Bearing) -> str:
+def _remark(claim: Expectation, candidate: _Candidate, bearing: Bearing) -> str:
     if bearing != "inconclusive":
         verb = "agrees with" if bearing == "supports" else "contradicts"
         return f"this {verb} “{claim.text}”"

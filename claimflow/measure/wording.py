@@ -46,6 +46,8 @@ def model_options(job: Job) -> str:
 
 
 def load(level: Load) -> str:
+    if not level.size:
+        return ""
     return f"{level.size:g} requests/s" if level.arrival_rate else f"concurrency {level.size:g}"
 
 
@@ -87,7 +89,7 @@ def summary(measured: Sequence[Series]) -> list[dict[str, str]]:
     """A table with a row for each series, and a column for each main figure that any has."""
     metrics = [metric for metric in HEADINGS if any(series.figure(metric) for series in measured)]
     return [
-        {"arm": series.arm, "load": load(series.load) if series.load.size else ""}
+        {"arm": series.arm, "load": load(series.load)}
         | {HEADINGS[metric]: _cell(series.figure(metric)) for metric in metrics}
         for series in measured
     ]

@@ -110,8 +110,7 @@ class ClaimComparer:
         if not values or subjects is _SubjectFit.OTHER or _conditions_differ(new, old):
             return None
         ours, theirs = values
-        is_opposed = {ours.direction, theirs.direction} == {"up", "down"}
-        if is_opposed and ours.sense == theirs.sense == "change" and ours.dimension != "ratio":
+        if ours.is_opposite(theirs) and ours.sense == theirs.sense == "change":
             return None
         share = max(self._wording.share(a.terms, b.terms) for a, b in ((new, old), (old, new)))
         is_metric, is_unit = self._share_a_metric(new, old), _has_telling_unit(new, old)

@@ -7,7 +7,7 @@ from functools import cached_property
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.numbers.judge import judge
-from claimflow.checks.numbers.verdicts import ALARMS, MIX_UPS, in_note, with_notes
+from claimflow.checks.numbers.verdicts import ALARMS, MIX_UPS, in_note
 from claimflow.matching.matcher import Matcher, Model
 from claimflow.matching.source import Source
 from claimflow.model import ClaimKind, Evidence, Status, Verdict
@@ -172,7 +172,7 @@ class NoteChecker:
                 verdict = (
                     verdict.model_copy(update={"reason": f"Not judged: {missing[0]}."})
                     if is_all
-                    else with_notes(verdict, *missing)
+                    else verdict.with_notes(*missing)
                 )
             combined[number] = result.model_copy(update={"verdict": verdict, "source": source})
         return combined
@@ -188,7 +188,7 @@ def _combined(number: BriefFigure, cited: Verdict, found: _NoteFinding) -> Verdi
     is_silent = cited.status is Status.NOT_FOUND
     if cited.status is Status.SUPPORTED:
         differs = noted.status is Status.CONTRADICTED
-        return with_notes(cited, f"the note {name} differs: {noted.reason}") if differs else cited
+        return cited.with_notes(f"the note {name} differs: {noted.reason}") if differs else cited
     is_disputed = cited.status in ALARMS and not found.note.tells_apart(number, cited)
     if is_disputed or (is_silent and is_copied and not cited.provisional):
         if is_copied:
@@ -207,8 +207,8 @@ def _combined(number: BriefFigure, cited: Verdict, found: _NoteFinding) -> Verdi
             update={"reason": f"{decides.reason} {step}", "evidence": list(evidence)}
         )
     if noted.status is Status.NOT_FOUND and is_silent:
-        return with_notes(cited, f"the note {name} does not give it either")
+        return cited.with_notes(f"the note {name} does not give it either")
     unread = [] if cited.status is Status.UNSOURCED else [cited.reason]
-    noted = with_notes(noted, *unread, *filter(None, [number.via]))
+    noted = noted.with_notes(*unread, *filter(None, [number.via]))
     noted = noted.model_copy(update={"provisional": cited.provisional})
-    return with_notes(noted, "only a note confirms it") if is_copied else noted
+    return noted.with_notes("only a note confirms it") if is_copied else noted

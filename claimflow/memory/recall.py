@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
-from claimflow.checks.internal.places import BRIEF
+from claimflow.checks.internal.places import at_line
 from claimflow.memory.likeness import ClaimComparer, Likeness, are_of_two_systems, gives
 from claimflow.memory.records import MOST_ALIKE, MOST_ORIGINS, ClaimSignature, EarlierFigure, Ruling
 from claimflow.memory.rulings import closest
@@ -207,7 +207,7 @@ def _drift(
             Evidence(
                 source=figure.brief.path, locator=f"line {theirs.line}", quote=theirs.sentence
             ),
-            Evidence(source=BRIEF, locator=f"line {ours.line}", quote=ours.sentence),
+            at_line(ours.line, ours.sentence),
         ],
     )
     return CheckResult(

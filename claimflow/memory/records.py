@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Annotated
 
-from pydantic import AwareDatetime, ConfigDict, Field, PlainSerializer
+from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, PlainSerializer
 
+from claimflow.identifiers import without_citations
 from claimflow.model import ClaimKind, Evidence, Record, Status, fingerprint
 from claimflow.quantities.arithmetic import digits_of
 from claimflow.quantities.quantity import RELATIVE, Value
@@ -28,7 +29,7 @@ class ClaimSignature(Record):
     model_config = ConfigDict(extra="ignore", allow_inf_nan=False)
 
     kind: ClaimKind
-    text: str
+    text: Annotated[str, AfterValidator(without_citations)]
     sentence: str
     line: int
     subject: dict[str, str] = {}
@@ -118,6 +119,12 @@ class Ruling(Record):
     @property
     def place(self) -> str:
         return f"{PurePath(self.brief).name}:{self.signatures[0].line}"
+
+
+def decision_evidence(author: str, note: str) -> Evidence:
+    return Evidence(
+        source=f"person:{author}", locator="decision", quote=note or "No note was given."
+    )
 
 
 def label(value: Value) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from claimflow.matching.source import figures_in
 from claimflow.memory.likeness import ClaimComparer, Likeness
-from claimflow.memory.records import ClaimSignature, Ruling, grounds_of, label
+from claimflow.memory.records import ClaimSignature, Ruling, decision_evidence, grounds_of, label
 from claimflow.model import ClaimKind, Evidence, Status, Verdict
 from claimflow.records import Passage
 from claimflow.rules import Rule
@@ -54,14 +54,15 @@ def carried_verdict(
         return None
     likeness, ruling = best
     assert ruling.status
-    person, note = f"person:{ruling.author}", ruling.note or "No note was given."
+    decision = decision_evidence(ruling.author, ruling.note)
     theirs = ruling.signatures[0]
     evidence = [
         Evidence(source=ruling.brief, locator=f"line {theirs.line}", quote=theirs.sentence),
-        Evidence(source=person, locator="decision", quote=note),
+        decision,
         *found.evidence,
     ]
-    ruled = f"{ruling.author} ruled {ruling.status.replace('_', ' ')} in {ruling.place}: {note}"
+    status = ruling.status.replace("_", " ")
+    ruled = f"{ruling.author} ruled {status} in {ruling.place}: {decision.quote}"
     # A sentence that also has a figure of the note may well be the correction.
     in_note = figures_in([Passage(locator="note", text=ruling.note)], comparer.vocabulary)
     noted = {label(one.quantity) for one in in_note} - theirs.beside
@@ -70,7 +71,7 @@ def carried_verdict(
             status=ruling.status,
             rule=Rule.RULING_REPEATED,
             reason=f"It repeats what {ruled}",
-            decided_by=person,
+            decided_by=decision.source,
             notes=found.notes,
             evidence=evidence,
         )

@@ -1,6 +1,5 @@
 """The signatures of a brief's numbers and statements: what each is about, and under what."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -27,8 +26,8 @@ from claimflow.text.folding import fold
 from claimflow.text.sentences import clause_span
 
 _VALUE_FIELDS = [field.name for field in fields(Value)]
-_TOLD_BY_TERMS = ("model", "gpu")
-_CITATION = re.compile(r" ?[(\[][^()\[\]]*(?:arxiv|https?:|\.md)[^()\[\]]*[)\]]", re.IGNORECASE)
+_KINDS = {"gpu": "hardware", "batch_size": "concurrency"}
+"""The kinds of condition under which these settings are filed."""
 _OWN_VOICE = CUES.pattern("first_person", "own_data", "own_tests")
 _MOST_NAMES = 12
 
@@ -60,7 +59,7 @@ class SignatureMaker:
         around = self._subjects.around(sentence, [*statement.context, statement.topic])
         return ClaimSignature(
             kind=ClaimKind.STATEMENT,
-            text=_CITATION.sub("", fold(text)),
+            text=fold(text),
             sentence=statement.sentence,
             line=line,
             refs=statement.refs[:1],
@@ -157,7 +156,8 @@ class SignatureMaker:
         stated = [
             (s.start, s.name, "-".join(map(str, s.values)).lower())
             for s in settings_in(folded, [q for q in here if q is not quantity])
-            if s.name not in _TOLD_BY_TERMS
+            # The vocabulary's own terms tell the models and cards that it knows.
+            if s.name not in ("model", "gpu") or not self._is_known(folded[s.start : s.end])
         ]
         stated += [
             (each.start, "version", str(each.version))
@@ -172,7 +172,7 @@ class SignatureMaker:
             for metric in {"concurrency", "batch_size"}.intersection(cell.metrics[:1])
             if cell is not quantity and cell.dimension == "number"
         ]
-        stated = [(at, name.replace("batch_size", "concurrency"), v) for at, name, v in stated]
+        stated = [(at, _KINDS.get(name, name), v.replace(" ", "")) for at, name, v in stated]
         results = {q.term for q in figure.neighbours if q is quantity or not _is_size(q)}
         if cells:
             results |= self._vocabulary.terms(" ".join(cells)) - self._vocabulary.terms(folded)
@@ -191,6 +191,10 @@ class SignatureMaker:
                 by_kind[kind].add(value)
             conditions = {kind: frozenset(values) for kind, values in by_kind.items()} | conditions
         return conditions
+
+    def _is_known(self, name: str) -> bool:
+        terms, kinds = self._vocabulary.terms(name), self._vocabulary.kinds
+        return any(term in kinds or self._vocabulary.kind(term) in kinds for term in terms)
 
     def _kinds(self, terms: Iterable[str]) -> Iterator[tuple[str, str]]:
         return ((kind, term) for term in terms if (kind := self._vocabulary.kind(term)))

@@ -19,7 +19,7 @@ from claimflow.readers.llm.chat import Chat
 from claimflow.readers.local.models import is_installed
 from claimflow.settings import Settings
 from claimflow.sources import arxiv_api
-from claimflow.sources.addresses import is_loopback
+from claimflow.sources.addresses import is_local
 from claimflow.sources.faults import Fault
 from claimflow.sources.github import GitHub
 from claimflow.sources.http import ARXIV_BANS, Http, Policy
@@ -166,5 +166,5 @@ def _gpu(_: Http) -> str:
 
 def _skip_if_offline(http: Http, url: str | None = None) -> None:
     """Raise `Skipped` when offline, unless `url` is on this machine."""
-    if http.settings.offline and not (url and is_loopback(urlsplit(url).hostname or "")):
+    if http.settings.offline and not (url and is_local(url)):
         raise Skipped("offline")

@@ -8,6 +8,7 @@ from prefect.types import SecretDict
 from pydantic import SecretStr
 
 from claimflow.errors import InputError
+from claimflow.identifiers import is_address
 from claimflow.orchestration import events
 
 NAME = "claimflow-webhook"
@@ -22,7 +23,7 @@ _PAYLOAD = """{
 
 def install(url: SecretStr) -> None:
     """Create the automation on the configured server, or point it at another address."""
-    if not url.get_secret_value().startswith(("http://", "https://")):
+    if not is_address(url.get_secret_value()):
         raise InputError("webhook_url must be an address that starts with http:// or https://")
     block = Webhook(url=url, headers=SecretDict({"Content-Type": "application/json"}))
     automation = AutomationCore(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from claimflow.errors import InputError
-from claimflow.measure.given import BASELINE, disagreements, parse_conditions
+from claimflow.measure.given import disagreements, for_baseline, parse_conditions
 from claimflow.measure.jobfile import load_factors
 from claimflow.pipeline.measured_verdicts import weigh_pending
 from claimflow.report.jobs import JobCard
@@ -18,7 +18,7 @@ def set_conditions(
     """Record a claim's conditions and weigh its measurements again. Returns lines to print."""
     given = parse_conditions(settings, load_factors(home), of_claim=True)
     claim = jobs.expectation(con, results.one_claim(con, prefix)[1].id)
-    of_baseline = {k.removeprefix(BASELINE): v for k, v in given.items() if k.startswith(BASELINE)}
+    of_baseline = for_baseline(given)
     if of_baseline and claim.baseline is None:
         raise InputError(f"claim {claim.claim_id} is no ratio, so it has no baseline")
     certain = {name: value for name, value in given.items() if name not in claim.unstated}

@@ -9,6 +9,7 @@ from claimflow import cues
 from claimflow.briefs import extract, read_brief
 from claimflow.errors import InputError
 from claimflow.matching.matcher import Model, shipped_model
+from claimflow.measure.jobfile import FACTORS_FILE
 from claimflow.memory.likeness import ClaimComparer
 from claimflow.memory.notes import Note
 from claimflow.model import Problem, fingerprint
@@ -83,7 +84,7 @@ class RunContext:
         files = [
             *self.settings.vocabulary,
             *self.settings.products,
-            self.settings.home / "factors.toml",
+            self.settings.home / FACTORS_FILE,
             *filter(None, [cues.users_file()]),
         ]
         return fingerprint(

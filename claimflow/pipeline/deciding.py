@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from claimflow.briefs.structure.references import page_ref
 from claimflow.errors import InputError
 from claimflow.identifiers import find_ids
 from claimflow.memory.records import Ruling
@@ -57,9 +58,9 @@ def attach_source(con: Connection, prefix: str, source: str, author: str, note: 
 def _ref(source: str) -> Ref:
     if ids := [found for found in find_ids(source) if found.valid]:
         return Ref(kind="arxiv", key=ids[0].key)
-    if not source.startswith(("http://", "https://")):
-        raise InputError(f"--source: {source} is neither an arXiv id nor an address")
-    return Ref(kind="url", key=source)
+    if not (ref := page_ref(source)):
+        raise InputError(f"--source: {source} is neither an arXiv id nor the address of a page")
+    return ref
 
 
 def forget(con: Connection, paths: Sequence[Path]) -> list[str]:

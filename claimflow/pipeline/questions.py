@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from claimflow.briefs import extract
 from claimflow.decoding import LINE_END
 from claimflow.errors import InputError, validating
-from claimflow.matching.passages import Indexes
+from claimflow.matching.passages import index_of
 from claimflow.memory.notes import Note
 from claimflow.model import BriefResult, Claim, ClaimKind, Status, Verdict
 from claimflow.pipeline.context import RunContext
@@ -43,7 +43,6 @@ class OpenClaim:
 def open_claims(
     con: Connection, brief_ids: Sequence[str], context: RunContext
 ) -> Iterator[OpenClaim]:
-    indexes = Indexes(context.vocabulary)
     for brief_id, brief in zip(brief_ids, results.of_briefs(con, brief_ids), strict=True):
         if not (claims := list(filter(_is_open, brief.claims))):
             continue
@@ -55,8 +54,8 @@ def open_claims(
         for claim in claims:
             is_number, content = claim.kind is ClaimKind.NUMBER, contents[claim.source or ""]
             if assertion := (numbers if is_number else prose).get(claim.mentions[0]):
-                before = Verdict(**{name: getattr(claim, name) for name in Verdict.model_fields})
-                question = Question(assertion, content, indexes.of(content), before, is_number)
+                index = index_of(content, context.vocabulary)
+                question = Question(assertion, content, index, Verdict.of(claim), is_number)
                 yield OpenClaim(brief.path, claim, question)
 
 

@@ -7,11 +7,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from claimflow.measure.jobfile import FACTORS_FILE
 from claimflow.model import Report
 from claimflow.settings import Settings
 from claimflow.warehouse.database import Warehouse
 
-_SHARED = ("cache", "documents", "factors.toml")
+_SHARED = ("cache", "documents", FACTORS_FILE)
 
 
 @contextmanager

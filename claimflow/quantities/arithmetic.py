@@ -2,8 +2,10 @@
 
 import math
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import permutations
 from typing import NamedTuple, TypeVar
 
 from claimflow.quantities.quantity import RELATIVE, Value, significant_digits
@@ -109,6 +111,11 @@ def follows_from(stated: Value, large: Value, small: Value) -> bool:
     least, most = (written_as(form, factor) for factor in quotient(large, small))
     spans = ((min(ends), max(ends)) for ends in zip(least, most, strict=True))
     return any(overlap(span, reaches(stated)) for span in spans)
+
+
+def inputs_of(stated: Value, values: Sequence[V]) -> Iterator[tuple[V, V]]:
+    """The pairs of these values from which a ratio, a share or a change follows."""
+    return (pair for pair in permutations(values, 2) if follows_from(stated, *pair))
 
 
 def overlap(one: Interval, other: Interval) -> bool:

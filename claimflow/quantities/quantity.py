@@ -11,7 +11,7 @@ Sense = Literal["change", "share", "level"]
 RELATIVE = frozenset({"ratio", "percent", "points"})
 UNITLESS = RELATIVE | {"number"}
 RATES = frozenset({"token_rate", "request_rate", "frame_rate", "bandwidth"})
-"""The dimensions whose unit names the metric, and of which more is better."""
+"""The dimensions that are per unit of time."""
 SPEEDS = ("time", "token_rate", "request_rate")
 # How closely a word belongs to a quantity: in its own clause, left out of it by ellipsis, in a
 # phrase that holds for several clauses, or anywhere else in the sentence.
@@ -95,6 +95,10 @@ class Value(Amount):
     @property
     def qualifier(self) -> str | None:
         return next((name for name in _QUALIFIERS if name in self.qualifiers), None)
+
+    def is_opposite(self, other: "Value") -> bool:
+        """Whether one rises and the other falls. A factor may be said either way."""
+        return {self.direction, other.direction} == {"up", "down"} and self.dimension != "ratio"
 
     @property
     def is_signed(self) -> bool:

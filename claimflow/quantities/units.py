@@ -113,6 +113,13 @@ _UNITS: dict[str, dict[float, str]] = {
     "money": {1: "USD|dollar|dollars|美元|美金", 0.01: "cents|美分"},
     "yuan": {1: "RMB|CNY|yuan|元"},
 }
+METRIC_OF = {
+    **dict.fromkeys(("token_rate", "request_rate", "frame_rate"), "throughput"),
+    **dict.fromkeys(("efficiency", "token_efficiency"), "energy_efficiency"),
+    "time": "latency",
+    "money": "cost",
+}
+"""The broad metric that a dimension tells without any word for it."""
 _MULTIPLIERS: dict[float, str] = {
     1e2: "hundred",
     1e3: "k|K|thousand|千",

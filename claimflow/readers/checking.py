@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
-from claimflow.checks.numbers.verdicts import with_notes
 from claimflow.checks.sources import NO_SOURCE, readable
 from claimflow.model import ClaimKind, Status, Verdict
 from claimflow.readers.interface import Reader, wording
@@ -40,7 +39,7 @@ def _check(statement: Assertion, contents: Contents, reader: Reader) -> CheckRes
         source, verdict = None, content
     else:
         source = content.source
-        verdict = with_notes(reader.read(statement, content), *content.notes)
+        verdict = reader.read(statement, content).with_notes(*content.notes)
     text = wording(statement)
     # The key leaves out the source that was read, which an outage would change.
     cited = statement.refs[0].key if statement.refs else ""

@@ -1,6 +1,8 @@
 """The reader without a model, which the other readers extend."""
 
-from claimflow.matching.passages import Index, Indexes
+from functools import partial
+
+from claimflow.matching.passages import Index, index_of
 from claimflow.model import Status, Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.records import Assertion, SourceContent
@@ -18,11 +20,11 @@ class Reader:
     wants_full_text = False
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._indexes = Indexes(vocabulary)
+        self._index_of = partial(index_of, vocabulary=vocabulary)
 
     def read(self, statement: Assertion, content: SourceContent) -> Verdict:
         """The verdict on whether the source says what the statement reports."""
-        return unread(wording(statement), self._indexes.of(content))
+        return unread(wording(statement), self._index_of(content))
 
     def reread(self, number: Assertion, content: SourceContent, verdict: Verdict) -> Verdict:
         """The verdict after a second look at a number that the rules left to a person."""

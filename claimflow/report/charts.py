@@ -71,7 +71,7 @@ def measured(series: Sequence[Series]) -> Iterator[Chart]:
         for one in series:
             if figure := one.figure(metric):
                 title = wording.title(figure)
-                load = wording.load(one.load) if one.load.size else ""
+                load = wording.load(one.load)
                 groups[load].append(
                     Bar(one.arm, wording.amount(figure), figure.value, *figure.ends)
                 )

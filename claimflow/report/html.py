@@ -13,6 +13,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from claimflow.identifiers import is_address
 from claimflow.model import Action, BriefResult, Flag, QueueEntry
 from claimflow.report import charts, jobs, labels, phrases
 from claimflow.report.content import ReportContent
@@ -116,7 +117,7 @@ def content_policy() -> str:
 def _address(source: str) -> str | None:
     if source.startswith("arxiv:"):
         return "https://arxiv.org/abs/" + source.removeprefix("arxiv:")
-    return source if source.startswith(("http://", "https://")) else None
+    return source if is_address(source) else None
 
 
 def _finalize(value: Any) -> Any:

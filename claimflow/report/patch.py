@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from claimflow.decoding import LINE_END, encoding_of
 from claimflow.errors import InputError
 from claimflow.model import BriefResult, Edit
+from claimflow.text.spans import share_text
 
 
 def edits_of(brief: BriefResult) -> list[Edit]:
@@ -47,4 +48,4 @@ def _edited(data: bytes, edits: Iterable[Edit]) -> bytes:
 
 
 def _overlap(one: Edit, other: Edit) -> bool:
-    return one.line == other.line and one.start < other.end and other.start < one.end
+    return one.line == other.line and share_text(one, other)

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from claimflow.checks.internal.places import BRIEF
 from claimflow.model import Claim, Evidence, Flag, FlagState, Grid, Status
 from claimflow.report import labels
 from claimflow.report.escape import shorten
@@ -54,7 +55,7 @@ def excerpt(claim: Claim, width: int = 220) -> tuple[str, str, str]:
 def shown_evidence(claim: Claim) -> list[Evidence]:
     """What the finding rests on, without the claim's own line, which a report shows anyway."""
     evidence = (claim.finding or claim).evidence
-    own = ("brief", f"line {claim.mentions[0].line}")
+    own = (BRIEF, f"line {claim.mentions[0].line}")
     return [one for one in evidence if (one.source, one.locator) != own] or evidence
 
 

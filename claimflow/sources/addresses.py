@@ -7,6 +7,7 @@ import threading
 from collections.abc import Collection
 from concurrent.futures import Future
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from claimflow.sources.faults import Fault, Unreachable
 
@@ -29,6 +30,10 @@ def is_public(address: str) -> bool:
         if ip.is_site_local:
             return False
     return ip.is_global and not (ip.is_multicast or ip.is_reserved)
+
+
+def is_local(url: str) -> bool:
+    return is_loopback(urlsplit(url).hostname or "")
 
 
 def is_loopback(host: str) -> bool:

@@ -15,9 +15,9 @@ from claimflow.records import Paper
 from claimflow.sources.faults import Fault, Throttled, Transient
 from claimflow.sources.http import ARXIV_BANS, Http, Policy, Reply
 from claimflow.sources.messages import origin
+from claimflow.sources.metadata import BATCH
 from claimflow.sources.paper_versions import withdrawal_notice
 
-PAGE_SIZE = 100
 # arXiv stems even a quoted phrase and drops its small words, so a plain title has many hits.
 TITLE_RESULTS = 200
 TITLE_WORDS = 30
@@ -35,7 +35,7 @@ class Rejected(Fault):
 
 def by_ids(http: Http, keys: Sequence[str]) -> list[Paper]:
     """The papers that arXiv returns for at most 100 valid ids, in any order. Raises `Fault`."""
-    return _query(http, arxiv.Search(id_list=list(keys), max_results=None), PAGE_SIZE, whole=True)
+    return _query(http, arxiv.Search(id_list=list(keys), max_results=None), BATCH, whole=True)
 
 
 def by_title(http: Http, title: str, *, loosely: bool) -> list[Paper]:

@@ -67,7 +67,7 @@ class FullTexts:
         yield from (self._saved(path) for path in saved if _kind(path) in formats)
         # A version never changes. A bare id follows the latest.
         fixed = paper.version or self._settings.offline
-        max_age = FOREVER if fixed else self._settings.cache_hours * 3600
+        max_age = FOREVER if fixed else self._settings.cache_seconds
         urls = {kind: f"{self._settings.arxiv_url}/{kind}/{key}" for kind in formats}
         fits = partial(is_paper, paper=paper)
         for url in urls.values():

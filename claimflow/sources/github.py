@@ -214,7 +214,7 @@ class GitHub:
         self, url: str, shape: TypeAdapter[T], lane: str = "", *, cached: bool = True
     ) -> tuple[T, Reply]:
         policy = Policy(
-            max_age=self._http.settings.cache_hours * 3600 if cached else 0,
+            max_age=self._http.settings.cache_seconds if cached else 0,
             lane=lane,
             least_wait=60,
             check=lambda reply: _check(_parse(reply, shape)),

@@ -5,11 +5,10 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
 
 from claimflow import __version__
 from claimflow.settings import Settings
-from claimflow.sources.addresses import is_loopback
+from claimflow.sources.addresses import is_local
 from claimflow.sources.cache import FOREVER, Cache
 from claimflow.sources.faults import Banned, Fault, Stalled, Throttled, Transient, Unreachable
 from claimflow.sources.messages import Reply, Request, origin
@@ -97,7 +96,7 @@ class Http:
         policy: Policy = DEFAULT,
     ) -> Reply:
         """Send JSON. Never cached. Offline, only an endpoint on this machine is asked."""
-        if self.settings.offline and not is_loopback(urlsplit(url).hostname or ""):
+        if self.settings.offline and not is_local(url):
             raise Fault("offline")
         sent = _headers({"Content-Type": "application/json", **(headers or {})})
         return self._send(Request("POST", url, sent, payload), policy)

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from claimflow.decoding import read_toml
 from claimflow.errors import InputError
-from claimflow.identifiers import find_ids
+from claimflow.identifiers import find_ids, is_address
 
 RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json")
 PAPER_SUFFIXES = (".html", ".htm", ".pdf")
@@ -110,7 +110,7 @@ def _read_page_map(path: Path) -> dict[str, Path]:
         raise InputError(f'{path}: pages must be a table of "address" = "file"')
     pages = {}
     for url, name in listed.items():
-        if not isinstance(name, str) or not url.lower().startswith(("http://", "https://")):
+        if not isinstance(name, str) or not is_address(url):
             raise InputError(f'{path}: under [pages], write "address" = "file"; found {url!r}')
         file = path.parent / name
         if not os.path.isfile(file):

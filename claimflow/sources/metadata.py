@@ -33,7 +33,7 @@ class Metadata:
         self._cache = http.cache
         self._service = http.settings.arxiv_api_url
         self._offline = http.settings.offline
-        self._max_age = FOREVER if self._offline else http.settings.cache_hours * 3600
+        self._max_age = FOREVER if self._offline else http.settings.cache_seconds
         self._known: dict[str, Lookup] = {}
         self._asked: set[str] = set()
 

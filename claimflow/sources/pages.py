@@ -46,7 +46,7 @@ class Pages:
             why = "offline" if settings.offline else "CLAIMFLOW_FETCH_PAGES is off"
             reason = f"{why}, and neither the library nor the cache has the page"
             return self._store.recall(key, FOREVER) or Unavailable(reason=reason)
-        max_age = settings.cache_hours * 3600
+        max_age = settings.cache_seconds
         return self._store.fetch(key, lambda: self._download(url), max_age=max_age, what="the page")
 
     def _download(self, url: str) -> Reply:

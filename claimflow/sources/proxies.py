@@ -7,7 +7,7 @@ from urllib.request import getproxies
 
 from requests.utils import get_environ_proxies, select_proxy
 
-from claimflow.sources.addresses import is_loopback
+from claimflow.sources.addresses import is_local, is_loopback
 from claimflow.sources.faults import Fault
 
 SCHEMES = ("http", "https", "all")
@@ -15,7 +15,7 @@ CERTIFICATE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"
 
 
 def proxy_for(url: str) -> str | None:
-    if is_loopback(urlsplit(url).hostname or ""):
+    if is_local(url):
         return None
     proxy = select_proxy(url, get_environ_proxies(url))
     return _spelt_out(proxy) if proxy else None

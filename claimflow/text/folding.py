@@ -53,6 +53,7 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
+COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _MAY_BE_MARKUP = re.compile(r"[\\~${}`*_]")
 DOLLARS = re.compile(
     r"""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from claimflow.text.folding import fold
-from claimflow.text.spans import Span, Spans
+from claimflow.text.spans import Span, Spans, between
 
 LONGEST = 900
 """The most characters in a sentence. A longer one is cut, since its cost grows as its square."""
@@ -116,13 +116,7 @@ def statement_starts(folded: str) -> list[int]:
 
 def pieces(text: str, separator: re.Pattern[str]) -> Iterator[tuple[int, str]]:
     """The non-blank stretches of text between separators, each with its offset."""
-    start = 0
-    for match in separator.finditer(text):
-        if text[start : match.start()].strip():
-            yield start, text[start : match.start()]
-        start = match.end()
-    if text[start:].strip():
-        yield start, text[start:]
+    return ((at, text[at:end]) for at, end in between(separator, text) if text[at:end].strip())
 
 
 def _bounded(folded: str, start: int, end: int) -> Iterator[Span]:

@@ -1,12 +1,16 @@
-"""A set of spans that answers in logarithmic time, so that one long line stays linear."""
+"""Spans of a text."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from typing import Protocol
 
 Span = tuple[int, int]
 
 
 class Spans:
+    """A set of spans that answers in logarithmic time, so that one long line stays linear."""
+
     def __init__(self, spans: Iterable[Span]) -> None:
         self._starts: list[int] = []
         self._ends: list[int] = []
@@ -37,3 +41,23 @@ def blanked(text: str, spans: Iterable[Span], fill: str = " ") -> str:
     for start, end in spans:
         characters[start:end] = fill * (end - start)
     return "".join(characters)
+
+
+class HasSpan(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+def share_text(one: HasSpan, other: HasSpan) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
+def between(separator: re.Pattern[str], text: str) -> Iterator[Span]:
+    """The spans that the separators leave, the empty ones too."""
+    start = 0
+    for cut in separator.finditer(text):
+        yield start, cut.start()
+        start = cut.end()
+    yield start, len(text)

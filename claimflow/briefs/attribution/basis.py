@@ -110,7 +110,7 @@ class Attribution:
     def _around(self, sentence: Sentence) -> Marker | None:
         """A marker from around a sentence: its column's header, its block, or what leads in."""
         node = sentence.node
-        header = node.block.column(sentence.column)
+        header = sentence.header
         for start, end, subject in self._works.named_in(header.folded[:200] if header else ""):
             return Marker(start, end, "named", Basis(subject, self._works.refs[subject]))
         first = self._first.get(node)

@@ -13,7 +13,7 @@ from claimflow.briefs.structure.sentences import Sentence
 from claimflow.rules import Rule
 from claimflow.text.folding import fold_text
 
-_OPENING_SENTENCES = 12
+OPENING_SENTENCES = 12
 _LONGEST_TITLE = 120
 _REACH = 12
 
@@ -23,7 +23,7 @@ Dated = tuple[Sentence, WrittenDate]
 def own_dates(sentences: list[Sentence]) -> list[Dated]:
     """Where a brief gives its own date, the surest place first."""
     fields = [s for s in sentences[:200] if s.node.block.shape is Shape.FIELD]
-    opening = sentences[len(fields) : len(fields) + _OPENING_SENTENCES]
+    opening = sentences[len(fields) : len(fields) + OPENING_SENTENCES]
     opening = [s for s in opening if not s.scope or s.scope.node.rank <= 1]
     title = [
         s for s in opening if s.node is opening[0].node and len(s.text.folded) < _LONGEST_TITLE

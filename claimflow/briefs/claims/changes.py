@@ -209,7 +209,7 @@ def _words_around(stated: FoundFigure, lead: str) -> str:
     """The phrase around a figure, and the header of its column."""
     quantity, folded = stated.figure.quantity, stated.sentence.folded
     tail = _WORDS_END.split(folded[quantity.end :])[0][:40]
-    header = stated.sentence.node.block.column(stated.sentence.column)
+    header = stated.sentence.header
     return f"{lead[-30:]}{_FIGURE}{tail} {header.folded if header else ''}"
 
 

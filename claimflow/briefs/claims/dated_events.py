@@ -15,7 +15,6 @@ from claimflow.quantities.versions import version_numbers
 from claimflow.text.spans import Span
 
 _REACH = 32
-_EVENTS = {event: CUES.pattern(f"events.{event}") for event in CUES.table("events")}
 
 
 def find_events(sentences: list[Sentence], attribution: Attribution) -> Iterator[DatedEvent]:
@@ -34,8 +33,7 @@ def _said_beside(sentence: Sentence, date: WrittenDate, dates: list[WrittenDate]
     start, end = _surroundings(sentence, date, dates)
     near = [
         (max(date.start - word.end(), word.start() - date.end), event)
-        for event, pattern in _EVENTS.items()
-        for word in pattern.finditer(sentence.folded, start, end)
+        for event, word in CUES.found("events", sentence.folded, start, end)
     ]
     return min(near)[1] if near else ""
 
@@ -50,11 +48,10 @@ def _surroundings(sentence: Sentence, date: WrittenDate, dates: list[WrittenDate
 
 def _implied(sentence: Sentence, date: WrittenDate) -> str:
     """The event that a bare date's column or label implies, or the id before it. Else empty."""
-    header = sentence.node.block.column(sentence.column)
+    header = sentence.header
     label = header.folded if header else headings.label(sentence.folded)[0]
-    for event, pattern in _EVENTS.items():
-        if pattern.search(label):
-            return event
+    if events := CUES.said("events", label):
+        return events[0]
     start = sentence.start + date.start
     after_id = any(cite.is_paper and 0 <= start - cite.end < 4 for cite in sentence.cites)
     stands_alone = not sentence.folded[date.end :].strip()[:1].isalnum()
@@ -105,7 +102,6 @@ def _versions(words: str) -> set[str]:
 
 
 def _words_around(sentence: Sentence, date: WrittenDate) -> str:
-    start, end = sentence.clause(date.start)
-    words = f"{sentence.folded[start : date.start]} {sentence.folded[date.end : end]}"
+    words = sentence.rest_of_clause(date.start, date.end)
     cells = sentence.node.block.texts[:2] if len(words) < _REACH else []
     return " ".join([words, *(text.folded[:60] for text in cells if text is not sentence.text)])

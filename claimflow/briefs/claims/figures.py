@@ -40,7 +40,7 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
     found = []
     for block, (_, group) in enumerate(groupby(sentences, key=lambda sentence: sentence.node)):
         read = [(sentence, _quantities(sentence, vocabulary)) for sentence in group]
-        in_cells = [q for sentence, quantities in read if _is_cell(sentence) for q in quantities]
+        in_cells = [q for sentence, quantities in read if is_cell(sentence) for q in quantities]
         previous = ""
         for sentence, quantities in read:
             around = _surroundings(sentence, previous) if quantities else {}
@@ -50,7 +50,7 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
                     BriefFigure(
                         quantity=quantity,
                         sentence=sentence.shown,
-                        neighbours=in_cells if _is_cell(sentence) else quantities,
+                        neighbours=in_cells if is_cell(sentence) else quantities,
                         mention=sentence.mention(quantity.start, quantity.end),
                         stance=stance_of(sentence, quantity.start),
                         block=block,
@@ -92,7 +92,7 @@ def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[Quantity]:
     return [in_context(quantity, context, vocabulary) for quantity in quantities]
 
 
-def _is_cell(sentence: Sentence) -> bool:
+def is_cell(sentence: Sentence) -> bool:
     """Whether a sentence is in a short cell, whose figure is explained only by its headers."""
     return sentence.node.block.shape is Shape.ROW and len(sentence.text.shown) <= _LONGEST_CELL
 
@@ -101,9 +101,9 @@ def _surroundings(sentence: Sentence, previous: str) -> dict[str, Any]:
     """The fields of a `Figure` that say what stands around its sentence."""
     block = sentence.node.block
     table = next((str(text.place(0)) for text in block.header if text.shown), "")
-    if not _is_cell(sentence):
+    if not is_cell(sentence):
         return {"table": table, "context": tuple(filter(None, (previous, *sentence.context())))}
-    header = block.column(sentence.column)
+    header = sentence.header
     labels = [
         text.shown
         for at, text in enumerate(block.texts[:_MOST_LABELS])

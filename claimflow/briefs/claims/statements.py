@@ -57,7 +57,7 @@ def _may_report(sentence: Sentence, cites: bool) -> bool:
         return False
     if block.shape is Shape.HEADING or (node.is_head and headings.is_title_like(block)):
         return False
-    header = block.column(sentence.column)
+    header = sentence.header
     is_title = CUES.pattern("title_labels").fullmatch(header.folded if header else node.label)
     return not is_title or len(sentence.text.folded) > _LONGEST_TITLE
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, count
 
 from claimflow.briefs.claims.changes import is_same_metric, states_a_change
-from claimflow.briefs.claims.figures import FoundFigure
+from claimflow.briefs.claims.figures import FoundFigure, is_cell
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefFigure, Change, Pair
 from claimflow.quantities import Vocabulary
@@ -73,7 +73,7 @@ def _tables(found: list[FoundFigure]) -> Iterator[_FigureTable]:
 
 
 def _is_one_value(entries: list[FoundFigure]) -> bool:
-    return len(entries) == 1 and len(entries[0].sentence.text.folded) < 48
+    return len(entries) == 1 and is_cell(entries[0].sentence)
 
 
 def _in_column(

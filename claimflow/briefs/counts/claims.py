@@ -206,7 +206,4 @@ def _may_be_a_share(sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -
 
 
 def _wording(sentence: Sentence, phrase: Phrase) -> frozenset[str]:
-    start, end = sentence.clause(phrase.start)
-    return names.content_words(
-        f"{sentence.folded[start : phrase.start]} {sentence.folded[phrase.end : end]}"
-    )
+    return names.content_words(sentence.rest_of_clause(phrase.start, phrase.end))

@@ -1,13 +1,13 @@
 """Tables written with pipes, tabs or aligned spaces, whose rows may be broken across lines."""
 
 import re
-from collections.abc import Iterator
 
 from claimflow.briefs import limits
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.formats.inline import Stretch, read_inline
 from claimflow.errors import InputError
 from claimflow.quantities.numerals import FIRST_DIGIT
+from claimflow.text.spans import between
 
 _PIPE = re.compile(r"(?<!\\)[|│┃]")
 _TAB = re.compile("\t")
@@ -92,21 +92,13 @@ def _cells(
 ) -> WrittenRow:
     cells: WrittenRow = [[]]
     for index in indexes:
-        for number, (start, end) in enumerate(_between(separator, folded[index])):
+        for number, (start, end) in enumerate(between(separator, folded[index])):
             if number:
                 cells.append([])
             cells[-1].append(Stretch(index + 1, start, lines[index][start:end]))
             check_size(0, len(cells) - 2, index + 1)
     blank = [not "".join(part.written for part in cell).strip(" >\t\xa0") for cell in cells]
     return cells[blank[0] : len(cells) - blank[-1]] or cells
-
-
-def _between(separator: re.Pattern[str], line: str) -> Iterator[tuple[int, int]]:
-    start = 0
-    for cut in separator.finditer(line):
-        yield start, cut.start()
-        start = cut.end()
-    yield start, len(line)
 
 
 def _blocks(rows: list[WrittenRow], headed: bool) -> list[Block]:

@@ -8,10 +8,9 @@ from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.headings import DoubtMark
 from claimflow.briefs.structure.nodes import Node
+from claimflow.quantities.numerals import WRITTEN
+from claimflow.quantities.units import Unit, read_unit
 
-_FIGURE = re.compile(
-    r"\d ?(?:[%×倍秒]|毫秒|(?:x|ms|s|[KMGT]i?B|QPS|tok(?:en)?s?/s|req/s)(?![A-Za-z]))|\$\d"
-)
 _TAG = re.compile(r"(?<![A-Za-z])[\[【〔〖({<]([^\[\]【】〔〕〖〗(){}<>]{1,40})[\]】〕〗)}>]")
 _LEAD = re.compile(r"[^:。.]{1,60}(?=[:。.]|$)")
 _BEFORE_A_COLON = re.compile(r"[^:。.!?]{1,48}(?=:(?!//).)")
@@ -98,7 +97,20 @@ def _leaves_a_figure_open(node: Node) -> bool:
     is_open = headings.mark_in(status[1], longest=0) is DoubtMark.SURE or CUES.says(
         "unsettled", status[1]
     )
-    return is_open and any(_FIGURE.search(n.block.folded) for n in islice(node.parent.walk(), 20))
+    return is_open and any(_has_a_figure(n.block.folded) for n in islice(node.parent.walk(), 20))
+
+
+def _has_a_figure(text: str) -> bool:
+    """Whether a number has a currency or a unit. A stretch of the calendar is no result."""
+    return any(
+        text.endswith("$", 0, number.start())
+        or ((found := read_unit(text, number.end())) and not _is_calendar(found[0]))
+        for number in WRITTEN.finditer(text)
+    )
+
+
+def _is_calendar(unit: Unit) -> bool:
+    return unit.dimension == "time" and unit.size > 1
 
 
 def _voices(text: str) -> int:
@@ -120,7 +132,7 @@ def _body(node: Node) -> str:
 def _counters_a_claim(node: Node, before: Node) -> bool:
     """Whether a node meets a figure or a claim with a `but`, denial, question or objection."""
     text, earlier = _body(node), before.block.folded[:_OPENING]
-    follows_a_claim = _voices(earlier) > (0 if _FIGURE.search(earlier) else 1)
-    has_a_claim = _FIGURE.search(text) or CUES.says("asserting", text) or follows_a_claim
+    follows_a_claim = _voices(earlier) > (0 if _has_a_figure(earlier) else 1)
+    has_a_claim = _has_a_figure(text) or CUES.says("asserting", text) or follows_a_claim
     is_met = CUES.says("countering", text) or CUES.says("doubts.of_disputes", node.label)
     return bool(has_a_claim) and is_met

@@ -45,7 +45,7 @@ def names_a_section(words: str) -> bool:
 
 def _awaits_source(node: Node) -> bool:
     """Whether a node is a head that names a work and cites none, so that its id may follow."""
-    is_named = names.is_coined(names.own_name(node.words)) and names.is_paper_title(node.words)
+    is_named = names.has_coined_name(node.words) and names.is_paper_title(node.words)
     return node.rank > 1 and node.is_head and is_named and not node.all_cites
 
 

@@ -111,7 +111,7 @@ def _linked(link: Link, text: Text, lines: list[str]) -> Iterator[Cite]:
     first, last = (ids[0].start, ids[0].end) if ids else (0, len(link.address))
     start, end = link.column + first, link.column + last
     mention = Mention(line=link.line, start=start, end=end, text=lines[link.line - 1][start:end])
-    if ref := _id_ref(ids[0]) if ids else _page_ref(link.address):
+    if ref := _id_ref(ids[0]) if ids else page_ref(link.address):
         at = text.folded.find(ref.work, link.start, link.end) if ids else -1
         shown = text.mention(at, at + len(ref.work), lines) if at >= 0 else None
         yield Cite(ref, link.start, link.end, mention, linked=True, shown=shown)
@@ -127,7 +127,7 @@ def _in_words(text: Text, lines: list[str]) -> Iterator[Cite]:
     with_id = Spans((found.start, found.end) for found in ids)
     for start, end in addresses:
         address = text.folded[start:end].rstrip(".:!?*")
-        if not with_id.overlaps(start, end) and (ref := _page_ref(address)):
+        if not with_id.overlaps(start, end) and (ref := page_ref(address)):
             end = start + len(address)
             yield Cite(ref, start, end, text.mention(start, end, lines))
 
@@ -136,7 +136,7 @@ def _id_ref(found: FoundId) -> Ref:
     return Ref(kind="arxiv" if found.valid else "placeholder", key=found.key)
 
 
-def _page_ref(address: str) -> Ref | None:
+def page_ref(address: str) -> Ref | None:
     try:
         parts = urlsplit(address)
     except ValueError:

@@ -109,6 +109,6 @@ def _is_unsourced_item(node: Node, among_items: bool) -> bool:
     if not node.is_head:
         return among_items
     if not node.numbering:
-        return among_items and names.is_coined(names.own_name(title_of(node)))
+        return among_items and names.has_coined_name(title_of(node))
     over_a_series = any(child.is_head and child.numbering for child in node.children)
     return among_items or not (over_a_series or node.is_tagged or names_a_section(node.words))

@@ -35,7 +35,7 @@ def heading_mark(node: Node) -> DoubtMark:
     if not _leads_others(node) or node.is_tagged or len(words) > _LONGEST_HEADING:
         return DoubtMark.NONE
     # Papers and topics have titles with `risk` or `conflict` in them too.
-    is_of_a_work = names.is_coined(names.own_name(words)) or node.source_cites()
+    is_of_a_work = names.has_coined_name(words) or node.source_cites()
     is_a_title = is_of_a_work and not CUES.pattern("doubts").fullmatch(words)
     return (
         DoubtMark.NONE if is_a_title or CUES.says("limitations", words) else headings.mark_in(words)

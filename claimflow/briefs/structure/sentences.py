@@ -46,6 +46,11 @@ class Sentence:
     def text(self) -> Text:
         return self.node.block.texts[self.column]
 
+    @property
+    def header(self) -> Text | None:
+        """The header of its column, if it is in a table."""
+        return self.node.block.column(self.column)
+
     def mention(self, start: int, end: int) -> Mention:
         return self.text.mention(self.start + start, self.start + end, self.lines)
 
@@ -79,10 +84,14 @@ class Sentence:
     def clause(self, offset: int) -> Span:
         return clause_span(self.folded, offset)
 
+    def rest_of_clause(self, start: int, end: int) -> str:
+        """The clause that holds a span, without that span."""
+        first, last = self.clause(start)
+        return f"{self.folded[first:start]} {self.folded[end:last]}"
+
     def labels(self) -> list[str]:
         """The short headings over the sentence: its block's, column's, row's and subheading's."""
-        block = self.node.block
-        header = block.column(self.column)
+        block, header = self.node.block, self.header
         found = [self.node.label, *([header.folded, block.texts[0].folded] if header else [])]
         if self._lead:
             found.append(self._lead.words)
@@ -92,8 +101,7 @@ class Sentence:
         """The words around it, nearest first: column header, row header, cells, label, lead-in."""
         block, found = self.node.block, []
         if block.shape is Shape.ROW:
-            header = block.column(self.column)
-            found.append(header.shown if header else "")
+            found.append(self.header.shown if self.header else "")
             found += [
                 t.shown for t in block.texts[:8] if t is not self.text and len(t.shown) < _CONTEXT
             ]

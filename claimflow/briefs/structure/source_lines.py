@@ -130,14 +130,14 @@ def _opens_with_a_work(node: Node) -> bool:
         return True
     if node.block.shape is Shape.ENTRY:
         return not CUES.says("baselines", before) or bool(names.own_name(node.words))
-    return (cite.linked and len(before) < 8) or names.is_coined(names.own_name(node.words))
+    return (cite.linked and len(before) < 8) or names.has_coined_name(node.words)
 
 
 def _gathers_works(node: Node, declared: list[Cite]) -> bool:
     """Whether a node is a section or a whole digest, whatever link stands at its top."""
     if not node.is_head or node.is_tagged:
         return False
-    if node.rank > 1 and is_about_a_work(node) and names.is_coined(names.own_name(title_of(node))):
+    if node.rank > 1 and is_about_a_work(node) and names.has_coined_name(title_of(node)):
         return False
     if node.numbering and not node.is_chapter and (declared or not lists_works(node)):
         return False
@@ -183,7 +183,7 @@ def _cited_in_passing(node: Node, has_page: bool) -> list[Cite]:
 
 def _has_another_name(child: Node, name: str) -> bool:
     title = title_of(child)
-    titled = names.is_paper_title(title) or names.is_coined(names.own_name(title))
+    titled = names.is_paper_title(title) or names.has_coined_name(title)
     return child.rank != Rank.PARAGRAPH and titled and not (name and name in title)
 
 

@@ -56,7 +56,7 @@ def cited_by_title(node: Node) -> list[Ref]:
 
 def _is_presented_as_paper(node: Node, title: str) -> bool:
     """Whether a title has a coined name or authors, or stands in a series of papers' titles."""
-    if names.is_coined(names.own_name(title)):
+    if names.has_coined_name(title):
         return True
     if any(
         CUES.says("paper_signs", part.block.folded[:_LONGEST])

@@ -103,7 +103,7 @@ def _by_id(citation: Citation, found: Lookup, pairing: Pairing) -> tuple[Verdict
         verdict = Verdict(
             status=Status.NEEDS_REVIEW, rule=Rule.PAPER_WITHDRAWN, reason=reason, evidence=[notice]
         )
-    return verdict.model_copy(update={"notes": [*verdict.notes, *content.notes]}), content
+    return verdict.with_notes(*content.notes), content
 
 
 def _notes(key: str, paper: Paper) -> list[str]:
@@ -207,7 +207,7 @@ def _result(
         key=key,
         text=ref.key,
         mentions=[*filter(None, (citation.shown, citation.mention))],
-        sentence=lines[at.line - 1][max(0, at.start - _AROUND) : at.end + _AROUND].strip(),
+        sentence=at.around(lines[at.line - 1], _AROUND),
         source=content.source,
         verdict=verdict,
     )

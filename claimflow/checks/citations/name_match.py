@@ -126,9 +126,7 @@ def _abbreviates(name: str, title: str, text: str) -> bool:
     letters = names.squash(name).removesuffix("s")
     words = re.findall(r"[a-z0-9]+", title.lower())[:30]
     if _spells(letters, tuple(words), skips=len(words) if len(letters) > 4 else 1):
-        return not names.is_coined(names.own_name(title)) or _spells(
-            letters, tuple(words[1:]), skips=2
-        )
+        return not names.has_coined_name(title) or _spells(letters, tuple(words[1:]), skips=2)
     initials = "".join(word[0] for word in re.findall(r"[a-z0-9]+", text.lower()))
     return name.isupper() and len(letters) > 3 and letters in initials
 

@@ -71,9 +71,7 @@ class Pairing:
         is_nameless = fit >= NameFit.PLAIN_NAME
         if status is _OK:
             rule, notes = (Rule.ID_EXISTS, []) if is_nameless else (Rule.ID_MATCHES, [unnamed])
-            return _verdict(status, rule, f"{is_really}.", paper).model_copy(
-                update={"notes": notes}
-            )
+            return _verdict(status, rule, f"{is_really}.", paper).with_notes(*notes)
         unlike = f"{is_really}, which has little in common with what the brief says of it."
         verdict = (
             _verdict(status, Rule.ID_OFF_TOPIC, unlike, paper)

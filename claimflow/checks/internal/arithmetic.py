@@ -18,6 +18,7 @@ from claimflow.quantities.arithmetic import (
     stands_for,
 )
 from claimflow.quantities.quantity import RATES, RELATIVE
+from claimflow.quantities.units import METRIC_OF
 from claimflow.records import CheckResult, Correction
 from claimflow.rules import Rule
 
@@ -139,7 +140,9 @@ def _runs_backwards(change: Change, pair: Pair, vocabulary: Vocabulary) -> bool:
 def _merit(pair: Pair, vocabulary: Vocabulary) -> int:
     """1 if more of the pair's measure is better, -1 if less is, else 0."""
     after = pair.after.quantity
-    return 1 if after.dimension in RATES else vocabulary.polarity(after.metric)
+    # More of a time or of money may be a gain, as an uptime or a saving is.
+    is_gain = after.dimension in RATES or vocabulary.polarity(METRIC_OF.get(after.dimension)) > 0
+    return 1 if is_gain else vocabulary.polarity(after.metric)
 
 
 def _verdict(status: Status, rule: Rule, reason: str, computation: Computation) -> Verdict:

@@ -7,7 +7,7 @@ from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.numbers.finding import Finding
 from claimflow.checks.numbers.judge import judge
-from claimflow.checks.numbers.verdicts import in_paper, on_page, with_notes
+from claimflow.checks.numbers.verdicts import in_paper, on_page
 from claimflow.checks.same_fact import may_be_one_fact
 from claimflow.checks.sources import NO_SOURCE, readable
 from claimflow.matching.matcher import Matcher, Model
@@ -70,7 +70,7 @@ class NumberChecker:
             mentions=[number.mention],
             sentence=number.sentence,
             source=first,
-            verdict=with_notes(verdict, *filter(None, [number.via])),
+            verdict=verdict.with_notes(*filter(None, [number.via])),
             needs=list(_needs(number, verdict, contents)),
         )
 
@@ -121,7 +121,7 @@ class NumberChecker:
             return None, NO_SOURCE
         finding, content = max(found, key=lambda pair: pair[0].probability)
         verdict = in_paper(number, content, lambda *_: finding)
-        return content.source, with_notes(verdict, "source inferred from the figure and its words")
+        return content.source, verdict.with_notes("source inferred from the figure and its words")
 
     def _quoting(self, contents: Contents) -> dict[tuple[str, str], list[SourceContent]]:
         """The papers of the brief, by each value that their abstracts give."""

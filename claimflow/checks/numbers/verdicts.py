@@ -29,7 +29,7 @@ _OF_WORDING = (
 def on_page(number: BriefFigure, content: SourceContent, find: Find) -> Verdict:
     finding = find(None, content.document)
     verdict = _verdict(number, finding, content.source, "The page", content.document)
-    return with_notes(verdict, *content.notes)
+    return verdict.with_notes(*content.notes)
 
 
 def in_note(number: BriefFigure, content: SourceContent, finding: Finding) -> Verdict:
@@ -57,13 +57,7 @@ def in_paper(number: BriefFigure, content: SourceContent, find: Find) -> Verdict
         verdict = _with_latest(number, verdict, paper, content.latest, find)
     if content.earlier is not None and verdict.status is not Status.SUPPORTED:
         verdict = _with_earlier(number, verdict, paper, content.earlier, find)
-    return with_notes(verdict, *content.notes)
-
-
-def with_notes(verdict: Verdict, *notes: str) -> Verdict:
-    if not notes:
-        return verdict
-    return verdict.model_copy(update={"notes": list(dict.fromkeys((*verdict.notes, *notes)))})
+    return verdict.with_notes(*content.notes)
 
 
 def _with_body(abstract: Finding, whole: Finding) -> Finding:
@@ -133,7 +127,7 @@ def _verdict(
 
 
 def provisional(verdict: Verdict, note: str) -> Verdict:
-    return with_notes(verdict, note).model_copy(update={"provisional": True})
+    return verdict.with_notes(note).model_copy(update={"provisional": True})
 
 
 def _with_latest(
@@ -154,7 +148,7 @@ def _with_latest(
     else:
         return verdict
     evidence = verdict.evidence + now.evidence
-    return with_notes(verdict, *notes).model_copy(update={"evidence": evidence})
+    return verdict.with_notes(*notes).model_copy(update={"evidence": evidence})
 
 
 def _with_earlier(

@@ -35,7 +35,7 @@ def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
     if isinstance(timeline, Verdict):
         question = f"When {name} first appears in {product.name}'s release notes"
         if named:
-            question = f"Whether {name} is new in {product.name} {named.written}"
+            question = f"Whether {name} is new in {named.name}"
         return Assessment(
             outcome="not looked up",
             finding=f"{question} could not be looked up. {PERSONS_CALL}",
@@ -53,7 +53,7 @@ def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
 
 def _against_the_claim(named: ProductVersion, verdict: Verdict) -> Assessment:
     outcome = _OUTCOMES.get(verdict.status, "not in the notes")
-    release = f"{named.product.name} {named.written}"
+    release = named.name
     lead, correction = "", ""
     if verdict.rule == Rule.FEATURE_IS_OLDER:
         lead, correction = f"Not new in {release}: ", f"Correct “new in {named.written}”. "

@@ -18,7 +18,7 @@ from claimflow.matching.excerpts import Excerpt
 from claimflow.matching.source import IN_ABSTRACT, read_source
 from claimflow.model import Evidence
 from claimflow.quantities import Quantity
-from claimflow.quantities.arithmetic import follows_from
+from claimflow.quantities.arithmetic import follows_from, inputs_of
 from claimflow.quantities.figure import Figure
 from claimflow.quantities.numerals import WRITTEN
 from claimflow.records import Ref
@@ -126,13 +126,8 @@ def _figures(flag: ParsedFlag) -> list[Quantity]:
     """The doubted figures: ratios and percentages if there are any, and not their inputs."""
     distinct = list({(q.value, q.dimension): q for q in flag.figures}.values())
     relative = [quantity for quantity in distinct if quantity.dimension in ("ratio", "percent")]
-    pairs = permutations(relative[:MOST_INPUTS], 2)
-    inputs = {
-        q
-        for pair in pairs
-        if any(follows_from(f, *pair) for f in relative[:MOST_INPUTS])
-        for q in pair
-    }
+    few = relative[:MOST_INPUTS]
+    inputs = {q for stated in few for pair in inputs_of(stated, few) for q in pair}
     return ([q for q in relative if q not in inputs] or distinct)[:MOST_FIGURES]
 
 

@@ -41,7 +41,7 @@ def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
     fault = _fault_terms(flag, avoided)
     notes = _mentions(fault, timeline.after((avoided or subject).version), flag)
     role = "advised" if advised else "avoided"
-    name = f"{subject.product.name} {subject.written}"
+    name = subject.name
     sentences = [
         f"The {role} {name} exists: {entry.dated} is {entry.standing}."
         if entry
@@ -94,7 +94,7 @@ def _from_the_brief(
     avoided: ProductVersion | None,
     blocked: Verdict,
 ) -> Assessment:
-    name = f"{subject.product.name} {subject.written}"
+    name = subject.name
     said = f"The brief advises {name}" if advised else f"The brief warns against {name}"
     if advised and avoided:
         said += f" in place of {avoided.written}"

@@ -1,5 +1,8 @@
 """SGLang."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from claimflow.measure.engines.base import SERVED_NAME, EngineReport, Launcher, options
 from claimflow.measure.results import Conditions
 from claimflow.measure.validity import check_version
@@ -32,19 +35,25 @@ class Sglang(Launcher):
         # On hybrid models the state cache caps the running requests below what was asked for.
         states = info.get("internal_states") or []
         caps = [state.get("effective_max_running_requests_per_dp") or 0 for state in states]
-        disabled = info.get("disable_radix_cache")
-        conditions = Conditions(
-            engine_version=info.get("version"),
-            prefix_cache=None if disabled is None else not disabled,
-            slots=info.get("max_running_requests"),
-            state_dtype=info.get("mamba_ssm_dtype"),
-            state_pool=info.get("max_mamba_cache_size"),
-        )
         seen = {
             "effective_max_running_requests": sum(caps) or None,
             "block_tokens": info.get("page_size"),
         }
-        return EngineReport(conditions=conditions, settings=self.launch_settings | info | seen)
+        return EngineReport(
+            conditions=conditions_of(info), settings=self.launch_settings | info | seen
+        )
 
     def flush(self) -> bool:
         return self.ask("POST", "/flush_cache?timeout=30") is not None
+
+
+def conditions_of(info: Mapping[str, Any]) -> Conditions:
+    """The conditions that a server's `/server_info` gives."""
+    disabled = info.get("disable_radix_cache")
+    return Conditions(
+        engine_version=info.get("version"),
+        prefix_cache=None if disabled is None else not disabled,
+        slots=info.get("max_running_requests"),
+        state_dtype=info.get("mamba_ssm_dtype"),
+        state_pool=info.get("max_mamba_cache_size"),
+    )

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from claimflow.measure.engines.base import without_secrets
+from claimflow.measure.engines.sglang import conditions_of
 from claimflow.measure.importers.base import (
     Importer,
     Json,
@@ -81,7 +82,6 @@ def _series(record: Json) -> Series:
     completed = record["completed"]
     # `backend` names the protocol that the client spoke, and only the server names the engine.
     engine = "sglang" if any("disable_radix_cache" in each for each in servers) else None
-    disabled = server.get("disable_radix_cache")
     values = {
         (metric, statistic): record[key]
         for stem, metric in LATENCY_KEYS.items()
@@ -94,10 +94,8 @@ def _series(record: Json) -> Series:
         arm=" ".join([name, *(f"{key}={value}" for key, value in metadata.items())]),
         conditions=Conditions(
             engine=engine,
-            engine_version=server.get("version"),
+            **conditions_of(server).model_dump(exclude_none=True),
             model=record.get("model_id") or server.get("model_path"),
-            prefix_cache=None if disabled is None else not disabled,
-            slots=server.get("max_running_requests"),
             **load(record.get("max_concurrency"), record.get("request_rate")),
             prompt_tokens=whole(record["total_input_tokens"] / completed),
             output_tokens=whole(record["total_output_tokens"] / completed),

@@ -95,8 +95,7 @@ def _worded(
         *named,
         *(
             Setting(*match.span(), name, ())
-            for name in (CUES.table("stored") if words else ())
-            for match in CUES.pattern(f"stored.{name}").finditer(unnamed)
+            for name, match in (CUES.found("stored", unnamed) if words else ())
         ),
     ]
     models = [each for each in known if each.name == "model"]

@@ -18,6 +18,7 @@ from claimflow.measure.planning.sentence import (
     SetupVocabulary,
     device,
     plain_text,
+    values_of,
     with_shared_units,
 )
 from claimflow.measure.results import METRICS
@@ -31,11 +32,7 @@ NOT_SHARED = ("engine", "statistic", "metric")
 
 
 def merged(sentences: Iterable[SetupSentence]) -> Values:
-    found: dict[str, dict[Any, None]] = {}
-    for sentence in sentences:
-        for name, values in sentence.values.items():
-            found.setdefault(name, {}).update(dict.fromkeys(values))
-    return {name: list(values) for name, values in found.items()}
+    return values_of(each for sentence in sentences for each in sentence.settings)
 
 
 def models_in(text: str) -> set[str]:
@@ -126,11 +123,16 @@ class SetupScope(SetupText):
         return {s.text: parsed for s, parsed in zip(self.sentences, self.parsed, strict=True)}
 
     @cached_property
-    def by_line(self) -> dict[int, list[SetupSentence]]:
-        found: dict[int, list[SetupSentence]] = {}
-        for written, sentence in zip(self.sentences, self.parsed, strict=True):
-            found.setdefault(written.line, []).append(sentence)
+    def _places(self) -> dict[int, list[int]]:
+        """For each line, the positions of its sentences."""
+        found: dict[int, list[int]] = {}
+        for at, sentence in enumerate(self.sentences):
+            found.setdefault(sentence.line, []).append(at)
         return found
+
+    @cached_property
+    def by_line(self) -> dict[int, list[SetupSentence]]:
+        return {line: [self.parsed[at] for at in places] for line, places in self._places.items()}
 
     @cached_property
     def lines_on_speed(self) -> set[int]:
@@ -142,18 +144,11 @@ class SetupScope(SetupText):
             or any(each.dimension != "percent" for each in sentence.results)
         }
 
-    @cached_property
-    def _written(self) -> dict[int, list[BriefSentence]]:
-        found: dict[int, list[BriefSentence]] = {}
-        for sentence in self.sentences:
-            found.setdefault(sentence.line, []).append(sentence)
-        return found
-
     def around(self, number: BriefFigure) -> tuple[SetupSentence, list[SetupSentence]]:
         """A figure's sentence, and what a reader sees around it, nearest first."""
         beside = self.by_line.get(number.mention.line, [])
-        written = self._written.get(number.mention.line, [])
-        own = (p for s, p in zip(written, beside, strict=True) if number.quantity in s.quantities)
+        places = self._places.get(number.mention.line, [])
+        own = (self.parsed[at] for at in places if number.quantity in self.sentences[at].quantities)
         texts = [*number.column]
         # The heading of a list of doubts says nothing of any of them.
         texts += [text for text in number.context if self._holds(text)]

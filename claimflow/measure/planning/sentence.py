@@ -1,7 +1,7 @@
 """What one sentence says of engines and their set-up, and which of its words we cannot place."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -128,15 +128,13 @@ class SetupSentence(SetupText):
         known += [
             Setting(*match.span(), name, (int(count),))
             for name, table in {"gpus": "cards", "concurrency": "clients"}.items()
-            for count in CUES.table(table)
-            for match in CUES.pattern(f"{table}.{count}").finditer(plain)
+            for count, match in CUES.found(table, plain)
         ]
         counts = [each for each in self.quantities if each.is_count and each.start not in streams]
         worded = [
             Setting(*match.span(), table, (key,))
             for table in ("statistic", "metric")
-            for key in CUES.table(table)
-            for match in CUES.pattern(f"{table}.{key}").finditer(plain)
+            for key, match in CUES.found(table, plain)
         ]
         found = known + levels_in(plain, counts, known, factors, self.topics) + worded
         return sorted(found, key=lambda each: each.start)
@@ -157,11 +155,7 @@ class SetupSentence(SetupText):
 
     @cached_property
     def values(self) -> dict[str, list[Any]]:
-        """The different values of each setting, in order."""
-        found: dict[str, dict[Any, None]] = {}
-        for each in self.settings:
-            found.setdefault(each.name, {}).update(dict.fromkeys(each.values))
-        return {name: list(values) for name, values in found.items()}
+        return values_of(self.settings)
 
     @cached_property
     def results(self) -> list[Quantity]:
@@ -242,8 +236,7 @@ class SetupSentence(SetupText):
         plain = self.plain
         names = {
             match.start(): Setting(*match.span(), "engine", (engine,))
-            for engine in CUES.table("engine")
-            for match in CUES.pattern(f"engine.{engine}").finditer(plain)
+            for engine, match in CUES.found("engine", plain)
         }
         yield from names.values()
         for named in find_versions(plain, self.lexicon.products):
@@ -310,6 +303,14 @@ class SetupSentence(SetupText):
         led = CUES.precedes("streams.verb", plain, count.start, filler)
         together = CUES.follows("streams.together", plain, count.end)
         return (together or (led and counted)) and not has_speed
+
+
+def values_of(settings: Iterable[Setting]) -> dict[str, list[Any]]:
+    """The different values of each setting, in order."""
+    found: dict[str, dict[Any, None]] = {}
+    for each in settings:
+        found.setdefault(each.name, {}).update(dict.fromkeys(each.values))
+    return {name: list(values) for name, values in found.items()}
 
 
 def version_of(engine: str) -> str:

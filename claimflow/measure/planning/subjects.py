@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import permutations
 from typing import NamedTuple
 
 from claimflow.briefs import ParsedBrief
@@ -10,7 +9,7 @@ from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.scope import SetupScope, models_in
 from claimflow.measure.planning.sentence import FIGURES, plain_text
 from claimflow.quantities import Quantity
-from claimflow.quantities.arithmetic import follows_from, same_digits
+from claimflow.quantities.arithmetic import inputs_of, same_digits
 from claimflow.quantities.quantity import RELATIVE, SPEEDS
 from claimflow.text.folding import fold
 
@@ -92,9 +91,9 @@ def _figures(scope: SetupScope) -> list[Quantity]:
 
 def _repeats_a_figure(doubt: SetupScope, given: Sequence[Quantity]) -> bool:
     """Whether a doubt repeats one of the given figures, or the gain from one to another."""
-    pairs = [(a, b) for a, b in permutations(given, 2) if a.dimension == b.dimension in SPEEDS]
+    speeds = [each for each in given if each.dimension in SPEEDS]
     return any(
         any(own.dimension == other.dimension and same_digits(own, other) for other in given)
-        or (own.dimension in RELATIVE and any(follows_from(own, *pair) for pair in pairs))
+        or (own.dimension in RELATIVE and any(inputs_of(own, speeds)))
         for own in _figures(doubt)
     )

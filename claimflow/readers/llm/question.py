@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from claimflow.checks.numbers.verdicts import with_notes
 from claimflow.matching.excerpts import Excerpt
 from claimflow.matching.passages import Index
 from claimflow.matching.source import figures_in
@@ -96,7 +95,7 @@ class Question:
     def _undecided(self, model: str, reason: str, leaning: Status | None = None) -> Verdict:
         doubt = DOUBT[leaning] if leaning else UNDECIDED_DOUBT
         if self.is_number:
-            noted = with_notes(self.before, f"{model}: {reason}")
+            noted = self.before.with_notes(f"{model}: {reason}")
             return noted.model_copy(update={"suggestion": leaning, "doubt": doubt})
         return Verdict(
             status=Status.NEEDS_REVIEW,

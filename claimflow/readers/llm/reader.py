@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from claimflow.checks.numbers.verdicts import provisional, with_notes
+from claimflow.checks.numbers.verdicts import provisional
 from claimflow.model import Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.readers.interface import Reader, unread, wording
@@ -24,14 +24,14 @@ class LlmReader(Reader):
         self._vocabulary = vocabulary
 
     def read(self, statement: Assertion, content: SourceContent) -> Verdict:
-        index = self._indexes.of(content)
+        index = self._index_of(content)
         verdict = unread(wording(statement), index)
         if len(wording(statement)) > prompt.LONGEST_CLAIM:
-            return with_notes(verdict, "too long to put to the model")
+            return verdict.with_notes("too long to put to the model")
         return self._consult(Question(statement, content, index, verdict, is_number=False))
 
     def reread(self, number: Assertion, content: SourceContent, verdict: Verdict) -> Verdict:
-        index = self._indexes.of(content)
+        index = self._index_of(content)
         return self._consult(Question(number, content, index, verdict, is_number=True))
 
     def _consult(self, question: Question) -> Verdict:

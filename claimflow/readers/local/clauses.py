@@ -2,6 +2,7 @@
 
 import re
 
+from claimflow.identifiers import without_citations
 from claimflow.text.folding import strip_markup
 from claimflow.text.sentences import phrases
 
@@ -9,9 +10,6 @@ from claimflow.text.sentences import phrases
 SHORTEST_PHRASE, SHORTEST_CLAUSE, LONGEST_PART = 15, 24, 600
 MOST_PARTS = 4
 
-CITATION = re.compile(
-    r"https?://[!-~]+|[(（]?arxiv[: ：]{0,2}\d{4}\.\d{4,5}(?:v\d{1,2})?[)）]?", re.IGNORECASE
-)
 CLAUSE_END = re.compile(
     r"""
       (?<=[;。]) | (?<=——)
@@ -24,7 +22,7 @@ CLAUSE_END = re.compile(
 
 def plain(text: str) -> str:
     """The text without Markdown, LaTeX and citations, which no source bears out."""
-    folded = strip_markup(CITATION.sub(" ", text)).text.replace("，", ",")
+    folded = strip_markup(without_citations(text)).text.replace("，", ",")
     return " ".join(folded.split())
 
 

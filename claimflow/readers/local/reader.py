@@ -59,7 +59,7 @@ class LocalReader(Reader):
         self._inference = Inference(settings, cache)
 
     def read(self, statement: Assertion, content: SourceContent) -> Verdict:
-        index = self._indexes.of(content)
+        index = self._index_of(content)
         text = plain(wording(statement))
         alignments = (Alignment(index, self._aligner, body=body) for body in (False, True))
         regions = [region for region in alignments if region]

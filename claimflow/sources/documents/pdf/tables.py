@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from statistics import median_high
 
 from claimflow.sources.documents.grid import (
     MAX_COLUMNS,
@@ -69,7 +70,7 @@ def to_grid(lines: list[Line], rules: list[RuledLine]) -> CellGrid:
 
 
 def _printed_rows(words: list[PdfWord]) -> list[PrintedRow]:
-    size = sorted(word.size for word in words)[len(words) // 2]
+    size = median_high(word.size for word in words)
     rows: list[list[PdfWord]] = []
     for word in sorted(words, key=lambda word: word.y):
         if rows and word.y - rows[-1][0].y < SAME_ROW * size:
