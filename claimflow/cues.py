@@ -37,6 +37,7 @@ _FILES = {
     "flag_kinds": ("claimflow.flags", "data/kinds.toml"),
     "planning": ("claimflow.measure.planning", "cues.toml"),
     "reader": ("claimflow.readers.local", "cues.toml"),
+    "risk": ("claimflow.briefs.structure", "risk.toml"),
     "speakers": ("claimflow.briefs.attribution", "cues.toml"),
 }
 _OF_PLAIN_WORDS = ("briefs", "reader")

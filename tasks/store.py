@@ -12,7 +12,7 @@ from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.fetching import PaperRecords
 from claimflow.pipeline.intake import PendingBrief
 from claimflow.pipeline.storing import CheckedBrief, StoredVerdicts
-from claimflow.warehouse import jobs
+from claimflow.warehouse import jobs, papers
 from claimflow.warehouse.database import Connection, Warehouse
 
 
@@ -53,6 +53,7 @@ def _store_verdicts(
     checked: Batch[CheckedBrief], con: Connection, context: RunContext
 ) -> Batch[StoredVerdicts]:
     current = {at: one for at, one in checked.items() if storing.is_current(con, one)}
+    papers.store(con, (paper for one in current.values() for paper in one.papers))
     stored = {at: storing.store_verdicts(con, one, context.stamp) for at, one in current.items()}
     log_step("%d claims are new or changed", sum(len(changed) for _, changed in stored.values()))
     return Batch(checked.paths, stored)

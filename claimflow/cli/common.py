@@ -5,14 +5,12 @@ import sys
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from claimflow.report.escape import json_text, terminal
-
-if TYPE_CHECKING:
-    from claimflow.settings import Settings
+from claimflow.settings import ReaderName, Settings, load_settings
 
 
 class ListFormat(StrEnum):
@@ -28,12 +26,6 @@ class ReportFormat(StrEnum):
     COMPACT = "compact"
 
 
-class ReaderChoice(StrEnum):
-    NONE = "none"
-    LOCAL = "local"
-    LLM = "llm"
-
-
 ListFormatOption = Annotated[ListFormat, typer.Option("--format", help="How to print the list.")]
 ReportFormatOption = Annotated[
     ReportFormat | None, typer.Option("--format", help="Default: by the ending of --output.")
@@ -46,7 +38,7 @@ OfflineOption = Annotated[
     bool, typer.Option("--offline", help="Use only local libraries and the cache.")
 ]
 ReaderOption = Annotated[
-    ReaderChoice | None, typer.Option(help="What reads statements in prose. Default: none.")
+    ReaderName | None, typer.Option(help="What reads statements in prose. Default: none.")
 ]
 NotesOption = Annotated[
     list[Path] | None,
@@ -63,13 +55,9 @@ def form_for(output: Path | None, default: ReportFormat = ReportFormat.TEXT) -> 
 
 
 def settings_from(
-    sources: list[Path] | None, offline: bool, reader: ReaderChoice | None, **others: Any
-) -> "Settings":
-    from claimflow.settings import load_settings
-
-    return load_settings(
-        sources=sources, offline=offline or None, reader=reader and reader.value, **others
-    )
+    sources: list[Path] | None, offline: bool, reader: ReaderName | None, **others: Any
+) -> Settings:
+    return load_settings(sources=sources, offline=offline or None, reader=reader, **others)
 
 
 def print_json(value: Any) -> None:

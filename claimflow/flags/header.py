@@ -5,6 +5,7 @@ import re
 
 from claimflow.briefs.cues import CUES as BRIEF_CUES
 from claimflow.briefs.structure.headings import ordinal
+from claimflow.briefs.structure.risk import ANY_RATING, risk_alone, risk_in
 from claimflow.cues import WORD_START
 from claimflow.flags.cues import CUES
 from claimflow.flags.dates import NamedDay, find_days
@@ -14,9 +15,6 @@ from claimflow.quantities.numerals import HAN_ORDINAL
 from claimflow.records import FlagText
 from claimflow.text.sentences import phrase_after, phrase_before
 from claimflow.text.spans import blanked
-
-_READING_ORDER: tuple[Risk, ...] = ("medium-high", "medium", "high", "low")
-"""The order in which risk levels are tried. `medium-high` leads, as it holds two others' words."""
 
 _LABEL_PARTS = re.compile(r"([A-Z]*)\W*?[^\dA-Z]*(\d{1,3})")
 _NUMERAL = re.compile(f"{HAN_ORDINAL}|[①-⑳]")
@@ -42,21 +40,7 @@ def label_key(label: str) -> str:
 
 def risk_of(doubt: FlagText) -> Risk | None:
     """A doubt's risk level: beside a word for risk, or else alone in a tag or a cell."""
-    text = doubt.text
-    for word in CUES.pattern("doubt.risk").finditer(text):
-        after = text[word.end() : word.end() + 30].lstrip(_FILLER + "为是").removeprefix("is ")
-        before = text[max(0, word.start() - 20) : word.start()].rstrip(" -")
-        for risk in _READING_ORDER:
-            if CUES.pattern(f"risk.{risk}").match(after):
-                return risk
-        for risk in _READING_ORDER:
-            if CUES.precedes(f"risk.{risk}", before):
-                return risk
-    tags = _tags(text.partition("\n")[0])
-    return next(
-        (r for r in _READING_ORDER for tag in tags if CUES.pattern(f"risk.{r}").fullmatch(tag)),
-        None,
-    )
+    return risk_in(doubt.text, ANY_RATING) or risk_alone(_tags(doubt.text.partition("\n")[0]))
 
 
 def is_closed(doubt: FlagText) -> bool:
@@ -108,7 +92,7 @@ def without_pointers(text: str, doubt: FlagText) -> str:
     """Blank the labels, days and risk level, which change while the doubt stays the same."""
     spans = [match.span() for match in _labels(doubt, text)]
     spans += [day[:2] for day in find_days(text, _A_LEAP_YEARS_END)]
-    spans += [word.span() for word in CUES.pattern("doubt.risk").finditer(text)]
+    spans += [word.span() for word in ANY_RATING.finditer(text)]
     return blanked(text, spans)
 
 

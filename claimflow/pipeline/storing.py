@@ -11,7 +11,7 @@ from claimflow.model import Claim, Mention, Problem
 from claimflow.pipeline.batch import Batch, label_of
 from claimflow.pipeline.intake import PendingBrief
 from claimflow.records import Paper
-from claimflow.warehouse import briefs, jobs, papers, signatures, verdicts
+from claimflow.warehouse import briefs, jobs, signatures, verdicts
 from claimflow.warehouse.database import Connection
 
 MOST_WORDINGS = 4
@@ -84,7 +84,6 @@ def store_verdicts(con: Connection, checked: CheckedBrief, stamp: str) -> Stored
         author=checked.author,
         living=checked.pending.is_living,
     )
-    papers.store(con, checked.papers)
     signatures.store(con, checked.brief_id, _signatures(checked))
     return checked, verdicts.store(con, checked.brief_id, revision, checked.claims)
 

@@ -8,6 +8,7 @@ from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.headings import DoubtMark
 from claimflow.briefs.structure.nodes import Node
+from claimflow.briefs.structure.risk import RISK_LABEL, risk_in
 from claimflow.quantities.numerals import WRITTEN
 from claimflow.quantities.units import Unit, read_unit
 
@@ -16,11 +17,6 @@ _LEAD = re.compile(r"[^:。.]{1,60}(?=[:。.]|$)")
 _BEFORE_A_COLON = re.compile(r"[^:。.!?]{1,48}(?=:(?!//).)")
 _STATUS = re.compile(
     rf"[\w ]{{0,12}}?{CUES.source('statuses')}\W*:([^(,.;。]{{1,24}})", re.IGNORECASE
-)
-_RISK_LEVEL = re.compile(
-    rf"{CUES.source('risk_labels')}\W{{0,3}}{CUES.source('risk_levels')}{{1,2}}(?![一-鿿])"
-    rf"|{CUES.source('risk_levels')}\W?{CUES.source('risk_labels')}(?![一-鿿])(?! [a-z])",
-    re.IGNORECASE,
 )
 _OPENING = 400
 _OPENING_BLOCKS = 4
@@ -68,8 +64,8 @@ def expresses_doubt(node: Node) -> bool:
 
 
 def has_a_risk_level(node: Node) -> bool:
-    is_rated_row = any(CUES.pattern("risk_labels").fullmatch(t.folded) for t in node.block.header)
-    return is_rated_row or any(_RISK_LEVEL.search(p.block.folded[:1000]) for p in node.walk())
+    is_rated_row = any(RISK_LABEL.fullmatch(t.folded) for t in node.block.header)
+    return is_rated_row or any(risk_in(p.block.folded[:1000], RISK_LABEL) for p in node.walk())
 
 
 def _labels(node: Node) -> Iterator[str]:
