@@ -54,7 +54,7 @@ class Index:
         return [self.excerpts[place] for place in best]
 
 
-def index_of(content: SourceContent, vocabulary: Vocabulary) -> Index:
+def sentence_index(content: SourceContent, vocabulary: Vocabulary) -> Index:
     """A source's index. The latest are kept, as the statements of an item come together."""
     return _index(content.source, content.paper, content.document, vocabulary)
 

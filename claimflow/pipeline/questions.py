@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from claimflow.briefs import extract
 from claimflow.decoding import LINE_END
 from claimflow.errors import InputError, validating
-from claimflow.matching.passages import index_of
+from claimflow.matching.passages import sentence_index
 from claimflow.memory.notes import Note
 from claimflow.model import BriefResult, Claim, ClaimKind, Status, Verdict
 from claimflow.pipeline.context import RunContext
@@ -54,7 +54,7 @@ def open_claims(
         for claim in claims:
             is_number, content = claim.kind is ClaimKind.NUMBER, contents[claim.source or ""]
             if assertion := (numbers if is_number else prose).get(claim.mentions[0]):
-                index = index_of(content, context.vocabulary)
+                index = sentence_index(content, context.vocabulary)
                 question = Question(assertion, content, index, Verdict.of(claim), is_number)
                 yield OpenClaim(brief.path, claim, question)
 

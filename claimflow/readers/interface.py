@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from claimflow.matching.passages import Index, index_of
+from claimflow.matching.passages import Index, sentence_index
 from claimflow.model import Status, Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.records import Assertion, SourceContent
@@ -20,7 +20,7 @@ class Reader:
     wants_full_text = False
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._index_of = partial(index_of, vocabulary=vocabulary)
+        self._index_of = partial(sentence_index, vocabulary=vocabulary)
 
     def read(self, statement: Assertion, content: SourceContent) -> Verdict:
         """The verdict on whether the source says what the statement reports."""
