@@ -30,6 +30,8 @@ _TIMINGS: dict[str, Direction] = {"later": "worse", "earlier": "better"}
 _ABSENCES = {"without", "w/o", "no", "removing", "dropping", "disabling", "去掉", "去除", "移除"}
 _ABSENCES |= {"不用", "不做", "不加", "不带", "不经", "未经", "无", "无需", "不使用", "关闭"}
 _CHANGES = {"saving", "gain", "reduction", "improvement", "speedup", "increase"}
+# What is `limited to 3%` may be a change as well as a level.
+_CHANGES |= {"limited", "capped", "confined", "restricted", "held"}
 _IN_NOUN = ("", "filler")
 _LONGEST_NOUN = 5
 _DENIAL_REACH = 6

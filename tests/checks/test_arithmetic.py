@@ -136,6 +136,11 @@ def test_a_change_that_runs_the_wrong_way_is_not_supported(text):
     assert [claim.rule for claim in claims(text, "arithmetic")] == ["arithmetic-direction"]
 
 
+def test_a_pair_that_has_its_change_accuses_no_second_figure():
+    text = "上下文降低 60%（5,000→2,000 令牌），令牌消耗减少 71%。"
+    assert statuses(text, "arithmetic") == ["supported"]
+
+
 def test_the_other_rows_show_which_columns_a_change_is_worked_from():
     rows = [
         "| a | 100 | 150 | 300 | 3.0× |",

@@ -171,6 +171,7 @@ def test_a_relative_gain_is_no_difference_of_points():
     ("claim", "abstract"),
     [
         ("The AUC is ⟦0.612–0.797⟧.", "The probe's AUC is 0.61-0.80."),
+        ("成本仅增加 ⟦4.6%⟧。", "The cost increase for its users was limited to 4.6%."),
         ("It ran on ⟦248⟧ GPUs.", "We test it on 124 A10 and 124 L40 GPUs."),
         ("语料涵盖 ⟦3.7K位⟧作者。", "The corpus has 2.2K papers and 3.7K authors."),
         ("⟦64%⟧ of answers keep no label.", "Only 36% of answers keep the label, while 64% drift."),
@@ -227,3 +228,17 @@ def test_the_right_value_in_the_wrong_part_needs_review(wrong, right, abstract, 
     found = verdict(wrong, abstract)
     assert (found.status, found.rule) == ("needs_review", rule)
     assert verdict(right, abstract).status == "supported"
+
+
+@pytest.mark.parametrize(
+    ("claim", "abstract"),
+    [
+        ("Tarn's savings come with ⟦27.5%⟧ higher latency.", "Tarn has 27.5% lower latency."),
+        (
+            "Tarn's speedup trails Medusa's by ⟦17%⟧.",
+            "Tarn improves the speedup by 17% over Medusa.",
+        ),
+    ],
+)
+def test_a_word_further_off_excuses_no_other_direction(claim, abstract):
+    assert verdict(claim, abstract).status != "supported"

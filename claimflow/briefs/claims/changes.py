@@ -67,11 +67,9 @@ def _in_block(block: list[FoundFigure], vocabulary: Vocabulary) -> Iterator[Chan
         free = [at for at in following if taken.isdisjoint((following[0], at))]
         after = [_change_after(block, found, at, vocabulary) for at in free]
         changes = after[:1] + [change for change in after[1:] if after[0] and after[0].certain]
-        if (
-            not any(change and change.certain for change in changes)
-            and found.first - 1 not in taken
-        ):
-            changes.append(_change_before(block, found, vocabulary))
+        if found.first - 1 not in taken and (before := _change_before(block, found, vocabulary)):
+            is_followed = any(change and change.certain for change in changes)
+            changes.append(replace(before, certain=before.certain and not is_followed))
         for offset, change in enumerate(changes, 1):
             if change:
                 taken |= {found.second + offset} if change.certain else set()

@@ -33,12 +33,19 @@ def check_changes(changes: list[Change], vocabulary: Vocabulary) -> Iterator[Che
     held: defaultdict[int | None, list[bool]] = defaultdict(list)
     for change, (_, verdict) in outcomes:
         held[change.series].append(verdict.status is Status.SUPPORTED)
+    # Two values have one change in each form. Another figure near them is of something else.
+    explained = {_form(c, pair) for c, (pair, v) in outcomes if v.status is Status.SUPPORTED}
     best: dict[Mention, CheckResult] = {}
     for change, (pair, verdict) in outcomes:
         mention, holds = change.stated.mention, verdict.status is Status.SUPPORTED
-        if holds or (mention not in best and _is_derived(change, held[change.series])):
+        is_open = mention not in best and _form(change, pair) not in explained
+        if holds or (is_open and _is_derived(change, held[change.series])):
             best[mention] = _result(change, pair, verdict)
     return iter(best.values())
+
+
+def _form(change: Change, pair: Pair) -> tuple[Mention, Mention, str]:
+    return pair.before.mention, pair.after.mention, change.stated.quantity.dimension
 
 
 def _is_derived(change: Change, column: list[bool]) -> bool:

@@ -192,6 +192,8 @@ def _are_opposed(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> b
     is_loose = {claim.direction, source.direction} == {"up", "better"} and not claim.is_signed
     if claim.direction == source.direction or is_loose:
         return False
+    if "change" in claim.explicit:  # then the words further off excuse nothing
+        claim = replace(claim, directions=frozenset(filter(None, [claim.direction])))
     unsure = any(q.inherits_metric or not q.metrics for q in (claim, source))
     are_literal = {claim.direction, source.direction} <= _LITERAL
     if are_literal and (unsure or claim.metric == source.metric):
