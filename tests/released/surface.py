@@ -8,7 +8,7 @@ from enum import Enum, EnumType
 from importlib import import_module
 from io import StringIO
 from pathlib import Path
-from typing import get_args, get_type_hints
+from typing import Literal, get_args, get_origin, get_type_hints
 
 import typer
 from pydantic import BaseModel
@@ -86,10 +86,11 @@ def events():
 
 
 def _choices(command, option):
-    """The values of an option whose annotation is an enum."""
+    """The values of an option whose annotation is an enum or a `Literal`."""
     hint = get_type_hints(inspect.unwrap(command.callback)).get(option.name)
-    kinds = (kind for kind in (hint, *get_args(hint)) if isinstance(kind, EnumType))
-    return [member.value for kind in kinds for member in kind]
+    kinds = (hint, *get_args(hint))
+    literals = [value for kind in kinds if get_origin(kind) is Literal for value in get_args(kind)]
+    return literals + [m.value for kind in kinds if isinstance(kind, EnumType) for m in kind]
 
 
 def commands(command=None, name="claimflow"):

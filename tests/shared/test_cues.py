@@ -44,7 +44,7 @@ def test_wordings_are_found_beside_a_position():
     assert cues.follows("findings", text, number + 1)
     assert not cues.follows("findings", text, number)
     assert (cues.last_end("plans", text), cues.last_end("opinions", text)) == (4, -1)
-    assert Cues("flags").said("risk", "a low risk") == ["low"]
+    assert Cues("risk").said("levels", "a low risk") == ["low"]
 
 
 def verify(tmp_path, monkeypatch, cues):
