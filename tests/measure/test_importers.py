@@ -31,6 +31,7 @@ SGLANG = COMMON | {
         "version": "1.0.1",
         "model_path": "m",
         "disable_radix_cache": True,
+        "mamba_ssm_dtype": "float32",
         "api_key": "hunter2",
     },
 }
@@ -105,6 +106,11 @@ def test_each_tool_gives_the_same_run_in_common_units(read, record, tool):
     assert (series.requests, series.failed_requests) == (10, 2)
     assert series.figure("ttft").low is None
     assert "hunter2" not in series.model_dump_json()
+
+
+def test_an_imported_server_gives_the_conditions_that_a_launched_one_does(read):
+    known = read(SGLANG)[0].series.conditions.known
+    assert (known["prefix_cache"], known["state_dtype"]) == (False, "float32")
 
 
 def test_failures_metadata_itl_and_goodput_of_an_older_vllm_file_are_kept(read):

@@ -56,6 +56,7 @@ def test_rounding_another_set_up_and_an_announced_update_are_no_drift(team, afte
         ("On Phone B the first token takes 530 ms.", "On Phone A the first token takes 350 ms."),
         ("Pelican costs $2.40 an hour.", "Pelican was cut from $2.40 to $2.10 an hour."),
         ("Pelican saves 34% of the memory.", "Pelican is chosen by 36% of the teams."),
+        ("On B300, Pelican serves 4,180 tokens/s.", "On L20, Pelican serves 4,810 tokens/s."),
         (SPEED, "The soak test finished 4,620 requests."),
     ],
 )
