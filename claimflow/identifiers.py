@@ -83,12 +83,12 @@ def without_paths(text: str) -> str:
     return FILE_NAME.sub(" ", ADDRESS.sub(" ", text))
 
 
-def without_citations(text: str) -> str:
+def without_citations(text: str, fill: str = "") -> str:
     """The text without its ids and addresses, and the brackets that hold one or a note's name."""
     text = ADDRESS.sub(_CITED, text)
     for found in reversed(find_ids(text)):
         text = _ANNOUNCED.sub("", text[: found.start]) + _CITED + text[found.end :]
-    return _CITATION.sub("", text)
+    return _CITATION.sub(fill, text)
 
 
 def split_version(key: str) -> tuple[str, int | None]:

@@ -21,7 +21,8 @@ PIECES = [
 
 def test_markup_and_citations_are_not_part_of_what_is_said():
     written = r"**Kestrel**（arXiv:2601.99001v2）快 $2\times$，见 https://example.org/a"
-    assert plain(written) == "Kestrel快 2×,见"
+    assert plain(written) == "Kestrel 快 2×,见"
+    assert plain("Kestrel(arXiv:2601.99001)is fast") == "Kestrel is fast"
 
 
 @pytest.mark.parametrize(

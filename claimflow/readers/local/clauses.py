@@ -22,7 +22,7 @@ CLAUSE_END = re.compile(
 
 def plain(text: str) -> str:
     """The text without Markdown, LaTeX and citations, which no source bears out."""
-    folded = strip_markup(without_citations(text)).text.replace("，", ",")
+    folded = strip_markup(without_citations(text, fill=" ")).text.replace("，", ",")
     return " ".join(folded.split())
 
 
