@@ -13,8 +13,9 @@ from claimflow.matching.index import Floats
 from claimflow.matching.lexicon import Lexicon
 from claimflow.matching.matcher import index_of
 from claimflow.quantities import Vocabulary
-from claimflow.quantities.arithmetic import compare, same_digits, same_dimension
+from claimflow.quantities.arithmetic import compare, same_dimension
 from claimflow.quantities.figure import Figure
+from claimflow.quantities.miscopies import same_digits
 from training.data import Citing
 from training.planting import crossed
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from claimflow.matching.index import FigureIndex
 from claimflow.quantities import Quantity
-from claimflow.quantities.arithmetic import compare, same_dimension, same_order
+from claimflow.quantities.arithmetic import compare, same_dimension
 from claimflow.quantities.figure import Figure
+from claimflow.quantities.miscopies import same_order
 
 # Each claim is read again with the rest of its text, so a long text gives only so many.
 _MOST_OF_A_KIND = 24

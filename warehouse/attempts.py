@@ -12,7 +12,7 @@ from claimflow.measure.restarts import added_up
 from claimflow.measure.results import NOT_STARTED, TRANSIENT, AttemptResult, JobFault, Series
 from claimflow.measure.schedule import Queue, WaitingJob
 from claimflow.warehouse import jobs, measurements
-from claimflow.warehouse.database import AMONG, Connection, column, insert, listed, now, rows
+from claimflow.warehouse.database import AMONG, Connection, column, insert, json_list, now, rows
 
 # A machine that lacked something is asked again after this long, or when its workers change.
 DECLINE_STANDS = dt.timedelta(hours=6)
@@ -184,7 +184,7 @@ def _next_state(
         select count(*) as failures from attempt_records join job_records using (job_id, approval)
         where job_id = ? and fault {AMONG}
     """
-    failures = rows(con, query, [attempt.job_id, listed(TRANSIENT)])[0]["failures"]
+    failures = rows(con, query, [attempt.job_id, json_list(TRANSIENT)])[0]["failures"]
     note = f"attempt {failures} of {most_attempts} failed: {outcome.reason}"
     return JobState.APPROVED if failures < most_attempts else JobState.FAILED, note
 

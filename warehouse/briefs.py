@@ -10,7 +10,7 @@ from typing import NamedTuple
 from claimflow import __version__
 from claimflow.model import storable
 from claimflow.records import Brief
-from claimflow.warehouse.database import AMONG, Connection, column, insert, listed, now, rows
+from claimflow.warehouse.database import AMONG, Connection, column, insert, json_list, now, rows
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def texts(con: Connection, brief_ids: Sequence[str]) -> dict[str, Brief]:
         where brief_id {AMONG}
         order by brief_date, path
         """,
-        [listed(brief_ids)],
+        [json_list(brief_ids)],
     )
     return {
         row["brief_id"]: Brief(

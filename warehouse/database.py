@@ -30,7 +30,7 @@ __all__ = [
     "Warehouse",
     "column",
     "insert",
-    "listed",
+    "json_list",
     "now",
     "rows",
     "transaction",
@@ -41,7 +41,7 @@ Row = dict[str, Any]
 
 LOCK_SECONDS = 600
 AMONG = "in (select unnest(?::json::varchar[]))"
-"""Ends a condition that a value is one of a parameter, which `listed` makes."""
+"""Ends a condition that a value is one of a parameter, which `json_list` makes."""
 _WRITE_ERRORS = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException)
 _CONFIG: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -280,7 +280,7 @@ def column(con: Connection, sql: str, parameters: Sequence[Any] = ()) -> list[An
     return [value for (value,) in con.execute(sql, list(parameters)).fetchall()]
 
 
-def listed(values: Iterable[Any]) -> str:
+def json_list(values: Iterable[Any]) -> str:
     """The parameter of `AMONG`. As with `insert`, a long list is far faster as JSON."""
     return json.dumps(list(values))
 

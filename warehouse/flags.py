@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 
 from claimflow.model import Evidence, Flag, FlagState
-from claimflow.warehouse.database import AMONG, Connection, Row, insert, listed, now, rows
+from claimflow.warehouse.database import AMONG, Connection, Row, insert, json_list, now, rows
 
 LABELS_IN_A_REPORT = 30
 """A brief's report shows this many of a flag's latest labels; the `flags` view has them all."""
@@ -28,7 +28,7 @@ def of_briefs(
 ) -> dict[str, tuple[list[Flag], list[Flag]]]:
     """For each brief, its flags as it shows them, and the flags that it is the first to omit."""
     result: dict[str, tuple[list[Flag], list[Flag]]] = {each: ([], []) for each in brief_ids}
-    ids = [listed(result)]
+    ids = [json_list(result)]
     concerned = rows(
         con,
         f"{_FLAGS} where dropped_by {AMONG} "

@@ -10,7 +10,16 @@ from claimflow.measure.job import IN_FLIGHT, Job, JobState
 from claimflow.measure.jobfile import JobFile, with_settings
 from claimflow.measure.plan import Expectation, Plan, Plans
 from claimflow.warehouse import measurements
-from claimflow.warehouse.database import AMONG, Connection, Row, column, insert, listed, now, rows
+from claimflow.warehouse.database import (
+    AMONG,
+    Connection,
+    Row,
+    column,
+    insert,
+    json_list,
+    now,
+    rows,
+)
 from claimflow.warehouse.flags import resolve
 from claimflow.warehouse.measurements import LINKS
 
@@ -109,7 +118,7 @@ def _known(con: Connection, plans: Sequence[Plan], flag_ids: Sequence[str | None
             or k.flag_id {AMONG}
         order by j.job_id
     """
-    return rows(con, query, [listed(plan.id for plan in plans), listed(flag_ids)])
+    return rows(con, query, [json_list(plan.id for plan in plans), json_list(flag_ids)])
 
 
 def _same_question(plan: Plan, flag_id: str | None, known: Sequence[Row]) -> Row | None:
@@ -208,7 +217,7 @@ def brief_paths(con: Connection, claims: Sequence[Expectation]) -> dict[str, str
         select claim_id, path from claim_records join brief_records using (brief_id)
         where claim_id {AMONG}
     """
-    found = rows(con, query, [listed(claim.claim_id for claim in claims)])
+    found = rows(con, query, [json_list(claim.claim_id for claim in claims)])
     return {row["claim_id"]: row["path"] for row in found}
 
 

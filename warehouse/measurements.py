@@ -10,7 +10,16 @@ from claimflow.measure.job import Job
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import METRICS, Conditions, Estimate, Series
 from claimflow.measure.verdicts import MeasurementResult
-from claimflow.warehouse.database import AMONG, Connection, Row, column, insert, listed, now, rows
+from claimflow.warehouse.database import (
+    AMONG,
+    Connection,
+    Row,
+    column,
+    insert,
+    json_list,
+    now,
+    rows,
+)
 
 LINKS = """(
     select k.* replace (coalesce(a.flag_id, k.flag_id) as flag_id)
@@ -175,7 +184,7 @@ def mark_to_weigh(con: Connection, job_ids: Sequence[str], claim_ids: Sequence[s
             union select job_id from weighing_records where claim_id {AMONG}
         )
     """
-    con.execute(query, [listed(job_ids), listed(claim_ids)])
+    con.execute(query, [json_list(job_ids), json_list(claim_ids)])
 
 
 def jobs_to_weigh(con: Connection) -> list[str]:

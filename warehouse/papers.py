@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from claimflow.identifiers import split_version
 from claimflow.model import fingerprint
 from claimflow.records import Paper
-from claimflow.warehouse.database import AMONG, Connection, column, insert, listed, now, rows
+from claimflow.warehouse.database import AMONG, Connection, column, insert, json_list, now, rows
 
 
 def changed(con: Connection, papers: Iterable[Paper]) -> list[Paper]:
     """The papers that are new, or differ from what is stored."""
     by_digest = {_digest(paper): paper for paper in papers}
     query = f"select digest from paper_records where digest {AMONG}"
-    stored = set(column(con, query, [listed(by_digest)]))
+    stored = set(column(con, query, [json_list(by_digest)]))
     return [paper for digest, paper in by_digest.items() if digest not in stored]
 
 
@@ -22,7 +22,7 @@ def store(con: Connection, papers: Iterable[Paper]) -> None:
         return
     con.execute(
         f"delete from paper_records where concat(arxiv_id, 'v', version) {AMONG}",
-        [listed(f"{paper.id}v{paper.version or ''}" for paper in news)],
+        [json_list(f"{paper.id}v{paper.version or ''}" for paper in news)],
     )
     records = [
         paper.model_dump(mode="json", exclude={"id"})

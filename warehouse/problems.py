@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from claimflow.model import Problem
-from claimflow.warehouse.database import AMONG, Connection, insert, listed, rows
+from claimflow.warehouse.database import AMONG, Connection, insert, json_list, rows
 
 
 def current(con: Connection, *, with_dismissed: bool = False) -> list[Problem]:
@@ -20,5 +20,5 @@ def dismiss(con: Connection, path: str) -> bool:
 def replace(con: Connection, gone: Sequence[str], new: Sequence[Problem]) -> None:
     """Forget the problems of the paths that are `gone`, and keep the `new` ones."""
     paths = [*gone, *(problem.path for problem in new)]
-    con.execute(f"delete from problem_records where path {AMONG}", [listed(paths)])
+    con.execute(f"delete from problem_records where path {AMONG}", [json_list(paths)])
     insert(con, "problem_records", [problem.model_dump() for problem in new])

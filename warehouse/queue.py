@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from claimflow.model import Action, ClaimKind, Grade, QueueEntry
-from claimflow.warehouse.database import AMONG, Connection, listed, rows
+from claimflow.warehouse.database import AMONG, Connection, json_list, rows
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def entries(con: Connection, brief_ids: Sequence[str] | None = None) -> list[Que
     query = f"select {', '.join(QueueEntry.model_fields)} from queue"
     if brief_ids is None:
         return [QueueEntry(**row) for row in rows(con, query)]
-    found = rows(con, f"{query} where brief_id {AMONG} order by position", [listed(brief_ids)])
+    found = rows(con, f"{query} where brief_id {AMONG} order by position", [json_list(brief_ids)])
     return [QueueEntry(**row) for row in found]
 
 
@@ -34,7 +34,7 @@ def summaries(
     con: Connection, brief_ids: Sequence[str], queue: Sequence[QueueEntry]
 ) -> list[BriefSummary]:
     """A summary of each brief, in the order given. `queue` holds at least their entries."""
-    ids = [listed(brief_ids)]
+    ids = [json_list(brief_ids)]
     query = "select brief_id as id, path, title, brief_date as date from brief_records"
     found = {
         row["id"]: BriefSummary(**row) for row in rows(con, f"{query} where brief_id {AMONG}", ids)

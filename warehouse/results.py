@@ -9,7 +9,7 @@ from claimflow.errors import InputError
 from claimflow.model import BriefResult, Claim, Flag
 from claimflow.rules import Rule
 from claimflow.warehouse import flags, jobs, measurements, queue, silence, verdicts
-from claimflow.warehouse.database import AMONG, Connection, column, listed, rows
+from claimflow.warehouse.database import AMONG, Connection, column, json_list, rows
 
 # DuckDB writes the JSON and pydantic reads it, with no Python object for each value between.
 _CLAIMS = """
@@ -43,7 +43,7 @@ def of_briefs(con: Connection, brief_ids: Sequence[str]) -> list[BriefResult]:
     claims = defaultdict(list)
     measured = measurements.notes_on_claims(con)
     # A part at a time: DuckDB would hold the JSON of all of them beside our records.
-    parts = (listed(brief_ids[at : at + 100]) for at in range(0, len(brief_ids), 100))
+    parts = (json_list(brief_ids[at : at + 100]) for at in range(0, len(brief_ids), 100))
     found = (_claims(con, f"c.brief_id {AMONG} order by c.position", part) for part in parts)
     for brief_id, _, claim in chain.from_iterable(found):
         if claim.id in measured:
@@ -53,7 +53,7 @@ def of_briefs(con: Connection, brief_ids: Sequence[str]) -> list[BriefResult]:
         "select brief_id as id, path, title, brief_date as date, coalesce(unread, []) as unread "
         f"from brief_records where brief_id {AMONG}"
     )
-    heads = {row["id"]: row for row in rows(con, query, [listed(brief_ids)])}
+    heads = {row["id"]: row for row in rows(con, query, [json_list(brief_ids)])}
     flagged = flags.of_briefs(con, list(brief_ids))
     planned = jobs.of_flags(con)
     waiting = defaultdict(list)
@@ -98,7 +98,7 @@ def unjudged_prose(con: Connection) -> list[tuple[str, Claim]]:
 
 
 def claims_among(con: Connection, claim_ids: Sequence[str]) -> dict[str, Claim]:
-    found = _claims(con, f"c.claim_id {AMONG}", listed(claim_ids))
+    found = _claims(con, f"c.claim_id {AMONG}", json_list(claim_ids))
     return {claim.id: claim for _, _, claim in found}
 
 
@@ -118,4 +118,4 @@ def one_claim(con: Connection, prefix: str) -> tuple[str, Claim]:
 
 def briefs_of(con: Connection, claim_ids: Sequence[str]) -> list[str]:
     query = f"select distinct brief_id from claim_records where claim_id {AMONG}"
-    return sorted(column(con, query, [listed(claim_ids)]))
+    return sorted(column(con, query, [json_list(claim_ids)]))

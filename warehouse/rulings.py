@@ -8,7 +8,7 @@ from claimflow.memory.records import ClaimSignature, Ruling, grounds_of, ruling_
 from claimflow.model import Evidence
 from claimflow.rules import Rule
 from claimflow.warehouse import signatures
-from claimflow.warehouse.database import AMONG, Connection, insert, listed, now, rows
+from claimflow.warehouse.database import AMONG, Connection, insert, json_list, now, rows
 
 
 def standing(con: Connection) -> list[Ruling]:
@@ -68,7 +68,7 @@ def keep(con: Connection, rulings: Sequence[Ruling], file: str | None = None) ->
 
 
 def remove(con: Connection, ids: Sequence[str]) -> None:
-    con.execute(f"delete from ruling_records where ruling_id {AMONG}", [listed(ids)])
+    con.execute(f"delete from ruling_records where ruling_id {AMONG}", [json_list(ids)])
 
 
 def names_ruled_on(con: Connection) -> list[tuple[dt.datetime, list[str]]]:

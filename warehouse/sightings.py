@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from claimflow.warehouse.database import Connection, Row, column, insert, listed, rows
+from claimflow.warehouse.database import Connection, Row, column, insert, json_list, rows
 
 LinkRow = tuple[str, str, dt.date | None, str | None, str, str | None, str | None]
 """A brief's id, position and date; one of its sightings' id, trace, parent and flag, if any."""
@@ -114,7 +114,7 @@ def update(
             f"update sighting_records set {column} = new.pair[2] "
             "from (select unnest(?::json::varchar[][]) as pair) new "
             "where sighting_id = new.pair[1]",
-            [listed(values.items())],
+            [json_list(values.items())],
         )
 
 

@@ -14,13 +14,13 @@ from claimflow.memory.records import (
 )
 from claimflow.model import Status
 from claimflow.quantities.units import size_of
-from claimflow.warehouse.database import AMONG, Connection, Row, column, insert, listed
+from claimflow.warehouse.database import AMONG, Connection, Row, column, insert, json_list
 
 
 def store(con: Connection, brief_id: str, by_claim: Mapping[str, Sequence[ClaimSignature]]) -> None:
     con.execute(
         f"delete from signature_records where brief_id = ? and claim_id {AMONG}",
-        [brief_id, listed(by_claim)],
+        [brief_id, json_list(by_claim)],
     )
     records = [
         {"claim_id": claim_id, "brief_id": brief_id, "ordinal": ordinal, **_columns(signature)}
@@ -51,7 +51,7 @@ def of_claims(con: Connection, claim_ids: Sequence[str]) -> dict[str, list[Claim
         where claim_id {AMONG} order by ordinal
     """
     found = defaultdict(list)
-    for claim_id, text in con.execute(query, [listed(claim_ids)]).fetchall():
+    for claim_id, text in con.execute(query, [json_list(claim_ids)]).fetchall():
         found[claim_id].append(ClaimSignature.model_validate_json(text))
     return dict(found)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from claimflow.warehouse.database import AMONG, Connection, Warehouse, column, insert, listed
+from claimflow.warehouse.database import AMONG, Connection, Warehouse, column, insert, json_list
 
 
 def apply(warehouse: Warehouse, rules: Collection[str]) -> None:
@@ -21,4 +21,4 @@ def counts(con: Connection, brief_ids: Sequence[str]) -> dict[str, dict[str, int
         select brief_id, histogram(rule) from verdicts semi join silenced_rules using (rule)
         where status <> 'supported' and brief_id {AMONG} group by all
     """
-    return dict(con.execute(query, [listed(brief_ids)]).fetchall())
+    return dict(con.execute(query, [json_list(brief_ids)]).fetchall())

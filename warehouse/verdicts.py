@@ -15,7 +15,16 @@ from claimflow.model import Claim, Status, Verdict
 from claimflow.records import StoredClaim
 from claimflow.rules import Rule
 from claimflow.warehouse.briefs import Revision
-from claimflow.warehouse.database import AMONG, Connection, Row, column, insert, listed, now, rows
+from claimflow.warehouse.database import (
+    AMONG,
+    Connection,
+    Row,
+    column,
+    insert,
+    json_list,
+    now,
+    rows,
+)
 
 _AUTOMATIC, _MEASUREMENT, _CARRIED, _PERSON = range(4)
 _CARRIED_RULES = [Rule.RULING_REPEATED, Rule.RULING_MAY_APPLY]
@@ -246,7 +255,7 @@ def _overruled(con: Connection, claim_ids: Sequence[str]) -> list[Row]:
             order by starts_with(decided_by, 'measurement:') desc, verdict_id desc
         ) = 1
     """
-    return rows(con, query, [listed(claim_ids), Rule.RULING_MAY_APPLY])
+    return rows(con, query, [json_list(claim_ids), Rule.RULING_MAY_APPLY])
 
 
 def undecided(con: Connection, claim_ids: Sequence[str]) -> list[tuple[Row, Verdict, Verdict]]:
@@ -259,7 +268,7 @@ def undecided(con: Connection, claim_ids: Sequence[str]) -> list[tuple[Row, Verd
         from claim_records c join verdict_records v using (verdict_id)
         where c.claim_id {AMONG} and v.rule <> ?
     """
-    found = rows(con, query, [listed(claim_ids), Rule.DECISION])
+    found = rows(con, query, [json_list(claim_ids), Rule.DECISION])
     beneath = _overruled(con, [row["claim_id"] for row in found if row["rule"] in _CARRIED_RULES])
     own = {row["claim_id"]: Verdict(**verdict_fields(row)) for row in beneath}
     standing = ((row, Verdict(**verdict_fields(row))) for row in found)
@@ -305,7 +314,7 @@ def stored_claims(con: Connection, brief_ids: Sequence[str]) -> dict[str, list[S
         order by verdict_id = automatic_id, position
     """
     stored = defaultdict(list)
-    for brief_id, claim in con.execute(query, [listed(brief_ids)]).fetchall():
+    for brief_id, claim in con.execute(query, [json_list(brief_ids)]).fetchall():
         stored[brief_id].append(StoredClaim.model_validate_json(claim))
     return dict(stored)
 
@@ -314,6 +323,6 @@ def _replace(con: Connection, claims: list[Row]) -> None:
     if claims:
         con.execute(
             f"delete from claim_records where brief_id = ? and claim_id {AMONG}",
-            [claims[0]["brief_id"], listed(claim["claim_id"] for claim in claims)],
+            [claims[0]["brief_id"], json_list(claim["claim_id"] for claim in claims)],
         )
         insert(con, "claim_records", claims)

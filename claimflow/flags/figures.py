@@ -123,9 +123,8 @@ def _opening(text: str, quantities: Sequence[Quantity], index: int) -> int:
     figure, starts = quantities[index], statement_starts(text)
     if index:
         after = quantities[index - 1].end
-        gap = blanked(
-            between := text[after : figure.start], (a.span() for a in ASIDE.finditer(between))
-        )
+        between = text[after : figure.start]
+        gap = blanked(between, (aside.span() for aside in ASIDE.finditer(between)))
         cuts = [at for at in starts if after < at <= figure.start]
         cuts += [after + cut.end() for cut in _SIDE_END.finditer(gap)]
         return cuts[0] if cuts else after

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import Agreement, look_alike, same_dimension, same_order
+from claimflow.quantities.arithmetic import Agreement, same_dimension
 from claimflow.quantities.figure import Figure
+from claimflow.quantities.miscopies import look_alike, same_order
 from claimflow.quantities.quantity import RELATIVE, UNITLESS
 
 _NEVER = 1e-4

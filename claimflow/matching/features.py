@@ -17,8 +17,9 @@ from claimflow.matching.source import IN_ABSTRACT
 from claimflow.matching.windows import Surroundings
 from claimflow.matching.windows import Window as W
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import look_alike, same_digits, same_dimension, same_order
+from claimflow.quantities.arithmetic import same_dimension
 from claimflow.quantities.figure import Figure
+from claimflow.quantities.miscopies import look_alike, same_digits, same_order
 from claimflow.quantities.quantity import RATES
 
 # The windows that are compared: the claim's, then the candidate's.

@@ -17,13 +17,11 @@ from claimflow.memory.bilingual import BilingualWords, Words
 from claimflow.memory.records import ClaimSignature, label
 from claimflow.model import ClaimKind
 from claimflow.quantities import Vocabulary
-from claimflow.quantities.arithmetic import (
-    BOUND,
-    compare,
+from claimflow.quantities.arithmetic import BOUND, compare, leaves_room
+from claimflow.quantities.miscopies import (
     differ_by_a_digit,
     digits_of,
     is_transposed,
-    leaves_room,
     may_be_slip,
     same_digits,
     same_order,

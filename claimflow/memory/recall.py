@@ -12,7 +12,7 @@ from claimflow.memory.records import MOST_ALIKE, MOST_ORIGINS, ClaimSignature, E
 from claimflow.memory.rulings import closest
 from claimflow.memory.signatures import SignatureMaker
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
-from claimflow.quantities.arithmetic import is_miscopied
+from claimflow.quantities.miscopies import is_miscopied
 from claimflow.records import CheckResult
 from claimflow.rules import Rule
 

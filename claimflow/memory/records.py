@@ -11,7 +11,7 @@ from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, PlainSeri
 
 from claimflow.identifiers import without_citations
 from claimflow.model import ClaimKind, Evidence, Record, Status, fingerprint
-from claimflow.quantities.arithmetic import digits_of
+from claimflow.quantities.miscopies import digits_of
 from claimflow.quantities.quantity import RELATIVE, Value
 from claimflow.records import Ref
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import permutations
 from typing import NamedTuple, TypeVar
 
-from claimflow.quantities.quantity import RELATIVE, Value, significant_digits
+from claimflow.quantities.quantity import RELATIVE, Value
 from claimflow.rules import Rule
 
 V = TypeVar("V", bound=Value)
@@ -164,55 +164,6 @@ def compare(claim: Value, source: Value) -> Agreement | None:
     return _restated(claim, source)
 
 
-def same_digits(one: Value, other: Value) -> bool:
-    """Whether two values are written with the same number, whatever their units."""
-    ends = ((one.value, other.value), (one.high, other.high))
-    return all(math.isclose(ours / one.scale, theirs / other.scale) for ours, theirs in ends)
-
-
-def may_be_slip(one: float, other: float) -> bool:
-    return max(abs(one), abs(other)) <= SLIP * min(abs(one), abs(other))
-
-
-def look_alike(one: Value, other: Value) -> bool:
-    """Whether two values are of one size, in the base unit or as written, or have equal digits."""
-    is_near = may_be_slip(one.high / one.scale, other.high / other.scale)
-    return is_near or may_be_slip(one.high, other.high) or digits_of(one) == digits_of(other)
-
-
-def is_miscopied(one: Value, other: Value) -> bool:
-    """Whether two values differ as only a slip of the pen does.
-
-    That is by two digits swapped, by the unit, or by one digit of three or more.
-    """
-    ours, theirs = digits_of(one), digits_of(other)
-    if ours == theirs:
-        return len(ours) > 1 or same_digits(one, other)
-    is_changed = len(ours) > 2 and differ_by_a_digit(one, other)
-    return (is_transposed(one, other) or is_changed) and same_order(one, other)
-
-
-def is_transposed(one: Value, other: Value) -> bool:
-    ours, theirs = digits_of(one), digits_of(other)
-    return sum(map(str.__ne__, ours, theirs)) == 2 and sorted(ours) == sorted(theirs)
-
-
-def differ_by_a_digit(one: Value, other: Value) -> bool:
-    ours, theirs = digits_of(one), digits_of(other)
-    return len(ours) == len(theirs) and sum(map(str.__ne__, ours, theirs)) == 1
-
-
-def digits_of(value: Value) -> str:
-    return significant_digits(value.high / value.scale)
-
-
-def same_order(one: Value, other: Value) -> bool:
-    """Whether two values are close enough in size for someone to write the one for the other."""
-    scales = (one.scale, other.scale) if one.dimension != other.dimension else (1, 1)
-    low, high = sorted((one.high / scales[0], other.high / scales[1]))
-    return high <= SAME_ORDER * low
-
-
 def same_dimension(one: Value, other: Value) -> bool:
     """Whether two values may be in one dimension.
 
@@ -305,6 +256,11 @@ def written_as(value: Value, factor: float) -> list[float]:
     return grown + shrunk
 
 
+def _in_form_of(claim: Value, source: Value, end: float) -> list[float]:
+    """What one end of the source's change would be if it were written as the claim is."""
+    return [value for factor in factors(source, end) for value in written_as(claim, factor)]
+
+
 def _restated(claim: Value, source: Value) -> Agreement | None:
     """The agreement of one change in two forms: 1.6× as 60% more, 20% of the size as 80% less."""
     if (claim.dimension, claim.sense) == (source.dimension, source.sense):
@@ -317,8 +273,7 @@ def _restated(claim: Value, source: Value) -> Agreement | None:
         spread = min(source.step / (end or 1), TRUNCATION) if claim.dimension == "ratio" else 0
         return any(
             is_near(claim, written, restated, slack=restated * spread)
-            for factor in factors(source, end)
-            for restated in written_as(claim, factor)
+            for restated in _in_form_of(claim, source, end)
         )
 
     ends = {source.value, source.high}
@@ -378,16 +333,10 @@ def _is_binary(claim: Value, source: Value) -> bool:
 
 def _is_from_other_side(claim: Value, source: Value) -> bool:
     """Whether two changes are one if the sides are swapped, as 25% more and 20% less are."""
-    is_plain = all(one.sense == "change" and not one.is_range for one in (claim, source))
-    return (
-        is_plain
-        and (claim.direction == "down") != (source.direction == "down")
-        and any(
-            is_near(claim, claim.value, written)
-            for factor in factors(source, source.value)
-            for written in written_as(claim, factor)
-        )
-    )
+    are_changes = all(one.sense == "change" and not one.is_range for one in (claim, source))
+    is_swapped = (claim.direction == "down") != (source.direction == "down")
+    restated = _in_form_of(claim, source, source.value) if are_changes and is_swapped else []
+    return any(is_near(claim, claim.value, value) for value in restated)
 
 
 def _is_part(value: Value) -> bool:

@@ -31,7 +31,7 @@ _ABSENCES = {"without", "w/o", "no", "removing", "dropping", "disabling", "去�
 _ABSENCES |= {"不用", "不做", "不加", "不带", "不经", "未经", "无", "无需", "不使用", "关闭"}
 _CHANGES = {"saving", "gain", "reduction", "improvement", "speedup", "increase"}
 # What is `limited to 3%` may be a change as well as a level.
-_CHANGES |= {"limited", "capped", "confined", "restricted", "held"}
+_LIMITS = {"limited", "capped", "confined", "restricted", "held"}
 _IN_NOUN = ("", "filler")
 _LONGEST_NOUN = 5
 _DENIAL_REACH = 6
@@ -227,7 +227,8 @@ def explicit(tokens: Sequence[Token], clause: Clause, position: int) -> set[str]
     is_regained = lead == "keep" and before[len(touching)].text.startswith(("recover", "恢复"))
     # `Keeps 30% of the gain` is a level, and `takes the saving to 30%` is a change.
     is_kept = lead == "keep" and follow == "of" and not is_regained
-    is_of_change = lead == "to" and any(t.text in _CHANGES for t in before[len(touching) + 1 :][:2])
+    leading = {token.text for token in before[len(touching) + 1 :][:2]}
+    is_of_change = lead == "to" and bool(leading & (_CHANGES | _LIMITS))
     if is_kept or (remains(tokens, clause) and not (is_worded or is_regained or is_of_change)):
         return found | {"level"}
     is_part = follow == "of" and following[0].text == "of"

@@ -15,7 +15,7 @@ from claimflow.briefs.text import Text
 from claimflow.model import Claim, ClaimKind, Grade, Mention
 from claimflow.records import Brief
 from claimflow.report.labels import FINDINGS
-from claimflow.text.spans import Spans
+from claimflow.text.spans import Spans, share_text
 
 _COMPARISONS = (ClaimKind.ARITHMETIC, ClaimKind.CONSISTENCY)
 _GRADES = list(Grade)
@@ -150,7 +150,7 @@ def _highlights(text: Text, by_line: _ByLine) -> Iterator[_Highlight]:
     ends = [*(piece.offset for piece in text.pieces[1:]), len(text.shown)]
     for piece, end in zip(text.pieces, ends, strict=False):
         for mention, claim in by_line.get(piece.line, ()):
-            if mention.start < piece.end and piece.start < mention.end:
+            if share_text(mention, piece):
                 first = piece.offset + max(mention.start - piece.start, 0)
                 last = end if mention.end >= piece.end else piece.offset + mention.end - piece.start
                 yield _Highlight(min(first, end), min(last, end), claim, mention)

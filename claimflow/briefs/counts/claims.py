@@ -13,7 +13,7 @@ from claimflow.briefs.records import Count, Tally
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 from claimflow.briefs.structure.scopes import Layout
 from claimflow.briefs.structure.sentences import Sentence
-from claimflow.quantities.arithmetic import may_be_slip
+from claimflow.quantities.miscopies import may_be_slip
 
 _MOST_DOUBTS = 30
 _MISCOUNT = 0.3

@@ -10,13 +10,8 @@ from claimflow.checks.internal.formulas import Computation, computations
 from claimflow.checks.numbers.respelling import respelled
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import (
-    are_comparable,
-    may_be_slip,
-    overlap,
-    reaches,
-    stands_for,
-)
+from claimflow.quantities.arithmetic import are_comparable, overlap, reaches, stands_for
+from claimflow.quantities.miscopies import may_be_slip
 from claimflow.quantities.quantity import RATES, RELATIVE
 from claimflow.quantities.units import METRIC_OF
 from claimflow.records import CheckResult, Correction

@@ -9,7 +9,8 @@ from claimflow.checks.internal.places import consistency
 from claimflow.checks.same_fact import differ, may_be_one_fact
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import are_complements, is_rounding, may_be_slip
+from claimflow.quantities.arithmetic import are_complements, is_rounding
+from claimflow.quantities.miscopies import may_be_slip
 from claimflow.records import CheckResult, FlagText
 from claimflow.rules import Rule
 from claimflow.wording import at_lines

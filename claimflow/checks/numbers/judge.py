@@ -19,13 +19,9 @@ from claimflow.matching.doubt import Match, total
 from claimflow.matching.matcher import Matcher, MatchResult
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import (
-    are_complements,
-    leaves_room,
-    same_digits,
-    same_order,
-)
+from claimflow.quantities.arithmetic import are_complements, leaves_room
 from claimflow.quantities.figure import Figure
+from claimflow.quantities.miscopies import same_digits, same_order
 from claimflow.quantities.numerals import numerals_in
 from claimflow.quantities.quantity import RATES, UNITLESS
 from claimflow.rules import Rule

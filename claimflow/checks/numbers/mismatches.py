@@ -256,11 +256,20 @@ def _other_part_of_pair(claim: Quantity, source: Quantity, name: frozenset[str])
 
 def _other_measure(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Finding | None:
     """The mismatch if one names the mean and the other the median, or the like."""
-    theirs = source.own - claim.term_weights.keys()
-    for term in sorted(vocabulary.decisive & claim.own - source.term_weights.keys()):
+    ours = vocabulary.decisive & claim.own - source.term_weights.keys()
+    if not (terms := _contrast(ours, source.own - claim.term_weights.keys(), vocabulary)):
+        return None
+    reason = f"The source gives {source.plain} for {terms[1]}, the brief for {terms[0]}."
+    return Finding(Status.NEEDS_REVIEW, Rule.OTHER_METRIC, reason)
+
+
+def _contrast(
+    ours: frozenset[str], theirs: frozenset[str], vocabulary: Vocabulary
+) -> tuple[str, str] | None:
+    """The first of our terms that excludes one of theirs, and that one."""
+    for term in sorted(ours):
         if opposed := vocabulary.contrasts.get(term, frozenset()) & theirs:
-            reason = f"The source gives {source.plain} for {min(opposed)}, the brief for {term}."
-            return Finding(Status.NEEDS_REVIEW, Rule.OTHER_METRIC, reason)
+            return term, min(opposed)
     return None
 
 
@@ -315,10 +324,9 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
 def _other_baseline(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Finding | None:
     """The mismatch if the claim and the source name different baselines."""
     theirs = source.baseline - claim.term_weights.keys()
-    for term in sorted(claim.baseline - source.near):
-        if opposed := vocabulary.contrasts.get(term, frozenset()) & theirs:
-            reason = f"The source's {source.plain} is against a {min(opposed)} baseline"
-            return Finding(Status.CONTRADICTED, Rule.OTHER_BASELINE, f"{reason}, not a {term} one.")
+    if terms := _contrast(claim.baseline - source.near, theirs, vocabulary):
+        reason = f"The source's {source.plain} is against a {terms[1]} baseline"
+        return Finding(Status.CONTRADICTED, Rule.OTHER_BASELINE, f"{reason}, not a {terms[0]} one.")
     ours = {name for name in claim.baseline & claim.names - source.near if name[0].isalpha()}
     shared = claim.baseline & source.baseline - vocabulary.vague
     if ours and theirs & source.names and not shared and claim.sense == "change":

@@ -15,7 +15,7 @@ from claimflow.measure.job import MOST_GPUS, SLO_LIMITS
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import is_held, levels_in
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import may_be_slip
+from claimflow.quantities.miscopies import may_be_slip
 from claimflow.quantities.quantity import RATES, RELATIVE, SPEEDS
 from claimflow.text.folding import fold
 from claimflow.text.spans import blanked
