@@ -9,12 +9,21 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from claimflow.cues import Cues
+from claimflow.cues import FACTORS, Cues, package_data
 from claimflow.quantities import Quantity
 
 CONDITION_CUES = Cues("conditions")
 ASSIGNS = CONDITION_CUES.pattern("link.assigns")
 
+_TITLES = {
+    "metric": "which figure it is",
+    "gpu": "GPU",
+    "gpu_variant": "GPU variant",
+    "lengths": "prompt/output length",
+    "slo_ttft_ms": "TTFT limit in ms",
+    "slo_tpot_ms": "TPOT limit in ms",
+    "slo_latency_ms": "latency limit in ms",
+}
 _SIDES = (("after", "before", True), ("vague_after", "vague_before", False))
 
 
@@ -30,6 +39,8 @@ class Setting(NamedTuple):
     values: tuple[int | float | str | bool, ...]
     """The two ends of a range, or else the single value."""
     exact: bool = True
+    subject: str = ""
+    """The product that a version is of."""
 
 
 def settings_in(text: str, quantities: Sequence[Quantity]) -> list[Setting]:
@@ -37,6 +48,12 @@ def settings_in(text: str, quantities: Sequence[Quantity]) -> list[Setting]:
     counts = [quantity for quantity in quantities if quantity.is_count and quantity.value]
     found = [*_counted(text, counts), *_worded(text)]
     return sorted(found, key=lambda setting: setting.start)
+
+
+def condition_name(name: str) -> str:
+    """What a report calls a setting."""
+    factor = package_data(*FACTORS).get(name, {})
+    return str(factor.get("title") or _TITLES.get(name, name.replace("_", " ")))
 
 
 def has_variants(gpu: str) -> bool:

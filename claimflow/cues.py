@@ -3,7 +3,7 @@
 A wording is matched without regard to case, and never inside a Latin word. In a file of plain
 words it may have a plural `s`. Elsewhere it is a regular expression, in which `\\w` is a Latin
 letter, since Chinese has no spaces at which a word would end. Only Latin letters have a case here,
-which halves the time to compile.
+which halves the time to compile. Among expressions, `@file.table.key` includes another list.
 """
 
 import os
@@ -14,6 +14,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache, reduce
 from importlib.resources import files
+from itertools import chain
 from operator import getitem
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ REACH = 48
 WORD_START = r"(?<![A-Za-z](?=[A-Za-z]))"
 _WORD_END = r"(?<![A-Za-z\d](?=[A-Za-z]))(?<!\d(?=\d))"
 _PLAIN_START = re.compile(r"[A-Za-z](?![?*+{])(?:[^|(]|\([^()]*\))*$")
+_INCLUDED = re.compile(r"@([a-z_]+)\.([a-z_.]+)")
 _FILES = {
     "briefs": ("claimflow.briefs", "cues.toml"),
     "conditions": ("claimflow", "conditions.toml"),
@@ -40,6 +42,8 @@ _FILES = {
     "risk": ("claimflow.briefs.structure", "risk.toml"),
     "speakers": ("claimflow.briefs.attribution", "cues.toml"),
 }
+FACTORS = ("claimflow", "factors.toml")
+"""Lists may include its wordings. Users extend it as docs/jobs.md says, and not as a cue file."""
 _OF_PLAIN_WORDS = ("briefs", "reader")
 
 
@@ -118,6 +122,8 @@ def any_of(*wordings: str) -> re.Pattern[str]:
 
 @cache
 def _lists(file: str) -> dict[str, Any]:
+    if file == "factors":
+        return package_data(*FACTORS)
     path = users_file()
     added = read_toml(path) if path else {}
     if unknown := added.keys() - _FILES.keys():
@@ -139,20 +145,26 @@ def _extended(ours: Any, added: Any, name: str) -> Any:
 
 
 def _entry(file: str, name: str) -> Any:
-    return reduce(getitem, name.split(".", 1), _lists(file))
+    # A key may hold a dot, as `llama.cpp` does. Only the factors are three tables deep.
+    return reduce(getitem, name.split(".", 1 + (file == "factors")), _lists(file))
+
+
+def _wordings(file: str, *names: str) -> Iterator[str]:
+    for entry in (_entry(file, name) for name in names):
+        for word in chain.from_iterable(entry.values()) if isinstance(entry, dict) else entry:
+            included = file not in _OF_PLAIN_WORDS and _INCLUDED.fullmatch(word)
+            yield from _wordings(*included.groups()) if included else [word]
 
 
 @cache
 def _words(file: str, names: tuple[str, ...]) -> frozenset[str]:
-    entries = [_entry(file, name) for name in names]
-    lists = [one for e in entries for one in (e.values() if isinstance(e, dict) else [e])]
-    return frozenset(word for one in lists for word in one)
+    return frozenset(_wordings(file, *names))
 
 
 @cache
 def _source(file: str, names: tuple[str, ...]) -> str:
     if file not in _OF_PLAIN_WORDS:
-        return _of_expressions(tuple(one for name in names for one in _entry(file, name)))
+        return _of_expressions(tuple(_wordings(file, *names)))
     longest_first = sorted(_words(file, names), key=lambda word: (-len(word), word))
     latin = [word for word in longest_first if word[0].isascii() and word[0].isalpha()]
     either = [re.escape(word) for word in longest_first if word not in latin]

@@ -2,7 +2,9 @@
 
 import datetime as dt
 import hashlib
+from collections.abc import Iterable
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
@@ -12,6 +14,12 @@ def fingerprint(*parts: object) -> str:
     """A short id that depends on the parts alone."""
     joined = "\x1f".join(map(str, parts))
     return hashlib.sha256(joined.encode(errors="backslashreplace")).hexdigest()[:16]
+
+
+def stamp_of(files: Iterable[Path]) -> str:
+    """A fingerprint that changes when one of the files is added, changed, replaced or removed."""
+    found = ((file, file.stat()) for file in files if file.exists())
+    return fingerprint([(str(file), s.st_size, s.st_mtime_ns, s.st_ino) for file, s in found])
 
 
 def storable(path: str) -> str:

@@ -5,9 +5,13 @@ from enum import StrEnum
 from typing import Literal
 
 from claimflow.identifiers import split_version
-from claimflow.model import ClaimKind, Mention, Record, Status, Verdict
+from claimflow.model import ClaimKind, Evidence, Mention, Record, Status, Verdict
 
 # What a brief holds
+
+
+IN_ABSTRACT = ("abstract", "title")
+"""The locators of a paper's record, as against those of its full text."""
 
 
 class Brief(Record):
@@ -17,7 +21,7 @@ class Brief(Record):
     digest: str
     lines: list[str]
     unread: list[str] = []
-    """The parts of the file that are not read, each a phrase such as `comments`."""
+    """The parts of the file that are not in `lines`, each a phrase such as `comments`."""
 
 
 class Ref(Record):
@@ -211,6 +215,14 @@ class SourceContent(Record):
     """The lines that cite the source and mean another paper, each with the reason."""
     doubted: frozenset[int] = frozenset()
     """The lines that may mean another paper. The source can only confirm their figures."""
+
+    def evidence(
+        self, locator: str, quote: str, marks: tuple[tuple[int, int], ...] = ()
+    ) -> Evidence:
+        """A quote as evidence. One from a page or a full text names the bytes that were read."""
+        document = None if self.paper and locator in IN_ABSTRACT else self.document
+        source, digest = (document.source, document.digest) if document else (self.source, None)
+        return Evidence(source=source, locator=locator, quote=quote, marks=marks, digest=digest)
 
 
 # What the checks find

@@ -82,10 +82,6 @@ def _events(updates: Sequence[JobUpdate], verdicts: Sequence[NewVerdict]) -> Ite
             text = f"Job {update.job_id} is {update.state}; {outcome}"
             details = {"state": update.state.value}
             yield Event(events.JOB_FINISHED, f"job.{update.job_id}", text, details)
-    for new in verdicts:
-        subject, status = f"claim.{new.claim.claim_id}", new.verdict.status
-        text = f"{new.claim.text}: {status}. {new.verdict.reason}"
-        if new.flipped:
-            yield Event(events.FLIPPED, subject, text, {"status": status.value})
-        if new.flipped and status is Status.CONTRADICTED:
-            yield Event(events.CONTRADICTED, subject, text, {"status": status.value})
+    for claim, verdict in ((new.claim, new.verdict) for new in verdicts if new.flipped):
+        text = f"{claim.text}: {verdict.status}. {verdict.reason}"
+        yield from events.of_claim(claim.claim_id, text, verdict.status, flipped=True)

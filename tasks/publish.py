@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
-from claimflow.model import Action, BriefResult, ClaimKind, Grade, Problem, Report, Status
+from claimflow.model import Action, BriefResult, ClaimKind, Grade, Problem, Report
 from claimflow.orchestration import artifacts, events
 from claimflow.orchestration.events import Event
 from claimflow.orchestration.node import node
@@ -122,13 +122,6 @@ def _events(triage: Triage, changed: set[str]) -> Iterator[Event]:
         line = claim.mentions[0].line
         was = f" (was {claim.previous_status})" if claim.previous_status else ""
         text = f"{triage.name}:{line}: “{claim.text}” is {claim.status}{was}. {claim.reason}"
-        details = {
-            "claim_id": claim.id,
-            "brief": triage.brief.path,
-            "line": line,
-            "status": claim.status.value,
-        }
-        if claim.previous_status:
-            yield Event(events.FLIPPED, f"claim.{claim.id}", text, details)
-        if claim.status is Status.CONTRADICTED:
-            yield Event(events.CONTRADICTED, f"claim.{claim.id}", text, details)
+        yield from events.of_claim(
+            claim.id, text, claim.status, flipped=bool(was), brief=triage.brief.path, line=line
+        )

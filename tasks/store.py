@@ -28,7 +28,7 @@ def gather(
     return briefs.map(
         lambda at, brief: CheckedBrief(
             pending[at],
-            *(brief.title, brief.date, brief.author),
+            *(brief.title, brief.date, brief.author, brief.unread),
             *(claims[at], histories[at].signatures(brief), records[at].papers),
             *(occurrences[at], plans[at]),
         )

@@ -50,6 +50,7 @@ def store(
     stamp: str,
     unsettled: bool,
     author: str | None = None,
+    unread: Sequence[str] = (),
     living: bool = False,
 ) -> Revision:
     """Store a brief and return its revision, which is new if the file's bytes have changed."""
@@ -82,7 +83,7 @@ def store(
         stamp=stamp,
         release=__version__,
         unsettled=unsettled,
-        unread=brief.unread,
+        unread=list(unread),
         author=author,
         living=living,
         checked_at=now(),

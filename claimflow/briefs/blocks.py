@@ -1,10 +1,12 @@
 """What every format is read into: headings, paragraphs, list entries and table rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 from claimflow.briefs.text import Text
+from claimflow.wording import plural
 
 
 class Shape(Enum):
@@ -51,6 +53,22 @@ class Block:
 def texts_of(blocks: list[Block]) -> Iterable[Text]:
     """The texts of the blocks, each once, though the rows of a table share their header."""
     return {id(text): text for block in blocks for text in (*block.header, *block.texts)}.values()
+
+
+class Reading(NamedTuple):
+    """What a format's reader makes of a file's lines."""
+
+    blocks: list[Block]
+    passed_over: Mapping[str, list[int]]
+    """What may hold a figure and is not read, such as `images`, with the lines where it begins."""
+
+    @property
+    def unread(self) -> list[str]:
+        phrases = []
+        for part, lines in self.passed_over.items():
+            more = f" and {plural(len(lines) - 1, 'more place')}" if lines[1:] else ""
+            phrases += [f"{part} at line {first}{more}" for first in lines[:1]]
+        return phrases
 
 
 def visible_lines(blocks: list[Block], lines: list[str]) -> list[str]:

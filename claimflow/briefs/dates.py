@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from claimflow.briefs.structure.headings import ordinal
 from claimflow.quantities.numerals import HAN_ORDINAL
+from claimflow.text.folding import fold_text
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-MONTH_NAMES = (
+_MONTH_NAMES = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
-_NAME = rf"(?<![a-z])(?!(?-i:may))(?P<m>{MONTH_NAMES})(?![a-z])\.?"
+_NAME = rf"(?<![a-z])(?!(?-i:may))(?P<m>{_MONTH_NAMES})(?![a-z])\.?"
 _YEAR = r"(?P<y>(?:19|20)[0-9]{2})"
 _DAY = r"(?P<d>[0-3]?[0-9])(?:st|nd|rd|th)?"
 _END = r"(?![0-9%×]|[.:][0-9])"
@@ -30,9 +31,25 @@ _SPELLINGS = [
         rf"{_YEAR}(?P<m>[01][0-9])(?P<d>[0-3][0-9])(?![0-9])",
     )
 ]
+# A file's name may have any gap, or none, and a time straight after the day.
+_GAP = r"[-_. ]?"
+_MONTH = rf"(?<![a-z])(?P<m>{_MONTH_NAMES})(?![a-z])"
+_IN_NAMES = [
+    rf"(?<![0-9]){spelling}(?![0-9])"
+    for spelling in (
+        rf"{_YEAR}[-_. /年](?P<m>[01]?[0-9])[-_. /月](?P<d>[0-3]?[0-9])日?",
+        rf"{_YEAR}[-_. /]?(?P<m>[01][0-9])(?P<d>[0-3][0-9])(?:[0-9]{{4}}|[0-9]{{6}})?",
+        rf"(?<![a-z]){_DAY}{_GAP}{_MONTH},?{_GAP}{_YEAR}",
+        rf"{_MONTH}{_GAP}{_DAY},?{_GAP}{_YEAR}",
+        rf"(?<![a-z])(?P<either>[0-3]?[0-9])[-_.](?P<d>[0-3]?[0-9])[-_.]{_YEAR}",
+        rf"(?:{_YEAR}{_GAP})?(?<![a-z]){_DAY}{_GAP}{_MONTH}",
+        rf"(?:{_YEAR}{_GAP})?{_MONTH}{_GAP}{_DAY}",
+        r"(?P<m>[01]?[0-9])月(?P<d>[0-3]?[0-9])[日号]?",
+    )
+]
 _YEARLESS = re.compile(r"(?<![\w./-])(?P<m>[01]?[0-9])[/-](?P<d>[0-3][0-9])(?![\w./%×-])", re.ASCII)
 _MAY_HOLD_A_DATE = re.compile(r"[0-9](?:[._][0-9]+[._]|[-/]|[0-9]{6})[0-9]|月")
-_MONTH_NAME = re.compile(rf"(?:{MONTH_NAMES})(?![a-z])")
+_MONTH_NAME = re.compile(rf"(?:{_MONTH_NAMES})(?![a-z])")
 _LEAP_YEAR = 2000
 
 
@@ -65,9 +82,20 @@ class WrittenDate(NamedTuple):
 def find_dates(folded: str) -> list[WrittenDate]:
     if not (_MAY_HOLD_A_DATE.search(folded) or _MONTH_NAME.search(folded.lower())):
         return []
+    return _find(folded, [*_SPELLINGS, _YEARLESS])
+
+
+def dates_in_name(path: str) -> list[WrittenDate]:
+    """The dates in the name of a file or of its folders."""
+    spellings = (re.compile(spelling, re.IGNORECASE) for spelling in _IN_NAMES)
+    return _find(fold_text(path), [*spellings, *_SPELLINGS])
+
+
+def _find(folded: str, spellings: list[re.Pattern[str]]) -> list[WrittenDate]:
+    """The dates in order. Where two spellings overlap, the one that is listed first wins."""
     found: list[WrittenDate] = []
     taken: set[int] = set()
-    for spelling in [*_SPELLINGS, _YEARLESS]:
+    for spelling in spellings:
         for match in spelling.finditer(folded):
             span = range(*match.span())
             if taken.isdisjoint(span) and (readings := list(dict.fromkeys(_readings(match)))):

@@ -8,7 +8,7 @@ from claimflow.briefs import limits, names
 from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.attribution.notes import CitedNotes
-from claimflow.briefs.blocks import Block, Shape, visible_lines
+from claimflow.briefs.blocks import Block, Reading, Shape, visible_lines
 from claimflow.briefs.claims import brief_date, inconsistencies
 from claimflow.briefs.claims.changes import find_changes
 from claimflow.briefs.claims.citations import find_citations
@@ -39,7 +39,8 @@ from claimflow.records import Brief, Citation, Item
 
 def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
     """Parse a brief. Raises InputError if it is over the limits on tables or numbers."""
-    blocks = _read_blocks(brief)
+    reading = _read(brief)
+    blocks = reading.blocks
     layout = _lay_out(blocks, brief.lines)
     sentences = list(find_sentences(layout))
     citations = find_citations(layout)
@@ -57,6 +58,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
     date = brief_date.brief_date(dated, brief.path)
     return ParsedBrief(
         brief=brief,
+        unread=list(dict.fromkeys([*brief.unread, *reading.unread])),
         title=_title(blocks) or PurePath(brief.path).stem,
         date=date,
         author=_author(sentences),
@@ -106,19 +108,19 @@ def possible_titles(citation: Citation) -> list[str]:
 
 def read_nodes(brief: Brief) -> list[Node]:
     """The blocks in order, each with its rank, for showing the brief as a document."""
-    blocks = _read_blocks(brief)
+    blocks = _read(brief).blocks
     return ranked_nodes(blocks, find_cites(blocks, brief.lines)[0])
 
 
-def _read_blocks(brief: Brief) -> list[Block]:
+def _read(brief: Brief) -> Reading:
     reader = webpage if webpage.is_webpage(brief.path, brief.lines) else markdown
     try:
-        blocks: list[Block] = reader.read_blocks(brief.lines)
-        if sum(len(FIRST_DIGIT.findall(block.folded)) for block in blocks) > limits.NUMBERS:
+        reading: Reading = reader.read(brief.lines)
+        if sum(len(FIRST_DIGIT.findall(b.folded)) for b in reading.blocks) > limits.NUMBERS:
             raise InputError(f"over {limits.NUMBERS:,} numbers, the limit for a brief")
     except InputError as error:
         raise InputError(f"{brief.path}: {error}") from None
-    return blocks
+    return reading
 
 
 def _lay_out(blocks: list[Block], lines: list[str]) -> Layout:

@@ -9,14 +9,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from claimflow.briefs import limits
-from claimflow.briefs.formats import markdown, webpage
 from claimflow.decoding import LINE_END, decode
 from claimflow.errors import InputError
 from claimflow.model import Problem
 from claimflow.records import Brief
 from claimflow.saved_reports import is_report
 from claimflow.text.folding import COLOUR_CODE
-from claimflow.wording import plural
 
 log = logging.getLogger(__name__)
 
@@ -73,16 +71,13 @@ def read_brief(path: str | Path) -> Brief:
         if data.startswith(start):
             raise InputError(f"{name}: {what}; {_ADVICE}")
     text = None if data.startswith(b"PK\x03\x04") else decode(data, name)
+    unread: list[str] = []
     try:
         if text is None:
             from claimflow.briefs.formats import docx
 
             text, unread = docx.to_markdown(data)
-            lines = _lines(text)
-        else:
-            lines = _lines(text)
-            reader = webpage if webpage.is_webpage(name, lines) else markdown
-            unread = [_at_lines(part, at) for part, at in reader.unread_parts(lines).items() if at]
+        lines = _lines(text)
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     return Brief(path=name, digest=hashlib.sha256(data).hexdigest(), lines=lines, unread=unread)
@@ -116,11 +111,6 @@ def _read_bytes(name: str) -> bytes:
             f"{name}: larger than {limits.FILE_BYTES >> 20} MiB, the limit for a brief"
         )
     return data
-
-
-def _at_lines(part: str, lines: list[int]) -> str:
-    more = f" and {plural(len(lines) - 1, 'more place')}" if lines[1:] else ""
-    return f"{part} at line {lines[0]}{more}"
 
 
 def _lines(text: str) -> list[str]:

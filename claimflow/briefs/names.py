@@ -50,6 +50,11 @@ def is_coined(word: str) -> bool:
     return word.endswith("+") or any(re.search(r".[A-Z]|[A-Za-z][0-9]", p) for p in (first, *rest))
 
 
+def with_capitals(text: str) -> list[str]:
+    """The words of a text that may be names, since they have a capital."""
+    return [word for word in WORD.findall(text) if word[1:] and word != word.lower()]
+
+
 def lead(title: str) -> str:
     """A title up to its first colon, dash or bracket."""
     return _LEAD_END.split(title.strip(' "“《「[【'), maxsplit=1)[0].strip(' "”》」]】')

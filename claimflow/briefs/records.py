@@ -76,6 +76,8 @@ class BriefFlag(FlagText):
     """The quantities in `prose`, with offsets into it."""
     line_at: dict[int, int]
     """For the start of each quantity, its line in the file."""
+    points_to: list[int]
+    """The lines that bear a number to which it points, as with `item 3`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -181,6 +183,8 @@ class ParsedBrief:
     """All that is found in a brief. `titles` are the titles of papers to look up."""
 
     brief: Brief
+    unread: list[str]
+    """The parts of the file that are not read, each a phrase such as `images at line 3`."""
     title: str
     date: dt.date | None
     author: str | None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from claimflow.conditions import CONDITION_CUES, Setting, settings_in
 from claimflow.flags.cues import CUES
@@ -14,30 +14,16 @@ from claimflow.text.sentences import phrase_after, phrase_before, phrases, state
 from claimflow.text.spans import blanked
 
 CONDITIONS: tuple[Condition, ...] = get_args(Condition)
-TITLES: dict[Condition, str] = {
-    "model": "model",
-    "gpu": "GPU",
-    "gpu_variant": "GPU variant",
-    "engine_version": "engine version",
-    "prefix_cache": "prefix cache",
-    "lengths": "prompt/output length",
-    "concurrency": "concurrency",
-}
 
 LENGTHS_APART = 24
 """The most characters between a prompt's length and the output length that goes with it."""
 
 
-class StatedCondition(NamedTuple):
-    position: int
-    condition: Condition
-    value: str
-    subject: str = ""
-    """The product that an engine version is of."""
+def stated_in(flag: ParsedFlag) -> list[Setting]:
+    """The conditions that a doubt states, in order, less any that it only wonders about.
 
-
-def stated_in(flag: ParsedFlag) -> list[StatedCondition]:
-    """The conditions that a doubt states, in order, less any that it only wonders about."""
+    Each is named by a `Condition`, and its one value is text.
+    """
     text = flag.problem
     settings = settings_in(text, flag.numbers)
     found = [
@@ -46,7 +32,7 @@ def stated_in(flag: ParsedFlag) -> list[StatedCondition]:
         *_versions(flag),
     ]
     doubted = list(_doubted(text))
-    return sorted(each for each in found if not any(each.position in span for span in doubted))
+    return sorted(each for each in found if not any(each.start in span for span in doubted))
 
 
 def suspected_in(text: str) -> list[Condition]:
@@ -81,25 +67,25 @@ def _doubted(text: str) -> Iterator[range]:
                 yield range(start + offset, start + offset + len(clause) + len(rest) * reaches_on)
 
 
-def _compared(text: str, settings: Sequence[Setting]) -> Iterator[StatedCondition]:
+def _compared(text: str, settings: Sequence[Setting]) -> Iterator[Setting]:
     """The settings that are each a condition by themselves, as the two lengths are not."""
     for each in settings:
         match each.name:
-            case "model" | "gpu" | "gpu_variant" as name:
-                yield StatedCondition(each.start, name, str(each.values[0]))
+            case "model" | "gpu" | "gpu_variant":
+                yield each
             case "prefix_cache":
-                yield StatedCondition(each.start, "prefix_cache", "on" if each.values[0] else "off")
+                yield each._replace(values=("on" if each.values[0] else "off",))
             case "concurrency" if digits := _digits(text, each):
-                yield StatedCondition(each.start, "concurrency", digits)
+                yield each._replace(values=(digits,))
 
 
-def _lengths(text: str, settings: Sequence[Setting]) -> Iterator[StatedCondition]:
+def _lengths(text: str, settings: Sequence[Setting]) -> Iterator[Setting]:
     for prompt, following in zip_longest(settings, settings[1:]):
         if prompt.name == "prompt_tokens" and (lengths := _digits(text, prompt)):
             is_near = following and following.start - prompt.end <= LENGTHS_APART
             if is_near and following.name == "output_tokens":
                 lengths += f"/{_digits(text, following)}"
-            yield StatedCondition(prompt.start, "lengths", lengths)
+            yield prompt._replace(name="lengths", values=(lengths,))
 
 
 def _digits(text: str, count: Setting) -> str:
@@ -108,8 +94,8 @@ def _digits(text: str, count: Setting) -> str:
     return written.replace(",", "") if written[0].isdigit() else ""
 
 
-def _versions(flag: ParsedFlag) -> Iterator[StatedCondition]:
+def _versions(flag: ParsedFlag) -> Iterator[Setting]:
     for named in flag.versions:
         if named.end <= len(flag.problem) and (named.certain or named.product.repository):
-            version = str(named.version)
-            yield StatedCondition(named.start, "engine_version", version, named.product.name)
+            version, product = (str(named.version),), named.product.name
+            yield Setting(named.start, named.end, "engine_version", version, subject=product)

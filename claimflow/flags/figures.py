@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from claimflow.briefs.names import squash
-from claimflow.flags.conditions import StatedCondition, stated_in
+from claimflow.conditions import Setting
+from claimflow.flags.conditions import CONDITIONS, stated_in
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition, Reported
@@ -234,22 +235,23 @@ def _owners(
 
 def _conditions(
     text: str,
-    stated: Sequence[StatedCondition],
+    stated: Sequence[Setting],
     owners: Sequence[tuple[int, _SourceFigures]],
     report: _SourceFigures,
     subject: str,
 ) -> dict[Condition, str]:
     """A figure's conditions: its source's own, over those said of all sources or before any."""
-    shared: dict[Condition, str] = {}
-    own: dict[Condition, str] = {}
+    shared: dict[str, str] = {}
+    own: dict[str, str] = {}
     starts = statement_starts(text)
     for each in stated:
         if each.subject and subject and squash(each.subject) != squash(subject):
             continue
-        since, owner = next((o for o in reversed(owners) if o[0] <= each.position), (0, None))
-        start = max([since, *(at for at in starts if at <= each.position)])
-        if owner is None or CUES.says("setting.shared", text[start : each.position]):
-            shared[each.condition] = each.value
+        since, owner = next((o for o in reversed(owners) if o[0] <= each.start), (0, None))
+        start = max([since, *(at for at in starts if at <= each.start)])
+        if owner is None or CUES.says("setting.shared", text[start : each.start]):
+            shared[each.name] = str(each.values[0])
         elif owner is report:
-            own[each.condition] = each.value
-    return shared | own
+            own[each.name] = str(each.values[0])
+    found = shared | own
+    return {name: found[name] for name in CONDITIONS if name in found}

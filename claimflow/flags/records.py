@@ -91,8 +91,8 @@ class Carry(Record):
 class FlagSignature(Record):
     """What a doubt is recognised by on another day."""
 
-    version: int = 1
-    """The version of this stored record. Raise it when a field changes its meaning."""
+    version: Literal[1] = 1
+    """Raise it when a field changes its meaning: the stored records then need a migration."""
     kind: FlagKind = FlagKind.OTHER
     label: str = ""
     carry: Carry | None = None

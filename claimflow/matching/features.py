@@ -13,7 +13,6 @@ import numpy as np
 
 from claimflow.cues import REACH
 from claimflow.matching.index import CLOSE, FigureIndex, Floats, unpack
-from claimflow.matching.source import IN_ABSTRACT
 from claimflow.matching.windows import Surroundings
 from claimflow.matching.windows import Window as W
 from claimflow.quantities import Quantity, Vocabulary
@@ -21,6 +20,7 @@ from claimflow.quantities.arithmetic import same_dimension
 from claimflow.quantities.figure import Figure
 from claimflow.quantities.miscopies import look_alike, same_digits, same_order
 from claimflow.quantities.quantity import RATES
+from claimflow.records import IN_ABSTRACT
 
 # The windows that are compared: the claim's, then the candidate's.
 _PAIRS = [

@@ -54,7 +54,7 @@ class FigureIndex:
         """All the words near any figure."""
         self._posting = cache(self._find_posting)
         self.headers = Headers(source.figures, self.windows, lexicon.rarity)
-        self._totals: dict[int, Floats] = {}
+        self.total = cache(self._total)
         captions = dict.fromkeys(text for f in source.figures if f.table for text in f.context)
         self._long_forms = find_long_forms([*captions, *(p.text for p in source.passages)])
         self._headers = frozenset(
@@ -66,13 +66,11 @@ class FigureIndex:
         words = surroundings(claim, self.lexicon)
         return with_other_forms(words, self._long_forms, self._headers)
 
-    def total(self, position: int) -> Floats:
+    def _total(self, position: int) -> Floats:
         """For each window of a figure, the summed rarity of its words."""
-        if position not in self._totals:
-            windows, rarity = self.windows[position], self.lexicon.rarity
-            weights = np.array([rarity.get(key, 1) for key in windows], dtype=np.float32)
-            self._totals[position] = weights @ unpack(np.fromiter(windows.values(), np.int32))
-        return self._totals[position]
+        windows, rarity = self.windows[position], self.lexicon.rarity
+        weights = np.array([rarity.get(key, 1) for key in windows], dtype=np.float32)
+        return weights @ unpack(np.fromiter(windows.values(), np.int32))
 
     def said(self, words: Surroundings) -> dict[str, float]:
         """A claim's words, each weighed by its rarity and by how near it stands."""

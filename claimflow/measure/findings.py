@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from claimflow.conditions import condition_name
 from claimflow.measure import wording
 from claimflow.measure.job import Job
 from claimflow.measure.outcomes import more_restarts, too_noisy
@@ -117,7 +118,7 @@ def explain(
 
 def _by_factor(found: Sequence[Effect]) -> Iterator[str]:
     for factor in dict.fromkeys(effect.factor for effect in found):
-        name, own = wording.condition_name(factor), [e for e in found if e.factor == factor]
+        name, own = condition_name(factor), [e for e in found if e.factor == factor]
         if real := [effect.comparison for effect in own if effect.is_real]:
             yield f"The {name} matters: {'; '.join(real[:MOST_COMPARISONS])}."
         else:
@@ -137,7 +138,7 @@ def _gaps(claims: Sequence[Expectation], found: Sequence[Effect]) -> Iterator[st
 
 def _account(gap: float, found: Sequence[Effect]) -> str:
     def names(some: Sequence[Effect]) -> str:
-        return listed(dict.fromkeys(wording.condition_name(e.factor) for e in some))
+        return listed(dict.fromkeys(condition_name(e.factor) for e in some))
 
     large_enough = [effect for effect in found if effect.change.ends[1] >= gap]
     if real := [effect for effect in large_enough if effect.is_real]:

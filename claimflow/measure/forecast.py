@@ -2,6 +2,7 @@
 
 import math
 
+from claimflow.conditions import condition_name
 from claimflow.measure import wording
 from claimflow.measure.job import Arm, Job, Load
 from claimflow.measure.plan import Expectation
@@ -23,7 +24,7 @@ def why_not_by(job: Job, claim: Expectation) -> str | None:
         options = [obstacle(stated, arm, load) for arm in job.arms for load in job.workload.loads]
         unmet, tail = min(options, key=lambda o: ("engine" in o[0], len(o[0]), bool(o[1])))
         if unmet:
-            return f"the job differs in {listed(map(wording.condition_name, unmet))}"
+            return f"the job differs in {listed(map(condition_name, unmet))}"
         if tail:
             return tail
     return None

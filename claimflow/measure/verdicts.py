@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from claimflow.conditions import condition_name
 from claimflow.measure import wording
 from claimflow.measure.factors import Factor
 from claimflow.measure.job import SLO_LIMITS
@@ -165,7 +166,7 @@ def _obstacle(claim: Expectation, nearest: _Candidate) -> str | None:
     if claim.conditions.device == "gpu" and series.conditions.device == "cpu":
         return "a CPU run does not judge a claim about a GPU"
     if nearest.unmet:
-        return f"the run differs in {listed(map(wording.condition_name, nearest.unmet))}"
+        return f"the run differs in {listed(map(condition_name, nearest.unmet))}"
     return why_undecidable(claim) or short_tail(claim, series.requests_a_run)
 
 
@@ -178,7 +179,7 @@ def short_tail(claim: Expectation, requests: int) -> str | None:
 
 def why_undecidable(claim: Expectation) -> str | None:
     reasons = {
-        "does not state {}": list(map(wording.condition_name, claim.unstated)),
+        "does not state {}": list(map(condition_name, claim.unstated)),
         "involves {}, which no job reproduces": claim.beyond,
         "says {}, which may qualify it": [f"“{words}”" for words in claim.unknown[:MOST_WORDS]],
     }

@@ -2,21 +2,14 @@
 
 from collections.abc import Sequence
 
-from claimflow.measure.factors import shipped_factors, spelled
+from claimflow.conditions import condition_name
+from claimflow.measure.factors import spelled
 from claimflow.measure.job import Job, Load
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import LATENCIES, METRICS, Conditions, Estimate, Series
 from claimflow.wording import number
 
 ENGINE_NAMES = {"vllm": "vLLM", "sglang": "SGLang"}
-CONDITION_NAMES = {
-    "metric": "which figure it is",
-    "gpu": "GPU",
-    "gpu_variant": "GPU variant",
-    "slo_ttft_ms": "TTFT limit in ms",
-    "slo_tpot_ms": "TPOT limit in ms",
-    "slo_latency_ms": "latency limit in ms",
-}
 # An interval that reaches further than this from its figure is called noisy.
 NOISY = 0.25
 HEADINGS = {
@@ -32,12 +25,6 @@ HEADINGS = {
 
 def engine_name(engine: str | None) -> str:
     return ENGINE_NAMES.get(engine or "", engine or "an unknown engine")
-
-
-def condition_name(name: str) -> str:
-    if factor := shipped_factors().get(name):
-        return factor.title
-    return CONDITION_NAMES.get(name, name.replace("_", " "))
 
 
 def model_options(job: Job) -> str:

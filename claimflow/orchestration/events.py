@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from claimflow.errors import InputError
+from claimflow.model import Status
 from claimflow.orchestration import notify
 from claimflow.orchestration.detection import in_flow_run
 from claimflow.report.escape import chat, shorten
@@ -51,3 +52,12 @@ def announce(events: Sequence[Event], settings: Settings) -> None:
             log.warning("%s did not take the message “%s”", service, title)
     except InputError as error:  # the verdicts are stored, so the run goes on
         log.warning("%s", error)
+
+
+def of_claim(
+    claim_id: str, text: str, status: Status, *, flipped: bool, **details: object
+) -> list[Event]:
+    """The events of a claim that now stands at `status`. If `flipped`, it stood at another."""
+    applies = {FLIPPED: flipped, CONTRADICTED: status is Status.CONTRADICTED}
+    details |= {"claim_id": claim_id, "status": status.value}
+    return [Event(name, f"claim.{claim_id}", text, details) for name in applies if applies[name]]

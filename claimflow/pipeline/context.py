@@ -1,6 +1,5 @@
 """What the steps of one run share."""
 
-from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from claimflow.matching.matcher import Model, shipped_model
 from claimflow.measure.jobfile import FACTORS_FILE
 from claimflow.memory.likeness import ClaimComparer
 from claimflow.memory.notes import Note
-from claimflow.model import Problem, fingerprint
+from claimflow.model import Problem, fingerprint, stamp_of
 from claimflow.quantities import Vocabulary, load_vocabulary
 from claimflow.readers import Reader, open_reader
 from claimflow.records import Unavailable
@@ -89,7 +88,7 @@ class RunContext:
         ]
         return fingerprint(
             _code_stamp(),
-            _stamp_of(files),
+            stamp_of(files),
             self.settings.model_dump_json(include=_SHAPE_VERDICTS),
             library_stamp(self.settings),
         )
@@ -107,9 +106,4 @@ def _code_stamp() -> str:
     # In a clone, flows, tasks and warehouse are links, which rglob does not enter.
     folders = [package, *(path for path in sorted(package.iterdir()) if path.is_symlink())]
     files = (path for folder in folders for path in sorted(folder.rglob("*")))
-    return _stamp_of(path for path in files if path.suffix in _CODE)
-
-
-def _stamp_of(files: Iterable[Path]) -> str:
-    found = (file.stat() for file in files if file.exists())
-    return fingerprint([(file.st_size, file.st_mtime_ns) for file in found])
+    return stamp_of(path for path in files if path.suffix in _CODE)

@@ -25,6 +25,7 @@ class CheckedBrief:
     title: str
     date: dt.date | None
     author: str | None
+    unread: list[str]
     claims: list[Claim]
     signatures: dict[Mention, ClaimSignature]
     papers: list[Paper]
@@ -82,6 +83,7 @@ def store_verdicts(con: Connection, checked: CheckedBrief, stamp: str) -> Stored
         stamp=stamp,
         unsettled=checked.unsettled,
         author=checked.author,
+        unread=checked.unread,
         living=checked.pending.is_living,
     )
     signatures.store(con, checked.brief_id, _signatures(checked))

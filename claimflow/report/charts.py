@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from claimflow.conditions import condition_name
 from claimflow.measure import wording
 from claimflow.measure.factors import spelled
 from claimflow.measure.results import METRICS, Series
@@ -84,5 +85,5 @@ def conditions(series: Sequence[Series]) -> dict[str, str]:
     values: dict[str, dict[str, None]] = defaultdict(dict)
     for one in series:
         for name, value in one.conditions.known.items():
-            values[wording.condition_name(name)][spelled(value)] = None
+            values[condition_name(name)][spelled(value)] = None
     return {name: ", ".join(found) for name, found in values.items()}

@@ -3,19 +3,19 @@
 from pathlib import Path
 
 from claimflow.identifiers import split_version
-from claimflow.model import fingerprint
+from claimflow.model import stamp_of
 from claimflow.records import Paper
 from claimflow.settings import Settings
 from claimflow.sources.cache import Cache
 from claimflow.sources.library_files import page_key, survey
 from claimflow.sources.paper_versions import in_light_of, newest
-from claimflow.sources.record_file import RecordFile, file_stamp
-from claimflow.sources.titles import best_match
+from claimflow.sources.record_file import RecordFile
+from claimflow.text.titles import best_match
 
 
 def library_stamp(settings: Settings) -> str:
     """A fingerprint that changes when a file of the library is added, changed or removed."""
-    return fingerprint(*map(file_stamp, survey(settings.sources)))
+    return stamp_of(survey(settings.sources))
 
 
 class Library:

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 
 from claimflow.identifiers import split_version
 from claimflow.records import Absent, Lookup, Paper, Unavailable
-from claimflow.sources import titles
 from claimflow.sources.cache import FOREVER
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http
 from claimflow.sources.paper_versions import in_light_of, newest
 from claimflow.sources.robots import Robots
+from claimflow.text import titles
 
 log = logging.getLogger(__name__)
 

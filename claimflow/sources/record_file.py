@@ -15,11 +15,11 @@ from typing import BinaryIO
 
 from claimflow.decoding import decode, encoding_of
 from claimflow.errors import InputError
-from claimflow.model import fingerprint
+from claimflow.model import fingerprint, stamp_of
 from claimflow.records import Paper
-from claimflow.sources import titles
 from claimflow.sources.cache import Cache
 from claimflow.sources.records import read_fields, to_paper
+from claimflow.text import titles
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +29,6 @@ MAX_LINE = 5_000_000
 MAX_RECODED = 500_000_000
 SLOW_TO_INDEX = 100_000_000
 SEARCH_WORDS = 2
-
-
-def file_stamp(path: Path) -> str:
-    status = path.stat()
-    return fingerprint(FORMAT, path, status.st_size, status.st_mtime_ns, status.st_ino)
 
 
 class RecordFile:
@@ -46,7 +41,7 @@ class RecordFile:
     def __init__(self, path: Path, cache: Cache) -> None:
         self.path = path
         self._cache = cache
-        self._stamp = file_stamp(path).encode()
+        self._stamp = fingerprint(FORMAT, stamp_of([path])).encode()
         self._built: dict[str, bytes] = {}
         self._recoded = self._part("utf-8")
         self._ids = memoryview(self._part("ids")).cast("Q")

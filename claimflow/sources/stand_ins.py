@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 from claimflow.records import Paper
-from claimflow.sources import titles
 from claimflow.sources.documents.content import Content
+from claimflow.text import titles
 
 # Nine real papers opened with 99% or more of their record's word pairs, and with its title.
 # Against 1,500 other records they reached at most 13%, and a title likeness of 76.
@@ -20,7 +20,7 @@ def is_paper(content: Content, paper: Paper) -> bool:
 
     texts = [content.title, content.abstract, *(passage.text for passage in content.passages[:40])]
     opening = titles.words(" ".join(texts)[:ABSTRACT_REACH])
-    title = "".join(titles.words(paper.title))
+    title = titles.letters(paper.title)
     if fuzz.partial_ratio(title, "".join(opening)[:TITLE_REACH]) >= TITLE_LIKENESS:
         return True
     pairs = set(pairwise(titles.words(f"{paper.title} {paper.abstract}")))

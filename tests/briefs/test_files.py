@@ -112,7 +112,7 @@ def test_html_cells_that_span_rows_keep_the_columns_in_place():
         "<table><tr><th>Engine<th>Load<th>TTFT (ms)<tr><td rowspan=2>Pike<td>low<td>40"
         "<tr><td>high<td>95</table>"
     )
-    rows = [block.shown for block in webpage.read_blocks([page])]
+    rows = [block.shown for block in webpage.read([page]).blocks]
     assert rows == ["Pike | low | 40", "Pike | high | 95"]
 
 

@@ -160,13 +160,13 @@ def test_a_column_merged_downwards_takes_no_quadratic_time(tmp_path):
 )
 @pytest.mark.parametrize("heading", ["", "<h1>Notes</h1>"])
 def test_html_is_read_as_it_shows(heading, markup, shown):
-    blocks = webpage.read_blocks([f"{heading}<p>{markup}</p>"])
+    blocks = webpage.read([f"{heading}<p>{markup}</p>"]).blocks
     assert [block.shown for block in blocks[bool(heading) :]] == shown
 
 
 def test_what_a_page_holds_and_is_not_read_is_named(tmp_path):
     page = b"<script>1</script><p>a\n<div hidden>b</div><img src=x>\n<pre>c</pre><img src=y>"
-    assert read(tmp_path, page, "b.html").unread == [
+    assert extract(read(tmp_path, page, "b.html"), load_vocabulary()).unread == [
         "hidden text at line 2",
         "images at line 2 and 1 more place",
         "code at line 3",
@@ -176,15 +176,15 @@ def test_what_a_page_holds_and_is_not_read_is_named(tmp_path):
 def test_what_markdown_holds_and_is_not_read_is_named(tmp_path):
     text = "# Day\n\n```\nTTFT 80 ms\n```\n![chart](a.png)\n```\nmake\n```\n<!--\n3x\n-->\n"
     (tmp_path / "brief.md").write_text(text)
-    assert read_brief(tmp_path / "brief.md").unread == [
+    assert extract(read_brief(tmp_path / "brief.md"), load_vocabulary()).unread == [
         "code or comments at line 3 and 1 more place",
         "images at line 6",
     ]
 
 
-def test_tags_that_never_end_take_no_quadratic_time(tmp_path):
+def test_tags_that_never_end_take_no_quadratic_time():
     start = time.process_time()
-    (part,) = read(tmp_path, b"<p>a\n" + b"<a " * 10_000, "b.html").unread
+    (part,) = webpage.read(["<p>a", "<a " * 10_000]).unread
     assert "left open at line 2" in part and time.process_time() - start < 3
 
 

@@ -6,21 +6,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from claimflow.briefs import names
-from claimflow.briefs.cues import CUES
-from claimflow.briefs.structure import headings
+from claimflow.briefs.attribution.pointers import pointers
 from claimflow.briefs.structure.scopes import Layout, Scope
-from claimflow.quantities.numerals import HAN_ORDINAL
 from claimflow.records import Citation, Ref
 from claimflow.text.folding import fold_text
 
 _LONGEST_NAME = 5
 _PHRASE = re.compile(r"(?<![\w.-])(?:[A-Z][\w+.'-]*+ ){1,4}[A-Z][\w+'-]*", re.ASCII)
-_BY_NUMBER = re.compile(
-    rf"(?<!§){CUES.source('nouns.items', 'nouns.papers')}"
-    r"\s?#?([0-9]{1,2})(?![0-9.%×]|\s?[条篇个项])"
-    rf"|第\s?([0-9]{{1,2}}|{HAN_ORDINAL})\s?[条篇项则]",
-    re.IGNORECASE,
-)
 
 
 class Works:
@@ -67,9 +59,9 @@ class Works:
             ):
                 end = named[1]
                 yield named
-        for match in _BY_NUMBER.finditer(folded):
-            if subject := self._by_number.get(str(headings.ordinal(match[1] or match[2])), ""):
-                yield match.start(), match.end(), subject
+        for pointer in pointers(folded):
+            if pointer.is_to_an_item and (subject := self._by_number.get(str(pointer.number))):
+                yield pointer.start, pointer.end, subject
 
     def _longest(self, folded: str, words: list[re.Match[str]]) -> tuple[int, int, str] | None:
         first = words[0]

@@ -6,12 +6,11 @@ from pathlib import PurePath
 
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
-from claimflow.briefs.dates import WrittenDate, find_dates
+from claimflow.briefs.dates import WrittenDate, dates_in_name
 from claimflow.briefs.records import DatedEvent, Inconsistency
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.rules import Rule
-from claimflow.text.folding import fold_text
 
 OPENING_SENTENCES = 12
 _LONGEST_TITLE = 120
@@ -41,7 +40,7 @@ def own_dates(sentences: list[Sentence]) -> list[Dated]:
 def brief_date(dated: list[Dated], path: str) -> dt.date | None:
     """The brief's date. Other places and the file name settle a missing year or two readings."""
     written = [date.readings for _, date in dated]
-    written += [date.readings for date in find_dates(fold_text(PurePath(path).stem))]
+    written += [date.readings for date in dates_in_name(PurePath(path).stem)]
     whole = [days[0] for days in written if len(days) == 1 and days[0].year]
     agreeing = (
         other for days in written for day in days for other in whole if other.agrees_with(day)

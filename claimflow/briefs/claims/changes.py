@@ -238,4 +238,4 @@ def _has_own_terms(stated: FoundFigure, pair: Pair) -> bool:
     quantity, folded = stated.figure.quantity, stated.sentence.folded
     tail = _PART_END.split(folded[quantity.end :])[0]
     earlier = folded[: quantity.start] + pair.after.sentence[: pair.after.quantity.end]
-    return any(name not in earlier for name in re.findall(r"[a-z]*[A-Z][\w.-]+", tail, re.ASCII))
+    return any(name not in earlier for name in names.with_capitals(tail))

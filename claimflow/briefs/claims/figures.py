@@ -40,9 +40,10 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
     found = []
     for block, (_, group) in enumerate(groupby(sentences, key=lambda sentence: sentence.node)):
         read = [(sentence, _quantities(sentence, vocabulary)) for sentence in group]
-        in_cells = [q for sentence, quantities in read if is_cell(sentence) for q in quantities]
+        in_cells = [q for sentence, held in read if is_cell(sentence) for q, _ in held]
         previous = ""
-        for sentence, quantities in read:
+        for sentence, held in read:
+            quantities = [quantity for quantity, _ in held]
             around = _surroundings(sentence, previous) if quantities else {}
             found += [
                 FoundFigure(
@@ -52,12 +53,12 @@ def find_figures(sentences: list[Sentence], vocabulary: Vocabulary) -> list[Foun
                         sentence=sentence.shown,
                         neighbours=in_cells if is_cell(sentence) else quantities,
                         mention=sentence.mention(quantity.start, quantity.end),
-                        stance=stance_of(sentence, quantity.start),
+                        stance=stance,
                         block=block,
                         **around,
                     ),
                 )
-                for quantity in quantities
+                for quantity, stance in held
             ]
             previous = sentence.shown if sentence.node.block.shape is not Shape.ROW else ""
     return found
@@ -86,10 +87,15 @@ def with_quantities(
             yield BriefSentence(line, each.shown, quantities, headers[each.column], *place, stance)
 
 
-def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[Quantity]:
+def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[tuple[Quantity, Stance]]:
+    """The figures of a sentence that are not withdrawn, each with the stance taken on it."""
     quantities = [q for q in parse(sentence.shown, vocabulary) if _is_figure(sentence, q)]
     context = sentence.context() if quantities else []
-    return [in_context(quantity, context, vocabulary) for quantity in quantities]
+    return [
+        (in_context(quantity, context, vocabulary), stance)
+        for quantity in quantities
+        if (stance := stance_of(sentence, quantity.start)) is not Stance.WITHDRAWN
+    ]
 
 
 def is_cell(sentence: Sentence) -> bool:
@@ -121,8 +127,7 @@ def _surroundings(sentence: Sentence, previous: str) -> dict[str, Any]:
 def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
     if sentence.role is Role.METADATA and quantity.dimension in _OF_AN_ENTRY:
         return False
-    is_withdrawn = stance_of(sentence, quantity.start) is Stance.WITHDRAWN
-    if is_withdrawn or sentence.is_opaque(quantity.start, quantity.end):
+    if sentence.is_opaque(quantity.start, quantity.end):
         return False
     if _RATING.search(sentence.folded, max(0, quantity.start - 4), quantity.end + 8) and (
         quantity.dimension == "number" or quantity.fraction

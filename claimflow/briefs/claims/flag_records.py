@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from claimflow.briefs.attribution.basis import Attribution
+from claimflow.briefs.attribution.pointers import pointers
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.claims.figures import FoundFigure
 from claimflow.briefs.claims.flags import BARE_LABEL, SHORTEST, FlagNodes, label_of
@@ -14,6 +15,7 @@ from claimflow.briefs.structure.nodes import Node
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.briefs.structure.titles import title_of
 from claimflow.records import Ref
+from claimflow.text.folding import fold_text
 from claimflow.text.sentences import sentences as split_sentences
 
 _OPENING_ASIDE = re.compile(r"^\W*[(（][^()（）]*[)）]\W*|^[^\w\"“「《]+")
@@ -34,6 +36,10 @@ def to_flags(
     for one in found:
         figures[one.sentence.node, one.sentence.column].append(one)
     scope_of = {sentence.node: sentence.scope for sentence in sentences}
+    numbered: defaultdict[int, list[int]] = defaultdict(list)
+    for node in scope_of:
+        if node.numbering:
+            numbered[node.numbering.number].append(node.block.line)
     for position, doubt in enumerate(doubts, 1):
         head, parts = doubt[0], [part for node in doubt for part in node.walk()]
         cited = [ref for part in parts for ref in refs[part]]
@@ -56,6 +62,7 @@ def to_flags(
             prose=prose,
             quantities=quantities,
             line_at=line_at,
+            points_to=[line for one in pointers(fold_text(prose)) for line in numbered[one.number]],
         )
 
 

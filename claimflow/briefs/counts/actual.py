@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
@@ -78,26 +79,21 @@ class Tallies:
         self._found: defaultdict[Node, list[FoundFigure]] = defaultdict(list)
         for entry in found:
             self._found[entry.sentence.node].append(entry)
-        self._cache: dict[tuple[str, Node], list[Tally]] = {}
+        self.under, self.sources_of = cache(self._under), cache(self._sources_of)
 
-    def under(self, noun: str, node: Node) -> list[Tally]:
+    def _under(self, noun: str, node: Node) -> list[Tally]:
         """The ways to count a kind of thing under a node, the likeliest first. None is zero."""
-        if (noun, node) not in self._cache:
-            ways = {
-                "items": self._items,
-                "papers": self._papers,
-                "flags": self._flags,
-                "citations": self._citations,
-            }
-            tallies = ways.get(noun, self._all_sources)(node)
-            self._cache[noun, node] = [found for found in tallies if found.count]
-        return self._cache[noun, node]
+        ways = {
+            "items": self._items,
+            "papers": self._papers,
+            "flags": self._flags,
+            "citations": self._citations,
+        }
+        return [found for found in ways.get(noun, self._all_sources)(node) if found.count]
 
-    def sources_of(self, nodes: FlagNodes) -> list[Tally]:
+    def _sources_of(self, *nodes: Node) -> list[Tally]:
         """The ways to count the sources of one doubt or one item."""
-        if ("own", nodes[0]) not in self._cache:
-            self._cache["own", nodes[0]] = [t for t in self._own_sources(nodes) if t.count]
-        return self._cache["own", nodes[0]]
+        return [found for found in self._own_sources(list(nodes)) if found.count]
 
     def _items(self, node: Node) -> Iterable[Tally]:
         items = self._items_under[node]
@@ -192,7 +188,5 @@ def _ways_to_count(what: str, items: list[Scope]) -> Iterable[Tally]:
 def _measured_thing(found: FoundFigure) -> str:
     """The last name before a figure, such as an engine's."""
     before = found.sentence.folded[: found.figure.quantity.start][-24:]
-    named = [
-        word for word in names.WORD.findall(before) if not word.isupper() and not word.islower()
-    ]
+    named = [word for word in names.with_capitals(before) if not word.isupper()]
     return named[-1] if named else ""

@@ -120,7 +120,7 @@ class CountFinder:
             sure = sure and (aside or CUES.says("counting.corroborating", sentence.folded))
         if not nodes:
             return None
-        tallies = self._tallies.sources_of(nodes) + listed.tallies
+        tallies = self._tallies.sources_of(*nodes) + listed.tallies
         return Counted(tallies, "likely" if sure else "possible")
 
     def _held(self, sentence: Sentence, phrase: Phrase, phrases: list[Phrase]) -> Counted:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.blocks import Block, Reading, Shape
 from claimflow.briefs.formats.inline import Stretch, read_inline
 from claimflow.briefs.formats.tables import read_table
 from claimflow.briefs.structure.headings import DoubtMark, label, mark_in
@@ -33,29 +33,19 @@ _RUN_TOGETHER = re.compile(r"(?<=\S) +[-•●] +(?=\S)")
 _UNFINISHED = re.compile(r"[^.!?。:|*)\]>]$")
 _WRAPPER = re.compile(r"(?:`{3,}|~{3,})\s*(?:markdown|md|text)?\s*", re.IGNORECASE)
 _IMAGE = re.compile(r"!\[[^\[\]]*\][(\[](?!https?://img\.shields)|<img\b")
-_MAY_OPEN_CODE = re.compile(r"[\s>]*+(?:```|~~~|\$\$|%%|<pre)|    |\t|.*<!--")
 _OPEN_COMMENT = re.compile(r"(?<!`)<!--(?!.*?(?:-->|<!--))|^[\s>]*+%%(?!.*%%)")
 _WRAP_WIDTHS = range(66, 125)
 
 
-def read_blocks(lines: list[str]) -> list[Block]:
-    return _read(lines)[0]
-
-
-def unread_parts(lines: list[str]) -> dict[str, list[int]]:
-    """What `read_blocks` passes over and may hold a figure, with the lines where it begins."""
-    images = [at for at, line in enumerate(lines, 1) if _IMAGE.search(line)]
-    has_code = any(_MAY_OPEN_CODE.match(line) for line in lines)
-    return {"code or comments": _read(lines)[1] if has_code else [], "images": images}
-
-
-def _read(lines: list[str]) -> tuple[list[Block], list[int]]:
+def read(lines: list[str]) -> Reading:
     folded = [fold_text(line) for line in lines]
     for index in _wrapping_fence(folded):
         folded[index] = ""
     fields, position = _front_matter(lines, folded)
     scanner = _Scanner(lines, folded)
-    return [*fields, *scanner.blocks(position)], scanner.skipped
+    blocks = [*fields, *scanner.blocks(position)]
+    images = [at for at, line in enumerate(lines, 1) if _IMAGE.search(line)]
+    return Reading(blocks, {"code or comments": scanner.skipped, "images": images})
 
 
 def _wrapping_fence(folded: list[str]) -> list[int]:

@@ -9,7 +9,7 @@ from claimflow.briefs.text import Piece, Text
 
 def read_typed(paragraphs: list[Text]) -> list[Block]:
     """The blocks that the paragraphs would give as lines. Their texts point into the page."""
-    blocks = markdown.read_blocks([paragraph.shown for paragraph in paragraphs])
+    blocks = markdown.read([paragraph.shown for paragraph in paragraphs]).blocks
     for text in texts_of(blocks):
         _relocate(text, paragraphs)
     return blocks

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
 from claimflow.briefs import limits
-from claimflow.briefs.blocks import Block, Shape
+from claimflow.briefs.blocks import Block, Reading, Shape
 from claimflow.briefs.formats.inline import HREF
 from claimflow.briefs.formats.tables import check_size
 from claimflow.briefs.formats.typed_page import read_typed
@@ -38,21 +38,18 @@ def is_webpage(path: str, lines: list[str]) -> bool:
     return path.lower().endswith((".html", ".htm")) or opening.startswith(("<!doctype", "<html"))
 
 
-def read_blocks(lines: list[str]) -> list[Block]:
+def read(lines: list[str]) -> Reading:
     page = "\n".join(lines)
-    paragraphs = [] if _STRUCTURE.search(page) else _Parser(page, typed=True).paragraphs
+    parser = _Parser(page, typed=not _STRUCTURE.search(page))
+    paragraphs = parser.paragraphs if parser.typed else []
     if not paragraphs or any(len(text.pieces) > _MOST_TYPED_PIECES for text in paragraphs):
-        return _Parser(page).blocks
+        parser = _Parser(page) if parser.typed else parser
+        return Reading(parser.blocks, parser.unread)
     blocks = read_typed(paragraphs)
     for block in blocks:
         if any(text.shown for text in block.texts):
             block.line, block.last_line = _extent(block.texts)
-    return blocks
-
-
-def unread_parts(lines: list[str]) -> dict[str, list[int]]:
-    """What `read_blocks` passes over, such as `hidden text`, with the lines where it begins."""
-    return _Parser("\n".join(lines)).unread
+    return Reading(blocks, parser.unread)
 
 
 @dataclass

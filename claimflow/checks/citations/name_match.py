@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 from claimflow.briefs import names
 from claimflow.briefs.cues import CUES
 from claimflow.records import Paper
+from claimflow.text import titles
 from claimflow.text.folding import strip_markup
 
 _INTRODUCED = re.compile(rf"(?i:{CUES.source('names.introducing')}) ({names.WORD.pattern})")
@@ -99,7 +100,7 @@ def _are_foreign(words: str, text: str, title: str) -> bool:
 
 
 def _is_title(words: str, title: str) -> bool:
-    given, known = names.squash(words), names.squash(title)
+    given, known = titles.letters(words), titles.letters(title)
     if min(len(given), len(known)) < _SHORTEST_FRAGMENT:
         return given == known
     return fuzz.partial_ratio(given, known, score_cutoff=_SAME_TITLE) > 0

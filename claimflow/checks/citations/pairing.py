@@ -1,6 +1,7 @@
 """Whether an id that exists is the paper that the brief means."""
 
 from collections.abc import Mapping
+from functools import cache
 
 from claimflow.briefs import ParsedBrief, names
 from claimflow.checks.citations.name_match import NameFit, NameMatch, match_name, own_names
@@ -44,7 +45,7 @@ class Pairing:
     ) -> None:
         self._descriptions = descriptions
         self._by_name: dict[str, Paper] = {}
-        self._matches: dict[tuple[str, str], NameMatch] = {}
+        self._match = cache(match_name)
         self._nicknames: set[tuple[str, str]] = set()
         for citation in brief.citations:
             if isinstance(paper := papers.get(citation.ref.key), Paper):
@@ -82,17 +83,14 @@ class Pairing:
 
     def _learn(self, citation: Citation, paper: Paper) -> None:
         self._by_name |= dict.fromkeys(own_names(paper), paper)
-        for words in citation.names:
-            if (words, paper.id) not in self._matches:
-                self._matches[words, paper.id] = match_name(words, paper)
-        matches = [self._matches[words, paper.id] for words in citation.names]
+        matches = [self._match(words, paper) for words in citation.names]
         # A nickname that stands beside the paper's title in one place is known in all others.
         if any(match.fit is NameFit.TITLE for match in matches):
             self._nicknames |= {(names.squash(m.words), paper.id) for m in matches if m.words}
 
     def _best_match(self, citation: Citation, paper: Paper) -> NameMatch:
         """The most telling of the names beside an id."""
-        matches = [self._matches[words, paper.id] for words in citation.names]
+        matches = [self._match(words, paper) for words in citation.names]
         for match in matches:
             if (names.squash(match.words), paper.id) in self._nicknames:
                 return NameMatch(NameFit.NAME, match.words)

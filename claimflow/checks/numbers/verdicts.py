@@ -6,9 +6,8 @@ from dataclasses import replace
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.numbers.finding import Finding
 from claimflow.checks.numbers.respelling import corrected
-from claimflow.matching.source import IN_ABSTRACT
 from claimflow.model import Evidence, Status, Verdict
-from claimflow.records import Correction, Document, Paper, SourceContent
+from claimflow.records import IN_ABSTRACT, Correction, Document, Paper, SourceContent
 from claimflow.rules import Rule
 
 Find = Callable[[Paper | None, Document | None], Finding]
@@ -28,13 +27,15 @@ _OF_WORDING = (
 
 def on_page(number: BriefFigure, content: SourceContent, find: Find) -> Verdict:
     finding = find(None, content.document)
-    verdict = _verdict(number, finding, content.source, "The page", content.document)
+    verdict = _verdict(number, finding, content, "The page")
     return verdict.with_notes(*content.notes)
 
 
 def in_note(number: BriefFigure, content: SourceContent, finding: Finding) -> Verdict:
     reason = finding.reason.replace("The source", "The note").replace("the source", "the note")
-    return _verdict(number, replace(finding, reason=reason), content.source, "The note")
+    # A note's bytes are not kept, so its evidence has no digest.
+    note = SourceContent(source=content.source)
+    return _verdict(number, replace(finding, reason=reason), note, "The note")
 
 
 def in_paper(number: BriefFigure, content: SourceContent, find: Find) -> Verdict:
@@ -43,14 +44,14 @@ def in_paper(number: BriefFigure, content: SourceContent, find: Find) -> Verdict
     assert paper
     finding = find(paper, None)
     if finding.status is Status.SUPPORTED:
-        verdict = _verdict(number, finding, content.source)
+        verdict = _verdict(number, finding, content)
     elif document is None:
-        verdict = _verdict(number, finding, content.source)
+        verdict = _verdict(number, finding, content)
         if finding.rule not in _OF_WORDING:
             verdict = provisional(verdict, "abstract only")
     else:
         finding = _with_body(finding, find(paper, document))
-        verdict = _verdict(number, finding, content.source, "The full text", document)
+        verdict = _verdict(number, finding, content, "The full text")
         if content.reason and verdict.status is Status.NOT_FOUND:
             verdict = provisional(verdict, "the PDF could not be read")
     if content.latest:
@@ -77,9 +78,8 @@ def _with_body(abstract: Finding, whole: Finding) -> Finding:
 def _verdict(
     number: BriefFigure,
     finding: Finding,
-    source: str,
+    content: SourceContent,
     read: str = "The abstract",
-    document: Document | None = None,
 ) -> Verdict:
     status, rule, reason = finding.status, finding.rule, finding.reason
     if number.may_be_own and rule is Rule.ANOTHER_FIGURE:
@@ -96,28 +96,17 @@ def _verdict(
     elif number.quantity.denied:
         status = Status.SUPPORTED if rule in MIX_UPS else Status.NEEDS_REVIEW
         rule, reason = Rule.DENIED, f"The brief denies this figure. {reason}"
-    evidence = [
-        Evidence(
-            source=document.source,
-            locator=q.locator,
-            quote=q.text,
-            marks=q.marks,
-            digest=document.digest,
-        )
-        if document and (q.locator not in IN_ABSTRACT or read == "The page")
-        else Evidence(source=source, locator=q.locator, quote=q.text, marks=q.marks)
-        for q in dict.fromkeys(finding.quotes)
-    ]
+    evidence = [content.evidence(q.locator, q.text, q.marks) for q in dict.fromkeys(finding.quotes)]
     if finding.working:
-        evidence.append(Evidence(source=source, locator="computation", quote=finding.working))
+        evidence.append(
+            Evidence(source=content.source, locator="computation", quote=finding.working)
+        )
+    unread = content.document.unread if content.document and status is Status.NOT_FOUND else []
     verdict = Verdict(
         status=status,
         rule=rule,
         reason=reason,
-        notes=[
-            *finding.notes,
-            *(document.unread if document and status is Status.NOT_FOUND else ()),
-        ],
+        notes=[*finding.notes, *unread],
         doubt=round(finding.probability, 2) if status in ALARMS else None,
         evidence=evidence,
     )
@@ -130,13 +119,17 @@ def provisional(verdict: Verdict, note: str) -> Verdict:
     return verdict.with_notes(note).model_copy(update={"provisional": True})
 
 
+def _in_version(number: BriefFigure, paper: Paper, find: Find) -> Verdict:
+    return _verdict(number, find(paper, None), SourceContent(source=f"arxiv:{paper.key}"))
+
+
 def _with_latest(
     number: BriefFigure, verdict: Verdict, cited: Paper, latest: Paper, find: Find
 ) -> Verdict:
     """The cited version's verdict, with a note if the latest version says otherwise."""
     if latest.abstract == cited.abstract and latest.title == cited.title:
         return verdict
-    now = _verdict(number, find(latest, None), f"arxiv:{latest.key}")
+    now = _in_version(number, latest, find)
     old = f"v{cited.version}" if cited.version else "the cited version"
     new = f"v{latest.version}" if latest.version else "the latest version"
     was_right, is_right = (one.status is Status.SUPPORTED for one in (verdict, now))
@@ -159,7 +152,7 @@ def _with_earlier(
     A brief that names no version may have read any of them.
     """
     for old in earlier:
-        then = _verdict(number, find(old, None), f"arxiv:{old.key}")
+        then = _in_version(number, old, find)
         if then.status is Status.SUPPORTED:
             return _with_latest(number, then, old, latest, find)
     if earlier or verdict.status is not Status.CONTRADICTED:

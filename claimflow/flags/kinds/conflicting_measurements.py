@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from claimflow.briefs.names import squash
-from claimflow.conditions import has_variants
+from claimflow.conditions import condition_name, has_variants
 from claimflow.flags.conditions import (
     CONDITIONS,
-    TITLES,
     said_to_be_equal,
     suspected_in,
 )
@@ -167,12 +166,13 @@ def _about_conditions(comparison: Comparison) -> Iterator[str]:
     if comparison.differing:
         yield f"They differ in {listed(_difference(comparison, c) for c in comparison.differing)}."
     if comparison.missing:
-        yield f"Unstated by one source or more: {', '.join(TITLES[c] for c in comparison.missing)}."
+        missing = ", ".join(map(condition_name, comparison.missing))
+        yield f"Unstated by one source or more: {missing}."
 
 
 def _difference(comparison: Comparison, condition: Condition) -> str:
     values = dict.fromkeys(figure.conditions.get(condition) for figure in comparison.figures)
-    return f"{TITLES[condition]} ({' vs '.join(filter(None, values))})"
+    return f"{condition_name(condition)} ({' vs '.join(filter(None, values))})"
 
 
 def _next_step(outcome: str, comparison: Comparison) -> str:
@@ -184,7 +184,7 @@ def _next_step(outcome: str, comparison: Comparison) -> str:
     if not unknown:
         return "Quote each value with its conditions, or re-measure under one set of them."
     return (
-        f"Get each source's {listed(TITLES[c] for c in unknown)}, or re-measure under one set of "
+        f"Get each source's {listed(map(condition_name, unknown))}, or re-measure under one set of "
         "conditions. Until then, do not compare values across sources."
     )
 
@@ -205,7 +205,7 @@ def _facts(figure: Reported) -> Iterator[str]:
 
 def _table(figures: Sequence[Reported]) -> Grid:
     return Grid(
-        columns=["source", "subject", "metric", "value", *(TITLES[c] for c in CONDITIONS)],
+        columns=["source", "subject", "metric", "value", *(condition_name(c) for c in CONDITIONS)],
         rows=[
             [f.source, f.subject, f.metric, f.text, *(_value(f, c) or UNSTATED for c in CONDITIONS)]
             for f in figures

@@ -14,8 +14,7 @@ from claimflow.flags.records import Assessment, FlagOccurrence, Provenance
 from claimflow.flags.reporters import names_in, same_name
 from claimflow.flags.words import find_names
 from claimflow.identifiers import split_version
-from claimflow.matching.excerpts import Excerpt
-from claimflow.matching.source import IN_ABSTRACT, read_source
+from claimflow.matching.source import read_source
 from claimflow.model import Evidence
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import follows_from, inputs_of
@@ -207,10 +206,7 @@ def _in_sources(
         if found := next(
             (f for f in source.figures if f.quantity.key in keys and not f.table), None
         ):
-            is_in_body = not content.paper or found.locator not in IN_ABSTRACT
-            digest = content.document.digest if content.document and is_in_body else None
-            quote = Excerpt(0, content.source, found.locator, found.sentence, digest).evidence
-            yield quote, found
+            yield content.evidence(found.locator, found.sentence), found
 
 
 def _input_pairs(quantities: Sequence[Quantity]) -> list[tuple[Quantity, Quantity]]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from claimflow.conditions import condition_name
 from claimflow.measure import wording
 from claimflow.measure.factors import EngineName, Factor, spelled
 from claimflow.measure.job import SLO_LIMITS, Arm, Assumption, Hardware, Job, Workload
@@ -287,7 +288,7 @@ def _question(
     figures = listed(METRICS[metric].title for metric in metrics)
     subjects = listed(map(wording.engine_name, engines))
     swept = [name for name, levels in load.items() if isinstance(levels, list) and levels[1:]]
-    factors = [wording.condition_name(knob) for knob in [*varied, *swept] if knob != "engine"]
+    factors = [condition_name(knob) for knob in [*varied, *swept] if knob != "engine"]
     fixed = {knob: value for knob, value in arms[0].knobs.items() if knob not in varied}
     if agreed.get("device") == "gpu":
         fixed["device"] = None

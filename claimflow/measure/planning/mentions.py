@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
-from claimflow.conditions import ASSIGNS, Setting
+from claimflow.conditions import Setting
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named
 from claimflow.measure.planning.scope import SetupScope
@@ -40,7 +40,7 @@ SettingRole = Literal["held", "listed", "discussed", "changed"]
 _COUNTED = ("number", *SPEEDS)
 _AND = CUES.source("bare.joins")
 _SERIES = re.compile(rf"(?: ?{_AND} ?[\d#]+(?:\.\d+)?)+", re.IGNORECASE)
-_BETWEEN = re.compile(rf"(?:{ASSIGNS.pattern}|{CUES.source('role.assigns')}|[\d.#]+ ?{_AND})")
+_BETWEEN = re.compile(rf"(?:{CUES.source('role.assigns')}|[\d.#]+ ?{_AND})")
 
 
 class SettingMention(NamedTuple):

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from claimflow.conditions import condition_name
 from claimflow.cues import Cues
-from claimflow.measure import wording
 from claimflow.measure.plan import A_CHANGE, NOT_TOLD_APART, Expectation
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.design import ONE_TO_A_JOB, NoJobError, setups_of
@@ -124,7 +124,7 @@ def out_of_reach(name: str, words: str) -> NoJobError:
     if name.startswith("system."):
         return NoJobError(f"it involves {name.removeprefix('system.')}, which no job sets up")
     return NoJobError(
-        f"its two sides differ in {wording.condition_name(name)}, which the arms of a "
+        f"its two sides differ in {condition_name(name)}, which the arms of a "
         "planned job share; write a job file for each"
     )
 

@@ -122,6 +122,7 @@ class SetupSentence(SetupText):
             each
             for each in settings_in(plain, self.quantities)
             if each.exact and each.start not in streams and self._is_one_value(each)
+            # `levels_in` says which factor such a word is a level of.
             if each.name not in ("quantization", "prefix_cache")
         ]
         known += [*self._engines(), *self._loads()]

@@ -1,6 +1,5 @@
 """Which passage of a brief a doubt is about."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,13 +11,10 @@ from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import inputs_of
 from claimflow.quantities.miscopies import same_digits
 from claimflow.quantities.quantity import RELATIVE, SPEEDS
-from claimflow.text.folding import fold
 
 MOST_FIGURES = 12
 MOST_LINES = 6
 """A longer run of lines with figures is a list of subjects."""
-
-_NUMBERED = re.compile(r"[#|(*\s]*(\d+)[.)、\s]")
 
 
 class PassageTies(NamedTuple):
@@ -62,7 +58,9 @@ def subject_of(
     doubt: SetupScope, candidates: Sequence[SetupScope], brief: ParsedBrief
 ) -> SetupScope | None:
     """The passage that shares most with a doubt, if any. A sole candidate need share nothing."""
-    ties = {passage: _ties(doubt, passage, brief) for passage in candidates}
+    flags = (flag for flag in brief.doubts if flag.line in doubt.lines)
+    pointed = {line for flag in flags for line in flag.points_to}
+    ties = {passage: _ties(doubt, passage, pointed) for passage in candidates}
     best = max(ties.values(), default=PassageTies(False, False, 0, False))
     found = [passage for passage, shared in ties.items() if shared == best]
     if best.figure or best.pointer:
@@ -72,14 +70,11 @@ def subject_of(
     return None if len(found) != 1 or stands_alone or doubt.cites_a_paper else found[0]
 
 
-def _ties(doubt: SetupScope, passage: SetupScope, brief: ParsedBrief) -> PassageTies:
-    pointers = CUES.pattern("doubt.pointer").finditer(doubt.plain)
-    pointed = {number for match in pointers for number in re.findall(r"\d+", match[0])}
-    starts = (_NUMBERED.match(fold(brief.brief.lines[line - 1])) for line in passage.lines)
+def _ties(doubt: SetupScope, passage: SetupScope, pointed: set[int]) -> PassageTies:
     engines = set(CUES.said("engine", doubt.plain)) - {"other"}
     return PassageTies(
         _repeats_a_figure(doubt, _figures(passage)),
-        bool(pointed) and any(start and start[1] in pointed for start in starts),
+        not pointed.isdisjoint(passage.lines),
         len(doubt.names & passage.names),
         bool(engines) and not engines.isdisjoint(CUES.said("engine", passage.plain)),
     )

@@ -23,6 +23,11 @@ def words(title: str) -> list[str]:
     return normalise(title).replace(NAME_BREAK, " ").split()
 
 
+def letters(title: str) -> str:
+    """The title's words run together, so that no space or hyphen tells two spellings apart."""
+    return "".join(words(title))
+
+
 def best_match(title: str, candidates: Iterable[tuple[str, str]]) -> str | None:
     """The id whose normalised title fits best. Two papers that fit equally are no answer."""
     wanted = normalise(title)
@@ -36,7 +41,7 @@ def _fit(wanted: str, known: str) -> float:
     from rapidfuzz import fuzz
 
     flat, known_flat = wanted.replace(NAME_BREAK, " "), known.replace(NAME_BREAK, " ")
-    if flat.replace(" ", "") == known_flat.replace(" ", ""):
+    if letters(wanted) == letters(known):
         return 100
     ratio = fuzz.ratio(flat, known_flat, score_cutoff=NEARLY_EQUAL)
     if ratio and _numbers(flat) == _numbers(known_flat) and _same_name(wanted, known):
