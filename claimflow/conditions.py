@@ -3,6 +3,7 @@
 Flags compare them between sources, and job planning sets an engine up by them.
 """
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -15,6 +16,14 @@ from claimflow.quantities import Quantity
 CONDITION_CUES = Cues("conditions")
 ASSIGNS = CONDITION_CUES.pattern("link.assigns")
 
+RANGES = {
+    "arrival_rate": (0.01, 2000),
+    "concurrency": (1, 2048),
+    "gpus": (1, 16),
+    "chunked_prefill": (128, 131072),
+    "draft_tokens": (1, 32),
+}
+"""The settings that are counted, and the counts that are plausible."""
 _TITLES = {
     "metric": "which figure it is",
     "gpu": "GPU",
@@ -61,6 +70,11 @@ def has_variants(gpu: str) -> bool:
     return CONDITION_CUES.pattern("name.with_variants").fullmatch(gpu) is not None
 
 
+def is_plausible(name: str, count: float) -> bool:
+    least, most = RANGES.get(name, (0, math.inf))
+    return least <= count <= most and (count % 1 == 0 or name == "arrival_rate")
+
+
 def switch_at(text: str, start: int, end: int) -> bool | None:
     """True if the words around a name turn it on, False if they turn it off, and else None."""
     for state in ("off", "on"):
@@ -77,7 +91,9 @@ def _counted(text: str, counts: Sequence[Quantity]) -> Iterator[Setting]:
             paired[first.start] = "prompt_tokens", True
             paired[second.start] = "output_tokens", True
     for count in counts:
-        if found := paired.get(count.start) or next(_meanings(text, count), None):
+        meant = meanings(text, count.start, count.end)
+        fitting = (one for one in meant if one[1] or is_plausible(one[0], count.value))
+        if found := paired.get(count.start) or next(fitting, None):
             name, exact = found
             values = tuple(dict.fromkeys((round(count.value), round(count.high))))
             yield Setting(count.start, count.end, name, values, exact)
@@ -92,14 +108,16 @@ def _are_lengths(text: str, first: Quantity, second: Quantity) -> bool:
     return bool(has_input) and CONDITION_CUES.follows("pair.output", text, second.end)
 
 
-def _meanings(text: str, count: Quantity) -> Iterator[tuple[str, bool]]:
+def meanings(
+    text: str, start: int, end: int, between: re.Pattern[str] = ASSIGNS
+) -> Iterator[tuple[str, bool]]:
     """The names of the settings that a count may be, surest first, and whether each is exact."""
     for after, before, exact in _SIDES:
         for name in CONDITION_CUES.table(after):
-            if CONDITION_CUES.follows(f"{after}.{name}", text, count.end):
+            if CONDITION_CUES.follows(f"{after}.{name}", text, end):
                 yield name, exact
         for name in CONDITION_CUES.table(before):
-            if CONDITION_CUES.precedes(f"{before}.{name}", text, count.start, ASSIGNS):
+            if CONDITION_CUES.precedes(f"{before}.{name}", text, start, between):
                 yield name, exact
 
 

@@ -75,8 +75,8 @@ def _compared(text: str, settings: Sequence[Setting]) -> Iterator[Setting]:
                 yield each
             case "prefix_cache":
                 yield each._replace(values=("on" if each.values[0] else "off",))
-            case "concurrency" if digits := _digits(text, each):
-                yield each._replace(values=(digits,))
+            case "concurrency" | "arrival_rate" if digits := _digits(text, each):
+                yield each._replace(name="concurrency", values=(digits,))
 
 
 def _lengths(text: str, settings: Sequence[Setting]) -> Iterator[Setting]:

@@ -157,9 +157,9 @@ def _counted(
                 and count.end <= each.start
             )
         ]
-        is_a_load = any(CUES.follows(f"counted.{name}", text, count.end) for name in LOADS)
+        loads = (f"vague_after.{name}" for name in (*LOADS, "prompt_tokens"))
+        is_a_load = any(CONDITION_CUES.follows(name, text, count.end) for name in loads)
         is_a_load |= CUES.follows("bare.a_minute", text, count.end)
-        is_a_load |= CONDITION_CUES.follows("vague_after.prompt_tokens", text, count.end)
         if not is_a_load and CUES.precedes(
             "role.again", text, count.start, CUES.pattern("role.filler")
         ):

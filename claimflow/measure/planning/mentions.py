@@ -3,13 +3,12 @@
 This reading is looser than that of a claim's conditions. It chooses arms, and decides nothing.
 """
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
-from claimflow.conditions import Setting
+from claimflow.conditions import RANGES, Setting, is_plausible, meanings
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named
 from claimflow.measure.planning.scope import SetupScope
@@ -22,14 +21,6 @@ from claimflow.text.spans import blanked
 
 OUT_OF_REACH = ["engine.other", *(f"system.{n}" for n in CUES.table("system")), "name.no_factor"]
 """The lists of what no job starts or varies. The level of such a mention is its wording."""
-RANGES = {
-    "arrival_rate": (0.01, 2000),
-    "concurrency": (1, 2048),
-    "gpus": (1, 16),
-    "chunked_prefill": (128, 131072),
-    "draft_tokens": (1, 32),
-}
-"""The settings that are counted, and the counts that are plausible."""
 
 RESULTS = set(FIGURES) - {"request_rate"}
 
@@ -97,12 +88,7 @@ def _may_be_an_arm(setting: Setting, sentence: SetupSentence) -> bool:
     if setting.name in ("gpu", "engine"):
         words = sentence.plain[setting.start : setting.end]
         return not any(CUES.says(name, words) for name in OUT_OF_REACH)
-    return all(_is_plausible(setting.name, n) for n in setting.values if type(n) in (int, float))
-
-
-def _is_plausible(name: str, count: Any) -> bool:
-    least, most = RANGES.get(name, (0, math.inf))
-    return bool(least <= count <= most and (count % 1 == 0 or name == "arrival_rate"))
+    return all(is_plausible(setting.name, n) for n in setting.values if type(n) in (int, float))
 
 
 def _alluded_to(sentence: SetupSentence) -> Iterator[Setting]:
@@ -142,12 +128,11 @@ def _counts(
         ):
             found.append(Setting(start, end, "arrival_rate", (round(value / 60, 3),)))
             continue
-        fitting = [name for name in RANGES if _is_plausible(name, value)]
+        fitting = [name for name in RANGES if is_plausible(name, value)]
         if CUES.says("bare.achieved", text[:start]) and not CUES.precedes("load.at", text, start):
             fitting = [name for name in fitting if name != "arrival_rate"]
-        said = [n for n in fitting if CUES.follows(f"counted.{n}", text, end)]
-        said += [n for n in fitting if CUES.precedes(f"counting.{n}", text, start, _BETWEEN)]
-        said += [n for n in fitting if CUES.follows(f"counted.{n}", text, last)]
+        meant = [*meanings(text, start, end, _BETWEEN), *meanings(text, start, last, _BETWEEN)]
+        said = [name for name, _ in meant if name in fitting]
         if not said and _is_bare(text, start, end, last):
             bare.append((Setting(start, end, "", (value,), exact=False), fitting))
         found += [Setting(start, end, name, (value,)) for name in said[:1]]

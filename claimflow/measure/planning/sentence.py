@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from claimflow.conditions import ASSIGNS, CONDITION_CUES, Setting, settings_in
+from claimflow.conditions import ASSIGNS, CONDITION_CUES, Setting, meanings, settings_in
 from claimflow.flags.products import Products
 from claimflow.flags.versions import find_versions
 from claimflow.identifiers import without_addresses
@@ -300,7 +300,7 @@ class SetupSentence(SetupText):
             return not has_speed
         counted = CUES.follows("streams.noun", plain, count.end)
         if CUES.precedes("streams.cap", plain, count.start, filler):
-            return counted or all(s.start != count.start for s in settings_in(plain, [count]))
+            return counted or not any(exact for _, exact in meanings(plain, count.start, count.end))
         led = CUES.precedes("streams.verb", plain, count.start, filler)
         together = CUES.follows("streams.together", plain, count.end)
         return (together or (led and counted)) and not has_speed
