@@ -45,7 +45,7 @@ def test_a_count_before_labelled_lengths_is_not_one_of_them():
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("QPS 10", "concurrency"),
+        ("QPS 10", "arrival_rate"),
         ("context 128K", "prompt_tokens"),
         ("a warm cache", "prefix_cache"),
     ],
