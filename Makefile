@@ -17,7 +17,7 @@ demo: install
 	@echo "The same as a page: .demo/report.html"
 
 test: install
-	$(BIN)/python -m pytest --numprocesses auto --dist loadfile --no-loadscope-reorder
+	$(BIN)/python -m pytest --numprocesses auto --dist loadgroup --no-loadscope-reorder
 
 quick: install
 	$(BIN)/python -m pytest --numprocesses auto -m 'not slow' $(addprefix tests/,body briefs checks flags numbers shared)

@@ -1,6 +1,9 @@
+import gc
 import os
 import shutil
+import sqlite3
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -21,9 +24,28 @@ _paths = (str(Path(__file__).parent.parent), os.environ.get("PYTHONPATH"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, _paths))
 
 
+ON_PREFECT = ("test_prefect.py", "test_outcomes.py", "test_pool.py", "test_upgrade.py")
+SLOW_FOLDERS = ("pipeline", "readers", "measure")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The slow files go first, so that no worker is left alone with one at the end."""
-    items.sort(key=lambda item: item.path.parent.name not in ("pipeline", "readers", "measure"))
+    """A file's tests share a worker, and so do those that need Prefect, which is slow to start.
+
+    The slow files go first, so that no worker is left alone with one at the end.
+    """
+    for item in items:
+        group = "prefect" if item.path.name in ON_PREFECT else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(
+        key=lambda i: (i.path.name not in ON_PREFECT, i.path.parent.name not in SLOW_FOLDERS)
+    )
+
+
+def pytest_collection_finish():
+    """The collector would else scan all that is imported, again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)
@@ -61,8 +83,17 @@ def prefect_server(tmp_path_factory):
     from claimflow.orchestration.server import local_server
     from claimflow.processes import free_port
 
-    with local_server(tmp_path_factory.mktemp("prefect"), free_port()) as api_url:
+    folder = tmp_path_factory.mktemp("prefect")
+    with local_server(folder, free_port()) as api_url:
+        with closing(sqlite3.connect(folder / "prefect.db")) as empty:
+            empty.execute("vacuum into ?", [str(tmp_path_factory.getbasetemp() / "prefect.db")])
         yield api_url
+
+
+@pytest.fixture
+def empty_prefect_database(prefect_server, tmp_path_factory):
+    """A copy of it saves another server the migrations, which are most of its start."""
+    return tmp_path_factory.getbasetemp() / "prefect.db"
 
 
 @pytest.fixture

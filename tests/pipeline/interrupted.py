@@ -2,7 +2,7 @@
 
 Home N of FOLDER starts as a copy of FOLDER/start, is broken at step N, and is then run again.
 A kill leaves the files as they are, so one run is stopped at each step for a copy of them.
-A step that has changed no file gives no new home.
+A step that leaves the same files as an earlier one gives no new home.
 """
 
 import errno
@@ -66,6 +66,15 @@ def start(brief, home, step=None, *, at_nodes=False):
         os._exit(CRASHED)
 
 
+def is_new(home, seen):
+    """Whether a home's files differ from all those `seen`, which they then join."""
+    files = {
+        path.relative_to(home): (path.stat().st_mode, path.is_file() and path.read_bytes())
+        for path in home.rglob("*")
+    }
+    return files not in seen and not seen.append(files)
+
+
 def stopped_homes(brief, folder):
     """What a real kill inside a transaction leaves, and what one at each step would."""
     killed = shutil.copytree(folder / "start", folder / "0")
@@ -82,14 +91,13 @@ def stopped_homes(brief, folder):
         if not os.WIFSTOPPED(status := os.waitpid(child, os.WUNTRACED)[1]):
             assert status == 0, f"the run ended with {status}"
             return
-        files = {p: (p.stat().st_mode, p.is_file() and p.read_bytes()) for p in live.rglob("*")}
-        if files not in seen:
-            seen.append(files)
+        if is_new(live, seen):
             yield shutil.copytree(live, folder / str(at))
         os.kill(child, signal.SIGCONT)
 
 
 def failed_homes(brief, folder):
+    seen = []
     for at in count(1):
         home, steps = shutil.copytree(folder / "start", folder / str(at)), count(1)
 
@@ -102,7 +110,10 @@ def failed_homes(brief, folder):
         assert status in (0, 3), f"step {at} ended with {status}"
         if not (folder / f"reached-{at}").exists():
             return
-        yield home
+        if is_new(home, seen):
+            yield home
+        else:
+            shutil.rmtree(home)
 
 
 def main(mode, folder, brief):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -73,7 +74,11 @@ def serving(inbox, port):
             process.terminate()
 
 
-def test_serve_verifies_the_inbox_while_someone_holds_the_snapshot(tmp_path, home, monkeypatch):
+def test_serve_verifies_the_inbox_while_someone_holds_the_snapshot(
+    tmp_path, home, monkeypatch, empty_prefect_database
+):
+    (home / "prefect").mkdir(parents=True)
+    shutil.copy(empty_prefect_database, home / "prefect")
     inbox, port = tmp_path / "收件 箱", free_port()
     api = f"http://127.0.0.1:{port}/api"
     write_brief(inbox / "first.md")
@@ -171,7 +176,9 @@ def test_prefect_yaml_deploys_what_serve_does(prefect_api):
 
 
 @pytest.mark.parametrize("runner", [(), ("--dask", "local")], ids=["processes", "dask"])
-def test_backfill_resumes_and_agrees_with_a_serial_run(tmp_path, request, runner):
+def test_backfill_resumes_and_agrees_with_a_serial_run(
+    tmp_path, request, monkeypatch, empty_prefect_database, runner
+):
     archive = tmp_path / "archive"
     doubt = "\n## Doubts\n\n- C1: The Larkspur figure has one source only. Risk: low.\n"
     paths = [
@@ -182,6 +189,8 @@ def test_backfill_resumes_and_agrees_with_a_serial_run(tmp_path, request, runner
     claimflow.verify(paths[:2], **OFFLINE)  # all that an interrupted run leaves behind
     # The other case starts a server of its own.
     api = request.getfixturevalue("prefect_api") if runner else None
+    database = shutil.copy(empty_prefect_database, tmp_path)
+    monkeypatch.setenv("PREFECT_SERVER_DATABASE_CONNECTION_URL", f"sqlite+aiosqlite:///{database}")
     done = cli("backfill", archive, *OFFLINE_FLAGS, "--batch-size", 2, *runner)
     assert done.stdout == "Briefs: 5 checked, 2 unchanged, 0 not read.\n", done.stderr
     assert standing() == standing(tmp_path / "serial")
