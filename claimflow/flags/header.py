@@ -16,7 +16,7 @@ from claimflow.records import FlagText
 from claimflow.text.sentences import phrase_after, phrase_before
 from claimflow.text.spans import blanked
 
-_LABEL_PARTS = re.compile(r"([A-Z]*)\W*?[^\dA-Z]*(\d{1,3})")
+_LABEL_PARTS = re.compile(r"([A-Z]*)\W*?[^\dA-Z]*(\d{1,3})((?:\.\d{1,2})*)")
 _NUMERAL = re.compile(f"{HAN_ORDINAL}|[①-⑳]")
 _CHINESE_LABEL = r"第\(?[一二三四五六七八九]\)?[条项点]|[①-⑨]"
 _OWN_PREFIX = re.compile(r"[\W_]*([^\W\d]{1,8} ?)-?\d")
@@ -35,7 +35,7 @@ def label_key(label: str) -> str:
     match = _LABEL_PARTS.search(_NUMERAL.sub(lambda found: str(ordinal(found[0])), label.upper()))
     if match is None:
         return "".join(filter(str.isalnum, label.upper()))
-    return (match[1] if len(match[1]) < 4 else "") + str(int(match[2]))
+    return (match[1] if len(match[1]) < 4 else "") + str(int(match[2])) + match[3]
 
 
 def risk_of(doubt: FlagText) -> Risk | None:

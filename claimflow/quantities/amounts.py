@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from claimflow.cues import Cues
 from claimflow.quantities import idioms
 from claimflow.quantities.numerals import ENGLISH, read_numeral
 from claimflow.quantities.quantity import RELATIVE, Amount, Direction
@@ -66,6 +67,7 @@ _YEARS = range(1990, 2036)
 _MINUTE = 60
 _MINUTES_AND_SECONDS = re.compile(r"分 ?\d\d? ?秒")
 _LOOK_BACK = 30
+_CONDITIONS = Cues("conditions")
 
 
 def find_amounts(text: str, numbered: frozenset[str]) -> list[Amount]:
@@ -76,6 +78,7 @@ def find_amounts(text: str, numbered: frozenset[str]) -> list[Amount]:
         if _SHARES_UNIT.fullmatch(text, first.end, second.start):
             listed = text[first.end] == "," and (first.step < 1) != (second.step < second.scale)
             listed |= text[first.end] == "," and text.endswith("=", 0, first.start)
+            listed |= first.is_count and _CONDITIONS.precedes("never_measured", text, first.start)
             amounts[index] = first if listed else _with_unit_of(first, second)
         if _VERSUS.fullmatch(text, first.end, second.start) and first.unit:
             amounts[index + 1] = _with_unit_of(second, first)

@@ -11,6 +11,7 @@ from claimflow.quantities.amounts import find_amounts
 from claimflow.quantities.clauses import DIRECTIONS, previous_cue
 from claimflow.quantities.describing import describe
 from claimflow.quantities.description import Description
+from claimflow.quantities.divisors import divisor_of
 from claimflow.quantities.quantity import ELSEWHERE, OWN, SHARED, Amount, Quantity
 from claimflow.quantities.vocabulary import Token, Vocabulary
 from claimflow.quantities.words import tokenise
@@ -135,6 +136,7 @@ def _quantity(
         baseline=terms(at for at, role in roles.items() if role == "baseline"),
         condition=terms(at for at, role in roles.items() if role == "condition"),
         lacking=terms(modifiers.lacking(tokens, own)),
+        per=divisor_of(plain.text, amount),
         names=terms(at for at in own if tokens[at].is_name),
         term_weights=_term_weights(tokens, description),
         setting=setting,

@@ -19,6 +19,7 @@ OWN = 1.0
 BORROWED = 0.7
 SHARED = 0.55
 ELSEWHERE = 0.15
+_WHOLE = frozenset({"total", "overall", "e2e"})
 _SMALL_COUNT = 10
 _QUALIFIERS = ("up_to", "at_least", "at_most", "average", "about")
 
@@ -144,6 +145,8 @@ class Quantity(Value):
     condition: frozenset[str] = frozenset()
     lacking: frozenset[str] = frozenset()
     """What its clause says is not there, as in `without tuning`."""
+    per: tuple[str, float] | None = None
+    """What a price or an energy is for: so many seconds of `time`, or such a `number` of things."""
     names: frozenset[str] = frozenset()
     """The proper names in its own clause."""
     term_weights: Mapping[str, float] = field(default_factory=dict, compare=False)
@@ -156,6 +159,11 @@ class Quantity(Value):
     def comes_from(self, earlier: "Quantity") -> bool:
         """Whether `earlier` has the value that this quantity starts from, as in `from A to B`."""
         return self.baseline_value is not None and self.baseline_value.key == earlier.key
+
+    def may_include(self, other: "Quantity") -> bool:
+        """Whether it is called a total, and `other` is of something else, such as a part."""
+        is_whole = not _WHOLE.isdisjoint(self.own) and _WHOLE.isdisjoint(other.own)
+        return is_whole and bool(other.own - other.baseline - other.condition - self.own)
 
     def terms_within(self, closeness: float) -> frozenset[str]:
         return frozenset(term for term, weight in self.term_weights.items() if weight >= closeness)

@@ -176,6 +176,8 @@ def _tells_what_moves(words: str, vocabulary: Vocabulary) -> bool:
 def _change(stated: FoundFigure, pair: Pair, certain: bool, words: str) -> Change | None:
     quantity = stated.figure.quantity
     certain = certain and not _is_a_setting(pair) and pair.before.sentence == pair.after.sentence
+    is_named = quantity.metrics and not quantity.inherits_metric
+    certain = certain and not (is_named and quantity.may_include(pair.after.quantity))
     is_level = quantity.sense == "level" and not pair.part
     if is_level and not CUES.pattern("changes.moves", "changes.equals").search(words):
         certain = certain and not quantity.own

@@ -12,6 +12,7 @@ from claimflow.checks.numbers.mismatches import (
     holds_equal,
     notes_on,
     other_direction,
+    other_divisor,
     other_sign,
     other_unit,
 )
@@ -255,6 +256,7 @@ def _disputed(claim: Figure, matched: MatchResult, matcher: Matcher) -> Finding 
     is_sure = doubt > thresholds.accuse and rival.probability >= _TO_NAME_THE_RIGHT_ONE and is_slip
     is_sure = is_sure and is_named(rival.figure, claim, matcher)
     is_sure = is_sure and ours.is_range == theirs.is_range
+    is_sure = is_sure and not (ours.may_include(theirs) or other_divisor(ours, theirs))
     is_sure = is_sure and bool(misplaced or not _is_unread(ours, rival.figure))
     # Both ends of `from A to B` stand under the same words.
     is_sure = is_sure and not (rival.is_quoted and (ours.is_baseline or ours.baseline_value))

@@ -44,6 +44,7 @@ def find_mismatch(
     return (
         _denied_by_source(claim, source)
         or _one_below_zero(claim, source)
+        or other_divisor(claim, source)
         or other_direction(claim, source, vocabulary.terms(name), vocabulary)
         or _share_as_change(claim, source, agreement)
         or _other_part_of_pair(claim, source, vocabulary.terms(name))
@@ -70,6 +71,14 @@ def other_unit(claim: Quantity, source: Quantity) -> Finding | None:
         return None
     reason = f"The source gives {source.plain}; the brief has the same digits as {claim.plain}."
     return Finding(Status.CONTRADICTED, Rule.OTHER_UNIT, reason)
+
+
+def other_divisor(claim: Quantity, source: Quantity) -> Finding | None:
+    """The mismatch if one is per million and the other per thousand, or per hour."""
+    if not (claim.per and source.per) or claim.per == source.per:
+        return None
+    reason = f"The source's {source.plain} is for another amount or period than the brief says."
+    return Finding(Status.NEEDS_REVIEW, Rule.OTHER_UNIT, reason)
 
 
 def other_direction(
