@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from claimflow.cues import FACTORS, Cues, package_data
 from claimflow.quantities import Quantity
+from claimflow.quantities.arithmetic import LENGTH_TOLERANCE
 
 CONDITION_CUES = Cues("conditions")
 ASSIGNS = CONDITION_CUES.pattern("link.assigns")
@@ -24,6 +25,8 @@ RANGES = {
     "draft_tokens": (1, 32),
 }
 """The settings that are counted, and the counts that are plausible."""
+# Parts of a repository's or a file's name that do not make it another model for speed.
+_PACKAGING = {"meta", "instruct", "chat", "it", "hf", "gguf", "base"}
 _TITLES = {
     "metric": "which figure it is",
     "gpu": "GPU",
@@ -73,6 +76,22 @@ def has_variants(gpu: str) -> bool:
 def is_plausible(name: str, count: float) -> bool:
     least, most = RANGES.get(name, (0, math.inf))
     return least <= count <= most and (count % 1 == 0 or name == "arrival_rate")
+
+
+def same_model(stated: str, loaded: str) -> bool:
+    """Whether two names are of one model as far as its speed goes."""
+
+    def parts(name: str) -> list[str]:
+        words = re.findall(
+            r"[a-z]+|\d+(?:\.\d+)?", re.split(r"[/\\]", name.rstrip("/"))[-1].lower()
+        )
+        return sorted(word for word in words if word not in _PACKAGING)
+
+    return parts(stated) == parts(loaded)
+
+
+def same_length(stated: float, actual: float) -> bool:
+    return abs(actual - stated) <= LENGTH_TOLERANCE * stated
 
 
 def switch_at(text: str, start: int, end: int) -> bool | None:

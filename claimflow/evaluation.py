@@ -13,6 +13,7 @@ from claimflow.decoding import read_json_lines
 from claimflow.errors import InputError
 from claimflow.identifiers import is_address
 from claimflow.model import Claim, ClaimKind, Record, Status
+from claimflow.quantities.numerals import find_alone
 from claimflow.records import Brief
 
 NOT_EXTRACTED = "not_extracted"
@@ -53,16 +54,8 @@ class Case(Record):
         """Where the span starts: its first occurrence that is not part of a longer number."""
         if self.start is not None or not self.span:
             return self.start or 0
-        first = position = self.text.find(self.span)
-        while position >= 0 and _is_embedded(self.text, position, position + len(self.span)):
-            position = self.text.find(self.span, position + 1)
-        return max(0, position if position >= 0 else first)
-
-
-def _is_embedded(text: str, start: int, end: int) -> bool:
-    before, after = text[max(0, start - 1) : start], text[end : end + 1]
-    joins_before = before.isascii() and (before.isalnum() or before == ".")
-    return joins_before or (after.isdigit() and text[end - 1].isdigit())
+        alone = find_alone(self.span, self.text)
+        return max(0, self.text.find(self.span)) if alone is None else alone
 
 
 class CaseResult(Record):

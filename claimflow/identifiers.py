@@ -26,20 +26,24 @@ ADDRESS = re.compile(
     r"https?://(?:[^\s<>\"'()\[\]|,;\u2000-\uffff]|\([\w%-]{1,80}\)|[,;](?=[a-z0-9]))++",
     re.I | re.A,
 )
+NOTE_SUFFIXES = (".md", ".markdown", ".txt")
+NOTE_SUFFIX = "|".join(map(re.escape, NOTE_SUFFIXES))
 FILE_NAME = re.compile(
     r"(?<![\w./{}-])(?=[\w/{}-]*+\.)[\w./{}-]{1,200}"
-    r"\.(?:md|txt|pdf|docx|html?|jsonl?|csv|py|ya?ml|toml|png|jpe?g)\b",
+    rf"(?:{NOTE_SUFFIX}|\.(?:pdf|docx|html?|jsonl?|csv|py|ya?ml|toml|png|jpe?g))\b",
     re.ASCII,
 )
 _IN_ADDRESS = re.compile(r"https?://([^/\s]+)/[^\s()<>\[\]|\u2e80-\uffff]*$", re.IGNORECASE)
 _PAPER_HOSTS = re.compile(r"xiv|huggingface|hf\.co|papers|semanticscholar", re.IGNORECASE)
 _UNIT_AFTER = re.compile(r"[%×倍秒元]|(?:x|\s?(?:ms|s|[kmgt]i?b|tok(?:en)?s?))(?![a-z-])", re.I)
+LIKE_AN_ID = rf"\d{{4}}\.(?:\d{{4,5}}+|x{{4,5}})(?:v\d+)?(?!(?i:{_UNIT_AFTER.pattern}))"
+"""The pattern of digits that are taken for no number, whether or not they are a sound id."""
+CODE_HOSTS = r"github\.com|gitlab\.com|gitee\.com|huggingface\.co"
 _YEAR_AND_MONTH = re.compile(r"20[0-9]{2}\.(?:0[1-9]|1[0-2])")
 _CITED = "\ufffc"
 _IN_BRACKETS = r"[^()\[\]（）]{0,200}"
-_CITATION = re.compile(
-    rf" ?(?:[(\[（]{_IN_BRACKETS}(?:{_CITED}|\.md|(?i:arxiv)){_IN_BRACKETS}[)\]）]|{_CITED})"
-)
+_CITES = rf"{_CITED}|{NOTE_SUFFIX}|(?i:arxiv)"
+_CITATION = re.compile(rf" ?(?:[(\[（]{_IN_BRACKETS}(?:{_CITES}){_IN_BRACKETS}[)\]）]|{_CITED})")
 _LOOK_BACK = 120
 
 _SPELLINGS = re.compile(

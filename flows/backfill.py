@@ -9,6 +9,7 @@ from prefect import Flow, flow
 from prefect.futures import PrefectFuture
 from prefect.task_runners import ProcessPoolTaskRunner, TaskRunner
 
+from claimflow.defaults import BATCH_SIZE
 from claimflow.errors import InputError
 from claimflow.flows.graph import check_batch
 from claimflow.model import Problem, Record
@@ -16,7 +17,7 @@ from claimflow.orchestration.conclusion import conclude
 from claimflow.orchestration.task_runs import as_task
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
-from claimflow.pipeline.intake import BATCH_SIZE, PendingBrief
+from claimflow.pipeline.intake import PendingBrief
 from claimflow.pipeline.storing import CheckedBrief, RunSummary
 from claimflow.settings import load_settings
 from claimflow.tasks import publish, store

@@ -112,12 +112,13 @@ def claims_like(con: Connection, signatures: Sequence[ClaimSignature]) -> list[s
         from claim_records c left join signature_records s using (claim_id)
         where c.position is not null and c.kind = $1 and (
             c.text = $2
-            or s.base_value between $3::double / 1.5 and $3 * 1.5
-            or c.kind = 'statement'
-                and (list_has_any(s.keys, $4::varchar[]) or contains(c.text, $2))
+            or s.base_value between $3::double / 1.5 and $4::double * 1.5
+            or list_has_any(s.keys, $5::varchar[])
+            or c.kind = 'statement' and contains(c.text, $2)
         )
     """
     found: set[str] = set()
     for one in signatures:
-        found.update(column(con, query, [one.kind, one.text, one.amount, list(one.names)]))
+        ends = one.amount, one.value and one.value.high
+        found.update(column(con, query, [one.kind, one.text, *ends, list(one.names)]))
     return sorted(found)

@@ -49,7 +49,7 @@ def extract(brief: Brief, vocabulary: Vocabulary) -> ParsedBrief:
     doubts = find_entries(layout)
     found = find_figures(sentences, vocabulary)
     tallies = Tallies(layout, doubts, sentences, found, attribution)
-    counts = list(CountFinder(layout, doubts, tallies).find(sentences))
+    counts = list(CountFinder(layout, doubts, tallies).find(sentences, vocabulary))
     notes = CitedNotes(sentences)
     numbers = list(find_numbers(found, attribution, notes, counts))
     claimed = {number.mention for number in numbers}

@@ -11,6 +11,7 @@ from pydantic import InstanceOf
 from claimflow.briefs.dates import Day
 from claimflow.model import Mention
 from claimflow.quantities import Quantity
+from claimflow.quantities.arithmetic import ROUGHLY
 from claimflow.quantities.figure import Figure
 from claimflow.records import Assertion, Brief, Citation, FlagText, Item, Ref
 
@@ -148,10 +149,17 @@ class Count:
     stated: int
     tallies: list[Tally]
     reading: Literal["firm", "likely", "possible"]
-    at_least: bool = False
+    qualifier: str = ""
 
     def allows(self, held: int) -> bool:
-        return held >= self.stated if self.at_least else held == self.stated
+        match self.qualifier:
+            case "at_least":
+                return held >= self.stated
+            case "at_most":
+                return held <= self.stated
+            case "about":
+                return abs(held - self.stated) <= max(1, ROUGHLY * self.stated)
+        return held == self.stated
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from claimflow.model import Mention
 from claimflow.text.folding import fold_text
+from claimflow.text.html import superscript
 from claimflow.text.spans import Span, Spans
 
 
@@ -85,6 +86,8 @@ class TextBuilder:
     strong: list[Span] = field(default_factory=list)
     slanted: list[Span] = field(default_factory=list)
     struck: list[Span] = field(default_factory=list)
+    raised: int | None = None
+    """In a superscript, the number of its first piece."""
 
     def add(self, shown: str, line: int, start: int, end: int | None = None) -> None:
         """Append text. Give `end` only where the file spells it otherwise, as with `&amp;`."""
@@ -97,6 +100,23 @@ class TextBuilder:
         )
         self.parts.append(shown)
         self.length += len(shown)
+
+    def start_superscript(self) -> None:
+        self.raised = len(self.pieces)
+
+    def end_superscript(self) -> None:
+        """Rewrite what was added since the start as an exponent, or drop it if it is a mark."""
+        first, self.raised = self.raised, None
+        if first is None or first >= len(self.pieces):
+            return
+        written, piece = "".join(self.parts[first:]), self.pieces[first]
+        shown = superscript(written, "".join(self.parts[max(first - 2, 0) : first]))
+        if shown != written:
+            del self.parts[first:], self.pieces[first:]
+            self.length = piece.offset
+            self.add(shown, piece.line, piece.start, piece.end)
+            if self.links and self.links[-1].end > self.length:
+                self.links[-1] = self.links[-1]._replace(start=self.length, end=self.length)
 
     def build(self) -> Text:
         shown = "".join(self.parts).rstrip()

@@ -15,6 +15,7 @@ from claimflow.cli.common import (
     form_for,
 )
 from claimflow.cli.output import check_output, write_output
+from claimflow.defaults import MOST_BRIEFS
 from claimflow.report.escape import json_text
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def report(
     ] = 1,
     most: Annotated[
         int, typer.Option(min=1, help="Show this many of them, and count the rest.")
-    ] = 20,
+    ] = MOST_BRIEFS,
 ) -> None:
     """The morning report, from what is stored. It checks nothing anew."""
     from claimflow.report import content

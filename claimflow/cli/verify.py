@@ -22,6 +22,7 @@ from claimflow.cli.common import (
 )
 from claimflow.cli.output import check_output
 from claimflow.cli.report import show
+from claimflow.defaults import BATCH_SIZE
 from claimflow.errors import ClaimflowError, InputError
 
 if TYPE_CHECKING:
@@ -141,7 +142,7 @@ def backfill(
     offline: OfflineOption = False,
     reader: ReaderOption = None,
     workers: Annotated[int, typer.Option(min=1, help="Processes that check at once.")] = 2,
-    batch_size: Annotated[int, typer.Option(min=1, help="Briefs in one task.")] = 50,
+    batch_size: Annotated[int, typer.Option(min=1, help="Briefs in one task.")] = BATCH_SIZE,
     dask: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, or 'local'.")
     ] = None,

@@ -9,12 +9,13 @@ from claimflow.flags.facts import Facts, Lookups, Repository
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.products import linked_repositories
 from claimflow.flags.words import find_names
+from claimflow.identifiers import CODE_HOSTS
 from claimflow.matching.excerpts import excerpts
 from claimflow.model import Evidence
 from claimflow.records import NOT_ASKED, Absent, SourceContent, Unavailable
 
 _ELSEWHERE = re.compile(
-    r"(?:https?://)?(?:gitlab\.com|gitee\.com|huggingface\.co|anonymous\.4open\.science|zenodo\.org"
+    rf"(?:https?://)?(?!github\.com)(?:{CODE_HOSTS}|anonymous\.4open\.science|zenodo\.org"
     r"|[\w-]{1,40}\.github\.io)/[\w./-]*\w"
 )
 

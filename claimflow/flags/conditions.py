@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import get_args
 
-from claimflow.conditions import CONDITION_CUES, Setting, settings_in
+from claimflow.briefs.names import squash
+from claimflow.conditions import CONDITION_CUES, Setting, same_length, same_model, settings_in
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition
+from claimflow.quantities.amounts import find_amounts
 from claimflow.quantities.numerals import FIRST_DIGIT
 from claimflow.text.sentences import phrase_after, phrase_before, phrases, statements
 from claimflow.text.spans import blanked
@@ -33,6 +35,18 @@ def stated_in(flag: ParsedFlag) -> list[Setting]:
     ]
     doubted = list(_doubted(text))
     return sorted(each for each in found if not any(each.start in span for span in doubted))
+
+
+def are_alike(condition: Condition, one: str, other: str, *, for_speed: bool) -> bool:
+    """Whether two values of a condition are the same: `4K` and `4096` tokens are."""
+    if squash(one) == squash(other):
+        return True
+    if condition == "lengths" and one.count("/") == other.count("/"):
+        ours, theirs = (
+            [a.value for a in find_amounts(t.replace("/", "; "), frozenset())] for t in (one, other)
+        )
+        return bool(ours) and len(ours) == len(theirs) and all(map(same_length, ours, theirs))
+    return condition == "model" and for_speed and same_model(one, other)
 
 
 def suspected_in(text: str) -> list[Condition]:
@@ -76,7 +90,8 @@ def _compared(text: str, settings: Sequence[Setting]) -> Iterator[Setting]:
             case "prefix_cache":
                 yield each._replace(values=("on" if each.values[0] else "off",))
             case "concurrency" | "arrival_rate" if digits := _digits(text, each):
-                yield each._replace(name="concurrency", values=(digits,))
+                load = digits if each.name == "concurrency" else f"{digits}/s"
+                yield each._replace(name="concurrency", values=(load,))
 
 
 def _lengths(text: str, settings: Sequence[Setting]) -> Iterator[Setting]:

@@ -16,7 +16,6 @@ from claimflow.records import Cell, Document, Paper, Passage, Table
 from claimflow.text.folding import strip_markup
 from claimflow.text.sentences import sentences
 
-"""The locators of what an arXiv record gives without the full text."""
 _LONGEST_CELL = 60
 _LONGEST_LEAD_IN = 300
 _YEAR_LIKE = re.compile(r"(?:19|20)\d\d")

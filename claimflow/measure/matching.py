@@ -1,18 +1,14 @@
 """Whether a measurement was taken under the conditions that a claim states."""
 
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from claimflow.conditions import same_length, same_model
 from claimflow.cues import any_of
 from claimflow.measure.factors import Factor, shipped_factors
 from claimflow.measure.hardware import names_gpu
 from claimflow.measure.results import Conditions
 from claimflow.quantities.versions import parse_version
-
-LENGTH_TOLERANCE = 0.1
-# Parts of a repository's or a file's name that do not make it another model for speed.
-PACKAGING = {"meta", "instruct", "chat", "it", "hf", "gguf", "base"}
 
 
 def differences(
@@ -54,16 +50,6 @@ def _by_weights(conditions: Conditions, quantization: Factor) -> Conditions:
     return conditions.model_copy(update={"model": name, "quantization": level})
 
 
-def _same_model(stated: str, loaded: str) -> bool:
-    def parts(name: str) -> list[str]:
-        words = re.findall(
-            r"[a-z]+|\d+(?:\.\d+)?", re.split(r"[/\\]", name.rstrip("/"))[-1].lower()
-        )
-        return sorted(word for word in words if word not in PACKAGING)
-
-    return parts(stated) == parts(loaded)
-
-
 def same_version(stated: str, running: str) -> bool:
     """Whether the running version is the stated one. 0.9 names every 0.9.x, and not 0.90."""
     wanted, actual = parse_version(stated), parse_version(running)
@@ -74,15 +60,11 @@ def same_version(stated: str, running: str) -> bool:
     return actual.release[: len(wanted.release)] == wanted.release
 
 
-def _same_length(stated: int, actual: int) -> bool:
-    return abs(actual - stated) <= LENGTH_TOLERANCE * stated
-
-
 MATCHERS: dict[str, Callable[[Any, Any], bool]] = {
-    "model": _same_model,
+    "model": same_model,
     "engine_version": same_version,
     "gpu": names_gpu,
-    "prompt_tokens": _same_length,
-    "shared_prefix_tokens": _same_length,
-    "output_tokens": _same_length,
+    "prompt_tokens": same_length,
+    "shared_prefix_tokens": same_length,
+    "output_tokens": same_length,
 }

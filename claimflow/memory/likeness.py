@@ -27,6 +27,7 @@ from claimflow.quantities.miscopies import (
     same_order,
 )
 from claimflow.quantities.quantity import Value
+from claimflow.quantities.units import CURRENCIES
 from claimflow.text.sentences import CLAUSE_END
 from claimflow.text.words import stem
 
@@ -37,7 +38,7 @@ _DISTINCTIVE = 3
 _MOST_OF = 0.5
 _A_THING = 1.2
 """The weight of two uncommon words, which is what it takes to name something."""
-_OF_ANYTHING = ("ratio", "percent", "number", "time", "bytes", "money")
+_OF_ANYTHING = ("ratio", "percent", "number", "time", "bytes", *CURRENCIES.values())
 """Dimensions that do not tell what is measured."""
 _WITHOUT = re.compile(r"\b(\w+)-free\b|\bun(\w+ed)\b")
 

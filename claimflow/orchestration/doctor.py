@@ -150,11 +150,12 @@ def _prefect(http: Http) -> str:
 
 
 def _engine(name: str, program: str, http: Http) -> str:
-    named = http.settings.engines.get(name)
-    if found := shutil.which(os.path.expanduser(named or program)):
-        return found
+    named = [path for key, path in http.settings.engines.items() if key.partition("@")[0] == name]
+    found = {path: shutil.which(os.path.expanduser(path)) for path in named or [program]}
+    if all(found.values()):
+        return ", ".join(filter(None, found.values()))
     if named:
-        raise Fault(f"{named} is not an executable")
+        raise Fault(f"{next(path for path in named if not found[path])} is not an executable")
     raise Skipped(f"{program} is not on the path; only measurements need it")
 
 

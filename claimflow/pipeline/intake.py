@@ -11,6 +11,7 @@ from typing import Any
 
 from claimflow.briefs import extract, find_briefs, read_brief
 from claimflow.briefs.names import squash
+from claimflow.defaults import BATCH_SIZE
 from claimflow.errors import InputError
 from claimflow.memory.records import BriefPlace
 from claimflow.model import Problem, fingerprint, storable
@@ -23,7 +24,6 @@ from claimflow.warehouse.briefs import StoredBrief
 from claimflow.warehouse.database import Warehouse, now
 from claimflow.warehouse.verdicts import stored_claims
 
-BATCH_SIZE = 50
 RuledOn = tuple[dt.datetime, list[str]]
 
 

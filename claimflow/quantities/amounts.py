@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from claimflow.cues import Cues
+from claimflow.identifiers import LIKE_AN_ID
 from claimflow.quantities import idioms
 from claimflow.quantities.numerals import ENGLISH, read_numeral
 from claimflow.quantities.quantity import RELATIVE, Amount, Direction
 from claimflow.quantities.units import CURRENCIES, Unit, read_multiplier, read_unit, size_of
 
+_CONDITIONS = Cues("conditions")
 _NOT_QUANTITIES = {
     "address": r"(?:https?://|www\.)[!-'*-~]+",
-    "arxiv_id": r"\d{4}\.(?:\d{4,5}|x{4,5})(?:v\d+)?",
+    "arxiv_id": LIKE_AN_ID,
     "date": r"(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?[\w-]{0,80}|(?:19|20)\d\d-[01]\d(?!\d)"
     r"|\d{4} ?年|\d\d? ?月(?: ?\d\d? ?[日号])?",
     "time_of_day": r"\d\d?:\d\d?(?::\d\d)?(?![\d.])",
@@ -23,6 +25,7 @@ _NOT_QUANTITIES = {
     "marker": r"\(\d\)|\[\d{1,3}(?:[,-] ?\d{1,3})*\]|^ ?\d\d?[.)、](?!\d)|(?<=[ :;，])\d\)"
     r"|(?:(?<=[:;。])|(?<=[:;.] ))\d\.(?!\d)",
     "shape": r"\d{1,5}(?:[x×]| [x×] )\d{1,5}(?![\d^⁻⁰¹²³⁴⁵⁶⁷⁸⁹]|\.\d)[A-Za-z]?",
+    "ascend": r"(?:[昇升]腾|Ascend) ?\d{3}[A-DP]\d?",
     "serial": r"0\d(?![\d.,%])",
     "rating": r"\d{1,6} ?[▲★⭐]",
     "error": r"(?:±|\+/-) ?[\d.]+",
@@ -39,8 +42,9 @@ _MAY_HOLD_AMOUNT = re.compile(
 )
 _REST_OF_WORD = re.compile(r"\w*+(?:\.\d++)*+", re.ASCII)
 _LAST_WORD = re.compile(r"(?<![A-Za-z])([A-Za-z]+)\.? $")
+_CARDS = "|".join(sorted(_CONDITIONS.words("name.gpu")))
 _DEVICE = re.compile(
-    r" ?[x×] ?(?=NVIDIA|Nvidia|AMD|RTX|TPU|Intel|Xeon|EPYC|[A-Z]{1,2}\d{2}|L4|T4|[34]090|GPUs)"
+    rf" ?[x×] ?(?=(?i:{_CARDS})|{'|'.join(sorted(_CONDITIONS.words('name.device')))})"
 )
 _CARD_MODEL = re.compile("[345]0[6-9]0")
 _RUNS_ON = re.compile(r"(?<=[ -~])(?!token)[A-Za-z0-9]")
@@ -67,7 +71,6 @@ _YEARS = range(1990, 2036)
 _MINUTE = 60
 _MINUTES_AND_SECONDS = re.compile(r"分 ?\d\d? ?秒")
 _LOOK_BACK = 30
-_CONDITIONS = Cues("conditions")
 
 
 def find_amounts(text: str, numbered: frozenset[str]) -> list[Amount]:

@@ -25,6 +25,8 @@ BOUND = 0.3
 """How far past N a value may lie for "over N" to be a way of rounding it."""
 RUN_TO_RUN = 0.05
 """How much two runs of a serving benchmark commonly differ."""
+LENGTH_TOLERANCE = 0.1
+"""How much two lengths of a prompt or a reply may differ and still be one condition."""
 SLIP = 3
 """A slip lands within this factor of the truth. What is further off is about something else."""
 SAME_ORDER = 20

@@ -85,6 +85,14 @@ def numerals_in(*texts: str) -> set[str]:
     return {digits.replace(",", "") for text in texts for digits in WRITTEN.findall(text)}
 
 
+def find_alone(written: str, text: str) -> int | None:
+    """Where a figure first stands in a text, other than as part of a longer number or a name."""
+    found = re.search(
+        rf"(?<![A-Za-z0-9.])(?<![0-9],){re.escape(written)}(?!(?<=[0-9])[.,]?[0-9])", text
+    )
+    return found.start() if found else None
+
+
 def _english(words: str | None) -> float:
     return sum(_ENGLISH.get(word, 0) for word in re.split("[- ]", (words or "").casefold()))
 

@@ -20,6 +20,7 @@ BORROWED = 0.7
 SHARED = 0.55
 ELSEWHERE = 0.15
 _WHOLE = frozenset({"total", "overall", "e2e"})
+_HOUR = 3600
 _SMALL_COUNT = 10
 _QUALIFIERS = ("up_to", "at_least", "at_most", "average", "about")
 
@@ -54,6 +55,11 @@ class Amount:
     def is_count(self) -> bool:
         """Whether it is a whole number without a unit."""
         return self.dimension == "number" and self.step >= 1
+
+    @property
+    def is_calendar(self) -> bool:
+        """Whether it is a time in days or longer units, which is seldom a result."""
+        return self.dimension == "time" and self.scale > _HOUR
 
     @property
     def term(self) -> str:

@@ -113,11 +113,12 @@ _UNITS: dict[str, dict[float, str]] = {
     "money": {1: "USD|dollar|dollars|美元|美金", 0.01: "cents|美分"},
     "yuan": {1: "RMB|CNY|yuan|元"},
 }
+CURRENCIES = {"$": "money", "¥": "yuan", "€": "euros"}
 METRIC_OF = {
     **dict.fromkeys(("token_rate", "request_rate", "frame_rate"), "throughput"),
     **dict.fromkeys(("efficiency", "token_efficiency"), "energy_efficiency"),
     "time": "latency",
-    "money": "cost",
+    **dict.fromkeys(CURRENCIES.values(), "cost"),
 }
 """The broad metric that a dimension tells without any word for it."""
 _MULTIPLIERS: dict[float, str] = {
@@ -133,7 +134,6 @@ _MULTIPLIERS: dict[float, str] = {
 }
 _CASED = 2
 """A spelling of no more letters than this must have its case: `mW` is not `MW`."""
-CURRENCIES = {"$": "money", "¥": "yuan", "€": "euros"}
 # Words that begin like a Chinese unit.
 _NOT_A_UNIT = (
     "(?!元素|元组|位置|位于|(?<=[Kk千万])位|位(?:作者|用户|专家|学者|参与|受试|研究|开发)"

@@ -38,6 +38,9 @@ _PREPOSITIONS |= dict.fromkeys(
 )
 # `More compute-efficient` is for the better, and no rise in compute.
 _MERIT = {"more": "better", "less": "worse"}
+_OPPOSITE = {"at_least": "at_most", "at_most": "at_least"}
+_NEGATES = re.compile("no|not|never|cannot|t|.?[不未没][有会]?")
+"""`t` is what is left of `doesn't`."""
 _DIVIDES = ("per", "每", "每个")
 
 
@@ -54,6 +57,7 @@ def tokenise(
 def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[Token]:
     text = _COMPARED_WITH.sub(r"相比\1而言", _ASIDE.sub(r" \1 ", text))
     words = vocabulary.tokens(_SEPARATOR.sub(";", text))
+    words = _without_negated_bound(words) if before_amount else words
     last = len(words) - 1
     while last > 0 and words[last].cue in QUALIFIERS | {"filler"}:
         last -= 1
@@ -84,6 +88,21 @@ def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[T
             yield word._replace(cue="down" if governs or _ends_result(words, index) else "")
         else:
             yield word
+
+
+def qualifier_at_end(text: str, vocabulary: Vocabulary) -> str:
+    """The qualifier, such as `at_least`, that a text's last words give a number after them."""
+    cues = [word.cue for word in _words(text, vocabulary, before_amount=True)]
+    return cues[-1] if cues and cues[-1] in QUALIFIERS else ""
+
+
+def _without_negated_bound(words: tuple[Token, ...]) -> tuple[Token, ...]:
+    """The words before an amount, with such as `no lower than` as the one bound that it is."""
+    at = len(words) - 1 - any(word.cue == "about" for word in words[-1:])
+    if at < 1 or words[at].cue not in _OPPOSITE or not _NEGATES.fullmatch(words[at - 1].text):
+        return words
+    bound = words[at]._replace(text=f"no{words[at].text}", cue=_OPPOSITE[words[at].cue])
+    return *words[: at - 1], bound, *words[at + 1 :]
 
 
 def _is_attribute(words: Sequence[Token], index: int) -> bool:

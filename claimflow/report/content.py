@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from claimflow.defaults import MOST_BRIEFS
 from claimflow.errors import InputError
 from claimflow.model import Action, ClaimKind, Grade, Problem, QueueEntry, Report
 from claimflow.report import labels
@@ -13,8 +14,6 @@ from claimflow.warehouse import briefs, jobs, problems, queue, results
 from claimflow.warehouse.database import Connection
 from claimflow.warehouse.queue import BriefSummary
 from claimflow.wording import plural
-
-MOST_BRIEFS = 20
 
 
 @dataclass(frozen=True)

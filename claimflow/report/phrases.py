@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from claimflow.checks.internal.places import BRIEF
 from claimflow.model import Claim, Evidence, Flag, FlagState, Grid, Status
+from claimflow.quantities.numerals import find_alone
 from claimflow.report import labels
 from claimflow.report.escape import shorten
 from claimflow.text.folding import DOLLARS, TEX_SYMBOLS
@@ -43,8 +44,8 @@ def also_on(claim: Claim) -> str:
 def excerpt(claim: Claim, width: int = 220) -> tuple[str, str, str]:
     """The claim's sentence, cut to fit, as the words before, of and after its first mention."""
     words = claim.mentions[0].text
-    alone = re.search(rf"(?<![0-9.]){re.escape(words)}(?![.,]?[0-9])", claim.sentence)
-    start = alone.start() if alone else claim.sentence.find(words)
+    alone = find_alone(words, claim.sentence)
+    start = claim.sentence.find(words) if alone is None else alone
     before, after = claim.sentence[:start], claim.sentence[start + len(words) :]
     if start < 0:
         return "", shorten(claim.sentence or claim.text, width), ""

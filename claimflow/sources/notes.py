@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path, PurePath
 
 from claimflow.errors import InputError
+from claimflow.identifiers import NOTE_SUFFIXES
 from claimflow.records import Unavailable
-
-SUFFIXES = (".md", ".markdown", ".txt")
 
 
 class NoteFolders:
@@ -23,7 +22,9 @@ class NoteFolders:
         roots = [folder.resolve() for folder in folders]
         for folder in folders:
             for parent, _, names in os.walk(folder):
-                files = (Path(parent, name) for name in names if name.lower().endswith(SUFFIXES))
+                files = (
+                    Path(parent, name) for name in names if name.lower().endswith(NOTE_SUFFIXES)
+                )
                 held = [f for f in files if _is_within(f, roots) and f.is_file()]
                 self._files += [(file.relative_to(folder).as_posix(), file) for file in held]
                 changes = (path.stat().st_ctime for path in (Path(parent), *held))

@@ -23,7 +23,7 @@ from claimflow.text import titles
 
 log = logging.getLogger(__name__)
 
-FORMAT = 2
+FORMAT = 3
 OFFSET_BITS = 40
 MAX_LINE = 5_000_000
 MAX_RECODED = 500_000_000

@@ -2,7 +2,12 @@
 
 import re
 
-HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
+NEVER_SHOWN = ("script", "style", "template", "button", "noscript")
+_HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
+
+
+def is_hidden(style: str | None, *, hidden: bool) -> bool:
+    return hidden or bool(style and _HIDING_STYLE.search(style))
 
 
 def superscript(text: str, before: str) -> str:

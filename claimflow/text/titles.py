@@ -4,18 +4,20 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from claimflow.text.folding import strip_markup
+
 NEARLY_EQUAL = 94
 SHORTEST_FRAGMENT = 4
 NAME_BREAK = " : "
 
-_TEX_COMMAND = re.compile(r"\\(?:text|math|emph)[a-z]*")
 _WORD = re.compile(r"[^\W_]+\+*|:")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 
 
 def normalise(title: str) -> str:
     """The title as lower-case words and colons, without accents or markup."""
-    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", _TEX_COMMAND.sub("", title)))
+    shown = strip_markup(title).text if "\\" in title else title
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", shown))
     return " ".join(_WORD.findall(plain.casefold())).strip(": ")
 
 

@@ -219,3 +219,22 @@ def test_a_cell_carries_its_headers():
         "arXiv:3001.00001\n\n| Model | TTFT |\n|---|---|\n| Small | 40 ms |"
     ).numbers
     assert (number.column, number.row) == (("TTFT",), ("Small",))
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [("10<sup>4</sup> tokens", 1e4), ("91.2<sup>1</sup> points", 91.2), ("3.4x<sup>1</sup>", 3.4)],
+)
+def test_a_superscript_in_markdown_joins_no_digits(written, value):
+    (number,) = extraction(f"HeronKV (arXiv:{A}) reaches {written}.").numbers
+    assert number.quantity.value == value
+
+
+@pytest.mark.parametrize("code", ["www.github.com/o/r", "gitee.com/o/r", "gitlab.com/o/r"])
+def test_code_comes_after_an_items_other_sources(code):
+    text = f"## Heron\n\nhttps://{code}\nhttps://blog.example/heron\n\nIt is 2.4× faster."
+    assert sources(text) == [("2.4×", "https://blog.example/heron")]
+
+
+def test_a_notes_name_holds_no_figure():
+    assert sources("See notes/2.5x-speedup.markdown for more.") == []

@@ -48,3 +48,10 @@ def test_the_date_of_a_brief(text, path, date):
 
 def test_a_year_in_chinese_numerals():
     assert str(extraction("# 日报 二〇二六年三月五日\n\n今日无事。").date) == "2026-03-05"
+
+
+@pytest.mark.parametrize(
+    "name", ["17jan2030", "jan-17-2030", "2030 01 17", "203001170830", "2030_0117"]
+)
+def test_a_files_name_dates_its_brief(name):
+    assert str(extraction("# Daily", f"brief-{name}.md").date) == "2030-01-17"

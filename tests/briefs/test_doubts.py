@@ -173,3 +173,9 @@ def test_a_mark_that_nothing_bears_out_is_no_flag(text):
 )
 def test_a_caveat_or_an_opinion_without_a_mark_is_no_flag(text):
     assert extraction(f"# Memo\nThe server makes 900 tok/s.\n{text}").doubts == []
+
+
+@pytest.mark.parametrize("figure", ["$12", "¥12", "12 min", "1.2k tok/s"])
+def test_a_disputed_status_makes_a_doubt_of_any_figure(figure):
+    text = f"# Daily\n\n## HeronKV\n\n- Result: {figure}\n- Status: disputed"
+    assert len(extraction(text).doubts) == 1

@@ -149,3 +149,8 @@ def test_the_other_rows_show_which_columns_a_change_is_worked_from():
     ]
     table = "\n".join(["| Set | One | Two | Ours | Speedup |", "|---|---|---|---|---|", *rows])
     assert statuses(table, "arithmetic") == ["supported", "supported", "contradicted"]
+
+
+def test_a_totals_change_is_not_that_of_a_part():
+    assert statuses("Total latency falls 20% (prefill 200 ms → 100 ms).", "arithmetic") == []
+    assert statuses("Total latency falls 20% (200 ms → 100 ms).", "arithmetic") == ["contradicted"]

@@ -129,3 +129,17 @@ def test_a_table_of_contents_counts_its_sections():
     text = "# Contents\n- [Papers](#papers) [Total: {}]\n" + BODY.replace("## Papers", "# Papers")
     assert statuses(text.format(3), "count") == ["supported"]
     assert statuses(text.format(4), "count") == ["contradicted"]
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("本期共收录不少于 2 条。", "supported"),
+        ("本期共收录不少于 4 条。", "contradicted"),
+        ("No fewer than two items today.", "supported"),
+        ("本期共收录不到 5 条。", "supported"),
+        ("About four items today.", "supported"),
+    ],
+)
+def test_a_count_may_be_a_bound_or_rough(text, status):
+    assert statuses(f"# Daily\n\n{text}\n{BODY}", "count") == [status]

@@ -138,3 +138,7 @@ def test_other_names_and_folders_are_other_series():
 
 def test_a_chinese_label_past_nine_is_its_number():
     assert [label_key(label) for label in ("疑点一", "疑点十一", "疑点二十")] == ["1", "11", "20"]
+
+
+def test_dotted_labels_keep_apart():
+    assert [label_key(label) for label in ("C1.1", "c-1.2", "C1.")] == ["C1.1", "C1.2", "C1"]

@@ -142,3 +142,18 @@ def test_a_condition_goes_with_the_figure_that_it_is_said_of(text, gpus):
 def test_a_setup_that_is_denied_to_be_the_same_is_not(words, outcome):
     text = f"Norvik reports a TTFT of 80 ms, but Pellam reports a TTFT of 120 ms. {words}"
     assert sighting(f"TTFT figures disagree\n{text}").outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "differing"),
+    [
+        ("4K input tokens", "4096 input tokens", []),
+        ("4K input tokens", "8K input tokens", ["lengths"]),
+        ("Llama-3.1-8B", "Llama-3.1-8B-Instruct", []),
+        ("concurrency 8", "request rate 8", ["concurrency"]),
+        ("8 requests in flight", "64 requests in flight", ["concurrency"]),
+    ],
+)
+def test_conditions_are_compared_by_value(one, other, differing):
+    text = f"Norvik measured 90 ms with {one}; Pellam Labs measured 50 ms with {other}."
+    assert sighting(f"TTFT figures disagree\n{text}").comparison.differing == differing

@@ -2,6 +2,7 @@
 
 import pytest
 
+import claimflow
 from tests.flags.desk import paper, sighting
 
 
@@ -22,6 +23,8 @@ from tests.flags.desk import paper, sighting
             "Norvik reports 7.5× for Ember, and Pellam Labs independently measured 7.5×.",
             ["Norvik", "Pellam Labs"],
         ),
+        ("Norvik says Ember is 7.5× cheaper.", ["Norvik"]),
+        ("Ember is 7.5× cheaper, says Norvik.", ["Norvik"]),
         ("Ember may be 7.5× cheaper, with no independent check.", []),
     ],
 )
@@ -85,3 +88,10 @@ def test_the_source_itself_is_quoted():
 def test_a_name_within_another_word_is_another_origin():
     found = sighting("Single source\nNorv reports a 3× speedup, and NorvX reports a 3× speedup.")
     assert found.provenance.origins == ["Norv", "NorvX"]
+
+
+def test_the_flag_agrees_with_the_briefs_own_arithmetic(tmp_path):
+    text = "只有单一来源：Norvik 称吞吐从 1000 tok/s 到 2500 tok/s（提升了 1.5 倍）。"
+    (tmp_path / "b.md").write_text(f"# 简报\n\n## 疑点\n\n- C1：{text}\n", encoding="utf-8")
+    (flag,) = claimflow.verify(tmp_path / "b.md", offline=True).briefs[0].flags
+    assert "as stated" in flag.finding

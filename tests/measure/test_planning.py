@@ -643,3 +643,8 @@ def test_a_conflict_gets_engines_by_cache_and_other_flags_get_a_reason(tmp_path)
     ]
     assert stored.job.workload.shared_prefix_tokens > 0
     assert advice.jobs == [] and "releases" in advice.job_note
+
+
+def test_a_size_in_k_is_given_to_an_engine_in_powers_of_two():
+    (plan,) = plans("With chunked prefill size 8K, vLLM serves Llama-3.1-8B at 900 tok/s on H100.")
+    assert [arm.label for arm in plan.job.arms] == ["vllm chunked_prefill=8192"]

@@ -123,3 +123,9 @@ def test_the_figures_view_says_what_a_number_is_about(team):
 def test_a_metric_that_looks_like_a_product_is_no_subject(team):
     team.claims(team.brief(1, "## Pelican\n\n在测试集上，F1 分数为 0.76。"))
     assert drifts(team, team.brief(2, "## Heron\n\n在测试集上，F1 分数为 0.67。")) == []
+
+
+@pytest.mark.parametrize("currency", "$¥€")
+def test_a_currency_does_not_say_what_a_price_is_for(team, currency):
+    team.claims(team.brief(1, f"AsterKV training takes {currency}420."))
+    assert drifts(team, team.brief(2, f"The AsterKV licence is {currency}450.")) == []

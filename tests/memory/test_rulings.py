@@ -239,3 +239,11 @@ def test_a_ruling_holds_however_the_papers_version_is_cited(team):
     text = "## Tiered offloading (arXiv {})\n\nIt reduces GPU memory usage by 62%."
     team.rule(team.claim(team.brief(1, text.format(f"{PAPER}v1")), "62%"))
     assert team.claim(team.brief(2, text.format(PAPER)), "62%").rule == "ruling-repeated"
+
+
+def test_a_ruling_on_a_range_reaches_a_stored_repeat_of_its_end(team):
+    first = team.claim(team.brief(1, "Osprey speeds up decoding by 2.1-4.7x."), "4.7x")
+    later = team.brief(2, "Osprey speeds up decoding by up to 4.7x.")
+    team.claims(later)
+    team.rule(first)
+    assert query("select distinct status from verdicts") == [("contradicted",)]

@@ -147,3 +147,19 @@ def test_chinese_negations_are_read():
 )
 def test_a_numeral_of_several_parts_is_one_number(text, values):
     assert [quantity.value for quantity in parse(text, VOCABULARY)] == values
+
+
+@pytest.mark.parametrize(
+    ("text", "dimensions"),
+    [
+        ("batch 32, 150 ms TTFT", ["number", "time"]),
+        ("并发 32 和 150 ms 延迟", ["number", "time"]),
+        ("a latency of 32 and 150 ms", ["time", "time"]),
+        ("on 8×h100", ["number"]),
+        ("在 8×昇腾910B 上", ["number"]),
+        ("2451.3378 tok/s", ["token_rate"]),
+        ("2451.3378 shows it", []),
+    ],
+)
+def test_what_stands_beside_digits_says_what_they_are(text, dimensions):
+    assert [quantity.dimension for quantity in parse(text, VOCABULARY)] == dimensions

@@ -242,3 +242,42 @@ def test_the_right_value_in_the_wrong_part_needs_review(wrong, right, abstract, 
 )
 def test_a_word_further_off_excuses_no_other_direction(claim, abstract):
     assert verdict(claim, abstract).status != "supported"
+
+
+@pytest.mark.parametrize(
+    "bound",
+    [
+        "no lower than",
+        "not less than",
+        "never below",
+        "no lower than about",
+        "从未低于",
+        "并不低于",
+    ],
+)
+def test_a_negated_bound_is_the_opposite_bound(bound):
+    abstract = "Tarn achieves a 3.4x speedup."
+    assert verdict(f"Tarn's speedup is {bound} ⟦3x⟧.", abstract).status == "supported"
+    assert verdict(f"Tarn's speedup is {bound} ⟦4x⟧.", abstract).status != "supported"
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("Tarn costs ⟦$0.25⟧ per thousand tokens.", "needs_review"),
+        ("Tarn 每千 token 成本 ⟦0.25 美元⟧。", "needs_review"),
+        ("Tarn costs ⟦$0.25⟧ per hour.", "needs_review"),
+        ("Tarn costs ⟦$0.25⟧/MTok.", "supported"),
+        ("Tarn costs ⟦$0.25⟧ / 1M tokens.", "supported"),
+        ("Tarn 每百万 token 成本 ⟦0.25 美元⟧。", "supported"),
+        ("Tarn costs ⟦$0.25⟧ / $1.50 per million tokens.", "supported"),
+    ],
+)
+def test_a_price_is_for_a_lot_or_a_period(claim, status):
+    assert verdict(claim, "Tarn costs $0.25 per million tokens.").status == status
+
+
+@pytest.mark.parametrize("claim", ["Tarn has ⟦30B⟧ parameters in total.", "Tarn 总参数量 ⟦30B⟧。"])
+def test_a_part_does_not_contradict_a_total(claim):
+    assert verdict(claim, "Tarn has 3B active parameters.").status != "contradicted"
+    assert verdict(claim, "Tarn has 13B parameters in total.").status == "contradicted"

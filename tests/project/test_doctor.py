@@ -85,3 +85,9 @@ def test_a_slice_of_a_gpu_is_a_failure_with_a_reason(services, monkeypatch):
     status, lines = examine("--offline")
     assert status == 3
     assert "MIG slices" in lines["GPU"] and "CUDA_VISIBLE_DEVICES" in lines["GPU"]
+
+
+def test_an_engine_that_is_set_by_version_is_tried(services, monkeypatch, tmp_path):
+    engines = {"vllm": sys.executable, "vllm@0.9": str(tmp_path / "gone")}
+    monkeypatch.setenv("CLAIMFLOW_ENGINES", json.dumps(engines))
+    assert "gone is not an executable" in examine()[1]["vllm"]

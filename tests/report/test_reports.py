@@ -12,7 +12,7 @@ from claimflow.records import Brief
 from claimflow.report import markdown, text
 from claimflow.report.content import ReportContent
 from claimflow.report.document import MarkedBrief
-from claimflow.report.phrases import marked, readable
+from claimflow.report.phrases import excerpt, marked, readable
 from claimflow.warehouse.database import Warehouse
 from tests.measure.samples import CONFLICT, verified
 from tests.report.samples import HOSTILE, checked, page, printed
@@ -166,3 +166,21 @@ def test_two_prices_are_no_formula(quote):
     assert readable(quote + r", $2\times$ less") == quote + ", 2× less"
     marks = tuple(number.span() for number in re.finditer(r"[\d.]+", quote))
     assert "".join(marked(Evidence(source="", locator="", quote=quote, marks=marks))) == quote
+
+
+def test_a_figure_is_not_marked_inside_a_longer_one():
+    sentence, mention = (
+        "It falls from 1,200 ms to 200 ms.",
+        Mention(line=1, start=26, end=32, text="200 ms"),
+    )
+    claim = Claim(
+        id="a",
+        kind="number",
+        text="200 ms",
+        mentions=[mention],
+        sentence=sentence,
+        status="unsourced",
+        rule="",
+        reason="",
+    )
+    assert excerpt(claim)[0].rstrip() == "It falls from 1,200 ms to"

@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 
+from claimflow.text import titles
 from tests.support import ROOT
 
 
@@ -14,3 +15,8 @@ def test_each_class_name_is_defined_once():
     counts = Counter(node.name.lstrip("_") for node in classes)
     assert len(counts) > 100
     assert [name for name, count in counts.items() if count > 1] == []
+
+
+def test_a_title_is_found_through_its_tex():
+    known = titles.normalise(r"$\mu$Serve: \textbf{Power-Aware} Model Serving")
+    assert titles.best_match("μServe: Power-Aware Model Serving", [("1", known)]) == "1"

@@ -8,7 +8,8 @@ from claimflow.briefs.cues import CUES
 from claimflow.cues import Cues
 
 SPEAKERS = Cues("speakers")
-_NAME = re.compile(r"(?<![\w./-])[A-Z][\w.&-]*+(?<!\.)(?: [A-Z][\w.&-]*+(?<!\.)){0,3}", re.ASCII)
+_CAPITALISED = r"[A-Z](?:[\w&-]|\.(?=\w))*+"
+_NAME = re.compile(rf"(?<![\w./-]){_CAPITALISED}(?: {_CAPITALISED}){{0,3}}", re.ASCII)
 _BEFORE_THE_VERB = re.compile(r" ?(?:20\d\d)?\s*(?:\([^()]{0,30}\))?\s*(?:[a-z]+ly )?")
 _ARTICLE = re.compile("the")
 _SITE = re.compile(

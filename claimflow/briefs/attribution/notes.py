@@ -9,10 +9,10 @@ from urllib.parse import unquote
 from claimflow.briefs.records import Place
 from claimflow.briefs.structure.nodes import Node
 from claimflow.briefs.structure.sentences import Sentence
-from claimflow.identifiers import without_addresses
+from claimflow.identifiers import NOTE_SUFFIX, NOTE_SUFFIXES, without_addresses
 from claimflow.model import Mention
 
-_NOTE = re.compile(r"(?<![\w./@~-])[\w./@~-]{1,200}?\.(?:md|markdown|txt)(?![A-Za-z0-9])")
+_NOTE = re.compile(rf"(?<![\w./@~-])[\w./@~-]{{1,200}}?(?:{NOTE_SUFFIX})(?![A-Za-z0-9])")
 _BESIDE_A_PATH = 24
 """A line with no more characters than this besides its paths only names a source."""
 
@@ -54,7 +54,7 @@ def _paths(sentence: Sentence) -> Iterator[tuple[str, Mention]]:
         path = unquote(link.address.partition("#")[0])
         if sentence.start <= link.start < end and "://" not in path and _NOTE.search(path):
             yield path, sentence.text.mention(link.start, link.end, sentence.lines)
-    if ".md" in sentence.folded or ".txt" in sentence.folded or ".markdown" in sentence.folded:
+    if any(suffix in sentence.folded for suffix in NOTE_SUFFIXES):
         plain = without_addresses(sentence.folded)
         for found in _NOTE.finditer(plain):
             yield sentence.shown[found.start() : found.end()], sentence.mention(*found.span())

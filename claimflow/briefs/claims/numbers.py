@@ -18,7 +18,6 @@ from claimflow.text.folding import fold_text
 from claimflow.text.spans import Span, Spans
 
 _MOST_ORIGINALS = 20
-_HOUR = 3600
 
 
 class _SourcedFigure(NamedTuple):
@@ -133,7 +132,7 @@ def _is_claim(sourced: _SourcedFigure) -> bool:
     in_a_listing = is_count and sentence.section is Role.REFERENCES
     if sourced.basis.refs and not in_a_listing and not (quantity.spelled and sourced.is_named_only):
         return not is_count or quantity.value >= 100 or bool(quantity.noun)
-    if sentence.node.is_source_line or (quantity.dimension == "time" and quantity.scale > _HOUR):
+    if sentence.node.is_source_line or quantity.is_calendar:
         return False
     if quantity.dimension == "number":
         return not quantity.spelled and (quantity.value >= 100 or not is_count)

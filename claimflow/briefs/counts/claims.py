@@ -13,6 +13,7 @@ from claimflow.briefs.records import Count, Tally
 from claimflow.briefs.structure.nodes import Node, Rank, Role
 from claimflow.briefs.structure.scopes import Layout
 from claimflow.briefs.structure.sentences import Sentence
+from claimflow.quantities import Vocabulary
 from claimflow.quantities.miscopies import may_be_slip
 
 _MOST_DOUBTS = 30
@@ -32,8 +33,8 @@ class CountFinder:
         self._last_item = max((item.node.last_line for item in layout.items), default=0)
         self._doubt_by_wording: dict[frozenset[str], FlagNodes] = {}
 
-    def find(self, sentences: list[Sentence]) -> Iterator[Count]:
-        phrased = [(sentence, find_phrases(sentence)) for sentence in sentences]
+    def find(self, sentences: list[Sentence], vocabulary: Vocabulary) -> Iterator[Count]:
+        phrased = [(sentence, find_phrases(sentence, vocabulary)) for sentence in sentences]
         for sentence, phrases in phrased:
             doubt = self._doubt_of.get(sentence.node)
             for phrase in phrases:
@@ -158,13 +159,15 @@ class CountFinder:
 
 
 def _count(sentence: Sentence, phrase: Phrase, counted: Counted) -> Iterator[Count]:
+    if phrase.qualifier in ("at_least", "at_most") and not phrase.noun:
+        return  # any list would fit such as `≤60 tokens`
     mention = sentence.mention(phrase.start, phrase.end)
     tallies, reading = counted
     is_near = bool(tallies) and _may_be_miscounted(phrase.stated, tallies[0], reading)
     if reading == "firm" and tallies and tallies[0].count > _LONGEST_SURE_COUNT:
         reading = "likely"
     noun = phrase.noun or "entries"
-    count = Count(mention, sentence.shown, noun, phrase.stated, tallies, reading, phrase.at_least)
+    count = Count(mention, sentence.shown, noun, phrase.stated, tallies, reading, phrase.qualifier)
     if any(count.allows(found.count) for found in tallies) or (is_near and reading != "possible"):
         yield count
 

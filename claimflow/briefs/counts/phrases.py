@@ -6,7 +6,9 @@ from typing import NamedTuple
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.sentences import Sentence
+from claimflow.quantities import Vocabulary
 from claimflow.quantities.numerals import ENGLISH, read_numeral
+from claimflow.quantities.words import qualifier_at_end
 from claimflow.text.sentences import ASIDE
 
 _NUMBER = (
@@ -34,7 +36,6 @@ _FORMS = {
 }
 _HAS_NUMBER = re.compile(_NUMBER, re.IGNORECASE)
 _BY_CLASSIFIER = {"篇": "papers", "条": "items", "则": "items"}
-_AT_LEAST = re.compile(r"(?:over|more than|at least|超过|至少|逾)\s?$", re.IGNORECASE)
 _PARTICLE = re.compile("(?:the|[了的有])")
 _OPENS_LIST = re.compile(r"\s?(?:(?P<bracket>\()|:|——?)\s*")
 _SEPARATORS = (r"\s/\s", ";", "、", r"\s\+\s", r"\s·\s", r",\s?(?:and\s)?|\sand\s")
@@ -53,13 +54,13 @@ class Phrase(NamedTuple):
     stated: int
     noun: str
     vague: bool = False
-    at_least: bool = False
+    qualifier: str = ""
     whole: bool = True
     partial: bool = False
     restricted: bool = False
 
 
-def find_phrases(sentence: Sentence) -> list[Phrase]:
+def find_phrases(sentence: Sentence, vocabulary: Vocabulary) -> list[Phrase]:
     if sentence.node.block.shape is Shape.FIELD:
         return _in_field(sentence)
     found: list[Phrase] = []
@@ -73,7 +74,7 @@ def find_phrases(sentence: Sentence) -> list[Phrase]:
                 and not sentence.is_opaque(*match.span("n"))
                 and not _is_ordinal(match, sentence)
             ):
-                found.append(_phrase(match, sentence))
+                found.append(_phrase(match, sentence, vocabulary))
     return sorted(found)
 
 
@@ -101,10 +102,11 @@ def enumeration(folded: str, offset: int) -> list[str]:
     return []
 
 
-def _phrase(match: re.Match[str], sentence: Sentence) -> Phrase:
+def _phrase(match: re.Match[str], sentence: Sentence, vocabulary: Vocabulary) -> Phrase:
     parts = match.groupdict()
     noun = _noun(parts.get("noun") or "")
     before = sentence.folded[max(0, match.start() - 20) : match.start()]
+    lead = sentence.folded[max(0, match.start("n") - 20) : match.start("n")]
     after = sentence.folded[match.end() : match.end() + 16].lstrip()
     start, end = sentence.clause(match.start())
     return Phrase(
@@ -112,7 +114,7 @@ def _phrase(match: re.Match[str], sentence: Sentence) -> Phrase:
         stated=_value(match),
         noun=noun or _BY_CLASSIFIER.get(parts.get("classifier") or "", ""),
         vague=not noun,
-        at_least=bool(parts["more"] or _AT_LEAST.search(before)),
+        qualifier="at_least" if parts["more"] else qualifier_at_end(lead, vocabulary),
         whole=CUES.says("counting.whole", sentence.folded[max(0, start - 12) : end]),
         partial=bool(
             CUES.precedes("counting.part", before, between=_PARTICLE)

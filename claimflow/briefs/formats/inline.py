@@ -124,6 +124,8 @@ class _InlineParser:
             self.out.add("\n", line, start, start + len(token[0]))
         elif name in ("td", "th") or (name == "span" and token["closing"] and self._in_word()):
             self.out.add(" ", line, start, start + len(token[0]))
+        elif name == "sup":
+            (self.out.end_superscript if token["closing"] else self.out.start_superscript)()
         elif name in ("b", "strong"):
             self._toggle("strong", self.out.strong)
         elif name in ("del", "s", "strike") and bool(token["closing"]) == ("struck" in self.open):

@@ -13,10 +13,10 @@ from claimflow.briefs.formats.tables import check_size
 from claimflow.briefs.formats.typed_page import read_typed
 from claimflow.briefs.text import Link, Text, TextBuilder
 from claimflow.text.grids import place
-from claimflow.text.html import HIDING_STYLE, superscript
+from claimflow.text.html import NEVER_SHOWN, is_hidden
 
 # Elements whose content is passed over, and what the report calls those that a person would miss.
-_UNREAD = dict.fromkeys(("title", "script", "style", "button", "template"), "")
+_UNREAD = dict.fromkeys(("title", *NEVER_SHOWN), "")
 _UNREAD |= {"pre": "code", "nav": "menus", "svg": "images", "img": "images", "iframe": "frames"}
 _VOID = {"img", "br", "hr", "input", "meta", "link", "col", "wbr", "source", "embed", "area"}
 _STRUCTURE = re.compile(r"<(?:h[1-6]|li|table)\b", re.IGNORECASE)
@@ -83,8 +83,6 @@ class _Parser(HTMLParser):
         self.paragraphs: list[Text] = []
         self.unread: defaultdict[str, list[int]] = defaultdict(list)
         self.last_tag = ""
-        self.raised: int | None = None
-        """In a superscript, the number of its first piece."""
         self.blocks: list[Block] = []
         self.out = TextBuilder()
         self.hidden: list[str] = []
@@ -114,7 +112,7 @@ class _Parser(HTMLParser):
             self.paragraphs.append(self._take_text())
         self.last_tag = tag
         if tag == "sup":
-            self.raised = len(self.out.pieces)
+            self.out.start_superscript()
         elif tag == "a":
             self._open_link()
         elif tag in _STYLES:
@@ -135,7 +133,7 @@ class _Parser(HTMLParser):
             self.paragraphs.append(self._take_text())
         self.last_tag = ""
         if tag == "sup":
-            self._end_superscript()
+            self.out.end_superscript()
         elif tag == "a" and self.anchor:
             self.out.links.append(self.anchor._replace(end=self.out.length))
             self.anchor = None
@@ -211,7 +209,7 @@ class _Parser(HTMLParser):
         if ends_paragraph or (self.hidden == [tag] and tag in ("li", "tr", "td")):
             self.hidden.clear()
         if not self.hidden:
-            unseen = "hidden" in attributes or HIDING_STYLE.search(attributes.get("style") or "")
+            unseen = is_hidden(attributes.get("style"), hidden="hidden" in attributes)
             # A page that hides itself whole does so only until its script has run.
             if tag in ("html", "body") or not (unseen or tag in _UNREAD):
                 return False
@@ -220,19 +218,6 @@ class _Parser(HTMLParser):
         if tag not in _VOID:
             self.hidden.append(tag)
         return True
-
-    def _end_superscript(self) -> None:
-        out, first, self.raised = self.out, self.raised, None
-        if first is None or first >= len(out.pieces):
-            return
-        written, piece = "".join(out.parts[first:]), out.pieces[first]
-        shown = superscript(written, "".join(out.parts[max(first - 2, 0) : first]))
-        if shown != written:
-            del out.parts[first:], out.pieces[first:]
-            out.length = piece.offset
-            out.add(shown, piece.line, piece.start, piece.end)
-            if out.links and out.links[-1].end > out.length:
-                out.links[-1] = out.links[-1]._replace(start=out.length, end=out.length)
 
     def _open_link(self) -> None:
         line, column = self.getpos()

@@ -9,8 +9,7 @@ from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.headings import DoubtMark
 from claimflow.briefs.structure.nodes import Node
 from claimflow.briefs.structure.risk import RISK_LABEL, risk_in
-from claimflow.quantities.numerals import WRITTEN
-from claimflow.quantities.units import Unit, read_unit
+from claimflow.quantities.amounts import find_amounts
 
 _TAG = re.compile(r"(?<![A-Za-z])[\[【〔〖({<]([^\[\]【】〔〕〖〗(){}<>]{1,40})[\]】〕〗)}>]")
 _LEAD = re.compile(r"[^:。.]{1,60}(?=[:。.]|$)")
@@ -98,15 +97,7 @@ def _leaves_a_figure_open(node: Node) -> bool:
 
 def _has_a_figure(text: str) -> bool:
     """Whether a number has a currency or a unit. A stretch of the calendar is no result."""
-    return any(
-        text.endswith("$", 0, number.start())
-        or ((found := read_unit(text, number.end())) and not _is_calendar(found[0]))
-        for number in WRITTEN.finditer(text)
-    )
-
-
-def _is_calendar(unit: Unit) -> bool:
-    return unit.dimension == "time" and unit.size > 1
+    return any(one.unit and not one.is_calendar for one in find_amounts(text, frozenset()))
 
 
 def _voices(text: str) -> int:

@@ -11,6 +11,7 @@ from claimflow.briefs.names import is_paper_title
 from claimflow.briefs.text import Link, Text
 from claimflow.identifiers import (
     ADDRESS,
+    CODE_HOSTS,
     FILE_NAME,
     FoundId,
     find_ids,
@@ -22,7 +23,7 @@ from claimflow.text.spans import Spans
 _MARK = re.compile(r"\[\^?(?P<names>[\w -]{1,40}(?:, ?\w{1,3}){0,9})\]|【(?P<wide>[0-9]{1,3})】")
 _DEFINITION = re.compile(r"[\[【]\^?(?P<name>[\w -]{1,40})[\]】]:?\s*")
 _QUOTED = re.compile(r"《([^《》]{8,250})》|[\"“「]([^\"“”「」]{15,250})[\"”」]")
-_REPOSITORY = re.compile(r"https?://(?:github\.com|huggingface\.co(?!/blog))/[^/]+/[^/]+/?")
+_REPOSITORY = re.compile(rf"https?://(?:www\.)?(?:{CODE_HOSTS})(?!/blog/)/[^/]+/[^/]+/?")
 _CLOCK = re.compile(r"(?<![0-9:])[0-2]?[0-9]:[0-5][0-9](?![0-9])")
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
 

@@ -7,6 +7,7 @@ from claimflow.briefs.names import squash
 from claimflow.conditions import condition_name, has_variants
 from claimflow.flags.conditions import (
     CONDITIONS,
+    are_alike,
     said_to_be_equal,
     suspected_in,
 )
@@ -91,7 +92,9 @@ def _compare(flag: ParsedFlag, figures: list[Reported], pairs: list[ReportedPair
     differing: list[Condition] = []
     for condition in _QUALITY_CONDITIONS if is_quality else CONDITIONS:
         values = [(_value(a, condition), _value(b, condition)) for a, b in pairs]
-        if any(a and b and squash(a) != squash(b) for a, b in values):
+        if any(
+            a and b and not are_alike(condition, a, b, for_speed=not is_quality) for a, b in values
+        ):
             differing.append(condition)
         elif not all(a and b for a, b in values):
             missing += [] if condition in alike else [condition]

@@ -15,12 +15,13 @@ from claimflow.flags.reporters import names_in, same_name
 from claimflow.flags.words import find_names
 from claimflow.identifiers import split_version
 from claimflow.matching.source import read_source
-from claimflow.model import Evidence
+from claimflow.model import Claim, Evidence
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import follows_from, inputs_of
 from claimflow.quantities.figure import Figure
-from claimflow.quantities.numerals import WRITTEN
+from claimflow.quantities.numerals import WRITTEN, find_alone
 from claimflow.records import Ref
+from claimflow.rules import Rule
 from claimflow.text.sentences import phrase_after, phrase_before, phrases, statements
 from claimflow.wording import listed
 
@@ -50,7 +51,11 @@ def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
     inputs = [flag.numbers, *(one.neighbours for one in (*in_sources.values(), *repeats))]
     pairs = [_input_pairs(results(quantities, flag.vocabulary)) for quantities in inputs]
     basis = _basis(quote.quote for quote in quotes) or _basis([flag.problem])
-    checks = [check for figure in figures if (check := _recomputed(figure, figures, pairs))]
+    checks = [
+        check
+        for figure in figures
+        if (check := _recomputed(figure, figures, pairs, context.claims))
+    ]
     unread = [f"{r.source}: {r.reason}" for r in context.cited if not (r.paper or r.document)]
     if origins and not context.cited:
         unread.append(f"What {origins[0]} itself says: the brief gives no address.")
@@ -82,11 +87,10 @@ def with_earlier(occurrence: FlagOccurrence, earlier: Sequence[EarlierOrigin]) -
     provenance = occurrence.provenance
     if provenance is None:
         return occurrence
-    figure = re.compile(rf"(?<![\d.,]){re.escape(provenance.digits or '')}(?!\.?\d)")
     fitting = [
         each._replace(origin=_site(each.origin))
         for each in earlier
-        if figure.search(each.sentence)
+        if find_alone(provenance.digits or "", each.sentence) is not None
         and any(n in each.sentence.lower() for n in provenance.topic)
     ]
     origins = _independent([*provenance.origins, *(each.origin for each in fitting)])
@@ -219,11 +223,21 @@ def _input_pairs(quantities: Sequence[Quantity]) -> list[tuple[Quantity, Quantit
 
 
 def _recomputed(
-    figure: Quantity, figures: Sequence[Quantity], pairs: list[list[tuple[Quantity, Quantity]]]
+    figure: Quantity,
+    figures: Sequence[Quantity],
+    pairs: list[list[tuple[Quantity, Quantity]]],
+    claims: Sequence[Claim],
 ) -> Evidence | None:
-    """A figure recomputed from two values that give it, or else from the doubt's only two."""
+    """A figure recomputed from two values that give it, or else from the doubt's only two.
+
+    The brief's own arithmetic knows more readings, such as 提升了 1.5 倍, and has the last word.
+    """
     fitting = (pair for found in pairs for pair in found if follows_from(figure, *pair))
     pair, verdict = next(fitting, None), "as stated"
+    for claim in claims if pair is None else ():
+        if claim.rule == Rule.ARITHMETIC_HOLDS and figure.text in claim.mentions[0].text:
+            quote = f"{claim.evidence[0].quote}, as stated"
+            return Evidence(source="computation", locator=figure.text, quote=quote)
     if pair is None and len(pairs[0]) == 1 and len(figures) == 1 and figure.dimension == "ratio":
         pair, verdict = pairs[0][0], f"not the stated {figure.text}"
     if pair is None:

@@ -52,6 +52,15 @@ def factors_named(text: str, factors: Mapping[str, Factor]) -> list[Setting]:
     )
 
 
+def as_level(value: float, count: Quantity) -> float:
+    """One end of a count as an engine is given it: `8K` tokens are 8,192."""
+    return (
+        value / count.scale * 1024
+        if count.is_count and count.scale == 1e3 and count.text[-1] in "kK"
+        else value
+    )
+
+
 def is_held(text: str, offset: int) -> bool:
     """Whether the clause at `offset`, or the sentence's label, says that all runs are alike."""
     label = text[: text.find(":", 0, offset) + 1]
@@ -170,7 +179,9 @@ def _counted(
             is_next = bool(earlier) and count.start - earlier[-1].end <= _LINK_LENGTH
             names += [each.name for each in (earlier if is_next else disputed)[-1:]]
         if names:
-            found.append(Setting(count.start, count.end, names[0], (round(count.value),)))
+            found.append(
+                Setting(count.start, count.end, names[0], (round(as_level(count.value, count)),))
+            )
     return found
 
 

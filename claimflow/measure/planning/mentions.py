@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from claimflow.conditions import RANGES, Setting, is_plausible, meanings
 from claimflow.measure.planning.cues import CUES
-from claimflow.measure.planning.levels import factors_named
+from claimflow.measure.planning.levels import as_level, factors_named
 from claimflow.measure.planning.scope import SetupScope
 from claimflow.measure.planning.sentence import FIGURES, SetupSentence, version_of
 from claimflow.quantities.numerals import WRITTEN
@@ -88,7 +88,8 @@ def _may_be_an_arm(setting: Setting, sentence: SetupSentence) -> bool:
     if setting.name in ("gpu", "engine"):
         words = sentence.plain[setting.start : setting.end]
         return not any(CUES.says(name, words) for name in OUT_OF_REACH)
-    return all(is_plausible(setting.name, n) for n in setting.values if type(n) in (int, float))
+    counts = (n for n in setting.values if not isinstance(n, str | bool))
+    return all(is_plausible(setting.name, count) for count in counts)
 
 
 def _alluded_to(sentence: SetupSentence) -> Iterator[Setting]:
@@ -161,7 +162,7 @@ def _numbers(sentence: SetupSentence, unread: str) -> Iterator[tuple[int, int, f
         spans = [numeral.span() for numeral in numerals] or [(each.start, each.end)]
         for (start, end), value in zip(spans, (each.value, each.high), strict=False):
             is_kilo = unread[end : end + 1] in ("k", "K")
-            value = round(value / each.scale * (1024 if is_kilo else 1), 6)
+            value = round(as_level(value, each) if is_kilo else value / each.scale, 6)
             yield start, end + is_kilo, value if value % 1 else int(value)
 
 

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from lxml import etree
 
 from claimflow.sources.documents.content import Unreadable
-from claimflow.text.html import HIDING_STYLE, superscript
+from claimflow.text.html import NEVER_SHOWN, is_hidden, superscript
 
 Element = etree._Element
 
 UNSEEN_TAGS = frozenset(
-    {"script", "style", "template", "svg", "head", "iframe", "button", "select", "textarea"}
-    | {"annotation", "annotation-xml", "del", "s", "rt", "mphantom", "noscript"}
+    {*NEVER_SHOWN, "svg", "head", "iframe", "select", "textarea"}
+    | {"annotation", "annotation-xml", "del", "s", "rt", "mphantom"}
 )
 UNSEEN_CLASSES = frozenset(
     {"ltx_note", "ltx_note_mark", "ltx_tag_note", "ltx_note_type", "ltx_tag_item", "ltx_ERROR"}
@@ -53,8 +53,7 @@ def is_unseen(element: Element) -> bool:
     return (
         element.tag in UNSEEN_TAGS
         or not names.isdisjoint(UNSEEN_CLASSES)
-        or element.get("hidden") is not None
-        or bool(HIDING_STYLE.search(element.get("style", "")))
+        or is_hidden(element.get("style"), hidden="hidden" in element.attrib)
     )
 
 
