@@ -64,7 +64,7 @@ def settings_in(text: str, quantities: Sequence[Quantity]) -> list[Setting]:
 
 def condition_name(name: str) -> str:
     """What a report calls a setting."""
-    factor = package_data(*FACTORS).get(name, {})
+    factor = package_data(FACTORS).get(name, {})
     return str(factor.get("title") or _TITLES.get(name, name.replace("_", " ")))
 
 
@@ -78,16 +78,14 @@ def is_plausible(name: str, count: float) -> bool:
     return least <= count <= most and (count % 1 == 0 or name == "arrival_rate")
 
 
-def same_model(stated: str, loaded: str) -> bool:
-    """Whether two names are of one model as far as its speed goes."""
+def model_key(name: str) -> str:
+    """The same for any two names that are of one model as far as its speed goes."""
+    words = re.findall(r"[a-z]+|\d+(?:\.\d+)?", re.split(r"[/\\]", name.rstrip("/"))[-1].lower())
+    return " ".join(sorted(word for word in words if word not in _PACKAGING))
 
-    def parts(name: str) -> list[str]:
-        words = re.findall(
-            r"[a-z]+|\d+(?:\.\d+)?", re.split(r"[/\\]", name.rstrip("/"))[-1].lower()
-        )
-        return sorted(word for word in words if word not in _PACKAGING)
 
-    return parts(stated) == parts(loaded)
+def same_model(one: str, other: str) -> bool:
+    return model_key(one) == model_key(other)
 
 
 def same_length(stated: float, actual: float) -> bool:

@@ -33,23 +33,23 @@ _WORD_END = r"(?<![A-Za-z\d](?=[A-Za-z]))(?<!\d(?=\d))"
 _PLAIN_START = re.compile(r"[A-Za-z](?![?*+{])(?:[^|(]|\([^()]*\))*$")
 _INCLUDED = re.compile(r"@([a-z_]+)\.([a-z_.]+)")
 _FILES = {
-    "briefs": ("claimflow.briefs", "cues.toml"),
-    "conditions": ("claimflow", "conditions.toml"),
-    "flags": ("claimflow.flags", "data/cues.toml"),
-    "flag_kinds": ("claimflow.flags", "data/kinds.toml"),
-    "planning": ("claimflow.measure.planning", "cues.toml"),
-    "reader": ("claimflow.readers.local", "cues.toml"),
-    "risk": ("claimflow.briefs.structure", "risk.toml"),
-    "speakers": ("claimflow.briefs.attribution", "cues.toml"),
+    "briefs": "briefs/cues.toml",
+    "conditions": "conditions.toml",
+    "flags": "flags/data/cues.toml",
+    "flag_kinds": "flags/data/kinds.toml",
+    "planning": "measure/planning/cues.toml",
+    "reader": "readers/local/cues.toml",
+    "risk": "briefs/structure/risk.toml",
+    "speakers": "briefs/attribution/cues.toml",
 }
-FACTORS = ("claimflow", "factors.toml")
+FACTORS = "factors.toml"
 """Lists may include its wordings. Users extend it as docs/jobs.md says, and not as a cue file."""
 _OF_PLAIN_WORDS = ("briefs", "reader")
 
 
 @cache
-def package_data(package: str, file: str) -> dict[str, Any]:
-    return tomllib.loads(files(package).joinpath(file).read_text(encoding="utf-8"))
+def package_data(path: str) -> dict[str, Any]:
+    return tomllib.loads(files("claimflow").joinpath(path).read_text(encoding="utf-8"))
 
 
 def users_file() -> Path | None:
@@ -123,12 +123,12 @@ def any_of(*wordings: str) -> re.Pattern[str]:
 @cache
 def _lists(file: str) -> dict[str, Any]:
     if file == "factors":
-        return package_data(*FACTORS)
+        return package_data(FACTORS)
     path = users_file()
     added = read_toml(path) if path else {}
     if unknown := added.keys() - _FILES.keys():
         raise InputError(f"{path}: [{min(unknown)}] is none of {', '.join(_FILES)}")
-    lists: dict[str, Any] = _extended(package_data(*_FILES[file]), added.get(file, {}), file)
+    lists: dict[str, Any] = _extended(package_data(_FILES[file]), added.get(file, {}), file)
     return lists
 
 

@@ -1,6 +1,7 @@
 """Finds arXiv ids in any spelling, and recognises addresses and file names."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 _ARCHIVES = (
@@ -151,4 +152,4 @@ def _stands_alone(match: re.Match[str], text: str, valid: bool) -> bool:
     previous = text[match.start() - 1 : match.start()]
     if match["dashed"]:
         return previous in ("-", "_", "/") or text.startswith(".", match.end())
-    return previous not in ("$", "¥", "€")
+    return not previous or unicodedata.category(previous) != "Sc"  # a currency's sign

@@ -14,6 +14,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import platformdirs
@@ -32,6 +33,7 @@ from pydantic import (
 from claimflow import cues
 from claimflow.decoding import read_toml
 from claimflow.errors import InputError, first_invalid
+from claimflow.identifiers import is_address
 from claimflow.rules import Rule
 from claimflow.wording import did_you_mean
 
@@ -55,7 +57,7 @@ def _listed(separators: str) -> BeforeValidator:
 
 
 def _http(url: str) -> str:
-    if not re.match(r"https?://[^/\s]+", url):
+    if not (is_address(url) and urlsplit(url).netloc.strip()):
         raise ValueError("must be an address that starts with http:// or https://")
     return url.rstrip("/")
 

@@ -36,3 +36,8 @@ def did_you_mean(name: str, known: Iterable[str], spelt: Callable[[str], str] = 
 def choices(name: str, known: Sequence[str]) -> str:
     """The end of a message about an unknown name: the closest known name, else all of them."""
     return did_you_mean(name, known) or f"; choose from {', '.join(known)}"
+
+
+def quotient(top: float, bottom: float) -> str:
+    """A ratio to two places. A half that floating point puts just below is still rounded as one."""
+    return f"{round(top / bottom, 9):.2f}"

@@ -47,7 +47,9 @@ _IN_NAMES = [
         r"(?P<m>[01]?[0-9])月(?P<d>[0-3]?[0-9])[日号]?",
     )
 ]
-_YEARLESS = re.compile(r"(?<![\w./-])(?P<m>[01]?[0-9])[/-](?P<d>[0-3][0-9])(?![\w./%×-])", re.ASCII)
+_YEARLESS = re.compile(
+    r"(?<![\w./-])(?P<m>[01]?[0-9])[/-](?P<d>[0-3][0-9]|(?<=/)[1-9])(?![\w./%×-])", re.ASCII
+)
 _MAY_HOLD_A_DATE = re.compile(r"[0-9](?:[._][0-9]+[._]|[-/]|[0-9]{6})[0-9]|月")
 _MONTH_NAME = re.compile(rf"(?:{_MONTH_NAMES})(?![a-z])")
 _LEAP_YEAR = 2000

@@ -4,7 +4,8 @@ import re
 from itertools import takewhile
 from pathlib import PurePath
 
-from claimflow.briefs import limits, names
+from claimflow import names
+from claimflow.briefs import limits
 from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.attribution.notes import CitedNotes

@@ -95,6 +95,7 @@ class BriefSentence:
     section: int
     """The line of the heading or the lead-in that it stands under."""
     stance: Stance = Stance.ASSERTED
+    is_heading: bool = False
 
 
 @dataclass(frozen=True, slots=True)

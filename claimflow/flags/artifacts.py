@@ -3,7 +3,6 @@
 import re
 from typing import NamedTuple
 
-from claimflow.briefs.names import own_name, squash
 from claimflow.flags.cues import CUES
 from claimflow.flags.facts import Facts, Lookups, Repository
 from claimflow.flags.parsed_flag import ParsedFlag
@@ -12,6 +11,7 @@ from claimflow.flags.words import find_names
 from claimflow.identifiers import CODE_HOSTS
 from claimflow.matching.excerpts import excerpts
 from claimflow.model import Evidence
+from claimflow.names import own_name, squash
 from claimflow.records import NOT_ASKED, Absent, SourceContent, Unavailable
 
 _ELSEWHERE = re.compile(

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import get_args
 
-from claimflow.briefs.names import squash
 from claimflow.conditions import CONDITION_CUES, Setting, same_length, same_model, settings_in
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition
+from claimflow.names import squash
 from claimflow.quantities.amounts import find_amounts
 from claimflow.quantities.numerals import FIRST_DIGIT
 from claimflow.text.sentences import phrase_after, phrase_before, phrases, statements

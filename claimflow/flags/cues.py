@@ -9,4 +9,4 @@ KIND_CUES = Cues("flag_kinds")
 
 
 def data(name: str) -> dict[str, Any]:
-    return package_data(__package__, f"data/{name}.toml")
+    return package_data(f"flags/data/{name}.toml")

@@ -1,16 +1,12 @@
 """Days as a brief names them when it points back: `Sep 30`, `9月30日`, `yesterday`, `Monday`."""
 
 import datetime as dt
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from claimflow.briefs import dates
 from claimflow.briefs.cues import CUES as BRIEF_CUES
 from claimflow.flags.cues import CUES
-
-# Elsewhere in a brief, `3/4` is a fraction.
-_SHORT = re.compile(r"(?<![\w./-])(\d\d?)/(\d)(?![\w./%×-])", re.ASCII)
 
 
 class NamedDay(NamedTuple):
@@ -38,9 +34,7 @@ def _days(text: str, today: dt.date | None) -> Iterator[NamedDay]:
         return
     for weekday, match in BRIEF_CUES.found("weekdays", text):
         yield NamedDay(*match.span(), _before(today, (today.weekday() - int(weekday)) % 7 or 7))
-    written = [(each.start, each.end, each.readings) for each in dates.find_dates(text)]
-    written += [(*m.span(), [dates.Day(None, int(m[1]), int(m[2]))]) for m in _SHORT.finditer(text)]
-    for start, end, readings in written:
+    for start, end, readings, _ in dates.find_dates(text):
         past = [date for day in readings if (date := _dated(day, today)) and date <= today]
         if past:
             yield NamedDay(start, end, max(past))

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from claimflow.briefs.names import squash
 from claimflow.conditions import Setting
 from claimflow.flags.conditions import CONDITIONS, stated_in
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition, Reported
 from claimflow.flags.reporters import FoundName, names_in, same_name
+from claimflow.names import squash
 from claimflow.quantities import Quantity
-from claimflow.quantities.quantity import UNITLESS
+from claimflow.quantities.arithmetic import could_be
+from claimflow.quantities.quantity import BOUNDS, UNITLESS
 from claimflow.quantities.units import METRIC_OF
 from claimflow.text.sentences import ASIDE, CLAUSE_END, pieces, statement_starts, statements
 from claimflow.text.spans import blanked
@@ -53,6 +54,7 @@ def read_figures(flag: ParsedFlag) -> list[Reported]:
             value=quantity.value,
             dimension=quantity.dimension,
             rounding=quantity.step / 2,
+            ends=could_be(quantity) if quantity.is_range or quantity.qualifiers & BOUNDS else None,
             text=quantity.text,
             line=flag.doubt.line_at[quantity.start],
             conditions=_conditions(text, stated, owners, report, subject),

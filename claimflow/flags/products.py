@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from pydantic import Field, ValidationError
 
-from claimflow.briefs.names import squash
 from claimflow.decoding import read_toml
 from claimflow.errors import InputError, first_invalid
 from claimflow.flags.cues import data
 from claimflow.flags.words import is_plain
 from claimflow.model import Record
+from claimflow.names import squash
 from claimflow.text.folding import fold
 
 MAX_LINKED = 100

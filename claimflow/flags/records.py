@@ -3,6 +3,8 @@
 import datetime as dt
 from typing import Literal
 
+from pydantic import Field
+
 from claimflow.model import Evidence, FlagKind, Grid, Record, Risk
 from claimflow.records import FlagText
 
@@ -23,6 +25,8 @@ class Reported(Record):
     value: float
     dimension: str
     rounding: float = 0
+    ends: tuple[float, float] | None = Field(None, exclude=True)
+    """What a range or a bound allows. A bound is open on one side."""
     text: str
     line: int
     conditions: dict[Condition, str] = {}

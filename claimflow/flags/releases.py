@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from packaging.version import Version
 
-from claimflow.briefs.names import squash
 from claimflow.flags.cues import CUES
 from claimflow.flags.facts import History, Release
 from claimflow.model import Evidence
-from claimflow.quantities.versions import parse_version
+from claimflow.names import squash
+from claimflow.quantities.versions import parse_version, stands_for_version
 
 LONGEST_QUOTE = 300
 
@@ -65,7 +65,11 @@ class Timeline:
     def find(self, version: Version) -> TaggedRelease | None:
         """The release of a version, if there is one. `1.5` also stands for the first of 1.5.x."""
         exact = (entry for entry in self.entries if entry.version == version)
-        line = (e for e in self.entries if belongs_to(e.version, version) and not e.is_prerelease)
+        line = (
+            e
+            for e in self.entries
+            if stands_for_version(version, e.version) and not e.is_prerelease
+        )
         return next(exact, None) or next(line, None)
 
     def before(self, version: Version) -> list[TaggedRelease]:
@@ -86,11 +90,6 @@ class Timeline:
             locator=f"release notes of {note.published.release.tag}",
             quote=note.text[:LONGEST_QUOTE],
         )
-
-
-def belongs_to(version: Version, line: Version) -> bool:
-    """Whether `line` is a two-part version such as 1.5, and `version` one of 1.5.x."""
-    return len(line.release) == 2 and not line.is_prerelease and version.release[:2] == line.release
 
 
 def notes_of(entries: Iterable[TaggedRelease]) -> Iterator[ReleaseNote]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from claimflow.briefs.attribution.named_sources import find_speakers, verb_after
-from claimflow.briefs.names import squash
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.words import find_names, in_full, is_plain
+from claimflow.names import squash
 from claimflow.text.spans import share_text
 
 NameRole = Literal["source", "product", "condition", "unknown"]

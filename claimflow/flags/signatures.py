@@ -1,12 +1,12 @@
 """What a doubt is recognised by on another day."""
 
-from claimflow.briefs.names import squash
 from claimflow.flags.cues import KIND_CUES
 from claimflow.flags.header import is_called_new, label_key
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Comparison, FlagSignature
 from claimflow.flags.words import chinese_runs, find_names, is_chinese, telling_terms
 from claimflow.model import FlagKind
+from claimflow.names import squash
 from claimflow.text.spans import blanked
 from claimflow.text.words import character_pairs
 

@@ -3,15 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from claimflow.briefs.names import squash
+from packaging.version import Version
+
 from claimflow.flags.facts import Facts, History
 from claimflow.flags.feature_claims import feature_brought
 from claimflow.flags.features import Feature, read_feature, unqualified
 from claimflow.flags.products import Product, Products
-from claimflow.flags.releases import ReleaseNote, TaggedRelease, Timeline, belongs_to
+from claimflow.flags.releases import ReleaseNote, TaggedRelease, Timeline
 from claimflow.flags.versions import ProductVersion, find_versions, is_said_to_exist
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
+from claimflow.names import squash
 from claimflow.quantities import Vocabulary
+from claimflow.quantities.versions import stands_for_version
 from claimflow.records import NOT_ASKED, Absent, CheckResult
 from claimflow.rules import Rule
 
@@ -198,7 +201,7 @@ def judge_novelty(
 def _is_part_of(entry: TaggedRelease, named: ProductVersion) -> bool:
     """Whether a release is the named version, one of its candidates, or 1.5.x of a named 1.5."""
     same_base = entry.version.base_version == named.version.base_version
-    return same_base or entry.version == named.version or belongs_to(entry.version, named.version)
+    return same_base or stands_for_version(named.version, Version(entry.version.base_version))
 
 
 def _precedes(older: TaggedRelease, entry: TaggedRelease | None) -> bool:

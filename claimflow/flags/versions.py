@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from packaging.version import Version
 
-from claimflow.briefs.names import WORD
 from claimflow.flags.cues import CUES
 from claimflow.flags.products import MAX_LINKED, Product, Products, linked_repositories
 from claimflow.flags.words import is_plain
 from claimflow.identifiers import without_addresses
+from claimflow.names import WORD
 from claimflow.quantities.versions import LARGEST_BARE_MAJOR, VersionNumber, version_numbers
 from claimflow.text.sentences import phrase_after, phrase_before
 from claimflow.text.words import HAN

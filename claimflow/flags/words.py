@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from claimflow.briefs.names import WORD
 from claimflow.flags.cues import data
+from claimflow.names import WORD
 from claimflow.quantities import Vocabulary, load_vocabulary
 from claimflow.text.words import HAN, stem
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from claimflow.names import system_name
 from claimflow.quantities import Quantity, Vocabulary, in_context
 from claimflow.quantities.acronyms import find_acronyms
 from claimflow.quantities.context import with_unit_of
@@ -18,12 +19,8 @@ from claimflow.text.sentences import sentences
 
 _LONGEST_CELL = 60
 _LONGEST_LEAD_IN = 300
-_YEAR_LIKE = re.compile(r"(?:19|20)\d\d")
 _NUMBERING = re.compile(r"^(?:[Tt]able|Figure) \S+|§[\dA-Z.]*\d\.? |, page \d+|\bpage \d+")
 _TABLE = re.compile(r"Table [\dIVX]+\b")
-_OWN_NAME = re.compile(
-    r"^([\w+.-]{2,30}(?: [\w+.-]+)?):|\b(?:propose|present|introduce)s? ([A-Z][\w+-]{1,30})[,:]"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +76,7 @@ def _read(paper: Paper | None, document: Document | None, vocabulary: Vocabulary
     abstract = paper.abstract if paper else ""
     heads = (("abstract", abstract), ("title", title))
     passages = [Passage(locator=locator, text=text) for locator, text in heads if text]
-    named = (_OWN_NAME.search(strip_markup(text).text) for text in (title, abstract))
-    name = next((found[1] or found[2] for found in named if found), "")
+    name = system_name(strip_markup(title).text, strip_markup(abstract).text)
     if document is None:
         return Source(list(figures_in(passages, vocabulary)), passages, title, name, is_long=False)
     passages += document.passages
@@ -147,10 +143,8 @@ def _in_table(
 def _in_cell(cell: Cell, caption: str, vocabulary: Vocabulary) -> list[Quantity]:
     if len(cell.text) > _LONGEST_CELL or not OPENING_DIGIT.match(cell.text):
         return parse(cell.text, vocabulary) if any(map(str.isdigit, cell.text)) else []
-    # In a cell, 2016 is as likely a count as a year.
-    text = f"{cell.text[0]},{cell.text[1:]}" if _YEAR_LIKE.fullmatch(cell.text) else cell.text
     headers = [h for h in (*reversed(cell.column), *reversed(cell.row)) if " = " not in h]
     return [
         with_unit_of(caption, in_context(replace(found, setting=False), headers, vocabulary))
-        for found in parse(text, vocabulary)
+        for found in parse(cell.text, vocabulary)
     ]

@@ -143,7 +143,7 @@ def shipped_factors() -> Mapping[str, Factor]:
 
 def extended(tables: Mapping[str, Any], base: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """The shipped tables with a user's laid over them: tables merge, and other values replace."""
-    merged = dict(package_data(*FACTORS) if base is None else base)
+    merged = dict(package_data(FACTORS) if base is None else base)
     for key, value in tables.items():
         both_tables = isinstance(value, dict) and isinstance(merged.get(key), dict)
         merged[key] = extended(value, merged[key]) if both_tables else value

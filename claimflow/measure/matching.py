@@ -8,7 +8,7 @@ from claimflow.cues import any_of
 from claimflow.measure.factors import Factor, shipped_factors
 from claimflow.measure.hardware import names_gpu
 from claimflow.measure.results import Conditions
-from claimflow.quantities.versions import parse_version
+from claimflow.quantities.versions import parse_version, stands_for_version
 
 
 def differences(
@@ -51,13 +51,11 @@ def _by_weights(conditions: Conditions, quantization: Factor) -> Conditions:
 
 
 def same_version(stated: str, running: str) -> bool:
-    """Whether the running version is the stated one. 0.9 names every 0.9.x, and not 0.90."""
+    """Whether the running version is the stated one."""
     wanted, actual = parse_version(stated), parse_version(running)
     if not (wanted and actual):  # llama.cpp's builds are like b9222-3c585b3
         return running.lower().partition("-")[0] == stated.lower().partition("-")[0]
-    if wanted.is_prerelease or actual.is_prerelease:
-        return wanted.public == actual.public
-    return actual.release[: len(wanted.release)] == wanted.release
+    return stands_for_version(wanted, actual)
 
 
 MATCHERS: dict[str, Callable[[Any, Any], bool]] = {

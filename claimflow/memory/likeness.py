@@ -10,7 +10,7 @@ import re
 from dataclasses import replace
 from enum import IntEnum
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.cues import CUES
 from claimflow.matching.lexicon import Lexicon
 from claimflow.memory.bilingual import BilingualWords, Words

@@ -9,7 +9,8 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from claimflow.briefs import ParsedBrief, names
+from claimflow import names
+from claimflow.briefs import ParsedBrief
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import BriefSentence
 from claimflow.identifiers import without_paths

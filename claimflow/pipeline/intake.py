@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from claimflow.briefs import extract, find_briefs, read_brief
-from claimflow.briefs.names import squash
 from claimflow.defaults import BATCH_SIZE
 from claimflow.errors import InputError
 from claimflow.memory.records import BriefPlace
 from claimflow.model import Problem, fingerprint, storable
+from claimflow.names import squash
 from claimflow.pipeline.batch import Batch
 from claimflow.pipeline.context import RunContext
 from claimflow.records import Brief, StoredClaim

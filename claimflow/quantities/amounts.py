@@ -31,9 +31,10 @@ _NOT_QUANTITIES = {
     "error": r"(?:±|\+/-) ?[\d.]+",
 }
 _NAME = r"[A-Za-z]\w*+(?:[-.@_^](?![\d.]{1,9} ?[%×倍]|[\d.]{1,9}x\b)\w++)*+"
+_SIGNS_OF_MONEY = "".join(CURRENCIES)
 _CANDIDATE = re.compile(
     rf"""(?P<skip>{"|".join(_NOT_QUANTITIES.values())})"""
-    rf"|(?P<amount>[$¥€×]?\d|\.(?<![\w.)%]\.)\d|[一二两三四五六七八九十百千{idioms.FIRST_CHARACTERS}]"
+    rf"|(?P<amount>[{_SIGNS_OF_MONEY}×]?\d|\.(?<![\w.)%]\.)\d|[一二两三四五六七八九十百千{idioms.FIRST_CHARACTERS}]"
     rf"|(?i:{ENGLISH}|{idioms.FIRST_WORDS})(?:fold)?\b)|{_NAME}",
     re.ASCII,
 )
@@ -67,7 +68,6 @@ _VERSUS = re.compile(r",? \(?(?:vs\.?|versus) ")
 _SIGNS: dict[str, Direction] = {"+": "up", "↑": "up", "-": "down", "↓": "down"}
 # Everyday words that are spelled like an amount.
 _HAN_WORDS = ("十分", "一分", "二分", "一位", "一周", "一天", "一年", "百万", "千万")
-_YEARS = range(1990, 2036)
 _MINUTE = 60
 _MINUTES_AND_SECONDS = re.compile(r"分 ?\d\d? ?秒")
 _LOOK_BACK = 30
@@ -220,8 +220,8 @@ def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:
         return False
     if _CARD_MODEL.fullmatch(written) and not _COUNTED.match(text, amount.end):
         return False
-    is_year = len(written) == 4 and amount.step == 1 and amount.value in _YEARS
-    is_year = is_year and amount.value != 2000
+    # Alone, as in a cell, it is as likely a result. Its header will tell.
+    is_year = amount.may_be_year and written != text
     follows_name = bool(word and not word[1].islower())
     return not is_year or (not follows_name and bool(_COUNTED.match(text, amount.end)))
 

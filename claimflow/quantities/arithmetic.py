@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import permutations
 from typing import NamedTuple, TypeVar
 
-from claimflow.quantities.quantity import RELATIVE, Value
+from claimflow.quantities.quantity import BOUNDS, RELATIVE, Value
 from claimflow.rules import Rule
 
 V = TypeVar("V", bound=Value)
@@ -92,7 +92,10 @@ def could_be(value: Value) -> Interval:
 
 
 def as_operand(value: Value) -> Interval:
-    """The exact values that `value` may stand for in a calculation. A small count is exact."""
+    """The exact values that `value` may stand for in a calculation.
+
+    A small count is exact. A width in bits is not, since a format's scales add to it.
+    """
     if value.dimension == "number" and value.step == 1 and value.value < _EXACT_COUNTS:
         return value.value, value.value
     return reaches(value) if "about" in value.qualifiers else value.interval
@@ -111,7 +114,8 @@ def follows_from(stated: Value, large: Value, small: Value) -> bool:
         return False
     form = stated if stated.fraction else replace(stated, sense="change", direction=None)
     least, most = (written_as(form, factor) for factor in quotient(large, small))
-    spans = ((min(ends), max(ends)) for ends in zip(least, most, strict=True))
+    spans = [(min(ends), max(ends)) for ends in zip(least, most, strict=True)]
+    spans += [(low - 1, high - 1) for low, high in spans if stated.may_be_increase]
     return any(overlap(span, reaches(stated)) for span in spans)
 
 
@@ -198,15 +202,12 @@ def leaves_room(claim: Value, source: Value) -> bool:
     """Whether two values that do not agree could still both be true of one thing."""
     if claim.dimension != source.dimension:
         return False
-    # Strictly, 高出 1.3 倍 is a factor of 2.3.
-    is_increase = (
-        "倍" in claim.plain and claim.direction and math.isclose(claim.high + 1, source.high)
-    )
+    is_increase = claim.may_be_increase and math.isclose(claim.high + 1, source.high)
     if is_increase or are_complements(claim, source) or _is_from_other_side(claim, source):
         return True
     if source.spelled and source.dimension in RELATIVE and claim.digits > 2:
         return True
-    shared = claim.qualifiers & source.qualifiers & {"at_least", "at_most"}
+    shared = claim.qualifiers & source.qualifiers & BOUNDS
     if shared:
         return abs(claim.value - source.value) <= BOUND / 2 * source.value
     if source.is_range:
@@ -222,7 +223,7 @@ def leaves_room(claim: Value, source: Value) -> bool:
     is_within = (
         low <= claim.high <= (high if source.spelled else min(high, source.high * (1 + BOUND)))
     )
-    is_loose = claim.spelled or claim.qualifiers & {"at_least", "at_most"}
+    is_loose = claim.spelled or claim.qualifiers & BOUNDS
     return is_within or bool(is_loose and overlap(could_be(claim), (source.value, source.high)))
 
 

@@ -13,7 +13,7 @@ from claimflow.quantities.clauses import (
     Clause,
     previous_cue,
 )
-from claimflow.quantities.quantity import RELATIVE, Amount, Direction, Sense
+from claimflow.quantities.quantity import BOUNDS, RELATIVE, Amount, Direction, Sense
 from claimflow.quantities.vocabulary import Token
 
 _POSTPOSED = {"or_more": "at_least", "or_less": "at_most", "average": "average"}
@@ -23,13 +23,29 @@ _ADVERBS |= {"atitsbest", "最好情况下", "最佳情况下", "最理想情况
 _ADVERBS |= {"平均而言", "平均来看", "平均来说", "平均下来"}
 _WORST_CASES = {"intheworstcase", "atworst", "最坏情况下", "最差情况下"}
 _ADVERBS |= _WORST_CASES
-_DENIALS = {"not", "never", "cannot", "doesn", "didn", "isn", "aren", "wasn"}
-_DENIALS |= {"不是", "并非", "并不", "并未", "并没有", "绝非"}
-_NEGATIONS = _DENIALS | {"no", "none", "without", "fail", "struggle", "没有", "无", "未", "难以"}
+_DENIALS = {"not", "never", "cannot", "nolonger", "failto", "failedto"}
+_DENIALS |= {
+    "不是",
+    "并非",
+    "并不",
+    "并未",
+    "并没有",
+    "绝非",
+    "不能",
+    "不会",
+    "无法",
+    "未能",
+    "没能",
+    "达不到",
+}
+_NEGATIONS = _DENIALS | {"no", "不", "未", "没", "没有"}
+"""These also negate a bound, but may be of a noun or a verb beside the amount."""
+_HEDGES = _NEGATIONS - {"不", "没"} | {"none", "without", "fail", "struggle", "无", "难以"}
 _TIMINGS: dict[str, Direction] = {"later": "worse", "earlier": "better"}
 _ABSENCES = {"without", "w/o", "no", "removing", "dropping", "disabling", "去掉", "去除", "移除"}
 _ABSENCES |= {"不用", "不做", "不加", "不带", "不经", "未经", "无", "无需", "不使用", "关闭"}
 _CHANGES = {"saving", "gain", "reduction", "improvement", "speedup", "increase"}
+_CHANGES |= {"降幅", "增幅", "减幅", "幅度", "收益"}
 # What is `limited to 3%` may be a change as well as a level.
 _LIMITS = {"limited", "capped", "confined", "restricted", "held"}
 _IN_NOUN = ("", "filler")
@@ -220,8 +236,8 @@ def explicit(tokens: Sequence[Token], clause: Clause, position: int) -> set[str]
     found |= {_POSTPOSED[follow]} if follow in _POSTPOSED else set()
     found |= {t.cue for t in tokens[clause.start : clause.end] if t.text in _ADVERBS}
     # `No model that we tried exceeds 70%` is an upper bound.
-    if any(token.text in _NEGATIONS for token in tokens[max(0, position - 14) : position]):
-        found -= {"at_least", "at_most"}
+    if any(token.text in _HEDGES for token in tokens[max(0, position - 14) : position]):
+        found -= BOUNDS
     is_worded = any(tokens[at].cue in DIRECTIONS for at in clause.right[:3])
     # To recover 30% of a loss is to reduce it by 30%.
     is_regained = lead == "keep" and before[len(touching)].text.startswith(("recover", "恢复"))
@@ -251,10 +267,18 @@ def remains(tokens: Sequence[Token], clause: Clause) -> bool:
     return _follows_de(tokens, clause) and "to" in _after_verb(tokens, clause)
 
 
+def denies(token: Token) -> bool:
+    return token.text in _DENIALS
+
+
+def negates(token: Token) -> bool:
+    return token.text in _NEGATIONS
+
+
 def is_denied(tokens: Sequence[Token], position: int) -> bool:
     """Whether an amount is denied: `does not cut it by 5%`. `Does not exceed 5%` is a bound."""
     for token in reversed(tokens[max(0, position - _DENIAL_REACH) : position]):
-        if token.text in _DENIALS:
+        if denies(token):
             return True
         if token.amount or token.cue in SEPARATORS | {"at_least", "at_most", "open", *MARKERS}:
             break

@@ -12,6 +12,7 @@ RELATIVE = frozenset({"ratio", "percent", "points"})
 UNITLESS = RELATIVE | {"number"}
 RATES = frozenset({"token_rate", "request_rate", "frame_rate", "bandwidth"})
 """The dimensions that are per unit of time."""
+BOUNDS = frozenset({"at_least", "at_most"})
 SPEEDS = ("time", "token_rate", "request_rate")
 # How closely a word belongs to a quantity: in its own clause, left out of it by ellipsis, in a
 # phrase that holds for several clauses, or anywhere else in the sentence.
@@ -21,6 +22,7 @@ SHARED = 0.55
 ELSEWHERE = 0.15
 _WHOLE = frozenset({"total", "overall", "e2e"})
 _HOUR = 3600
+_YEARS = range(1990, 2036)
 _SMALL_COUNT = 10
 _QUALIFIERS = ("up_to", "at_least", "at_most", "average", "about")
 
@@ -55,6 +57,11 @@ class Amount:
     def is_count(self) -> bool:
         """Whether it is a whole number without a unit."""
         return self.dimension == "number" and self.step >= 1
+
+    @property
+    def may_be_year(self) -> bool:
+        is_plain = self.end - self.start == 4 and self.step == 1 and not self.unit
+        return is_plain and self.value in _YEARS and self.value != 2000
 
     @property
     def is_calendar(self) -> bool:
@@ -106,6 +113,11 @@ class Value(Amount):
     def is_opposite(self, other: "Value") -> bool:
         """Whether one rises and the other falls. A factor may be said either way."""
         return {self.direction, other.direction} == {"up", "down"} and self.dimension != "ratio"
+
+    @property
+    def may_be_increase(self) -> bool:
+        """Whether it may be a factor less one: 高出 1.3 倍 is strictly 2.3×, unlike 高到 1.3 倍."""
+        return "倍" in self.plain and bool(self.direction) and not self.remains
 
     @property
     def is_signed(self) -> bool:

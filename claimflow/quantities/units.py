@@ -53,6 +53,7 @@ _UNITS: dict[str, dict[float, str]] = {
         1e6: "MB|MBs|MiB|megabytes",
         1e9: "GB|GBs|GiB|gigabytes",
         1e12: "TB|TiB|terabytes",
+        1e15: "PB|PiB|petabytes",
     },
     "bits": {1: "bit|bits|bpw|比特|位"},
     "bandwidth": {
@@ -92,7 +93,7 @@ _UNITS: dict[str, dict[float, str]] = {
         1e15: "PFLOPS|PFLOP/s",
     },
     "efficiency": {1e9: "GOPS/W|GFLOPS/W", 1e12: "TOPS/W|TFLOPS/W"},
-    "token_efficiency": {1: "tokens/J|tok/J|tokens per joule"},
+    "token_efficiency": {1: "tokens/J|tok/J|tokens per joule|tokens/s/W|tok/s/W|tokens per watt"},
     "energy": {
         1e-12: "pJ",
         1e-9: "nJ",
@@ -112,8 +113,10 @@ _UNITS: dict[str, dict[float, str]] = {
     "decibels": {1: "dB|分贝"},
     "money": {1: "USD|dollar|dollars|美元|美金", 0.01: "cents|美分"},
     "yuan": {1: "RMB|CNY|yuan|元"},
+    "euros": {1: "EUR|euro|euros|欧元"},
+    "pounds": {1: "GBP|英镑"},
 }
-CURRENCIES = {"$": "money", "¥": "yuan", "€": "euros"}
+CURRENCIES = {"$": "money", "¥": "yuan", "€": "euros", "£": "pounds"}
 METRIC_OF = {
     **dict.fromkeys(("token_rate", "request_rate", "frame_rate"), "throughput"),
     **dict.fromkeys(("efficiency", "token_efficiency"), "energy_efficiency"),

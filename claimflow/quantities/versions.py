@@ -40,6 +40,13 @@ def parse_version(text: str) -> Version | None:
         return None
 
 
+def stands_for_version(stated: Version, actual: Version) -> bool:
+    """Whether a version is the stated one. 0.9 names every 0.9.x, and not 0.90."""
+    if stated.is_postrelease or stated.is_prerelease or actual.is_prerelease:
+        return stated.public == actual.public
+    return stated == actual or actual.release[: len(stated.release)] == stated.release
+
+
 def version_numbers(text: str) -> Iterator[VersionNumber]:
     """The possible versions in a text, such as `v2`, `0.9.1rc1`, and a `1.5` that has no unit."""
     for match in _VERSION.finditer(text):

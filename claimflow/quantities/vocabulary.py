@@ -136,7 +136,7 @@ class Vocabulary:
     @lru_cache(maxsize=4096)
     def tokens(self, plain: str) -> tuple[Token, ...]:
         """Split plain text by the longest known phrases."""
-        pieces = _PIECE.findall(plain)
+        pieces = _PIECE.findall(plain.replace("n't", " not"))
         keys = tuple([_normal(written) for written, _ in pieces])
         tokens, start = [], 0
         while start < len(keys):

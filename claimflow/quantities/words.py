@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from claimflow.quantities.clauses import DIRECTIONS, QUALIFIERS
+from claimflow.quantities.modifiers import negates
 from claimflow.quantities.quantity import Amount
 from claimflow.quantities.vocabulary import Token, Vocabulary
 
@@ -39,8 +40,6 @@ _PREPOSITIONS |= dict.fromkeys(
 # `More compute-efficient` is for the better, and no rise in compute.
 _MERIT = {"more": "better", "less": "worse"}
 _OPPOSITE = {"at_least": "at_most", "at_most": "at_least"}
-_NEGATES = re.compile("no|not|never|cannot|t|.?[不未没][有会]?")
-"""`t` is what is left of `doesn't`."""
 _DIVIDES = ("per", "每", "每个")
 
 
@@ -99,7 +98,7 @@ def qualifier_at_end(text: str, vocabulary: Vocabulary) -> str:
 def _without_negated_bound(words: tuple[Token, ...]) -> tuple[Token, ...]:
     """The words before an amount, with such as `no lower than` as the one bound that it is."""
     at = len(words) - 1 - any(word.cue == "about" for word in words[-1:])
-    if at < 1 or words[at].cue not in _OPPOSITE or not _NEGATES.fullmatch(words[at - 1].text):
+    if at < 1 or words[at].cue not in _OPPOSITE or not negates(words[at - 1]):
         return words
     bound = words[at]._replace(text=f"no{words[at].text}", cue=_OPPOSITE[words[at].cue])
     return *words[: at - 1], bound, *words[at + 1 :]

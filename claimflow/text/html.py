@@ -3,10 +3,12 @@
 import re
 
 NEVER_SHOWN = ("script", "style", "template", "button", "noscript")
+STRUCK = ("del", "s", "strike")
 _HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
 
 
 def is_hidden(style: str | None, *, hidden: bool) -> bool:
+    """Whether a page hides an element. In Markdown it shows, as most renderers drop styles."""
     return hidden or bool(style and _HIDING_STYLE.search(style))
 
 

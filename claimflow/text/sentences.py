@@ -7,6 +7,7 @@ from functools import lru_cache
 from claimflow.text.folding import fold
 from claimflow.text.spans import Span, Spans, between
 
+QUOTATION = re.compile(r'"[^"]+"|“[^“”]+”|[「『][^」』]+[」』]')
 LONGEST = 900
 """The most characters in a sentence. A longer one is cut, since its cost grows as its square."""
 

@@ -238,3 +238,8 @@ def test_code_comes_after_an_items_other_sources(code):
 
 def test_a_notes_name_holds_no_figure():
     assert sources("See notes/2.5x-speedup.markdown for more.") == []
+
+
+def test_a_cell_like_a_year_is_a_figure_under_a_unit():
+    text = "| System | Throughput (tok/s) | Year |\n|---|---|---|\n| Heron | 2013 | 2024 |"
+    assert sources(text) == [("2013", None)]

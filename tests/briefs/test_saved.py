@@ -248,3 +248,15 @@ def test_a_damaged_file_gives_claims_or_one_line(tmp_path, name):
             outcome(tmp_path / name, MAKERS[name](random.Random(seed)))
         except InputError as error:
             assert str(error).startswith(str(tmp_path / name)) and "\n" not in str(error)
+
+
+def test_a_table_of_labels_and_values_has_no_header(tmp_path):
+    rows = [("Throughput gain", "52%"), ("Memory saved", "37%")]
+    page = "".join(f"<tr><td>{label}<td>{value}" for label, value in rows)
+    files = {
+        "b.html": f"<table>{page}</table>".encode(),
+        "b.docx": word(table(*([cell(label), cell(value)] for label, value in rows))),
+    }
+    for name, data in files.items():
+        numbers = extract(read(tmp_path, data, name), load_vocabulary()).numbers
+        assert [number.mention.text for number in numbers] == ["52%", "37%"]

@@ -157,3 +157,16 @@ def test_a_setup_that_is_denied_to_be_the_same_is_not(words, outcome):
 def test_conditions_are_compared_by_value(one, other, differing):
     text = f"Norvik measured 90 ms with {one}; Pellam Labs measured 50 ms with {other}."
     assert sighting(f"TTFT figures disagree\n{text}").comparison.differing == differing
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "agree"),
+    [
+        ("80–120 ms", "80–400 ms", False),
+        ("80–120 ms", "118 ms", True),
+        ("under 200 ms", "150 ms", True),
+    ],
+)
+def test_a_range_or_a_bound_agrees_with_what_it_holds(one, other, agree):
+    found = sighting(f"TTFT figures disagree\nNorvik measured {one}; Pellam Labs measured {other}.")
+    assert (found.outcome == "agree") is agree

@@ -89,6 +89,7 @@ def test_a_sentence_that_also_has_the_notes_figure_may_be_the_correction(team):
         "Osprey lowers serving cost by about 50%.",
         "Osprey's batch tier is 47% off.",
         'The slide still reads "Osprey cuts serving cost by 47%".',
+        "有人说“Osprey 把推理成本降低了 47%”。",
         "Does Osprey really cut serving cost by 47%?",
         "Osprey cuts serving cost by 47%, we heard. That was wrong.",
     ],

@@ -281,3 +281,56 @@ def test_a_price_is_for_a_lot_or_a_period(claim, status):
 def test_a_part_does_not_contradict_a_total(claim):
     assert verdict(claim, "Tarn has 3B active parameters.").status != "contradicted"
     assert verdict(claim, "Tarn has 13B parameters in total.").status == "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "abstract"),
+    [
+        (
+            "The scheduler improves accuracy by ⟦4.2 points⟧.",
+            "Removing the scheduler reduces accuracy by 4.2 points.",
+        ),
+        ("关闭 Tarn 后吞吐下降 ⟦2.4 倍⟧。", "Tarn improves throughput by 2.4x."),
+        ("Tarn won't lose more than ⟦1%⟧ accuracy.", "Tarn has less than 1% accuracy loss."),
+        ("Tarn 不会带来超过 ⟦1%⟧ 的精度损失。", "Tarn has less than 1% accuracy loss."),
+        ("Tarn 显存降幅最高到 ⟦37%⟧。", "Tarn reduces memory by 37%."),
+        ("Tarn 吞吐提升 ⟦2 倍⟧。", "Tarn improves throughput by 3x."),
+    ],
+)
+def test_a_true_sentence_from_another_side_is_not_contradicted(claim, abstract):
+    assert verdict(claim, abstract).status != "contradicted"
+
+
+@pytest.mark.parametrize(
+    "words", ["fails to reduce", "can't reduce", "no longer reduces", "未能降低", "无法降低"]
+)
+def test_a_denied_gain_is_not_supported(words):
+    found = verdict(f"Tarn {words} memory by ⟦37%⟧.", "Tarn reduces memory by 37%.")
+    assert (found.status, found.rule) == ("needs_review", "denied")
+
+
+def test_a_count_under_a_denial_is_not_denied():
+    sentence = "Tarn fails to match it in {} tasks."
+    assert verdict(sentence.format("⟦16⟧"), sentence.format(16)).status == "supported"
+
+
+@pytest.mark.parametrize(
+    ("cell", "status"),
+    [("cuts latency by ⟦37%⟧", "supported"), ("increases latency by ⟦37%⟧", "contradicted")],
+)
+def test_a_cell_with_its_own_verb_is_read_as_prose(cell, status):
+    found = verdict(
+        cell, "Tarn reduces latency by 37%.", table="t", row=("Tarn",), column=("Result",)
+    )
+    assert found.status == status
+
+
+def test_no_digits_are_offered_for_a_claim_that_runs_the_wrong_way():
+    abstract = "Tarn improves throughput by 25% over vLLM."
+    assert verdict("Tarn improves throughput by ⟦35%⟧.", abstract).replacement == "25%"
+    assert not hasattr(verdict("Tarn reduces throughput by ⟦35%⟧.", abstract), "replacement")
+
+
+@pytest.mark.parametrize("price", ["£0.40", "0.40 欧元", "0.40 EUR"])
+def test_another_currency_is_not_supported(price):
+    assert verdict(f"Tarn costs ⟦{price}⟧.", "Tarn costs $0.40.").status != "supported"

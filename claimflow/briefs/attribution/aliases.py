@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.attribution.pointers import pointers
 from claimflow.briefs.structure.scopes import Layout, Scope
 from claimflow.records import Citation, Ref

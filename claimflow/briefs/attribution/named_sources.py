@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.cues import CUES
 from claimflow.cues import Cues
 

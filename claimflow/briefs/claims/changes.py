@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.claims.figures import FoundFigure
 from claimflow.briefs.claims.pairs import (
     LONGEST_GAP,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.claims.brief_date import is_date_label

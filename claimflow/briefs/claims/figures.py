@@ -84,7 +84,15 @@ def with_quantities(
             if not quantities and not each.column and headers[0]:
                 quantities = parse(each.shown, vocabulary)
             stance = stance_of(each, len(each.shown) // 2)
-            yield BriefSentence(line, each.shown, quantities, headers[each.column], *place, stance)
+            yield BriefSentence(
+                line,
+                each.shown,
+                quantities,
+                headers[each.column],
+                *place,
+                stance,
+                block.shape is Shape.HEADING,
+            )
 
 
 def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[tuple[Quantity, Stance]]:
@@ -92,8 +100,9 @@ def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[tuple[Quanti
     quantities = [q for q in parse(sentence.shown, vocabulary) if _is_figure(sentence, q)]
     context = sentence.context() if quantities else []
     return [
-        (in_context(quantity, context, vocabulary), stance)
-        for quantity in quantities
+        (quantity, stance)
+        for quantity in (in_context(one, context, vocabulary) for one in quantities)
+        if not (quantity.may_be_year and quantity.text == sentence.shown)
         if (stance := stance_of(sentence, quantity.start)) is not Stance.WITHDRAWN
     ]
 

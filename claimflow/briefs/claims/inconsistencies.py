@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import PurePath
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.records import Count, Inconsistency, Place

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.attribution.inline import Basis
 from claimflow.briefs.attribution.notes import CitedNotes

@@ -1,15 +1,13 @@
 """Whether a brief asserts what it says, or only quotes it, perhaps to take it back."""
 
-import re
-
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Stance
 from claimflow.briefs.structure.nodes import Role
 from claimflow.briefs.structure.sentences import Sentence
+from claimflow.text.sentences import QUOTATION
 
 _BEFORE, _AFTER = 200, 600
 """How far around the start of a sentence its paragraph may say that it is wrong."""
-_QUOTATION = re.compile(r'"[^"]+"|[「『][^」』]+[」』]')
 
 
 def stance_of(sentence: Sentence, offset: int) -> Stance:
@@ -34,7 +32,7 @@ def stance_of(sentence: Sentence, offset: int) -> Stance:
     texts = (folded if may_retract else "", *sentence.labels())
     if any(CUES.says("retractions", text) for text in texts):
         return Stance.CORRECTING
-    is_quoted = any(q.start() < offset < q.end() for q in _QUOTATION.finditer(folded))
+    is_quoted = any(q.start() < offset < q.end() for q in QUOTATION.finditer(folded))
     is_doubted = sentence.section is Role.DOUBTS or folded.endswith("?")
     if is_ours or is_quoted or is_doubted or (may_retract and is_said_from(0, "retractions")):
         return Stance.QUOTED

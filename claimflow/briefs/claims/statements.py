@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.attribution.notes import CitedNotes
 from claimflow.briefs.blocks import Shape

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.attribution.basis import Attribution
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.claims.figures import FoundFigure

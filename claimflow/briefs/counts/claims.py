@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.claims.flags import FlagNodes
 from claimflow.briefs.counts.actual import Counted, Tallies
 from claimflow.briefs.counts.lists import Sections, following_list
@@ -15,6 +15,7 @@ from claimflow.briefs.structure.scopes import Layout
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.quantities import Vocabulary
 from claimflow.quantities.miscopies import may_be_slip
+from claimflow.quantities.quantity import BOUNDS
 
 _MOST_DOUBTS = 30
 _MISCOUNT = 0.3
@@ -159,7 +160,7 @@ class CountFinder:
 
 
 def _count(sentence: Sentence, phrase: Phrase, counted: Counted) -> Iterator[Count]:
-    if phrase.qualifier in ("at_least", "at_most") and not phrase.noun:
+    if phrase.qualifier in BOUNDS and not phrase.noun:
         return  # any list would fit such as `≤60 tokens`
     mention = sentence.mention(phrase.start, phrase.end)
     tallies, reading = counted

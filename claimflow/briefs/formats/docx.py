@@ -10,7 +10,7 @@ import mammoth.docx
 from mammoth import documents
 
 from claimflow.briefs import limits
-from claimflow.briefs.formats.tables import check_size
+from claimflow.briefs.formats.tables import check_size, is_label_and_value, opens_with_a_figure
 from claimflow.briefs.formats.word_package import open_package
 from claimflow.errors import InputError
 from claimflow.text.grids import place
@@ -101,13 +101,13 @@ class _Writer:
         for number, row in enumerate(rows):
             for cell in row:
                 text = self._inline(cell.children).replace("|", "\\|")
-                repeat = "" if re.search("[0-9]", text.lstrip("*")[:2]) else text[:_LONGEST_REPEAT]
+                repeat = "" if opens_with_a_figure(text) else text[:_LONGEST_REPEAT]
                 spanned = placed[number : number + max(cell.rowspan, 1)]
                 place(text, repeat, spanned, cell.colspan, limits.TABLE_COLUMNS + 1)
                 check_size(len(rows), len(placed[number]), first_line)
             cells = [placed[number].get(at, "") for at in range(max(placed[number], default=0) + 1)]
             self._lines.append(f"| {' | '.join(cells)} |")
-            if number == 0:
+            if number == 0 and not (rows[1:] and is_label_and_value(cells)):
                 self._lines.append("|" + "---|" * len(cells))
         self._lines.append("")
 

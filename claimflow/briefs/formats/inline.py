@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from claimflow.briefs.text import Link, Text, TextBuilder
+from claimflow.text.html import STRUCK
 from claimflow.text.spans import Span
 
 _TAGS = (
@@ -128,7 +129,7 @@ class _InlineParser:
             (self.out.end_superscript if token["closing"] else self.out.start_superscript)()
         elif name in ("b", "strong"):
             self._toggle("strong", self.out.strong)
-        elif name in ("del", "s", "strike") and bool(token["closing"]) == ("struck" in self.open):
+        elif name in STRUCK and bool(token["closing"]) == ("struck" in self.open):
             self._toggle("struck", self.out.struck)
         elif name == "a" and token["closing"] and self.anchor:
             self.out.links.append(self.anchor._replace(end=self.out.length))

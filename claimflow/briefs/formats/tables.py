@@ -1,12 +1,13 @@
 """Tables written with pipes, tabs or aligned spaces, whose rows may be broken across lines."""
 
 import re
+from collections.abc import Sequence
 
 from claimflow.briefs import limits
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.formats.inline import Stretch, read_inline
 from claimflow.errors import InputError
-from claimflow.quantities.numerals import FIRST_DIGIT
+from claimflow.quantities.numerals import FIRST_DIGIT, OPENING_DIGIT
 from claimflow.text.spans import between
 
 _PIPE = re.compile(r"(?<!\\)[|│┃]")
@@ -37,6 +38,15 @@ def read_table(lines: list[str], folded: list[str], first: int) -> tuple[list[Bl
         check_size(len(rows), len(rows[-1]), first + 1)
         index = end
     return _blocks(rows, headed), index
+
+
+def is_label_and_value(cells: Sequence[str]) -> bool:
+    """Whether a first row that is not marked as a header is none, as `Memory saved | 37%` is."""
+    return len(cells) == 2 and opens_with_a_figure(cells[1])
+
+
+def opens_with_a_figure(cell: str) -> bool:
+    return OPENING_DIGIT.match(cell) is not None
 
 
 def check_size(rows: int, columns: int, line: int) -> None:

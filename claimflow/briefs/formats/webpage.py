@@ -9,11 +9,11 @@ from html.parser import HTMLParser
 from claimflow.briefs import limits
 from claimflow.briefs.blocks import Block, Reading, Shape
 from claimflow.briefs.formats.inline import HREF
-from claimflow.briefs.formats.tables import check_size
+from claimflow.briefs.formats.tables import check_size, is_label_and_value, opens_with_a_figure
 from claimflow.briefs.formats.typed_page import read_typed
 from claimflow.briefs.text import Link, Text, TextBuilder
 from claimflow.text.grids import place
-from claimflow.text.html import NEVER_SHOWN, is_hidden
+from claimflow.text.html import NEVER_SHOWN, STRUCK, is_hidden
 
 # Elements whose content is passed over, and what the report calls those that a person would miss.
 _UNREAD = dict.fromkeys(("title", *NEVER_SHOWN), "")
@@ -28,7 +28,7 @@ _BREAKS = {
     *("dl", "dt", "dd", "details", "summary", "figure", "figcaption", "caption", "body"),
 }
 _STYLES = {"b": "strong", "strong": "strong", "i": "slanted", "em": "slanted", "cite": "slanted"}
-_STYLES |= {"del": "struck", "s": "struck", "strike": "struck"}
+_STYLES |= dict.fromkeys(STRUCK, "struck")
 _HEADING = re.compile(r"h[1-6]")
 _TYPED_MARKER = re.compile(r"([-*•●]|[0-9]{1,3}[.)、])\s+")
 
@@ -69,7 +69,7 @@ class _OpenTable:
 
     def add(self, cell: Text) -> None:
         """Place a cell. One that spans several places repeats in each, unless it is a figure."""
-        repeat = TextBuilder().build() if re.search("[0-9]", cell.folded[:2]) else cell
+        repeat = TextBuilder().build() if opens_with_a_figure(cell.folded) else cell
         spanned = [self.placed[self.row + below] for below in range(self.size[0])]
         place(cell, repeat, spanned, self.size[1], limits.TABLE_COLUMNS)
 
@@ -193,7 +193,8 @@ class _Parser(HTMLParser):
             return
         self._end_cell(self.table)
         rows = [row for row in self.table.rows if any(cell.shown for cell in row)]
-        header = rows.pop(0) if len(rows) > 1 and len(rows[0]) > 1 else []
+        first = [cell.folded for cell in rows[0]] if rows[1:] else []
+        header = rows.pop(0) if first[1:] and not is_label_and_value(first) else []
         self.blocks += [Block(Shape.ROW, row, *_extent(row), header=header) for row in rows]
         self.table = None
 
@@ -263,7 +264,6 @@ class _Parser(HTMLParser):
 
     def _take_text(self) -> Text:
         text, self.out = self.out.build(), TextBuilder()
-        self.raised = None
         self.styled = dict.fromkeys(self.styled, 0)
         self.anchor = self.anchor and self.anchor._replace(start=0)
         return text

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings

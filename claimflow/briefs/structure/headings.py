@@ -9,7 +9,7 @@ from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.text import Text
 from claimflow.quantities.numerals import HAN_ORDINAL, han_integer
-from claimflow.text.sentences import ASIDE
+from claimflow.text.sentences import ASIDE, QUOTATION
 
 _FORMAL = "壹贰叁肆伍陆柒捌玖拾"
 _STEMS = "甲乙丙丁戊己庚辛壬癸"
@@ -135,7 +135,7 @@ def mark_in(words: str, longest: int = _LONGEST_LABEL) -> DoubtMark:
 
     A sure mark has at most `longest` words beside its cue. A topic that holds a cue is no mark.
     """
-    words = _NO_DOUBT.sub(" other ", re.sub(r'\([^()]*\)|["“][^"“”]*["”]', "", words))
+    words = _NO_DOUBT.sub(" other ", QUOTATION.sub("", re.sub(r"\([^()]*\)", "", words)))
     is_loose = any(len(m[1] or "") > 1 and not m[0].isascii() for m in _UNCHECKED.finditer(words))
     rest, unchecked = _UNCHECKED.subn(r" \g<gap> ", words)
     rest, sure = CUES.pattern("doubts.of_claims").subn(" ", rest)

@@ -7,7 +7,6 @@ from urllib.parse import urlsplit
 
 from claimflow.briefs.blocks import Block, Shape
 from claimflow.briefs.cues import CUES
-from claimflow.briefs.names import is_paper_title
 from claimflow.briefs.text import Link, Text
 from claimflow.identifiers import (
     ADDRESS,
@@ -17,6 +16,7 @@ from claimflow.identifiers import (
     find_ids,
 )
 from claimflow.model import Mention
+from claimflow.names import is_paper_title
 from claimflow.records import Ref
 from claimflow.text.spans import Spans
 

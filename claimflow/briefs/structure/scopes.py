@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.heading_levels import names_a_section
 from claimflow.briefs.structure.nodes import Node, Rank, Role

@@ -2,7 +2,7 @@
 
 from statistics import mean
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.blocks import Block
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings

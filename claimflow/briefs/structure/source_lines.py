@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import get_args
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.nodes import Node, Rank, Role

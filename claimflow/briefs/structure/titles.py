@@ -2,7 +2,7 @@
 
 import re
 
-from claimflow.briefs import names
+from claimflow import names
 from claimflow.briefs.blocks import Shape
 from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure import headings

@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from claimflow.briefs import names
-from claimflow.briefs.cues import CUES
+from claimflow import names
 from claimflow.records import Paper
 from claimflow.text import titles
 from claimflow.text.folding import strip_markup
 
-_INTRODUCED = re.compile(rf"(?i:{CUES.source('names.introducing')}) ({names.WORD.pattern})")
 _SAME_TITLE = 88
 _SHORTEST_FRAGMENT = 20
 _LONGEST_NICKNAME = 24
@@ -76,7 +74,7 @@ def match_name(words: str, paper: Paper) -> NameMatch:
     if is_title and _are_foreign(words, text, title):
         return NameMatch(NameFit.OTHER_TITLE, words)
     if names.is_coined(name):
-        is_named = bool(theirs) or any(map(names.is_coined, _INTRODUCED.findall(text)))
+        is_named = bool(theirs) or names.is_coined(names.system_name(title, text))
         return NameMatch(NameFit.RIVAL_NAME if is_named else NameFit.OTHER_NAME, name)
     if is_title:
         return NameMatch(NameFit.OWN_WORDS, words)

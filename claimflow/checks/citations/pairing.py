@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from functools import cache
 
-from claimflow.briefs import ParsedBrief, names
+from claimflow import names
+from claimflow.briefs import ParsedBrief
 from claimflow.checks.citations.name_match import NameFit, NameMatch, match_name, own_names
 from claimflow.checks.citations.topic_match import Descriptions, TopicFit
 from claimflow.model import Evidence, Status, Verdict

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from enum import Enum, auto
 from functools import cached_property
 
-from claimflow.briefs import ParsedBrief, names
+from claimflow import names
+from claimflow.briefs import ParsedBrief
 from claimflow.briefs.cues import CUES
 from claimflow.identifiers import without_paths
 from claimflow.matching.abbreviations import find_long_forms

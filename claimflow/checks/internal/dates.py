@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from claimflow.briefs.names import share_most
 from claimflow.briefs.records import DatedEvent
 from claimflow.checks.internal.places import consistency
 from claimflow.model import Status
+from claimflow.names import share_most
 from claimflow.records import CheckResult
 from claimflow.rules import Rule
 from claimflow.wording import at_lines

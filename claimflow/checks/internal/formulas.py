@@ -106,12 +106,7 @@ def _ratios(change: Change, before: Quantity, after: Quantity) -> Iterator[Compu
         f"{top.text} / {bottom.text}", top.value / bottom.value, quotient(top, bottom), "×"
     )
     yield ratio
-    if (
-        "倍" in change.stated.quantity.text
-        and change.stated.quantity.direction
-        and "到" not in change.words
-        and "至" not in change.words
-    ):
+    if change.stated.quantity.may_be_increase:
         low, high = quotient(large, small)
         formula = f"{large.text} / {small.text} − 1"
         yield Computation(

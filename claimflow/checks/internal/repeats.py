@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from claimflow.briefs.names import share_most
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.internal.places import consistency
 from claimflow.checks.same_fact import differ, may_be_one_fact
 from claimflow.model import Status
+from claimflow.names import share_most
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import are_complements, is_rounding
 from claimflow.quantities.miscopies import may_be_slip

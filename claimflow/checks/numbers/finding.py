@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from claimflow.model import Status
 from claimflow.quantities.figure import Figure
-from claimflow.quantities.quantity import Value
+from claimflow.quantities.quantity import Quantity
 from claimflow.records import Passage
 from claimflow.rules import Rule
 from claimflow.text.folding import strip_markup
@@ -33,7 +33,7 @@ class Finding:
     probability: float = 0
     """How likely the claim is about the deciding figure or, if `is_of_doubt`, the fitted doubt."""
     is_of_doubt: bool = False
-    right: Value | None = None
+    right: Quantity | None = None
     """The value that the claim should have had, where that is certain."""
 
 

@@ -8,6 +8,7 @@ from claimflow.checks.numbers.cells import is_named, names_another_cell
 from claimflow.checks.numbers.derivation import derivations
 from claimflow.checks.numbers.finding import Finding, Quote, described, quotes
 from claimflow.checks.numbers.mismatches import (
+    are_opposed,
     find_mismatch,
     holds_equal,
     notes_on,
@@ -45,7 +46,7 @@ _TO_NAME_THE_RIGHT_ONE = 0.8
 def judge(claim: Figure, matcher: Matcher) -> Finding:
     """The finding of the first check that applies to a number. docs/numbers.md lists the checks."""
     matched = matcher.weigh(claim)
-    return (
+    found = (
         _confirmed(claim, matched, matcher)
         or _derived(claim, matched, matcher)
         or _in_another_unit(claim, matched.matches)
@@ -53,6 +54,16 @@ def judge(claim: Figure, matcher: Matcher) -> Finding:
         or _disputed(claim, matched, matcher)
         or _missing(claim.quantity, matched.agreeing)
     )
+    ours, right = claim.quantity, found.right
+    # Other digits do not mend a claim that also runs the wrong way.
+    if (
+        right
+        and ours.direction
+        and right.direction
+        and (ours.is_opposite(right) or are_opposed(ours, right, matcher.vocabulary))
+    ):
+        return replace(found, right=None)
+    return found
 
 
 def _floor(claim: Quantity, matcher: Matcher, *, is_exact: bool) -> float:
@@ -115,8 +126,8 @@ def _compared(claim: Figure, match: Match, matcher: Matcher) -> Finding:
     figure, agreement = match.figure, match.agreement
     assert agreement
     ours, theirs = claim.quantity, figure.quantity
-    # A cell has only its headers to say in which direction, or against what, it is meant.
-    is_cell = bool(figure.table or claim.column)
+    # A bare cell has only its headers to say in which direction, or against what, it is meant.
+    is_cell = bool(figure.table or (claim.column and "change" not in ours.explicit))
     name = matcher.source.name
     if not is_cell and (wrong := find_mismatch(ours, theirs, agreement, name, matcher.vocabulary)):
         return _of_mismatch(wrong, figure)

@@ -6,7 +6,7 @@ from claimflow.checks.numbers.finding import Finding
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import Agreement, is_percentage_points
-from claimflow.quantities.quantity import RELATIVE
+from claimflow.quantities.quantity import BOUNDS, RELATIVE
 from claimflow.rules import Rule
 
 _MOVES = {"up": "a rise", "down": "a fall", "better": "a gain", "worse": "a loss"}
@@ -31,7 +31,6 @@ _EXCLUDED_BY = {
     "up_to": ("average", "at_least", "mean_metric", "shared_average"),
     "reaching": ("average",),
 }
-_BOUNDS = frozenset({"at_least", "at_most"})
 _PEAKS = frozenset({"up_to", "reaching"})
 _AVERAGES = frozenset({"average", "mean_metric"})
 _UP_TO = frozenset({"up_to", "shared_up_to"})
@@ -89,7 +88,7 @@ def other_direction(
         return None
     if claim.dimension != source.dimension:
         claim, source = _as_moved(claim), _as_moved(source)
-    is_opposed = _are_opposed(claim, source, vocabulary)
+    is_opposed = are_opposed(claim, source, vocabulary)
     if _is_reversed(claim, source, name):
         reason = f"The source has the comparison of {source.plain} the other way round."
         return None if is_opposed else Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, reason)
@@ -99,6 +98,9 @@ def other_direction(
         return None
     reason = f"The source reports {source.plain} as {_MOVES[str(source.direction)]}; "
     reason += f"the brief has {_MOVES[str(claim.direction)]}"
+    if _is_ablation(claim, source, name):
+        reason += ", but one may tell of doing without what the other adds."
+        return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
     if _may_speak_of_baseline(claim, source, name, vocabulary):
         if claim.baseline - source.baseline:
             return None
@@ -184,6 +186,12 @@ def _is_reversed(claim: Quantity, source: Quantity, name: frozenset[str]) -> boo
     )
 
 
+def _is_ablation(claim: Quantity, source: Quantity, name: frozenset[str]) -> bool:
+    """Whether one tells of a thing and the other of doing without it, which turns the direction."""
+    ours, theirs = claim.lacking - source.lacking, source.lacking - claim.lacking
+    return bool(ours & (source.near | name) or theirs & claim.near)
+
+
 def _may_speak_of_baseline(
     claim: Quantity, source: Quantity, name: frozenset[str], vocabulary: Vocabulary
 ) -> bool:
@@ -195,7 +203,7 @@ def _may_speak_of_baseline(
     return bool(words & source.baseline)
 
 
-def _are_opposed(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> bool:
+def are_opposed(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> bool:
     """Whether the nearest directions are opposite, and neither clause also names the other's."""
     # A rise is mostly a loose word for a gain, as 提高 is, even of an error rate.
     is_loose = {claim.direction, source.direction} == {"up", "better"} and not claim.is_signed
@@ -310,9 +318,9 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
         is_top = abs(claim.value - source.high) < abs(claim.value - source.value)
         theirs = frozenset({"up_to" if is_top else "at_least"})
         sure |= theirs
-    if not agreement.is_exact and (claim.sense != source.sense or not theirs & _BOUNDS):
+    if not agreement.is_exact and (claim.sense != source.sense or not theirs & BOUNDS):
         # Under 1% left is over 99% saved, and "over 4×" is a way of rounding "up to 4.3×".
-        ours -= _BOUNDS
+        ours -= BOUNDS
     if claim.sense != "change" or (ours & _AVERAGES and theirs & _AVERAGES):
         # The highest average is both.
         ours -= _PEAKS | {"mean_metric"}
@@ -325,7 +333,7 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
             if {qualifier, clash} <= sure:
                 return Finding(Status.CONTRADICTED, Rule.OTHER_QUALIFIER, reason)
             # Of two opposite bounds, one that is inferred is mostly negated, or of another figure.
-            if {qualifier, clash} & sure and {qualifier, clash} != _BOUNDS:
+            if {qualifier, clash} & sure and {qualifier, clash} != BOUNDS:
                 return Finding(Status.NEEDS_REVIEW, Rule.OTHER_QUALIFIER, reason)
     return None
 

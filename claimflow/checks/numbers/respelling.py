@@ -18,8 +18,7 @@ def corrected(figure: BriefFigure, right: Value) -> str | None:
     """The mention with the source's value. None unless changing its digits alone makes it true."""
     ours = figure.quantity
     forms = [(q.dimension, q.sense, q.is_range, q.qualifiers & _BOUNDS) for q in (ours, right)]
-    is_opposed = {ours.direction, right.direction} in ({"up", "down"}, {"better", "worse"})
-    if forms[0] != forms[1] or is_opposed or right.spelled:
+    if forms[0] != forms[1] or right.spelled:
         return None
     # The zeros of 15,000 are no decimals of 1.5 万.
     step = right.step if right.scale == ours.scale else coarse_step(right.high, right.step)

@@ -93,7 +93,7 @@ def _verdict(
         reason += " The brief may not give this as the source's figure."
     if status is Status.NOT_FOUND:
         reason = f"{read} {reason}."
-    elif number.quantity.denied:
+    elif number.quantity.denied and not (number.quantity.setting and status is Status.SUPPORTED):
         status = Status.SUPPORTED if rule in MIX_UPS else Status.NEEDS_REVIEW
         rule, reason = Rule.DENIED, f"The brief denies this figure. {reason}"
     evidence = [content.evidence(q.locator, q.text, q.marks) for q in dict.fromkeys(finding.quotes)]

@@ -1,9 +1,10 @@
 """Sources that give different values: do they agree, conflict, or measure different things?"""
 
+import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations
 
-from claimflow.briefs.names import squash
 from claimflow.conditions import condition_name, has_variants
 from claimflow.flags.conditions import (
     CONDITIONS,
@@ -15,8 +16,9 @@ from claimflow.flags.figures import UNNAMED, read_figures
 from claimflow.flags.parsed_flag import FlagContext, ParsedFlag
 from claimflow.flags.records import Assessment, Comparison, Condition, Reported
 from claimflow.model import Evidence, Grid
+from claimflow.names import squash
 from claimflow.quantities.arithmetic import RUN_TO_RUN
-from claimflow.wording import listed
+from claimflow.wording import listed, quotient
 
 UNSTATED = "not stated"
 
@@ -76,7 +78,14 @@ def _spread(pair: ReportedPair) -> float:
 
 
 def _agrees(one: Reported, other: Reported) -> bool:
-    """Whether two values agree within rounding, or run-to-run noise unless they are scores."""
+    """Whether two values agree within rounding, or run-to-run noise unless they are scores.
+
+    A range or a bound agrees with a value that it holds.
+    """
+    if one.ends and other.ends:
+        return all(map(partial(math.isclose, rel_tol=RUN_TO_RUN), one.ends, other.ends))
+    if ends := one.ends or other.ends:
+        return ends[0] <= (other if one.ends else one).value <= ends[1]
     noise = RUN_TO_RUN * min(one.value, other.value) * (one.dimension not in ("percent", "number"))
     return abs(one.value - other.value) <= max(noise, one.rounding, other.rounding)
 
@@ -150,14 +159,10 @@ def _ratios(figures: Sequence[Reported]) -> Iterator[ReportedPair]:
                 yield (top, bottom) if top.subject == order[0] else (bottom, top)
 
 
-def _ratio(top: Reported, bottom: Reported) -> str:
-    return f"{round(top.value / bottom.value, 9):.2f}"
-
-
 def _within_sources(ratios: Sequence[ReportedPair]) -> str:
     if len(ratios) < 2:
         return ""
-    each = listed(f"{_ratio(top, bottom)} at {top.source}" for top, bottom in ratios)
+    each = listed(f"{quotient(top.value, bottom.value)} at {top.source}" for top, bottom in ratios)
     reverses = len({top.value > bottom.value for top, bottom in ratios}) > 1
     top, bottom = ratios[0]
     return (
@@ -197,7 +202,7 @@ def _computation(top: Reported, bottom: Reported) -> Evidence:
     return Evidence(
         source="computation",
         locator=f"{where}, line {top.line}",
-        quote=f"{top.text} / {bottom.text} = {_ratio(top, bottom)}",
+        quote=f"{top.text} / {bottom.text} = {quotient(top.value, bottom.value)}",
     )
 
 

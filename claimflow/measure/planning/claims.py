@@ -10,13 +10,13 @@ from claimflow.measure.job import NOT_CONDITIONS, SLO_LIMITS
 from claimflow.measure.plan import A_CHANGE, Expectation
 from claimflow.measure.planning import owners
 from claimflow.measure.planning.contrasts import contrast_of, is_bare_change
-from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.figures import Measurable, figure_of
 from claimflow.measure.planning.owners import Choice, Sides
 from claimflow.measure.planning.scope import SetupScope, Values, merged
 from claimflow.measure.planning.sentence import ANY_LIMIT, LIMITS, SetupSentence, device, version_of
 from claimflow.measure.results import LATENCIES, Conditions
 from claimflow.quantities import Quantity
+from claimflow.quantities.modifiers import denies
 
 SPEED_DEPENDS_ON = (
     *("engine_version", "model", "gpu", "prefix_cache"),
@@ -176,7 +176,9 @@ def _obstacles(
 ) -> list[str]:
     """What the claim involves that no job reproduces, such as the speed of an unnamed CPU."""
     is_speed = figure.metric not in ("streams", "cached_fraction")
-    is_denied = CUES.says("hedge.negated", sentence.plain[: quantity.start])
+    is_denied = any(
+        map(denies, sentence.lexicon.vocabulary.tokens(sentence.plain[: quantity.start]))
+    )
     said = {*sentence.values, *sentence.values.get("metric", ())}
     has_odd_limit = bool(said & LIMITS and said & {ANY_LIMIT, "statistic", "itl"})
     found = {

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from claimflow.briefs.records import BriefFigure, BriefSentence
-from claimflow.conditions import CONDITION_CUES
+from claimflow.conditions import CONDITION_CUES, model_key
 from claimflow.cues import any_of
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named, is_held
@@ -38,7 +38,7 @@ def merged(sentences: Iterable[SetupSentence]) -> Values:
 def models_in(text: str) -> set[str]:
     """The models that a text names, by family and size, without what a checkpoint adds."""
     names = CONDITION_CUES.pattern("name.model").finditer(text)
-    return {re.sub(r"(?<=\db).*", "", name[0].lower()) for name in names}
+    return {model_key(re.sub(r"(?<=\db).*", "", name[0].lower())) for name in names}
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ _BOUNDS = {"up_to", "at_most", "at_least", "average"}
 # Words of the grammar that may also name a technique, as `pruned` does.
 _TELLING_CUES = ("", "removal", "attribute")
 _PLAIN = (
-    *("plain.english", "plain.chinese", "name.no_gpu", "hedge.negated"),
+    *("plain.english", "plain.chinese", "name.no_gpu"),
     *("load.slo", "role.baseline", "role.reporter"),
     *(f"{table}.{key}" for table in ("streams", "system", "beyond") for key in CUES.table(table)),
 )

@@ -38,10 +38,11 @@ def passages(brief: ParsedBrief) -> list[Sequence[int]]:
     runs: list[list[int]] = [[]]
     models: set[str] = set()
     has_figure = False
+    headings = {sentence.line for sentence in brief.sentences if sentence.is_heading}
     for line in sorted({sentence.line for sentence in brief.sentences}):
         own = models_in(plain_text(brief.visible[line - 1]))
         is_another = own and models and own.isdisjoint(models)
-        if has_figure and (is_another or brief.brief.lines[line - 1].startswith("#")):
+        if has_figure and (is_another or line in headings):
             runs.append([])
             models, has_figure = set(), False
         runs[-1].append(line)

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from lxml import etree
 
 from claimflow.sources.documents.content import Unreadable
-from claimflow.text.html import NEVER_SHOWN, is_hidden, superscript
+from claimflow.text.html import NEVER_SHOWN, STRUCK, is_hidden, superscript
 
 Element = etree._Element
 
 UNSEEN_TAGS = frozenset(
     {*NEVER_SHOWN, "svg", "head", "iframe", "select", "textarea"}
-    | {"annotation", "annotation-xml", "del", "s", "rt", "mphantom"}
+    | {"annotation", "annotation-xml", *STRUCK, "rt", "mphantom"}
 )
 UNSEEN_CLASSES = frozenset(
     {"ltx_note", "ltx_note_mark", "ltx_tag_note", "ltx_note_type", "ltx_tag_item", "ltx_ERROR"}

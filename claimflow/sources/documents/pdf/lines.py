@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from claimflow.sources.documents.grid import is_figure
 from claimflow.sources.documents.outline import LABEL
+from claimflow.text.html import superscript
 
 CELL_GAP = 0.8
 LINE_PITCH = 1.5
 
-_FOOTNOTE_MARK = re.compile(r"(?<![\d.]10)(?<!^10)(?<!\D10)(?<!^2)(?<![^\d.]2)\^\d{1,2}(?![\d.]\d)")
+_RAISED = re.compile(r"\^(\d{1,3}+)(?!\.\d)")
 
 
 class PdfWord(NamedTuple):
@@ -32,7 +33,11 @@ class RuledLine(NamedTuple):
 
 
 def spelt(words: Iterable[PdfWord]) -> str:
-    return " ".join(_FOOTNOTE_MARK.sub("", word.text) for word in words).strip()
+    return " ".join(_RAISED.sub(_shown, word.text) for word in words).strip()
+
+
+def _shown(raised: re.Match[str]) -> str:
+    return superscript(raised[1], raised.string[: raised.start()])
 
 
 @dataclass(eq=False)

@@ -3,15 +3,17 @@
 import re
 from functools import lru_cache
 
-from claimflow.briefs.cues import CUES
+from claimflow.cues import Cues
 from claimflow.text.sentences import sentences
 from claimflow.text.words import HAN, character_pairs, stems
 
+CUES = Cues("briefs")
 WORD = re.compile(
     r"(?:[A-Za-rt-z0-9]|(?<![A-Za-z]')s)[A-Za-z0-9²³]*(?:(?:[-_.]|'(?!s\b))[A-Za-z0-9²³]+)*"
     r"(?:\+\+|(?<=[A-Za-z])\+(?!\w))?"
 )
 """A Latin word or name, such as `Llama-3.1-8B` or `HERON++`, without the `'s` of an owner."""
+_INTRODUCED = re.compile(rf"(?i:{CUES.source('names.introducing')}) ({WORD.pattern})([,:]?)")
 _LEAD_END = re.compile(r":|\s[-–]\s|[—(|·,;。]|\.\s|\s{2}")
 _NOT_OF_A_NAME = re.compile(r"[^\w+/]|_")
 _FUNCTION_CHARACTERS = re.compile("[的了于在自已是到我们从把将]")
@@ -85,6 +87,18 @@ def own_name(title: str) -> str:
 
 def has_coined_name(title: str) -> bool:
     return is_coined(own_name(title))
+
+
+def system_name(title: str, abstract: str) -> str:
+    """What a paper calls its own system, or "". `Less Memory:` opens a title, and names nothing."""
+    opening = lead(title)
+    is_used = opening != title.strip() and len(opening.split()) < 3 and opening in abstract
+    introduced = (
+        name
+        for name, mark in _INTRODUCED.findall(abstract)
+        if is_coined(name) or (mark and name[0].isupper())
+    )
+    return own_name(title) or (opening if is_used else next(introduced, ""))
 
 
 def is_byline(text: str) -> bool:
