@@ -12,7 +12,7 @@ from claimflow.flags.records import Condition, Reported
 from claimflow.flags.reporters import FoundName, names_in, same_name
 from claimflow.names import squash
 from claimflow.quantities import Quantity
-from claimflow.quantities.arithmetic import could_be
+from claimflow.quantities.arithmetic import could_be, stands_for
 from claimflow.quantities.quantity import BOUNDS, UNITLESS
 from claimflow.quantities.units import METRIC_OF
 from claimflow.text.sentences import ASIDE, CLAUSE_END, pieces, statement_starts, statements
@@ -53,7 +53,7 @@ def read_figures(flag: ParsedFlag) -> list[Reported]:
             metric=quantity.metric or "",
             value=quantity.value,
             dimension=quantity.dimension,
-            rounding=quantity.step / 2,
+            rounding=quantity.value - stands_for(quantity, quantity.value)[0],
             ends=could_be(quantity) if quantity.is_range or quantity.qualifiers & BOUNDS else None,
             text=quantity.text,
             line=flag.doubt.line_at[quantity.start],

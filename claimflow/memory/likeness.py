@@ -26,7 +26,7 @@ from claimflow.quantities.miscopies import (
     same_digits,
     same_order,
 )
-from claimflow.quantities.quantity import Value
+from claimflow.quantities.quantity import BOUNDS, Value
 from claimflow.quantities.units import CURRENCIES
 from claimflow.text.sentences import CLAUSE_END
 from claimflow.text.words import stem
@@ -84,9 +84,10 @@ class ClaimComparer:
         values = _values(new, old)
         if not values or not (agreement := compare(*values)):
             return Likeness.NONE
-        if (points := self.sameness(new, old)) is None:
+        if (points := self.sameness(new, old)) is None or _is_level_and_change(*values):
             return Likeness.NONE
-        if agreement.is_exact and subjects is _SubjectFit.SAME and self._says_the_same(new, old):
+        is_same = agreement.is_exact and len({one.qualifiers & BOUNDS for one in values}) == 1
+        if is_same and subjects is _SubjectFit.SAME and self._says_the_same(new, old):
             return Likeness.SURE
         points += 2 + agreement.is_exact * 1.5 * min(values[1].digits, _DISTINCTIVE)
         is_likely = points >= ENOUGH and not values[1].is_commonplace
@@ -225,6 +226,12 @@ def _slip(ours: Value, theirs: Value) -> float | None:
     if is_slip or (are_as_long and differ_by_a_digit(ours, theirs)):
         return (3.5 if ours.digits > 1 else 2.5) + is_close
     return is_close - 2 * (ours.step != theirs.step)
+
+
+def _is_level_and_change(ours: Value, theirs: Value) -> bool:
+    """Whether one says `to 37%` and the other `by 37%`, as a correction of the first would."""
+    said = [one.explicit & {"level", "change"} for one in (ours, theirs)]
+    return ours.dimension == "percent" and all(said) and said[0] != said[1]
 
 
 def _only_in(one: ClaimSignature, other: ClaimSignature) -> list[str]:

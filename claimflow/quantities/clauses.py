@@ -89,7 +89,9 @@ def _is_pair(tokens: Sequence[Token], first: int, second: int, between: set[str]
     near = second - first < 8 and not between & SEPARATORS
     if "to" not in between:  # as in 由 8 改为 16
         return opened and near and tokens[second - 1].text in ("为", "成")
-    return between <= _BETWEEN_PAIRED or ((opened or has_arrow) and near)
+    # `Fell 360 ms to 120 ms` gives the change, and not where it began.
+    is_change = not (opened or has_arrow) and previous_cue(tokens, first) in (*DIRECTIONS, "by")
+    return (between <= _BETWEEN_PAIRED and not is_change) or ((opened or has_arrow) and near)
 
 
 def _cut(tokens: Sequence[Token], one: Clause, other: Clause) -> int:

@@ -277,8 +277,9 @@ def negates(token: Token) -> bool:
 
 def is_denied(tokens: Sequence[Token], position: int) -> bool:
     """Whether an amount is denied: `does not cut it by 5%`. `Does not exceed 5%` is a bound."""
-    for token in reversed(tokens[max(0, position - _DENIAL_REACH) : position]):
-        if denies(token):
+    for at in reversed(range(max(0, position - _DENIAL_REACH), position)):
+        token = tokens[at]
+        if denies(token) or (negates(token) and tokens[at + 1].cue in ("reach", "to", "causes")):
             return True
         if token.amount or token.cue in SEPARATORS | {"at_least", "at_most", "open", *MARKERS}:
             break

@@ -243,3 +243,8 @@ def test_a_notes_name_holds_no_figure():
 def test_a_cell_like_a_year_is_a_figure_under_a_unit():
     text = "| System | Throughput (tok/s) | Year |\n|---|---|---|\n| Heron | 2013 | 2024 |"
     assert sources(text) == [("2013", None)]
+
+
+def test_a_doubled_tilde_between_digits_strikes_nothing():
+    text = f"HeronKV (arXiv:{A}) 长度 4~~8，加速 6.1 倍，batch 1~~16"
+    assert ("6.1 倍", A) in sources(text)

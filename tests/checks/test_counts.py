@@ -143,3 +143,7 @@ def test_a_table_of_contents_counts_its_sections():
 )
 def test_a_count_may_be_a_bound_or_rough(text, status):
     assert statuses(f"# Daily\n\n{text}\n{BODY}", "count") == [status]
+
+
+def test_what_was_read_is_no_count_of_what_was_kept():
+    assert statuses(f"# Daily\n\nWe read five papers today.\n{BODY}", "count") == []

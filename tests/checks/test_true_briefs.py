@@ -129,3 +129,23 @@ def test_colour_codes_of_a_terminal_do_not_hide_a_heading(tmp_path):
     path = tmp_path / "brief.md"
     path.write_text("\x1b[1;32m## 1. HeronKV\x1b[0m\n")
     assert read_brief(path).lines == ["## 1. HeronKV"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## HeronKV\narXiv:3001.00001\n\n## OtterDraft\narXiv:3001.00002\n\n"
+        "That beats HeronKV's 2.4x speedup.",
+        "HeronKV（arXiv:3001.00001）和 OtterDraft（arXiv:3001.00002）分别加速 2.4 倍和 3.1 倍。",
+        "本周的论文如下。\n\nhttps://arxiv.org/abs/3001.00001\n比 vLLM 加速 2.4 倍。\n\n"
+        "https://arxiv.org/abs/3001.00002\n借用草稿，加速 3.1 倍。",
+        "## A\n\nThroughput rises 2.4x [1].\n\n[1] https://arxiv.org/abs/3001.00001\n\n"
+        "## B\n\nIt has a 3.1x speedup [1].\n\n[1] https://arxiv.org/abs/3001.00002",
+        "## OtterDraft\nSource: ~~arXiv:3001.00009~~ arXiv:3001.00002\n\nIt has a 3.1x speedup.",
+        "## OtterDraft\narXiv:3001.00002\n\n- 代码：已开源，加速 3.1 倍。",
+    ],
+)
+def test_a_figure_finds_its_own_paper(text):
+    found = claims(f"# Brief\n\n{text}")
+    assert {claim.status for claim in found if claim.kind == "number"} == {"supported"}
+    assert "contradicted" not in {claim.status for claim in found}

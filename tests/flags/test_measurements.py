@@ -164,6 +164,7 @@ def test_conditions_are_compared_by_value(one, other, differing):
     [
         ("80–120 ms", "80–400 ms", False),
         ("80–120 ms", "118 ms", True),
+        ("1 s", "1.5 s", False),
         ("under 200 ms", "150 ms", True),
     ],
 )

@@ -248,3 +248,9 @@ def test_a_ruling_on_a_range_reaches_a_stored_repeat_of_its_end(team):
     team.claims(later)
     team.rule(first)
     assert query("select distinct status from verdicts") == [("contradicted",)]
+
+
+def test_mending_the_wording_is_no_repeat(team):
+    wrong = team.brief(1, MEMORY.replace("by 62%", "to 62%."))
+    team.rule(team.claim(wrong, "62%"))
+    assert team.claim(team.brief(2, f"{MEMORY}."), "62%").status == "supported"

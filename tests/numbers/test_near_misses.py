@@ -293,6 +293,9 @@ def test_a_part_does_not_contradict_a_total(claim):
         ("关闭 Tarn 后吞吐下降 ⟦2.4 倍⟧。", "Tarn improves throughput by 2.4x."),
         ("Tarn won't lose more than ⟦1%⟧ accuracy.", "Tarn has less than 1% accuracy loss."),
         ("Tarn 不会带来超过 ⟦1%⟧ 的精度损失。", "Tarn has less than 1% accuracy loss."),
+        ("Medusa achieves a ⟦2.2x⟧ speedup.", "Tarn achieves a 3.1x speedup."),
+        ("TTFT fell ⟦360 ms⟧ to 120 ms.", "Tarn reduces TTFT from 480 ms to 120 ms."),
+        ("吞吐提升没有达到 ⟦3 倍⟧。", "Tarn improves throughput by 2.4x."),
         ("Tarn 显存降幅最高到 ⟦37%⟧。", "Tarn reduces memory by 37%."),
         ("Tarn 吞吐提升 ⟦2 倍⟧。", "Tarn improves throughput by 3x."),
     ],
@@ -334,3 +337,16 @@ def test_no_digits_are_offered_for_a_claim_that_runs_the_wrong_way():
 @pytest.mark.parametrize("price", ["£0.40", "0.40 欧元", "0.40 EUR"])
 def test_another_currency_is_not_supported(price):
     assert verdict(f"Tarn costs ⟦{price}⟧.", "Tarn costs $0.40.").status != "supported"
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [
+        ("Accuracy rises from ⟦71.2%⟧ to 74.5%.", "supported"),
+        ("Accuracy falls from ⟦74.5%⟧ to 71.2%.", "needs_review"),
+        ("准确率比基线高 ⟦3.3 个百分点⟧。", "supported"),
+        ("准确率比基线低 ⟦3.3 个百分点⟧。", "needs_review"),
+    ],
+)
+def test_a_pair_has_its_order(claim, status):
+    assert verdict(claim, "Tarn raises accuracy from 71.2% to 74.5%.").status == status

@@ -1,5 +1,8 @@
 """Which source a place in a brief rests on."""
 
+import re
+from itertools import pairwise
+
 from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.inline import Basis, Marker, find_markers
 from claimflow.briefs.attribution.named_sources import verb_after
@@ -8,8 +11,11 @@ from claimflow.briefs.cues import CUES
 from claimflow.briefs.structure.nodes import Node, Role
 from claimflow.briefs.structure.roles import heads_own_data
 from claimflow.briefs.structure.sentences import Sentence
+from claimflow.quantities.numerals import FIRST_DIGIT
 
 _NO_BASIS = Basis("", [])
+_OWNS = re.compile(r"\)?(?:'s | ?的 ?| ?\(|, which(?: [a-z]+){1,3} )")
+"""What makes the figure after a baseline that work's own, as in `beats Aster's 2×`."""
 
 
 class Attribution:
@@ -30,6 +36,21 @@ class Attribution:
                     latest[sentence.node] = marker
 
     def basis(self, sentence: Sentence, offset: int) -> Basis:
+        """The work that a place is about, with any that its sentence names together with it."""
+        found = self._likeliest(sentence, offset)
+        earlier = [m for m in self.markers[sentence] if m.end <= offset and m.kind != "speaker"]
+        if not (earlier and found.refs) or sentence.section is Role.DOUBTS:
+            return found
+        if earlier[-1].baseline and _OWNS.fullmatch(sentence.folded, earlier[-1].end, offset):
+            return earlier[-1].basis.before(found)
+        for later, marker in pairwise(reversed(earlier)):
+            has_a_figure = FIRST_DIGIT.search(sentence.folded, marker.end, later.start)
+            if has_a_figure or marker.trailing or marker.baseline:
+                break
+            found = found.before(marker.basis)
+        return found
+
+    def _likeliest(self, sentence: Sentence, offset: int) -> Basis:
         scope = sentence.scope
         own = Basis(scope.subject, scope.refs) if scope else _NO_BASIS
         marker, in_clause = self._nearest(sentence, offset)

@@ -14,7 +14,7 @@ from claimflow.briefs.structure.sentences import Sentence
 from claimflow.quantities import Quantity, Vocabulary, in_context
 from claimflow.quantities.grammar import parse
 from claimflow.quantities.numerals import OPENING_DIGIT
-from claimflow.quantities.quantity import UNITLESS
+from claimflow.quantities.quantity import RELATIVE, UNITLESS
 
 _VOTES_AFTER = re.compile(rf"\s?{CUES.source('votes')}", re.IGNORECASE)
 _NAME_BEFORE = re.compile(r"[a-z][A-Z]\w* $")
@@ -134,7 +134,8 @@ def _surroundings(sentence: Sentence, previous: str) -> dict[str, Any]:
 
 
 def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
-    if sentence.role is Role.METADATA and quantity.dimension in _OF_AN_ENTRY:
+    is_gain = quantity.direction and not quantity.is_signed and quantity.dimension in RELATIVE
+    if sentence.role is Role.METADATA and quantity.dimension in _OF_AN_ENTRY and not is_gain:
         return False
     if sentence.is_opaque(quantity.start, quantity.end):
         return False

@@ -37,6 +37,7 @@ _OPENING = r"[\\!%^=<`\[\]&*_~\u200b-\u200f\u2060\ufeff\xad]|data:|http"
 _EITHER = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _TOKENS.items())
 _TOKEN = re.compile(f"(?={_OPENING})(?:{_EITHER})", re.IGNORECASE)
 HREF = re.compile(r"""href\s*=\s*["']?([^"'\s>]+)""", re.IGNORECASE)
+_RANGE = re.compile(r"(?<=\d)~~\d")
 _WIDE = re.compile(r"[\u2e80-\uffff]")
 
 
@@ -110,6 +111,10 @@ class _InlineParser:
                 self._tag(token, line, start)
             case "strong":
                 self._toggle("strong", self.out.strong)
+            case "strike" if "struck" not in self.open and _RANGE.match(
+                token.string, token.start()
+            ):
+                self.out.add("~", line, start, end)
             case "strike":
                 self._toggle("struck", self.out.struck)
             case "slant" | "star" if token.lastgroup == "slant" or "slant" in self.open:

@@ -106,7 +106,13 @@ def _pair_with_source_lines(node: Node) -> None:
     ):
         return
     children, node.children = node.children, []
-    source_first = sourced[0]
+    # After an opening sentence, blank lines tell whether a link is above its text or below it.
+    is_above = (
+        child.block.spaced and not below.block.spaced
+        for child, below in pairwise(children)
+        if child.is_source_line and not below.is_source_line
+    )
+    source_first = sourced[0] or (not sourced[-1] and all(is_above))
     for child, is_source in zip(children, sourced, strict=True):
         last = node.children[-1] if node.children else node
         if is_source and source_first:

@@ -1,6 +1,7 @@
 """The places where a text cites something: ids, addresses, footnote marks and quoted titles."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
@@ -69,8 +70,10 @@ def find_cites(blocks: list[Block], lines: list[str]) -> tuple[Cites, set[Block]
     used: set[Block] = set()
     for block in blocks if notes else ():
         for text, found in zip(block.texts, cites[block], strict=True):
-            for mark, note in _footnote_marks(text, notes):
-                if note is not block and note.line >= block.line:
+            for mark, defined in _footnote_marks(text, notes):
+                # Each section may number its notes anew.
+                note = next((one for one in defined if one.line >= block.line), block)
+                if note is not block:
                     used.add(note)
                     found += [
                         replace(
@@ -102,6 +105,8 @@ def _cites_in(text: Text, lines: list[str]) -> list[Cite]:
     linked = [cite for link in text.links for cite in _linked(link, text, lines)]
     paper_links = Spans((cite.start, cite.end) for cite in linked if cite.is_paper)
     found = linked + [c for c in _in_words(text, lines) if not paper_links.overlaps(c.start, c.end)]
+    struck = Spans(text.struck)
+    found = [cite for cite in found if not struck.around(cite.start)]
     if not any(cite.is_paper for cite in found):
         found += _quoted_titles(text, lines)
     return sorted(found, key=lambda cite: cite.start)
@@ -158,21 +163,23 @@ def _quoted_titles(text: Text, lines: list[str]) -> Iterator[Cite]:
             yield Cite(Ref(kind="title", key=title), start, end, text.mention(start, end, lines))
 
 
-def _footnotes(blocks: list[Block], cites: Cites) -> dict[str, Block]:
+def _footnotes(blocks: list[Block], cites: Cites) -> dict[str, list[Block]]:
     """By name, the blocks that could be footnotes or entries of a numbered reference list."""
-    notes: dict[str, Block] = {}
+    notes: dict[str, list[Block]] = defaultdict(list)
     listing = False
     for block in blocks:
         if block.shape in (Shape.HEADING, Shape.ROW) or not cites[block][0]:
             listing = len(block.folded) < 40 and CUES.says("references", block.folded)
         elif definition := _DEFINITION.match(block.folded):
-            notes[definition["name"].lower()] = block
+            notes[definition["name"].lower()].append(block)
         elif listing and block.marker[:1].isdigit():
-            notes[block.marker.rstrip(".)、")] = block
+            notes[block.marker.rstrip(".)、")].append(block)
     return notes
 
 
-def _footnote_marks(text: Text, notes: dict[str, Block]) -> Iterator[tuple[re.Match[str], Block]]:
+def _footnote_marks(
+    text: Text, notes: dict[str, list[Block]]
+) -> Iterator[tuple[re.Match[str], list[Block]]]:
     for mark in _MARK.finditer(text.folded):
         for name in (mark["names"] or mark["wide"]).lower().split(","):
             if name.strip() in notes:

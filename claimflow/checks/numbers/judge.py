@@ -14,12 +14,14 @@ from claimflow.checks.numbers.mismatches import (
     notes_on,
     other_direction,
     other_divisor,
+    other_order,
     other_sign,
     other_unit,
 )
 from claimflow.matching.doubt import Match, total
 from claimflow.matching.matcher import Matcher, MatchResult
 from claimflow.model import Status
+from claimflow.names import squash
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import are_complements, leaves_room
 from claimflow.quantities.figure import Figure
@@ -137,6 +139,8 @@ def _compared(claim: Figure, match: Match, matcher: Matcher) -> Finding:
         and (wrong := other_sign(ours, theirs, matcher.vocabulary))
     ):
         return _of_mismatch(wrong, figure)
+    if wrong := other_order(ours, claim.neighbours, theirs):
+        return _of_mismatch(wrong, figure)
     reason = _SUPPORTED[agreement.rule].format(described(figure) if figure.table else theirs.plain)
     notes = notes_on(ours, theirs, agreement) + _misplaced_condition(ours, theirs, matcher)
     return Finding(
@@ -191,7 +195,8 @@ def _moves_otherwise(claim: Quantity, pair: Sequence[Figure], matcher: Matcher) 
     """The mismatch if the claim's direction is not that of the source's "from A to B"."""
     ends = [figure.quantity for figure in pair]
     end = next((end for end in ends if any(end.baseline_value is start for start in ends)), None)
-    if end is None or end.baseline_value is None or claim.baseline:
+    # With another baseline than "the baseline", the claim may look from the other end.
+    if end is None or end.baseline_value is None or claim.baseline - {"baseline"}:
         return None
     change = replace(
         end,
@@ -267,6 +272,7 @@ def _disputed(claim: Figure, matched: MatchResult, matcher: Matcher) -> Finding 
     is_sure = doubt > thresholds.accuse and rival.probability >= _TO_NAME_THE_RIGHT_ONE and is_slip
     is_sure = is_sure and is_named(rival.figure, claim, matcher)
     is_sure = is_sure and ours.is_range == theirs.is_range
+    is_sure = is_sure and not _is_of_another_system(ours, matcher)
     is_sure = is_sure and not (ours.may_include(theirs) or other_divisor(ours, theirs))
     is_sure = is_sure and bool(misplaced or not _is_unread(ours, rival.figure))
     # Both ends of `from A to B` stand under the same words.
@@ -295,6 +301,14 @@ def _disputed(claim: Figure, matched: MatchResult, matcher: Matcher) -> Finding 
     evidence = quotes(*filter(None, (rival.figure, misplaced)))
     right = theirs if rule is Rule.OTHER_VALUE else None
     return Finding(status, rule, reason, evidence, probability=doubt, right=right, is_of_doubt=True)
+
+
+def _is_of_another_system(claim: Quantity, matcher: Matcher) -> bool:
+    """Whether a claim names its subject, and the source has no such name."""
+    subjects = claim.names - claim.baseline - claim.condition - {*claim.metrics, *claim.noun}
+    named = [name for name in subjects if name.isalpha()]
+    text = "".join(squash(passage.text) for passage in matcher.source.passages) if named else ""
+    return bool(named) and not any(name in text for name in named)
 
 
 def _is_unread(claim: Quantity, rival: Figure) -> bool:

@@ -1,5 +1,6 @@
 """The ways in which the right digits can say the wrong thing."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from claimflow.checks.numbers.finding import Finding
@@ -117,6 +118,16 @@ def other_direction(
         reason += ", but perhaps in another measure."
         return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
     return None
+
+
+def other_order(claim: Quantity, beside: Sequence[Quantity], source: Quantity) -> Finding | None:
+    """The mismatch if the source goes from A to B, and the claim is the B of `from B to A`."""
+    start = source.baseline_value
+    ends = (other for other in beside if other.start > claim.start and other.comes_from(claim))
+    if not (start and start.start < source.start and any(end.key == start.key for end in ends)):
+        return None
+    reason = f"The source goes from {start.plain} to {source.plain}, and the brief the other way."
+    return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
 
 
 def other_sign(claim: Quantity, cell: Quantity, vocabulary: Vocabulary) -> Finding | None:
