@@ -38,6 +38,6 @@ def choices(name: str, known: Sequence[str]) -> str:
     return did_you_mean(name, known) or f"; choose from {', '.join(known)}"
 
 
-def quotient(top: float, bottom: float) -> str:
+def ratio_text(top: float, bottom: float) -> str:
     """A ratio to two places. A half that floating point puts just below is still rounded as one."""
     return f"{round(top / bottom, 9):.2f}"

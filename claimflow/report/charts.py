@@ -11,7 +11,7 @@ from claimflow.measure.factors import spelled
 from claimflow.measure.results import METRICS, Series
 from claimflow.model import Grid
 from claimflow.report.phrases import varying_columns
-from claimflow.wording import quotient
+from claimflow.wording import ratio_text
 
 _FIGURE_COLUMNS = 4
 """How many columns of a table of figures precede the conditions: source, subject, metric, value."""
@@ -46,7 +46,7 @@ class Chart:
         top, bottom = (bar.label for bar in sorted(pairs[0], key=lambda bar: -bar.value))
         if top == bottom or bars.keys() != {top, bottom}:
             return ""
-        return f"{top} is {quotient(bars[top], bars[bottom])}× {bottom}"
+        return f"{top} is {ratio_text(bars[top], bars[bottom])}× {bottom}"
 
 
 def reported(grid: Grid) -> tuple[list[Chart], list[str]]:

@@ -43,7 +43,7 @@ def _fit(wanted: str, known: str) -> float:
     from rapidfuzz import fuzz
 
     flat, known_flat = wanted.replace(NAME_BREAK, " "), known.replace(NAME_BREAK, " ")
-    if letters(wanted) == letters(known):
+    if flat.replace(" ", "") == known_flat.replace(" ", ""):
         return 100
     ratio = fuzz.ratio(flat, known_flat, score_cutoff=NEARLY_EQUAL)
     if ratio and _numbers(flat) == _numbers(known_flat) and _same_name(wanted, known):

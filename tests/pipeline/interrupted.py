@@ -72,7 +72,10 @@ def is_new(home, seen):
         path.relative_to(home): (path.stat().st_mode, path.is_file() and path.read_bytes())
         for path in home.rglob("*")
     }
-    return files not in seen and not seen.append(files)
+    if files in seen:
+        return False
+    seen.append(files)
+    return True
 
 
 def stopped_homes(brief, folder):

@@ -10,9 +10,10 @@ import mammoth.docx
 from mammoth import documents
 
 from claimflow.briefs import limits
-from claimflow.briefs.formats.tables import check_size, is_label_and_value, opens_with_a_figure
+from claimflow.briefs.formats.tables import check_size, is_label_and_value
 from claimflow.briefs.formats.word_package import open_package
 from claimflow.errors import InputError
+from claimflow.quantities.numerals import OPENING_DIGIT
 from claimflow.text.grids import place
 from claimflow.text.html import superscript
 
@@ -101,7 +102,7 @@ class _Writer:
         for number, row in enumerate(rows):
             for cell in row:
                 text = self._inline(cell.children).replace("|", "\\|")
-                repeat = "" if opens_with_a_figure(text) else text[:_LONGEST_REPEAT]
+                repeat = "" if OPENING_DIGIT.match(text) else text[:_LONGEST_REPEAT]
                 spanned = placed[number : number + max(cell.rowspan, 1)]
                 place(text, repeat, spanned, cell.colspan, limits.TABLE_COLUMNS + 1)
                 check_size(len(rows), len(placed[number]), first_line)

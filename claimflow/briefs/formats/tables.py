@@ -41,12 +41,8 @@ def read_table(lines: list[str], folded: list[str], first: int) -> tuple[list[Bl
 
 
 def is_label_and_value(cells: Sequence[str]) -> bool:
-    """Whether a first row that is not marked as a header is none, as `Memory saved | 37%` is."""
-    return len(cells) == 2 and opens_with_a_figure(cells[1])
-
-
-def opens_with_a_figure(cell: str) -> bool:
-    return OPENING_DIGIT.match(cell) is not None
+    """Whether the first row of an HTML or Word table is data, as `Memory saved | 37%` is."""
+    return len(cells) == 2 and OPENING_DIGIT.match(cells[1]) is not None
 
 
 def check_size(rows: int, columns: int, line: int) -> None:

@@ -9,9 +9,10 @@ from html.parser import HTMLParser
 from claimflow.briefs import limits
 from claimflow.briefs.blocks import Block, Reading, Shape
 from claimflow.briefs.formats.inline import HREF
-from claimflow.briefs.formats.tables import check_size, is_label_and_value, opens_with_a_figure
+from claimflow.briefs.formats.tables import check_size, is_label_and_value
 from claimflow.briefs.formats.typed_page import read_typed
 from claimflow.briefs.text import Link, Text, TextBuilder
+from claimflow.quantities.numerals import OPENING_DIGIT
 from claimflow.text.grids import place
 from claimflow.text.html import NEVER_SHOWN, STRUCK, is_hidden
 
@@ -41,7 +42,7 @@ def is_webpage(path: str, lines: list[str]) -> bool:
 def read(lines: list[str]) -> Reading:
     page = "\n".join(lines)
     parser = _Parser(page, typed=not _STRUCTURE.search(page))
-    paragraphs = parser.paragraphs if parser.typed else []
+    paragraphs = parser.paragraphs
     if not paragraphs or any(len(text.pieces) > _MOST_TYPED_PIECES for text in paragraphs):
         parser = _Parser(page) if parser.typed else parser
         return Reading(parser.blocks, parser.unread)
@@ -69,7 +70,7 @@ class _OpenTable:
 
     def add(self, cell: Text) -> None:
         """Place a cell. One that spans several places repeats in each, unless it is a figure."""
-        repeat = TextBuilder().build() if opens_with_a_figure(cell.folded) else cell
+        repeat = TextBuilder().build() if OPENING_DIGIT.match(cell.folded) else cell
         spanned = [self.placed[self.row + below] for below in range(self.size[0])]
         place(cell, repeat, spanned, self.size[1], limits.TABLE_COLUMNS)
 

@@ -18,7 +18,7 @@ from claimflow.flags.records import Assessment, Comparison, Condition, Reported
 from claimflow.model import Evidence, Grid
 from claimflow.names import squash
 from claimflow.quantities.arithmetic import RUN_TO_RUN
-from claimflow.wording import listed, quotient
+from claimflow.wording import listed, ratio_text
 
 UNSTATED = "not stated"
 
@@ -162,7 +162,9 @@ def _ratios(figures: Sequence[Reported]) -> Iterator[ReportedPair]:
 def _within_sources(ratios: Sequence[ReportedPair]) -> str:
     if len(ratios) < 2:
         return ""
-    each = listed(f"{quotient(top.value, bottom.value)} at {top.source}" for top, bottom in ratios)
+    each = listed(
+        f"{ratio_text(top.value, bottom.value)} at {top.source}" for top, bottom in ratios
+    )
     reverses = len({top.value > bottom.value for top, bottom in ratios}) > 1
     top, bottom = ratios[0]
     return (
@@ -202,7 +204,7 @@ def _computation(top: Reported, bottom: Reported) -> Evidence:
     return Evidence(
         source="computation",
         locator=f"{where}, line {top.line}",
-        quote=f"{top.text} / {bottom.text} = {quotient(top.value, bottom.value)}",
+        quote=f"{top.text} / {bottom.text} = {ratio_text(top.value, bottom.value)}",
     )
 
 

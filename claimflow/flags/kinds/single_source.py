@@ -230,7 +230,7 @@ def _recomputed(
 ) -> Evidence | None:
     """A figure recomputed from two values that give it, or else from the doubt's only two.
 
-    The brief's own arithmetic knows more readings, such as 提升了 1.5 倍, and has the last word.
+    The brief's own arithmetic also reads sizes in 1,024s, and has the last word.
     """
     fitting = (pair for found in pairs for pair in found if follows_from(figure, *pair))
     pair, verdict = next(fitting, None), "as stated"

@@ -132,7 +132,8 @@ def _counts(
         fitting = [name for name in RANGES if is_plausible(name, value)]
         if CUES.says("bare.achieved", text[:start]) and not CUES.precedes("load.at", text, start):
             fitting = [name for name in fitting if name != "arrival_rate"]
-        meant = [*meanings(text, start, end, _BETWEEN), *meanings(text, start, last, _BETWEEN)]
+        ends = dict.fromkeys((end, last))
+        meant = (one for at in ends for one in meanings(text, start, at, _BETWEEN))
         said = [name for name, _ in meant if name in fitting]
         if not said and _is_bare(text, start, end, last):
             bare.append((Setting(start, end, "", (value,), exact=False), fitting))
