@@ -3,7 +3,7 @@
 A wording is matched without regard to case, and never inside a Latin word. In a file of plain
 words it may have a plural `s`. Elsewhere it is a regular expression, in which `\\w` is a Latin
 letter, since Chinese has no spaces at which a word would end. Only Latin letters have a case here,
-which halves the time to compile. Among expressions, `@file.table.key` includes another list.
+which halves the time to compile. The entry `@file.table.key` includes another list.
 """
 
 import os
@@ -30,6 +30,7 @@ REACH = 48
 # `\b` sees no boundary between a Chinese character and a Latin one.
 WORD_START = r"(?<![A-Za-z](?=[A-Za-z]))"
 _WORD_END = r"(?<![A-Za-z\d](?=[A-Za-z]))(?<!\d(?=\d))"
+_PLURAL = r"(?:(?<=\w\w)s)?"  # `is` is no plural of `I`
 _PLAIN_START = re.compile(r"[A-Za-z](?![?*+{])(?:[^|(]|\([^()]*\))*$")
 _INCLUDED = re.compile(r"@([a-z_]+)\.([a-z_.]+)")
 _FILES = {
@@ -43,7 +44,12 @@ _FILES = {
     "speakers": "briefs/attribution/cues.toml",
 }
 FACTORS = "factors.toml"
-"""Lists may include its wordings. Users extend it as docs/jobs.md says, and not as a cue file."""
+_INCLUDED_FILES = {
+    "factors": FACTORS,
+    "grammar": "quantities/data/cues.toml",
+    "names": "quantities/data/names.toml",
+}
+"""Lists may include the wordings of these, which are not cue files."""
 _OF_PLAIN_WORDS = ("briefs", "reader")
 
 
@@ -122,8 +128,8 @@ def any_of(*wordings: str) -> re.Pattern[str]:
 
 @cache
 def _lists(file: str) -> dict[str, Any]:
-    if file == "factors":
-        return package_data(FACTORS)
+    if file in _INCLUDED_FILES:
+        return package_data(_INCLUDED_FILES[file])
     path = users_file()
     added = read_toml(path) if path else {}
     if unknown := added.keys() - _FILES.keys():
@@ -152,7 +158,7 @@ def _entry(file: str, name: str) -> Any:
 def _wordings(file: str, *names: str) -> Iterator[str]:
     for entry in (_entry(file, name) for name in names):
         for word in chain.from_iterable(entry.values()) if isinstance(entry, dict) else entry:
-            included = file not in _OF_PLAIN_WORDS and _INCLUDED.fullmatch(word)
+            included = word[0] == "@" and _INCLUDED.fullmatch(word)
             yield from _wordings(*included.groups()) if included else [word]
 
 
@@ -169,7 +175,7 @@ def _source(file: str, names: tuple[str, ...]) -> str:
     latin = [word for word in longest_first if word[0].isascii() and word[0].isalpha()]
     either = [re.escape(word) for word in longest_first if word not in latin]
     if latin:
-        either.insert(0, f"(?<![a-z])(?:{_either(map(re.escape, latin))})s?(?![a-z])")
+        either.insert(0, f"(?<![a-z])(?:{_either(map(re.escape, latin))}){_PLURAL}(?![a-z])")
     # Most places are passed by this one test, and not by one for each word.
     initials = re.escape("".join(sorted({word[0] for word in longest_first})))
     return f"(?a:(?=[{initials}])(?:{'|'.join(either)}))"

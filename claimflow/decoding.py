@@ -1,5 +1,6 @@
 """Reads text, JSON Lines and TOML files in the encodings that people save them in."""
 
+import json
 import re
 import tomllib
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ ENCODINGS = (
 LINE_END = r"\r{0,2}\n|\r"
 MAX_TOML_BYTES = 16 * 2**20
 
+_NOT_SPACE = re.compile(r"\S")
 # What UTF-8's dashes, quotes and × become when one stray byte makes a file pass for Windows-1252.
 _MIXED = re.compile("â€|Ã—")
 
@@ -70,6 +72,15 @@ def read_json_lines(
             with validating(f"{path}:{number}: {problem}"):
                 record = kind.model_validate_json(line)
             yield f"{path}:{number}", record
+
+
+def json_values(text: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
+    """Each JSON value of a text, indented or a line each, with the line on which it begins."""
+    end, line, counted = 0, 1, 0
+    while opening := _NOT_SPACE.search(text, end):
+        line += text.count("\n", counted, counted := opening.start())
+        value, end = decoder.raw_decode(text, counted)
+        yield line, value
 
 
 def read_toml(path: Path) -> dict[str, Any]:

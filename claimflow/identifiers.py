@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
 
 _ARCHIVES = (
     "acc-phys|adap-org|alg-geom|ao-sci|astro-ph|atom-ph|bayes-an|chao-dyn|chem-ph|cmp-lg|comp-gas"
@@ -27,6 +29,7 @@ ADDRESS = re.compile(
     r"https?://(?:[^\s<>\"'()\[\]|,;\u2000-\uffff]|\([\w%-]{1,80}\)|[,;](?=[a-z0-9]))++",
     re.I | re.A,
 )
+_TRACKING = re.compile(r"utm_.*|ref|ref_src|spm|fbclid|gclid")
 NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 NOTE_SUFFIX = "|".join(map(re.escape, NOTE_SUFFIXES))
 FILE_NAME = re.compile(
@@ -76,6 +79,21 @@ class FoundId(NamedTuple):
 
 def is_address(text: str) -> bool:
     return text.lower().startswith(("http://", "https://"))
+
+
+@lru_cache(maxsize=4096)
+def page_key(url: str) -> str:
+    """The address that others share if they differ only in ways that do not change the page."""
+    try:
+        parts = urlsplit(url.strip())
+    except ValueError:
+        return url
+    pairs = parse_qsl(parts.query, keep_blank_values=True, errors="backslashreplace")
+    query = urlencode([pair for pair in pairs if not _TRACKING.fullmatch(pair[0])])
+    path = unquote(parts.path, errors="backslashreplace").removesuffix("/index.html").rstrip("/")
+    route = unquote(parts.fragment).strip("!/") if parts.fragment.startswith(("/", "!")) else ""
+    host = parts.netloc.lower().removeprefix("www.")
+    return urlunsplit(("https", host, path, query, route))
 
 
 def without_addresses(text: str) -> str:

@@ -4,7 +4,7 @@ import datetime as dt
 from enum import StrEnum
 from typing import Literal
 
-from claimflow.identifiers import split_version
+from claimflow.identifiers import page_key, split_version
 from claimflow.model import ClaimKind, Evidence, Mention, Record, Status, Verdict
 
 # What a brief holds
@@ -37,7 +37,9 @@ class Ref(Record):
 
     @property
     def work(self) -> str:
-        """The key without an arXiv version, which all versions of the source share."""
+        """What all versions of a paper share, and all spellings of a page's address."""
+        if self.kind == "url":
+            return page_key(self.key)
         return split_version(self.key)[0] if self.kind == "arxiv" else self.key
 
     @property

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from claimflow import __version__
 from claimflow.model import storable
 from claimflow.records import Brief
+from claimflow.rules import Rule
 from claimflow.warehouse.database import AMONG, Connection, column, insert, json_list, now, rows
 
 
@@ -98,8 +99,28 @@ def under(con: Connection, path: Path) -> list[StoredBrief]:
 
 
 def is_under(stored: str, path: Path) -> bool:
+    """A stored path is not resolved, since a link such as `latest` may now lead elsewhere."""
     spellings = (os.path.abspath(path), os.path.realpath(path))
     return any(Path(stored).is_relative_to(storable(one)) for one in spellings)
+
+
+def with_drift(con: Connection) -> set[str]:
+    """The ids of the briefs in which a figure stands as differing from an earlier brief's."""
+    query = """
+        select brief_id from verdict_records semi join (
+            from claim_records where position is not null
+        ) using (verdict_id) where rule = ?
+    """
+    return set(column(con, query, [Rule.FIGURE_DRIFTED]))
+
+
+def with_notes(con: Connection) -> set[str]:
+    """The ids of the briefs in which a verdict quotes a local note."""
+    query = """
+        select c.brief_id from claim_records c join verdict_records v on v.verdict_id = automatic_id
+        where position is not null and contains(v.evidence, '"note:')
+    """
+    return set(column(con, query))
 
 
 def unsettle(con: Connection, path: str) -> None:

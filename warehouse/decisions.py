@@ -3,10 +3,10 @@
 import os
 
 from claimflow.errors import InputError
-from claimflow.memory.records import decision_evidence
+from claimflow.memory.records import Ruling, decision_evidence
 from claimflow.model import Claim, Flag, FlagState, Status, Verdict
 from claimflow.rules import Rule
-from claimflow.warehouse import flags, problems, results, verdicts
+from claimflow.warehouse import flags, problems, results, rulings, verdicts
 from claimflow.warehouse.database import Connection
 
 _FOR_CLAIMS = (Status.SUPPORTED, Status.CONTRADICTED, Status.NOT_FOUND, Status.UNSOURCED)
@@ -27,11 +27,15 @@ def decide(con: Connection, prefix: str, decision: str, author: str, note: str) 
         for flag in flags.current(con)
         if any(name.startswith(prefix) for name in (flag.id, *flag.aliases))
     ]
-    if len(claims) + len(doubts) != 1:
-        how_many = "more than one" if claims or doubts else "no"
+    ruled = [ruling for ruling in rulings.standing(con) if ruling.claim_id.startswith(prefix)]
+    ids = {claim.id for claim in claims} | {r.claim_id for r in ruled if decision == UNDO}
+    if len(ids) + len(doubts) != 1:
+        how_many = "more than one" if ids or doubts else "no"
         raise InputError(f"{how_many} claim or flag has an id that starts with {prefix}")
     if decision == UNDO:
-        return _undo(con, (claims or doubts)[0], author)
+        return (
+            _undo(con, ruled, author) if ruled else _undo_other(con, (claims or doubts)[0], author)
+        )
     allowed = _FOR_CLAIMS if claims else _FOR_FLAGS
     if decision not in allowed:
         what = "claim" if claims else "flag"
@@ -40,24 +44,42 @@ def decide(con: Connection, prefix: str, decision: str, author: str, note: str) 
         flags.decide(con, doubts[0].id, FlagState(decision), author, note)
         return f"Flag {doubts[0].id} ({doubts[0].title}) is {decision}, decided by {author}."
     _, found = verdicts.overruled(con, claims[0].id)
+    rulings.withdraw(con, [one for one in ruled if one.claim_id == claims[0].id and one.status])
     verdicts.append(con, claims[0].id, _verdict(found, Status(decision), author, note))
     return f"Claim {claims[0].id} ({claims[0].text}) is {decision}, decided by {author}."
 
 
-def _undo(con: Connection, decided: Claim | Flag, author: str) -> str:
-    if isinstance(decided, Flag) and decided.decision:
-        flags.undo(con, decided.id, author)
-        return f"The decision on flag {decided.id} ({decided.title}) is undone."
-    if isinstance(decided, Claim) and decided.finding:
+def _undo(con: Connection, ruled: list[Ruling], author: str) -> str:
+    """Undo what was ruled on one claim, which may since have been edited away or forgotten."""
+    # A source that a person gave outlasts the decision on its claim, and takes a second undo.
+    last = [ruling for ruling in ruled if ruling.status] or ruled
+    claim_id, text = last[-1].claim_id, last[-1].signatures[0].text
+    rulings.withdraw(con, last)
+    if any(ruling.claim_id == claim_id for ruling in rulings.decided(con)):
         record = Verdict(
-            status=decided.finding.status,
+            status=verdicts.overruled(con, claim_id)[1].status,
             rule=Rule.DECISION_UNDONE,
             reason=f"{author} undid the decision.",
             decided_by=f"person:{author}",
         )
-        verdicts.undo(con, decided.id, record)
-        return f"The decision on claim {decided.id} ({decided.text}) is undone."
-    raise InputError(f"nobody has decided {decided.id}, so there is nothing to undo")
+        verdicts.undo(con, claim_id, record)
+    what = "decision on" if last[-1].status else "source of"
+    return f"The {what} claim {claim_id} ({text}) is undone."
+
+
+def _undo_other(con: Connection, one: Claim | Flag, author: str) -> str:
+    """Undo the decision on a flag, or say why there is nothing to undo."""
+    if isinstance(one, Flag) and one.decision:
+        flags.undo(con, one.id, author)
+        return f"The decision on flag {one.id} ({one.title}) is undone."
+    quoted = {(e.source, e.quote) for e in one.evidence} if isinstance(one, Claim) else set()
+    for ruling in reversed(rulings.standing(con)):
+        if (ruling.brief, ruling.signatures[0].sentence) in quoted:
+            raise InputError(
+                f"nobody has decided {one.id}; it repeats what was ruled in {ruling.place}, "
+                f"which `claimflow review {ruling.claim_id} undo` takes back"
+            )
+    raise InputError(f"nobody has decided {one.id}, so there is nothing to undo")
 
 
 def _verdict(found: Verdict, status: Status, author: str, note: str) -> Verdict:

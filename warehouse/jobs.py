@@ -84,6 +84,7 @@ def propose(con: Connection, brief_id: str, plans: Plans, flags: Sequence[str]) 
     earlier = [row for row in rows(con, query, [brief_id]) if row["job_id"]]
     links = [_link(None, brief_id, flags[n], note, []) for n, note in plans.notes.items()]
     new: dict[str, Row] = {}
+    shared = column(con, "select distinct job_id from job_link_records") if earlier else []
     for plan, flag_id in zip(plans.jobs, flag_ids, strict=True):
         same = _same_question(plan, flag_id, known)
         job_id = same["job_id"] if same else plan.id
@@ -92,7 +93,8 @@ def propose(con: Connection, brief_id: str, plans: Plans, flags: Sequence[str]) 
             new[job_id] = _proposed(job_id, plan.topic, plan.job)
             continue
         stored = Job.model_validate_json(same["definition"])
-        if same["state"] == JobState.PROPOSED and _knows_more(plan.job, stored):
+        is_revised = job_id not in shared and any(row["job_id"] == job_id for row in earlier)
+        if same["state"] == JobState.PROPOSED and (is_revised or _knows_more(plan.job, stored)):
             _redefine(con, job_id, plan.job)
     insert(con, "job_records", list(new.values()))
     insert(con, "job_link_records", links)

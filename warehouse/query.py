@@ -41,7 +41,7 @@ def _run(warehouse: Warehouse, sql: str) -> Result:
             return _distinct([column[0] for column in result.description or ()]), result.fetchall()
         except duckdb.IOException:
             raise
-        except duckdb.Error as error:
+        except (duckdb.Error, OverflowError) as error:
             raise InputError(str(error).split("\n\nLINE")[0]) from error
 
 

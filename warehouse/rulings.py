@@ -13,9 +13,14 @@ from claimflow.warehouse.database import AMONG, Connection, insert, json_list, n
 
 def standing(con: Connection) -> list[Ruling]:
     """All rulings in force, on stored claims or kept on their own, the oldest first."""
-    kept = con.execute("select ruling from ruling_records").fetchall()
-    found = [*decided(con), *(Ruling.model_validate_json(text) for (text,) in kept)]
-    return sorted(found, key=lambda ruling: ruling.decided_at)
+    found = {ruling.id: ruling for ruling in decided(con)} | _kept(con, "not undone")
+    return sorted(found.values(), key=lambda ruling: ruling.decided_at)
+
+
+def _kept(con: Connection, condition: str, *values: str) -> dict[str, Ruling]:
+    query = f"select ruling_id, ruling from ruling_records where {condition}"
+    found = con.execute(query, values).fetchall()
+    return {id: Ruling.model_validate_json(text) for id, text in found}
 
 
 def decided(con: Connection, brief_id: str | None = None) -> list[Ruling]:
@@ -46,22 +51,37 @@ def decided(con: Connection, brief_id: str | None = None) -> list[Ruling]:
 
 
 def made_here(con: Connection) -> set[str]:
-    """The ids of all decisions on stored claims, the undone and the replaced ones too."""
+    """The ids of all rulings that were made or undone here, the replaced ones too."""
     query = "select claim_id, recorded_at from verdict_records where rule = ?"
-    return {ruling_id(*row) for row in con.execute(query, [Rule.DECISION]).fetchall()}
+    decisions = {ruling_id(*row) for row in con.execute(query, [Rule.DECISION]).fetchall()}
+    return decisions | _kept(con, "file is null").keys()
 
 
 def kept_from(con: Connection, file: str) -> dict[str, Ruling]:
-    query = "select ruling_id, ruling from ruling_records where file = ?"
-    found = con.execute(query, [file]).fetchall()
-    return {id: Ruling.model_validate_json(text) for id, text in found}
+    return _kept(con, "file = ?", file)
+
+
+def preserve(con: Connection, rulings: Sequence[Ruling]) -> None:
+    """Keep decisions as they are now, since their claims are about to change or to go."""
+    if rulings:
+        already = _kept(con, "file is null")
+        keep(con, [ruling for ruling in rulings if ruling.id not in already])
+
+
+def withdraw(con: Connection, rulings: Sequence[Ruling]) -> None:
+    """End those of these rulings that are kept on their own."""
+    query = f"""
+        update ruling_records set undone = true, file = null, stored_at = ? where ruling_id {AMONG}
+    """
+    con.execute(query, [now(), json_list(ruling.id for ruling in rulings)])
 
 
 def keep(con: Connection, rulings: Sequence[Ruling], file: str | None = None) -> None:
     by_id = {ruling.id: ruling for ruling in rulings}
     remove(con, list(by_id))
     records = [
-        {"ruling_id": id, "ruling": one.model_dump(mode="json"), "file": file, "stored_at": now()}
+        {"ruling_id": id, "ruling": one.model_dump(mode="json"), "file": file}
+        | {"stored_at": now(), "undone": False}
         for id, one in by_id.items()
     ]
     insert(con, "ruling_records", records)

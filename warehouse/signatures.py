@@ -72,7 +72,7 @@ def earlier_figures(
             from (select unnest($1::json::varchar[][]) as pair)
         ),
         alike as materialized (
-            select s.*, b.brief_date, b.first_checked_at
+            select s.*, (coalesce(brief_date, first_checked_at::date), first_checked_at) as place
             from (
                 select rowid as row_id, unnest(keys) as key, dimension, metric, base_value, brief_id
                 from signature_records where dimension is not null
@@ -83,10 +83,10 @@ def earlier_figures(
                 and coalesce(b.brief_date <= $3::date, true)
         ),
         chosen as materialized (
-            select unnest(max_by(row_id, (brief_date, first_checked_at), {MOST_ALIKE})) as row_id
+            select unnest(max_by(row_id, place, {MOST_ALIKE})) as row_id
             from alike group by key, dimension, case when key[1] not in ('#', ':') then metric end
             union
-            select unnest(min_by(row_id, (brief_date, first_checked_at), {MOST_ORIGINS}))
+            select unnest(min_by(row_id, place, {MOST_ORIGINS}))
             from alike semi join wanted using (key, base_value)
             group by key, base_value
         )

@@ -176,8 +176,9 @@ def store(con: Connection, brief_id: str, revision: Revision, claims: list[Claim
     correction: it flips nothing, and is not among the ids returned.
     """
     stored = _stored(con, brief_id)
+    by_models = {id for id, old in stored.items() if old.automatic.decided_by.startswith("model:")}
     is_outdated = any(old.row["release"] != __version__ for old in stored.values())
-    revised = _on_revised_papers(con, brief_id) if is_outdated else set()
+    revised = _on_revised_papers(con, brief_id) if is_outdated or by_models else set()
     claim_rows = {claim_id: old.row | {"position": None} for claim_id, old in stored.items()}
     verdict_rows: list[Row] = []
     changed = []
@@ -204,7 +205,9 @@ def store(con: Connection, brief_id: str, revision: Revision, claims: list[Claim
         if old and reworded and _rank(old.standing) == _PERSON:
             row["look_again"] = True
         is_recited = old and not revision.is_same_text and _has_another_source(old, claim)
-        if old and not (reworded or is_recited or _is_news(old.automatic, claim)):
+        # A model's answer stands while no reader runs, but not on a text that has been replaced.
+        is_stale = claim.id in by_models and claim.id in revised
+        if old and not (reworded or is_recited or is_stale or _is_news(old.automatic, claim)):
             row["source"] = old.row["source"]
             if claim.status is not old.automatic.status and revision.is_same_text:
                 row["fix"] = old.row["fix"]
@@ -246,16 +249,13 @@ def overruled(con: Connection, claim_id: str) -> tuple[int, Verdict]:
 
 
 def _overruled(con: Connection, claim_ids: Sequence[str]) -> list[Row]:
-    query = f"""
-        select * exclude (recorded_at) from verdict_records
-        where claim_id {AMONG}
-            and not starts_with(decided_by, 'person:') and rule <> ?
-        qualify row_number() over (
-            partition by claim_id
-            order by starts_with(decided_by, 'measurement:') desc, verdict_id desc
-        ) = 1
-    """
-    return rows(con, query, [json_list(claim_ids), Rule.RULING_MAY_APPLY])
+    query = f"select * exclude (recorded_at) from verdict_records where claim_id {AMONG}"
+    history = [
+        (_rank(Verdict(**verdict_fields(row))), row["verdict_id"], row)
+        for row in rows(con, query, [json_list(claim_ids)])
+    ]
+    highest = {row["claim_id"]: row for rank, _, row in sorted(history) if rank < _CARRIED}
+    return list(highest.values())
 
 
 def undecided(con: Connection, claim_ids: Sequence[str]) -> list[tuple[Row, Verdict, Verdict]]:

@@ -129,7 +129,7 @@ def run(
     again: AgainOption = False,
 ) -> None:
     """Measure on this machine, with no work pool."""
-    from claimflow.measure.job import JobState
+    from claimflow.measure.job import MAY_BE_APPROVED, JobState
     from claimflow.model import RISKS
     from claimflow.warehouse import jobs
 
@@ -153,7 +153,9 @@ def run(
     with warehouse.read() as con:
         stored = jobs.find(con, job)
     if stored.state is not JobState.APPROVED:
-        remedies = {JobState.DONE: "--approve --again", JobState.PROPOSED: "--approve"}
+        remedies = {JobState.DONE: "--approve --again"} | dict.fromkeys(
+            MAY_BE_APPROVED, "--approve"
+        )
         hint = f"; add {remedies[stored.state]}" if stored.state in remedies else ""
         raise InputError(f"job {stored.id} is {stored.state}, and only an approved job runs{hint}")
     _run_here([stored.id], settings, warehouse)

@@ -22,6 +22,7 @@ def check_output(output: Path | None, settings: "Settings", briefs: Iterable[Pat
 
 def _protected(target: Path, settings: "Settings", briefs: Iterable[Path]) -> str | None:
     from claimflow.briefs.files import SUFFIXES
+    from claimflow.sources.library_files import RECORD_SUFFIXES
 
     def is_in(places: Iterable[Path]) -> bool:
         return any(target.is_relative_to(os.path.realpath(place)) for place in places)
@@ -39,6 +40,8 @@ def _protected(target: Path, settings: "Settings", briefs: Iterable[Path]) -> st
         return "the file of rulings"
     if target.suffix.lower() in SUFFIXES and target.stat().st_size:
         return "not an earlier report, but may be a brief"
+    if target.suffix.lower() in (*RECORD_SUFFIXES, ".toml", ".pdf") and target.stat().st_size:
+        return "not an earlier report, but may hold sources, rulings or settings"
     return None
 
 

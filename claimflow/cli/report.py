@@ -51,9 +51,9 @@ def report(
         shown = content.of_paths(con, paths) if paths else content.of_news(con, days, most)
     on_terminal = output is None and sys.stdout.isatty()
     form = form or form_for(output, ReportFormat.TEXT if on_terminal else ReportFormat.HTML)
-    if form is ReportFormat.JSON:
+    if form in (ReportFormat.JSON, ReportFormat.COMPACT):
         for line in shown.left_out():
-            log.warning("not in the JSON: %s", line)
+            log.warning("not in the %s: %s", "JSON" if form is ReportFormat.JSON else "list", line)
     show(shown, form, output, settings)
 
 

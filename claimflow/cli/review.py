@@ -59,13 +59,16 @@ def review(
     warehouse = Warehouse(settings.home)
     if (conditions or source) and (id is None or decision is not None):
         raise InputError(f"{'--source' if source else '--set'} takes a claim's id, and no decision")
+    if id == "":
+        raise InputError("the id is empty")
     if id and id != "list":
         if not (decision or conditions or source):
             raise InputError("give a decision too: claimflow review ID DECISION --note WHY")
+        from claimflow.model import storable
         from claimflow.pipeline import claim_conditions, deciding
         from claimflow.pipeline.context import RunContext
 
-        who = author or getpass.getuser()
+        id, note, who = map(storable, (id, note, author or getpass.getuser()))
         with _changing(warehouse) as (con, lines):
             if decision:
                 lines.append(deciding.decide(con, id, decision, who, note, RunContext(settings)))

@@ -26,11 +26,12 @@ def sql(
     ),
 ) -> None:
     """Query the verdicts, read-only. docs/sql.md describes the views; start with `verdicts`."""
+    from claimflow.decoding import decode
     from claimflow.settings import load_settings
     from claimflow.warehouse.database import Warehouse
     from claimflow.warehouse.query import run_query
 
-    text = sys.stdin.read() if query == "-" else query
+    text = decode(sys.stdin.buffer.read(), "-") if query == "-" else query
     columns, rows = run_query(Warehouse(load_settings().home), text)
     match form:
         case SqlFormat.TABLE:

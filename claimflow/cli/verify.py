@@ -123,13 +123,14 @@ def recheck(
     form: ReportFormatOption = None,
     output: OutputOption = None,
     reader: ReaderOption = None,
+    notes: NotesOption = None,
 ) -> None:
     """Try again what could not be read, follow open flags, and notice revised papers."""
     from claimflow.flows import scheduled
     from claimflow.orchestration.launch import launch
     from claimflow.report.content import ReportContent
 
-    settings = settings_from(sources, offline, reader)
+    settings = settings_from(sources, offline, reader, notes=notes)
     check_output(output, settings)
     report = launch(scheduled.recheck, settings)
     show(ReportContent(report), form or form_for(output), output, settings)
@@ -146,6 +147,7 @@ def backfill(
     dask: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler, or 'local'.")
     ] = None,
+    notes: NotesOption = None,
 ) -> None:
     """Verify a large archive in parallel. Run it again to resume."""
     from claimflow.flows.backfill import on_runner
@@ -153,7 +155,7 @@ def backfill(
 
     done = launch_on_server(
         on_runner(workers, dask),
-        settings_from(sources, offline, reader),
+        settings_from(sources, offline, reader, notes=notes),
         paths=[str(path) for path in paths],
         batch_size=batch_size,
         ahead=2 * workers,

@@ -8,7 +8,8 @@ from claimflow.flags.cues import CUES, KIND_CUES
 from claimflow.flags.parsed_flag import LARGE_COUNT, ParsedFlag
 from claimflow.flags.versions import leaning
 from claimflow.model import FlagKind
-from claimflow.quantities.arithmetic import follows_from
+from claimflow.quantities.formulas import follows_from
+from claimflow.quantities.quantity import RELATIVE
 from claimflow.text.sentences import statements
 
 STRONG, WEAK = 3.0, 1.0
@@ -52,10 +53,11 @@ def classify(flag: ParsedFlag) -> Classification:
 def _has_rival_values(flag: ParsedFlag) -> bool:
     """Whether two figures are values of one thing, and not a change or a stated ratio's inputs."""
     pairs = [
-        sorted((one, other), key=lambda quantity: -quantity.value)
+        (one, other)
         for one, other in combinations(flag.figures[:MOST_FIGURES], 2)
         if one.dimension == other.dimension
         and one.value != other.value
+        and (one.sense == other.sense or one.dimension in RELATIVE)
         and (one.dimension != "number" or one.value < LARGE_COUNT)
         and not other.comes_from(one)
         and len({one.metric, other.metric} - {None}) < 2

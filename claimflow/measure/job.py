@@ -84,6 +84,7 @@ class JobState(StrEnum):
 
 
 IN_FLIGHT = (JobState.DISPATCHED, JobState.RUNNING)
+MAY_BE_APPROVED = (JobState.PROPOSED, JobState.FAILED, JobState.CANCELLED)
 
 
 class Arm(Record):

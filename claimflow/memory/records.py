@@ -149,13 +149,14 @@ class BriefPlace:
     first_checked_at: dt.datetime
     is_living: bool = False
 
+    @cached_property
+    def order(self) -> tuple[bool, dt.date, dt.datetime, str]:
+        """An undated brief is of the day of its first check. A living document is after all."""
+        day = self.date or self.first_checked_at.date()
+        return self.is_living, day, self.first_checked_at, self.path
+
     def precedes(self, other: "BriefPlace") -> bool:
-        """Whether this brief comes before the other. A living document is after every brief."""
-        if self.is_living or other.is_living or self.id == other.id:
-            return other.is_living and not self.is_living
-        if self.date and other.date and self.date != other.date:
-            return self.date < other.date
-        return (self.first_checked_at, self.path) < (other.first_checked_at, other.path)
+        return not self.is_living and self.id != other.id and self.order < other.order
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,11 +20,13 @@ def decide(
     con: Connection, prefix: str, decision: str, author: str, note: str, context: RunContext
 ) -> str:
     """Record a decision, and carry it to the claim's repeats. Returns a line to print."""
-    before = {ruling.id: ruling for ruling in rulings.decided(con)}
+    before = {ruling.id: ruling for ruling in rulings.standing(con)}
     done = decisions.decide(con, prefix, decision, author, note)
-    after = {ruling.id: ruling for ruling in rulings.decided(con)}
+    after = {ruling.id: ruling for ruling in rulings.standing(con)}
     if not (changed := [(before | after)[id] for id in before.keys() ^ after.keys()]):
         return done
+    if any(ruling.source for ruling in changed):
+        briefs.unsettle(con, changed[0].brief)
     others = set(carrying.spread(con, changed, context.comparer)) - {changed[0].claim_id}
     return f"{done} That also changes {plural(len(others), 'repeat')} of it." if others else done
 
@@ -74,7 +76,7 @@ def forget(con: Connection, paths: Sequence[Path]) -> list[str]:
         problems.replace(con, failed, [])
         lines |= {one: f"Forgot {one}." for one in failed}
         for old in (old for old in found if old.brief_id not in lines):
-            rulings.keep(con, rulings.decided(con, old.brief_id))
+            rulings.preserve(con, rulings.decided(con, old.brief_id))
             flag_links.unlink_flags(con, old.brief_id)
             jobs.withdraw(con, old.brief_id)
             briefs.delete(con, old.brief_id)

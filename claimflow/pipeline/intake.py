@@ -1,6 +1,7 @@
 """Which files are briefs that need checking, and which stored brief each one is."""
 
 import datetime as dt
+import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,6 +24,9 @@ from claimflow.warehouse import rulings
 from claimflow.warehouse.briefs import StoredBrief
 from claimflow.warehouse.database import Warehouse, now
 from claimflow.warehouse.verdicts import stored_claims
+from claimflow.wording import plural
+
+log = logging.getLogger(__name__)
 
 RuledOn = tuple[dt.datetime, list[str]]
 
@@ -170,6 +174,8 @@ def read_briefs(
     with Warehouse(context.settings.home).read() as con:
         known = _StoredBriefs(stored_briefs.known(con), context)
         ruled = rulings.names_ruled_on(con)
+        # The earlier brief may since have been corrected or forgotten.
+        drifted = set() if again or only_changed else stored_briefs.with_drift(con)
     living = set(map(os.path.realpath, context.settings.living))
     for file in files:
         path = storable(os.path.abspath(file))
@@ -185,6 +191,7 @@ def read_briefs(
         here = known.by_path[path]
         is_living = os.path.realpath(file) in living or any(b.living for b in (*here, old) if b)
         may_skip = old and not again and (old.path, old.living) == (path, is_living)
+        may_skip = may_skip and old and old.brief_id not in drifted
         if old and may_skip and (only_changed or _is_settled(old, brief, ruled, context)):
             queue.unchanged[path] = old.brief_id
         elif old:
@@ -208,7 +215,10 @@ def stored_briefs_to_recheck(revised_papers: Sequence[str], context: RunContext)
     queue = BriefQueue()
     with Warehouse(context.settings.home).read() as con:
         ids = stored_briefs.to_recheck(con, context.settings.recheck_days, revised_papers)
-        texts = stored_briefs.texts(con, ids)
+        noted = set() if context.settings.notes else stored_briefs.with_notes(con) & set(ids)
+        if noted:
+            log.warning("%s left out, for want of --notes", plural(len(noted), "brief"))
+        texts = stored_briefs.texts(con, [id for id in ids if id not in noted])
         known = {old.brief_id: old for old in stored_briefs.known(con)}
     queue.pending = [
         PendingBrief.again(brief, known[id], from_warehouse=True) for id, brief in texts.items()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from claimflow.briefs import extract
-from claimflow.decoding import LINE_END
+from claimflow.decoding import LINE_END, json_values
 from claimflow.errors import InputError, validating
 from claimflow.matching.passages import sentence_index
 from claimflow.memory.notes import Note
@@ -87,16 +87,15 @@ def _content(
 
 
 def read_replies(text: str, name: str) -> list[GivenAnswer]:
-    """Parse a model's answers from JSON Lines or one JSON list, with or without a code fence."""
+    """Parse a model's answers from JSON objects or lists of them, with or without a code fence."""
     lines = ["" if line.startswith("```") else line for line in re.split(LINE_END, text)]
-    is_list = "".join(lines).lstrip().startswith("[")
+    try:
+        values = list(json_values("\n".join(lines), json.JSONDecoder(strict=False)))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name}:{getattr(error, 'lineno', 1)}: not JSON: {error}") from None
     replies: list[GivenAnswer] = []
-    for number, line in enumerate(["\n".join(lines)] if is_list else lines, 1):
-        try:
-            found = json.loads(line, strict=False) if line.strip() else []
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{name}:{number}: not JSON: {error}") from None
-        with validating(f"{name}:{number}: not an answer: "):
+    for line, found in values:
+        with validating(f"{name}:{line}: not an answer: "):
             replies += map(
                 GivenAnswer.model_validate, found if isinstance(found, list) else [found]
             )

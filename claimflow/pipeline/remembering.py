@@ -4,7 +4,7 @@ import datetime as dt
 
 from claimflow.briefs import ParsedBrief
 from claimflow.memory.recall import BriefHistory
-from claimflow.memory.records import BriefPlace, EarlierFigure, Ruling
+from claimflow.memory.records import EarlierFigure, Ruling
 from claimflow.memory.signatures import SignatureMaker
 from claimflow.model import ClaimKind, Status
 from claimflow.pipeline.batch import Batch
@@ -40,7 +40,7 @@ def recall(
         for at, one in histories.items()
         for signature in one.figures.values()
     ]
-    known.sort(key=lambda figure: _order(figure.brief))
+    known.sort(key=lambda figure: figure.brief.order)
     return histories.map(
         lambda at, one: one.set_beside(f for f in known if f.brief.precedes(places[at]))
     )
@@ -49,10 +49,6 @@ def recall(
 def _history(brief: ParsedBrief, ruled: list[Ruling], context: RunContext) -> BriefHistory:
     maker = SignatureMaker(brief, context.vocabulary, context.model.lexicon)
     return BriefHistory(brief, maker, context.comparer, ruled)
-
-
-def _order(brief: BriefPlace) -> tuple[dt.date, dt.datetime]:
-    return brief.date or brief.first_checked_at.date(), brief.first_checked_at
 
 
 def find_drift(

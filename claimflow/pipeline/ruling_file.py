@@ -22,8 +22,8 @@ def load(file: Path, context: RunContext) -> None:
     written = _read(file)
     with warehouse.read() as con:
         kept = rulings.kept_from(con, name)
-        elsewhere = rulings.made_here(con) | {r.id for r in rulings.standing(con)} - kept.keys()
-    new = [one for id, one in written.items() if id not in elsewhere and one != kept.get(id)]
+        own = rulings.made_here(con)
+    new = [one for id, one in written.items() if id not in own and one != kept.get(id)]
     gone = [one for id, one in kept.items() if id not in written]
     if new or gone:
         with warehouse.write() as con:

@@ -52,11 +52,6 @@ _RUNS_ON = re.compile(r"(?<=[ -~])(?!token)[A-Za-z0-9]")
 _BARE = Unit("number", 1, "")
 _CLASSIFIER = re.compile(r"[个种项条款类张块台步层轮次组份篇名家卡路万亿]")
 _COUNTED = re.compile(r" (?!and|to|in|on|with|by|for|benchmark|dataset)[a-z]| ?[个条张步次]")
-_EACH = re.compile(
-    r" ?[个次条]? ?"
-    r"(?:(?P<token_rate>[Tt]okens?|词元)|(?P<request_rate>请求|查询)|(?P<frame_rate>帧))"
-)
-_EACH_PERIOD = re.compile(r"每(毫秒|秒|分钟|小时)[^,，。;]{0,12}$")
 _FACTOR_OF = re.compile(r"factors? of (?:[a-z]+ ){0,2}[~≈]?$")
 _RANGE = re.compile(r"( ?(?:-{1,3}|—|~|至|到) ?|[- ]to[- ]| and )\+?")
 _FROM = re.compile(r"(?:(?<!ranging )(?<!range )(?<!ranges )\bfrom|从|由)[^,，。;\d]{0,12}$", re.I)
@@ -141,13 +136,8 @@ def _read_single(text: str, start: int) -> Amount | None:
 def _read_measure(text: str, start: int, end: int) -> tuple[Unit, int] | None:
     """The unit after the number at `start:end`, or one that the words before it give."""
     or_more = text[end : end + 1] in ("+", "多", "余")
-    if found := read_unit(text, end + or_more):
+    if found := read_unit(text, end + or_more, _before(text, start)):
         return found
-    counted = _EACH.match(text, end)
-    each = counted and _EACH_PERIOD.search(_before(text, start))
-    if counted and each and (period := read_unit(each[1])):
-        time = period[0]
-        return Unit(str(counted.lastgroup), 1 / time.size, f"/{time.name}"), counted.end()
     if _FACTOR_OF.search(_before(text, start)):
         return Unit("ratio", 1, "×"), end
     return None

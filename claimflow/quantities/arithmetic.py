@@ -2,10 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import permutations
 from typing import NamedTuple, TypeVar
 
 from claimflow.quantities.quantity import BOUNDS, RELATIVE, Value
@@ -105,23 +103,6 @@ def quotient(top: Value, bottom: Value) -> Interval:
     """The interval of `top / bottom`, given the rounding of both."""
     (low, high), (least, most) = as_operand(top), as_operand(bottom)
     return low / most, high / least if least > 0 else math.inf
-
-
-def follows_from(stated: Value, large: Value, small: Value) -> bool:
-    """Whether two values give a ratio, a share or a change, within the rounding of all three."""
-    is_pair = large.dimension == small.dimension and large.value > small.value > 0
-    if not is_pair or stated.value in (large.value, small.value):
-        return False
-    form = stated if stated.fraction else replace(stated, sense="change", direction=None)
-    least, most = (written_as(form, factor) for factor in quotient(large, small))
-    spans = [(min(ends), max(ends)) for ends in zip(least, most, strict=True)]
-    spans += [(low - 1, high - 1) for low, high in spans if stated.may_be_increase]
-    return any(overlap(span, reaches(stated)) for span in spans)
-
-
-def inputs_of(stated: Value, values: Sequence[V]) -> Iterator[tuple[V, V]]:
-    """The pairs of these values from which a ratio, a share or a change follows."""
-    return (pair for pair in permutations(values, 2) if follows_from(stated, *pair))
 
 
 def overlap(one: Interval, other: Interval) -> bool:

@@ -39,12 +39,20 @@ class VocabularyFile(Record):
     metrics: dict[NonBlank, MetricFile] = {}
     terms: dict[NonBlank, list[NonBlank]] = {}
     names: dict[NonBlank, list[NonBlank]] = {}
+    cards: list[NonBlank] = []
+    servers: list[NonBlank] = []
     cues: dict[Cue, list[NonBlank]] = {}
     contrasts: list[list[NonBlank]] = []
     decisive: list[NonBlank] = []
     numbered: list[NonBlank] = []
     things: list[NonBlank] = []
     vague: list[NonBlank] = []
+
+    @property
+    def kinds(self) -> dict[str, str]:
+        """The kind of each name."""
+        lists = ("hardware", self.cards), ("engine", self.servers), *self.names.items()
+        return {name: kind for kind, names in lists for name in names}
 
 
 def load_vocabulary(extra: Sequence[Path] = ()) -> Vocabulary:
@@ -75,12 +83,7 @@ def _build(extra: tuple[tuple[str, str], ...]) -> Vocabulary:
         entries=entries,
         stems=_stems(entries),
         metric_table=_metrics(named),
-        kinds={
-            "".join(spelling(name)): kind
-            for file in files
-            for kind, names in file.names.items()
-            for name in names
-        },
+        kinds={"".join(spelling(n)): kind for file in files for n, kind in file.kinds.items()},
         contrasts=contrasts,
         decisive=frozenset(term for file in files for term in file.decisive),
         numbered=frozenset(word.lower() for file in files for word in file.numbered),
@@ -96,8 +99,7 @@ def _entries(file: VocabularyFile) -> Iterator[tuple[str, Entry]]:
         yield from ((word, Entry((metric,), metric=metric)) for word in definition.words)
     for term, words in file.terms.items():
         yield from ((word, Entry((term,))) for word in (term, *words))
-    for names in file.names.values():
-        yield from ((name, Entry(("".join(spelling(name)),))) for name in names)
+    yield from ((name, Entry(("".join(spelling(name)),))) for name in file.kinds)
 
 
 def _merge(meanings: Iterable[tuple[str, Entry]]) -> dict[tuple[str, ...], Entry]:

@@ -4,25 +4,23 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-_PER_SECOND = ("/s", "/sec", "/second", " per second", " a second", " / s", "/秒", "每秒")
-_PER_OTHER_PERIOD = {
-    1e3: ("/ms", " per ms", " per millisecond", "/毫秒", "每毫秒"),
-    1 / 60: ("/min", "/minute", " per minute", " a minute", "/分钟", "每分钟"),
-    1 / 3600: ("/h", "/hour", " per hour", " an hour", "/小时", "每小时"),
+_PERIODS: dict[float, str] = {
+    1: "/s|/sec|/second|per second|a second|/ s|/秒|每秒",
+    1e3: "/ms|per ms|per millisecond|/毫秒|每毫秒",
+    1 / 60: "/min|/minute|per minute|a minute|/分钟|每分钟",
+    1 / 3600: "/h|/hour|per hour|an hour|/小时|每小时",
 }
+_COUNTED = {
+    "token_rate": "token|tokens|tok|toks|output tok|output tokens|词元",
+    "request_rate": "req|request|requests|queries|请求|查询",
+    "frame_rate": "frames|帧",
+}
+"""What each rate counts. Any of these makes a unit with any period, after it or before."""
 
 
-def _rates(*things: str) -> str:
-    return "|".join(thing + per for thing in things for per in _PER_SECOND)
-
-
-def _other_rates(*things: str, a_minute: str) -> dict[float, str]:
-    """The spellings of rates per ms, minute and hour, by size. `a_minute` is one such as `tpm`."""
-    rates = {
-        size: "|".join(thing + per for thing in things for per in periods)
-        for size, periods in _PER_OTHER_PERIOD.items()
-    }
-    return rates | {1 / 60: f"{rates[1 / 60]}|{a_minute}"}
+def _per_second(*sizes: str) -> str:
+    periods = (f" {one}" if one[0].islower() else one for one in _PERIODS[1].split("|"))
+    return "|".join(size + period for period in periods for size in sizes)
 
 
 # dimension -> size -> spellings. Spellings of three letters or more match in any case.
@@ -57,35 +55,17 @@ _UNITS: dict[str, dict[float, str]] = {
     },
     "bits": {1: "bit|bits|bpw|比特|位"},
     "bandwidth": {
-        1e3: _rates("KB"),
-        1e6: _rates("MB", "MiB") + "|MBps",
-        1e9: _rates("GB", "GiB") + "|GBps",
-        1e12: _rates("TB"),
+        1e3: _per_second("KB"),
+        1e6: _per_second("MB", "MiB") + "|MBps",
+        1e9: _per_second("GB", "GiB") + "|GBps",
+        1e12: _per_second("TB"),
         1e3 / 8: "kbps|Kb/s",
         1e6 / 8: "Mbps|mbps|Mb/s|Mbit/s",
         1e9 / 8: "Gbps|gbps|Gb/s|Gbit/s",
     },
-    "token_rate": {
-        1: _rates(
-            "token",
-            "tokens",
-            "tok",
-            "toks",
-            "t",
-            "output tok",
-            "output tokens",
-            "词元",
-            "个token",
-            "个 token",
-        )
-        + "|tps",
-        **_other_rates("tokens", "token", "tok", "词元", "个token", "个 token", a_minute="tpm"),
-    },
-    "request_rate": {
-        1: _rates("req", "request", "requests", "queries", "请求") + "|qps|rps",
-        **_other_rates("req", "requests", "queries", "请求", a_minute="rpm"),
-    },
-    "frame_rate": {1: _rates("frames", "帧") + "|fps"},
+    "token_rate": {1: "token/s|t/s|t/sec|tps", 1 / 60: "token/min|tpm"},
+    "request_rate": {1: "req/s|qps|rps", 1 / 60: "req/min|rpm"},
+    "frame_rate": {1: "frames/s|fps"},
     "frequency": {1: "Hz", 1e3: "kHz", 1e6: "MHz", 1e9: "GHz"},
     "operations": {
         1e9: "GFLOPS|GOPS|GFLOP/s",
@@ -172,13 +152,32 @@ _BY_SPELLING = {spelling.lower(): unit for spelling, unit in reversed(_LISTED.it
 _SIZES = {word: size for size, words in _MULTIPLIERS.items() for word in words.split("|")}
 _UNIT = _pattern(_LISTED)
 _MULTIPLIER = _pattern(_SIZES)
+_RATE_OF = {thing: rate for rate, things in _COUNTED.items() for thing in things.split("|")}
+_PER = {period: size for size, periods in _PERIODS.items() for period in periods.split("|")}
+_THING = re.compile(rf"(?: ?[个次条])?{_pattern(_RATE_OF).pattern}")
+_PERIOD = _pattern(_PER)
+_PERIOD_BEFORE = re.compile(rf"(?=每){_PERIOD.pattern}[^,，。;]{{0,12}}$")
+_RATES = {
+    (rate, size): Unit(rate, size, things.partition("|")[0] + periods.partition("|")[0])
+    for rate, things in _COUNTED.items()
+    for size, periods in _PERIODS.items()
+}
+_BY_NAME = {unit.name: unit for unit in (*_LISTED.values(), *_RATES.values())}
 
 
-def read_unit(text: str, position: int = 0) -> tuple[Unit, int] | None:
-    """The unit that is written at `position`, and the offset of its end."""
-    if not (match := _UNIT.match(text, position)):
+def read_unit(text: str, position: int = 0, before: str = "") -> tuple[Unit, int] | None:
+    """The unit that is written at `position`, and the offset of its end.
+
+    The words `before` the number may give a rate its period, as in 每秒 35 个请求.
+    """
+    if match := _UNIT.match(text, position):
+        return _BY_SPELLING.get(match[1]) or _BY_SPELLING[match[1].lower()], match.end()
+    if not (thing := _THING.match(text, position)):
         return None
-    return _BY_SPELLING.get(match[1]) or _BY_SPELLING[match[1].lower()], match.end()
+    after = _PERIOD.match(text, thing.end())
+    if not (period := after or _PERIOD_BEFORE.search(before)):
+        return None
+    return _RATES[_RATE_OF[thing[1].lower()], _PER[period[1].lower()]], (after or thing).end()
 
 
 def read_multiplier(text: str, position: int) -> tuple[float, int] | None:
@@ -189,4 +188,4 @@ def read_multiplier(text: str, position: int) -> tuple[float, int] | None:
 
 def size_of(name: str) -> float:
     """The size of a unit in its dimension's base unit. A currency, and no unit at all, have 1."""
-    return _LISTED[name].size if name in _LISTED else 1
+    return _BY_NAME[name].size if name in _BY_NAME else 1

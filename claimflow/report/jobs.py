@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from claimflow.measure import wording
 from claimflow.measure.factors import spelled
 from claimflow.measure.forecast import decision_rule, why_not_by
-from claimflow.measure.job import Job, JobState
+from claimflow.measure.job import MAY_BE_APPROVED, Job, JobState
 from claimflow.measure.jobfile import value_of
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import Series
@@ -65,7 +65,7 @@ class JobCard:
 
     @property
     def may_approve(self) -> bool:
-        return self.stored.state in (JobState.PROPOSED, JobState.FAILED, JobState.CANCELLED)
+        return self.stored.state in MAY_BE_APPROVED
 
     @property
     def may_cancel(self) -> bool:

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from claimflow.identifiers import split_version
+from claimflow.identifiers import page_key, split_version
 from claimflow.model import stamp_of
 from claimflow.records import Paper
 from claimflow.settings import Settings
 from claimflow.sources.cache import Cache
-from claimflow.sources.library_files import page_key, survey
+from claimflow.sources.library_files import survey
 from claimflow.sources.paper_versions import in_light_of, newest
 from claimflow.sources.record_file import RecordFile
 from claimflow.text.titles import best_match

@@ -5,17 +5,15 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from claimflow.decoding import read_toml
 from claimflow.errors import InputError
-from claimflow.identifiers import find_ids, is_address
+from claimflow.identifiers import find_ids, is_address, page_key
 
 RECORD_SUFFIXES = (".jsonl", ".ndjson", ".json")
 PAPER_SUFFIXES = (".html", ".htm", ".pdf")
 PAGE_MAP = "sources.toml"
 SNIFFED_BYTES = 100_000
-TRACKING = re.compile(r"utm_.*|ref|ref_src|spm|fbclid|gclid")
 
 
 @dataclass
@@ -52,19 +50,6 @@ def survey(paths: Iterable[Path]) -> LibraryFiles:
         except OSError as error:
             raise InputError(f"{error.filename or path}: {error.strerror}") from error
     return files
-
-
-def page_key(url: str) -> str:
-    """A key that addresses share if they differ only in ways that do not change the page."""
-    try:
-        parts = urlsplit(url.strip())
-    except ValueError:
-        return url
-    pairs = parse_qsl(parts.query, keep_blank_values=True, errors="backslashreplace")
-    query = urlencode([pair for pair in pairs if not TRACKING.fullmatch(pair[0])])
-    path = unquote(parts.path, errors="backslashreplace").removesuffix("/index.html").rstrip("/")
-    route = unquote(parts.fragment).strip("!/") if parts.fragment.startswith(("/", "!")) else ""
-    return f"{parts.netloc.lower().removeprefix('www.')}{path}?{query}#{route}".removesuffix("#")
 
 
 def _walk(folder: Path) -> Iterator[Path]:

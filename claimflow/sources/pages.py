@@ -3,6 +3,7 @@
 import re
 from urllib.parse import SplitResult, urlsplit
 
+from claimflow.identifiers import NOTE_SUFFIXES
 from claimflow.records import Document, Unavailable
 from claimflow.sources.cache import FOREVER
 from claimflow.sources.documents.formats import MAX_BYTES, Format
@@ -13,7 +14,7 @@ from claimflow.sources.library import Library
 from claimflow.sources.robots import Robots
 from claimflow.sources.store import DocumentStore, StoredDocument
 
-SAVED_FORMATS: dict[str, Format] = {".md": "md", ".markdown": "md", ".txt": "md", ".pdf": "pdf"}
+SAVED_FORMATS: dict[str, Format] = {**dict.fromkeys((*NOTE_SUFFIXES, ".mdx"), "md"), ".pdf": "pdf"}
 LEAST_DELAY = 1.0
 
 _LOGIN_PATH = re.compile(r"/(?:log-?in|sign[-_]?(?:in|up)|auth(?:wall|orize)?|sso)(?:[/.]|$)", re.I)

@@ -260,3 +260,17 @@ def test_a_table_of_labels_and_values_has_no_header(tmp_path):
     for name, data in files.items():
         numbers = extract(read(tmp_path, data, name), load_vocabulary()).numbers
         assert [number.mention.text for number in numbers] == ["52%", "37%"]
+
+
+def test_a_header_that_is_marked_as_one_may_be_a_figure(tmp_path):
+    bold = [
+        cell(f"<w:p><w:r><w:rPr><w:b/></w:rPr><w:t>{t}</w:t></w:r></w:p>")
+        for t in ("Metric", "70B")
+    ]
+    files = {
+        "b.html": b"<table><tr><th>Metric<th>70B<tr><th>Memory saved<td>37%</table>",
+        "b.docx": word(table(bold, [cell("Memory saved"), cell("37%")])),
+    }
+    for name, data in files.items():
+        numbers = extract(read(tmp_path, data, name), load_vocabulary()).numbers
+        assert [(number.mention.text, number.column) for number in numbers] == [("37%", ("70B",))]

@@ -113,6 +113,17 @@ def test_a_paper_with_two_tallies_of_votes():
     assert [claim.rule for claim in doubted(text)] == ["votes-differ"]
 
 
+def test_likes_are_votes_and_stars_are_not():
+    text = ITEMS.replace("faster.", "faster (41 {0}).") + "OtterDraft got 14 {0}."
+    assert [claim.rule for claim in doubted(text.format("likes"))] == ["votes-differ"]
+    assert doubted(text.format("stars")) == []
+
+
+def test_two_spellings_of_an_address_are_one_work():
+    again = "TTFT is 58 ms (http://www.blog.example/pike/?utm_source=x)."
+    assert [claim.rule for claim in doubted(ITEMS + again)] == ["values-differ"]
+
+
 def test_a_roll_call_that_names_a_work_without_an_item():
     items = "".join(
         f"## {n}. {name}\nhttps://blog.example/{n}\n"

@@ -95,3 +95,9 @@ def test_the_flag_agrees_with_the_briefs_own_arithmetic(tmp_path):
     (tmp_path / "b.md").write_text(f"# 简报\n\n## 疑点\n\n- C1：{text}\n", encoding="utf-8")
     (flag,) = claimflow.verify(tmp_path / "b.md", offline=True).briefs[0].flags
     assert "as stated" in flag.finding
+
+
+def test_a_difference_is_recomputed_like_a_ratio():
+    found = sighting("Only the vendor says that TTFT is 60 ms against 100 ms, 40 ms less.")
+    assert found.kind == "single_source"
+    assert "as stated" in found.finding

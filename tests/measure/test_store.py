@@ -285,3 +285,12 @@ def test_a_cancelled_job_takes_no_late_result(write):
         assert attempts.end(con, attempt, FOUR_STREAMS, 3) is None
         assert attempts.hours_spent_today(con) == 0
     assert query("select state, note from jobs") == [("cancelled", "cancelled by editor")]
+
+
+def test_a_proposal_follows_a_correction_of_its_only_brief(tmp_path):
+    text = CONFLICT.format(label="C1").replace(
+        "conflict.", "conflict. Both ran Qwen3-8B on one A100."
+    )
+    verified(tmp_path, text)
+    verified(tmp_path, text.replace("A100", "H100"))
+    assert [stored.job.hardware.gpu for stored in stored_jobs()] == ["H100"]

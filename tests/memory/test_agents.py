@@ -137,3 +137,28 @@ def test_the_example_week_shows_each_step(team):
         ("2026-12-15.md", 15, "ruling-repeated"),
         ("living.md", 13, "ruling-repeated"),
     ]
+
+
+def test_an_indented_answer_is_read(team, question):
+    reply = {"id": question["id"], "verdict": "supported", "quote": question["passages"][1]["text"]}
+    team.write("answers.json", json.dumps(reply, indent=2))
+    assert f"{question['id']}: supported" in team.run("answer", "answers.json")
+
+
+def test_an_answer_is_asked_for_again_once_the_paper_is_revised(team, question):
+    answer(team, question, quote=question["passages"][1]["text"])
+    record = {"id": PAPER, "version": 2, "title": "Larkspur", "abstract": "Larkspur is new."}
+    revised = team.write("revised.jsonl", json.dumps(record))
+    claims = team.claims("briefs", sources=[revised])
+    assert [c.status for c in claims if c.id == question["id"]] == ["needs_review"]
+    assert json.loads(team.run("questions", "--sources", revised))["id"] == question["id"]
+
+
+def test_the_compact_report_names_the_briefs_that_it_leaves_out(team):
+    claimflow.verify(
+        [write_brief(Path("a.md"), 26), write_brief(Path("b.md"), date="2026-12-15")], **OFFLINE
+    )
+    assert (
+        "a.md (2026-12-14): 1 to fix"
+        in cli_here("report", "--days", "0", "--format", "compact").stderr
+    )

@@ -129,3 +129,15 @@ def test_a_metric_that_looks_like_a_product_is_no_subject(team):
 def test_a_currency_does_not_say_what_a_price_is_for(team, currency):
     team.claims(team.brief(1, f"AsterKV training takes {currency}420."))
     assert drifts(team, team.brief(2, f"The AsterKV licence is {currency}450.")) == []
+
+
+@pytest.mark.parametrize("is_forgotten", [False, True])
+def test_a_drift_ends_with_the_earlier_figure(team, is_forgotten):
+    slower = SPEED.replace("6,420", "4,620")
+    team.claims(team.brief(1, SPEED))
+    assert drifts(team, later := team.brief(2, slower))
+    if is_forgotten:
+        team.run("forget", "briefs/1.md")
+    else:
+        team.claims(team.brief(1, slower))
+    assert not drifts(team, later)

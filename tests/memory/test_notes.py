@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.support import PAPER, cli_here
+from tests.support import PAPER, cli_here, query
 
 NOTE = "# Pelican\n\n- Median TTFT: 600 ms.\n"
 
@@ -74,3 +74,15 @@ def test_a_note_that_gives_the_papers_value_too_means_another_thing_by_its_own(t
     text = "On 8K prompts, Larkspur reduces GPU memory usage by 41%."
     claim = team.claim(citing(team, "cards/l.md", text), "41%", notes=["notes"])
     assert (claim.status, claim.grade) == ("supported", "noted")
+
+
+def test_a_recheck_without_the_notes_keeps_what_they_showed(team):
+    note = team.write("notes/inbox/a.md", NOTE.replace("600", "300"))
+    text = "Pelican's median TTFT is 600 ms.\n\n## Doubts\n\n- C1: Heron has a single source."
+    team.claims(citing(team, "inbox/a.md", text), notes=["notes"])
+    status = "select status from verdicts where kind = 'number'"
+    assert "for want of --notes" in cli_here("recheck", "--offline").stderr
+    assert query(status) == [("contradicted",)]
+    note.write_text(NOTE, encoding="utf-8")
+    team.run("recheck", "--offline", "--notes", "notes")
+    assert query(status) == [("supported",)]

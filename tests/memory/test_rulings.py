@@ -254,3 +254,51 @@ def test_mending_the_wording_is_no_repeat(team):
     wrong = team.brief(1, MEMORY.replace("by 62%", "to 62%."))
     team.rule(team.claim(wrong, "62%"))
     assert team.claim(team.brief(2, f"{MEMORY}."), "62%").status == "supported"
+
+
+def test_a_ruling_stays_about_the_words_that_were_ruled_on(team, ruled):
+    mended = COST.replace("Osprey", "Heron")
+    assert team.claim(team.brief(1, mended), "47%").look_again
+    assert team.claim(team.brief(2, COST), "47%").status == "contradicted"
+    assert team.claim(team.brief(3, mended), "47%").status == "unsourced"
+    team.rule(ruled, "supported")
+    assert team.claim(team.brief(2, COST), "47%").status == "unsourced"
+
+
+@pytest.mark.parametrize("fate", ["removed", "reworded", "forgotten"])
+def test_a_ruling_can_be_undone_whatever_became_of_its_claim(team, ruled, fate):
+    if fate == "forgotten":
+        team.run("forget", "briefs/1.md")
+    else:
+        team.claims(team.brief(1, "Nothing." if fate == "removed" else f"We hear that {COST}"))
+    repeat = team.claim(team.brief(2, COST), "47%")
+    team.run("review", "--export", "rulings.jsonl")
+    before = team.write("before.jsonl", (team.folder / "rulings.jsonl").read_text("utf-8"))
+    assert f"review {ruled.id} undo" in cli_here("review", repeat.id, "undo").stderr
+    assert "1 repeat" in team.run("review", ruled.id, "undo", "--export", "rulings.jsonl")
+    assert (team.folder / "rulings.jsonl").read_text("utf-8") == ""
+    assert team.claim("briefs/2.md", "47%", decisions=before).status == "unsourced"
+
+
+def test_a_source_that_a_person_gave_can_be_undone(team):
+    file = team.brief(1, "Larkspur reduces GPU memory usage by 62%.")
+    claim = team.claim(file, "62%")
+    team.run("review", claim.id, "--source", PAPER)
+    assert team.claim(file, "62%").status == "supported"
+    team.run("review", claim.id, "undo")
+    assert team.claim(file, "62%").status == "unsourced"
+
+
+def test_a_deleted_line_ends_its_ruling_after_the_file_has_moved(team, ruled, tmp_path):
+    team.run("review", "--export", "rulings.jsonl")
+    later, fresh = team.brief(2, COST), tmp_path / "fresh"
+    team.claims(later, home=fresh, decisions="rulings.jsonl")
+    moved = (team.folder / "rulings.jsonl").rename(team.folder / "moved.jsonl")
+    assert team.claim(later, "47%", home=fresh, decisions=moved).status == "contradicted"
+    moved.write_text("", encoding="utf-8")
+    assert team.claim(later, "47%", home=fresh, decisions=moved).status == "unsourced"
+
+
+def test_a_note_in_another_encoding_is_kept_with_escapes(team, ruled):
+    team.rule(ruled, note="caf\udce9")
+    assert query("select reason from verdicts where kind = 'number'") == [("caf\\xe9",)]

@@ -54,12 +54,12 @@ def test_a_backup_copied_over_the_snapshot_is_kept(backup, home, tmp_path, caplo
 @pytest.mark.parametrize(
     "target",
     ["in/a.md", "in/link.json", "other.txt", "library/p.jsonl", "home/claimflow.duckdb",
-     "home/claimflow.toml"],
+     "home/claimflow.toml", "rulings.jsonl"],
 )  # fmt: skip
 def test_output_spares_briefs_sources_and_the_home(target, tmp_path, home):
     brief = write_brief(tmp_path / "in" / "a.md")
     (tmp_path / "in" / "link.json").symlink_to(brief)
-    for name in ("other.txt", "library/p.jsonl", "home/claimflow.duckdb"):
+    for name in ("other.txt", "library/p.jsonl", "home/claimflow.duckdb", "rulings.jsonl"):
         write_brief(tmp_path / name)
     settings = load_settings(sources=[tmp_path / "library"])
     with pytest.raises(InputError, match="would be overwritten"):

@@ -79,3 +79,13 @@ def test_a_mistake_is_named(tmp_path, monkeypatch, cues, cause):
     done = verify(tmp_path, monkeypatch, cues)
     assert done.returncode == 2
     assert cause in done.stderr and "Traceback" not in done.stderr
+
+
+def test_a_single_letter_has_no_plural():
+    assert Cues("briefs").says("first_person", "so i ran it")
+    assert not Cues("briefs").says("first_person", "it is fast")
+
+
+def test_a_list_includes_the_words_of_the_grammar():
+    assert Cues("briefs").precedes("baselines", "比起")
+    assert Cues("conditions").says("name.gpu", "on MI325X")

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from claimflow.errors import InputError
+from claimflow.identifiers import page_key
 from claimflow.records import Paper, Unavailable
 from claimflow.settings import load_settings
 from claimflow.sources import library_stamp, record_file
-from claimflow.sources.library_files import page_key
 from claimflow.sources.records import read_fields, to_paper
 from tests.sources.arxiv_server import latexml
 

@@ -16,12 +16,12 @@ from claimflow.quantities.grammar import parse
 from claimflow.quantities.numerals import OPENING_DIGIT
 from claimflow.quantities.quantity import RELATIVE, UNITLESS
 
-_VOTES_AFTER = re.compile(rf"\s?{CUES.source('votes')}", re.IGNORECASE)
+_VOTES_AFTER = re.compile(rf"\s?{CUES.source('votes', 'stars')}", re.IGNORECASE)
 _NAME_BEFORE = re.compile(r"[a-z][A-Z]\w* $")
 _RELEASE = re.compile(
     rf"[0-9]\.[0-9]{{1,2}}\s?(?:\(http|:|(?:was |is )?{CUES.source('events.published')})"
 )
-_STARS_BEFORE = re.compile(r"[⭐★☆▲👍]\ufe0f?\s?\(?$")
+_STARS_BEFORE = re.compile(rf"(?=\W){CUES.source('votes', 'stars')}\ufe0f?\s?\(?$")
 _RATING = re.compile(r"(?<![\d./])\d(?:\.\d)? ?/ ?(?:5|10)(?![\d.%/]| ?[a-z\u4e00-\u9fff])")
 _AGO = re.compile(" ?(?:前|ago)")
 _OF_AN_ENTRY = UNITLESS | {"time"}

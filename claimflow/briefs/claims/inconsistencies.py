@@ -9,14 +9,15 @@ from pathlib import PurePath
 from claimflow import names
 from claimflow.briefs.attribution.aliases import Works
 from claimflow.briefs.attribution.basis import Attribution
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Count, Inconsistency, Place
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.identifiers import FILE_NAME
 from claimflow.rules import Rule
 
+_VOTE = CUES.source("votes")
 _VOTES = re.compile(
-    r"(?<![\w.])([0-9]{1,5})\s?(?:▲|👍|票|赞|(?:up)?votes?\b)|[▲👍]\s?([0-9]{1,5})(?![\w.])",
-    re.ASCII,
+    rf"(?a:(?<![\w.]))([0-9]{{1,5}})\s?{_VOTE}|(?=\W){_VOTE}\s?([0-9]{{1,5}})(?a:(?![\w.]))"
 )
 _SHORTEST_NAME = 12
 _MOST_OF_IT = 0.75

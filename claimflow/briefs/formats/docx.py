@@ -108,7 +108,8 @@ class _Writer:
                 check_size(len(rows), len(placed[number]), first_line)
             cells = [placed[number].get(at, "") for at in range(max(placed[number], default=0) + 1)]
             self._lines.append(f"| {' | '.join(cells)} |")
-            if number == 0 and not (rows[1:] and is_label_and_value(cells)):
+            is_bold = all(cell.startswith("**") for cell in cells)
+            if number == 0 and (is_bold or not (rows[1:] and is_label_and_value(cells))):
                 self._lines.append("|" + "---|" * len(cells))
         self._lines.append("")
 

@@ -60,6 +60,8 @@ class _OpenTable:
     """The number of the open row."""
     depth: int = 1
     in_cell: bool = False
+    is_headed: bool = False
+    """Whether the last cell of the first row is marked as a header."""
     size: tuple[int, int] = (1, 1)
     """How many rows and columns the open cell spans."""
 
@@ -195,7 +197,8 @@ class _Parser(HTMLParser):
         self._end_cell(self.table)
         rows = [row for row in self.table.rows if any(cell.shown for cell in row)]
         first = [cell.folded for cell in rows[0]] if rows[1:] else []
-        header = rows.pop(0) if first[1:] and not is_label_and_value(first) else []
+        is_header = first[1:] and (self.table.is_headed or not is_label_and_value(first))
+        header = rows.pop(0) if is_header else []
         self.blocks += [Block(Shape.ROW, row, *_extent(row), header=header) for row in rows]
         self.table = None
 
@@ -251,6 +254,7 @@ class _Parser(HTMLParser):
             self._end_cell(table)
             table.row += tag == "tr" or not table.row
             table.in_cell = tag != "tr"
+            table.is_headed = tag == "th" if table.row == 1 else table.is_headed
             table.size = (_span(attributes.get("rowspan")), _span(attributes.get("colspan")))
             check_size(table.row, len(table.placed[table.row]) + table.size[1], line)
         elif tag in _BREAKS or tag in ("li", "tr", "td") or _HEADING.fullmatch(tag):

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
 
+from claimflow.briefs.cues import CUES
 from claimflow.briefs.records import Change, Pair
-from claimflow.checks.internal.formulas import Computation, computations
 from claimflow.checks.numbers.respelling import respelled
 from claimflow.model import ClaimKind, Evidence, Mention, Status, Verdict
-from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import are_comparable, overlap, reaches, stands_for
+from claimflow.quantities import Vocabulary
+from claimflow.quantities.arithmetic import are_comparable, overlap, stands_for
+from claimflow.quantities.formulas import Computation, Relation, computations
 from claimflow.quantities.miscopies import may_be_slip
 from claimflow.quantities.quantity import RATES, RELATIVE
 from claimflow.quantities.units import METRIC_OF
@@ -53,12 +54,12 @@ def _is_derived(change: Change, column: list[bool]) -> bool:
 def _judge(change: Change, vocabulary: Vocabulary) -> JudgedPair | None:
     stated = change.stated.quantity
     worked = [
-        (pair, computation) for pair in change.pairs for computation in computations(change, pair)
+        (pair, computation) for pair in change.pairs for computation in _computations(change, pair)
     ]
     if not worked:
         return None
     for pair, computation in worked:
-        if _gives(computation, stated):
+        if computation.gives(stated):
             return pair, _holding(change, pair, computation, vocabulary)
     pair, computation = (
         worked[0]
@@ -82,8 +83,10 @@ def _judge(change: Change, vocabulary: Vocabulary) -> JudgedPair | None:
     return pair, verdict
 
 
-def _gives(computation: Computation, stated: Quantity) -> bool:
-    return overlap(computation.interval, reaches(stated))
+def _computations(change: Change, pair: Pair) -> list[Computation]:
+    is_of_speed = CUES.says("changes.faster", change.words)
+    relation = Relation(pair.ordered, pair.part, change.series is not None, is_of_speed)
+    return computations(change.stated.quantity, pair.before.quantity, pair.after.quantity, relation)
 
 
 def _follows_otherwise(change: Change) -> bool:
@@ -97,10 +100,10 @@ def _follows_otherwise(change: Change) -> bool:
     )
     known = {id(end.quantity) for pair in change.pairs for end in (pair.before, pair.after)}
     return any(
-        _gives(computation, stated.quantity)
+        computation.gives(stated.quantity)
         for pair in pairs
         if not {id(pair.before.quantity), id(pair.after.quantity)} <= known
-        for computation in computations(change, pair)
+        for computation in _computations(change, pair)
     )
 
 

@@ -15,13 +15,12 @@ from claimflow.flags.reporters import names_in, same_name
 from claimflow.flags.words import find_names
 from claimflow.identifiers import split_version
 from claimflow.matching.source import read_source
-from claimflow.model import Claim, Evidence
+from claimflow.model import Evidence
 from claimflow.quantities import Quantity
-from claimflow.quantities.arithmetic import follows_from, inputs_of
 from claimflow.quantities.figure import Figure
+from claimflow.quantities.formulas import Relation, computations, follows_from, inputs_of
 from claimflow.quantities.numerals import WRITTEN, find_alone
 from claimflow.records import Ref
-from claimflow.rules import Rule
 from claimflow.text.sentences import phrase_after, phrase_before, phrases, statements
 from claimflow.wording import listed
 
@@ -51,11 +50,7 @@ def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
     inputs = [flag.numbers, *(one.neighbours for one in (*in_sources.values(), *repeats))]
     pairs = [_input_pairs(results(quantities, flag.vocabulary)) for quantities in inputs]
     basis = _basis(quote.quote for quote in quotes) or _basis([flag.problem])
-    checks = [
-        check
-        for figure in figures
-        if (check := _recomputed(figure, figures, pairs, context.claims))
-    ]
+    checks = [check for figure in figures if (check := _recomputed(figure, figures, pairs))]
     unread = [f"{r.source}: {r.reason}" for r in context.cited if not (r.paper or r.document)]
     if origins and not context.cited:
         unread.append(f"What {origins[0]} itself says: the brief gives no address.")
@@ -223,30 +218,20 @@ def _input_pairs(quantities: Sequence[Quantity]) -> list[tuple[Quantity, Quantit
 
 
 def _recomputed(
-    figure: Quantity,
-    figures: Sequence[Quantity],
-    pairs: list[list[tuple[Quantity, Quantity]]],
-    claims: Sequence[Claim],
+    figure: Quantity, figures: Sequence[Quantity], pairs: list[list[tuple[Quantity, Quantity]]]
 ) -> Evidence | None:
-    """A figure recomputed from two values that give it, or else from the doubt's only two.
-
-    The brief's own arithmetic also reads sizes in 1,024s, and has the last word.
-    """
-    fitting = (pair for found in pairs for pair in found if follows_from(figure, *pair))
-    pair, verdict = next(fitting, None), "as stated"
-    for claim in claims if pair is None else ():
-        if claim.rule == Rule.ARITHMETIC_HOLDS and figure.text in claim.mentions[0].text:
-            quote = f"{claim.evidence[0].quote}, as stated"
-            return Evidence(source="computation", locator=figure.text, quote=quote)
-    if pair is None and len(pairs[0]) == 1 and len(figures) == 1 and figure.dimension == "ratio":
-        pair, verdict = pairs[0][0], f"not the stated {figure.text}"
-    if pair is None:
+    """A figure recomputed from two values that give it, or else from the doubt's only two."""
+    fitting = (follows_from(figure, *pair) for found in pairs for pair in found)
+    worked, verdict = next(filter(None, fitting), None), "as stated"
+    if not worked and len(pairs[0]) == len(figures) == 1 and figure.dimension == "ratio":
+        worked = computations(figure, *pairs[0][0], Relation())[0]
+        verdict = f"not the stated {figure.text}"
+    if not worked:
         return None
-    large, small = pair
-    result = f"{large.text} / {small.text} = {large.value / small.value:.3g}"
-    if figure.dimension == "percent":
-        result += f", which is {figure.text}"
-    return Evidence(source="computation", locator=figure.text, quote=f"{result}, {verdict}")
+    result = f"{worked.result:.3g}{worked.suffix.strip('×')}"
+    return Evidence(
+        source="computation", locator=figure.text, quote=f"{worked.formula} = {result}, {verdict}"
+    )
 
 
 def _basis(texts: Iterable[str]) -> str | None:

@@ -1,14 +1,13 @@
 """Result files of other load generators, in common units."""
 
 import json
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from claimflow.decoding import read_text
+from claimflow.decoding import json_values, read_text
 from claimflow.errors import InputError
 from claimflow.measure.given import completed, disagreements
 from claimflow.measure.importers import aiperf, bench_serve, guidellm
@@ -23,7 +22,6 @@ IMPORTERS = (
     bench_serve.VLLM,
 )
 FOREIGN = "not a result file of vllm bench serve, SGLang's benchmark, guidellm or aiperf"
-_SPACE = re.compile(r"\s*")
 
 
 class Imported(Record):
@@ -83,17 +81,13 @@ def _require_storable(series: Series) -> None:
 
 def _json_values(text: str, path: Path) -> list[Any]:
     """The JSON values of a text: one, or several as in JSONL. `Infinity` and `NaN` give None."""
-    decoder = json.JSONDecoder(parse_constant=lambda _: None)
     values: list[Any] = []
-    place = 0
-    while (space := _SPACE.match(text, place)) and space.end() < len(text):
-        try:
-            value, place = decoder.raw_decode(text, space.end())
-        except json.JSONDecodeError as error:
-            if not values and text[space.end()] != "{":
-                return []
+    try:
+        for _, value in json_values(text, json.JSONDecoder(parse_constant=lambda _: None)):
+            values.append(value)
+    except json.JSONDecodeError as error:
+        if values or text.lstrip().startswith("{"):
             raise InputError(f"{path}: cut short or damaged at line {error.lineno}") from None
-        except (RecursionError, ValueError):
-            return []
-        values.append(value)
+    except (RecursionError, ValueError):
+        return []
     return values

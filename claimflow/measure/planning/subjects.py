@@ -8,7 +8,7 @@ from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.scope import SetupScope, models_in
 from claimflow.measure.planning.sentence import FIGURES, plain_text
 from claimflow.quantities import Quantity
-from claimflow.quantities.arithmetic import inputs_of
+from claimflow.quantities.formulas import inputs_of
 from claimflow.quantities.miscopies import same_digits
 from claimflow.quantities.quantity import RELATIVE, SPEEDS
 

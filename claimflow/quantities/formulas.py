@@ -1,12 +1,31 @@
 """The ways in which a stated change can follow from two values, worked by intervals."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
-from claimflow.briefs.cues import CUES
-from claimflow.briefs.records import Change, Pair
-from claimflow.quantities import Quantity
-from claimflow.quantities.arithmetic import Interval, as_binary, as_operand, quotient
+from claimflow.quantities.arithmetic import (
+    Interval,
+    as_binary,
+    as_operand,
+    overlap,
+    quotient,
+    reaches,
+)
+from claimflow.quantities.quantity import RELATIVE, Quantity
+
+
+class Relation(NamedTuple):
+    """What a text says of two values and their change, beyond the three quantities."""
+
+    ordered: bool = False
+    """The first is the starting value."""
+    part: bool = False
+    """The first is the whole, and the second a part of it."""
+    in_a_table: bool = False
+    """The change has a column, where a bare number may be a ratio."""
+    is_of_speed: bool = False
+    """The change is worded as `faster`, though the values may be times."""
 
 
 class Computation(NamedTuple):
@@ -18,6 +37,9 @@ class Computation(NamedTuple):
     suffix: str
     note: str = ""
 
+    def gives(self, stated: Quantity) -> bool:
+        return overlap(self.interval, reaches(stated))
+
     def __str__(self) -> str:
         low, high = (f"{end:.3g}" if end < 1000 else f"{end:,.0f}" for end in self.interval)
         spread = f" ({low}–{high} within rounding)" if low != high else ""
@@ -25,33 +47,51 @@ class Computation(NamedTuple):
         return f"{self.formula} = {result}{self.suffix}{spread}"
 
 
-def computations(change: Change, pair: Pair) -> list[Computation]:
+def follows_from(stated: Quantity, one: Quantity, other: Quantity) -> Computation | None:
+    """The computation by which two values, in either order, give a change, if there is one."""
+    is_change = stated.dimension in RELATIVE or stated.sense == "change"
+    is_pair = one.dimension == other.dimension and one.value != other.value
+    if not (is_change and is_pair) or stated.value in (one.value, other.value):
+        return None
+    small, large = sorted((one, other), key=lambda quantity: quantity.value)
+    return next(
+        (c for c in computations(stated, large, small, Relation()) if c.gives(stated)), None
+    )
+
+
+def inputs_of(stated: Quantity, values: Sequence[Quantity]) -> Iterator[tuple[Quantity, Quantity]]:
+    """The pairs of these values from which a change follows."""
+    return (pair for pair in combinations(values, 2) if follows_from(stated, *pair))
+
+
+def computations(
+    stated: Quantity, before: Quantity, after: Quantity, relation: Relation
+) -> list[Computation]:
     """The computations that could give a stated change from two values, the plainest first."""
-    before, after = pair.before.quantity.with_sign, pair.after.quantity.with_sign
-    found = _of_values(change, pair, before, after)
+    before, after = before.with_sign, after.with_sign
+    found = _of_values(stated, before, after, relation)
     if after.dimension == before.dimension == "bytes" and before.scale != after.scale:
-        in_binary = _of_values(change, pair, as_binary(before), as_binary(after))
+        in_binary = _of_values(stated, as_binary(before), as_binary(after), relation)
         found += [one._replace(note="read with 1,024 to each prefix") for one in in_binary]
     return found
 
 
-def _of_values(change: Change, pair: Pair, before: Quantity, after: Quantity) -> list[Computation]:
-    stated = change.stated.quantity
+def _of_values(
+    stated: Quantity, before: Quantity, after: Quantity, relation: Relation
+) -> list[Computation]:
     if min(before.value, after.value) <= 0:
         is_difference = stated.dimension in ("points", after.dimension)
         return list(_differences(stated, before, after)) if is_difference else []
-    if not pair.ordered and (stated.direction == "down") == (before.value < after.value):
+    if relation.part:
+        ways = [_share(before, after), _relative(before, after)]
+        return ways if stated.dimension == "percent" else []
+    if not relation.ordered and (stated.direction == "down") == (before.value < after.value):
         before, after = after, before
     found: list[Computation] = []
-    if pair.part:
-        whole, part = pair.before.quantity, pair.after.quantity
-        ways = [_share(whole, part), _relative(whole, part)]
-        return ways if stated.dimension == "percent" else []
     if stated.dimension == "percent":
-        found += _percentages(change, before, after, pair.ordered)
-    in_a_table = change.series is not None
-    if stated.dimension == "ratio" or (stated.dimension == "number" and in_a_table):
-        found += _ratios(change, before, after)
+        found += _percentages(stated, before, after, relation)
+    if stated.dimension == "ratio" or (stated.dimension == "number" and relation.in_a_table):
+        found += _ratios(stated, before, after)
     if stated.dimension in ("points", "number", after.dimension):
         found = (
             [*_differences(stated, before, after), *found]
@@ -65,9 +105,8 @@ def _of_values(change: Change, pair: Pair, before: Quantity, after: Quantity) ->
 
 
 def _percentages(
-    change: Change, before: Quantity, after: Quantity, ordered: bool
+    stated: Quantity, before: Quantity, after: Quantity, relation: Relation
 ) -> Iterator[Computation]:
-    stated = change.stated.quantity
     if stated.sense == "share":
         yield _share(before, after)
         if "level" in stated.explicit:
@@ -75,11 +114,11 @@ def _percentages(
     yield _relative(before, after)
     if not stated.direction:
         yield _share(before, after)
-    if not ordered and not stated.direction:
+    if not relation.ordered and not stated.direction:
         yield _relative(after, before)
         yield _share(after, before)
     if after.value < before.value and (
-        stated.direction in ("up", "better") or CUES.says("changes.faster", change.words)
+        stated.direction in ("up", "better") or relation.is_of_speed
     ):
         yield _relative(after, before)._replace(note="read as a gain in speed")
 
@@ -99,14 +138,14 @@ def _share(whole: Quantity, part: Quantity) -> Computation:
     )
 
 
-def _ratios(change: Change, before: Quantity, after: Quantity) -> Iterator[Computation]:
+def _ratios(stated: Quantity, before: Quantity, after: Quantity) -> Iterator[Computation]:
     small, large = sorted((before, after), key=lambda quantity: quantity.value)
-    top, bottom = (small, large) if change.stated.quantity.value < 1 else (large, small)
+    top, bottom = (small, large) if stated.value < 1 else (large, small)
     ratio = Computation(
         f"{top.text} / {bottom.text}", top.value / bottom.value, quotient(top, bottom), "×"
     )
     yield ratio
-    if change.stated.quantity.may_be_increase:
+    if stated.may_be_increase:
         low, high = quotient(large, small)
         formula = f"{large.text} / {small.text} − 1"
         yield Computation(
