@@ -28,7 +28,7 @@ from claimflow.briefs.records import ParsedBrief
 from claimflow.briefs.structure.heading_levels import ranked_nodes
 from claimflow.briefs.structure.nodes import Node
 from claimflow.briefs.structure.outline import build_outline
-from claimflow.briefs.structure.references import find_cites
+from claimflow.briefs.structure.references import find_cites, with_citing_headers
 from claimflow.briefs.structure.scopes import Layout, lay_out
 from claimflow.briefs.structure.sections import mark_sections
 from claimflow.briefs.structure.sentences import Sentence, find_sentences
@@ -125,6 +125,7 @@ def _read(brief: Brief) -> Reading:
 
 
 def _lay_out(blocks: list[Block], lines: list[str]) -> Layout:
+    blocks = list(with_citing_headers(blocks, lines))
     cites, notes = find_cites(blocks, lines)
     root = build_outline(blocks, cites)
     mark_sections(root, notes)

@@ -219,7 +219,9 @@ def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:
 def _with_sign(text: str, amount: Amount) -> Amount:
     start = amount.start
     sign, earlier = text[max(0, start - 1) : start], text[max(0, start - 2) : max(0, start - 1)]
-    is_hyphen = sign == "-" and earlier.isascii() and earlier.isalpha()
+    is_hyphen = (
+        sign == "-" and earlier.isalpha() and (earlier.isascii() or amount.dimension == "ratio")
+    )
     if sign in _SIGNS and not (is_hyphen or earlier.isdigit() or earlier in ("-", "%", "×")):
         return replace(amount, start=start - 1, direction=_SIGNS[sign])
     return amount

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import dropwhile, pairwise, takewhile
 
 from claimflow.quantities.vocabulary import Token
 
@@ -59,6 +59,7 @@ def split_clauses(tokens: Sequence[Token], positions: Sequence[int]) -> list[Cla
         clause.end = min(clause.end, clause.amounts[-1] + _REACH)
         _read_left(tokens, clause)
         _read_right(tokens, clause)
+        _read_multiple(tokens, clause)
     return clauses
 
 
@@ -203,6 +204,21 @@ def _read_right(tokens: Sequence[Token], clause: Clause) -> None:
             clause.right.append(position)
         elif role:
             clause.trailing[position] = role
+
+
+def _read_multiple(tokens: Sequence[Token], clause: Clause) -> None:
+    """Make a baseline of the name in 是 Aster 的 2 倍 and in `2× the throughput of Aster`."""
+    amount = tokens[clause.amounts[0]].amount
+    if not amount or amount.dimension != "ratio":
+        return
+    left = [at for at in clause.left if tokens[at].cue not in QUALIFIERS]
+    if left and tokens[left[-1]].text == "的":
+        owner = takewhile(lambda at: tokens[at].cue not in ("reach", "to"), reversed(left))
+        if (words := list(owner)) != left[::-1]:
+            clause.leading |= {at: "baseline" for at in words if tokens[at].is_name}
+    elif clause.right and tokens[clause.right[0]].text in ("the", "that"):
+        words = list(dropwhile(lambda at: tokens[at].cue != "of", clause.right))
+        clause.trailing |= {at: "baseline" for at in words if tokens[at].is_name}
 
 
 def _continues_list(tokens: Sequence[Token], separator: int) -> bool:

@@ -35,7 +35,7 @@ _POWER = r"\^-?[0-9]{1,2}|⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}"
 _NUMERAL = re.compile(
     rf"""
       10(?P<power>{_POWER})
-    | (?P<comma>(?<![0-9],)[0-9]{{1,2}},[0-9]{{1,2}})(?=\ ?[x×%](?![A-Za-z0-9]))
+    | (?P<comma>(?<![0-9],)[0-9]{{1,2}},[0-9]{{1,2}})(?=\ ?(?:[x×%]|m?s|[MGT]B)(?![A-Za-z0-9]))
     | (?P<digits>{DIGITS})
         (?:(?:\ ?[×x·⋅]\ ?10(?=[\^⁻⁰¹²³⁴⁵⁶⁷⁸⁹])|[eE])(?P<exponent>{_POWER}|[-+]?[0-9]{{1,2}}\b))?
     | (?P<round_hundreds>(?i:{ENGLISH}))\ hundred(?=\ (?:thousand|million|billion))

@@ -248,3 +248,24 @@ def test_a_cell_like_a_year_is_a_figure_under_a_unit():
 def test_a_doubled_tilde_between_digits_strikes_nothing():
     text = f"HeronKV (arXiv:{A}) 长度 4~~8，加速 6.1 倍，batch 1~~16"
     assert ("6.1 倍", A) in sources(text)
+
+
+def test_a_column_rests_on_the_paper_that_its_header_cites():
+    links = [
+        f"[{name}](https://arxiv.org/abs/{id})" for name, id in (("HeronKV", A), ("OtterDraft", B))
+    ]
+    text = f"| | {' | '.join(links)} |\n|---|---|---|\n| Speedup | 2.4x | 3.1x |"
+    assert sources(text) == [("2.4x", A), ("3.1x", B)]
+    assert extraction(text).arxiv_ids == [A, B]
+
+
+def test_a_list_of_references_is_numbered_as_markdown_shows_it():
+    text = f"One gains 2.4x [1]. One gains 3.1x [2].\n\n## References\n\n1. arXiv:{A}\n1. arXiv:{B}"
+    assert sources(text) == [("2.4x", A), ("3.1x", B)]
+
+
+def test_the_former_and_the_latter_have_one_source_each():
+    text = (
+        f"HeronKV（arXiv:{A}）和 OtterDraft（arXiv:{B}）都很快，前者加速 2.4 倍，后者加速 3.1 倍。"
+    )
+    assert [[ref.key for ref in n.refs] for n in extraction(text).numbers] == [[A], [B]]

@@ -98,6 +98,6 @@ def test_the_flag_agrees_with_the_briefs_own_arithmetic(tmp_path):
 
 
 def test_a_difference_is_recomputed_like_a_ratio():
-    found = sighting("Only the vendor says that TTFT is 60 ms against 100 ms, 40 ms less.")
+    found = sighting("Only the vendor says that TTFT is 60 ms against 100 ms (40 ms less).")
     assert found.kind == "single_source"
     assert "as stated" in found.finding

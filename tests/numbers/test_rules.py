@@ -301,3 +301,27 @@ def test_a_condition_of_another_figure_is_noted():
         "the source attaches this condition to 30%, not to 20%: "
         '"Caching cuts latency by 30% at equal accuracy"'
     ]
+
+
+@pytest.mark.parametrize(
+    ("claim", "rule"),
+    [
+        ("vLLM 的吞吐是 Tarn 的 ⟦2.4 倍⟧。", "direction-flipped"),
+        ("vLLM has ⟦2.4x⟧ the throughput of Tarn.", "direction-flipped"),
+        ("Tarn 的吞吐是 vLLM 的 ⟦2.4 倍⟧。", "value-matches"),
+        ("vLLM 的延迟是 Tarn 的 ⟦2.4 倍⟧。", "value-matches"),
+        ("速度提升–⟦2.4倍⟧", "value-matches"),
+        ("On A100 it is ⟦2.4x⟧ faster.", "other-subject"),
+        ("On H100 it is ⟦2.4x⟧ faster.", "value-matches"),
+        ("Accuracy is above ⟦75%⟧.", "other-qualifier"),
+        ("Accuracy is above ⟦74%⟧.", "rounded"),
+        ("Accuracy falls short of ⟦75%⟧.", "rounded"),
+        ("A step takes ⟦3,5 ms⟧.", "value-matches"),
+    ],
+)
+def test_the_right_digits_need_the_right_sides_card_and_bound(claim, rule):
+    abstract = (
+        "We present Tarn. On H100, Tarn is 2.4x faster than vLLM. It reaches 74.6% accuracy. "
+        "A step takes 3.5 ms."
+    )
+    assert verdict(claim, abstract).rule == rule

@@ -14,6 +14,7 @@ from claimflow.briefs.structure.sentences import Sentence
 from claimflow.quantities.numerals import FIRST_DIGIT
 
 _NO_BASIS = Basis("", [])
+_OF_A_PAIR = ("former", "latter")
 _OWNS = re.compile(r"\)?(?:'s | ?的 ?| ?\(|, which(?: [a-z]+){1,3} )")
 """What makes the figure after a baseline that work's own, as in `beats Aster's 2×`."""
 
@@ -41,6 +42,10 @@ class Attribution:
         earlier = [m for m in self.markers[sentence] if m.end <= offset and m.kind != "speaker"]
         if not (earlier and found.refs) or sentence.section is Role.DOUBTS:
             return found
+        pair = {marker.basis.subject: marker.basis for marker in earlier}
+        ends = [CUES.last_end(one, sentence.folded[earlier[-1].end : offset]) for one in _OF_A_PAIR]
+        if len(pair) == len(ends) and max(ends) >= 0:
+            return list(pair.values())[ends.index(max(ends))]
         if earlier[-1].baseline and _OWNS.fullmatch(sentence.folded, earlier[-1].end, offset):
             return earlier[-1].basis.before(found)
         for later, marker in pairwise(reversed(earlier)):

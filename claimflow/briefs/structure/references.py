@@ -60,6 +60,18 @@ def is_side_link(ref: Ref) -> bool:
     return host in CUES.words("side_hosts") or bool(_REPOSITORY.fullmatch(ref.key))
 
 
+def with_citing_headers(blocks: list[Block], lines: list[str]) -> Iterator[Block]:
+    """The blocks, with a table's header as a row of its own if it cites a paper."""
+    header: list[Text] = []
+    for block in blocks:
+        if block.header is not header:
+            header = block.header
+            cites = (cite for text in header for cite in _cites_in(text, lines))
+            if cited := next((c.mention for c in cites if c.ref.kind == "arxiv"), None):
+                yield Block(Shape.ROW, header, cited.line, cited.line)
+        yield block
+
+
 def find_cites(blocks: list[Block], lines: list[str]) -> tuple[Cites, set[Block]]:
     """What the blocks cite, and which of them are the notes that footnote marks point to."""
     cites = {
@@ -166,14 +178,17 @@ def _quoted_titles(text: Text, lines: list[str]) -> Iterator[Cite]:
 def _footnotes(blocks: list[Block], cites: Cites) -> dict[str, list[Block]]:
     """By name, the blocks that could be footnotes or entries of a numbered reference list."""
     notes: dict[str, list[Block]] = defaultdict(list)
-    listing = False
+    listing, marker, repeats = False, "", 0
     for block in blocks:
         if block.shape in (Shape.HEADING, Shape.ROW) or not cites[block][0]:
-            listing = len(block.folded) < 40 and CUES.says("references", block.folded)
+            listing, marker = len(block.folded) < 40 and CUES.says("references", block.folded), ""
         elif definition := _DEFINITION.match(block.folded):
             notes[definition["name"].lower()].append(block)
-        elif listing and block.marker[:1].isdigit():
-            notes[block.marker.rstrip(".)、")].append(block)
+        elif listing and block.marker.rstrip(".)、").isdecimal():
+            # Markdown numbers a list that is typed 1., 1., 1. from its first entry on.
+            repeats = repeats + 1 if block.marker == marker else 0
+            marker = block.marker
+            notes[str(int(marker.rstrip(".)、")) + repeats)].append(block)
     return notes
 
 

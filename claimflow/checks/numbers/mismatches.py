@@ -7,7 +7,7 @@ from claimflow.checks.numbers.finding import Finding
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import Agreement, is_percentage_points
-from claimflow.quantities.quantity import BOUNDS, RELATIVE
+from claimflow.quantities.quantity import BOUNDS, RELATIVE, Direction
 from claimflow.rules import Rule
 
 _MOVES = {"up": "a rise", "down": "a fall", "better": "a gain", "worse": "a loss"}
@@ -50,7 +50,9 @@ def find_mismatch(
         or _other_part_of_pair(claim, source, vocabulary.terms(name))
         or _other_measure(claim, source, vocabulary)
         or _saving_for_efficiency(claim, source, agreement, vocabulary)
+        or _other_hardware(claim, source, vocabulary)
         or _other_qualifier(claim, source, agreement)
+        or _bound_not_met(claim, source)
         or _other_baseline(claim, source, vocabulary)
     )
 
@@ -85,6 +87,8 @@ def other_direction(
     claim: Quantity, source: Quantity, name: frozenset[str], vocabulary: Vocabulary
 ) -> Finding | None:
     """The mismatch if a claim reverses a change. `name` holds the terms of the source's system."""
+    if _is_reversed(claim, source, name):
+        claim = _as_multiple(claim, vocabulary)
     if not (claim.direction and source.direction) or {claim.sense, source.sense} != {"change"}:
         return None
     if claim.dimension != source.dimension:
@@ -179,6 +183,15 @@ def _one_below_zero(claim: Quantity, source: Quantity) -> Finding | None:
         return None
     reason = f"The source gives {source.plain}, and the brief {claim.plain}."
     return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
+
+
+def _as_multiple(claim: Quantity, vocabulary: Vocabulary) -> Quantity:
+    """The claim, with `2× the latency of` as a loss, and `2× the throughput of` as a gain."""
+    merit = 0 if claim.inherits_metric else vocabulary.polarity(claim.metric)
+    if claim.dimension != "ratio" or claim.direction or claim.value <= 1 or not merit:
+        return claim
+    direction: Direction = "better" if merit > 0 else "worse"
+    return replace(claim, direction=direction, directions=frozenset({direction}))
 
 
 def _as_moved(quantity: Quantity) -> Quantity:
@@ -289,6 +302,43 @@ def _other_measure(claim: Quantity, source: Quantity, vocabulary: Vocabulary) ->
         return None
     reason = f"The source gives {source.plain} for {terms[1]}, the brief for {terms[0]}."
     return Finding(Status.NEEDS_REVIEW, Rule.OTHER_METRIC, reason)
+
+
+def _other_hardware(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -> Finding | None:
+    """The mismatch if each names a card for the figure, and the other's sentence lacks it."""
+    ours, theirs = (
+        {term for term in one.near if vocabulary.kind(term) == "hardware"}
+        for one in (claim, source)
+    )
+    if (
+        not (ours and theirs)
+        or ours & source.term_weights.keys()
+        or theirs & claim.term_weights.keys()
+    ):
+        return None
+    reason = f"The source gives {source.plain} on {min(theirs).upper()}, "
+    return Finding(
+        Status.NEEDS_REVIEW, Rule.OTHER_SUBJECT, f"{reason}the brief on {min(ours).upper()}."
+    )
+
+
+def _bound_not_met(claim: Quantity, source: Quantity) -> Finding | None:
+    """The mismatch if a bound is rounded to its false side, as `over 75%` is for 74.6%."""
+    is_alike = (claim.dimension, claim.sense, claim.scale) == (
+        source.dimension,
+        source.sense,
+        source.scale,
+    )
+    if not is_alike or claim.is_range or source.spelled or source.qualifiers & {"about", *BOUNDS}:
+        return None
+    said = claim.explicit & claim.qualifiers
+    if not (
+        ("at_least" in said and source.high < claim.value)
+        or ("at_most" in said and source.value > claim.value)
+    ):
+        return None
+    reason = f"The source gives {source.plain}, which is on the other side of {claim.plain}."
+    return Finding(Status.NEEDS_REVIEW, Rule.OTHER_QUALIFIER, reason)
 
 
 def _contrast(
