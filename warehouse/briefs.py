@@ -123,9 +123,10 @@ def with_notes(con: Connection) -> set[str]:
     return set(column(con, query))
 
 
-def unsettle(con: Connection, path: str) -> None:
-    """Have the next run check the briefs at this path again."""
-    con.execute("update brief_records set stamp = '' where path = ?", [path])
+def unsettle(con: Connection, brief_ids: Sequence[str]) -> None:
+    """Have the next run check these briefs again."""
+    query = f"update brief_records set stamp = '' where brief_id {AMONG}"
+    con.execute(query, [json_list(brief_ids)])
 
 
 def delete(con: Connection, brief_id: str) -> None:

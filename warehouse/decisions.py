@@ -6,7 +6,7 @@ from claimflow.errors import InputError
 from claimflow.memory.records import Ruling, decision_evidence
 from claimflow.model import Claim, Flag, FlagState, Status, Verdict
 from claimflow.rules import Rule
-from claimflow.warehouse import flags, problems, results, rulings, verdicts
+from claimflow.warehouse import flags, problems, results, rulings, signatures, verdicts
 from claimflow.warehouse.database import Connection
 
 _FOR_CLAIMS = (Status.SUPPORTED, Status.CONTRADICTED, Status.NOT_FOUND, Status.UNSOURCED)
@@ -27,7 +27,8 @@ def decide(con: Connection, prefix: str, decision: str, author: str, note: str) 
         for flag in flags.current(con)
         if any(name.startswith(prefix) for name in (flag.id, *flag.aliases))
     ]
-    ruled = [ruling for ruling in rulings.standing(con) if ruling.claim_id.startswith(prefix)]
+    own = rulings.made_here(con)
+    ruled = [r for r in rulings.standing(con) if r.id in own and r.claim_id.startswith(prefix)]
     ids = {claim.id for claim in claims} | {r.claim_id for r in ruled if decision == UNDO}
     if len(ids) + len(doubts) != 1:
         how_many = "more than one" if ids or doubts else "no"
@@ -44,18 +45,20 @@ def decide(con: Connection, prefix: str, decision: str, author: str, note: str) 
         flags.decide(con, doubts[0].id, FlagState(decision), author, note)
         return f"Flag {doubts[0].id} ({doubts[0].title}) is {decision}, decided by {author}."
     _, found = verdicts.overruled(con, claims[0].id)
-    rulings.withdraw(con, [one for one in ruled if one.claim_id == claims[0].id and one.status])
+    present = signatures.of_claims(con, [claims[0].id]).get(claims[0].id, [])
+    earlier = (one for one in ruled if one.claim_id == claims[0].id and one.status)
+    rulings.withdraw(con, [one for one in earlier if one.covers(present)])
     verdicts.append(con, claims[0].id, _verdict(found, Status(decision), author, note))
     return f"Claim {claims[0].id} ({claims[0].text}) is {decision}, decided by {author}."
 
 
 def _undo(con: Connection, ruled: list[Ruling], author: str) -> str:
-    """Undo what was ruled on one claim, which may since have been edited away or forgotten."""
-    # A source that a person gave outlasts the decision on its claim, and takes a second undo.
-    last = [ruling for ruling in ruled if ruling.status] or ruled
-    claim_id, text = last[-1].claim_id, last[-1].signatures[0].text
-    rulings.withdraw(con, last)
-    if any(ruling.claim_id == claim_id for ruling in rulings.decided(con)):
+    """Undo the last ruling on a claim, which may since have been edited away or forgotten."""
+    # A decision goes before a source that a person gave.
+    last = max(ruled, key=lambda ruling: (bool(ruling.status), ruling.decided_at))
+    claim_id, text = last.claim_id, last.signatures[0].text
+    rulings.withdraw(con, [last])
+    if any(ruling.id == last.id for ruling in rulings.decided(con)):
         record = Verdict(
             status=verdicts.overruled(con, claim_id)[1].status,
             rule=Rule.DECISION_UNDONE,
@@ -63,7 +66,7 @@ def _undo(con: Connection, ruled: list[Ruling], author: str) -> str:
             decided_by=f"person:{author}",
         )
         verdicts.undo(con, claim_id, record)
-    what = "decision on" if last[-1].status else "source of"
+    what = "decision on" if last.status else "source of"
     return f"The {what} claim {claim_id} ({text}) is undone."
 
 
@@ -75,9 +78,11 @@ def _undo_other(con: Connection, one: Claim | Flag, author: str) -> str:
     quoted = {(e.source, e.quote) for e in one.evidence} if isinstance(one, Claim) else set()
     for ruling in reversed(rulings.standing(con)):
         if (ruling.brief, ruling.signatures[0].sentence) in quoted:
+            is_own = ruling.id in rulings.made_here(con)
+            way = f"`claimflow review {ruling.claim_id} undo`" if is_own else "deleting its line"
             raise InputError(
-                f"nobody has decided {one.id}; it repeats what was ruled in {ruling.place}, "
-                f"which `claimflow review {ruling.claim_id} undo` takes back"
+                f"nobody has decided {one.id}; it repeats what {ruling.author} ruled in "
+                f"{ruling.place}, which {way} takes back"
             )
     raise InputError(f"nobody has decided {one.id}, so there is nothing to undo")
 

@@ -51,7 +51,7 @@ def decided(con: Connection, brief_id: str | None = None) -> list[Ruling]:
 
 
 def made_here(con: Connection) -> set[str]:
-    """The ids of all rulings that were made or undone here, the replaced ones too."""
+    """The ids of all rulings that were made here, the undone and the replaced ones too."""
     query = "select claim_id, recorded_at from verdict_records where rule = ?"
     decisions = {ruling_id(*row) for row in con.execute(query, [Rule.DECISION]).fetchall()}
     return decisions | _kept(con, "file is null").keys()
@@ -70,9 +70,7 @@ def preserve(con: Connection, rulings: Sequence[Ruling]) -> None:
 
 def withdraw(con: Connection, rulings: Sequence[Ruling]) -> None:
     """End those of these rulings that are kept on their own."""
-    query = f"""
-        update ruling_records set undone = true, file = null, stored_at = ? where ruling_id {AMONG}
-    """
+    query = f"update ruling_records set undone = true, stored_at = ? where ruling_id {AMONG}"
     con.execute(query, [now(), json_list(ruling.id for ruling in rulings)])
 
 

@@ -77,6 +77,13 @@ def _quotes_document(verdict: Verdict) -> bool:
     return any(evidence.digest for evidence in verdict.evidence)
 
 
+def _is_replaced(old: Verdict, new: Verdict) -> bool:
+    """Whether a document has changed, and what was quoted from it is no longer among the quotes."""
+    digests = [{one.digest for one in verdict.evidence if one.digest} for verdict in (old, new)]
+    is_quoted = any(was.quote in now.quote for was in old.evidence for now in new.evidence)
+    return all(digests) and digests[0] != digests[1] and not is_quoted
+
+
 def _is_news(old: Verdict, new: Verdict) -> bool:
     """Whether a new automatic verdict differs from the old one, and may replace it.
 
@@ -206,7 +213,11 @@ def store(con: Connection, brief_id: str, revision: Revision, claims: list[Claim
             row["look_again"] = True
         is_recited = old and not revision.is_same_text and _has_another_source(old, claim)
         # A model's answer stands while no reader runs, but not on a text that has been replaced.
-        is_stale = claim.id in by_models and claim.id in revised
+        is_stale = (
+            old
+            and claim.id in by_models
+            and (claim.id in revised or _is_replaced(old.automatic, claim))
+        )
         if old and not (reworded or is_recited or is_stale or _is_news(old.automatic, claim)):
             row["source"] = old.row["source"]
             if claim.status is not old.automatic.status and revision.is_same_text:

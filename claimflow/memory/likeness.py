@@ -26,7 +26,7 @@ from claimflow.quantities.miscopies import (
     same_digits,
     same_order,
 )
-from claimflow.quantities.quantity import BOUNDS, Value
+from claimflow.quantities.quantity import BOUNDS, EXCLUDED_BY, Value
 from claimflow.quantities.units import CURRENCIES
 from claimflow.text.sentences import CLAUSE_END
 from claimflow.text.words import stem
@@ -84,7 +84,7 @@ class ClaimComparer:
         values = _values(new, old)
         if not values or not (agreement := compare(*values)):
             return Likeness.NONE
-        if (points := self.sameness(new, old)) is None or _is_level_and_change(*values):
+        if (points := self.sameness(new, old)) is None or _may_be_correction(*values):
             return Likeness.NONE
         is_same = agreement.is_exact and len({one.qualifiers & BOUNDS for one in values}) == 1
         if is_same and subjects is _SubjectFit.SAME and self._says_the_same(new, old):
@@ -228,10 +228,14 @@ def _slip(ours: Value, theirs: Value) -> float | None:
     return is_close - 2 * (ours.step != theirs.step)
 
 
-def _is_level_and_change(ours: Value, theirs: Value) -> bool:
-    """Whether one says `to 37%` and the other `by 37%`, as a correction of the first would."""
+def _may_be_correction(ours: Value, theirs: Value) -> bool:
+    """Whether the wordings exclude each other: `to 37%` and `by 37%`, `up to` and `on average`."""
     said = [one.explicit & {"level", "change"} for one in (ours, theirs)]
-    return ours.dimension == "percent" and all(said) and said[0] != said[1]
+    excluding = {
+        one for own in ours.qualifiers - theirs.qualifiers for one in EXCLUDED_BY.get(own, ())
+    }
+    is_other_sense = ours.dimension == "percent" and all(said) and said[0] != said[1]
+    return is_other_sense or bool(excluding & theirs.qualifiers - ours.qualifiers - BOUNDS)
 
 
 def _only_in(one: ClaimSignature, other: ClaimSignature) -> list[str]:

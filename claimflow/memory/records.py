@@ -120,6 +120,11 @@ class Ruling(Record):
     def place(self) -> str:
         return f"{PurePath(self.brief).name}:{self.signatures[0].line}"
 
+    def covers(self, signatures: Iterable[ClaimSignature]) -> bool:
+        """Whether a claim with these signatures says nothing but what the person ruled on."""
+        seen = [(one.sentence, one.subject, one.conditions) for one in self.signatures]
+        return all((one.sentence, one.subject, one.conditions) in seen for one in signatures)
+
 
 def decision_evidence(author: str, note: str) -> Evidence:
     return Evidence(

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from claimflow.memory.likeness import ClaimComparer
 from claimflow.memory.records import ClaimSignature, Ruling
 from claimflow.memory.rulings import carried_verdict
-from claimflow.warehouse import rulings, signatures, verdicts
+from claimflow.warehouse import briefs, results, rulings, signatures, verdicts
 from claimflow.warehouse.database import Connection
 
 
@@ -37,4 +37,6 @@ def spread(con: Connection, changed: Sequence[Ruling], comparer: ClaimComparer) 
     if not changed:
         return []
     alike = signatures.claims_like(con, [one for ruling in changed for one in ruling.signatures])
+    if any(ruling.source for ruling in changed):  # a source takes a new check
+        briefs.unsettle(con, results.briefs_of(con, alike))
     return carry(con, [*alike, *verdicts.carried(con)], comparer)

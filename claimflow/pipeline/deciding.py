@@ -25,8 +25,6 @@ def decide(
     after = {ruling.id: ruling for ruling in rulings.standing(con)}
     if not (changed := [(before | after)[id] for id in before.keys() ^ after.keys()]):
         return done
-    if any(ruling.source for ruling in changed):
-        briefs.unsettle(con, changed[0].brief)
     others = set(carrying.spread(con, changed, context.comparer)) - {changed[0].claim_id}
     return f"{done} That also changes {plural(len(others), 'repeat')} of it." if others else done
 
@@ -50,7 +48,7 @@ def attach_source(con: Connection, prefix: str, source: str, author: str, note: 
         signatures=known,
     )
     rulings.keep(con, [attached])
-    briefs.unsettle(con, path)
+    briefs.unsettle(con, results.briefs_of(con, [claim.id]))
     return (
         f"Claim {claim.id} ({claim.text}) has the source {ref.key}, given by {author}. "
         "The next verify or recheck judges it."

@@ -34,10 +34,10 @@ def load(file: Path, context: RunContext) -> None:
 
 def export(file: Path, warehouse: Warehouse) -> int:
     """Write the standing rulings to the file, keeping other people's. Returns how many it holds."""
-    written = _read(file) if file.exists() else {}
+    written = _read(file) if (is_there := file.exists()) else {}
     with warehouse.read() as con:
         deleted = rulings.kept_from(con, os.path.abspath(file)).keys() - written.keys()
-        standing = {r.id: r for r in rulings.standing(con) if not (written and r.id in deleted)}
+        standing = {r.id: r for r in rulings.standing(con) if not (is_there and r.id in deleted)}
         undone = rulings.made_here(con) - standing.keys()
     kept = [one for id, one in (standing | written).items() if id not in undone]
     lines = [_line(one, file) for one in sorted(kept, key=lambda ruling: ruling.decided_at)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from claimflow.flags import FlagOccurrence
 from claimflow.measure import Plans
-from claimflow.memory.records import ClaimSignature, Ruling
+from claimflow.memory.records import ClaimSignature
 from claimflow.model import Claim, Mention, Problem
 from claimflow.pipeline.batch import Batch, label_of
 from claimflow.pipeline.intake import PendingBrief
@@ -77,7 +77,9 @@ def store_verdicts(con: Connection, checked: CheckedBrief, stamp: str) -> Stored
     by_claim = _signatures(checked)
     if not checked.pending.brief_id and checked.pending.possible_ids:  # its text was edited
         ruled = rulings.decided(con, checked.brief_id)
-        rulings.preserve(con, [one for one in ruled if _is_reworded(one, by_claim)])
+        rulings.preserve(
+            con, [one for one in ruled if not one.covers(by_claim.get(one.claim_id, []))]
+        )
     revision = briefs.store(
         con,
         checked.brief_id,
@@ -92,15 +94,6 @@ def store_verdicts(con: Connection, checked: CheckedBrief, stamp: str) -> Stored
     )
     signatures.store(con, checked.brief_id, by_claim)
     return checked, verdicts.store(con, checked.brief_id, revision, checked.claims)
-
-
-def _is_reworded(ruling: Ruling, by_claim: dict[str, list[ClaimSignature]]) -> bool:
-    """Whether the ruling's claim now says something that the person did not rule on."""
-    before, after = (
-        [(one.sentence, one.subject, one.conditions) for one in found]
-        for found in (ruling.signatures, by_claim.get(ruling.claim_id, []))
-    )
-    return any(one not in before for one in after)
 
 
 def _signatures(checked: CheckedBrief) -> dict[str, list[ClaimSignature]]:

@@ -24,6 +24,15 @@ _WHOLE = frozenset({"total", "overall", "e2e"})
 _HOUR = 3600
 _YEARS = range(1990, 2036)
 _SMALL_COUNT = 10
+# For each qualifier of a claim, those of the source that rule it out.
+EXCLUDED_BY = {
+    "average": ("up_to", "shared_up_to", "reaching"),
+    "mean_metric": ("up_to", "shared_up_to"),
+    "at_least": ("up_to", "shared_up_to", "at_most"),
+    "at_most": ("at_least", "average"),
+    "up_to": ("average", "at_least", "mean_metric", "shared_average"),
+    "reaching": ("average",),
+}
 _QUALIFIERS = ("up_to", "at_least", "at_most", "average", "about")
 
 

@@ -162,3 +162,28 @@ def test_the_compact_report_names_the_briefs_that_it_leaves_out(team):
         "a.md (2026-12-14): 1 to fix"
         in cli_here("report", "--days", "0", "--format", "compact").stderr
     )
+
+
+def page_question(team, page):
+    team.write("pages/sources.toml", '"https://blog.example/k" = "k.md"')
+    team.write("pages/k.md", page)
+    file = team.brief(1, "Kestrel keeps cold blocks in host memory (https://blog.example/k).")
+    team.claims(file, sources=["pages"])
+    return json.loads(team.run("questions", "--sources", "pages"))
+
+
+def answer_on_page(team, question, verdict):
+    reply = {"id": question["id"], "verdict": verdict, "quote": question["passages"][0]["text"]}
+    team.write("answers.jsonl", json.dumps(reply))
+    return team.run("answer", "answers.jsonl", "--sources", "pages")
+
+
+def test_an_answer_is_asked_for_again_once_the_page_loses_its_quote(team):
+    question = page_question(team, "Kestrel keeps its cold blocks in host memory.")
+    assert ": supported" in answer_on_page(team, question, "supported")
+    assert page_question(team, "Kestrel drops cold blocks for good.")["id"] == question["id"]
+
+
+def test_a_model_that_saw_no_table_cannot_say_that_a_page_lacks_a_thing(team):
+    page = "Kestrel is a server for long prompts.\n\n|Feature|Has|\n|-|-|\n|Host memory|yes|"
+    assert ": needs_review" in answer_on_page(team, page_question(team, page), "not_found")

@@ -262,7 +262,10 @@ def test_a_ruling_stays_about_the_words_that_were_ruled_on(team, ruled):
     assert team.claim(team.brief(2, COST), "47%").status == "contradicted"
     assert team.claim(team.brief(3, mended), "47%").status == "unsourced"
     team.rule(ruled, "supported")
-    assert team.claim(team.brief(2, COST), "47%").status == "unsourced"
+    assert team.claim(team.brief(2, COST), "47%").status == "contradicted"
+    for status in ("contradicted", "unsourced"):
+        team.run("review", ruled.id, "undo")
+        assert team.claim("briefs/2.md", "47%").status == status
 
 
 @pytest.mark.parametrize("fate", ["removed", "reworded", "forgotten"])
@@ -302,3 +305,36 @@ def test_a_deleted_line_ends_its_ruling_after_the_file_has_moved(team, ruled, tm
 def test_a_note_in_another_encoding_is_kept_with_escapes(team, ruled):
     team.rule(ruled, note="caf\udce9")
     assert query("select reason from verdicts where kind = 'number'") == [("caf\\xe9",)]
+
+
+def test_ones_own_decision_and_its_undoing_leave_a_colleagues_line(
+    team, ruled, monkeypatch, tmp_path
+):
+    team.run("review", "--export", "rulings.jsonl")
+    theirs = (team.folder / "rulings.jsonl").read_text("utf-8")
+    monkeypatch.setenv("CLAIMFLOW_HOME", str(tmp_path / "other"))
+    team.claims("briefs/1.md", decisions="rulings.jsonl")
+    assert "deleting its line" in cli_here("review", ruled.id, "undo").stderr
+    team.rule(ruled, "supported")
+    team.run("review", ruled.id, "undo", "--export", "rulings.jsonl")
+    assert (team.folder / "rulings.jsonl").read_text("utf-8") == theirs
+    assert team.claim("briefs/1.md", "47%").status == "contradicted"
+
+
+def test_a_source_ends_with_its_line(team, tmp_path):
+    file = team.brief(1, "Larkspur reduces GPU memory usage by 62%.")
+    team.run("review", team.claim(file, "62%").id, "--source", PAPER, "--export", "rulings.jsonl")
+    fresh = {"home": tmp_path / "fresh", "decisions": "rulings.jsonl"}
+    assert team.claim(file, "62%", **fresh).status == "supported"
+    team.write("rulings.jsonl", "")
+    assert team.claim(file, "62%", **fresh).status == "unsourced"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "status", "then"),
+    [("平均", "最高", "contradicted", "supported"), ("最高", "平均", "supported", "contradicted")],
+)
+def test_a_ruling_on_an_average_is_not_on_a_peak(team, first, second, status, then):
+    text = f"Larkspur（arXiv {PAPER}）吞吐{{}}提升 2.4 倍。"
+    team.rule(team.claim(team.brief(1, text.format(first)), "2.4"), status)
+    assert team.claim(team.brief(2, text.format(second)), "2.4").status == then

@@ -67,6 +67,7 @@ class Question:
         status = Status(answer.verdict)
         quoted = quotes.locate(answer.quote or "", self.shown)
         saw_all = bool(self.index.excerpts) and set(self.shown).issuperset(self.index.excerpts)
+        saw_all &= not (self.content.document and self.content.document.tables)
         if status is Status.NOT_FOUND and not (quoted and saw_all):
             finding = FINDINGS[status].format("passages that it was shown")
             return self._undecided(model, _explained(finding, answer), status)
