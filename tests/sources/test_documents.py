@@ -287,3 +287,49 @@ def test_words_at_any_places_are_read(placed):
     words = [[text, x, x + 5 * len(text), y, size, size > 10] for text, x, y, size in placed]
     content = reader.read_pages([{"words": words, "rules": [[60, 300, 108]]}])
     assert all(cell.text for table in content.tables for cell in table.cells)
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "place"),
+    [
+        (
+            "|System|TTFT|TTFT|\n|-|-|-|\n||p50|p99|\n|Tern|310|950|\n|Pike|180|420|",
+            "420",
+            ("Pike", "TTFT / p99"),
+        ),
+        ("|TTFT|180 ms|\n|-|-|\n|Memory|18 GB|", "180 ms", ("TTFT", "")),
+        ("|Metric|70B|\n|-|-|\n|Memory|18 GB|", "18 GB", ("Memory", "70B")),
+        ("|System|tok/s (in/out)|\n|-|-|\n|Pike|5800 / 140|", "140", ("Pike", "tok/s (out)")),
+        ("|System|TTFT (p50/p99)|\n|-|-|\n|Pike|180/420 ms|", "180 ms", ("Pike", "TTFT (p50)")),
+    ],
+)
+def test_a_markdown_table_is_read_as_it_is_meant(table, text, place):
+    assert cells(read_markdown(table).tables[0])[text] == place
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_captions_may_stand_above_their_tables_or_below(order):
+    table = "|System|8B|\n|-|-|\n|Pike|31|"
+    parts = [part for n in (1, 2) for part in [f"Table {n}: Time.", table][::order]]
+    tables = read_markdown("\n\n".join(parts)).tables
+    assert [one.caption for one in tables] == ["Table 1: Time.", "Table 2: Time."]
+
+
+def test_tabs_callouts_and_later_top_headings_are_read():
+    content = read_html(
+        "<main><h1>Pike</h1><p>It is a server.</p><h1>H100</h1>"
+        "<div role=tabpanel hidden>It takes 9 ms.</div><aside class=callout>It needs 8 GB.</aside>"
+        "<aside>Read more.</aside></main>"
+    )
+    read = [(one.locator, one.text) for one in content.passages[-2:]]
+    assert read == [("§H100", "It takes 9 ms."), ("§H100", "It needs 8 GB.")]
+
+
+def test_a_pdf_table_keeps_its_header_over_a_page_break():
+    columns = (72, 200, 300)
+    first = rows(
+        700, columns, ("Engine", "TTFT", "TPOT"), ("Tern", "310", "21"), ("Elm", "290", "19")
+    )
+    rest = rows(60, columns, ("Pike", "180", "14"), ("Fir", "170", "13"))
+    content = read_pdf(pdf(page(*prose(100, "We time each of the engines."), *first), page(*rest)))
+    assert cells(content.tables[-1])["14"] == ("Pike", "TPOT")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from statistics import median_low
 
+from claimflow.quantities.units import read_unit
 from claimflow.records import Cell
 
 MAX_HEADER_ROWS = 5
@@ -152,14 +153,21 @@ def _split(cell: Cell) -> list[Cell]:
     """The cell split at its slashes: `1.5 / 2.5` under `Latency (p50/p99)` is two cells."""
     values = [value.strip() for value in cell.text.split("/")]
     header = cell.column[-1][:LONGEST_LABEL] if cell.column and len(values) > 1 else ""
-    listed = _SLASHED.search(header)
+    listed = next((found for found in _SLASHED.finditer(header) if not _is_rate(found[0])), None)
     if not listed or listed[0].count("/") + 1 != len(values) or not all(map(is_figure, values)):
         return [cell]
+    unit = _FIGURE.sub("", values[-1], 1)
+    values = [one + unit if read_unit(unit) and _FIGURE.fullmatch(one) else one for one in values]
     headers = (header.replace(listed[0], name.strip()) for name in listed[0].split("/"))
     return [
         Cell(text=value, row=cell.row, column=[*cell.column[:-1], name])
         for value, name in zip(values, headers, strict=True)
     ]
+
+
+def _is_rate(text: str) -> bool:
+    found = read_unit(text)
+    return found is not None and found[1] == len(text)
 
 
 def _label(text: str, column: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from claimflow.quantities.amounts import find_amounts
 from claimflow.sources.documents.grid import (
     MAX_COLUMNS,
     MAX_ROWS,
@@ -46,7 +47,23 @@ def read_grid(table: Element) -> CellGrid:
     width = max((column + 1 for row in placed for column in row), default=0)
     rows = [[row.get(column) or Slot() for column in range(width)] for row in placed]
     marked = None if "ltx_tabular" in classes(table) else _marked_header(drawn)
-    return _without_spacers(CellGrid(rows, ruled, marked))
+    return _without_spacers(CellGrid(rows, ruled, marked and _as_meant(marked, rows)))
+
+
+def _as_meant(marked: int, rows: list[SlotRow]) -> int | None:
+    """The depth of a marked header. Markdown marks one row, whether the header has two or none."""
+    if len(rows[0]) == 2 and is_figure(rows[0][1].text) and _has_unit(rows[0][1].text):
+        return None
+    for row in rows[marked:-1]:
+        is_named = row[0].text and row[0] is not rows[0][0]
+        if is_named or any(is_figure(slot.text) for slot in row):
+            break
+        marked += 1
+    return marked
+
+
+def _has_unit(text: str) -> bool:
+    return any(one.unit and one.end == len(text) for one in find_amounts(text, frozenset()))
 
 
 def beyond_limits(table: Element) -> Iterator[str]:

@@ -50,6 +50,8 @@ def with_class(element: Element, name: str) -> Iterator[Element]:
 
 def is_unseen(element: Element) -> bool:
     names = classes(element)
+    if element.get("role") == "tabpanel":  # all but one are hidden, until a click
+        return False
     return (
         element.tag in UNSEEN_TAGS
         or not names.isdisjoint(UNSEEN_CLASSES)

@@ -47,13 +47,18 @@ class Outline:
         self._skip = skip
         self._headings: list[tuple[int, str]] = []
         self._drawn: list[_DrawnTable] = []
-        self._room = MAX_CELLS
+        self._room, self._is_titled = MAX_CELLS, False
         self._holders = _holders_of_blocks(root)
         self._walk(root, "")
 
     @property
     def tables(self) -> list[Table]:
-        return [self._captioned(drawn, number) for number, drawn in enumerate(self._drawn, 1)]
+        # A caption between two tables is of the one that the document's habit gives it to.
+        labels = [[bool(LABEL.match(text)) for text in self._beside(one)] for one in self._drawn]
+        are_below = sum(after - before for before, after in labels) > 0
+        return [
+            self._captioned(one, number, are_below) for number, one in enumerate(self._drawn, 1)
+        ]
 
     @property
     def unread(self) -> list[str]:
@@ -104,9 +109,13 @@ class Outline:
                 self._headings = outside
 
     def _enter(self, level: int, text: str) -> None:
+        is_title = level == 1 and not (self._is_titled and self.passages)
+        self._is_titled |= level == 1
         outer = [heading for heading in self._headings if heading[0] < level]
-        self._headings = [*outer, (level, text[:LONGEST_HEADING])] if level > 1 and text else outer
-        if level > 1 and any(map(str.isdigit, _NUMBERED.sub("", text, 1))):
+        self._headings = (
+            outer if is_title or not text else [*outer, (level, text[:LONGEST_HEADING])]
+        )
+        if not is_title and any(map(str.isdigit, _NUMBERED.sub("", text, 1))):
             self._add(text, "")
 
     def _add(self, text: str, locator: str) -> None:
@@ -122,8 +131,8 @@ class Outline:
         caption = " ".join(map(text_of, _captions(table)))[:LONGEST_CAPTION]
         self._drawn.append(_DrawnTable(cells, caption, self._section, len(self.passages), unread))
 
-    def _captioned(self, drawn: _DrawnTable, number: int) -> Table:
-        """The table with a locator and a caption: its own, else the paragraph beside it."""
+    def _beside(self, drawn: _DrawnTable) -> tuple[str, str]:
+        """The paragraphs of a table's section that stand before it and after it."""
         position = drawn.passages_before
         before, after = (
             next((p.text for p in beside if p.locator == drawn.section), "")
@@ -132,7 +141,12 @@ class Outline:
                 self.passages[position : position + 1],
             )
         )
-        labelled = [text for text in (before, after) if LABEL.match(text)]
+        return before, after
+
+    def _captioned(self, drawn: _DrawnTable, number: int, are_below: bool) -> Table:
+        """The table with a locator and a caption: its own, else the paragraph beside it."""
+        before, after = self._beside(drawn)
+        labelled = list(filter(LABEL.match, (after, before) if are_below else (before, after)))
         caption = drawn.caption or next(iter(labelled), before[-LONGEST_LEAD_IN:])
         label = LABEL.match(caption)
         locator = label[0] if label else f"table {number}"

@@ -35,6 +35,7 @@ _NOTICE = re.compile(
     r"|(?:系统|网站|站点|正在)(?:升级)?维护|维护中|稍后[再重]试|(?:页面|文章|内容)(?:不存在|未找到|已被?.{0,3}删除)",
     re.IGNORECASE,
 )
+_CALLOUT = re.compile(r"\b(?:note|tip|warning|callout|admonition)\b")
 _SHELL = re.compile(r"(?:enable|requires?|turn on|启用|开启) ?javascript|^loading\b|加载中", re.I)
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n(.{0,5000}?)\n---[ \t]*\r?\n", re.DOTALL)
 _FRONT_TITLE = re.compile(r"^title:[ \t]*(.+)", re.MULTILINE)
@@ -93,10 +94,14 @@ def _article(root: Element) -> Element:
 def _is_furniture(element: Element, article: Element) -> bool:
     return (
         element.tag in FURNITURE_TAGS
-        or (element.tag == "aside" and article.tag != "article")
+        or (element.tag == "aside" and article.tag != "article" and not _is_callout(element))
         or element.get("role") in FURNITURE_ROLES
         or not FURNITURE_CLASSES.isdisjoint({*classes(element), element.get("id", "")})
     )
+
+
+def _is_callout(aside: Element) -> bool:
+    return _CALLOUT.search(f"{aside.get('role')} {aside.get('class')}") is not None
 
 
 def _refuse_if_hollow(content: Content, root: Element) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 from claimflow.identifiers import ADDRESS
 from claimflow.records import Passage, Table
 from claimflow.sources.documents.content import ABSTRACT, Content, Unreadable
-from claimflow.sources.documents.grid import is_figure, to_cells
+from claimflow.sources.documents.grid import CellGrid, SlotRow, is_figure, to_cells
 from claimflow.sources.documents.pdf.blocks import TextBlock, to_blocks
 from claimflow.sources.documents.pdf.lines import Line, PdfWord, RuledLine, to_lines
 from claimflow.sources.documents.pdf.tables import to_grid
@@ -83,11 +83,15 @@ class _PageReader:
         self.tables: list[Table] = []
         self._known_words = known_words
         self._section = ""
+        self._open_header: list[SlotRow] = []
+        """The header of the last table, until prose or a caption follows it."""
         self._unfinished: int | None = None
 
     def add_page(self, number: int, blocks: list[TextBlock], rules: list[RuledLine]) -> None:
         captions = _pair_captions(blocks)
         for block in blocks:
+            if block.kind != "rows" and (block.kind != "text" or block.lines[0].is_prose):
+                self._open_header = []
             if block.kind == "heading":
                 self._section, self._unfinished = self._join(block), None
             elif block.kind == "caption":
@@ -103,10 +107,15 @@ class _PageReader:
     ) -> bool:
         if caption and caption.label.startswith("Fig"):
             return True  # the ticks of a chart's axes are neither cells nor prose
-        cells = to_cells(to_grid(rows.lines, rules))
+        grid = to_grid(rows.lines, rules)
+        header = [] if caption or grid.marked_header else self._open_header
+        if header and grid.rows and len(header[0]) == len(grid.rows[0]):  # as after a page break
+            grid = CellGrid([*header, *grid.rows], marked_header=len(header))
+        cells = to_cells(grid)
         labelled = [c for c in cells if is_figure(c.text) and c.row and c.column]
         if not cells or (caption is None and 2 * len(labelled) <= len(cells)):
             return False
+        self._open_header = grid.rows[: grid.marked_header]
         locator = caption.label if caption else f"table on page {page}"
         text = self._join(caption) if caption else ""
         self.tables.append(Table(locator=locator, caption=text, cells=cells))
