@@ -30,7 +30,7 @@ REACH = 48
 # `\b` sees no boundary between a Chinese character and a Latin one.
 WORD_START = r"(?<![A-Za-z](?=[A-Za-z]))"
 _WORD_END = r"(?<![A-Za-z\d](?=[A-Za-z]))(?<!\d(?=\d))"
-_PLURAL = r"(?:(?<=\w\w)s)?"  # `is` is no plural of `I`
+_PLURAL = r"(?:(?<=\w\w)s?|(?<!\w\w)(?![/.)]))"  # `I` is not in `is`, `I/O` or `(i)`
 _PLAIN_START = re.compile(r"[A-Za-z](?![?*+{])(?:[^|(]|\([^()]*\))*$")
 _INCLUDED = re.compile(r"@([a-z_]+)\.([a-z_.]+)")
 _FILES = {

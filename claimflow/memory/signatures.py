@@ -28,7 +28,7 @@ from claimflow.text.sentences import clause_span
 _VALUE_FIELDS = [field.name for field in fields(Value)]
 _KINDS = {"gpu": "hardware", "batch_size": "concurrency", "arrival_rate": "concurrency"}
 """The kinds of condition under which these settings are filed."""
-_OWN_VOICE = CUES.pattern("first_person", "own_data", "own_tests")
+_OWN_VOICE = CUES.pattern("first_person", "own_tests")
 _MOST_NAMES = 12
 
 

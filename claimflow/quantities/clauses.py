@@ -218,7 +218,8 @@ def _read_multiple(tokens: Sequence[Token], clause: Clause) -> None:
             clause.leading |= {at: "baseline" for at in words if tokens[at].is_name}
     elif clause.right and tokens[clause.right[0]].text in ("the", "that"):
         words = list(dropwhile(lambda at: tokens[at].cue != "of", clause.right))
-        clause.trailing |= {at: "baseline" for at in words if tokens[at].is_name}
+        if words and (tokens[words[0] - 1].metric or words[0] == clause.right[0] + 1):
+            clause.trailing |= {at: "baseline" for at in words if tokens[at].is_name}
 
 
 def _continues_list(tokens: Sequence[Token], separator: int) -> bool:

@@ -154,9 +154,9 @@ _UNIT = _pattern(_LISTED)
 _MULTIPLIER = _pattern(_SIZES)
 _RATE_OF = {thing: rate for rate, things in _COUNTED.items() for thing in things.split("|")}
 _PER = {period: size for size, periods in _PERIODS.items() for period in periods.split("|")}
-_THING = re.compile(rf"(?: ?[个次条])?{_pattern(_RATE_OF).pattern}")
+_THING = re.compile(rf"(?: ?[个次条张份])?{_pattern(_RATE_OF).pattern}")
 _PERIOD = _pattern(_PER)
-_PERIOD_BEFORE = re.compile(rf"(?=每){_PERIOD.pattern}[^,，。;]{{0,12}}$")
+_PERIOD_BEFORE = re.compile(rf"(?=每){_PERIOD.pattern}[^,，。;\d]{{0,12}}(?:[\d,.]+[^\d]{{1,3}})?$")
 _RATES = {
     (rate, size): Unit(rate, size, things.partition("|")[0] + periods.partition("|")[0])
     for rate, things in _COUNTED.items()

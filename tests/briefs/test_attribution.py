@@ -256,6 +256,7 @@ def test_a_column_rests_on_the_paper_that_its_header_cites():
     ]
     text = f"| | {' | '.join(links)} |\n|---|---|---|\n| Speedup | 2.4x | 3.1x |"
     assert sources(text) == [("2.4x", A), ("3.1x", B)]
+    assert [len(number.refs) for number in extraction(text).numbers] == [1, 1]
     assert extraction(text).arxiv_ids == [A, B]
 
 
@@ -264,8 +265,13 @@ def test_a_list_of_references_is_numbered_as_markdown_shows_it():
     assert sources(text) == [("2.4x", A), ("3.1x", B)]
 
 
-def test_the_former_and_the_latter_have_one_source_each():
-    text = (
-        f"HeronKV（arXiv:{A}）和 OtterDraft（arXiv:{B}）都很快，前者加速 2.4 倍，后者加速 3.1 倍。"
-    )
-    assert [[ref.key for ref in n.refs] for n in extraction(text).numbers] == [[A], [B]]
+def test_the_next_sentence_may_be_about_either_work_that_was_named():
+    text = f"HeronKV（arXiv:{A}）可与 OtterDraft（arXiv:{B}）叠加。前者加速 2.4 倍。"
+    assert [{ref.key for ref in n.refs} for n in extraction(text).numbers] == [{A, B}]
+
+
+@pytest.mark.parametrize(
+    "text", ["仅 21 ms 前向延迟。", "MT-Bench 得分 6.2/10。", "It gets 71.2 like ours."]
+)
+def test_a_result_is_no_date_rating_or_vote(text):
+    assert sources(f"## HeronKV (arXiv:{A})\n\n{text}")

@@ -113,9 +113,9 @@ def test_a_paper_with_two_tallies_of_votes():
     assert [claim.rule for claim in doubted(text)] == ["votes-differ"]
 
 
-def test_likes_are_votes_and_stars_are_not():
+def test_upvotes_are_compared_and_stars_are_not():
     text = ITEMS.replace("faster.", "faster (41 {0}).") + "OtterDraft got 14 {0}."
-    assert [claim.rule for claim in doubted(text.format("likes"))] == ["votes-differ"]
+    assert [claim.rule for claim in doubted(text.format("upvotes"))] == ["votes-differ"]
     assert doubted(text.format("stars")) == []
 
 

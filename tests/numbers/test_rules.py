@@ -306,8 +306,8 @@ def test_a_condition_of_another_figure_is_noted():
 @pytest.mark.parametrize(
     ("claim", "rule"),
     [
-        ("vLLM 的吞吐是 Tarn 的 ⟦2.4 倍⟧。", "direction-flipped"),
-        ("vLLM has ⟦2.4x⟧ the throughput of Tarn.", "direction-flipped"),
+        ("vLLM 的吞吐是 Tarn 的 ⟦2.4 倍⟧。", "direction-unclear"),
+        ("vLLM has ⟦2.4x⟧ the throughput of Tarn.", "direction-unclear"),
         ("Tarn 的吞吐是 vLLM 的 ⟦2.4 倍⟧。", "value-matches"),
         ("vLLM 的延迟是 Tarn 的 ⟦2.4 倍⟧。", "value-matches"),
         ("速度提升–⟦2.4倍⟧", "value-matches"),

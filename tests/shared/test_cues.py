@@ -83,7 +83,7 @@ def test_a_mistake_is_named(tmp_path, monkeypatch, cues, cause):
 
 def test_a_single_letter_has_no_plural():
     assert Cues("briefs").says("first_person", "so i ran it")
-    assert not Cues("briefs").says("first_person", "it is fast")
+    assert not Cues("briefs").says("first_person", "it is fast at i/o")
 
 
 def test_a_list_includes_the_words_of_the_grammar():

@@ -1,6 +1,7 @@
 """Which source a place in a brief rests on."""
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from claimflow.briefs.attribution.aliases import Works
@@ -14,7 +15,6 @@ from claimflow.briefs.structure.sentences import Sentence
 from claimflow.quantities.numerals import FIRST_DIGIT
 
 _NO_BASIS = Basis("", [])
-_OF_A_PAIR = ("former", "latter")
 _OWNS = re.compile(r"\)?(?:'s | ?的 ?| ?\(|, which(?: [a-z]+){1,3} )")
 """What makes the figure after a baseline that work's own, as in `beats Aster's 2×`."""
 
@@ -27,6 +27,8 @@ class Attribution:
         self.markers = {sentence: find_markers(sentence, works) for sentence in sentences}
         self._first: dict[Node, Marker] = {}
         self._earlier: dict[Sentence, Marker] = {}
+        self._cited_in: dict[int, Basis] = {}
+        """The first source that each text cites, by the text's identity."""
         latest: dict[Node, Marker] = {}
         for sentence in sentences:
             if sentence.node in latest:
@@ -34,21 +36,28 @@ class Attribution:
             for marker in self.markers[sentence]:
                 if not marker.baseline and not marker.basis.is_aside:
                     self._first.setdefault(sentence.node, marker)
-                    latest[sentence.node] = marker
+                    # A later `it` or `the former` may mean any work that is named with this one.
+                    together = self._with_those_before(marker.basis, sentence, marker.end)
+                    latest[sentence.node] = replace(marker, basis=together)
+                    if marker.kind == "cited":
+                        self._cited_in.setdefault(id(sentence.text), marker.basis)
 
     def basis(self, sentence: Sentence, offset: int) -> Basis:
         """The work that a place is about, with any that its sentence names together with it."""
         found = self._likeliest(sentence, offset)
-        earlier = [m for m in self.markers[sentence] if m.end <= offset and m.kind != "speaker"]
-        if not (earlier and found.refs) or sentence.section is Role.DOUBTS:
+        if not found.refs or sentence.section is Role.DOUBTS:
             return found
-        pair = {marker.basis.subject: marker.basis for marker in earlier}
-        ends = [CUES.last_end(one, sentence.folded[earlier[-1].end : offset]) for one in _OF_A_PAIR]
-        if len(pair) == len(ends) and max(ends) >= 0:
-            return list(pair.values())[ends.index(max(ends))]
-        if earlier[-1].baseline and _OWNS.fullmatch(sentence.folded, earlier[-1].end, offset):
-            return earlier[-1].basis.before(found)
-        for later, marker in pairwise(reversed(earlier)):
+        for last in self._works_before(sentence, offset)[-1:]:
+            if last.baseline and _OWNS.fullmatch(sentence.folded, last.end, offset):
+                return last.basis.before(found)
+        return self._with_those_before(found, sentence, offset)
+
+    def _works_before(self, sentence: Sentence, offset: int) -> list[Marker]:
+        return [m for m in self.markers[sentence] if m.end <= offset and m.kind != "speaker"]
+
+    def _with_those_before(self, found: Basis, sentence: Sentence, offset: int) -> Basis:
+        """The basis, then the works that are named before the last one with no figure between."""
+        for later, marker in pairwise(reversed(self._works_before(sentence, offset))):
             has_a_figure = FIRST_DIGIT.search(sentence.folded, marker.end, later.start)
             if has_a_figure or marker.trailing or marker.baseline:
                 break
@@ -61,6 +70,10 @@ class Attribution:
         marker, in_clause = self._nearest(sentence, offset)
         if sentence.section is Role.DOUBTS:
             return self._in_doubt(sentence, offset, marker, in_clause)
+        if not marker and (column := self._cited_in.get(id(sentence.header))):
+            cited = filter(None, map(self._cited_in.get, map(id, sentence.node.block.header)))
+            heads = {basis.subject for basis in cited}
+            return column.before(Basis("", [ref for ref in own.refs if ref.work not in heads]))
         if scope and (scope.node is not sentence.node or scope.node.is_head):
             is_subject = bool(marker and in_clause and _is_subject(marker, sentence, offset))
             return marker.basis if marker and is_subject else _within_item(own, marker, in_clause)

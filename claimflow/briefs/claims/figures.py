@@ -23,7 +23,7 @@ _RELEASE = re.compile(
 )
 _STARS_BEFORE = re.compile(rf"(?=\W){CUES.source('votes', 'stars')}\ufe0f?\s?\(?$")
 _RATING = re.compile(r"(?<![\d./])\d(?:\.\d)? ?/ ?(?:5|10)(?![\d.%/]| ?[a-z\u4e00-\u9fff])")
-_AGO = re.compile(" ?(?:前|ago)")
+_AGO = re.compile(" ?(?:前(?![向后馈缀处端])|ago)")
 _OF_AN_ENTRY = UNITLESS | {"time"}
 """The dimensions of metadata. A label such as `Released:` may also lead to watts."""
 _LONGEST_CELL = 48
@@ -97,7 +97,9 @@ def with_quantities(
 
 def _quantities(sentence: Sentence, vocabulary: Vocabulary) -> list[tuple[Quantity, Stance]]:
     """The figures of a sentence that are not withdrawn, each with the stance taken on it."""
-    quantities = [q for q in parse(sentence.shown, vocabulary) if _is_figure(sentence, q)]
+    quantities = [
+        q for q in parse(sentence.shown, vocabulary) if _is_figure(sentence, q, vocabulary)
+    ]
     context = sentence.context() if quantities else []
     return [
         (quantity, stance)
@@ -133,7 +135,7 @@ def _surroundings(sentence: Sentence, previous: str) -> dict[str, Any]:
     }
 
 
-def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
+def _is_figure(sentence: Sentence, quantity: Quantity, vocabulary: Vocabulary) -> bool:
     is_gain = quantity.direction and not quantity.is_signed and quantity.dimension in RELATIVE
     if sentence.role is Role.METADATA and quantity.dimension in _OF_AN_ENTRY and not is_gain:
         return False
@@ -142,7 +144,7 @@ def _is_figure(sentence: Sentence, quantity: Quantity) -> bool:
     if _RATING.search(sentence.folded, max(0, quantity.start - 4), quantity.end + 8) and (
         quantity.dimension == "number" or quantity.fraction
     ):
-        return False
+        return quantity.step < 1 and "benchmark" in map(vocabulary.kind, quantity.own)
     if quantity.dimension != "number":
         return quantity.dimension != "time" or not _AGO.match(sentence.folded, quantity.end)
     before = sentence.folded[max(0, quantity.start - 16) : quantity.start]

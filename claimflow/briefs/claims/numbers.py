@@ -80,7 +80,7 @@ def find_numbers(
 
 def _is_aside(sourced: _SourcedFigure) -> bool:
     sentence, at = sourced.sentence, sourced.figure.quantity.start
-    cue = CUES.pattern("asides", "own_data").search(sentence.folded, 0, sentence.clause(at)[1])
+    cue = CUES.pattern("asides").search(sentence.folded, 0, sentence.clause(at)[1])
     if cue := cue or CUES.pattern("others_work").match(sentence.folded):
         return not CUES.pattern("the_source").search(sentence.folded, cue.end(), at)
     return any(

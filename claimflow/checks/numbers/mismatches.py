@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from string import ascii_lowercase
 
 from claimflow.checks.numbers.finding import Finding
 from claimflow.model import Status
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import Agreement, is_percentage_points
-from claimflow.quantities.quantity import BOUNDS, RELATIVE, Direction
+from claimflow.quantities.quantity import BOUNDS, EXCLUDED_BY, RELATIVE, Direction
 from claimflow.rules import Rule
 
 _MOVES = {"up": "a rise", "down": "a fall", "better": "a gain", "worse": "a loss"}
@@ -22,15 +23,6 @@ _QUALIFIER_WORDS = {
     "average": "on average",
     "shared_average": "on average",
     "mean_metric": "on average",
-}
-# For each qualifier of a claim, those of the source that rule it out.
-_EXCLUDED_BY = {
-    "average": ("up_to", "shared_up_to", "reaching"),
-    "mean_metric": ("up_to", "shared_up_to"),
-    "at_least": ("up_to", "shared_up_to", "at_most"),
-    "at_most": ("at_least", "average"),
-    "up_to": ("average", "at_least", "mean_metric", "shared_average"),
-    "reaching": ("average",),
 }
 _PEAKS = frozenset({"up_to", "reaching"})
 _AVERAGES = frozenset({"average", "mean_metric"})
@@ -87,15 +79,18 @@ def other_direction(
     claim: Quantity, source: Quantity, name: frozenset[str], vocabulary: Vocabulary
 ) -> Finding | None:
     """The mismatch if a claim reverses a change. `name` holds the terms of the source's system."""
-    if _is_reversed(claim, source, name):
-        claim = _as_multiple(claim, vocabulary)
+    is_worded, is_reversed = bool(claim.direction), _is_reversed(claim, source, name)
+    claim = _as_multiple(claim, vocabulary) if is_reversed else claim
     if not (claim.direction and source.direction) or {claim.sense, source.sense} != {"change"}:
         return None
     if claim.dimension != source.dimension:
         claim, source = _as_moved(claim), _as_moved(source)
     is_opposed = are_opposed(claim, source, vocabulary)
-    if _is_reversed(claim, source, name):
-        reason = f"The source has the comparison of {source.plain} the other way round."
+    if is_reversed:
+        reason = f"The source has the comparison of {source.plain} the other way round"
+        if not (is_opposed or is_worded):
+            return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, f"{reason}, it seems.")
+        reason += "."
         return None if is_opposed else Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, reason)
     # That A beats B by 3% is what a source means by `B loses 3%`.
     subjects = source.names - source.baseline - source.condition - name
@@ -310,11 +305,10 @@ def _other_hardware(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -
         {term for term in one.near if vocabulary.kind(term) == "hardware"}
         for one in (claim, source)
     )
-    if (
-        not (ours and theirs)
-        or ours & source.term_weights.keys()
-        or theirs & claim.term_weights.keys()
-    ):
+    # A last letter names a variant, as in MI300X.
+    cards = [{term.rstrip(ascii_lowercase) or term for term in terms} for terms in (ours, theirs)]
+    is_named = ours & source.term_weights.keys() or theirs & claim.term_weights.keys()
+    if not (ours and theirs) or is_named or cards[0] & cards[1]:
         return None
     reason = f"The source gives {source.plain} on {min(theirs).upper()}, "
     return Finding(
@@ -388,7 +382,7 @@ def _other_qualifier(claim: Quantity, source: Quantity, agreement: Agreement) ->
     if ours & _PEAKS and theirs & (_UP_TO | _PEAKS):
         return None
     for qualifier in sorted(ours - theirs - _AVERAGES if theirs & _AVERAGES else ours - theirs):
-        for clash in (other for other in _EXCLUDED_BY.get(qualifier, ()) if other in theirs):
+        for clash in (other for other in EXCLUDED_BY.get(qualifier, ()) if other in theirs):
             reason = f'The source says "{_QUALIFIER_WORDS[clash]}" of {source.plain}; '
             reason += f'the brief says "{_QUALIFIER_WORDS[qualifier]}".'
             if {qualifier, clash} <= sure:

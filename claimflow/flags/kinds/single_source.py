@@ -13,7 +13,7 @@ from claimflow.flags.parsed_flag import FlagContext, ParsedFlag, results
 from claimflow.flags.records import Assessment, FlagOccurrence, Provenance
 from claimflow.flags.reporters import names_in, same_name
 from claimflow.flags.words import find_names
-from claimflow.identifiers import split_version
+from claimflow.identifiers import is_address, page_key, split_version
 from claimflow.matching.source import read_source
 from claimflow.model import Evidence
 from claimflow.quantities import Quantity
@@ -28,7 +28,7 @@ MOST_FIGURES = 3
 MOST_REPEATS = 50
 MOST_INPUTS = 24
 
-_ADDRESS = re.compile(r"https?://(?:www\.)?(github\.com/[^/]+|[^/]+)")
+_ADDRESS = re.compile(r"https://(github\.com/[^/]+|[^/]+)")
 _NUMBER_WORDS = ("No", "One", "Two", "Three", "Four", "Five")
 
 
@@ -166,7 +166,7 @@ def _origin(ref: Ref) -> str:
 
 
 def _site(source: str) -> str:
-    address = _ADDRESS.match(source)
+    address = is_address(source) and _ADDRESS.match(page_key(source))
     return address[1] if address else split_version(source)[0]
 
 
