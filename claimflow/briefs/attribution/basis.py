@@ -15,6 +15,7 @@ from claimflow.briefs.structure.sentences import Sentence
 from claimflow.quantities.numerals import FIRST_DIGIT
 
 _NO_BASIS = Basis("", [])
+_MOST_ANTECEDENTS = 4
 _OWNS = re.compile(r"\)?(?:'s | ?的 ?| ?\(|, which(?: [a-z]+){1,3} )")
 """What makes the figure after a baseline that work's own, as in `beats Aster's 2×`."""
 
@@ -33,14 +34,16 @@ class Attribution:
         for sentence in sentences:
             if sentence.node in latest:
                 self._earlier[sentence] = latest[sentence.node]
-            for marker in self.markers[sentence]:
-                if not marker.baseline and not marker.basis.is_aside:
-                    self._first.setdefault(sentence.node, marker)
-                    # A later `it` or `the former` may mean any work that is named with this one.
-                    together = self._with_those_before(marker.basis, sentence, marker.end)
-                    latest[sentence.node] = replace(marker, basis=together)
-                    if marker.kind == "cited":
-                        self._cited_in.setdefault(id(sentence.text), marker.basis)
+            own = [m for m in self.markers[sentence] if not (m.baseline or m.basis.is_aside)]
+            if not own:
+                continue
+            self._first.setdefault(sentence.node, own[0])
+            # A later `it` or `the former` may mean any work that is named with the last one.
+            subject, refs = self._with_those_before(own[-1].basis, sentence, own[-1].end)
+            most = max(_MOST_ANTECEDENTS, len(own[-1].basis.refs))
+            latest[sentence.node] = replace(own[-1], basis=Basis(subject, refs[:most]))
+            if cited := next((marker for marker in own if marker.kind == "cited"), None):
+                self._cited_in.setdefault(id(sentence.text), cited.basis)
 
     def basis(self, sentence: Sentence, offset: int) -> Basis:
         """The work that a place is about, with any that its sentence names together with it."""

@@ -87,11 +87,12 @@ def other_direction(
         claim, source = _as_moved(claim), _as_moved(source)
     is_opposed = are_opposed(claim, source, vocabulary)
     if is_reversed:
+        if is_opposed:
+            return None
         reason = f"The source has the comparison of {source.plain} the other way round"
-        if not (is_opposed or is_worded):
-            return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, f"{reason}, it seems.")
-        reason += "."
-        return None if is_opposed else Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, reason)
+        if is_worded:
+            return Finding(Status.CONTRADICTED, Rule.DIRECTION_FLIPPED, f"{reason}.")
+        return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, f"{reason}, it seems.")
     # That A beats B by 3% is what a source means by `B loses 3%`.
     subjects = source.names - source.baseline - source.condition - name
     if not is_opposed or (subjects & claim.baseline and not source.baseline):
@@ -318,11 +319,7 @@ def _other_hardware(claim: Quantity, source: Quantity, vocabulary: Vocabulary) -
 
 def _bound_not_met(claim: Quantity, source: Quantity) -> Finding | None:
     """The mismatch if a bound is rounded to its false side, as `over 75%` is for 74.6%."""
-    is_alike = (claim.dimension, claim.sense, claim.scale) == (
-        source.dimension,
-        source.sense,
-        source.scale,
-    )
+    is_alike = len({(one.dimension, one.sense, one.scale) for one in (claim, source)}) == 1
     if not is_alike or claim.is_range or source.spelled or source.qualifiers & {"about", *BOUNDS}:
         return None
     said = claim.explicit & claim.qualifiers
