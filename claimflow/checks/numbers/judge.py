@@ -6,16 +6,18 @@ from itertools import permutations
 
 from claimflow.checks.numbers.cells import is_named, names_another_cell
 from claimflow.checks.numbers.derivation import derivations
+from claimflow.checks.numbers.directions import (
+    are_opposed,
+    other_direction,
+    other_order,
+    other_sign,
+)
 from claimflow.checks.numbers.finding import Finding, Quote, described, quotes
 from claimflow.checks.numbers.mismatches import (
-    are_opposed,
     find_mismatch,
     holds_equal,
     notes_on,
-    other_direction,
     other_divisor,
-    other_order,
-    other_sign,
     other_unit,
 )
 from claimflow.matching.doubt import Match, total
