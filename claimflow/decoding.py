@@ -76,10 +76,11 @@ def read_json_lines(
 
 def json_values(text: str, decoder: json.JSONDecoder) -> Iterator[tuple[int, Any]]:
     """Each JSON value of a text, indented or a line each, with the line on which it begins."""
-    end, line, counted = 0, 1, 0
+    start, end, line = 0, 0, 1
     while opening := _NOT_SPACE.search(text, end):
-        line += text.count("\n", counted, counted := opening.start())
-        value, end = decoder.raw_decode(text, counted)
+        line += text.count("\n", start, opening.start())
+        start = opening.start()
+        value, end = decoder.raw_decode(text, start)
         yield line, value
 
 

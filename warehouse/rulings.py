@@ -8,7 +8,7 @@ from claimflow.memory.records import ClaimSignature, Ruling, grounds_of, ruling_
 from claimflow.model import Evidence
 from claimflow.rules import Rule
 from claimflow.warehouse import signatures
-from claimflow.warehouse.database import AMONG, Connection, insert, json_list, now, rows
+from claimflow.warehouse.database import AMONG, Connection, column, insert, json_list, now, rows
 
 
 def standing(con: Connection) -> list[Ruling]:
@@ -54,7 +54,11 @@ def made_here(con: Connection) -> set[str]:
     """The ids of all rulings that were made here, the undone and the replaced ones too."""
     query = "select claim_id, recorded_at from verdict_records where rule = ?"
     decisions = {ruling_id(*row) for row in con.execute(query, [Rule.DECISION]).fetchall()}
-    return decisions | _kept(con, "file is null").keys()
+    return decisions | _kept_here(con)
+
+
+def _kept_here(con: Connection) -> set[str]:
+    return set(column(con, "select ruling_id from ruling_records where file is null"))
 
 
 def kept_from(con: Connection, file: str) -> dict[str, Ruling]:
@@ -64,7 +68,7 @@ def kept_from(con: Connection, file: str) -> dict[str, Ruling]:
 def preserve(con: Connection, rulings: Sequence[Ruling]) -> None:
     """Keep decisions as they are now, since their claims are about to change or to go."""
     if rulings:
-        already = _kept(con, "file is null")
+        already = _kept_here(con)
         keep(con, [ruling for ruling in rulings if ruling.id not in already])
 
 

@@ -39,7 +39,8 @@ class Attribution:
                 continue
             self._first.setdefault(sentence.node, own[0])
             # A later `it` or `the former` may mean any work that is named with the last one.
-            subject, refs = self._with_those_before(own[-1].basis, sentence, own[-1].end)
+            works_before = self._works_before(sentence, own[-1].end)
+            subject, refs = _with_those_before(own[-1].basis, works_before, sentence)
             most = max(_MOST_ANTECEDENTS, len(own[-1].basis.refs))
             latest[sentence.node] = replace(own[-1], basis=Basis(subject, refs[:most]))
             if cited := next((marker for marker in own if marker.kind == "cited"), None):
@@ -50,22 +51,13 @@ class Attribution:
         found = self._likeliest(sentence, offset)
         if not found.refs or sentence.section is Role.DOUBTS:
             return found
-        for last in self._works_before(sentence, offset)[-1:]:
-            if last.baseline and _OWNS.fullmatch(sentence.folded, last.end, offset):
-                return last.basis.before(found)
-        return self._with_those_before(found, sentence, offset)
+        works = self._works_before(sentence, offset)
+        if works and works[-1].baseline and _OWNS.fullmatch(sentence.folded, works[-1].end, offset):
+            return works[-1].basis.before(found)
+        return _with_those_before(found, works, sentence)
 
     def _works_before(self, sentence: Sentence, offset: int) -> list[Marker]:
         return [m for m in self.markers[sentence] if m.end <= offset and m.kind != "speaker"]
-
-    def _with_those_before(self, found: Basis, sentence: Sentence, offset: int) -> Basis:
-        """The basis, then the works that are named before the last one with no figure between."""
-        for later, marker in pairwise(reversed(self._works_before(sentence, offset))):
-            has_a_figure = FIRST_DIGIT.search(sentence.folded, marker.end, later.start)
-            if has_a_figure or marker.trailing or marker.baseline:
-                break
-            found = found.before(marker.basis)
-        return found
 
     def _likeliest(self, sentence: Sentence, offset: int) -> Basis:
         scope = sentence.scope
@@ -171,6 +163,16 @@ class Attribution:
             return None
         holders = (holder for holder in node.ancestors() if holder.rank > 1)
         return next(filter(None, map(self._first.get, holders)), None)
+
+
+def _with_those_before(found: Basis, works: list[Marker], sentence: Sentence) -> Basis:
+    """The basis, then the works that are named before the last one with no figure between."""
+    for later, marker in pairwise(reversed(works)):
+        has_a_figure = FIRST_DIGIT.search(sentence.folded, marker.end, later.start)
+        if has_a_figure or marker.trailing or marker.baseline:
+            break
+        found = found.before(marker.basis)
+    return found
 
 
 def _is_the_authors(sentence: Sentence) -> bool:
