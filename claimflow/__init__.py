@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from claimflow.model import Report
 
-__version__ = "0.2.4"
+__version__ = "0.2.5"
 __all__ = ["verify"]
 
 _Path = str | os.PathLike[str]

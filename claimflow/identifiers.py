@@ -43,6 +43,8 @@ _UNIT_AFTER = re.compile(r"[%×倍秒元]|(?:x|\s?(?:ms|s|[kmgt]i?b|tok(?:en)?s?
 LIKE_AN_ID = rf"\d{{4}}\.(?:\d{{4,5}}+|x{{4,5}})(?:v\d+)?(?!(?i:{_UNIT_AFTER.pattern}))"
 """The pattern of digits that are taken for no number, whether or not they are a sound id."""
 CODE_HOSTS = r"github\.com|gitlab\.com|gitee\.com|huggingface\.co"
+JOURNAL = re.compile(r"doi\.org|openreview\.net|aclanthology\.org|usenix\.org|/doi/")
+CHAT_ROUTE = "/chat/completions"
 _YEAR_AND_MONTH = re.compile(r"20[0-9]{2}\.(?:0[1-9]|1[0-2])")
 _CITED = "\ufffc"
 _IN_BRACKETS = r"[^()\[\]（）]{0,200}"
@@ -94,6 +96,13 @@ def page_key(url: str) -> str:
     route = unquote(parts.fragment).strip("!/") if parts.fragment.startswith(("/", "!")) else ""
     host = parts.netloc.lower().removeprefix("www.")
     return urlunsplit(("https", host, path, query, route))
+
+
+def api_address(address: str, route: str = "") -> str:
+    """An OpenAI-style route, from a bare host, a base such as `/v1`, or the chat route."""
+    parts = urlsplit(address)
+    base = parts.path.rstrip("/").removesuffix(CHAT_ROUTE) if parts.path.strip("/") else "/v1"
+    return parts._replace(path=base + route).geturl()
 
 
 def without_addresses(text: str) -> str:

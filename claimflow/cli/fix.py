@@ -6,7 +6,8 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from claimflow.errors import InputError, writing
+from claimflow.cli.output import save
+from claimflow.errors import InputError
 from claimflow.model import Report, Status
 from claimflow.report import patch
 from claimflow.report.escape import terminal
@@ -40,8 +41,7 @@ def print_fixes(report: Report, piped: Mapping[str, bytes], output: Path | None)
 
 def _write(diff: bytes, output: Path | None) -> None:
     if output:
-        with writing(output):
-            output.write_bytes(diff)
+        save(diff, output)
     elif sys.stdout.isatty():
         print(*map(terminal, diff.decode(errors="replace").splitlines()), sep="\n")
     else:

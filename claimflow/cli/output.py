@@ -48,6 +48,11 @@ def _protected(target: Path, settings: "Settings", briefs: Iterable[Path]) -> st
 def write_output(text: str, output: Path | None) -> None:
     if output is None:
         print(text)
-        return
+    else:
+        save(f"{text}\n".encode(errors="replace"), output)
+
+
+def save(data: bytes, output: Path) -> None:
+    """Write in place, and not by renaming a draft, since the output may be a pipe or a device."""
     with writing(output):
-        output.write_text(text + "\n", encoding="utf-8", errors="replace")
+        output.write_bytes(data)

@@ -11,10 +11,11 @@ from typing import Any
 
 import aiohttp
 
+from claimflow.identifiers import CHAT_ROUTE
 from claimflow.measure.results import JobFault, MeasureError
 from claimflow.measure.statistics import Timing
 
-PATHS = {"chat": "/v1/chat/completions", "completions": "/v1/completions"}
+PATHS = {"chat": f"/v1{CHAT_ROUTE}", "completions": "/v1/completions"}
 TEXT_FIELDS = ("content", "reasoning_content", "reasoning")
 LONGEST_LINE = 1 << 20
 OPENED_TOGETHER = 8

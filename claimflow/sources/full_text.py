@@ -48,7 +48,7 @@ class FullTexts:
         """The title and abstract of a saved paper, for a library that has no record of it."""
         paper_id, _ = split_version(key)
         for path in self._library.saved_papers(key):
-            found = self._saved(path)
+            found = self._store.from_file(path)
             if isinstance(found, StoredDocument) and found.content.passages:
                 content = found.content
                 opening = max(content.passages[:10], key=lambda passage: len(passage.text)).text
@@ -64,7 +64,7 @@ class FullTexts:
     ) -> Iterator[StoredDocument | Unavailable]:
         key = paper.key
         saved = self._library.saved_papers(key)
-        yield from (self._saved(path) for path in saved if _kind(path) in formats)
+        yield from map(self._store.from_file, (path for path in saved if _kind(path) in formats))
         # A version never changes. A bare id follows the latest.
         fixed = paper.version or self._settings.offline
         max_age = FOREVER if fixed else self._settings.cache_seconds
@@ -86,9 +86,7 @@ class FullTexts:
                 fits=fits,
             )
 
-    def _saved(self, path: Path) -> StoredDocument | Unavailable:
-        return self._store.from_file(path, _kind(path))
 
-
-def _kind(path: Path) -> Format:
+def _kind(path: Path) -> str:
+    """Which of arXiv's two copies a saved file stands in for."""
     return "pdf" if path.suffix.lower() == ".pdf" else "html"

@@ -3,10 +3,9 @@
 import re
 from urllib.parse import SplitResult, urlsplit
 
-from claimflow.identifiers import NOTE_SUFFIXES
 from claimflow.records import Document, Unavailable
 from claimflow.sources.cache import FOREVER
-from claimflow.sources.documents.formats import MAX_BYTES, Format
+from claimflow.sources.documents.formats import MAX_BYTES
 from claimflow.sources.faults import Fault
 from claimflow.sources.github import GitHub, page_of
 from claimflow.sources.http import Http, Policy, Reply
@@ -14,7 +13,6 @@ from claimflow.sources.library import Library
 from claimflow.sources.robots import Robots
 from claimflow.sources.store import DocumentStore, StoredDocument
 
-SAVED_FORMATS: dict[str, Format] = {**dict.fromkeys((*NOTE_SUFFIXES, ".mdx"), "md"), ".pdf": "pdf"}
 LEAST_DELAY = 1.0
 
 _LOGIN_PATH = re.compile(r"/(?:log-?in|sign[-_]?(?:in|up)|auth(?:wall|orize)?|sso)(?:[/.]|$)", re.I)
@@ -30,7 +28,7 @@ class Pages:
 
     def read(self, url: str) -> Document | Unavailable:
         if path := self._library.saved_page(url):
-            found = self._store.from_file(path, SAVED_FORMATS.get(path.suffix.lower(), "html"))
+            found = self._store.from_file(path)
         else:
             found = self._from_site(url.partition("#")[0])
         if isinstance(found, Unavailable):

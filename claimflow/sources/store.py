@@ -15,7 +15,7 @@ from claimflow.records import Document, Unavailable
 from claimflow.sources import documents
 from claimflow.sources.cache import FOREVER, write_whole
 from claimflow.sources.documents.content import Content, Unreadable
-from claimflow.sources.documents.formats import Format, check_size, format_of, parse
+from claimflow.sources.documents.formats import Format, check_size, format_of, format_of_file, parse
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http, Reply
 from claimflow.sources.stand_ins import is_cut_off, is_replaced
@@ -57,13 +57,14 @@ class DocumentStore:
         self._saved: dict[Path, Receipt] = {}
         self._parsed = lru_cache(HELD_IN_MEMORY)(self._load)
 
-    def from_file(self, path: Path, form: Format) -> StoredDocument | Unavailable:
+    def from_file(self, path: Path) -> StoredDocument | Unavailable:
         """A saved paper or page, parsed. Its bytes are kept too, since its owner may replace it."""
         if (receipt := self._saved.get(path)) and (stored := self._redeem(receipt)):
             return stored
         if failure := self._failures.get(str(path)):
             return failure
         try:
+            form = format_of_file(path)
             check_size(path.stat().st_size, form)
             self._saved[path], stored = self._add(path.read_bytes(), form, "")
         except (OSError, Unreadable) as error:

@@ -300,7 +300,8 @@ def test_an_endpoint_is_measured_as_it_is(run):
     with stand_in.Engine("sglang", stand_in.parse_flags("sglang", flags)) as server:
         threading.Thread(target=server.serve_forever, args=[0.05]).start()
         arm = {"engine": "endpoint", "url": f"http://127.0.0.1:{server.server_port}/v1"}
-        outcomes = [run(job(arm, hardware={})) for _ in range(2)]
+        by_route = arm | {"url": arm["url"] + "/chat/completions"}
+        outcomes = [run(job(one, hardware={})) for one in (arm, by_route)]
         server.shutdown()
 
     (again,) = outcomes[1].series

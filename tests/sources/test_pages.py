@@ -185,6 +185,13 @@ def test_a_saved_page_answers_for_other_spellings_of_its_address(run, tmp_path):
     assert (document.source, document.passages[0].text) == (url, "Kestrel serves 4,100 tokens/s.")
 
 
+def test_a_saved_page_is_known_by_its_bytes_as_a_fetched_one_is(run, tmp_path):
+    (tmp_path / "post.txt").write_text("<!doctype html><p>Kestrel serves <b>4,100</b> tokens/s.")
+    (tmp_path / "sources.toml").write_text('[pages]\n"https://blog.test/post" = "post.txt"')
+    document = run(sources=[tmp_path], offline=True).page("https://blog.test/post")
+    assert document.passages[0].text == "Kestrel serves 4,100 tokens/s."
+
+
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "2130706433", "other.test"])
 def test_a_private_address_is_never_reached(read, server, host):
     assert "CLAIMFLOW_ALLOW_HOSTS" in read(host=host).reason

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
+from claimflow.identifiers import api_address
 from claimflow.measure.engines.base import Engine, EngineReport, JobResources
 from claimflow.measure.job import Arm, Job
 from claimflow.measure.results import Conditions, JobFault, MeasureError
@@ -17,7 +18,7 @@ class Endpoint(Engine):
 
     def __init__(self, arm: Arm, job: Job, resources: JobResources) -> None:
         super().__init__(arm, job, resources)
-        self.url = str(arm.url).removesuffix("/v1")
+        self.url = api_address(str(arm.url)).removesuffix("/v1")
         self.served_name = job.model_of(arm)
         if key := os.environ.get(KEY_VARIABLE, "").strip():
             if len({urlsplit(str(other.url)).netloc for other in job.arms if other.url}) > 1:

@@ -3,11 +3,11 @@
 import json
 import logging
 from typing import Any
-from urllib.parse import urlsplit
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
 from claimflow.errors import InputError
+from claimflow.identifiers import CHAT_ROUTE, api_address
 from claimflow.readers.llm import prompt
 from claimflow.readers.llm.budget import Budget
 from claimflow.settings import Settings
@@ -16,7 +16,6 @@ from claimflow.sources.http import Http, Policy, Reply
 
 log = logging.getLogger(__name__)
 
-ROUTE = "/chat/completions"
 # Asked for first, since a server refuses a request whose reply could overrun its context.
 SHORT_REPLY_TOKENS = 2048
 LONGEST_COMPLAINT = 200
@@ -70,7 +69,7 @@ class Chat:
                 " and CLAIMFLOW_LLM_MODEL"
             )
         self.model = settings.llm_model
-        self._url = _endpoint(settings.llm_url)
+        self._url = api_address(settings.llm_url, CHAT_ROUTE)
         self._key = settings.llm_key.get_secret_value().strip() if settings.llm_key else ""
         if not (self._key.isascii() and self._key.isprintable()):
             raise InputError("llm_key holds a character that cannot be sent in a header")
@@ -193,16 +192,6 @@ class Chat:
         if reason not in self._logged:
             self._logged.add(reason)
             log.warning("llm reader: %s; what it has not read is left for a later run", reason)
-
-
-def _endpoint(address: str) -> str:
-    """The address of chat completions, from a bare host, a base such as `/v1`, or the route."""
-    try:
-        parts = urlsplit(address)
-    except ValueError:
-        raise InputError("llm_url is not a valid address") from None
-    base = parts.path.rstrip("/").removesuffix(ROUTE) if parts.path.strip("/") else "/v1"
-    return parts._replace(path=base + ROUTE).geturl()
 
 
 def _mentions_overflow(reply: Reply) -> bool:

@@ -1,10 +1,12 @@
 """Which parser reads which bytes."""
 
 import re
+from pathlib import Path
 from typing import Literal
 
 from claimflow.decoding import decode
 from claimflow.errors import InputError
+from claimflow.identifiers import NOTE_SUFFIXES
 from claimflow.records import Cell, Passage
 from claimflow.sources.documents.content import Content, Unreadable
 
@@ -25,17 +27,28 @@ MEDIA_TYPES: dict[str, Format] = {
     "text/plain": "md",
     "application/pdf": "pdf",
 }
+_SAVED_TYPES = {
+    **dict.fromkeys((*NOTE_SUFFIXES, ".mdx"), "text/markdown"),
+    ".pdf": "application/pdf",
+}
+_OPENING = 1024
 
 
 def format_of(data: bytes, content_type: str) -> Format:
-    if data[:1024].lstrip().startswith(b"%PDF-"):
+    if data[:_OPENING].lstrip().startswith(b"%PDF-"):
         return "pdf"
     media_type = content_type.partition(";")[0].strip().lower()
-    if re.match(rb"\s*<(?:!doctype html|html)", data[:1024], re.IGNORECASE) or not media_type:
+    if re.match(rb"\s*<(?:!doctype html|html)", data[:_OPENING], re.IGNORECASE) or not media_type:
         return "html"
     if media_type not in MEDIA_TYPES:
         raise Unreadable(f"is {media_type[:40]}, not a page")
     return MEDIA_TYPES[media_type]
+
+
+def format_of_file(path: Path) -> Format:
+    """A saved file's format, for which its suffix stands in place of a content type."""
+    with path.open("rb") as file:
+        return format_of(file.read(_OPENING), _SAVED_TYPES.get(path.suffix.lower(), ""))
 
 
 def parse(data: bytes, form: Format, content_type: str = "") -> Content:
@@ -83,6 +96,6 @@ def _text(data: bytes, form: Format, content_type: str) -> str:
         except InputError:
             raise Unreadable("is not text in a known encoding") from None
     _, text = html_to_unicode(content_type, data)
-    if "\0" in text[:1024]:
+    if "\0" in text[:_OPENING]:
         raise Unreadable("is not text in a known encoding")
     return text
