@@ -13,6 +13,7 @@ from typing import NamedTuple
 from claimflow.cues import FACTORS, Cues, package_data
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import LENGTH_TOLERANCE
+from claimflow.text.spans import Spans
 
 CONDITION_CUES = Cues("conditions")
 ASSIGNS = CONDITION_CUES.pattern("link.assigns")
@@ -58,7 +59,10 @@ class Setting(NamedTuple):
 def settings_in(text: str, quantities: Sequence[Quantity]) -> list[Setting]:
     """The settings that a text states, in order. `quantities` are the text's own."""
     counts = [quantity for quantity in quantities if quantity.is_count and quantity.value]
-    found = [*_counted(text, counts), *_worded(text)]
+    # The grammar says whether `4090` is a card or a figure.
+    figures = Spans((quantity.start, quantity.end) for quantity in quantities)
+    worded = (s for s in _worded(text) if s.name != "gpu" or not figures.overlaps(s.start, s.end))
+    found = [*_counted(text, counts), *worded]
     return sorted(found, key=lambda setting: setting.start)
 
 

@@ -4,7 +4,7 @@ import datetime as dt
 from enum import StrEnum
 from typing import Literal
 
-from claimflow.identifiers import page_key, split_version
+from claimflow.identifiers import JOURNAL, page_key, split_version
 from claimflow.model import ClaimKind, Evidence, Mention, Record, Status, Verdict
 
 # What a brief holds
@@ -43,8 +43,13 @@ class Ref(Record):
         return split_version(self.key)[0] if self.kind == "arxiv" else self.key
 
     @property
-    def is_paper(self) -> bool:
+    def is_arxiv(self) -> bool:
+        """Whether it is looked up on arXiv: an id, sound or not, or a title."""
         return self.kind in ("arxiv", "placeholder", "title")
+
+    @property
+    def is_paper(self) -> bool:
+        return self.is_arxiv or (self.kind == "url" and JOURNAL.search(self.key) is not None)
 
     @property
     def is_readable(self) -> bool:

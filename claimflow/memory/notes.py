@@ -13,7 +13,7 @@ from claimflow.matching.source import Source
 from claimflow.model import ClaimKind, Evidence, Status, Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.quantities.arithmetic import compare
-from claimflow.quantities.numerals import WRITTEN, numerals_in
+from claimflow.quantities.numerals import find_digits, numerals_in
 from claimflow.records import CheckResult, Document, Passage, Ref, SourceContent, Unavailable
 from claimflow.rules import Rule
 
@@ -49,7 +49,7 @@ class Note:
         """
         ours = [f.quantity for f in self.parsed.numbers]
         marked = (e.quote[slice(*e.marks[0])] if e.marks else e.quote for e in cited.evidence[:1])
-        theirs = numerals_in(*(found[0] for found in map(WRITTEN.search, marked) if found))
+        theirs = numerals_in(*(first[0] for text in marked for first in find_digits(text)[:1]))
         others = (q for q in ours if not compare(number.quantity, q))
         has_theirs = any(theirs & numerals_in(q.text) for q in others)
         return has_theirs and any(q.key == number.quantity.key for q in ours)

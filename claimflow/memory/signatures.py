@@ -155,7 +155,8 @@ class SignatureMaker:
         here = [q for q in figure.neighbours if folded[q.start : q.end] == fold(q.text)]
         stated = [
             (s.start, s.name, "-".join(map(str, s.values)).lower())
-            for s in settings_in(folded, [q for q in here if q is not quantity])
+            for s in settings_in(folded, here)
+            if s.start != quantity.start
             # The vocabulary's own terms tell the models and cards that it knows.
             if s.name not in ("model", "gpu") or not self._is_known(folded[s.start : s.end])
         ]

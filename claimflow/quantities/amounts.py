@@ -9,7 +9,14 @@ from claimflow.identifiers import LIKE_AN_ID
 from claimflow.quantities import idioms
 from claimflow.quantities.numerals import ENGLISH, read_numeral
 from claimflow.quantities.quantity import RELATIVE, Amount, Direction
-from claimflow.quantities.units import CURRENCIES, Unit, read_multiplier, read_unit, size_of
+from claimflow.quantities.units import (
+    CLASSIFIER,
+    CURRENCIES,
+    Unit,
+    read_multiplier,
+    read_unit,
+    size_of,
+)
 
 _CONDITIONS = Cues("conditions")
 _NOT_QUANTITIES = {
@@ -27,7 +34,6 @@ _NOT_QUANTITIES = {
     "shape": r"\d{1,5}(?:[x×]| [x×] )\d{1,5}(?![\d^⁻⁰¹²³⁴⁵⁶⁷⁸⁹]|\.\d)[A-Za-z]?",
     "ascend": r"(?:[昇升]腾|Ascend) ?\d{3}[A-DP]\d?",
     "serial": r"0\d(?![\d.,%])",
-    "rating": r"\d{1,6} ?[▲★⭐]",
     "error": r"(?:±|\+/-) ?[\d.]+",
 }
 _NAME = r"[A-Za-z]\w*+(?:[-.@_^](?![\d.]{1,9} ?[%×倍]|[\d.]{1,9}x\b)\w++)*+"
@@ -47,10 +53,10 @@ _CARDS = "|".join(sorted(_CONDITIONS.words("name.gpu")))
 _DEVICE = re.compile(
     rf" ?[x×] ?(?=(?i:{_CARDS})|{'|'.join(sorted(_CONDITIONS.words('name.device')))})"
 )
-_CARD_MODEL = re.compile("[345]0[6-9]0")
+_CARD_NUMBERS = Cues("names").words("rtx")
 _RUNS_ON = re.compile(r"(?<=[ -~])(?!token)[A-Za-z0-9]")
 _BARE = Unit("number", 1, "")
-_CLASSIFIER = re.compile(r"[个种项条款类张块台步层轮次组份篇名家卡路万亿]")
+_CLASSIFIER = re.compile(f"{CLASSIFIER}|[万亿]")
 _COUNTED = re.compile(r" (?!and|to|in|on|with|by|for|benchmark|dataset)[a-z]| ?[个条张步次]")
 _FACTOR_OF = re.compile(r"factors? of (?:[a-z]+ ){0,2}[~≈]?$")
 _RANGE = re.compile(r"( ?(?:-{1,3}|—|~|至|到) ?|[- ]to[- ]| and )\+?")
@@ -208,8 +214,9 @@ def _is_quantity(text: str, amount: Amount, numbered: frozenset[str]) -> bool:
         return amount.value > 1
     if is_numbered:
         return False
-    if _CARD_MODEL.fullmatch(written) and not _COUNTED.match(text, amount.end):
-        return False
+    if written in _CARD_NUMBERS:
+        is_one_thing = bool(word and word[1].lower() in ("a", "one", "single"))
+        return not is_one_thing and bool(_COUNTED.match(text, amount.end))
     # Alone, as in a cell, it is as likely a result. Its header will tell.
     is_year = amount.may_be_year and written != text
     follows_name = bool(word and not word[1].islower())

@@ -40,8 +40,10 @@ class VocabularyFile(Record):
     terms: dict[NonBlank, list[NonBlank]] = {}
     names: dict[NonBlank, list[NonBlank]] = {}
     cards: list[NonBlank] = []
+    rtx: list[NonBlank] = []
     servers: list[NonBlank] = []
     cues: dict[Cue, list[NonBlank]] = {}
+    comparisons: dict[Cue, list[NonBlank]] = {}
     contrasts: list[list[NonBlank]] = []
     decisive: list[NonBlank] = []
     numbered: list[NonBlank] = []
@@ -51,7 +53,8 @@ class VocabularyFile(Record):
     @property
     def kinds(self) -> dict[str, str]:
         """The kind of each name."""
-        lists = ("hardware", self.cards), ("engine", self.servers), *self.names.items()
+        cards = [*self.cards, *(f"RTX {number}" for number in self.rtx)]
+        lists = ("hardware", cards), ("engine", self.servers), *self.names.items()
         return {name: kind for kind, names in lists for name in names}
 
 
@@ -86,6 +89,12 @@ def _build(extra: tuple[tuple[str, str], ...]) -> Vocabulary:
         kinds={"".join(spelling(n)): kind for file in files for n, kind in file.kinds.items()},
         contrasts=contrasts,
         decisive=frozenset(term for file in files for term in file.decisive),
+        comparisons={
+            "".join(spelling(word)): ("baseline",) if cue == "baseline" else (cue, "baseline")
+            for file in files
+            for cue, words in file.comparisons.items()
+            for word in words
+        },
         numbered=frozenset(word.lower() for file in files for word in file.numbered),
         things=frozenset(metric for file in files for metric in file.things),
         vague=frozenset(term for file in files for term in file.vague),
@@ -100,6 +109,7 @@ def _entries(file: VocabularyFile) -> Iterator[tuple[str, Entry]]:
     for term, words in file.terms.items():
         yield from ((word, Entry((term,))) for word in (term, *words))
     yield from ((name, Entry(("".join(spelling(name)),))) for name in file.kinds)
+    yield from ((number, Entry((f"rtx{number}",))) for number in file.rtx)
 
 
 def _merge(meanings: Iterable[tuple[str, Entry]]) -> dict[tuple[str, ...], Entry]:

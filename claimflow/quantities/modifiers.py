@@ -182,8 +182,13 @@ def _is_score_of_name(tokens: Sequence[Token], clause: Clause) -> bool:
 
 
 def _beats(tokens: Sequence[Token], position: int) -> bool:
-    """Whether a word after an amount is a verb such as `beats`: `1% of the weights beats X`."""
-    verb, *following = tokens[position : position + 2]
+    """Whether a word after an amount is a verb such as `beats`: `1% of the weights beats X`.
+
+    A word that touches a multiple is none, and says what is multiplied: `2× as fast as X`.
+    """
+    before, verb, *following = tokens[position - 1 : position + 2]
+    if before.amount and before.amount.dimension == "ratio":
+        return False
     return verb.cue == "better" and any(token.text == verb.text for token in following)
 
 

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from claimflow.text.folding import fold
+
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"
@@ -17,8 +19,8 @@ _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 
 _GROUPED = r"[0-9]{1,3}(?:,[0-9]{3}|\ 000){1,5}(?![0-9])"
 DIGITS = rf"(?:{_GROUPED}|[0-9]{{1,15}})(?:\.[0-9]{{1,12}})?|\.[0-9]{{1,12}}"
-WRITTEN = re.compile(r"\d+(?:[,，]\d{3})*(?:[.．]\d+)?")
-"""The digits of a figure as they stand in a file."""
+_DECIMAL_COMMA = r"(?<![0-9],)[0-9]{1,2},[0-9]{1,2}(?=\ ?(?:[x×%]|m?s|[MGT]B)(?![A-Za-z0-9]))"
+_WRITTEN = re.compile(f"{_DECIMAL_COMMA}|{DIGITS}")
 ENGLISH = (
     rf"(?:{'|'.join(_TENS.split())})(?:[- ](?:{'|'.join(_SMALL.split()[1:10])}))?"
     rf"|{'|'.join(reversed(_SMALL.split()[1:]))}"
@@ -35,7 +37,7 @@ _POWER = r"\^-?[0-9]{1,2}|⁻?[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}"
 _NUMERAL = re.compile(
     rf"""
       10(?P<power>{_POWER})
-    | (?P<comma>(?<![0-9],)[0-9]{{1,2}},[0-9]{{1,2}})(?=\ ?(?:[x×%]|m?s|[MGT]B)(?![A-Za-z0-9]))
+    | (?P<comma>{_DECIMAL_COMMA})
     | (?P<digits>{DIGITS})
         (?:(?:\ ?[×x·⋅]\ ?10(?=[\^⁻⁰¹²³⁴⁵⁶⁷⁸⁹])|[eE])(?P<exponent>{_POWER}|[-+]?[0-9]{{1,2}}\b))?
     | (?P<round_hundreds>(?i:{ENGLISH}))\ hundred(?=\ (?:thousand|million|billion))
@@ -80,9 +82,14 @@ def read_numeral(text: str, position: int = 0) -> Numeral | None:
     return Numeral(value, step, match.end(), spelled=True)
 
 
+def find_digits(text: str, start: int = 0, end: int | None = None) -> list[re.Match[str]]:
+    """The digits of each number of a text, as matches in its folded form."""
+    return list(_WRITTEN.finditer(fold(text), start, len(text) if end is None else end))
+
+
 def numerals_in(*texts: str) -> set[str]:
     """The runs of digits as they are written, less the commas between thousands."""
-    return {digits.replace(",", "") for text in texts for digits in WRITTEN.findall(text)}
+    return {digits[0].replace(",", "") for text in texts for digits in find_digits(text)}
 
 
 def find_alone(written: str, text: str) -> int | None:

@@ -13,7 +13,7 @@ _PERIODS: dict[float, str] = {
 _COUNTED = {
     "token_rate": "token|tokens|tok|toks|output tok|output tokens|词元",
     "request_rate": "req|request|requests|queries|请求|查询",
-    "frame_rate": "frames|帧",
+    "frame_rate": "frames|images|img|imgs|帧|图像|图片|图",
 }
 """What each rate counts. Any of these makes a unit with any period, after it or before."""
 
@@ -115,6 +115,8 @@ _MULTIPLIERS: dict[float, str] = {
     1e11: "千亿",
     1e12: "T|trillion|万亿",
 }
+CLASSIFIER = "[个种项条款类张块台步层轮次组份篇名家卡路]"
+"""The pattern of the character that stands between a Chinese count and its noun."""
 _CASED = 2
 """A spelling of no more letters than this must have its case: `mW` is not `MW`."""
 # Words that begin like a Chinese unit.
@@ -154,7 +156,7 @@ _UNIT = _pattern(_LISTED)
 _MULTIPLIER = _pattern(_SIZES)
 _RATE_OF = {thing: rate for rate, things in _COUNTED.items() for thing in things.split("|")}
 _PER = {period: size for size, periods in _PERIODS.items() for period in periods.split("|")}
-_THING = re.compile(rf"(?: ?[个次条张份])?{_pattern(_RATE_OF).pattern}")
+_THING = re.compile(rf"(?: ?{CLASSIFIER})?{_pattern(_RATE_OF).pattern}")
 _PERIOD = _pattern(_PER)
 _PERIOD_BEFORE = re.compile(rf"(?=每){_PERIOD.pattern}[^,，。;\d]{{0,12}}(?:[\d,.]+[^\d]{{1,3}})?$")
 _RATES = {

@@ -78,6 +78,8 @@ class Vocabulary:
     """The terms that each term excludes, as `prefill` excludes `decode`."""
     decisive: frozenset[str]
     """The terms of `contrasts` that change what a figure is, wherever they stand in its clause."""
+    comparisons: Mapping[str, tuple[str, ...]]
+    """The cues that a word such as `above` stands for, where no number follows it."""
     numbered: frozenset[str]
     things: frozenset[str]
     """Metrics whose words more often name a thing than measure it, such as `tokens`."""

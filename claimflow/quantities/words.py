@@ -11,32 +11,8 @@ from claimflow.quantities.vocabulary import Token, Vocabulary
 _ASIDE = re.compile(r", (on average),")
 _SEPARATOR = re.compile(r" [-+/] ")
 _COMPARED_WITH = re.compile(r"[与跟和]([^,，。;:]{1,40}?)(?:相比较?|比起来|对?比(?=[,，]))")
-# These qualify a number that follows at once, and are prepositions anywhere else.
-_PREPOSITIONS = {
-    "over": ("baseline",),
-    "above": ("up", "baseline"),
-    "below": ("down", "baseline"),
-    "morethan": ("up", "baseline"),
-    "greaterthan": ("up", "baseline"),
-    "higherthan": ("up", "baseline"),
-    "lessthan": ("down", "baseline"),
-    "fewerthan": ("down", "baseline"),
-    "lowerthan": ("down", "baseline"),
-    "exceed": ("better", "baseline"),
-    "exceeding": ("better", "baseline"),
-    "under": ("condition",),
-    "within": ("condition",),
-    "高于": ("up", "baseline"),
-    "低于": ("down", "baseline"),
-    "大于": ("up", "baseline"),
-    "小于": ("down", "baseline"),
-    "少于": ("down", "baseline"),
-    "超过": ("better", "baseline"),
-}
-_PREPOSITIONS |= dict.fromkeys(
-    ("trail", "lag", "behind", "underperform", "落后", "不如", "逊于", "差于", "慢于", "输给"),
-    ("worse", "baseline"),
-)
+# These qualify a number that follows at once, and anywhere else open a condition.
+_CONDITIONS = ("under", "within")
 # `More compute-efficient` is for the better, and no rise in compute.
 _MERIT = {"more": "better", "less": "worse"}
 _OPPOSITE = {"at_least": "at_most", "at_most": "at_least"}
@@ -66,8 +42,10 @@ def _words(text: str, vocabulary: Vocabulary, before_amount: bool) -> Iterator[T
         governs &= not (word.text == "under" and index < len(words) - 1)
         if word.metric and _is_attribute(words, index):
             yield word._replace(metric="")
-        elif word.text in _PREPOSITIONS and not governs:
-            yield from (word._replace(cue=cue) for cue in _PREPOSITIONS[word.text])
+        elif word.text in _CONDITIONS and not governs:
+            yield word._replace(cue="condition")
+        elif word.text in vocabulary.comparisons and not governs:
+            yield from (word._replace(cue=cue) for cue in vocabulary.comparisons[word.text])
         elif word.text in ("up", "down", "downto") and _is_particle(words, index, governs):
             yield word._replace(cue=word.text.removesuffix("to"), terms=())
             if word.cue == "to":

@@ -150,13 +150,26 @@ def test_a_year_and_a_month_are_no_id():
     ("ours", "theirs"),
     [
         ("a latency of 800 ms to 2 s", "a latency of 800 ms to 3 s"),
-        ("an error of .5%", "an error of 0.8%"),
+        ("a run of 1 hour 30 minutes", "a run of 1 hour 40 minutes"),
     ],
 )
 def test_no_fix_is_offered_where_the_digits_are_not_the_whole_value(ours, theirs):
     paper = Paper(id=A, title="Tarn: A Study", abstract=f"We present Tarn. Tarn has {theirs}.")
     (claim,) = claims(f"## Tarn\n\narXiv:{A}\n\nTarn has {ours}.", "number", [paper])
     assert (claim.status, claim.fix) == ("contradicted", None)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "fix"),
+    [
+        ("an error of .5%", "an error of 0.8%", "0.8%"),
+        ("a TTFT of 3,5 ms", "a TTFT of 3.8 ms", "3.8 ms"),
+    ],
+)
+def test_a_fix_replaces_all_the_digits_that_the_grammar_read(ours, theirs, fix):
+    paper = Paper(id=A, title="Tarn: A Study", abstract=f"We present Tarn. Tarn has {theirs}.")
+    (claim,) = claims(f"## Tarn\n\narXiv:{A}\n\nTarn has {ours}.", "number", [paper])
+    assert (claim.status, claim.fix.text) == ("contradicted", fix)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,8 @@ from tests.numbers.judging import VOCABULARY
         ("每秒 35 tok", "35 tok", 35, "token_rate"),
         ("35 次查询/秒", "35 次查询/秒", 35, "request_rate"),
         ("30 帧/分钟", "30 帧/分钟", 0.5, "frame_rate"),
+        ("30 images per minute", "30 images per minute", 0.5, "frame_rate"),
+        ("每秒 30 张图片", "30 张图片", 30, "frame_rate"),
         ("twenty-four layers", "twenty-four", 24, "number"),
         ("a sixfold gain", "sixfold", 6, "ratio"),
         ("by a factor of 7", "7", 7, "ratio"),

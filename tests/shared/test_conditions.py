@@ -97,3 +97,11 @@ def test_settings_are_in_order_and_within_the_text(text):
     found = found_in(text)
     assert [each.start for each in found] == sorted({each.start for each in found})
     assert all(0 <= each.start < each.end <= len(text) and each.values for each in found)
+
+
+@pytest.mark.parametrize(
+    ("text", "card"),
+    [("on a 4070", "RTX 4070"), ("在 4090 上", "RTX 4090"), ("it gives 4090 tok/s", None)],
+)
+def test_a_number_is_a_card_unless_it_is_a_figure(text, card):
+    assert exact(text).get("gpu") == card

@@ -38,7 +38,7 @@ def find_citations(layout: Layout) -> list[Citation]:
     for node in layout.root.walk():
         for column, cites in enumerate(node.cites):
             for cite in cites:
-                if cite.is_paper and cite.mention:
+                if cite.is_arxiv and cite.mention:
                     beside = map(_tidy, _names(node, column, cite, layout.scope_of[node]))
                     unique = list(dict.fromkeys(filter(None, beside)))
                     found.append(
@@ -88,7 +88,7 @@ def _names(node: Node, column: int, cite: Cite, scope: Scope | None) -> Iterator
 
 def _is_first(cite: Cite, scope: Scope) -> bool:
     """Whether a citation is among its item's first. Further down, an id has words of its own."""
-    top = islice((c for c in scope.node.cites_within() if c.is_paper), 4)
+    top = islice((c for c in scope.node.cites_within() if c.is_arxiv), 4)
     return cite in top
 
 

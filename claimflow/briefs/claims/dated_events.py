@@ -53,7 +53,7 @@ def _implied(sentence: Sentence, date: WrittenDate) -> str:
     if events := CUES.said("events", label):
         return events[0]
     start = sentence.start + date.start
-    after_id = any(cite.is_paper and 0 <= start - cite.end < 4 for cite in sentence.cites)
+    after_id = any(cite.is_arxiv and 0 <= start - cite.end < 4 for cite in sentence.cites)
     stands_alone = not sentence.folded[date.end :].strip()[:1].isalnum()
     in_entry = bool(header or sentence.scope) and is_date_label(label)
     return "published" if in_entry or (after_id and stands_alone) else ""

@@ -28,7 +28,7 @@ def find_prose(
     for sentence in sentences:
         start = _body_start(sentence)
         refs, cited_notes = [], []
-        cites = any(cite.is_paper or not is_side_link(cite.ref) for cite in sentence.cites)
+        cites = any(cite.is_arxiv or not is_side_link(cite.ref) for cite in sentence.cites)
         if _may_report(sentence, cites) and _is_prose(sentence, start):
             in_item = sentence.scope and sentence.section is not Role.DOUBTS
             if in_item or cites:

@@ -20,7 +20,6 @@ from claimflow.briefs.structure.scopes import Layout, Scope
 from claimflow.briefs.structure.sentences import Sentence
 from claimflow.text.sentences import ASIDE
 
-_JOURNAL = re.compile(r"doi\.org|openreview\.net|aclanthology\.org|usenix\.org|/doi/")
 _LINES_SHOWN = 12
 
 
@@ -108,7 +107,7 @@ class Tallies:
         papers = [item for item in items if not item.refs or item.refs[0].kind != "url"]
         yield from _ways_to_count("papers", papers)
         # A journal's paper is cited by an address too.
-        journals = any(_JOURNAL.search(ref.key) for item in items for ref in item.refs)
+        journals = any(ref.is_paper and not ref.is_arxiv for item in items for ref in item.refs)
         yield from _ways_to_count("papers", items) if journals else ()
 
     def _citations(self, node: Node) -> Iterable[Tally]:
@@ -116,7 +115,7 @@ class Tallies:
             (cite.ref.kind, cite.ref.work): part
             for part in node.walk()
             for cite in part.all_cites
-            if cite.is_paper
+            if cite.is_arxiv
         }
         yield tally("papers cited", list(cited.values()))
         yield tally("arXiv ids", [part for (kind, _), part in cited.items() if kind == "arxiv"])

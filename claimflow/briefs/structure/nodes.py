@@ -121,7 +121,7 @@ class Node:
         if len(lines) == len(self.children) > 2 and not self.all_cites:
             return []
         cites = [cite for line in lines for cite in line.cites_within()]
-        if any(cite.is_paper for cite in cites):
+        if any(cite.is_arxiv for cite in cites):
             return cites
         return cites + next(filter(None, (child._metadata_cites for child in self.children)), [])
 

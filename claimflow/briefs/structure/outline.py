@@ -76,7 +76,7 @@ def _paragraph_holds(parent: Node, node: Node) -> bool:
     if not parent.all_cites or parent.is_source_line or not parent.label.isascii():
         return False
     if node.rank != Rank.PARAGRAPH:
-        return not any(cite.is_paper for cite in node.all_cites)
+        return not any(cite.is_arxiv for cite in node.all_cites)
     goes_on = not node.block.spaced or node.label or CUES.pattern("anaphors").match(node.words)
     return bool(goes_on) and not node.all_cites
 
@@ -102,7 +102,7 @@ def _pair_with_source_lines(node: Node) -> None:
     if (
         runs < 2
         or node.is_tagged
-        or len({c.ref.work for c in node.source_cites() if c.is_paper}) < 2
+        or len({c.ref.work for c in node.source_cites() if c.is_arxiv}) < 2
     ):
         return
     children, node.children = node.children, []

@@ -46,8 +46,8 @@ class Cite:
     """Where the words of a link give its id again."""
 
     @property
-    def is_paper(self) -> bool:
-        return self.ref.is_paper
+    def is_arxiv(self) -> bool:
+        return self.ref.is_arxiv
 
 
 Cites = dict[Block, list[list[Cite]]]
@@ -115,11 +115,11 @@ def _may_cite(block: Block) -> bool:
 
 def _cites_in(text: Text, lines: list[str]) -> list[Cite]:
     linked = [cite for link in text.links for cite in _linked(link, text, lines)]
-    paper_links = Spans((cite.start, cite.end) for cite in linked if cite.is_paper)
+    paper_links = Spans((cite.start, cite.end) for cite in linked if cite.is_arxiv)
     found = linked + [c for c in _in_words(text, lines) if not paper_links.overlaps(c.start, c.end)]
     struck = Spans(text.struck)
     found = [cite for cite in found if not struck.around(cite.start)]
-    if not any(cite.is_paper for cite in found):
+    if not any(cite.is_arxiv for cite in found):
         found += _quoted_titles(text, lines)
     return sorted(found, key=lambda cite: cite.start)
 

@@ -122,7 +122,7 @@ def _ordered(cites: Iterable[Cite]) -> list[Ref]:
 
 def _opens_with_a_work(node: Node) -> bool:
     """Whether a block under one source turns to another, rather than comparing with it."""
-    cite = next((c for c in node.all_cites if c.is_paper and c.mention), None)
+    cite = next((c for c in node.all_cites if c.is_arxiv and c.mention), None)
     if not cite or cite.start >= _OPENING or label_role(node.label):
         return False
     before = node.block.texts[0].folded[: cite.start]
@@ -141,7 +141,7 @@ def _gathers_works(node: Node, declared: list[Cite]) -> bool:
         return False
     if node.numbering and not node.is_chapter and (declared or not lists_works(node)):
         return False
-    has_paper = any(cite.is_paper for cite in declared)
+    has_paper = any(cite.is_arxiv for cite in declared)
     others = _works_within(node, has_paper) - {cite.ref.work for cite in declared}
     # A paper's summary may list a few of its neighbours.
     return len(others) > (3 if has_paper else 1)
@@ -154,7 +154,7 @@ def _works_within(node: Node, has_paper: bool) -> set[str]:
         in_passing = part.rank == Rank.PARAGRAPH and not part.is_source_line
         cites = [cite for cite in part.all_cites if not is_side_link(cite.ref)]
         if has_paper:
-            cites = [cite for cite in cites if cite.is_paper and not in_passing]
+            cites = [cite for cite in cites if cite.is_arxiv and not in_passing]
         found |= {cite.ref.work for cite in cites[:1]}
     return found
 
@@ -191,4 +191,4 @@ def _is_about_one_paper(node: Node) -> bool:
     if any(child.is_head and child.numbering for child in node.children):
         return False
     cited = {cite.ref.work: cite for cite in node.cites_within() if not is_side_link(cite.ref)}
-    return len(cited) == 1 and all(cite.is_paper for cite in cited.values())
+    return len(cited) == 1 and all(cite.is_arxiv for cite in cited.values())

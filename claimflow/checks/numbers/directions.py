@@ -22,8 +22,7 @@ def other_direction(
     claim = _as_multiple(claim, vocabulary) if is_reversed else claim
     if not (claim.direction and source.direction) or {claim.sense, source.sense} != {"change"}:
         return None
-    if claim.dimension != source.dimension:
-        claim, source = _as_moved(claim), _as_moved(source)
+    claim, source = _as_moved(claim), _as_moved(source)
     is_opposed = are_opposed(claim, source, vocabulary)
     if is_reversed:
         if is_opposed:

@@ -1,14 +1,12 @@
 """A right value, written as the brief wrote the wrong one."""
 
 import math
-import re
 from decimal import Decimal
 
 from claimflow.briefs.records import BriefFigure
 from claimflow.quantities.arithmetic import coarse_step
-from claimflow.quantities.numerals import WRITTEN
+from claimflow.quantities.numerals import find_digits, read_numeral
 from claimflow.quantities.quantity import Value
-from claimflow.text.folding import fold_text
 
 _WIDE = str.maketrans("0123456789,.", "０１２３４５６７８９，．")
 _BOUNDS = frozenset({"at_least", "at_most", "about"})
@@ -28,19 +26,19 @@ def corrected(figure: BriefFigure, right: Value) -> str | None:
 def respelled(figure: BriefFigure, values: list[float], step: float) -> str | None:
     """The mention with `values` for its digits, if they fit. They and `step` are in base units."""
     text, scale = figure.mention.text, figure.quantity.scale
-    written = list(WRITTEN.finditer(text))
-    # Its digits must be the whole of each value, and in one unit: not `.5` or `800 ms to 2 s`.
+    written = find_digits(text)
+    # Its digits must be the whole of each value, and in one unit: not `800 ms to 2 s`.
     ends = sorted({figure.quantity.value, figure.quantity.high})
-    given = [float(fold_text(old[0]).replace(",", "")) * scale for old in written]
+    given = [n.value * scale for old in written if (n := read_numeral(old.string, old.start()))]
     if not (len(given) == len(ends) == len(values) and all(map(math.isclose, given, ends))):
         return None
     places = max(0, -Decimal(f"{step / scale:.6g}").adjusted())
     for old, value in reversed(list(zip(written, values, strict=True))):
-        grouping = "," if re.search("[,，]", old[0]) else ""
+        grouping = "," if "," in old[0] else ""
         new = f"{abs(value) / scale:{grouping}.{places}f}"
         text = (
             text[: old.start()]
-            + (new if old[0].isascii() else new.translate(_WIDE))
+            + (new if text[old.start()].isascii() else new.translate(_WIDE))
             + text[old.end() :]
         )
     return text

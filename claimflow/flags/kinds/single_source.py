@@ -19,7 +19,7 @@ from claimflow.model import Evidence
 from claimflow.quantities import Quantity
 from claimflow.quantities.figure import Figure
 from claimflow.quantities.formulas import Relation, computations, follows_from, inputs_of
-from claimflow.quantities.numerals import WRITTEN, find_alone
+from claimflow.quantities.numerals import find_alone, find_digits
 from claimflow.records import Ref
 from claimflow.text.sentences import phrase_after, phrase_before, phrases, statements
 from claimflow.wording import listed
@@ -61,7 +61,7 @@ def assess(flag: ParsedFlag, context: FlagContext) -> Assessment:
         remarks.append("The ratio's inputs are not given.")
     provenance = Provenance(
         figures=[figure.text for figure in figures],
-        digits=next(filter(None, (WRITTEN.findall(figure.text) for figure in figures)), [None])[0],
+        digits=next((f.text[slice(*d.span())] for f in figures for d in find_digits(f.text)), None),
         topic=topic,
         origins=origins,
         remarks=remarks,

@@ -13,7 +13,7 @@ from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import as_level, factors_named
 from claimflow.measure.planning.scope import SetupScope
 from claimflow.measure.planning.sentence import FIGURES, SetupSentence, version_of
-from claimflow.quantities.numerals import WRITTEN
+from claimflow.quantities.numerals import find_digits
 from claimflow.quantities.quantity import SPEEDS
 from claimflow.quantities.versions import version_numbers
 from claimflow.text.sentences import clause_span
@@ -159,7 +159,7 @@ def _numbers(sentence: SetupSentence, unread: str) -> Iterator[tuple[int, int, f
     for each in sentence.quantities:
         if each.dimension not in _COUNTED or unread[each.start] == "#":
             continue
-        numerals = list(WRITTEN.finditer(unread, each.start, each.end))
+        numerals = find_digits(unread, each.start, each.end)
         spans = [numeral.span() for numeral in numerals] or [(each.start, each.end)]
         for (start, end), value in zip(spans, (each.value, each.high), strict=False):
             is_kilo = unread[end : end + 1] in ("k", "K")
