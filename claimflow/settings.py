@@ -105,6 +105,7 @@ def _expanded(path: str | Path) -> Path:
 # Scheduled runs start in a temporary folder, so no path may stay relative.
 Absolute = Annotated[Path, AfterValidator(lambda path: Path(os.path.abspath(_expanded(path))))]
 Paths = Annotated[list[Absolute], _listed(os.pathsep + ",")]
+ModelName = Annotated[str, AfterValidator(lambda s: os.path.abspath(s) if os.path.isdir(s) else s)]
 Url = Annotated[str, AfterValidator(_http)]
 StringTable = Annotated[dict[str, str], BeforeValidator(_table)]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -146,8 +147,8 @@ class Settings(BaseModel):
     allow_hosts: Annotated[list[str], _listed(", ")] = []
 
     reader: ReaderName = "none"
-    embedding_model: str | None = None
-    nli_model: str | None = None
+    embedding_model: ModelName | None = None
+    nli_model: ModelName | None = None
     llm_url: Url | None = None
     llm_model: str | None = None
     llm_key: SecretStr | None = None
@@ -259,6 +260,8 @@ def _unknown(origin: str, name: str, *, as_variable: bool) -> str:
 def as_variables(settings: Settings) -> dict[str, str]:
     """The variables that give another process the same settings, secrets included."""
     variables = {PREFIX + "HOME": str(settings.home)}
+    if wordings := cues.users_file():
+        variables[cues.VARIABLE] = os.path.abspath(wordings)
     for name, value in settings.model_dump(mode="json", exclude_unset=True).items():
         secret = getattr(settings, name)
         if isinstance(secret, SecretStr):

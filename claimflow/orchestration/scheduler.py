@@ -5,10 +5,9 @@ import datetime as dt
 from contextlib import suppress
 from typing import Any, cast
 
+from httpx import HTTPError
 from prefect import Flow, get_client
-from prefect.client.orchestration import SyncPrefectClient
 from prefect.deployments.runner import RunnerDeployment
-from prefect.exceptions import ObjectNotFound
 from prefect.runner import Runner
 from prefect.schedules import Cron, Interval, Schedule
 from prefect.settings import PREFECT_API_URL
@@ -19,7 +18,7 @@ from claimflow.flows.jobs import collect_jobs, dispatch_jobs
 from claimflow.flows.morning import morning_report
 from claimflow.flows.scheduled import recheck, verify_inbox
 from claimflow.flows.verify import verify_briefs
-from claimflow.orchestration import webhook
+from claimflow.orchestration import pauses, webhook
 from claimflow.orchestration.detection import ADDRESS_FILE
 from claimflow.orchestration.pool import Pool
 from claimflow.settings import Settings, load_settings
@@ -52,31 +51,28 @@ def deployments(settings: Settings) -> dict[str, RunnerDeployment]:
     }
 
 
-def keep_pause(client: SyncPrefectClient, deployment: RunnerDeployment) -> bool:
-    """Keep a deployment's schedule off if an operator switched it off. Returns whether it is."""
-    with suppress(ObjectNotFound):
-        before = client.read_deployment_by_name(f"{deployment.flow_name}/{deployment.name}")
-        if before.schedules and not any(one.active for one in before.schedules):
-            for one in deployment.schedules or ():
-                one.active = False
-            return True
-    return False
-
-
 def main() -> None:
     settings = load_settings()
-    runner = Runner(name="claimflow", query_seconds=2, prefetch_seconds=2, limit=4)
+    runner = Runner(
+        name="claimflow", query_seconds=2, prefetch_seconds=2, limit=4, pause_on_shutdown=False
+    )
     with get_client(sync_client=True) as client:
+        ids = []
         for name, deployment in deployments(settings).items():
-            is_paused = keep_pause(client, deployment)
-            deployment_id = cast("Any", runner.add_deployment(deployment))
+            is_paused = pauses.keep_pause(client, deployment, settings.home)
+            ids.append(cast("Any", runner.add_deployment(deployment)))
             if name == "inbox" and not is_paused:
-                client.create_flow_run_from_deployment(deployment_id, name="inbox")
+                client.create_flow_run_from_deployment(ids[-1], name="inbox")
+        pauses.note_own_pauses([], settings.home)
         Pool(client, settings).deployment()
-    if settings.webhook_url:
-        webhook.install(settings.webhook_url)
-    (settings.home / ADDRESS_FILE).write_text(PREFECT_API_URL.value(), encoding="utf-8")
-    asyncio.run(runner.start())
+        if settings.webhook_url:
+            webhook.install(settings.webhook_url)
+        (settings.home / ADDRESS_FILE).write_text(PREFECT_API_URL.value(), encoding="utf-8")
+        try:
+            asyncio.run(runner.start())
+        finally:
+            with suppress(HTTPError):  # the server may have gone first
+                pauses.pause(client, ids, settings.home)
 
 
 if __name__ == "__main__":

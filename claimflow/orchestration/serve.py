@@ -9,9 +9,10 @@ from filelock import FileLock, Timeout
 from prefect.settings import PREFECT_API_URL, PREFECT_UI_URL, temporary_settings
 
 from claimflow.errors import ClaimflowError, InputError
+from claimflow.identifiers import is_address
 from claimflow.orchestration import notify, webhook
 from claimflow.orchestration.detection import ADDRESS_FILE
-from claimflow.orchestration.server import child, is_up, local_server
+from claimflow.orchestration.server import LOG_NAME, child, is_up, server_process
 from claimflow.pipeline.context import RunContext
 from claimflow.processes import listen
 from claimflow.settings import Settings, as_variables
@@ -31,6 +32,8 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> Non
         raise ClaimflowError("the Prefect API that PREFECT_API_URL names does not answer")
     RunContext(settings).open()
     notify.services(settings)
+    if settings.webhook_url and not is_address(settings.webhook_url.get_secret_value()):
+        raise InputError("webhook_url must be an address that starts with http:// or https://")
 
     for number in _ENDING:
         signal.signal(number, _interrupt)
@@ -40,17 +43,20 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> Non
             address_file.unlink(missing_ok=True)
             stack.callback(address_file.unlink, missing_ok=True)
             ui_url, env = PREFECT_UI_URL.value(), as_variables(settings)
+            folder, server = settings.home / "prefect", None
             if not api_url:
-                server = local_server(settings.home / "prefect", port, settings.keep_runs_days)
-                api_url = stack.enter_context(server)
+                started = server_process(folder, port, settings.keep_runs_days)
+                api_url, server = stack.enter_context(started)
                 ui_url = api_url.removesuffix("/api")
-                env["PREFECT_HOME"] = str(settings.home / "prefect")
+                env["PREFECT_HOME"] = str(folder)
                 with temporary_settings({PREFECT_API_URL: api_url}):
                     webhook.remove()  # the runner installs it again if it is still set
             env["PREFECT_API_URL"] = api_url
             runner = stack.enter_context(child(["-m", "claimflow.orchestration.scheduler"], env))
             ready = False
             while runner.poll() is None:
+                if server and server.poll() is not None:
+                    raise ClaimflowError(f"the Prefect server has stopped; see {folder / LOG_NAME}")
                 if not ready and (ready := address_file.exists()):
                     on_ready(ui_url)
                 time.sleep(0.2)

@@ -17,6 +17,7 @@ from claimflow.sources.faults import Fault
 from claimflow.sources.proxies import keep_off_proxies, trusted_certificates
 
 START_SECONDS = 180
+LOG_NAME = "server.log"
 
 
 def is_up(api_url: str) -> bool:
@@ -46,8 +47,17 @@ def child(
 
 
 @contextmanager
-def local_server(folder: Path, port: int, keep_days: float | None = None) -> Iterator[str]:
-    """Run a Prefect server with its database and log in `folder`, and yield the API's address.
+def local_server(folder: Path, port: int) -> Iterator[str]:
+    """Run a Prefect server, and yield the API's address."""
+    with server_process(folder, port) as (api_url, _):
+        yield api_url
+
+
+@contextmanager
+def server_process(
+    folder: Path, port: int, keep_days: float | None = None
+) -> Iterator[tuple[str, Popen[bytes]]]:
+    """Run a Prefect server with its database and log in `folder`. Yields its API and its process.
 
     It deletes a run, with its logs and artifacts, `keep_days` after its end.
     """
@@ -55,7 +65,7 @@ def local_server(folder: Path, port: int, keep_days: float | None = None) -> Ite
     folder.mkdir(parents=True, exist_ok=True)
     api_url = f"http://{LOOPBACK}:{port}/api"
     keep_off_proxies(api_url)
-    log = folder / "server.log"
+    log = folder / LOG_NAME
     env = {
         "PREFECT_HOME": str(folder),
         "PREFECT_API_URL": api_url,
@@ -79,4 +89,4 @@ def local_server(folder: Path, port: int, keep_days: float | None = None) -> Ite
             if process.poll() is not None or time.monotonic() > deadline:
                 raise ClaimflowError(f"the Prefect server did not start; see {log}")
             time.sleep(0.25)
-        yield api_url
+        yield api_url, process

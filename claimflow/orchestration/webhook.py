@@ -7,8 +7,6 @@ from prefect.events.schemas.automations import AutomationCore, EventTrigger
 from prefect.types import SecretDict
 from pydantic import SecretStr
 
-from claimflow.errors import InputError
-from claimflow.identifiers import is_address
 from claimflow.orchestration import events
 
 NAME = "claimflow-webhook"
@@ -23,8 +21,6 @@ _PAYLOAD = """{
 
 def install(url: SecretStr) -> None:
     """Create the automation on the configured server, or point it at another address."""
-    if not is_address(url.get_secret_value()):
-        raise InputError("webhook_url must be an address that starts with http:// or https://")
     block = Webhook(url=url, headers=SecretDict({"Content-Type": "application/json"}))
     automation = AutomationCore(
         name=NAME,

@@ -22,12 +22,14 @@ from prefect.client.schemas.objects import DeploymentSchedule
 from prefect.exceptions import ObjectAlreadyExists
 
 import claimflow
-from claimflow.orchestration import launch
+from claimflow.errors import InputError
+from claimflow.orchestration import launch, pauses
 from claimflow.orchestration.events import CONTRADICTED
-from claimflow.orchestration.scheduler import deployments, keep_pause
+from claimflow.orchestration.scheduler import deployments
+from claimflow.orchestration.serve import serve
 from claimflow.pipeline.inbox import whole_files
 from claimflow.processes import free_port
-from claimflow.settings import Settings
+from claimflow.settings import Settings, load_settings
 from tests.pipeline.runs import artifacts_of, events_of, found, latest_run
 from tests.sources.server import Answer, Server
 from tests.support import (
@@ -118,6 +120,26 @@ def test_serve_verifies_the_inbox_while_someone_holds_the_snapshot(
     assert not [p for p in family if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
 
 
+def test_an_operators_pause_outlasts_a_restart_and_the_pause_at_a_stop_does_not(prefect_api, home):
+    served = [deployments(Settings())[name] for name in ("verify", "backfill")]
+    with get_client(sync_client=True) as client:
+        ids = [one.apply() for one in served]
+        client.pause_deployment(ids[0])
+        assert not pauses.keep_pause(client, served[0], home)  # an earlier release's stop
+        pauses.pause(client, ids, home)
+        assert all(client.read_deployment(id).paused for id in ids)
+        assert [pauses.keep_pause(client, one, home) for one in served] == [True, False]
+        assert [client.read_deployment(one.apply()).paused for one in served] == [True, False]
+        for id in ids:
+            client.delete_deployment(id)
+
+
+def test_a_webhook_that_is_no_address_is_refused_at_once(monkeypatch):
+    monkeypatch.setenv("CLAIMFLOW_WEBHOOK_URL", "hooks.test/secret")
+    with pytest.raises(InputError, match="webhook_url must be an address"):
+        serve(load_settings(), free_port(), print)
+
+
 def test_a_busy_port_is_a_clear_error():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -145,7 +167,7 @@ def test_a_half_written_file_is_not_taken(tmp_path):
     assert len(whole_files(tmp_path, settle=0)) == 2
 
 
-def test_prefect_yaml_deploys_what_serve_does(prefect_api):
+def test_prefect_yaml_deploys_what_serve_does(prefect_api, home):
     with get_client(sync_client=True) as client:
         for pool in ("claimflow", "gpu"):
             try:
@@ -167,10 +189,10 @@ def test_prefect_yaml_deploys_what_serve_does(prefect_api):
         assert schedules == [one.schedule for one in served.schedules or ()]
         if name == "inbox":
             with get_client(sync_client=True) as client:
-                assert not keep_pause(client, served)
+                assert not pauses.keep_pause(client, served, home)
                 ids = deployed[name]["id"], deployed[name]["schedules"][0]["id"]
                 client.update_deployment_schedule(*ids, active=False)
-                assert keep_pause(client, served)
+                assert pauses.keep_pause(client, served, home)
                 assert not client.read_deployment(served.apply()).schedules[0].active
         requests.delete(f"{prefect_api}/deployments/{deployed[name]['id']}", timeout=60)
 

@@ -62,3 +62,13 @@ def test_settings_reach_another_process_whole(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     assert load_settings() == given
     assert "secret" not in repr(given)
+
+
+def test_another_process_finds_files_that_were_named_from_here(tmp_path, monkeypatch):
+    (tmp_path / "model").mkdir()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CLAIMFLOW_CUES", "cues.toml")
+    variables = as_variables(load_settings(nli_model="model", embedding_model="hub/name"))
+    assert variables["CLAIMFLOW_CUES"] == str(tmp_path / "cues.toml")
+    assert variables["CLAIMFLOW_NLI_MODEL"] == str(tmp_path / "model")
+    assert variables["CLAIMFLOW_EMBEDDING_MODEL"] == "hub/name"
