@@ -100,6 +100,8 @@ class Assertion(Record):
     topic: str = ""
     refs: list[Ref] = []
     notes: list[str] = []
+    other_works: list[str] = []
+    """The works that a statement's own sentence cites, apart from that of the first of `refs`."""
 
 
 class FlagText(BriefPart):

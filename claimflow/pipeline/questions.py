@@ -12,6 +12,7 @@ from claimflow.matching.passages import sentence_index
 from claimflow.memory.notes import Note
 from claimflow.model import BriefResult, Claim, ClaimKind, Status, Verdict
 from claimflow.pipeline.context import RunContext
+from claimflow.readers.interface import allowing_for_other_works
 from claimflow.readers.llm import prompt
 from claimflow.readers.llm.question import Question
 from claimflow.records import Document, SourceContent
@@ -113,7 +114,8 @@ def take_replies(
     earned: dict[str, Verdict | None] = dict.fromkeys(by_id)
     for one in list(open_claims(con, results.briefs_of(con, list(by_id)), context)):
         if reply := by_id.get(one.claim.id):
-            verdict = earned[reply.id] = one.question.verdict(reply, model, context.vocabulary)
+            verdict = one.question.verdict(reply, model, context.vocabulary)
+            verdict = earned[reply.id] = allowing_for_other_works(one.question.assertion, verdict)
             if verdict != one.question.before:
                 verdicts.append(con, reply.id, verdict)
     return earned

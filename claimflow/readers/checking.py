@@ -6,7 +6,7 @@ from claimflow.briefs import ParsedBrief
 from claimflow.briefs.records import BriefFigure
 from claimflow.checks.sources import NO_SOURCE, readable
 from claimflow.model import ClaimKind, Status, Verdict
-from claimflow.readers.interface import Reader, wording
+from claimflow.readers.interface import Reader, allowing_for_other_works, wording
 from claimflow.records import Assertion, CheckResult, Contents
 
 
@@ -39,7 +39,8 @@ def _check(statement: Assertion, contents: Contents, reader: Reader) -> CheckRes
         source, verdict = None, content
     else:
         source = content.source
-        verdict = reader.read(statement, content).with_notes(*content.notes)
+        verdict = allowing_for_other_works(statement, reader.read(statement, content))
+        verdict = verdict.with_notes(*content.notes)
     text = wording(statement)
     # The key leaves out the source that was read, which an outage would change.
     cited = statement.refs[0].key if statement.refs else ""

@@ -7,6 +7,7 @@ from claimflow.model import Status, Verdict
 from claimflow.quantities import Vocabulary
 from claimflow.records import Assertion, SourceContent
 from claimflow.rules import Rule
+from claimflow.wording import listed
 
 PASSAGES_SHOWN = 3
 
@@ -44,6 +45,16 @@ def unread(text: str, index: Index) -> Verdict:
         reason=reason,
         evidence=[excerpt.evidence for excerpt in closest or index.excerpts[:PASSAGES_SHOWN]],
     )
+
+
+def allowing_for_other_works(statement: Assertion, verdict: Verdict) -> Verdict:
+    """The verdict against one source, which cannot fault what the sentence takes from another."""
+    if not statement.other_works or verdict.status is Status.SUPPORTED:
+        return verdict
+    noted = verdict.with_notes(f"not compared with {listed(statement.other_works)}, also cited")
+    if {verdict.status, verdict.suggestion}.isdisjoint((Status.CONTRADICTED, Status.NOT_FOUND)):
+        return noted
+    return noted.model_copy(update={"status": Status.NEEDS_REVIEW, "suggestion": None})
 
 
 def wording(assertion: Assertion) -> str:

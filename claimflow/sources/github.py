@@ -215,7 +215,8 @@ class GitHub:
     ) -> tuple[T, Reply]:
         policy = Policy(
             max_age=self._http.settings.cache_seconds if cached else 0,
-            lane=lane,
+            # GitHub limits a token apart from the address that it is used from.
+            lane=f"{lane} with a token" if "Authorization" in self._headers else lane,
             least_wait=60,
             check=lambda reply: _check(_parse(reply, shape)),
         )

@@ -41,6 +41,8 @@ class Policy:
     lane: str = ""
     """The name of a part of the host that has a rate limit of its own."""
     timeout: float | None = None
+    cools_if_slow: bool = True
+    """After a timeout the host is left alone for a while. Else the caller counts its failures."""
     least_wait: float = 0
     """Seconds to stay away after a rate limit that names no time."""
     max_bytes: int = 20_000_000
@@ -126,7 +128,7 @@ class Http:
             except (Transient, Throttled, Stalled, Unreachable) as fault:
                 pause = _pause(fault, attempt, delay)
                 if attempt >= self.settings.http_retries or pause is None:
-                    self._give_up(request.host, lane, fault)
+                    self._give_up(request.host, lane, fault, policy)
                     raise
                 log.debug("%s; trying again in %g s", fault, pause)
                 time.sleep(pause)
@@ -148,12 +150,12 @@ class Http:
     def _network_is_down(self) -> bool:
         return not self._any_answered and len(self._silent_hosts) >= SILENT_HOSTS_MEAN_NO_NETWORK
 
-    def _give_up(self, host: str, lane: str, fault: Fault) -> None:
+    def _give_up(self, host: str, lane: str, fault: Fault, policy: Policy) -> None:
         reason = str(fault)
         if isinstance(fault, Throttled):
             self._pacer.hold(lane, fault.seconds or COOL_DOWN, fault)
             log.warning("%s; it is not asked again for now", reason)
-        elif isinstance(fault, Stalled):
+        elif isinstance(fault, Stalled) and policy.cools_if_slow:
             self._pacer.hold(lane, COOL_DOWN, fault)
             log.warning("%s", reason)
         elif isinstance(fault, Unreachable):

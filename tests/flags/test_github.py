@@ -75,6 +75,15 @@ def test_a_spent_rate_limit_stops_requests_but_not_searches(github):
     assert github.paths == [RELEASES, "/search/repositories"]
 
 
+def test_a_token_is_not_held_to_the_limit_that_was_spent_without_it(github):
+    spent = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(int(time.time()) + 900)}
+    github.routes[RELEASES] = Answer("", 403, spent)
+    assert "rate limit" in client(arxiv_delay=1).history(NAME).reason
+    del github.routes[RELEASES]
+    assert "rate limit" in client(arxiv_delay=1).history(NAME).reason
+    assert client(arxiv_delay=1, github_token="not-a-token").history(NAME).releases
+
+
 def test_answers_are_cached_and_serve_offline(github):
     first = client().history(NAME)
     asked = len(github.seen)

@@ -187,3 +187,14 @@ def test_an_answer_is_asked_for_again_once_the_page_loses_its_quote(team):
 def test_a_model_that_saw_no_table_cannot_say_that_a_page_lacks_a_thing(team):
     page = "Kestrel is a server for long prompts.\n\n|Feature|Has|\n|-|-|\n|Host memory|yes|"
     assert ": needs_review" in answer_on_page(team, page_question(team, page), "not_found")
+
+
+def test_one_paper_cannot_fault_a_sentence_that_also_cites_another(team):
+    both = PROSE.removesuffix(".") + ", and most accelerators stand idle (arXiv 2612.90004)."
+    team.claims(team.brief(1, both))
+    question = json.loads(team.run("questions", "briefs"))
+    answer(team, question, quote=question["passages"][1]["text"])
+    claims = claimflow.verify("briefs", **OFFLINE).briefs[0].claims
+    (claim,) = [claim for claim in claims if claim.id == question["id"]]
+    assert (claim.status, claim.decided_by) == ("needs_review", "model:ours")
+    assert "not compared with 2612.90004, also cited" in claim.notes

@@ -306,3 +306,29 @@ def test_missing_and_bad_settings_are_named(reader_with, llm):
     with pytest.raises(InputError, match="llm_key") as raised:
         llm(llm_key=f"{KEY}\n{KEY}")
     assert KEY not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        {"detail": [{"msg": "extra field", "input": "a context length of 8K is too long"}]},
+        {"error": {"message": "max_tokens is too large: at most 1024 completion tokens"}},
+    ],
+)
+def test_another_refusal_is_not_taken_for_an_overflow(server, llm, refusal):
+    server.routes[ROUTE] = [Answer(json.dumps(refusal), 422), answer()]
+    assert llm().read(STATEMENT, FULL_TEXT).status is Status.SUPPORTED
+    assert "response_format" not in sent(server)
+
+
+def test_a_context_that_holds_no_question_is_reported(server, llm, caplog):
+    server.routes[ROUTE] = Answer("exceeds the context size", 400)
+    assert llm().read(STATEMENT, FULL_TEXT).provisional
+    assert "do not fit the model's context" in caplog.text
+
+
+def test_one_slow_answer_does_not_end_the_reading(server, llm):
+    server.routes[ROUTE] = [Answer(stall=2), answer()]
+    reader = llm(llm_timeout=1)
+    statuses = [reader.read(each, ABSTRACT).status for each in statements(5)]
+    assert statuses == ["needs_review", *["supported"] * 4]

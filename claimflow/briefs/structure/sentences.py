@@ -11,7 +11,7 @@ from claimflow.briefs.dates import WrittenDate, find_dates
 from claimflow.briefs.records import Place
 from claimflow.briefs.structure import headings
 from claimflow.briefs.structure.nodes import Node, Role
-from claimflow.briefs.structure.references import Cite, opaque_spans
+from claimflow.briefs.structure.references import Cite, is_side_link, opaque_spans
 from claimflow.briefs.structure.roles import block_role, label_role
 from claimflow.briefs.structure.scopes import Layout, Scope
 from claimflow.briefs.text import Text
@@ -55,6 +55,7 @@ class Sentence:
         return self.text.mention(self.start + start, self.start + end, self.lines)
 
     def assertion(self, start: int, end: int, refs: list[Ref], notes: list[str]) -> Assertion:
+        cited = (c.ref for c in self.cites if c.ref.is_readable and not is_side_link(c.ref))
         return Assertion(
             mention=self.mention(start, end),
             sentence=self.shown,
@@ -64,6 +65,7 @@ class Sentence:
             topic=self.scope.title if self.scope else "",
             refs=refs,
             notes=notes,
+            other_works=sorted({ref.work for ref in cited} - {refs[0].work}) if refs else [],
         )
 
     def place(self, start: int, end: int) -> Place:

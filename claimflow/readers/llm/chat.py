@@ -1,7 +1,7 @@
 """A client of chat completions that keeps within a run's caps and remembers its answers."""
 
 import json
-import logging
+import re
 from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
@@ -14,8 +14,6 @@ from claimflow.settings import Settings
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http, Policy, Reply
 
-log = logging.getLogger(__name__)
-
 # Asked for first, since a server refuses a request whose reply could overrun its context.
 SHORT_REPLY_TOKENS = 2048
 LONGEST_COMPLAINT = 200
@@ -23,7 +21,7 @@ TEMPLATE_TOKENS = 64
 MAX_REPLY_BYTES = 1_000_000
 FAILURES_MEAN_OUTAGE = 3
 BAD_REQUEST = frozenset({400, 413, 422})
-OVERFLOW_WORDS = ("context", "too long", "too large")
+OVERFLOW = re.compile(r"context[ _](?:length|size|window)|too long|(?:input|model) length", re.I)
 ADVICE = {401: "check llm_key", 403: "check llm_key", 404: "check llm_url and llm_model"}
 
 _SHAPE = {"name": "answer", "strict": True, "schema": prompt.SCHEMA}
@@ -79,7 +77,6 @@ class Chat:
         self._dialects = list(_DIALECTS)
         self._reply_tokens = min(SHORT_REPLY_TOKENS, settings.llm_reply_tokens)
         self._failures: list[str] = []
-        self._logged: set[str] = set()
 
     def ask(self, question: str) -> prompt.Answer:
         """The model's answer, cached. Raises Fault if there is none, and then caches nothing."""
@@ -89,13 +86,7 @@ class Chat:
             return answer
         if len(self._failures) >= FAILURES_MEAN_OUTAGE:
             raise Fault(self._failures[-1])
-        try:
-            answer = self._answer(question)
-        except TooLong:
-            raise
-        except Fault as fault:
-            self._warn_once(str(fault))
-            raise
+        answer = self._answer(question)
         self._http.cache.write("llm", key, json.dumps(answer.model_dump()).encode())
         return answer
 
@@ -133,9 +124,9 @@ class Chat:
             reply = self._post(fields | self._settings.llm_extra | ours, most_tokens)
             if reply.status not in BAD_REQUEST:
                 break
-            if reply.status == 413 or _mentions_overflow(reply):
-                raise TooLong("the passages do not fit the model's context")
             complaints.append(self._complaint(reply))
+            if reply.status == 413 or OVERFLOW.search(complaints[-1]):
+                raise TooLong("the passages do not fit the model's context")
         else:
             why = "; ".join(dict.fromkeys(complaints))
             raise self._failure(
@@ -155,7 +146,11 @@ class Chat:
 
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         policy = Policy(
-            lane="llm", timeout=self._settings.llm_timeout, max_bytes=MAX_REPLY_BYTES, admit=charge
+            lane="llm",
+            timeout=self._settings.llm_timeout,
+            cools_if_slow=False,
+            max_bytes=MAX_REPLY_BYTES,
+            admit=charge,
         )
         try:
             reply = self._http.post(self._url, payload, headers=headers, policy=policy)
@@ -179,7 +174,10 @@ class Chat:
         try:
             message = _Refusal.model_validate_json(reply.body).message
         except ValidationError:
-            return "it does not say why"
+            # JSON of another shape may echo the request, whose passages speak of contexts.
+            message = reply.body.decode(errors="replace").strip()
+            if message[:1] in ("", "{", "[", "<"):
+                return "it does not say why"
         if self._key:
             message = message.replace(self._key, "[llm_key]")
         return prompt.one_line(message)[:LONGEST_COMPLAINT]
@@ -187,13 +185,3 @@ class Chat:
     def _failure(self, reason: str) -> Fault:
         self._failures.append(reason)
         return Fault(reason)
-
-    def _warn_once(self, reason: str) -> None:
-        if reason not in self._logged:
-            self._logged.add(reason)
-            log.warning("llm reader: %s; what it has not read is left for a later run", reason)
-
-
-def _mentions_overflow(reply: Reply) -> bool:
-    message = reply.body.decode(errors="replace").lower()
-    return any(word in message for word in OVERFLOW_WORDS)

@@ -1,5 +1,6 @@
 """Puts each open claim to a model's endpoint."""
 
+import logging
 from dataclasses import replace
 
 from claimflow.checks.numbers.verdicts import provisional
@@ -14,6 +15,8 @@ from claimflow.settings import Settings
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http
 
+log = logging.getLogger(__name__)
+
 
 class LlmReader(Reader):
     wants_full_text = True
@@ -22,6 +25,7 @@ class LlmReader(Reader):
         super().__init__(vocabulary)
         self._chat = Chat(settings, http)
         self._vocabulary = vocabulary
+        self._logged: set[str] = set()
 
     def read(self, statement: Assertion, content: SourceContent) -> Verdict:
         index = self._index_of(content)
@@ -40,5 +44,8 @@ class LlmReader(Reader):
         except Fault as fault:
             if isinstance(fault, TooLong) and not question.is_short:
                 return self._consult(replace(question, is_short=True))
+            if str(fault) not in self._logged:
+                self._logged.add(str(fault))
+                log.warning("llm reader: %s; what it has not read is left for a later run", fault)
             return provisional(question.before, f"not read by {self._chat.model}: {fault}")
         return question.verdict(answer, self._chat.model, self._vocabulary)
