@@ -194,6 +194,8 @@ def cancel(con: Connection, prefix: str, author: str) -> jobs.StoredJob:
     stored = jobs.find(con, prefix)
     if stored.state in (JobState.DONE, JobState.FAILED):
         raise InputError(f"job {stored.id} is {stored.state}, so there is nothing to cancel")
+    if stored.state is JobState.CANCELLED:
+        return stored
     note = f"cancelled by {author}"
     gpus = stored.job.hardware.gpus if stored.state is JobState.RUNNING else 0
     con.execute(

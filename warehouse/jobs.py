@@ -155,8 +155,8 @@ def add(con: Connection, file: JobFile) -> str:
     job_id = known[0].id if known else file.id
     if not known:
         insert(con, "job_records", [_proposed(job_id, None, file.job)])
-    elif known[0].state not in (JobState.APPROVED, *IN_FLIGHT):
-        _redefine(con, job_id, file.job)  # undoes the --set of an approval that has run out
+    elif known[0].state not in (JobState.APPROVED, JobState.DONE, *IN_FLIGHT):
+        _redefine(con, job_id, file.job)  # undoes the --set of an approval that came to nothing
     flag_id = resolve(con, file.flag) if file.flag else None
     if file.flag and not flag_id:
         raise InputError(f"no flag has the id {file.flag}; `claimflow flags` lists them")

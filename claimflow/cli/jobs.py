@@ -220,6 +220,7 @@ def import_results(
     from claimflow.measure.given import parse_conditions
     from claimflow.measure.importers import read_results
     from claimflow.measure.jobfile import load_factors
+    from claimflow.measure.wording import failures
     from claimflow.pipeline.measured_verdicts import weigh_pending
     from claimflow.report.escape import terminal
     from claimflow.warehouse import jobs, measurements
@@ -241,5 +242,7 @@ def import_results(
             new = measurements.store_imported(con, runs, path, tied.id if tied else None)
             weigh_pending(con)
         print(terminal(f"{file}: {runs[0].tool}, {new} of {len(runs)} runs are new"))
+        for failed in filter(None, (failures(run.series) for run in runs)):
+            log.warning("%s: %s, and its figures are only of the others", file, failed)
     if unreadable:
         raise typer.Exit(InputError.exit_status)

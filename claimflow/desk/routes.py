@@ -1,6 +1,7 @@
 """The desk's pages and decisions."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager
 from typing import Literal
 
 from pydantic import BaseModel
@@ -17,6 +18,7 @@ from claimflow.errors import ClaimflowError, InputError, validating
 from claimflow.flows.cancel import cancel_job
 from claimflow.measure.job import Job
 from claimflow.model import Report
+from claimflow.orchestration.local_runs import end_abandoned
 from claimflow.pipeline.context import RunContext
 from claimflow.pipeline.deciding import decide
 from claimflow.report import content, html
@@ -66,9 +68,13 @@ class Desk:
             exception_handlers={ClaimflowError: _refusal},
         )
 
+    def _read(self) -> AbstractContextManager[Connection]:
+        end_abandoned(self.settings)
+        return self.warehouse.read()
+
     def front(self, request: Request) -> Response:
         """The front page: the overview, or the brief itself if only one is stored."""
-        with self.warehouse.read() as con:
+        with self._read() as con:
             stored = briefs.latest_first(con)
             shown = _of_brief(con, stored[0]) if len(stored) == 1 else content.of_all(con)
             return HTMLResponse(html.render(con, shown, live=True))
@@ -77,11 +83,11 @@ class Desk:
         page = request.query_params.get("page", "0")
         if not (page.isdecimal() and len(page) < 9):
             raise HTTPException(404)
-        with self.warehouse.read() as con:
+        with self._read() as con:
             return HTMLResponse(html.render(con, content.of_all(con), live=True, page=int(page)))
 
     def brief(self, request: Request) -> Response:
-        with self.warehouse.read() as con:
+        with self._read() as con:
             if request.path_params["id"] not in briefs.latest_first(con):
                 raise HTTPException(404, "No brief has this id.")
             shown = _of_brief(con, request.path_params["id"])

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import os
+import ssl
 import time
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -28,6 +30,7 @@ class Client:
     api: str = "chat"
     timeout: float = 600
     headers: dict[str, str] = field(default_factory=dict, repr=False)
+    certificates: str | None = None
 
     def run(self, prompts: Sequence[str], output_tokens: int, concurrency: int) -> list[Timing]:
         """Send every prompt, keeping `concurrency` requests open. One failure fails the run."""
@@ -46,6 +49,13 @@ class Client:
             return asyncio.run(self._load(senders))
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
+
+    def _trust(self) -> ssl.SSLContext | bool:
+        if not (path := self.certificates):
+            return True
+        if os.path.isdir(path):
+            return ssl.create_default_context(capath=path)
+        return ssl.create_default_context(cafile=path)
 
     def _body(self, prompt: str, output_tokens: int) -> bytes:
         messages = [{"role": "user", "content": prompt}]
@@ -81,7 +91,7 @@ class Client:
         trace.on_request_chunk_sent.append(_note_time)
         # A server may close an idle connection just as it is reused, so each request has its own.
         session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, force_close=True),
+            connector=aiohttp.TCPConnector(limit=0, force_close=True, ssl=self._trust()),
             timeout=aiohttp.ClientTimeout(total=self.timeout),
             headers={"Content-Type": "application/json", **self.headers},
             trace_configs=[trace],
@@ -119,7 +129,7 @@ async def time_stream(blocks: AsyncIterator[bytes], sent: float) -> Timing:
     arrivals: list[float] = []
     ended = sent
     usage: dict[str, Any] = {}
-    unfinished = b""
+    unfinished, is_whole = b"", False
     try:
         async for block in blocks:
             now = time.monotonic()
@@ -127,15 +137,24 @@ async def time_stream(blocks: AsyncIterator[bytes], sent: float) -> Timing:
             if len(unfinished) > LONGEST_LINE:
                 raise ValueError("a line has no end")
             for line in lines:
+                is_whole = is_whole or _is_end(line)
                 if chunk := _chunk(line):
                     usage = chunk.get("usage") or usage
                     ended = now if chunk.get("choices") else ended
                     if _has_token(chunk):
                         arrivals.append(now)
-        return _timing(sent, arrivals, ended, usage)
+        timing = _timing(sent, arrivals, ended, usage)
     except (ValueError, TypeError, AttributeError, LookupError) as error:
         reason = f"the reply is not an OpenAI-compatible stream: {error}"
         raise MeasureError(JobFault.INVALID, reason) from None
+    if not (is_whole or _is_end(unfinished)):
+        raise MeasureError(JobFault.CRASHED, "a reply was cut off before its end")
+    return timing
+
+
+def _is_end(line: bytes) -> bool:
+    """Whether a line ends a reply. Token counts do not tell, since every chunk may have them."""
+    return b'"finish_reason":"' in line.replace(b" ", b"") or line.rstrip().endswith(b"[DONE]")
 
 
 def _chunk(line: bytes) -> dict[str, Any] | None:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from claimflow.identifiers import without_addresses
 from claimflow.measure.results import TRANSIENT, JobFault, MeasureError
 from claimflow.processes import guarded
 from claimflow.text.folding import COLOUR_CODE
@@ -39,7 +40,7 @@ SIGNS = {
         "could not be started",
     ),
 }
-_EXCEPTION = re.compile(r"\b\w*(?:Error|Exception): .+")
+_EXCEPTION = re.compile(r"\b\w*(?:Error|Exception): (?:\d+ validation errors? for .+\n)?.+")
 # A parent process ends with one of these, after the child's exception that says why.
 _REFERS_BACK = re.compile(r"see (root cause|stack trace)|initialization failed", re.IGNORECASE)
 _MAY_PASS = re.compile(r"connect|timed? ?out|address already in use|NCCL|HTTP|CUDA error", re.I)
@@ -107,14 +108,17 @@ def _wait_until_ready(
 
 def _diagnosis(error: MeasureError, log: Path, *, exited: bool) -> MeasureError:
     log_text, at_start = _end_of(log, DIAGNOSED_BYTES), error.fault is JobFault.NOT_READY
-    raised = _EXCEPTION.findall(log_text.partition("Traceback")[2])
-    cause = next((line for line in reversed(raised) if not _REFERS_BACK.search(line)), "")
-    fault = _fault(log_text.lower(), cause, at_start=at_start)
+    traced = log_text.partition("Traceback")[2]
+    raised = (" ".join(found.split()) for found in reversed(_EXCEPTION.findall(traced)))
+    cause = next((line for line in raised if not _REFERS_BACK.search(line)), "")
+    # What an engine logged before its first exception, it outlived.
+    judged = (traced if cause else log_text).lower()
+    fault = _fault(judged, without_addresses(cause), at_start=at_start)
     # A server may hang on after the child that held the model has run out of memory.
     if not (exited or (fault is JobFault.OUT_OF_MEMORY and at_start)):
         return error
     reason = f"{DIAGNOSES[fault]} {'at its start' if at_start else 'under load'}"
-    return MeasureError(fault, f"{reason}: {cause.strip()[:300]}" if cause else reason)
+    return MeasureError(fault, f"{reason}: {cause[:300]}" if cause else reason)
 
 
 def _fault(log_text: str, cause: str, *, at_start: bool) -> JobFault:

@@ -1,6 +1,7 @@
 """Runs a job on this machine: every arm once in each round of restarts."""
 
 import os
+import resource
 import tempfile
 import time
 from collections.abc import Callable, Mapping
@@ -19,6 +20,8 @@ from claimflow.measure.results import TRANSIENT, AttemptResult, JobFault, Measur
 from claimflow.measure.statistics import pooled
 from claimflow.measure.tiny_model import TINY_MODEL, write_tiny_model
 from claimflow.measure.trial import run_trial
+
+SPARE_FILES = 256
 
 
 def run_job(
@@ -41,6 +44,7 @@ def run_job(
 
 def prepare(job: Job, folder: Path, executables: Mapping[str, str]) -> JobResources:
     """Find the job's GPUs and model files. Raises MeasureError for a lack, before any start."""
+    _allow_open_files(job.workload.most_open_requests + SPARE_FILES)
     launched = [arm for arm in job.arms if arm.engine != "endpoint"]
     cards = choose_gpus(job.hardware) if launched else []
     needs_file = {job.model_of(arm): arm.engine == "llama.cpp" for arm in launched}
@@ -52,6 +56,17 @@ def prepare(job: Job, folder: Path, executables: Mapping[str, str]) -> JobResour
             validity.check_version(arm, engine.installed_version())
             validity.check_model(arm, job, engine.model)
     return resources
+
+
+def _allow_open_files(needed: int) -> None:
+    """Raise the limit of open files for this process and its engines. Each request takes one."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    try:
+        if 0 <= soft < needed:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
+    except (ValueError, OSError):
+        reason = f"the job needs {needed} open files, and the machine allows {soft} (ulimit -n)"
+        raise MeasureError(JobFault.UNFIT, reason) from None
 
 
 def _locate(model: str, folder: Path, needs_file: bool) -> str:

@@ -20,7 +20,8 @@ def run_trial(engine: Engine, restart: int) -> list[Series]:
     """Start an engine and measure it: a series for each load, whose figures have one sample."""
     job, arm, workload = engine.job, engine.arm, engine.job.workload
     client = Client(
-        engine.url, engine.served_name, workload.api, job.request_timeout, engine.headers
+        *(engine.url, engine.served_name, workload.api, job.request_timeout),
+        *(engine.headers, engine.certificates),
     )
     # A server that outlives the job must not know the prompts from an earlier one.
     unseen = secrets.token_hex(4) if arm.engine == "endpoint" else ""

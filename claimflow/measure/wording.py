@@ -76,10 +76,15 @@ def summary(measured: Sequence[Series]) -> list[dict[str, str]]:
     """A table with a row for each series, and a column for each main figure that any has."""
     metrics = [metric for metric in HEADINGS if any(series.figure(metric) for series in measured)]
     return [
-        {"arm": series.arm, "load": load(series.load)}
+        {"arm": series.arm, "load": ", ".join(filter(None, [load(series.load), failures(series)]))}
         | {HEADINGS[metric]: _cell(series.figure(metric)) for metric in metrics}
         for series in measured
     ]
+
+
+def failures(series: Series) -> str:
+    """How many requests of an imported run failed, if any did."""
+    return f"{series.failed_requests:,} requests failed" if series.failed_requests else ""
 
 
 def _cell(figure: Estimate | None) -> str:

@@ -66,11 +66,12 @@ def test_a_token_that_does_not_print_is_still_timed():
         (events(ROLE, TEXT), JobFault.CRASHED, "without token counts"),
         (events(ROLE, USAGE), JobFault.CRASHED, "without streamed text"),
         (events(TEXT, {"error": {"message": "slot lost"}}), JobFault.CRASHED, "slot lost"),
+        (events(TEXT | {"usage": COUNTS}).split(b"data: [")[0], JobFault.CRASHED, "cut off"),
         (b"data: <html>\n", JobFault.INVALID, "not an OpenAI-compatible stream"),
         (events([1]), JobFault.INVALID, "not an OpenAI-compatible stream"),
         (b"x" * 2_000_000, JobFault.INVALID, "no end"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_broken_stream_is_a_fault_and_never_a_figure(data, fault, reason):
     with pytest.raises(MeasureError, match=reason) as caught:

@@ -132,3 +132,10 @@ def test_review_records_conditions_and_clears_words_that_a_person_has_checked(tm
     assert "supported by" in review("--set", "ignore=all").stdout
     assert review("supported", "--set", "slots=4").returncode == 2
     assert "not among the words" in review("--set", "ignore=weekly").stderr
+
+
+def test_the_failed_requests_of_an_imported_run_are_shown(tmp_path, cli):
+    (file := tmp_path / "run.json").write_text(json.dumps(VLLM | {"failed": 1988}))
+    job_id = added(job())
+    assert "1,988 requests failed" in cli("jobs", "import", file, "--job", job_id).stderr
+    assert "1,988" in cli("jobs", "show", job_id).stdout

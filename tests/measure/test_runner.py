@@ -1,22 +1,27 @@
 """The launchers and the runner, against stand-ins for vLLM and SGLang and the real llama.cpp."""
 
 import os
+import resource
 import shutil
 import signal
+import ssl
 import subprocess
 import sys
 import threading
 import time
 
 import pytest
+import trustme
 
 from claimflow.measure.process import serving
 from claimflow.measure.results import JobFault, MeasureError
 from claimflow.measure.runner import run_job
 from tests.measure import stand_in
 from tests.measure.samples import job
+from tests.sources.server import Answer, Server
 from tests.support import wait_for
 
+CLOSED = "http://127.0.0.1:9"
 SHARING = {
     "prompt_tokens": 40,
     "shared_prefix_tokens": 32,
@@ -324,3 +329,62 @@ def test_llama_cpp_refuses_a_file_that_is_no_model(llama_server_path, run, tmp_p
     outcome = run(job({"engine": "llama.cpp"}, hardware={}, model=str(model)))
     assert outcome.fault is JobFault.INVALID
     assert "notes.gguf" in outcome.log_tail
+
+
+@pytest.mark.parametrize(
+    ("log", "fault", "reason"),
+    [
+        (
+            "failed to allocate pinned memory\nTraceback\nAssertionError: timed out",
+            "crashed",
+            "out",
+        ),
+        (
+            "Traceback\nValueError: not supported, see https://docs.test/models",
+            "invalid",
+            "not sup",
+        ),
+        (
+            "Traceback\nValidationError: 1 validation error for Config\n  too long",
+            "invalid",
+            "too long",
+        ),
+    ],
+)
+def test_an_engines_fault_is_told_by_its_exception(tmp_path, log, fault, reason):
+    command = [sys.executable, "-c", f"raise SystemExit({log!r})"]
+    with (
+        pytest.raises(MeasureError, match=reason) as raised,
+        serving(command, os.environ, tmp_path, lambda: False, 60),
+    ):
+        pass
+    assert raised.value.fault == fault
+
+
+def test_the_limit_of_open_files_is_raised_or_named(run, monkeypatch):
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    crowded = job({"engine": "endpoint", "url": CLOSED}, workload={"concurrency": 1000})
+    resource.setrlimit(resource.RLIMIT_NOFILE, (512, limits[1]))
+    try:
+        assert run(crowded).fault is JobFault.NOT_READY
+        assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] > 1000
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    monkeypatch.setattr("claimflow.measure.runner.SPARE_FILES", 2**40)
+    assert "open files" in run(crowded).reason
+
+
+def test_an_endpoint_says_why_it_is_not_ready_and_a_named_certificate_is_trusted(
+    run, tmp_path, monkeypatch
+):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "company.pem")
+    with Server(context) as server:
+        measured = job({"engine": "endpoint", "url": f"https://127.0.0.1:{server.port}"})
+        assert "CERTIFICATE_VERIFY_FAILED" in run(measured).reason
+        monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "company.pem"))
+        server.routes["/v1/models"] = [Answer(status=404), Answer(status=401), Answer("{}")]
+        assert "HTTP 404 (" in run(measured).reason
+        assert "ENDPOINT_API_KEY" in run(measured).reason
+        assert "a request got HTTP 404" in run(measured).reason

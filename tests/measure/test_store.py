@@ -3,12 +3,13 @@
 import pytest
 
 from claimflow.errors import InputError
+from claimflow.measure.jobfile import JobFile
 from claimflow.measure.results import AttemptResult, JobFault
 from claimflow.measure.schedule import Queue
 from claimflow.model import Status, Verdict
 from claimflow.pipeline.claim_conditions import set_conditions
 from claimflow.pipeline.measured_verdicts import catch_up, weigh_pending
-from claimflow.warehouse import attempts, measurements, verdicts
+from claimflow.warehouse import attempts, jobs, measurements, verdicts
 from claimflow.warehouse.database import Warehouse
 from tests.measure.samples import (
     CONFLICT,
@@ -294,3 +295,20 @@ def test_a_proposal_follows_a_correction_of_its_only_brief(tmp_path):
     verified(tmp_path, text)
     verified(tmp_path, text.replace("A100", "H100"))
     assert [stored.job.hardware.gpu for stored in stored_jobs()] == ["H100"]
+
+
+def test_adding_a_finished_jobs_file_again_keeps_the_job_as_it_was_measured(write, finish):
+    written = job()
+    job_id = added(written)
+    finish(approve(job_id, "model=another").id, FOUR_STREAMS)
+    with write() as con:
+        assert jobs.add(con, JobFile(id=job_id, job=written)) == job_id
+    assert [(one.state, one.job.model) for one in stored_jobs()] == [("done", "another")]
+
+
+def test_cancelling_twice_keeps_who_cancelled(write):
+    job_id = added(job())
+    with write() as con:
+        attempts.cancel(con, job_id, "first")
+        attempts.cancel(con, job_id, "second")
+    assert stored_jobs()[0].note == "cancelled by first"

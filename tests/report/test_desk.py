@@ -8,7 +8,9 @@ import pytest
 import requests
 
 import claimflow
-from tests.measure.samples import CONFLICT, verified
+from claimflow.warehouse import attempts
+from claimflow.warehouse.database import Warehouse
+from tests.measure.samples import CONFLICT, added, job, verified
 from tests.report.samples import queued
 from tests.support import COMMAND, OFFLINE, cli_here, query, write_brief
 
@@ -99,3 +101,10 @@ def test_a_busy_port_is_a_clear_error():
         done = cli_here("serve", "--desk-port", taken.getsockname()[1])
     assert done.returncode == 2
     assert "choose another with --desk-port" in done.stderr
+
+
+def test_a_job_whose_process_has_gone_is_not_shown_as_running(desk, http, home):
+    job_id = added(job())
+    with Warehouse(home).write() as con:
+        attempts.begin(con, job_id, None)
+    assert "was killed" in http.get(f"{desk.rstrip('/')}/briefs").text

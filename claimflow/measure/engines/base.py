@@ -21,9 +21,9 @@ from claimflow.measure.process import serving
 from claimflow.measure.results import Conditions, JobFault, MeasureError
 from claimflow.model import Record
 from claimflow.processes import LOOPBACK, free_port
+from claimflow.telemetry import TELEMETRY_OFF
 
 SERVED_NAME = "measured"
-NO_TELEMETRY = {"DO_NOT_TRACK": "1", "VLLM_NO_USAGE_STATS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 # An engine needs none of our secrets. Of the variables that change it, some are kept and recorded.
 RECORDED = ("VLLM_", "SGLANG_", "SGL_", "GGML_", "OMP_")
 WITHHELD = ("CLAIMFLOW_", "PREFECT_", "GITHUB_TOKEN", "LLAMA_ARG_")
@@ -59,6 +59,8 @@ class Engine(ABC):
         self.url = ""
         self.served_name = SERVED_NAME
         self.headers: dict[str, str] = {}
+        self.certificates: str | None = None
+        """The file or folder of the certificates to trust, if not the usual ones."""
         self.flags: dict[str, LevelFlags] = {}
         self.conditions: dict[str, Any] = {"engine": arm.engine, "model": job.model_of(arm)}
         """What is known before the start."""
@@ -84,18 +86,26 @@ class Engine(ABC):
         self, method: str, path: str, timeout: float = 60, body: Any = None
     ) -> requests.Response | None:
         """Send a request to the engine. Returns the reply if its status is 200, or else None."""
-        with requests.Session() as session, contextlib.suppress(requests.RequestException):
+        with contextlib.suppress(requests.RequestException):
+            if (reply := self.request(method, path, timeout, body)).status_code == 200:
+                return reply
+        return None
+
+    def request(
+        self, method: str, path: str, timeout: float, body: Any = None
+    ) -> requests.Response:
+        """The engine's reply, past any proxy, as the timed requests go."""
+        with requests.Session() as session:
             session.trust_env = False
-            reply = session.request(
+            return session.request(
                 method,
                 self.url + path,
                 json=body,
                 headers=self.headers,
                 timeout=timeout,
                 allow_redirects=False,
+                verify=self.certificates or True,
             )
-            return reply if reply.status_code == 200 else None
-        return None
 
     def json(self, path: str, method: str = "GET", body: Any = None) -> dict[str, Any]:
         """The object that a control endpoint returns, less any secrets; empty if there is none."""
@@ -157,13 +167,13 @@ class Launcher(Engine):
 
     @cached_property
     def environment(self) -> dict[str, str]:
-        inherited = {name: v for name, v in os.environ.items() if not _is_withheld(name)}
+        ours = os.environ | TELEMETRY_OFF
+        inherited = {name: value for name, value in ours.items() if not _is_withheld(name)}
         # Engines run helpers, such as ninja, by bare name, and call their own port to warm up.
         path = [str(self.executable.resolve().parent), os.environ.get("PATH", os.defpath)]
         direct = [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), LOOPBACK, "localhost"]
         return {
             **inherited,
-            **NO_TELEMETRY,
             **self.variables,
             **dict.fromkeys(("no_proxy", "NO_PROXY"), ",".join(filter(None, direct))),
             "PATH": os.pathsep.join(path),

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from claimflow.errors import InputError
 from claimflow.settings import Settings
 from claimflow.sources.cache import Cache
+from claimflow.telemetry import turn_off_telemetry
 
 log = logging.getLogger(__name__)
 
@@ -104,7 +105,7 @@ def _load(name: str, head: str, *, offline: bool) -> tuple[Any, Any]:
     """The tokenizer and the model. A model on disk is used without a request to the hub."""
     if not is_installed():
         raise InputError(NOT_INSTALLED)
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    turn_off_telemetry()
     import transformers
 
     def load(**options: bool) -> tuple[Any, Any]:
