@@ -5,7 +5,6 @@ import logging
 import os
 import shutil
 import struct
-import tempfile
 import threading
 import time
 import zlib
@@ -29,17 +28,15 @@ R = TypeVar("R", bound=BaseModel)
 def write_whole(path: Path, *parts: bytes) -> None:
     """Writes a file atomically, so that no reader sees a part. A file keeps its permissions."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".")
+    draft = path.with_name(f".{os.urandom(8).hex()}")
     try:
-        with os.fdopen(handle, "wb") as file:
+        with draft.open("xb") as file:
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, draft)
             file.writelines(parts)
-        try:
-            shutil.copymode(path, draft)
-        except FileNotFoundError:
-            os.chmod(draft, 0o644)
-        os.replace(draft, path)
+        draft.replace(path)
     finally:
-        Path(draft).unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
 
 
 class Cache:

@@ -11,6 +11,7 @@ from claimflow.sources.documents.content import CUT_OFF
 from claimflow.sources.documents.formats import MAX_BYTES, Format
 from claimflow.sources.http import ARXIV_BANS, Http, Policy
 from claimflow.sources.library import Library
+from claimflow.sources.library_files import key_in_name
 from claimflow.sources.robots import Robots
 from claimflow.sources.stand_ins import is_paper
 from claimflow.sources.store import DocumentStore, StoredDocument
@@ -53,7 +54,7 @@ class FullTexts:
                 content = found.content
                 opening = max(content.passages[:10], key=lambda passage: len(passage.text)).text
                 title = content.title or content.passages[0].text[:200]
-                version = split_version(path.stem)[1]
+                version = split_version(key_in_name(path) or key)[1]
                 return Paper(
                     id=paper_id, version=version, title=title, abstract=content.abstract or opening
                 )

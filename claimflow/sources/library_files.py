@@ -49,11 +49,22 @@ def survey(paths: Iterable[Path]) -> LibraryFiles:
                 )
         except OSError as error:
             raise InputError(f"{error.filename or path}: {error.strerror}") from error
+    # A page about a paper may have its id in its file name.
+    pages = {file.resolve() for url, file in files.pages.items() if not find_ids(url)}
+    papers = {
+        k: [f for f in saved if f.resolve() not in pages] for k, saved in files.papers.items()
+    }
+    files.papers = {key: saved for key, saved in papers.items() if saved}
     return files
 
 
 def _walk(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
+    seen = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(parent)) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
         yield from filter(Path.is_file, files)
@@ -66,7 +77,7 @@ def _take(path: Path, files: LibraryFiles, *, named: bool) -> bool:
         files.pages = _read_page_map(path) | files.pages
     elif suffix in RECORD_SUFFIXES and (named or _looks_like_records(path)):
         files.records.append(path)
-    elif suffix in PAPER_SUFFIXES and (key := _key_in_name(path)):
+    elif suffix in PAPER_SUFFIXES and (key := key_in_name(path)):
         files.papers.setdefault(key, []).append(path)
     else:
         return False
@@ -78,11 +89,11 @@ def _looks_like_records(path: Path) -> bool:
         opening = file.read(SNIFFED_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")
     if opening.startswith(b"[") and b'"id"' not in opening:
         return False
-    first = opening if opening.startswith(b"[") else opening.partition(b"\n")[0]
-    return b'"title"' in first and (b'"abstract"' in first or b'"summary"' in first)
+    parts = [opening] if opening.startswith(b"[") else opening.split(b"\n")
+    return any(b'"title"' in one and (b'"abstract"' in one or b'"summary"' in one) for one in parts)
 
 
-def _key_in_name(path: Path) -> str | None:
+def key_in_name(path: Path) -> str | None:
     """The arXiv id in a file's name. Any separator stands for the slash of an old-style id."""
     name = re.sub(r"(?<=[a-zA-Z])[-_ ]?(?=[0-9]{7}(?![0-9]))", "/", path.stem)
     return next((found.key for found in find_ids(name) if found.valid), None)

@@ -69,7 +69,7 @@ class Metadata:
             return in_light_of(cited, latest)
         if isinstance(cited, Absent) and version > (latest.version or 0):
             return Absent(reason=f"arXiv has no {key}; the latest is v{latest.version}")
-        if "/" in key and not self._offline:
+        if "/" in key and not self._offline and version < (latest.version or 0):
             # arXiv is known to fail on earlier versions of old-style ids.
             return latest.model_copy(update={"version": None})
         return cited if isinstance(cited, Unavailable) else Unavailable(reason=cited.reason)

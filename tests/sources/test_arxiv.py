@@ -143,6 +143,12 @@ def test_an_old_style_version_that_fails_falls_back_to_the_bare_id(run, arxiv):
     assert (paper.id, paper.version) == ("hep-th/9901999", None)
 
 
+def test_a_later_old_style_version_that_fails_is_not_confirmed(run, arxiv):
+    arxiv.faults += [Answer(feed(arxiv.add("hep-th/9901999").xml()))]
+    arxiv.outage = FAULTS["500"]
+    assert isinstance(one(run(), "hep-th/9901999v9"), Unavailable)
+
+
 def test_an_old_record_serves_offline_and_in_an_outage(run, arxiv):
     arxiv.add(ID)
     paper = one(run(), ID)

@@ -221,3 +221,32 @@ def test_a_line_is_refused_or_gives_a_paper(fields):
     with suppress(ValueError):
         read = read_fields(json.dumps(RECORD | fields).encode())
     assert read is None or to_paper(read).id == ID
+
+
+def test_a_saved_papers_version_is_read_from_anywhere_in_its_name(run, library):
+    for version, text in enumerate(("Uses 12 GB.", "Uses 9 GB."), 1):
+        path = library(latexml(f"<p>{text}</p>", "Kestrel"), name=f"{ID}v{version} Kestrel.html")
+    sources = run(sources=[path.parent], offline=True)
+    paper = sources.papers([ID + "v1"])[ID + "v1"]
+    assert (paper.version, sources.full_text(paper).passages[-1].text) == (1, "Uses 12 GB.")
+
+
+def test_a_page_about_a_paper_is_not_the_paper(run, library):
+    page = library("<h1>My notes</h1><p>It is fast.</p>", name=f"notes-on-{ID}.html")
+    library(f'"https://blog.example/notes" = "{page.name}"', name="sources.toml")
+    assert isinstance(run(sources=[page.parent], offline=True).papers([ID])[ID], Unavailable)
+
+
+def test_a_faulty_first_line_does_not_hide_a_file_of_records(run, library):
+    library(RECORD, name="good.jsonl")
+    path = library({"id": "2609.00002", "title": "Tern"}, RECORD)
+    with pytest.raises(InputError, match=r'records.jsonl:1: the record needs "abstract"'):
+        run(sources=[path.parent], offline=True).papers([ID])
+
+
+def test_a_linked_folder_is_read_once(run, library, tmp_path):
+    folder, shelf = library(RECORD).parent, tmp_path / "shelf"
+    shelf.mkdir()
+    (shelf / "linked").symlink_to(folder)
+    (folder / "back").symlink_to(shelf)
+    assert run(sources=[shelf], offline=True).papers([ID])[ID].abstract == "Fast."
