@@ -64,7 +64,8 @@ def backfill(paths: list[str], batch_size: int = BATCH_SIZE, ahead: int = 4) -> 
     waiting = deque(queue.batches(batch_size))
     running: deque[PrefectFuture[Batch[CheckedBrief]]] = deque()
     while waiting or running:
-        while waiting and len(running) < ahead:
+        # A living document is checked against all the briefs, so they must be stored first.
+        while waiting and len(running) < (1 if any(b.is_living for b in waiting[0]) else ahead):
             running.append(_check_task.submit(waiting.popleft(), context))
         stored.add(running.popleft().result(), lambda batch: store.store(batch, context))
         log.info("checked %d of %d briefs", len(stored.brief_ids), len(queue.pending))

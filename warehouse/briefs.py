@@ -137,10 +137,10 @@ def delete(con: Connection, brief_id: str) -> None:
         con.execute(f"delete from {table}_records where brief_id = ?", [brief_id])
 
 
-def holds(con: Connection, brief_id: str, brief: Brief) -> bool:
-    """Whether this is still the brief's latest text and place."""
-    query = "select 1 from brief_records where brief_id = ? and digest = ? and path = ?"
-    return bool(rows(con, query, [brief_id, brief.digest, brief.path]))
+def latest(con: Connection, brief_id: str) -> tuple[str, str] | None:
+    """The digest and the path of the brief's latest text, if it is stored."""
+    query = "select digest, path from brief_records where brief_id = ?"
+    return con.execute(query, [brief_id]).fetchone()
 
 
 def texts(con: Connection, brief_ids: Sequence[str]) -> dict[str, Brief]:

@@ -4,6 +4,8 @@ import datetime as dt
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from claimflow.briefs import read_brief
+from claimflow.errors import InputError
 from claimflow.flags import FlagOccurrence
 from claimflow.measure import Plans
 from claimflow.memory.records import ClaimSignature
@@ -68,9 +70,16 @@ Store = Callable[[Batch[CheckedBrief]], Batch[StoredVerdicts]]
 
 
 def is_current(con: Connection, checked: CheckedBrief) -> bool:
-    """Whether to store the brief: not if a newer text was stored while this one was rechecked."""
-    pending = checked.pending
-    return not pending.from_warehouse or briefs.holds(con, checked.brief_id, pending.brief)
+    """Whether to store the brief: not if a newer text was stored while this one was checked."""
+    brief, stored = checked.pending.brief, briefs.latest(con, checked.brief_id)
+    if checked.pending.from_warehouse:
+        return stored == (brief.digest, brief.path)
+    if stored is None or stored[0] == brief.digest:
+        return True
+    try:
+        return stored != (read_brief(brief.path).digest, brief.path)
+    except InputError:
+        return True
 
 
 def store_verdicts(con: Connection, checked: CheckedBrief, stamp: str) -> StoredVerdicts:

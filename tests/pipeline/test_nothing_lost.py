@@ -1,5 +1,6 @@
 """Neither a restored backup nor a file that a person wrote is ever replaced."""
 
+import os
 import shutil
 
 import duckdb
@@ -8,7 +9,11 @@ import pytest
 import claimflow
 from claimflow.cli.output import check_output
 from claimflow.errors import InputError, WarehouseError
+from claimflow.flows.graph import check_and_store
+from claimflow.pipeline.context import RunContext
+from claimflow.pipeline.intake import read_briefs
 from claimflow.settings import load_settings
+from claimflow.sources.cache import write_whole
 from claimflow.warehouse.database import Warehouse
 from tests.support import EXAMPLE, OFFLINE, OFFLINE_FLAGS, cli, cli_here, query, write_brief
 
@@ -105,3 +110,20 @@ def test_a_note_that_opens_like_a_compact_report_is_spared(text, tmp_path):
     (tmp_path / "note.txt").write_text(text)
     with pytest.raises(InputError, match="may be a brief"):
         check_output(tmp_path / "note.txt", load_settings())
+
+
+def test_a_slow_run_does_not_put_back_a_text_that_was_corrected_meanwhile(tmp_path):
+    path, context = write_brief(tmp_path / "a.md", saving=26), RunContext(load_settings(**OFFLINE))
+    queue = read_briefs([str(path)], context)
+    claimflow.verify(write_brief(path, saving=62), **OFFLINE)
+    check_and_store(queue, context)
+    assert query("select status from verdicts where kind = 'number'") == [("supported",)]
+
+
+def test_a_new_file_is_as_private_as_the_umask_asks(tmp_path):
+    before = os.umask(0o077)
+    try:
+        write_whole(tmp_path / "report.html", b"text")
+    finally:
+        os.umask(before)
+    assert (tmp_path / "report.html").stat().st_mode & 0o777 == 0o600
