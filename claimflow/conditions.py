@@ -13,6 +13,7 @@ from typing import NamedTuple
 from claimflow.cues import FACTORS, Cues, package_data
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import LENGTH_TOLERANCE
+from claimflow.quantities.quantity import FIGURES, RATES
 from claimflow.text.spans import Spans
 
 CONDITION_CUES = Cues("conditions")
@@ -62,8 +63,28 @@ def settings_in(text: str, quantities: Sequence[Quantity]) -> list[Setting]:
     # The grammar says whether `4090` is a card or a figure.
     figures = Spans((quantity.start, quantity.end) for quantity in quantities)
     worded = (s for s in _worded(text) if s.name != "gpu" or not figures.overlaps(s.start, s.end))
-    found = [*_counted(text, counts), *worded]
+    offered = {s.start: s for s in _offered_rates(text, quantities)}
+    counted = (s for s in _counted(text, counts) if s.exact or s.start not in offered)
+    found = [*counted, *worded, *offered.values()]
     return sorted(found, key=lambda setting: setting.start)
+
+
+def limits_in(text: str, quantities: Sequence[Quantity]) -> list[Quantity]:
+    """The times that are the limits of an SLO, and no results."""
+    # In "TTFT under 1 s at 8 req/s" the latency is claimed, and in "8 req/s with…" the rate.
+    rates = (each for each in quantities if each.dimension in RATES)
+    claims_rate = any(not CONDITION_CUES.precedes("load.at", text, each.start) for each in rates)
+    if not (claims_rate or CONDITION_CUES.says("load.slo", text)):
+        return []
+    between = CONDITION_CUES.pattern("load.between")
+    return [
+        each
+        for each in quantities
+        if each.dimension == "time"
+        if "at_most" in each.qualifiers
+        or CONDITION_CUES.precedes("load.slo", text, each.start, between)
+        or CONDITION_CUES.pattern("load.limit").match(text[each.end :].lstrip())
+    ]
 
 
 def condition_name(name: str) -> str:
@@ -82,9 +103,14 @@ def is_plausible(name: str, count: float) -> bool:
     return least <= count <= most and (count % 1 == 0 or name == "arrival_rate")
 
 
+def model_name(path: str) -> str:
+    """A model's name without its owner or its folders."""
+    return re.split(r"[/\\]", path.rstrip("/"))[-1]
+
+
 def model_key(name: str) -> str:
     """The same for any two names that are of one model as far as its speed goes."""
-    words = re.findall(r"[a-z]+|\d+(?:\.\d+)?", re.split(r"[/\\]", name.rstrip("/"))[-1].lower())
+    words = re.findall(r"[a-z]+|\d+(?:\.\d+)?", model_name(name).lower())
     return " ".join(sorted(word for word in words if word not in _PACKAGING))
 
 
@@ -118,6 +144,19 @@ def _counted(text: str, counts: Sequence[Quantity]) -> Iterator[Setting]:
             name, exact = found
             values = tuple(dict.fromkeys((round(count.value), round(count.high))))
             yield Setting(count.start, count.end, name, values, exact)
+
+
+def _offered_rates(text: str, quantities: Sequence[Quantity]) -> Iterator[Setting]:
+    """The rates at which requests are sent, and not those at which they are served."""
+    for rate in (each for each in quantities if each.dimension in ("request_rate", "number")):
+        is_offered = CONDITION_CUES.precedes("load.before", text, rate.start, ASSIGNS)
+        if rate.dimension == "request_rate" and not is_offered:
+            apart = (rate, *limits_in(text, quantities))
+            has_result = any(q.dimension in FIGURES and q not in apart for q in quantities)
+            is_at = has_result and CONDITION_CUES.precedes("load.at", text, rate.start)
+            is_offered = is_at or CONDITION_CUES.follows("load.after", text, rate.end)
+        if is_offered:
+            yield Setting(rate.start, rate.end, "arrival_rate", (rate.value,))
 
 
 def _are_lengths(text: str, first: Quantity, second: Quantity) -> bool:

@@ -3,7 +3,8 @@
 A wording is matched without regard to case, and never inside a Latin word. In a file of plain
 words it may have a plural `s`. Elsewhere it is a regular expression, in which `\\w` is a Latin
 letter, since Chinese has no spaces at which a word would end. Only Latin letters have a case here,
-which halves the time to compile. The entry `@file.table.key` includes another list.
+which halves the time to compile. `@file.table.key`, as an entry or as a group of one, includes
+another list.
 """
 
 import os
@@ -134,6 +135,8 @@ def _lists(file: str) -> dict[str, Any]:
     added = read_toml(path) if path else {}
     if unknown := added.keys() - _FILES.keys():
         raise InputError(f"{path}: [{min(unknown)}] is none of {', '.join(_FILES)}")
+    if isinstance(planning := added.get("planning"), dict) and "load" in planning:  # an old name
+        added["conditions"] = {"load": planning.pop("load")} | added.get("conditions", {})
     lists: dict[str, Any] = _extended(package_data(_FILES[file]), added.get(file, {}), file)
     return lists
 
@@ -158,8 +161,13 @@ def _entry(file: str, name: str) -> Any:
 def _wordings(file: str, *names: str) -> Iterator[str]:
     for entry in (_entry(file, name) for name in names):
         for word in chain.from_iterable(entry.values()) if isinstance(entry, dict) else entry:
-            included = word[0] == "@" and _INCLUDED.fullmatch(word)
-            yield from _wordings(*included.groups()) if included else [word]
+            if "@" not in word:
+                yield word
+            elif included := _INCLUDED.fullmatch(word):
+                words = _wordings(*included.groups())
+                yield from map(str.lower, words) if file in _OF_PLAIN_WORDS else words
+            else:
+                yield _INCLUDED.sub(lambda part: "|".join(_wordings(*part.groups())), word)
 
 
 @cache

@@ -25,10 +25,8 @@ _ANNOUNCED = re.compile(
     r"|/(?:abs|pdf|html|papers?|overview)/|\babs/|\[\[)$",
     re.IGNORECASE,
 )
-ADDRESS = re.compile(
-    r"https?://(?:[^\s<>\"'()\[\]|,;\u2000-\uffff]|\([\w%-]{1,80}\)|[,;](?=[a-z0-9]))++",
-    re.I | re.A,
-)
+AFTER_SCHEME = r"(?:[^\s<>\"'()\[\]|,;\u2000-\uffff]|\([\w%-]{1,80}\)|[,;](?=[a-z0-9]))++"
+ADDRESS = re.compile(f"https?://{AFTER_SCHEME}", re.I | re.A)
 _TRACKING = re.compile(r"utm_.*|ref|ref_src|spm|fbclid|gclid")
 NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 NOTE_SUFFIX = "|".join(map(re.escape, NOTE_SUFFIXES))
@@ -39,7 +37,10 @@ FILE_NAME = re.compile(
 )
 _IN_ADDRESS = re.compile(r"https?://([^/\s]+)/[^\s()<>\[\]|\u2e80-\uffff]*$", re.IGNORECASE)
 _PAPER_HOSTS = re.compile(r"xiv|huggingface|hf\.co|papers|semanticscholar", re.IGNORECASE)
-_UNIT_AFTER = re.compile(r"[%×倍秒元]|(?:x|\s?(?:ms|s|[kmgt]i?b|tok(?:en)?s?))(?![a-z-])", re.I)
+# Few of the units, since prose goes on after an id with such words as `points`, 位 and 天.
+_UNIT_AFTER = re.compile(
+    r"[%×倍秒元]|\s?[毫微]秒|(?:x|\s?(?:ms|(?:[a-z]+/)?s|[kmgt]i?b|tok(?:en)?s?))(?![a-z-])", re.I
+)
 LIKE_AN_ID = rf"\d{{4}}\.(?:\d{{4,5}}+|x{{4,5}})(?:v\d+)?(?!(?i:{_UNIT_AFTER.pattern}))"
 """The pattern of digits that are taken for no number, whether or not they are a sound id."""
 CODE_HOSTS = r"github\.com|gitlab\.com|gitee\.com|huggingface\.co"

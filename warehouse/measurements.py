@@ -72,7 +72,12 @@ def store_imported(con: Connection, runs: Sequence[Imported], file: str, job_id:
             continue
         fields = _columns(run.series.conditions) | {"job_id": job_id}
         fields["factors"] = json.dumps(json.loads(known[0]["factors"]) | fields["factors"])
-        assignments = ", ".join(f"{name} = coalesce(?, {name})" for name in fields)
+        assignments = ", ".join(
+            f"{name} = coalesce({name}, ?)"
+            if name in run.implied
+            else f"{name} = coalesce(?, {name})"
+            for name in fields
+        )
         update = f"update series_records set {assignments} where series_id = ?"
         con.execute(update, [*fields.values(), known[0]["series_id"]])
         mark_to_weigh(con, [known[0]["job_id"]])

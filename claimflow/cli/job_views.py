@@ -88,7 +88,7 @@ def print_job(con: Connection, job_id: str, form: ListFormat) -> None:
     _section(["claim", "where", "says", "outcome"], [_claim_row(*each) for each in latest])
     if len(claims) > MOST_CLAIMS:
         print(f"and {len(claims) - MOST_CLAIMS} earlier claims, which --format json lists")
-    for table in filter(None, (wording.summary(measured), ratios)):
+    for table in filter(None, (wording.summary(measured, card.metrics), ratios)):
         _section(list(table[0]), [list(row.values()) for row in table])
     if card.caveat and measured:
         print(card.caveat)

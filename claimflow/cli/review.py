@@ -138,7 +138,8 @@ def _list(con: "Connection", form: ListFormat, *, everything: bool) -> None:
     for entry in entries:
         name = PurePath(entry.brief or "a job file").name
         if entry.id in claims:
-            lines = text.claim_lines(name, claims[entry.id], [claims[id] for id in entry.echoes])
+            echoes = [claims[id] for id in entry.echoes]
+            lines = text.claim_lines(name, claims[entry.id], echoes, claims.values())
         else:
             lines = text.entry_lines(name, entry, flags.get(entry.id))
         print(*lines, "", sep="\n")

@@ -1,17 +1,19 @@
 """The conditions under which a figure was measured, as far as a text states them."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import get_args
 
-from claimflow.conditions import CONDITION_CUES, Setting, same_length, same_model, settings_in
+from claimflow.conditions import CONDITION_CUES, Setting, same_length, same_model
 from claimflow.flags.cues import CUES
 from claimflow.flags.parsed_flag import ParsedFlag
 from claimflow.flags.records import Condition
 from claimflow.names import squash
 from claimflow.quantities.amounts import find_amounts
 from claimflow.quantities.numerals import FIRST_DIGIT
+from claimflow.quantities.versions import same_version
 from claimflow.text.sentences import phrase_after, phrase_before, phrases, statements
 from claimflow.text.spans import blanked
 
@@ -26,8 +28,7 @@ def stated_in(flag: ParsedFlag) -> list[Setting]:
 
     Each is named by a `Condition`, and its one value is text.
     """
-    text = flag.problem
-    settings = settings_in(text, flag.numbers)
+    text, settings = flag.problem, flag.settings
     found = [
         *_compared(text, settings),
         *_lengths(text, settings),
@@ -39,14 +40,20 @@ def stated_in(flag: ParsedFlag) -> list[Setting]:
 
 def are_alike(condition: Condition, one: str, other: str, *, for_speed: bool) -> bool:
     """Whether two values of a condition are the same: `4K` and `4096` tokens are."""
-    if squash(one) == squash(other):
-        return True
-    if condition == "lengths" and one.count("/") == other.count("/"):
-        ours, theirs = (
-            [a.value for a in find_amounts(t.replace("/", "; "), frozenset())] for t in (one, other)
-        )
-        return bool(ours) and len(ours) == len(theirs) and all(map(same_length, ours, theirs))
-    return condition == "model" and for_speed and same_model(one, other)
+    match condition:
+        case "engine_version":
+            return same_version(one, other) or same_version(other, one)
+        case "lengths" | "concurrency":
+            ours, theirs = (
+                [a.value for a in find_amounts(t.replace("/", "; "), frozenset())]
+                for t in (one, other)
+            )
+            same = same_length if condition == "lengths" else math.isclose
+            is_one_form = one.count("/") == other.count("/") and len(ours) == len(theirs)
+            return is_one_form and all(map(same, ours, theirs))
+        case "model" if for_speed:
+            return same_model(one, other) or squash(one) == squash(other)
+    return squash(one) == squash(other)
 
 
 def suspected_in(text: str) -> list[Condition]:
@@ -89,9 +96,10 @@ def _compared(text: str, settings: Sequence[Setting]) -> Iterator[Setting]:
                 yield each
             case "prefix_cache":
                 yield each._replace(values=("on" if each.values[0] else "off",))
-            case "concurrency" | "arrival_rate" if digits := _digits(text, each):
-                load = digits if each.name == "concurrency" else f"{digits}/s"
-                yield each._replace(name="concurrency", values=(load,))
+            case "concurrency" if digits := _digits(text, each):
+                yield each._replace(values=(digits,))
+            case "arrival_rate":
+                yield each._replace(name="concurrency", values=(f"{each.values[0]:g}/s",))
 
 
 def _lengths(text: str, settings: Sequence[Setting]) -> Iterator[Setting]:

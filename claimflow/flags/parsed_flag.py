@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from claimflow.briefs.records import BriefFigure, BriefFlag
+from claimflow.conditions import Setting, settings_in
 from claimflow.flags.cues import CUES
 from claimflow.flags.facts import Facts
 from claimflow.flags.feature_claims import feature_brought
@@ -106,13 +107,20 @@ class ParsedFlag:
         return [q for q in self.doubt.quantities if self.problem[q.start : q.end].strip()]
 
     @cached_property
+    def settings(self) -> list[Setting]:
+        return settings_in(self.problem, self.numbers)
+
+    @cached_property
     def quantities(self) -> list[Quantity]:
         """The results among the numbers: no versions, counts or settings."""
-        return [
+        found = [
             quantity
             for quantity in results(self.numbers, self.vocabulary)
             if not any(v.number_start <= quantity.start < v.end for v in self.versions)
         ]
+        offered = {each.start for each in self.settings if each.name == "arrival_rate"}
+        # With no other figure, the rates are what the doubt is about.
+        return [quantity for quantity in found if quantity.start not in offered] or found
 
     @cached_property
     def figures(self) -> list[Quantity]:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 
 from claimflow.conditions import condition_name
 from claimflow.measure import wording
+from claimflow.measure.given import disagreements
 from claimflow.measure.job import Job
 from claimflow.measure.outcomes import more_restarts, too_noisy
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import METRICS, Estimate, Series
-from claimflow.measure.statistics import ratio, requests_needed
+from claimflow.measure.statistics import are_enough, ratio
 from claimflow.model import Evidence
 from claimflow.wording import listed
 
@@ -61,7 +62,7 @@ def effects(
         for series in measured
         if series.arm in arms
         and (figure := series.figure(metric, statistic))
-        and max(series.requests_a_run, 1) >= requests_needed(statistic)
+        and are_enough(series.requests_a_run, statistic)
     ]
     found = []
     for pair in combinations(figures, 2):
@@ -129,11 +130,23 @@ def _by_factor(found: Sequence[Effect]) -> Iterator[str]:
 def _gaps(claims: Sequence[Expectation], found: Sequence[Effect]) -> Iterator[str]:
     """For each engine whose claimed figures differ, a sentence on whether a factor explains it."""
     for engine in dict.fromkeys(claim.conditions.engine for claim in claims):
-        values = [c.value for c in claims if c.conditions.engine == engine and not c.baseline]
+        levels = [c for c in claims if c.conditions.engine == engine and not c.baseline]
         own = [e for e in found if e.engine == engine and e.factor != "engine"]
-        if own and values and min(values) > 0 and (gap := max(values) / min(values)) > SMALL_GAP:
+        gaps = (
+            one.value / other.value
+            for one, other in permutations(levels, 2)
+            if other.value > 0 and _are_comparable(one, other, {e.factor for e in own})
+        )
+        if own and (gap := max(gaps, default=1)) > SMALL_GAP:
             differ = f"The brief's figures for {wording.engine_name(engine)} differ by {gap:.2f}×"
             yield f"{differ}; {_account(gap, own)}."
+
+
+def _are_comparable(one: Expectation, other: Expectation, factors: set[str]) -> bool:
+    """Whether two claims state nothing that sets their figures apart, but for these factors."""
+    statistics = {one.statistic, other.statistic} - {None}
+    apart = disagreements(one.conditions, other.conditions.known)
+    return len(statistics) < 2 and factors.issuperset(apart)
 
 
 def _account(gap: float, found: Sequence[Effect]) -> str:

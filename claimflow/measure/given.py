@@ -55,8 +55,11 @@ def disagreements(known: Conditions, given: Mapping[str, Any]) -> list[str]:
     both = {
         name: value for name, value in given.items() if name in known.known and value is not None
     }
-    stated = Conditions.model_validate({name: known.known[name] for name in both})
-    return differences(stated, Conditions.model_validate(both))
+    ours = Conditions.model_validate({name: known.known[name] for name in both})
+    theirs = Conditions.model_validate(both)
+    # Either may be the rougher, as 0.5 is of 0.5.20. A format that differs is in the model's name.
+    differing = (name for name in differences(ours, theirs) if name in differences(theirs, ours))
+    return list(dict.fromkeys(name if name in both else "model" for name in differing))
 
 
 def completed(known: Conditions, given: Mapping[str, Any]) -> Conditions:

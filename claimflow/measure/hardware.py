@@ -6,22 +6,17 @@ import re
 import subprocess
 import time
 from collections.abc import Sequence
+from typing import cast
 
+from claimflow.conditions import CONDITION_CUES
 from claimflow.measure.job import Hardware, Variant
 from claimflow.measure.results import JobFault, MeasureError
 from claimflow.model import Record
 
 COLUMNS = "index,name,memory.total,uuid,memory.used,utilization.gpu,power.limit"
 QUERY = ["nvidia-smi", f"--query-gpu={COLUMNS}", "--format=csv"]
-# The SXM card's name has no "SXM" in it. Any name that is not listed is of an unknown variant.
-VARIANTS: dict[str, Variant] = {
-    "h100 80gb hbm3": "SXM",
-    "sxm": "SXM",
-    "pcie": "PCIe",
-    "nvl": "NVL",
-}
-# Each of these in a name makes another card of the same number, a faster or a slower one.
-EDITIONS = {"ti", "super", "d", "laptop", "max", "sff", "ada"}
+# These SXM cards have no "SXM" in their names. The variant of any other such card is unknown.
+UNMARKED_SXM = ("NVIDIA H100 80GB HBM3", "NVIDIA H200", "NVIDIA H800")
 MIB_A_GB = 1000  # an "80 GB" card reports 81,559 MiB, and a "48 GB" one 46,068
 NOMINAL_SHARE = 0.95
 # More than a desktop takes, and less than any model that is worth measuring.
@@ -43,7 +38,8 @@ class Gpu(Record):
 
     @property
     def variant(self) -> Variant | None:
-        return next((kind for mark, kind in VARIANTS.items() if mark in self.name.lower()), None)
+        named = CONDITION_CUES.said("gpu_variant", self.name)
+        return "SXM" if self.name in UNMARKED_SXM else cast(Variant | None, next(iter(named), None))
 
     def suits(self, needed: Hardware) -> bool:
         memory = (needed.gpu_memory_gb or 0) * MIB_A_GB * NOMINAL_SHARE
@@ -58,9 +54,10 @@ def names_gpu(wanted: str, name: str) -> bool:
     """Whether a card's name has each wanted word whole (H20 is not H200), and no other edition."""
 
     def words(text: str) -> set[str]:
-        return set(re.findall(r"rtx|[a-z0-9]+", text.lower()))
+        return set(re.findall(r"rtx|\d{4}(?=[a-z])|[a-z0-9]+", text.lower()))
 
-    return words(name) & EDITIONS <= words(wanted) <= words(name)
+    editions = words(" ".join(["PRO", *CONDITION_CUES.words("name.editions")]))
+    return words(name) & editions <= words(wanted) <= words(name)
 
 
 def parse_gpus(listing: str) -> list[Gpu]:
@@ -98,9 +95,13 @@ def choose_gpus(needed: Hardware) -> list[Gpu]:
         return []
     gpus = visible_gpus()
     kinds = {gpu.name: [same for same in gpus if same.name == gpu.name] for gpu in gpus}
-    for cards in kinds.values():
-        if len(cards) >= needed.gpus and cards[0].suits(needed):
-            return sorted(cards, key=lambda card: card.is_busy)[: needed.gpus]
+    choices = [
+        sorted(cards, key=lambda card: card.is_busy)[: needed.gpus]
+        for cards in kinds.values()
+        if len(cards) >= needed.gpus and cards[0].suits(needed)
+    ]
+    if choices:
+        return min(choices, key=lambda cards: cards[-1].is_busy)
     present = ", ".join(f"{len(cards)} × {name}" for name, cards in kinds.items()) or "no GPU"
     raise MeasureError(JobFault.UNFIT, f"the job needs {needed}, and the machine has {present}")
 

@@ -124,7 +124,16 @@ def with_settings(job: Job, settings: Sequence[str]) -> Job:
         if value and name in changed.workload.unused:
             cure = "unset arrival_rate" if changed.workload.arrival_rate else "set an arrival_rate"
             raise InputError(f"{name} has no effect unless you {cure}")
+        if value and name == "model" and all(arm.model for arm in changed.arms):
+            raise InputError("model has no effect, since each arm names its own")
+        if name in ARM_SETTINGS and _set_ups(changed) < _set_ups(job):
+            raise InputError(f"{name} cannot be set, since it tells the job's arms apart")
     return changed
+
+
+def _set_ups(job: Job) -> int:
+    """How many different arms a job has, whatever they are called."""
+    return len({arm.model_copy(update={"name": None}).label for arm in job.arms})
 
 
 def value_of(job: Job, name: str) -> Any:

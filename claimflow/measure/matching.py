@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from claimflow.conditions import same_length, same_model
+from claimflow.conditions import model_name, same_length, same_model
 from claimflow.cues import any_of
 from claimflow.measure.factors import Factor, shipped_factors
 from claimflow.measure.hardware import names_gpu
 from claimflow.measure.results import Conditions
-from claimflow.quantities.versions import parse_version, stands_for_version
+from claimflow.quantities.versions import same_version
 
 
 def differences(
@@ -36,7 +36,7 @@ def _meets(name: str, stated: object, actual: object) -> bool:
 
 def _by_weights(conditions: Conditions, quantization: Factor) -> Conditions:
     """The conditions with the model's format as a level: `Qwen3-8B-AWQ` is `Qwen3-8B` at `awq`."""
-    name, level = conditions.model or "", conditions.factors.get("quantization")
+    name, level = model_name(conditions.model or ""), conditions.factors.get("quantization")
     formats = {
         word: pattern
         for word, wordings in quantization.level_wordings.items()
@@ -44,18 +44,9 @@ def _by_weights(conditions: Conditions, quantization: Factor) -> Conditions:
     }
     if not formats or (level is not None and level not in formats):
         return conditions
-    for pattern in formats.values():
-        name = pattern.sub("", name)
     level = level or next(iter(formats))
+    name = formats[str(level)].sub("", name)  # another format stays, as in GPTQ-Int8
     return conditions.model_copy(update={"model": name, "quantization": level})
-
-
-def same_version(stated: str, running: str) -> bool:
-    """Whether the running version is the stated one."""
-    wanted, actual = parse_version(stated), parse_version(running)
-    if not (wanted and actual):  # llama.cpp's builds are like b9222-3c585b3
-        return running.lower().partition("-")[0] == stated.lower().partition("-")[0]
-    return stands_for_version(wanted, actual)
 
 
 MATCHERS: dict[str, Callable[[Any, Any], bool]] = {

@@ -91,6 +91,10 @@ def requests_needed(statistic: str | None) -> int:
     return math.ceil(100 * LEAST_IN_TAIL / (100 - rank)) if rank > 50 else 1
 
 
+def are_enough(requests: int, statistic: str | None) -> bool:
+    return max(requests, 1) >= requests_needed(statistic)
+
+
 def streams_at_once(timings: Sequence[Timing]) -> int:
     """The most first-to-last-token spans that overlap.
 

@@ -8,10 +8,9 @@ from packaging.version import Version
 from claimflow.measure.checkpoints import is_hybrid
 from claimflow.measure.factors import Level, LevelFlags, spelled
 from claimflow.measure.job import Arm, Job
-from claimflow.measure.matching import same_version
 from claimflow.measure.results import JobFault, MeasureError, Series
 from claimflow.measure.statistics import Timing
-from claimflow.quantities.versions import parse_version
+from claimflow.quantities.versions import parse_version, same_version
 
 # Before this, SGLang has no /ready, and its /health generates a token.
 LEAST_VERSIONS = {"sglang": "0.5.20"}

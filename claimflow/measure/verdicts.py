@@ -16,7 +16,7 @@ from claimflow.measure.matching import differences
 from claimflow.measure.outcomes import PlainOutcome, more_restarts, outcome, too_noisy
 from claimflow.measure.plan import Expectation
 from claimflow.measure.results import LATENCIES, METRICS, Conditions, Estimate, Series
-from claimflow.measure.statistics import ratio, requests_needed
+from claimflow.measure.statistics import are_enough, ratio, requests_needed
 from claimflow.model import Evidence, Record, Status, Verdict
 from claimflow.rules import Rule
 from claimflow.wording import listed
@@ -172,8 +172,9 @@ def _obstacle(claim: Expectation, nearest: _Candidate) -> str | None:
 
 def short_tail(claim: Expectation, requests: int) -> str | None:
     """Why a run has too few requests for the claim's percentile, or None if it has enough."""
-    if (needed := requests_needed(claim.statistic)) <= max(requests, 1):
+    if are_enough(requests, claim.statistic):
         return None
+    needed = requests_needed(claim.statistic)
     return f"a {claim.statistic} needs {needed} requests in each run, and there are {requests}"
 
 

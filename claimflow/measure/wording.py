@@ -1,6 +1,6 @@
 """Figures and conditions as a sentence gives them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from claimflow.conditions import condition_name
 from claimflow.measure.factors import spelled
@@ -21,6 +21,8 @@ HEADINGS = {
     "cached_fraction": "cached",
     "streams": "streams",
 }
+ASKED_FOR = {"latency": "latency ms", "total_throughput": "all tokens/s", "request_rate": "req/s"}
+"""The headings of the figures that are shown only where a claim is about them."""
 
 
 def engine_name(engine: str | None) -> str:
@@ -72,12 +74,17 @@ def measured(figure: Estimate, conditions: Conditions, *, is_ratio: bool = False
     return f"{title(figure)}: {amount(figure, is_ratio=is_ratio)}; {setting(conditions)}"
 
 
-def summary(measured: Sequence[Series]) -> list[dict[str, str]]:
-    """A table with a row for each series, and a column for each main figure that any has."""
-    metrics = [metric for metric in HEADINGS if any(series.figure(metric) for series in measured)]
+def headings(claimed: Collection[str]) -> dict[str, str]:
+    """The metrics to show with their headings: the main ones, and those that are claimed."""
+    return HEADINGS | {metric: name for metric, name in ASKED_FOR.items() if metric in claimed}
+
+
+def summary(measured: Sequence[Series], claimed: Collection[str] = ()) -> list[dict[str, str]]:
+    """A table with a row for each series, and a column for each figure to show that any has."""
+    shown = {m: name for m, name in headings(claimed).items() if any(s.figure(m) for s in measured)}
     return [
         {"arm": series.arm, "load": ", ".join(filter(None, [load(series.load), failures(series)]))}
-        | {HEADINGS[metric]: _cell(series.figure(metric)) for metric in metrics}
+        | {name: _cell(series.figure(metric)) for metric, name in shown.items()}
         for series in measured
     ]
 

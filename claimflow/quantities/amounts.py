@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from claimflow.cues import Cues
-from claimflow.identifiers import LIKE_AN_ID
+from claimflow.identifiers import AFTER_SCHEME, LIKE_AN_ID
 from claimflow.quantities import idioms
 from claimflow.quantities.numerals import ENGLISH, read_numeral
 from claimflow.quantities.quantity import RELATIVE, Amount, Direction
@@ -20,7 +20,7 @@ from claimflow.quantities.units import (
 
 _CONDITIONS = Cues("conditions")
 _NOT_QUANTITIES = {
-    "address": r"(?:https?://|www\.)[!-'*-~]+",
+    "address": rf"(?:https?://|www\.){AFTER_SCHEME}",
     "arxiv_id": LIKE_AN_ID,
     "date": r"(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?[\w-]{0,80}|(?:19|20)\d\d-[01]\d(?!\d)"
     r"|\d{4} ?年|\d\d? ?月(?: ?\d\d? ?[日号])?",

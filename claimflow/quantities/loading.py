@@ -42,6 +42,7 @@ class VocabularyFile(Record):
     cards: list[NonBlank] = []
     rtx: list[NonBlank] = []
     servers: list[NonBlank] = []
+    models: list[NonBlank] = []
     cues: dict[Cue, list[NonBlank]] = {}
     comparisons: dict[Cue, list[NonBlank]] = {}
     contrasts: list[list[NonBlank]] = []
@@ -54,8 +55,8 @@ class VocabularyFile(Record):
     def kinds(self) -> dict[str, str]:
         """The kind of each name."""
         cards = [*self.cards, *(f"RTX {number}" for number in self.rtx)]
-        lists = ("hardware", cards), ("engine", self.servers), *self.names.items()
-        return {name: kind for kind, names in lists for name in names}
+        set_up = ("hardware", cards), ("engine", self.servers), ("model", self.models)
+        return {name: kind for kind, names in (*set_up, *self.names.items()) for name in names}
 
 
 def load_vocabulary(extra: Sequence[Path] = ()) -> Vocabulary:
@@ -95,7 +96,7 @@ def _build(extra: tuple[tuple[str, str], ...]) -> Vocabulary:
             for cue, words in file.comparisons.items()
             for word in words
         },
-        numbered=frozenset(word.lower() for file in files for word in file.numbered),
+        numbered=frozenset(word.lower() for file in files for word in file.numbered + file.models),
         things=frozenset(metric for file in files for metric in file.things),
         vague=frozenset(term for file in files for term in file.vague),
     )

@@ -92,12 +92,14 @@ def numerals_in(*texts: str) -> set[str]:
     return {digits[0].replace(",", "") for text in texts for digits in find_digits(text)}
 
 
+def all_alone(written: str, text: str) -> list[int]:
+    """Where a figure stands in a text, other than as part of a longer number or a name."""
+    alone = rf"(?<![A-Za-z0-9.])(?<![0-9],){re.escape(written)}(?!(?<=[0-9])[.,]?[0-9])"
+    return [found.start() for found in re.finditer(alone, text)]
+
+
 def find_alone(written: str, text: str) -> int | None:
-    """Where a figure first stands in a text, other than as part of a longer number or a name."""
-    found = re.search(
-        rf"(?<![A-Za-z0-9.])(?<![0-9],){re.escape(written)}(?!(?<=[0-9])[.,]?[0-9])", text
-    )
-    return found.start() if found else None
+    return next(iter(all_alone(written, text)), None)
 
 
 def _english(words: str | None) -> float:

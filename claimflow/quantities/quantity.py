@@ -14,6 +14,7 @@ RATES = frozenset({"token_rate", "request_rate", "frame_rate", "bandwidth"})
 """The dimensions that are per unit of time."""
 BOUNDS = frozenset({"at_least", "at_most"})
 SPEEDS = ("time", "token_rate", "request_rate")
+FIGURES = (*SPEEDS, "ratio", "percent")
 # How closely a word belongs to a quantity: in its own clause, left out of it by ellipsis, in a
 # phrase that holds for several clauses, or anywhere else in the sentence.
 OWN = 1.0

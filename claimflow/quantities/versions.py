@@ -47,6 +47,14 @@ def stands_for_version(stated: Version, actual: Version) -> bool:
     return stated == actual or actual.release[: len(stated.release)] == stated.release
 
 
+def same_version(stated: str, running: str) -> bool:
+    """Whether the running version is the stated one."""
+    wanted, actual = parse_version(stated), parse_version(running)
+    if not (wanted and actual):  # llama.cpp's builds are like b9222-3c585b3
+        return running.lower().partition("-")[0] == stated.lower().partition("-")[0]
+    return stands_for_version(wanted, actual)
+
+
 def version_numbers(text: str) -> Iterator[VersionNumber]:
     """The possible versions in a text, such as `v2`, `0.9.1rc1`, and a `1.5` that has no unit."""
     for match in _VERSION.finditer(text):

@@ -1,7 +1,7 @@
 """Small bar charts of figures with their conditions. Lengths are percentages, from zero."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -38,8 +38,13 @@ class Chart:
         return round(100 * abs(value) / extent, 1) if extent else 0
 
     def ratio(self, group: str) -> str:
-        """The ratio of a group's two bars in words, or "". All groups divide the same way round."""
+        """The ratio of a group's two bars in words, or "". All groups divide the same way round.
+
+        Bars with intervals get none: their ratio has one too, which `jobs show` gives.
+        """
         pairs = [bars for bars in self.groups.values() if len(bars) == 2]
+        if any(bar.low < bar.high for bar in self.groups[group]):
+            return ""
         bars = {bar.label: bar.value for bar in self.groups[group]}
         if not pairs or len(self.groups[group]) != 2 or min(bars.values()) <= 0:
             return ""
@@ -66,9 +71,9 @@ def reported(grid: Grid) -> tuple[list[Chart], list[str]]:
     return [Chart(titles.get(m, m.replace("_", " ")), bars) for m, bars in groups.items()], alike
 
 
-def measured(series: Sequence[Series]) -> Iterator[Chart]:
-    """A chart for each main metric, with a bar for each arm under each load."""
-    for metric in wording.HEADINGS:
+def measured(series: Sequence[Series], claimed: Collection[str]) -> Iterator[Chart]:
+    """A chart for each metric to show, with a bar for each arm under each load."""
+    for metric in wording.headings(claimed):
         groups, title = defaultdict(list), ""
         for one in series:
             if figure := one.figure(metric):

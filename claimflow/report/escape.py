@@ -5,6 +5,8 @@ import re
 
 # Control characters, and the marks that reorder text on a screen.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Spaces alone are kept as they are, since they may be in a file's name.
+_BREAK = re.compile(r"(?<!\s)(?=\s*?[\t-\r\x1c-\x1f\x85\u2028\u2029])\s+")
 _MARKUP = re.compile(r"[\\`*\[\]|~$@]|(?<![^\W_])_|_(?![^\W_])|^[#+-]|#$|:(?=//)|(?<=www)\.")
 _ADDRESS = re.compile(r"((?:https?://|www\.)[\w/.:%#?&=+@~-]*[\w/])", re.ASCII | re.IGNORECASE)
 _LOOKALIKES = str.maketrans("<>[]@`", "‹›［］＠'")
@@ -17,7 +19,7 @@ def printable(text: str) -> str:
 
 def terminal(text: str) -> str:
     """The text on one line, with nothing that a terminal would act on."""
-    return printable(" ".join(text.split()))
+    return printable(_BREAK.sub(" ", text).strip())
 
 
 def markdown(text: str) -> str:

@@ -49,6 +49,10 @@ class JobCard:
         return cls(stored, claims, measurements.of_job(con, job_id))
 
     @property
+    def metrics(self) -> set[str]:
+        return {claim.metric for claim, _ in self.claims}
+
+    @property
     def assumptions(self) -> list[tuple[str, str, str]]:
         """The name, the present value and the reason of each setting that a person may settle."""
         job = self.stored.job
@@ -119,7 +123,7 @@ def next_command(stored: StoredJob) -> str:
 
 def result(card: JobCard) -> str:
     """As Markdown: what a job measured, under which conditions, and what follows for claims."""
-    figures = wording.summary(card.series)
+    figures = wording.summary(card.series, card.metrics)
     blocks = [
         f"# {escape.markdown(card.stored.job.question)}",
         card.caveat,

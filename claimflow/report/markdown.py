@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from pathlib import PurePath
 
 from claimflow.model import BriefResult, Claim, Flag, Problem, QueueEntry
 from claimflow.report import labels
@@ -59,7 +60,7 @@ def _brief(triage: Triage) -> Iterator[str]:
     unread = [f"A part of the file that was not read: {part}" for part in brief.unread]
     unread += [labels.silenced(brief.silenced)] if brief.silenced else []
     sections = {
-        "Decided": "\n".join(map(_claim, triage.decided)),
+        "Decided": "\n".join(_claim(claim, triage) for claim in triage.decided),
         "Other flags": "\n\n".join(map(_flag, triage.other_flags)),
         "Supported, with a note": bullets(triage.caveats),
         "Not checked": bullets([*triage.unchecked, *unread]),
@@ -69,16 +70,16 @@ def _brief(triage: Triage) -> Iterator[str]:
 
 def _entry(entry: QueueEntry, triage: Triage) -> str:
     if claim := triage.claims.get(entry.id):
-        return _claim(claim, triage.echoes(claim))
+        return _claim(claim, triage, triage.echoes(claim))
     if flag := triage.flags.get(entry.id):
-        return _flag(flag)
+        return _flag(flag, is_dropped=entry.line is None)
     return f"- {escape(entry.text)} Its plan and present state: `claimflow jobs show {entry.id}`"
 
 
-def _claim(claim: Claim, echoes: Sequence[Claim] = ()) -> str:
+def _claim(claim: Claim, triage: Triage, echoes: Sequence[Claim] = ()) -> str:
     found, quotes = claim.finding or claim, shown_evidence(claim)
     details = [
-        "Brief: {}«{}»{}".format(*excerpt(claim)),
+        "Brief: {}«{}»{}".format(*excerpt(claim, triage.brief.claims)),
         *(f"Evidence: {cited(evidence)}" for evidence in quotes[:MOST_QUOTES]),
         *(f"{name.capitalize()}: {text}" for name, text in claim_details(claim, echoes)),
     ]
@@ -87,10 +88,11 @@ def _claim(claim: Claim, echoes: Sequence[Claim] = ()) -> str:
     return "\n".join(lines + [f"  - {escape(detail)}" for detail in details])
 
 
-def _flag(flag: Flag) -> str:
+def _flag(flag: Flag, *, is_dropped: bool = False) -> str:
+    line = f"Last in {escape(PurePath(flag.brief).name)}, line" if is_dropped else "Line"
     blocks = [
         f"#### {escape(f'{flag.label} {flag.title}')}",
-        f"Line {flag.line}; {escape(flag_facts(flag))}. `{flag.id}`",
+        f"{line} {flag.line}; {escape(flag_facts(flag))}. `{flag.id}`",
         f"**Finding:** {escape(flag.finding)}",
     ]
     details = [f"Evidence: {cited(evidence)}" for evidence in flag.evidence[:MOST_QUOTES]]

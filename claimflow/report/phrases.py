@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from claimflow.checks.internal.places import BRIEF
 from claimflow.model import Claim, Evidence, Flag, FlagState, Grid, Status
-from claimflow.quantities.numerals import find_alone
+from claimflow.quantities.numerals import all_alone
 from claimflow.report import labels
 from claimflow.report.escape import shorten
 from claimflow.text.folding import DOLLARS, TEX_SYMBOLS
@@ -41,11 +41,22 @@ def also_on(claim: Claim) -> str:
     return at_lines(lines) if lines else ""
 
 
-def excerpt(claim: Claim, width: int = 220) -> tuple[str, str, str]:
-    """The claim's sentence, cut to fit, as the words before, of and after its first mention."""
-    words = claim.mentions[0].text
-    alone = find_alone(words, claim.sentence)
-    start = claim.sentence.find(words) if alone is None else alone
+def excerpt(claim: Claim, others: Iterable[Claim] = (), width: int = 220) -> tuple[str, str, str]:
+    """The claim's sentence, cut to fit, as the words before, of and after its first mention.
+
+    The `others` of its brief tell which is meant, where the sentence has those words twice.
+    """
+    first = claim.mentions[0]
+    words = first.text
+    places = all_alone(words, claim.sentence) or [claim.sentence.find(words)]
+    earlier = {
+        at
+        for other in (others if places[1:] else ())
+        for at in other.mentions
+        if (other.sentence, at.text, at.line) == (claim.sentence, words, first.line)
+        if at.start < first.start
+    }
+    start = places[min(len(earlier), len(places) - 1)]
     before, after = claim.sentence[:start], claim.sentence[start + len(words) :]
     if start < 0:
         return "", shorten(claim.sentence or claim.text, width), ""
@@ -69,7 +80,13 @@ def marked(evidence: Evidence) -> list[str]:
 
 
 def cited(evidence: Evidence) -> str:
-    quote = shorten(readable(evidence.quote), QUOTE_WIDTH)
+    """The quote with its place. A long one is cut around the deciding figure."""
+    before, *rest = marked(evidence)
+    if rest and len(before + rest[0]) >= QUOTE_WIDTH:
+        before = shorten(before[::-1], max(QUOTE_WIDTH // 2, QUOTE_WIDTH - len("".join(rest))))[
+            ::-1
+        ]
+    quote = shorten("".join([before, *rest]), QUOTE_WIDTH)
     return f"{quote} ({labels.source(evidence.source)}, {evidence.locator})"
 
 

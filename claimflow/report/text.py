@@ -1,6 +1,7 @@
 """The report as a compiler would print it: what is wrong first, with file and line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 from rich.cells import cell_len, set_cell_size
 from rich.style import Style
@@ -35,12 +36,13 @@ def render(content: ReportContent, *, colour: bool = False) -> str:
     blocks: list[Iterator[str]] = []
     for triage in map(Triage, briefs):
         brief = triage.brief
+        lines = partial(claim_lines, brief.path, others=brief.claims, colour=colour)
         for entry in brief.queue:
             if claim := triage.claims.get(entry.id):
-                blocks.append(claim_lines(brief.path, claim, triage.echoes(claim), colour=colour))
+                blocks.append(lines(claim, triage.echoes(claim)))
             else:
                 blocks.append(entry_lines(brief.path, entry, triage.flags.get(entry.id)))
-        blocks += [claim_lines(brief.path, claim, colour=colour) for claim in triage.decided]
+        blocks += map(lines, triage.decided)
         blocks += [flag_lines(brief.path, f) for f in triage.other_flags if last.get(f.id) is brief]
         blocks.append(_summary(triage))
     parts = ["\n".join(block) for block in blocks] or ["No brief to report on."]
@@ -52,7 +54,12 @@ def render(content: ReportContent, *, colour: bool = False) -> str:
 
 
 def claim_lines(
-    path: str, claim: Claim, echoes: Sequence[Claim] = (), *, colour: bool = False
+    path: str,
+    claim: Claim,
+    echoes: Sequence[Claim] = (),
+    others: Iterable[Claim] = (),
+    *,
+    colour: bool = False,
 ) -> Iterator[str]:
     first, found = claim.mentions[0], claim.finding or claim
     headline = terminal(labels.headline(claim))
@@ -60,7 +67,7 @@ def claim_lines(
         shade = _COLOURS.get(claim.grade or Grade.UNCHECKED, "magenta")
         headline = Style(color=shade, bold=True).render(headline)
     yield f"{terminal(path)}:{first.line}:{first.start + 1}: {headline}: {terminal(found.reason)}"
-    yield _detail("brief", "{}«{}»{}".format(*excerpt(claim)))
+    yield _detail("brief", "{}«{}»{}".format(*excerpt(claim, others)))
     yield from _quotes(shown_evidence(claim))
     yield from (_detail(*detail) for detail in claim_details(claim, echoes))
     also = f", also on {lines}" if (lines := also_on(claim)) else ""

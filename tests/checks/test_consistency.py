@@ -135,3 +135,16 @@ def test_a_roll_call_that_names_a_work_without_an_item():
     )
     [claim] = doubted(text)
     assert claim.rule == "items-misnamed" and "line 7" in claim.reason
+
+
+@pytest.mark.parametrize(
+    ("line", "one", "same", "other"),
+    [
+        ("PikeServe holds a context of {} tokens.", "128K", "131,072", "181,072"),
+        ("PikeServe's peak memory is {}.", "74.5 GiB", "80.0 GB", "90.0 GB"),
+    ],
+)
+def test_a_value_in_another_unit_is_the_same_value(line, one, same, other):
+    text = ITEMS.replace("Memory falls 37%.", line.format(one)) + line
+    assert doubted(text.format(same)) == []
+    assert len(doubted(text.format(other))) == 1

@@ -171,3 +171,30 @@ def test_conditions_are_compared_by_value(one, other, differing):
 def test_a_range_or_a_bound_agrees_with_what_it_holds(one, other, agree):
     found = sighting(f"TTFT figures disagree\nNorvik measured {one}; Pellam Labs measured {other}.")
     assert (found.outcome == "agree") is agree
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "outcome"),
+    [
+        (("0.1.10", "512"), ("0.11.0", "512"), "not comparable"),
+        (("0.9", "512"), ("0.9.0", "512"), "conflict"),
+        (("0.9.1", "1.6K"), ("0.9.1", "16K"), "not comparable"),
+        (("0.9.1", "4K"), ("0.9.1", "4096"), "conflict"),
+    ],
+)
+def test_conditions_are_compared_by_value_and_not_by_their_digits(ours, theirs, outcome):
+    said = "{} measured vLLM {} at {} ms ({}).".format
+    one = said("Norvik", ours[0], 90, SETUP.replace("512", ours[1]))
+    other = said("Pellam", theirs[0], 50, SETUP.replace("512", theirs[1]))
+    assert sighting(f"TTFT figures disagree\n{one} {other}").outcome == outcome
+
+
+def test_an_offered_rate_is_a_condition_and_no_figure():
+    found = sighting(
+        "TTFT figures disagree\nNorvik measured vLLM at a TTFT of 80 ms at 8 req/s on OPT-13B. "
+        "Pellam measured vLLM at 150 ms at 32 req/s on OPT-66B."
+    )
+    assert [(f.text, f.conditions) for f in found.comparison.figures] == [
+        ("80 ms", {"model": "OPT-13B", "concurrency": "8/s"}),
+        ("150 ms", {"model": "OPT-66B", "concurrency": "32/s"}),
+    ]

@@ -225,3 +225,35 @@ def test_a_file_cut_anywhere_is_refused(read, record, share):
 def test_a_foreign_or_empty_file_gets_a_clear_error(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text=text)
+
+
+@pytest.fixture
+def read_with(tmp_path):
+    def read(record, **given):
+        (tmp_path / "run.json").write_text(json.dumps(record))
+        return read_results(tmp_path / "run.json", given)
+
+    return read
+
+
+def test_naming_the_card_later_keeps_the_count_of_cards(read_with, home):
+    with Warehouse(home).write() as con:
+        store_imported(con, read_with(VLLM, gpus=4), "a", None)
+        store_imported(con, read_with(VLLM, gpu="H100"), "a", None)
+    assert query("select distinct gpu, gpus from measurements") == [("H100", 4)]
+
+
+def test_sglangs_own_count_of_cards_is_read(read_with):
+    record = SGLANG | {"server_info": SGLANG["server_info"] | {"tp_size": 4, "dp_size": 2}}
+    (run,) = read_with(record, gpu="H100", engine_version="1.0")
+    assert (run.series.conditions.gpus, run.series.conditions.engine_version) == (8, "1.0.1")
+
+
+def test_a_model_without_the_files_format_is_refused(read_with):
+    with pytest.raises(InputError, match="the file gives model as Qwen3-8B-AWQ"):
+        read_with(VLLM | {"model_id": "Qwen3-8B-AWQ"}, model="Qwen3-8B")
+
+
+def test_metadata_names_the_arm_and_a_replayed_trace_has_no_load(read_with):
+    (run,) = read_with(VLLM | {"max_num_seqs": "64", "request_rate": "trace"})
+    assert (run.series.arm, run.series.load.size) == ("openai max_num_seqs=64", 0)

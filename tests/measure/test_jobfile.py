@@ -178,3 +178,11 @@ def test_a_setting_that_the_kind_of_load_ignores_is_refused():
         with_settings(job(), ["requests=50"])
     changed = with_settings(at_a_rate, ["concurrency=1,32", "arrival_rate="])
     assert [load.concurrency for load in changed.workload.loads] == [1, 32]
+
+
+def test_a_setting_that_would_spoil_the_arms_is_refused():
+    arms = [{"engine": "vllm", "name": f"n{n}", "slots": n, "model": "a/b"} for n in (8, 64)]
+    with pytest.raises(InputError, match="tells the job's arms apart"):
+        with_settings(job(*arms), ["slots=16"])
+    with pytest.raises(InputError, match="each arm names its own"):
+        with_settings(job(*arms), ["model=c/d"])

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from claimflow.measure.hardware import names_gpu, parse_gpus, visible_gpus
+from claimflow.measure.hardware import choose_gpus, names_gpu, parse_gpus, visible_gpus
 from claimflow.measure.job import Hardware
 from claimflow.measure.statistics import (
     Timing,
@@ -87,6 +87,9 @@ def test_a_card_is_matched_by_whole_words_and_nominal_memory():
         ("RTX 4090", "RTX 4090 Laptop GPU", False),
         ("RTX 6000", "NVIDIA RTX 6000 Ada Generation", False),
         ("RTX 4070 TI SUPER", "NVIDIA GeForce RTX 4070 Ti SUPER", True),
+        ("RTX 6000", "NVIDIA RTX PRO 6000 Blackwell Server Edition", False),
+        ("RTX PRO 6000", "NVIDIA RTX PRO 6000 Blackwell Server Edition", True),
+        ("RTX 4060TI", "NVIDIA GeForce RTX 4060 Ti", True),
         ("A100", "NVIDIA A100-SXM4-80GB", True),
         ("H100", "NVIDIA H100 PCIe", True),
     ],
@@ -105,3 +108,16 @@ def test_cards_that_are_kept_from_the_worker_are_not_its_own(machine, monkeypatc
 def test_percentiles_interpolate_and_need_only_one_value():
     assert [percentile([40, 10, 30, 20], rank) for rank in (50, 90)] == [25, 37]
     assert percentile([7.0], 99) == 7
+
+
+def test_a_cards_variant_comes_from_its_name():
+    names = ("H200", "H200 NVL", "H800", "H800 PCIe", "A100-SXM4-80GB", "L4")
+    cards = parse_gpus("\n".join(f"0, NVIDIA {name}, 1 MiB, GPU-a" for name in names))
+    assert [card.variant for card in cards] == ["SXM", "NVL", "SXM", "PCIe", "SXM", None]
+
+
+def test_an_idle_kind_of_card_is_chosen_before_a_busy_one(machine):
+    machine.install_gpus(
+        "0, NVIDIA L4, 23034 MiB, GPU-a1, 20000 MiB, 90 %", "1, NVIDIA L40, 46068 MiB, GPU-b2"
+    )
+    assert [card.index for card in choose_gpus(Hardware(gpus=1))] == ["1"]

@@ -6,6 +6,7 @@ from claimflow.measure.given import with_given
 from claimflow.measure.results import Conditions
 from claimflow.measure.statistics import across_restarts
 from claimflow.measure.verdicts import weigh
+from claimflow.measure.wording import summary
 from claimflow.model import Status
 from tests.measure.samples import claim, job, series
 
@@ -257,3 +258,38 @@ def test_a_quantized_checkpoint_is_its_model_at_that_level():
     for suffix, bearing in runs.items():
         run = series([80, 80, 80], model=f"example/Llama-3.1-8B-{suffix}")
         assert weigh(stated, [run]).bearing == bearing
+
+
+@pytest.mark.parametrize(
+    ("stated", "run", "bearing"),
+    [
+        ("Llama-3.1-8B-GPTQ-Int4", "example/Llama-3.1-8B-GPTQ-Int8", "other_conditions"),
+        ("Llama-3.1-8B-GPTQ-Int8", "example/Llama-3.1-8B-GPTQ-Int8", "supports"),
+        ("Llama-3.1-8B", "/models/fp8-vs-bf16/Llama-3.1-8B", "supports"),
+    ],
+)
+def test_a_format_counts_in_a_models_name_and_not_in_its_folder(stated, run, bearing):
+    measured = [series([80, 80, 80], model=run)]
+    assert weigh(claim(80, conditions={"model": stated}), measured).bearing == bearing
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_gap"),
+    [
+        ({"statistic": "median"}, {}, True),
+        ({"statistic": "median"}, {"statistic": "p99"}, False),
+        ({"conditions": {"concurrency": 1}}, {"conditions": {"concurrency": 64}}, False),
+        ({"conditions": {"prefix_cache": True}}, {"conditions": {"prefix_cache": False}}, True),
+    ],
+)
+def test_figures_that_the_brief_sets_apart_leave_no_gap_to_explain(one, other, is_gap):
+    planned = job(*({"engine": "vllm", "prefix_cache": cache} for cache in (True, False)))
+    measured = [series([44, 45, 46], arm=arm.label) for arm in planned.arms]
+    text, _ = explain("j1", planned, measured, [claim(60, **one), claim(240, **other)])
+    assert ("differ by 4.00×" in text) is is_gap
+
+
+def test_a_claimed_metric_gets_a_column():
+    measured = [series([800, 810, 820], metric="latency")]
+    assert "latency ms" not in summary(measured)[0]
+    assert summary(measured, {"latency"})[0]["latency ms"].startswith("810 ")

@@ -12,7 +12,8 @@ from claimflow.records import Brief
 from claimflow.report import markdown, text
 from claimflow.report.content import ReportContent
 from claimflow.report.document import MarkedBrief
-from claimflow.report.phrases import excerpt, marked, readable
+from claimflow.report.escape import terminal
+from claimflow.report.phrases import cited, excerpt, marked, readable
 from claimflow.warehouse.database import Warehouse
 from tests.measure.samples import CONFLICT, verified
 from tests.report.samples import HOSTILE, checked, page, printed
@@ -184,3 +185,24 @@ def test_a_figure_is_not_marked_inside_a_longer_one():
         reason="",
     )
     assert excerpt(claim)[0].rstrip() == "It falls from 1,200 ms to"
+
+
+def test_of_two_equal_figures_the_claims_own_is_marked():
+    line = "It is 3.1x faster on code and 3.1x faster on prose."
+    first = claim(line, "3.1x", None)
+    at = Mention(line=1, start=30, end=34, text="3.1x")
+    second = first.model_copy(update={"mentions": [at]})
+    assert excerpt(first, [first, second])[0] == "It is "
+    assert excerpt(second, [first, second])[0] == "It is 3.1x faster on code and "
+
+
+def test_a_long_quote_is_cut_around_its_figure():
+    quote = "It has many parts, " * 30 + "and saves 41% of memory."
+    marks = [(quote.index("41%"), quote.index(" of memory"))]
+    shown = cited(Evidence(source="arxiv:1", locator="abstract", quote=quote, marks=marks))
+    assert shown.startswith("…") and "and saves 41% of memory." in shown
+
+
+def test_a_files_name_keeps_its_spaces_and_text_loses_its_breaks():
+    assert terminal("周报\u3000A  b.md") == "周报\u3000A  b.md"
+    assert terminal(" one \r\n\t two\u2028three\n") == "one two three"

@@ -45,7 +45,7 @@ def test_a_count_before_labelled_lengths_is_not_one_of_them():
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("QPS 10", "arrival_rate"),
+        ("10 calls a second", "arrival_rate"),
         ("context 128K", "prompt_tokens"),
         ("a warm cache", "prefix_cache"),
     ],
@@ -105,3 +105,11 @@ def test_settings_are_in_order_and_within_the_text(text):
 )
 def test_a_number_is_a_card_unless_it_is_a_figure(text, card):
     assert exact(text).get("gpu") == card
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [("QPS 10", 10), ("TTFT is 80 ms at 8 req/s", 8), ("It serves 8 req/s within 80 ms", None)],
+)
+def test_an_offered_rate_is_told_from_one_that_is_reached(text, offered):
+    assert exact(text).get("arrival_rate") == offered

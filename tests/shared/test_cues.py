@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from claimflow.cues import Cues, any_of
+from claimflow.cues import Cues, _lists, any_of
 from tests.support import cli
 
 BRIEF = """# Monday
@@ -89,3 +89,10 @@ def test_a_single_letter_has_no_plural():
 def test_a_list_includes_the_words_of_the_grammar():
     assert Cues("briefs").precedes("baselines", "比起")
     assert Cues("conditions").says("name.gpu", "on MI325X")
+
+
+def test_a_list_is_extended_under_its_former_name(tmp_path, monkeypatch):
+    (tmp_path / "cues.toml").write_text('planning.load.before = ["barrage"]')
+    monkeypatch.setenv("CLAIMFLOW_CUES", str(tmp_path / "cues.toml"))
+    assert "barrage" in _lists.__wrapped__("conditions")["load"]["before"]
+    assert "load" not in _lists.__wrapped__("planning")

@@ -24,7 +24,7 @@ from claimflow.text.spans import Spans
 _MARK = re.compile(r"\[\^?(?P<names>[\w -]{1,40}(?:, ?\w{1,3}){0,9})\]|【(?P<wide>[0-9]{1,3})】")
 _DEFINITION = re.compile(r"[\[【]\^?(?P<name>[\w -]{1,40})[\]】]:?\s*")
 _QUOTED = re.compile(r"《([^《》]{8,250})》|[\"“「]([^\"“”「」]{15,250})[\"”」]")
-_REPOSITORY = re.compile(rf"https?://(?:www\.)?(?:{CODE_HOSTS})(?!/blog/)/[^/]+/[^/]+/?")
+_REPOSITORY = re.compile(rf"https://(?:{CODE_HOSTS})(?!/blog/)/[^/]+/[^/]+")
 _CLOCK = re.compile(r"(?<![0-9:])[0-2]?[0-9]:[0-5][0-9](?![0-9])")
 _PICTURE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
 
@@ -56,8 +56,8 @@ Cites = dict[Block, list[list[Cite]]]
 
 def is_side_link(ref: Ref) -> bool:
     """Whether an address is code, weights, a post or a video, and so the last place to look."""
-    host = ref.key.partition("//")[2].partition("/")[0].removeprefix("www.")
-    return host in CUES.words("side_hosts") or bool(_REPOSITORY.fullmatch(ref.key))
+    host = ref.work.partition("//")[2].partition("/")[0]
+    return host in CUES.words("side_hosts") or bool(_REPOSITORY.fullmatch(ref.work))
 
 
 def with_citing_headers(blocks: list[Block], lines: list[str]) -> Iterator[Block]:

@@ -30,6 +30,8 @@ class Imported(Record):
     id: str
     tool: str
     series: Series
+    implied: list[str] = []
+    """The conditions that neither the file nor a person gave, such as one card for a named GPU."""
 
 
 def read_results(path: Path, given: Mapping[str, Any] | None = None) -> list[Imported]:
@@ -50,22 +52,22 @@ def read_results(path: Path, given: Mapping[str, Any] | None = None) -> list[Imp
         raise InputError(f"{path}: this {importer.tool} result has a malformed value") from None
     except ValueError as error:
         raise InputError(f"{path}: this {importer.tool} result cannot be used: {error}") from None
-    return [
-        Imported(
-            id=fingerprint(json.dumps(data, sort_keys=True)),
-            tool=importer.tool,
-            series=_with_conditions(series, given or {}, path),
-        )
-        for data, series in runs
-    ]
+    return [_imported(data, series, importer.tool, given or {}, path) for data, series in runs]
 
 
-def _with_conditions(series: Series, given: Mapping[str, Any], path: Path) -> Series:
-    if other := disagreements(series.conditions, given):
-        raise InputError(
-            f"{path}: the file gives {other[0]} as {series.conditions.known[other[0]]}"
-        )
-    return series.model_copy(update={"conditions": completed(series.conditions, given)})
+def _imported(
+    data: Any, series: Series, tool: str, given: Mapping[str, Any], path: Path
+) -> Imported:
+    own = series.conditions
+    if other := disagreements(own, given):
+        raise InputError(f"{path}: the file gives {other[0]} as {own.known[other[0]]}")
+    conditions = completed(own, given)
+    return Imported(
+        id=fingerprint(json.dumps(data, sort_keys=True)),
+        tool=tool,
+        series=series.model_copy(update={"conditions": conditions}),
+        implied=[name for name in conditions.known if name not in {*own.known, *given}],
+    )
 
 
 def _require_storable(series: Series) -> None:

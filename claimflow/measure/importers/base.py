@@ -34,6 +34,8 @@ def agreed(parts: Sequence[Json]) -> Json:
 
 def load(concurrency: int | None, rate: Any) -> Json:
     """A run's load: its arrival rate if finite (concurrency is then a cap), or its concurrency."""
+    if rate == "trace":  # SGLang replayed recorded arrivals
+        return {}
     if rate is not None and math.isfinite(float(rate)):
         return {"arrival_rate": float(rate)}
     return {"concurrency": concurrency}

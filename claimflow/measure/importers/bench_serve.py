@@ -35,7 +35,8 @@ WORKLOAD_KEYS = ("backend", "dataset_name", "request_rate", "num_prompts", "dura
 SGLANG_KEYS = {"server_info", "total_throughput", "input_throughput"}
 # `--metadata` is written among the tool's own keys, which are these.
 _OWN_KEY = re.compile(
-    r"(total|max|request|random|sharegpt|spec_decode|ramp_up)_.*|.*_(ms|throughput)|model_id|rtfx|"
+    r"(total|request|random|sharegpt|spec_decode|ramp_up)_.*|.*_(ms|throughput)|model_id|rtfx|"
+    r"max_(concurrency|concurrent_requests|output_tokens_per_s)|"
     r"tokenizer_id|completed|failed|burstiness|endpoint_type|label|tag|concurrency|accept_length"
 )
 
@@ -76,6 +77,15 @@ def _failures(record: Json) -> int:
     return int(max(record.get("failed") or 0, sum(map(bool, record.get("errors") or [])), missing))
 
 
+def _cards(servers: list[Json]) -> int | None:
+    """How many cards the servers have, if several each: a run on a CPU has a `tp_size` of 1."""
+    count = 0
+    for one in servers:
+        replicas = 1 if one.get("enable_dp_attention") else one.get("dp_size", 1)
+        count += one.get("tp_size", 1) * one.get("pp_size", 1) * replicas
+    return count if count > len(servers) else None
+
+
 def _series(record: Json) -> Series:
     servers = _servers(record.get("server_info"))
     server, metadata = without_secrets(agreed(servers)), _metadata(record)
@@ -96,6 +106,7 @@ def _series(record: Json) -> Series:
             engine=engine,
             **conditions_of(server).model_dump(exclude_none=True),
             model=record.get("model_id") or server.get("model_path"),
+            gpus=_cards(servers),
             **load(record.get("max_concurrency"), record.get("request_rate")),
             prompt_tokens=whole(record["total_input_tokens"] / completed),
             output_tokens=whole(record["total_output_tokens"] / completed),

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
-from claimflow.conditions import RANGES, Setting, is_plausible, meanings
+from claimflow.conditions import CONDITION_CUES, RANGES, Setting, is_plausible, meanings
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import as_level, factors_named
 from claimflow.measure.planning.scope import SetupScope
-from claimflow.measure.planning.sentence import FIGURES, SetupSentence, version_of
+from claimflow.measure.planning.sentence import SetupSentence, version_of
 from claimflow.quantities.numerals import find_digits
-from claimflow.quantities.quantity import SPEEDS
+from claimflow.quantities.quantity import FIGURES, SPEEDS
 from claimflow.quantities.versions import version_numbers
 from claimflow.text.sentences import clause_span
 from claimflow.text.spans import blanked
@@ -130,7 +130,9 @@ def _counts(
             found.append(Setting(start, end, "arrival_rate", (round(value / 60, 3),)))
             continue
         fitting = [name for name in RANGES if is_plausible(name, value)]
-        if CUES.says("bare.achieved", text[:start]) and not CUES.precedes("load.at", text, start):
+        if CUES.says("bare.achieved", text[:start]) and not CONDITION_CUES.precedes(
+            "load.at", text, start
+        ):
             fitting = [name for name in fitting if name != "arrival_rate"]
         ends = dict.fromkeys((end, last))
         meant = (one for at in ends for one in meanings(text, start, at, _BETWEEN))

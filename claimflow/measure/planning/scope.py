@@ -12,7 +12,6 @@ from claimflow.cues import any_of
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import factors_named, is_held
 from claimflow.measure.planning.sentence import (
-    FIGURES,
     SetupSentence,
     SetupText,
     SetupVocabulary,
@@ -22,6 +21,7 @@ from claimflow.measure.planning.sentence import (
     with_shared_units,
 )
 from claimflow.measure.results import METRICS
+from claimflow.quantities.quantity import FIGURES
 from claimflow.records import FlagText
 
 Values = dict[str, list[Any]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from claimflow.conditions import ASSIGNS, CONDITION_CUES, Setting, meanings, settings_in
+from claimflow.conditions import ASSIGNS, CONDITION_CUES, Setting, limits_in, meanings, settings_in
 from claimflow.flags.products import Products
 from claimflow.flags.versions import find_versions
 from claimflow.identifiers import without_addresses
@@ -16,14 +16,13 @@ from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.levels import is_held, levels_in
 from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.miscopies import may_be_slip
-from claimflow.quantities.quantity import RATES, RELATIVE, SPEEDS
+from claimflow.quantities.quantity import FIGURES, RELATIVE, SPEEDS
 from claimflow.text.folding import fold
 from claimflow.text.spans import blanked
 
 MOST_STREAMS = 1024
 ANY_LIMIT = "another limit"
 LIMITS = {*SLO_LIMITS.values(), ANY_LIMIT}
-FIGURES = (*SPEEDS, "ratio", "percent")
 
 _EMPHASIS = re.compile(r"[*`]")
 _WORDS = re.compile(r"-{0,2}[A-Za-z\d](?:[A-Za-z\d_=.-]*[A-Za-z\d])?|[\u4e00-\u9fff]+")
@@ -37,7 +36,7 @@ _BOUNDS = {"up_to", "at_most", "at_least", "average"}
 _TELLING_CUES = ("", "removal", "attribute")
 _PLAIN = (
     *("plain.english", "plain.chinese", "name.no_gpu"),
-    *("load.slo", "role.baseline", "role.reporter"),
+    *("role.baseline", "role.reporter"),
     *(f"{table}.{key}" for table in ("streams", "system", "beyond") for key in CUES.table(table)),
 )
 
@@ -125,7 +124,7 @@ class SetupSentence(SetupText):
             # `levels_in` says which factor such a word is a level of.
             if each.name not in ("quantization", "prefix_cache")
         ]
-        known += [*self._engines(), *self._loads()]
+        known += [*self._engines(), *self._limits()]
         known += [
             Setting(*match.span(), name, (int(count),))
             for name, table in {"gpus": "cards", "concurrency": "clients"}.items()
@@ -190,6 +189,7 @@ class SetupSentence(SetupText):
         read += [(each.start, each.end) for each in self.outcomes]
         read += [m.span() for name in _PLAIN for m in CUES.pattern(name).finditer(plain)]
         read += [m.span() for m in CONDITION_CUES.pattern("doubt.unstated").finditer(plain)]
+        read += [m.span() for m in CONDITION_CUES.pattern("load.slo").finditer(plain)]
         runs = [match.span() for match in CUES.pattern("plain.together").finditer(unread)]
         for word in _WORDS.finditer(blanked(plain, [*read, *runs])):
             if not self._is_plain(word[0]):
@@ -247,40 +247,10 @@ class SetupSentence(SetupText):
         for build in CUES.pattern("name.build").finditer(plain):
             yield Setting(*build.span(), version_of("llama.cpp"), (build[0],))
 
-    def _loads(self) -> Iterator[Setting]:
-        """The limits of an SLO, and the rates at which requests arrive."""
-        plain = self.plain
-        # In "TTFT under 1 s at 8 req/s" the latency is claimed, and in "8 req/s with…" the rate.
-        rates = (each for each in self.quantities if each.dimension in RATES)
-        has_slo = any(not CUES.precedes("load.at", plain, each.start) for each in rates)
-        has_slo = has_slo or CUES.says("load.slo", plain)
-        for each in self.quantities:
-            if each.dimension == "time" and has_slo and self._is_limit(each):
-                name = next((SLO_LIMITS[m] for m in each.metrics if m in SLO_LIMITS), ANY_LIMIT)
-                yield Setting(each.start, each.end, name, (round(1000 * each.value, 6),))
-            elif self._is_offered(each, has_slo=has_slo):
-                yield Setting(each.start, each.end, "arrival_rate", (each.value,))
-
-    def _is_limit(self, time: Quantity) -> bool:
-        before, after = self.plain[: time.start], self.plain[time.end :]
-        is_led = CUES.precedes("load.slo", before, len(before), CUES.pattern("load.between"))
-        is_followed = CUES.pattern("load.limit").match(after.lstrip())
-        return "at_most" in time.qualifiers or is_led or bool(is_followed)
-
-    def _is_offered(self, rate: Quantity, *, has_slo: bool) -> bool:
-        plain = self.plain
-        is_led = CUES.precedes("load.before", plain, rate.start, ASSIGNS)
-        if rate.dimension != "request_rate":
-            return rate.dimension == "number" and is_led
-        is_at = CUES.precedes("load.at", plain, rate.start)
-        has_other_result = any(
-            each.dimension in FIGURES
-            and each is not rate
-            and not (has_slo and each.dimension == "time" and self._is_limit(each))
-            for each in self.quantities
-        )
-        is_followed = CUES.follows("load.after", plain, rate.end)
-        return is_led or is_followed or (has_other_result and is_at)
+    def _limits(self) -> Iterator[Setting]:
+        for each in limits_in(self.plain, self.quantities):
+            name = next((SLO_LIMITS[m] for m in each.metrics if m in SLO_LIMITS), ANY_LIMIT)
+            yield Setting(each.start, each.end, name, (round(1000 * each.value, 6),))
 
     def result_at(self, start: int) -> Quantity | None:
         return next((each for each in self.results if each.start == start), None)

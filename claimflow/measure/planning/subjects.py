@@ -6,11 +6,11 @@ from typing import NamedTuple
 from claimflow.briefs import ParsedBrief
 from claimflow.measure.planning.cues import CUES
 from claimflow.measure.planning.scope import SetupScope, models_in
-from claimflow.measure.planning.sentence import FIGURES, plain_text
+from claimflow.measure.planning.sentence import plain_text
 from claimflow.quantities import Quantity
 from claimflow.quantities.formulas import inputs_of
 from claimflow.quantities.miscopies import same_digits
-from claimflow.quantities.quantity import RELATIVE, SPEEDS
+from claimflow.quantities.quantity import FIGURES, RELATIVE, SPEEDS
 
 MOST_FIGURES = 12
 MOST_LINES = 6
