@@ -17,6 +17,8 @@ turn_off_telemetry()
 _prefect_home = tempfile.TemporaryDirectory(prefix="prefect-")
 os.environ["PREFECT_HOME"] = _prefect_home.name
 os.environ.pop("PREFECT_API_URL", None)
+# Each core has a worker already, and PyTorch's threads spin while they wait for one another.
+os.environ["OMP_NUM_THREADS"] = "1"
 # Else each of the many child processes would compile the package anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # Child processes run this checkout too, whichever one is installed.

@@ -88,7 +88,8 @@ def the_number(report):
 
 def wait_for(find, seconds=240):
     deadline = time.monotonic() + seconds
-    while not (found := find()):
+    while (started := time.monotonic()) and not (found := find()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.3)
+        # Looking must leave the processor to what is awaited.
+        time.sleep(min(max(0.2, 4 * (time.monotonic() - started)), 1))
     return found

@@ -6,6 +6,7 @@ A step that leaves the same files as an earlier one gives no new home.
 """
 
 import errno
+import gc
 import os
 import shutil
 import signal
@@ -51,12 +52,11 @@ def arm(step, home, *, at_nodes):
         before(node, "in_flow_run", caller="call")
 
 
-def start(brief, home, step=None, *, at_nodes=False):
+def start(brief, home, step, *, at_nodes=False):
     if child := os.fork():
         return child
     try:
-        if step:
-            arm(step, home, at_nodes=at_nodes)
+        arm(step, home, at_nodes=at_nodes)
         claimflow.verify(brief, home=home, **OFFLINE)
         os._exit(0)
     except ClaimflowError as error:
@@ -122,8 +122,9 @@ def failed_homes(brief, folder):
 def main(mode, folder, brief):
     # What a first run loads and compiles is inherited. DuckDB leaves no thread behind.
     claimflow.verify(brief, home=f"{folder}/warm", **OFFLINE)
+    gc.freeze()
     for home in list({"kill": stopped_homes, "fail": failed_homes}[mode](brief, Path(folder))):
-        assert os.waitpid(start(brief, home), 0)[1] == 0, f"the run after step {home.name} failed"
+        claimflow.verify(brief, home=home, **OFFLINE)
 
 
 if __name__ == "__main__":
