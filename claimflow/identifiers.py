@@ -99,6 +99,11 @@ def page_key(url: str) -> str:
     return urlunsplit(("https", host, path, query, route))
 
 
+def work_of(source: str) -> str:
+    """What all versions of a paper share, and all spellings of a page's address."""
+    return page_key(source) if is_address(source) else split_version(source)[0]
+
+
 def api_address(address: str, route: str = "") -> str:
     """An OpenAI-style route, from a bare host, a base such as `/v1`, or the chat route."""
     parts = urlsplit(address)

@@ -4,6 +4,7 @@ import datetime as dt
 import hashlib
 from collections.abc import Iterable
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -268,3 +269,13 @@ class Problem(Record):
 class Report(Record):
     briefs: list[BriefResult]
     errors: list[Problem] = []
+
+
+@cache
+def code_stamp() -> str:
+    """A fingerprint of this package's files, cached since a process keeps the code it loaded."""
+    package = Path(__file__).parent
+    # In a clone, flows, tasks and warehouse are links, which rglob does not enter.
+    folders = [package, *(path for path in sorted(package.iterdir()) if path.is_symlink())]
+    files = (path for folder in folders for path in sorted(folder.rglob("*")))
+    return stamp_of(path for path in files if path.suffix in (".py", ".toml", ".json", ".npz"))

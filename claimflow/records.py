@@ -4,7 +4,7 @@ import datetime as dt
 from enum import StrEnum
 from typing import Literal
 
-from claimflow.identifiers import JOURNAL, page_key, split_version
+from claimflow.identifiers import JOURNAL, work_of
 from claimflow.model import ClaimKind, Evidence, Mention, Record, Status, Verdict
 
 # What a brief holds
@@ -37,10 +37,7 @@ class Ref(Record):
 
     @property
     def work(self) -> str:
-        """What all versions of a paper share, and all spellings of a page's address."""
-        if self.kind == "url":
-            return page_key(self.key)
-        return split_version(self.key)[0] if self.kind == "arxiv" else self.key
+        return work_of(self.key) if self.is_readable else self.key
 
     @property
     def is_arxiv(self) -> bool:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from claimflow import __version__
 from claimflow.errors import InputError
-from claimflow.identifiers import split_version
+from claimflow.identifiers import work_of
+from claimflow.memory.records import grounds_of
 from claimflow.model import Claim, Status, Verdict
 from claimflow.records import StoredClaim
 from claimflow.rules import Rule
@@ -108,8 +109,8 @@ def _flips(old: Verdict, new: Verdict) -> bool:
     return old.status in decided or new.status is Status.CONTRADICTED
 
 
-def _grounds(verdict: Verdict) -> tuple[Status, list[str]]:
-    return verdict.status, [evidence.quote for evidence in verdict.evidence]
+def _grounds(verdict: Verdict) -> tuple[Status, str]:
+    return verdict.status, grounds_of(verdict.evidence)
 
 
 def _record(
@@ -161,7 +162,7 @@ def _on_revised_papers(con: Connection, brief_id: str) -> set[str]:
 def _has_another_source(old: _ClaimRow, new: Claim) -> bool:
     """Whether a claim now rests on another work, so that the old verdict says nothing of it."""
     sources = filter(None, (old.row["source"], new.source))
-    return len({split_version(source)[0] for source in sources}) > 1
+    return len(set(map(work_of, sources))) > 1
 
 
 def _is_correction(old: _ClaimRow, new: Claim, *, is_same_text: bool) -> bool:

@@ -18,7 +18,7 @@ from claimflow.text.spans import blanked
 
 _LABEL_PARTS = re.compile(r"([A-Z]*)\W*?[^\dA-Z]*(\d{1,3})((?:\.\d{1,2})*)")
 _NUMERAL = re.compile(f"{HAN_ORDINAL}|[①-⑳]")
-_CHINESE_LABEL = r"第\(?[一二三四五六七八九]\)?[条项点]|[①-⑨]"
+_CHINESE_LABEL = rf"第\(?{HAN_ORDINAL}\)?[条项点]|[①-⑳]"
 _OWN_PREFIX = re.compile(r"[\W_]*([^\W\d]{1,8} ?)-?\d")
 _LINK = re.compile(
     r"(?:'s|[\s,:·/(*_]|[的之]|简报|日报|brief|edition|issue|as|of|from|on|in|flag)*",

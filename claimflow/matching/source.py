@@ -15,12 +15,12 @@ from claimflow.quantities.grammar import parse
 from claimflow.quantities.numerals import OPENING_DIGIT
 from claimflow.records import Cell, Document, Paper, Passage, Table
 from claimflow.text.folding import strip_markup
+from claimflow.text.grids import LABEL
 from claimflow.text.sentences import sentences
 
 _LONGEST_CELL = 60
 _LONGEST_LEAD_IN = 300
 _NUMBERING = re.compile(r"^(?:[Tt]able|Figure) \S+|§[\dA-Z.]*\d\.? |, page \d+|\bpage \d+")
-_TABLE = re.compile(r"Table [\dIVX]+\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,9 +100,9 @@ def _mentions_of_tables(passages: Iterable[Passage]) -> defaultdict[str, list[st
     """For each table's label, the sentences that refer to it, each after its section's heading."""
     found = defaultdict(list)
     for passage in passages:
-        is_text = "Table" in passage.text and not passage.locator.endswith("caption")
+        is_text = LABEL.search(passage.text) and not passage.locator.endswith("caption")
         for sentence in sentences(passage.text) if is_text else ():
-            for label in _TABLE.findall(sentence):
+            for label in LABEL.findall(sentence):
                 found[label].append(f"{_NUMBERING.sub('', passage.locator)}: {sentence}")
     return found
 

@@ -13,6 +13,7 @@ from claimflow.measure.plan import Expectation
 from claimflow.measure.results import METRICS, Estimate, Series
 from claimflow.measure.statistics import are_enough, ratio
 from claimflow.model import Evidence
+from claimflow.quantities.arithmetic import RUN_TO_RUN
 from claimflow.wording import listed
 
 MOST_COMPARISONS = 4
@@ -137,7 +138,7 @@ def _gaps(claims: Sequence[Expectation], found: Sequence[Effect]) -> Iterator[st
             for one, other in permutations(levels, 2)
             if other.value > 0 and _are_comparable(one, other, {e.factor for e in own})
         )
-        if own and (gap := max(gaps, default=1)) > SMALL_GAP:
+        if own and (gap := max(gaps, default=1)) > 1 + RUN_TO_RUN:
             differ = f"The brief's figures for {wording.engine_name(engine)} differ by {gap:.2f}×"
             yield f"{differ}; {_account(gap, own)}."
 

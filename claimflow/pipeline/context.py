@@ -1,9 +1,7 @@
 """What the steps of one run share."""
 
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 
-import claimflow
 from claimflow import cues
 from claimflow.briefs import extract, read_brief
 from claimflow.errors import InputError
@@ -11,7 +9,7 @@ from claimflow.matching.matcher import Model, shipped_model
 from claimflow.measure.jobfile import FACTORS_FILE
 from claimflow.memory.likeness import ClaimComparer
 from claimflow.memory.notes import Note
-from claimflow.model import Problem, fingerprint, stamp_of
+from claimflow.model import Problem, code_stamp, fingerprint, stamp_of
 from claimflow.quantities import Vocabulary, load_vocabulary
 from claimflow.readers import Reader, open_reader
 from claimflow.records import Unavailable
@@ -24,7 +22,6 @@ _SHAPE_VERDICTS = {
     "github_api_url", "reader", "embedding_model", "nli_model", "llm_url", "llm_model",
     "llm_extra", "llm_reply_tokens", "notes",
 }  # fmt: skip
-_CODE = (".py", ".toml", ".json", ".npz")
 
 
 class RunContext:
@@ -87,7 +84,7 @@ class RunContext:
             *filter(None, [cues.users_file()]),
         ]
         return fingerprint(
-            _code_stamp(),
+            code_stamp(),
             stamp_of(files),
             self.settings.model_dump_json(include=_SHAPE_VERDICTS),
             library_stamp(self.settings),
@@ -97,13 +94,3 @@ class RunContext:
         """Load the libraries, vocabulary and reader, so that a bad one fails before any brief."""
         _ = self.reader, self.stamp, self.notes
         return self
-
-
-@cache
-def _code_stamp() -> str:
-    """A fingerprint of this package's files, cached since a process keeps the code it loaded."""
-    package = Path(claimflow.__file__).parent
-    # In a clone, flows, tasks and warehouse are links, which rglob does not enter.
-    folders = [package, *(path for path in sorted(package.iterdir()) if path.is_symlink())]
-    files = (path for folder in folders for path in sorted(folder.rglob("*")))
-    return stamp_of(path for path in files if path.suffix in _CODE)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from claimflow.briefs import extract
 from claimflow.decoding import LINE_END, json_values
@@ -15,7 +16,7 @@ from claimflow.pipeline.context import RunContext
 from claimflow.readers.interface import allowing_for_other_works
 from claimflow.readers.llm import prompt
 from claimflow.readers.llm.question import Question
-from claimflow.records import Document, SourceContent
+from claimflow.records import Assertion, Document, SourceContent
 from claimflow.rules import Rule
 from claimflow.warehouse import briefs, papers, results, verdicts
 from claimflow.warehouse.database import Connection
@@ -50,11 +51,11 @@ def open_claims(
         parsed = extract(briefs.texts(con, [brief_id])[brief_id], context.vocabulary)
         prose = {one.mention: one for one in (*parsed.statements, *parsed.unsourced_prose)}
         numbers = {number.mention: number.assertion for number in parsed.numbers}
-        sources = {claim.source or "" for claim in claims}
-        contents = {source: _content(con, source, brief, context) for source in sources}
+        read = cache(partial(_content, con, context))
         for claim in claims:
-            is_number, content = claim.kind is ClaimKind.NUMBER, contents[claim.source or ""]
+            is_number = claim.kind is ClaimKind.NUMBER
             if assertion := (numbers if is_number else prose).get(claim.mentions[0]):
+                content = read(claim.source or "", *_as_cited(claim, assertion, brief))
                 index = sentence_index(content, context.vocabulary)
                 question = Question(assertion, content, index, Verdict.of(claim), is_number)
                 yield OpenClaim(brief.path, claim, question)
@@ -69,17 +70,24 @@ def _is_open(claim: Claim) -> bool:
     return bool(is_readable and not is_for_a_person and claim.status is Status.NEEDS_REVIEW)
 
 
+def _as_cited(claim: Claim, assertion: Assertion, brief: BriefResult) -> tuple[str, str | None]:
+    """A paper's id with the version that the brief cites, and the digest of the text it quotes."""
+    keys = (ref.key for ref in assertion.refs if f"arxiv:{ref.work}" == claim.source)
+    evidence = (one for each in (claim, *brief.claims) for one in each.evidence)
+    quoted = (one.digest for one in evidence if one.source == claim.source)
+    return next(keys, ""), next(filter(None, quoted), None)
+
+
 def _content(
-    con: Connection, source: str, brief: BriefResult, context: RunContext
+    con: Connection, context: RunContext, source: str, key: str, digest: str | None
 ) -> SourceContent:
-    """The document that the brief's verdicts quote, or else one that a library or the cache has."""
+    """The document with this digest, or else one that a library or the cache has."""
     scheme, _, name = source.partition(":")
     if scheme == "note":
         note = context.read_note(name)
         return note.content if isinstance(note, Note) else SourceContent(source=source)
-    paper = papers.find(con, name) if scheme == "arxiv" else None
-    quoted = (e.digest for c in brief.claims for e in c.evidence if e.source == source)
-    digest, sources = next(filter(None, quoted), None), context.sources
+    paper = papers.find(con, key or name) if scheme == "arxiv" else None
+    sources = context.sources
     kept = sources.kept(source, digest) if digest else None
     document = kept or (sources.full_text(paper) if paper else sources.page(source))
     return SourceContent(

@@ -30,9 +30,14 @@ def keep_off_proxies(url: str) -> None:
     # Once `no_proxy` is set, Python no longer reads the proxies of macOS's settings.
     for scheme in proxies.keys() & SCHEMES:
         os.environ[f"{scheme}_proxy"] = _spelt_out(proxies[scheme])
-    direct = [name.strip() for name in proxies.get("no", "").split(",") if name.strip()]
-    if direct != ["*"]:
-        os.environ["no_proxy"] = ",".join(dict.fromkeys([*direct, "127.0.0.1", "localhost", host]))
+    os.environ["no_proxy"] = no_proxy(host)
+
+
+def no_proxy(*hosts: str) -> str:
+    """The user's list of hosts that take no proxy, with loopback and these added."""
+    direct = [name.strip() for name in getproxies().get("no", "").split(",") if name.strip()]
+    more = [] if direct == ["*"] else ["127.0.0.1", "localhost", *hosts]
+    return ",".join(dict.fromkeys(direct + more))
 
 
 def trusted_certificates() -> str | bool:

@@ -9,17 +9,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import get_args
 
-from claimflow import decoding, identifiers
-from claimflow.model import Record, fingerprint
+from claimflow.model import Record, code_stamp, fingerprint
 from claimflow.records import Document, Unavailable
-from claimflow.sources import documents
 from claimflow.sources.cache import FOREVER, write_whole
 from claimflow.sources.documents.content import Content, Unreadable
 from claimflow.sources.documents.formats import Format, check_size, format_of, format_of_file, parse
 from claimflow.sources.faults import Fault
 from claimflow.sources.http import Http, Reply
 from claimflow.sources.stand_ins import is_cut_off, is_replaced
-from claimflow.text import grids, html
 
 log = logging.getLogger(__name__)
 
@@ -185,9 +182,7 @@ class DocumentStore:
 @cache
 def parsers_stamp() -> str:
     """A fingerprint of the code, ours or a library's, that turns bytes into a `Content`."""
-    helpers = map(Path, (decoding.__file__, identifiers.__file__, grids.__file__, html.__file__))
-    files = [*helpers, *sorted(Path(documents.__file__).parent.rglob("*.py"))]
-    return fingerprint(*map(version, PARSER_LIBRARIES), *(file.read_bytes() for file in files))
+    return fingerprint(code_stamp(), *map(version, PARSER_LIBRARIES))
 
 
 def _key(receipt: Receipt) -> str:

@@ -1,10 +1,13 @@
 """Where the cells of a table stand, when some span several rows or columns."""
 
+import re
 from collections.abc import Sequence
 from itertools import count
 from typing import TypeVar
 
 T = TypeVar("T")
+LABEL = re.compile(r"(?:Table|Tab\.|Figure|Fig\.|表|图)\s?[A-Z]?\.?[\dIVX]+(?:\.\d+)?(?![\da-z])")
+"""The label of a table or a figure."""
 
 
 def place(cell: T, repeat: T, rows: Sequence[dict[int, T]], width: int, columns: int) -> None:

@@ -2,7 +2,17 @@
 
 import re
 
-NEVER_SHOWN = ("script", "style", "template", "button", "noscript")
+NEVER_SHOWN = frozenset(
+    {"script", "style", "template", "button", "noscript", "select", "textarea"}
+    | {"annotation", "annotation-xml", "rt", "mphantom"}
+)
+BLOCK_TAGS = frozenset(
+    {"p", "div", "li", "dd", "dt", "dl", "ul", "ol", "pre", "blockquote", "figure", "figcaption"}
+    | {"section", "article", "main", "header", "footer", "aside", "nav", "details", "summary"}
+    | {"table", "caption", "thead", "tbody", "tr", "td", "th", "form", "body", "center", "hr"}
+    | {"h1", "h2", "h3", "h4", "h5", "h6"}
+)
+INVISIBLE = re.compile(r"[\u200b-\u200f\u2060-\u2063\ufeff\xad]")
 STRUCK = ("del", "s", "strike")
 _HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
 

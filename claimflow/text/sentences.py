@@ -81,13 +81,14 @@ def statements(folded: str) -> Iterator[tuple[int, str]]:
     In a note a semicolon ends a sentence too, and no capital need follow a full stop.
     """
     for start, end in sentence_spans(folded):
-        sentence = _FULL_STOP.sub(_as_semicolon, folded[start:end].rstrip("。.!?"))
+        sentence = stops_as_semicolons(folded[start:end].rstrip("。.!?"))
         for offset, part in pieces(sentence, _SEMICOLON):
             yield start + offset, part
 
 
-def _as_semicolon(stop: re.Match[str]) -> str:
-    return stop[0] if _is_abbreviated(stop.string, stop.start()) else ";"
+def stops_as_semicolons(folded: str) -> str:
+    """The text with `;` for each full stop before a space, but for that of an abbreviation."""
+    return _FULL_STOP.sub(lambda at: "." if _is_abbreviated(folded, at.start()) else ";", folded)
 
 
 def _is_abbreviated(folded: str, stop: int) -> bool:

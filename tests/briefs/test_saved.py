@@ -155,6 +155,9 @@ def test_a_column_merged_downwards_takes_no_quadratic_time(tmp_path):
         ('<span style="DISPLAY: none">9 ms</span><img hidden>310 ms', ["310 ms"]),
         ("1 ms<p hidden>9 ms<p>It takes 310 ms", ["1 ms", "It takes 310 ms"]),
         ("&# &#z <b>310</b> ms &#x", ["＆# ＆#z 310 ms ＆#x"]),
+        ("3\u200b1&shy;0 ms", ["310 ms"]),
+        ("<center>Step 12</center><center>34 ms</center>", ["Step 12", "34 ms"]),
+        ("<math><mn>2.5</mn><annotation>2.5</annotation></math>×", ["2.5×"]),
         ("<![if x]>310 ms<![odd]>", ["310 ms"]),
     ],
 )

@@ -10,6 +10,7 @@ SENTENCES = [
     ("Latency falls from 200 ms to 120 ms on H100 (−{}%).", 40, 25),
     ("It cuts latency by {}%, from 200 ms to 120 ms.", 40, 55),
     ("TTFT is {}× lower (310 ms vs 930 ms).", 3.0, 4.5),
+    ("Latency is {}% lower vs. the baseline (200 ms → 120 ms).", 40, 60),
     ("It serves 900 tok/s, up from 600 tok/s ({}x).", 1.5, 2.5),
     ("It serves 900 tok/s against 600 tok/s for the baseline, or {}% more.", 50, 70),
     ("Memory went from 80 GB to 20 GB. That is a {}% saving.", 75, 60),

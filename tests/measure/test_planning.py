@@ -648,3 +648,10 @@ def test_a_conflict_gets_engines_by_cache_and_other_flags_get_a_reason(tmp_path)
 def test_a_size_in_k_is_given_to_an_engine_in_powers_of_two():
     (plan,) = plans("With chunked prefill size 8K, vLLM serves Llama-3.1-8B at 900 tok/s on H100.")
     assert [arm.label for arm in plan.job.arms] == ["vllm chunked_prefill=8192"]
+
+
+@pytest.mark.parametrize(("verb", "is_decidable"), [("达到", True), ("没有达到", False)])
+def test_a_speed_that_was_not_reached_is_not_decided(verb, is_decidable):
+    set_up = "vLLM 0.9.1，Llama-3.1-8B，2×H100 SXM，输入 1000 tokens，输出 200 tokens，并发 32"
+    claim = the_claim(f"{set_up}，前缀缓存关闭，吞吐{verb} 900 tok/s。")
+    assert claim.decidable is is_decidable

@@ -198,3 +198,16 @@ def test_one_paper_cannot_fault_a_sentence_that_also_cites_another(team):
     (claim,) = [claim for claim in claims if claim.id == question["id"]]
     assert (claim.status, claim.decided_by) == ("needs_review", "model:ours")
     assert "not compared with 2612.90004, also cited" in claim.notes
+
+
+def test_a_question_shows_the_version_that_the_brief_cites(team):
+    abstracts = {1: "Larkspur keeps the cache on the GPU.", 2: "Larkspur moves it to the host."}
+    records = (
+        {"id": PAPER, "version": n, "title": "Larkspur", "abstract": abstract}
+        for n, abstract in abstracts.items()
+    )
+    library = team.write("versions.jsonl", "\n".join(map(json.dumps, records)))
+    file = team.brief(1, f"Larkspur leaves its cache in GPU memory (arXiv {PAPER}v1).")
+    team.claims(file, sources=[library])
+    shown = team.run("questions", "--sources", library)
+    assert (abstracts[1] in shown, abstracts[2] in shown) == (True, False)

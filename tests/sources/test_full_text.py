@@ -79,18 +79,24 @@ def test_a_parse_does_not_outlive_its_parser(run, arxiv, monkeypatch, tmp_path):
         store, "parse", lambda data, *more: parse(data.replace(b"From", b"Off"), *more)
     )
     assert "From the page." in text(run().full_text(PAPER))
-    (tmp_path / "parser.py").write_text("# a later release")
-    monkeypatch.setattr(store.documents, "__file__", str(tmp_path / "parser.py"))
-    monkeypatch.setattr(store, "parsers_stamp", store.parsers_stamp.__wrapped__)
+    stamp_a_package(monkeypatch, tmp_path / "later")
     assert "Off the page." in text(run(offline=True).full_text(PAPER))
 
 
-@pytest.mark.parametrize("helper", ["decoding", "text.grids", "text.html"])
+def stamp_a_package(monkeypatch, folder):
+    """Have this folder stand for the package's code, and be looked at anew each time."""
+    (folder / "part").mkdir(parents=True)
+    monkeypatch.setattr("claimflow.model.__file__", str(folder / "model.py"))
+    monkeypatch.setattr(store, "code_stamp", store.code_stamp.__wrapped__)
+    monkeypatch.setattr(store, "parsers_stamp", store.parsers_stamp.__wrapped__)
+
+
+@pytest.mark.parametrize("helper", ["decoding.py", "part/grids.py", "part/units.toml"])
 def test_nor_what_its_parser_calls(monkeypatch, tmp_path, helper):
+    stamp_a_package(monkeypatch, tmp_path / "package")
     before = store.parsers_stamp()
-    (tmp_path / "helper.py").write_text("# a later release")
-    monkeypatch.setattr(f"claimflow.{helper}.__file__", str(tmp_path / "helper.py"))
-    assert store.parsers_stamp.__wrapped__() != before
+    (tmp_path / "package" / helper).write_text("# a later release")
+    assert store.parsers_stamp() != before
 
 
 @pytest.mark.parametrize("body", [b"<html>Wait</html>", PDF[:200], b""])

@@ -19,15 +19,15 @@ from claimflow.quantities import Quantity, Vocabulary
 from claimflow.quantities.arithmetic import are_comparable
 from claimflow.quantities.quantity import RELATIVE, SPEEDS
 from claimflow.text.folding import fold_text
-from claimflow.text.sentences import ASIDE, PHRASE_END
+from claimflow.text.sentences import ASIDE, PHRASE_END, stops_as_semicolons
 
-_PART_END = re.compile(rf"{PHRASE_END.pattern}|[;:。=]|\.(?:\s|$)")
+_PART_END = re.compile(rf"{PHRASE_END.pattern}|[;:。=]|\.$")
 _WORDS_END = re.compile(rf"{_PART_END.pattern}|\s(?:and|while|from|with|on|at)\s|[从由]")
 _NEW_MATTER = re.compile(r"\b(?:and|while|whereas|plus|but)\b|[且并另、]|同时")
 _MOST_WAITING = 3
 _MOST_WORDS_TO_FRACTION = 2
 _FIGURE = "\ufffc"
-_STOP = re.compile(r"[;。|]|\.\s")
+_STOP = re.compile("[;。|]")
 _REACHES = re.compile(r"(?:到|至|\bto)\s*$")
 _BASE = re.compile(r" (?:(?:short |ahead )?of|below|above|under|behind|\w+ than) (?P<what>.+)")
 
@@ -97,7 +97,7 @@ def _change_after(
     stated, between = block[at], gap(block[at - 1], block[at])
     if len(between) > LONGEST_GAP or (";" in between and at > found.second + 1):
         return None
-    own_clause, *rest = _PART_END.split(ASIDE.sub("", between))
+    own_clause, *rest = _parts(ASIDE.sub("", between))
     lead = " ".join(rest) if rest else own_clause
     words = _words_around(stated, lead)
     certain = (
@@ -120,14 +120,14 @@ def _change_before(
     stated, between = block[found.first - 1], gap(block[found.first - 1], block[found.first])
     if (
         len(between) > LONGEST_GAP
-        or _STOP.search(between)
+        or _STOP.search(stops_as_semicolons(between))
         or between.count(")") > between.count("(")
     ):
         return None
-    lead = _WORDS_END.split(stated.sentence.folded[: stated.figure.quantity.start])[-1]
+    lead = _parts(stated.sentence.folded[: stated.figure.quantity.start], _WORDS_END)[-1]
     words = _words_around(stated, lead)
-    opener = _PART_END.split(between)[-1] if _PART_END.search(between) else ""
-    own_clause = _PART_END.split(between)[0]
+    own_clause, *rest = _parts(between)
+    opener = rest[-1] if rest else ""
     carries_on = found.pair.ordered and _only_lead_to(found.pair, (own_clause, opener), vocabulary)
     spells_out = bool(re.search(r"[(:—]", between)) or (
         carries_on and not vocabulary.metrics(opener)
@@ -198,17 +198,22 @@ def _change(stated: FoundFigure, pair: Pair, certain: bool, words: str) -> Chang
     return Change(stated.figure, [pair], certain, words)
 
 
+def _parts(folded: str, end: re.Pattern[str] = _PART_END) -> list[str]:
+    """The parts of a sentence, without the stops of its abbreviations."""
+    return end.split(stops_as_semicolons(folded).replace(". ", " "))
+
+
 def _is_a_setting(pair: Pair) -> bool:
     """Whether a pair is of a setting. What follows `batch 8 → 32` is its effect, not its size."""
     before = fold_text(pair.before.sentence[: pair.before.quantity.start][-24:])
-    is_set = before.endswith("=") or CUES.says("changes.settings", _PART_END.split(before)[-1])
+    is_set = before.endswith("=") or CUES.says("changes.settings", _parts(before)[-1])
     return pair.after.quantity.dimension == "number" and is_set
 
 
 def _words_around(stated: FoundFigure, lead: str) -> str:
     """The phrase around a figure, and the header of its column."""
     quantity, folded = stated.figure.quantity, stated.sentence.folded
-    tail = _WORDS_END.split(folded[quantity.end :])[0][:40]
+    tail = _parts(folded[quantity.end :], _WORDS_END)[0][:40]
     header = stated.sentence.header
     return f"{lead[-30:]}{_FIGURE}{tail} {header.folded if header else ''}"
 
@@ -238,6 +243,6 @@ def _has_own_base(words: str, pair: Pair) -> bool:
 def _has_own_terms(stated: FoundFigure, pair: Pair) -> bool:
     """Whether a figure goes on to name a baseline or a case that the pair's clause does not."""
     quantity, folded = stated.figure.quantity, stated.sentence.folded
-    tail = _PART_END.split(folded[quantity.end :])[0]
+    tail = _parts(folded[quantity.end :])[0]
     earlier = folded[: quantity.start] + pair.after.sentence[: pair.after.quantity.end]
     return any(name not in earlier for name in names.with_capitals(tail))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from claimflow.briefs.text import Link, Text, TextBuilder
-from claimflow.text.html import STRUCK
+from claimflow.text.html import INVISIBLE, STRUCK
 from claimflow.text.spans import Span
 
 _TAGS = (
@@ -20,7 +20,7 @@ _TOKENS = {
     r"|!\[\[[^\[\]]{1,500}\]\]|%%(?:(?!%%).){1,2000}%%|(?<= )\^[a-z0-9]{6}$|data:[a-z]+/[!-;=?-~]++"
     r"|==(?=[^\s=])(?<!\w==)|(?<=[^\s=])==(?!\w)"
     r"|<!--(?:(?!<!--).){0,2000}?-->|<button\b[^<]{0,4000}</button>|```[^`]{1,4000}```"
-    r"|[\u200b-\u200f\u2060\ufeff\xad]",
+    f"|{INVISIBLE.pattern}",
     "address": r"https?://(?:[^\s<>\[\]()*`\\\u2e80-\uffff]|\([\w-]{1,80}\))++",
     "link_start": r"\[",
     "link_end": rf"\]\(<?(?P<target>{_TARGET})(?: \"[^\"]{{0,300}}\")?\)",

@@ -14,7 +14,8 @@ from claimflow.briefs.formats.typed_page import read_typed
 from claimflow.briefs.text import Link, Text, TextBuilder
 from claimflow.quantities.numerals import OPENING_DIGIT
 from claimflow.text.grids import place
-from claimflow.text.html import NEVER_SHOWN, STRUCK, is_hidden
+from claimflow.text.html import BLOCK_TAGS, INVISIBLE, NEVER_SHOWN, STRUCK, is_hidden
+from claimflow.text.spans import between
 
 # Elements whose content is passed over, and what the report calls those that a person would miss.
 _UNREAD = dict.fromkeys(("title", *NEVER_SHOWN), "")
@@ -24,10 +25,7 @@ _STRUCTURE = re.compile(r"<(?:h[1-6]|li|table)\b", re.IGNORECASE)
 # The parser stops at one of these.
 _STRAY_REFERENCE = re.compile(r"&(?=#(?!(?:[0-9]++|x[0-9a-f]++)(?![a-f])))", re.IGNORECASE)
 _MOST_TYPED_PIECES = 300
-_BREAKS = {
-    *("p", "div", "br", "hr", "blockquote", "section", "article", "header", "footer", "main"),
-    *("dl", "dt", "dd", "details", "summary", "figure", "figcaption", "caption", "body"),
-}
+_BREAKS = BLOCK_TAGS | {"br"}
 _STYLES = {"b": "strong", "strong": "strong", "i": "slanted", "em": "slanted", "cite": "slanted"}
 _STYLES |= dict.fromkeys(STRUCK, "struck")
 _HEADING = re.compile(r"h[1-6]")
@@ -122,7 +120,7 @@ class _Parser(HTMLParser):
             self.styled[_STYLES[tag]] = self.out.length
         elif self.table:
             self._in_table(self.table, tag, dict(attrs))
-        elif tag in _BREAKS or tag in ("ul", "ol", "li", "table") or _HEADING.fullmatch(tag):
+        elif tag in _BREAKS:
             self.end_block()
             self._open_block(tag, dict(attrs).get("start") or "")
 
@@ -147,7 +145,7 @@ class _Parser(HTMLParser):
             self.table.depth -= tag == "table"
             if not self.table.depth:
                 self.end_table()
-        elif tag in _BREAKS or tag in ("ul", "ol", "li") or _HEADING.fullmatch(tag):
+        elif tag in _BREAKS:
             self.end_block()
             self.heading = 0
             if tag in ("ul", "ol") and self.lists:
@@ -164,14 +162,15 @@ class _Parser(HTMLParser):
                     written[typed.end() :],
                     column + typed.end(),
                 )
-            self.out.add(written, line + number, 0 if number else column)
+            for start, end in between(INVISIBLE, written):
+                self.out.add(written[start:end], line + number, start + (0 if number else column))
 
     def handle_entityref(self, name: str) -> None:
         written = f"&{name};"
         if not self.hidden:
             line, column = self.getpos()
             shown = html.unescape(written)
-            known = shown != written
+            known, shown = shown != written, INVISIBLE.sub("", shown)
             self.out.add(
                 shown if known else written[:-1], line, column, column + len(name) + 1 + known
             )
@@ -208,9 +207,7 @@ class _Parser(HTMLParser):
 
     def _hides(self, tag: str, attributes: dict[str, str | None]) -> bool:
         """Whether the element is passed over, or lies within one that is."""
-        ends_paragraph = self.hidden == ["p"] and (
-            tag in _BREAKS - _VOID or _STRUCTURE.match(f"<{tag}")
-        )
+        ends_paragraph = self.hidden == ["p"] and tag in _BREAKS - _VOID
         if ends_paragraph or (self.hidden == [tag] and tag in ("li", "tr", "td")):
             self.hidden.clear()
         if not self.hidden:
@@ -257,7 +254,7 @@ class _Parser(HTMLParser):
             table.is_headed = tag == "th" if table.row == 1 else table.is_headed
             table.size = (_span(attributes.get("rowspan")), _span(attributes.get("colspan")))
             check_size(table.row, len(table.placed[table.row]) + table.size[1], line)
-        elif tag in _BREAKS or tag in ("li", "tr", "td") or _HEADING.fullmatch(tag):
+        elif tag in _BREAKS:
             self.out.add("\n", line, column, column)
 
     def _end_cell(self, table: _OpenTable) -> None:

@@ -21,6 +21,7 @@ from claimflow.measure.process import serving
 from claimflow.measure.results import Conditions, JobFault, MeasureError
 from claimflow.model import Record
 from claimflow.processes import LOOPBACK, free_port
+from claimflow.sources.proxies import no_proxy
 from claimflow.telemetry import TELEMETRY_OFF
 
 SERVED_NAME = "measured"
@@ -171,11 +172,10 @@ class Launcher(Engine):
         inherited = {name: value for name, value in ours.items() if not _is_withheld(name)}
         # Engines run helpers, such as ninja, by bare name, and call their own port to warm up.
         path = [str(self.executable.resolve().parent), os.environ.get("PATH", os.defpath)]
-        direct = [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), LOOPBACK, "localhost"]
         return {
             **inherited,
             **self.variables,
-            **dict.fromkeys(("no_proxy", "NO_PROXY"), ",".join(filter(None, direct))),
+            **dict.fromkeys(("no_proxy", "NO_PROXY"), no_proxy()),
             "PATH": os.pathsep.join(path),
             "CUDA_VISIBLE_DEVICES": ",".join(card.uuid for card in self.cards),
         }

@@ -176,7 +176,8 @@ def _obstacles(
 ) -> list[str]:
     """What the claim involves that no job reproduces, such as the speed of an unnamed CPU."""
     is_speed = figure.metric not in ("streams", "cached_fraction")
-    is_denied = any(
+    # A denial however far back holds the claim too, since a measurement would decide it.
+    is_denied = quantity.denied or any(
         map(denies, sentence.lexicon.vocabulary.tokens(sentence.plain[: quantity.start]))
     )
     said = {*sentence.values, *sentence.values.get("metric", ())}

@@ -7,29 +7,18 @@ from collections.abc import Iterator
 from lxml import etree
 
 from claimflow.sources.documents.content import Unreadable
-from claimflow.text.html import NEVER_SHOWN, STRUCK, is_hidden, superscript
+from claimflow.text.html import BLOCK_TAGS, INVISIBLE, NEVER_SHOWN, STRUCK, is_hidden, superscript
 
 Element = etree._Element
 
-UNSEEN_TAGS = frozenset(
-    {*NEVER_SHOWN, "svg", "head", "iframe", "select", "textarea"}
-    | {"annotation", "annotation-xml", *STRUCK, "rt", "mphantom"}
-)
+UNSEEN_TAGS = frozenset({*NEVER_SHOWN, *STRUCK, "svg", "head", "iframe"})
 UNSEEN_CLASSES = frozenset(
     {"ltx_note", "ltx_note_mark", "ltx_tag_note", "ltx_note_type", "ltx_tag_item", "ltx_ERROR"}
     | {"ltx_phantom", "ltx_tag_equation", "katex-html", "headerlink", "footnote-ref", "sr-only"}
 )
-BLOCK_TAGS = frozenset(
-    {"p", "div", "li", "dd", "dt", "dl", "ul", "ol", "pre", "blockquote", "figure", "figcaption"}
-    | {"section", "article", "main", "header", "footer", "aside", "nav", "details", "summary"}
-    | {"table", "caption", "thead", "tbody", "tr", "td", "th", "form", "body", "center", "hr"}
-    | {"h1", "h2", "h3", "h4", "h5", "h6"}
-)
 SPACED_CLASSES = frozenset({"ltx_td", "ltx_p", "ltx_tr"})
 SCRIPT_MARKS = {"msup": "^", "msub": "_", "msubsup": "_^", "mfrac": "/"}
 RELATIONS = frozenset("=≈<>≤≥→±∈")
-
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\u2061\u2062\u2063\u00ad\ufeff"))
 
 
 def parse(html: str) -> Element:
@@ -60,7 +49,7 @@ def is_unseen(element: Element) -> bool:
 
 
 def tidy(text: str) -> str:
-    return " ".join(text.translate(_INVISIBLE).split())
+    return " ".join(INVISIBLE.sub("", text).split())
 
 
 def text_of(element: Element) -> str:

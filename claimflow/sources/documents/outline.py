@@ -10,7 +10,6 @@ from claimflow.sources.documents.content import ABSTRACT
 from claimflow.sources.documents.grid import to_cells
 from claimflow.sources.documents.html_tables import beyond_limits, is_table, read_grid
 from claimflow.sources.documents.markup import (
-    BLOCK_TAGS,
     Element,
     add_inline,
     classes,
@@ -18,6 +17,8 @@ from claimflow.sources.documents.markup import (
     text_of,
     tidy,
 )
+from claimflow.text.grids import LABEL
+from claimflow.text.html import BLOCK_TAGS
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 HEADINGS_SHOWN = 3
@@ -26,7 +27,6 @@ LONGEST_LEAD_IN = 400
 LONGEST_CAPTION = 2000
 MAX_CELLS = 50_000
 
-LABEL = re.compile(r"(?:Table|Tab\.|Figure|Fig\.|表|图)\s?[A-Z]?\.?[\dIVX]+(?:\.\d+)?(?![\da-z])")
 _NUMBERED = re.compile(r"(?:Appendix )?(?:[A-Z]|\d+)(?:\.\d+)+ |\d+ ")
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from claimflow.sources.documents.grid import is_figure
-from claimflow.sources.documents.outline import LABEL
+from claimflow.text.grids import LABEL
 from claimflow.text.html import superscript
 
 CELL_GAP = 0.8
