@@ -14,7 +14,7 @@ from claimflow.cues import FACTORS, Cues, package_data
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import LENGTH_TOLERANCE
 from claimflow.quantities.quantity import FIGURES, RATES
-from claimflow.text.spans import Spans
+from claimflow.text.spans import Spans, blanked
 
 CONDITION_CUES = Cues("conditions")
 ASSIGNS = CONDITION_CUES.pattern("link.assigns")
@@ -191,8 +191,14 @@ def _named(text: str) -> Iterator[Setting]:
     for name in ("model", "quantization"):
         for match in _found(f"name.{name}", text):
             yield Setting(*match.span(), name, (match[0],))
-    for match in _found("name.gpu", text):
+    formats = (match.span() for match in _found("name.quantization", text))
+    for match in _found("name.gpu", blanked(text, formats)):  # W4A16 names no A16
         yield Setting(*match.span(), "gpu", (re.sub(r"^RTX ?|^(?=\d)", "RTX ", match[0].upper()),))
+    for name, table in {"gpus": "cards", "concurrency": "clients"}.items():
+        for count, match in CONDITION_CUES.found(table, text):
+            yield Setting(*match.span(), name, (int(count),))
+    for match in _found("name.parallel_cards", text):
+        yield Setting(*match.span(), "gpus", (int(match[0][2:]),))
     for variant, match in CONDITION_CUES.found("gpu_variant", text):
         yield Setting(*match.span(), "gpu_variant", (variant,))
 

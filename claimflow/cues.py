@@ -51,6 +51,8 @@ _INCLUDED_FILES = {
     "names": "quantities/data/names.toml",
 }
 """Lists may include the wordings of these, which are not cue files."""
+_ONCE_OF_PLANNING = {"load", "cards", "clients"}
+"""Tables of `conditions` that users' files may still extend under `planning`."""
 _OF_PLAIN_WORDS = ("briefs", "reader")
 
 
@@ -135,8 +137,11 @@ def _lists(file: str) -> dict[str, Any]:
     added = read_toml(path) if path else {}
     if unknown := added.keys() - _FILES.keys():
         raise InputError(f"{path}: [{min(unknown)}] is none of {', '.join(_FILES)}")
-    if isinstance(planning := added.get("planning"), dict) and "load" in planning:  # an old name
-        added["conditions"] = {"load": planning.pop("load")} | added.get("conditions", {})
+    planning = added.get("planning")
+    if isinstance(planning, dict) and (moved := planning.keys() & _ONCE_OF_PLANNING):
+        added["conditions"] = {key: planning.pop(key) for key in moved} | added.get(
+            "conditions", {}
+        )
     lists: dict[str, Any] = _extended(package_data(_FILES[file]), added.get(file, {}), file)
     return lists
 

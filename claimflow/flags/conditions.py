@@ -45,7 +45,11 @@ def are_alike(condition: Condition, one: str, other: str, *, for_speed: bool) ->
             return same_version(one, other) or same_version(other, one)
         case "lengths" | "concurrency":
             ours, theirs = (
-                [a.value for a in find_amounts(t.replace("/", "; "), frozenset())]
+                [
+                    end
+                    for a in find_amounts(t.replace("/", "; "), frozenset())
+                    for end in (a.value, a.high)
+                ]
                 for t in (one, other)
             )
             same = same_length if condition == "lengths" else math.isclose
@@ -98,6 +102,8 @@ def _compared(text: str, settings: Sequence[Setting]) -> Iterator[Setting]:
                 yield each._replace(values=("on" if each.values[0] else "off",))
             case "concurrency" if digits := _digits(text, each):
                 yield each._replace(values=(digits,))
+            case "concurrency" if CONDITION_CUES.says("clients", text[each.start : each.end]):
+                yield each._replace(values=(str(each.values[0]),))
             case "arrival_rate":
                 yield each._replace(name="concurrency", values=(f"{each.values[0]:g}/s",))
 

@@ -108,19 +108,23 @@ class ParsedFlag:
 
     @cached_property
     def settings(self) -> list[Setting]:
-        return settings_in(self.problem, self.numbers)
+        """A rate of requests is a load only beside another speed that the doubt may be about."""
+        is_of_throughput = "throughput" in self.vocabulary.metrics(self.problem)[:1]
+        speeds = ("token_rate",) if is_of_throughput else ("token_rate", "time")
+        has_speed = any(each.dimension in speeds for each in self.numbers)
+        reached = {q.start for q in self.numbers if q.dimension == "request_rate" and not has_speed}
+        return [one for one in settings_in(self.problem, self.numbers) if one.start not in reached]
 
     @cached_property
     def quantities(self) -> list[Quantity]:
         """The results among the numbers: no versions, counts or settings."""
-        found = [
+        offered = {each.start for each in self.settings if each.name == "arrival_rate"}
+        return [
             quantity
             for quantity in results(self.numbers, self.vocabulary)
             if not any(v.number_start <= quantity.start < v.end for v in self.versions)
+            if quantity.dimension != "request_rate" or quantity.start not in offered
         ]
-        offered = {each.start for each in self.settings if each.name == "arrival_rate"}
-        # With no other figure, the rates are what the doubt is about.
-        return [quantity for quantity in found if quantity.start not in offered] or found
 
     @cached_property
     def figures(self) -> list[Quantity]:

@@ -17,7 +17,7 @@ from claimflow.memory.bilingual import BilingualWords, Words
 from claimflow.memory.records import ClaimSignature, label
 from claimflow.model import ClaimKind
 from claimflow.quantities import Vocabulary
-from claimflow.quantities.arithmetic import BOUND, compare, may_be_one_value
+from claimflow.quantities.arithmetic import BOUND, compare, leaves_room
 from claimflow.quantities.miscopies import (
     differ_by_a_digit,
     digits_of,
@@ -204,7 +204,8 @@ def gives(new: ClaimSignature, old: ClaimSignature) -> bool:
 
 def agree(one: ClaimSignature, other: ClaimSignature) -> bool:
     values = _values(one, other)
-    return bool(values and may_be_one_value(*values))
+    pairs = (values, values[::-1]) if values else ()
+    return any(compare(*pair) or leaves_room(*pair) for pair in pairs)
 
 
 def are_of_two_systems(one: ClaimSignature, other: ClaimSignature) -> bool:

@@ -58,7 +58,9 @@ _RUNS_ON = re.compile(r"(?<=[ -~])(?!token)[A-Za-z0-9]")
 _BARE = Unit("number", 1, "")
 _CLASSIFIER = re.compile(f"{CLASSIFIER}|[万亿]")
 # Not every classifier makes a count of a year or a card: 2024 款 and 4090 卡 are none.
-_COUNTED = re.compile(r" (?!and|to|in|on|with|by|for|benchmark|dataset)[a-z]| ?[个条张步次块篇]")
+_COUNTED = re.compile(
+    r" (?!and|to|in|on|with|by|for|benchmark|dataset|card|hardware)[a-z]| ?[个条张步次块篇道]"
+)
 _FACTOR_OF = re.compile(r"factors? of (?:[a-z]+ ){0,2}[~≈]?$")
 _RANGE = re.compile(r"( ?(?:-{1,3}|—|~|至|到) ?|[- ]to[- ]| and )\+?")
 _FROM = re.compile(r"(?:(?<!ranging )(?<!range )(?<!ranges )\bfrom|从|由)[^,，。;\d]{0,12}$", re.I)

@@ -61,6 +61,13 @@ def stands_for(value: Value, written: float) -> Interval:
     return written - below - _FLOAT_ERROR * size, written + above + _FLOAT_ERROR * size
 
 
+def is_rounding(rough: Value, exact: Value) -> bool:
+    """Whether `rough` may be a way of writing `exact`, or one end of it."""
+    low, high = reaches(rough)
+    ends = [low <= end <= high for end in (exact.value, exact.high)]
+    return all(ends) if rough.is_range else any(ends)
+
+
 def reaches(value: Value) -> Interval:
     """The exact values that `value` may stand for: `could_be`, with a bound's open side closed."""
     low, high = could_be(value)
@@ -199,11 +206,6 @@ def leaves_room(claim: Value, source: Value) -> bool:
     )
     is_loose = claim.spelled or claim.qualifiers & BOUNDS
     return is_within or bool(is_loose and overlap(could_be(claim), (source.value, source.high)))
-
-
-def may_be_one_value(one: Value, other: Value) -> bool:
-    """Whether both may be true of one thing, where neither is the source of the other."""
-    return any(compare(*pair) or leaves_room(*pair) for pair in ((one, other), (other, one)))
 
 
 def is_percentage_points(*values: Value) -> bool:

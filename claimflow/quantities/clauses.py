@@ -38,6 +38,8 @@ class Clause:
     """The role, condition or baseline, of words before the run. `trailing` is for those after."""
     trailing: dict[int, str] = field(default_factory=dict)
     lead_in: list[int] = field(default_factory=list)
+    is_multiple: bool = False
+    """Whether it has the form of `2× the latency of`."""
 
 
 def previous_cue(tokens: Sequence[Token], position: int) -> str:
@@ -211,15 +213,18 @@ def _read_multiple(tokens: Sequence[Token], clause: Clause) -> None:
     amount = tokens[clause.amounts[0]].amount
     if not amount or amount.dimension != "ratio":
         return
-    left = [at for at in clause.left if tokens[at].cue not in QUALIFIERS]
-    if left and tokens[left[-1]].text == "的":
-        owner = takewhile(lambda at: tokens[at].cue not in ("reach", "to"), reversed(left))
-        if (words := list(owner)) != left[::-1]:
+    left = list(dropwhile(lambda at: tokens[at].cue in QUALIFIERS, reversed(clause.left)))
+    if left and tokens[left[0]].text == "的":
+        # The verb may be a qualifier too, as 约为 is.
+        owner = takewhile(lambda at: tokens[at].cue not in {"reach", "to", *QUALIFIERS}, left)
+        if (words := list(owner)) != left:
             clause.leading |= {at: "baseline" for at in words if tokens[at].is_name}
+            clause.is_multiple = True
     elif clause.right and tokens[clause.right[0]].text in ("the", "that"):
         words = list(dropwhile(lambda at: tokens[at].cue != "of", clause.right))
         if words and (tokens[words[0] - 1].metric or words[0] == clause.right[0] + 1):
             clause.trailing |= {at: "baseline" for at in words if tokens[at].is_name}
+            clause.is_multiple = True
 
 
 def _continues_list(tokens: Sequence[Token], separator: int) -> bool:

@@ -240,6 +240,7 @@ def explicit(tokens: Sequence[Token], clause: Clause, position: int) -> set[str]
         found |= {*earlier[:1]} & QUALIFIERS
     found |= {_POSTPOSED[follow]} if follow in _POSTPOSED else set()
     found |= {t.cue for t in tokens[clause.start : clause.end] if t.text in _ADVERBS}
+    found |= {"multiple"} if clause.is_multiple else set()
     # `No model that we tried exceeds 70%` is an upper bound.
     if any(token.text in _HEDGES for token in tokens[max(0, position - 14) : position]):
         found -= BOUNDS

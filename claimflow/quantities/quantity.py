@@ -112,7 +112,7 @@ class Value(Amount):
     qualifiers: frozenset[str] = frozenset()
     """Cues such as `up_to`; `mean_metric` for `mean latency`; `shared_…` from an earlier clause."""
     explicit: frozenset[str] = frozenset()
-    """What the words that touch it say beyond doubt: qualifiers, `change`, `level` or `part`."""
+    """What its own words say beyond doubt: qualifiers, `change`, `level`, `part` or `multiple`."""
     setting: bool = False
     """Whether it is a count or a condition of the experiment, rather than its result."""
 

@@ -13,7 +13,7 @@ _PERIODS: dict[float, str] = {
 _COUNTED = {
     "token_rate": "token|tokens|tok|toks|output tok|output tokens|词元",
     "request_rate": "req|request|requests|queries|请求|查询",
-    "frame_rate": "frames|images|img|imgs|帧|图像|图片|图",
+    "frame_rate": "frames|帧",
 }
 """What each rate counts. Any of these makes a unit with any period, after it or before."""
 
@@ -64,7 +64,7 @@ _UNITS: dict[str, dict[float, str]] = {
         1e9 / 8: "Gbps|gbps|Gb/s|Gbit/s",
     },
     "token_rate": {1: "token/s|t/s|t/sec|tps", 1 / 60: "token/min|tpm"},
-    "request_rate": {1: "req/s|qps|rps", 1 / 60: "req/min|rpm"},
+    "request_rate": {1: "req/s|qps|rps", 1 / 60: "req/min|rpm|qpm"},
     "frame_rate": {1: "frames/s|fps"},
     "frequency": {1: "Hz", 1e3: "kHz", 1e6: "MHz", 1e9: "GHz"},
     "operations": {

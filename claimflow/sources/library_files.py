@@ -89,7 +89,9 @@ def _looks_like_records(path: Path) -> bool:
         opening = file.read(SNIFFED_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \r\n")
     if opening.startswith(b"[") and b'"id"' not in opening:
         return False
-    parts = [opening] if opening.startswith(b"[") else opening.split(b"\n")
+    first, *later = [opening] if opening.startswith(b"[") else opening.split(b"\n")
+    # A faulty first line must not hide the records after it.
+    parts = [first, *(line for line in later if b'"id"' in line and path.suffix.lower() != ".json")]
     return any(b'"title"' in one and (b'"abstract"' in one or b'"summary"' in one) for one in parts)
 
 

@@ -156,3 +156,14 @@ def test_the_other_rows_show_which_columns_a_change_is_worked_from():
 def test_a_totals_change_is_not_that_of_a_part():
     assert statuses("Total latency falls 20% (prefill 200 ms → 100 ms).", "arithmetic") == []
     assert statuses("Total latency falls 20% (200 ms → 100 ms).", "arithmetic") == ["contradicted"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tern skips 40% of the layers (latency goes from 200 ms to 150 ms).",
+        "延迟从 200 ms 降到 120 ms，最小延迟 90 ms。",
+    ],
+)
+def test_a_figure_of_something_else_is_no_stated_change(text):
+    assert statuses(text, "arithmetic") == []

@@ -141,6 +141,7 @@ def test_a_roll_call_that_names_a_work_without_an_item():
     ("line", "one", "same", "other"),
     [
         ("PikeServe holds a context of {} tokens.", "128K", "131,072", "181,072"),
+        ("PikeServe 的解码加速 {} 倍。", "2.4", "2.40", "3.4"),
         ("PikeServe's peak memory is {}.", "74.5 GiB", "80.0 GB", "90.0 GB"),
     ],
 )

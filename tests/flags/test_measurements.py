@@ -198,3 +198,21 @@ def test_an_offered_rate_is_a_condition_and_no_figure():
         ("80 ms", {"model": "OPT-13B", "concurrency": "8/s"}),
         ("150 ms", {"model": "OPT-66B", "concurrency": "32/s"}),
     ]
+
+
+def test_a_single_client_is_a_load():
+    found = sighting(
+        "TTFT figures disagree\nNorvik measured vLLM at 80 ms with a single client. "
+        "Pellam measured vLLM at 82 ms at concurrency 64."
+    )
+    assert "concurrency (1 vs 64)" in found.finding
+
+
+@pytest.mark.parametrize("more", ["", ", a 2.5x gap", " with a TTFT of 128 ms"])
+def test_a_rate_that_was_reached_is_a_figure(more):
+    found = sighting(
+        "Throughput figures conflict\n"
+        f"Norvik measured vLLM at 12 req/s, while Pellam measured vLLM at 30 req/s{more}."
+    )
+    figures = [(f.text, f.conditions) for f in found.comparison.figures]
+    assert figures == [("12 req/s", {}), ("30 req/s", {})]

@@ -66,6 +66,12 @@ BUDGETS = (
 )
 
 SUPPORTED = [
+    ("Tarn cuts energy by 6.2x over vLLM.", "Tarn 较 vLLM 有 ⟦6.2 倍⟧节能效果。", "value-matches"),
+    ("We find that 64% of the steps are needless.", "可减少 ⟦64%⟧ 的步骤。", "value-matches"),
+    ("Tarn increases throughput by 0.4x.", "吞吐提升 ⟦0.4 倍⟧", "value-matches"),
+    ("Tarn closes 46% of the gap.", "Tarn 把差距缩小 ⟦46%⟧。", "value-matches"),
+    ("Tarn omits 44% of the FLOPs.", "Tarn 的计算量少了 ⟦44%⟧。", "value-matches"),
+    ("Tarn serves 4,310 images/s.", "Tarn 每秒处理 ⟦4,310⟧ 张。", "value-matches"),
     ("Tarn needs only 24 GB of memory.", "Tarn 的显存占用为 ⟦24G⟧。", "value-matches"),
     ("Tarn has a KV cache of 1.50 GiB.", "Tarn has a KV cache of ⟦1.61 GB⟧.", "unit-converted"),
     ("Tarn trains in 90 minutes.", "Tarn trains in ⟦1 hour 30 minutes⟧.", "value-matches"),
@@ -209,6 +215,14 @@ NOT_FOUND = [
     (SERVING, "TTFT falls by 29%, TPOT by 7% and energy by ⟦11%⟧.", "not-stated"),
 ]
 NEEDS_REVIEW = [
+    (
+        "Tarn reduces latency by 2x over vLLM.",
+        "Tarn has ⟦2x⟧ the latency of vLLM.",
+        "direction-unclear",
+    ),
+    ("Tarn improves throughput by 37%.", "吞吐提升⟦–37%⟧。", "direction-unclear"),
+    ("Tarn reduces memory usage by 37%.", "Tarn uses ⟦37%⟧ of the memory.", "change-as-share"),
+    ("Tarn needs 28% of the energy.", "Tarn 把能耗降低 ⟦28%⟧。", "share-as-change"),
     ("Tarn does not reduce latency by 37%.", "Tarn reduces latency by ⟦37%⟧.", "denied"),
     ("It has a correlation of 0.85.", "Its correlation is ⟦-0.85⟧.", "direction-unclear"),
     ("It has a correlation of -0.85.", "Its correlation is ⟦0.85⟧.", "direction-unclear"),
@@ -308,6 +322,8 @@ def test_a_condition_of_another_figure_is_noted():
     [
         ("vLLM 的吞吐是 Tarn 的 ⟦2.4 倍⟧。", "direction-unclear"),
         ("vLLM has ⟦2.4x⟧ the throughput of Tarn.", "direction-unclear"),
+        ("vLLM 的吞吐约为 Tarn 的 ⟦2.4 倍⟧。", "direction-unclear"),
+        ("Tarn 的吞吐约为 vLLM 的 ⟦2.4 倍⟧。", "value-matches"),
         ("Tarn 的吞吐是 vLLM 的 ⟦2.4 倍⟧。", "value-matches"),
         ("vLLM 的延迟是 Tarn 的 ⟦2.4 倍⟧。", "value-matches"),
         ("速度提升–⟦2.4倍⟧", "value-matches"),

@@ -101,7 +101,12 @@ def test_settings_are_in_order_and_within_the_text(text):
 
 @pytest.mark.parametrize(
     ("text", "card"),
-    [("on a 4070", "RTX 4070"), ("在 4090 上", "RTX 4090"), ("it gives 4090 tok/s", None)],
+    [
+        ("on a 4070", "RTX 4070"),
+        ("two 4090 cards", "RTX 4090"),
+        ("在 4090 上", "RTX 4090"),
+        ("it gives 4090 tok/s", None),
+    ],
 )
 def test_a_number_is_a_card_unless_it_is_a_figure(text, card):
     assert exact(text).get("gpu") == card
@@ -113,3 +118,16 @@ def test_a_number_is_a_card_unless_it_is_a_figure(text, card):
 )
 def test_an_offered_rate_is_told_from_one_that_is_reached(text, offered):
     assert exact(text).get("arrival_rate") == offered
+
+
+@pytest.mark.parametrize(
+    ("text", "settings"),
+    [
+        ("on H100 with W4A16", {"gpu": "H100", "quantization": "W4A16"}),
+        ("TP4 with IQ4_XS", {"gpus": 4, "quantization": "IQ4_XS"}),
+        ("a single GPU with a single client", {"gpus": 1, "concurrency": 1}),
+        ("80 ms at 120 QPM", {"arrival_rate": 2}),
+    ],
+)
+def test_a_set_up_in_shorthand_or_in_words(text, settings):
+    assert exact(text) == settings

@@ -250,3 +250,11 @@ def test_a_linked_folder_is_read_once(run, library, tmp_path):
     (shelf / "linked").symlink_to(folder)
     (folder / "back").symlink_to(shelf)
     assert run(sources=[shelf], offline=True).papers([ID])[ID].abstract == "Fast."
+
+
+def test_other_json_in_a_folder_is_passed_over(run, library):
+    library(
+        '{"items": [', {"id": "1", "title": "A post", "summary": "Text"}, "]}", name="feed.json"
+    )
+    library({"run": 1}, {"title": "A page", "summary": "Text"}, name="log.jsonl")
+    assert run(sources=[library(RECORD).parent], offline=True).papers([ID])[ID].abstract == "Fast."

@@ -9,7 +9,7 @@ from claimflow.checks.same_fact import differ, may_be_one_fact
 from claimflow.model import Status
 from claimflow.names import share_most
 from claimflow.quantities import Quantity, Vocabulary
-from claimflow.quantities.arithmetic import may_be_one_value
+from claimflow.quantities.arithmetic import are_complements, compare, is_rounding
 from claimflow.quantities.miscopies import may_be_slip
 from claimflow.records import CheckResult, FlagText
 from claimflow.rules import Rule
@@ -50,7 +50,7 @@ def check_flag_titles(
 
 
 def _may_be_misquoted(ours: Quantity, theirs: Quantity) -> bool:
-    is_near = may_be_slip(ours.high, theirs.high) and not may_be_one_value(ours, theirs)
+    is_near = may_be_slip(ours.high, theirs.high) and not _restates(ours, theirs)
     return is_near and len(ours.own & theirs.own) > len(ours.own - theirs.own) / 2
 
 
@@ -78,7 +78,7 @@ def _rival(value: Repeats, values: list[Repeats], vocabulary: Vocabulary) -> Rep
     """The other value that the brief gives for the same thing."""
     others = [other for other in values if other is not value]
     if _is_bare(value[0].quantity) or any(
-        may_be_one_value(value[0].quantity, o[0].quantity) for o in others
+        _restates(value[0].quantity, o[0].quantity) for o in others
     ):
         return None
     # Values side by side in a sentence, a row or a table are meant to differ.
@@ -156,6 +156,12 @@ def _set_apart(ours: Quantity, theirs: Quantity) -> bool:
 def _overlap(ours: Quantity, theirs: Quantity, vocabulary: Vocabulary) -> float:
     one, other = ((q.subject | q.baseline | q.condition) - vocabulary.vague for q in (ours, theirs))
     return len(one & other) / max(len(one | other), 1)
+
+
+def _restates(ours: Quantity, theirs: Quantity) -> bool:
+    """Whether one value is the other converted, rounded or bounded, an end of it, or the rest."""
+    pairs = ((ours, theirs), (theirs, ours))
+    return are_complements(ours, theirs) or any(compare(*p) or is_rounding(*p) for p in pairs)
 
 
 def _is_bare(quantity: Quantity) -> bool:

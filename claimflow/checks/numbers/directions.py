@@ -19,10 +19,13 @@ def other_direction(
 ) -> Finding | None:
     """The mismatch if a claim reverses a change. `name` holds the terms of the source's system."""
     is_worded, is_reversed = bool(claim.direction), _is_reversed(claim, source, name)
-    claim = _as_multiple(claim, vocabulary) if is_reversed else claim
+    is_of_baseline = "multiple" in claim.explicit and claim.names & claim.baseline & source.baseline
+    if is_reversed or (is_of_baseline and claim.metric == source.metric):
+        claim = _as_multiple(claim, vocabulary)
     if not (claim.direction and source.direction) or {claim.sense, source.sense} != {"change"}:
         return None
-    claim, source = _as_moved(claim), _as_moved(source)
+    if claim.dimension != source.dimension:  # `by 0.4×` on both sides is a gain on both
+        claim, source = _as_moved(claim), _as_moved(source)
     is_opposed = are_opposed(claim, source, vocabulary)
     if is_reversed:
         if is_opposed:
@@ -44,6 +47,9 @@ def other_direction(
         if claim.baseline - source.baseline:
             return None
         reason += ", but perhaps for the baseline."
+        return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
+    if claim.is_signed and {1, -1} <= {*_merits(claim, source, vocabulary).values()}:
+        reason += ", unless its minus is a dash."
         return Finding(Status.NEEDS_REVIEW, Rule.DIRECTION_UNCLEAR, reason)
     is_same_metric = bool(claim.metric) and claim.metric == source.metric
     is_explicit = all("change" in q.explicit or q.is_signed for q in (claim, source))

@@ -34,7 +34,7 @@ def find_mismatch(
         or one_below_zero(claim, source)
         or other_divisor(claim, source)
         or other_direction(claim, source, vocabulary.terms(name), vocabulary)
-        or _share_as_change(claim, source, agreement)
+        or _share_as_change(claim, source, agreement, vocabulary)
         or _other_part_of_pair(claim, source, vocabulary.terms(name))
         or _other_measure(claim, source, vocabulary)
         or _saving_for_efficiency(claim, source, agreement, vocabulary)
@@ -98,7 +98,9 @@ def _denied_by_source(claim: Quantity, source: Quantity) -> Finding | None:
     return Finding(Status.NEEDS_REVIEW, Rule.DENIED, f"The source may deny {source.plain}.")
 
 
-def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) -> Finding | None:
+def _share_as_change(
+    claim: Quantity, source: Quantity, agreement: Agreement, vocabulary: Vocabulary
+) -> Finding | None:
     is_literal = agreement.rule not in (Rule.RESTATED, Rule.RANGE_END)
     # To half and by half are the same.
     if not is_literal or {claim.dimension, source.dimension} != {"percent"} or claim.value == 50:
@@ -114,7 +116,29 @@ def _share_as_change(claim: Quantity, source: Quantity, agreement: Agreement) ->
     if is_level and _is_plain_change(source) and source.direction:
         reason = f"In the source {source.plain} is the size of the change, not what it leaves."
         return Finding(Status.CONTRADICTED, Rule.CHANGE_AS_SHARE, reason)
+    if _is_share_of_cut(source, claim, vocabulary):
+        reason = f"In the source {source.plain} may be the share that is left, not the share saved."
+        return Finding(Status.NEEDS_REVIEW, Rule.SHARE_AS_CHANGE, reason)
+    if _is_share_of_cut(claim, source, vocabulary):
+        reason = f"In the source {source.plain} is the share saved; the brief may have it as left."
+        return Finding(Status.NEEDS_REVIEW, Rule.CHANGE_AS_SHARE, reason)
     return None
+
+
+def _is_share_of_cut(share: Quantity, cut: Quantity, vocabulary: Vocabulary) -> bool:
+    """Whether one says `37% of the memory`, and the other that it cuts the memory by 37%."""
+    is_share = "part" in share.explicit and share.sense == "share" and not share.directions
+    # `80% of the steps` is as often the part that goes.
+    is_amount = cut.metric and cut.metric not in vocabulary.things
+    is_cost = is_amount and vocabulary.related(str(cut.metric), "overhead")
+    is_named = share.metric == cut.metric and not (share.inherits_metric or cut.inherits_metric)
+    return (
+        is_share
+        and bool(is_cost)
+        and is_named
+        and _is_plain_change(cut)
+        and cut.direction == "down"
+    )
 
 
 def _is_plain_change(quantity: Quantity) -> bool:

@@ -125,11 +125,6 @@ class SetupSentence(SetupText):
             if each.name not in ("quantization", "prefix_cache")
         ]
         known += [*self._engines(), *self._limits()]
-        known += [
-            Setting(*match.span(), name, (int(count),))
-            for name, table in {"gpus": "cards", "concurrency": "clients"}.items()
-            for count, match in CUES.found(table, plain)
-        ]
         counts = [each for each in self.quantities if each.is_count and each.start not in streams]
         worded = [
             Setting(*match.span(), table, (key,))
