@@ -148,10 +148,12 @@ def _counted(text: str, counts: Sequence[Quantity]) -> Iterator[Setting]:
 
 def _offered_rates(text: str, quantities: Sequence[Quantity]) -> Iterator[Setting]:
     """The rates at which requests are sent, and not those at which they are served."""
+    has_rate = any(each.dimension == "request_rate" for each in quantities)
+    limits = limits_in(text, quantities) if has_rate else []
     for rate in (each for each in quantities if each.dimension in ("request_rate", "number")):
         is_offered = CONDITION_CUES.precedes("load.before", text, rate.start, ASSIGNS)
         if rate.dimension == "request_rate" and not is_offered:
-            apart = (rate, *limits_in(text, quantities))
+            apart = (rate, *limits)
             has_result = any(q.dimension in FIGURES and q not in apart for q in quantities)
             is_at = has_result and CONDITION_CUES.precedes("load.at", text, rate.start)
             is_offered = is_at or CONDITION_CUES.follows("load.after", text, rate.end)
@@ -188,11 +190,11 @@ def _worded(text: str) -> tuple[Setting, ...]:
 
 
 def _named(text: str) -> Iterator[Setting]:
-    for name in ("model", "quantization"):
-        for match in _found(f"name.{name}", text):
-            yield Setting(*match.span(), name, (match[0],))
-    formats = (match.span() for match in _found("name.quantization", text))
-    for match in _found("name.gpu", blanked(text, formats)):  # W4A16 names no A16
+    formats = list(_found("name.quantization", text))
+    for name, matches in (("model", _found("name.model", text)), ("quantization", formats)):
+        yield from (Setting(*match.span(), name, (match[0],)) for match in matches)
+    # W4A16 names no A16.
+    for match in _found("name.gpu", blanked(text, (one.span() for one in formats))):
         yield Setting(*match.span(), "gpu", (re.sub(r"^RTX ?|^(?=\d)", "RTX ", match[0].upper()),))
     for name, table in {"gpus": "cards", "concurrency": "clients"}.items():
         for count, match in CONDITION_CUES.found(table, text):

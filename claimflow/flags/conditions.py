@@ -44,20 +44,19 @@ def are_alike(condition: Condition, one: str, other: str, *, for_speed: bool) ->
         case "engine_version":
             return same_version(one, other) or same_version(other, one)
         case "lengths" | "concurrency":
-            ours, theirs = (
-                [
-                    end
-                    for a in find_amounts(t.replace("/", "; "), frozenset())
-                    for end in (a.value, a.high)
-                ]
-                for t in (one, other)
-            )
+            ours, theirs = _ends(one), _ends(other)
             same = same_length if condition == "lengths" else math.isclose
             is_one_form = one.count("/") == other.count("/") and len(ours) == len(theirs)
             return is_one_form and all(map(same, ours, theirs))
         case "model" if for_speed:
             return same_model(one, other) or squash(one) == squash(other)
     return squash(one) == squash(other)
+
+
+def _ends(written: str) -> list[float]:
+    """The low and the high end of each count in a value such as `1-8` or `4K/256`."""
+    amounts = find_amounts(written.replace("/", "; "), frozenset())
+    return [end for amount in amounts for end in (amount.value, amount.high)]
 
 
 def suspected_in(text: str) -> list[Condition]:

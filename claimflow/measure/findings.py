@@ -133,10 +133,11 @@ def _gaps(claims: Sequence[Expectation], found: Sequence[Effect]) -> Iterator[st
     for engine in dict.fromkeys(claim.conditions.engine for claim in claims):
         levels = [c for c in claims if c.conditions.engine == engine and not c.baseline]
         own = [e for e in found if e.engine == engine and e.factor != "engine"]
+        factors = {effect.factor for effect in own}
         gaps = (
             one.value / other.value
             for one, other in permutations(levels, 2)
-            if other.value > 0 and _are_comparable(one, other, {e.factor for e in own})
+            if other.value > 0 and _are_comparable(one, other, factors)
         )
         if own and (gap := max(gaps, default=1)) > 1 + RUN_TO_RUN:
             differ = f"The brief's figures for {wording.engine_name(engine)} differ by {gap:.2f}×"

@@ -58,7 +58,8 @@ def disagreements(known: Conditions, given: Mapping[str, Any]) -> list[str]:
     ours = Conditions.model_validate({name: known.known[name] for name in both})
     theirs = Conditions.model_validate(both)
     # Either may be the rougher, as 0.5 is of 0.5.20. A format that differs is in the model's name.
-    differing = (name for name in differences(ours, theirs) if name in differences(theirs, ours))
+    other_way = differences(theirs, ours)
+    differing = (name for name in differences(ours, theirs) if name in other_way)
     return list(dict.fromkeys(name if name in both else "model" for name in differing))
 
 

@@ -141,9 +141,14 @@ class Arm(Record):
         return levels | ({"arguments": " ".join(self.arguments)} if self.arguments else {})
 
     @property
-    def label(self) -> str:
+    def set_up(self) -> str:
+        """The engine and its settings in words, whatever the arm is called."""
         settings = (f"{knob}={spelled(value)}" for knob, value in self.knobs.items())
-        return self.name or " ".join([self.engine, *settings])
+        return " ".join([self.engine, *settings])
+
+    @property
+    def label(self) -> str:
+        return self.name or self.set_up
 
 
 class Load(NamedTuple):

@@ -133,7 +133,7 @@ def with_settings(job: Job, settings: Sequence[str]) -> Job:
 
 def _set_ups(job: Job) -> int:
     """How many different arms a job has, whatever they are called."""
-    return len({arm.model_copy(update={"name": None}).label for arm in job.arms})
+    return len({arm.set_up for arm in job.arms})
 
 
 def value_of(job: Job, name: str) -> Any:

@@ -79,17 +79,13 @@ class JobCard:
 def plan(job: Job) -> list[tuple[str, str]]:
     """A job's plan as labels and values. A named arm still shows the approver its settings."""
     used = job.workload.model_dump(exclude=job.workload.unused, exclude_none=True)
-    settings = (arm.model_copy(update={"name": None}).label for arm in job.arms)
     return [
         ("model", job.model or ""),
         *(("checkpoint", f"{level}: {model}") for level, model in job.checkpoints.items()),
         ("hardware", cost(job)),
         ("workload", " ".join(f"{name}={spelled(value)}" for name, value in used.items())),
         ("restarts", str(job.restarts)),
-        *(
-            ("arm", f"{arm.name}: {label}" if arm.name else label)
-            for arm, label in zip(job.arms, settings, strict=True)
-        ),
+        *(("arm", f"{arm.name}: {arm.set_up}" if arm.name else arm.set_up) for arm in job.arms),
     ]
 
 

@@ -61,7 +61,11 @@ def excerpt(claim: Claim, others: Iterable[Claim] = (), width: int = 220) -> tup
     if start < 0:
         return "", shorten(claim.sentence or claim.text, width), ""
     room = max(20, (width - len(words)) // 2)
-    return shorten(before[::-1], room)[::-1], shorten(words, 2 * width), shorten(after, room)
+    return _shorten_start(before, room), shorten(words, 2 * width), shorten(after, room)
+
+
+def _shorten_start(text: str, width: int) -> str:
+    return shorten(text[::-1], width)[::-1]
 
 
 def shown_evidence(claim: Claim) -> list[Evidence]:
@@ -83,9 +87,8 @@ def cited(evidence: Evidence) -> str:
     """The quote with its place. A long one is cut around the deciding figure."""
     before, *rest = marked(evidence)
     if rest and len(before + rest[0]) >= QUOTE_WIDTH:
-        before = shorten(before[::-1], max(QUOTE_WIDTH // 2, QUOTE_WIDTH - len("".join(rest))))[
-            ::-1
-        ]
+        room = max(QUOTE_WIDTH // 2, QUOTE_WIDTH - len("".join(rest)))
+        before = _shorten_start(before, room)
     quote = shorten("".join([before, *rest]), QUOTE_WIDTH)
     return f"{quote} ({labels.source(evidence.source)}, {evidence.locator})"
 

@@ -105,10 +105,9 @@ def _share_as_change(
     # To half and by half are the same.
     if not is_literal or {claim.dimension, source.dimension} != {"percent"} or claim.value == 50:
         return None
-    is_share = "part" in source.explicit and source.sense == "share" and not source.directions
     is_reached = "level" in source.explicit and source.sense != "change"
     # `Removes 80%` and `80% of them can go` are one thing, but nothing loses more than all.
-    is_reached |= is_share and claim.value > 100 and claim.direction != "down"
+    is_reached |= _is_plain_share(source) and claim.value > 100 and claim.direction != "down"
     if _is_plain_change(claim) and is_reached:
         reason = f"In the source {source.plain} is the level reached, not the size of the change."
         return Finding(Status.CONTRADICTED, Rule.SHARE_AS_CHANGE, reason)
@@ -127,18 +126,16 @@ def _share_as_change(
 
 def _is_share_of_cut(share: Quantity, cut: Quantity, vocabulary: Vocabulary) -> bool:
     """Whether one says `37% of the memory`, and the other that it cuts the memory by 37%."""
-    is_share = "part" in share.explicit and share.sense == "share" and not share.directions
+    if not (_is_plain_share(share) and _is_plain_change(cut) and cut.direction == "down"):
+        return False
+    if not cut.metric or share.metric != cut.metric or share.inherits_metric or cut.inherits_metric:
+        return False
     # `80% of the steps` is as often the part that goes.
-    is_amount = cut.metric and cut.metric not in vocabulary.things
-    is_cost = is_amount and vocabulary.related(str(cut.metric), "overhead")
-    is_named = share.metric == cut.metric and not (share.inherits_metric or cut.inherits_metric)
-    return (
-        is_share
-        and bool(is_cost)
-        and is_named
-        and _is_plain_change(cut)
-        and cut.direction == "down"
-    )
+    return cut.metric not in vocabulary.things and vocabulary.related(cut.metric, "overhead")
+
+
+def _is_plain_share(quantity: Quantity) -> bool:
+    return quantity.sense == "share" and "part" in quantity.explicit and not quantity.directions
 
 
 def _is_plain_change(quantity: Quantity) -> bool:
