@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from claimflow.cues import FACTORS, Cues, package_data
+from claimflow.cues import FACTORS, Cues, any_of, package_data
 from claimflow.quantities import Quantity
 from claimflow.quantities.arithmetic import LENGTH_TOLERANCE
 from claimflow.quantities.quantity import FIGURES, RATES
@@ -199,7 +199,7 @@ def _named(text: str) -> Iterator[Setting]:
     for name, table in {"gpus": "cards", "concurrency": "clients"}.items():
         for count, match in CONDITION_CUES.found(table, text):
             yield Setting(*match.span(), name, (int(count),))
-    for match in _found("name.parallel_cards", text):
+    for match in any_of(r"TP\d\d?").finditer(text):
         yield Setting(*match.span(), "gpus", (int(match[0][2:]),))
     for variant, match in CONDITION_CUES.found("gpu_variant", text):
         yield Setting(*match.span(), "gpu_variant", (variant,))

@@ -138,11 +138,11 @@ def _lists(file: str) -> dict[str, Any]:
     if unknown := added.keys() - _FILES.keys():
         raise InputError(f"{path}: [{min(unknown)}] is none of {', '.join(_FILES)}")
     planning = added.get("planning")
-    if isinstance(planning, dict) and (moved := planning.keys() & _ONCE_OF_PLANNING):
-        added["conditions"] = {key: planning.pop(key) for key in moved} | added.get(
-            "conditions", {}
-        )
+    former = planning.keys() & _ONCE_OF_PLANNING if isinstance(planning, dict) else ()
+    moved = {key: added["planning"].pop(key) for key in former}
     lists: dict[str, Any] = _extended(package_data(_FILES[file]), added.get(file, {}), file)
+    if file == "conditions":
+        lists = _extended(lists, moved, file)
     return lists
 
 

@@ -96,3 +96,11 @@ def test_a_list_is_extended_under_its_former_name(tmp_path, monkeypatch):
     monkeypatch.setenv("CLAIMFLOW_CUES", str(tmp_path / "cues.toml"))
     assert "barrage" in _lists.__wrapped__("conditions")["load"]["before"]
     assert "load" not in _lists.__wrapped__("planning")
+
+
+def test_a_table_is_extended_under_both_of_its_names(tmp_path, monkeypatch):
+    added = 'planning.load.before = ["barrage"]\nconditions.load.at = ["amid"]'
+    (tmp_path / "cues.toml").write_text(added)
+    monkeypatch.setenv("CLAIMFLOW_CUES", str(tmp_path / "cues.toml"))
+    load = _lists.__wrapped__("conditions")["load"]
+    assert (load["before"][-1], load["at"][-1]) == ("barrage", "amid")
